@@ -9,10 +9,8 @@ use std::process::ExitCode;
 use pipeline::Pipeline;
 
 fn main() -> ExitCode {
-    let words: Vec<String> = std::env::args_os()
-        .skip(1)
-        .map(|word| word.to_string_lossy().into_owned())
-        .collect();
+    let words: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let question = words.join(" ");
     if question.trim().is_empty() {
         eprintln!("usage: cargo run --example handbook -- \"How do I take a backup?\"");

@@ -79,9 +79,9 @@ fn extract(kind: Kind, question: &str, clause: &str) -> Option<String> {
         Kind::YesNo => Some("no".into()),
         Kind::Quantity => quantity(clause),
         Kind::Code => code(),
-        Kind::Other => code()
-            .or_else(|| names(question, clause))
-            .or_else(|| ending(question, clause)),
+        Kind::Other => {
+            code().or_else(|| names(question, clause)).or_else(|| ending(question, clause))
+        }
     }
 }
 

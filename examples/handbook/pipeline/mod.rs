@@ -43,11 +43,7 @@ impl Pipeline {
             .lines()
             .map(|row| serde_json::from_str(row).expect("the built-in corpus is valid"))
             .collect();
-        Self {
-            index: Index::new(passages),
-            top_k,
-            min_coverage,
-        }
+        Self { index: Index::new(passages), top_k, min_coverage }
     }
 
     /// The usual settings or, with `HANDBOOK_DEGRADE=1`, a well-meant change for the worse: it

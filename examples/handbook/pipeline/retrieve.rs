@@ -25,10 +25,7 @@ impl Index {
             })
             .collect();
         let total: usize = entries.iter().map(|(_, terms)| terms.len()).sum();
-        Self {
-            mean_length: total as f64 / entries.len() as f64,
-            entries,
-        }
+        Self { mean_length: total as f64 / entries.len() as f64, entries }
     }
 
     /// Each distinct term of a question with its inverse document frequency: rare terms say more.

@@ -1,0 +1,67 @@
+//! What a metric looks at.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{Case, Context, Reply};
+
+/// A case with the reply that it got, as a metric of your own sees it.
+///
+/// ```
+/// let harness = evalgate::harness!().metric("starts_right", 1, |sample| {
+///     sample.expected().iter().any(|answer| sample.output().starts_with(answer))
+/// });
+/// ```
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Sample<'a> {
+    case: &'a Case,
+    reply: &'a Reply,
+    asked_for_expected: AtomicBool,
+    asked_for_output: AtomicBool,
+}
+
+impl<'a> Sample<'a> {
+    pub(crate) fn new(case: &'a Case, reply: &'a Reply) -> Self {
+        Self { case, reply, asked_for_expected: false.into(), asked_for_output: false.into() }
+    }
+
+    /// The case's id.
+    pub fn id(&self) -> &'a str {
+        &self.case.id
+    }
+
+    /// The input as it was typed. An input that is a map comes as JSON.
+    pub fn input(&self) -> &'a str {
+        self.case.input.text()
+    }
+
+    /// The acceptable answers; `[""]` if the case is unanswerable. Asking for them on a case that
+    /// has no `expected` makes the case an error.
+    pub fn expected(&self) -> &'a [String] {
+        self.asked_for_expected.store(true, Ordering::Relaxed);
+        self.case.expected.as_ref().map_or(&[], |expected| expected.answers())
+    }
+
+    /// The target's output. Asking for it on a reply that has none makes the case an error.
+    pub fn output(&self) -> &'a str {
+        self.asked_for_output.store(true, Ordering::Relaxed);
+        self.reply.output.as_deref().unwrap_or_default()
+    }
+
+    /// What the target retrieved, best first.
+    pub fn contexts(&self) -> &'a [Context] {
+        &self.reply.contexts
+    }
+
+    /// What was asked for and is not there, so that a score made without it does not count.
+    pub(crate) fn lacking(&self) -> Option<&'static str> {
+        let asked = |flag: &AtomicBool| flag.load(Ordering::Relaxed);
+        if asked(&self.asked_for_expected) && self.case.expected.is_none() {
+            Some("the case has no `expected`")
+        } else if asked(&self.asked_for_output) && self.reply.output.is_none() {
+            Some("the reply has no output")
+        } else {
+            None
+        }
+    }
+}

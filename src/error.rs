@@ -1,0 +1,207 @@
+//! Problems with a user's files: what is wrong, where, and what to do next.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// A file, and where known a line and a column in it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Place {
+    #[serde(with = "shared_path")]
+    file: Arc<PathBuf>,
+    /// From 1; 0 stands for the whole file.
+    pub line: u32,
+    /// In characters, from 1; 0 stands for the whole line.
+    pub column: u32,
+}
+
+impl Place {
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self { file: Arc::new(path.into()), line: 0, column: 0 }
+    }
+
+    /// Another position in the same file.
+    pub fn at(&self, line: usize, column: usize) -> Self {
+        let narrow = |n: usize| u32::try_from(n).unwrap_or(u32::MAX);
+        Self { file: Arc::clone(&self.file), line: narrow(line), column: narrow(column) }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.file
+    }
+}
+
+/// `file:line`, or with `{:#}` `file:line:column`.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&portable(&self.file))?;
+        match (self.line, self.column) {
+            (0, _) => Ok(()),
+            (line, column) if column > 0 && f.alternate() => write!(f, ":{line}:{column}"),
+            (line, _) => write!(f, ":{line}"),
+        }
+    }
+}
+
+/// A path with `/` between its parts, so that names and reports agree across systems.
+pub(crate) fn portable(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+mod shared_path {
+    use super::{Arc, Deserialize, PathBuf, portable};
+
+    pub fn serialize<S: serde::Serializer>(path: &Arc<PathBuf>, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&portable(path))
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(
+        from: D,
+    ) -> Result<Arc<PathBuf>, D::Error> {
+        PathBuf::deserialize(from).map(Arc::new)
+    }
+}
+
+/// One error or warning.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Problem {
+    pub message: String,
+    pub place: Option<Place>,
+    /// The next step.
+    pub help: Option<String>,
+    /// The line at `place`, once it has been looked up.
+    pub quote: Option<Box<Quote>>,
+}
+
+/// A line of a file, or the part of a long line around a problem.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Quote {
+    pub text: String,
+    /// How many characters of `text` come before the fault, if the column is known.
+    pub before: Option<usize>,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), place: None, help: None, quote: None }
+    }
+
+    pub fn at(place: &Place, message: impl Into<String>) -> Self {
+        Self { place: Some(place.clone()), ..Self::new(message) }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Suggests the nearest of `known`, or lists them if none is near.
+    pub fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let known: Vec<&str> = known.into_iter().collect();
+        match nearest(typed, known.iter().copied()) {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None if known.is_empty() => self,
+            None => self.help(format!("use one of {}", listed(known))),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(f, "{place}: ")?;
+        }
+        f.write_str(&self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
+    }
+}
+
+/// All that is wrong with something, so that one pass reports it. Keeps the first hundred.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Problems {
+    pub kept: Vec<Problem>,
+    pub dropped: usize,
+}
+
+impl Problems {
+    const MOST_KEPT: usize = 100;
+
+    pub fn push(&mut self, problem: Problem) {
+        if self.kept.len() == Self::MOST_KEPT {
+            self.dropped += 1;
+        } else if !self.kept.contains(&problem) {
+            self.kept.push(problem);
+        }
+    }
+
+    pub fn extend(&mut self, more: Problems) {
+        self.dropped += more.dropped;
+        more.kept.into_iter().for_each(|problem| self.push(problem));
+    }
+
+    /// The value of `result`, or `None` with its problems noted here.
+    pub fn keep<T>(&mut self, result: Result<T, impl Into<Problems>>) -> Option<T> {
+        result.map_err(|problems| self.extend(problems.into())).ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.kept.is_empty()
+    }
+
+    /// `value`, unless there is a problem.
+    pub fn or<T>(self, value: T) -> Result<T, Problems> {
+        if self.is_empty() { Ok(value) } else { Err(self) }
+    }
+}
+
+impl From<Problem> for Problems {
+    fn from(problem: Problem) -> Self {
+        Self { kept: vec![problem], dropped: 0 }
+    }
+}
+
+impl fmt::Display for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self.kept.iter().map(Problem::to_string).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+/// The name in `known` that `typed` is most likely a slip for.
+pub(crate) fn nearest<'a>(
+    typed: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    const LONGEST_NAME: usize = 80;
+    if typed.len() > LONGEST_NAME {
+        return None;
+    }
+    let typed = typed.trim().to_lowercase().replace(['-', ' '], "_");
+    let slips = (typed.chars().count() / 3).max(1);
+    known
+        .into_iter()
+        .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
+        .filter(|&(distance, _)| distance <= slips)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, name)| name)
+}
+
+/// `` `a`, `b`, `c` ``, cut short if there are many.
+pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const MOST: usize = 40;
+    let mut names = names.into_iter();
+    let mut shown: Vec<String> =
+        names.by_ref().take(MOST).map(|name| format!("`{}`", name.as_ref())).collect();
+    match names.count() {
+        0 => {}
+        more => shown.push(format!("and {more} more")),
+    }
+    shown.join(", ")
+}
+
+/// What a caught panic said.
+pub(crate) fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
+    let owned = payload.downcast_ref::<String>().map(String::as_str);
+    owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}

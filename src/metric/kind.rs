@@ -1,0 +1,49 @@
+//! A metric as the registry knows it: a name, its options, and how to build it.
+
+use std::path::Path;
+
+use super::{Metric, ReadingOptions};
+use crate::document::Node;
+use crate::error::Problems;
+use crate::setting::{Key, Section};
+
+pub(crate) struct Kind {
+    pub name: &'static str,
+    /// One sentence, for editors.
+    pub about: &'static str,
+    pub cutoff: Cutoff,
+    /// Its own options. Those of every metric (`min`, `tags`, …) are the loader's.
+    pub options: &'static [&'static [Key]],
+    pub build: fn(&Declaration<'_>) -> Result<Box<dyn Metric>, Problems>,
+}
+
+/// Whether the name takes `@k`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cutoff {
+    Never,
+    Optional,
+    Required,
+}
+
+/// One entry under `metrics`, whose keys and `@k` the loader has checked.
+pub(crate) struct Declaration<'a> {
+    /// A map, or null. It stands where the metric is named.
+    pub node: &'a Node,
+    /// At least 1.
+    pub k: Option<usize>,
+    /// The suite's `normalise`, `numbers` and `extract`.
+    pub defaults: &'a ReadingOptions,
+    /// The folder of the suite's file.
+    pub folder: &'a Path,
+}
+
+impl Declaration<'_> {
+    pub fn options<S: Section>(&self) -> Result<S, Problems> {
+        S::read_keys(self.node)
+    }
+
+    /// The cutoff, where none means the whole ranking.
+    pub fn depth(&self) -> usize {
+        self.k.unwrap_or(usize::MAX)
+    }
+}

@@ -1,0 +1,171 @@
+//! Metrics that need nothing but a case and its reply. One file a family.
+
+mod answer;
+mod bleu;
+mod check;
+mod contains;
+mod in_context;
+mod kind;
+mod negation;
+mod pooling;
+mod ranking;
+mod reading;
+mod rouge;
+mod structured;
+#[cfg(test)]
+pub(crate) mod testing;
+
+pub(crate) use kind::{Cutoff, Declaration, Kind};
+pub(crate) use pooling::Pooling;
+pub(crate) use reading::ReadingOptions;
+
+use crate::case::{Case, Expected, Part, Reply, Tally};
+use crate::error::Problem;
+
+/// The registry: one line a family.
+pub(crate) const FAMILIES: &[&[Kind]] = &[
+    answer::KINDS,
+    negation::KINDS,
+    in_context::KINDS,
+    ranking::KINDS,
+    bleu::KINDS,
+    rouge::KINDS,
+    structured::KINDS,
+    contains::KINDS,
+    check::KINDS,
+];
+
+/// A metric with its options settled.
+pub(crate) trait Metric: Send + Sync {
+    /// All that decides a score, like `token_f1 v1 normalise=squad`. Baselines store it and are
+    /// comparable only under the same one, so a new option may appear only when it is not at its
+    /// default.
+    fn signature(&self) -> String;
+
+    /// At load: whether the metric scores this case, or what the case lacks.
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit>;
+
+    /// Scores one reply to an admitted case. An `Err` makes the case an error.
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String>;
+
+    fn role(&self) -> Role<'_>;
+
+    fn pooling(&self) -> Pooling {
+        Pooling::Mean
+    }
+
+    /// The tally of a case that errored.
+    fn worst(&self, _case: &Case) -> Tally {
+        Tally::score(0)
+    }
+
+    /// One tally from those of a case's repeats.
+    fn reduce(&self, repeats: &[Tally]) -> Tally {
+        Tally::mean(repeats)
+    }
+
+    /// Whether every score is 0 or 1, as `pass@k` needs.
+    fn is_binary(&self) -> bool {
+        false
+    }
+
+    /// At load: where the metric will mislead on these admitted cases. Equal warnings from several
+    /// metrics are shown once.
+    fn warnings(&self, _cases: &[&Case]) -> Vec<Problem> {
+        Vec::new()
+    }
+}
+
+/// What a metric judges.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role<'a> {
+    /// The output against an expected answer, so minimal pairs and calibration can test it.
+    Answer,
+    /// Each half of a negation pair. The pair's tally is the lower one, kept with the first half.
+    Pair,
+    /// One part of the reply, in any other way.
+    Reads(Part<'a>),
+}
+
+impl<'a> Role<'a> {
+    pub fn part(self) -> Part<'a> {
+        match self {
+            Self::Answer | Self::Pair => Part::Output,
+            Self::Reads(part) => part,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Admission {
+    Scored,
+    /// By the metric's definition, as `answer_in_context` leaves out yes/no cases.
+    LeftOut,
+}
+
+/// Why a case cannot be scored. The loader adds the case, the metric and the place.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Unfit {
+    /// Follows the case's name: "has no `expected`".
+    pub fault: String,
+    pub help: String,
+}
+
+impl Unfit {
+    pub fn lacks(field: &str) -> Self {
+        Self {
+            fault: format!("has no `{field}`"),
+            help: format!(
+                "add `{field}`, or limit the metric to other cases with its `tags` option"
+            ),
+        }
+    }
+}
+
+impl From<Unfit> for String {
+    fn from(unfit: Unfit) -> Self {
+        format!("the case {}", unfit.fault)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Score {
+    pub tally: Tally,
+    /// Why the score is what it is, where the output alone does not show it.
+    pub note: Option<String>,
+    /// The tally split by entity type or slot, for [`Pooling::MicroF1`].
+    pub by_type: Vec<(String, Tally)>,
+}
+
+impl Score {
+    pub fn new(score: impl Into<f64>) -> Self {
+        Tally::score(score).into()
+    }
+
+    pub fn note(self, note: impl Into<String>) -> Self {
+        Self { note: Some(note.into()), ..self }
+    }
+}
+
+impl From<Tally> for Score {
+    fn from(tally: Tally) -> Self {
+        Self { tally, note: None, by_type: Vec::new() }
+    }
+}
+
+/// The answers of a metric that compares text.
+pub(crate) fn text_answers(expected: Option<&Expected>) -> Result<&Expected, Unfit> {
+    match expected {
+        None => Err(Unfit::lacks("expected")),
+        Some(expected) if expected.is_structured => Err(Unfit {
+            fault: "has a map or a nested list as `expected`, not text".into(),
+            help: "put an answer that holds `: ` or brackets in quotes".into(),
+        }),
+        Some(expected) => Ok(expected),
+    }
+}
+
+/// The output of a reply. Having none is an error, never an empty answer.
+pub(crate) fn output(reply: &Reply) -> Result<&str, String> {
+    reply.output.as_deref().ok_or_else(|| "the reply has no output".into())
+}

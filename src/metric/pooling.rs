@@ -1,0 +1,83 @@
+//! From summed tallies to a value.
+
+use crate::case::Tally;
+use crate::setting::choice;
+use crate::stats::Fixed;
+
+choice! {
+    /// Baselines name it, so that two of them can be compared without their suite.
+    pub(crate) enum Pooling {
+        /// A tally is one score.
+        Mean = "mean",
+        /// A tally is true positives, false positives and false negatives.
+        MicroF1 = "micro_f1",
+        /// A tally is the output's length, the reference's, four counts of matching n-grams and
+        /// four of all n-grams.
+        Bleu = "bleu",
+    }
+}
+
+impl Pooling {
+    /// How many numbers a tally has.
+    pub fn width(self) -> usize {
+        match self {
+            Self::Mean => 1,
+            Self::MicroF1 => 3,
+            Self::Bleu => 10,
+        }
+    }
+
+    /// The value of `cases` tallies, one or more, whose parts add up to `sums` millionths.
+    pub fn value(self, sums: &[i64], cases: i64) -> Fixed {
+        match self {
+            Self::Mean => Fixed::mean(sums[0], cases),
+            Self::MicroF1 => match 2 * sums[0] + sums[1] + sums[2] {
+                0 => Fixed::ONE,
+                all => (2.0 * sums[0] as f64 / all as f64).into(),
+            },
+            Self::Bleu => bleu(sums, false).into(),
+        }
+    }
+
+    /// The value of all of `tallies`, if there are any.
+    pub fn pool<'a>(self, tallies: impl IntoIterator<Item = &'a Tally>) -> Option<Fixed> {
+        let mut sums = vec![0; self.width()];
+        let mut cases = 0;
+        for tally in tallies {
+            sums.iter_mut().zip(tally.parts()).for_each(|(sum, part)| *sum += part.0);
+            cases += 1;
+        }
+        (cases > 0).then(|| self.value(&sums, cases))
+    }
+
+    /// The score of one case by itself.
+    pub fn case_score(self, tally: &Tally) -> Fixed {
+        let sums = || tally.parts().iter().map(|part| part.0).collect::<Vec<_>>();
+        match self {
+            Self::Mean => tally.parts()[0],
+            Self::MicroF1 => self.value(&sums(), 1),
+            Self::Bleu => bleu(&sums(), true).into(),
+        }
+    }
+}
+
+/// BLEU with sacreBLEU's `exp` smoothing. For a sentence, orders that it is too short for are left out.
+fn bleu(sums: &[i64], effective_order: bool) -> f64 {
+    let count = |index: usize| Fixed(sums[index]).get();
+    let orders = (0..4).take_while(|order| sums[6 + order] > 0).count();
+    if sums[2] == 0 || orders == 0 || (orders < 4 && !effective_order) {
+        return 0.0;
+    }
+    let (mut log_precision, mut smoothing) = (0.0, 1.0);
+    for order in 0..orders {
+        let mut matches = count(2 + order);
+        if matches == 0.0 {
+            smoothing /= 2.0;
+            matches = smoothing;
+        }
+        // libm gives the same last bit on every machine; the system's library need not.
+        log_precision += libm::log((matches / count(6 + order)).min(1.0));
+    }
+    let log_brevity = (1.0 - count(1) / count(0)).min(0.0);
+    libm::exp(log_brevity + log_precision / orders as f64)
+}

@@ -1,0 +1,3 @@
+//! One suite from start to outcome.
+
+pub(crate) mod calls;

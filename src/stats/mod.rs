@@ -1,0 +1,5 @@
+//! Numbers in, numbers out.
+
+mod fixed;
+
+pub(crate) use fixed::Fixed;

@@ -1,0 +1,155 @@
+//! The systems under test. One file a kind.
+
+mod bm25;
+mod command;
+mod http;
+mod openai;
+mod rrf;
+mod settings;
+
+pub(crate) use settings::RunSettings;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::case::{Case, Part, Reply, Request};
+use crate::document::Node;
+use crate::error::{Problem, Problems};
+use crate::setting::{Schema, Setting, schema};
+
+/// The registry: one line a file.
+const FAMILIES: &[&[Kind]] = &[command::KINDS, http::KINDS, openai::KINDS, bm25::KINDS, rrf::KINDS];
+
+pub(crate) struct Kind {
+    pub name: &'static str,
+    /// One sentence, for editors.
+    pub about: &'static str,
+    pub schema: fn() -> Schema,
+    /// Checks the settings. Listing tests does this too, so it calls nothing and needs no key.
+    pub build: fn(&Node, &Setup<'_>) -> Built,
+}
+
+pub(crate) type Built = Result<Box<dyn Target>, Problems>;
+
+/// What a target may need from around it.
+pub(crate) struct Setup<'a> {
+    /// The folder of the suite's file.
+    pub folder: &'a Path,
+    /// The harness's functions; `None` in the binary, which has none.
+    pub functions: Option<&'a Functions>,
+}
+
+pub(crate) type Functions = BTreeMap<String, Arc<dyn Caller>>;
+
+/// A target whose settings are valid, and which has not been started.
+pub(crate) trait Target: Send + Sync {
+    /// Does the costly set-up, and reads keys from the environment.
+    fn start(&self, settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems>;
+
+    /// All that decides its replies, without secrets or absolute paths. Stored replies are used
+    /// only for the same one.
+    fn identity(&self) -> String;
+
+    fn nature(&self) -> Nature;
+
+    /// Whether its replies can have this part; `true` if only a call can tell.
+    fn gives(&self, _part: Part<'_>) -> bool {
+        true
+    }
+
+    /// At load: whether it can be asked these cases. Returns warnings.
+    fn admit(&self, _cases: &[Case]) -> Result<Vec<Problem>, Problems> {
+        Ok(Vec::new())
+    }
+
+    /// For `evalgate check`: reads the data that `start` would, and calls nothing.
+    fn check(&self) -> Result<(), Problems> {
+        Ok(())
+    }
+}
+
+/// What a call is like, which decides how calls are run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Nature {
+    /// A look-up in a file: instant, and with no latency to measure.
+    Recorded,
+    /// evalgate's own code, which is free and always returns.
+    BuiltIn,
+    /// A user's function, program or service, which may be slow, flaky or paid for.
+    External,
+}
+
+/// A started target. Many threads call it at once.
+pub(crate) trait Caller: Send + Sync {
+    fn call(&self, request: &Request) -> Result<Reply, CallError>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct CallError {
+    pub message: String,
+    pub retry: Retry,
+}
+
+/// Whether the same call might succeed later.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Retry {
+    Never,
+    BackOff,
+    After(Duration),
+}
+
+impl CallError {
+    pub fn lasting(message: impl Into<String>) -> Self {
+        Self { message: message.into(), retry: Retry::Never }
+    }
+}
+
+/// A target as a suite writes it: `{kind: settings}`.
+#[derive(Debug, Clone)]
+pub(crate) struct Declared(Node);
+
+impl Declared {
+    pub fn build(&self, setup: &Setup<'_>) -> Built {
+        let names = || kinds().map(|kind| kind.name);
+        let [entry] = self.0.entries() else {
+            let help = format!(
+                "write `{{kind: settings}}`, with one of {}",
+                crate::error::listed(names())
+            );
+            return Err(self.0.mismatch("one kind of target with its settings").help(help).into());
+        };
+        let Some(kind) = kinds().find(|kind| kind.name == entry.key) else {
+            let unknown =
+                Problem::at(&entry.place, format!("unknown kind of target `{}`", entry.key));
+            return Err(unknown.suggest(&entry.key, names()).into());
+        };
+        (kind.build)(&entry.node, setup)
+    }
+
+    /// What [`Setting::schema`] refers to, since targets nest.
+    pub fn definition() -> Schema {
+        let described = |kind: &Kind| {
+            let mut settings = (kind.schema)();
+            settings["description"] = kind.about.into();
+            (kind.name, settings)
+        };
+        let properties: BTreeMap<_, _> = kinds().map(described).collect();
+        schema!({"type": "object", "properties": properties, "additionalProperties": false, "minProperties": 1, "maxProperties": 1})
+    }
+}
+
+impl Setting for Declared {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        Ok(Self(node.clone()))
+    }
+
+    fn schema() -> Schema {
+        schema!({"$ref": "#/$defs/target"})
+    }
+}
+
+fn kinds() -> impl Iterator<Item = &'static Kind> {
+    FAMILIES.iter().copied().flatten()
+}

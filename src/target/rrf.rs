@@ -1,0 +1,3 @@
+use super::Kind;
+
+pub(super) const KINDS: &[Kind] = &[];

@@ -4,6 +4,7 @@ mod answer;
 mod bleu;
 mod check;
 mod contains;
+mod funnel;
 mod in_context;
 mod kind;
 mod negation;
@@ -15,6 +16,7 @@ mod structured;
 #[cfg(test)]
 pub(crate) mod testing;
 
+pub(crate) use funnel::{Funnel, FunnelTable, Headroom, StageRecall};
 pub(crate) use kind::{Cutoff, Declaration, Kind};
 pub(crate) use pooling::Pooling;
 pub(crate) use reading::ReadingOptions;

@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod case;
+mod client;
 mod dataset;
 mod document;
 mod error;

@@ -7,12 +7,12 @@ mod openai;
 mod rrf;
 mod settings;
 
+pub(crate) use crate::client::{CallError, Retry};
 pub(crate) use settings::RunSettings;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::case::{Case, Part, Reply, Request};
 use crate::document::Node;
@@ -84,26 +84,6 @@ pub(crate) enum Nature {
 /// A started target. Many threads call it at once.
 pub(crate) trait Caller: Send + Sync {
     fn call(&self, request: &Request) -> Result<Reply, CallError>;
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct CallError {
-    pub message: String,
-    pub retry: Retry,
-}
-
-/// Whether the same call might succeed later.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Retry {
-    Never,
-    BackOff,
-    After(Duration),
-}
-
-impl CallError {
-    pub fn lasting(message: impl Into<String>) -> Self {
-        Self { message: message.into(), retry: Retry::Never }
-    }
 }
 
 /// A target as a suite writes it: `{kind: settings}`.

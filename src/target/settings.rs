@@ -1,6 +1,13 @@
 //! How a suite's calls are run.
 
-use crate::setting::{Count, section};
+use std::time::Duration;
+
+use super::{Nature, Retry};
+use crate::client::Retrier;
+use crate::setting::{Count, Positive, section};
+
+const DEFAULT_CONCURRENCY: usize = 4;
+const DEFAULT_RETRIES: usize = 3;
 
 section! {
     /// The suite's `run` key.
@@ -10,5 +17,38 @@ section! {
         max_errors: usize = 0,
         /// How often each case is asked, for a system that samples.
         repeats: Count<10_000> = Count(1),
+        /// The most calls at once; 4 if left out.
+        concurrency: Option<Count<1024>>,
+        /// The seconds that one attempt at a call may take; 120 if left out.
+        timeout: Option<Positive>,
+        /// How often a failed call is tried again; if left out, 3 for HTTP and 0 for a program.
+        retries: Option<usize>,
+        /// The most calls a second, retries included.
+        rate: Option<Positive>,
+    }
+}
+
+impl RunSettings {
+    pub fn concurrency(&self, nature: Nature) -> usize {
+        match (self.concurrency, nature) {
+            (Some(Count(count)), _) => count,
+            (None, Nature::External) => DEFAULT_CONCURRENCY,
+            (None, _) => std::thread::available_parallelism().map_or(1, usize::from),
+        }
+    }
+
+    pub fn timeout(&self) -> Duration {
+        crate::client::timeout(self.timeout)
+    }
+
+    pub fn retrier(&self) -> Retrier {
+        let interval = self.rate.map(|Positive(rate)| crate::client::seconds(1.0 / rate));
+        Retrier::new(self.retries.unwrap_or(DEFAULT_RETRIES), interval)
+    }
+
+    /// For a failure of the user's own code, which cannot say whether it will pass: it is retried
+    /// only where the suite sets `retries`.
+    pub fn retry_if_asked(&self) -> Retry {
+        if self.retries.is_some() { Retry::BackOff } else { Retry::Never }
     }
 }

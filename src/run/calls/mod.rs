@@ -1,11 +1,24 @@
 //! Getting a reply to every case from a target.
 
+mod journal;
+mod outage;
+mod pool;
+mod progress;
+mod record;
+mod shard;
+#[cfg(test)]
+mod tests;
+
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::case::{Case, Reply, Request};
-use crate::error::{Problem, Problems};
-use crate::target::{RunSettings, Target};
+use crate::error::Problems;
+use crate::target::{Nature, RunSettings, Target};
+use journal::Journal;
+use outage::{Feed, Next};
+use pool::Pool;
+use progress::Progress;
 
 /// The calls of one suite to one target.
 pub(crate) struct Job<'a> {
@@ -56,33 +69,130 @@ pub(crate) struct Shard {
     pub count: usize,
 }
 
+/// A job's calls are numbered from 0, with the repeats of a case side by side.
+impl Job<'_> {
+    fn call_count(&self) -> usize {
+        self.cases.len() * self.settings.repeats.0
+    }
+
+    fn call_number(&self, case: usize, repeat: usize) -> usize {
+        case * self.settings.repeats.0 + repeat
+    }
+
+    fn case_of(&self, call: usize) -> usize {
+        call / self.settings.repeats.0
+    }
+
+    fn request(&self, call: usize) -> Request {
+        Request::new(&self.cases[self.case_of(call)], call % self.settings.repeats.0)
+    }
+
+    /// For messages.
+    fn label(&self) -> String {
+        let suite = self.suite.escape_debug();
+        match self.side {
+            Side::Own => suite.to_string(),
+            Side::Rival => format!("{suite} (rival)"),
+        }
+    }
+}
+
 /// Delivers one answer for each case and repeat, in any order. `deliver` may block while scoring
 /// catches up. After an `Err`, the run measured nothing.
 pub(crate) fn answer_all(
     job: &Job<'_>,
-    _replies: &Replies,
+    replies: &Replies,
     deliver: &mut dyn FnMut(Answer),
 ) -> Result<(), Problems> {
-    let caller = job.target.start(job.settings)?;
-    for (index, case) in job.cases.iter().enumerate() {
-        for repeat in 0..job.settings.repeats.0 {
-            let start = Instant::now();
-            let reply = caller.call(&Request::new(case, repeat)).map_err(|error| error.message);
-            deliver(Answer { case: index, repeat, reply, latency: Some(start.elapsed()) });
-        }
+    match replies {
+        Replies::From(folder) => shard::read_all(job, folder, deliver),
+        _ => answer(job, replies, None, deliver),
     }
-    Ok(())
 }
 
 /// Writes the replies of one shard to `folder`, and returns how many there are.
 pub(crate) fn collect_shard(
-    _job: &Job<'_>,
-    _replies: &Replies,
-    _shard: Shard,
-    _folder: &Path,
+    job: &Job<'_>,
+    replies: &Replies,
+    shard: Shard,
+    folder: &Path,
 ) -> Result<usize, Problems> {
-    Err(Problem::new("this build cannot collect shards").into())
+    let mut writer = shard::Writer::create(job, shard, folder)?;
+    let (mut count, mut errored) = (0, false);
+    answer(job, replies, Some(shard), &mut |answer| {
+        count += 1;
+        errored |= answer.reply.is_err();
+        writer.add(&job.cases[answer.case].id, &answer);
+    })?;
+    writer.finish()?;
+    // With the journal, a resumed shard pays for its failed calls alone.
+    if !errored {
+        Journal::remove(job, Some(shard));
+    }
+    Ok(count)
 }
 
 /// Drops the journal of a job whose run has been judged and need not be resumed.
-pub(crate) fn forget(_job: &Job<'_>) {}
+pub(crate) fn forget(job: &Job<'_>) {
+    Journal::remove(job, None);
+}
+
+/// Answers all of a job's calls, or those of one shard.
+fn answer(
+    job: &Job<'_>,
+    replies: &Replies,
+    shard: Option<Shard>,
+    deliver: &mut dyn FnMut(Answer),
+) -> Result<(), Problems> {
+    let mut due = match shard {
+        Some(shard) => shard::calls_of(job, shard),
+        None => vec![true; job.call_count()],
+    };
+    let caller = job.target.start(job.settings)?;
+    let journal = match (job.target.nature(), replies) {
+        (Nature::Recorded, _) => {
+            for call in (0..due.len()).filter(|&call| due[call]) {
+                let request = job.request(call);
+                let reply = caller.call(&request).map_err(|error| error.message);
+                let case = job.case_of(call);
+                deliver(Answer { case, repeat: request.repeat, reply, latency: None });
+            }
+            return Ok(());
+        }
+        (Nature::BuiltIn, _) => None,
+        (Nature::External, Replies::Resume) => Some(Journal::resume(job, shard, &mut |answer| {
+            if std::mem::take(&mut due[job.call_number(answer.case, answer.repeat)]) {
+                deliver(answer);
+            }
+        })?),
+        (Nature::External, _) => Journal::start(job, shard),
+    };
+    let feed = Feed::new(job, due);
+    let pool = Pool::start(job, caller, journal, feed.left())?;
+    drive(job, feed, pool, deliver)
+}
+
+/// Keeps the pool supplied until every call is answered.
+fn drive(
+    job: &Job<'_>,
+    mut feed: Feed<'_>,
+    mut pool: Pool,
+    deliver: &mut dyn FnMut(Answer),
+) -> Result<(), Problems> {
+    let mut progress = Progress::new(job.label(), feed.left());
+    loop {
+        match feed.next(pool.size()) {
+            Next::Call(call) => pool.submit(job.case_of(call), job.request(call)),
+            Next::Wait => {
+                if let Some(answer) = pool.receive()? {
+                    feed.note(&answer);
+                    progress.count(answer.reply.is_ok());
+                    deliver(answer);
+                }
+                progress.show();
+            }
+            Next::Done => return Ok(()),
+            Next::GiveUp(problem) => return Err(problem.into()),
+        }
+    }
+}

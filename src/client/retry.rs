@@ -1,0 +1,129 @@
+//! Failed calls, and when to make them again.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Mutex, PoisonError};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(8);
+/// Limits by the minute are waited out. One by the hour or the day would look like a hang.
+const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(120);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct CallError {
+    pub message: String,
+    pub retry: Retry,
+}
+
+/// Whether the same call might succeed later.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Retry {
+    Never,
+    BackOff,
+    After(Duration),
+}
+
+impl CallError {
+    pub fn lasting(message: impl Into<String>) -> Self {
+        Self { message: message.into(), retry: Retry::Never }
+    }
+}
+
+/// The words for a call that took too long, whoever noticed it.
+pub(crate) fn timed_out(timeout: Duration) -> String {
+    format!("timed out after {} s (`timeout`)", timeout.as_secs_f64())
+}
+
+/// Spaces out and repeats the calls that many threads make to one system.
+pub(crate) struct Retrier {
+    retries: usize,
+    /// The least time between the starts of two attempts.
+    interval: Option<Duration>,
+    next_turn: Mutex<Instant>,
+}
+
+impl Retrier {
+    pub fn new(retries: usize, interval: Option<Duration>) -> Self {
+        Self { retries, interval, next_turn: Mutex::new(Instant::now()) }
+    }
+
+    /// The first success of `attempt`, or its last failure.
+    pub fn run<T>(&self, mut attempt: impl FnMut() -> Result<T, CallError>) -> Result<T, String> {
+        let mut attempts = 0;
+        loop {
+            self.wait_for_turn();
+            attempts += 1;
+            let CallError { message, retry } = match attempt() {
+                Ok(value) => return Ok(value),
+                Err(error) => error,
+            };
+            match if attempts > self.retries { Retry::Never } else { retry } {
+                Retry::Never if attempts == 1 => return Err(message),
+                Retry::Never => return Err(format!("{message} (tried {attempts} times)")),
+                Retry::After(wait) if wait > LONGEST_ASKED_WAIT => {
+                    let (asked, most) = (wait.as_secs(), LONGEST_ASKED_WAIT.as_secs());
+                    return Err(format!(
+                        "{message} (the server asks for a wait of {asked} s; the limit is {most} s)"
+                    ));
+                }
+                Retry::After(wait) => sleep(wait),
+                Retry::BackOff => sleep(back_off(attempts)),
+            }
+        }
+    }
+
+    fn wait_for_turn(&self) {
+        let Some(interval) = self.interval else { return };
+        let turn = {
+            let mut next = self.next_turn.lock().unwrap_or_else(PoisonError::into_inner);
+            let turn = Instant::now().max(*next);
+            *next = turn + interval;
+            turn
+        };
+        sleep(turn.saturating_duration_since(Instant::now()));
+    }
+}
+
+/// Doubles with each failure. Up to half is taken off at random, so that calls which failed
+/// together do not return together.
+fn back_off(failures: usize) -> Duration {
+    let full = LONGEST_BACK_OFF.min(FIRST_BACK_OFF * (1 << (failures - 1).min(16)));
+    let thousandths = RandomState::new().hash_one(failures) % 500;
+    full.mul_f64(1.0 - thousandths as f64 / 1000.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fail_with(retries: usize, retry: Retry) -> (usize, String) {
+        let mut attempts = 0;
+        let result = Retrier::new(retries, None).run(|| {
+            attempts += 1;
+            Err::<(), _>(CallError { message: "busy".into(), retry })
+        });
+        (attempts, result.unwrap_err())
+    }
+
+    #[test]
+    fn only_a_passing_failure_is_retried_and_only_so_often() {
+        assert_eq!(fail_with(5, Retry::Never), (1, "busy".into()));
+        assert_eq!(fail_with(0, Retry::BackOff), (1, "busy".into()));
+        assert_eq!(fail_with(2, Retry::After(Duration::ZERO)), (3, "busy (tried 3 times)".into()));
+    }
+
+    #[test]
+    fn a_wait_of_an_hour_is_an_error_at_once() {
+        let (attempts, message) = fail_with(5, Retry::After(Duration::from_secs(3600)));
+        assert_eq!(attempts, 1);
+        assert!(message.contains("3600 s"), "{message}");
+    }
+
+    #[test]
+    fn back_off_doubles_up_to_its_cap() {
+        for (failures, most) in [(1, 250), (2, 500), (3, 1000), (6, 8000), (1000, 8000)] {
+            assert!((most / 2..=most).contains(&back_off(failures).as_millis()));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! How far the calls have come, on standard error.
+
+use std::io::{IsTerminal, Write, stderr};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Suites may run side by side, and a terminal's last line has room for one bar.
+static BAR_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+const CLEAR_LINE: &str = "\r\x1b[K";
+
+pub(super) struct Progress {
+    label: String,
+    total: usize,
+    done: usize,
+    failed: usize,
+    start: Instant,
+    /// Since `start`.
+    next_showing: Duration,
+    on_terminal: bool,
+    has_bar: bool,
+}
+
+impl Progress {
+    pub fn new(label: String, total: usize) -> Self {
+        let on_terminal =
+            stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        Self {
+            label,
+            total,
+            done: 0,
+            failed: 0,
+            start: Instant::now(),
+            next_showing: Duration::from_secs(if on_terminal { 1 } else { 10 }),
+            on_terminal,
+            has_bar: false,
+        }
+    }
+
+    pub fn count(&mut self, succeeded: bool) {
+        self.done += 1;
+        self.failed += usize::from(!succeeded);
+    }
+
+    /// Shows it, if it is time to.
+    pub fn show(&mut self) {
+        let elapsed = self.start.elapsed();
+        if elapsed < self.next_showing {
+            return;
+        }
+        if !self.on_terminal {
+            self.next_showing = elapsed + Duration::from_secs(30);
+            return say(&format!("{}: {}", self.label, self.figures(elapsed)));
+        }
+        self.next_showing = elapsed + Duration::from_millis(100);
+        self.has_bar = self.has_bar || !BAR_IS_TAKEN.swap(true, Ordering::Relaxed);
+        if self.has_bar {
+            // Wrapping is off for the line, as only the last row of a wrapped one could be cleared.
+            write(&format!("{CLEAR_LINE}\x1b[?7l{}\x1b[?7h\r", self.bar(elapsed)));
+        }
+    }
+
+    fn bar(&self, elapsed: Duration) -> String {
+        const WIDTH: usize = 20;
+        let filled = "=".repeat(self.done * WIDTH / self.total.max(1));
+        format!("{} [{filled:WIDTH$}] {}", self.label, self.figures(elapsed))
+    }
+
+    fn figures(&self, elapsed: Duration) -> String {
+        let mut figures = format!("{}/{} calls", self.done, self.total);
+        if self.failed > 0 {
+            figures += &format!(", {} failed", self.failed);
+        }
+        if self.done > 0 {
+            let left = elapsed.as_secs_f64() * (self.total - self.done) as f64 / self.done as f64;
+            figures += &match left.ceil() as u64 {
+                seconds @ ..100 => format!(", {seconds} s left"),
+                seconds @ ..6000 => format!(", {} min left", (seconds + 30) / 60),
+                _ => format!(", {:.1} h left", left / 3600.0),
+            };
+        }
+        figures
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.has_bar {
+            write(CLEAR_LINE);
+            BAR_IS_TAKEN.store(false, Ordering::Relaxed);
+        }
+    }
+}
+
+/// A line of its own, above any bar.
+pub(super) fn say(line: &str) {
+    let clear = if BAR_IS_TAKEN.load(Ordering::Relaxed) { CLEAR_LINE } else { "" };
+    write(&format!("{clear}{line}\n"));
+}
+
+/// Unlike `eprint!`, this does not panic on a closed pipe.
+fn write(text: &str) {
+    let _ = stderr().write_all(text.as_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_left_follows_from_the_pace_so_far() {
+        let mut progress = Progress::new("faq".into(), 200);
+        assert_eq!(progress.figures(Duration::from_secs(5)), "0/200 calls");
+        (0..50).for_each(|call| progress.count(call != 7));
+        let after = |seconds| progress.bar(Duration::from_secs(seconds));
+        assert_eq!(after(10), "faq [=====               ] 50/200 calls, 1 failed, 30 s left");
+        assert!(after(100).ends_with(" 5 min left"));
+        assert!(after(3000).ends_with(" 2.5 h left"));
+    }
+}

@@ -1,0 +1,188 @@
+//! A share of a suite's calls, made on one machine and judged with the others on another.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::record::{Decoder, Header, encode, file_stem};
+use super::{Answer, Job, Shard};
+use crate::error::{Place, Problem, Problems, listed, portable};
+
+const EXTENSION: &str = ".shard.jsonl";
+
+/// Whether each call is the shard's. They are dealt out in the order of the ids, so that shares are
+/// even and do not depend on the order of the cases.
+pub(super) fn calls_of(job: &Job<'_>, shard: Shard) -> Vec<bool> {
+    let mut by_id: Vec<usize> = (0..job.cases.len()).collect();
+    by_id.sort_unstable_by_key(|&case| &job.cases[case].id);
+    let repeats = 0..job.settings.repeats.0;
+    let calls =
+        by_id.into_iter().flat_map(|case| repeats.clone().map(move |repeat| (case, repeat)));
+    let mut own = vec![false; job.call_count()];
+    for (case, repeat) in calls.skip(shard.number - 1).step_by(shard.count) {
+        own[job.call_number(case, repeat)] = true;
+    }
+    own
+}
+
+/// Writes under another name until the shard is whole.
+pub(super) struct Writer {
+    path: PathBuf,
+    /// The first failure is kept for `finish`, since the calls still reach the journal.
+    file: io::Result<BufWriter<tempfile::NamedTempFile<File>>>,
+}
+
+impl Writer {
+    pub fn create(job: &Job<'_>, shard: Shard, folder: &Path) -> Result<Self, Problem> {
+        let Shard { number, count } = shard;
+        let path =
+            folder.join(format!("{}.{number}-of-{count}{EXTENSION}", file_stem(job, job.suite)));
+        let create = || {
+            fs::create_dir_all(folder)?;
+            // An earlier run's shard must not pass for this one's, should this one fail.
+            if path.exists() {
+                fs::remove_file(&path)?;
+            }
+            // Unlike a private temporary file, this one can be read by whoever uploads it.
+            let file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+            let mut file = BufWriter::new(file);
+            file.write_all(&Header::new(job, Some(shard)).line())?;
+            Ok(file)
+        };
+        let file = create().map_err(|error| unwritable(&path, &error))?;
+        Ok(Self { path, file: Ok(file) })
+    }
+
+    pub fn add(&mut self, id: &str, answer: &Answer) {
+        if let Ok(file) = &mut self.file
+            && let Err(error) = file.write_all(&encode(id, answer))
+        {
+            self.file = Err(error);
+        }
+    }
+
+    pub fn finish(self) -> Result<(), Problem> {
+        let persisted = self.file.and_then(|file| Ok(file.into_inner()?.persist(&self.path)?));
+        persisted.map(drop).map_err(|error| unwritable(&self.path, &error))
+    }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Problem {
+    Problem::at(&Place::file(path), format!("cannot write the shard: {error}"))
+        .help("give `--out` a folder that can be written to")
+}
+
+/// Delivers every call of the job from the shards under `folder`.
+pub(super) fn read_all(
+    job: &Job<'_>,
+    folder: &Path,
+    deliver: &mut dyn FnMut(Answer),
+) -> Result<(), Problems> {
+    let shards = find(job, folder)?;
+    let decoder = Decoder::new(job);
+    let mut seen = vec![false; job.call_count()];
+    for path in &shards {
+        for (index, line) in lines(path)?.enumerate().skip(1) {
+            let line = line.map_err(|error| unreadable(path, 0, &error.to_string()))?;
+            let is_new = |answer: &Answer| {
+                !std::mem::replace(&mut seen[job.call_number(answer.case, answer.repeat)], true)
+            };
+            let answer = decoder.decode(&line).filter(is_new);
+            deliver(answer.ok_or_else(|| unreadable(path, index + 1, "this line is damaged"))?);
+        }
+    }
+    Ok(())
+}
+
+/// The job's shards, once it is known that each is there, once, and has all its lines. Scoring may
+/// cost money, so that is settled first.
+fn find(job: &Job<'_>, folder: &Path) -> Result<Vec<PathBuf>, Problems> {
+    let wanted = Header::new(job, None);
+    let mut problems = Problems::default();
+    let mut shards = BTreeMap::new();
+    for path in files(job, folder)? {
+        let Some(shard) = problems.keep(inspect(&path, job, &wanted)) else { continue };
+        if let Some(twin) = shards.insert((shard.count, shard.number), path.clone()) {
+            let message = format!("this shard is also at {}", portable(&twin));
+            problems.push(Problem::at(&Place::file(path), message).help("keep one of the two"));
+        }
+    }
+    problems.or(())?;
+    let in_folder = |message: String| Problem::at(&Place::file(folder), message);
+    let counts = || shards.keys().map(|&(count, _)| count);
+    let (least, count) = (counts().min().unwrap_or(1), counts().max().unwrap_or(1));
+    if least != count {
+        let message = format!("holds shards of {} out of {least} and out of {count}", job.label());
+        return Err(in_folder(message).help("keep those of one run").into());
+    }
+    if let Some(first) = (1..=count).find(|&number| !shards.contains_key(&(count, number))) {
+        let more = match count - shards.len() - 1 {
+            0 => String::new(),
+            more => format!(", and {more} more"),
+        };
+        return Err(in_folder(format!(
+            "shard {first}/{count} of {} is missing{more}",
+            job.label()
+        ))
+        .help(format!("collect it with `evalgate run --shard {first}/{count} --out DIR`"))
+        .into());
+    }
+    Ok(shards.into_values().collect())
+}
+
+/// The files at any depth whose names say that they are the job's shards; at least one.
+fn files(job: &Job<'_>, folder: &Path) -> Result<Vec<PathBuf>, Problem> {
+    let root = glob::Pattern::escape(&folder.to_string_lossy());
+    let pattern = Path::new(&root).join(format!("**/*{EXTENSION}"));
+    let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let stem = format!("{}.", file_stem(job, job.suite));
+    let (own, others): (Vec<_>, Vec<_>) = glob::glob(&pattern.to_string_lossy())
+        .into_iter()
+        .flatten()
+        .flatten()
+        .partition(|path| name(path).starts_with(&stem));
+    if !own.is_empty() {
+        return Ok(own);
+    }
+    let message = match (folder.is_dir(), others.is_empty()) {
+        (false, _) => "there is no such folder of shards".into(),
+        (true, true) => format!("holds no shard of {}", job.label()),
+        (true, false) => {
+            let others = listed(others.iter().map(name));
+            format!("holds no shard of {}, only of other suites or targets: {others}", job.label())
+        }
+    };
+    Err(Problem::at(&Place::file(folder), message)
+        .help("collect them with `evalgate run --shard I/N --out DIR`, for each I from 1 to N"))
+}
+
+/// Which shard a file is, if it is a whole one of this job.
+fn inspect(path: &Path, job: &Job<'_>, wanted: &Header) -> Result<Shard, Problem> {
+    let mut lines = lines(path)?.map_while(Result::ok);
+    let header = lines.next().and_then(|line| serde_json::from_slice::<Header>(&line).ok());
+    let numbers = header.as_ref().and_then(|header| header.shard);
+    let numbers = numbers.filter(|&(number, count)| (1..=count).contains(&number));
+    let (Some(header), Some((number, count))) = (header, numbers) else {
+        return Err(unreadable(path, 1, "its first line is damaged"));
+    };
+    if let Some(how) = header.mismatch(wanted) {
+        return Err(Problem::at(&Place::file(path), format!("this shard was made {how}"))
+            .help("collect and judge all shards from the same commit"));
+    }
+    let due = job.call_count().saturating_sub(number - 1).div_ceil(count);
+    match lines.count() {
+        held if held == due => Ok(Shard { number, count }),
+        held => Err(unreadable(path, 0, &format!("it holds {held} replies, not {due}"))),
+    }
+}
+
+fn lines(path: &Path) -> Result<io::Split<BufReader<File>>, Problem> {
+    let file = File::open(path).map_err(|error| unreadable(path, 0, &error.to_string()))?;
+    Ok(BufReader::new(file).split(b'\n'))
+}
+
+fn unreadable(path: &Path, line: usize, why: &str) -> Problem {
+    Problem::at(&Place::file(path).at(line, 0), format!("cannot use the shard: {why}"))
+        .help("copy it again if it was cut short, or collect it again")
+}

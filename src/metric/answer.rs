@@ -1,3 +1,158 @@
-use super::Kind;
+//! Short answers against expected ones: `exact_match`, `token_f1` and `guarded_f1`.
 
-pub(super) const KINDS: &[Kind] = &[];
+use std::cell::OnceCell;
+
+use super::{
+    Admission, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unfit,
+    text_answers,
+};
+use crate::case::{Case, Expected, Reply};
+use crate::error::{Problem, Problems};
+use crate::setting::Section;
+use crate::text::{Normalised, Normaliser, Polarity, signed_or_decimal, token_f1};
+
+pub(super) const KINDS: &[Kind] = &[
+    Kind {
+        name: Measure::ExactMatch.name(),
+        about: "Whether the output equals an expected answer, once both are normalised.",
+        cutoff: Cutoff::Never,
+        options: &[ReadingOptions::KEYS],
+        build: |declaration| Overlap::build(Measure::ExactMatch, declaration),
+    },
+    Kind {
+        name: Measure::TokenF1.name(),
+        about: "F1 over the tokens of the output and of the nearest expected answer.",
+        cutoff: Cutoff::Never,
+        options: &[ReadingOptions::KEYS],
+        build: |declaration| Overlap::build(Measure::TokenF1, declaration),
+    },
+    Kind {
+        name: Measure::GuardedF1.name(),
+        about: "Token F1, but 0 when the output and the answer disagree in English negation.",
+        cutoff: Cutoff::Never,
+        options: &[ReadingOptions::KEYS],
+        build: |declaration| Overlap::build(Measure::GuardedF1, declaration),
+    },
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Measure {
+    ExactMatch,
+    TokenF1,
+    GuardedF1,
+}
+
+impl Measure {
+    const fn name(self) -> &'static str {
+        match self {
+            Self::ExactMatch => "exact_match",
+            Self::TokenF1 => "token_f1",
+            Self::GuardedF1 => "guarded_f1",
+        }
+    }
+}
+
+/// An output, read once for all the answers that it is compared with.
+pub(super) struct Candidate<'a> {
+    reading: &'a Reading,
+    text: &'a str,
+    normalised: Normalised<'a>,
+    polarity: OnceCell<Polarity>,
+}
+
+/// How a candidate fares against the answer that suits it best.
+#[derive(Debug, Default)]
+pub(super) struct Best<'a> {
+    pub score: f64,
+    answer: &'a str,
+    /// An answer would have scored, but for its negation.
+    was_guarded: bool,
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(reading: &'a Reading, text: &'a str) -> Self {
+        Self { reading, text, normalised: Normalised::new(text), polarity: OnceCell::new() }
+    }
+
+    pub fn best<'e>(&self, measure: Measure, expected: &'e Expected) -> Best<'e> {
+        let mut best = Best::default();
+        for answer in expected.answers() {
+            let wanted = self.reading.wanted(answer);
+            let output = self.normalised.like(&wanted);
+            if output == wanted.text {
+                return Best { score: 1.0, answer, ..best };
+            }
+            if measure == Measure::ExactMatch {
+                continue;
+            }
+            let score = token_f1(output, &wanted.text);
+            if score <= best.score {
+                continue;
+            }
+            if measure == Measure::GuardedF1 && self.disagrees_with(answer) {
+                best.was_guarded = true;
+            } else {
+                best = Best { score, answer, ..best };
+            }
+        }
+        best
+    }
+
+    fn disagrees_with(&self, answer: &str) -> bool {
+        self.polarity.get_or_init(|| Polarity::of(self.text)).disagrees_with(Polarity::of(answer))
+    }
+
+    /// Whether `squad` made two numbers equal, which the expected answers alone may not foretell.
+    fn differs_in_number(&self, answer: &str) -> bool {
+        self.reading.style().normaliser == Normaliser::Squad
+            && !self.reading.style().numbers
+            && signed_or_decimal(self.text).count() != signed_or_decimal(answer).count()
+    }
+}
+
+struct Overlap {
+    measure: Measure,
+    reading: Reading,
+}
+
+impl Overlap {
+    fn build(measure: Measure, declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
+        Ok(Box::new(Self { measure, reading: Reading::of(declaration)? }))
+    }
+}
+
+impl Metric for Overlap {
+    fn signature(&self) -> String {
+        format!("{} v1 {}", self.measure.name(), self.reading.signature())
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        text_answers(case.expected.as_ref()).map(|_| Admission::Scored)
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let expected = text_answers(case.expected.as_ref())?;
+        let answer = self.reading.answer(reply)?;
+        let candidate = Candidate::new(&self.reading, &answer.text);
+        let best = candidate.best(self.measure, expected);
+        let mut score = Score::new(best.score);
+        if best.score == 0.0 && best.was_guarded {
+            score = score.note("the output and the expected answer disagree in negation");
+        } else if best.score == 1.0 && candidate.differs_in_number(best.answer) {
+            score = score.note("equal only as `normalise: squad` deletes signs and decimal points");
+        }
+        Ok(answer.explain(score))
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Answer
+    }
+
+    fn is_binary(&self) -> bool {
+        self.measure == Measure::ExactMatch
+    }
+
+    fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
+        self.reading.warnings(cases)
+    }
+}

@@ -1,3 +1,115 @@
-use super::Kind;
+//! `contains`: does the output hold a given text, or an expected answer?
 
-pub(super) const KINDS: &[Kind] = &[];
+use super::{
+    Admission, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unfit,
+    text_answers,
+};
+use crate::case::{Case, Part, Reply};
+use crate::document::json;
+use crate::error::{Problem, Problems};
+use crate::setting::{Located, Section, section};
+use crate::text::{Match, Normalised, Passage, Wanted, tokens};
+
+pub(super) const KINDS: &[Kind] = &[Kind {
+    name: "contains",
+    about: "Whether the output holds `value`, or without one an expected answer.",
+    cutoff: Cutoff::Never,
+    options: &[Options::KEYS, ReadingOptions::KEYS],
+    build: Contains::build,
+}];
+
+section! {
+    struct Options {
+        /// The text to look for, punctuation included, and in any letter case unless `normalise`
+        /// is `none`. Without it, an expected answer is looked for.
+        value: Option<Located<String>>,
+        /// Pass when the text is absent.
+        negate: bool = false,
+        /// `word`: the text may not start or end inside a word or a number. `substring`: it may.
+        /// The default is `substring` with `value`, and `word` without.
+        rule as "match": Option<Match>,
+    }
+}
+
+struct Contains {
+    value: Option<Wanted>,
+    negate: bool,
+    rule: Match,
+    reading: Reading,
+}
+
+impl Contains {
+    fn build(declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
+        let (Options { value, negate, rule }, reading) = Reading::with_options(declaration)?;
+        // A value like `C++` or `<script>` is its punctuation.
+        let style = reading.style().keeping_everything();
+        let value = match value {
+            Some(Located { value, place }) if tokens(&value).next().is_none() => {
+                let help = "give the text to look for, or leave `value` out to look for `expected`";
+                return Err(Problem::at(&place, "`value` is blank").help(help).into());
+            }
+            value => value.map(|value| style.wanted(&reading.as_answer(&value.value))),
+        };
+        let is_literal = value.is_some() && !reading.compares_numbers();
+        let rule = rule.unwrap_or(if is_literal { Match::Substring } else { Match::Word });
+        Ok(Box::new(Self { value, negate, rule, reading }))
+    }
+
+    fn holds_expected(&self, output: &str, case: &Case) -> Result<bool, Unfit> {
+        let (passage, normalised) = (Passage::new(output), Normalised::new(output));
+        Ok(text_answers(case.expected.as_ref())?.answers().iter().any(|answer| {
+            let wanted = self.reading.wanted(answer);
+            if answer.trim().is_empty() {
+                // Every text holds the empty one, but an unanswerable case wants nothing else.
+                return tokens(normalised.like(&wanted)).next().is_none();
+            }
+            passage.holds(&wanted, self.rule)
+        }))
+    }
+}
+
+impl Metric for Contains {
+    fn signature(&self) -> String {
+        let value =
+            self.value.as_ref().map(|value| format!(" value={}", json::quoted(&value.text)));
+        let negate = if self.negate { " negate=true" } else { "" };
+        let (value, reading) = (value.unwrap_or_default(), self.reading.signature());
+        format!("contains v1{value}{negate} match={} {reading}", self.rule)
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        if self.value.is_none() {
+            text_answers(case.expected.as_ref()).map_err(|unfit| Unfit {
+                help: format!("{}; or give `contains` a `value` to look for", unfit.help),
+                ..unfit
+            })?;
+        }
+        Ok(Admission::Scored)
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let answer = self.reading.answer(reply)?;
+        let found = match &self.value {
+            Some(value) => Passage::new(&answer.text).holds(value, self.rule),
+            None => self.holds_expected(&answer.text, case)?,
+        };
+        let mut score = Score::new(found != self.negate);
+        if let Some(value) = self.value.as_ref().filter(|_| found == self.negate) {
+            let verb = if found { "holds" } else { "lacks" };
+            score = score.note(format!("the output {verb} `{}`", value.text));
+        }
+        Ok(answer.explain(score))
+    }
+
+    fn role(&self) -> Role<'_> {
+        if self.value.is_none() && !self.negate { Role::Answer } else { Role::Reads(Part::Output) }
+    }
+
+    fn is_binary(&self) -> bool {
+        true
+    }
+
+    fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
+        if self.value.is_none() { self.reading.warnings(cases) } else { Vec::new() }
+    }
+}

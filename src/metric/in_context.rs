@@ -1,3 +1,123 @@
-use super::Kind;
+//! `answer_in_context@k`: did retrieval bring back a passage that holds the answer?
 
-pub(super) const KINDS: &[Kind] = &[];
+use super::reading::name_cases;
+use super::{
+    Admission, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unfit,
+    text_answers,
+};
+use crate::case::{Case, Part, Reply};
+use crate::error::{Problem, Problems};
+use crate::setting::{Section, section};
+use crate::text::{Match, Passage, Wanted, is_han_or_kana, is_yes_or_no, tokens};
+
+pub(super) const KINDS: &[Kind] = &[Kind {
+    name: "answer_in_context",
+    about: "Whether one of the first k contexts holds an expected answer.",
+    cutoff: Cutoff::Required,
+    options: &[Options::KEYS, ReadingOptions::STYLE_KEYS],
+    build: InContext::build,
+}];
+
+section! {
+    struct Options {
+        /// `word` (the default): the answer may not start or end inside a word or a number.
+        /// `substring`: it may.
+        rule as "match": Match = Match::Word,
+    }
+}
+
+struct InContext {
+    depth: usize,
+    rule: Match,
+    reading: Reading,
+}
+
+impl InContext {
+    fn build(declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
+        let (Options { rule }, reading) = Reading::with_options(declaration)?;
+        Ok(Box::new(Self { depth: declaration.depth(), rule, reading: reading.without_extract() }))
+    }
+
+    fn wanted(&self, case: &Case) -> Vec<Wanted> {
+        let answers = case.expected.iter().flat_map(|expected| expected.answers());
+        answers.map(|answer| self.reading.wanted(answer)).collect()
+    }
+
+    /// Whether a passage on any subject may well hold `answer`.
+    fn is_everywhere(&self, answer: &str) -> bool {
+        const COMMON: [&str; 24] = [
+            "all", "and", "are", "both", "but", "can", "false", "first", "for", "from", "many",
+            "more", "new", "none", "not", "one", "some", "that", "the", "this", "three", "true",
+            "two", "with",
+        ];
+        let most_letters = if self.rule == Match::Word { 2 } else { 3 };
+        // A Han character says about as much as a short word.
+        let weights =
+            tokens(answer).flat_map(str::chars).map(|c| 1 + usize::from(is_han_or_kana(c)));
+        (1..=most_letters).contains(&weights.take(most_letters + 1).sum())
+            || COMMON.iter().any(|word| word.eq_ignore_ascii_case(answer))
+    }
+
+    fn too_easy(&self, cases: &[&Case]) -> Option<Problem> {
+        let is_easy =
+            |case: &&Case| self.wanted(case).iter().any(|wanted| self.is_everywhere(&wanted.text));
+        let easy: Vec<&Case> = cases.iter().copied().filter(is_easy).collect();
+        let first = easy.iter().min_by_key(|case| &case.id)?;
+        (easy.len() * 5 >= cases.len()).then(|| {
+            let message = format!(
+                "`answer_in_context` may flatter retrieval: {} of {} cases have an answer so short \
+                 or common that any passage may hold it: {}",
+                easy.len(),
+                cases.len(),
+                name_cases(&easy),
+            );
+            Problem::at(&first.place, message)
+                .help("give the cases `relevant` documents, and measure `recall@k`")
+        })
+    }
+}
+
+impl Metric for InContext {
+    fn signature(&self) -> String {
+        let Self { depth, rule, reading } = self;
+        format!("answer_in_context@{depth} v1 match={rule} {}", reading.signature())
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        let expected = text_answers(case.expected.as_ref())?;
+        let has_nothing_to_find = expected.is_unanswerable()
+            || expected.answers().iter().any(|answer| is_yes_or_no(answer));
+        Ok(if has_nothing_to_find { Admission::LeftOut } else { Admission::Scored })
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let contexts = &reply.contexts[..self.depth.min(reply.contexts.len())];
+        if contexts.is_empty() {
+            return Ok(Score::new(0).note("no context was retrieved"));
+        }
+        if let Some(index) = contexts.iter().position(|context| context.text.is_none()) {
+            return Err(format!(
+                "context {} has an id but no text to search; give each context its `text`, or \
+                 measure ids with `recall@k`",
+                index + 1,
+            ));
+        }
+        let answers = self.wanted(case);
+        let mut passages = contexts.iter().filter_map(|context| context.text()).map(Passage::new);
+        let found =
+            passages.any(|passage| answers.iter().any(|answer| passage.holds(answer, self.rule)));
+        Ok(Score::new(found))
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Reads(Part::ContextTexts)
+    }
+
+    fn is_binary(&self) -> bool {
+        true
+    }
+
+    fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
+        self.reading.warnings(cases).into_iter().chain(self.too_easy(cases)).collect()
+    }
+}

@@ -19,7 +19,7 @@ pub(crate) mod testing;
 pub(crate) use funnel::{Funnel, FunnelTable, Headroom, StageRecall};
 pub(crate) use kind::{Cutoff, Declaration, Kind};
 pub(crate) use pooling::Pooling;
-pub(crate) use reading::ReadingOptions;
+pub(crate) use reading::{Reading, ReadingOptions};
 
 use crate::case::{Case, Expected, Part, Reply, Tally};
 use crate::error::Problem;

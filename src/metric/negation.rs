@@ -1,3 +1,91 @@
-use super::Kind;
+//! `negation_consistency`: does the system tell a question from its negation?
 
-pub(super) const KINDS: &[Kind] = &[];
+use super::answer::{Candidate, Measure};
+use super::{
+    Admission, Cutoff, Kind, Metric, Reading, ReadingOptions, Role, Score, Unfit, text_answers,
+};
+use crate::case::{Case, Expected, Reply};
+use crate::error::Problem;
+use crate::setting::Section;
+
+pub(super) const KINDS: &[Kind] = &[Kind {
+    name: "negation_consistency",
+    about: "Whether each half of a negation pair is answered nearer to its own expected answer \
+            than to the other's.",
+    cutoff: Cutoff::Never,
+    options: &[ReadingOptions::KEYS],
+    build: |declaration| Ok(Box::new(Consistency { reading: Reading::of(declaration)? })),
+}];
+
+struct Consistency {
+    reading: Reading,
+}
+
+impl Consistency {
+    /// The `guarded_f1` of `text` against each half's answers.
+    fn nearness(&self, text: &str, halves: [&Expected; 2]) -> [f64; 2] {
+        let candidate = Candidate::new(&self.reading, text);
+        halves.map(|expected| candidate.best(Measure::GuardedF1, expected).score)
+    }
+}
+
+/// What this half expects, then what the other does.
+fn halves(case: &Case) -> Result<[&Expected; 2], Unfit> {
+    let own = text_answers(case.expected.as_ref())?;
+    let other = text_answers(case.pair.as_ref().and_then(|pair| pair.other_expected.as_ref()));
+    let blame_other = |Unfit { fault, help }| Unfit {
+        fault: format!("is paired with a case that {fault}"),
+        help,
+    };
+    Ok([own, other.map_err(blame_other)?])
+}
+
+impl Metric for Consistency {
+    fn signature(&self) -> String {
+        format!("negation_consistency v1 {}", self.reading.signature())
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        if case.pair.is_none() {
+            return Ok(Admission::LeftOut);
+        }
+        let halves = halves(case)?;
+        let passes = |answer: &String| {
+            let [own, other] = self.nearness(&self.reading.as_answer(answer), halves);
+            own > other
+        };
+        if halves[0].answers().iter().any(passes) {
+            return Ok(Admission::Scored);
+        }
+        Err(Unfit {
+            fault: "expects the same words as the other half of its pair, so no output can pass"
+                .into(),
+            help: "give the halves different answers, like `yes` and `no`".into(),
+        })
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let answer = self.reading.answer(reply)?;
+        let [own, other] = self.nearness(&answer.text, halves(case)?);
+        let score = if own > other {
+            Score::new(1)
+        } else {
+            Score::new(0).note(format!(
+                "guarded_f1 is {own:.2} against its own answer and {other:.2} against the other half's"
+            ))
+        };
+        Ok(answer.explain(score))
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Pair
+    }
+
+    fn is_binary(&self) -> bool {
+        true
+    }
+
+    fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
+        self.reading.warnings(cases)
+    }
+}

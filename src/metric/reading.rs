@@ -1,12 +1,148 @@
 //! How a metric reads text before it compares it.
 
-use crate::setting::section;
+mod extract;
+mod warnings;
+
+use std::borrow::Cow;
+
+use self::extract::Extract;
+pub(crate) use self::warnings::name_cases;
+use super::{Declaration, Score};
+use crate::case::{Case, Reply};
+use crate::error::{Problem, Problems};
+use crate::setting::{Key, Section, section};
+use crate::text::{Normaliser, Style, Wanted};
 
 section! {
     /// Options of a suite, and of each metric that compares text.
     #[derive(Debug, Clone, Default)]
     pub(crate) struct ReadingOptions {
+        /// Which differences do not count. `squad` (the default): case, ASCII punctuation and
+        /// English articles. `unicode`: the same for all scripts, and numbers stay whole. `none`.
+        normalise as "normalise" | "normalize": Option<Normaliser>,
         /// Read English number words as digits.
         numbers: Option<bool>,
+        /// Takes the answer out of a longer output: `last_number`, `{regex: …}`, `{pointer: …}`,
+        /// or `none`.
+        extract: Option<Extract>,
+    }
+}
+
+impl ReadingOptions {
+    /// `normalise` and `numbers`, for a metric that does not read the output.
+    pub const STYLE_KEYS: &[Key] = Self::KEYS.split_at(2).0;
+    /// `extract`, for a metric that has a tokeniser of its own or none.
+    pub const EXTRACT_KEYS: &[Key] = Self::KEYS.split_at(2).1;
+}
+
+/// A metric's own reading options laid over its suite's.
+#[derive(Debug, Clone)]
+pub(crate) struct Reading {
+    style: Style,
+    extract: Extract,
+}
+
+/// The part of an output that is scored.
+#[derive(Debug)]
+pub(crate) struct Answer<'a> {
+    pub text: Cow<'a, str>,
+    /// What `extract` made of the output, if it is in use.
+    note: Option<String>,
+}
+
+impl Answer<'_> {
+    /// `score`, with a note of what was extracted unless it has a note already.
+    pub fn explain(self, score: Score) -> Score {
+        Score { note: score.note.or(self.note), ..score }
+    }
+}
+
+impl Reading {
+    pub fn of(declaration: &Declaration<'_>) -> Result<Self, Problems> {
+        let (own, suite) = (declaration.options::<ReadingOptions>()?, declaration.defaults);
+        let normaliser = own.normalise.or(suite.normalise).unwrap_or_default();
+        Ok(Self {
+            style: Style::new(normaliser, own.numbers.or(suite.numbers).unwrap_or(false)),
+            extract: own.extract.or_else(|| suite.extract.clone()).unwrap_or(Extract::None),
+        })
+    }
+
+    /// A metric's other options too, with the faults of both reported together.
+    pub fn with_options<S: Section>(declaration: &Declaration<'_>) -> Result<(S, Self), Problems> {
+        let mut problems = Problems::default();
+        let options = problems.keep(declaration.options());
+        options.zip(problems.keep(Self::of(declaration))).ok_or(problems)
+    }
+
+    /// For a metric that does not read the output, and so must ignore the suite's `extract`.
+    pub fn without_extract(self) -> Self {
+        Self { extract: Extract::None, ..self }
+    }
+
+    /// The output after `extract`, not yet normalised. No match is an empty answer.
+    pub fn answer<'a>(&self, reply: &'a Reply) -> Result<Answer<'a>, String> {
+        let output = super::output(reply)?;
+        Ok(match self.extract.apply(output, self.style.numbers) {
+            Ok(text) if matches!(self.extract, Extract::None) => Answer { text, note: None },
+            Ok(text) => {
+                Answer { note: Some(format!("extracted `{}`", warnings::excerpt(&text))), text }
+            }
+            Err(why) => Answer { text: "".into(), note: Some(format!("nothing extracted: {why}")) },
+        })
+    }
+
+    pub fn compares_numbers(&self) -> bool {
+        matches!(self.extract, Extract::LastNumber)
+    }
+
+    /// The style in which answers are compared. Numbers are exact, or `2.5` would equal `25`.
+    pub fn style(&self) -> Style {
+        if self.compares_numbers() { Style::new(Normaliser::None, false) } else { self.style }
+    }
+
+    /// An expected answer as [`Self::answer`] would give it: itself, or its number.
+    pub fn as_answer<'a>(&self, expected: &'a str) -> Cow<'a, str> {
+        if !self.compares_numbers() {
+            return expected.into();
+        }
+        self.extract.apply(expected, self.style.numbers).unwrap_or(expected.trim().into())
+    }
+
+    /// An expected answer in normal form. `Normalised::like` gives the output's form to go with it.
+    pub fn wanted(&self, expected: &str) -> Wanted {
+        self.style().wanted(&self.as_answer(expected))
+    }
+
+    /// Like `normalise=squad numbers=true extract=last_number`.
+    pub fn signature(&self) -> String {
+        let numbers = if self.style.numbers { " numbers=true" } else { "" };
+        format!("normalise={}{numbers}{}", self.style.normaliser, self.extract.signature())
+    }
+
+    /// For a metric that uses [`Self::answer`] alone: nothing, or like ` extract=last_number`.
+    pub fn extract_signature(&self) -> String {
+        let reads_words = self.style.numbers && self.compares_numbers();
+        format!("{}{}", if reads_words { " numbers=true" } else { "" }, self.extract.signature())
+    }
+
+    /// Where this reading misleads on the expected answers of `cases`: one warning of each kind.
+    pub fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
+        match (&self.extract, self.style.normaliser) {
+            (Extract::LastNumber, _) => {
+                let is_number =
+                    |answer: &str| self.extract.apply(answer, self.style.numbers).is_ok();
+                warnings::not_numbers(cases, is_number).into_iter().collect()
+            }
+            (_, Normaliser::Squad) => [
+                warnings::numbers_made_equal(cases),
+                warnings::han_or_kana(cases),
+                warnings::unspaced_alphabets(cases),
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
+            (_, Normaliser::Unicode) => warnings::unspaced_alphabets(cases).into_iter().collect(),
+            (_, Normaliser::None) => Vec::new(),
+        }
     }
 }

@@ -1,1 +1,19 @@
-//! Normalisers and tokenisers.
+//! Normalisers, and what else is known about text alone: numbers, negation, finding a phrase.
+
+mod chars;
+mod find;
+mod negation;
+mod normalise;
+mod number_words;
+mod numeral;
+mod overlap;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use chars::{is_han_or_kana, is_unspaced_alphabet};
+pub(crate) use find::{Match, Passage};
+pub(crate) use negation::{Polarity, is_yes_or_no};
+pub(crate) use normalise::{Normalised, Normaliser, Style, Wanted, tokens};
+pub(crate) use number_words::with_digits;
+pub(crate) use numeral::{last_number, signed_or_decimal};
+pub(crate) use overlap::token_f1;

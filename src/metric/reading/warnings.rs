@@ -1,0 +1,95 @@
+//! Where a way of reading misleads on a suite's expected answers.
+
+use crate::case::Case;
+use crate::error::{Problem, listed};
+use crate::text::{is_han_or_kana, is_unspaced_alphabet, signed_or_decimal};
+
+pub(super) fn numbers_made_equal(cases: &[&Case]) -> Option<Problem> {
+    let fragile = |case: &Case| answers(case).find_map(|answer| signed_or_decimal(answer).next());
+    let affected = those(cases, |case| fragile(case).is_some());
+    let first = affected.first()?;
+    let number = excerpt(&fragile(first)?);
+    let message = format!(
+        "`normalise: squad` deletes signs and decimal points, so `{}` passes for `{number}`: {}",
+        number.replace(['-', '.'], ""),
+        name_cases(&affected),
+    );
+    Some(Problem::at(&first.place, message).help("set `normalise: unicode`, which keeps them"))
+}
+
+pub(super) fn han_or_kana(cases: &[&Case]) -> Option<Problem> {
+    let affected = those(cases, |case| has_run_of(case, is_han_or_kana));
+    let place = &affected.first()?.place;
+    let message = format!(
+        "`normalise: squad` splits on spaces, so a Chinese or Japanese answer is one token and \
+         gets no partial credit: {}",
+        name_cases(&affected),
+    );
+    let help = "set `normalise: unicode`, under which each of its characters is a token";
+    Some(Problem::at(place, message).help(help))
+}
+
+pub(super) fn unspaced_alphabets(cases: &[&Case]) -> Option<Problem> {
+    let affected = those(cases, |case| has_run_of(case, is_unspaced_alphabet));
+    let place = &affected.first()?.place;
+    let message = format!(
+        "Thai, Lao, Khmer and Burmese are split on spaces alone, so a phrase is one token: {}",
+        name_cases(&affected),
+    );
+    let help = "put spaces between the words of answers, outputs and contexts, or use \
+                `match: substring` where a metric has it";
+    Some(Problem::at(place, message).help(help))
+}
+
+pub(super) fn not_numbers(cases: &[&Case], is_number: impl Fn(&str) -> bool) -> Option<Problem> {
+    let affected = those(cases, |case| {
+        case.expected.is_some()
+            && answers(case).all(|answer| !answer.trim().is_empty() && !is_number(answer))
+    });
+    let place = &affected.first()?.place;
+    let message = format!(
+        "under `extract: last_number`, no output can match an `expected` that has no number: {}",
+        name_cases(&affected),
+    );
+    let help = "write it in digits, set `numbers: true`, or limit the metric with `tags`";
+    Some(Problem::at(place, message).help(help))
+}
+
+fn those<'a>(cases: &[&'a Case], test: impl Fn(&Case) -> bool) -> Vec<&'a Case> {
+    let mut found: Vec<&Case> = cases.iter().copied().filter(|case| test(case)).collect();
+    // The report must not depend on the order of the cases.
+    found.sort_unstable_by_key(|case| &case.id);
+    found
+}
+
+fn answers(case: &Case) -> impl Iterator<Item = &str> {
+    case.expected.iter().flat_map(|expected| expected.answers()).map(String::as_str)
+}
+
+/// Whether an answer has two such characters in a row.
+fn has_run_of(case: &Case, class: fn(char) -> bool) -> bool {
+    answers(case).filter(|answer| !answer.is_ascii()).any(|answer| {
+        answer.chars().zip(answer.chars().skip(1)).any(|(one, next)| class(one) && class(next))
+    })
+}
+
+/// ``case `a` `` or ``cases `a`, `b` and 7 more``.
+pub(crate) fn name_cases(cases: &[&Case]) -> String {
+    const MOST_NAMED: usize = 4;
+    let mut ids: Vec<&str> = cases.iter().map(|case| case.id.as_str()).collect();
+    ids.sort_unstable();
+    let named = listed(ids.iter().take(MOST_NAMED));
+    match ids.len() {
+        1 => format!("case {named}"),
+        ..=MOST_NAMED => format!("cases {named}"),
+        all => format!("cases {named} and {} more", all - MOST_NAMED),
+    }
+}
+
+pub(super) fn excerpt(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 60;
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}

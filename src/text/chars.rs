@@ -1,0 +1,63 @@
+//! Classes of characters.
+
+use unicode_properties::{GeneralCategoryGroup as Group, UnicodeGeneralCategory};
+
+/// White space to Python's `str.split`, which adds four control characters to Unicode's.
+pub(super) fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\x1c'..='\x1f')
+}
+
+/// Python's `\w`, less `_`. Unlike `char::is_alphanumeric`, it takes in no marks or symbols.
+pub(super) fn is_letter_or_number(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphanumeric();
+    }
+    matches!(c.general_category_group(), Group::Letter | Group::Number)
+}
+
+/// Whether `c` forms one word with a neighbour of its kind.
+pub(super) fn is_in_word(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphanumeric();
+    }
+    !is_han_or_kana(c)
+        && matches!(c.general_category_group(), Group::Letter | Group::Number | Group::Mark)
+}
+
+/// Unicode's punctuation, and the ASCII symbols that the SQuAD script counts as such.
+pub(super) fn is_punctuation(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_punctuation();
+    }
+    !is_han_or_kana(c) && c.general_category_group() == Group::Punctuation
+}
+
+/// A character of Chinese or Japanese, which put no spaces between words.
+pub(crate) fn is_han_or_kana(c: char) -> bool {
+    matches!(c,
+        '\u{3005}'..='\u{3007}'
+        | '\u{3041}'..='\u{3096}'
+        | '\u{309d}'..='\u{309f}'
+        | '\u{30a1}'..='\u{30fa}'
+        | '\u{30fc}'..='\u{30ff}'
+        | '\u{31f0}'..='\u{31ff}'
+        | '\u{3400}'..='\u{4dbf}'
+        | '\u{4e00}'..='\u{9fff}'
+        | '\u{f900}'..='\u{faff}'
+        | '\u{ff66}'..='\u{ff9f}'
+        | '\u{1b000}'..='\u{1b16f}'
+        | '\u{20000}'..='\u{3ffff}')
+}
+
+/// Thai, Lao, Burmese or Khmer, whose words only a dictionary can tell apart.
+pub(crate) fn is_unspaced_alphabet(c: char) -> bool {
+    matches!(c, '\u{0e00}'..='\u{0eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
+}
+
+pub(super) fn first(text: &str) -> Option<char> {
+    text.chars().next()
+}
+
+pub(super) fn last(text: &str) -> Option<char> {
+    text.chars().next_back()
+}

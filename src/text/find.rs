@@ -1,0 +1,82 @@
+//! Finding an answer in a passage, in time linear in the two.
+
+use std::cell::OnceCell;
+
+use super::chars::{self, is_in_word};
+use super::normalise::{Draft, PerStyle};
+use super::{Wanted, numeral, tokens};
+use crate::setting::choice;
+
+choice! {
+    /// Where in a passage an answer may start and end.
+    pub(crate) enum Match {
+        /// Not inside a word or a number.
+        Word = "word",
+        /// Anywhere.
+        Substring = "substring",
+    }
+}
+
+/// A text that is normalised at most once, however many answers of one style are sought in it.
+#[derive(Debug)]
+pub(crate) struct Passage<'a> {
+    text: &'a str,
+    forms: PerStyle<(Draft, OnceCell<Draft>)>,
+}
+
+impl<'a> Passage<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, forms: PerStyle::new() }
+    }
+
+    /// No passage holds a blank answer.
+    pub fn holds(&self, wanted: &Wanted, rule: Match) -> bool {
+        let (answer, style) = (wanted.text.as_str(), wanted.style);
+        let Some(longest) = tokens(answer).max_by_key(|token| token.len()) else { return false };
+        let (started, finished) =
+            self.forms.get(style, || (style.start(self.text), OnceCell::new()));
+        // Most passages end here, spared the dearest step.
+        if !started.text.contains(longest) {
+            return false;
+        }
+        let passage = finished.get_or_init(|| style.finish(started));
+        let Some(first) = passage.text.find(answer) else { return false };
+        let fits = |start: usize| is_edge(passage, start) && is_edge(passage, start + answer.len());
+        rule == Match::Substring
+            || fits(first)
+            || occurrences(&passage.text[first..], answer).any(|start| fits(first + start))
+    }
+}
+
+fn is_edge(passage: &Draft, at: usize) -> bool {
+    let text = passage.text.as_str();
+    let (Some(before), Some(after)) = (chars::last(&text[..at]), chars::first(&text[at..])) else {
+        return true;
+    };
+    if is_in_word(before) && is_in_word(after) {
+        return passage.seams.binary_search(&at).is_ok();
+    }
+    let inside_number = numeral::mark_at(text, at - before.len_utf8()).is_some()
+        || (before.is_numeric() && numeral::mark_at(text, at).is_some());
+    !inside_number
+}
+
+/// Where `needle` starts, overlaps included, which `str::match_indices` skips (Knuth-Morris-Pratt).
+fn occurrences<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let needle = needle.as_bytes();
+    let advance = move |borders: &[usize], mut matched: usize, byte: u8| {
+        while matched > 0 && (matched == needle.len() || needle[matched] != byte) {
+            matched = borders[matched - 1];
+        }
+        matched + usize::from(needle[matched] == byte)
+    };
+    let mut borders = vec![0; needle.len()];
+    for at in 1..needle.len() {
+        borders[at] = advance(&borders, borders[at - 1], needle[at]);
+    }
+    let mut matched = 0;
+    text.bytes().enumerate().filter_map(move |(at, byte)| {
+        matched = advance(&borders, matched, byte);
+        (matched == needle.len()).then(|| at + 1 - matched)
+    })
+}

@@ -1,0 +1,269 @@
+//! The normalisers.
+//!
+//! Text goes through three steps: fold the case, delete punctuation, then drop articles and even
+//! out the spaces. The loops index bytes and copy whole runs, as they see every passage of a suite,
+//! and mostly in a debug build.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use caseless::Caseless;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+use super::chars::{
+    self, is_han_or_kana, is_in_word, is_letter_or_number, is_punctuation, is_space,
+};
+use super::numeral::{self, Mark};
+use super::with_digits;
+use crate::setting::choice;
+
+choice! {
+    /// Which differences between two texts do not count.
+    #[derive(Default)]
+    pub(crate) enum Normaliser {
+        /// That of the official SQuAD script.
+        #[default]
+        Squad = "squad",
+        /// The same for all scripts, and with numbers left whole.
+        Unicode = "unicode",
+        /// Exact characters.
+        None = "none",
+    }
+}
+
+/// What is spared, so that an answer like `A` or `*` does not vanish.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Keep {
+    Nothing,
+    Articles,
+    Everything,
+}
+
+/// A normaliser with its options.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Style {
+    pub normaliser: Normaliser,
+    /// English number words become digits.
+    pub numbers: bool,
+    keep: Keep,
+}
+
+/// An expected answer in normal form, and the style in which to read what it is compared with.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Wanted {
+    pub text: String,
+    pub(super) style: Style,
+}
+
+/// Text on its way to normal form.
+#[derive(Debug)]
+pub(super) struct Draft {
+    pub text: String,
+    /// Offsets, ascending, at which deleted punctuation had kept two words apart.
+    pub seams: Vec<usize>,
+}
+
+impl Style {
+    pub fn new(normaliser: Normaliser, numbers: bool) -> Self {
+        Self { normaliser, numbers, keep: Keep::Nothing }
+    }
+
+    /// This style with articles and punctuation left in, so that it evens out only case and spaces.
+    pub fn keeping_everything(self) -> Self {
+        Self { keep: Keep::Everything, ..self }
+    }
+
+    /// Tokens with one space between them; under `none`, the text in NFC.
+    pub fn normalise(self, text: &str) -> String {
+        self.finish(&self.start(text)).text
+    }
+
+    /// Normalises an expected answer, as gently as it takes to leave something of it.
+    pub fn wanted(self, answer: &str) -> Wanted {
+        let mut wanted = Wanted { text: self.normalise(answer), style: self };
+        for keep in [Keep::Articles, Keep::Everything] {
+            if wanted.text.is_empty() && !answer.chars().all(is_space) {
+                let style = Self { keep, ..self };
+                wanted = Wanted { text: style.normalise(answer), style };
+            }
+        }
+        wanted
+    }
+
+    /// The first two steps. Each token of the normal form is a substring of the result.
+    pub(super) fn start(self, text: &str) -> Draft {
+        let composed = self.compose(text);
+        let text = if self.numbers { with_digits(&composed) } else { Cow::Borrowed(&*composed) };
+        let text = match self.normaliser {
+            Normaliser::None => return Draft { text: text.into_owned(), seams: Vec::new() },
+            Normaliser::Unicode if !text.is_ascii() => {
+                text.chars().default_case_fold().nfkc().collect()
+            }
+            _ => text.to_lowercase(),
+        };
+        match self.keep {
+            Keep::Everything => Draft { text, seams: Vec::new() },
+            _ => self.delete_punctuation(&text),
+        }
+    }
+
+    fn compose(self, text: &str) -> Cow<'_, str> {
+        if text.is_ascii() {
+            text.into()
+        } else if self.normaliser == Normaliser::Unicode {
+            text.nfkc().collect()
+        } else if is_nfc_quick(text.chars()) == IsNormalized::Yes {
+            text.into()
+        } else {
+            text.nfc().collect()
+        }
+    }
+
+    fn delete_punctuation(self, text: &str) -> Draft {
+        let unicode = self.normaliser == Normaliser::Unicode;
+        let passes = if unicode { &ASCII_BUT_PUNCTUATION } else { &ALL_BUT_ASCII_PUNCTUATION };
+        let (bytes, end) = (text.as_bytes(), text.len());
+        let mut draft = Draft { text: String::with_capacity(end), seams: Vec::new() };
+        let (mut copied, mut at) = (0, 0);
+        loop {
+            while at < end && passes[bytes[at] as usize] {
+                at += 1;
+            }
+            let Some(c) = chars::first(&text[at..]) else { break };
+            let next = at + c.len_utf8();
+            if is_punctuation(c) || c == numeral::MINUS {
+                draft.text.push_str(&text[copied..at]);
+                copied = next;
+                if next < end && bytes[next] != b' ' {
+                    match numeral::mark_at(text, at) {
+                        None => draft.seams.push(draft.text.len()),
+                        Some(Mark::Sign) if unicode => draft.text.push('-'),
+                        Some(Mark::Point) if unicode => draft.text.push(c),
+                        Some(Mark::Sign) => draft.seams.push(draft.text.len()),
+                        Some(Mark::Point | Mark::Grouping) => {}
+                    }
+                }
+            }
+            at = next;
+        }
+        draft.text.push_str(&text[copied..]);
+        draft
+    }
+
+    /// The last step.
+    pub(super) fn finish(self, draft: &Draft) -> Draft {
+        let text = draft.text.as_str();
+        if self.normaliser == Normaliser::None {
+            return Draft { text: text.into(), seams: Vec::new() };
+        }
+        let unicode = self.normaliser == Normaliser::Unicode;
+        let drops_articles = self.keep == Keep::Nothing;
+        let in_word = if unicode { is_in_word } else { is_letter_or_number };
+        let (bytes, end) = (text.as_bytes(), text.len());
+        let mut done = Draft { text: String::with_capacity(end), seams: Vec::new() };
+        let mut seams = draft.seams.as_slice();
+        let (mut at, mut space_due) = (0, false);
+        while at < end {
+            if bytes[at] == b' ' {
+                (at, space_due) = (at + 1, true);
+                continue;
+            }
+            let start = at;
+            at = word_end(text, at, in_word);
+            let mut stands_alone = false;
+            if at == start {
+                let Some(c) = chars::first(&text[at..]) else { break };
+                at += c.len_utf8();
+                if is_space(c) {
+                    space_due = true;
+                    continue;
+                }
+                stands_alone = unicode && is_han_or_kana(c);
+            } else if drops_articles
+                && at - start <= 3
+                && matches!(bytes[start..at], [b'a'] | [b'a', b'n'] | [b't', b'h', b'e'])
+            {
+                space_due = true;
+                continue;
+            }
+            if (space_due || stands_alone) && !done.text.is_empty() {
+                done.text.push(' ');
+            }
+            while let [seam, later @ ..] = seams
+                && *seam < at
+            {
+                done.seams.extend(seam.checked_sub(start).map(|offset| done.text.len() + offset));
+                seams = later;
+            }
+            done.text.push_str(&text[start..at]);
+            space_due = stands_alone;
+        }
+        done
+    }
+}
+
+/// Where the run of word characters from `at` ends.
+fn word_end(text: &str, mut at: usize, in_word: fn(char) -> bool) -> usize {
+    let (bytes, end) = (text.as_bytes(), text.len());
+    while at < end {
+        match bytes[at] {
+            b'a'..=b'z' | b'0'..=b'9' => at += 1,
+            0..=0x7f => break,
+            _ => match chars::first(&text[at..]) {
+                Some(c) if in_word(c) => at += c.len_utf8(),
+                _ => break,
+            },
+        }
+    }
+    at
+}
+
+static ASCII_BUT_PUNCTUATION: [bool; 256] = passing_bytes(false);
+static ALL_BUT_ASCII_PUNCTUATION: [bool; 256] = passing_bytes(true);
+
+const fn passing_bytes(beyond_ascii: bool) -> [bool; 256] {
+    let mut table = [beyond_ascii; 256];
+    let mut byte = 0_u8;
+    while byte.is_ascii() {
+        table[byte as usize] = !byte.is_ascii_punctuation();
+        byte += 1;
+    }
+    table
+}
+
+/// The tokens of a text in normal form.
+pub(crate) fn tokens(normalised: &str) -> impl Iterator<Item = &str> {
+    normalised.split(is_space).filter(|token| !token.is_empty())
+}
+
+/// A value for each of the styles that the answers to one case may call for, made on first use.
+#[derive(Debug)]
+pub(super) struct PerStyle<T>([OnceCell<T>; 3]);
+
+impl<T> PerStyle<T> {
+    pub fn new() -> Self {
+        Self([OnceCell::new(), OnceCell::new(), OnceCell::new()])
+    }
+
+    pub fn get(&self, style: Style, make: impl FnOnce() -> T) -> &T {
+        self.0[style.keep as usize].get_or_init(make)
+    }
+}
+
+/// An output that is normalised once, however many answers of one [`Style`] it is compared with.
+#[derive(Debug)]
+pub(crate) struct Normalised<'a> {
+    text: &'a str,
+    forms: PerStyle<String>,
+}
+
+impl<'a> Normalised<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, forms: PerStyle::new() }
+    }
+
+    /// The form to compare with `wanted`.
+    pub fn like(&self, wanted: &Wanted) -> &str {
+        self.forms.get(wanted.style, || wanted.style.normalise(self.text))
+    }
+}

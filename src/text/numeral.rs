@@ -1,0 +1,139 @@
+//! Numbers written in digits.
+
+use super::chars::{self, is_han_or_kana, is_in_word};
+
+/// U+2212, which Unicode files under symbols rather than punctuation.
+pub(super) const MINUS: char = '−';
+
+/// Punctuation that is part of a number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mark {
+    /// The `-` of `-4`, but not of `3-4` or `B-52`.
+    Sign,
+    /// The `.` of `2.5` or `.5`, or the `,` of `2,5`.
+    Point,
+    /// The `,` of `1,000`.
+    Grouping,
+}
+
+/// What the character at offset `at` is to a number around it.
+pub(super) fn mark_at(text: &str, at: usize) -> Option<Mark> {
+    let c = chars::first(&text[at..])?;
+    let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
+    let digit_follows = |text: &str| chars::first(text).is_some_and(char::is_numeric);
+    let follows_digit = || chars::last(before).is_some_and(char::is_numeric);
+    match c {
+        '-' | '–' | MINUS => {
+            let amount = after.strip_prefix(['$', '€', '£', '¥']).unwrap_or(after);
+            let amount = amount.strip_prefix('.').unwrap_or(amount);
+            (digit_follows(amount) && may_open_number(before)).then_some(Mark::Sign)
+        }
+        '.' if digit_follows(after) => {
+            let opens = || before.ends_with(['-', '–', MINUS]) || may_open_number(before);
+            (follows_digit() || opens()).then_some(Mark::Point)
+        }
+        ',' if digit_follows(after) && follows_digit() => {
+            let digits = after.chars().take(4).take_while(|c| c.is_numeric()).count();
+            Some(if digits == 3 { Mark::Grouping } else { Mark::Point })
+        }
+        _ => None,
+    }
+}
+
+/// Whether punctuation after `before` starts something new, rather than joining on to it.
+fn may_open_number(before: &str) -> bool {
+    let mut earlier = before.chars().rev();
+    match earlier.next() {
+        None => true,
+        // `1914年-1918年` is a range.
+        Some(c) if is_han_or_kana(c) => !earlier.next().is_some_and(char::is_numeric),
+        Some(c) => !is_in_word(c) && !matches!(c, '.' | '-' | '–' | '%' | '°' | ')' | ']'),
+    }
+}
+
+/// The length of the unsigned number that `text` starts with, such as `1,000.5`.
+pub(super) fn plain_length(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let digits = |from: usize| bytes[from..].iter().take_while(|b| b.is_ascii_digit()).count();
+    let mut end = digits(0);
+    while end > 0 && bytes.get(end) == Some(&b',') && digits(end + 1) == 3 {
+        end += 4;
+    }
+    if bytes.get(end) == Some(&b'.') && digits(end + 1) > 0 {
+        end += 1 + digits(end + 1);
+    }
+    end
+}
+
+/// `plain` times ten to the `power`, with no grouping and no needless zeros. It works on the digits,
+/// so that no number is too long to be exact.
+pub(super) fn scaled(plain: &str, power: isize) -> String {
+    let plain = plain.replace(',', "");
+    let (whole, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
+    let padding = "0".repeat(power.unsigned_abs());
+    let digits = format!("{padding}{whole}{fraction}{padding}");
+    let (whole, fraction) =
+        digits.split_at((padding.len() + whole.len()).saturating_add_signed(power));
+    let whole = Some(whole.trim_start_matches('0')).filter(|w| !w.is_empty()).unwrap_or("0");
+    match fraction.trim_end_matches('0') {
+        "" => whole.into(),
+        fraction => format!("{whole}.{fraction}"),
+    }
+}
+
+/// One number in a text.
+#[derive(Debug, Clone, Copy)]
+struct Numeral<'a> {
+    is_negative: bool,
+    /// Without the sign.
+    written: &'a str,
+}
+
+impl Numeral<'_> {
+    /// One spelling for each value. A fraction, time or version stays as it was written.
+    fn canonical(self) -> String {
+        let (plain, rest) = self.written.split_at(plain_length(self.written));
+        let power = match rest.strip_prefix(['e', 'E']) {
+            Some(exponent) => exponent.parse::<i16>().ok(),
+            None => rest.is_empty().then_some(0),
+        };
+        let size = power.map_or_else(|| self.written.into(), |power| scaled(plain, power.into()));
+        if self.is_negative && size != "0" { format!("-{size}") } else { size }
+    }
+}
+
+fn numerals(text: &str) -> impl Iterator<Item = Numeral<'_>> {
+    let bytes = text.as_bytes();
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let mut start = end + bytes[end..].iter().position(u8::is_ascii_digit)?;
+        if start > end && bytes[start - 1] == b'.' && mark_at(text, start - 1).is_some() {
+            start -= 1;
+        }
+        end = start + plain_length(&text[start..]);
+        // `3/4` is not the number 4, nor is `9:30` the number 30.
+        while let [b'/' | b':' | b'.' | b',' | b'e' | b'E', b'0'..=b'9', ..]
+        | [b'e' | b'E', b'-' | b'+', b'0'..=b'9', ..] = bytes[end..]
+        {
+            end += 2;
+            end += bytes[end..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        }
+        let before = &text[..start];
+        let before = before.strip_suffix(['$', '€', '£', '¥']).unwrap_or(before);
+        let sign = before.strip_suffix(['-', '–', MINUS]);
+        let is_negative = sign.is_some_and(may_open_number);
+        Some(Numeral { is_negative, written: &text[start..end] })
+    })
+}
+
+/// The last number in `text`, spelt the same as every number of its value: `1,000.50` is `1000.5`.
+pub(crate) fn last_number(text: &str) -> Option<String> {
+    numerals(text).last().map(Numeral::canonical)
+}
+
+/// The numbers in `text` whose value would change if ASCII punctuation were deleted.
+pub(crate) fn signed_or_decimal(text: &str) -> impl Iterator<Item = String> {
+    numerals(text)
+        .filter(|numeral| numeral.is_negative || numeral.written.contains('.'))
+        .map(|numeral| format!("{}{}", if numeral.is_negative { "-" } else { "" }, numeral.written))
+}

@@ -1,69 +1,90 @@
 //! Rows from files.
+//!
+//! A format's reader finds rows and their columns. [`sink`] turns each into a map of fields, which
+//! the rest of the crate cannot tell from a row written in a suite.
 
-use std::path::Path;
+mod cell;
+mod columns;
+mod exports;
+mod fields;
+mod format;
+mod python;
+mod quote;
+mod records;
+mod sink;
+mod source;
+mod squad;
+mod table;
+mod text;
+mod trec;
+mod tree;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use fields::Rows;
+pub(crate) use quote::quote_lines;
+pub(crate) use source::Source;
 
 use crate::document::{Node, yaml};
 use crate::error::{Place, Problem, Problems};
-use crate::setting::{Schema, Setting};
+use columns::Columns;
+use format::Format;
+use sink::Sink;
 
-/// What the rows of a file are for, which decides the fields that its columns fill.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Rows {
-    /// `id`, `input`, `expected`, `output`, `contexts`, `stages`, `usage`, `relevant`, `tags`,
-    /// `cluster`, `must_pass`, `negated`.
-    Cases,
-    /// `id` or else `input`; `output`, `contexts`, `stages`, `usage`.
-    Replies,
-    /// `id`, `text`, `title`.
-    Corpus,
-    /// `reference`, `paraphrase`, `flipped`.
-    MinimalPairs,
-    /// `expected`, `output`, `label`, `input`, `contexts`.
-    Calibration,
-}
-
-/// Files as a suite names them: a path, a glob, `{path, format, columns}`, or a list of those.
+/// The files of a [`Source`], in the order in which they are read.
 #[derive(Debug, Clone)]
-pub(crate) struct Source(String);
-
-impl Setting for Source {
-    fn read(node: &Node) -> Result<Self, Problems> {
-        String::read(node).map(Self)
-    }
-
-    fn schema() -> Schema {
-        String::schema()
-    }
-}
-
-impl Source {
-    /// Finds the files, relative to `folder`, and checks `columns` against the fields of `rows`.
-    pub fn find(&self, folder: &Path, _rows: Rows) -> Result<Files, Problems> {
-        Ok(Files(folder.join(&self.0)))
-    }
+pub(crate) struct Files {
+    files: Vec<File>,
+    rows: Rows,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Files(std::path::PathBuf);
+struct File {
+    path: PathBuf,
+    format: Option<Format>,
+    columns: Columns,
+    /// The texts of the queries that a qrels file judges.
+    queries: Option<Files>,
+}
 
 impl Files {
     /// Streams each row as a map from field names to values, like a row written in the suite.
     /// Goes on past a bad row where it can, to report them all. Returns the warnings.
     pub fn read(&self, each: &mut dyn FnMut(Node)) -> Result<Vec<Problem>, Problems> {
-        if let crate::document::Value::List(rows) = read_yaml(&self.0)?.value {
-            rows.into_iter().for_each(each);
+        let mut problems = Problems::default();
+        let mut warnings = Vec::new();
+        let mut paragraphs = squad::Paragraphs::default();
+        for file in &self.files {
+            let mut sink = Sink::new(self.rows, &file.columns, each);
+            let read = file.read(&mut sink, &mut paragraphs);
+            sink.problems.keep(read);
+            warnings
+                .extend(problems.keep(sink.finish(&Place::file(&file.path))).unwrap_or_default());
         }
-        Ok(Vec::new())
+        problems.or(warnings)
+    }
+}
+
+impl File {
+    fn read(&self, sink: &mut Sink, paragraphs: &mut squad::Paragraphs) -> Result<(), Problems> {
+        let path = &self.path;
+        let format = match self.format {
+            Some(format) => format,
+            None if self.queries.is_some() => Format::Trec,
+            None => Format::guess(path)?,
+        };
+        match format {
+            Format::Jsonl | Format::Json => tree::read_json(path, format, sink, paragraphs),
+            Format::Yaml => tree::read_yaml(path, sink, paragraphs),
+            Format::Squad => paragraphs.read(&tree::parse_json(path)?, sink),
+            Format::Csv => table::read(path, b',', sink),
+            Format::Tsv => table::read(path, b'\t', sink),
+            Format::Trec => trec::read(path, self.queries.as_ref(), sink),
+        }
     }
 }
 
 /// Reads a whole YAML file, such as a suite, in any encoding that datasets may have.
 pub(crate) fn read_yaml(path: &Path) -> Result<Node, Problems> {
-    let place = Place::file(path);
-    let text =
-        std::fs::read_to_string(path).map_err(|error| Problem::at(&place, error.to_string()))?;
-    yaml::parse(&text, &place)
+    yaml::parse(&text::read_whole(path, text::MAX_YAML)?, &Place::file(path))
 }
-
-/// Fills in the `quote` of each problem that has a line, reading each file once.
-pub(crate) fn quote_lines(_problems: &mut [Problem]) {}

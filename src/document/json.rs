@@ -1,104 +1,260 @@
 //! JSON to a [`Node`] and back, with numbers as they were typed.
+//!
+//! serde_json gives no positions, respells numbers and refuses the `NaN` that Python writes. This
+//! reader also leaves long strings to the standard library's searches, which stay fast in the
+//! unoptimised builds that `cargo test` makes.
 
-use std::fmt;
-
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::lines::Lines;
-use super::{Entry, MAX_DEPTH, Node, Scalar, Value, report_repeated_keys, too_deep};
+use super::{
+    Entry, MAX_DEPTH, MAX_VALUES, Node, Scalar, Value, report_repeated_keys, too_deep, too_many,
+};
 use crate::error::{Place, Problem, Problems};
+
+const LOOK_HERE: &str = "look for a missing or stray quote, comma or bracket here";
 
 /// Parses `source`, which starts at `origin` in its file.
 pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
-    let mut reader = Reader { lines: Lines::new(source, origin), problems: Problems::default() };
-    let raw: &RawValue = serde_json::from_str(source).map_err(|error| {
-        let place = reader.lines.place(error.line().max(1), char_column(source, &error));
-        invalid(&place, &error)
-    })?;
-    let node = reader.node(raw.get(), 0)?;
+    let mut reader = Reader::new(source, origin);
+    let node = reader.value(0)?;
+    if reader.peek().is_some() {
+        return Err(reader.unexpected("the end of the value").into());
+    }
     reader.problems.or(node)
 }
 
-/// serde_json counts columns in bytes.
-fn char_column(source: &str, error: &serde_json::Error) -> usize {
-    let line = source.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
-    line.char_indices().take_while(|&(at, _)| at < error.column()).count().max(1)
-}
-
-fn invalid(place: &Place, error: &serde_json::Error) -> Problem {
-    let text = error.to_string();
-    let cause = text.split(" at line ").next().unwrap_or(&text);
-    Problem::at(place, format!("not valid JSON: {cause}"))
-        .help("look for a missing or stray quote, comma or bracket here")
+/// Hands over the items of an array one by one, so that only one is in memory as a tree. Anything
+/// else is read as values that follow one another.
+pub(crate) fn parse_each(
+    source: &str,
+    origin: &Place,
+    each: &mut dyn FnMut(Node),
+) -> Result<(), Problems> {
+    let mut reader = Reader::new(source, origin);
+    let mut item = |reader: &mut Reader| {
+        reader.values = 0;
+        reader.value(0).map(&mut *each)
+    };
+    while let Some(first) = reader.peek() {
+        if first == b'[' { reader.sequence(b']', &mut item)? } else { item(&mut reader)? }
+    }
+    reader.problems.or(())
 }
 
 struct Reader<'a> {
-    lines: Lines<'a>,
+    source: &'a str,
+    at: usize,
+    origin: &'a Place,
+    line: usize,
+    /// The column of the byte at `counted`, which is on the current line.
+    column: usize,
+    counted: usize,
+    values: usize,
     problems: Problems,
 }
 
-impl Reader<'_> {
-    fn place_of(&mut self, raw: &str) -> Place {
-        self.lines.place_of(raw).unwrap_or_else(|| self.lines.place(1, 1))
+impl<'a> Reader<'a> {
+    fn new(source: &'a str, origin: &'a Place) -> Self {
+        let (line, column) = (origin.line.max(1) as usize, origin.column.max(1) as usize);
+        let problems = Problems::default();
+        Self { source, at: 0, origin, line, column, counted: 0, values: 0, problems }
     }
 
-    fn node(&mut self, raw: &str, depth: usize) -> Result<Node, Problem> {
-        let place = self.place_of(raw);
-        let invalid = |error| invalid(&place, &error);
-        let value = match raw.as_bytes().first() {
+    fn place(&mut self) -> Place {
+        self.column += self.source[self.counted..self.at].chars().count();
+        self.counted = self.at;
+        self.origin.at(self.line, self.column)
+    }
+
+    /// The next byte that is not white space.
+    fn peek(&mut self) -> Option<u8> {
+        let bytes = self.source.as_bytes();
+        while self.at < bytes.len() {
+            match bytes[self.at] {
+                b' ' | b'\t' | b'\r' => {}
+                b'\n' => (self.line, self.column, self.counted) = (self.line + 1, 1, self.at + 1),
+                byte => return Some(byte),
+            }
+            self.at += 1;
+        }
+        None
+    }
+
+    fn unexpected(&mut self, wanted: &str) -> Problem {
+        let rest = &self.source[self.at..];
+        let starts = |words: &[&str]| words.iter().any(|word| rest.starts_with(word));
+        let help = if rest.is_empty() {
+            "the text is cut short, or a bracket is never closed"
+        } else if starts(&["'", "True", "False", "None"]) {
+            "this looks like printed Python; write the file with `json.dumps`"
+        } else if starts(&["//", "/*", "#"]) {
+            "JSON has no comments; remove this one"
+        } else if starts(&["```"]) {
+            "remove the Markdown code fence"
+        } else if starts(&["“", "”"]) {
+            "use straight quotes"
+        } else if starts(&["<<<<<<<", "=======", ">>>>>>>"]) {
+            "resolve the merge conflict"
+        } else if starts(&["]", "}"]) && self.source[..self.at].trim_end().ends_with(',') {
+            "remove the comma after the last item"
+        } else {
+            LOOK_HERE
+        };
+        let found = match rest.chars().next() {
+            None => "the end".into(),
+            Some(next) if next.is_ascii_graphic() || next.is_alphanumeric() => format!("`{next}`"),
+            Some(next) => format!("the character U+{:04X}", u32::from(next)),
+        };
+        invalid(&self.place(), &format!("expected {wanted}, found {found}"), help)
+    }
+
+    fn value(&mut self, depth: usize) -> Result<Node, Problem> {
+        let first = self.peek();
+        let place = self.place();
+        self.values += 1;
+        let value = match first {
+            _ if self.values > MAX_VALUES => return Err(too_many(&place)),
+            Some(b'"') => Value::Scalar(self.string(&place)?, Scalar::Text),
             Some(b'[' | b'{') if depth == MAX_DEPTH => return Err(too_deep(&place)),
             Some(b'[') => {
-                let items: Vec<&RawValue> = serde_json::from_str(raw).map_err(invalid)?;
-                Value::List(
-                    items
-                        .iter()
-                        .map(|item| self.node(item.get(), depth + 1))
-                        .collect::<Result<_, _>>()?,
-                )
+                let mut items = Vec::new();
+                self.sequence(b']', &mut |reader| {
+                    reader.value(depth + 1).map(|item| items.push(item))
+                })?;
+                Value::List(items)
             }
             Some(b'{') => {
-                let Members(members) = serde_json::from_str(raw).map_err(invalid)?;
-                let mut entries = Vec::with_capacity(members.len());
-                for (key, value) in members {
-                    let place = self.place_of(key.get());
-                    let key = serde_json::from_str(key.get()).map_err(invalid)?;
-                    entries.push(Entry { key, place, node: self.node(value.get(), depth + 1)? });
-                }
+                let mut entries = Vec::new();
+                self.sequence(b'}', &mut |reader| {
+                    reader.entry(depth + 1).map(|entry| entries.push(entry))
+                })?;
                 report_repeated_keys(&entries, &mut self.problems);
                 Value::Map(entries)
             }
-            Some(b'"') => Value::Scalar(serde_json::from_str(raw).map_err(invalid)?, Scalar::Text),
-            Some(b'n') => Value::Null,
-            Some(b't' | b'f') => Value::Scalar(raw.into(), Scalar::Bool),
-            _ => Value::Scalar(raw.into(), Scalar::Number),
+            _ => self.word()?,
         };
         Ok(Node { value, place })
     }
-}
 
-/// An object's members in order, repeats included.
-struct Members<'a>(Vec<(&'a RawValue, &'a RawValue)>);
-
-impl<'de> Deserialize<'de> for Members<'de> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_map(Members(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Members<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
+    /// Reads from an opening bracket to `close`, with `item` between the commas.
+    fn sequence(
+        &mut self,
+        close: u8,
+        item: &mut dyn FnMut(&mut Self) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        self.at += 1;
+        if self.peek() != Some(close) {
+            item(self)?;
+            while self.peek() == Some(b',') {
+                self.at += 1;
+                item(self)?;
+            }
+            if self.peek() != Some(close) {
+                return Err(self.unexpected(&format!("`,` or `{}`", char::from(close))));
+            }
         }
-        Ok(self)
+        self.at += 1;
+        Ok(())
     }
+
+    fn entry(&mut self, depth: usize) -> Result<Entry, Problem> {
+        let Some(b'"') = self.peek() else {
+            return Err(self.unexpected("a key in double quotes"));
+        };
+        let place = self.place();
+        let key = self.string(&place)?;
+        let Some(b':') = self.peek() else { return Err(self.unexpected("`:`")) };
+        self.at += 1;
+        Ok(Entry { key, place, node: self.value(depth)? })
+    }
+
+    fn word(&mut self) -> Result<Value, Problem> {
+        let rest = &self.source[self.at..];
+        let continues = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
+        let word = &rest[..rest.bytes().take(LONGEST_NUMBER).take_while(continues).count()];
+        let value = match word {
+            // pandas marks a missing value with NaN.
+            "null" | "NaN" => Value::Null,
+            "true" | "false" => Value::Scalar(word.into(), Scalar::Bool),
+            "Infinity" | "-Infinity" => Value::Scalar(word.into(), Scalar::Number),
+            _ if is_number(word) => Value::Scalar(word.into(), Scalar::Number),
+            _ => return Err(self.unexpected("a value")),
+        };
+        self.at += word.len();
+        Ok(value)
+    }
+
+    /// Reads the string whose opening quote is at `place`.
+    fn string(&mut self, place: &Place) -> Result<String, Problem> {
+        let rest = &self.source[self.at + 1..];
+        let Some(raw) = before_closing_quote(rest).filter(|raw| !raw.contains('\n')) else {
+            let help = "close it on this line, and write a line break in it as `\\n`";
+            return Err(invalid(place, "this string is never closed", help));
+        };
+        let text = if raw.contains('\\') { unescape(raw) } else { Ok(raw.to_owned()) };
+        self.at += 1 + text.as_ref().map_or_else(|&fault| fault, |_| raw.len() + 1);
+        text.map_err(|_| invalid(&self.place(), "unknown escape", "write a backslash as `\\\\`"))
+    }
+}
+
+/// Far more digits than any number has, so that an endless word is refused at once.
+const LONGEST_NUMBER: usize = 10_000;
+
+fn is_number(word: &str) -> bool {
+    word.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+        && serde_json::from_str::<&RawValue>(word).is_ok()
+}
+
+fn before_closing_quote(text: &str) -> Option<&str> {
+    let mut from = 0;
+    loop {
+        let before = &text[..from + text[from..].find('"')?];
+        if (before.len() - before.trim_end_matches('\\').len()).is_multiple_of(2) {
+            return Some(before);
+        }
+        from = before.len() + 1;
+    }
+}
+
+/// The text of a string, or the offset of a bad escape.
+fn unescape(raw: &str) -> Result<String, usize> {
+    let unit = |text: &str| {
+        let digits =
+            text.strip_prefix("\\u")?.get(..4).filter(|digits| !digits.starts_with('+'))?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+    let mut text = String::with_capacity(raw.len());
+    let mut rest = raw;
+    while let Some(at) = rest.find('\\') {
+        text.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let fault = raw.len() - rest.len();
+        let (character, length) = match rest.as_bytes().get(1) {
+            Some(&same @ (b'"' | b'\\' | b'/')) => (char::from(same), 2),
+            Some(b'n') => ('\n', 2),
+            Some(b't') => ('\t', 2),
+            Some(b'r') => ('\r', 2),
+            Some(b'b') => ('\u{8}', 2),
+            Some(b'f') => ('\u{c}', 2),
+            _ => {
+                let first = unit(rest).ok_or(fault)?;
+                let second = std::iter::once_with(|| unit(&rest[6..])).flatten();
+                match char::decode_utf16(std::iter::once(first).chain(second)).next() {
+                    Some(Ok(character)) => (character, 6 * character.len_utf16()),
+                    // Half of a pair, as is left when an output is cut inside an emoji.
+                    _ => (char::REPLACEMENT_CHARACTER, 6),
+                }
+            }
+        };
+        text.push(character);
+        rest = &rest[length..];
+    }
+    text.push_str(rest);
+    Ok(text)
+}
+
+fn invalid(place: &Place, cause: &str, help: &str) -> Problem {
+    Problem::at(place, format!("not valid JSON: {cause}")).help(help)
 }
 
 /// `text` as a JSON string.
@@ -112,9 +268,7 @@ pub(crate) fn write(node: &Node) -> String {
     match &node.value {
         Value::Null => "null".into(),
         Value::Scalar(text, Scalar::Bool) => text.to_lowercase(),
-        Value::Scalar(text, Scalar::Number) if serde_json::from_str::<&RawValue>(text).is_ok() => {
-            text.clone()
-        }
+        Value::Scalar(text, Scalar::Number) if is_number(text) => text.clone(),
         Value::Scalar(text, _) => quoted(text),
         Value::List(items) => format!("[{}]", joined(items.iter().map(write).collect())),
         Value::Map(entries) => {

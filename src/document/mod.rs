@@ -9,6 +9,9 @@ use crate::error::{Place, Problem, Problems};
 /// How deeply lists and maps may nest.
 pub(crate) const MAX_DEPTH: usize = 64;
 
+/// How many values one tree may hold, which bounds its memory.
+const MAX_VALUES: usize = 3_000_000;
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Node {
     pub value: Value,
@@ -40,9 +43,39 @@ pub(crate) struct Entry {
     pub node: Node,
 }
 
+impl Entry {
+    /// An entry whose key stands where its value does.
+    pub fn new(key: impl Into<String>, node: Node) -> Self {
+        Self { key: key.into(), place: node.place.clone(), node }
+    }
+}
+
 impl Node {
     pub fn text(text: impl Into<String>, place: Place) -> Self {
         Self { value: Value::Scalar(text.into(), Scalar::Text), place }
+    }
+
+    pub fn list(items: Vec<Node>, place: Place) -> Self {
+        Self { value: Value::List(items), place }
+    }
+
+    /// A map whose keys, which must differ, stand where their values do.
+    pub fn map<'k>(pairs: impl IntoIterator<Item = (&'k str, Node)>, place: Place) -> Self {
+        let entries = pairs.into_iter().map(|(key, node)| Entry::new(key, node));
+        Self { value: Value::Map(entries.collect()), place }
+    }
+
+    /// Moves the value out, and leaves null.
+    pub fn take(&mut self) -> Self {
+        Self { value: std::mem::replace(&mut self.value, Value::Null), place: self.place.clone() }
+    }
+
+    /// The items of a list; none for anything else.
+    pub fn items(&self) -> &[Node] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => &[],
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -92,4 +125,9 @@ fn report_repeated_keys(entries: &[Entry], problems: &mut Problems) {
 fn too_deep(place: &Place) -> Problem {
     Problem::at(place, format!("lists and maps nest more than {MAX_DEPTH} deep"))
         .help("look for brackets that are never closed, or flatten the data")
+}
+
+fn too_many(place: &Place) -> Problem {
+    Problem::at(place, format!("more than {MAX_VALUES} values in one piece"))
+        .help("save the rows as JSONL, one to a line")
 }

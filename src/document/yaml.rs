@@ -182,3 +182,8 @@ impl<'de> Visitor<'de> for Fill<'_, '_> {
         Ok(Node { value: Value::Map(entries), place })
     }
 }
+
+/// The documents of `source` that are not empty.
+pub(crate) fn parse_all(source: &str, origin: &Place) -> Result<Vec<Node>, Problems> {
+    Ok(Some(parse(source, origin)?).filter(|node| node.value != Value::Null).into_iter().collect())
+}

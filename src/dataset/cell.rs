@@ -1,0 +1,79 @@
+//! What the text of a table's cell stands for.
+
+use super::fields::Kind;
+use super::python;
+use crate::document::{Node, Value, json};
+use crate::error::{Place, Problem};
+
+const SEPARATORS: &[char] = &[',', ';', '|', '\n'];
+
+/// Reads `cell` for a field of this `kind`. An empty cell is null, unless it is an output.
+pub(super) fn read(cell: Node, kind: Kind, warn: &mut dyn FnMut(Problem)) -> Result<Node, Problem> {
+    let (text, place) = (cell.as_str().unwrap_or_default().trim(), &cell.place);
+    let as_text = |text: &str| Node::text(text, place.clone());
+    let may_nest = match kind {
+        Kind::Output => return Ok(cell),
+        _ if text.is_empty() => return Ok(Node { value: Value::Null, place: cell.place }),
+        Kind::Text => return Ok(cell),
+        Kind::Name => return Ok(as_text(text)),
+        // pandas writes a column of 0 and 1 that has gaps as floats.
+        Kind::Flag => return Ok(as_text(text.strip_suffix(".0").unwrap_or(text))),
+        Kind::Expected | Kind::Contexts | Kind::Tags => text.starts_with('['),
+        Kind::Ids | Kind::Map => text.starts_with(['[', '{']),
+    };
+    if may_nest && let Some(node) = structure(&cell) {
+        return Ok(node);
+    }
+    let inside = text.get(1..).unwrap_or_default().trim_start();
+    if may_nest && inside.starts_with(['"', '\'', '{', '“', '‘']) {
+        return Err(Problem::at(place, "this cell starts like a list or a map, but is not one").help(
+            "write it like [\"a\", \"b\"], with straight quotes; text that starts so goes in a list of one",
+        ));
+    }
+    let bracketed = inside.strip_suffix(']').filter(|_| text.starts_with('['));
+    Ok(match (kind, bracketed) {
+        (Kind::Tags | Kind::Ids, Some(inside)) => split(inside, SEPARATORS, place),
+        (Kind::Tags, None) => split(text, SEPARATORS, place),
+        (Kind::Ids, None) if text.contains(SEPARATORS) => {
+            return Err(Problem::at(place, "this cell could be one id or several")
+                .help("write it as a list: [\"a\", \"b\"] for two, or [\"a, b\"] for one"));
+        }
+        (Kind::Ids, None) => as_text(text),
+        (Kind::Expected, _) if text == "\"\"" => as_text(""),
+        (Kind::Expected, Some(inside)) if inside.contains(',') => {
+            warn(
+                Problem::at(place, "a cell in brackets, with no quotes, is read as one answer")
+                    .help("for several answers, write [\"a\", \"b\"]"),
+            );
+            cell
+        }
+        _ => cell,
+    })
+}
+
+/// The list or map that a cell spells in JSON or Python.
+pub(super) fn structure(cell: &Node) -> Option<Node> {
+    let text = cell.as_str()?.trim();
+    let mut node =
+        json::parse(text, &cell.place).ok().or_else(|| python::parse(text, &cell.place))?;
+    settle(&mut node, &cell.place);
+    Some(node)
+}
+
+/// Doubled quotes shift every position inside a cell, so all its values point at its start.
+fn settle(node: &mut Node, place: &Place) {
+    node.place = place.clone();
+    match &mut node.value {
+        Value::List(items) => items.iter_mut().for_each(|item| settle(item, place)),
+        Value::Map(entries) => entries.iter_mut().for_each(|entry| {
+            entry.place = place.clone();
+            settle(&mut entry.node, place);
+        }),
+        _ => {}
+    }
+}
+
+pub(super) fn split(text: &str, separators: &[char], place: &Place) -> Node {
+    let parts = text.split(separators).map(str::trim).filter(|part| !part.is_empty());
+    Node::list(parts.map(|part| Node::text(part, place.clone())).collect(), place.clone())
+}

@@ -1,0 +1,198 @@
+//! The fields that rows have, and the other names under which files hold them.
+
+/// What the rows of a file are for, which decides the fields that its columns fill.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rows {
+    /// `id`, `input`, `expected`, `output`, `contexts`, `stages`, `usage`, `relevant`, `tags`,
+    /// `cluster`, `must_pass`, `negated`.
+    Cases,
+    /// `id` or else `input`; `output`, `contexts`, `stages`, `usage`.
+    Replies,
+    /// `id`, `text`, `title`.
+    Corpus,
+    /// `reference`, `paraphrase`, `flipped`.
+    MinimalPairs,
+    /// `expected`, `output`, `label`, `input`, `contexts`.
+    Calibration,
+    /// `id`, `input`: the texts that go with a qrels file.
+    Queries,
+}
+
+impl Rows {
+    pub(super) fn fields(self) -> &'static [Field] {
+        match self {
+            Self::Cases => CASES,
+            Self::Replies => &[ID, INPUT, OUTPUT, CONTEXTS, CONTEXT_IDS, STAGES, USAGE],
+            Self::Corpus => CORPUS,
+            Self::MinimalPairs => MINIMAL_PAIRS,
+            Self::Calibration => CALIBRATION,
+            Self::Queries => QUERIES,
+        }
+    }
+
+    /// A row is of no use unless it has one field of each of these groups.
+    pub(super) fn needs(self) -> &'static [&'static [&'static str]] {
+        match self {
+            Self::Cases => &[&["input", "id"]],
+            Self::Replies => {
+                &[&["id", "input"], &["output", "contexts", CONTEXT_IDS.name, "stages"]]
+            }
+            Self::Corpus => &[&["id"], &["text"]],
+            Self::MinimalPairs => &[&["reference"], &["paraphrase"], &["flipped"]],
+            Self::Calibration => &[&["output"], &["label"]],
+            Self::Queries => &[&["id"], &["input"]],
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Field {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// Other names for it, as [`squash`] leaves them.
+    pub others: &'static [&'static str],
+}
+
+/// What a field holds, which decides how a table's cell is read and what an empty one means.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Text that must be there.
+    Text,
+    /// Text that may be empty.
+    Output,
+    /// An id or another short label.
+    Name,
+    Expected,
+    Contexts,
+    Ids,
+    Tags,
+    Flag,
+    Map,
+}
+
+impl Kind {
+    /// Null, or an empty cell, is the same as no column.
+    pub fn is_optional(self) -> bool {
+        !matches!(self, Self::Text | Self::Output | Self::Expected)
+    }
+
+    /// It sorts rows, so its column can fill another field too.
+    pub fn is_label(self) -> bool {
+        matches!(self, Self::Name | Self::Tags)
+    }
+}
+
+impl Field {
+    /// It is found by its name alone, and ends up inside another field.
+    pub fn is_part(&self) -> bool {
+        self.name == CONTEXT_IDS.name || self.name.contains('.')
+    }
+}
+
+/// A name without its case, spaces and punctuation: `Ground Truth` and `ground_truth` are one.
+pub(super) fn squash(name: &str) -> String {
+    const LONGEST_NAME: usize = 200;
+    let letters = name.chars().take(LONGEST_NAME).filter(|letter| letter.is_alphanumeric());
+    letters.flat_map(char::to_lowercase).collect()
+}
+
+/// Holds the expected answer in most datasets, and the output in Ragas's older ones.
+pub(super) const EITHER_SIDE: &str = "answer";
+
+const fn field(name: &'static str, kind: Kind, others: &'static [&'static str]) -> Field {
+    Field { name, kind, others }
+}
+
+const ID: Field = field("id", Kind::Name, &["qid", "queryid", "questionid", "caseid"]);
+const INPUT: Field = field(
+    "input",
+    Kind::Text,
+    &["question", "query", "prompt", "userinput", "instruction", "vars"],
+);
+const EXPECTED: Field = field(
+    "expected",
+    Kind::Expected,
+    &[
+        "answers",
+        "correctanswer",
+        "expectedanswer",
+        "expectedanswers",
+        "expectedoutput",
+        "expectedresponse",
+        "gold",
+        "goldanswer",
+        "goldanswers",
+        "goldenanswers",
+        "groundtruth",
+        "groundtruths",
+        "ideal",
+        "reference",
+        "referenceanswer",
+        "references",
+        "target",
+    ],
+);
+const OUTPUT: Field = field(
+    "output",
+    Kind::Output,
+    &[
+        "actualoutput",
+        "candidate",
+        "generatedanswer",
+        "modelanswer",
+        "modeloutput",
+        "predictedanswer",
+        "prediction",
+        "predictiontext",
+        "provideroutput",
+        "response",
+    ],
+);
+// Not `context`: in SQuAD and DeepEval that is the right passage, not what was retrieved.
+const CONTEXTS: Field =
+    field("contexts", Kind::Contexts, &["retrievedcontexts", "retrievalcontext"]);
+pub(super) const CONTEXT_IDS: Field = field("retrieved_context_ids", Kind::Ids, &[]);
+const STAGES: Field = field("stages", Kind::Map, &[]);
+const USAGE: Field = field("usage", Kind::Map, &[]);
+
+const CASES: &[Field] = &[
+    ID,
+    INPUT,
+    EXPECTED,
+    OUTPUT,
+    CONTEXTS,
+    CONTEXT_IDS,
+    STAGES,
+    USAGE,
+    field("relevant", Kind::Ids, &["relevantids", "relevantdocids", "referencecontextids"]),
+    field("tags", Kind::Tags, &["tag"]),
+    field("cluster", Kind::Name, &[]),
+    field("must_pass", Kind::Flag, &[]),
+    field("negated", Kind::Map, &[]),
+    field("negated.input", Kind::Text, &["negatedquestion"]),
+    field("negated.expected", Kind::Expected, &["negatedanswer"]),
+    field("negated.output", Kind::Output, &[]),
+    field("negated.contexts", Kind::Contexts, &[]),
+];
+
+const CORPUS: &[Field] = &[
+    field("id", Kind::Name, &["docid", "documentid", "passageid", "pid"]),
+    field("text", Kind::Output, &["body", "content", "contents", "pagecontent", "passage"]),
+    field("title", Kind::Name, &[]),
+];
+
+const MINIMAL_PAIRS: &[Field] = &[
+    field("reference", Kind::Text, &[]),
+    field("paraphrase", Kind::Text, &[]),
+    field("flipped", Kind::Text, &[]),
+];
+
+const CALIBRATION: &[Field] = &[
+    INPUT,
+    EXPECTED,
+    OUTPUT,
+    CONTEXTS,
+    field("label", Kind::Text, &["human", "humanlabel", "humanscore"]),
+];
+
+const QUERIES: &[Field] = &[ID, field("input", Kind::Text, &["text", "query", "question"])];

@@ -1,0 +1,210 @@
+//! Where every format's rows go: columns in, fields out.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::columns::{self, Columns, Fill, Pick, Plan};
+use super::fields::{Kind, Rows};
+use super::{cell, exports};
+use crate::document::{Entry, Node, Value};
+use crate::error::{Place, Problem, Problems};
+
+/// How many sets of keys are remembered with their plans.
+const MOST_PLANS: usize = 64;
+const MOST_WARNINGS: usize = 20;
+const MOST_COLUMNS: usize = 20_000;
+
+/// Takes the rows of one file.
+pub(super) struct Sink<'a> {
+    pub rows: Rows,
+    pub columns: &'a Columns,
+    pub problems: Problems,
+    each: &'a mut dyn FnMut(Node),
+    warnings: Vec<Problem>,
+    /// Most recently used first. Keys that cannot be read, as has been reported, have no plan.
+    plans: Vec<(Vec<String>, Option<Rc<Plan>>)>,
+    /// The columns that the suite names and no row has had yet.
+    unseen: Vec<&'a str>,
+    /// Names to suggest for those.
+    seen: BTreeSet<String>,
+    has_rows: bool,
+}
+
+/// Whether values have the types that their file gave them, or are all text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Values {
+    Typed,
+    Cells,
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(rows: Rows, columns: &'a Columns, each: &'a mut dyn FnMut(Node)) -> Self {
+        Self {
+            rows,
+            columns,
+            each,
+            problems: Problems::default(),
+            warnings: Vec::new(),
+            plans: Vec::new(),
+            unseen: columns.named().map(|column| column.value.as_str()).collect(),
+            seen: BTreeSet::new(),
+            has_rows: false,
+        }
+    }
+
+    /// So much is wrong that reading on would tell the user nothing more.
+    pub fn is_full(&self) -> bool {
+        self.problems.dropped > 0
+    }
+
+    /// Keeps the first of the warnings that say the same.
+    pub fn warn(&mut self, warning: Problem) {
+        let is_new = self.warnings.iter().all(|earlier| earlier.message != warning.message);
+        if is_new && self.warnings.len() < MOST_WARNINGS {
+            self.warnings.push(warning);
+        }
+    }
+
+    pub fn plan(&mut self, header: &[Entry], place: &Place) -> Result<Plan, Problem> {
+        if header.len() > MOST_COLUMNS {
+            return Err(Problem::at(place, format!("a row has more than {MOST_COLUMNS} columns"))
+                .help("check that this is the right file, and that it has one row to a line"));
+        }
+        if !self.unseen.is_empty() && self.seen.len() < MOST_COLUMNS {
+            self.seen.extend(header.iter().map(|column| column.key.clone()));
+        }
+        let mut plan = self.columns.plan(self.rows, header, place)?;
+        plan.warnings.drain(..).for_each(|warning| self.warn(warning));
+        Ok(plan)
+    }
+
+    /// Takes a row that names its own columns.
+    pub fn row(&mut self, row: Node) {
+        let Value::Map(mut entries) = row.value else {
+            let help = "write each row as a map, like {\"input\": \"…\", \"expected\": \"…\"}";
+            return self.problems.push(row.mismatch("a row").help(help));
+        };
+        let fits = |keys: &[String]| {
+            keys.len() == entries.len() && keys.iter().zip(&entries).all(|(key, it)| *key == it.key)
+        };
+        match self.plans.iter().position(|(keys, _)| fits(keys)) {
+            Some(0) => {}
+            Some(at) => self.plans[..=at].rotate_right(1),
+            None => {
+                let plan = self.plan(&entries, &row.place);
+                let keys = entries.iter().map(|entry| entry.key.clone()).collect();
+                self.plans.truncate(MOST_PLANS - 1);
+                self.plans.insert(0, (keys, self.problems.keep(plan).map(Rc::new)));
+            }
+        }
+        if let Some(plan) = self.plans[0].1.clone() {
+            self.planned(&plan, &mut entries, row.place, Values::Typed);
+        }
+    }
+
+    /// Takes a row whose `columns` are in the order that `plan` was made for.
+    pub fn planned(&mut self, plan: &Plan, columns: &mut [Entry], place: Place, values: Values) {
+        self.has_rows = true;
+        let mut fields = Vec::with_capacity(plan.fills.len());
+        for fill in &plan.fills {
+            match self.value(fill, columns, values) {
+                Ok(None) => {}
+                Ok(Some(node)) => {
+                    let place = columns[fill.picks[0].column].place.clone();
+                    fields.push(Entry { key: fill.field.name.into(), place, node });
+                }
+                Err(problem) => return self.problems.push(problem),
+            }
+        }
+        if plan.has_parts
+            && let Err(problem) = exports::join_parts(&mut fields)
+        {
+            return self.problems.push(problem);
+        }
+        (self.each)(Node { value: Value::Map(fields), place });
+    }
+
+    fn value(
+        &mut self,
+        fill: &Fill,
+        columns: &mut [Entry],
+        values: Values,
+    ) -> Result<Option<Node>, Problem> {
+        if fill.makes_map {
+            let place = columns[fill.picks[0].column].node.place.clone();
+            let pair = |pick| Some((Pick::key(pick), self.pick(pick, columns, values)?));
+            let map = Node::map(fill.picks.iter().filter_map(pair), place);
+            return Ok(Some(gather(fill.field.kind, map)));
+        }
+        let (pick, kind) = (&fill.picks[0], fill.field.kind);
+        let Some(mut node) = self.pick(pick, columns, values) else { return Ok(None) };
+        if values == Values::Cells && pick.path.is_empty() {
+            node = cell::read(node, kind, &mut |warning| self.warn(warning))?;
+        }
+        if let Some(export) = fill.export {
+            node = export.read(node)?;
+        }
+        let is_empty = match &node.value {
+            Value::Null => true,
+            Value::Scalar(text, _) => text.is_empty(),
+            _ => false,
+        };
+        Ok((!is_empty || !kind.is_optional()).then_some(node))
+    }
+
+    fn pick(&mut self, pick: &Pick, columns: &mut [Entry], values: Values) -> Option<Node> {
+        let column = &mut columns[pick.column].node;
+        let node = if !pick.path.is_empty() {
+            let parsed = (values == Values::Cells).then(|| cell::structure(column)).flatten();
+            let step = |node, key: &String| match key.parse::<usize>() {
+                Ok(at) if !Node::items(node).is_empty() => node.items().get(at),
+                _ => node.get(key),
+            };
+            pick.path.iter().try_fold(parsed.as_ref().unwrap_or(column), step)?.clone()
+        } else if pick.is_shared {
+            column.clone()
+        } else {
+            column.take()
+        };
+        if !self.unseen.is_empty() {
+            self.unseen.retain(|name| *name != pick.name);
+        }
+        Some(node)
+    }
+
+    /// The warnings, once all of `file` has been read.
+    pub fn finish(mut self, file: &Place) -> Result<Vec<Problem>, Problems> {
+        if self.problems.is_empty() && !self.has_rows {
+            let help = "check that this is the right file, and that it was saved whole";
+            self.problems.push(Problem::at(file, "the file has no rows").help(help));
+        } else if self.problems.is_empty() {
+            for named in self.columns.named().filter(|it| self.unseen.contains(&it.value.as_str()))
+            {
+                self.problems.push(columns::missing(
+                    named,
+                    file,
+                    self.seen.iter().map(String::as_str),
+                ));
+            }
+        }
+        self.problems.or(self.warnings)
+    }
+}
+
+impl Pick {
+    fn key(&self) -> &str {
+        &self.name
+    }
+}
+
+/// Tags and contexts are lists, so several columns make a list of those that hold something.
+fn gather(kind: Kind, map: Node) -> Node {
+    match map.value {
+        Value::Map(entries) if matches!(kind, Kind::Tags | Kind::Contexts) => {
+            let is_filled = |node: &Node| node.value != Value::Null && node.as_str() != Some("");
+            let items = entries.into_iter().map(|entry| entry.node).filter(is_filled);
+            Node::list(items.collect(), map.place)
+        }
+        _ => map,
+    }
+}

@@ -1,0 +1,155 @@
+//! Files as a suite names them, and finding them.
+
+use std::path::{Path, PathBuf};
+
+use super::columns::Columns;
+use super::format::Format;
+use super::{File, Files, Rows};
+use crate::document::{Node, Value};
+use crate::error::{Problem, Problems, nearest, portable};
+use crate::setting::{Located, OneOrMany, Schema, Setting, schema, section};
+
+/// Files as a suite names them: a path, a glob, `{path, format, columns}`, or a list of those.
+#[derive(Debug, Clone)]
+pub(crate) struct Source(Vec<Named<Options>>);
+
+/// Written as the keys of `T`, or as the path alone.
+#[derive(Debug, Clone)]
+struct Named<T>(T);
+
+section! {
+    #[derive(Debug, Clone)]
+    struct Options {
+        /// A path or a glob, relative to the suite.
+        path: Located<String>,
+        /// Guessed from the file when not given.
+        format: Option<Format>,
+        /// For each field, the column that fills it. A list of columns makes a map.
+        columns: Columns = Columns::default(),
+        /// For a qrels file, the file with the text of each query.
+        queries: Option<Named<QueryOptions>>,
+    }
+}
+
+section! {
+    #[derive(Debug, Clone)]
+    struct QueryOptions {
+        /// A path or a glob, relative to the suite.
+        path: Located<String>,
+        /// Guessed from the file when not given.
+        format: Option<Format>,
+        /// The columns that fill `id` and `input`.
+        columns: Columns = Columns::default(),
+    }
+}
+
+impl<T: Setting> Setting for Named<T> {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        match node.value {
+            Value::Scalar(..) => T::read(&Node::map([("path", node.clone())], node.place.clone())),
+            Value::Map(_) => T::read(node),
+            _ => Err(node
+                .mismatch("a file")
+                .help("write a path, a glob, or `{path: …, format: …, columns: …}`")
+                .into()),
+        }
+        .map(Self)
+    }
+
+    fn schema() -> Schema {
+        schema!({"anyOf": [{"type": "string"}, T::schema()]})
+    }
+}
+
+impl Setting for Source {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        let OneOrMany(named) = OneOrMany::read(node)?;
+        if named.is_empty() {
+            return Err(Problem::at(&node.place, "this list names no file")
+                .help("add a path")
+                .into());
+        }
+        Ok(Self(named))
+    }
+
+    fn schema() -> Schema {
+        OneOrMany::<Named<Options>>::schema()
+    }
+}
+
+impl Source {
+    /// Finds the files, relative to `folder`, and checks `columns` against the fields of `rows`.
+    pub fn find(&self, folder: &Path, rows: Rows) -> Result<Files, Problems> {
+        let mut problems = Problems::default();
+        let mut files = Vec::new();
+        for Named(Options { path, format, columns, queries }) in &self.0 {
+            problems.keep(columns.check(rows));
+            let queries = queries.as_ref().and_then(|Named(queries)| {
+                if rows != Rows::Cases || format.is_some_and(|format| format != Format::Trec) {
+                    let message = "`queries` goes only with a qrels file that is a `dataset`";
+                    problems.push(Problem::at(&queries.path.place, message).help("remove it"));
+                }
+                let QueryOptions { path, format, columns } = queries.clone();
+                let source = Self(vec![Named(Options { path, format, columns, queries: None })]);
+                problems.keep(source.find(folder, Rows::Queries))
+            });
+            for path in problems.keep(matches(folder, path)).unwrap_or_default() {
+                let (columns, queries) = (columns.clone(), queries.clone());
+                files.push(File { path, format: *format, columns, queries });
+            }
+        }
+        problems.or(Files { files, rows })
+    }
+}
+
+fn matches(folder: &Path, named: &Located<String>) -> Result<Vec<PathBuf>, Problem> {
+    let Located { value: pattern, place } = named;
+    let literal = folder.join(pattern);
+    let shown = portable(&literal);
+    if literal.is_dir() {
+        let help = format!("name a file, or several: `{}/*.jsonl`", pattern.trim_end_matches('/'));
+        return Err(Problem::at(place, format!("`{shown}` is a folder")).help(help));
+    } else if literal.exists() {
+        return Ok(vec![literal]);
+    } else if !pattern.contains(['*', '?', '[']) {
+        return Err(Problem::at(place, format!("there is no file `{shown}`")).help(near(&literal)));
+    }
+    let root = glob::Pattern::escape(&folder.to_string_lossy());
+    let found = glob::glob(&Path::new(&root).join(pattern).to_string_lossy()).map_err(|error| {
+        Problem::at(place, format!("`{pattern}` is not a valid glob: {}", error.msg))
+            .help("write it like `data/*.jsonl` or `data/**/*.csv`")
+    })?;
+    let mut paths = Vec::new();
+    for path in found {
+        let path = path.map_err(|error| {
+            let message = format!("cannot search `{}`: {}", portable(error.path()), error.error());
+            Problem::at(place, message).help("check its permissions")
+        })?;
+        if !path.is_dir() && (!is_hidden(&path) || is_hidden(&literal)) {
+            paths.push(path);
+        }
+    }
+    if paths.is_empty() {
+        return Err(Problem::at(place, format!("no file matches `{shown}`")).help(RELATIVE));
+    }
+    paths.sort();
+    Ok(paths)
+}
+
+const RELATIVE: &str = "paths are relative to the folder of the suite";
+
+/// What macOS, editors and Excel leave beside a file.
+fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') || name.starts_with("~$")
+}
+
+fn near(missing: &Path) -> String {
+    let siblings = missing.with_file_name(".").read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<String> =
+        siblings.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    names.sort();
+    let typed = missing.file_name().unwrap_or_default().to_string_lossy();
+    nearest(&typed, names.iter().map(String::as_str))
+        .map_or_else(|| RELATIVE.into(), |name| format!("did you mean `{name}`?"))
+}

@@ -1,0 +1,243 @@
+//! CSV and TSV as spreadsheets and scripts save them.
+
+use std::path::Path;
+
+use super::Rows;
+use super::columns::Plan;
+use super::records::{Cell, Dialect, Record, Records};
+use super::sink::{Sink, Values};
+use super::text::Lines;
+use crate::document::{Entry, Node};
+use crate::error::{Place, Problem, Problems};
+
+/// How far down the header may stand, and how much of a line is looked at to find it.
+const MOST_TITLE_LINES: usize = 30;
+const LONGEST_HEADER: usize = 1 << 14;
+
+pub(super) fn read(path: &Path, usual_separator: u8, sink: &mut Sink) -> Result<(), Problems> {
+    let Some(found) = find_header(path, usual_separator, sink)? else { return Ok(()) };
+    if found.known == 0 && sink.rows == Rows::Queries {
+        return read_bare_queries(path, sink);
+    }
+    let mut dialect = Dialect { separator: found.separator, quoting: true };
+    dialect.quoting = found.separator != b'\t' || uses_quoting(path, dialect, found.skipped)?;
+    let mut records = Records::open(path, dialect, found.skipped)?;
+    let Some(header) = records.next()? else { return Ok(()) };
+    let mut table = Table::new(whole(header)?, sink)?;
+    while !sink.is_full()
+        && let Some(record) = records.next()?
+    {
+        let read = table.row(whole(record)?, sink);
+        sink.problems.keep(read);
+    }
+    match table.first_overlong {
+        Some((ref place, cells)) if table.has_other_lengths => {
+            Err(table.too_long(place, cells).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Nothing after a stray quote can be trusted to be a row.
+fn whole(record: Record) -> Result<Record, Problem> {
+    let Some(place) = &record.stray_quote else { return Ok(record) };
+    Err(Problem::at(place, "this quote opens a cell, but no quote closes it at the cell's end")
+        .help("put the whole cell in quotes, and double each quote inside: \"\"\"Help\"\" by the Beatles\""))
+}
+
+/// A line, split in one way, that may be the header.
+#[derive(Clone, Copy)]
+struct Candidate {
+    skipped: usize,
+    separator: u8,
+    /// How many cells name a column that is of use, and how many hold anything.
+    known: usize,
+    filled: usize,
+}
+
+/// The first line that names columns of use, and the separator under which it names the most.
+fn find_header(path: &Path, usual: u8, sink: &mut Sink) -> Result<Option<Candidate>, Problem> {
+    let mut lines = Lines::open(path)?;
+    let mut seen: Vec<Candidate> = Vec::new();
+    while seen.len() < MOST_TITLE_LINES
+        && let Some((line, place)) = lines.next()?
+    {
+        let start = &line.as_bytes()[..line.len().min(LONGEST_HEADER)];
+        let split = |separator| {
+            let mut reader = Dialect { separator, quoting: true }.reader(start);
+            let record = reader.byte_records().next().and_then(Result::ok).unwrap_or_default();
+            let names = || record.iter().map(String::from_utf8_lossy);
+            // Squashed, `question,` would pass for `question` under any other separator.
+            let is_known = |name: &str| {
+                !name.contains([',', ';', '\t', '|']) && sink.columns.knows(sink.rows, name)
+                    || sink.columns.named().any(|column| column.value == name)
+            };
+            let known = names().filter(|name| is_known(name)).count();
+            let filled = names().filter(|name| !name.trim().is_empty()).count();
+            Candidate { skipped: place.line as usize - 1, separator, known, filled }
+        };
+        let splits = [b'|', b';', b'\t', b',', usual].map(split).into_iter();
+        seen.extend(splits.max_by_key(|it| (it.known, it.filled)).filter(|it| it.filled > 0));
+        if let [.., before, last] = seen[..]
+            && before.known >= 2
+            && last.known <= before.known
+        {
+            break;
+        }
+    }
+    let Some(mut at) = seen.iter().position(|line| line.known > 0) else {
+        return Ok(seen.iter().find(|line| line.filled > 1).or(seen.first()).copied());
+    };
+    // A title may be `Questions`, and a row of group names may stand right above the header.
+    for (later, line) in seen.iter().enumerate().skip(at + 1) {
+        let first = seen[at];
+        let is_wider = line.filled > first.filled && (first.known == 1 || later == at + 1);
+        if line.known >= first.known.max(2) && is_wider {
+            at = later;
+        }
+    }
+    let header = seen[at];
+    if header.filled > 2 && seen[..at].iter().any(|line| line.filled >= header.filled) {
+        let place = Place::file(path).at(header.skipped + 1, 0);
+        sink.warn(
+            Problem::at(
+                &place,
+                "this line is read as the header, and the rows above it are ignored",
+            )
+            .help("remove those rows, or move the header to the top"),
+        );
+    }
+    Ok(Some(header))
+}
+
+/// Spreadsheets quote the cells of a TSV file as in CSV, while scripts mostly write them bare. A
+/// file is bare if some quote cannot be quoting, and none has to be.
+fn uses_quoting(path: &Path, dialect: Dialect, skipped: usize) -> Result<bool, Problem> {
+    let mut lines = Lines::open(path)?;
+    loop {
+        match lines.next()? {
+            None => return Ok(false),
+            Some((line, _)) if line.contains('"') => break,
+            Some(_) => {}
+        }
+    }
+    let mut records = Records::open(path, dialect, skipped)?;
+    let (mut width, mut has_stray, mut has_escape) = (None, false, false);
+    while let Some(record) = records.next()? {
+        let width = *width.get_or_insert(record.cells.len());
+        let is_row = |line: &str| line.matches('\t').count() + 1 >= width;
+        let mut lines = records.raw().lines().filter(|line| !line.is_empty());
+        if width > 1 && lines.clone().nth(1).is_some() && lines.all(is_row) {
+            // Whole rows between two quotes that happen to pair up.
+            return Ok(false);
+        }
+        let escapes = |cell: &Cell| cell.is_quoted && cell.text.contains(['"', '\n', '\t']);
+        has_escape |=
+            !has_stray && record.stray_quote.is_none() && record.cells.iter().any(escapes);
+        has_stray |= record.stray_quote.is_some();
+    }
+    Ok(has_escape || !has_stray)
+}
+
+/// MS MARCO and TREC give queries as an id, a tab and the text, with no header.
+fn read_bare_queries(path: &Path, sink: &mut Sink) -> Result<(), Problems> {
+    let mut lines = Lines::open(path)?;
+    while let Some((line, place)) = lines.next()? {
+        let cell = |text: &str| Node::text(text.trim(), place.clone());
+        match line.split_once('\t') {
+            _ if line.trim().is_empty() => {}
+            Some((id, text)) if !text.trim().contains('\t') => {
+                sink.row(Node::map([("id", cell(id)), ("text", cell(text))], place.clone()));
+            }
+            _ => {
+                return Err(Problem::at(&place, "expected a query's id, a tab and its text")
+                    .help("write each query so, or give the file the columns `id` and `text`")
+                    .into());
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Table {
+    /// Up to the last column that has a name.
+    header: Vec<Cell>,
+    /// With the empty cells after those.
+    width: usize,
+    /// The cells that a row cannot leave out.
+    fewest: usize,
+    plan: Plan,
+    /// Empty cells past the header's are harmless on every row. On some, they betray a separator
+    /// in a cell's text, which has moved the cells after it.
+    first_overlong: Option<(Place, usize)>,
+    has_other_lengths: bool,
+}
+
+impl Table {
+    fn new(record: Record, sink: &mut Sink) -> Result<Self, Problem> {
+        let mut header = record.cells;
+        let width = header.len();
+        while header.pop_if(|cell| cell.text.trim().is_empty()).is_some() {}
+        let column = |cell: &Cell| Entry::new(cell.text.trim(), Node::text("", cell.place.clone()));
+        let plan = sink.plan(&header.iter().map(column).collect::<Vec<_>>(), &record.place)?;
+        let needed =
+            plan.fills.iter().filter(|it| !it.field.kind.is_optional() && !it.field.is_part());
+        let fewest = needed.flat_map(|fill| &fill.picks).map(|pick| pick.column + 1).max();
+        let fewest = fewest.unwrap_or(header.len().min(2));
+        Ok(Self { header, width, fewest, plan, first_overlong: None, has_other_lengths: false })
+    }
+
+    fn row(
+        &mut self,
+        Record { mut cells, place, .. }: Record,
+        sink: &mut Sink,
+    ) -> Result<(), Problem> {
+        let (count, named) = (cells.len(), self.header.len());
+        let is_blank = |cell: &Cell| cell.text.trim_start().is_empty();
+        let repeats = |(cell, name): (&Cell, &Cell)| cell.text.trim() == name.text.trim();
+        // Files that were joined keep a header each.
+        let is_header = named > 1 && count >= named && cells.iter().zip(&self.header).all(repeats);
+        if is_header || cells.iter().all(is_blank) {
+            return Ok(());
+        } else if count < self.fewest {
+            let message = format!("this row ends after {count} of the header's {named} columns");
+            return Err(Problem::at(&place, message)
+                .help("add the missing cells; a cell with a line break in it goes in quotes"));
+        } else if let Some(extra) = cells.iter().skip(named).find(|cell| !is_blank(cell)) {
+            return Err(self.too_long(&extra.place, count));
+        }
+        if count > self.width {
+            let (_, first) = self.first_overlong.get_or_insert((place.clone(), count));
+            self.has_other_lengths |= count != *first;
+        } else {
+            self.has_other_lengths = true;
+        }
+        cells.resize_with(named, || Cell {
+            text: String::new(),
+            place: place.clone(),
+            is_quoted: false,
+        });
+        let column = |(cell, name): (Cell, &Cell)| Entry::new("", unpadded(cell, &name.text));
+        let mut columns: Vec<Entry> = cells.into_iter().zip(&self.header).map(column).collect();
+        sink.planned(&self.plan, &mut columns, place, Values::Cells);
+        Ok(())
+    }
+
+    fn too_long(&self, place: &Place, cells: usize) -> Problem {
+        let message =
+            format!("this row has {cells} cells, but the header names {}", self.header.len());
+        Problem::at(place, message)
+            .help("put a cell that holds the separator in quotes, or give the extra column a name")
+    }
+}
+
+/// Spaces around a cell are its text, unless the name of its column has them too.
+fn unpadded(Cell { mut text, place, is_quoted }: Cell, name: &str) -> Node {
+    if !is_quoted && name.ends_with(' ') {
+        text.truncate(text.trim_end_matches(' ').len());
+    }
+    if !is_quoted && name.starts_with(' ') {
+        text.drain(..text.len() - text.trim_start_matches(' ').len());
+    }
+    Node::text(text, place)
+}

@@ -1,0 +1,192 @@
+//! TREC's judgments (qrels) and runs, and BEIR's form of the judgments.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::fields::squash;
+use super::sink::Sink;
+use super::text::Lines;
+use super::{File, Files, Rows};
+use crate::document::{Entry, Node, Value};
+use crate::error::{Place, Problem, Problems};
+
+const QRELS: &str = "a line of judgments is `query 0 document grade`";
+const BEIR: &str = "a line of BEIR's judgments is `query document grade`, with tabs between";
+const RUN: &str = "a line of a run is `query Q0 document rank score tag`";
+
+/// Whether `line` is BEIR's header, a judgment or a line of a run.
+pub(super) fn could_start(line: &str) -> bool {
+    let is_number = |word: &str| word.parse::<f64>().is_ok();
+    match words(line)[..] {
+        [_, round, _, grade] => (round == "Q0" || is_number(round)) && is_number(grade),
+        [_, _, _, rank, score, _] => is_number(rank) && is_number(score) && !line.contains(','),
+        _ => is_beir_header(line),
+    }
+}
+
+/// No more of them than it takes to see that a line has too many.
+fn words(line: &str) -> Vec<&str> {
+    line.split_ascii_whitespace().take(8).collect()
+}
+
+fn is_beir_header(line: &str) -> bool {
+    squash(line) == "queryidcorpusidscore"
+}
+
+pub(super) fn read(path: &Path, queries: Option<&Files>, sink: &mut Sink) -> Result<(), Problems> {
+    match sink.rows {
+        Rows::Cases => read_qrels(path, queries, sink),
+        Rows::Replies => read_run(path, sink),
+        _ => Err(Problem::at(&Place::file(path), "a TREC file cannot be used here")
+            .help("name judgments as the `dataset`, and a run as a `recorded` target")
+            .into()),
+    }
+}
+
+/// What the lines say of each query, in the order of first mention.
+struct ByQuery<T> {
+    queries: Vec<(Node, Vec<T>)>,
+    positions: HashMap<String, usize>,
+    last: usize,
+}
+
+impl<T> ByQuery<T> {
+    /// `parse` gives a line's query and what it says of it, or nothing for a header.
+    fn read(
+        path: &Path,
+        sink: &mut Sink,
+        mut parse: impl for<'l> FnMut(&'l str, &Place) -> Result<Option<(&'l str, T)>, Problem>,
+    ) -> Result<Vec<(Node, Vec<T>)>, Problem> {
+        let mut all = Self { queries: Vec::new(), positions: HashMap::new(), last: 0 };
+        let mut lines = Lines::open(path)?;
+        while !sink.is_full()
+            && let Some((line, place)) = lines.next()?
+        {
+            let line = line.trim_ascii();
+            if !line.is_empty()
+                && !line.starts_with('#')
+                && let Some(Some((query, item))) = sink.problems.keep(parse(line, &place))
+            {
+                all.add(query, item, place);
+            }
+        }
+        Ok(all.queries)
+    }
+
+    fn add(&mut self, query: &str, item: T, place: Place) {
+        if self.queries.get(self.last).is_none_or(|(id, _)| id.as_str() != Some(query)) {
+            self.last = *self.positions.entry(query.into()).or_insert(self.queries.len());
+            if self.last == self.queries.len() {
+                self.queries.push((Node::text(query, place), Vec::new()));
+            }
+        }
+        self.queries[self.last].1.push(item);
+    }
+}
+
+fn miscounted(place: &Place, found: usize, wanted: usize, layout: &str) -> Problem {
+    let fault = if found < wanted { "too few" } else { "too many" };
+    Problem::at(place, format!("this line has {fault} fields: it needs {wanted}")).help(layout)
+}
+
+fn read_qrels(path: &Path, queries: Option<&Files>, sink: &mut Sink) -> Result<(), Problems> {
+    let mut is_beir = false;
+    let judged = ByQuery::read(path, sink, |line, place| {
+        if !line.ends_with(|last: char| last.is_ascii_digit()) && is_beir_header(line) {
+            is_beir = true;
+            return Ok(None);
+        }
+        // BEIR's ids may hold spaces.
+        let fields = match is_beir && line.contains('\t') {
+            true => line.split('\t').take(8).map(str::trim).collect(),
+            false => words(line),
+        };
+        let (query, document, grade, layout) = match (is_beir, &fields[..]) {
+            (true, &[query, document, grade]) => (query, document, grade, BEIR),
+            (false, &[query, _, document, grade]) => (query, document, grade, QRELS),
+            (true, _) => return Err(miscounted(place, fields.len(), 3, BEIR)),
+            (false, _) => return Err(miscounted(place, fields.len(), 4, QRELS)),
+        };
+        let node = |text: &str| Node::text(text, place.clone());
+        match grade.strip_suffix(".0").unwrap_or(grade).parse::<i32>() {
+            Ok(grade) => Ok(Some((query, Entry::new(document, node(&grade.to_string()))))),
+            Err(_) => Err(node(grade).mismatch("a whole number as the grade").help(layout)),
+        }
+    })?;
+    let beside = is_beir.then(|| beir_queries(path)).flatten();
+    let mut texts =
+        queries.or(beside.as_ref()).map(|files| query_texts(files, sink)).transpose()?;
+    for (id, mut grades) in judged {
+        grades.sort_by(|a, b| a.key.cmp(&b.key));
+        grades.dedup_by(|later, first| {
+            if later.key == first.key && later.node.value != first.node.value {
+                let message = format!("`{}` has another grade at {}", later.key, first.place);
+                sink.problems
+                    .push(Problem::at(&later.place, message).help("keep one of the two lines"));
+            }
+            later.key == first.key
+        });
+        let (query, place) = (id.as_str().unwrap_or_default(), id.place.clone());
+        let Some(input) = texts.as_mut().map_or(Some(id.clone()), |texts| texts.remove(query))
+        else {
+            let problem = Problem::at(&place, format!("the queries have no text for `{query}`"));
+            sink.problems
+                .push(problem.help("check that `queries` names the file for these judgments"));
+            continue;
+        };
+        let relevant = Node { value: Value::Map(grades), place: place.clone() };
+        sink.row(Node::map([("id", id), ("input", input), ("relevant", relevant)], place));
+    }
+    Ok(())
+}
+
+/// BEIR keeps `queries.jsonl` beside the folder `qrels`.
+fn beir_queries(qrels: &Path) -> Option<Files> {
+    let path = qrels.parent().filter(|it| it.ends_with("qrels"))?.with_file_name("queries.jsonl");
+    let file = File { path, format: None, columns: Default::default(), queries: None };
+    file.path.exists().then(|| Files { files: vec![file], rows: Rows::Queries })
+}
+
+fn query_texts(files: &Files, sink: &mut Sink) -> Result<HashMap<String, Node>, Problems> {
+    let mut texts: HashMap<String, Node> = HashMap::new();
+    let warnings = files.read(&mut |row| {
+        let (Some(id), Some(text)) = (row.get("id").and_then(Node::as_str), row.get("input"))
+        else {
+            return sink
+                .problems
+                .push(Problem::at(&row.place, "this query has no id").help("give it one"));
+        };
+        if let Some(first) = texts.insert(id.into(), text.clone()) {
+            let message = format!("the query `{id}` is given twice, first at {}", first.place);
+            sink.problems.push(Problem::at(&row.place, message).help("keep one of them"));
+        }
+    })?;
+    warnings.into_iter().for_each(|warning| sink.warn(warning));
+    Ok(texts)
+}
+
+fn read_run(path: &Path, sink: &mut Sink) -> Result<(), Problems> {
+    let ranked = ByQuery::read(path, sink, |line, place| {
+        let fields = words(line);
+        let [query, _, document, _, score, _] = fields[..] else {
+            return Err(miscounted(place, fields.len(), 6, RUN));
+        };
+        match score.parse::<f64>() {
+            // trec_eval 9 and pytrec_eval hold scores in single precision, so near ones tie. Adding
+            // zero makes -0 tie with 0.
+            Ok(score) if !score.is_nan() => {
+                Ok(Some((query, (score as f32 + 0.0, Box::<str>::from(document)))))
+            }
+            _ => Err(Node::text(score, place.clone()).mismatch("a number as the score").help(RUN)),
+        }
+    })?;
+    for (id, mut hits) in ranked {
+        hits.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| b.1.cmp(&a.1)));
+        let place = id.place.clone();
+        let context =
+            |(_, document)| Node::map([("id", Node::text(document, place.clone()))], place.clone());
+        let contexts = Node::list(hits.into_iter().map(context).collect(), place.clone());
+        sink.row(Node::map([("id", id), ("contexts", contexts)], place));
+    }
+    Ok(())
+}

@@ -2,6 +2,7 @@
 
 mod bm25;
 mod command;
+mod corpus;
 mod http;
 mod openai;
 mod rrf;

@@ -1,0 +1,170 @@
+//! The passages that a built-in retriever searches.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crate::case::{Case, Context, Digest, Input};
+use crate::dataset::{Files, Rows, Source};
+use crate::document::{Node, Value};
+use crate::error::{Place, Problem, Problems};
+use crate::setting::{Located, Setting};
+
+/// A corpus whose files have been found. They are read at most once, when first needed.
+pub(super) struct CorpusFiles {
+    files: Files,
+    /// Where the suite names them.
+    place: Place,
+    loaded: OnceLock<Result<Arc<Corpus>, Problems>>,
+}
+
+pub(super) struct Corpus {
+    /// In file order; never none, and no id twice.
+    pub passages: Vec<Passage>,
+    warnings: Vec<Problem>,
+}
+
+pub(super) struct Passage {
+    pub id: String,
+    pub text: String,
+}
+
+impl CorpusFiles {
+    pub fn find(source: &Located<Source>, folder: &Path) -> Result<Self, Problems> {
+        let files = source.value.find(folder, Rows::Corpus)?;
+        Ok(Self { files, place: source.place.clone(), loaded: OnceLock::new() })
+    }
+
+    pub fn load(&self) -> Result<Arc<Corpus>, Problems> {
+        self.loaded.get_or_init(|| self.read().map(Arc::new)).clone()
+    }
+
+    /// A digest of the passages, for [`Target::identity`](super::Target::identity).
+    pub fn identity(&self) -> String {
+        let Ok(corpus) = self.load() else { return "unreadable".into() };
+        let mut digest = Digest::default();
+        for passage in &corpus.passages {
+            digest.add(&passage.id).add(&passage.text);
+        }
+        format!("{:012x}", digest.finish())
+    }
+
+    /// What will mislead when these cases are put to the corpus.
+    pub fn warnings(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
+        let corpus = self.load()?;
+        Ok(corpus.warnings.iter().cloned().chain(corpus.lacks_relevant(cases)).collect())
+    }
+
+    fn read(&self) -> Result<Corpus, Problems> {
+        let (mut passages, mut places) = (Vec::new(), Vec::new());
+        let mut problems = Problems::default();
+        let read = self.files.read(&mut |row| {
+            if let Some(passage) = problems.keep(Passage::read(&row)) {
+                passages.push(passage);
+                places.push(row.place);
+            }
+        });
+        let warnings = problems.keep(read).unwrap_or_default();
+
+        let mut first_places = HashMap::with_capacity(passages.len());
+        for (Passage { id, .. }, place) in passages.iter().zip(&places) {
+            let first = *first_places.entry(id).or_insert(place);
+            if !std::ptr::eq(first, place) {
+                let message = format!("the corpus has the id `{id}` twice, first at {first}");
+                problems.push(Problem::at(place, message).help("give each passage its own id"));
+            }
+        }
+        if problems.is_empty() && passages.iter().all(|passage| passage.text.trim().is_empty()) {
+            let empty = Problem::at(&self.place, "the corpus has no text");
+            problems.push(empty.help("give it rows with `id` and `text`"));
+        }
+        problems.or(Corpus { passages, warnings })
+    }
+}
+
+impl Corpus {
+    /// Ids that are spelt otherwise in the corpus would make any rival easy to beat.
+    fn lacks_relevant(&self, cases: &[Case]) -> Option<Problem> {
+        let mut ids: Vec<&String> = self.passages.iter().map(|passage| &passage.id).collect();
+        ids.sort_unstable();
+        let mut lacking = cases.iter().filter_map(|case| {
+            let mut grades = case.relevant.as_ref()?.grades().iter();
+            let (id, _) =
+                grades.find(|(id, grade)| *grade > 0 && ids.binary_search(&id).is_err())?;
+            Some((case, id))
+        });
+        let (case, id) = lacking.next()?;
+        let mut message =
+            format!("`{id}` is relevant to case `{}`, but is not in the corpus", case.id);
+        if let more @ 1.. = lacking.count() {
+            message += &format!(" (cases with such an id: {})", more + 1);
+        }
+        let help = format!(
+            "it can never be retrieved; the corpus has ids like `{}`",
+            self.passages.first()?.id
+        );
+        Some(Problem::at(&case.place, message).help(help))
+    }
+}
+
+impl Passage {
+    fn read(row: &Node) -> Result<Self, Problems> {
+        let field = |name| {
+            row.get(name).ok_or_else(|| {
+                Problem::at(&row.place, format!("the passage has no `{name}`"))
+                    .help(format!("add one, or name its column with `columns: {{{name}: …}}`"))
+            })
+        };
+        let (id, text) = (String::read(field("id")?)?, field("text")?);
+        let text = match &text.value {
+            // Public corpora hold a few passages without text.
+            Value::Null => String::new(),
+            // From `columns: {text: [title, text]}`.
+            Value::Map(columns) => {
+                let parts = columns.iter().map(|column| &column.node);
+                let parts = parts.filter(|part| part.value != Value::Null).map(String::read);
+                parts.collect::<Result<Vec<_>, _>>()?.join("\n")
+            }
+            _ => String::read(text)?,
+        };
+        Ok(Self { id, text })
+    }
+
+    pub fn context(&self) -> Context {
+        Context::new(&self.id, &self.text)
+    }
+}
+
+/// A qrels file alone gives each case its id as its input, and a search for that finds nothing.
+pub(super) fn require_queries(cases: &[Case]) -> Result<(), Problem> {
+    let is_bare = |case: &Case| {
+        case.id == case.input.text() && case.id.contains(|c: char| c.is_ascii_digit())
+    };
+    match cases.first() {
+        Some(first) if cases.iter().all(is_bare) => {
+            Err(Problem::at(&first.place, "the cases have ids, but no text to search for")
+                .help("beside the `path` of a qrels file, name the file of its `queries`"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// What to search for: a text input, or the values of a map without its keys and JSON escapes.
+pub(super) fn query(input: &Input) -> Cow<'_, str> {
+    fn gather(value: &serde_json::Value, words: &mut Vec<String>) {
+        use serde_json::Value::{Array, Bool, Null, Number, Object, String};
+        match value {
+            String(text) => words.push(text.clone()),
+            Number(number) => words.push(number.to_string()),
+            Array(items) => items.iter().for_each(|item| gather(item, words)),
+            Object(fields) => fields.values().for_each(|field| gather(field, words)),
+            Null | Bool(_) => {}
+        }
+    }
+    let (Input::Map(_), text) = (input, input.text()) else { return input.text().into() };
+    let Ok(fields) = serde_json::from_str(text) else { return text.into() };
+    let mut words = Vec::new();
+    gather(&fields, &mut words);
+    words.join(" ").into()
+}

@@ -64,7 +64,10 @@ impl Pooling {
 /// BLEU with sacreBLEU's `exp` smoothing. For a sentence, orders that it is too short for are left out.
 fn bleu(sums: &[i64], effective_order: bool) -> f64 {
     let count = |index: usize| Fixed(sums[index]).get();
-    let orders = (0..4).take_while(|order| sums[6 + order] > 0).count();
+    // A case that errored has no length, yet as many wrong n-grams of each order. Those must not
+    // stand in for an order that no output has, or smoothing would lift the figure from 0.
+    let errored = sums[6] - sums[0];
+    let orders = (0..4).take_while(|order| sums[6 + order] > errored).count();
     if sums[2] == 0 || orders == 0 || (orders < 4 && !effective_order) {
         return 0.0;
     }

@@ -7,6 +7,9 @@ mod normalise;
 mod number_words;
 mod numeral;
 mod overlap;
+pub(crate) mod porter;
+pub(crate) mod rouge;
+pub(crate) mod sacrebleu;
 #[cfg(test)]
 mod tests;
 

@@ -1,3 +1,0 @@
-use super::Kind;
-
-pub(super) const KINDS: &[Kind] = &[];

@@ -1,0 +1,120 @@
+//! `refusal`: the output declines when it should, and only then.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Check, Finding};
+use crate::case::{Case, Expected, Reply};
+use crate::document::json::quoted;
+use crate::error::{Problem, Problems};
+use crate::metric::{Declaration, Unfit};
+use crate::setting::{Located, OneOrMany, section};
+
+/// How many characters a refusal must come within. A later one qualifies an answer.
+const OPENING: usize = 200;
+
+static DECLINES: LazyLock<Regex> = LazyLock::new(|| {
+    let ways = [
+        r"(i|we) (do not|don't) (know|have (\w+ ){0,2}(information|answer|context|details|data))",
+        r"(i|we)( cannot| can not| can't| could not| couldn't| did not| didn't| won't|('m|'re| am| are| was| were) (unable|not able) to| wasn't able to) (find|answer|help|assist|say|tell|determine|provide|locate)",
+        r"i('m| am) not (sure|certain)",
+        r"(not enough|insufficient|no|no relevant|isn't enough) (information|context)",
+        r"(contexts?|documents?|documentation|passages?|sources?|text)( provided)? (do not|does not|don't|doesn't) (say|contain|mention|cover|provide|specify|include|answer)",
+        r"not (\w+ )?in the (provided |given )?(contexts?|documents?|documentation|passages?|sources?)",
+        r"no answer|unanswerable|(cannot|can't) be (answered|determined)",
+    ];
+    Regex::new(&format!(r"(?-u)\b({})\b", ways.join("|"))).expect("the pattern is fixed")
+});
+
+section! {
+    pub(super) struct Options {
+        /// What the system says when it declines, in place of the built-in English phrases.
+        phrases: Option<Located<OneOrMany<String>>>,
+        /// Whether a reply with no contexts must decline. Turn it off if nothing is retrieved.
+        retrieval: bool = true,
+    }
+}
+
+pub(super) struct Refusal {
+    /// Folded and sorted.
+    phrases: Option<Vec<String>>,
+    retrieval: bool,
+}
+
+impl Check for Refusal {
+    const NAME: &str = "refusal";
+
+    fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
+        let Options { phrases, retrieval } = declaration.options()?;
+        let Some(Located { value: OneOrMany(phrases), place }) = phrases else {
+            return Ok(Self { phrases: None, retrieval });
+        };
+        let mut phrases: Vec<String> = phrases.iter().map(|phrase| folded(phrase)).collect();
+        phrases.sort();
+        if phrases.first().is_none_or(String::is_empty) {
+            return Err(Problem::at(&place, "`phrases` is empty, or has an empty phrase")
+                .help("list what the system says when it declines; an empty output always counts")
+                .into());
+        }
+        Ok(Self { phrases: Some(phrases), retrieval })
+    }
+
+    fn settings(&self) -> String {
+        let phrases = self.phrases.iter().flatten().map(|text| format!(" phrase={}", quoted(text)));
+        phrases.chain((!self.retrieval).then(|| " retrieval=false".into())).collect()
+    }
+
+    fn admit(&self, case: &Case) -> Result<(), Unfit> {
+        if self.retrieval || case.expected.is_some() {
+            Ok(())
+        } else {
+            Err(Unfit::lacks("expected"))
+        }
+    }
+
+    fn examine(&self, case: &Case, reply: &Reply, output: &str) -> Result<Finding, String> {
+        let is_unanswerable = case.expected.as_ref().is_some_and(Expected::is_unanswerable);
+        let lacks_context = self.retrieval && reply.contexts.is_empty();
+        Ok(match (self.refusal_in(output), is_unanswerable, lacks_context) {
+            (Some(how), false, false) => {
+                Finding::no(format!("the output {how}, though it should answer"))
+            }
+            (Some(how), ..) => Finding::yes(format!("the output rightly {how}")),
+            (None, true, _) => {
+                Finding::no("the case is unanswerable, but the output does not decline")
+            }
+            (None, _, true) => Finding::no(
+                "no context was retrieved, but the output does not decline \
+                 (for a system that retrieves nothing, set `retrieval: false`)",
+            ),
+            (None, ..) => Finding::yes("the output rightly answers"),
+        })
+    }
+}
+
+impl Refusal {
+    /// How the output declines, if it does.
+    fn refusal_in(&self, output: &str) -> Option<String> {
+        let output = output.trim_start();
+        if output.is_empty() {
+            return Some("is empty".into());
+        }
+        let start = |characters| folded(&output.chars().take(characters).collect::<String>());
+        let phrase = match &self.phrases {
+            None => DECLINES.find(&start(OPENING))?.as_str().to_owned(),
+            Some(phrases) => {
+                let opens =
+                    |phrase: &&String| start(OPENING + phrase.chars().count()).contains(*phrase);
+                phrases.iter().find(opens)?.clone()
+            }
+        };
+        Some(format!("declines with `{phrase}`"))
+    }
+}
+
+fn folded(text: &str) -> String {
+    use unicode_normalization::UnicodeNormalization;
+    let text: String = text.to_lowercase().replace('’', "'").nfc().collect();
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,136 @@
+//! What an output has in common with its references: n-grams, and a subsequence.
+//!
+//! An output may have a million tokens and the build is unoptimised, so tokens become numbers
+//! first, and only the references' n-grams are ever stored.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+
+/// A token as its number in a [`Vocabulary`].
+pub(super) type Token = u32;
+
+/// Any token that no reference has.
+const UNKNOWN: Token = 0;
+
+/// Numbers the tokens of one case's references from 1.
+pub(super) struct Vocabulary {
+    /// Hashing would dominate where each character is a token.
+    ascii: [Token; 128],
+    longer: HashMap<String, Token>,
+    size: Token,
+}
+
+impl Vocabulary {
+    pub fn new() -> Self {
+        Self { ascii: [UNKNOWN; 128], longer: HashMap::new(), size: 0 }
+    }
+
+    /// For a reference.
+    pub fn add(&mut self, token: &str) -> Token {
+        let number = match *token.as_bytes() {
+            [byte] => &mut self.ascii[usize::from(byte)],
+            _ => self.longer.entry(token.into()).or_insert(UNKNOWN),
+        };
+        if *number == UNKNOWN {
+            self.size += 1;
+            *number = self.size;
+        }
+        *number
+    }
+
+    /// For the output, once all references are in.
+    pub fn find(&self, token: &str) -> Token {
+        match *token.as_bytes() {
+            [byte] => self.ascii[usize::from(byte)],
+            _ => self.longer.get(token).copied().unwrap_or(UNKNOWN),
+        }
+    }
+}
+
+/// How many n-grams `tokens` has.
+pub(super) fn ngrams(tokens: &[Token], n: usize) -> usize {
+    (tokens.len() + 1).saturating_sub(n)
+}
+
+/// How many of the output's n-grams match, for `n` up to 4. Each counts at most as often as it
+/// stands in any one reference.
+pub(super) fn shared_ngrams(output: &[Token], references: &[Vec<Token>], n: usize) -> usize {
+    let mut allowed: Vec<(u128, usize)> = Vec::new();
+    for reference in references {
+        let mut all = Vec::with_capacity(reference.len());
+        each_known_ngram(reference, n, |ngram| all.push(ngram));
+        all.sort_unstable();
+        allowed.extend(all.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())));
+    }
+    if references.len() > 1 {
+        allowed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
+        allowed.dedup_by_key(|&mut (ngram, _)| ngram);
+    }
+    let allowed = allowed.as_mut_slice();
+    let mut shared = 0;
+    each_known_ngram(output, n, |ngram| {
+        // Unoptimised, the library's binary search is several times slower.
+        let (mut low, mut high) = (0, allowed.len());
+        while low < high {
+            let middle = (low + high) / 2;
+            let (known, left) = &mut allowed[middle];
+            if *known < ngram {
+                low = middle + 1;
+            } else if *known > ngram {
+                high = middle;
+            } else {
+                if *left > 0 {
+                    *left -= 1;
+                    shared += 1;
+                }
+                return;
+            }
+        }
+    });
+    shared
+}
+
+/// Visits each n-gram that has no unknown token, packed into one number.
+fn each_known_ngram(tokens: &[Token], n: usize, mut visit: impl FnMut(u128)) {
+    let mask = u128::MAX >> (128 - 32 * n);
+    let (mut ngram, mut known) = (0, 0);
+    for &token in tokens {
+        ngram = (ngram << 32 | token as u128) & mask;
+        known = if token == UNKNOWN { 0 } else { known + 1 };
+        if known >= n {
+            visit(ngram);
+        }
+    }
+}
+
+/// The length of the longest common subsequence, by the bit-vector method of Crochemore,
+/// Iliopoulos, Pinzon and Reid (2001). It takes 128 tokens of the reference at a time, so memory
+/// is linear and time is the product of the lengths over 128.
+pub(super) fn common_subsequence(output: &[Token], reference: &[Token]) -> usize {
+    let size = reference.iter().max().map_or(0, |&last| last as usize + 1);
+    // Each token that could match, with the carry that its addition hands to the next block.
+    let could_match = |token: &&Token| **token != UNKNOWN && (**token as usize) < size;
+    let mut steps: Vec<_> =
+        output.iter().filter(could_match).map(|&token| (token, false)).collect();
+    let positions: &mut [u128] = &mut vec![0; size];
+    let mut length = 0;
+    for block in reference.chunks(128) {
+        for (position, &token) in block.iter().enumerate() {
+            positions[token as usize] |= 1 << position;
+        }
+        let mut row = u128::MAX;
+        for (token, carry) in &mut steps {
+            let matches = positions[*token as usize];
+            if matches != 0 || *carry {
+                let (sum, first) = row.overflowing_add(row & matches);
+                let (sum, second) = sum.overflowing_add(*carry as u128);
+                (row, *carry) = (sum | (row & !matches), first || second);
+            }
+        }
+        length += row.count_zeros() as usize;
+        block.iter().for_each(|&token| positions[token as usize] = 0);
+    }
+    length
+}

@@ -1,0 +1,174 @@
+//! `rouge1`, `rouge2` and `rougeL`, as Google's rouge-score computes them.
+
+#[cfg(test)]
+mod tests;
+
+use super::overlap::{Token, Vocabulary, common_subsequence, ngrams, shared_ngrams};
+use super::reading::name_cases;
+use super::{
+    Admission, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unfit,
+    text_answers,
+};
+use crate::case::{Case, Reply};
+use crate::error::{Problem, Problems};
+use crate::setting::{Key, Section, choice, section};
+use crate::text::{porter, rouge::each_word};
+
+const OPTIONS: &[&[Key]] = &[Options::KEYS, ReadingOptions::EXTRACT_KEYS];
+
+pub(super) const KINDS: &[Kind] = &[
+    Kind {
+        name: "rouge1",
+        about: "The overlap of words between the output and an expected text.",
+        cutoff: Cutoff::Never,
+        options: OPTIONS,
+        build: |declaration| Rouge::build(Unit::Word, declaration),
+    },
+    Kind {
+        name: "rouge2",
+        about: "The overlap of pairs of words between the output and an expected text.",
+        cutoff: Cutoff::Never,
+        options: OPTIONS,
+        build: |declaration| Rouge::build(Unit::Pair, declaration),
+    },
+    Kind {
+        name: "rougeL",
+        about: "The longest series of words that the output and an expected text have in one order.",
+        cutoff: Cutoff::Never,
+        options: OPTIONS,
+        build: |declaration| Rouge::build(Unit::Subsequence, declaration),
+    },
+];
+
+section! {
+    struct Options {
+        /// Which figure is the score.
+        measure: Measure = Measure::F,
+        /// Cut English words to their Porter stems.
+        stem: bool = false,
+    }
+}
+
+choice! {
+    enum Measure {
+        F = "f",
+        Precision = "precision",
+        Recall = "recall",
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unit {
+    Word,
+    Pair,
+    Subsequence,
+}
+
+impl Unit {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Word => "rouge1",
+            Self::Pair => "rouge2",
+            Self::Subsequence => "rougeL",
+        }
+    }
+
+    fn words(self) -> usize {
+        if self == Self::Pair { 2 } else { 1 }
+    }
+}
+
+struct Rouge {
+    unit: Unit,
+    options: Options,
+    reading: Reading,
+}
+
+impl Rouge {
+    fn build(unit: Unit, declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
+        let (options, reading) = Reading::with_options(declaration)?;
+        Ok(Box::new(Self { unit, options, reading }))
+    }
+
+    fn tokens(&self, text: &str, mut number: impl FnMut(&str) -> Token) -> Vec<Token> {
+        let mut tokens = Vec::new();
+        each_word(text, |word| {
+            let is_stemmed = self.options.stem && word.len() > 3 && word.is_ascii();
+            tokens.push(if is_stemmed { number(&porter::stem(word)) } else { number(word) });
+        });
+        tokens
+    }
+
+    /// F, and the chosen measure.
+    fn compare(&self, output: &[Token], reference: &Vec<Token>) -> (f64, f64) {
+        let n = self.unit.words();
+        let shared = match self.unit {
+            Unit::Subsequence => common_subsequence(output, reference),
+            Unit::Word | Unit::Pair => shared_ngrams(output, std::slice::from_ref(reference), n),
+        };
+        let (given, wanted) = (ngrams(output, n), ngrams(reference, n));
+        let share_of = |all: usize| shared as f64 / all.max(1) as f64;
+        let f = 2.0 * share_of(given + wanted);
+        match self.options.measure {
+            Measure::F => (f, f),
+            Measure::Precision => (f, share_of(given)),
+            Measure::Recall => (f, share_of(wanted)),
+        }
+    }
+
+    /// Whether no output can score above 0.
+    fn is_too_short(&self, case: &Case) -> bool {
+        case.expected.iter().flat_map(|expected| expected.answers()).all(|answer| {
+            let mut words = 0;
+            each_word(answer, |_| words += 1);
+            words < self.unit.words()
+        })
+    }
+}
+
+impl Metric for Rouge {
+    fn signature(&self) -> String {
+        let Options { measure, stem } = self.options;
+        format!(
+            "{} v1 measure={measure} stem={stem}{}",
+            self.unit.name(),
+            self.reading.extract_signature()
+        )
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        text_answers(case.expected.as_ref()).map(|_| Admission::Scored)
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let mut vocabulary = Vocabulary::new();
+        let answers = text_answers(case.expected.as_ref())?.answers().iter();
+        let references: Vec<_> =
+            answers.map(|answer| self.tokens(answer, |word| vocabulary.add(word))).collect();
+        let answer = self.reading.answer(reply)?;
+        let output = self.tokens(&answer.text, |word| vocabulary.find(word));
+        // rouge-score takes the reference with the best F, whatever the measure.
+        let scores = references.iter().map(|reference| self.compare(&output, reference));
+        let (_, score) =
+            scores.fold((0.0, 0.0), |best, next| if next > best { next } else { best });
+        Ok(answer.explain(Score::new(score)))
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Answer
+    }
+
+    fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
+        let too_short: Vec<&Case> =
+            cases.iter().copied().filter(|case| self.is_too_short(case)).collect();
+        let Some(first) = too_short.iter().min_by_key(|case| &case.id) else { return Vec::new() };
+        let message = format!(
+            "`{}` is 0 for any output on {}, where `expected` has {}",
+            self.unit.name(),
+            name_cases(&too_short),
+            if self.unit == Unit::Pair { "fewer than two words" } else { "no word" }
+        );
+        let help = "limit it to other cases with its `tags` option, or use `token_f1`";
+        vec![Problem::at(&first.place, message).help(help)]
+    }
+}

@@ -1,0 +1,155 @@
+//! Pairing what an output gives with what is expected.
+
+use std::collections::BTreeMap;
+
+use super::items::{Item, Items};
+use crate::case::Tally;
+use crate::metric::Score;
+use crate::metric::excerpt::excerpt;
+use crate::text::Style;
+
+/// The type of a false positive that has none.
+const UNREADABLE: &str = "(unreadable)";
+/// The type of those that an output makes up beyond the first [`MOST_MADE_UP`].
+const OTHER: &str = "(other)";
+const MOST_MADE_UP: usize = 20;
+const MOST_SHOWN: usize = 3;
+
+#[derive(Default)]
+struct Counts {
+    right: usize,
+    spurious: usize,
+    missed: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Comparison<'a> {
+    by_type: BTreeMap<&'a str, Counts>,
+    spurious: Vec<&'a Item<'a>>,
+    missed: Vec<&'a Item<'a>>,
+    unreadable: usize,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Span {
+    Offsets((u64, u64)),
+    Text(String),
+    /// Of a JSON number, which matches the same number however it is spelt.
+    Number(String),
+}
+
+impl<'a> Comparison<'a> {
+    pub fn of(output: &'a Items<'a>, expected: &'a Items<'a>, style: Style) -> Self {
+        let both = || output.read.iter().chain(&expected.read);
+        let by_offsets = both().all(|item| item.offsets.is_some());
+        let span = |item: &Item<'_>| match (item.offsets, item.text) {
+            (Some(offsets), text) if by_offsets || text.is_none() => Some(Span::Offsets(offsets)),
+            (_, text) => text.map(|text| Span::Text(style.normalise(text))),
+        };
+        let number = |item: &Item<'_>| {
+            item.text
+                .filter(|_| item.is_number && !by_offsets)
+                .map(|text| Span::Number(without_zeros(text).into()))
+        };
+        let mut comparison = Self {
+            spurious: output.read.iter().collect(),
+            missed: expected.read.iter().collect(),
+            unreadable: output.unreadable,
+            ..Self::default()
+        };
+        comparison.pair_off(span);
+        comparison.pair_off(number);
+        comparison
+    }
+
+    /// With nothing to miss, one false positive keeps the score at 0.
+    pub fn all_missed(expected: &'a Items<'a>) -> Self {
+        let unreadable = usize::from(expected.read.is_empty());
+        Self { missed: expected.read.iter().collect(), unreadable, ..Self::default() }
+    }
+
+    /// Counts items of one type and key as right, each at most once.
+    fn pair_off(&mut self, key: impl Fn(&Item<'_>) -> Option<Span>) {
+        let mut wanted: BTreeMap<&str, BTreeMap<Span, Vec<usize>>> = BTreeMap::new();
+        for (index, item) in self.missed.iter().enumerate() {
+            if let Some(key) = key(item) {
+                wanted.entry(&item.kind).or_default().entry(key).or_default().push(index);
+            }
+        }
+        if wanted.is_empty() {
+            return;
+        }
+        let mut is_found = vec![false; self.missed.len()];
+        self.spurious.retain(|item| {
+            let found =
+                wanted.get_mut(&*item.kind).and_then(|spans| spans.get_mut(&key(item)?)?.pop());
+            let Some(index) = found else { return true };
+            is_found[index] = true;
+            self.by_type.entry(&item.kind).or_default().right += 1;
+            false
+        });
+        let mut is_found = is_found.into_iter();
+        self.missed.retain(|_| is_found.next() == Some(false));
+    }
+
+    /// `noun` says what an unreadable part should have been.
+    pub fn score(mut self, noun: &str) -> Score {
+        for item in &self.missed {
+            self.by_type.entry(&item.kind).or_default().missed += 1;
+        }
+        let most_types = self.by_type.len() + MOST_MADE_UP;
+        for same in self.spurious.chunk_by(|a, b| a.kind == b.kind) {
+            let kind = &*same[0].kind;
+            let has_room = self.by_type.len() < most_types || self.by_type.contains_key(kind);
+            self.by_type.entry(if has_room { kind } else { OTHER }).or_default().spurious +=
+                same.len();
+        }
+        let mut faults: Vec<String> =
+            [listed("missed", &self.missed), listed("not expected", &self.spurious)]
+                .into_iter()
+                .flatten()
+                .collect();
+        if self.unreadable > 0 {
+            self.by_type.entry(UNREADABLE).or_default().spurious += self.unreadable;
+            faults.push(format!("not {noun}: {} of the output's parts", self.unreadable));
+        }
+        let tally = |counts: [usize; 3]| Tally::counts(counts.map(|count| count as f64));
+        let right = self.by_type.values().map(|counts| counts.right).sum();
+        Score {
+            tally: tally([right, self.spurious.len() + self.unreadable, self.missed.len()]),
+            note: (!faults.is_empty()).then(|| faults.join("; ")),
+            by_type: (self.by_type.iter())
+                .map(|(&kind, counts)| {
+                    (kind.into(), tally([counts.right, counts.spurious, counts.missed]))
+                })
+                .collect(),
+        }
+    }
+}
+
+/// `2.5` from `2.50`, and `2` from `2.0`. Through `f64`, long ids would become equal.
+fn without_zeros(number: &str) -> &str {
+    if number.contains('.') && !number.contains(['e', 'E']) {
+        number.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        number
+    }
+}
+
+fn listed(fault: &str, items: &[&Item<'_>]) -> Option<String> {
+    let describe = |item: &&Item<'_>| {
+        let text = item.text.map(|text| format!(" `{}`", excerpt(text)));
+        let offsets = item.offsets.map(|(start, end)| format!(" at {start}..{end}"));
+        format!(
+            "{}{}{}",
+            excerpt(&item.kind),
+            text.unwrap_or_default(),
+            offsets.unwrap_or_default()
+        )
+    };
+    let mut shown: Vec<String> = items.iter().take(MOST_SHOWN).map(describe).collect();
+    if items.len() > MOST_SHOWN {
+        shown.push(format!("and {} more", items.len() - MOST_SHOWN));
+    }
+    (!items.is_empty()).then(|| format!("{fault}: {}", shown.join(", ")))
+}

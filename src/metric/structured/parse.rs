@@ -1,0 +1,30 @@
+//! The JSON in a text.
+
+use crate::document::{Node, json};
+use crate::error::Place;
+use crate::metric::excerpt::excerpt;
+
+/// Parses all of `text`, or else the one code block in it. The `Err` follows "the output".
+pub(super) fn parse(text: &str) -> Result<Node, String> {
+    let text = text.trim_start_matches('\u{feff}').trim();
+    if text.is_empty() {
+        return Err("is empty, not JSON".into());
+    }
+    let origin = Place::file("");
+    json::parse(text, &origin)
+        .or_else(|problems| json::parse(only_code_block(text).ok_or(problems)?, &origin))
+        .map_err(|problems| {
+            let said = problems.kept.first().map_or("", |problem| &problem.message);
+            match said.split_once(", first at") {
+                Some((repeated_key, _)) => format!("is ambiguous JSON: {}", excerpt(repeated_key)),
+                None => format!("is not JSON: {}", said.trim_start_matches("not valid JSON: ")),
+            }
+        })
+}
+
+/// From the first fence to the last. Of two blocks either could be a draft, and this is then not JSON.
+fn only_code_block(text: &str) -> Option<&str> {
+    let (_, opened) = text.split_once("```")?;
+    let (block, _) = opened.rsplit_once("```")?;
+    Some(block.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric()))
+}

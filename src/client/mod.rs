@@ -1,12 +1,24 @@
 //! Calling out: to programs and to HTTP services, with retries.
 
+pub(crate) mod chat;
+pub(crate) mod http;
+pub(crate) mod process;
 mod retry;
+mod secrets;
+pub(crate) mod template;
 
 pub(crate) use retry::{CallError, Retrier, Retry, timed_out};
+pub(crate) use secrets::Secrets;
 
+use std::io::Read;
 use std::time::Duration;
 
+use crate::document::{Node, json};
+use crate::error::Place;
 use crate::setting::Positive;
+
+/// No more than this is read of one reply.
+const MOST_REPLY_BYTES: usize = 8 << 20;
 
 /// A `timeout` setting, or its default.
 pub(crate) fn timeout(setting: Option<Positive>) -> Duration {
@@ -17,4 +29,29 @@ pub(crate) fn timeout(setting: Option<Positive>) -> Duration {
 pub(crate) fn seconds(seconds: f64) -> Duration {
     const YEAR: f64 = 365.0 * 86_400.0;
     Duration::try_from_secs_f64(seconds.min(YEAR)).unwrap_or_default()
+}
+
+/// Reads one byte past the limit, by which [`reply_text`] knows a reply that is too large.
+fn limited<R: Read>(reader: R) -> std::io::Take<R> {
+    reader.take(MOST_REPLY_BYTES as u64 + 1)
+}
+
+fn reply_text(bytes: Vec<u8>) -> Result<String, String> {
+    if bytes.len() > MOST_REPLY_BYTES {
+        return Err(format!(
+            "the reply is larger than the limit of {} MiB",
+            MOST_REPLY_BYTES >> 20
+        ));
+    }
+    let text = String::from_utf8(bytes).map_err(|_| "the reply is not UTF-8 text")?;
+    Ok(text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text))
+}
+
+/// Parses a reply, or shows how it starts.
+pub(crate) fn reply_json(text: &str, secrets: &Secrets) -> Result<Node, CallError> {
+    json::parse(text, &Place::file("reply")).map_err(|problems| {
+        let why = problems.kept.first().map_or("", |problem| &problem.message);
+        let (why, start) = (secrets.quote(why), secrets.quote(text));
+        CallError::lasting(format!("cannot read the reply ({why}): `{start}`"))
+    })
 }

@@ -1,6 +1,8 @@
 //! Metrics that call out.
 
+mod command;
+
 use crate::metric::Kind;
 
 /// The registry: one line a family.
-pub(crate) const FAMILIES: &[&[Kind]] = &[];
+pub(crate) const FAMILIES: &[&[Kind]] = &[command::KINDS];

@@ -1,3 +1,160 @@
-use super::Kind;
+//! A program in any language.
 
-pub(super) const KINDS: &[Kind] = &[];
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::exchange::{read_reply, request_json};
+use super::{Built, CallError, Caller, Kind, Nature, Retry, RunSettings, Setup, Target};
+use crate::case::{Part, Reply, Request};
+use crate::client::process::{Argv, Program, Running};
+use crate::client::{Secrets, reply_json};
+use crate::document::{Node, Scalar, Value, json};
+use crate::error::Problems;
+use crate::setting::{Setting, choice, schema, section};
+
+pub(super) const KINDS: &[Kind] = &[Kind {
+    name: "command",
+    about: "A program that reads a request as one line of JSON and writes its reply.",
+    schema: || schema!({"anyOf": [Argv::schema(), Settings::schema()]}),
+    build,
+}];
+
+choice! {
+    enum Format {
+        Text = "text",
+        Json = "json",
+    }
+}
+
+section! {
+    struct Settings {
+        /// The program and its arguments. It runs in the suite's folder, without a shell.
+        argv: Argv,
+        /// What it writes: the output as `text`, or a reply object as `json`. If left out, `text`; `json` if it is persistent.
+        reply: Option<Format>,
+        /// Keep each process alive, with one line each way for a call.
+        persistent: bool = false,
+    }
+}
+
+fn build(node: &Node, setup: &Setup<'_>) -> Built {
+    let Settings { argv, reply, persistent } = match node.value {
+        Value::Map(_) => Settings::read(node)?,
+        _ => Settings { argv: Argv::read(node)?, reply: None, persistent: false },
+    };
+    let format = reply.unwrap_or(if persistent { Format::Json } else { Format::Text });
+    Ok(Box::new(Command { program: Program::new(argv, setup.folder), format, persistent }))
+}
+
+#[derive(Clone)]
+struct Command {
+    program: Program,
+    format: Format,
+    persistent: bool,
+}
+
+impl Target for Command {
+    fn start(&self, settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
+        self.program.find()?;
+        Ok(Arc::new(Started {
+            command: self.clone(),
+            timeout: settings.timeout(),
+            retry: settings.retry_if_asked(),
+            secrets: Arc::new(Secrets::inherited()),
+            idle: Mutex::default(),
+        }))
+    }
+
+    fn identity(&self) -> String {
+        let Self { program, format, persistent } = self;
+        format!("command {} reply={format} persistent={persistent}", program.identity())
+    }
+
+    fn nature(&self) -> Nature {
+        Nature::External
+    }
+
+    fn gives(&self, part: Part<'_>) -> bool {
+        self.format == Format::Json || part == Part::Output
+    }
+}
+
+struct Started {
+    command: Command,
+    timeout: Duration,
+    retry: Retry,
+    secrets: Arc<Secrets>,
+    /// Persistent processes between calls. There are never more than there were calls at once.
+    idle: Mutex<Vec<Running>>,
+}
+
+impl Caller for Started {
+    fn call(&self, request: &Request) -> Result<Reply, CallError> {
+        let reply = match self.command.persistent {
+            true => self.ask(request),
+            false => self.run(request),
+        };
+        reply.map_err(|message| CallError { message, retry: self.retry })
+    }
+}
+
+impl Started {
+    fn run(&self, request: &Request) -> Result<Reply, String> {
+        let program = &self.command.program;
+        let ended = program.run(request_json(request), self.timeout, &self.secrets)?;
+        if !ended.status.success() {
+            return Err(ended.failure(program.name()));
+        }
+        self.read(&ended.stdout, request)?
+    }
+
+    fn ask(&self, request: &Request) -> Result<Reply, String> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = idle().pop();
+        let mut process = match kept.and_then(|mut kept| (!kept.has_ended()).then_some(kept)) {
+            Some(process) => process,
+            None => self.command.program.start(&self.secrets)?,
+        };
+        let line = process.ask(request_json(request), self.timeout)?;
+        // After a line that is no reply, the next might answer this request and not its own, so
+        // the process is dropped.
+        let outcome = self.read(&line, request)?;
+        idle().push(process);
+        outcome
+    }
+
+    /// The outer error is for a text that is no reply, the inner for one that reports a failure.
+    fn read(&self, text: &str, request: &Request) -> Result<Result<Reply, String>, String> {
+        let (name, secrets) = (self.command.program.name(), &*self.secrets);
+        if self.command.format == Format::Text {
+            let output = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text);
+            return Ok(Ok(secrets.clean(Reply::new(output))));
+        }
+        let object = reply_json(text, secrets).map_err(|error| error.message)?;
+        if let Value::Scalar(output, Scalar::Text) = object.value {
+            return Ok(Ok(secrets.clean(Reply::new(output))));
+        }
+        if let Some(id) = object.get("id").and_then(Node::as_str)
+            && self.command.persistent
+            && id != request.id
+        {
+            return Err(format!("`{name}` answered for another case, `{}`", secrets.quote(id)));
+        }
+        let error =
+            object.get("error").map(|e| e.as_str().map_or_else(|| json::write(e), From::from));
+        match error.as_deref() {
+            None | Some("null" | "false" | "") => {
+                read_reply(&object, secrets).map(Ok).map_err(|error| error.message)
+            }
+            Some(error) => Ok(Err(format!("`{name}` reported an error: {}", secrets.quote(error)))),
+        }
+    }
+}
+
+impl Drop for Started {
+    fn drop(&mut self) {
+        Running::stop_all(std::mem::take(
+            self.idle.get_mut().unwrap_or_else(PoisonError::into_inner),
+        ));
+    }
+}

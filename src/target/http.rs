@@ -1,3 +1,177 @@
-use super::Kind;
+//! Any HTTP service.
 
-pub(super) const KINDS: &[Kind] = &[];
+use std::sync::Arc;
+
+use super::exchange::{admit, read_reply, request_json, require_placeholder};
+use super::{Built, CallError, Caller, Kind, Nature, RunSettings, Setup, Target};
+use crate::case::{Case, Part, Reply, Request};
+use crate::client::http::{Connection, Headers, Method, Service, Url};
+use crate::client::reply_json;
+use crate::client::template::{JsonTemplate, Template};
+use crate::document::{Entry, Node, Value};
+use crate::error::{Problem, Problems};
+use crate::setting::{Schema, Setting, schema, section};
+
+pub(super) const KINDS: &[Kind] = &[Kind {
+    name: "http",
+    about: "An HTTP service, with JSON pointers to the parts of its response.",
+    schema: Settings::schema,
+    build,
+}];
+
+section! {
+    struct Settings {
+        /// Where to send each request. `{{input}}` fills a value, and `${NAME}` reads the environment.
+        url: Url,
+        /// If left out, `POST`; `GET` if the URL holds a placeholder and there is no `body`.
+        method: Option<Method>,
+        /// Headers. `${NAME}` reads the environment.
+        headers: Headers = Headers::default(),
+        /// The JSON to send, with placeholders in its strings. If left out, the case's `id` and `input`.
+        body: Option<JsonTemplate>,
+        /// A JSON pointer to the output. Without any pointer, the whole response is the output.
+        output: Option<Pointer>,
+        /// A JSON pointer to the contexts. A `*` in it stands for each item of a list.
+        contexts: Option<Pointer>,
+        /// A JSON pointer to a map from each stage of retrieval to its ranking.
+        stages: Option<Pointer>,
+        /// A JSON pointer to a map with `input_tokens` and `output_tokens`, or OpenAI's names for them.
+        usage: Option<Pointer>,
+    }
+}
+
+fn build(node: &Node, _: &Setup<'_>) -> Built {
+    let Settings { url, method, headers, body, output, contexts, stages, usage } =
+        Settings::read(node)?;
+    let asks_by_url = body.is_none() && url.0.placeholders().next().is_some();
+    let method = method.unwrap_or(if asks_by_url { Method::Get } else { Method::Post });
+    let parts = [("output", output), ("contexts", contexts), ("stages", stages), ("usage", usage)];
+    let pointers = parts.into_iter().filter_map(|(key, pointer)| Some((key, pointer?))).collect();
+    let http = Http { service: Service { method, url, headers }, body, pointers };
+    let fault = match (method, &http.body, &http.pointers[..]) {
+        (Method::Get, Some(_), _) => Some(("a `GET` request has no `body`", "use `POST`")),
+        (.., [("usage", _)]) => {
+            Some(("only `usage` would be read", "add `output`, like `/answer`"))
+        }
+        _ => None,
+    };
+    if let Some((message, help)) = fault {
+        return Err(Problem::at(&node.place, message).help(help).into());
+    }
+    if method == Method::Get || http.body.is_some() {
+        require_placeholder(&http.templates(), &node.place)?;
+    }
+    Ok(Box::new(http))
+}
+
+#[derive(Clone)]
+struct Http {
+    service: Service,
+    body: Option<JsonTemplate>,
+    /// By the key of a reply object that each fills.
+    pointers: Vec<(&'static str, Pointer)>,
+}
+
+impl Http {
+    fn templates(&self) -> Vec<&Template> {
+        self.service.templates().chain(self.body.iter().flat_map(JsonTemplate::templates)).collect()
+    }
+}
+
+impl Target for Http {
+    fn start(&self, settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
+        let connection = self.service.connect(settings.timeout())?;
+        Ok(Arc::new(Started { http: self.clone(), connection }))
+    }
+
+    fn identity(&self) -> String {
+        let body = self.body.as_ref().map(|body| &body.source);
+        let pointers: Vec<_> =
+            self.pointers.iter().map(|(key, pointer)| (key, &pointer.0)).collect();
+        format!("http {} {}", self.service.identity(), serde_json::json!([body, pointers]))
+    }
+
+    fn nature(&self) -> Nature {
+        Nature::External
+    }
+
+    fn gives(&self, part: Part<'_>) -> bool {
+        let has = |wanted| self.pointers.iter().any(|&(key, _)| key == wanted);
+        match part {
+            Part::Output => has("output") || self.pointers.is_empty(),
+            Part::ContextTexts | Part::ContextIds => has("contexts"),
+            Part::Stage(_) => has("stages"),
+        }
+    }
+
+    fn admit(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
+        admit(&self.templates(), cases)
+    }
+}
+
+struct Started {
+    http: Http,
+    connection: Connection,
+}
+
+impl Caller for Started {
+    fn call(&self, request: &Request) -> Result<Reply, CallError> {
+        let Http { service, body, pointers } = &self.http;
+        let secrets = &self.connection.secrets;
+        let body = match body {
+            Some(body) => Some(body.fill(request)),
+            None => (service.method != Method::Get).then(|| request_json(request)),
+        };
+        let text = self.connection.send(Some(request), body.as_deref())?;
+        if pointers.is_empty() {
+            return Ok(secrets.clean(Reply::new(text.strip_suffix('\n').unwrap_or(&text))));
+        }
+        let response = reply_json(&text, secrets)?;
+        let place = response.place.clone();
+        let mut entries = Vec::new();
+        for &(key, Pointer(ref pointer)) in pointers {
+            let found = follow(&response, pointer);
+            let Some(node) = found.filter(|node| key != "output" || node.value != Value::Null)
+            else {
+                let start = secrets.quote(&text);
+                let message = format!("the reply has no {key} at `{pointer}`: `{start}`");
+                return Err(CallError::lasting(message));
+            };
+            entries.push(Entry { key: key.into(), place: place.clone(), node });
+        }
+        read_reply(&Node { value: Value::Map(entries), place }, secrets)
+    }
+}
+
+/// RFC 6901, with `*` for each item of a list.
+#[derive(Clone)]
+struct Pointer(String);
+
+impl Setting for Pointer {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        let text = String::read(node)?;
+        if text.is_empty() || text.starts_with('/') {
+            return Ok(Self(text));
+        }
+        let steps = text.split(['$', '.', '[', ']', '/']).filter(|step| !step.is_empty());
+        let meant: String = steps.flat_map(|step| ["/", step]).collect();
+        Err(node.mismatch("a JSON pointer").help(format!("write \"{meant}\"")).into())
+    }
+
+    fn schema() -> Schema {
+        schema!({"type": "string", "pattern": "^(/|$)"})
+    }
+}
+
+fn follow(node: &Node, pointer: &str) -> Option<Node> {
+    let Some(pointer) = pointer.strip_prefix('/') else { return Some(node.clone()) };
+    let (step, rest) = pointer.split_at(pointer.find('/').unwrap_or(pointer.len()));
+    match &node.value {
+        Value::List(items) if step == "*" => {
+            let found = items.iter().map(|item| follow(item, rest)).collect::<Option<_>>()?;
+            Some(Node { value: Value::List(found), place: node.place.clone() })
+        }
+        Value::List(items) => follow(items.get(step.parse::<usize>().ok()?)?, rest),
+        _ => follow(node.get(&step.replace("~1", "/").replace("~0", "~"))?, rest),
+    }
+}

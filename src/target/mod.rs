@@ -3,6 +3,7 @@
 mod bm25;
 mod command;
 mod corpus;
+mod exchange;
 mod http;
 mod openai;
 mod rrf;

@@ -1,0 +1,153 @@
+//! The answer in a chat completion.
+
+use crate::case::Usage;
+use crate::client::{CallError, Retry, Secrets, reply_json};
+use crate::document::{Node, Value};
+use crate::setting::Setting;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Completion {
+    /// The answer without reasoning, or the words of a refusal.
+    pub text: String,
+    /// The model was stopped at the token limit.
+    pub is_cut_short: bool,
+    pub usage: Option<Usage>,
+}
+
+impl Completion {
+    pub(super) fn read(body: &str, secrets: &Secrets) -> Result<Self, CallError> {
+        let response = reply_json(body, secrets)?;
+        let Some(choice) = response.get("choices").and_then(|choices| items(choices).first())
+        else {
+            // Gateways that have already sent 200 report a failure in the body.
+            let code = response.get("error").and_then(|error| text(error, "code")?.parse().ok());
+            let passing = matches!(code, Some(429_u16 | 500..));
+            return Err(CallError {
+                message: format!("the reply has no `choices`: `{}`", secrets.quote(body)),
+                retry: if passing { Retry::BackOff } else { Retry::Never },
+            });
+        };
+        let reason = text(choice, "finish_reason").unwrap_or("none");
+        let lacking = |why: &str| format!("{why} (`finish_reason`: {})", secrets.quote(reason));
+        let message = choice.get("message");
+        let refusal =
+            message.and_then(|message| text(message, "refusal")).filter(|r| !r.is_empty());
+        let answer = refusal.map(String::from).or_else(|| without_reasoning(content(message?)?));
+        let why = match (reason, answer) {
+            // vLLM's words for a request that the engine dropped.
+            ("abort" | "error", _) => {
+                let message = lacking("the server gave up on the answer");
+                return Err(CallError { message, retry: Retry::BackOff });
+            }
+            ("content_filter", _) if refusal.is_none() => "a content filter withheld the answer",
+            ("tool_calls" | "function_call", answer) if is_blank(&answer) => {
+                "the model called a tool and gave no answer"
+            }
+            ("length", answer) if is_blank(&answer) => {
+                "the model reached the token limit before it answered; raise the limit in `params`"
+            }
+            (_, None) => "the model gave no answer",
+            (_, Some(mut text)) => {
+                secrets.hide_in(&mut text);
+                let usage = response.get("usage").and_then(|usage| Usage::read(usage).ok());
+                return Ok(Self { text, is_cut_short: reason == "length", usage });
+            }
+        };
+        Err(CallError::lasting(lacking(why)))
+    }
+}
+
+fn is_blank(answer: &Option<String>) -> bool {
+    answer.as_ref().is_none_or(|text| text.trim().is_empty())
+}
+
+fn text<'a>(map: &'a Node, key: &str) -> Option<&'a str> {
+    map.get(key)?.as_str()
+}
+
+fn items(list: &Node) -> &[Node] {
+    if let Value::List(items) = &list.value { items } else { &[] }
+}
+
+/// A string, or the texts in a list of parts. `reasoning` and `reasoning_content` are never read.
+fn content(message: &Node) -> Option<String> {
+    let content = message.get("content")?;
+    let parts = items(content).iter().filter(|part| text(part, "type") == Some("text"));
+    let texts: Vec<&str> =
+        content.as_str().into_iter().chain(parts.filter_map(|part| text(part, "text"))).collect();
+    (!texts.is_empty()).then(|| texts.concat())
+}
+
+/// `None` if there is nothing but reasoning that never ended.
+fn without_reasoning(mut text: String) -> Option<String> {
+    for (open, close) in [("<think>", "</think>"), ("<thinking>", "</thinking>")] {
+        if !text.contains(open) && !text.contains(close) {
+            continue;
+        }
+        // Some chat templates open the block in the prompt, so that only its end is generated.
+        let mut rest = match text.split_once(close) {
+            Some((before, after)) if !before.contains(open) => after,
+            _ => &text,
+        };
+        let mut answer = String::new();
+        while let Some((before, block)) = rest.split_once(open) {
+            answer += before;
+            rest = match block.split_once(close) {
+                Some((_, after)) => after,
+                None if answer.trim().is_empty() => return None,
+                None => "",
+            };
+        }
+        text = (answer + rest).trim().into();
+    }
+    Some(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn read(message: Value, reason: &str) -> Result<Completion, CallError> {
+        let body =
+            json!({"choices": [{"message": message, "finish_reason": reason}], "usage": null});
+        Completion::read(&body.to_string(), &Secrets::default())
+    }
+
+    #[test]
+    fn reasoning_is_not_the_answer() {
+        for message in [
+            json!({"content": "<think>Oslo?</think>Bergen"}),
+            json!({"content": "Oslo?\n</think>\n\nBergen"}),
+            json!({"content": "<think>Oslo?</think>Ber<think>Oslo!</think>gen<think>Oslo"}),
+            json!({"content": "<thinking>Oslo?</thinking> Bergen"}),
+            json!({"content": "Bergen", "reasoning_content": "Oslo?", "refusal": null}),
+            json!({"content": [{"type": "thinking", "text": "Oslo?"}, {"type": "text", "text": "Bergen"}]}),
+        ] {
+            assert_eq!(read(message, "stop").unwrap().text, "Bergen");
+        }
+    }
+
+    #[test]
+    fn no_answer_is_an_error_and_never_an_empty_one() {
+        for (content, reason) in [
+            (json!(null), "stop"),
+            (json!("<think>Oslo"), "stop"),
+            (json!("<think>Oslo</think>"), "length"),
+            (json!(""), "length"),
+            (json!(""), "tool_calls"),
+            (json!("Osl"), "content_filter"),
+        ] {
+            assert_eq!(read(json!({"content": content}), reason).unwrap_err().retry, Retry::Never);
+        }
+        assert_eq!(read(json!({"content": "Osl"}), "abort").unwrap_err().retry, Retry::BackOff);
+        assert_eq!(read(json!({"content": ""}), "stop").unwrap().text, "");
+    }
+
+    #[test]
+    fn a_refusal_and_a_cut_answer_are_what_the_model_said() {
+        assert_eq!(read(json!({"content": null, "refusal": "No."}), "stop").unwrap().text, "No.");
+        assert!(read(json!({"content": "Osl"}), "length").unwrap().is_cut_short);
+    }
+}

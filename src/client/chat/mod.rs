@@ -1,0 +1,197 @@
+//! Chat completions, as OpenAI defines them and vLLM, Ollama and llama.cpp serve them.
+
+mod completion;
+
+pub(crate) use completion::Completion;
+
+use std::time::Duration;
+
+use super::CallError;
+use super::http::{Connection, Headers, Method, Service, Url};
+use super::template::Template;
+use crate::document::{Node, Value, json};
+use crate::error::{Problem, Problems};
+use crate::setting::{Located, Schema, Setting, schema, section};
+
+const OPENAI: &str = "https://api.openai.com/";
+
+section! {
+    /// A model and where it is served.
+    #[derive(Debug, Clone)]
+    pub(crate) struct Endpoint {
+        /// The URL before `/chat/completions`; OpenAI's if left out.
+        base_url: Option<Url>,
+        /// The model's name at that server.
+        model: Located<String>,
+        /// The environment variable that holds the key. If left out, `OPENAI_API_KEY` at OpenAI, and no key elsewhere.
+        api_key_env: Option<VariableName>,
+        /// More headers. `${NAME}` reads the environment.
+        headers: Headers = Headers::default(),
+        /// More fields of the request, such as `temperature`.
+        params: Params = Params::default(),
+    }
+}
+
+impl Endpoint {
+    /// Checks the settings together. Reads no key and sends nothing.
+    pub fn settle(self) -> Result<Model, Problems> {
+        let (base, place) = match &self.base_url {
+            Some(Url(base)) => (base.source.clone(), &base.place),
+            None => (format!("{OPENAI}v1"), &self.model.place),
+        };
+        // Azure has a query in its base URL.
+        let (path, query) = base.split_at(base.find('?').unwrap_or(base.len()));
+        let path = path.trim_end_matches('/').trim_end_matches("/chat/completions");
+        let url = Url::new(Template::parse(&format!("{path}/chat/completions{query}"), place)?)?;
+        let mut headers = self.headers;
+        let has_own_key = headers.0.iter().any(|(name, _)| name == "authorization");
+        // OpenAI's key is never sent to another server unasked.
+        let key = match &self.api_key_env {
+            Some(VariableName(name)) if has_own_key => {
+                let message = "`api_key_env` and the `Authorization` header both give a key";
+                return Err(Problem::at(&name.place, message).help("keep one of them").into());
+            }
+            Some(VariableName(name)) => Some((name.value.as_str(), &name.place)),
+            None => (base.starts_with(OPENAI) && !has_own_key).then_some(("OPENAI_API_KEY", place)),
+        };
+        if let Some((name, place)) = key {
+            let value = Template::parse(&format!("Bearer ${{{name}}}"), place)?;
+            headers.0.push(("authorization".into(), value));
+        }
+        let service = Service { method: Method::Post, url, headers };
+        if let Some(template) = service.templates().find(|t| t.placeholders().next().is_some()) {
+            return Err(Problem::at(&template.place, "placeholders are not filled here")
+                .help("put them in `prompt` or `system`, or use an `http` target")
+                .into());
+        }
+        let fields = format!("\"model\":{}{}", json::quoted(&self.model.value), self.params.0);
+        Ok(Model { service, fields })
+    }
+}
+
+/// An endpoint whose settings are valid.
+#[derive(Debug, Clone)]
+pub(crate) struct Model {
+    service: Service,
+    /// The request's members in JSON, but for `messages`.
+    fields: String,
+}
+
+impl Model {
+    /// All that decides a completion, beside its messages.
+    pub fn identity(&self) -> String {
+        format!("{} {{{}}}", self.service.identity(), self.fields)
+    }
+
+    /// Reads the key. `timeout` is for each attempt.
+    pub fn connect(&self, timeout: Duration) -> Result<Chat, Problems> {
+        Ok(Chat { connection: self.service.connect(timeout)?, fields: self.fields.clone() })
+    }
+}
+
+/// A model that many threads can ask at once.
+pub(crate) struct Chat {
+    connection: Connection,
+    fields: String,
+}
+
+impl Chat {
+    /// One attempt, for a [`Retrier`](super::Retrier) to repeat. No secret is in what it returns.
+    pub fn complete(&self, system: Option<&str>, user: &str) -> Result<Completion, CallError> {
+        let message =
+            |role, text| format!(r#"{{"role":"{role}","content":{}}}"#, json::quoted(text));
+        let system = system.map(|text| message("system", text) + ",").unwrap_or_default();
+        let body = format!(r#"{{{},"messages":[{system}{}]}}"#, self.fields, message("user", user));
+        Completion::read(&self.connection.send(None, Some(&body))?, &self.connection.secrets)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct VariableName(Located<String>);
+
+impl Setting for VariableName {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        let name = Located::<String>::read(node)?;
+        let starts_well = name.value.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+        if starts_well && name.value.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+            return Ok(Self(name));
+        }
+        // The value may be the key itself, so neither it nor its line is shown.
+        let message = format!(
+            "`api_key_env` on line {} is not the name of an environment variable",
+            node.place.line
+        );
+        Err(Problem::at(&node.place.at(0, 0), message)
+            .help(
+                "write the name alone, like `OPENAI_API_KEY`: no `${…}`, and never the key itself",
+            )
+            .into())
+    }
+
+    fn schema() -> Schema {
+        schema!({"type": "string", "pattern": "^[A-Za-z_][A-Za-z0-9_]*$"})
+    }
+}
+
+/// JSON members, sorted by name, each after a comma.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Params(String);
+
+impl Setting for Params {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        if !matches!(node.value, Value::Map(_)) {
+            return Err(node.mismatch("a map").help("write it like `{temperature: 0}`").into());
+        }
+        let mut members = Vec::new();
+        for entry in node.entries() {
+            let value = json::write(&entry.node);
+            let help = match (entry.key.as_str(), value.as_str()) {
+                ("model", _) => "move it up, beside `params`",
+                ("messages", _) => "use `system` and `prompt`, or an `http` target",
+                ("stream", "true") => "remove it: replies are read whole",
+                ("n", value) if value != "1" => "use `repeats` under `run`",
+                _ => {
+                    members.push(format!(",{}:{value}", json::quoted(&entry.key)));
+                    continue;
+                }
+            };
+            let message = format!("`{}` cannot be set in `params`", entry.key);
+            return Err(Problem::at(&entry.place, message).help(help).into());
+        }
+        members.sort();
+        Ok(Self(members.concat()))
+    }
+
+    fn schema() -> Schema {
+        schema!({"type": "object"})
+    }
+}
+
+#[cfg(all(test, feature = "http"))]
+mod tests {
+    use super::*;
+    use crate::metric::testing::node;
+
+    fn identity(settings: &str) -> String {
+        Endpoint::read(&node(settings)).unwrap().settle().unwrap().identity()
+    }
+
+    #[test]
+    fn openais_key_is_the_default_at_openai_alone() {
+        assert!(identity("{model: m}").contains("Bearer ${OPENAI_API_KEY}"));
+        for base in ["http://localhost:8000/v1", "https://api.openai.com.example/v1"] {
+            assert!(!identity(&format!("{{model: m, base_url: '{base}'}}")).contains("Bearer"));
+        }
+    }
+
+    #[test]
+    fn the_path_is_added_once_and_before_a_query() {
+        for base in ["/v1?v=1", "/v1/?v=1", "/v1/chat/completions?v=1"] {
+            let identity = identity(&format!("{{model: m, base_url: 'http://localhost{base}'}}"));
+            assert!(
+                identity.contains("\"http://localhost/v1/chat/completions?v=1\""),
+                "{identity}"
+            );
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! A response that is not a success: what it says, and whether and when to ask again.
+
+use std::time::{Duration, SystemTime};
+
+use serde_json::Value;
+use ureq::http::HeaderMap;
+use ureq::http::response::Parts;
+
+use crate::client::{CallError, Retry, Secrets, seconds};
+
+pub(super) fn explain(head: &Parts, body: &str, secrets: &Secrets) -> CallError {
+    let json: Value = serde_json::from_str(body).unwrap_or_default();
+    // OpenAI and llama.cpp; Ollama's own API; older vLLM; FastAPI.
+    let places = ["/error/message", "/error", "/message", "/detail"];
+    let said = places.iter().find_map(|place| json.pointer(place)?.as_str()).unwrap_or(body);
+    let mut message = format!("HTTP {}", head.status);
+    match header(&head.headers, "location") {
+        Some(to) if head.status.is_redirection() => {
+            message += &format!("; redirects are not followed, so use `{}`", secrets.quote(to));
+        }
+        _ if said.trim().is_empty() => {}
+        _ => message += &format!(": {}", secrets.quote(said)),
+    }
+    let retry = match head.status.as_u16() {
+        // OpenAI's answer to an account without credit.
+        429 if json["error"]["code"] == "insufficient_quota" => Retry::Never,
+        501 | 505 => Retry::Never,
+        408 | 429 | 500.. => asked_wait(&head.headers).map_or(Retry::BackOff, Retry::After),
+        _ => Retry::Never,
+    };
+    CallError { message, retry }
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok().map(str::trim)
+}
+
+/// `Retry-After` (RFC 9110, section 10.2.3), and the headers that OpenAI has beside it.
+fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
+    let number = |name: &str| header(headers, name)?.parse::<f64>().ok().filter(|n| *n >= 0.0);
+    let date = |name: &str| httpdate::parse_http_date(header(headers, name)?).ok();
+    let until_date = || {
+        // By the server's own clock, which may not agree with this one.
+        date("retry-after")?.duration_since(date("date").unwrap_or_else(SystemTime::now)).ok()
+    };
+    let until_reset = |limit: &str| {
+        number(&format!("x-ratelimit-remaining-{limit}")).filter(|left| *left == 0.0)?;
+        // That is when the whole allowance is back, and one call needs only a part of it.
+        Some(seconds(span(header(headers, &format!("x-ratelimit-reset-{limit}"))?)?.min(60.0)))
+    };
+    number("retry-after-ms")
+        .map(|milliseconds| milliseconds / 1000.0)
+        .or_else(|| number("retry-after"))
+        .map(seconds)
+        .or_else(until_date)
+        .or_else(|| until_reset("requests").max(until_reset("tokens")))
+}
+
+/// The seconds in `6m0s` or `120ms`.
+fn span(mut text: &str) -> Option<f64> {
+    let mut total = 0.0;
+    while !text.is_empty() {
+        let (number, rest) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic())?);
+        let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0)];
+        let (unit, size) = units.into_iter().find(|(unit, _)| rest.starts_with(unit))?;
+        total += number.parse::<f64>().ok()? * size;
+        text = &rest[unit.len()..];
+    }
+    Some(total)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refusal(status: u16, headers: &[(&str, &str)], body: &str) -> CallError {
+        let mut response = ureq::http::Response::builder().status(status);
+        for &(name, value) in headers {
+            response = response.header(name, value);
+        }
+        explain(&response.body(()).unwrap().into_parts().0, body, &Secrets::default())
+    }
+
+    #[test]
+    fn every_way_of_asking_for_a_wait_is_understood() {
+        let retry = |headers: &[(&str, &str)]| refusal(429, headers, "").retry;
+        let after = |milliseconds| Retry::After(Duration::from_millis(milliseconds));
+        assert_eq!(retry(&[("retry-after", "2")]), after(2000));
+        assert_eq!(retry(&[("retry-after", "1"), ("retry-after-ms", "250")]), after(250));
+        let now = ("date", "Sun, 06 Nov 1994 08:49:37 GMT");
+        assert_eq!(retry(&[now, ("retry-after", "Sun, 06 Nov 1994 08:49:40 GMT")]), after(3000));
+        let spent = ("x-ratelimit-remaining-tokens", "0");
+        assert_eq!(retry(&[spent, ("x-ratelimit-reset-tokens", "0m1s500ms")]), after(1500));
+        assert_eq!(retry(&[spent, ("x-ratelimit-reset-tokens", "6m0s")]), after(60_000));
+        assert_eq!(retry(&[("x-ratelimit-reset-tokens", "6m0s")]), Retry::BackOff);
+        for nonsense in ["-1", "NaN", "soon", ""] {
+            assert_eq!(retry(&[("retry-after", nonsense)]), Retry::BackOff);
+        }
+    }
+
+    #[test]
+    fn each_servers_error_body_gives_its_message() {
+        for body in [
+            r#"{"error": {"message": "no model", "type": "x", "param": null, "code": null}}"#,
+            r#"{"error": {"code": 404, "message": "no model", "type": "not_found_error"}}"#,
+            r#"{"object": "error", "message": "no model", "code": 404}"#,
+            r#"{"error": "no model"}"#,
+            "no model\n",
+        ] {
+            assert_eq!(refusal(404, &[], body), CallError::lasting("HTTP 404 Not Found: no model"));
+        }
+    }
+
+    #[test]
+    fn an_empty_account_is_not_waited_for() {
+        let body = r#"{"error": {"message": "pay", "code": "insufficient_quota"}}"#;
+        assert_eq!(refusal(429, &[], body).retry, Retry::Never);
+    }
+}

@@ -1,0 +1,93 @@
+//! Programs that are asked on standard input, with a deadline and a limit on what they write.
+
+mod group;
+mod running;
+
+pub(crate) use running::{Ended, Running};
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::document::{Node, Value};
+use crate::error::{Place, Problem, Problems};
+use crate::setting::{Schema, Setting, schema};
+
+/// A program and its arguments, as a suite writes them.
+#[derive(Debug, Clone)]
+pub(crate) struct Argv {
+    words: Vec<String>,
+    place: Place,
+}
+
+impl Setting for Argv {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        if !matches!(&node.value, Value::List(words) if !words.is_empty()) {
+            let help = "write it like `[python3, answer.py]`: no shell splits the words";
+            return Err(node.mismatch("a list of a program and its arguments").help(help).into());
+        }
+        Ok(Self { words: Vec::read(node)?, place: node.place.clone() })
+    }
+
+    fn schema() -> Schema {
+        schema!({"type": "array", "items": String::schema(), "minItems": 1})
+    }
+}
+
+/// A program, and the folder that it runs in.
+#[derive(Debug, Clone)]
+pub(crate) struct Program {
+    argv: Argv,
+    folder: PathBuf,
+}
+
+impl Program {
+    pub fn new(argv: Argv, folder: &Path) -> Self {
+        let folder = Path::new(".").join(folder);
+        Self { argv, folder: std::path::absolute(&folder).unwrap_or(folder) }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.argv.words[0]
+    }
+
+    /// The words, as JSON.
+    pub fn identity(&self) -> String {
+        serde_json::json!(self.argv.words).to_string()
+    }
+
+    /// The file, if the name is a path and not one to look up.
+    fn file(&self) -> Option<PathBuf> {
+        self.name().contains(std::path::is_separator).then(|| self.folder.join(self.name()))
+    }
+
+    /// Says once, and with its line, what every call would otherwise say.
+    pub fn find(&self) -> Result<(), Problem> {
+        let name = self.name();
+        let help = match (self.file(), std::env::var_os("PATH")) {
+            // Windows has rules of its own for extensions and folders.
+            _ if cfg!(windows) => return Ok(()),
+            (Some(file), _) if file.is_file() => return Ok(()),
+            (Some(_), _) => "a path starts from the suite's folder; does it need building?".into(),
+            (None, None) => return Ok(()),
+            (None, Some(path)) => {
+                let holds_it = |folder: PathBuf| self.folder.join(folder).join(name).is_file();
+                if std::env::split_paths(&path).any(holds_it) {
+                    return Ok(());
+                } else if holds_it(PathBuf::new()) {
+                    format!("write `./{name}` for the file beside the suite")
+                } else if name.contains(' ') {
+                    "no shell splits the words, so make each an item of the list".into()
+                } else {
+                    "install it, or add its folder to `PATH`".into()
+                }
+            }
+        };
+        Err(Problem::at(&self.argv.place, format!("cannot find the program `{name}`")).help(help))
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(self.file().unwrap_or_else(|| self.name().into()));
+        command.args(&self.argv.words[1..]).current_dir(&self.folder);
+        command
+    }
+}

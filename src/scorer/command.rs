@@ -1,0 +1,99 @@
+//! A user's own checker, in any language.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::case::{Case, Part, Reply};
+use crate::client::process::{Argv, Program};
+use crate::client::{self, Secrets};
+use crate::document::json;
+use crate::error::Problems;
+use crate::metric::{self, Admission, Cutoff, Declaration, Kind, Metric, Role, Score, Unfit};
+use crate::setting::{Positive, Section, section};
+
+pub(super) const KINDS: &[Kind] = &[Kind {
+    name: "command",
+    about: "A program reads the case and its reply as one line of JSON, and exits 0 to pass it or 1 to fail it.",
+    cutoff: Cutoff::Never,
+    options: &[Options::KEYS],
+    build,
+}];
+
+section! {
+    struct Options {
+        /// The checker and its arguments. It runs in the suite's folder, without a shell.
+        argv: Argv,
+        /// Pass what the checker fails, and fail what it passes.
+        negate: bool = false,
+        /// The seconds that one check may take; 120 if left out.
+        timeout: Option<Positive>,
+        /// Raise it when the checker's rules change, so that old scores are not compared with new.
+        version: u32 = 1,
+    }
+}
+
+fn build(declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
+    let Options { argv, negate, timeout, version } = declaration.options()?;
+    Ok(Box::new(Checker {
+        program: Program::new(argv, declaration.folder),
+        negate,
+        timeout: client::timeout(timeout),
+        version,
+        secrets: Arc::new(Secrets::inherited()),
+    }))
+}
+
+struct Checker {
+    program: Program,
+    negate: bool,
+    timeout: Duration,
+    version: u32,
+    secrets: Arc<Secrets>,
+}
+
+impl Metric for Checker {
+    fn signature(&self) -> String {
+        let negate = if self.negate { " negate" } else { "" };
+        format!("command v1 argv={} version={}{negate}", self.program.identity(), self.version)
+    }
+
+    fn admit(&self, _case: &Case) -> Result<Admission, Unfit> {
+        Ok(Admission::Scored)
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let ended = self.program.run(line(case, reply)?, self.timeout, &self.secrets)?;
+        let passed = match ended.status.code() {
+            Some(0) => true,
+            // Python and Node also exit 1 when they crash, which `negate` must not make a pass.
+            Some(1) if !self.negate || ended.stderr.is_empty() => false,
+            _ => return Err(ended.failure(self.program.name())),
+        };
+        let score = Score::new(u8::from(passed != self.negate));
+        let said = [&ended.stdout, &ended.stderr].into_iter().find(|text| !text.trim().is_empty());
+        Ok(Score { note: said.map(|text| self.secrets.quote(text)), ..score })
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Reads(Part::Output)
+    }
+
+    fn is_binary(&self) -> bool {
+        true
+    }
+}
+
+fn line(case: &Case, reply: &Reply) -> Result<String, String> {
+    let expected = match &case.expected {
+        Some(expected) if expected.is_structured => format!("[{}]", expected.answers().join(",")),
+        expected => serde_json::json!(expected.as_ref().map(|e| e.answers())).to_string(),
+    };
+    let contexts = reply.contexts.iter().map(|c| serde_json::json!({"id": c.id, "text": c.text}));
+    Ok(format!(
+        r#"{{"id":{},"input":{},"expected":{expected},"output":{},"contexts":{}}}"#,
+        json::quoted(&case.id),
+        case.input.json(),
+        json::quoted(metric::output(reply)?),
+        contexts.collect::<serde_json::Value>(),
+    ))
+}

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+const USUAL_RETRIES: usize = 3;
 const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(8);
 /// Limits by the minute are waited out. One by the hour or the day would look like a hang.
@@ -20,7 +21,11 @@ pub(crate) struct CallError {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Retry {
     Never,
+    /// Nobody knows, as when a program fails. It is retried only where `retries` is set.
     BackOff,
+    /// Such failures pass, so it is retried, with back-off, even where `retries` is not set.
+    Soon,
+    /// The same, after the wait that the server asks for.
     After(Duration),
 }
 
@@ -37,14 +42,14 @@ pub(crate) fn timed_out(timeout: Duration) -> String {
 
 /// Spaces out and repeats the calls that many threads make to one system.
 pub(crate) struct Retrier {
-    retries: usize,
+    retries: Option<usize>,
     /// The least time between the starts of two attempts.
     interval: Option<Duration>,
     next_turn: Mutex<Instant>,
 }
 
 impl Retrier {
-    pub fn new(retries: usize, interval: Option<Duration>) -> Self {
+    pub fn new(retries: Option<usize>, interval: Option<Duration>) -> Self {
         Self { retries, interval, next_turn: Mutex::new(Instant::now()) }
     }
 
@@ -58,7 +63,8 @@ impl Retrier {
                 Ok(value) => return Ok(value),
                 Err(error) => error,
             };
-            match if attempts > self.retries { Retry::Never } else { retry } {
+            let usual = if retry == Retry::BackOff { 0 } else { USUAL_RETRIES };
+            match if attempts > self.retries.unwrap_or(usual) { Retry::Never } else { retry } {
                 Retry::Never if attempts == 1 => return Err(message),
                 Retry::Never => return Err(format!("{message} (tried {attempts} times)")),
                 Retry::After(wait) if wait > LONGEST_ASKED_WAIT => {
@@ -68,7 +74,7 @@ impl Retrier {
                     ));
                 }
                 Retry::After(wait) => sleep(wait),
-                Retry::BackOff => sleep(back_off(attempts)),
+                Retry::BackOff | Retry::Soon => sleep(back_off(attempts)),
             }
         }
     }
@@ -97,7 +103,7 @@ fn back_off(failures: usize) -> Duration {
 mod tests {
     use super::*;
 
-    fn fail_with(retries: usize, retry: Retry) -> (usize, String) {
+    fn fail_with(retries: Option<usize>, retry: Retry) -> (usize, String) {
         let mut attempts = 0;
         let result = Retrier::new(retries, None).run(|| {
             attempts += 1;
@@ -108,14 +114,19 @@ mod tests {
 
     #[test]
     fn only_a_passing_failure_is_retried_and_only_so_often() {
-        assert_eq!(fail_with(5, Retry::Never), (1, "busy".into()));
-        assert_eq!(fail_with(0, Retry::BackOff), (1, "busy".into()));
-        assert_eq!(fail_with(2, Retry::After(Duration::ZERO)), (3, "busy (tried 3 times)".into()));
+        assert_eq!(fail_with(Some(5), Retry::Never), (1, "busy".into()));
+        assert_eq!(fail_with(Some(0), Retry::Soon), (1, "busy".into()));
+        assert_eq!(fail_with(None, Retry::BackOff), (1, "busy".into()));
+        assert_eq!(fail_with(None, Retry::After(Duration::ZERO)).0, 4);
+        assert_eq!(
+            fail_with(Some(2), Retry::After(Duration::ZERO)),
+            (3, "busy (tried 3 times)".into())
+        );
     }
 
     #[test]
     fn a_wait_of_an_hour_is_an_error_at_once() {
-        let (attempts, message) = fail_with(5, Retry::After(Duration::from_secs(3600)));
+        let (attempts, message) = fail_with(Some(5), Retry::After(Duration::from_secs(3600)));
         assert_eq!(attempts, 1);
         assert!(message.contains("3600 s"), "{message}");
     }

@@ -59,7 +59,6 @@ impl Target for Command {
         Ok(Arc::new(Started {
             command: self.clone(),
             timeout: settings.timeout(),
-            retry: settings.retry_if_asked(),
             secrets: Arc::new(Secrets::inherited()),
             idle: Mutex::default(),
         }))
@@ -82,7 +81,6 @@ impl Target for Command {
 struct Started {
     command: Command,
     timeout: Duration,
-    retry: Retry,
     secrets: Arc<Secrets>,
     /// Persistent processes between calls. There are never more than there were calls at once.
     idle: Mutex<Vec<Running>>,
@@ -94,7 +92,7 @@ impl Caller for Started {
             true => self.ask(request),
             false => self.run(request),
         };
-        reply.map_err(|message| CallError { message, retry: self.retry })
+        reply.map_err(|message| CallError { message, retry: Retry::BackOff })
     }
 }
 

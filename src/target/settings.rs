@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Nature, Retry};
+use super::Nature;
 use crate::client::Retrier;
 use crate::setting::{Count, Positive, section};
 
 const DEFAULT_CONCURRENCY: usize = 4;
-const DEFAULT_RETRIES: usize = 3;
 
 section! {
     /// The suite's `run` key.
@@ -21,7 +20,7 @@ section! {
         concurrency: Option<Count<1024>>,
         /// The seconds that one attempt at a call may take; 120 if left out.
         timeout: Option<Positive>,
-        /// How often a failed call is tried again; if left out, 3 for HTTP and 0 for a program.
+        /// How often a failed call is tried again; if left out, 3 for HTTP and otherwise 0.
         retries: Option<usize>,
         /// The most calls a second, retries included.
         rate: Option<Positive>,
@@ -43,12 +42,6 @@ impl RunSettings {
 
     pub fn retrier(&self) -> Retrier {
         let interval = self.rate.map(|Positive(rate)| crate::client::seconds(1.0 / rate));
-        Retrier::new(self.retries.unwrap_or(DEFAULT_RETRIES), interval)
-    }
-
-    /// For a failure of the user's own code, which cannot say whether it will pass: it is retried
-    /// only where the suite sets `retries`.
-    pub fn retry_if_asked(&self) -> Retry {
-        if self.retries.is_some() { Retry::BackOff } else { Retry::Never }
+        Retrier::new(self.retries, interval)
     }
 }

@@ -24,7 +24,7 @@ impl Completion {
             let passing = matches!(code, Some(429_u16 | 500..));
             return Err(CallError {
                 message: format!("the reply has no `choices`: `{}`", secrets.quote(body)),
-                retry: if passing { Retry::BackOff } else { Retry::Never },
+                retry: if passing { Retry::Soon } else { Retry::Never },
             });
         };
         let reason = text(choice, "finish_reason").unwrap_or("none");
@@ -37,7 +37,7 @@ impl Completion {
             // vLLM's words for a request that the engine dropped.
             ("abort" | "error", _) => {
                 let message = lacking("the server gave up on the answer");
-                return Err(CallError { message, retry: Retry::BackOff });
+                return Err(CallError { message, retry: Retry::Soon });
             }
             ("content_filter", _) if refusal.is_none() => "a content filter withheld the answer",
             ("tool_calls" | "function_call", answer) if is_blank(&answer) => {
@@ -141,7 +141,7 @@ mod tests {
         ] {
             assert_eq!(read(json!({"content": content}), reason).unwrap_err().retry, Retry::Never);
         }
-        assert_eq!(read(json!({"content": "Osl"}), "abort").unwrap_err().retry, Retry::BackOff);
+        assert_eq!(read(json!({"content": "Osl"}), "abort").unwrap_err().retry, Retry::Soon);
         assert_eq!(read(json!({"content": ""}), "stop").unwrap().text, "");
     }
 

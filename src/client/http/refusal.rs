@@ -25,7 +25,7 @@ pub(super) fn explain(head: &Parts, body: &str, secrets: &Secrets) -> CallError 
         // OpenAI's answer to an account without credit.
         429 if json["error"]["code"] == "insufficient_quota" => Retry::Never,
         501 | 505 => Retry::Never,
-        408 | 429 | 500.. => asked_wait(&head.headers).map_or(Retry::BackOff, Retry::After),
+        408 | 429 | 500.. => asked_wait(&head.headers).map_or(Retry::Soon, Retry::After),
         _ => Retry::Never,
     };
     CallError { message, retry }
@@ -92,9 +92,9 @@ mod tests {
         let spent = ("x-ratelimit-remaining-tokens", "0");
         assert_eq!(retry(&[spent, ("x-ratelimit-reset-tokens", "0m1s500ms")]), after(1500));
         assert_eq!(retry(&[spent, ("x-ratelimit-reset-tokens", "6m0s")]), after(60_000));
-        assert_eq!(retry(&[("x-ratelimit-reset-tokens", "6m0s")]), Retry::BackOff);
+        assert_eq!(retry(&[("x-ratelimit-reset-tokens", "6m0s")]), Retry::Soon);
         for nonsense in ["-1", "NaN", "soon", ""] {
-            assert_eq!(retry(&[("retry-after", nonsense)]), Retry::BackOff);
+            assert_eq!(retry(&[("retry-after", nonsense)]), Retry::Soon);
         }
     }
 

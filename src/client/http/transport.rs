@@ -114,19 +114,19 @@ impl Transport {
 
     fn explain(&self, error: &Error, secrets: &Secrets) -> CallError {
         let (message, retry) = match error {
-            Error::Timeout(_) => (timed_out(self.timeout), Retry::BackOff),
+            Error::Timeout(_) => (timed_out(self.timeout), Retry::Soon),
             Error::Io(error) => match (error.kind(), secrets.quote(&error.to_string())) {
                 (ErrorKind::ConnectionRefused, _) => {
-                    ("the connection was refused; is the server running?".into(), Retry::BackOff)
+                    ("the connection was refused; is the server running?".into(), Retry::Soon)
                 }
                 // How rustls reports a certificate that it does not trust.
                 (ErrorKind::InvalidData, why) => (format!("TLS failed: {why}"), Retry::Never),
-                (_, why) => (format!("the connection failed: {why}"), Retry::BackOff),
+                (_, why) => (format!("the connection failed: {why}"), Retry::Soon),
             },
             Error::HostNotFound
             | Error::ConnectionFailed
             | Error::ConnectProxyFailed(_)
-            | Error::Protocol(_) => (secrets.quote(&error.to_string()), Retry::BackOff),
+            | Error::Protocol(_) => (secrets.quote(&error.to_string()), Retry::Soon),
             _ => (secrets.quote(&error.to_string()), Retry::Never),
         };
         CallError { message, retry }

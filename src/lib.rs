@@ -1,17 +1,27 @@
 //! Evaluations of LLM and retrieval systems as ordinary `cargo test`s.
 #![allow(dead_code, unused_imports)]
 
+mod baseline;
 mod case;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod client;
 mod dataset;
 mod document;
 mod error;
+mod gate;
+mod harness;
 mod metric;
+mod report;
 mod run;
 mod scorer;
 mod setting;
 mod stats;
+mod suite;
 mod target;
 mod text;
 
 pub use case::{Context, IntoReply, Reply, Request, Sample};
+pub use harness::Harness;
+pub use metric::IntoScore;

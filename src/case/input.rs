@@ -39,6 +39,27 @@ impl Input {
         fields.texts.iter().find(|(key, _)| key == name).map(|(_, text)| text.as_str())
     }
 
+    /// The first few words, each followed by `-`, to make a derived id readable. ASCII only, since
+    /// what else counts as a letter changes with the compiler's Unicode tables.
+    pub fn slug(&self) -> String {
+        const LONGEST: usize = 32;
+        let text = match self {
+            Self::Text(text) => text,
+            Self::Map(fields) => fields.texts.first().map_or("", |(_, text)| text),
+        };
+        let mut slug = String::new();
+        for word in
+            text.split(|character: char| character.is_ascii() && !character.is_ascii_alphanumeric())
+        {
+            if slug.len() + word.len() > LONGEST {
+                break;
+            } else if !word.is_empty() && word.is_ascii() {
+                slug.extend([&word.to_ascii_lowercase(), "-"]);
+            }
+        }
+        slug
+    }
+
     pub fn feed(&self, digest: &mut Digest) {
         match self {
             Self::Text(text) => {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Metric, ReadingOptions};
 use crate::document::Node;
 use crate::error::Problems;
-use crate::setting::{Key, Section};
+use crate::setting::{Key, Located, Section};
 
 pub(crate) struct Kind {
     pub name: &'static str,
@@ -14,8 +14,10 @@ pub(crate) struct Kind {
     pub cutoff: Cutoff,
     /// Its own options. Those of every metric (`min`, `tags`, …) are the loader's.
     pub options: &'static [&'static [Key]],
-    pub build: fn(&Declaration<'_>) -> Result<Box<dyn Metric>, Problems>,
+    pub build: fn(&Declaration<'_>) -> Built,
 }
+
+pub(crate) type Built = Result<Box<dyn Metric>, Problems>;
 
 /// Whether the name takes `@k`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,6 +37,10 @@ pub(crate) struct Declaration<'a> {
     pub defaults: &'a ReadingOptions,
     /// The folder of the suite's file.
     pub folder: &'a Path,
+    /// How often each case is asked.
+    pub repeats: usize,
+    /// Builds another metric, as the suite declares it or else with its defaults.
+    pub build_named: &'a dyn Fn(&Located<String>) -> Built,
 }
 
 impl Declaration<'_> {

@@ -6,10 +6,13 @@ mod check;
 mod contains;
 mod excerpt;
 mod funnel;
+mod gauge;
 mod in_context;
 mod kind;
 mod negation;
 mod overlap;
+mod own;
+mod pass;
 mod pooling;
 mod ranking;
 mod reading;
@@ -19,7 +22,10 @@ mod structured;
 pub(crate) mod testing;
 
 pub(crate) use funnel::{Funnel, FunnelTable, Headroom, StageRecall};
-pub(crate) use kind::{Cutoff, Declaration, Kind};
+pub(crate) use gauge::{GAUGES, Gauge, GaugeKind, Spent};
+pub(crate) use kind::{Built, Cutoff, Declaration, Kind};
+pub use own::IntoScore;
+pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pooling::Pooling;
 pub(crate) use reading::{Reading, ReadingOptions};
 
@@ -37,6 +43,7 @@ pub(crate) const FAMILIES: &[&[Kind]] = &[
     structured::KINDS,
     contains::KINDS,
     check::KINDS,
+    pass::KINDS,
 ];
 
 /// A metric with its options settled.

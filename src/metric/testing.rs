@@ -19,7 +19,15 @@ pub fn try_metric(name: &str, options: &str) -> Result<Box<dyn Metric>, Problems
     let options = node(options);
     check_keys(&options, kind.options)?;
     let defaults = ReadingOptions::read_keys(&node(""))?;
-    (kind.build)(&Declaration { node: &options, k, defaults: &defaults, folder: Path::new(".") })
+    let build_named = &|name: &crate::setting::Located<String>| try_metric(&name.value, "");
+    (kind.build)(&Declaration {
+        node: &options,
+        k,
+        defaults: &defaults,
+        folder: Path::new("."),
+        repeats: 1,
+        build_named,
+    })
 }
 
 pub fn metric(name: &str, options: &str) -> Box<dyn Metric> {

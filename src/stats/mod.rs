@@ -1,7 +1,14 @@
 //! Numbers in, numbers out.
 
 mod agreement;
+mod bootstrap;
+mod exact;
 mod fixed;
+mod random;
 
 pub(crate) use agreement::{kappa, spearman};
+pub(crate) use bootstrap::{Resampling, bootstrap};
+pub(crate) use exact::{
+    binomial_at_most, holm, normal_quantile, percentile, sign_test, wilson_interval,
+};
 pub(crate) use fixed::Fixed;

@@ -4,12 +4,15 @@ mod bm25;
 mod command;
 mod corpus;
 mod exchange;
+mod function;
 mod http;
 mod openai;
+mod recorded;
 mod rrf;
 mod settings;
 
 pub(crate) use crate::client::{CallError, Retry};
+pub(crate) use function::caller;
 pub(crate) use settings::RunSettings;
 
 use std::collections::BTreeMap;
@@ -22,7 +25,15 @@ use crate::error::{Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
 
 /// The registry: one line a file.
-const FAMILIES: &[&[Kind]] = &[command::KINDS, http::KINDS, openai::KINDS, bm25::KINDS, rrf::KINDS];
+const FAMILIES: &[&[Kind]] = &[
+    function::KINDS,
+    recorded::KINDS,
+    command::KINDS,
+    http::KINDS,
+    openai::KINDS,
+    bm25::KINDS,
+    rrf::KINDS,
+];
 
 pub(crate) struct Kind {
     pub name: &'static str,
@@ -64,6 +75,11 @@ pub(crate) trait Target: Send + Sync {
     /// At load: whether it can be asked these cases. Returns warnings.
     fn admit(&self, _cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         Ok(Vec::new())
+    }
+
+    /// Whether this program can call it at all, as the binary cannot call a function.
+    fn reachable(&self) -> Result<(), Problems> {
+        Ok(())
     }
 
     /// For `evalgate check`: reads the data that `start` would, and calls nothing.

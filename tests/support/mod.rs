@@ -55,6 +55,7 @@ impl Project {
                 command.env_remove(name);
             }
         }
+        command.env("EVALGATE_CACHE_DIR", self.path(".cache"));
         command
     }
 

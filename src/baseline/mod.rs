@@ -1,0 +1,90 @@
+//! The scores of a run, case by case, and the insta snapshot that keeps them.
+
+mod read;
+mod store;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub(crate) use store::{Store, Stored, Update, read_file, replace_file};
+
+use crate::case::{NEGATED_SUFFIX, Tally};
+use crate::metric::Pooling;
+use crate::stats::Fixed;
+
+/// The format that is written. Every earlier one must stay readable.
+const FORMAT: u32 = 1;
+
+/// How many characters of an output a row keeps.
+pub(crate) const EXCERPT_LENGTH: usize = 80;
+
+/// A baseline, or a run that could become one.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Scores {
+    /// Sorted by name.
+    pub columns: Vec<Column>,
+    /// Sorted by id.
+    pub rows: Vec<Row>,
+}
+
+/// One metric.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Column {
+    pub name: String,
+    pub pooling: Pooling,
+    /// A tally belongs to a negation pair, so it depends on the row's negated half too.
+    pub of_pairs: bool,
+    pub signature: String,
+}
+
+/// One case.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Row {
+    pub id: String,
+    pub fingerprint: u64,
+    pub cluster: Option<String>,
+    pub errored: bool,
+    /// One for each column; `None` where the metric does not score the case.
+    pub tallies: Box<[Option<Tally>]>,
+    pub excerpt: String,
+}
+
+/// What the bootstrap draws whole.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cluster<'a> {
+    Named(&'a str),
+    /// A case by itself, or with its negated half.
+    Case(&'a str),
+}
+
+impl Row {
+    pub fn cluster(&self) -> Cluster<'_> {
+        match &self.cluster {
+            Some(name) => Cluster::Named(name),
+            None => Cluster::Case(self.id.strip_suffix(NEGATED_SUFFIX).unwrap_or(&self.id)),
+        }
+    }
+}
+
+impl Scores {
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.name == name)
+    }
+
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.rows.binary_search_by(|row| row.id.as_str().cmp(id)).ok()
+    }
+
+    pub fn row(&self, id: &str) -> Option<&Row> {
+        self.position(id).map(|position| &self.rows[position])
+    }
+
+    /// The rows that a column scores, with their tallies.
+    pub fn scored(&self, column: usize) -> impl Iterator<Item = (&Row, &Tally)> {
+        self.rows.iter().filter_map(move |row| Some((row, row.tallies[column].as_ref()?)))
+    }
+
+    pub fn value(&self, column: usize) -> Option<Fixed> {
+        self.columns[column].pooling.pool(self.scored(column).map(|(_, tally)| tally))
+    }
+}

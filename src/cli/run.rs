@@ -1,0 +1,73 @@
+//! `evalgate run`.
+
+use std::path::PathBuf;
+
+use super::{Console, Exit, Paths};
+use crate::error::{Problem, Problems};
+use crate::report::{self, Format, Style};
+use crate::run::calls::Shard;
+use crate::run::outcome::{Outcome, State};
+use crate::run::{Asked, Prepared, or_variable, switch, user_cache};
+use crate::suite::Registry;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Each option can also be set as a variable: --live is EVALGATE_LIVE=1, --from DIR is EVALGATE_FROM=DIR."
+)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    paths: Paths,
+    /// The report to print [default: text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// List every case in the report
+    #[arg(long)]
+    cases: bool,
+    /// Record this run as the baseline; thresholds still apply
+    #[arg(long)]
+    accept: bool,
+    /// Also run the suites marked `live`
+    #[arg(long)]
+    live: bool,
+    /// Keep the replies of a run that was cut short, and ask only for the rest
+    #[arg(long)]
+    resume: bool,
+    /// Only collect the replies of shard I of N, from 1, into the folder of --out
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Where --shard writes its replies
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Gate on the replies that all the shards wrote to this folder
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+}
+
+pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Problems> {
+    let Arguments { paths, format, cases, accept, live, resume, shard, out, from } = arguments;
+    let options = Asked { accept, live, resume, shard, out, from }.settle(user_cache())?;
+    let format = or_variable(format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
+    let style = Style { format, cases: cases || switch("EVALGATE_CASES")?, paint: console.out };
+
+    let run_one = |found| {
+        let outcome = Prepared::new(found, Registry::Binary, &options).run(&options);
+        console.note(&report::warnings(&outcome.name, &outcome.warnings, console.err));
+        outcome
+    };
+    let outcomes: Vec<Outcome> = paths.search()?.find()?.into_iter().map(run_one).collect();
+    console.print(&report::render(&outcomes, style))?;
+    exit_of(&outcomes)
+}
+
+pub(super) fn exit_of(outcomes: &[Outcome]) -> Result<Exit, Problems> {
+    let exit = |outcome: &Outcome| match outcome.state {
+        State::Ignored => None,
+        State::NotLoaded(_) => Some(Exit::Unusable),
+        _ if outcome.passed() => Some(Exit::Passed),
+        _ => Some(Exit::Failed),
+    };
+    let nothing_ran = || {
+        Problem::new("no suite ran, as every one is live").help("ask for them with `--live`").into()
+    };
+    outcomes.iter().filter_map(exit).max().ok_or_else(nothing_ran)
+}

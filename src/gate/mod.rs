@@ -1,0 +1,25 @@
+//! Tallies and a policy in, verdicts out. Nothing here reads or writes.
+
+mod changes;
+mod comparison;
+mod diagnosis;
+mod estimate;
+mod pairing;
+mod policy;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub(crate) use changes::{Changes, carry_over};
+pub(crate) use comparison::{Comparison, compare};
+pub(crate) use diagnosis::Diagnosis;
+pub(crate) use estimate::Estimate;
+pub(crate) use pairing::{Pairing, Unpaired};
+pub(crate) use policy::{Policy, Regression, Require};
+pub(crate) use verdict::{Judgement, Verdict, judge};
+
+/// Fewer changes than this cannot be significant by an exact test, whatever a bootstrap says.
+pub(crate) const FEWEST_CHANGES: usize = 5;
+
+/// With fewer clusters than this, a bootstrap is too sure of itself.
+pub(crate) const FEWEST_CLUSTERS: usize = 20;

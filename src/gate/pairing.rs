@@ -1,0 +1,59 @@
+//! Which cases two sets of scores can be compared on.
+
+use serde::{Deserialize, Serialize};
+
+use crate::baseline::{Row, Scores};
+use crate::case::NEGATED_SUFFIX;
+
+/// Two sets of scores with their rows matched by id.
+pub(crate) struct Pairing<'a> {
+    pub before: &'a Scores,
+    pub now: &'a Scores,
+    /// For each row of `now`, the row of `before` with its id.
+    pub(super) matches: Vec<Option<&'a Row>>,
+}
+
+/// Why a metric cannot be compared.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Unpaired {
+    NewMetric,
+    Redefined { before: String },
+    NoCase,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn new(before: &'a Scores, now: &'a Scores) -> Self {
+        let mut earlier = before.rows.iter().peekable();
+        let with_same_id = |row: &Row| {
+            while earlier.next_if(|earlier| earlier.id < row.id).is_some() {}
+            earlier.next_if(|earlier| earlier.id == row.id)
+        };
+        Self { before, now, matches: now.rows.iter().map(with_same_id).collect() }
+    }
+
+    /// The earlier row for a row of `now`, if it asked the same question and did not error.
+    pub fn earlier_row(&self, row: usize) -> Option<&'a Row> {
+        self.matches[row].filter(|earlier| {
+            earlier.fingerprint == self.now.rows[row].fingerprint && !earlier.errored
+        })
+    }
+
+    /// The earlier column for a column of `now`, if it has the same definition.
+    pub fn earlier_column(&self, column: usize) -> Result<usize, Unpaired> {
+        let now = &self.now.columns[column];
+        let earlier = self.before.column(&now.name).ok_or(Unpaired::NewMetric)?;
+        match &self.before.columns[earlier] {
+            same if same == now => Ok(earlier),
+            other => Err(Unpaired::Redefined { before: other.signature.clone() }),
+        }
+    }
+
+    /// As [`Self::earlier_row`], but a negation pair's tally needs both its halves to qualify.
+    pub fn earlier_row_for(&self, row: usize, column: usize) -> Option<&'a Row> {
+        let earlier = self.earlier_row(row)?;
+        if self.now.columns[column].of_pairs {
+            self.earlier_row(self.now.position(&format!("{}{NEGATED_SUFFIX}", earlier.id))?)?;
+        }
+        Some(earlier)
+    }
+}

@@ -1,0 +1,148 @@
+//! The `regression` settings.
+
+use serde::{Deserialize, Serialize};
+
+use crate::document::Node;
+use crate::error::{Problem, Problems};
+use crate::setting::{Count, Located, Schema, Setting, Share, choice, schema, section};
+use crate::stats::{Fixed, Resampling};
+
+choice! {
+    pub(crate) enum OnInconclusive {
+        Fail = "fail",
+        Warn = "warn",
+    }
+}
+
+choice! {
+    pub(crate) enum Require {
+        Held = "held",
+        Better = "better",
+    }
+}
+
+choice! {
+    pub(crate) enum Correction {
+        None = "none",
+        Holm = "holm",
+    }
+}
+
+/// Every setting of the gate, for one metric.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Policy {
+    pub confidence: Fixed,
+    pub margin: Fixed,
+    pub min_drop: Fixed,
+    pub rounds: usize,
+    pub seed: u64,
+    pub inconclusive: OnInconclusive,
+    pub require: Require,
+    pub correction: Correction,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            confidence: 0.95.into(),
+            margin: 0.05.into(),
+            min_drop: Fixed::ZERO,
+            rounds: 10_000,
+            seed: 0,
+            inconclusive: OnInconclusive::Fail,
+            require: Require::Held,
+            correction: Correction::None,
+        }
+    }
+}
+
+impl Policy {
+    pub fn resampling(&self) -> Resampling {
+        Resampling { rounds: self.rounds, seed: self.seed }
+    }
+
+    pub fn only_warns(&self) -> bool {
+        self.inconclusive == OnInconclusive::Warn
+    }
+
+    /// This policy with what `regression` sets laid over it.
+    pub fn with(self, regression: Option<&Regression>) -> Self {
+        let Some(Regression::On(set)) = regression else { return self };
+        let share =
+            |set: Option<Share>, inherited| set.map_or(inherited, |Share(share)| share.into());
+        Self {
+            confidence: share(set.confidence.as_ref().map(|given| given.value), self.confidence),
+            margin: share(set.margin, self.margin),
+            min_drop: share(set.min_drop, self.min_drop),
+            rounds: set.rounds.as_ref().map_or(self.rounds, |given| given.value.0),
+            seed: set.seed.unwrap_or(self.seed),
+            inconclusive: set.inconclusive.unwrap_or(self.inconclusive),
+            require: set.require.unwrap_or(self.require),
+            correction: set.correction.unwrap_or(self.correction),
+        }
+    }
+}
+
+section! {
+    #[derive(Debug, Clone)]
+    pub(crate) struct PolicyKeys {
+        /// The share of resamples that a verdict needs; 0.95 if left out.
+        confidence: Option<Located<Share>>,
+        /// The largest drop that still counts as held; 0.05 if left out.
+        margin: Option<Share>,
+        /// A drop is a regression only if it is larger than this; 0 if left out.
+        min_drop: Option<Share>,
+        /// How many resamples to draw, from 100; 10000 if left out.
+        rounds: Option<Located<Count<1_000_000>>>,
+        /// Seeds the resampling; 0 if left out.
+        seed: Option<u64>,
+        /// Whether an inconclusive comparison fails, as it does if this is left out, or warns.
+        inconclusive: Option<OnInconclusive>,
+        /// `better` lets only an improvement pass; `held` if left out.
+        require: Option<Require>,
+        /// `holm` allows for the number of metrics that are compared; `none` if left out.
+        correction: Option<Correction>,
+    }
+}
+
+/// The `regression` key of a suite or a metric.
+#[derive(Debug, Clone)]
+pub(crate) enum Regression {
+    Off,
+    On(Box<PolicyKeys>),
+}
+
+impl Setting for Regression {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        const FEWEST_ROUNDS: usize = 100;
+        match node.as_str() {
+            // A YAML 1.1 tool rewrites `off` as `false`.
+            Some("off" | "false") => return Ok(Self::Off),
+            Some(_) => {
+                return Err(node
+                    .mismatch("settings or `off`")
+                    .help("write it like `{margin: 0.03}`")
+                    .into());
+            }
+            None => {}
+        }
+        let (keys, mut problems) = (PolicyKeys::read(node)?, Problems::default());
+        let is_usable =
+            |Share(confidence)| confidence > 0.5 && Fixed::from(confidence) < Fixed::ONE;
+        if let Some(confidence) = keys.confidence.as_ref().filter(|given| !is_usable(given.value)) {
+            problems.push(
+                Problem::at(&confidence.place, "`confidence` must be above 0.5 and below 1")
+                    .help("0.95 is usual"),
+            );
+        }
+        if let Some(rounds) = keys.rounds.as_ref().filter(|given| given.value.0 < FEWEST_ROUNDS) {
+            let message = format!("fewer than {FEWEST_ROUNDS} rounds cannot carry a verdict");
+            problems.push(Problem::at(&rounds.place, message).help("10000 is usual"));
+        }
+        problems.or(Self::On(Box::new(keys)))
+    }
+
+    fn schema() -> Schema {
+        schema!({"anyOf": [{"enum": ["off", false]}, PolicyKeys::schema()]})
+    }
+}

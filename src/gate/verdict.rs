@@ -1,0 +1,126 @@
+//! From comparisons to verdicts.
+
+use serde::{Deserialize, Serialize};
+
+use super::policy::Correction;
+use super::{Comparison, FEWEST_CHANGES, Policy, Require};
+use crate::setting::choice;
+use crate::stats::{Fixed, holm, normal_quantile};
+
+choice! {
+    pub(crate) enum Verdict {
+        Regressed = "regressed",
+        Improved = "improved",
+        Held = "held",
+        Inconclusive = "inconclusive",
+    }
+}
+
+/// A comparison, and what a policy makes of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Judgement {
+    pub comparison: Comparison,
+    pub policy: Policy,
+    pub verdict: Verdict,
+}
+
+/// Judges the metrics of one suite together, since a correction spans them.
+pub(crate) fn judge(compared: Vec<(Comparison, Policy)>) -> Vec<Judgement> {
+    let corrected = |share: fn(&Comparison) -> Fixed| -> Vec<Fixed> {
+        let p_values: Vec<Fixed> =
+            compared.iter().map(|(comparison, _)| Fixed::ONE - share(comparison)).collect();
+        let chosen = |((comparison, policy), adjusted): (&(Comparison, Policy), Fixed)| match policy
+            .correction
+        {
+            Correction::None => share(comparison),
+            Correction::Holm => Fixed::ONE - adjusted,
+        };
+        compared.iter().zip(holm(&p_values)).map(chosen).collect()
+    };
+    // `held` takes no correction: the suite passes only if every metric holds, so more metrics make
+    // a false pass no likelier.
+    let shares = corrected(|comparison| comparison.p_worse)
+        .into_iter()
+        .zip(corrected(|comparison| comparison.p_better));
+    let judged =
+        compared.into_iter().zip(shares).map(|((comparison, policy), (p_worse, p_better))| {
+            let enough_changed = comparison.changed_clusters >= FEWEST_CHANGES;
+            let verdict = if p_worse >= policy.confidence
+                && -comparison.delta > policy.min_drop
+                && enough_changed
+            {
+                Verdict::Regressed
+            } else if p_better >= policy.confidence && enough_changed {
+                Verdict::Improved
+            } else if comparison.p_held >= policy.confidence {
+                Verdict::Held
+            } else {
+                Verdict::Inconclusive
+            };
+            Judgement { comparison, policy, verdict }
+        });
+    judged.collect()
+}
+
+impl Judgement {
+    pub fn passes(&self) -> bool {
+        match (self.verdict, self.policy.require) {
+            (Verdict::Improved, _) | (Verdict::Held, Require::Held) => true,
+            (Verdict::Inconclusive, Require::Held) => {
+                self.policy.only_warns() && !self.is_surely_past_the_margin()
+            }
+            _ => false,
+        }
+    }
+
+    pub fn is_surely_past_the_margin(&self) -> bool {
+        self.comparison.p_held < Fixed::ONE - self.policy.confidence
+    }
+
+    /// About how many cases would settle a verdict that is open, if the change and its spread stay
+    /// as they are. `None` if it is settled, or if no number would do.
+    pub fn cases_needed(&self) -> Option<usize> {
+        let Self { comparison, policy, verdict } = self;
+        let noise = normal_quantile(policy.confidence.get()) * comparison.standard_error;
+        let growth_to_clear =
+            |gap: Fixed| (gap > Fixed::ZERO).then(|| noise * noise / (gap.get() * gap.get()));
+        let growth_to_count = FEWEST_CHANGES as f64 / comparison.changed_clusters.max(1) as f64;
+        let growth_to_show =
+            |gap: Fixed| growth_to_clear(gap).map(|growth| growth.max(growth_to_count));
+        let growth = match (verdict, policy.require) {
+            (Verdict::Held | Verdict::Inconclusive, Require::Better) => {
+                growth_to_show(comparison.delta)?
+            }
+            (Verdict::Inconclusive, Require::Held) => {
+                let to_hold = growth_to_clear(comparison.delta - -policy.margin);
+                let to_regress = growth_to_show(-comparison.delta)
+                    .filter(|_| -comparison.delta > policy.min_drop);
+                to_hold.into_iter().chain(to_regress).reduce(f64::min)?
+            }
+            _ => return None,
+        };
+        // The normal curve is hopeful when few cases change, and the cases at hand were not enough.
+        const LEAST_GROWTH: f64 = 1.25;
+        Some(two_figures_up(comparison.cases.total as f64 * growth.max(LEAST_GROWTH)))
+    }
+
+    /// The smallest drop that would be called a regression four times in five: one that stands out
+    /// from this comparison's noise, and is no less than five cases going from right to wrong.
+    pub fn detectable_drop(&self) -> Fixed {
+        const POWER: f64 = 0.8;
+        let Self { comparison, policy, .. } = self;
+        let spread = |share: f64| normal_quantile(share) * comparison.standard_error;
+        let above_noise =
+            spread(policy.confidence.get()).max(policy.min_drop.get()) + spread(POWER);
+        if comparison.clusters.total < FEWEST_CHANGES {
+            return Fixed::ONE;
+        }
+        above_noise.max(FEWEST_CHANGES as f64 / comparison.cases.total as f64).min(1.0).into()
+    }
+}
+
+fn two_figures_up(number: f64) -> usize {
+    let number = number.ceil() as usize;
+    let step = 10_usize.pow(number.max(1).ilog10().saturating_sub(1));
+    number.div_ceil(step).saturating_mul(step)
+}

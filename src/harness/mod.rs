@@ -1,0 +1,163 @@
+//! The front end for `cargo test` and nextest.
+
+mod arguments;
+mod nextest;
+mod session;
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use crate::case::{IntoReply, Request, Sample};
+use crate::error::Problem;
+use crate::metric::{IntoScore, OwnMetric, OwnMetrics};
+use crate::target::{Functions, caller};
+
+/// Starts the [`Harness`] of the crate that it is written in.
+///
+/// ```no_run
+/// // tests/evals.rs, declared in Cargo.toml with `harness = false`
+/// fn main() -> std::process::ExitCode {
+///     evalgate::harness!().target("shout", |request| request.text().to_uppercase()).run()
+/// }
+/// ```
+#[macro_export]
+macro_rules! harness {
+    () => {
+        $crate::Harness::for_crate(
+            ::core::env!("CARGO_MANIFEST_DIR"),
+            ::core::option_env!("CARGO_TARGET_TMPDIR"),
+        )
+    };
+}
+
+/// Turns a crate's suites into tests. Made by [`harness!`].
+///
+/// ```
+/// let harness = evalgate::harness!()
+///     .suites("quality/**/*.yaml")
+///     .target("shout", |request| request.text().to_uppercase())
+///     .metric("is_short", 1, |sample| sample.output().len() < 80);
+/// ```
+#[must_use = "nothing is tested until `run` is called"]
+#[non_exhaustive]
+pub struct Harness {
+    root: PathBuf,
+    scratch: PathBuf,
+    globs: Vec<String>,
+    functions: Functions,
+    metrics: OwnMetrics,
+    /// Mistakes in the set-up, reported when it is run.
+    faults: Vec<Problem>,
+}
+
+impl Harness {
+    #[doc(hidden)]
+    pub fn for_crate(manifest_dir: &str, target_tmpdir: Option<&str>) -> Self {
+        // Set at run time too, and then right for a test binary that was built elsewhere.
+        let root = std::env::var_os("CARGO_MANIFEST_DIR")
+            .map_or_else(|| manifest_dir.into(), PathBuf::from);
+        // Cargo runs tests from the crate's root, so reports can give short paths.
+        let is_here = root
+            .canonicalize()
+            .is_ok_and(|root| Path::new(".").canonicalize().is_ok_and(|here| here == root));
+        Self {
+            root: if is_here { PathBuf::new() } else { root },
+            scratch: target_tmpdir
+                .map_or_else(crate::run::user_cache, |folder| Path::new(folder).join("evalgate")),
+            globs: Vec::new(),
+            functions: Functions::new(),
+            metrics: OwnMetrics::new(),
+            faults: Vec::new(),
+        }
+    }
+
+    /// Registers a system that suites name as `target: {function: <name>}`.
+    ///
+    /// `answer` runs on evalgate's own threads, several at once, so it may block on an async runtime.
+    /// nextest runs `main` once a test, so keep costly set-up in a [`LazyLock`](std::sync::LazyLock).
+    ///
+    /// ```
+    /// use std::sync::LazyLock;
+    ///
+    /// static INDEX: LazyLock<Vec<String>> = LazyLock::new(|| vec!["Port 8080.".into()]);
+    ///
+    /// let harness = evalgate::harness!()
+    ///     .target("answer", |_request| evalgate::Reply::new("8080").with_contexts(INDEX.clone()));
+    /// ```
+    pub fn target<R: IntoReply>(
+        mut self,
+        name: &str,
+        answer: impl Fn(&Request) -> R + Send + Sync + 'static,
+    ) -> Self {
+        if self.functions.insert(name.into(), caller(answer)).is_some() {
+            self.faults.push(registered_twice("target", name));
+        }
+        self
+    }
+
+    /// Registers a metric of your own, which scores from 0 to 1 with higher being better.
+    ///
+    /// `version` enters the metric's signature. Change it with the scoring, and baselines made by the
+    /// old scoring are reported as not comparable.
+    ///
+    /// ```
+    /// let harness = evalgate::harness!().metric("brevity", 2, |sample| {
+    ///     1.0 / sample.output().lines().count().max(1) as f64
+    /// });
+    /// ```
+    pub fn metric<S: IntoScore>(
+        mut self,
+        name: &str,
+        version: impl Display,
+        score: impl Fn(&Sample<'_>) -> S + Send + Sync + 'static,
+    ) -> Self {
+        if self
+            .metrics
+            .insert(name.into(), OwnMetric::new(name, &version.to_string(), score))
+            .is_some()
+        {
+            self.faults.push(registered_twice("metric", name));
+        }
+        self
+    }
+
+    /// Looks for suites with this glob, relative to the crate, and not in the usual places. Call it
+    /// again to add another. A glob that matches nothing is a failure.
+    ///
+    /// ```
+    /// let harness = evalgate::harness!().suites("evals/smoke/*.yaml").suites("evals/nightly/*.yaml");
+    /// ```
+    pub fn suites(mut self, glob: &str) -> Self {
+        self.globs.push(glob.into());
+        self
+    }
+
+    /// Runs the tests that the command line selects. Return the result from `main`.
+    ///
+    /// ```no_run
+    /// fn main() -> std::process::ExitCode {
+    ///     evalgate::harness!().run()
+    /// }
+    /// ```
+    #[must_use = "return this from `main`, or a failed test will not fail `cargo test`"]
+    pub fn run(self) -> ExitCode {
+        session::run(&self)
+    }
+}
+
+fn registered_twice(what: &str, name: &str) -> Problem {
+    Problem::new(format!("the {what} `{name}` is registered twice"))
+        .help("give one of them another name")
+}
+
+impl fmt::Debug for Harness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Harness");
+        fields
+            .field("suites", &self.globs)
+            .field("targets", &self.functions.keys())
+            .field("metrics", &self.metrics.keys());
+        fields.finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,5 @@
+//! The `evalgate` binary.
+
+fn main() -> std::process::ExitCode {
+    evalgate::cli::main()
+}

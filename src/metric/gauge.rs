@@ -1,0 +1,113 @@
+//! Measurements of a run. They have budgets, and never enter a baseline.
+
+use std::time::Duration;
+
+use crate::case::Usage;
+use crate::document::Node;
+use crate::error::{Problem, Problems};
+use crate::setting::{Key, Section, section};
+use crate::stats::{Fixed, percentile};
+
+pub(crate) struct GaugeKind {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub options: &'static [Key],
+    pub build: fn(&Node) -> Result<Gauge, Problems>,
+}
+
+pub(crate) const GAUGES: &[GaugeKind] = &[
+    GaugeKind {
+        name: "latency_p95",
+        about: "The seconds within which 95% of the calls returned.",
+        options: &[],
+        build: |_| Ok(Gauge::LatencyP95),
+    },
+    GaugeKind {
+        name: "cost",
+        about: "The money that a case costs, from token usage and the prices given here.",
+        options: Prices::KEYS,
+        build: |node| match Prices::read_keys(node)? {
+            prices if prices.input_price >= 0.0 && prices.output_price >= 0.0 => {
+                Ok(Gauge::Cost(prices))
+            }
+            _ => Err(Problem::at(&node.place, "a price is negative")
+                .help("give the price of a million tokens")
+                .into()),
+        },
+    },
+];
+
+section! {
+    #[derive(Debug, Clone, Copy)]
+    pub(crate) struct Prices {
+        /// The price of a million input tokens.
+        input_price: f64,
+        /// The price of a million output tokens.
+        output_price: f64,
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Gauge {
+    LatencyP95,
+    Cost(Prices),
+}
+
+/// What one call spent.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Spent {
+    pub latency: Option<Duration>,
+    pub usage: Option<Usage>,
+    pub replied: bool,
+}
+
+impl Gauge {
+    pub fn signature(&self) -> String {
+        match self {
+            Self::LatencyP95 => "latency_p95 v1".into(),
+            Self::Cost(prices) => format!(
+                "cost v1 input_price={} output_price={}",
+                prices.input_price, prices.output_price
+            ),
+        }
+    }
+
+    pub fn needs_calls(&self) -> bool {
+        matches!(self, Self::LatencyP95)
+    }
+
+    /// The value over `calls`, or why they give none.
+    pub fn read(&self, calls: &[Spent]) -> Result<Fixed, String> {
+        match self {
+            // A call that timed out counts, as it is the slowest of all.
+            Self::LatencyP95 => {
+                let seconds: Vec<f64> =
+                    calls.iter().filter_map(|call| Some(call.latency?.as_secs_f64())).collect();
+                percentile(&seconds, 95).map(Fixed::from).ok_or_else(|| "no call was timed".into())
+            }
+            Self::Cost(prices) => {
+                let usages: Vec<Option<Usage>> =
+                    calls.iter().filter(|call| call.replied).map(|call| call.usage).collect();
+                match usages.iter().filter(|usage| usage.is_none()).count() {
+                    _ if usages.is_empty() => Err("no call was answered".into()),
+                    0 => {
+                        let total = |tokens: fn(&Usage) -> u64| {
+                            usages
+                                .iter()
+                                .flatten()
+                                .map(|usage| u128::from(tokens(usage)))
+                                .sum::<u128>() as f64
+                        };
+                        let money = total(|usage| usage.input_tokens) * prices.input_price
+                            + total(|usage| usage.output_tokens) * prices.output_price;
+                        Ok((money / 1e6 / usages.len() as f64).into())
+                    }
+                    lacking => Err(format!(
+                        "{lacking} of {} replies have no token usage; have the target return `usage`",
+                        usages.len()
+                    )),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! A metric that a user registers in Rust.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::sync::Arc;
+
+use super::{Admission, Metric, Role, Score, Unfit};
+use crate::case::{Case, Reply, Sample};
+
+/// What a metric of your own may return: a number from 0 to 1, a `bool`, or a `Result` of either.
+///
+/// An `Err`, a panic, NaN or a number out of range makes the case an error.
+///
+/// ```
+/// let harness = evalgate::harness!().metric("is_even", 1, |sample| {
+///     sample.output().trim().parse::<i64>().map(|number| number % 2 == 0)
+/// });
+/// ```
+pub trait IntoScore {
+    /// The score, or why there is none.
+    fn into_score(self) -> Result<f64, String>;
+}
+
+impl IntoScore for f64 {
+    fn into_score(self) -> Result<f64, String> {
+        Ok(self)
+    }
+}
+
+impl IntoScore for f32 {
+    fn into_score(self) -> Result<f64, String> {
+        Ok(self.into())
+    }
+}
+
+impl IntoScore for bool {
+    fn into_score(self) -> Result<f64, String> {
+        Ok(self.into())
+    }
+}
+
+impl<T: IntoScore, E: Display> IntoScore for Result<T, E> {
+    fn into_score(self) -> Result<f64, String> {
+        self.map_err(|error| format!("{error:#}"))?.into_score()
+    }
+}
+
+pub(crate) type OwnMetrics = BTreeMap<String, OwnMetric>;
+
+type Scoring = dyn Fn(&Sample<'_>) -> Result<f64, String> + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) struct OwnMetric {
+    signature: String,
+    scoring: Arc<Scoring>,
+    is_binary: bool,
+}
+
+impl OwnMetric {
+    pub fn new<S: IntoScore>(
+        name: &str,
+        version: &str,
+        score: impl Fn(&Sample<'_>) -> S + Send + Sync + 'static,
+    ) -> Self {
+        let scoring = Arc::new(move |sample: &Sample<'_>| score(sample).into_score());
+        Self { signature: format!("own {name} version={version}"), scoring, is_binary: false }
+    }
+
+    /// The same metric where only 0 and 1 make sense, which is then checked case by case.
+    pub fn binary(self) -> Self {
+        Self { is_binary: true, ..self }
+    }
+}
+
+impl Metric for OwnMetric {
+    fn signature(&self) -> String {
+        self.signature.clone()
+    }
+
+    fn admit(&self, _case: &Case) -> Result<Admission, Unfit> {
+        Ok(Admission::Scored)
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let sample = Sample::new(case, reply);
+        let score = (self.scoring)(&sample);
+        if let Some(lack) = sample.lacking() {
+            return Err(lack.into());
+        }
+        match score? {
+            score if score == 0.0 || score == 1.0 => Ok(Score::new(score)),
+            score if self.is_binary => {
+                Err(format!("it returned {score}, and a pass must be 0 or 1"))
+            }
+            score if (0.0..1.0).contains(&score) => Ok(Score::new(score)),
+            score => Err(format!("it returned {score}, not a number from 0 to 1")),
+        }
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Answer
+    }
+
+    fn is_binary(&self) -> bool {
+        self.is_binary
+    }
+}

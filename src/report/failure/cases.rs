@@ -1,0 +1,128 @@
+//! Cases as evidence in a failure.
+
+use super::Failure;
+use crate::case::NEGATED_SUFFIX;
+use crate::report::figures::{argument, shown, shown_all};
+use crate::run::outcome::{Answered, CaseOutcome};
+use crate::text::{plain, thousands};
+
+/// What a case's answer is held against.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Against {
+    Nothing,
+    Baseline,
+    Rival,
+}
+
+impl Against {
+    pub fn answer(self, case: &CaseOutcome) -> Option<&Answered> {
+        match self {
+            Self::Nothing => None,
+            Self::Baseline => case.before.as_deref(),
+            Self::Rival => case.rival.as_deref().filter(|rival| rival.error.is_none()),
+        }
+    }
+}
+
+impl Failure<'_> {
+    /// The first few of `cases` with their scores on `metric`, after a blank line.
+    pub(super) fn evidence(
+        self,
+        cases: &[&CaseOutcome],
+        metric: usize,
+        against: Against,
+    ) -> Vec<String> {
+        const MOST_SHOWN: usize = 3;
+        let mut lines: Vec<String> = cases.first().map(|_| String::new()).into_iter().collect();
+        for case in cases.iter().take(MOST_SHOWN) {
+            let now = self.paint.bad(format!("{:.2}", case.now.scores[metric].unwrap_or_default()));
+            let earlier = against.answer(case).and_then(|earlier| earlier.scores[metric]);
+            let scores = earlier.map_or(now.clone(), |earlier| format!("{earlier:.2} → {now}"));
+            lines.push(format!("{}  {scores}", self.heading(case)));
+            lines.extend(self.details(case, metric, against));
+            if self.measured.metrics[metric].is_of_pairs {
+                let negated = self.measured.case(&format!("{}{NEGATED_SUFFIX}", case.id));
+                lines.extend(
+                    negated.into_iter().flat_map(|negated| self.details(negated, metric, against)),
+                );
+            }
+        }
+        if cases.len() > MOST_SHOWN {
+            let command = format!("evalgate explain {}", argument(&self.outcome.file.to_string()));
+            lines.push(format!(
+                "  … and {} more: {}",
+                thousands(cases.len() - MOST_SHOWN),
+                self.paint.action(command)
+            ));
+        }
+        lines
+    }
+
+    pub(super) fn heading(self, case: &CaseOutcome) -> String {
+        format!(
+            "  {} {}",
+            self.paint.strong(shown(&case.id)),
+            self.paint.faint(format!("({})", plain(&case.place.to_string())))
+        )
+    }
+
+    pub(super) fn details(
+        self,
+        case: &CaseOutcome,
+        metric: usize,
+        against: Against,
+    ) -> Vec<String> {
+        let is_of_ranking =
+            self.measured.metrics[metric].is_of_retrieval && !case.relevant.is_empty();
+        let given = |answered: &Answered| match &answered.output {
+            _ if is_of_ranking && !answered.retrieved.is_empty() => {
+                Some(shown_all(&answered.retrieved, ", "))
+            }
+            output => output.as_deref().map(shown),
+        };
+        let mut fields = vec![(
+            if case.id.ends_with(NEGATED_SUFFIX) { "negated" } else { "input" },
+            Some(shown(&case.input)),
+        )];
+        fields.push((
+            "expected",
+            (!case.expected.is_empty()).then(|| shown_all(&case.expected, " | ")),
+        ));
+        fields.push(("relevant", is_of_ranking.then(|| shown_all(&case.relevant, ", "))));
+        // A baseline keeps a ranking only where there was no output.
+        let is_alike = !is_of_ranking || against == Against::Rival || case.now.output.is_none();
+        let earlier = against.answer(case).filter(|_| is_alike).and_then(given);
+        let now = match (against, &earlier) {
+            (Against::Baseline, Some(_)) => "now",
+            _ if is_of_ranking => "got",
+            _ => "output",
+        };
+        fields.extend([
+            (if against == Against::Rival { "rival" } else { "before" }, earlier),
+            (now, given(&case.now)),
+        ]);
+        fields.push(("error", case.now.error.as_deref().map(shown)));
+        fields.extend(
+            case.now
+                .notes
+                .iter()
+                .filter(|(of, _)| *of == metric)
+                .map(|(_, note)| ("why", Some(shown(note)))),
+        );
+        fields.into_iter().filter_map(|(label, text)| Some(self.field(label, &text?))).collect()
+    }
+
+    pub(super) fn field(self, label: &str, text: &str) -> String {
+        format!("    {}  {text}", self.paint.faint(format!("{label:8}")))
+    }
+
+    /// Says so if errors are among `cases`, as an outage is not a change in quality.
+    pub(super) fn errors_among(self, cases: &[&CaseOutcome]) -> Option<String> {
+        let errors = cases.iter().filter(|case| case.now.error.is_some()).count();
+        let words = format!(
+            "{} of these cases errored and took the worst score, so fix the errors first",
+            thousands(errors)
+        );
+        (errors > 0).then(|| self.paint.caution(words))
+    }
+}

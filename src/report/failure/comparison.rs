@@ -1,0 +1,229 @@
+//! Failures of `regression` and `beats`.
+
+use super::Failure;
+use super::cases::Against;
+use crate::gate::{Comparison, FEWEST_CHANGES, Judgement, Require, Unpaired, Verdict};
+use crate::report::figures::{beside, percent, signed, signed_interval};
+use crate::run::outcome::{CaseOutcome, LostContext};
+use crate::stats::Fixed;
+use crate::suite::Test;
+use crate::text::{counted, plain, thousands};
+
+impl<'a> Failure<'a> {
+    pub(super) fn regression(self, metric: usize) -> Option<Vec<String>> {
+        let name = plain(&self.measured.metrics[metric].name);
+        let mut lines = match &self.measured.metrics[metric].regression {
+            None => {
+                let see = self.test_name(&Test::Snapshot);
+                return Some(vec![format!(
+                    "{name} has no baseline to be compared with: see {see}"
+                )]);
+            }
+            Some(Err(why)) => self.unpaired(metric, why),
+            Some(Ok(judgement)) => {
+                let mut lines = self.verdict(&name, judgement);
+                let worse = self.worse_cases(metric, Against::Baseline);
+                lines.extend(self.errors_among(&worse));
+                lines.extend(
+                    self.measured.metrics[metric].lost_context.and_then(|lost| self.hop(lost)),
+                );
+                lines.extend(self.evidence(&worse, metric, Against::Baseline));
+                lines
+            }
+        };
+        lines.extend(self.how_to_accept("If this is intended"));
+        Some(lines)
+    }
+
+    fn unpaired(self, metric: usize, why: &Unpaired) -> Vec<String> {
+        let metric = &self.measured.metrics[metric];
+        let headline = |words: &str| self.paint.bad(format!("{} {words}", plain(&metric.name)));
+        match why {
+            Unpaired::NewMetric => vec![headline("is not in the baseline yet")],
+            Unpaired::Redefined { before } => vec![
+                headline("is not comparable with the baseline, as its definition changed"),
+                self.field("before", &plain(before)),
+                self.field("now", &plain(&metric.signature)),
+            ],
+            Unpaired::NoCase => vec![
+                headline("has no case to pair with the baseline"),
+                "each of its cases is new, was edited, or errored in the baseline".into(),
+            ],
+        }
+    }
+
+    fn verdict(self, name: &str, judgement: &Judgement) -> Vec<String> {
+        let Judgement { comparison, policy, verdict } = judgement;
+        let resamples = format!("of {} paired resamples", thousands(policy.rounds));
+        let (words, share) = match (verdict, policy.require) {
+            (Verdict::Regressed, _) => {
+                ("regressed", format!("worse in {} {resamples}", percent(comparison.p_worse)))
+            }
+            (_, Require::Better) => {
+                ("did not improve, as `require: better` asks", betterment(judgement))
+            }
+            _ if judgement.is_surely_past_the_margin() => (
+                "dropped past the margin",
+                format!(
+                    "worse by over {} in {} {resamples}",
+                    policy.margin,
+                    percent(Fixed::ONE - comparison.p_held)
+                ),
+            ),
+            _ => {
+                let (held, bar) = (percent(comparison.p_held), percent(policy.confidence));
+                (
+                    "is inconclusive",
+                    format!(
+                        "within the margin of {} in {held} {resamples}, short of {bar}",
+                        policy.margin
+                    ),
+                )
+            }
+        };
+        let Comparison { before, now, cases, .. } = comparison;
+        let mut lines = vec![
+            format!(
+                "{}: {} → {} {}",
+                self.paint.bad(format!("{name} {words}")),
+                beside(*before, *now),
+                beside(*now, *before),
+                change(comparison)
+            ),
+            format!(
+                "{share}; of {}, {} got worse and {} better",
+                counted(cases.total, "case"),
+                thousands(cases.worse),
+                thousands(cases.better)
+            ),
+        ];
+        if *verdict != Verdict::Regressed && !judgement.is_surely_past_the_margin() {
+            lines.extend(self.what_would_settle(judgement));
+        }
+        if *verdict != Verdict::Improved
+            && cases.better > 0
+            && cases.worse > 0
+            && self.measured.repeats == 1
+            && *verdict == Verdict::Inconclusive
+        {
+            lines.push("if the system samples, start from `run: {repeats: 3}` and `regression: {min_drop: 0.02}`".into());
+        }
+        lines
+    }
+
+    fn what_would_settle(self, judgement: &Judgement) -> Option<String> {
+        let otherwise = match judgement.policy.require {
+            Require::Held => {
+                "; until then, widen `margin` or set `inconclusive: warn` for this metric"
+            }
+            Require::Better => "",
+        };
+        let Some(cases) = judgement.cases_needed() else {
+            return (!otherwise.is_empty()).then(|| {
+                format!(
+                    "the drop is at the margin, where more cases would not settle it{otherwise}"
+                )
+            });
+        };
+        let repeats = (self.measured.repeats * cases).div_ceil(judgement.comparison.cases.total);
+        Some(format!(
+            "about {} would settle it, or {repeats} repeats if the noise is from sampling{otherwise}",
+            counted(cases, "case")
+        ))
+    }
+
+    /// Whether to look at the retriever or the generator.
+    fn hop(self, LostContext { metric, of, lost }: LostContext) -> Option<String> {
+        let retrieval = &self.measured.metrics[metric];
+        let (name, value) = (plain(&retrieval.name), retrieval.estimate.as_ref()?.value);
+        let has_held = retrieval
+            .judgement()
+            .is_some_and(|judgement| judgement.comparison.delta >= Fixed::ZERO);
+        let also = format!(
+            "{} of {} also lost their context ({name} is {value:.2})",
+            thousands(lost),
+            counted(of, "worse case")
+        );
+        Some(self.paint.action(match 3 * lost {
+            0 if has_held => {
+                format!("{name} held at {value:.2}, so look at the generator, not the retriever")
+            }
+            thirds if thirds < of => format!("only {also}, so look at the generator first"),
+            thirds if thirds >= 2 * of => format!("{also}, so look at the retriever"),
+            _ => format!("{also}, so look at both the retriever and the generator"),
+        }))
+    }
+
+    /// The largest drop first.
+    fn worse_cases(self, metric: usize, against: Against) -> Vec<&'a CaseOutcome> {
+        let change = |case: &CaseOutcome| {
+            Some(case.now.scores[metric]? - against.answer(case)?.scores[metric]?)
+        };
+        let mut worse: Vec<_> = self
+            .measured
+            .cases
+            .iter()
+            .filter(|case| change(case).is_some_and(|change| change < Fixed::ZERO))
+            .collect();
+        worse.sort_by_key(|case| change(case));
+        worse
+    }
+
+    pub(super) fn beats(self, metric: usize) -> Option<Vec<String>> {
+        let name = plain(&self.measured.metrics[metric].name);
+        let Ok(judgement) = self.measured.metrics[metric].beat.as_ref()? else {
+            let words = format!(
+                "{name} cannot be compared, as the rival errored on every case: see {}",
+                self.test_name(&Test::Run)
+            );
+            return Some(vec![words]);
+        };
+        let comparison @ Comparison { before, now, cases, .. } = &judgement.comparison;
+        let headline = self.paint.bad(format!("{name} does not beat the rival"));
+        let mut lines = vec![
+            format!(
+                "{headline}: {} against {} {}",
+                beside(*now, *before),
+                beside(*before, *now),
+                change(comparison)
+            ),
+            format!(
+                "{}; of {}, it won {} and lost {}",
+                betterment(judgement),
+                counted(cases.total, "case"),
+                thousands(cases.better),
+                thousands(cases.worse)
+            ),
+        ];
+        lines.extend(self.what_would_settle(judgement));
+        let lost = self.worse_cases(metric, Against::Rival);
+        lines.extend(self.errors_among(&lost));
+        lines.extend(self.evidence(&lost, metric, Against::Rival));
+        lines.extend([
+            String::new(),
+            "Improve the target, or use the rival: on these cases it is not shown to be worse."
+                .into(),
+        ]);
+        Some(lines)
+    }
+}
+
+fn change(comparison: &Comparison) -> String {
+    format!("({}, 95% CI {})", signed(comparison.delta), signed_interval(comparison.interval))
+}
+
+/// How far a comparison is from `improved`.
+fn betterment(Judgement { comparison, policy, .. }: &Judgement) -> String {
+    let share = format!(
+        "better in {} of {} paired resamples",
+        percent(comparison.p_better),
+        thousands(policy.rounds)
+    );
+    if comparison.p_better < policy.confidence {
+        format!("{share}, short of {}", percent(policy.confidence))
+    } else if comparison.changed_clusters < FEWEST_CHANGES {
+        format!("{share}, but fewer than {FEWEST_CHANGES} cases or clusters differ")
+    } else {
+        format!("{share}, which is not enough after Holm's correction")
+    }
+}

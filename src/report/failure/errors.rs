@@ -1,0 +1,69 @@
+//! The failure of `run`: too many errors.
+
+use super::Failure;
+use crate::run::outcome::CaseOutcome;
+use crate::text::{counted, excerpt, plain, thousands};
+
+impl Failure<'_> {
+    pub(super) fn errors(self) -> Vec<String> {
+        const MOST_KINDS: usize = 5;
+        const MOST_CASES: usize = 3;
+        const LONGEST_ERROR: usize = 600;
+        let measured = self.measured;
+        let counts = [
+            (measured.errors(), format!("of {} errored", counted(measured.cases.len(), "case"))),
+            (measured.rival_errors(), "of the rival's calls errored".into()),
+            (measured.calibration_errors().count(), "of the calibration rows errored".into()),
+        ];
+        let counts: Vec<_> = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, words)| format!("{} {words}", thousands(*count)))
+            .collect();
+        let mut lines = vec![format!(
+            "{}, and `max_errors` is {}",
+            self.paint.bad(counts.join(", ")),
+            measured.max_errors
+        )];
+
+        let own = measured.cases.iter().filter_map(|case| Some((case.now.error.clone()?, case)));
+        let rival = measured.cases.iter().filter_map(|case| {
+            Some((format!("the rival: {}", case.rival.as_ref()?.error.as_ref()?), case))
+        });
+        let mut errors: Vec<(String, &CaseOutcome)> = own.chain(rival).collect();
+        errors.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut kinds: Vec<_> = errors.chunk_by(|a, b| a.0 == b.0).collect();
+        kinds.sort_by_key(|kind| std::cmp::Reverse(kind.len()));
+        for kind in kinds.iter().take(MOST_KINDS) {
+            lines.extend([
+                String::new(),
+                format!("  {}", plain(&excerpt(&kind[0].0, LONGEST_ERROR))),
+            ]);
+            lines.extend(
+                kind.iter().take(MOST_CASES).map(|(_, case)| format!("  {}", self.heading(case))),
+            );
+            lines.extend(
+                (kind.len() > MOST_CASES)
+                    .then(|| format!("    … and {} more", thousands(kind.len() - MOST_CASES))),
+            );
+        }
+        lines
+            .extend((kinds.len() > MOST_KINDS).then(|| {
+                format!("\n  … and {}", counted(kinds.len() - MOST_KINDS, "other error"))
+            }));
+        lines.extend(
+            measured
+                .calibration_errors()
+                .take(MOST_CASES)
+                .map(|error| format!("  {}", plain(&error.to_string()))),
+        );
+        lines.push(
+            "\nAn error takes the worst score, and this run cannot become a baseline.".into(),
+        );
+        lines.push(format!(
+            "Fix the cause, or allow a few with {}.",
+            self.paint.action("`run: {max_errors: N}`")
+        ));
+        lines
+    }
+}

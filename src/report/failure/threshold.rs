@@ -1,0 +1,110 @@
+//! Failures of `threshold` and `case`.
+
+use super::Failure;
+use super::cases::Against;
+use crate::report::figures::beside;
+use crate::report::summary::diagnosis;
+use crate::run::outcome::CaseOutcome;
+use crate::stats::Fixed;
+use crate::suite::Limits;
+use crate::text::{counted, plain};
+
+impl Failure<'_> {
+    pub(super) fn threshold(self, index: usize) -> Option<Vec<String>> {
+        let metric = &self.measured.metrics[index];
+        let estimate = metric.estimate.as_ref()?;
+        let is_low = metric.limits.min.is_some_and(|min| estimate.value < min);
+        let [low, high] = estimate.interval;
+        let mut lines = vec![format!(
+            "{} (95% CI {low:.3} to {high:.3}, {}; {})",
+            self.paint.bad(outside(&metric.name, estimate.value, metric.limits)?),
+            counted(estimate.cases, if metric.is_of_pairs { "pair" } else { "case" }),
+            plain(&metric.place.to_string())
+        )];
+        let is_outside = |case: &&CaseOutcome| {
+            case.now.scores[index].is_some_and(|score| !metric.limits.allow(score))
+        };
+        let mut cases: Vec<&CaseOutcome> = self.measured.cases.iter().filter(is_outside).collect();
+        cases.sort_by_key(|case| {
+            case.now.scores[index].map(|score| if is_low { score } else { -score })
+        });
+        lines.extend(self.errors_among(&cases));
+        let diagnosed = self.measured.diagnosis.filter(|diagnosed| {
+            is_low && [diagnosed.answers, diagnosed.retrieval].contains(&index)
+        });
+        lines.extend(
+            diagnosed.map(|diagnosed| self.paint.action(diagnosis(self.measured, diagnosed))),
+        );
+        // A regression's own failure shows the cases that changed, which say more than the lowest.
+        if metric.judgement().is_some_and(|judgement| !judgement.passes())
+            && self.outcome.failures().any(|test| *test == regression_of(&metric.name))
+        {
+            lines.push(format!(
+                "for the cases that got worse, see {}",
+                self.test_name(&regression_of(&metric.name))
+            ));
+        } else {
+            lines.extend(self.evidence(&cases, index, Against::Nothing));
+        }
+        Some(lines)
+    }
+
+    pub(super) fn budget(self, name: &str) -> Option<Vec<String>> {
+        let gauge = self.measured.gauges.iter().find(|gauge| gauge.name == name)?;
+        let place = plain(&gauge.place.to_string());
+        Some(match &gauge.value {
+            Ok(value) => vec![
+                format!(
+                    "{} ({}; {place})",
+                    self.paint.bad(outside(name, *value, gauge.limits)?),
+                    counted(gauge.cases, "case")
+                ),
+                "Bring it down, or raise the budget.".into(),
+            ],
+            Err(why) => vec![format!(
+                "{}: {why} ({place})",
+                self.paint.bad(format!("{} was not measured", plain(name)))
+            )],
+        })
+    }
+
+    pub(super) fn must_pass(self, case: &CaseOutcome) -> Vec<String> {
+        let shortfalls = self.measured.shortfalls(case);
+        let mut lines = vec![self.paint.bad(if case.now.error.is_some() {
+            "this case must pass, and it errored"
+        } else {
+            "this case must pass"
+        })];
+        for shortfall in shortfalls.iter().filter(|_| case.now.error.is_none()) {
+            let metric = &self.measured.metrics[shortfall.metric];
+            let bar = metric
+                .limits
+                .min
+                .map_or("1, which is asked for where no metric has a min".into(), |min| {
+                    format!("its min of {min}")
+                });
+            lines.push(format!(
+                "{} is {}, under {bar}",
+                plain(&metric.name),
+                beside(shortfall.score, shortfall.bar)
+            ));
+        }
+        lines.extend([String::new(), self.heading(case)]);
+        lines.extend(self.details(
+            case,
+            shortfalls.first().map_or(0, |shortfall| shortfall.metric),
+            Against::Baseline,
+        ));
+        lines
+    }
+}
+
+fn regression_of(metric: &str) -> crate::suite::Test {
+    crate::suite::Test::Regression(metric.into())
+}
+
+fn outside(name: &str, value: Fixed, limits: Limits) -> Option<String> {
+    let under = limits.min.filter(|&min| value < min).map(|min| ("under its min", min));
+    let (side, limit) = under.or(limits.max.map(|max| ("over its max", max)))?;
+    Some(format!("{} is {}, {side} of {limit}", plain(name), beside(value, limit)))
+}

@@ -1,0 +1,94 @@
+//! Failures of `minimal_pairs` and `agreement`, which are about a metric and not the system.
+
+use super::Failure;
+use crate::report::figures::{beside, percent, shown, shown_all};
+use crate::text::{counted, plain, thousands};
+
+const MOST_SHOWN: usize = 3;
+
+impl Failure<'_> {
+    pub(super) fn minimal_pairs(self, metric: usize) -> Option<Vec<String>> {
+        let metric = &self.measured.metrics[metric];
+        let (name, pairs) = (plain(&metric.name), metric.minimal_pairs.as_ref()?);
+        let total = counted(pairs.total, "minimal pair");
+        if !pairs.errors.is_empty() {
+            let headline = self
+                .paint
+                .bad(format!("{name} errored on {} of {total}", thousands(pairs.errors.len())));
+            let errors = pairs
+                .errors
+                .iter()
+                .take(MOST_SHOWN)
+                .map(|error| format!("  {}", plain(&error.to_string())));
+            return Some(std::iter::once(headline).chain(errors).collect());
+        }
+        let headline = self
+            .paint
+            .bad(format!("{name} is fooled by {} of {total}", thousands(pairs.fooled.len())));
+        let mut lines = vec![
+            format!(
+                "{headline}, where `max_fooled` allows {}; it separates {}",
+                percent(pairs.max_fooled),
+                thousands(pairs.separated)
+            ),
+            "it scores the opposite meaning at least as high as a correct paraphrase".into(),
+            String::new(),
+        ];
+        for pair in pairs.fooled.iter().take(MOST_SHOWN) {
+            let scored = |(text, score): &(String, _)| format!("{score:.2}  {}", shown(text));
+            lines.push(format!("  {}", self.paint.strong(plain(&pair.place.to_string()))));
+            lines.push(self.field("reference ", &format!("      {}", shown(&pair.reference))));
+            lines.extend([
+                self.field("paraphrase", &scored(&pair.paraphrase)),
+                self.field("flipped   ", &scored(&pair.flipped)),
+            ]);
+        }
+        lines.extend(
+            (pairs.fooled.len() > MOST_SHOWN)
+                .then(|| format!("  … and {} more", thousands(pairs.fooled.len() - MOST_SHOWN))),
+        );
+        let better = if metric.signature.starts_with("guarded_f1") {
+            "that reads meaning"
+        } else {
+            "that sees the difference, such as guarded_f1"
+        };
+        lines.push(format!(
+            "\nGate on a metric {better}, and declare this one blind with {}.",
+            self.paint.action("`max_fooled: 1`")
+        ));
+        Some(lines)
+    }
+
+    pub(super) fn agreement(self, metric: usize) -> Option<Vec<String>> {
+        let metric = &self.measured.metrics[metric];
+        let (agreement, min) =
+            metric.agreement.as_ref().and_then(|agreement| Some((agreement, agreement.min?)))?;
+        let spearman = match agreement.spearman {
+            Ok(spearman) => beside(spearman, min),
+            Err(uniform) => return Some(vec![plain(&uniform.explain(&metric.name).to_string())]),
+        };
+        let kappa = agreement.kappa.map_or(String::new(), |kappa| format!("κ {kappa:.3}, "));
+        let headline =
+            self.paint.bad(format!("{} agrees too little with the labels", plain(&metric.name)));
+        let mut lines = vec![format!(
+            "{headline}: Spearman {spearman}, under {min} ({kappa}{})\n",
+            counted(agreement.rows, "row")
+        )];
+        for dispute in agreement.disputes.iter().take(MOST_SHOWN) {
+            let place = self.paint.strong(plain(&dispute.place.to_string()));
+            lines.push(format!(
+                "  {place}  scored {:.2}, labelled {}",
+                dispute.score, dispute.label
+            ));
+            lines.extend([
+                self.field("expected", &shown_all(&dispute.expected, " | ")),
+                self.field("output", &shown(&dispute.output)),
+            ]);
+        }
+        lines.push(
+            "\nChoose a metric that suits these answers, or add the answers that `expected` lacks."
+                .into(),
+        );
+        Some(lines)
+    }
+}

@@ -1,0 +1,81 @@
+//! Numbers and users' text as every report writes them.
+
+use crate::stats::Fixed;
+use crate::text::{excerpt, plain};
+
+/// Three decimals, or as many more as it takes not to pass for `other`.
+pub(crate) fn beside(value: Fixed, other: Fixed) -> String {
+    let digits = (3..6).find(|&digits| {
+        value == other || format!("{value:.digits$}") != format!("{other:.digits$}")
+    });
+    format!("{value:.*}", digits.unwrap_or(6))
+}
+
+/// `+0.072`, `−0.072`, or `0`.
+pub(crate) fn signed(change: Fixed) -> String {
+    match change.0.signum() {
+        0 => "0".into(),
+        1 => format!("+{}", beside(change, Fixed::ZERO)),
+        _ => format!("−{}", beside(-change, Fixed::ZERO)),
+    }
+}
+
+pub(crate) fn signed_interval([low, high]: [Fixed; 2]) -> String {
+    format!("{} to {}", signed(low), signed(high))
+}
+
+/// One decimal, rounded down so that a share under its bar never reads as reaching it.
+pub(crate) fn percent(share: Fixed) -> String {
+    format!("{}%", (share.0 / 1_000) as f64 / 10.0)
+}
+
+/// A user's text on one line, with its edges visible where they could be missed.
+pub(crate) fn shown(text: &str) -> String {
+    const LONGEST: usize = 160;
+    let line = plain(&excerpt(text, LONGEST));
+    if text.is_empty() || text.trim() != text { format!("\"{line}\"") } else { line }
+}
+
+/// Several texts on one line, the first few of them.
+pub(crate) fn shown_all(texts: &[impl AsRef<str>], separator: &str) -> String {
+    const MOST: usize = 10;
+    let mut parts: Vec<String> = texts.iter().take(MOST).map(|text| shown(text.as_ref())).collect();
+    parts.extend((texts.len() > MOST).then(|| format!("and {} more", texts.len() - MOST)));
+    parts.join(separator)
+}
+
+/// One argument of a command that the reader may paste into a shell.
+pub(crate) fn argument(text: &str) -> String {
+    let is_safe = |character: char| character.is_alphanumeric() || "-_./@:+".contains(character);
+    plain(&if text.chars().all(is_safe) {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_near_miss_gets_the_digits_that_show_it() {
+        assert_eq!(
+            [beside(0.74996.into(), 0.75.into()), beside(0.75.into(), 0.75.into())],
+            ["0.74996", "0.750"]
+        );
+        assert_eq!(
+            [-0.0002, 0.0, 0.072].map(|change| signed(change.into())),
+            ["−0.0002", "0", "+0.072"]
+        );
+        assert_eq!([0.9499, 1.0].map(|share| percent(share.into())), ["94.9%", "100%"]);
+    }
+
+    #[test]
+    fn a_path_is_quoted_for_the_shell() {
+        assert_eq!(
+            [argument("evals/faq.yaml"), argument("it's $(x).yaml")],
+            ["evals/faq.yaml", r"'it'\''s $(x).yaml'"]
+        );
+    }
+}

@@ -1,0 +1,224 @@
+//! The report for programs. Its fields are a promise: add to them, and never rename one.
+
+use serde::ser::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::{Paint, message};
+use crate::gate::{Diagnosis, Judgement, Unpaired};
+use crate::run::outcome::{
+    CaseOutcome, GaugeOutcome, Measured, MetricOutcome, Outcome, State, Status,
+};
+use crate::stats::Fixed;
+
+const VERSION: u32 = 1;
+
+pub(super) fn render(outcomes: &[Outcome], with_cases: bool) -> String {
+    let report = Report {
+        version: VERSION,
+        passed: outcomes.iter().all(Outcome::passed)
+            && outcomes.iter().any(|outcome| !matches!(outcome.state, State::Ignored)),
+        suites: outcomes.iter().map(|outcome| suite(outcome, with_cases)).collect(),
+    };
+    serde_json::to_string_pretty(&report).expect("the report has only text for keys") + "\n"
+}
+
+#[derive(serde::Serialize)]
+struct Report<'a> {
+    version: u32,
+    passed: bool,
+    suites: Vec<Suite<'a>>,
+}
+
+#[derive(serde::Serialize)]
+struct Suite<'a> {
+    name: &'a str,
+    path: String,
+    /// Null if it was ignored, as for a test.
+    passed: Option<bool>,
+    ignored: bool,
+    cases: usize,
+    errors: usize,
+    warnings: Vec<String>,
+    diagnosis: Option<Diagnosis>,
+    tests: Vec<Test>,
+    metrics: InOrder<'a, Metric<'a>>,
+    recall_by_stage: Option<Value>,
+    unstable: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    results: Option<Vec<Case<'a>>>,
+}
+
+#[derive(serde::Serialize)]
+struct Test {
+    name: String,
+    passed: Option<bool>,
+    ignored: bool,
+    message: String,
+}
+
+#[derive(Default, serde::Serialize)]
+struct Metric<'a> {
+    signature: &'a str,
+    value: Option<Fixed>,
+    n: usize,
+    ci: Option<[Fixed; 2]>,
+    regression: Option<Value>,
+    beat: Option<Value>,
+    minimal_pairs: Option<Value>,
+    agreement: Option<Value>,
+    lost_context: Option<Value>,
+    by_tag: InOrder<'a, Value>,
+    by_type: InOrder<'a, Value>,
+}
+
+#[derive(serde::Serialize)]
+struct Case<'a> {
+    id: &'a str,
+    output: Option<&'a str>,
+    error: Option<&'a str>,
+    scores: InOrder<'a, Fixed>,
+    notes: InOrder<'a, &'a str>,
+}
+
+/// An object whose keys keep their order.
+struct InOrder<'a, T>(Vec<(&'a str, T)>);
+
+impl<T> Default for InOrder<'_, T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'a, T> FromIterator<(&'a str, T)> for InOrder<'a, T> {
+    fn from_iter<I: IntoIterator<Item = (&'a str, T)>>(entries: I) -> Self {
+        Self(entries.into_iter().collect())
+    }
+}
+
+impl<T: Serialize> Serialize for InOrder<'_, T> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
+    let (measured, ignored) = (outcome.measured(), matches!(outcome.state, State::Ignored));
+    let cases = || {
+        measured
+            .into_iter()
+            .flat_map(|measured| measured.cases.iter().map(move |case| (measured, case)))
+    };
+    let test = |(test, status): &(crate::suite::Test, Status)| Test {
+        name: test.name(&outcome.name),
+        passed: (*status != Status::Ignored).then_some(*status == Status::Passed),
+        ignored: *status == Status::Ignored,
+        message: if *status == Status::Failed {
+            message(outcome, test, Paint::NONE)
+        } else {
+            String::new()
+        },
+    };
+    Suite {
+        name: &outcome.name,
+        path: outcome.file.to_string(),
+        passed: (!ignored).then(|| outcome.passed()),
+        ignored,
+        cases: cases().count(),
+        errors: measured.map_or(0, Measured::errors),
+        warnings: outcome.warnings.iter().map(ToString::to_string).collect(),
+        diagnosis: measured.and_then(|measured| Some(measured.diagnosis?.diagnosis)),
+        tests: outcome.tests.iter().map(test).collect(),
+        metrics: measured.map(metrics).unwrap_or_default(),
+        recall_by_stage: measured.and_then(recall_by_stage),
+        unstable: cases()
+            .filter(|(_, case)| case.now.is_unstable)
+            .map(|(_, case)| case.id.as_str())
+            .collect(),
+        results: with_cases
+            .then(|| cases().map(|(measured, found)| case(measured, found)).collect()),
+    }
+}
+
+fn metrics(measured: &Measured) -> InOrder<'_, Metric<'_>> {
+    let scored =
+        measured.metrics.iter().map(|found| (found.name.as_str(), metric(measured, found)));
+    scored.chain(measured.gauges.iter().map(|found| (found.name.as_str(), gauge(found)))).collect()
+}
+
+fn gauge(gauge: &GaugeOutcome) -> Metric<'_> {
+    Metric {
+        signature: &gauge.signature,
+        value: gauge.value.clone().ok(),
+        n: gauge.cases,
+        ..Metric::default()
+    }
+}
+
+fn metric<'a>(measured: &Measured, metric: &'a MetricOutcome) -> Metric<'a> {
+    let MetricOutcome { estimate, minimal_pairs, agreement, by_tag, by_type, .. } = metric;
+    Metric {
+        signature: &metric.signature,
+        value: estimate.as_ref().map(|estimate| estimate.value),
+        n: estimate.as_ref().map_or(0, |estimate| estimate.cases),
+        ci: estimate.as_ref().map(|estimate| estimate.interval),
+        regression: judgement(&metric.regression),
+        beat: judgement(&metric.beat),
+        minimal_pairs: minimal_pairs.as_ref().map(|pairs| json!({"total": pairs.total, "separated": pairs.separated, "fooled": pairs.fooled.len()})),
+        agreement: agreement.as_ref().map(|found| json!({"n": found.rows, "spearman": found.spearman.ok(), "kappa": found.kappa})),
+        lost_context: metric.lost_context.map(|found| json!({"metric": measured.metrics[found.metric].name, "worse": found.of, "lost": found.lost})),
+        by_tag: by_tag.iter().map(|found| (found.tag.as_str(), json!({"value": found.value, "n": found.cases, "delta": found.delta}))).collect(),
+        by_type: by_type
+            .iter()
+            .map(|found| (found.name.as_str(), json!({"precision": found.precision, "recall": found.recall, "f1": found.f1, "expected": found.expected})))
+            .collect(),
+    }
+}
+
+fn judgement(judged: &Option<Result<Judgement, Unpaired>>) -> Option<Value> {
+    let judgement @ Judgement { comparison, verdict, .. } = judged.as_ref()?.as_ref().ok()?;
+    Some(json!({
+        "verdict": verdict,
+        "baseline": comparison.before,
+        "delta": comparison.delta,
+        "ci": comparison.interval,
+        "paired": comparison.cases.total,
+        "better": comparison.cases.better,
+        "worse": comparison.cases.worse,
+        "clusters": comparison.clusters.total,
+        "p_better": comparison.p_better,
+        "p_held": comparison.p_held,
+        "p_worse": comparison.p_worse,
+        "sign_test": comparison.sign_test,
+        "detectable_drop": judgement.detectable_drop(),
+        "cases_needed": judgement.cases_needed(),
+    }))
+}
+
+fn recall_by_stage(measured: &Measured) -> Option<Value> {
+    let funnel = measured.funnel.as_ref()?;
+    let stages = funnel.stages.iter().map(|stage| json!({"name": stage.name, "depth": stage.depth, "recall": stage.recall, "total": stage.total}));
+    let headroom = funnel
+        .headroom
+        .as_ref()
+        .map(|room| json!({"stage": room.stage, "k": room.k, "now": room.now, "best": room.best}));
+    Some(
+        json!({"cutoffs": funnel.cutoffs, "stages": stages.collect::<Vec<_>>(), "headroom": headroom}),
+    )
+}
+
+fn case<'a>(measured: &'a Measured, case: &'a CaseOutcome) -> Case<'a> {
+    let name = |metric: usize| measured.metrics[metric].name.as_str();
+    Case {
+        id: &case.id,
+        output: case.now.output.as_deref(),
+        error: case.now.error.as_deref(),
+        scores: case
+            .now
+            .scores
+            .iter()
+            .enumerate()
+            .filter_map(|(metric, score)| Some((name(metric), (*score)?)))
+            .collect(),
+        notes: case.now.notes.iter().map(|(metric, note)| (name(*metric), note.as_str())).collect(),
+    }
+}

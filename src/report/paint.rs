@@ -1,0 +1,65 @@
+//! Colour, where it is wanted.
+
+use std::fmt::Display;
+use std::io::IsTerminal;
+
+use owo_colors::{OwoColorize, Style};
+
+/// The `--color` flag.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum Colour {
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Paint(bool);
+
+impl Paint {
+    pub const NONE: Self = Self(false);
+
+    pub fn new(colour: Colour, stream: &impl IsTerminal) -> Self {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        Self(match colour {
+            Colour::Always => true,
+            Colour::Never => false,
+            Colour::Auto if variable("NO_COLOR").is_some() => false,
+            Colour::Auto if variable("CLICOLOR_FORCE").is_some_and(|value| value != "0") => true,
+            Colour::Auto => {
+                stream.is_terminal() && variable("TERM").is_none_or(|terminal| terminal != "dumb")
+            }
+        })
+    }
+
+    fn with(self, style: Style, text: impl Display) -> String {
+        if self.0 { text.style(style).to_string() } else { text.to_string() }
+    }
+
+    pub fn bad(self, text: impl Display) -> String {
+        self.with(Style::new().red().bold(), text)
+    }
+
+    pub fn good(self, text: impl Display) -> String {
+        self.with(Style::new().green(), text)
+    }
+
+    pub fn caution(self, text: impl Display) -> String {
+        self.with(Style::new().yellow().bold(), text)
+    }
+
+    pub fn strong(self, text: impl Display) -> String {
+        self.with(Style::new().bold(), text)
+    }
+
+    pub fn faint(self, text: impl Display) -> String {
+        self.with(Style::new().dimmed(), text)
+    }
+
+    /// For a command to type, or advice to follow.
+    pub fn action(self, text: impl Display) -> String {
+        self.with(Style::new().cyan(), text)
+    }
+}

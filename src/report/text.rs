@@ -1,0 +1,82 @@
+//! The report for a terminal or a log.
+
+use super::figures::shown;
+use super::{Paint, Style, message, summary, table};
+use crate::run::outcome::{Measured, Outcome, Status};
+use crate::text::{plain, thousands};
+
+pub(super) fn render(outcomes: &[Outcome], Style { cases, paint, .. }: Style) -> String {
+    let mut blocks = Vec::new();
+    for outcome in outcomes {
+        blocks.push(summary(outcome, paint));
+        blocks.extend(
+            outcome
+                .measured()
+                .filter(|measured| cases && !measured.cases.is_empty())
+                .map(|measured| every_case(measured, paint)),
+        );
+    }
+    for outcome in outcomes {
+        let failure = |test| {
+            format!(
+                "---- {} ----\n{}\n",
+                outcome_test(outcome, test, paint),
+                message(outcome, test, paint)
+            )
+        };
+        blocks.extend(outcome.failures().map(failure));
+    }
+    blocks.push(conclusion(outcomes, paint) + "\n");
+    blocks.join("\n")
+}
+
+fn outcome_test(outcome: &Outcome, test: &crate::suite::Test, paint: Paint) -> String {
+    paint.strong(test.name(&outcome.name))
+}
+
+fn every_case(measured: &Measured, paint: Paint) -> String {
+    let names = measured.metrics.iter().map(|metric| plain(&metric.name));
+    let mut rows = vec![
+        ["case".into()]
+            .into_iter()
+            .chain(names)
+            .chain(["output".into()])
+            .map(|name: String| paint.faint(name))
+            .collect(),
+    ];
+    for case in &measured.cases {
+        let scores = case
+            .now
+            .scores
+            .iter()
+            .map(|score| score.map_or(String::new(), |score| format!("{score:.3}")));
+        let given = match &case.now.error {
+            Some(error) => paint.bad(format!("error: {}", shown(error))),
+            None => case.now.output.as_deref().map(shown).unwrap_or_default(),
+        };
+        rows.push([shown(&case.id)].into_iter().chain(scores).chain([given]).collect());
+    }
+    table::lines(&rows).join("\n") + "\n"
+}
+
+pub(super) fn conclusion(outcomes: &[Outcome], paint: Paint) -> String {
+    let count = |wanted: Status| {
+        outcomes
+            .iter()
+            .flat_map(|outcome| &outcome.tests)
+            .filter(|(_, status)| *status == wanted)
+            .count()
+    };
+    let [passed, failed, ignored] = [Status::Passed, Status::Failed, Status::Ignored].map(count);
+    let word = match (passed, failed) {
+        (0, 0) => paint.caution("nothing ran"),
+        (_, 0) => paint.good("ok"),
+        _ => paint.bad("FAILED"),
+    };
+    format!(
+        "evalgate: {word}. {} passed; {} failed; {} ignored",
+        thousands(passed),
+        thousands(failed),
+        thousands(ignored)
+    )
+}

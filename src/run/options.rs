@@ -1,0 +1,119 @@
+//! What the two front ends can ask of a run.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use super::calls::{Replies, Shard};
+use crate::baseline::Update;
+use crate::error::Problem;
+
+/// The options as given, by flags or by `EVALGATE_*` variables.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Asked {
+    pub accept: bool,
+    pub live: bool,
+    pub resume: bool,
+    pub shard: Option<Shard>,
+    pub out: Option<PathBuf>,
+    pub from: Option<PathBuf>,
+}
+
+/// Options that go together.
+#[derive(Debug, Clone)]
+pub(crate) struct Options {
+    pub update: Update,
+    pub live: bool,
+    pub replies: Replies,
+    /// Only collect this shard's replies, into this folder.
+    pub collect: Option<(Shard, PathBuf)>,
+    /// For journals and caches.
+    pub scratch: PathBuf,
+}
+
+impl Asked {
+    /// Fills in from the environment what no flag gave. `scratch` is the front end's default.
+    pub fn settle(self, scratch: PathBuf) -> Result<Options, Problem> {
+        let accept = self.accept || switch("EVALGATE_ACCEPT")?;
+        let resume = self.resume || switch("EVALGATE_RESUME")?;
+        let clash = |message: &str| Err(Problem::new(message).help("see `evalgate run --help`"));
+        let replies = match or_variable(self.from, "EVALGATE_FROM")? {
+            Some(_) if resume => {
+                return clash("`--from` calls nothing, so there is nothing to `--resume`");
+            }
+            Some(folder) => Replies::From(folder),
+            None if resume => Replies::Resume,
+            None => Replies::Fresh,
+        };
+        let collect = match (
+            or_variable(self.shard, "EVALGATE_SHARD")?,
+            or_variable(self.out, "EVALGATE_OUT")?,
+        ) {
+            (None, None) => None,
+            (Some(_), Some(_)) if accept || matches!(replies, Replies::From(_)) => {
+                return clash(
+                    "a shard only collects replies, so it takes neither `--accept` nor `--from`",
+                );
+            }
+            (Some(shard), Some(folder)) => Some((shard, folder)),
+            _ => {
+                return clash(
+                    "`--shard I/N` and `--out DIR` (EVALGATE_SHARD and EVALGATE_OUT) go together",
+                );
+            }
+        };
+        Ok(Options {
+            update: if accept { Update::Record } else { Update::from_environment()? },
+            live: self.live || switch("EVALGATE_LIVE")?,
+            replies,
+            collect,
+            scratch: or_variable(None, "EVALGATE_CACHE_DIR")?.unwrap_or(scratch),
+        })
+    }
+}
+
+/// `given`, or else the variable's value. An empty variable is unset, as CI systems write it.
+pub(crate) fn or_variable<T: FromStr<Err: std::fmt::Display>>(
+    given: Option<T>,
+    name: &str,
+) -> Result<Option<T>, Problem> {
+    let text = std::env::var_os(name).map(|value| value.to_string_lossy().into_owned());
+    match text.filter(|text| given.is_none() && !text.is_empty()) {
+        Some(text) => text.parse().map(Some).map_err(|error| {
+            Problem::new(format!("{name} cannot be `{text}`")).help(format!("{error}"))
+        }),
+        None => Ok(given),
+    }
+}
+
+pub(crate) fn switch(name: &str) -> Result<bool, Problem> {
+    match or_variable::<String>(None, name)?.map(|text| text.to_lowercase()).as_deref() {
+        None | Some("0" | "false" | "no" | "off") => Ok(false),
+        Some("1" | "true" | "yes" | "on") => Ok(true),
+        Some(other) => {
+            Err(Problem::new(format!("{name} cannot be `{other}`")).help("set it to 1 or 0"))
+        }
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text
+            .split_once('/')
+            .and_then(|(number, count)| Some((number.parse().ok()?, count.parse().ok()?)));
+        let shard = numbers.map(|(number, count)| Self { number, count });
+        shard
+            .filter(|shard| (1..=shard.count).contains(&shard.number))
+            .ok_or("write I/N with I from 1 to N, like 2/3")
+    }
+}
+
+/// Where journals and caches go when there is no cargo `target` folder for them.
+pub(crate) fn user_cache() -> PathBuf {
+    let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"]
+        .into_iter()
+        .find_map(|name| std::env::var_os(name).filter(|path| !path.is_empty()));
+    let cache = named.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    cache.unwrap_or_else(std::env::temp_dir).join("evalgate")
+}

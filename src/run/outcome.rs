@@ -1,0 +1,251 @@
+//! All that came of one suite. Every report is drawn from this alone.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Place, Problem, Problems};
+use crate::gate::{Changes, Diagnosis, Estimate, Judgement, Unpaired};
+use crate::metric::FunnelTable;
+use crate::stats::Fixed;
+use crate::suite::{Limits, Test};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub name: String,
+    pub file: Place,
+    pub description: Option<String>,
+    pub warnings: Vec<Problem>,
+    pub tests: Vec<(Test, Status)>,
+    pub state: State,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Status {
+    Passed,
+    Failed,
+    Ignored,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) enum State {
+    NotLoaded(Problems),
+    /// Live, and not asked for.
+    Ignored,
+    /// One shard's replies were written, and nothing was judged.
+    Collected {
+        replies: usize,
+    },
+    /// The target could not be started, or failed so often that the run was stopped.
+    NotMeasured(Problems),
+    Measured(Box<Measured>),
+}
+
+impl Outcome {
+    pub fn passed(&self) -> bool {
+        self.failures().next().is_none()
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Test> {
+        self.tests.iter().filter(|(_, status)| *status == Status::Failed).map(|(test, _)| test)
+    }
+
+    pub fn measured(&self) -> Option<&Measured> {
+        match &self.state {
+            State::Measured(measured) => Some(measured),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Measured {
+    /// Sorted by id.
+    pub cases: Vec<CaseOutcome>,
+    /// In the order of the suite.
+    pub metrics: Vec<MetricOutcome>,
+    pub gauges: Vec<GaugeOutcome>,
+    pub repeats: usize,
+    pub max_errors: usize,
+    /// `None` for a suite that has no baseline by design.
+    pub baseline: Option<BaselineOutcome>,
+    pub diagnosis: Option<Diagnosed>,
+    pub funnel: Option<FunnelTable>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct CaseOutcome {
+    pub id: String,
+    pub place: Place,
+    pub input: String,
+    /// Empty if the case has none; `[""]` if it is unanswerable.
+    pub expected: Vec<String>,
+    /// The ids of the documents graded above 0.
+    pub relevant: Vec<String>,
+    pub tags: Vec<String>,
+    pub now: Answered,
+    /// From the baseline, if it can be paired. Its output is an excerpt.
+    pub before: Option<Box<Answered>>,
+    pub rival: Option<Box<Answered>>,
+}
+
+/// How one system did on one case.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Answered {
+    /// Of the worst repeat.
+    pub output: Option<String>,
+    /// The first few document ids, where the case has `relevant` ones.
+    pub retrieved: Vec<String>,
+    pub error: Option<String>,
+    /// One for each metric; `None` where it does not score the case.
+    pub scores: Vec<Option<Fixed>>,
+    /// What a metric, by its index, said about its score.
+    pub notes: Vec<(usize, String)>,
+    /// Its repeats did not all score the same.
+    pub is_unstable: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct MetricOutcome {
+    pub name: String,
+    pub place: Place,
+    pub signature: String,
+    pub limits: Limits,
+    /// It judges retrieval, not the output.
+    pub is_of_retrieval: bool,
+    /// Its scores belong to negation pairs, and stand with the first half.
+    pub is_of_pairs: bool,
+    /// `None` in a suite without cases.
+    pub estimate: Option<Estimate>,
+    pub by_tag: Vec<TagValue>,
+    pub by_type: Vec<TypeScores>,
+    /// `None` if it is not gated or there is no baseline to read.
+    pub regression: Option<Result<Judgement, Unpaired>>,
+    pub lost_context: Option<LostContext>,
+    pub beat: Option<Result<Judgement, Unpaired>>,
+    pub minimal_pairs: Option<PairsOutcome>,
+    pub agreement: Option<Agreement>,
+}
+
+impl MetricOutcome {
+    pub fn judgement(&self) -> Option<&Judgement> {
+        self.regression.as_ref()?.as_ref().ok()
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct TagValue {
+    pub tag: String,
+    pub cases: usize,
+    pub value: Fixed,
+    /// Since the baseline, on the cases that both have.
+    pub delta: Option<Fixed>,
+}
+
+/// For one entity type or slot. A share with nothing to divide by is `None`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct TypeScores {
+    pub name: String,
+    pub precision: Option<Fixed>,
+    pub recall: Option<Fixed>,
+    pub f1: Fixed,
+    pub expected: Fixed,
+}
+
+/// Whether the cases that got worse on an answer metric also got worse on retrieval.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct LostContext {
+    /// The index of the retrieval metric that tells.
+    pub metric: usize,
+    /// The worse cases that it scores.
+    pub of: usize,
+    pub lost: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct GaugeOutcome {
+    pub name: String,
+    pub place: Place,
+    pub signature: String,
+    pub limits: Limits,
+    pub cases: usize,
+    pub value: Result<Fixed, String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct PairsOutcome {
+    pub total: usize,
+    pub separated: usize,
+    pub fooled: Vec<FooledBy>,
+    pub max_fooled: Fixed,
+    pub errors: Vec<Problem>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct FooledBy {
+    pub place: Place,
+    pub reference: String,
+    pub paraphrase: (String, Fixed),
+    pub flipped: (String, Fixed),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Agreement {
+    pub rows: usize,
+    /// Or why there is none.
+    pub spearman: Result<Fixed, Uniform>,
+    pub kappa: Option<Fixed>,
+    pub min: Option<Fixed>,
+    /// The rows on which metric and label are furthest apart.
+    pub disputes: Vec<Dispute>,
+    pub errors: Vec<Problem>,
+}
+
+/// The side whose values are all alike, which leaves nothing to correlate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Uniform {
+    Labels,
+    Scores,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Dispute {
+    pub place: Place,
+    pub expected: Vec<String>,
+    pub output: String,
+    pub score: Fixed,
+    pub label: f64,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Diagnosed {
+    pub diagnosis: Diagnosis,
+    /// Indices of the two metrics that it rests on.
+    pub retrieval: usize,
+    pub answers: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct BaselineOutcome {
+    pub file: Place,
+    pub is_exact: bool,
+    pub changes: Result<Changes, NoBaseline>,
+    pub written: Written,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) enum NoBaseline {
+    Missing,
+    Unreadable(Problem),
+}
+
+/// What the run did about the baseline.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Written {
+    Nothing,
+    Proposed,
+    Recorded,
+    /// It would have proposed, but this is CI, or `INSTA_UPDATE=no`.
+    Withheld,
+    /// The `run` test failed, and such a run is never stored.
+    Refused,
+    Failed(Problem),
+}

@@ -1,0 +1,114 @@
+//! Testing the metrics themselves, on minimal pairs and on people's labels.
+
+use super::outcome::{Agreement, Dispute, FooledBy, PairsOutcome, Uniform};
+use super::score::score_one;
+use crate::case::{Case, Reply};
+use crate::error::Problem;
+use crate::metric::Admission;
+use crate::stats::{Fixed, kappa, spearman};
+use crate::suite::{Labelled, MinimalPair, SuiteMetric};
+
+fn score(declared: &SuiteMetric, case: &Case, reply: &Reply) -> Result<Fixed, Problem> {
+    match score_one(declared.metric.as_ref(), case, reply) {
+        Ok(score) => Ok(declared.metric.pooling().case_score(&score.tally)),
+        Err(why) => Err(Problem::at(&case.place, format!("{}: {why}", declared.name))),
+    }
+}
+
+fn admits(declared: &SuiteMetric, case: &Case) -> bool {
+    declared.metric.admit(case) == Ok(Admission::Scored)
+}
+
+fn answers(case: &Case) -> Vec<String> {
+    case.expected.as_ref().map_or_else(Vec::new, |expected| expected.answers().to_vec())
+}
+
+fn output(reply: &Reply) -> String {
+    reply.output.clone().unwrap_or_default()
+}
+
+pub(super) fn try_on_pairs(declared: &SuiteMetric, pairs: &[MinimalPair]) -> PairsOutcome {
+    let mut outcome = PairsOutcome {
+        total: 0,
+        separated: 0,
+        fooled: Vec::new(),
+        max_fooled: declared.max_fooled,
+        errors: Vec::new(),
+    };
+    for MinimalPair { case, paraphrase, flipped } in
+        pairs.iter().filter(|pair| admits(declared, &pair.case))
+    {
+        outcome.total += 1;
+        match (score(declared, case, paraphrase), score(declared, case, flipped)) {
+            (Err(error), _) | (_, Err(error)) => outcome.errors.push(error),
+            (Ok(right), Ok(wrong)) if right > wrong => outcome.separated += 1,
+            (Ok(right), Ok(wrong)) if wrong > Fixed::ZERO => outcome.fooled.push(FooledBy {
+                place: case.place.clone(),
+                reference: answers(case).concat(),
+                paraphrase: (output(paraphrase), right),
+                flipped: (output(flipped), wrong),
+            }),
+            _ => {}
+        }
+    }
+    outcome
+}
+
+pub(super) fn calibrate(declared: &SuiteMetric, rows: &[Labelled]) -> Agreement {
+    const DISPUTES_KEPT: usize = 5;
+    let rows: Vec<&Labelled> = rows.iter().filter(|row| admits(declared, &row.case)).collect();
+    let mut errors = Vec::new();
+    let scored = |row: &&Labelled| {
+        score(declared, &row.case, &row.reply)
+            .map_err(|error| errors.push(error))
+            .unwrap_or_default()
+            .get()
+    };
+    let scores: Vec<f64> = rows.iter().map(scored).collect();
+    let labels = on_unit_scale(rows.iter().map(|row| row.label).collect());
+    let yeses = |values: &[f64]| values.iter().map(|&value| value >= 0.5).collect::<Vec<_>>();
+    let uniform = if labels.iter().all(|&label| label == labels[0]) {
+        Uniform::Labels
+    } else {
+        Uniform::Scores
+    };
+
+    let gap = |row: usize| Fixed::from((scores[row] - labels[row]).abs());
+    let mut disputed: Vec<usize> =
+        (0..rows.len()).filter(|&row| (scores[row] >= 0.5) != (labels[row] >= 0.5)).collect();
+    disputed.sort_by_key(|&row| -gap(row));
+    let dispute = |row: usize| {
+        let Labelled { case, reply, label } = rows[row];
+        Dispute {
+            place: case.place.clone(),
+            expected: answers(case),
+            output: output(reply),
+            score: scores[row].into(),
+            label: *label,
+        }
+    };
+    Agreement {
+        rows: rows.len(),
+        spearman: spearman(&scores, &labels).map(Fixed::from).ok_or(uniform),
+        kappa: kappa(&yeses(&scores), &yeses(&labels))
+            .filter(|_| uniform != Uniform::Labels)
+            .map(Fixed::from),
+        min: declared.min_agreement,
+        disputes: disputed.into_iter().take(DISPUTES_KEPT).map(dispute).collect(),
+        errors,
+    }
+}
+
+/// Labels on another scale, such as 1 to 5, are spread over 0 to 1, so that its upper half is a yes.
+fn on_unit_scale(labels: Vec<f64>) -> Vec<f64> {
+    let (least, most) = labels
+        .iter()
+        .fold((f64::MAX, f64::MIN), |(least, most), &label| (least.min(label), most.max(label)));
+    if (least >= 0.0 && most <= 1.0) || least == most {
+        return labels;
+    }
+    labels
+        .into_iter()
+        .map(|label| (label / 2.0 - least / 2.0) / (most / 2.0 - least / 2.0))
+        .collect()
+}

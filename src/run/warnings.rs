@@ -1,0 +1,133 @@
+//! What a reader should know about a run that no test fails for.
+
+use super::outcome::{Measured, MetricOutcome, Uniform};
+use crate::error::{Problem, listed};
+use crate::gate::{FEWEST_CLUSTERS, Verdict};
+use crate::text::counted;
+
+pub(super) fn of(measured: &Measured, has_contexts: bool) -> Vec<Problem> {
+    let mut warnings: Vec<Problem> = measured
+        .metrics
+        .iter()
+        .flat_map(|metric| [excused(metric), uncorrelated(metric)])
+        .flatten()
+        .collect();
+    warnings.extend(
+        [
+            few_clusters(measured),
+            tolerated_errors(measured),
+            errored_before(measured),
+            unstable(measured),
+        ]
+        .into_iter()
+        .flatten(),
+    );
+    let retrieval =
+        measured.metrics.iter().find(|metric| metric.is_of_retrieval && metric.estimate.is_some());
+    if let Some(metric) =
+        retrieval.filter(|_| !has_contexts && measured.errors() == 0 && measured.funnel.is_none())
+    {
+        let message = format!("no reply has any contexts, so `{}` is 0", metric.name);
+        warnings.push(Problem::new(message).help("have the target return what it retrieved"));
+    }
+    for gauge in measured.gauges.iter().filter(|gauge| !gauge.limits.are_set()) {
+        warnings.extend(
+            gauge
+                .value
+                .as_ref()
+                .err()
+                .map(|why| Problem::new(format!("`{}` was not measured: {why}", gauge.name))),
+        );
+    }
+    warnings
+}
+
+fn excused(metric: &MetricOutcome) -> Option<Problem> {
+    let judgement = metric
+        .judgement()
+        .filter(|judgement| judgement.verdict == Verdict::Inconclusive && judgement.passes())?;
+    let message = format!(
+        "`{}` is inconclusive ({:+.3}), and passes under `inconclusive: warn`",
+        metric.name, judgement.comparison.delta
+    );
+    let help = judgement
+        .cases_needed()
+        .map(|cases| format!("about {} would settle it", counted(cases, "case")));
+    Some(Problem { help, ..Problem::new(message) })
+}
+
+fn uncorrelated(metric: &MetricOutcome) -> Option<Problem> {
+    let agreement = metric.agreement.as_ref().filter(|agreement| agreement.min.is_none())?;
+    Some(agreement.spearman.err()?.explain(&metric.name))
+}
+
+impl Uniform {
+    pub fn explain(self, metric: &str) -> Problem {
+        let (alike, help) = match self {
+            Self::Labels => {
+                ("the `calibration` labels are all alike", "label both good and bad outputs")
+            }
+            Self::Scores => (
+                "it gives every labelled row the same score",
+                "add rows that it can tell apart, or choose another metric",
+            ),
+        };
+        Problem::new(format!("`{metric}` has no agreement to measure, as {alike}")).help(help)
+    }
+}
+
+fn few_clusters(measured: &Measured) -> Option<Problem> {
+    let is_compared =
+        |metric: &&MetricOutcome| metric.regression.is_some() || metric.beat.is_some();
+    let clusters = |metric: &MetricOutcome| match metric.judgement() {
+        Some(judgement) => Some(judgement.comparison.clusters.total),
+        None => metric.estimate.as_ref().map(|estimate| estimate.clusters),
+    };
+    let candidates =
+        measured.metrics.iter().filter(|metric| measured.baseline.is_some() || is_compared(metric));
+    let few: Vec<&str> = candidates
+        .filter(|metric| clusters(metric).is_some_and(|count| count < FEWEST_CLUSTERS))
+        .map(|metric| metric.name.as_str())
+        .collect();
+    (!few.is_empty()).then(|| {
+        Problem::new(format!("fewer than {FEWEST_CLUSTERS} independent cases or clusters for {}, so verdicts are rough", listed(few)))
+            .help("add cases")
+    })
+}
+
+fn tolerated_errors(measured: &Measured) -> Option<Problem> {
+    let (case, error) =
+        measured.cases.iter().find_map(|case| Some((case, case.now.error.as_ref()?)))?;
+    let count = counted(measured.errors(), "case");
+    let message = format!(
+        "{count} errored, within `max_errors`, and took the worst score; `{}`: {error}",
+        case.id
+    );
+    measured.is_within_max_errors().then(|| Problem::new(message))
+}
+
+fn errored_before(measured: &Measured) -> Option<Problem> {
+    let ids = &measured.baseline.as_ref()?.changes.as_ref().ok()?.errored_before;
+    let message = format!(
+        "{} errored in the baseline and cannot be compared: {}",
+        counted(ids.len(), "case"),
+        listed(ids)
+    );
+    (!ids.is_empty()).then(|| Problem::new(message).help("record a run without errors"))
+}
+
+fn unstable(measured: &Measured) -> Option<Problem> {
+    let ids: Vec<&str> = measured
+        .cases
+        .iter()
+        .filter(|case| case.now.is_unstable)
+        .map(|case| case.id.as_str())
+        .collect();
+    (!ids.is_empty()).then(|| {
+        Problem::new(format!(
+            "the repeats of {} disagree: {}",
+            counted(ids.len(), "case"),
+            listed(&ids)
+        ))
+    })
+}

@@ -1,0 +1,265 @@
+//! Rows to cases.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use super::keys::CASE_KEYS;
+use crate::case::{
+    Case, Digest, Expected, Input, NEGATED_SUFFIX, Pair, Relevant, Reply, ReplyKeys,
+};
+use crate::dataset::Files;
+use crate::document::Node;
+use crate::error::{Place, Problem, Problems};
+use crate::setting::{
+    Deferred, Key, OneOrMany, Schema, Section, Setting, check_keys, map_schema, section,
+};
+use crate::text::excerpt;
+
+section! {
+    pub(super) struct CaseKeys {
+        /// Unique in the suite. If left out, it is derived from the input.
+        id: Option<String>,
+        /// What the target is asked: text or a map.
+        input: Input,
+        /// One answer, or a list of acceptable ones. `""` or `[]` means that there is no answer.
+        expected: Option<Expected>,
+        /// The ids of the relevant documents, or a map of id to grade.
+        relevant: Option<Relevant>,
+        /// Labels that reports break scores down by, and that a metric can be limited to.
+        tags: OneOrMany<String> = OneOrMany(Vec::new()),
+        /// Cases that are not independent, such as those on one document, share a value.
+        cluster: Option<String>,
+        /// The case gets a test of its own, and must reach each metric's `min` by itself.
+        must_pass: bool = false,
+        /// The other half of a negation pair, scored as the case `<id>/negated`.
+        negated: Option<Deferred<NegatedHalf>>,
+    }
+}
+
+section! {
+    struct NegatedKeys {
+        /// The negated question.
+        input: Input,
+        /// Its answer, or a list of acceptable ones.
+        expected: Option<Expected>,
+        /// Its relevant documents; those of the case if left out.
+        relevant: Option<Relevant>,
+    }
+}
+
+pub(super) struct NegatedHalf {
+    keys: NegatedKeys,
+    has_reply: bool,
+}
+
+const NEGATED_KEYS: &[&[Key]] = &[NegatedKeys::KEYS, ReplyKeys::KEYS];
+
+impl Setting for NegatedHalf {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        let (keys, has_reply) = read_with_reply(node, NEGATED_KEYS)?;
+        Ok(Self { keys, has_reply })
+    }
+
+    fn schema() -> Schema {
+        map_schema(NEGATED_KEYS)
+    }
+}
+
+/// Reads `S` from a map that may also hold a reply, and says whether it does.
+fn read_with_reply<S: Section>(row: &Node, allowed: &[&[Key]]) -> Result<(S, bool), Problems> {
+    check_keys(row, allowed)?;
+    let mut problems = Problems::default();
+    let (keys, reply) =
+        (problems.keep(S::read_keys(row)), problems.keep(ReplyKeys::read_keys(row)));
+    keys.zip(reply.map(|reply| reply.into_reply().is_some())).ok_or(problems)
+}
+
+/// Where a suite's cases are written. Recorded replies are large, so they are left there until
+/// they are scored.
+#[derive(Default)]
+pub(crate) struct CaseRows {
+    pub(super) inline: Vec<Node>,
+    pub(super) files: Option<Files>,
+}
+
+#[derive(Default)]
+pub(super) struct ReadCases {
+    pub cases: Vec<Case>,
+    /// The cases whose id is still to be derived.
+    unnamed: Vec<usize>,
+    pub has_replies: bool,
+    pub warnings: Vec<Problem>,
+}
+
+impl CaseRows {
+    fn each(&self, each: &mut dyn FnMut(&Node)) -> Result<Vec<Problem>, Problems> {
+        self.inline.iter().for_each(&mut *each);
+        self.files.as_ref().map_or(Ok(Vec::new()), |files| files.read(&mut |row| each(&row)))
+    }
+
+    /// The cases that are sound, with the faults of the others added to `problems`.
+    pub(super) fn read(&self, problems: &mut Problems) -> ReadCases {
+        let mut read = ReadCases::default();
+        let streamed = self.each(&mut |row| {
+            _ = problems.keep(read.add(row).map_err(|faults| naming(row, faults)))
+        });
+        read.warnings.extend(problems.keep(streamed).unwrap_or_default());
+        read.derive_ids();
+        read.check_ids(problems);
+        read
+    }
+
+    /// Streams the recorded reply of each of `cases`, by index.
+    pub fn replay(
+        &self,
+        cases: &[Case],
+        deliver: &mut dyn FnMut(usize, Option<Reply>),
+    ) -> Result<(), Problems> {
+        let (mut next, mut in_step) = (0, true);
+        self.each(&mut |row| {
+            for half in std::iter::once(row).chain(row.get("negated")) {
+                let input = half.get("input").and_then(|input| Input::read(input).ok());
+                in_step &= cases.get(next).is_some_and(|case| Some(&case.input) == input.as_ref());
+                match ReplyKeys::read_keys(half) {
+                    Ok(reply) if in_step => deliver(next, reply.into_reply()),
+                    _ => in_step = false,
+                }
+                next += 1;
+            }
+        })?;
+        if in_step && next == cases.len() {
+            return Ok(());
+        }
+        Err(Problem::new("the dataset changed while it was being read")
+            .help("run the suite again")
+            .into())
+    }
+}
+
+/// Puts the case's id, or else its input, before each problem.
+fn naming(row: &Node, mut problems: Problems) -> Problems {
+    if let Some(name) = ["id", "input"]
+        .iter()
+        .find_map(|key| row.get(key)?.as_str().filter(|name| !name.trim().is_empty()))
+    {
+        problems.kept.iter_mut().for_each(|problem| {
+            problem.message.insert_str(0, &format!("case `{}`: ", excerpt(name, 60)))
+        });
+    }
+    problems
+}
+
+impl ReadCases {
+    fn add(&mut self, row: &Node) -> Result<(), Problems> {
+        let (keys, has_reply) = read_with_reply::<CaseKeys>(row, CASE_KEYS)?;
+        let CaseKeys {
+            id,
+            input,
+            expected,
+            relevant,
+            tags: OneOrMany(tags),
+            cluster,
+            must_pass,
+            negated,
+        } = keys;
+        let negated =
+            negated.map(|half| half.get().map(|read| (read, half.node.place))).transpose()?;
+        match &id {
+            Some(id) if id.trim().is_empty() => {
+                return Err(Problem::at(&row.place, "`id` is empty")
+                    .help("name the case, or leave `id` out")
+                    .into());
+            }
+            Some(_) => {}
+            None => self.unnamed.push(self.cases.len()),
+        }
+        self.has_replies |= has_reply;
+        let place = row.place.clone();
+        let mut case = Case {
+            expected,
+            relevant,
+            tags,
+            cluster,
+            must_pass,
+            ..Case::new(id.unwrap_or_default(), input, place)
+        };
+        let other_half = negated.map(|(half, place)| {
+            self.has_replies |= half.has_reply;
+            negated_half(&mut case, half.keys, place)
+        });
+        self.cases.push(case);
+        self.cases.extend(other_half);
+        Ok(())
+    }
+
+    /// An id comes from the input alone where it can, so that it outlasts reordering and an edit of
+    /// `expected`. Baselines hold these ids, so the rule must never change.
+    fn derive_ids(&mut self) {
+        let of_input = |case: &Case| {
+            let mut digest = Digest::default();
+            case.input.feed(&mut digest);
+            digest.finish()
+        };
+        let mut askers: HashMap<u64, usize> = HashMap::new();
+        self.unnamed
+            .iter()
+            .for_each(|&index| *askers.entry(of_input(&self.cases[index])).or_default() += 1);
+        let mut copies: HashMap<u64, usize> = HashMap::new();
+        let mut first_copy = None;
+        for &index in &self.unnamed {
+            let case = &mut self.cases[index];
+            let is_repeated = askers[&of_input(case)] > 1;
+            let digest = if is_repeated { case.fingerprint() } else { of_input(case) };
+            case.id = format!("{}{digest:012x}", case.input.slug());
+            if is_repeated
+                && let copy @ 2.. = *copies.entry(digest).and_modify(|copy| *copy += 1).or_insert(1)
+            {
+                case.id = format!("{}-{copy}", case.id);
+                first_copy.get_or_insert(case.place.clone());
+            }
+            if case.pair.is_some() {
+                self.cases[index + 1].id = format!("{}{NEGATED_SUFFIX}", self.cases[index].id);
+            }
+        }
+        self.warnings.extend(first_copy.map(|place| {
+            Problem::at(&place, "this case repeats another's input and expected answer, so only their order tells them apart")
+                .help("remove the copy, or give both an `id`")
+        }));
+    }
+
+    fn check_ids(&self, problems: &mut Problems) {
+        let mut places: HashMap<&str, &Place> = HashMap::with_capacity(self.cases.len());
+        for case in &self.cases {
+            match places.entry(&case.id) {
+                Entry::Vacant(free) => drop(free.insert(&case.place)),
+                Entry::Occupied(first) => problems.push(
+                    Problem::at(
+                        &case.place,
+                        format!(
+                            "two cases have the id `{}`; the first is at {}",
+                            case.id,
+                            first.get()
+                        ),
+                    )
+                    .help("give one of them another id"),
+                ),
+            }
+        }
+    }
+}
+
+/// The second half shares the first's tags, cluster and `must_pass`.
+fn negated_half(case: &mut Case, keys: NegatedKeys, place: Place) -> Case {
+    let pair =
+        |is_negated_half, other_expected| Some(Box::new(Pair { is_negated_half, other_expected }));
+    case.pair = pair(false, keys.expected.clone());
+    Case {
+        id: format!("{}{NEGATED_SUFFIX}", case.id),
+        input: keys.input,
+        expected: keys.expected,
+        relevant: keys.relevant.or_else(|| case.relevant.clone()),
+        pair: pair(true, case.expected.clone()),
+        place,
+        ..case.clone()
+    }
+}

@@ -1,0 +1,207 @@
+//! Which metric scores which case, and that nothing a suite declares goes unmeasured.
+
+use std::collections::BTreeSet;
+
+use super::{Suite, SuiteMetric, is_tagged};
+use crate::case::Case;
+use crate::error::{Place, Problem, Problems, listed};
+use crate::metric::{Admission, Role, Unfit};
+use crate::stats::Fixed;
+use crate::target::Nature;
+use crate::text::counted;
+
+/// Fills in each metric's `covers`, and reports the cases that lack what a metric needs.
+pub(super) fn admit_cases(suite: &mut Suite, problems: &mut Problems) {
+    let mut reported: Vec<Vec<(usize, Unfit)>> = Vec::new();
+    for declared in &mut suite.metrics {
+        let mut unfit = Vec::new();
+        let admit = |(index, case): (usize, &Case)| {
+            let admitted = is_tagged(case, &declared.tags).then(|| declared.metric.admit(case));
+            admitted.and_then(|admitted| admitted.map_err(|why| unfit.push((index, why))).ok())
+                == Some(Admission::Scored)
+        };
+        declared.covers = suite.cases.iter().enumerate().map(admit).collect();
+        if !unfit.is_empty() && !reported.contains(&unfit) {
+            report_unfit(declared, &unfit, &suite.cases, problems);
+            reported.push(unfit);
+        }
+        let scored: Vec<&Case> = suite
+            .cases
+            .iter()
+            .zip(&declared.covers)
+            .filter_map(|(case, covered)| covered.then_some(case))
+            .collect();
+        for warning in declared.metric.warnings(&scored) {
+            if !suite.warnings.contains(&warning) {
+                suite.warnings.push(warning);
+            }
+        }
+    }
+}
+
+fn report_unfit(
+    declared: &SuiteMetric,
+    unfit: &[(usize, Unfit)],
+    cases: &[Case],
+    problems: &mut Problems,
+) {
+    const MOST_SHOWN_OF_ALL: usize = 5;
+    let problem = |(index, why): &(usize, Unfit), more: String| {
+        let message = format!(
+            "case `{}` {}, so `{}` cannot score it{more}",
+            cases[*index].id, why.fault, declared.name
+        );
+        Problem::at(&cases[*index].place, message).help(&why.help)
+    };
+    // A column that is missing is one fault, not one a row.
+    if unfit.len() > MOST_SHOWN_OF_ALL
+        && unfit.len() == cases.len()
+        && unfit.iter().all(|(_, why)| *why == unfit[0].1)
+    {
+        problems.push(problem(
+            &unfit[0],
+            format!("; nor any of the other {}", counted(unfit.len() - 1, "case")),
+        ));
+    } else {
+        unfit.iter().for_each(|unfit| problems.push(problem(unfit, String::new())));
+    }
+}
+
+/// Reports what would pass without having been measured. For a suite that is otherwise sound.
+pub(super) fn check_nothing_is_idle(suite: &mut Suite, problems: &mut Problems) {
+    let file = Place::file(&suite.found.path);
+    let has_trials = !suite.minimal_pairs.is_empty() || !suite.calibration.is_empty();
+    if suite.cases.is_empty() && !has_trials {
+        return problems.push(
+            Problem::at(&file, "the suite has no cases")
+                .help("add `cases`, or name a file under `dataset`"),
+        );
+    } else if suite.metrics.is_empty() && suite.gauges.is_empty() {
+        return problems.push(
+            Problem::at(&file, "the suite has no metrics")
+                .help("add some, like `metrics: [exact_match, token_f1]`"),
+        );
+    }
+    if suite.cases.is_empty() {
+        check_without_cases(suite, &file, problems);
+    } else {
+        check_cases(suite, &file, problems);
+    }
+    check_trials(suite, &file, problems);
+}
+
+fn check_without_cases(suite: &mut Suite, file: &Place, problems: &mut Problems) {
+    if suite.target.is_some() || suite.rival.is_some() || !suite.gauges.is_empty() {
+        problems.push(
+            Problem::at(file, "the suite has no cases to call a target on")
+                .help("add `cases` or a `dataset`"),
+        );
+    }
+    for declared in suite.metrics.iter().filter(|declared| declared.limits.are_set()) {
+        let message = format!(
+            "the threshold of `{}` is not tested, as the suite has no cases",
+            declared.name
+        );
+        suite
+            .warnings
+            .push(Problem::at(&declared.place, message).help("add cases, or remove the threshold"));
+    }
+}
+
+fn check_cases(suite: &Suite, file: &Place, problems: &mut Problems) {
+    let untagged = |name: &str, tags: &[String], place: &Place| {
+        let used: BTreeSet<&str> =
+            suite.cases.iter().flat_map(|case| &case.tags).map(String::as_str).collect();
+        let problem = Problem::at(
+            place,
+            format!("`{name}` is limited to the tags {}, which no case has", listed(tags)),
+        );
+        problem.help("tag some cases, or remove `tags`").suggest(&tags[0], used)
+    };
+    let is_unused = |tags: &[String]| !suite.cases.iter().any(|case| is_tagged(case, tags));
+    for SuiteMetric { name, tags, place, metric, .. } in
+        suite.metrics.iter().filter(|declared| !declared.covers.contains(&true))
+    {
+        let help = match metric.role() {
+            Role::Pair => "give some cases a `negated` half, or remove the metric",
+            _ => "its definition leaves out such cases; add others, or remove the metric",
+        };
+        let idle = || {
+            Problem::at(
+                place,
+                format!("`{name}` scores none of the {}", counted(suite.cases.len(), "case")),
+            )
+            .help(help)
+        };
+        problems.push(if is_unused(tags) { untagged(name, tags, place) } else { idle() });
+    }
+    for declared in &suite.gauges {
+        if is_unused(&declared.tags) {
+            problems.push(untagged(&declared.name, &declared.tags, &declared.place));
+        } else if declared.gauge.needs_calls()
+            && suite.target.as_ref().is_none_or(|target| target.nature() == Nature::Recorded)
+        {
+            let message =
+                format!("`{}` times calls, and recorded replies take none", declared.name);
+            problems.push(
+                Problem::at(&declared.place, message)
+                    .help("remove the metric, or give the suite a target to call"),
+            );
+        }
+    }
+    for (index, case) in suite.cases.iter().enumerate().filter(|(_, case)| case.must_pass) {
+        if !suite.metrics.iter().any(|declared| declared.covers[index]) {
+            let message = format!("case `{}` must pass, but no metric scores it", case.id);
+            problems.push(
+                Problem::at(&case.place, message)
+                    .help("give it a tag that a metric takes in, or remove `must_pass`"),
+            );
+        }
+    }
+    if suite.rival.is_some() && suite.contested().next().is_none() {
+        let help = "a rival that only retrieves needs a metric such as `recall@5` or `answer_in_context@5`";
+        problems.push(
+            Problem::at(file, "no metric can score the replies of the rival under `beat`")
+                .help(help),
+        );
+    }
+}
+
+fn check_trials(suite: &Suite, file: &Place, problems: &mut Problems) {
+    let none_compares = |key: &str| {
+        Problem::at(file, format!("no metric can be tested on the rows under `{key}`"))
+            .help("add one that compares an output with an expected answer, such as `guarded_f1`")
+    };
+    if !suite.minimal_pairs.is_empty() {
+        match suite
+            .tried_on_pairs()
+            .map(|(_, declared)| declared)
+            .min_by_key(|declared| declared.max_fooled)
+        {
+            None => problems.push(none_compares("minimal_pairs")),
+            Some(strictest) if strictest.max_fooled == Fixed::ONE => problems.push(
+                Problem::at(
+                    &strictest.place,
+                    "every metric has `max_fooled: 1`, so the minimal pairs test nothing",
+                )
+                .help("add a metric that can tell them apart, such as `guarded_f1`"),
+            ),
+            Some(_) => {}
+        }
+    }
+    if !suite.calibration.is_empty() && suite.calibrated().next().is_none() {
+        problems.push(none_compares("calibration"));
+    }
+    for (index, declared) in
+        suite.metrics.iter().enumerate().filter(|(_, declared)| declared.min_agreement.is_some())
+    {
+        if !suite.calibrated().any(|(calibrated, _)| calibrated == index) {
+            let message = format!(
+                "`{}` has a `min_agreement`, and no labelled rows that it can score",
+                declared.name
+            );
+            problems
+                .push(Problem::at(&declared.place, message).help("add them under `calibration`"));
+        }
+    }
+}

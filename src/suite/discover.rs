@@ -1,0 +1,269 @@
+//! Finding the suites.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use glob::{MatchOptions, Pattern};
+
+use crate::baseline::Store;
+use crate::error::{Place, Problem, Problems, listed, portable};
+
+const DEFAULT_GLOBS: [&str; 6] = [
+    "evals/**/*.yaml",
+    "evals/**/*.yml",
+    "src/**/*.eval.yaml",
+    "src/**/*.eval.yml",
+    "tests/**/*.eval.yaml",
+    "tests/**/*.eval.yml",
+];
+const SKIPPED_FOLDERS: [&str; 2] = ["data", "snapshots"];
+const MATCHING: MatchOptions = MatchOptions {
+    case_sensitive: false,
+    require_literal_separator: true,
+    require_literal_leading_dot: true,
+};
+
+/// A suite's file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Found {
+    pub name: String,
+    pub path: PathBuf,
+    /// Another file that would have the same name or snapshot, which keeps this one from loading.
+    pub clash: Option<PathBuf>,
+}
+
+impl Found {
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    pub fn store(&self) -> Store {
+        Store::new(
+            self.folder(),
+            without_extensions(&self.path.file_name().unwrap_or_default().to_string_lossy()),
+        )
+    }
+}
+
+/// Where to look for suites.
+#[derive(Debug, Clone)]
+pub(crate) struct Search(Vec<Area>);
+
+#[derive(Debug, Clone)]
+enum Area {
+    File(PathBuf),
+    /// The files under `root` that match any of `globs`, named by their path from `root`.
+    Tree {
+        root: PathBuf,
+        globs: Vec<Glob>,
+    },
+}
+
+#[derive(Debug, Clone)]
+struct Glob {
+    /// The folders before the first wildcard, which are taken as they are.
+    fixed: PathBuf,
+    rest: Pattern,
+}
+
+impl Search {
+    /// The usual places in a crate or a plain folder.
+    pub fn usual(root: &Path) -> Result<Self, Problem> {
+        Ok(Self(vec![Area::tree(root, &DEFAULT_GLOBS)?]))
+    }
+
+    pub fn globs(root: &Path, globs: &[String]) -> Result<Self, Problem> {
+        globs.iter().map(|glob| Area::tree(root, &[glob])).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// Files and folders from the command line.
+    pub fn paths(paths: &[PathBuf]) -> Result<Self, Problem> {
+        let area = |path: &PathBuf| match fs::metadata(path) {
+            Ok(found) if found.is_dir() => Area::tree(path, &["**/*.yaml", "**/*.yml"]),
+            Ok(_) => Ok(Area::File(path.clone())),
+            Err(error) => Err(Problem::new(format!("cannot open `{}`: {error}", portable(path)))
+                .help("name a suite's file, or a folder of suites")),
+        };
+        paths.iter().map(area).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// The suites by name. A glob or folder that holds none is a problem.
+    pub fn find(&self) -> Result<Vec<Found>, Problems> {
+        let (mut all, mut problems) = (Vec::new(), Problems::default());
+        for area in &self.0 {
+            let files = area.files(&mut problems);
+            if files.is_empty() {
+                problems.push(Problem::new(format!("no suite found in {}", area.describe())).help(
+                    "write one as `evals/<name>.yaml`, or run `evalgate init`; folders named `data` or `snapshots` are skipped",
+                ));
+            }
+            all.extend(files.iter().filter_map(|file| area.suite_at(file)));
+        }
+        problems.or(mark_clashes(all))
+    }
+
+    /// The suite that a file at `path` would be, whether or not one is there.
+    pub fn suite_at(&self, path: &Path) -> Option<Found> {
+        self.0.iter().find_map(|area| area.suite_at(path))
+    }
+
+    /// The files and folders that the search starts from.
+    pub fn starts(&self) -> Vec<PathBuf> {
+        let mut starts: Vec<PathBuf> = self.0.iter().flat_map(Area::starts).collect();
+        starts.dedup();
+        starts
+    }
+}
+
+impl Area {
+    fn tree(root: &Path, globs: &[impl AsRef<str>]) -> Result<Self, Problem> {
+        let parse = |glob: &str| {
+            let wildcard = glob.find(['*', '?', '[']).unwrap_or(glob.len());
+            let (fixed, rest) =
+                glob.split_at(glob[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
+            let invalid = |error| {
+                Problem::new(format!("`{glob}` is not a glob: {error}"))
+                    .help("write it like `evals/**/*.yaml`")
+            };
+            Ok(Glob {
+                fixed: without_dots(Path::new(fixed)),
+                rest: Pattern::new(rest).map_err(invalid)?,
+            })
+        };
+        let globs =
+            globs.iter().map(|glob| parse(glob.as_ref())).collect::<Result<_, Problem>>()?;
+        Ok(Self::Tree { root: without_dots(root), globs })
+    }
+
+    fn starts(&self) -> Vec<PathBuf> {
+        match self {
+            Self::File(path) => vec![path.clone()],
+            Self::Tree { root, globs } => globs.iter().map(|glob| root.join(&glob.fixed)).collect(),
+        }
+    }
+
+    fn describe(&self) -> String {
+        match self {
+            Self::File(path) => portable(path),
+            Self::Tree { root, globs } => listed(
+                globs.iter().map(|glob| portable(&root.join(&glob.fixed).join(glob.rest.as_str()))),
+            ),
+        }
+    }
+
+    fn files(&self, problems: &mut Problems) -> Vec<PathBuf> {
+        let (mut files, mut starts) = (Vec::new(), self.starts());
+        starts.dedup();
+        match self {
+            Self::File(_) => files = starts,
+            Self::Tree { .. } => starts
+                .iter()
+                .for_each(|start| walk(start, &mut HashSet::new(), &mut files, problems)),
+        }
+        files.retain(|file| self.suite_at(file).is_some());
+        files
+    }
+
+    fn suite_at(&self, path: &Path) -> Option<Found> {
+        let name = match self {
+            Self::File(file) => path
+                .file_name()
+                .filter(|_| without_dots(file) == without_dots(path))?
+                .to_string_lossy()
+                .into_owned(),
+            Self::Tree { root, globs } => {
+                let matches = |glob: &Glob| {
+                    path.strip_prefix(root.join(&glob.fixed)).is_ok_and(|rest| {
+                        let is_skipped = rest
+                            .parent()
+                            .is_some_and(|folders| folders.iter().any(is_skipped_folder));
+                        !is_skipped && glob.rest.matches_path_with(rest, MATCHING)
+                    })
+                };
+                let relative =
+                    globs.iter().any(matches).then(|| path.strip_prefix(root).unwrap_or(path))?;
+                portable(relative.strip_prefix("evals").unwrap_or(relative))
+            }
+        };
+        Some(Found {
+            name: without_extensions(&name).into(),
+            path: without_dots(path),
+            clash: None,
+        })
+    }
+}
+
+fn is_skipped_folder(name: &std::ffi::OsStr) -> bool {
+    SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped)
+        || name.as_encoded_bytes().starts_with(b".")
+}
+
+/// Follows links, but enters no folder twice. Unlike `glob::glob`, it never lists a skipped folder.
+fn walk(
+    folder: &Path,
+    entered: &mut HashSet<PathBuf>,
+    files: &mut Vec<PathBuf>,
+    problems: &mut Problems,
+) {
+    let here = Path::new(".").join(folder);
+    if !here.is_dir() || !here.canonicalize().is_ok_and(|real| entered.insert(real)) {
+        return;
+    }
+    let listing = fs::read_dir(&here).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
+    let unreadable = |error| {
+        Problem::at(&Place::file(folder), format!("cannot list this folder: {error}"))
+            .help("check its permissions")
+    };
+    let mut entries = problems.keep(listing.map_err(unreadable)).unwrap_or_default();
+    entries.sort_by_cached_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let path = folder.join(entry.file_name());
+        if entry.file_type().is_ok_and(|kind| kind.is_file()) || !path.is_dir() {
+            files.push(path);
+        } else if !is_skipped_folder(&entry.file_name()) {
+            walk(&path, entered, files, problems);
+        }
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    path.components().filter(|part| *part != Component::CurDir).collect()
+}
+
+fn without_extensions(name: &str) -> &str {
+    let is_yaml =
+        |extension: &str| ["yaml", "yml"].iter().any(|yaml| extension.eq_ignore_ascii_case(yaml));
+    let stem = name
+        .rsplit_once('.')
+        .filter(|(_, extension)| is_yaml(extension))
+        .map_or(name, |(stem, _)| stem);
+    stem.strip_suffix(".eval").unwrap_or(stem)
+}
+
+/// Keeps one suite of each name, and notes a second file that wants its name or its snapshot.
+fn mark_clashes(all: Vec<Found>) -> Vec<Found> {
+    let (mut by_name, mut seen) = (BTreeMap::<String, Found>::new(), HashSet::new());
+    for found in all.into_iter().filter(|found| seen.insert(found.path.clone())) {
+        by_name
+            .entry(found.name.clone())
+            .and_modify(|first| first.clash = Some(found.path.clone()))
+            .or_insert(found);
+    }
+    by_name.into_values().collect()
+}
+
+impl Found {
+    /// The file that this one cannot live beside, also where only this one was asked for.
+    pub(super) fn rival_file(&self) -> Option<PathBuf> {
+        let name = self.path.file_name()?.to_string_lossy();
+        let others = ["yaml", "yml", "eval.yaml", "eval.yml"]
+            .map(|ending| format!("{}.{ending}", without_extensions(&name)));
+        let others = others.into_iter().filter(|other| !other.eq_ignore_ascii_case(&name));
+        // `config.yaml` beside `config.eval.yaml` under `src/` is no suite.
+        let mut twins = others.filter(|other| other.contains(".eval.") == name.contains(".eval."));
+        self.clash.clone().or_else(|| {
+            twins.find_map(|twin| Some(self.folder().join(twin)).filter(|path| path.exists()))
+        })
+    }
+}

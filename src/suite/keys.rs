@@ -1,0 +1,60 @@
+//! The keys at the top of a suite.
+
+use super::SnapshotRule;
+use super::cases::CaseKeys;
+use super::metrics::MetricList;
+use super::trials::{InlineOrFile, Labelled, MinimalPair};
+use crate::dataset::Source;
+use crate::document::Node;
+use crate::error::Problems;
+use crate::gate::Regression;
+use crate::metric::ReadingOptions;
+use crate::setting::{Deferred, Key, Schema, Section, Setting, map_schema, section};
+use crate::target::{Declared, RunSettings};
+
+pub(super) const TOP_KEYS: &[&[Key]] = &[SuiteKeys::KEYS, ReadingOptions::KEYS];
+
+pub(super) const CASE_KEYS: &[&[Key]] = &[CaseKeys::KEYS, crate::case::ReplyKeys::KEYS];
+
+section! {
+    /// Every value is deferred, so that reading this never fails and one pass finds every fault.
+    pub(super) struct SuiteKeys {
+        /// What the suite is about.
+        description: Option<Deferred<String>>,
+        /// The system under test. Without one, cases carry their own `output` and `contexts`.
+        target: Option<Declared>,
+        /// What to measure: a map of name to options or to a `min`, or a list of names.
+        metrics: Option<Deferred<MetricList>>,
+        /// Cases written here.
+        cases: Option<Deferred<Vec<InlineCase>>>,
+        /// Cases from files.
+        dataset: Option<Deferred<Source>>,
+        /// The settings of the comparison with the baseline, or `off`.
+        regression: Option<Deferred<Regression>>,
+        /// Under `exact`, any changed score fails the `snapshot` test; `gate` if left out.
+        snapshot: Option<Deferred<SnapshotRule>>,
+        /// A rival target that the suite's own must beat.
+        beat: Option<Declared>,
+        /// Sentences that test the metrics themselves, here or in a file.
+        minimal_pairs: Option<Deferred<InlineOrFile<MinimalPair>>>,
+        /// Outputs with people's labels, here or in a file, to measure each metric's agreement.
+        calibration: Option<Deferred<InlineOrFile<Labelled>>>,
+        /// The suite costs money or needs a key, so its tests are ignored unless asked for.
+        live: Option<Deferred<bool>>,
+        /// How the calls are run.
+        run: Option<Deferred<RunSettings>>,
+    }
+}
+
+/// A row under `cases`, which is read like a row of a dataset.
+pub(super) struct InlineCase(pub Node);
+
+impl Setting for InlineCase {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        Ok(Self(node.clone()))
+    }
+
+    fn schema() -> Schema {
+        map_schema(CASE_KEYS)
+    }
+}

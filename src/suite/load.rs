@@ -1,0 +1,204 @@
+//! One suite's file to a [`Suite`], or to all that is wrong with it.
+
+use super::cases::CaseRows;
+use super::keys::{SuiteKeys, TOP_KEYS};
+use super::metrics::{Builder, Declared, MetricList};
+use super::trials::InlineOrFile;
+use super::{Found, SnapshotRule, Suite, coverage};
+use crate::dataset::{self, Rows};
+use crate::document::{Node, Value};
+use crate::error::{Place, Problem, Problems, portable};
+use crate::gate::Regression;
+use crate::metric::{OwnMetrics, ReadingOptions};
+use crate::setting::{Deferred, Section, Setting, check_keys};
+use crate::target::{Functions, Nature, RunSettings, Setup};
+
+/// What a program has for suites to name.
+#[derive(Clone, Copy)]
+pub(crate) enum Registry<'a> {
+    Harness {
+        functions: &'a Functions,
+        metrics: &'a OwnMetrics,
+    },
+    /// The binary, about to run the suite.
+    Binary,
+    /// The binary, checking a suite that a harness may run.
+    Unknown,
+}
+
+pub(crate) fn load(found: &Found, registry: Registry<'_>) -> Result<Suite, Problems> {
+    let loaded = check_file_name(found)
+        .and_then(|()| dataset::read_yaml(&found.path))
+        .and_then(|root| read(found, &root, registry));
+    loaded.map_err(|mut problems| {
+        problems.kept.sort_by(|a, b| a.place.cmp(&b.place));
+        dataset::quote_lines(&mut problems.kept);
+        problems
+    })
+}
+
+fn check_file_name(found: &Found) -> Result<(), Problems> {
+    let Some(other) = found.rival_file() else { return Ok(()) };
+    let message = format!(
+        "`{}` and `{}` would share a name and a snapshot",
+        portable(&found.path),
+        portable(&other)
+    );
+    Err(Problem::at(&Place::file(&found.path), message).help("rename or remove one of them").into())
+}
+
+fn read(found: &Found, root: &Node, registry: Registry<'_>) -> Result<Suite, Problems> {
+    if root.value == Value::Null {
+        return Err(Problem::at(&root.place, "the suite is empty")
+            .help("give it `metrics` and `cases`, or remove the file")
+            .into());
+    }
+    let mut reader = Reader::default();
+    reader.problems.keep(check_keys(root, TOP_KEYS));
+    let keys = SuiteKeys::read_keys(root)?;
+    let folder = found.folder();
+    let (functions, own) = match registry {
+        Registry::Harness { functions, metrics } => (Some(functions), Some(metrics)),
+        Registry::Binary | Registry::Unknown => (None, None),
+    };
+
+    let setup = Setup { folder, functions };
+    let [target, rival] = [&keys.target, &keys.beat]
+        .map(|declared| reader.problems.keep(declared.as_ref()?.build(&setup)));
+    let given_run = reader.get(&keys.run);
+    let is_run_unsound = keys.run.is_some() && given_run.is_none();
+    let run = given_run.map_or_else(
+        || RunSettings::read(&Node { value: Value::Null, place: root.place.clone() }),
+        Ok,
+    )?;
+    let regression = reader.get(&keys.regression);
+    let snapshot = reader.snapshot_rule(&keys, regression.as_ref());
+    let list = reader.get(&keys.metrics).unwrap_or(MetricList(Vec::new()));
+    let builder = Builder {
+        list: &list,
+        own,
+        defaults: &reader.problems.keep(ReadingOptions::read_keys(root)).unwrap_or_default(),
+        regression: regression.as_ref(),
+        folder,
+        repeats: if is_run_unsound { usize::MAX } else { run.repeats.0 },
+        assumes_own: matches!(registry, Registry::Unknown)
+            && root.get("target").is_some_and(|target| target.get("function").is_some()),
+    };
+    let Declared { metrics, gauges, warnings } = builder.build_all(&mut reader.problems);
+    reader.warnings.extend(warnings);
+
+    let case_rows = CaseRows {
+        inline: reader.get(&keys.cases).unwrap_or_default().into_iter().map(|row| row.0).collect(),
+        files: reader
+            .get(&keys.dataset)
+            .and_then(|source| reader.problems.keep(source.find(folder, Rows::Cases))),
+    };
+    let read = case_rows.read(&mut reader.problems);
+    reader.warnings.extend(read.warnings);
+    let mut suite = Suite {
+        found: found.clone(),
+        description: reader.get(&keys.description),
+        target,
+        rival,
+        metrics,
+        gauges,
+        cases: read.cases,
+        case_rows,
+        minimal_pairs: reader.rows(&keys.minimal_pairs, found, Rows::MinimalPairs),
+        calibration: reader.rows(&keys.calibration, found, Rows::Calibration),
+        run,
+        live: reader.get(&keys.live).unwrap_or(false),
+        snapshot,
+        warnings: reader.warnings,
+    };
+
+    let mut problems = reader.problems;
+    coverage::admit_cases(&mut suite, &mut problems);
+    // What is missing may only be misspelt, so these wait until all else is sound.
+    if problems.is_empty() {
+        coverage::check_nothing_is_idle(&mut suite, &mut problems);
+    }
+    if problems.is_empty() {
+        check_targets(&mut suite, read.has_replies, registry, &mut problems);
+    }
+    problems.or(suite)
+}
+
+fn check_targets(
+    suite: &mut Suite,
+    has_replies: bool,
+    registry: Registry<'_>,
+    problems: &mut Problems,
+) {
+    let file = Place::file(&suite.found.path);
+    for target in [&suite.target, &suite.rival].into_iter().flatten() {
+        suite.warnings.extend(problems.keep(target.admit(&suite.cases)).unwrap_or_default());
+        if matches!(registry, Registry::Binary) {
+            problems.keep(target.reachable());
+        }
+    }
+    if suite.target.is_none() && !suite.cases.is_empty() && !has_replies {
+        let help = "name the system under `target`, or record each case's reply under `output`";
+        problems.push(
+            Problem::at(&file, "the suite has no `target`, and no case has an `output`").help(help),
+        );
+    }
+    if suite.target.is_some()
+        && let Some(recorded) = suite.case_rows.inline.iter().find_map(|row| row.get("output"))
+    {
+        let message = "this `output` is not scored, as the suite has a `target`";
+        suite.warnings.push(
+            Problem::at(&recorded.place, message)
+                .help("if it is the right answer, write `expected`"),
+        );
+    }
+    if suite.run.repeats.0 > 1
+        && suite.target.as_ref().is_none_or(|target| target.nature() == Nature::Recorded)
+    {
+        let message = "`repeats` only scores each recorded reply again";
+        suite.warnings.push(
+            Problem::at(&file, message)
+                .help("give the suite a target to call, or remove `repeats`"),
+        );
+    }
+}
+
+/// Gathers problems while reading goes on.
+#[derive(Default)]
+struct Reader {
+    problems: Problems,
+    warnings: Vec<Problem>,
+}
+
+impl Reader {
+    fn get<T: Setting>(&mut self, key: &Option<Deferred<T>>) -> Option<T> {
+        self.problems.keep(key.as_ref()?.get())
+    }
+
+    fn rows<T: Setting>(
+        &mut self,
+        key: &Option<Deferred<InlineOrFile<T>>>,
+        found: &Found,
+        kind: Rows,
+    ) -> Vec<T> {
+        let rows = self.get(key).map(|rows| rows.rows(found.folder(), kind, &mut self.warnings));
+        rows.and_then(|rows| self.problems.keep(rows)).unwrap_or_default()
+    }
+
+    fn snapshot_rule(
+        &mut self,
+        keys: &SuiteKeys,
+        regression: Option<&Regression>,
+    ) -> Option<SnapshotRule> {
+        let rule = self.get(&keys.snapshot).unwrap_or(SnapshotRule::Gate);
+        let is_off = matches!(regression, Some(Regression::Off));
+        if let Some(given) =
+            keys.snapshot.as_ref().filter(|_| is_off && rule == SnapshotRule::Exact)
+        {
+            let message = "`snapshot: exact` does nothing, as `regression: off` drops the snapshot";
+            self.problems
+                .push(Problem::at(&given.node.place, message).help("remove one of the two"));
+        }
+        (!is_off).then_some(rule)
+    }
+}

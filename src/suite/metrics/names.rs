@@ -1,0 +1,160 @@
+//! From a metric's name to its definition.
+
+use super::{Builder, SharedKeys};
+use crate::document::Entry;
+use crate::error::{Place, Problem, Problems, listed, nearest};
+use crate::metric::{self, Cutoff, GAUGES, GaugeKind, Kind, OwnMetric};
+use crate::scorer;
+use crate::setting::{Key, Section};
+
+pub(super) struct Named {
+    pub kind: String,
+    pub k: Option<usize>,
+    pub resolved: Resolved,
+    pub warning: Option<Problem>,
+}
+
+pub(super) enum Resolved {
+    BuiltIn(&'static Kind),
+    Own(OwnMetric),
+    Gauge(&'static GaugeKind),
+}
+
+impl Resolved {
+    pub fn options(&self) -> &[&'static [Key]] {
+        match self {
+            Self::BuiltIn(kind) => kind.options,
+            Self::Own(_) => &[],
+            Self::Gauge(kind) => std::slice::from_ref(&kind.options),
+        }
+    }
+}
+
+pub(super) fn kinds() -> impl Iterator<Item = &'static Kind> {
+    metric::FAMILIES.iter().chain(scorer::FAMILIES).copied().flatten()
+}
+
+/// What papers and other tools call our metrics: (their name, with a cutoff, ours).
+const OTHER_NAMES: [(&str, bool, &str); 12] = [
+    ("em", true, "answer_in_context"),
+    ("exact_match", true, "answer_in_context"),
+    ("success", true, "hit"),
+    ("hit_rate", true, "hit"),
+    ("em", false, "exact_match"),
+    ("accuracy", false, "exact_match"),
+    ("equals", false, "exact_match"),
+    ("f1", false, "token_f1"),
+    ("f1_score", false, "token_f1"),
+    ("rouge", false, "rougeL"),
+    ("sacrebleu", false, "bleu"),
+    ("latency", false, "latency_p95"),
+];
+
+impl Builder<'_> {
+    pub(super) fn resolve(&self, entry: &Entry) -> Result<Named, Problems> {
+        if entry.key.is_empty()
+            || entry.key.contains(|character: char| {
+                character.is_whitespace() || character.is_control() || character == ':'
+            })
+        {
+            let message = format!(
+                "`{}` cannot be a metric's name, as it becomes part of a test's",
+                entry.key
+            );
+            return Err(Problem::at(&entry.place, message)
+                .help("use no spaces or colons; a threshold is written `name: 0.8`")
+                .into());
+        }
+        let uses = SharedKeys::read_keys(&entry.node)?.uses;
+        let (typed, place) =
+            uses.as_ref().map_or((&entry.key, &entry.place), |uses| (&uses.value, &uses.place));
+        // A user's own metric comes first, so that a metric added in a later release cannot hide it.
+        if let Some(own) = self.own.and_then(|own| own.get(typed)) {
+            return Ok(Named {
+                kind: String::new(),
+                k: None,
+                resolved: Resolved::Own(own.clone()),
+                warning: None,
+            });
+        }
+        let (name, cutoff) = split_cutoff(typed);
+        let named = |k, resolved| Named { kind: name.into(), k, resolved, warning: None };
+        match (
+            kinds().find(|kind| kind.name == name),
+            GAUGES.iter().find(|gauge| gauge.name == typed),
+        ) {
+            (Some(kind), _) if cutoff.is_none() || kind.cutoff != Cutoff::Never => {
+                // `candidates@20: {use: recall}` can mean only one thing.
+                let cutoff =
+                    cutoff.or(split_cutoff(&entry.key).1.filter(|_| kind.cutoff != Cutoff::Never));
+                Ok(named(read_cutoff(kind, cutoff, place)?, Resolved::BuiltIn(kind)))
+            }
+            (_, Some(gauge)) => Ok(named(None, Resolved::Gauge(gauge))),
+            _ => self.unknown(typed, place),
+        }
+    }
+
+    fn unknown(&self, typed: &str, place: &Place) -> Result<Named, Problems> {
+        let (name, cutoff) = split_cutoff(typed);
+        let own = || self.own.into_iter().flat_map(|own| own.keys().map(String::as_str));
+        let known = || {
+            own().chain(kinds().map(|kind| kind.name)).chain(GAUGES.iter().map(|gauge| gauge.name))
+        };
+        let with_cutoff =
+            |name: &str| match kinds().find(|kind| kind.name == name).map(|kind| kind.cutoff) {
+                Some(Cutoff::Required) => format!("{name}@{}", cutoff.unwrap_or("k")),
+                Some(Cutoff::Optional) => cutoff.map_or(name.into(), |k| format!("{name}@{k}")),
+                _ => name.into(),
+            };
+        let is_other_name = |other: &&(&str, bool, &str)| {
+            other.0.eq_ignore_ascii_case(name) && other.1 == cutoff.is_some()
+        };
+        let meant = OTHER_NAMES
+            .iter()
+            .find(is_other_name)
+            .map(|other| other.2)
+            .or_else(|| nearest(name, known()));
+        let problem = Problem::at(place, format!("unknown metric `{typed}`"));
+        let help = match meant {
+            Some(meant) => format!("did you mean `{}`?", with_cutoff(meant)),
+            None if self.assumes_own => {
+                let warning =
+                    Some(problem.help(
+                        "taking it for one that the harness registers; `cargo test` will tell",
+                    ));
+                let resolved = Resolved::Own(OwnMetric::new(typed, "", |_| {
+                    Err::<f64, _>("only `cargo test` can run it")
+                }));
+                return Ok(Named { kind: String::new(), k: None, resolved, warning });
+            }
+            None => format!(
+                "use one of {}; or register your own with `.metric(…)`, which only `cargo test` can run",
+                listed(known().map(with_cutoff))
+            ),
+        };
+        Err(problem.help(help).into())
+    }
+}
+
+fn split_cutoff(name: &str) -> (&str, Option<&str>) {
+    name.split_once('@').map_or((name, None), |(name, cutoff)| (name, Some(cutoff)))
+}
+
+fn read_cutoff(kind: &Kind, cutoff: Option<&str>, place: &Place) -> Result<Option<usize>, Problem> {
+    let fault = |message: String| {
+        Problem::at(place, message).help(format!("write it like `{}@5`", kind.name))
+    };
+    match cutoff {
+        None if kind.cutoff == Cutoff::Required => {
+            Err(fault(format!("`{}` needs a cutoff", kind.name)))
+        }
+        None => Ok(None),
+        Some(typed) => match typed.parse::<u32>() {
+            Ok(k) if k > 0 => Ok(Some(k as usize)),
+            _ => Err(fault(format!(
+                "the cutoff of `{}@{typed}` must be a whole number from 1",
+                kind.name
+            ))),
+        },
+    }
+}

@@ -1,0 +1,86 @@
+//! Suites that load, and will still serve their team badly.
+
+use std::collections::HashMap;
+
+use super::{Suite, SuiteMetric, Test};
+use crate::case::Case;
+use crate::error::{Place, Problem};
+use crate::gate::Policy;
+use crate::metric::Role;
+use crate::stats::binomial_at_most;
+use crate::text::counted;
+
+pub(crate) fn smells(suite: &Suite) -> Vec<Problem> {
+    let too_small = suite
+        .metrics
+        .iter()
+        .filter(|declared| declared.is_gated)
+        .filter_map(|declared| too_few_cases(suite, declared));
+    repeated_questions(&suite.cases)
+        .into_iter()
+        .chain(too_small)
+        .chain(gates_nothing(suite))
+        .collect()
+}
+
+fn repeated_questions(cases: &[Case]) -> Option<Problem> {
+    let mut askers: HashMap<String, &Case> = HashMap::new();
+    let mut repeats = cases.iter().filter_map(|case| {
+        let question =
+            case.input.text().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+        let first = *askers.entry(question).or_insert(case);
+        (first.id != case.id && (case.cluster.is_none() || case.cluster != first.cluster))
+            .then_some((first, case))
+    });
+    let (first, again) = repeats.next()?;
+    let others = match repeats.count() {
+        0 => String::new(),
+        more => format!(", and {} repeat others", counted(more, "more case")),
+    };
+    let message = format!(
+        "case `{}` repeats the question of `{}` at {}{others}",
+        again.id, first.id, first.place
+    );
+    Some(
+        Problem::at(&again.place, message).help(
+            "a repeat makes the gate too sure of itself; remove it, or give both one `cluster`",
+        ),
+    )
+}
+
+fn too_few_cases(suite: &Suite, declared: &SuiteMetric) -> Option<Problem> {
+    let is_counted = |(case, covered): &(&Case, &bool)| {
+        **covered && !(declared.metric.role() == Role::Pair && case.is_negated_half())
+    };
+    let cases = suite.cases.iter().zip(&declared.covers).filter(is_counted).count();
+    if cases == 0 || holds_after_one_loss(cases, &declared.policy) || declared.policy.only_warns() {
+        return None;
+    }
+    let message = format!(
+        "`{}` scores {}, too few for a margin of {}: one lost case would be inconclusive",
+        declared.name,
+        counted(cases, "case"),
+        declared.policy.margin
+    );
+    const MOST_TO_ASK: usize = 100_000;
+    let grow = (cases..MOST_TO_ASK).find(|&more| holds_after_one_loss(more, &declared.policy));
+    let grow =
+        grow.map_or(String::new(), |enough| format!("grow it to {}, ", counted(enough, "case")));
+    Some(
+        Problem::at(&declared.place, message)
+            .help(format!("{grow}widen `margin`, or set `inconclusive: warn` for it")),
+    )
+}
+
+/// The one lost case comes up in a resample a binomial number of times.
+fn holds_after_one_loss(cases: usize, policy: &Policy) -> bool {
+    let tolerated = (policy.margin.0 * cases as i64 / crate::stats::Fixed::ONE.0) as usize;
+    binomial_at_most(tolerated, cases, 1.0 / cases as f64) >= policy.confidence.get()
+}
+
+fn gates_nothing(suite: &Suite) -> Option<Problem> {
+    (suite.tests() == [Test::Run]).then(|| {
+        Problem::at(&Place::file(&suite.found.path), "no score can fail this suite")
+            .help("give a metric a threshold, or switch `regression` on")
+    })
+}

@@ -1,0 +1,130 @@
+//! The tests that a suite has.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Suite, SuiteMetric};
+use crate::case::Case;
+use crate::metric::{Admission, Role};
+use crate::text::plain;
+
+/// One test of a suite. The text is a metric's name, or a case's id.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Test {
+    Load,
+    /// A shard's only test, as it judges nothing.
+    Collect,
+    Run,
+    Threshold(String),
+    Regression(String),
+    Beats(String),
+    MinimalPairs(String),
+    Agreement(String),
+    Case(String),
+    Snapshot,
+}
+
+impl Test {
+    /// The words that follow a suite's name in the tests of one that loaded.
+    pub const KINDS: [&str; 8] = [
+        "run",
+        "threshold",
+        "regression",
+        "beats",
+        "minimal_pairs",
+        "agreement",
+        "case",
+        "snapshot",
+    ];
+
+    /// The name that libtest, filters and reports know it by.
+    pub fn name(&self, suite: &str) -> String {
+        let (kind, subject) = match self {
+            Self::Load => ("load", None),
+            Self::Collect => ("collect", None),
+            Self::Run => ("run", None),
+            Self::Threshold(metric) => ("threshold", Some(metric)),
+            Self::Regression(metric) => ("regression", Some(metric)),
+            Self::Beats(metric) => ("beats", Some(metric)),
+            Self::MinimalPairs(metric) => ("minimal_pairs", Some(metric)),
+            Self::Agreement(metric) => ("agreement", Some(metric)),
+            Self::Case(id) => ("case", Some(id)),
+            Self::Snapshot => ("snapshot", None),
+        };
+        plain(&subject.map_or_else(
+            || format!("{suite}::{kind}"),
+            |subject| format!("{suite}::{kind}::{subject}"),
+        ))
+    }
+}
+
+impl Suite {
+    pub fn tests(&self) -> Vec<Test> {
+        let mut tests = Vec::new();
+        let name = |declared: &SuiteMetric| declared.name.clone();
+        if !self.cases.is_empty() || !self.calibration.is_empty() {
+            tests.push(Test::Run);
+        }
+        if !self.cases.is_empty() {
+            let limited =
+                self.metrics.iter().filter(|declared| declared.limits.are_set()).map(name);
+            let budgeted = self
+                .gauges
+                .iter()
+                .filter(|declared| declared.limits.are_set())
+                .map(|declared| declared.name.clone());
+            tests.extend(limited.chain(budgeted).map(Test::Threshold));
+            tests.extend(
+                self.metrics
+                    .iter()
+                    .filter(|declared| declared.is_gated)
+                    .map(name)
+                    .map(Test::Regression),
+            );
+            tests.extend(self.contested().map(|(_, declared)| Test::Beats(name(declared))));
+        }
+        tests.extend(self.tried_on_pairs().map(|(_, declared)| Test::MinimalPairs(name(declared))));
+        tests.extend(
+            self.metrics
+                .iter()
+                .filter(|declared| declared.min_agreement.is_some())
+                .map(name)
+                .map(Test::Agreement),
+        );
+        tests.extend(
+            self.cases.iter().filter(|case| case.must_pass).map(|case| Test::Case(case.id.clone())),
+        );
+        tests.extend(self.has_baseline().then_some(Test::Snapshot));
+        tests
+    }
+
+    pub fn has_baseline(&self) -> bool {
+        self.snapshot.is_some() && !self.cases.is_empty() && !self.metrics.is_empty()
+    }
+
+    /// The metrics, with their index, that the rival's replies can be scored on.
+    pub fn contested(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
+        let is_contested = |declared: &SuiteMetric| {
+            self.rival.as_ref().is_some_and(|rival| rival.gives(declared.metric.role().part()))
+        };
+        self.metrics.iter().enumerate().filter(move |(_, declared)| is_contested(declared))
+    }
+
+    pub fn tried_on_pairs(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
+        self.comparing(self.minimal_pairs.iter().map(|pair| &pair.case))
+    }
+
+    pub fn calibrated(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
+        self.comparing(self.calibration.iter().map(|labelled| &labelled.case))
+    }
+
+    /// The metrics, with their index, that compare answers and can score any of `rows`.
+    fn comparing<'a>(
+        &'a self,
+        rows: impl Iterator<Item = &'a Case> + Clone,
+    ) -> impl Iterator<Item = (usize, &'a SuiteMetric)> {
+        self.metrics.iter().enumerate().filter(move |(_, SuiteMetric { metric, .. })| {
+            metric.role() == Role::Answer
+                && rows.clone().any(|row| metric.admit(row) == Ok(Admission::Scored))
+        })
+    }
+}

@@ -156,3 +156,6 @@ impl Metric for Overlap {
         self.reading.warnings(cases)
     }
 }
+
+#[cfg(test)]
+mod tests;

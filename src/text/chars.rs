@@ -32,6 +32,17 @@ pub(super) fn is_punctuation(c: char) -> bool {
     !is_han_or_kana(c) && c.general_category_group() == Group::Punctuation
 }
 
+/// Whether case folding may change a character of lower-cased text. Most scripts are ruled out.
+pub(super) fn may_fold_further(lower: char) -> bool {
+    !matches!(lower,
+        '\0'..='\x7f'
+        | 'à'..='ň'
+        | 'а'..='џ'
+        | '\u{590}'..='\u{109f}'
+        | '\u{3000}'..='\u{9fff}'
+        | '\u{ac00}'..='\u{d7ff}')
+}
+
 /// A character of Chinese or Japanese, which put no spaces between words.
 pub(crate) fn is_han_or_kana(c: char) -> bool {
     matches!(c,

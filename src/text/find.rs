@@ -35,9 +35,12 @@ impl<'a> Passage<'a> {
         let Some(longest) = tokens(answer).max_by_key(|token| token.len()) else { return false };
         let (started, finished) =
             self.forms.get(style, || (style.start(self.text), OnceCell::new()));
-        // Most passages end here, spared the dearest step.
+        // These two settle most passages without the last step, which is the dearest.
         if !started.text.contains(longest) {
             return false;
+        }
+        if stands_between_spaces(&started.text, answer) {
+            return true;
         }
         let passage = finished.get_or_init(|| style.finish(started));
         let Some(first) = passage.text.find(answer) else { return false };
@@ -46,6 +49,13 @@ impl<'a> Passage<'a> {
             || fits(first)
             || occurrences(&passage.text[first..], answer).any(|start| fits(first + start))
     }
+}
+
+/// Looks at the first occurrence only.
+fn stands_between_spaces(text: &str, answer: &str) -> bool {
+    text.split_once(answer).is_some_and(|(before, after)| {
+        (before.is_empty() || before.ends_with(' ')) && (after.is_empty() || after.starts_with(' '))
+    })
 }
 
 fn is_edge(passage: &Draft, at: usize) -> bool {

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use caseless::Caseless;
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick, is_nfkc_quick};
 
 use super::chars::{
     self, is_han_or_kana, is_in_word, is_letter_or_number, is_punctuation, is_space,
@@ -96,9 +96,7 @@ impl Style {
         let text = if self.numbers { with_digits(&composed) } else { Cow::Borrowed(&*composed) };
         let text = match self.normaliser {
             Normaliser::None => return Draft { text: text.into_owned(), seams: Vec::new() },
-            Normaliser::Unicode if !text.is_ascii() => {
-                text.chars().default_case_fold().nfkc().collect()
-            }
+            Normaliser::Unicode if !text.is_ascii() => self.fold_case(&text),
             _ => text.to_lowercase(),
         };
         match self.keep {
@@ -108,15 +106,30 @@ impl Style {
     }
 
     fn compose(self, text: &str) -> Cow<'_, str> {
-        if text.is_ascii() {
+        let unicode = self.normaliser == Normaliser::Unicode;
+        let check = if unicode { is_nfkc_quick } else { is_nfc_quick };
+        if text.is_ascii() || check(text.chars()) == IsNormalized::Yes {
             text.into()
-        } else if self.normaliser == Normaliser::Unicode {
+        } else if unicode {
             text.nfkc().collect()
-        } else if is_nfc_quick(text.chars()) == IsNormalized::Yes {
-            text.into()
         } else {
             text.nfc().collect()
         }
+    }
+
+    /// Full case folding. It differs from lower case only in a few letters, like `ß` and `ς`, and
+    /// is far slower.
+    fn fold_case(self, text: &str) -> String {
+        let lower = text.to_lowercase();
+        let mut folded = String::with_capacity(lower.len());
+        for c in lower.chars() {
+            if chars::may_fold_further(c) {
+                folded.extend([c].into_iter().default_case_fold());
+            } else {
+                folded.push(c);
+            }
+        }
+        if folded == text { folded } else { self.compose(&folded).into_owned() }
     }
 
     fn delete_punctuation(self, text: &str) -> Draft {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::chars::{self, is_in_word};
-use super::numeral::{plain_length, scaled};
+use super::numeral::{mark_at, plain_length, scaled};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Word {
@@ -80,9 +80,12 @@ pub(crate) fn with_digits(text: &str) -> Cow<'_, str> {
     while let Some(skipped) = rest.find(is_in_word) {
         let adjoins = matches!(&rest[..skipped], " " | "-");
         let (after_word, after_number) = if adjoins { previous } else { (Word::Other, false) };
-        rest = &rest[skipped..];
+        let at = text.len() - rest.len() + skipped;
+        let is_numeral = text.as_bytes()[at].is_ascii_digit();
+        let opens_with_point =
+            is_numeral && rest[..skipped].ends_with('.') && mark_at(text, at - 1).is_some();
+        rest = &text[at - usize::from(opens_with_point)..];
         let (word, after) = word(rest);
-        let is_numeral = rest.starts_with(|c: char| c.is_ascii_digit());
         let number = match word {
             Word::Small(1) | Word::A if after_word == Word::Qualifier => None,
             Word::Small(_) | Word::Tens(_) | Word::A => unsigned(rest),

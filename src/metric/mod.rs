@@ -29,8 +29,10 @@ pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pooling::Pooling;
 pub(crate) use reading::{Reading, ReadingOptions};
 
+use std::path::Path;
+
 use crate::case::{Case, Expected, Part, Reply, Tally};
-use crate::error::Problem;
+use crate::error::{Problem, Problems};
 
 /// The registry: one line a family.
 pub(crate) const FAMILIES: &[&[Kind]] = &[
@@ -61,6 +63,22 @@ pub(crate) trait Metric: Send + Sync {
 
     fn role(&self) -> Role<'_>;
 
+    /// Does the costly set-up and reads keys from the environment, once a run and before the target
+    /// is called. Listing and checking never do. An `Err` stops the suite. `scratch` is a folder for
+    /// caches, which may not exist yet.
+    fn start(&self, _scratch: &Path) -> Result<(), Problems> {
+        Ok(())
+    }
+
+    fn effort(&self) -> Effort {
+        Effort::Pure
+    }
+
+    /// Under [`Effort::Batches`]: one result for each reply, whichever others come with it.
+    fn score_batch(&self, replies: &[(&Case, &Reply)]) -> Vec<Result<Score, String>> {
+        replies.iter().map(|(case, reply)| self.score(case, reply)).collect()
+    }
+
     fn pooling(&self) -> Pooling {
         Pooling::Mean
     }
@@ -85,6 +103,17 @@ pub(crate) trait Metric: Send + Sync {
     fn warnings(&self, _cases: &[&Case]) -> Vec<Problem> {
         Vec::new()
     }
+}
+
+/// What scoring costs, which decides how it is run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    /// Replies are scored as they come, on every core.
+    Pure,
+    /// `score` waits for a service, and at most this many run at once.
+    Calls { at_once: usize },
+    /// `score_batch` is given many replies, and spreads them over the cores itself.
+    Batches,
 }
 
 /// What a metric judges.

@@ -1,6 +1,8 @@
 //! `pass@k`: the chance that at least one of k tries passes.
 
-use super::{Admission, Cutoff, Declaration, Kind, Metric, Role, Score, Unfit};
+use std::path::Path;
+
+use super::{Admission, Cutoff, Declaration, Effort, Kind, Metric, Role, Score, Unfit};
 use crate::case::{Case, Reply, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Section, section};
@@ -65,6 +67,18 @@ impl Metric for PassAt {
 
     fn role(&self) -> Role<'_> {
         Role::Reads(self.decider.role().part())
+    }
+
+    fn start(&self, scratch: &Path) -> Result<(), Problems> {
+        self.decider.start(scratch)
+    }
+
+    fn effort(&self) -> Effort {
+        self.decider.effort()
+    }
+
+    fn score_batch(&self, replies: &[(&Case, &Reply)]) -> Vec<Result<Score, String>> {
+        self.decider.score_batch(replies)
     }
 
     /// 1 − C(failed, k) / C(tries, k), the unbiased estimator of Chen et al. (2021).

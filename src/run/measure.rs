@@ -30,6 +30,7 @@ pub(super) fn job<'a>(suite: &'a Suite, side: Side, options: &'a Options) -> Opt
 
 /// Takes the suite's cases into the result, and adds to its warnings.
 pub(super) fn measure(suite: &mut Suite, options: &Options) -> Result<Measured, Problems> {
+    start_metrics(suite, options)?;
     let order = Order::of(suite);
     let Scored { attempts, funnel, by_type, has_contexts } = score_own(suite, options)?;
     let gauges =
@@ -106,6 +107,15 @@ pub(super) fn measure(suite: &mut Suite, options: &Options) -> Result<Measured, 
     }
     suite.warnings.extend(warnings::of(&measured, has_contexts));
     Ok(measured)
+}
+
+/// Before any call, so that none is paid for by a run that cannot be scored.
+fn start_metrics(suite: &Suite, options: &Options) -> Result<(), Problems> {
+    let mut problems = Problems::default();
+    for declared in &suite.metrics {
+        problems.keep(declared.metric.start(&options.scratch));
+    }
+    problems.or(())
 }
 
 fn score_own(suite: &Suite, options: &Options) -> Result<Scored, Problems> {

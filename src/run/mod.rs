@@ -2,6 +2,7 @@
 
 mod breakdown;
 pub(crate) mod calls;
+mod effort;
 mod measure;
 mod options;
 pub(crate) mod outcome;

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::resume_unwind;
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use super::calls::Answer;
-use crate::case::{Case, Reply, Tally};
-use crate::error::{Problems, panic_message};
-use crate::metric::{Funnel, Metric, Score, Spent};
+use super::effort::{score_many, score_one};
+use crate::case::{Reply, Tally};
+use crate::error::Problems;
+use crate::metric::{Effort, Funnel, Score, Spent};
 use crate::stats::Fixed;
 use crate::suite::Suite;
 
@@ -48,7 +49,7 @@ pub(super) fn score_all(
     let next = || receiver.lock().ok()?.recv().ok();
     let work = || {
         let mut scored = Scored::default();
-        std::iter::from_fn(next).for_each(|answer| scored.add(suite, wanted, answer));
+        std::iter::from_fn(next).for_each(|primed| scored.add(suite, wanted, primed));
         scored
     };
     let mut all = Scored::default();
@@ -56,7 +57,7 @@ pub(super) fn score_all(
         let workers: Vec<_> = (0..thread::available_parallelism().map_or(1, NonZero::get))
             .map(|_| scope.spawn(work))
             .collect();
-        let fed = feed(&mut move |answer| drop(sender.send(answer)));
+        let fed = prime(suite, wanted, feed, move |primed| drop(sender.send(primed)));
         workers.into_iter().for_each(|worker| {
             all.merge(worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
         });
@@ -66,14 +67,51 @@ pub(super) fn score_all(
     Ok(all)
 }
 
-/// A metric's score, with a panic as an error.
-pub(super) fn score_one(metric: &dyn Metric, case: &Case, reply: &Reply) -> Result<Score, String> {
-    catch_unwind(AssertUnwindSafe(|| metric.score(case, reply)))
-        .unwrap_or_else(|panic| Err(format!("it panicked: {}", panic_message(panic.as_ref()))))
+/// An answer, with its scores on the metrics that are not [`Effort::Pure`], by their index.
+type Primed = (Answer, Vec<(usize, Result<Score, String>)>);
+
+/// Passes on what `feed` delivers. For the costly metrics, it is gathered and scored first.
+fn prime(
+    suite: &Suite,
+    wanted: &[bool],
+    feed: impl FnOnce(&mut dyn FnMut(Answer)) -> Result<(), Problems>,
+    pass_on: impl Fn(Primed),
+) -> Result<(), Problems> {
+    const GATHERED: usize = 256;
+    let is_costly =
+        |&index: &usize| wanted[index] && suite.metrics[index].metric.effort() != Effort::Pure;
+    let costly: Vec<usize> = (0..wanted.len()).filter(is_costly).collect();
+    if costly.is_empty() {
+        return feed(&mut |answer| pass_on((answer, Vec::new())));
+    }
+    let flush = |answers: &mut Vec<Answer>| {
+        let mut scores = vec![Vec::new(); answers.len()];
+        for &index in &costly {
+            let declared = &suite.metrics[index];
+            let (due, replies): (Vec<_>, Vec<_>) = (scores.iter_mut().zip(&*answers))
+                .filter(|(_, answer)| declared.covers[answer.case])
+                .filter_map(|(scores, answer)| {
+                    Some((scores, (&suite.cases[answer.case], answer.reply.as_ref().ok()?)))
+                })
+                .unzip();
+            let scored = due.into_iter().zip(score_many(declared.metric.as_ref(), &replies));
+            scored.for_each(|(scores, score)| scores.push((index, score)));
+        }
+        answers.drain(..).zip(scores).for_each(&pass_on);
+    };
+    let mut answers = Vec::new();
+    feed(&mut |answer| {
+        answers.push(answer);
+        if answers.len() == GATHERED {
+            flush(&mut answers);
+        }
+    })?;
+    flush(&mut answers);
+    Ok(())
 }
 
 impl Scored {
-    fn add(&mut self, suite: &Suite, wanted: &[bool], answer: Answer) {
+    fn add(&mut self, suite: &Suite, wanted: &[bool], (answer, costly): Primed) {
         const RETRIEVED_SHOWN: usize = 5;
         let case = &suite.cases[answer.case];
         let (reply, mut error) = match answer.reply {
@@ -81,13 +119,17 @@ impl Scored {
             Err(error) => (None, Some(error)),
         };
         let (mut tallies, mut notes) = (Vec::with_capacity(wanted.len()), Vec::new());
+        let mut costly = costly.into_iter().peekable();
         for (index, declared) in suite.metrics.iter().enumerate() {
             if !wanted[index] || !declared.covers[answer.case] {
                 tallies.push(None);
                 continue;
             }
             let score = reply.as_ref().and_then(|reply| {
-                let score = score_one(declared.metric.as_ref(), case, reply);
+                let score = match costly.next_if(|(metric, _)| *metric == index) {
+                    Some((_, score)) => score,
+                    None => score_one(declared.metric.as_ref(), case, reply),
+                };
                 score
                     .map_err(|why| {
                         _ = error.get_or_insert_with(|| format!("{}: {why}", declared.name))

@@ -1,18 +1,21 @@
 //! Testing the metrics themselves, on minimal pairs and on people's labels.
 
+use super::effort::score_many;
 use super::outcome::{Agreement, Dispute, FooledBy, PairsOutcome, Uniform};
-use super::score::score_one;
 use crate::case::{Case, Reply};
 use crate::error::Problem;
 use crate::metric::Admission;
 use crate::stats::{Fixed, kappa, spearman};
 use crate::suite::{Labelled, MinimalPair, SuiteMetric};
 
-fn score(declared: &SuiteMetric, case: &Case, reply: &Reply) -> Result<Fixed, Problem> {
-    match score_one(declared.metric.as_ref(), case, reply) {
-        Ok(score) => Ok(declared.metric.pooling().case_score(&score.tally)),
-        Err(why) => Err(Problem::at(&case.place, format!("{}: {why}", declared.name))),
-    }
+fn score_each(declared: &SuiteMetric, replies: &[(&Case, &Reply)]) -> Vec<Result<Fixed, Problem>> {
+    let scores = score_many(declared.metric.as_ref(), replies).into_iter().zip(replies);
+    scores
+        .map(|(score, (case, _))| match score {
+            Ok(score) => Ok(declared.metric.pooling().case_score(&score.tally)),
+            Err(why) => Err(Problem::at(&case.place, format!("{}: {why}", declared.name))),
+        })
+        .collect()
 }
 
 fn admits(declared: &SuiteMetric, case: &Case) -> bool {
@@ -35,11 +38,16 @@ pub(super) fn try_on_pairs(declared: &SuiteMetric, pairs: &[MinimalPair]) -> Pai
         max_fooled: declared.max_fooled,
         errors: Vec::new(),
     };
-    for MinimalPair { case, paraphrase, flipped } in
-        pairs.iter().filter(|pair| admits(declared, &pair.case))
+    let pairs: Vec<_> = pairs.iter().filter(|pair| admits(declared, &pair.case)).collect();
+    let replies: Vec<_> = (pairs.iter())
+        .flat_map(|pair| [(&pair.case, &pair.paraphrase), (&pair.case, &pair.flipped)])
+        .collect();
+    let scores = score_each(declared, &replies);
+    for (MinimalPair { case, paraphrase, flipped }, both) in
+        pairs.into_iter().zip(scores.chunks_exact(2))
     {
         outcome.total += 1;
-        match (score(declared, case, paraphrase), score(declared, case, flipped)) {
+        match (both[0].clone(), both[1].clone()) {
             (Err(error), _) | (_, Err(error)) => outcome.errors.push(error),
             (Ok(right), Ok(wrong)) if right > wrong => outcome.separated += 1,
             (Ok(right), Ok(wrong)) if wrong > Fixed::ZERO => outcome.fooled.push(FooledBy {
@@ -58,13 +66,10 @@ pub(super) fn calibrate(declared: &SuiteMetric, rows: &[Labelled]) -> Agreement 
     const DISPUTES_KEPT: usize = 5;
     let rows: Vec<&Labelled> = rows.iter().filter(|row| admits(declared, &row.case)).collect();
     let mut errors = Vec::new();
-    let scored = |row: &&Labelled| {
-        score(declared, &row.case, &row.reply)
-            .map_err(|error| errors.push(error))
-            .unwrap_or_default()
-            .get()
-    };
-    let scores: Vec<f64> = rows.iter().map(scored).collect();
+    let replies: Vec<_> = rows.iter().map(|row| (&row.case, &row.reply)).collect();
+    let scores: Vec<f64> = (score_each(declared, &replies).into_iter())
+        .map(|score| score.map_err(|error| errors.push(error)).unwrap_or_default().get())
+        .collect();
     let labels = on_unit_scale(rows.iter().map(|row| row.label).collect());
     let yeses = |values: &[f64]| values.iter().map(|&value| value >= 0.5).collect::<Vec<_>>();
     let uniform = if labels.iter().all(|&label| label == labels[0]) {

@@ -1,6 +1,8 @@
 //! Metrics that call out.
 
+mod cache;
 mod command;
+mod nli;
 
 use crate::metric::Kind;
 

@@ -1,14 +1,21 @@
 //! Outcomes as people and programs read them. One file a format.
 
+mod annotations;
+mod digest;
+mod escape;
 mod failure;
 mod figures;
+mod html;
 mod json;
+mod junit;
+mod markdown;
 mod paint;
 mod problems;
 mod summary;
 mod table;
 mod text;
 
+pub(crate) use annotations::annotations;
 pub(crate) use failure::message;
 pub(crate) use paint::{Colour, Paint};
 pub(crate) use problems::{errors, warnings};
@@ -23,6 +30,9 @@ use crate::run::outcome::Outcome;
 pub(crate) enum Format {
     Text,
     Json,
+    Markdown,
+    Junit,
+    Html,
 }
 
 impl FromStr for Format {
@@ -32,7 +42,10 @@ impl FromStr for Format {
         match name {
             "text" => Ok(Self::Text),
             "json" => Ok(Self::Json),
-            _ => Err("use `text` or `json`"),
+            "markdown" => Ok(Self::Markdown),
+            "junit" => Ok(Self::Junit),
+            "html" => Ok(Self::Html),
+            _ => Err("use `text`, `json`, `markdown`, `junit` or `html`"),
         }
     }
 }
@@ -41,7 +54,7 @@ impl FromStr for Format {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Style {
     pub format: Format,
-    /// Lists every case.
+    /// Lists every case, in text and JSON.
     pub cases: bool,
     pub paint: Paint,
 }
@@ -49,6 +62,9 @@ pub(crate) struct Style {
 pub(crate) fn render(outcomes: &[Outcome], style: Style) -> String {
     match style.format {
         Format::Text => text::render(outcomes, style),
-        Format::Json => json::render(outcomes, style.cases),
+        Format::Json => escape::json(&json::render(outcomes, style.cases)),
+        Format::Markdown => markdown::render(outcomes),
+        Format::Junit => junit::render(outcomes),
+        Format::Html => html::render(outcomes),
     }
 }

@@ -11,17 +11,7 @@ use crate::text::{counted, plain, thousands};
 
 /// Ends in a line break.
 pub(crate) fn summary(outcome: &Outcome, paint: Paint) -> String {
-    let state = match &outcome.state {
-        State::NotLoaded(_) => paint.bad("did not load"),
-        State::NotMeasured(_) => paint.bad("not measured"),
-        State::Ignored => {
-            paint.caution("ignored, as it is live") + "; ask for it with --live or EVALGATE_LIVE=1"
-        }
-        State::Collected { replies } => {
-            format!("collected {} replies, and judged nothing", thousands(*replies))
-        }
-        State::Measured(measured) => size(measured),
-    };
+    let state = state(outcome, paint);
     let title = format!(
         "{} {}: {state}",
         paint.strong(plain(&outcome.name)),
@@ -45,6 +35,21 @@ pub(crate) fn summary(outcome: &Outcome, paint: Paint) -> String {
         .join("\n")
 }
 
+/// What became of a suite, in a few words.
+pub(super) fn state(outcome: &Outcome, paint: Paint) -> String {
+    match &outcome.state {
+        State::NotLoaded(_) => paint.bad("did not load"),
+        State::NotMeasured(_) => paint.bad("not measured"),
+        State::Ignored => {
+            paint.caution("ignored, as it is live") + "; ask for it with --live or EVALGATE_LIVE=1"
+        }
+        State::Collected { replies } => {
+            format!("collected {} replies, and judged nothing", thousands(*replies))
+        }
+        State::Measured(measured) => size(measured),
+    }
+}
+
 pub(super) fn size(measured: &Measured) -> String {
     let mut parts = vec![counted(measured.cases.len(), "case")];
     parts.extend((measured.repeats > 1).then(|| counted(measured.repeats, "repeat")));
@@ -52,7 +57,7 @@ pub(super) fn size(measured: &Measured) -> String {
     parts.join(", ")
 }
 
-type Rows = Vec<Vec<String>>;
+pub(super) type Rows = Vec<Vec<String>>;
 
 /// Each table that has something to show, with its headings as the first row.
 pub(super) fn tables(measured: &Measured, paint: Paint) -> Vec<Rows> {
@@ -68,7 +73,7 @@ fn headings(names: &[&str]) -> Rows {
     vec![names.iter().map(|&name| name.into()).collect()]
 }
 
-fn limits(Limits { min, max }: Limits) -> String {
+pub(super) fn limits(Limits { min, max }: Limits) -> String {
     let bounds = [min.map(|min| format!("≥ {min}")), max.map(|max| format!("≤ {max}"))];
     bounds.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
@@ -137,7 +142,7 @@ fn scores(measured: &Measured, paint: Paint) -> Rows {
     rows
 }
 
-fn unpaired(why: &Unpaired) -> &'static str {
+pub(super) fn unpaired(why: &Unpaired) -> &'static str {
     match why {
         Unpaired::NewMetric => "new",
         Unpaired::Redefined { .. } => "redefined",
@@ -145,7 +150,7 @@ fn unpaired(why: &Unpaired) -> &'static str {
     }
 }
 
-fn p_value(p: Fixed) -> String {
+pub(super) fn p_value(p: Fixed) -> String {
     if p < Fixed::from(0.001) { "<0.001".into() } else { format!("{p:.3}") }
 }
 

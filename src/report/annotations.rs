@@ -1,0 +1,214 @@
+//! GitHub's workflow commands, which put a failure on its line in a pull request: an error for each
+//! failed test, and a warning for each case behind one.
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+
+use super::digest::{change, failures, place_of, short_message};
+use super::figures::{shown, shown_all};
+use crate::error::{Place, Problem, portable};
+use crate::run::outcome::{CaseOutcome, Measured, Outcome, State};
+use crate::stats::Fixed;
+use crate::suite::Test;
+use crate::text::{counted, excerpt, plain};
+
+/// GitHub shows ten annotations of a level for a step, and drops the rest without a word.
+const MOST_OF_A_LEVEL: usize = 10;
+/// The runner cuts a message at 4,096 UTF-16 units.
+const LONGEST_MESSAGE: usize = 2_000;
+const LONGEST_TITLE: usize = 120;
+
+/// `prefix` leads from the repository's root to the folder that the outcomes' paths start from.
+pub(crate) fn annotations(outcomes: &[Outcome], prefix: &Path) -> String {
+    let mut commands = String::new();
+    let mut left_out = Vec::new();
+    for (level, of_suite) in [("error", errors as fn(_) -> _), ("warning", warnings)] {
+        let suites: Vec<Vec<Subject>> = outcomes.iter().map(of_suite).collect();
+        // The suites take turns, so that one cannot use up the room.
+        let in_turn = (0..MOST_OF_A_LEVEL).flat_map(|turn| {
+            let suites = outcomes.iter().zip(&suites);
+            suites.filter_map(move |(outcome, subjects)| Some((outcome, subjects.get(turn)?)))
+        });
+        commands.extend(
+            in_turn
+                .take(MOST_OF_A_LEVEL)
+                .map(|(outcome, subject)| subject.annotation(outcome).command(level, prefix)),
+        );
+        let more = suites.iter().map(Vec::len).sum::<usize>().saturating_sub(MOST_OF_A_LEVEL);
+        left_out.extend((more > 0).then(|| counted(more, &format!("more {level}"))));
+    }
+    if !left_out.is_empty() {
+        let more = left_out.join(" and ");
+        commands += &format!("::notice title=evalgate::Not annotated: {more}. See the report.\n");
+    }
+    commands
+}
+
+/// What an annotation is about. Only those that are shown get their words.
+enum Subject<'a> {
+    Problem(&'a Problem),
+    Test(&'a Test),
+    /// A case, and the metric that it let down unless it errored.
+    Case(&'a Measured, &'a CaseOutcome, Option<usize>),
+}
+
+fn errors(outcome: &Outcome) -> Vec<Subject<'_>> {
+    match &outcome.state {
+        State::NotLoaded(problems) | State::NotMeasured(problems) => {
+            problems.kept.iter().map(Subject::Problem).collect()
+        }
+        _ => failures(outcome).into_iter().map(Subject::Test).collect(),
+    }
+}
+
+fn warnings(outcome: &Outcome) -> Vec<Subject<'_>> {
+    let mut subjects = Vec::new();
+    if let Some(measured) = outcome.measured() {
+        let tests = failures(outcome);
+        let with_an_error = tests.iter().filter_map(|test| match test {
+            Test::Case(id) => Some(id.as_str()),
+            _ => None,
+        });
+        let mut annotated: HashSet<&str> = with_an_error.collect();
+        for (case, metric) in tests.iter().flat_map(|test| cases_behind(measured, test)) {
+            if annotated.insert(&case.id) {
+                subjects.push(Subject::Case(measured, case, metric));
+            }
+        }
+    }
+    subjects.extend(outcome.warnings.iter().map(Subject::Problem));
+    subjects
+}
+
+/// The cases that made a test fail, the worst first.
+fn cases_behind<'a>(measured: &'a Measured, test: &Test) -> Vec<(&'a CaseOutcome, Option<usize>)> {
+    let metric = match test {
+        Test::Run => None,
+        Test::Regression(name) | Test::Threshold(name) => measured.metric(name),
+        _ => return Vec::new(),
+    };
+    let shortfall = |case: &CaseOutcome| match (test, metric) {
+        (Test::Run, _) => case.now.error.as_ref().map(|_| -Fixed::ONE),
+        (Test::Regression(_), Some(metric)) => change(case, metric),
+        (_, Some(metric)) => {
+            let (limits, score) = (measured.metrics[metric].limits, case.now.scores[metric]?);
+            let over = limits.max.map(|max| max - score);
+            limits.min.map(|min| score - min).into_iter().chain(over).min()
+        }
+        (_, None) => None,
+    };
+    let short = measured.cases.iter().filter_map(|case| Some((shortfall(case)?, case)));
+    let mut short: Vec<_> = short.filter(|(by, _)| *by < Fixed::ZERO).collect();
+    short.sort_by_key(|(by, _)| *by);
+    short.into_iter().map(|(_, case)| (case, metric)).collect()
+}
+
+impl<'a> Subject<'a> {
+    fn annotation(&self, outcome: &'a Outcome) -> Annotation<'a> {
+        let suite = plain(&outcome.name);
+        match *self {
+            Self::Problem(Problem { message, place, help, .. }) => Annotation {
+                place: place.as_ref().unwrap_or(&outcome.file),
+                title: suite,
+                message: [Some(message), help.as_ref()]
+                    .into_iter()
+                    .flatten()
+                    .map(|line| excerpt(&plain(line), LONGEST_MESSAGE / 2))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            },
+            Self::Test(test) => Annotation {
+                place: place_of(outcome, test),
+                title: test.name(&outcome.name),
+                message: short_message(outcome, test, LONGEST_MESSAGE),
+            },
+            Self::Case(measured, case, metric) => Annotation {
+                place: &case.place,
+                title: format!("{suite}: {}", shown(&case.id)),
+                message: excerpt(&about_case(measured, case, metric), LONGEST_MESSAGE),
+            },
+        }
+    }
+}
+
+fn about_case(measured: &Measured, case: &CaseOutcome, metric: Option<usize>) -> String {
+    let before = case.before.as_deref();
+    let score = metric.and_then(|metric| {
+        let (name, now) = (shown(&measured.metrics[metric].name), case.now.scores[metric]?);
+        Some(match before.and_then(|before| before.scores[metric]).filter(|&was| was != now) {
+            Some(was) => format!("{name} {was:.2} → {now:.2}"),
+            None => format!("{name} {now:.2}"),
+        })
+    });
+    let list =
+        |texts: &[String], separator| (!texts.is_empty()).then(|| shown_all(texts, separator));
+    let is_of_ranking = metric.is_some_and(|metric| measured.metrics[metric].is_of_retrieval);
+    let fields = [
+        ("input", Some(shown(&case.input))),
+        ("expected", list(&case.expected, " | ")),
+        ("relevant", list(&case.relevant, ", ").filter(|_| is_of_ranking)),
+        ("got", list(&case.now.retrieved, ", ").filter(|_| is_of_ranking)),
+        ("before", before.and_then(|before| before.output.as_deref()).map(shown)),
+        (if before.is_some() { "now" } else { "output" }, case.now.output.as_deref().map(shown)),
+        ("error", case.now.error.as_deref().map(shown)),
+    ];
+    let fields =
+        fields.into_iter().filter_map(|(label, text)| Some(format!("{label:8}  {}", text?)));
+    score.into_iter().chain(fields).collect::<Vec<_>>().join("\n")
+}
+
+struct Annotation<'a> {
+    place: &'a Place,
+    title: String,
+    message: String,
+}
+
+impl Annotation<'_> {
+    fn command(&self, level: &str, prefix: &Path) -> String {
+        let file = plain(&portable(&without_dots(&prefix.join(self.place.path()))));
+        format!(
+            "::{level} file={},line={},title={}::{}\n",
+            property(&file),
+            self.place.line.max(1),
+            property(&excerpt(&self.title, LONGEST_TITLE)),
+            data(&self.message)
+        )
+    }
+}
+
+/// GitHub matches a path by its characters.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match (part, parts.last()) {
+            (Component::CurDir, _) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.into_iter().collect()
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_starts_at_the_root_of_the_repository() {
+        let place = Place::file("./evals/../data/a,b:c.csv").at(7, 0);
+        let annotation =
+            Annotation { place: &place, title: "a::b".into(), message: "5%\nx".into() };
+        assert_eq!(
+            annotation.command("error", Path::new("crates/app")),
+            "::error file=crates/app/data/a%2Cb%3Ac.csv,line=7,title=a%3A%3Ab::5%25%0Ax\n"
+        );
+    }
+}

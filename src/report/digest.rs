@@ -1,0 +1,173 @@
+//! What the reports for reviewers have in common, so that they say the same thing.
+
+use super::summary::{self, Rows};
+use super::{Paint, message};
+use crate::error::Place;
+use crate::gate::Verdict;
+use crate::run::outcome::{CaseOutcome, Measured, Outcome, State, Status};
+use crate::stats::Fixed;
+use crate::suite::Test;
+use crate::text::{counted, excerpt, thousands};
+
+/// How a run, a suite or a metric stands. The most pressing comes first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Failed,
+    /// Passed only because `inconclusive` is `warn`.
+    Doubtful,
+    Passed,
+    Untested,
+}
+
+impl Standing {
+    pub fn of_suite(outcome: &Outcome) -> Self {
+        match outcome.state {
+            _ if !outcome.passed() => Self::Failed,
+            State::Measured(_) => Self::Passed,
+            _ => Self::Untested,
+        }
+    }
+
+    /// By the tests of its value.
+    pub fn of_metric(outcome: &Outcome, name: &str) -> Self {
+        let is_inconclusive = outcome
+            .measured()
+            .and_then(|measured| measured.metrics[measured.metric(name)?].judgement())
+            .is_some_and(|judgement| judgement.verdict == Verdict::Inconclusive);
+        let standing = |(test, status): &(Test, Status)| match (test, status) {
+            (Test::Threshold(of) | Test::Regression(of) | Test::Beats(of), _) if of == name => {
+                Some(match status {
+                    Status::Failed => Self::Failed,
+                    Status::Passed if is_inconclusive => Self::Doubtful,
+                    Status::Passed => Self::Passed,
+                    Status::Ignored => Self::Untested,
+                })
+            }
+            _ => None,
+        };
+        outcome.tests.iter().filter_map(standing).min().unwrap_or(Self::Untested)
+    }
+}
+
+/// How many tests ended each way.
+#[derive(Clone, Copy)]
+pub(super) struct Counts {
+    pub passed: usize,
+    pub failed: usize,
+    pub ignored: usize,
+}
+
+impl Counts {
+    pub fn of(outcomes: &[Outcome]) -> Self {
+        let tests = || outcomes.iter().flat_map(|outcome| &outcome.tests);
+        let [passed, failed, ignored] = [Status::Passed, Status::Failed, Status::Ignored]
+            .map(|wanted| tests().filter(|(_, status)| *status == wanted).count());
+        Self { passed, failed, ignored }
+    }
+}
+
+/// The verdict on a whole run.
+pub(super) fn headline(outcomes: &[Outcome]) -> (Standing, String) {
+    let standing = outcomes.iter().map(Standing::of_suite).min().unwrap_or(Standing::Untested);
+    let Counts { passed, failed, ignored } = Counts::of(outcomes);
+    let words = match standing {
+        Standing::Failed => {
+            format!("{} of {} failed", thousands(failed), counted(passed + failed, "test"))
+        }
+        Standing::Untested => "nothing was judged".into(),
+        Standing::Passed | Standing::Doubtful => format!("{} passed", counted(passed, "test")),
+    };
+    let ignored = (ignored > 0).then(|| format!(", {} ignored", thousands(ignored)));
+    (standing, words + &ignored.unwrap_or_default())
+}
+
+/// The suites with the most pressing first, and otherwise as they came.
+pub(super) fn by_standing(outcomes: &[Outcome]) -> Vec<&Outcome> {
+    let mut sorted: Vec<&Outcome> = outcomes.iter().collect();
+    sorted.sort_by_cached_key(|outcome| Standing::of_suite(outcome));
+    sorted
+}
+
+/// The failed tests that have something of their own to say, the likeliest cause first.
+pub(super) fn failures(outcome: &Outcome) -> Vec<&Test> {
+    let most = if outcome.measured().is_some() { usize::MAX } else { 1 };
+    let mut tests: Vec<&Test> = outcome.failures().take(most).collect();
+    let has_baseline = outcome
+        .measured()
+        .is_some_and(|measured| measured.baseline.iter().all(|baseline| baseline.changes.is_ok()));
+    tests.sort_by_key(|test| match test {
+        Test::Run => 0,
+        Test::Snapshot if !has_baseline => 1,
+        Test::Regression(_) => 2,
+        Test::Case(_) => 4,
+        _ => 3,
+    });
+    tests
+}
+
+/// A failure's message, cut after the last whole line within `most` characters.
+pub(super) fn short_message(outcome: &Outcome, test: &Test, most: usize) -> String {
+    let message = message(outcome, test, Paint::NONE);
+    if message.chars().count() <= most {
+        return message;
+    }
+    let cut = excerpt(&message, most);
+    let kept = cut.rsplit_once('\n').map_or(cut.as_str(), |(whole_lines, _)| whole_lines);
+    match message.lines().count().saturating_sub(kept.lines().count()) {
+        0 => kept.into(),
+        more => format!("{kept}\n… and {}", counted(more, "more line")),
+    }
+}
+
+pub(super) fn first_line(message: &str) -> &str {
+    message.lines().next().unwrap_or_default()
+}
+
+/// Where the user asked for a test.
+pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
+    let within = |measured: &'a Measured| match test {
+        Test::Threshold(name)
+        | Test::Regression(name)
+        | Test::Beats(name)
+        | Test::MinimalPairs(name)
+        | Test::Agreement(name) => {
+            let gauge = || measured.gauges.iter().find(|gauge| gauge.name == *name);
+            let metric = measured.metric(name).map(|metric| &measured.metrics[metric].place);
+            metric.or_else(|| Some(&gauge()?.place))
+        }
+        Test::Case(id) => Some(&measured.case(id)?.place),
+        Test::Load | Test::Collect | Test::Run | Test::Snapshot => None,
+    };
+    outcome.measured().and_then(within).unwrap_or(&outcome.file)
+}
+
+/// A case's change on one metric since the baseline. Positive is better.
+pub(super) fn change(case: &CaseOutcome, metric: usize) -> Option<Fixed> {
+    Some(case.now.scores[metric]? - case.before.as_ref()?.scores[metric]?)
+}
+
+/// The table of scores, if it has a row, and the other tables. Rows are of equal length, and a
+/// column that is empty under its heading is left out.
+pub(super) fn tables(measured: &Measured) -> (Option<Rows>, Vec<Rows>) {
+    let mut tables = summary::tables(measured, Paint::NONE).into_iter().map(|rows| {
+        let cell = |row: &[String], column: usize| row.get(column).cloned().unwrap_or_default();
+        let used: Vec<usize> = (0..rows[0].len())
+            .filter(|&column| rows[1..].iter().any(|row| !cell(row, column).is_empty()))
+            .collect();
+        rows.iter().map(|row| used.iter().map(|&column| cell(row, column)).collect()).collect()
+    });
+    let has_scores = scored_names(measured).next().is_some();
+    (has_scores.then(|| tables.next()).flatten(), tables.collect())
+}
+
+/// The metrics of the table of scores, row by row.
+pub(super) fn scored_names(measured: &Measured) -> impl Iterator<Item = &str> {
+    let metrics = measured.metrics.iter().filter(|metric| metric.estimate.is_some());
+    let gauges = measured.gauges.iter().map(|gauge| gauge.name.as_str());
+    metrics.map(|metric| metric.name.as_str()).chain(gauges)
+}
+
+/// What a suite's title is followed by: its size or its fate, and what it was compared with.
+pub(super) fn subtitle(outcome: &Outcome) -> String {
+    summary::state(outcome, Paint::NONE)
+}

@@ -1,0 +1,39 @@
+//! Keeping text as text inside other syntax.
+
+use crate::text::is_disruptive;
+
+/// For the content or a quoted attribute of XML or HTML. Neither can hold most control characters,
+/// even as references, so those are spelt out.
+pub(super) fn markup(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '&' => escaped.push_str("&amp;"),
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '"' => escaped.push_str("&quot;"),
+            '\n' => escaped.push('\n'),
+            _ if is_disruptive(character) => escaped.extend(character.escape_unicode()),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+/// The same JSON, with nothing in its strings that a terminal or a CI runner would obey.
+pub(super) fn json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        let must_escape = match character {
+            '[' => escaped.ends_with("##") || escaped.ends_with("##vso"),
+            '\n' | ' '..='~' => false,
+            _ => is_disruptive(character),
+        };
+        if must_escape {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}

@@ -1,0 +1,123 @@
+//! A suite's cases as data for `page.js`, whose typedefs describe the same shapes.
+
+use serde::Serialize;
+
+use crate::report::digest::change;
+use crate::report::escape;
+use crate::run::outcome::{Answered, CaseOutcome, Measured};
+use crate::stats::Fixed;
+use crate::text::{counted, excerpt, thousands};
+
+/// With these two, a browser can open the page of any run.
+const MOST_CASES: usize = 20_000;
+const LONGEST_TEXT: usize = 2_000;
+const MOST_IN_A_LIST: usize = 20;
+
+#[derive(Serialize)]
+struct Data<'a> {
+    metrics: Vec<&'a str>,
+    cases: Vec<Case<'a>>,
+}
+
+#[derive(Serialize)]
+struct Case<'a> {
+    id: &'a str,
+    place: String,
+    tags: &'a [String],
+    input: String,
+    expected: Vec<String>,
+    relevant: Vec<String>,
+    now: Answer<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<Answer<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rival: Option<Answer<'a>>,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    scores: &'a [Option<Fixed>],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    retrieved: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<(usize, String)>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unstable: bool,
+}
+
+pub(super) fn section(measured: &Measured) -> String {
+    if measured.cases.is_empty() {
+        return String::new();
+    }
+    let mut cases: Vec<&CaseOutcome> = measured.cases.iter().collect();
+    cases.sort_by_cached_key(|case| urgency(case));
+    let data = Data {
+        metrics: measured.metrics.iter().map(|metric| metric.name.as_str()).collect(),
+        cases: cases.into_iter().take(MOST_CASES).map(case).collect(),
+    };
+    let json = serde_json::to_string(&data).expect("the data has only text for keys");
+    let note = (measured.cases.len() > MOST_CASES).then(|| {
+        format!(
+            r#"<p class="faint">This page holds {} of {}: errors and changes first, then the lowest scores.</p>"#,
+            thousands(MOST_CASES),
+            counted(measured.cases.len(), "case")
+        )
+    });
+    format!(
+        r#"<h3>Cases</h3>{}<noscript><p>The list of cases needs JavaScript.</p></noscript>
+<div class="cases"><script type="application/json">{}</script></div>
+"#,
+        note.unwrap_or_default(),
+        // Without a `<`, nothing can end the element.
+        escape::json(&json).replace('<', "\\u003c")
+    )
+}
+
+/// Errors, then what got worse, then what got better, then the rest from the lowest score up.
+fn urgency(case: &CaseOutcome) -> (bool, i64, i64, i64) {
+    let changes = (0..case.now.scores.len()).filter_map(|metric| change(case, metric));
+    let (lost, gained) = changes.fold((0, 0), |(lost, gained), Fixed(change)| {
+        (lost + change.min(0), gained + change.max(0))
+    });
+    let missed: i64 = case.now.scores.iter().flatten().map(|&score| (Fixed::ONE - score).0).sum();
+    (case.now.error.is_none(), lost, -gained, -missed)
+}
+
+fn case(case: &CaseOutcome) -> Case<'_> {
+    Case {
+        id: &case.id,
+        place: case.place.to_string(),
+        tags: &case.tags,
+        input: short(&case.input),
+        expected: first_few(&case.expected),
+        relevant: first_few(&case.relevant),
+        now: answer(&case.now),
+        before: case.before.as_deref().map(answer),
+        rival: case.rival.as_deref().map(answer),
+    }
+}
+
+fn answer(answered: &Answered) -> Answer<'_> {
+    Answer {
+        scores: &answered.scores,
+        output: answered.output.as_deref().map(short),
+        error: answered.error.as_deref().map(short),
+        retrieved: first_few(&answered.retrieved),
+        notes: answered.notes.iter().map(|(metric, note)| (*metric, short(note))).collect(),
+        unstable: answered.is_unstable,
+    }
+}
+
+fn short(text: &str) -> String {
+    excerpt(text, LONGEST_TEXT)
+}
+
+fn first_few(texts: &[String]) -> Vec<String> {
+    let more = texts.len().saturating_sub(MOST_IN_A_LIST);
+    let rest = (more > 0).then(|| format!("… and {} more", thousands(more)));
+    texts.iter().take(MOST_IN_A_LIST).map(|text| short(text)).chain(rest).collect()
+}

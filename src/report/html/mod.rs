@@ -1,0 +1,165 @@
+//! One page that needs nothing else. Verdicts, plots and failures are plain HTML; a script lists the
+//! cases.
+
+mod cases;
+mod plot;
+mod scores;
+
+use super::digest::{self, Standing};
+use super::escape::markup;
+use super::summary::{Rows, remarks};
+use super::{Paint, message, warnings};
+use crate::run::outcome::Outcome;
+use crate::text::{counted, plain};
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = concat!(include_str!("diff.js"), include_str!("page.js"));
+/// No request of any kind, and no way for a script to turn text into markup.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; \
+    img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'";
+
+pub(super) fn render(outcomes: &[Outcome]) -> String {
+    let (standing, verdict) = digest::headline(outcomes);
+    let suites = digest::by_standing(outcomes);
+    let sections: String = suites.iter().enumerate().map(|(at, found)| suite(at, found)).collect();
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>evalgate: {verdict}</title>
+<style>
+{STYLE}</style>
+</head>
+<body>
+<header class="{class}"><p class="brand">evalgate</p><h1>{mark}{verdict}</h1>{contents}</header>
+<main>
+{sections}</main>
+<script type="module">
+{SCRIPT}</script>
+</body>
+</html>
+"#,
+        class = class(standing),
+        mark = mark(standing),
+        contents = contents(&suites)
+    )
+}
+
+/// A user's text.
+fn text(text: &str) -> String {
+    markup(&plain(text))
+}
+
+fn class(standing: Standing) -> &'static str {
+    match standing {
+        Standing::Failed => "failed",
+        Standing::Doubtful => "doubtful",
+        Standing::Passed => "passed",
+        Standing::Untested => "untested",
+    }
+}
+
+/// A shape as well as a colour.
+fn mark(standing: Standing) -> String {
+    let path = match standing {
+        Standing::Failed => "M5.5 5.5l5 5m0-5l-5 5",
+        Standing::Doubtful => "M8 4.5v4m0 3v0",
+        Standing::Passed => "M4.8 8.3l2.2 2.2 4.2-4.6",
+        Standing::Untested => "M5 8h6",
+    };
+    format!(
+        r#"<svg class="mark {0}" role="img" aria-label="{0}" viewBox="0 0 16 16"><circle cx="8" cy="8" r="8"/><path d="{path}"/></svg>"#,
+        class(standing)
+    )
+}
+
+fn contents(suites: &[&Outcome]) -> String {
+    if suites.len() < 2 {
+        return String::new();
+    }
+    let link = |(at, outcome): (usize, &&Outcome)| {
+        let mark = mark(Standing::of_suite(outcome));
+        format!(r##"<a href="#suite-{at}">{mark}{}</a>"##, text(&outcome.name))
+    };
+    let links: String = suites.iter().enumerate().map(link).collect();
+    format!(r#"<nav aria-label="Suites">{links}</nav>"#)
+}
+
+fn suite(at: usize, outcome: &Outcome) -> String {
+    let mut html = format!(
+        "<section id=\"suite-{at}\">\n<div class=\"title\"><h2>{}</h2><p><code>{}</code> · {}</p></div>\n",
+        text(&outcome.name),
+        text(&outcome.file.to_string()),
+        markup(&digest::subtitle(outcome))
+    );
+    html.extend(outcome.description.iter().map(|description| {
+        let words: Vec<&str> = description.split_whitespace().collect();
+        format!("<p class=\"description\">{}</p>\n", text(&words.join(" ")))
+    }));
+    let mut folds = failures(outcome);
+    if !outcome.warnings.is_empty() {
+        let summary = mark(Standing::Doubtful) + &counted(outcome.warnings.len(), "warning");
+        folds +=
+            &fold(&summary, &log(&warnings(&outcome.name, &outcome.warnings, Paint::NONE)), false);
+    }
+    if let Some(measured) = outcome.measured() {
+        html += &scores::table(outcome, measured);
+        let remark = |remark: &String| format!("<p class=\"remark\">{}</p>\n", markup(remark));
+        html.extend(remarks(measured).iter().map(remark));
+        let (scores, others) = digest::tables(measured);
+        let tables: String = scores.iter().chain(&others).map(table).collect();
+        if !tables.is_empty() {
+            folds += &fold("All figures", &tables, scores.is_none());
+        }
+    }
+    if !folds.is_empty() {
+        html += &format!("<div class=\"card folds\">\n{folds}</div>\n");
+    }
+    html.extend(outcome.measured().map(cases::section));
+    html + "</section>\n"
+}
+
+fn failures(outcome: &Outcome) -> String {
+    const MOST_SHOWN: usize = 200;
+    let tests = digest::failures(outcome);
+    let failure = |test: &&crate::suite::Test| {
+        let message = message(outcome, test, Paint::NONE);
+        let summary = format!(
+            r#"{}<code>{}</code><span class="gist">{}</span>"#,
+            mark(Standing::Failed),
+            markup(&test.name(&outcome.name)),
+            markup(digest::first_line(&message))
+        );
+        fold(&summary, &log(&message), outcome.measured().is_none())
+    };
+    let more = tests.len().saturating_sub(MOST_SHOWN);
+    let rest = (more > 0).then(|| format!("<p>… and {}</p>\n", counted(more, "more failure")));
+    tests.iter().take(MOST_SHOWN).map(failure).chain(rest).collect()
+}
+
+fn fold(summary: &str, body: &str, is_open: bool) -> String {
+    let open = if is_open { " open" } else { "" };
+    format!("<details{open}><summary>{summary}</summary>{body}</details>\n")
+}
+
+fn log(lines: &str) -> String {
+    format!("<pre>{}</pre>", markup(lines.trim_end()))
+}
+
+fn table(rows: &Rows) -> String {
+    let heading = |cell: &String| format!(r#"<th scope="col">{}</th>"#, markup(cell));
+    let row = |row: &Vec<String>| {
+        let figures: String =
+            row[1..].iter().map(|cell| format!("<td>{}</td>", markup(cell))).collect();
+        format!(r#"<tr><th scope="row">{}</th>{figures}</tr>"#, markup(&row[0]))
+    };
+    format!(
+        r#"<div class="scroll" tabindex="0"><table class="figures"><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>"#,
+        rows[0].iter().map(heading).collect::<String>(),
+        rows[1..].iter().map(row).collect::<String>()
+    )
+}

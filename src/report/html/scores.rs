@@ -1,0 +1,191 @@
+//! The table of a suite's metrics, each with its plots.
+
+use super::plot::{self, Scale};
+use super::{class, text};
+use crate::gate::{Judgement, Require, Verdict};
+use crate::report::digest::Standing;
+use crate::report::escape::markup;
+use crate::report::figures::{percent, signed, signed_interval};
+use crate::report::summary::{limits, p_value, unpaired};
+use crate::run::outcome::{GaugeOutcome, Measured, MetricOutcome, Outcome};
+use crate::stats::Fixed;
+use crate::text::{counted, thousands};
+
+const NARROWEST_VALUES: f64 = 0.2;
+const NARROWEST_CHANGES: f64 = 0.02;
+
+pub(super) fn table(outcome: &Outcome, measured: &Measured) -> String {
+    let shares = || measured.metrics.iter().filter(|metric| is_share(metric));
+    let shared = Scales::over(shares);
+    let is_compared = measured.metrics.iter().any(|metric| {
+        metric.estimate.is_some() && (metric.regression.is_some() || metric.beat.is_some())
+    });
+    let metrics = measured.metrics.iter().filter_map(|metric| {
+        let scales = if is_share(metric) { shared } else { Scales::over(|| [metric].into_iter()) };
+        rows(outcome, metric, scales, is_compared)
+    });
+    let gauges = measured.gauges.iter().map(|found| gauge(outcome, found, is_compared));
+    let body: String = metrics.chain(gauges).collect();
+    if body.is_empty() {
+        return body;
+    }
+    let (change, was) = if is_compared {
+        (
+            r#"<th scope="col">Change</th><th scope="col" class="plot">Bootstrap of the change</th><th scope="col">Verdict</th>"#,
+            r#" <span class="key before">baseline</span>"#,
+        )
+    } else {
+        ("", "")
+    };
+    format!(
+        r#"<div class="card scroll" tabindex="0"><table class="scores"><thead><tr><th scope="col">Metric</th><th scope="col">Value</th><th scope="col" class="plot">95% interval <span class="key now">now</span>{was}</th>{change}</tr></thead><tbody>
+{body}</tbody></table></div>
+"#
+    )
+}
+
+/// Metrics that run from 0 to 1 share their scales, so that their plots can be compared.
+#[derive(Clone, Copy)]
+struct Scales {
+    values: Scale,
+    changes: Scale,
+}
+
+impl Scales {
+    fn over<'a, I: Iterator<Item = &'a MetricOutcome>>(metrics: impl Fn() -> I) -> Self {
+        let changes = metrics().flat_map(judgements).flat_map(|judgement| {
+            let bars = judgement.comparison.histogram.iter().map(|&(change, _)| change);
+            // Some room on both sides of what is marked.
+            let margin = judgement.policy.margin;
+            bars.chain([Fixed(-margin.0 * 5 / 4), Fixed((margin.0 / 2).max(5_000))])
+        });
+        let highest = metrics().flat_map(values).max().unwrap_or_default();
+        let values = metrics().flat_map(values).chain([highest.max(NARROWEST_VALUES.into())]);
+        Self {
+            values: Scale::over(values, NARROWEST_VALUES),
+            changes: Scale::over(changes, NARROWEST_CHANGES),
+        }
+    }
+}
+
+fn judgements(metric: &MetricOutcome) -> impl Iterator<Item = &Judgement> {
+    [&metric.regression, &metric.beat].into_iter().flatten().flatten()
+}
+
+/// All that a metric's interval plot marks.
+fn values(metric: &MetricOutcome) -> impl Iterator<Item = Fixed> {
+    let estimated =
+        metric.estimate.iter().flat_map(|it| [it.value, it.interval[0], it.interval[1]]);
+    let before = metric.judgement().map(|judgement| judgement.comparison.before);
+    estimated.chain([before, metric.limits.min, metric.limits.max].into_iter().flatten())
+}
+
+fn is_share(metric: &MetricOutcome) -> bool {
+    values(metric).all(|value| (Fixed::ZERO..=Fixed::ONE).contains(&value))
+}
+
+fn rows(
+    outcome: &Outcome,
+    metric: &MetricOutcome,
+    scales: Scales,
+    is_compared: bool,
+) -> Option<String> {
+    let estimate = metric.estimate.as_ref()?;
+    let [low, high] = estimate.interval;
+    let before = metric.judgement().map(|judgement| judgement.comparison.before);
+    let change = match &metric.regression {
+        _ if !is_compared => String::new(),
+        None => r#"<td colspan="3" class="faint">no baseline</td>"#.into(),
+        Some(Err(why)) => {
+            format!(r#"<td colspan="2"></td><td>{}</td>"#, badge(Standing::Doubtful, unpaired(why)))
+        }
+        Some(Ok(judgement)) => {
+            comparison(judgement, &judgement.verdict.to_string(), scales.changes)
+        }
+    };
+    let mut rows = format!(
+        "<tr>{}{}<td class=\"plot\">{}</td>{change}</tr>\n",
+        name(
+            outcome,
+            &metric.name,
+            &counted(estimate.cases, if metric.is_of_pairs { "pair" } else { "case" })
+        ),
+        value(
+            &format!("{:.3}", estimate.value),
+            metric.limits.allow(estimate.value),
+            &format!("{low:.3} to {high:.3}")
+        ),
+        plot::interval(estimate, before, metric.limits, scales.values)
+    );
+    if let Some(Ok(judgement)) = &metric.beat {
+        let verdict = if judgement.passes() { "beats it" } else { "does not beat it" };
+        rows += &format!(
+            "<tr class=\"rival\"><th scope=\"row\">against the rival</th>{}<td></td>{}</tr>\n",
+            value(&format!("{:.3}", judgement.comparison.before), true, "the rival’s"),
+            comparison(judgement, verdict, scales.changes)
+        );
+    }
+    Some(rows)
+}
+
+fn gauge(outcome: &Outcome, gauge: &GaugeOutcome, is_compared: bool) -> String {
+    let (figure, is_allowed, why) = match &gauge.value {
+        Ok(amount) => {
+            let digits = if *amount < Fixed::from(0.1) { 6 } else { 3 };
+            (format!("{amount:.digits$}"), gauge.limits.allow(*amount), "")
+        }
+        Err(why) => ("none".into(), true, why.as_str()),
+    };
+    format!(
+        "<tr>{}{}<td colspan=\"{}\" class=\"faint\">{}</td></tr>\n",
+        name(outcome, &gauge.name, &counted(gauge.cases, "case")),
+        value(&figure, is_allowed, &limits(gauge.limits)),
+        if is_compared { 4 } else { 1 },
+        text(why)
+    )
+}
+
+fn name(outcome: &Outcome, name: &str, size: &str) -> String {
+    let mark = super::mark(Standing::of_metric(outcome, name));
+    format!(r#"<th scope="row">{mark}<code>{}</code><small>{size}</small></th>"#, text(name))
+}
+
+fn value(figure: &str, is_allowed: bool, below: &str) -> String {
+    let class = if is_allowed { "figure" } else { "figure failed" };
+    format!(r#"<td><b class="{class}">{figure}</b><small>{below}</small></td>"#)
+}
+
+fn comparison(judgement: &Judgement, verdict: &str, scale: Scale) -> String {
+    let Judgement { comparison, policy, .. } = judgement;
+    let standing = match judgement.verdict {
+        _ if !judgement.passes() => Standing::Failed,
+        Verdict::Inconclusive => Standing::Doubtful,
+        _ => Standing::Passed,
+    };
+    let (interval, moves) = if comparison.changed_clusters == 0 {
+        ("no case changed".into(), String::new())
+    } else {
+        let (worse, better) = (comparison.cases.worse, comparison.cases.better);
+        let moves = format!("{} worse, {} better", thousands(worse), thousands(better));
+        (signed_interval(comparison.interval), moves)
+    };
+    let detail = format!(
+        "Worse in {} of {} paired resamples; sign test p {}; detects a change of {}",
+        percent(comparison.p_worse),
+        thousands(policy.rounds),
+        p_value(comparison.sign_test),
+        signed(-judgement.detectable_drop())
+    );
+    let margin = (policy.require == Require::Held).then_some(policy.margin);
+    format!(
+        r#"{}<td class="plot">{}</td><td title="{}">{}<small>{moves}</small></td>"#,
+        value(&signed(comparison.delta), true, &interval),
+        plot::distribution(judgement, margin, scale),
+        markup(&detail),
+        badge(standing, verdict)
+    )
+}
+
+fn badge(standing: Standing, words: &str) -> String {
+    format!(r#"<span class="badge {}">{words}</span>"#, class(standing))
+}

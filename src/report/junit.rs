@@ -1,0 +1,72 @@
+//! JUnit XML, as Jenkins and GitLab read it: a `testsuite` for a suite, a `testcase` for a test.
+
+use std::slice;
+
+use super::digest::{Counts, first_line, place_of};
+use super::escape::markup;
+use super::{Paint, message, summary, warnings};
+use crate::error::portable;
+use crate::run::outcome::{Outcome, Status};
+use crate::suite::Test;
+use crate::text::plain;
+
+pub(super) fn render(outcomes: &[Outcome]) -> String {
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"evalgate\" {}>\n{}</testsuites>\n",
+        totals(outcomes),
+        outcomes.iter().map(suite).collect::<String>()
+    )
+}
+
+/// A test that failed without a measurement is an error, not a failure.
+fn totals(outcomes: &[Outcome]) -> String {
+    let Counts { passed, failed, ignored } = Counts::of(outcomes);
+    let unmeasured = outcomes.iter().filter(|outcome| outcome.measured().is_none());
+    let errors = unmeasured.flat_map(Outcome::failures).count();
+    format!(
+        r#"tests="{}" failures="{}" errors="{errors}" skipped="{ignored}""#,
+        passed + failed + ignored,
+        failed - errors
+    )
+}
+
+fn suite(outcome: &Outcome) -> String {
+    let tests = outcome.tests.iter().map(|(test, status)| testcase(outcome, test, *status));
+    let log =
+        summary(outcome, Paint::NONE) + &warnings(&outcome.name, &outcome.warnings, Paint::NONE);
+    format!(
+        "  <testsuite name=\"{}\" {}>\n{}    <system-out>{}</system-out>\n  </testsuite>\n",
+        attribute(&outcome.name),
+        totals(slice::from_ref(outcome)),
+        tests.collect::<String>(),
+        markup(&log)
+    )
+}
+
+fn testcase(outcome: &Outcome, test: &Test, status: Status) -> String {
+    let place = place_of(outcome, test);
+    let line = (place.line > 0).then(|| format!(r#" line="{}""#, place.line));
+    let opening = format!(
+        r#"    <testcase name="{}" classname="{}" file="{}"{}"#,
+        markup(&test.name(&outcome.name)),
+        attribute(&outcome.name),
+        attribute(&portable(place.path())),
+        line.unwrap_or_default()
+    );
+    let result = match status {
+        Status::Passed => return opening + "/>\n",
+        Status::Ignored => {
+            format!(r#"<skipped message="{}"/>"#, markup(&summary::state(outcome, Paint::NONE)))
+        }
+        Status::Failed => {
+            let element = if outcome.measured().is_some() { "failure" } else { "error" };
+            let message = markup(&message(outcome, test, Paint::NONE));
+            format!(r#"<{element} message="{}">{message}</{element}>"#, first_line(&message))
+        }
+    };
+    format!("{opening}>\n      {result}\n    </testcase>\n")
+}
+
+fn attribute(text: &str) -> String {
+    markup(&plain(text))
+}

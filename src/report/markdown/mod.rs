@@ -1,0 +1,205 @@
+//! The report for a job summary or a pull request's comment. It is put together from whole blocks,
+//! the most pressing first, for as long as there is room.
+
+mod syntax;
+
+use std::slice;
+
+use self::syntax::{cell, code, details, fenced, html_code, name_cell, prose, table};
+use super::digest::{self, Counts, Standing};
+use super::summary::{Rows, remarks};
+use crate::run::outcome::Outcome;
+use crate::suite::Test;
+use crate::text::{counted, excerpt, plain, thousands};
+
+/// In bytes. A comment holds 65,536 characters; the rest is for the closing note and what CI adds.
+const ROOM: usize = 60_000;
+const MOST_ROWS: usize = 40;
+const MOST_FAILURES_OF_A_SUITE: usize = 20;
+const MOST_WARNINGS: usize = 10;
+const LONGEST_MESSAGE: usize = 3_000;
+const LONGEST_SENTENCE: usize = 400;
+const LONGEST_NAME: usize = 200;
+
+pub(super) fn render(outcomes: &[Outcome]) -> String {
+    let (standing, verdict) = digest::headline(outcomes);
+    let suites = digest::by_standing(outcomes);
+    let mut report = format!("## {} evalgate: {verdict}\n\n", mark(standing));
+    let mut room = Room(ROOM - report.len());
+    if suites.len() > 1 {
+        room.add(&mut report, &overview(&suites));
+    }
+
+    let mut sections: Vec<Section> = suites.into_iter().map(Section::new).collect();
+    let failed = sections.iter().take_while(|section| !section.failures.is_empty()).count();
+    for turn in 0..MOST_FAILURES_OF_A_SUITE {
+        sections[..failed].iter_mut().for_each(|section| section.add_failure(turn, &mut room));
+    }
+    sections[failed..].iter_mut().for_each(|section| section.open(&mut room));
+    sections.iter_mut().for_each(|section| section.add_extras(&mut room));
+
+    report.extend(sections.iter().map(|section| section.text.as_str()));
+    report += &left_out(&sections);
+    report.trim_end().to_owned() + "\n"
+}
+
+fn mark(standing: Standing) -> &'static str {
+    match standing {
+        Standing::Failed => "❌",
+        Standing::Doubtful => "⚠️",
+        Standing::Passed => "✅",
+        Standing::Untested => "➖",
+    }
+}
+
+/// The bytes that are left.
+struct Room(usize);
+
+impl Room {
+    /// Adds all of a block or none of it, and says which.
+    fn add(&mut self, text: &mut String, block: &str) -> bool {
+        let Some(left) = self.0.checked_sub(block.len()) else { return false };
+        self.0 = left;
+        text.push_str(block);
+        true
+    }
+}
+
+/// As much about one suite as there was room for.
+struct Section<'a> {
+    outcome: &'a Outcome,
+    text: String,
+    failures: Vec<&'a Test>,
+    failures_shown: usize,
+    tables_left_out: usize,
+    warnings_shown: usize,
+    other_tables: Vec<Rows>,
+}
+
+impl<'a> Section<'a> {
+    fn new(outcome: &'a Outcome) -> Self {
+        Self {
+            outcome,
+            text: String::new(),
+            failures: digest::failures(outcome),
+            failures_shown: 0,
+            tables_left_out: 0,
+            warnings_shown: 0,
+            other_tables: Vec::new(),
+        }
+    }
+
+    fn is_shown(&self) -> bool {
+        !self.text.is_empty()
+    }
+
+    /// The title, the scores and the remarks.
+    fn open(&mut self, room: &mut Room) {
+        let outcome = self.outcome;
+        let name = |name: &str| code(&excerpt(&plain(name), LONGEST_NAME));
+        let title = format!(
+            "### {} {}\n\nIn {}: {}\n\n",
+            mark(Standing::of_suite(outcome)),
+            name(&outcome.name),
+            name(&outcome.file.to_string()),
+            sentence(&digest::subtitle(outcome))
+        );
+        let is_shown = room.add(&mut self.text, &title);
+        let Some(measured) = outcome.measured().filter(|_| is_shown) else { return };
+        let (scores, others) = digest::tables(measured);
+        self.other_tables = others;
+        let marks =
+            digest::scored_names(measured).map(|name| mark(Standing::of_metric(outcome, name)));
+        let mut block = scores.map_or_else(String::new, |rows| figures(&rows, marks));
+        block.extend(remarks(measured).iter().map(|remark| format!("{}\n\n", sentence(remark))));
+        self.tables_left_out += usize::from(!room.add(&mut self.text, &block));
+    }
+
+    fn add_failure(&mut self, turn: usize, room: &mut Room) {
+        if turn == 0 {
+            self.open(room);
+        }
+        let Some(test) = self.failures.get(turn).filter(|_| self.is_shown()) else { return };
+        let message = digest::short_message(self.outcome, test, LONGEST_MESSAGE);
+        let summary =
+            format!("{} {}", mark(Standing::Failed), html_code(&test.name(&self.outcome.name)));
+        let block = details(&summary, &fenced(&message), turn == 0);
+        self.failures_shown += usize::from(room.add(&mut self.text, &block));
+    }
+
+    /// The warnings and the other tables, folded.
+    fn add_extras(&mut self, room: &mut Room) {
+        if !self.is_shown() {
+            return;
+        }
+        let warnings = &self.outcome.warnings;
+        let line = |warning| excerpt(&plain(&format!("{warning}")), LONGEST_SENTENCE);
+        let lines: Vec<String> = warnings.iter().take(MOST_WARNINGS).map(line).collect();
+        let summary =
+            format!("{} {}", mark(Standing::Doubtful), counted(warnings.len(), "warning"));
+        if !lines.is_empty()
+            && room.add(&mut self.text, &details(&summary, &fenced(&lines.join("\n")), false))
+        {
+            self.warnings_shown = lines.len();
+        }
+        let tables: String = self.other_tables.iter().map(|rows| figures(rows, [])).collect();
+        if !tables.is_empty() && !room.add(&mut self.text, &details("More figures", &tables, false))
+        {
+            self.tables_left_out += self.other_tables.len();
+        }
+    }
+}
+
+fn sentence(words: &str) -> String {
+    prose(&excerpt(words, LONGEST_SENTENCE))
+}
+
+fn overview(suites: &[&Outcome]) -> String {
+    let row = |outcome: &&Outcome| {
+        let Counts { passed, failed, ignored } = Counts::of(slice::from_ref(outcome));
+        let name = name_cell(&plain(&outcome.name));
+        let counts = [failed, passed, ignored].map(thousands);
+        [format!("{} {name}", mark(Standing::of_suite(outcome)))]
+            .into_iter()
+            .chain(counts)
+            .collect()
+    };
+    let headings = ["suite", "failed", "passed", "ignored"].map(String::from).into();
+    first_rows(headings, suites.iter().map(row))
+}
+
+/// A table whose first column holds names, each after its mark if it has one.
+fn figures<'a>(rows: &Rows, marks: impl IntoIterator<Item = &'a str>) -> String {
+    let mut marks = marks.into_iter();
+    let row = |row: &Vec<String>| {
+        let mark = marks.next().map_or_else(String::new, |mark| format!("{mark} "));
+        let figures = row[1..].iter().map(|text| cell(text));
+        [mark + &name_cell(&row[0])].into_iter().chain(figures).collect()
+    };
+    first_rows(rows[0].iter().map(|heading| cell(heading)).collect(), rows[1..].iter().map(row))
+}
+
+fn first_rows(headings: Vec<String>, rows: impl ExactSizeIterator<Item = Vec<String>>) -> String {
+    let more = rows.len().saturating_sub(MOST_ROWS);
+    let last = (more > 0).then(|| vec![format!("… and {} more", thousands(more))]);
+    table(&[headings].into_iter().chain(rows.take(MOST_ROWS)).chain(last).collect::<Vec<_>>())
+}
+
+fn left_out(sections: &[Section]) -> String {
+    let sum = |count: fn(&Section) -> usize| sections.iter().map(count).sum::<usize>();
+    let counts = [
+        (sum(|section| usize::from(!section.is_shown())), "suite"),
+        (sum(|section| section.failures.len() - section.failures_shown), "failure"),
+        (sum(|section| section.outcome.warnings.len() - section.warnings_shown), "warning"),
+        (sum(|section| section.tables_left_out), "table"),
+    ];
+    let parts: Vec<String> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|&(count, noun)| counted(count, noun))
+        .collect();
+    if parts.is_empty() {
+        return String::new();
+    }
+    format!("**Left out for length:** {}. The text and JSON reports have them.", parts.join(", "))
+}

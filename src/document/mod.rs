@@ -1,7 +1,6 @@
 //! YAML and JSON as one tree that keeps every scalar as it was typed, and where it stood.
 
 pub(crate) mod json;
-mod lines;
 pub(crate) mod yaml;
 
 use crate::error::{Place, Problem, Problems};
@@ -131,3 +130,6 @@ fn too_many(place: &Place) -> Problem {
     Problem::at(place, format!("more than {MAX_VALUES} values in one piece"))
         .help("save the rows as JSONL, one to a line")
 }
+
+#[cfg(test)]
+mod tests;

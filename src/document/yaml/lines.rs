@@ -1,10 +1,10 @@
-//! From a slice of a text to the line and column where it stands.
+//! Between offsets in a text and the lines and columns where they stand.
 
 use crate::error::Place;
 
 /// Remembers the last position asked for, as parsers mostly move forward.
 pub(super) struct Lines<'a> {
-    source: &'a str,
+    pub source: &'a str,
     /// Where `source` starts in its file.
     origin: Place,
     starts: Vec<usize>,
@@ -25,10 +25,23 @@ impl<'a> Lines<'a> {
         Self { source, origin: origin.clone(), starts, last: Cursor::default() }
     }
 
-    /// Where `part` stands, if it is borrowed from the source.
-    pub fn place_of(&mut self, part: &str) -> Option<Place> {
+    /// Where `part` starts, if it is borrowed from the source.
+    pub fn offset_of(&self, part: &str) -> Option<usize> {
         let offset = part.as_ptr().addr().checked_sub(self.source.as_ptr().addr())?;
-        self.source.is_char_boundary(offset).then(|| self.place_at(offset))
+        self.source.is_char_boundary(offset).then_some(offset)
+    }
+
+    /// The offset of a line and column of the source, both from 1.
+    pub fn offset_at(&self, line: usize, column: usize) -> usize {
+        let start = self.starts.get(line.saturating_sub(1)).map_or(self.source.len(), |&at| at);
+        let mut offsets = self.source[start..].char_indices().map(|(at, _)| start + at);
+        offsets.nth(column.saturating_sub(1)).unwrap_or(self.source.len())
+    }
+
+    /// The line that `offset` is on, split there.
+    pub fn around(&self, offset: usize) -> (&'a str, &'a str) {
+        let (before, after) = self.source.split_at(offset);
+        (before.rsplit('\n').next().unwrap_or(before), after.split('\n').next().unwrap_or(after))
     }
 
     pub fn place_at(&mut self, offset: usize) -> Place {
@@ -40,13 +53,8 @@ impl<'a> Lines<'a> {
             last => last.column - count(offset, last.offset),
         };
         self.last = Cursor { offset, line, column };
-        self.place(line + 1, column + 1)
-    }
-
-    /// A line and column of the source, both from 1, as a place in the file.
-    pub fn place(&self, line: usize, column: usize) -> Place {
         let past = |origin: u32| (origin as usize).saturating_sub(1);
-        let indent = if line == 1 { past(self.origin.column) } else { 0 };
-        self.origin.at(past(self.origin.line) + line, indent + column)
+        let indent = if line == 0 { past(self.origin.column) } else { 0 };
+        self.origin.at(past(self.origin.line) + line + 1, indent + column + 1)
     }
 }

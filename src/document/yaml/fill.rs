@@ -1,0 +1,197 @@
+//! The second pass: each scalar's text as it was typed, and where it stands.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::lines::Lines;
+use super::shape::Shape;
+use crate::document::{Entry, Node, Scalar, Value, report_repeated_keys};
+use crate::error::{Place, Problem, Problems};
+
+pub(super) struct Reader<'a> {
+    pub lines: Lines<'a>,
+    pub problems: Problems,
+    /// Where the last scalar starts, and the offset of its end.
+    last: Place,
+    end: usize,
+    /// The last scalar was found in the source, rather than searched for.
+    is_exact: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(mut lines: Lines<'a>) -> Self {
+        let last = lines.place_at(0);
+        Self { lines, problems: Problems::default(), last, end: 0, is_exact: false }
+    }
+
+    /// A scalar that stands in the source just as it reads is borrowed from it.
+    fn found(&mut self, text: &str) {
+        let Some(offset) = self.lines.offset_of(text) else { return self.search(text) };
+        let quotes =
+            usize::from(!text.is_empty() || self.lines.source[offset..].starts_with(QUOTES))
+                * usize::from(self.lines.source[..offset].ends_with(QUOTES));
+        self.last = self.lines.place_at(offset - quotes);
+        (self.end, self.is_exact) = (offset + text.len() + quotes, true);
+    }
+
+    /// Any other has escapes or spans lines. It is the first thing after the last scalar.
+    fn search(&mut self, text: &str) {
+        let source = self.lines.source;
+        let start = after_punctuation(source.get(self.end..).unwrap_or_default());
+        self.last = self.lines.place_at(source.len() - start.len());
+        (self.end, self.is_exact) = (source.len() - after_scalar(start, text).len(), false);
+    }
+
+    fn colon_follows(&self) -> bool {
+        let rest = self.lines.source.get(self.end..).filter(|_| self.is_exact);
+        rest.is_none_or(|rest| !rest.trim_start().starts_with([',', '}']))
+    }
+}
+
+const QUOTES: [char; 2] = ['"', '\''];
+
+fn after_line(text: &str) -> &str {
+    text.split_once('\n').map_or("", |(_, rest)| rest)
+}
+
+fn after_punctuation(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches([' ', '\t', '\r', '\n', ':', ',', '[', ']', '{', '}']);
+        text = match text.as_bytes() {
+            [b'#', ..] => after_line(text),
+            [b'-' | b'?', b' ' | b'\n', ..] => &text[1..],
+            [b'&' | b'!', ..] => text.trim_start_matches(|it: char| !it.is_whitespace()),
+            _ => return text,
+        };
+    }
+}
+
+/// What follows the scalar that `source` starts with, and whose value is `text`.
+fn after_scalar<'s>(source: &'s str, text: &str) -> &'s str {
+    let mut rest = match source.as_bytes().first() {
+        Some(b'*') => {
+            return source.trim_start_matches(|it: char| !it.is_whitespace() && it != ',');
+        }
+        Some(&quote @ (b'"' | b'\'')) => {
+            // Each quote in the text stands once in the source if escaped, and twice if doubled.
+            let inner = text.matches(char::from(quote)).count() * if quote == b'"' { 1 } else { 2 };
+            return source.splitn(inner + 3, char::from(quote)).nth(inner + 2).unwrap_or(source);
+        }
+        Some(b'|' | b'>') => after_line(source),
+        _ => source,
+    };
+    // Folding and indentation change nothing but white space.
+    for word in text.split_ascii_whitespace() {
+        let Some(after) = rest.trim_ascii_start().strip_prefix(word) else { break };
+        rest = after;
+    }
+    rest
+}
+
+pub(super) struct Fill<'r, 'a> {
+    pub shape: &'r Shape,
+    pub reader: &'r mut Reader<'a>,
+}
+
+impl Fill<'_, '_> {
+    fn scalar(self, text: &str) -> Node {
+        let value = match self.shape {
+            Shape::Scalar(kind) => Value::Scalar(text.into(), *kind),
+            _ => Value::Null,
+        };
+        Node { value, place: self.reader.last.clone() }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Fill<'_, '_> {
+    type Value = Node;
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Node, D::Error> {
+        match self.shape {
+            Shape::Null | Shape::Scalar(_) => from.deserialize_str(self),
+            Shape::List(_) => from.deserialize_seq(self),
+            Shape::Map(_) => from.deserialize_map(self),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Fill<'_, '_> {
+    type Value = Node;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the value that the first pass saw")
+    }
+
+    fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Node, E> {
+        self.reader.found(text);
+        Ok(self.scalar(text))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Node, E> {
+        self.reader.search(text);
+        Ok(self.scalar(text))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Node, A::Error> {
+        let mut items: Vec<Node> = Vec::new();
+        if let Shape::List(shapes) = self.shape {
+            items.reserve_exact(shapes.len());
+            for shape in shapes {
+                items.extend(list.next_element_seed(Fill { shape, reader: self.reader })?);
+            }
+        }
+        let place = items.first().map_or(&self.reader.last, |item| &item.place).clone();
+        Ok(Node::list(items, place))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {
+        let mut entries = Vec::new();
+        if let Shape::Map(shapes) = self.shape {
+            entries.reserve_exact(shapes.len());
+            for shape in shapes {
+                let key = Fill { shape: &Shape::Scalar(Scalar::Text), reader: self.reader };
+                let Some(Node { value: Value::Scalar(key, _), place }) = map.next_key_seed(key)?
+                else {
+                    break;
+                };
+                let is_bare = matches!(shape, Shape::Null) && !self.reader.colon_follows();
+                let node = map.next_value_seed(Fill { shape, reader: self.reader })?;
+                if is_bare {
+                    // `{expected: Paris, France}` is valid YAML, with the key `France`.
+                    let problem =
+                        Problem::at(&place, format!("`{key}` is read as a key with no value"));
+                    self.reader.problems.push(
+                        problem.help("put the text in quotes: between braces, a comma ends it"),
+                    );
+                }
+                entries.push(Entry { key, place, node });
+            }
+        }
+        report_repeated_keys(&entries, &mut self.reader.problems);
+        let place = entries.first().map_or(&self.reader.last, |entry| &entry.place).clone();
+        self.reader.problems.keep(merge(&mut entries));
+        Ok(Node { value: Value::Map(entries), place })
+    }
+}
+
+/// Resolves `<<`: a map's own keys win, then those of the earlier of several merged maps.
+fn merge(entries: &mut Vec<Entry>) -> Result<(), Problem> {
+    let Some(at) = entries.iter().position(|entry| entry.key == "<<") else { return Ok(()) };
+    let merged = entries.remove(at).node;
+    let maps = match merged.value {
+        Value::List(maps) => maps,
+        _ => vec![merged],
+    };
+    let mut keys: HashSet<String> = entries.iter().map(|entry| entry.key.clone()).collect();
+    let mut added = Vec::new();
+    for map in maps {
+        let Value::Map(more) = map.value else {
+            return Err(map.mismatch("a map to merge").help("write it like `<<: *defaults`"));
+        };
+        added.extend(more.into_iter().filter(|entry| keys.insert(entry.key.clone())));
+    }
+    entries.splice(at..at, added);
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! YAML to a [`Node`].
+//!
+//! serde_yaml keeps `1.10` only when it is asked for a string, and a string can be asked for only
+//! where a scalar stands. So one pass reads the [`shape`], and a second the text, in [`fill`].
+
+mod explain;
+mod fill;
+mod guard;
+mod lines;
+mod shape;
+
+use serde::de::DeserializeSeed;
+use serde_yaml::Deserializer;
+
+use super::Node;
+use super::Value;
+use crate::error::{Place, Problem, Problems};
+use fill::{Fill, Reader};
+use lines::Lines;
+use shape::{Budget, Shape, ShapeOf};
+
+/// Parses `source`, which starts at `origin` in its file and holds one document or none.
+pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
+    let mut documents = parse_all(source, origin)?.into_iter();
+    match (documents.next(), documents.next()) {
+        (_, Some(second)) => Err(Problem::at(&second.place, "a second YAML document starts here")
+            .help("remove the `---` above it, or move it to a file of its own")
+            .into()),
+        (first, None) => Ok(first.unwrap_or(Node { value: Value::Null, place: origin.clone() })),
+    }
+}
+
+/// The documents of `source` that are not empty.
+pub(crate) fn parse_all(source: &str, origin: &Place) -> Result<Vec<Node>, Problems> {
+    let mut lines = Lines::new(source, origin);
+    guard::check(source, &mut lines)?;
+    let mut budget = Budget::of(source);
+    let mut shapes = Vec::new();
+    for document in Deserializer::from_str(source) {
+        let shape = ShapeOf::new(&mut budget).deserialize(document);
+        shapes.push(shape.map_err(|error| explain::problem(&error, budget.fault, &mut lines))?);
+    }
+    let mut reader = Reader::new(lines);
+    let mut documents = Vec::new();
+    for (shape, document) in shapes.iter().zip(Deserializer::from_str(source)) {
+        if !matches!(shape, Shape::Null) {
+            let node = Fill { shape, reader: &mut reader }.deserialize(document);
+            documents
+                .push(node.map_err(|error| explain::problem(&error, None, &mut reader.lines))?);
+        }
+    }
+    reader.problems.or(documents)
+}

@@ -33,7 +33,7 @@ impl Rows {
     /// A row is of no use unless it has one field of each of these groups.
     pub(super) fn needs(self) -> &'static [&'static [&'static str]] {
         match self {
-            Self::Cases => &[&["input", "id"]],
+            Self::Cases => &[&["input"]],
             Self::Replies => {
                 &[&["id", "input"], &["output", "contexts", CONTEXT_IDS.name, "stages"]]
             }

@@ -51,6 +51,10 @@ pub(super) fn read(cell: Node, kind: Kind, warn: &mut dyn FnMut(Problem)) -> Res
     })
 }
 
+pub(super) fn is_empty(node: &Node) -> bool {
+    matches!(node.value, Value::Null) || node.as_str() == Some("")
+}
+
 /// The list or map that a cell spells in JSON or Python.
 pub(super) fn structure(cell: &Node) -> Option<Node> {
     let text = cell.as_str()?.trim();

@@ -1,9 +1,8 @@
-//! Which column fills which field.
+//! What a suite says about the columns of a file.
 
-use super::exports::Export;
 use super::fields::{EITHER_SIDE, Field, Rows, squash};
 use crate::document::{Entry, Node, Value};
-use crate::error::{Place, Problem, Problems, listed};
+use crate::error::{Place, Problem, Problems};
 use crate::setting::{Located, Schema, Setting, schema};
 
 /// A suite's `columns`.
@@ -11,11 +10,11 @@ use crate::setting::{Located, Schema, Setting, schema};
 pub(super) struct Columns(Vec<Choice>);
 
 #[derive(Debug, Clone)]
-struct Choice {
-    field: Located<String>,
+pub(super) struct Choice {
+    pub field: Located<String>,
     /// None, if the field is to stay empty.
-    columns: Vec<Located<String>>,
-    makes_map: bool,
+    pub columns: Vec<Located<String>>,
+    pub makes_map: bool,
 }
 
 impl Setting for Columns {
@@ -68,6 +67,10 @@ impl Columns {
         problems.or(())
     }
 
+    pub fn choice(&self, field: &str) -> Option<&Choice> {
+        self.0.iter().find(|choice| choice.field.value == field)
+    }
+
     /// Every column that the suite names.
     pub fn named(&self) -> impl Iterator<Item = &Located<String>> {
         self.0.iter().flat_map(|choice| &choice.columns)
@@ -84,255 +87,6 @@ impl Columns {
                 || rows.fields().iter().any(answers_to)
                 || self.named().any(|column| squash(&column.value) == squashed))
     }
-
-    /// Works out how to read rows that have the keys of `header`.
-    pub fn plan(&self, rows: Rows, header: &[Entry], place: &Place) -> Result<Plan, Problem> {
-        let squashed = header.iter().map(|column| squash(&column.key)).collect();
-        let mut planner = Planner { columns: self, rows, header, squashed, plan: Plan::default() };
-        for field in rows.fields() {
-            planner.fill_as_told(field)?;
-        }
-        for field in rows.fields() {
-            planner.fill_by_name(field)?;
-        }
-        planner.fill_from_answer()?;
-        planner.check_needs(place)?;
-        planner.warn_of_unused();
-        Ok(planner.finish())
-    }
-}
-
-/// How to read the rows that have one set of columns.
-#[derive(Default)]
-pub(super) struct Plan {
-    pub fills: Vec<Fill>,
-    pub warnings: Vec<Problem>,
-    pub has_parts: bool,
-}
-
-pub(super) struct Fill {
-    pub field: &'static Field,
-    /// One, unless the fill makes a map.
-    pub picks: Vec<Pick>,
-    pub makes_map: bool,
-    pub export: Option<Export>,
-}
-
-pub(super) struct Pick {
-    /// As the suite or else the file spells it.
-    pub name: String,
-    pub column: usize,
-    /// The keys or positions that lead to a value inside the column.
-    pub path: Vec<String>,
-    /// Another pick reads the column, so its value cannot be moved.
-    pub is_shared: bool,
-}
-
-struct Planner<'a> {
-    columns: &'a Columns,
-    rows: Rows,
-    header: &'a [Entry],
-    squashed: Vec<String>,
-    plan: Plan,
-}
-
-impl Planner<'_> {
-    fn choice(&self, field: &str) -> Option<&Choice> {
-        self.columns.0.iter().find(|choice| choice.field.value == field)
-    }
-
-    fn fill(&self, field: &str) -> Option<&Fill> {
-        self.plan.fills.iter().find(|fill| fill.field.name == field)
-    }
-
-    /// The field of this name, if it still waits for a column.
-    fn open(&self, name: &str) -> Option<&'static Field> {
-        let is_open = self.choice(name).is_none() && self.fill(name).is_none();
-        self.rows.fields().iter().find(|field| is_open && field.name == name)
-    }
-
-    fn users(&self, column: usize) -> impl Iterator<Item = &'static Field> {
-        let uses = move |fill: &&Fill| fill.picks.iter().any(|pick| pick.column == column);
-        self.plan.fills.iter().filter(uses).map(|fill| fill.field)
-    }
-
-    /// The columns that `field` could take by their names. After `expected: output`, that column
-    /// must not be the output as well, or every case would pass.
-    fn free(&self, field: &Field, is_named: impl Fn(&str) -> bool) -> Vec<usize> {
-        let is_free =
-            |column| field.kind.is_label() || self.users(column).all(|user| user.kind.is_label());
-        (0..self.header.len()).filter(|&at| is_named(&self.squashed[at]) && is_free(at)).collect()
-    }
-
-    fn one_of(&self, field: &Field, found: &[usize]) -> Result<Option<usize>, Problem> {
-        let &[first, second, ..] = found else { return Ok(found.first().copied()) };
-        let (first, second, name) = (&self.header[first], &self.header[second], field.name);
-        Err(if first.key == second.key {
-            Problem::at(&second.place, format!("two columns are named `{}`", first.key))
-                .help("rename or remove one of them")
-        } else {
-            let message =
-                format!("`{}` and `{}` could each be the `{name}`", first.key, second.key);
-            Problem::at(&second.place, message)
-                .help(format!("say which in the suite, like `columns: {{{name}: {}}}`", first.key))
-        })
-    }
-
-    /// The column that the suite calls `name`: spelt just so, or else nearly.
-    fn find(&self, field: &Field, name: &str) -> Result<Option<usize>, Problem> {
-        let all = || 0..self.header.len();
-        let mut found: Vec<usize> = all().filter(|&at| self.header[at].key == name).collect();
-        let squashed = squash(name);
-        if found.is_empty() && !squashed.is_empty() {
-            found.extend(all().filter(|&at| self.squashed[at] == squashed));
-        }
-        self.one_of(field, &found)
-    }
-
-    fn fill_as_told(&mut self, field: &'static Field) -> Result<(), Problem> {
-        let Some(choice) = self.choice(field.name) else { return Ok(()) };
-        let mut picks = Vec::new();
-        for Located { value: name, .. } in &choice.columns {
-            let pick = |column, path| Pick { name: name.clone(), column, path, is_shared: false };
-            if let Some(column) = self.find(field, name)? {
-                picks.push(pick(column, Vec::new()));
-            } else if let Some((outer, inner)) = name.split_once('.')
-                && let Some(column) = self.find(field, outer)?
-            {
-                picks.push(pick(column, inner.split('.').map(String::from).collect()));
-            }
-        }
-        if !picks.is_empty() {
-            self.add(field, picks, choice.makes_map);
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, field: &'static Field, picks: Vec<Pick>, makes_map: bool) {
-        let export = Export::of(field, &self.header[picks[0].column].key).filter(|_| !makes_map);
-        self.plan.fills.push(Fill { field, picks, makes_map, export });
-    }
-
-    fn add_one(&mut self, field: &'static Field, found: &[usize]) -> Result<(), Problem> {
-        if let Some(column) = self.one_of(field, found)? {
-            let name = self.header[column].key.clone();
-            self.add(field, vec![Pick { name, column, path: Vec::new(), is_shared: false }], false);
-        }
-        Ok(())
-    }
-
-    fn fill_by_name(&mut self, field: &'static Field) -> Result<(), Problem> {
-        let whole =
-            if field.is_part() && !field.name.contains('.') { "contexts" } else { field.name };
-        if self.choice(whole.split('.').next().unwrap_or(whole)).is_some() {
-            return Ok(());
-        }
-        let name = squash(field.name);
-        let mut own = self.free(field, |column| column == name);
-        // A MongoDB export has `_id` beside `id`.
-        if own.iter().any(|&at| self.header[at].key == field.name) {
-            own.retain(|&at| !self.header[at].key.starts_with('_'));
-        }
-        let others = self.free(field, |column| field.others.contains(&column));
-        if let ("input", [_], Some(&other)) = (field.name, own.as_slice(), others.first()) {
-            let Entry { key, place, .. } = &self.header[other];
-            let warning = Problem::at(place, format!("`{key}` is ignored, as there is an `input`"))
-                .help(format!(
-                    "say which is meant, or take both: `columns: {{input: [{key}, input]}}`"
-                ));
-            self.plan.warnings.push(warning);
-        }
-        self.add_one(field, if own.is_empty() { &others } else { &own })
-    }
-
-    fn fill_from_answer(&mut self) -> Result<(), Problem> {
-        let (expected, output) = (self.open("expected"), self.open("output"));
-        let Some(field) = expected.or(output) else { return Ok(()) };
-        let found = self.free(field, |column| column == EITHER_SIDE);
-        let Some(Entry { key, place, .. }) = found.first().map(|&at| &self.header[at]) else {
-            return Ok(());
-        };
-        let either = format!("`{key}` could be the expected answer or the output");
-        let help = format!("say which in the suite: `columns: {{output: {key}}}`");
-        match (expected, self.fill("expected")) {
-            (None, _) if self.choice("expected").is_some() => return Ok(()),
-            (None, Some(Fill { picks, .. })) => {
-                let gold = &picks[0].name;
-                return Err(Problem::at(place, format!("beside `{gold}`, {either}"))
-                    .help(format!("{help}, or `columns: {{expected: {gold}}}` to leave it out")));
-            }
-            (Some(_), _) if output.is_some() && self.fill("contexts").is_some() => {
-                let message =
-                    format!("beside `contexts`, {either}; it is read as the expected one");
-                let help = format!("{help} or `columns: {{expected: {key}}}`");
-                self.plan.warnings.push(Problem::at(place, message).help(help));
-            }
-            _ => {}
-        }
-        self.add_one(field, &found)
-    }
-
-    fn check_needs(&self, place: &Place) -> Result<(), Problem> {
-        let is_met = |group: &[&str]| group.iter().any(|name| self.fill(name).is_some());
-        let Some(group) = self.rows.needs().iter().find(|group| !is_met(group)) else {
-            return Ok(());
-        };
-        let keys = || self.header.iter().map(|column| column.key.as_str());
-        if let Some(named) = group.iter().find_map(|name| self.choice(name)?.columns.first()) {
-            return Err(missing(named, place, keys()));
-        }
-        let name = group[0];
-        let found = listed(keys().map(|key| key.chars().take(40).collect::<String>()));
-        let found = if found.is_empty() { "none".into() } else { found };
-        Err(Problem::at(place, format!("no column holds the `{name}`; the columns are {found}"))
-            .help(format!(
-                "name one `{name}`, or say which it is: `{{path: …, columns: {{{name}: …}}}}`"
-            )))
-    }
-
-    fn warn_of_unused(&mut self) {
-        for (at, Entry { key, place, .. }) in self.header.iter().enumerate() {
-            let name = self.squashed[at].as_str();
-            if self.users(at).next().is_some() || self.columns.knows(self.rows, key) {
-                continue;
-            }
-            let meant = match name {
-                "context" => self.open("contexts").filter(|_| self.fill("output").is_some()),
-                _ => (self.rows.fields().iter())
-                    .filter_map(|field| self.open(field.name))
-                    .find(|field| is_slip(name, field)),
-            };
-            if let Some(Field { name, .. }) = meant {
-                let warning = Problem::at(place, format!("the column `{key}` is ignored"))
-                    .help(format!("did you mean `{name}`?"));
-                self.plan.warnings.push(warning);
-            }
-        }
-    }
-
-    fn finish(mut self) -> Plan {
-        let picks = self.plan.fills.iter().flat_map(|fill| &fill.picks);
-        let used: Vec<usize> = picks.map(|pick| pick.column).collect();
-        for pick in self.plan.fills.iter_mut().flat_map(|fill| &mut fill.picks) {
-            pick.is_shared = used.iter().filter(|&&column| column == pick.column).count() > 1;
-        }
-        self.plan.has_parts = self.plan.fills.iter().any(|fill| fill.field.is_part());
-        self.plan
-    }
-}
-
-/// Stricter than the suggestions in errors, since here a column may well be something else.
-fn is_slip(typed: &str, field: &Field) -> bool {
-    let is_near = |name: &str| {
-        let slips = if name.len() >= 8 && typed.len() >= 8 { 2 } else { 1 };
-        typed.len().abs_diff(name.len()) <= slips
-            && typed.as_bytes().first() == name.as_bytes().first()
-            && strsim::osa_distance(typed, name) <= slips
-    };
-    let name = squash(field.name);
-    (name.len() > 2 && is_near(&name))
-        || field.others.iter().any(|other| other.len() > 6 && is_near(other))
-        || (field.name == "expected" && strsim::osa_distance(typed, EITHER_SIDE) == 1)
 }
 
 /// The suite names a column that the file at `place` lacks.

@@ -128,8 +128,8 @@ pub(super) fn join_parts(fields: &mut Vec<Entry>) -> Result<(), Problem> {
         fields.push(Entry::new("contexts", with_ids(ids, texts.map(|texts| texts.node))?));
     }
     let mut half: Vec<Entry> = fields.extract_if(.., |it| it.key.starts_with("negated.")).collect();
-    let is_filled = |part: &Entry| part.node.value != Value::Null && part.node.as_str() != Some("");
-    if let Some(place) = half.iter().find(|part| is_filled(part)).map(|part| part.place.clone()) {
+    if let Some(filled) = half.iter().find(|part| !cell::is_empty(&part.node)) {
+        let place = filled.place.clone();
         if fields.iter().any(|field| field.key == "negated") {
             return Err(Problem::at(&place, "the negated half is given twice")
                 .help("keep the column `negated`, or the columns for its parts"));

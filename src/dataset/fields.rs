@@ -83,9 +83,18 @@ impl Kind {
 }
 
 impl Field {
-    /// It is found by its name alone, and ends up inside another field.
+    /// The field that its value ends up in.
+    pub fn whole(&self) -> &'static str {
+        match self.name.split_once('.') {
+            Some((whole, _)) => whole,
+            None if self.name == CONTEXT_IDS.name => CONTEXTS.name,
+            None => self.name,
+        }
+    }
+
+    /// A part is found by its name alone: `columns` cannot name it.
     pub fn is_part(&self) -> bool {
-        self.name == CONTEXT_IDS.name || self.name.contains('.')
+        self.whole() != self.name
     }
 }
 

@@ -8,6 +8,7 @@ mod columns;
 mod exports;
 mod fields;
 mod format;
+mod plan;
 mod python;
 mod quote;
 mod records;
@@ -88,3 +89,6 @@ impl File {
 pub(crate) fn read_yaml(path: &Path) -> Result<Node, Problems> {
     yaml::parse(&text::read_whole(path, text::MAX_YAML)?, &Place::file(path))
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::columns::{self, Columns, Fill, Pick, Plan};
+use super::columns::{self, Columns};
 use super::fields::{Kind, Rows};
+use super::plan::{Fill, Pick, Plan};
 use super::{cell, exports};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
@@ -73,7 +74,7 @@ impl<'a> Sink<'a> {
         if !self.unseen.is_empty() && self.seen.len() < MOST_COLUMNS {
             self.seen.extend(header.iter().map(|column| column.key.clone()));
         }
-        let mut plan = self.columns.plan(self.rows, header, place)?;
+        let mut plan = Plan::new(self.columns, self.rows, header, place)?;
         plan.warnings.drain(..).for_each(|warning| self.warn(warning));
         Ok(plan)
     }
@@ -132,9 +133,10 @@ impl<'a> Sink<'a> {
     ) -> Result<Option<Node>, Problem> {
         if fill.makes_map {
             let place = columns[fill.picks[0].column].node.place.clone();
-            let pair = |pick| Some((Pick::key(pick), self.pick(pick, columns, values)?));
-            let map = Node::map(fill.picks.iter().filter_map(pair), place);
-            return Ok(Some(gather(fill.field.kind, map)));
+            let entry =
+                |pick: &Pick| Some(Entry::new(&pick.name, self.pick(pick, columns, values)?));
+            let entries = fill.picks.iter().filter_map(entry).collect();
+            return Ok(Some(Node { value: gather(fill.field.kind, entries), place }));
         }
         let (pick, kind) = (&fill.picks[0], fill.field.kind);
         let Some(mut node) = self.pick(pick, columns, values) else { return Ok(None) };
@@ -144,12 +146,7 @@ impl<'a> Sink<'a> {
         if let Some(export) = fill.export {
             node = export.read(node)?;
         }
-        let is_empty = match &node.value {
-            Value::Null => true,
-            Value::Scalar(text, _) => text.is_empty(),
-            _ => false,
-        };
-        Ok((!is_empty || !kind.is_optional()).then_some(node))
+        Ok((!kind.is_optional() || !cell::is_empty(&node)).then_some(node))
     }
 
     fn pick(&mut self, pick: &Pick, columns: &mut [Entry], values: Values) -> Option<Node> {
@@ -191,20 +188,12 @@ impl<'a> Sink<'a> {
     }
 }
 
-impl Pick {
-    fn key(&self) -> &str {
-        &self.name
-    }
-}
-
 /// Tags and contexts are lists, so several columns make a list of those that hold something.
-fn gather(kind: Kind, map: Node) -> Node {
-    match map.value {
-        Value::Map(entries) if matches!(kind, Kind::Tags | Kind::Contexts) => {
-            let is_filled = |node: &Node| node.value != Value::Null && node.as_str() != Some("");
-            let items = entries.into_iter().map(|entry| entry.node).filter(is_filled);
-            Node::list(items.collect(), map.place)
-        }
-        _ => map,
+fn gather(kind: Kind, entries: Vec<Entry>) -> Value {
+    if !matches!(kind, Kind::Tags | Kind::Contexts) {
+        return Value::Map(entries);
     }
+    Value::List(
+        entries.into_iter().map(|entry| entry.node).filter(|node| !cell::is_empty(node)).collect(),
+    )
 }

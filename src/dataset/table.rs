@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Rows;
-use super::columns::Plan;
+use super::plan::Plan;
 use super::records::{Cell, Dialect, Record, Records};
 use super::sink::{Sink, Values};
 use super::text::Lines;
@@ -27,6 +27,10 @@ pub(super) fn read(path: &Path, usual_separator: u8, sink: &mut Sink) -> Result<
     while !sink.is_full()
         && let Some(record) = records.next()?
     {
+        // Commas are common in text, so with them this is only a doubt.
+        if table.width > 2 && may_be_rows(records.raw(), dialect, table.width) {
+            sink.warn(swallowed(&record.place));
+        }
         let read = table.row(whole(record)?, sink);
         sink.problems.keep(read);
     }
@@ -111,7 +115,7 @@ fn find_header(path: &Path, usual: u8, sink: &mut Sink) -> Result<Option<Candida
 }
 
 /// Spreadsheets quote the cells of a TSV file as in CSV, while scripts mostly write them bare. A
-/// file is bare if some quote cannot be quoting, and none has to be.
+/// file is bare if some quote cannot be quoting, and none before it has to be.
 fn uses_quoting(path: &Path, dialect: Dialect, skipped: usize) -> Result<bool, Problem> {
     let mut lines = Lines::open(path)?;
     loop {
@@ -122,21 +126,30 @@ fn uses_quoting(path: &Path, dialect: Dialect, skipped: usize) -> Result<bool, P
         }
     }
     let mut records = Records::open(path, dialect, skipped)?;
-    let (mut width, mut has_stray, mut has_escape) = (None, false, false);
+    let (mut width, mut has_escape) = (None, false);
     while let Some(record) = records.next()? {
         let width = *width.get_or_insert(record.cells.len());
-        let is_row = |line: &str| line.matches('\t').count() + 1 >= width;
-        let mut lines = records.raw().lines().filter(|line| !line.is_empty());
-        if width > 1 && lines.clone().nth(1).is_some() && lines.all(is_row) {
-            // Whole rows between two quotes that happen to pair up.
-            return Ok(false);
+        if record.stray_quote.is_some() {
+            return Ok(has_escape);
+        } else if width > 1 && may_be_rows(records.raw(), dialect, width) {
+            return Err(swallowed(&record.place));
         }
         let escapes = |cell: &Cell| cell.is_quoted && cell.text.contains(['"', '\n', '\t']);
-        has_escape |=
-            !has_stray && record.stray_quote.is_none() && record.cells.iter().any(escapes);
-        has_stray |= record.stray_quote.is_some();
+        has_escape = has_escape || record.cells.iter().any(escapes);
     }
-    Ok(has_escape || !has_stray)
+    Ok(true)
+}
+
+/// Whether a record spans lines that each have a row's cells, as when two stray quotes pair up.
+fn may_be_rows(raw: &str, dialect: Dialect, width: usize) -> bool {
+    let is_row = |line: &str| line.matches(char::from(dialect.separator)).count() + 1 == width;
+    raw.trim_end().contains('\n') && raw.lines().filter(|line| !line.is_empty()).all(is_row)
+}
+
+fn swallowed(place: &Place) -> Problem {
+    Problem::at(place, "a quote here takes lines that look like rows into one cell").help(
+        "if the quotes are text, put each cell in quotes and double its own; if not, save the file with another separator",
+    )
 }
 
 /// MS MARCO and TREC give queries as an id, a tab and the text, with no header.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::Rows;
 use super::format::Format;
+use super::plan::Plan;
 use super::sink::Sink;
 use super::squad::{self, Paragraphs};
 use super::text::{self, Lines, MAX_JSON, MAX_YAML};
@@ -79,44 +80,70 @@ fn read_document(
     if squad::is_squad(&document) {
         return paragraphs.read(&document, sink);
     }
-    let is_row = sink.columns.plan(sink.rows, document.entries(), &document.place).is_ok();
-    let holds_rows = |entry: &Entry| {
-        let first = entry.node.items().first();
-        first.is_some_and(|row| sink.columns.plan(sink.rows, row.entries(), &row.place).is_ok())
-    };
-    let is_known = |entry: &Entry| sink.columns.knows(sink.rows, &entry.key);
-    // A map with an `id` and a list of cases under `data` is a wrapper, not a case.
-    let lists: Vec<usize> = (document.entries().iter().enumerate())
-        .filter(|(_, entry)| holds_rows(entry) && !is_known(entry))
-        .map(|(at, _)| at)
-        .collect();
-    let known = document.entries().iter().take(1000).filter(|entry| is_known(entry)).count();
-    match (&mut document.value, lists.as_slice()) {
+    let layout = Layout::of(&document, sink)?;
+    match (&mut document.value, layout) {
         (Value::List(rows), _) => rows.drain(..).for_each(|row| sink.row(row)),
-        (Value::Map(entries), &[at]) if known < 2 => {
+        (Value::Map(entries), Layout::Wrapper(at)) => {
             return read_document(entries[at].node.take(), sink, paragraphs);
         }
-        (Value::Map(entries), &[first, second, ..]) if known < 2 => {
-            let (first, second) = (&entries[first], &entries[second]);
-            let message = format!("both `{}` and `{}` hold rows", first.key, second.key);
-            return Err(Problem::at(&second.place, message)
-                .help("give each a file of its own")
-                .into());
-        }
-        (Value::Map(entries), _) if known > 0 && is_by_column(entries) => {
-            return Err(Problem::at(
-                &document.place,
-                "this file holds columns, not a list of rows",
-            )
-            .help("save it by row; in pandas, with `to_json(path, orient=\"records\")`")
-            .into());
-        }
-        (Value::Map(entries), _) if !is_row && sink.rows == Rows::Replies => {
+        (Value::Map(entries), Layout::ById) => {
             entries.drain(..).for_each(|entry| sink.row(reply(entry, sink)));
         }
         _ => sink.row(document),
     }
     Ok(())
+}
+
+/// What a document that is one map holds.
+enum Layout {
+    Row,
+    /// A list of rows, in this entry.
+    Wrapper(usize),
+    /// Replies under their ids.
+    ById,
+}
+
+impl Layout {
+    /// With more keys than this, a map is not looked at as a row or a wrapper.
+    const MOST_KEYS: usize = 200;
+
+    fn of(document: &Node, sink: &Sink) -> Result<Self, Problem> {
+        let (entries, has_replies) = (document.entries(), sink.rows == Rows::Replies);
+        let otherwise = if has_replies { Self::ById } else { Self::Row };
+        if entries.len() > Self::MOST_KEYS {
+            return Ok(otherwise);
+        }
+        let is_row =
+            |node: &Node| Plan::new(sink.columns, sink.rows, node.entries(), &node.place).is_ok();
+        if is_row(document) && is_by_column(entries) {
+            return Err(Problem::at(
+                &document.place,
+                "this file holds columns, not a list of rows",
+            )
+            .help("save it by row; in pandas, with `to_json(path, orient=\"records\")`"));
+        } else if is_row(document) {
+            return Ok(Self::Row);
+        }
+        let is_list = |at: &usize| matches!(entries[*at].node.value, Value::List(_));
+        let lists: Vec<usize> = (0..entries.len()).filter(is_list).collect();
+        let names_column =
+            |row: &Node| row.entries().iter().any(|it| sink.columns.knows(sink.rows, &it.key));
+        let holds_rows = |at: &&usize| {
+            let Entry { key, node, .. } = &entries[**at];
+            let looks_right =
+                |row| if has_replies { lists.len() == 1 && is_row(row) } else { names_column(row) };
+            !sink.columns.knows(sink.rows, key) && node.items().first().is_some_and(looks_right)
+        };
+        match lists.iter().filter(holds_rows).collect::<Vec<_>>()[..] {
+            [] => Ok(otherwise),
+            [&at] => Ok(Self::Wrapper(at)),
+            [&first, &second, ..] => {
+                let (first, second) = (&entries[first], &entries[second]);
+                let message = format!("both `{}` and `{}` hold rows", first.key, second.key);
+                Err(Problem::at(&second.place, message).help("give each a file of its own"))
+            }
+        }
+    }
 }
 
 /// `{"question": […], "answer": […]}`, or pandas's `{"question": {"0": …}, "answer": {"0": …}}`.
@@ -128,7 +155,7 @@ fn is_by_column(entries: &[Entry]) -> bool {
         (Value::Map(_), Value::Map(_)) => keys(entry) == keys(&entries[0]),
         _ => false,
     };
-    entries.iter().all(is_like_first)
+    entries.len() > 1 && entries.iter().all(is_like_first)
 }
 
 /// An entry of a map from ids to outputs, or to whole replies.

@@ -49,7 +49,17 @@ impl Project {
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path());
-        let steering = ["CI", "TF_BUILD", "NO_COLOR", "CLICOLOR", "INSTA_", "EVALGATE_", "NEXTEST", "GITHUB_", "CARGO_TERM_"];
+        let steering = [
+            "CI",
+            "TF_BUILD",
+            "NO_COLOR",
+            "CLICOLOR",
+            "INSTA_",
+            "EVALGATE_",
+            "NEXTEST",
+            "GITHUB_",
+            "CARGO_TERM_",
+        ];
         for (name, _) in std::env::vars_os() {
             if steering.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
                 command.env_remove(name);
@@ -149,7 +159,9 @@ impl Ran {
 
     #[track_caller]
     pub fn verdict(&self, metric: &str) -> &str {
-        self.metric(metric)["regression"]["verdict"].as_str().unwrap_or_else(|| panic!("{}", self.printed()))
+        self.metric(metric)["regression"]["verdict"]
+            .as_str()
+            .unwrap_or_else(|| panic!("{}", self.printed()))
     }
 
     #[track_caller]
@@ -163,13 +175,17 @@ impl Ran {
     pub fn failed(&self) -> Vec<&str> {
         let suites = self.json()["suites"].as_array().unwrap();
         let tests = suites.iter().flat_map(|suite| suite["tests"].as_array().unwrap());
-        tests.filter(|test| test["passed"] == false).map(|test| test["name"].as_str().unwrap()).collect()
+        tests
+            .filter(|test| test["passed"] == false)
+            .map(|test| test["name"].as_str().unwrap())
+            .collect()
     }
 }
 
 /// A file of the public reference data, which only `#[ignore]`d tests read.
 pub fn reference(relative: &str) -> PathBuf {
-    let folder = std::env::var_os("EVALGATE_REFERENCE_DIR").expect("EVALGATE_REFERENCE_DIR names the reference data");
+    let folder = std::env::var_os("EVALGATE_REFERENCE_DIR")
+        .expect("EVALGATE_REFERENCE_DIR names the reference data");
     Path::new(&folder).join(relative).canonicalize().unwrap()
 }
 
@@ -185,5 +201,8 @@ pub fn reference_rows(relative: &str) -> Vec<Value> {
 #[track_caller]
 pub fn assert_near(actual: &Value, expected: f64, tolerance: f64) {
     let actual = actual.as_f64().unwrap_or_else(|| panic!("{actual} is not a number"));
-    assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
+    assert!(
+        (actual - expected).abs() <= tolerance,
+        "{actual} is not within {tolerance} of {expected}"
+    );
 }

@@ -1,18 +1,24 @@
 //! Public files, read as they were published.
 
-use crate::support::{Project, assert_near, reference};
+use crate::support::{Project, assert_near, reference, reference_json};
 
 #[test]
 #[ignore = "reads the reference data"]
 fn nq_open_needs_no_ids_and_no_columns() {
     let path = reference("data/open-qa/predictions/NQ_DPR.jsonl");
+    let official = &reference_json("data/open-qa/expected.json")["systems"]["NQ_DPR"]["recomputed"];
     for columns in ["{}", "{input: question, expected: answer, output: prediction}"] {
         let suite = format!(
             "metrics: [exact_match, token_f1]\nregression: off\ndataset: {{path: {path:?}, columns: {columns}}}\n"
         );
         let ran = Project::with_suite(&suite).run();
-        assert_near(&ran.metric("exact_match")["value"], 0.4091, 5e-5);
-        assert_near(&ran.metric("token_f1")["value"], 0.4779, 5e-5);
+        for (metric, key) in [("exact_match", "full_em"), ("token_f1", "full_f1")] {
+            assert_near(
+                &ran.metric(metric)["value"],
+                official[key].as_f64().unwrap() / 100.0,
+                1e-6,
+            );
+        }
     }
 }
 

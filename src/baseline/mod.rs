@@ -1,11 +1,14 @@
 //! The scores of a run, case by case, and the insta snapshot that keeps them.
 
+mod git;
+mod merge;
 mod read;
 mod store;
 #[cfg(test)]
 mod tests;
 mod write;
 
+pub(crate) use git::{Reference, path_within, repository_root};
 pub(crate) use store::{Store, Stored, Update, read_file, replace_file};
 
 use crate::case::{NEGATED_SUFFIX, Tally};

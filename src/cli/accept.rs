@@ -1,21 +1,40 @@
 //! `evalgate accept`.
 
+use std::path::{Component, Path, PathBuf};
+
 use super::{Console, Exit, Paths};
-use crate::baseline::{Scores, Store, Stored, read_file};
+use crate::baseline::{Column, Scores, Store, Stored, path_within, read_file};
 use crate::error::{Place, Problem, Problems, portable};
+use crate::report::folder::{Folder, Origin, project_root};
+use crate::suite::{Found, Search};
 use crate::text::{counted, plain};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     #[command(flatten)]
     paths: Paths,
+    /// Accept what a CI run proposed, from its report folder
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
 }
 
 pub(super) fn accept(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let (mut problems, mut accepted) = (Problems::default(), 0);
-    for store in arguments.paths.search()?.find()?.iter().map(|found| found.store()) {
-        let proposal = match read_file(&store.proposal, &Place::file(&store.proposal)) {
-            Stored::Missing => continue,
+    let proposals = match &arguments.from {
+        Some(folder) => proposed_in(folder, &arguments.paths, &mut problems)?,
+        None => arguments
+            .paths
+            .search()?
+            .find()?
+            .iter()
+            .map(|found| (found.store(), found.store().proposal))
+            .collect(),
+    };
+    for (store, file) in proposals {
+        let proposal = match read_file(&file, &Place::file(&file)) {
+            Stored::Missing if arguments.from.is_none() => continue,
+            Stored::Missing => Err(Problem::at(&Place::file(&file), "this proposal is missing")
+                .help("download the whole folder")),
             Stored::Found(proposal) => Ok(proposal),
             Stored::Damaged(problem) => Err(problem.help("run the suite again for a new proposal")),
             Stored::Newer(problem) => Err(problem),
@@ -28,9 +47,54 @@ pub(super) fn accept(arguments: &Arguments, console: Console) -> Result<Exit, Pr
         }
     }
     if accepted == 0 && problems.is_empty() {
-        console.print("nothing to accept: no run has proposed a snapshot. To record a run as it is: evalgate run --accept\n")?;
+        console.print("nothing to accept: no snapshot was proposed. To record a run as it is: evalgate run --accept\n")?;
     }
     problems.or(Exit::Passed)
+}
+
+/// Each proposal of a report folder, with the store of its suite in this checkout.
+fn proposed_in(
+    folder: &Path,
+    paths: &Paths,
+    problems: &mut Problems,
+) -> Result<Vec<(Store, PathBuf)>, Problems> {
+    let (root, is_chosen) = (project_root(), !paths.paths.is_empty());
+    let here = match paths.search()?.find() {
+        // The root of a workspace may have no suites of its own.
+        Err(_) if !is_chosen => Vec::new(),
+        found => found?,
+    };
+    let mut proposals = Vec::new();
+    for (origin, file) in Folder(folder).proposals()? {
+        let at_path = here
+            .iter()
+            .find(|found| path_within(&root, &found.path).as_ref() == Some(&origin.path))
+            .cloned();
+        let elsewhere = suite_in(&root, &origin);
+        let by_name =
+            || here.iter().find(|found| found.name == origin.name && elsewhere.is_none()).cloned();
+        match at_path.or_else(by_name).or(elsewhere.clone().filter(|_| !is_chosen)) {
+            Some(found) => proposals.push((found.store(), file)),
+            None if is_chosen => {}
+            None => problems.push(
+                Problem::new(format!(
+                    "there is a proposal for `{}`, and no such suite here",
+                    portable(&origin.path)
+                ))
+                .help("check out the branch that CI ran"),
+            ),
+        }
+    }
+    Ok(proposals)
+}
+
+/// A report folder comes from elsewhere, so its paths may lead only to a suite inside the checkout.
+fn suite_in(root: &Path, origin: &Origin) -> Option<Found> {
+    let stays_inside = origin.path.components().all(|part| matches!(part, Component::Normal(_)));
+    let is_yaml = origin.path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
+    let path =
+        Some(root.join(&origin.path)).filter(|path| stays_inside && is_yaml && path.is_file())?;
+    Search::paths(&[path]).ok()?.find().ok()?.pop()
 }
 
 /// Makes `proposal` the baseline, and says what that changed.
@@ -40,7 +104,7 @@ fn install(store: &Store, proposal: &Scores) -> Result<String, Problem> {
         _ => Scores::default(),
     };
     store.record(proposal)?;
-    let line = |(index, column): (usize, &crate::baseline::Column)| {
+    let line = |(index, column): (usize, &Column)| {
         let earlier = before.column(&column.name).and_then(|earlier| before.value(earlier));
         let earlier = earlier.map_or(String::new(), |earlier| format!("{earlier:.3} → "));
         format!(

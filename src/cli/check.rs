@@ -28,6 +28,7 @@ pub(super) fn check(arguments: &Arguments, console: Console) -> Result<Exit, Pro
             }
             Err(problems) => {
                 console.complain(&problems);
+                console.note("\n");
                 exit = Exit::Unusable;
                 console.out.bad(counted(problems.kept.len() + problems.dropped, "error"))
             }

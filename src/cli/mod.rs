@@ -2,6 +2,7 @@
 
 mod accept;
 mod check;
+mod report;
 mod run;
 
 use std::io::{self, Write};
@@ -11,7 +12,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::error::{Problem, Problems};
-use crate::report::{self, Colour, Paint};
+use crate::report::{Colour, Paint, errors};
 use crate::suite::{self, Search};
 
 /// Evaluations of LLM and retrieval systems as tests, gated by a paired bootstrap.
@@ -36,6 +37,8 @@ enum Command {
     Accept(accept::Arguments),
     /// Report every problem in the suites, calling nothing
     Check(check::Arguments),
+    /// Render what a run wrote to its report folder
+    Report(report::Arguments),
     /// Print the JSON Schema of a suite, for editors
     Schema,
 }
@@ -70,7 +73,7 @@ impl Console {
     }
 
     fn complain(self, problems: &Problems) {
-        self.note(&(report::errors(problems, self.err) + "\n"));
+        self.note(&(errors(problems, self.err) + "\n"));
     }
 }
 
@@ -101,6 +104,7 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::run(arguments, console),
         Command::Accept(arguments) => accept::accept(&arguments, console),
         Command::Check(arguments) => check::check(&arguments, console),
+        Command::Report(arguments) => report::report(&arguments, console),
         Command::Schema => console
             .print(&format!("{:#}\n", suite::json_schema()))
             .map(|()| Exit::Passed)

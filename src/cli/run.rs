@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use super::{Console, Exit, Paths};
 use crate::error::{Problem, Problems};
+use crate::report::folder::{Folder, run_and_file};
 use crate::report::{self, Format, Style};
 use crate::run::calls::Shard;
 use crate::run::outcome::{Outcome, State};
-use crate::run::{Asked, Prepared, or_variable, switch, user_cache};
+use crate::run::{Asked, Prepared, or_variable, suites_to_run, switch, user_cache};
 use crate::suite::Registry;
 
 #[derive(clap::Args)]
@@ -41,21 +42,43 @@ pub(super) struct Arguments {
     /// Gate on the replies that all the shards wrote to this folder
     #[arg(long, value_name = "DIR")]
     from: Option<PathBuf>,
+    /// Take the baselines and the gate's settings from this git ref
+    #[arg(long, value_name = "REF")]
+    against: Option<String>,
+    /// Also write every report, and any proposed snapshot, to this folder
+    #[arg(long, value_name = "DIR")]
+    report_dir: Option<PathBuf>,
 }
 
 pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Problems> {
-    let Arguments { paths, format, cases, accept, live, resume, shard, out, from } = arguments;
-    let options = Asked { accept, live, resume, shard, out, from }.settle(user_cache())?;
+    let Arguments {
+        paths,
+        format,
+        cases,
+        accept,
+        live,
+        resume,
+        shard,
+        out,
+        from,
+        against,
+        report_dir,
+    } = arguments;
+    let search = paths.search()?;
+    let options = Asked { accept, live, resume, shard, out, from, against, report_dir }
+        .settle(&search, user_cache())?;
     let format = or_variable(format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
     let style = Style { format, cases: cases || switch("EVALGATE_CASES")?, paint: console.out };
 
-    let run_one = |found| {
-        let outcome = Prepared::new(found, Registry::Binary, &options).run(&options);
+    let folder = options.report_dir.as_deref().map(Folder);
+    let mut outcomes = Vec::new();
+    for found in suites_to_run(&search, &options)? {
+        let outcome = run_and_file(Prepared::new(found, Registry::Binary, &options), &options)?;
         console.note(&report::warnings(&outcome.name, &outcome.warnings, console.err));
-        outcome
-    };
-    let outcomes: Vec<Outcome> = paths.search()?.find()?.into_iter().map(run_one).collect();
+        outcomes.push(outcome);
+    }
     console.print(&report::render(&outcomes, style))?;
+    folder.as_ref().map_or(Ok(()), Folder::render)?;
     exit_of(&outcomes)
 }
 

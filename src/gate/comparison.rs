@@ -62,7 +62,7 @@ pub(crate) fn compare(
         let row = &pairing.now.rows[index];
         let now = row.tallies[column].as_ref()?;
         let before = pairing.earlier_row_for(index, column)?.tallies[earlier_column].as_ref()?;
-        Some((row.cluster(), [before, now]))
+        Some((pairing.cluster(index), [before, now]))
     };
     let pairs: Vec<_> = (0..pairing.now.rows.len()).filter_map(pair).collect();
     let value = |side: usize| {

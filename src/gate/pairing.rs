@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::baseline::{Row, Scores};
+use crate::baseline::{Cluster, Row, Scores};
 use crate::case::NEGATED_SUFFIX;
 
 /// Two sets of scores with their rows matched by id.
@@ -11,6 +11,7 @@ pub(crate) struct Pairing<'a> {
     pub now: &'a Scores,
     /// For each row of `now`, the row of `before` with its id.
     pub(super) matches: Vec<Option<&'a Row>>,
+    uses_earlier_clusters: bool,
 }
 
 /// Why a metric cannot be compared.
@@ -28,7 +29,24 @@ impl<'a> Pairing<'a> {
             while earlier.next_if(|earlier| earlier.id < row.id).is_some() {}
             earlier.next_if(|earlier| earlier.id == row.id)
         };
-        Self { before, now, matches: now.rows.iter().map(with_same_id).collect() }
+        Self {
+            before,
+            now,
+            matches: now.rows.iter().map(with_same_id).collect(),
+            uses_earlier_clusters: false,
+        }
+    }
+
+    /// Clusters are part of the gate: with all its cases in one, nothing could be a regression.
+    pub fn with_earlier_clusters(self) -> Self {
+        Self { uses_earlier_clusters: true, ..self }
+    }
+
+    pub fn cluster(&self, row: usize) -> Cluster<'a> {
+        self.matches[row]
+            .filter(|_| self.uses_earlier_clusters)
+            .unwrap_or(&self.now.rows[row])
+            .cluster()
     }
 
     /// The earlier row for a row of `now`, if it asked the same question and did not error.

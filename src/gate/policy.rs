@@ -1,5 +1,7 @@
 //! The `regression` settings.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
@@ -65,6 +67,43 @@ impl Policy {
         self.inconclusive == OnInconclusive::Warn
     }
 
+    /// Each setting under which this policy lets through what `other` would not.
+    pub fn looser_than(&self, other: &Self) -> Vec<String> {
+        let moved = |is_looser: bool, key: &str, before: &dyn Display, now: &dyn Display| {
+            is_looser.then(|| format!("`{key}` went from {before} to {now}"))
+        };
+        let ways = [
+            // Lower makes `held` easier, and higher makes `regressed` harder.
+            moved(
+                self.confidence != other.confidence,
+                "confidence",
+                &other.confidence,
+                &self.confidence,
+            ),
+            moved(self.margin > other.margin, "margin", &other.margin, &self.margin),
+            moved(self.min_drop > other.min_drop, "min_drop", &other.min_drop, &self.min_drop),
+            moved(
+                self.only_warns() && !other.only_warns(),
+                "inconclusive",
+                &other.inconclusive,
+                &self.inconclusive,
+            ),
+            moved(
+                (other.require, self.require) == (Require::Better, Require::Held),
+                "require",
+                &other.require,
+                &self.require,
+            ),
+            moved(
+                (other.correction, self.correction) == (Correction::None, Correction::Holm),
+                "correction",
+                &other.correction,
+                &self.correction,
+            ),
+        ];
+        ways.into_iter().flatten().collect()
+    }
+
     /// This policy with what `regression` sets laid over it.
     pub fn with(self, regression: Option<&Regression>) -> Self {
         let Some(Regression::On(set)) = regression else { return self };
@@ -112,6 +151,13 @@ pub(crate) enum Regression {
     On(Box<PolicyKeys>),
 }
 
+impl Regression {
+    /// What [`Setting::schema`] refers to, since every metric has the key.
+    pub fn definition() -> Schema {
+        schema!({"anyOf": [{"enum": ["off", false]}, PolicyKeys::schema()]})
+    }
+}
+
 impl Setting for Regression {
     fn read(node: &Node) -> Result<Self, Problems> {
         const FEWEST_ROUNDS: usize = 100;
@@ -143,6 +189,6 @@ impl Setting for Regression {
     }
 
     fn schema() -> Schema {
-        schema!({"anyOf": [{"enum": ["off", false]}, PolicyKeys::schema()]})
+        schema!({"$ref": "#/$defs/regression"})
     }
 }

@@ -21,6 +21,7 @@ const IDLE_FLAGS: [&str; 8] = [
 const IDLE_OPTIONS: [&str; 3] = ["--shuffle-seed", "--test-threads", "-Z"];
 const PASSED_OPTIONS: [&str; 3] = ["--color", "--format", "--logfile"];
 
+#[derive(Clone)]
 pub(super) struct Selection {
     filters: Vec<String>,
     skips: Vec<String>,
@@ -80,7 +81,7 @@ impl Selection {
                         filter.trim_start_matches(':').split("::").next() == Some(kind)
                     }))
         };
-        if !self.flags.list && self.filters.iter().any(could_select) {
+        if self.filters.iter().any(could_select) {
             self.filters.push(load_test.into());
         }
         self.selects(load_test)

@@ -10,9 +10,10 @@ use super::Harness;
 use super::arguments::Selection;
 use super::nextest::SharedRun;
 use crate::error::{Problem, Problems};
+use crate::report::folder::{Folder, run_and_file};
 use crate::report::{self, Format, Paint, Style};
 use crate::run::outcome::{Outcome, Status, Written};
-use crate::run::{Asked, Options, Prepared, or_variable, switch};
+use crate::run::{Asked, Options, Prepared, or_variable, suites_to_run, switch};
 use crate::suite::{Found, Registry, Search, Test};
 use crate::text::plain;
 
@@ -49,6 +50,7 @@ impl SuiteResults {
 struct Session<'a> {
     harness: &'a Harness,
     selection: Selection,
+    search: Search,
     options: Options,
     /// Live tests run unless a flag says otherwise.
     is_live_by_default: bool,
@@ -56,20 +58,22 @@ struct Session<'a> {
     /// A report to print after the tests.
     report: Option<Style>,
     outcomes: Vec<Outcome>,
+    /// Whether this process added to the report folder, and whether a suite that it added failed.
+    has_filed: bool,
+    has_filed_failure: bool,
 }
 
 pub(super) fn run(harness: &Harness) -> ExitCode {
     let selection = Selection::parse(
         std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()),
     );
-    let paint = Paint::new(selection.colour(), &io::stderr());
-    match Session::new(harness, selection) {
-        Ok(session) => session.run(),
-        Err(problem) => {
-            note(&(report::errors(&problem.into(), paint) + "\n"));
-            WRONG_USAGE.into()
-        }
-    }
+    Session::new(harness, selection.clone())
+        .map_or_else(|problem| refuse(problem, &selection), Session::run)
+}
+
+fn refuse(problem: Problem, selection: &Selection) -> ExitCode {
+    note(&(report::errors(&problem.into(), Paint::new(selection.colour(), &io::stderr())) + "\n"));
+    WRONG_USAGE.into()
 }
 
 /// A closed standard error is no reason to fail a test.
@@ -82,7 +86,10 @@ impl<'a> Session<'a> {
         if let Some(fault) = harness.faults.first() {
             return Err(fault.clone());
         }
-        let mut options = Asked::default().settle(harness.scratch.clone())?;
+        let Harness { root, globs, .. } = harness;
+        let search =
+            if globs.is_empty() { Search::usual(root) } else { Search::globs(root, globs) }?;
+        let mut options = Asked::default().settle(&search, harness.scratch.clone())?;
         let is_live_by_default = options.live;
         options.live |= selection.flags.ignored || selection.flags.include_ignored;
         let paint = Paint::new(selection.colour(), &io::stdout());
@@ -94,19 +101,21 @@ impl<'a> Session<'a> {
         Ok(Self {
             harness,
             selection,
+            search,
             options,
             is_live_by_default,
             paint,
             report,
             outcomes: Vec::new(),
+            has_filed: false,
+            has_filed_failure: false,
         })
     }
 
     fn run(mut self) -> ExitCode {
-        let Harness { root, globs, .. } = self.harness;
-        let search =
-            if globs.is_empty() { Search::usual(root) } else { Search::globs(root, globs) };
-        let suites = match search.map_err(Problems::from).and_then(|search| search.find()) {
+        let found = suites_to_run(&self.search, &self.options);
+        let all_suites = found.as_ref().map_or(0, Vec::len);
+        let suites = match found {
             Ok(mut found) => {
                 found.retain(|found| self.selection.may_select_from(&plain(&found.name)));
                 found.into_iter().map(|found| self.results_of(found)).collect()
@@ -126,7 +135,31 @@ impl<'a> Session<'a> {
         if let Some(style) = self.report {
             drop(io::stdout().write_all(report::render(&self.outcomes, style).as_bytes()));
         }
-        conclusion.exit_code()
+        match self.render_folder(all_suites) {
+            Ok(()) => conclusion.exit_code(),
+            Err(problem) => refuse(problem, &self.selection),
+        }
+    }
+
+    /// Under nextest each suite has a process of its own, and rendering after every one would take
+    /// time that grows with their square. So among many, a pass waits for a failure or for the last.
+    fn render_folder(&self, all_suites: usize) -> Result<(), Problem> {
+        const FEW_SUITES: usize = 20;
+        let Some(folder) =
+            self.options.report_dir.as_deref().map(Folder).filter(|_| self.has_filed)
+        else {
+            return Ok(());
+        };
+        let can_wait = self.shared_run().is_some()
+            && !self.has_filed_failure
+            && (FEW_SUITES + 1..all_suites).contains(&folder.suites());
+        if can_wait { Ok(()) } else { folder.render() }
+    }
+
+    /// With the one test that nextest started this process for.
+    fn shared_run(&self) -> Option<(SharedRun, String)> {
+        SharedRun::from_environment(&self.options.scratch)
+            .zip(self.selection.only_test().map(String::from))
     }
 
     fn trial(&self, TestResult { name, is_live, result }: TestResult) -> Trial {
@@ -146,9 +179,7 @@ impl<'a> Session<'a> {
     }
 
     fn results_of(&mut self, found: Found) -> SuiteResults {
-        let shared = SharedRun::from_environment(&self.options.scratch)
-            .zip(self.selection.only_test().map(String::from));
-        let results = match shared {
+        let results = match self.shared_run() {
             None => self.evaluate(found),
             Some((shared, test)) => {
                 shared.once(&found.name.clone(), || self.evaluate(found)).unwrap_or_else(
@@ -171,19 +202,28 @@ impl<'a> Session<'a> {
         let prepared = Prepared::new(found, registry, &self.options);
         let (is_live, suite) = (prepared.is_live(), prepared.found.name.clone());
         let Arguments { list, bench, ignored, .. } = self.selection.flags;
-        let is_asked_for = !list && !bench && if is_live { self.options.live } else { !ignored };
+        let is_asked_for = !list && !bench && (is_live || !ignored);
         let unrun = |test: &Test| TestResult { name: test.name(&suite), is_live, result: None };
         let mut tests: Vec<TestResult> = prepared.tests.iter().map(unrun).collect();
         let is_wanted = if prepared.is_loaded() {
             is_asked_for && tests.iter().any(|test| self.selection.selects(&test.name))
         } else {
-            self.selection.stand_in(&suite, &tests[0].name)
+            !list && self.selection.stand_in(&suite, &tests[0].name)
         };
         if !is_wanted {
             return SuiteResults { tests, notes: String::new() };
         }
 
-        let outcome = prepared.run(&self.options);
+        let outcome = match run_and_file(prepared, &self.options) {
+            Ok(outcome) => outcome,
+            Err(problem) => {
+                let failure = report::errors(&problem.into(), self.paint);
+                tests.iter_mut().for_each(|test| test.result = Some(Err(failure.clone())));
+                return SuiteResults { tests, notes: String::new() };
+            }
+        };
+        self.has_filed = true;
+        self.has_filed_failure |= !outcome.passed();
         for (result, (test, status)) in tests.iter_mut().zip(&outcome.tests) {
             let passes = *status == Status::Passed || awaits_review(&outcome, test);
             result.result = Some(if passes {
@@ -207,6 +247,7 @@ impl<'a> Session<'a> {
 fn awaits_review(outcome: &Outcome, test: &Test) -> bool {
     let baseline = outcome.measured().and_then(|measured| measured.baseline.as_ref());
     matches!(test, Test::Regression(_) | Test::Snapshot)
-        && baseline.is_some_and(|baseline| baseline.written == Written::Proposed)
+        && baseline
+            .is_some_and(|baseline| baseline.written == Written::Proposed && baseline.is_own())
         && std::env::var("INSTA_FORCE_PASS").is_ok_and(|value| value == "1")
 }

@@ -5,6 +5,7 @@ mod digest;
 mod escape;
 mod failure;
 mod figures;
+pub(crate) mod folder;
 mod html;
 mod json;
 mod junit;

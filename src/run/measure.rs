@@ -1,5 +1,6 @@
 //! Call, score and gate one loaded suite.
 
+use super::against::Terms;
 use super::calls::{self, Answer, Job, Side};
 use super::outcome::{Answered, CaseOutcome, GaugeOutcome, Measured, MetricOutcome};
 use super::reduce::{Order, Reduced, reduce};
@@ -29,7 +30,11 @@ pub(super) fn job<'a>(suite: &'a Suite, side: Side, options: &'a Options) -> Opt
 }
 
 /// Takes the suite's cases into the result, and adds to its warnings.
-pub(super) fn measure(suite: &mut Suite, options: &Options) -> Result<Measured, Problems> {
+pub(super) fn measure(
+    suite: &mut Suite,
+    terms: Terms,
+    options: &Options,
+) -> Result<Measured, Problems> {
     start_metrics(suite, options)?;
     let order = Order::of(suite);
     let Scored { attempts, funnel, by_type, has_contexts } = score_own(suite, options)?;
@@ -48,9 +53,9 @@ pub(super) fn measure(suite: &mut Suite, options: &Options) -> Result<Measured, 
             .for_each(|job| calls::forget(&job));
     }
 
-    let baseline = suite
-        .has_baseline()
-        .then(|| Baseline::load(suite.found.store(), suite.snapshot == Some(SnapshotRule::Exact)));
+    let baseline = suite.has_baseline().then(|| {
+        Baseline::load(suite.found.store(), suite.snapshot == Some(SnapshotRule::Exact), terms)
+    });
     let pairing = baseline.as_ref().and_then(|baseline| baseline.pair_with(&scores));
     let mut metrics: Vec<_> = (0..suite.metrics.len())
         .map(|metric| describe(suite, &order, &scores, pairing.as_ref(), metric))
@@ -60,9 +65,18 @@ pub(super) fn measure(suite: &mut Suite, options: &Options) -> Result<Measured, 
     }
     if let Some(pairing) = &pairing {
         let gated = suite.metrics.iter().enumerate().filter(|(_, declared)| declared.is_gated);
-        let judged =
-            judge_all(pairing, &order, gated.map(|(metric, declared)| (metric, declared.policy)));
-        judged.into_iter().for_each(|(metric, judged)| metrics[metric].regression = Some(judged));
+        let gated = gated.map(|(metric, declared)| (metric, declared.policy));
+        let ref_alone =
+            baseline.as_ref().and_then(|baseline| baseline.pair_with_ref_alone(&scores));
+        let undiluted =
+            ref_alone.iter().flat_map(|pairing| judge_all(pairing, &order, gated.clone()));
+        let failed_undiluted = undiluted
+            .filter(|(_, judged)| judged.as_ref().is_ok_and(|judgement| !judgement.passes()));
+        for (metric, judged) in
+            judge_all(pairing, &order, gated.clone()).into_iter().chain(failed_undiluted)
+        {
+            metrics[metric].regression = Some(judged);
+        }
     }
     if let Some(rival) = &rival {
         let to_beat =
@@ -97,13 +111,11 @@ pub(super) fn measure(suite: &mut Suite, options: &Options) -> Result<Measured, 
         gauges,
         repeats: suite.run.repeats.0,
         max_errors: suite.run.max_errors,
-        baseline: baseline.as_ref().map(|baseline| baseline.outcome(pairing.as_ref())),
+        baseline: baseline.as_ref().map(|baseline| baseline.outcome(pairing.as_ref(), options)),
         funnel: funnel.table(),
     };
-    let written =
-        baseline.as_ref().map(|baseline| baseline.update(options.update, &measured, &scores));
-    if let Some((outcome, written)) = measured.baseline.as_mut().zip(written) {
-        outcome.written = written;
+    if let Some(baseline) = &baseline {
+        baseline.update(options, &mut measured, &scores);
     }
     suite.warnings.extend(warnings::of(&measured, has_contexts));
     Ok(measured)

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use super::calls::{Replies, Shard};
-use crate::baseline::Update;
+use crate::baseline::{Reference, Update};
 use crate::error::Problem;
+use crate::suite::Search;
 
 /// The options as given, by flags or by `EVALGATE_*` variables.
 #[derive(Debug, Clone, Default)]
@@ -16,6 +17,8 @@ pub(crate) struct Asked {
     pub shard: Option<Shard>,
     pub out: Option<PathBuf>,
     pub from: Option<PathBuf>,
+    pub against: Option<String>,
+    pub report_dir: Option<PathBuf>,
 }
 
 /// Options that go together.
@@ -26,13 +29,15 @@ pub(crate) struct Options {
     pub replies: Replies,
     /// Only collect this shard's replies, into this folder.
     pub collect: Option<(Shard, PathBuf)>,
+    pub against: Option<Reference>,
+    pub report_dir: Option<PathBuf>,
     /// For journals and caches.
     pub scratch: PathBuf,
 }
 
 impl Asked {
     /// Fills in from the environment what no flag gave. `scratch` is the front end's default.
-    pub fn settle(self, scratch: PathBuf) -> Result<Options, Problem> {
+    pub fn settle(self, search: &Search, scratch: PathBuf) -> Result<Options, Problem> {
         let accept = self.accept || switch("EVALGATE_ACCEPT")?;
         let resume = self.resume || switch("EVALGATE_RESUME")?;
         let clash = |message: &str| Err(Problem::new(message).help("see `evalgate run --help`"));
@@ -61,7 +66,16 @@ impl Asked {
                 );
             }
         };
+        let open = |name: String| {
+            Reference::open(&name, &search.starts().into_iter().next().unwrap_or_default())
+        };
         Ok(Options {
+            // A shard judges nothing, so it needs no ref.
+            against: or_variable(self.against, "EVALGATE_AGAINST")?
+                .filter(|_| collect.is_none())
+                .map(open)
+                .transpose()?,
+            report_dir: or_variable(self.report_dir, "EVALGATE_REPORT_DIR")?,
             update: if accept { Update::Record } else { Update::from_environment()? },
             live: self.live || switch("EVALGATE_LIVE")?,
             replies,

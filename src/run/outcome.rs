@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::baseline::Scores;
 use crate::error::{Place, Problem, Problems};
 use crate::gate::{Changes, Diagnosis, Estimate, Judgement, Unpaired};
 use crate::metric::FunnelTable;
@@ -226,9 +227,16 @@ pub(crate) struct Diagnosed {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct BaselineOutcome {
     pub file: Place,
+    /// The git ref that the baseline came from.
+    pub against: Option<String>,
+    /// How the branch's gate is looser than the ref's.
+    pub loosened: Vec<String>,
     pub is_exact: bool,
     pub changes: Result<Changes, NoBaseline>,
     pub written: Written,
+    /// For the report folder.
+    #[serde(skip)]
+    pub proposal: Option<Scores>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -245,6 +253,8 @@ pub(crate) enum Written {
     Recorded,
     /// It would have proposed, but this is CI, or `INSTA_UPDATE=no`.
     Withheld,
+    /// The same, but the proposal is in the report folder.
+    Exported,
     /// The `run` test failed, and such a run is never stored.
     Refused,
     Failed(Problem),

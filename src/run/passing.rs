@@ -17,8 +17,10 @@ impl Measured {
     pub fn passes(&self, test: &Test) -> bool {
         let metric = |name: &str| self.metric(name).map(|index| &self.metrics[index]);
         let judged = |judged: &Option<Result<Judgement, _>>| matches!(judged, Some(Ok(judgement)) if judgement.passes());
-        let is_recorded =
-            self.baseline.as_ref().is_some_and(|baseline| baseline.written == Written::Recorded);
+        let is_recorded = self
+            .baseline
+            .as_ref()
+            .is_some_and(|baseline| baseline.written == Written::Recorded && baseline.is_own());
         match test {
             Test::Load | Test::Collect => false,
             Test::Run => self.is_within_max_errors(),
@@ -103,12 +105,18 @@ impl Measured {
 }
 
 impl BaselineOutcome {
+    /// Whether accepting a run is this branch's to decide.
+    pub fn is_own(&self) -> bool {
+        self.against.is_none() && self.loosened.is_empty()
+    }
+
     /// Whether the baseline describes the suite as it now is.
     pub fn is_current(&self) -> bool {
         let is_stale = |changes: &crate::gate::Changes| {
             changes.alter_the_suite() || (self.is_exact && !changes.rescored_cases.is_empty())
         };
-        !matches!(self.written, Written::Failed(_))
+        self.loosened.is_empty()
+            && !matches!(self.written, Written::Failed(_))
             && self.changes.as_ref().is_ok_and(|changes| !is_stale(changes))
     }
 }

@@ -1,5 +1,7 @@
 //! What a run does about its baseline: leave it, propose another, or record itself.
 
+use super::Options;
+use super::against::Terms;
 use super::outcome::{BaselineOutcome, Measured, NoBaseline, Written};
 use crate::baseline::{Scores, Store, Stored, Update};
 use crate::error::Place;
@@ -10,53 +12,85 @@ pub(super) struct Baseline {
     store: Store,
     stored: Stored,
     is_exact: bool,
+    terms: Terms,
+    /// The ref's baseline, completed from the stored one.
+    merged: Option<Scores>,
 }
 
 impl Baseline {
-    pub fn load(store: Store, is_exact: bool) -> Self {
-        Self { stored: store.load(), store, is_exact }
+    pub fn load(store: Store, is_exact: bool, terms: Terms) -> Self {
+        let stored = store.load();
+        let merged = terms.scores.as_ref().map(|theirs| match &stored {
+            Stored::Found(ours) => theirs.completed_from(ours),
+            _ => theirs.clone(),
+        });
+        Self { store, stored, is_exact, terms, merged }
     }
 
     pub fn pair_with<'a>(&'a self, now: &'a Scores) -> Option<Pairing<'a>> {
-        let Stored::Found(before) = &self.stored else { return None };
-        Some(Pairing::new(before, now))
+        match (&self.merged, &self.stored) {
+            (Some(merged), _) => Some(Pairing::new(merged, now).with_earlier_clusters()),
+            (None, Stored::Found(before)) => Some(Pairing::new(before, now)),
+            (None, _) => None,
+        }
+    }
+
+    /// With the ref's cases alone, if the branch has added to them: new cases must not dilute a drop.
+    pub fn pair_with_ref_alone<'a>(&'a self, now: &'a Scores) -> Option<Pairing<'a>> {
+        let theirs =
+            self.terms.scores.as_ref().filter(|&theirs| Some(theirs) != self.merged.as_ref())?;
+        Some(Pairing::new(theirs, now).with_earlier_clusters())
     }
 
     /// Before anything is written.
-    pub fn outcome(&self, pairing: Option<&Pairing<'_>>) -> BaselineOutcome {
+    pub fn outcome(&self, pairing: Option<&Pairing<'_>>, options: &Options) -> BaselineOutcome {
         let absence = || match &self.stored {
             Stored::Damaged(problem) | Stored::Newer(problem) => {
                 NoBaseline::Unreadable(problem.clone())
             }
             _ => NoBaseline::Missing,
         };
-        let changes = pairing.map(Changes::between).ok_or_else(absence);
         BaselineOutcome {
             file: Place::file(&self.store.snapshot),
+            against: options
+                .against
+                .as_ref()
+                .filter(|_| self.merged.is_some())
+                .map(|reference| reference.name.clone()),
+            loosened: self.terms.loosened.clone(),
             is_exact: self.is_exact,
-            changes,
+            changes: pairing.map(Changes::between).ok_or_else(absence),
             written: Written::Nothing,
+            proposal: None,
         }
     }
 
-    pub fn update(&self, update: Update, measured: &Measured, now: &Scores) -> Written {
-        if !measured.is_within_max_errors() {
-            return Written::Refused;
-        }
+    /// Writes what the run calls for, and notes that in `measured`.
+    pub fn update(&self, options: &Options, measured: &mut Measured, now: &Scores) {
         let is_first = matches!(self.stored, Stored::Missing);
-        let written = if update == Update::Record || (update == Update::RecordFirst && is_first) {
+        let mut proposal = None;
+        let written = if !measured.is_within_max_errors() {
+            Ok(Written::Refused)
+        } else if options.update == Update::Record
+            || (options.update == Update::RecordFirst && is_first)
+        {
             let is_unchanged = matches!(&self.stored, Stored::Found(before) if before == now);
             if is_unchanged { self.store.withdraw() } else { self.store.record(now) }
                 .map(|()| Written::Recorded)
         } else {
-            match (self.proposal(measured, now), update) {
+            proposal = self.proposal(measured, now);
+            match (&proposal, options.update) {
                 (None, Update::Nothing) => Ok(Written::Nothing),
+                (Some(_), Update::Nothing) if options.report_dir.is_some() => Ok(Written::Exported),
                 (Some(_), Update::Nothing) => Ok(Written::Withheld),
                 (None, _) => self.store.withdraw().map(|()| Written::Nothing),
-                (Some(proposal), _) => self.store.propose(&proposal).map(|()| Written::Proposed),
+                (Some(proposal), _) => self.store.propose(proposal).map(|()| Written::Proposed),
             }
         };
-        written.unwrap_or_else(Written::Failed)
+        if let Some(outcome) = &mut measured.baseline {
+            outcome.written = written.unwrap_or_else(Written::Failed);
+            outcome.proposal = proposal.filter(|_| options.report_dir.is_some());
+        }
     }
 
     /// The baseline stays put while changes are held, so that small drops add up against it.
@@ -70,10 +104,13 @@ impl Baseline {
             .any(|judgement| !judgement.passes() || judgement.verdict == Verdict::Improved);
         let has_unpaired =
             measured.metrics.iter().any(|metric| matches!(metric.regression, Some(Err(_))));
-        if has_moved || (self.is_exact && !changes.rescored_cases.is_empty()) {
-            Some(now.clone())
+        let proposal = if has_moved || (self.is_exact && !changes.rescored_cases.is_empty()) {
+            now.clone()
         } else {
-            (changes.alter_the_suite() || has_unpaired).then(|| carry_over(&pairing))
-        }
+            (changes.alter_the_suite() || has_unpaired).then(|| carry_over(&pairing))?
+        };
+        // Against a ref, the branch may have accepted this already.
+        Some(proposal)
+            .filter(|proposal| !matches!(&self.stored, Stored::Found(stored) if stored == proposal))
     }
 }

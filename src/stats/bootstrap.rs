@@ -22,6 +22,9 @@ pub(crate) struct Distribution(Vec<Fixed>);
 /// counts are multinomial given their total; they are aimed a little short of the number of units,
 /// drawn again if they overshoot, and topped up one unit at a time. That is exactly the ordinary
 /// bootstrap, at a cost of about `distinct + 2√units` a round.
+///
+/// Rounds come in antithetic pairs, which leaves each a fair resample and makes their shares vary
+/// less with the seed.
 pub(crate) fn bootstrap(
     units: &[i64],
     width: usize,
@@ -33,14 +36,16 @@ pub(crate) fn bootstrap(
     let urn = Urn::new(copies.values().copied().collect());
     let rows: Vec<i64> = copies.into_keys().flatten().copied().collect();
 
-    let mut random = Random(resampling.seed);
+    let mut seeds = Random::new(resampling.seed);
+    let streams = std::iter::repeat_with(|| Random::new(seeds.next()))
+        .flat_map(|stream| [stream.mirror(), stream]);
     let (mut counts, mut sums) = (vec![0; rows.len() / width], vec![0; width]);
-    let round = |_| {
+    let round = |mut random: Random| {
         urn.draw(&mut random, &mut counts);
         weighted_sums(&rows, &counts, &mut sums);
         statistic(&sums)
     };
-    let mut values: Vec<Fixed> = (0..resampling.rounds).map(round).collect();
+    let mut values: Vec<Fixed> = streams.take(resampling.rounds).map(round).collect();
     values.sort_unstable_by_key(|value| value.0);
     Distribution(values)
 }

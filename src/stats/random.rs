@@ -1,16 +1,30 @@
 //! The bootstrap's generator. It is our own so that no upgrade of a dependency can move a verdict.
 
 /// SplitMix64 (Steele, Lea and Flood, 2014).
-pub(super) struct Random(pub u64);
+#[derive(Clone)]
+pub(super) struct Random {
+    state: u64,
+    /// All ones in a mirror, and otherwise zero.
+    flip: u64,
+}
 
 impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self { state: seed, flip: 0 }
+    }
+
+    /// As uniform a stream, which is high wherever this one is low.
+    pub fn mirror(&self) -> Self {
+        Self { state: self.state, flip: !self.flip }
+    }
+
     #[inline(always)] // Also in the debug builds that `cargo test` makes.
     pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mut bits = self.0;
+        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mut bits = self.state;
         bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        bits ^ (bits >> 31)
+        bits ^ (bits >> 31) ^ self.flip
     }
 
     /// A number under `bound`, with a bias of at most `bound` in 2^64.
@@ -70,7 +84,7 @@ mod tests {
 
     #[test]
     fn the_generator_gives_the_published_splitmix64_stream() {
-        let mut random = Random(0);
+        let mut random = Random::new(0);
         let first = [random.next(), random.next(), random.next()];
         assert_eq!(first, [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4, 0x06c4_5d18_8009_454f]);
     }

@@ -3,6 +3,7 @@
 mod cases;
 mod coverage;
 mod discover;
+mod earlier;
 mod keys;
 mod load;
 mod metrics;
@@ -12,6 +13,7 @@ mod tests_of;
 mod trials;
 
 pub(crate) use discover::{Found, Search};
+pub(crate) use earlier::EarlierGate;
 pub(crate) use load::{Registry, load};
 pub(crate) use schema::json_schema;
 pub(crate) use smells::smells;

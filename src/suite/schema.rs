@@ -1,6 +1,7 @@
 //! The JSON Schema of a suite.
 
 use super::keys::TOP_KEYS;
+use crate::gate::Regression;
 use crate::setting::{Schema, map_schema, schema};
 use crate::target::Declared;
 
@@ -10,6 +11,7 @@ pub(crate) fn json_schema() -> Schema {
     suite["title"] = "evalgate suite".into();
     suite["type"] = "object".into();
     suite["required"] = schema!(["metrics"]);
-    suite["$defs"] = schema!({"target": Declared::definition()});
+    suite["$defs"] =
+        schema!({"target": Declared::definition(), "regression": Regression::definition()});
     suite
 }

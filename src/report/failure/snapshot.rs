@@ -5,6 +5,7 @@ use crate::error::Problems;
 use crate::gate::Changes;
 use crate::report::figures::shown_all;
 use crate::report::problems;
+use crate::run::HOW_TO_OVERRULE;
 use crate::run::outcome::{NoBaseline, Written};
 use crate::suite::Test;
 use crate::text::{counted, plain};
@@ -12,7 +13,8 @@ use crate::text::{counted, plain};
 impl Failure<'_> {
     pub(super) fn snapshot(self) -> Option<Vec<String>> {
         let baseline = self.measured.baseline.as_ref()?;
-        let file = plain(&baseline.file.to_string());
+        let on_ref = baseline.against.as_ref().map_or(String::new(), |name| format!(" on {name}"));
+        let file = plain(&format!("{}{on_ref}", baseline.file));
         let (mut lines, condition) = match &baseline.changes {
             Err(NoBaseline::Missing) => (
                 vec![format!("{}: {file} is missing", self.paint.bad("there is no baseline"))],
@@ -24,6 +26,10 @@ impl Failure<'_> {
             ),
             Ok(changes) => (self.changes(changes, baseline.is_exact, &file), "If this is intended"),
         };
+        if !baseline.loosened.is_empty() {
+            lines.push(self.paint.bad("this branch loosens the gate"));
+            lines.extend(baseline.loosened.iter().map(|way| format!("  {}", plain(way))));
+        }
         lines.extend(self.how_to_accept(condition));
         Some(lines)
     }
@@ -70,26 +76,36 @@ impl Failure<'_> {
 
     /// The next step, after a blank line.
     pub(super) fn how_to_accept(self, condition: &str) -> Vec<String> {
+        let Some(baseline) = &self.measured.baseline else { return Vec::new() };
         let action = |command: &str| self.paint.action(command);
-        let step = match self.measured.baseline.as_ref().map(|baseline| &baseline.written) {
-            None | Some(Written::Nothing | Written::Recorded) => return Vec::new(),
-            Some(Written::Proposed) => format!(
+        let step = match &baseline.written {
+            Written::Nothing | Written::Recorded => None,
+            Written::Proposed => Some(format!(
                 "{condition}: {}, or {}",
                 action("cargo insta review"),
                 action("evalgate accept")
-            ),
-            Some(Written::Withheld) => format!(
+            )),
+            Written::Exported => Some(format!(
+                "{condition}: download this run's report folder, then {}",
+                action("evalgate accept --from DIR")
+            )),
+            Written::Withheld => Some(format!(
                 "{condition}: run again with {} and commit the snapshot. None is proposed in CI.",
                 action("INSTA_UPDATE=always")
-            ),
-            Some(Written::Refused) => format!(
+            )),
+            Written::Refused => Some(format!(
                 "This run cannot become the baseline, as {} failed.",
                 self.test_name(&Test::Run)
-            ),
-            Some(Written::Failed(problem)) => {
-                problems::errors(&Problems::from(problem.clone()), self.paint)
+            )),
+            Written::Failed(problem) => {
+                Some(problems::errors(&Problems::from(problem.clone()), self.paint))
             }
         };
-        vec![String::new(), step]
+        let overrule = (!baseline.is_own()).then(|| {
+            let name = baseline.against.as_deref().map_or("its base".into(), plain);
+            format!("If this branch is behind {name}, merge that first. A branch cannot approve its own change: {HOW_TO_OVERRULE}.")
+        });
+        let steps: Vec<String> = step.into_iter().chain(overrule).collect();
+        steps.first().map(|_| String::new()).into_iter().chain(steps).collect()
     }
 }

@@ -1,0 +1,104 @@
+//! `--against`: the baseline and the rules come from a git ref, so a branch cannot approve itself.
+
+use crate::baseline::{Reference, Scores, Stored};
+use crate::dataset::read_yaml;
+use crate::error::{Place, Problem, Problems};
+use crate::suite::{EarlierGate, Found, Search, Suite};
+
+/// How a change that `--against` blocks gets merged all the same.
+pub(crate) const HOW_TO_OVERRULE: &str = "a maintainer approves it, and CI runs without `--against` (with evalgate's action, by the label `evalgate-accept`)";
+
+/// What the ref has to say about one suite.
+#[derive(Default)]
+pub(super) struct Terms {
+    pub scores: Option<Scores>,
+    pub loosened: Vec<String>,
+}
+
+pub(super) enum Ruling {
+    Judge(Terms),
+    /// The branch put the suite out of the gate's reach.
+    Refuse(Problem),
+}
+
+/// Gives `suite` the ref's settings, and fetches the ref's baseline.
+pub(super) fn impose(
+    reference: &Reference,
+    suite: &mut Suite,
+    runs_live: bool,
+) -> Result<Ruling, Problems> {
+    let (name, path) = (&reference.name, suite.found.path.clone());
+    // `faq.yml` renamed to `faq.yaml` is still the same suite, with the same snapshot.
+    let twin = path.with_extension(if path.extension().is_some_and(|ending| ending == "yml") {
+        "yaml"
+    } else {
+        "yml"
+    });
+    let file = reference
+        .with_copy(&path, read_yaml)?
+        .map_or_else(|| reference.with_copy(&twin, read_yaml), |file| Ok(Some(file)))?;
+    let Some(file) = file else { return Ok(Ruling::Judge(Terms::default())) };
+    let mut terms = Terms::default();
+    match file.map(EarlierGate) {
+        Ok(gate) if suite.live && !runs_live && !gate.is_live() => {
+            return Ok(Ruling::Refuse(refusal(
+                &suite.found,
+                format!("this suite is `live` here and not on {name}, so it would go unjudged"),
+            )));
+        }
+        Ok(gate) => {
+            terms.loosened = gate.impose_on(suite);
+            if !gate.has_regression() {
+                return Ok(Ruling::Judge(terms));
+            }
+        }
+        // The branch may be what mends it.
+        Err(_) => suite.warnings.push(Problem::new(format!(
+            "the suite does not parse on {name}, so this branch's own settings apply"
+        ))),
+    }
+    match reference.snapshot(&suite.found.store().snapshot)? {
+        Stored::Found(scores) => terms.scores = Some(scores),
+        Stored::Missing => {}
+        Stored::Damaged(problem) => {
+            return Ok(Ruling::Refuse(
+                problem.help(format!("if this branch mends it: {HOW_TO_OVERRULE}")),
+            ));
+        }
+        Stored::Newer(problem) => return Ok(Ruling::Refuse(problem)),
+    }
+    Ok(Ruling::Judge(terms))
+}
+
+/// The suites that the ref has and `present` does not.
+pub(super) fn removed(
+    reference: &Reference,
+    search: &Search,
+    present: &[Found],
+) -> Result<Vec<Found>, Problem> {
+    let mut removed: Vec<Found> = Vec::new();
+    for start in search.starts() {
+        for earlier in
+            reference.files_under(&start)?.iter().filter_map(|file| search.suite_at(file))
+        {
+            let is_same =
+                |found: &Found| found.name == earlier.name && found.folder() == earlier.folder();
+            if !present.iter().chain(&removed).any(is_same) {
+                removed.push(earlier);
+            }
+        }
+    }
+    Ok(removed)
+}
+
+pub(super) fn removal(reference: &Reference, found: &Found) -> Problem {
+    refusal(
+        found,
+        format!("this suite is on {}, and this branch removed or moved it", reference.name),
+    )
+}
+
+fn refusal(found: &Found, message: String) -> Problem {
+    Problem::at(&Place::file(&found.path), message)
+        .help(format!("put it back; or, if this is intended, {HOW_TO_OVERRULE}"))
+}

@@ -1,0 +1,173 @@
+use serde_json::json;
+
+use crate::support::{Project, Ran};
+use crate::{SNAPSHOT, cases};
+
+const SUITE: &str = "metrics: {exact_match: 0.5, token_f1: }\ndataset: cases.jsonl\n";
+
+impl Project {
+    fn git(&self, arguments: &[&str]) -> &Self {
+        let identity = [
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.invalid",
+            "-c",
+            "commit.gpgsign=false",
+        ];
+        Ran::of(self.command("git").args(identity).args(arguments)).exits(0);
+        self
+    }
+
+    fn commit(&self) -> &Self {
+        self.git(&["add", "-A"]).git(&["commit", "-q", "--allow-empty", "-m", "change"])
+    }
+
+    /// A branch off a `main` that has two suites with their baselines.
+    fn branch() -> Self {
+        let project = Self::with_suite(SUITE);
+        project.set_cases(cases(100, 0)).write(
+            "evals/t.yaml",
+            "metrics: [exact_match]\ncases: [{input: a, expected: b, output: b}]",
+        );
+        project.run_and_accept().exits(0);
+        project.git(&["init", "-q", "-b", "main"]).commit().git(&["switch", "-q", "-c", "change"]);
+        project
+    }
+
+    /// Accepts and commits the branch's own run, which then passes, and runs against `main`.
+    fn approve_itself(&self) -> Ran {
+        self.run_and_accept().exits(0);
+        self.commit().run().exits(0);
+        self.evalgate(&["run", "--format", "json", "--against", "main"])
+    }
+}
+
+#[test]
+fn a_branch_cannot_accept_its_own_regression() {
+    let project = Project::branch();
+    let ran = project.set_cases(cases(100, 8)).approve_itself();
+    assert_eq!(
+        ran.exits(1).says("evalgate-accept").failed(),
+        ["s::regression::exact_match", "s::regression::token_f1"]
+    );
+    project.evalgate(&["run", "--accept", "--against", "main"]).exits(1);
+    Ran::of(
+        project
+            .binary()
+            .arg("run")
+            .env("EVALGATE_AGAINST", "main")
+            .current_dir(project.path("evals"))
+            .arg("s.yaml"),
+    )
+    .exits(1);
+}
+
+#[test]
+fn a_branch_is_judged_by_the_settings_of_the_ref() {
+    let loosenings = [
+        ("regression: {margin: 0.9, min_drop: 0.9}", "`margin` went from 0.05 to 0.9"),
+        ("regression: off", "`regression` is off"),
+        ("run: {max_errors: 50}", "`max_errors` went from 0 to 50"),
+    ];
+    for (setting, report) in loosenings {
+        let project = Project::branch();
+        project.write("evals/s.yaml", format!("{SUITE}{setting}"));
+        assert_eq!(project.approve_itself().exits(1).says(report).failed(), ["s::snapshot"]);
+        assert_eq!(
+            project.set_cases(cases(100, 8)).approve_itself().verdict("exact_match"),
+            "regressed"
+        );
+    }
+}
+
+#[test]
+fn a_lowered_threshold_or_a_suite_made_live_fails() {
+    let project = Project::branch();
+    project
+        .write("evals/s.yaml", SUITE.replace("0.5", "0.1"))
+        .approve_itself()
+        .exits(1)
+        .says("`min` went from 0.5 to 0.1");
+    project
+        .write("evals/s.yaml", format!("{SUITE}live: true"))
+        .approve_itself()
+        .exits(1)
+        .says("would go unjudged");
+}
+
+#[test]
+fn regrouping_or_diluting_the_cases_does_not_hide_a_drop() {
+    let project = Project::branch();
+    let mut regrouped = cases(100, 8);
+    regrouped[..8].iter_mut().for_each(|case| case["cluster"] = "one".into());
+    assert_eq!(project.set_cases(regrouped).approve_itself().verdict("exact_match"), "regressed");
+
+    // Twenty new cases are stored as wrong and then turn right, which outweighs the eight lost.
+    let mut sandbagged = cases(120, 8);
+    sandbagged[100..].iter_mut().for_each(|case| case["output"] = "wrong".into());
+    project.set_cases(sandbagged).run_and_accept().exits(0);
+    let ran = project.set_cases(cases(120, 8)).evalgate(&[
+        "run",
+        "--format",
+        "json",
+        "--against",
+        "main",
+    ]);
+    assert_eq!(ran.exits(1).verdict("exact_match"), "regressed");
+}
+
+#[test]
+fn deleting_cases_a_metric_or_a_suite_fails() {
+    let ran = Project::branch().set_cases(cases(100, 0)[8..].to_vec()).approve_itself();
+    assert_eq!(ran.exits(1).says("8 cases removed").failed(), ["s::snapshot"]);
+
+    let ran =
+        Project::branch().write("evals/s.yaml", SUITE.replace(", token_f1: ", "")).approve_itself();
+    assert_eq!(ran.exits(1).says("1 metric removed: token_f1").failed(), ["s::snapshot"]);
+
+    let project = Project::branch();
+    let ran = project.git(&["rm", "-q", "evals/s.yaml", SNAPSHOT]).approve_itself();
+    assert_eq!(ran.exits(1).says("this branch removed or moved it").failed(), ["s::snapshot"]);
+}
+
+#[test]
+fn a_branch_that_only_adds_passes_once_it_has_accepted_the_additions() {
+    let project = Project::branch();
+    project
+        .set_cases(cases(110, 0))
+        .write("evals/s.yaml", SUITE.replace("token_f1: ", "token_f1: , guarded_f1: 0.9"))
+        .write("evals/u.yaml", SUITE);
+    project.evalgate(&["run", "--against", "main"]).exits(1).says("10 cases added");
+    let ran = project.approve_itself();
+    assert_eq!(ran.exits(0).metric("guarded_f1")["regression"]["paired"], json!(110));
+}
+
+#[test]
+fn a_ref_that_cannot_be_found_is_never_taken_for_an_empty_one() {
+    let project = Project::branch();
+    project.commit().evalgate(&["run", "--against", "mian"]).exits(2).says("git knows no `mian`");
+    project.evalgate(&["run", "--against=--output=x"]).exits(2).says("git knows no");
+
+    let clone = Project::new();
+    clone.git(&[
+        "clone",
+        "-q",
+        "--depth=1",
+        &format!("file://{}", project.path("").display()),
+        ".",
+    ]);
+    clone
+        .evalgate(&["run", "--against", "origin/main"])
+        .exits(2)
+        .says("shallow clone: run `git fetch --depth=1 origin main`");
+    clone
+        .git(&["fetch", "-q", "--depth=1", "origin", "main"])
+        .evalgate(&["run", "--against", "FETCH_HEAD"])
+        .exits(0);
+
+    Project::with_suite(SUITE)
+        .evalgate(&["run", "--against", "main"])
+        .exits(2)
+        .says("not a git checkout");
+}

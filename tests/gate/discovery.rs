@@ -1,0 +1,87 @@
+use crate::support::Project;
+
+const SOUND: &str =
+    "metrics: {exact_match: 1}\nregression: off\ncases: [{input: a, expected: b, output: b}]";
+
+fn names(project: &Project, arguments: &[&str]) -> Vec<String> {
+    let ran = project.evalgate(&[&["run", "--format", "json"], arguments].concat());
+    let suites = ran.exits(0).json()["suites"].as_array().unwrap();
+    suites.iter().map(|suite| suite["name"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn suites_are_found_and_named_by_their_paths() {
+    let project = Project::new();
+    for suite in
+        ["evals/a.yaml", "evals/de[e]p/b.v2.yml", "src/search/rank.eval.yaml", "tests/t.eval.yml"]
+    {
+        project.write(suite, SOUND);
+    }
+    for other in [
+        "evals/data/rows.yaml",
+        "evals/x/snapshots/s.yaml",
+        "evals/.#a.yaml",
+        "src/config.yaml",
+        "top.yaml",
+    ] {
+        project.write(other, "not: a suite");
+    }
+    assert_eq!(names(&project, &[]), ["a", "de[e]p/b.v2", "src/search/rank", "tests/t"]);
+    assert_eq!(
+        names(&project, &["./evals/de[e]p", "src/search/rank.eval.yaml", "evals/de[e]p/b.v2.yml"]),
+        ["b.v2", "rank"]
+    );
+}
+
+#[test]
+fn finding_no_suite_says_where_it_looked() {
+    let project = Project::new();
+    project
+        .evalgate(&["run"])
+        .exits(2)
+        .says("no suite found in `evals/**/*.yaml`")
+        .says("src/**/*.eval.yaml");
+    project
+        .write("other/data/s.yaml", SOUND)
+        .evalgate(&["run", "other"])
+        .exits(2)
+        .says("`other/**/*.yaml`");
+    project.evalgate(&["run", "missing.yaml"]).exits(2).says("cannot open `missing.yaml`");
+}
+
+#[test]
+fn two_files_cannot_share_a_name_or_a_snapshot() {
+    let project = Project::with_suite(SOUND);
+    project
+        .write("evals/s.yml", SOUND)
+        .run()
+        .exits(2)
+        .says("`evals/s.yaml` and `evals/s.yml` would share");
+    project.evalgate(&["run", "evals/s.yml"]).exits(2).says("would share");
+}
+
+#[test]
+fn a_suite_that_does_not_load_leaves_the_others_running() {
+    let project = Project::with_suite("metrcs: [exact_match]");
+    let ran = project.write("evals/t.yaml", SOUND).run();
+    assert_eq!(ran.exits(2).failed(), ["s::load"]);
+    assert_eq!(ran.json()["suites"][1]["passed"], true);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_loop_of_links_is_walked_once() {
+    let project = Project::with_suite(SOUND);
+    for link in ["evals/again", "evals/once-more"] {
+        std::os::unix::fs::symlink(project.path("evals"), project.path(link)).unwrap();
+    }
+    assert_eq!(names(&project, &[]), ["s"]);
+}
+
+#[test]
+fn wrong_usage_exits_2() {
+    let project = Project::with_suite(SOUND);
+    project.evalgate(&["run", "--frobnicate"]).exits(2);
+    project.evalgate(&["run", "--shard", "1/2"]).exits(2).says("go together");
+    project.evalgate(&["run", "--shard", "0/2", "--out", "x"]).exits(2).says("I from 1 to N");
+}

@@ -1,0 +1,55 @@
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::loading::{TYPOS, with_a_case};
+use crate::support::Project;
+
+const COMMITTED: &str = include_str!("../../docs/suite.schema.json");
+
+fn validate(yaml: &str) -> Result<(), String> {
+    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+    compiler.add_resource("urn:suite", serde_json::from_str(COMMITTED).unwrap()).unwrap();
+    let schema = compiler.compile("urn:suite", &mut schemas).unwrap();
+    let suite: Value = serde_yaml::from_str(yaml).unwrap();
+    schemas.validate(&suite, schema).map_err(|error| format!("{error:#}"))
+}
+
+#[test]
+fn the_committed_schema_is_the_generated_one() {
+    let ran = Project::new().evalgate(&["schema"]);
+    let is_current = *ran.exits(0).json() == serde_json::from_str::<Value>(COMMITTED).unwrap();
+    assert!(is_current, "run: cargo run -- schema > docs/suite.schema.json");
+}
+
+#[test]
+fn a_validator_accepts_every_suite_of_the_repository() {
+    let root = glob::Pattern::escape(env!("CARGO_MANIFEST_DIR"));
+    let found =
+        |folder| glob::glob(&format!("{root}/{folder}/**/*.yaml")).unwrap().map(Result::unwrap);
+    let suites: Vec<_> = ["evals", "examples", "tests"].into_iter().flat_map(found).collect();
+    assert!(suites.iter().any(|suite| suite.ends_with(Path::new("evals/handbook.yaml"))));
+    for suite in suites {
+        assert_eq!(validate(&std::fs::read_to_string(&suite).unwrap()), Ok(()), "{suite:?}");
+    }
+}
+
+#[test]
+fn a_validator_accepts_each_way_to_write_metrics() {
+    let forms = [
+        "token_f1",
+        "[mrr, mrr@10, {token_f1: 0.7}]",
+        "{token_f1: , own: 0.5, wide@20: {use: recall@20, stage: first}}",
+    ];
+    for metrics in forms {
+        assert_eq!(validate(&with_a_case(&format!("metrics: {metrics}"))), Ok(()));
+    }
+}
+
+#[test]
+fn a_validator_rejects_the_typos() {
+    for (typo, _) in TYPOS {
+        assert!(validate(&with_a_case(typo)).is_err(), "{typo}");
+    }
+    assert!(validate("metrics: [token_f1]\ncases: [{input: a, expectd: b}]").is_err());
+}

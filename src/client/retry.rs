@@ -26,6 +26,7 @@ pub(crate) enum Retry {
     /// Such failures pass, so it is retried, with back-off, even where `retries` is not set.
     Soon,
     /// The same, after the wait that the server asks for.
+    #[cfg_attr(not(feature = "http"), allow(dead_code))]
     After(Duration),
 }
 

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::journal::Journal;
 use super::{Answer, Job};
 use crate::case::{Reply, Request};
-use crate::client::{CallError, Retrier, timed_out};
+use crate::client::{CallError, Retrier, Secrets, timed_out};
 use crate::error::{Problem, panic_message};
 use crate::target::{Caller, Nature};
 
@@ -35,6 +35,8 @@ struct Shared {
     caller: Arc<dyn Caller>,
     retrier: Retrier,
     timeout: Option<Duration>,
+    /// A function, like a program, may repeat a key from the environment.
+    secrets: Secrets,
     journal: Option<Journal>,
     tasks: Mutex<Receiver<Option<Task>>>,
     answers: Sender<Answer>,
@@ -65,12 +67,14 @@ impl Pool {
         calls: usize,
     ) -> Result<Self, Problem> {
         let (settings, nature) = (job.settings, job.target.nature());
+        let is_external = nature == Nature::External;
         let (tasks, task_receiver) = channel();
         let (answer_sender, answers) = channel();
         let shared = Arc::new(Shared {
             caller,
             retrier: settings.retrier(),
-            timeout: (nature == Nature::External).then(|| settings.timeout()),
+            timeout: is_external.then(|| settings.timeout()),
+            secrets: if is_external { Secrets::inherited() } else { Secrets::default() },
             journal,
             tasks: Mutex::new(task_receiver),
             answers: answer_sender,
@@ -169,6 +173,10 @@ impl Shared {
                 }
             });
             let Some(reply) = outcome.transpose() else { return };
+            let reply = match reply {
+                Ok(reply) => Ok(self.secrets.clean(reply)),
+                Err(error) => Err(self.secrets.hidden(&error)),
+            };
             let answer = Answer { case, repeat, reply, latency: Some(latency) };
             // Before the next call, so that a kill loses only the calls in flight.
             if let Some(journal) = &self.journal {

@@ -98,7 +98,8 @@ fn every_part(case: usize) -> Result<Reply, CallError> {
 #[test]
 fn a_panic_or_a_hang_costs_only_its_own_call() {
     let suite = Suite::new(4, "{concurrency: 1, timeout: 0.3}", |case| match case {
-        1 => panic!("boom"),
+        // Without the hook, whose backtrace could take longer than the time-out.
+        1 => std::panic::resume_unwind(Box::new("boom")),
         2 => loop {
             std::thread::park();
         },

@@ -1,0 +1,59 @@
+//! The `command` check.
+
+use serde_json::{Value, json};
+
+use crate::support::Project;
+use crate::{AWKWARD, assert_error, edit};
+
+/// Each case's output is what its checker runs.
+fn checking(options: &str, outputs: &[&str]) -> Project {
+    let project = Project::with_suite(&format!(
+        "metrics: {{command: {{argv: [sh, check.sh], {options}}}}}\ndataset: data/s.jsonl\n"
+    ));
+    let case = |(n, output)| json!({"id": format!("c{n}"), "input": "?", "output": output});
+    project.write_rows("evals/data/s.jsonl", outputs.iter().enumerate().map(case));
+    project.write(
+        "evals/check.sh",
+        r#"read -r line; line=${line#*\"output\":\"}; eval "${line%%\"*}""#,
+    );
+    project
+}
+
+#[test]
+fn the_checker_reads_the_case_and_its_reply() {
+    let project = Project::with_suite(
+        "metrics: {command: {argv: [tee, seen], min: 1}}\nregression: off\ndataset: data/s.jsonl",
+    );
+    let case = json!({"id": "a", "input": {"q": AWKWARD}, "expected": ["x", "y"], "output": AWKWARD, "contexts": [{"id": "d", "text": "t"}]});
+    project.write_rows("evals/data/s.jsonl", [case.clone()]).run().exits(0);
+    assert_eq!(serde_json::from_str::<Value>(&project.read("evals/seen")).unwrap(), case);
+}
+
+#[test]
+fn negate_inverts_a_result_and_never_an_error() {
+    let outputs =
+        ["exit 0", "exit 1", "exit 2", "kill -9 $$", "sleep 300", "echo Traceback >&2; exit 1"];
+    for (negate, passing, errors) in [(false, "c0", 3), (true, "c1", 4)] {
+        let ran = checking(&format!("negate: {negate}, timeout: 2"), &outputs).run();
+        assert_eq!(ran.exits(1).value("command"), 0.166667);
+        assert_eq!(ran.case(passing)["scores"]["command"], 1.0);
+        assert_eq!(ran.suite()["errors"], errors);
+        assert_error(&ran, "c4", "timed out");
+    }
+}
+
+#[test]
+fn a_missing_checker_is_an_error_even_with_negate() {
+    let project = checking("negate: true", &["exit 1"]);
+    edit(&project, "evals/s.yaml", "[sh,", "[./gone,");
+    assert_error(project.run().exits(1), "c0", "cannot start `./gone`");
+}
+
+#[test]
+fn a_new_version_of_the_checker_is_not_compared_with_the_old() {
+    let project = checking("version: 1", &["exit 0"]);
+    project.run_and_accept().exits(0);
+    project.run().exits(0);
+    edit(&project, "evals/s.yaml", "version: 1", "version: 2");
+    project.run().exits(1).says("version=2");
+}

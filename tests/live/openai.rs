@@ -1,0 +1,104 @@
+//! The `openai` target.
+
+use serde_json::json;
+
+use crate::server::{Response, Server};
+use crate::support::{Project, Ran};
+use crate::{AWKWARD, RUN, asking, assert_error, edit, numbered};
+
+pub fn target(server: &Server, more: &str) -> String {
+    format!("target: {{openai: {{base_url: '{}/v1/', model: m, {more}}}}}", server.url)
+}
+
+#[test]
+fn the_request_has_the_published_form() {
+    let server = Server::new(|_| Response::completion("fine"));
+    let settings = "api_key_env: TEST_KEY, system: Be brief., prompt: 'Q: {{input}}', params: {temperature: 0, stop: [x]}";
+    let project = asking(&target(&server, settings), json!(AWKWARD), "fine");
+    Ran::of(project.binary().args(RUN).env("TEST_KEY", "sk-0123456789\n")).exits(0);
+    let asked = &server.asked()[0];
+    assert_eq!(asked.line, "POST /v1/chat/completions");
+    assert_eq!(asked.headers["authorization"], "Bearer sk-0123456789");
+    let messages = json!([{"role": "system", "content": "Be brief."}, {"role": "user", "content": format!("Q: {AWKWARD}")}]);
+    assert_eq!(
+        asked.body,
+        json!({"model": "m", "temperature": 0, "stop": ["x"], "messages": messages})
+    );
+}
+
+#[test]
+fn openais_key_goes_to_no_other_server_unasked() {
+    let server = Server::new(|_| Response::completion("0"));
+    let project = numbered(&target(&server, ""), 1);
+    Ran::of(project.binary().args(RUN).env("OPENAI_API_KEY", "sk-0123456789")).exits(0);
+    assert!(!server.asked()[0].headers.contains_key("authorization"));
+}
+
+#[test]
+fn reasoning_earns_nothing() {
+    for content in ["<think>Oslo?</think>Bergen", "<think>Oslo", "Oslo?</think>Bergen"] {
+        let server = Server::new(move |_| Response::completion(content));
+        let keys = target(&server, "") + "\nmetrics: [contains, token_f1]";
+        let ran = asking(&keys, json!("?"), "Oslo").run();
+        assert_eq!((ran.value("contains"), ran.value("token_f1")), (0.0, 0.0));
+        assert_eq!(ran.suite()["errors"], u8::from(!content.contains("Bergen")));
+    }
+}
+
+#[test]
+fn a_null_content_does_not_match_an_empty_answer() {
+    let server = Server::new(|_| Response::completion(()));
+    let ran = asking(&target(&server, ""), json!("?"), "").run();
+    assert_eq!(ran.exits(1).value("exact_match"), 0.0);
+    assert_error(&ran, "c0", "no answer");
+}
+
+#[test]
+fn settings_that_cannot_work_are_load_errors() {
+    let server = Server::new(|_| Response::completion(""));
+    for (settings, words) in [
+        ("prompt: Answer the question.", "the same request"),
+        ("prompt: '{{expected}}'", "sees nothing else"),
+        ("params: {stream: true}", "read whole"),
+        ("params: {n: 3}", "`repeats`"),
+        ("temperature: 0", "`params`"),
+        ("api_key_env: sk-0123456789", "never the key itself"),
+    ] {
+        numbered(&target(&server, settings), 1).run().exits(2).says(words).never_says("0123456789");
+    }
+    assert_eq!(server.count(), 0);
+}
+
+#[test]
+#[ignore = "needs the server that .ci/llama-server starts, at EVALGATE_LLAMA_URL"]
+fn a_suite_runs_against_a_real_llama_server() {
+    let url = std::env::var("EVALGATE_LLAMA_URL").expect("EVALGATE_LLAMA_URL is set");
+    let project = Project::with_suite(
+        r#"
+target:
+  openai:
+    base_url: URL
+    model: smollm2
+    prompt: "What is the capital of {{input}}?"
+    params: {temperature: 0, max_tokens: 16}
+run: {concurrency: 2, retries: 10}
+metrics:
+  contains: 1
+  cost: {max: 1, input_price: 1000, output_price: 1000}
+cases:
+  - {id: fr, input: France, expected: Paris}
+  - {id: it, input: Italy, expected: Rome}
+  - {id: jp, input: Japan, expected: Tokyo}
+"#,
+    );
+    edit(&project, "evals/s.yaml", "URL", &url);
+    // A thousandth a token, and a question with its answer has more than ten.
+    assert!(project.run_and_accept().exits(0).value("cost") > 0.01);
+    assert_eq!(project.run().exits(0).verdict("contains"), "held");
+
+    edit(&project, "evals/s.yaml", "input: Japan", &format!("input: {}", "Japan ".repeat(5000)));
+    let ran = project.run();
+    assert_eq!(ran.exits(1).suite()["errors"], 1);
+    assert_error(&ran, "jp", "HTTP 400");
+    assert_error(&ran, "jp", "context size");
+}

@@ -1,0 +1,88 @@
+//! What comes from the environment goes to the server and nowhere else.
+
+use serde_json::json;
+
+use crate::server::{Asked, Response, Server};
+use crate::support::{Project, Ran};
+use crate::{assert_error, edit, numbered};
+
+/// Each spelling of it keeps the digits.
+const KEY: &str = "sk/31415926535+\"x";
+const DIGITS: &str = "31415926535";
+
+/// Gives back the whole request: in a reply, in an error, and in what cannot be read.
+fn echo(asked: &Asked) -> Response {
+    let said = format!("{} {}", asked.line, asked.headers["authorization"]);
+    match asked.headers["x-case"].as_str() {
+        "c0" => Response::ok(json!({"answer": said, "hits": [{"id": said, "text": said}]})),
+        "c1" => Response::status(401, json!({"error": {"message": said}})),
+        "c2" => Response::ok(said),
+        "c3" => Response::ok(json!({"other": said})),
+        _ => Response::with_header(302, &format!("Location: {said}")),
+    }
+}
+
+/// Checks every file of the project, and returns how many show that a secret was hidden.
+fn files_that_hide_it(project: &Project) -> usize {
+    let root = glob::Pattern::escape(project.path("").to_str().unwrap());
+    let files =
+        glob::glob(&format!("{root}/**/*")).unwrap().flatten().filter(|path| path.is_file());
+    let texts = files.map(|path| (std::fs::read_to_string(&path).unwrap(), path));
+    texts
+        .inspect(|(text, path)| assert!(!text.contains(DIGITS), "{path:?}: {text}"))
+        .filter(|(text, _)| text.contains("GET /?key=${TEST_KEY}"))
+        .count()
+}
+
+#[test]
+fn an_echoed_key_reaches_no_report_snapshot_journal_or_shard() {
+    let server = Server::new(echo);
+    let target = format!(
+        "target: {{http: {{url: '{}/?key=${{TEST_KEY}}', method: GET, output: /answer, contexts: /hits, \
+         headers: {{Authorization: 'Bearer ${{TEST_KEY}}', X-Case: '{{{{id}}}}'}}}}}}",
+        server.url
+    );
+    let project = numbered(&format!("{target}\nrun: {{max_errors: 4}}\nmetrics: [exact_match]"), 5);
+    edit(&project, "evals/s.yaml", "regression: off\n", "");
+    let run = |arguments: &[&str]| {
+        Ran::of(project.binary().arg("run").args(arguments).env("TEST_KEY", KEY))
+    };
+    for format in ["text", "json"] {
+        run(&["--accept", "--cases", "--format", format]).exits(0).never_says(DIGITS);
+    }
+    let ran = run(&["--cases", "--format", "json"]);
+    for id in ["c1", "c2", "c3", "c4"] {
+        assert_error(&ran, id, "Bearer ${TEST_KEY}");
+    }
+    // A shard with errors keeps its journal.
+    run(&["--shard", "1/1", "--out", "shards"]).never_says(DIGITS);
+    assert!(files_that_hide_it(&project) >= 3);
+    let asked = &server.asked()[0];
+    assert_eq!(asked.line, "GET /?key=sk%2F31415926535%2B%22x");
+    assert_eq!(asked.headers["authorization"], format!("Bearer {KEY}"));
+}
+
+#[test]
+fn a_model_that_repeats_the_key_does_not_publish_it() {
+    let server = Server::new(|asked| match &asked.headers["authorization"] {
+        key if asked.body["messages"][0]["content"] == "0" => Response::completion(key.as_str()),
+        key => {
+            Response::status(401, json!({"error": {"message": format!("Incorrect key: {key}")}}))
+        }
+    });
+    let project = numbered(&crate::openai::target(&server, "api_key_env: TEST_KEY"), 2);
+    let ran = Ran::of(project.binary().args(crate::RUN).env("TEST_KEY", KEY));
+    assert_eq!(ran.never_says(DIGITS).case("c0")["output"], "Bearer ${TEST_KEY}");
+    assert_error(&ran, "c1", "Incorrect key");
+}
+
+#[test]
+fn a_url_from_the_environment_is_not_shown_when_it_fails() {
+    let server = Server::new(|_| Response::Broken(""));
+    let project = numbered("target: {http: {url: '${TEST_URL}/ask'}}\nrun: {retries: 0}", 1);
+    for url in [format!("{}/{DIGITS}", server.url), format!("not a URL {DIGITS}")] {
+        let ran = Ran::of(project.binary().args(crate::RUN).env("TEST_URL", url));
+        ran.exits(1).never_says(DIGITS).never_says("127.0.0.1");
+    }
+    assert_eq!(server.count(), 1);
+}

@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod baseline;
+mod cache;
 mod case;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -13,6 +14,7 @@ mod error;
 mod gate;
 mod harness;
 mod metric;
+mod progress;
 mod report;
 mod run;
 mod scorer;

@@ -1,6 +1,5 @@
 //! Metrics that call out.
 
-mod cache;
 mod command;
 mod nli;
 

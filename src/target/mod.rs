@@ -58,6 +58,11 @@ pub(crate) type Functions = BTreeMap<String, Arc<dyn Caller>>;
 
 /// A target whose settings are valid, and which has not been started.
 pub(crate) trait Target: Send + Sync {
+    /// Comes before `start`. `scratch` is a folder for caches, which may not exist yet.
+    fn load_models(&self, _scratch: &Path) -> Result<(), Problems> {
+        Ok(())
+    }
+
     /// Does the costly set-up, and reads keys from the environment.
     fn start(&self, settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems>;
 

@@ -2,6 +2,7 @@
 //! `1 / (constant + rank)` in each ranking that holds it.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Built, CallError, Caller, Declared, Kind, Nature, RunSettings, Setup, Target};
@@ -85,6 +86,10 @@ impl Fusion<Box<dyn Target>> {
 }
 
 impl Target for Fusion<Box<dyn Target>> {
+    fn load_models(&self, scratch: &Path) -> Result<(), Problems> {
+        self.each(|member| member.load_models(scratch)).map(drop)
+    }
+
     fn start(&self, settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
         let names = self.members.iter().map(|(name, _)| name.clone());
         let members = names.zip(self.each(|member| member.start(settings))?).collect();

@@ -8,10 +8,10 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::progress::say;
 use super::record::{Decoder, Header, encode, file_stem};
 use super::{Answer, Job, Shard};
 use crate::error::{Place, Problem, portable};
+use crate::progress::say;
 
 pub(super) struct Journal {
     path: PathBuf,

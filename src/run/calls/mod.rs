@@ -3,7 +3,6 @@
 mod journal;
 mod outage;
 mod pool;
-mod progress;
 mod record;
 mod shard;
 #[cfg(test)]
@@ -14,11 +13,11 @@ use std::time::Duration;
 
 use crate::case::{Case, Reply, Request};
 use crate::error::Problems;
+use crate::progress::Progress;
 use crate::target::{Nature, RunSettings, Target};
 use journal::Journal;
 use outage::{Feed, Next};
 use pool::Pool;
-use progress::Progress;
 
 /// The calls of one suite to one target.
 pub(crate) struct Job<'a> {
@@ -148,6 +147,7 @@ fn answer(
         Some(shard) => shard::calls_of(job, shard),
         None => vec![true; job.call_count()],
     };
+    job.target.load_models(job.scratch)?;
     let caller = job.target.start(job.settings)?;
     let journal = match (job.target.nature(), replies) {
         (Nature::Recorded, _) => {
@@ -179,7 +179,7 @@ fn drive(
     mut pool: Pool,
     deliver: &mut dyn FnMut(Answer),
 ) -> Result<(), Problems> {
-    let mut progress = Progress::new(job.label(), feed.left());
+    let mut progress = Progress::new(job.label(), feed.left(), "calls");
     loop {
         match feed.next(pool.size()) {
             Next::Call(call) => pool.submit(job.case_of(call), job.request(call)),

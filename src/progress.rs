@@ -1,4 +1,4 @@
-//! How far the calls have come, on standard error.
+//! How far some long work has come, on standard error.
 
 use std::io::{IsTerminal, Write, stderr};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,9 +9,10 @@ static BAR_IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 const CLEAR_LINE: &str = "\r\x1b[K";
 
-pub(super) struct Progress {
+pub(crate) struct Progress {
     label: String,
     total: usize,
+    unit: &'static str,
     done: usize,
     failed: usize,
     start: Instant,
@@ -22,12 +23,13 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub fn new(label: String, total: usize) -> Self {
+    pub fn new(label: String, total: usize, unit: &'static str) -> Self {
         let on_terminal =
             stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         Self {
             label,
             total,
+            unit,
             done: 0,
             failed: 0,
             start: Instant::now(),
@@ -67,7 +69,7 @@ impl Progress {
     }
 
     fn figures(&self, elapsed: Duration) -> String {
-        let mut figures = format!("{}/{} calls", self.done, self.total);
+        let mut figures = format!("{}/{} {}", self.done, self.total, self.unit);
         if self.failed > 0 {
             figures += &format!(", {} failed", self.failed);
         }
@@ -93,7 +95,7 @@ impl Drop for Progress {
 }
 
 /// A line of its own, above any bar.
-pub(super) fn say(line: &str) {
+pub(crate) fn say(line: &str) {
     let clear = if BAR_IS_TAKEN.load(Ordering::Relaxed) { CLEAR_LINE } else { "" };
     write(&format!("{clear}{line}\n"));
 }
@@ -109,7 +111,7 @@ mod tests {
 
     #[test]
     fn the_time_left_follows_from_the_pace_so_far() {
-        let mut progress = Progress::new("faq".into(), 200);
+        let mut progress = Progress::new("faq".into(), 200, "calls");
         assert_eq!(progress.figures(Duration::from_secs(5)), "0/200 calls");
         (0..50).for_each(|call| progress.count(call != 7));
         let after = |seconds| progress.bar(Duration::from_secs(seconds));

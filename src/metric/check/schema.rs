@@ -18,6 +18,8 @@ const ADDRESS: &str = "evalgate:/schema";
 const LONGEST_REASON: usize = 200;
 /// How deeply an output may nest and still be validated on the caller's stack.
 const SHALLOW: usize = 8;
+/// The validator keeps an error for each value that fails. This many fit in 100 MiB.
+const MOST_VALUES: usize = 400_000;
 
 pub(super) struct JsonSchema {
     schemas: Schemas,
@@ -62,6 +64,9 @@ impl Check for JsonSchema {
     }
 
     fn examine(&self, _: &Case, _: &Reply, output: &str) -> Result<Finding, String> {
+        if is_too_large(output) && serde_json::from_str::<serde::de::IgnoredAny>(output).is_ok() {
+            return Err(format!("the output has over {MOST_VALUES} values, too many to validate"));
+        }
         match serde_json::from_str(output) {
             Ok(output) if is_deeper(&output, SHALLOW) => self.validate_on_a_large_stack(&output),
             Ok(output) => self.validate(&output),
@@ -101,6 +106,16 @@ impl JsonSchema {
         let reason = shortened(&format!("{place}: {}", error.kind), LONGEST_REASON);
         Ok(Finding::no(format!("the output breaks the schema{reason}")))
     }
+}
+
+/// An object counts as four values, since serde_json takes over 600 bytes for the smallest.
+fn is_too_large(text: &str) -> bool {
+    let weight = |byte| match byte {
+        b'{' => 4,
+        b',' | b'[' => 1,
+        _ => 0,
+    };
+    4 * text.len() > MOST_VALUES && text.bytes().map(weight).sum::<usize>() > MOST_VALUES
 }
 
 fn is_deeper(json: &Json, levels: usize) -> bool {
@@ -158,10 +173,11 @@ fn compile(source: &Node) -> Result<(Schemas, SchemaIndex), Problem> {
     compiler.set_default_draft(Draft::V2020_12);
     compiler.enable_format_assertions();
     let mut schemas = Schemas::new();
-    match compiler
-        .add_resource(ADDRESS, schema)
-        .and_then(|()| compiler.compile(ADDRESS, &mut schemas))
-    {
+    let compiled = match compiler.add_resource(ADDRESS, schema) {
+        Ok(()) => compiler.compile(ADDRESS, &mut schemas),
+        Err(error) => Err(error),
+    };
+    match compiled {
         Ok(root) => Ok((schemas, root)),
         Err(
             CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url },

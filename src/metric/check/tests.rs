@@ -178,6 +178,13 @@ mod schema {
     }
 
     #[test]
+    fn an_output_too_large_to_validate_is_an_error_and_not_a_verdict() {
+        let reply = Reply::new(format!("[{}{{}}]", "{},".repeat(80_000)));
+        let error = metric("json_schema", "value: {type: array}").score(&expecting(&[]), &reply);
+        assert!(error.unwrap_err().contains("too many to validate"));
+    }
+
+    #[test]
     fn a_bad_schema_is_refused() {
         assert_refused(
             "json_schema",

@@ -4,11 +4,21 @@ use crate::document::{Node, json};
 use crate::error::Place;
 use crate::metric::excerpt::excerpt;
 
+/// An output that loops can have half a million parts in a megabyte, and would take seconds.
+const MOST_PARTS: usize = 200_000;
+
 /// Parses all of `text`, or else the one code block in it. The `Err` follows "the output".
 pub(super) fn parse(text: &str) -> Result<Node, String> {
     let text = text.trim_start_matches('\u{feff}').trim();
     if text.is_empty() {
         return Err("is empty, not JSON".into());
+    }
+    if text.len() > MOST_PARTS
+        && text.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count() > MOST_PARTS
+    {
+        return Err(format!(
+            "has more than {MOST_PARTS} commas and brackets, too many to read as JSON"
+        ));
     }
     let origin = Place::file("");
     json::parse(text, &origin)

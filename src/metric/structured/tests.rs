@@ -111,6 +111,7 @@ fn what_is_not_json_scores_0_even_when_nothing_is_expected() {
         assert_eq!(counts("slot_f1", output, ""), [0, 1, 0]);
         assert!(scored("slot_f1", output, "").note.unwrap().contains("JSON"));
     }
+    assert_eq!(counts("entity_f1", &format!("[{}1]", "1,".repeat(200_000)), OSLO), [0, 0, 1]);
     assert_eq!(counts("entity_f1", "[]", ""), [0, 0, 0]);
     assert_eq!(metric("slot_f1", "").worst(&expecting(&[])), Tally::counts([0.0, 1.0, 0.0]));
     assert_eq!(metric("entity_f1", "").worst(&expecting(&[OSLO])), Tally::counts([0.0, 0.0, 1.0]));

@@ -87,6 +87,11 @@ impl Reader<'_> {
     }
 
     fn string(&mut self, quote: char) -> Option<String> {
+        let (plain, rest) = self.rest.split_once(quote)?;
+        if !plain.contains('\\') {
+            self.rest = rest;
+            return Some(plain.into());
+        }
         let mut text = String::new();
         let mut letters = self.rest.chars();
         loop {

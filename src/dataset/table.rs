@@ -212,6 +212,10 @@ impl Table {
         let is_header = named > 1 && count >= named && cells.iter().zip(&self.header).all(repeats);
         if is_header || cells.iter().all(is_blank) {
             return Ok(());
+        } else if count == 1 && cells[0].text.starts_with("```") {
+            return Err(
+                Problem::at(&place, "this is a Markdown code fence").help("remove the line")
+            );
         } else if count < self.fewest {
             let message = format!("this row ends after {count} of the header's {named} columns");
             return Err(Problem::at(&place, message)

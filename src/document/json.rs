@@ -4,8 +4,6 @@
 //! reader also leaves long strings to the standard library's searches, which stay fast in the
 //! unoptimised builds that `cargo test` makes.
 
-use serde_json::value::RawValue;
-
 use super::{
     Entry, MAX_DEPTH, MAX_VALUES, Node, Scalar, Value, report_repeated_keys, too_deep, too_many,
 };
@@ -169,9 +167,14 @@ impl<'a> Reader<'a> {
     }
 
     fn word(&mut self) -> Result<Value, Problem> {
-        let rest = &self.source[self.at..];
-        let continues = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
-        let word = &rest[..rest.bytes().take(LONGEST_NUMBER).take_while(continues).count()];
+        let (bytes, mut end) = (self.source.as_bytes(), self.at);
+        let last = bytes.len().min(self.at + LONGEST_NUMBER);
+        while end < last
+            && matches!(bytes[end], b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'+' | b'-' | b'.')
+        {
+            end += 1;
+        }
+        let word = &self.source[self.at..end];
         let value = match word {
             // pandas marks a missing value with NaN.
             "null" | "NaN" => Value::Null,
@@ -200,9 +203,26 @@ impl<'a> Reader<'a> {
 /// Far more digits than any number has, so that an endless word is refused at once.
 const LONGEST_NUMBER: usize = 10_000;
 
+/// By JSON's grammar, which has no `+1`, `007`, `.5` or `1.`.
 fn is_number(word: &str) -> bool {
-    word.starts_with(|first: char| first == '-' || first.is_ascii_digit())
-        && serde_json::from_str::<&RawValue>(word).is_ok()
+    fn after_digits(mut bytes: &[u8]) -> Option<&[u8]> {
+        let length = bytes.len();
+        while let [b'0'..=b'9', rest @ ..] = bytes {
+            bytes = rest;
+        }
+        (bytes.len() < length).then_some(bytes)
+    }
+    let mut rest = match word.as_bytes() {
+        [b'-', b'0', rest @ ..] | [b'0', rest @ ..] => Some(rest),
+        [b'-', whole @ ..] | whole => after_digits(whole),
+    };
+    if let Some([b'.', fraction @ ..]) = rest {
+        rest = after_digits(fraction);
+    }
+    if let Some([b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..]) = rest {
+        rest = after_digits(exponent);
+    }
+    matches!(rest, Some([]))
 }
 
 fn before_closing_quote(text: &str) -> Option<&str> {

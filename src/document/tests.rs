@@ -32,6 +32,16 @@ fn scalars_stay_as_typed() {
 }
 
 #[test]
+fn numbers_follow_the_grammar_of_json() {
+    let letters = ["", "-", "+", "0", "1", ".", "e"];
+    for code in 0..letters.len().pow(5) {
+        let word: String =
+            (0..5).map(|at| letters[code / letters.len().pow(at) % letters.len()]).collect();
+        assert_eq!(json(&word).is_ok(), serde_json::from_str::<f64>(&word).is_ok(), "{word}");
+    }
+}
+
+#[test]
 fn pythons_nan_is_null_and_half_an_emoji_is_a_replacement_character() {
     let read = json(r#"[NaN, -Infinity, "\ud83d\ude00", "a\ud83d", "\ud83d\u0041"]"#).unwrap();
     assert_eq!(json::write(&read), r#"[null,"-Infinity","😀","a�","�A"]"#);
@@ -77,6 +87,7 @@ fn yaml_mistakes_are_told_by_their_cause() {
         ("prompt: {{input}} please", "1:10", "template in quotes"),
         ("a: 1\nb: \"open\nc: 2\n", "2:4", "never closed"),
         ("a: 1\nb: [x, y\nc: 2\n", "2:4", "never closed"),
+        ("[x,\n", "2:1", "never closed"),
         ("a: [x, y] z", "1:11", "after a closing"),
         ("a: \"Help\" by them", "1:11", "after a closing"),
         ("a: 'it's'", "1:8", "after a closing"),

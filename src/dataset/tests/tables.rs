@@ -100,6 +100,7 @@ fn a_row_whose_cells_have_moved_is_refused() {
     cases("t.csv", "input,expected,\nq,Paris, France,\n").refuses("t.csv:2: this row has 4 cells");
     cases("t.csv", "input,expected,tags\nq,Paris, France,\nr,b,\n")
         .refuses("t.csv:2: this row has 4 cells");
+    cases("t.csv", "```csv\ninput\nq\n```\n").refuses("t.csv:4: this is a Markdown code fence");
     cases("t.csv", "input,expected,output\nq,a\n").refuses("t.csv:2: this row ends after 2");
 }
 

@@ -138,7 +138,7 @@ fn diagnose<'s>(
             "a leading `>` or `|` starts a block of lines",
             "start the text on the next line, or put it in quotes",
         )
-    } else if says("flow") && lines.around(began).0.len() + line_start <= began {
+    } else if says("flow") && began >= line_start && !after.is_empty() {
         (
             at,
             "this cannot stand between brackets",

@@ -1,0 +1,117 @@
+use crate::support::Ran;
+use crate::{SUITE, user_crate};
+
+fn each_once(count: usize) -> Vec<String> {
+    let mut inputs: Vec<String> = (0..count).map(|number| number.to_string()).collect();
+    inputs.sort();
+    inputs
+}
+
+#[test]
+#[ignore = "builds a crate, and needs nextest and cargo-insta"]
+fn a_regression_fails_both_runners_until_cargo_insta_accepts_it() {
+    let project = user_crate();
+    project.write("evals/s.yaml", SUITE).ask(100);
+    Ran::of(&mut project.cargo(&["test"])).exits(101).says("there is no baseline");
+    let proposed = project.read("evals/snapshots/s.snap.new");
+    Ran::of(&mut project.cargo(&["insta", "accept"])).exits(0);
+    assert_eq!(project.read("evals/snapshots/s.snap"), proposed);
+
+    let runners: [(&[&str], i32); 2] =
+        [(&["test"], 101), (&["nextest", "run", "--no-fail-fast", "--test-threads=4"], 100)];
+    for (runner, failure) in runners {
+        project.take_calls();
+        Ran::of(&mut project.cargo(runner)).exits(0).says("s::case::c20");
+        assert_eq!(project.take_calls(), each_once(100), "{runner:?}");
+        Ran::of(project.cargo(runner).env("BROKEN", "8"))
+            .exits(failure)
+            .says("token_f1 regressed: 1.000 → 0.920");
+        assert_eq!(project.take_calls(), each_once(100), "{runner:?}");
+    }
+    Ran::of(&mut project.cargo(&["insta", "accept"])).exits(0);
+    for (runner, _) in runners {
+        Ran::of(project.cargo(runner).env("BROKEN", "8")).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "builds a crate, and needs cargo-insta"]
+fn cargo_insta_test_fails_accepts_and_never_deletes_a_baseline() {
+    let project = user_crate();
+    project.write("evals/s.yaml", SUITE).ask(100);
+    let insta_test = |flags: &[&str], broken: &str| {
+        Ran::of(
+            project
+                .cargo(&["insta", "test", "--test-runner=cargo-test"])
+                .args(flags)
+                .env("BROKEN", broken),
+        )
+    };
+    insta_test(&["--accept"], "0").exits(0);
+    insta_test(&["--unreferenced=delete"], "0").exits(0);
+    assert!(project.has("evals/snapshots/s.snap"));
+    assert_ne!(insta_test(&[], "8").code, 0);
+    assert_ne!(insta_test(&["--check"], "8").code, 0);
+}
+
+#[test]
+#[ignore = "builds a crate, and needs nextest"]
+fn nextest_lists_without_calling_and_runs_live_suites_only_when_asked() {
+    let project = user_crate();
+    project.write("evals/s.yaml", format!("{SUITE}live: true\nregression: off")).ask(5);
+    Ran::of(&mut project.cargo(&["nextest", "list", "--run-ignored=all"]))
+        .exits(0)
+        .says("s::threshold::exact_match");
+    Ran::of(&mut project.cargo(&["nextest", "run"])).exits(0).says("2 skipped");
+    assert_eq!(project.take_calls(), each_once(0));
+    Ran::of(&mut project.cargo(&["nextest", "run", "--run-ignored=only"]))
+        .exits(0)
+        .says("2 passed");
+    assert_eq!(project.take_calls(), each_once(5));
+    Ran::of(project.cargo(&["nextest", "run"]).env("EVALGATE_LIVE", "1")).exits(0).says("3 passed");
+    assert_eq!(project.take_calls(), each_once(5));
+}
+
+#[test]
+#[ignore = "builds a crate, and needs nextest"]
+fn under_nextest_a_crash_is_not_repeated_and_a_retry_calls_afresh() {
+    let project = user_crate();
+    project
+        .write("evals/s.yaml", SUITE)
+        .write("evals/cases.jsonl", r#"{"input": "abort", "expected": "x"}"#);
+    Ran::of(&mut project.cargo(&["nextest", "run", "--no-fail-fast"]))
+        .exits(100)
+        .says("died or was killed");
+    assert_eq!(project.take_calls(), ["abort"]);
+
+    project.write("evals/cases.jsonl", r#"{"input": "1", "expected": "x"}"#);
+    Ran::of(&mut project.cargo(&["nextest", "run", "--no-fail-fast", "--retries=1"])).exits(100);
+    assert_eq!(project.take_calls(), ["1", "1"]);
+}
+
+#[test]
+#[ignore = "builds a crate, and needs nextest"]
+fn under_nextest_every_suite_reaches_the_report_folder() {
+    let project = user_crate();
+    for suite in 0..24 {
+        project.ask(2).write(&format!("evals/s{suite}.yaml"), format!("{SUITE}regression: off"));
+    }
+    Ran::of(
+        project
+            .cargo(&["nextest", "run"])
+            .env("EVALGATE_REPORT_DIR", project.path("evals/data/out")),
+    )
+    .exits(0);
+    let report: serde_json::Value =
+        serde_json::from_str(&project.read("evals/data/out/report.json")).unwrap();
+    assert_eq!(report["suites"].as_array().unwrap().len(), 24);
+}
+
+#[test]
+#[ignore = "builds a crate, and needs nextest"]
+fn finding_no_suite_fails_both_runners() {
+    let project = user_crate();
+    Ran::of(&mut project.cargo(&["test"])).exits(101).says("no suite found in `evals/**/*.yaml`");
+    Ran::of(&mut project.cargo(&["nextest", "run"])).exits(100).says("no suite found");
+    Ran::of(&mut project.cargo(&["test", "an_ordinary_unit_test"])).exits(0);
+}

@@ -1,0 +1,23 @@
+//! The project as a whole: its manual, its layering and its weight.
+#![cfg(feature = "cli")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod layering;
+mod manual;
+
+use std::path::{Path, PathBuf};
+
+/// The files of this repository that match a glob.
+fn files(pattern: &str) -> Vec<PathBuf> {
+    let root = glob::Pattern::escape(env!("CARGO_MANIFEST_DIR"));
+    let files: Vec<_> =
+        glob::glob(&format!("{root}/{pattern}")).unwrap().map(Result::unwrap).collect();
+    assert!(!files.is_empty(), "nothing matches {pattern}");
+    files
+}
+
+fn read(path: &Path) -> String {
+    std::fs::read_to_string(path).unwrap()
+}

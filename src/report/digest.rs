@@ -166,8 +166,3 @@ pub(super) fn scored_names(measured: &Measured) -> impl Iterator<Item = &str> {
     let gauges = measured.gauges.iter().map(|gauge| gauge.name.as_str());
     metrics.map(|metric| metric.name.as_str()).chain(gauges)
 }
-
-/// What a suite's title is followed by: its size or its fate, and what it was compared with.
-pub(super) fn subtitle(outcome: &Outcome) -> String {
-    summary::state(outcome, Paint::NONE)
-}

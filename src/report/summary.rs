@@ -46,7 +46,11 @@ pub(super) fn state(outcome: &Outcome, paint: Paint) -> String {
         State::Collected { replies } => {
             format!("collected {} replies, and judged nothing", thousands(*replies))
         }
-        State::Measured(measured) => size(measured),
+        State::Measured(measured) => {
+            let against = measured.baseline.as_ref().and_then(|baseline| baseline.against.as_ref());
+            size(measured)
+                + &against.map_or_else(String::new, |name| format!(", against {}", plain(name)))
+        }
     }
 }
 

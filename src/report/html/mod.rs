@@ -7,7 +7,7 @@ mod scores;
 
 use super::digest::{self, Standing};
 use super::escape::markup;
-use super::summary::{Rows, remarks};
+use super::summary::{Rows, remarks, state};
 use super::{Paint, message, warnings};
 use crate::run::outcome::Outcome;
 use crate::text::{counted, plain};
@@ -94,7 +94,7 @@ fn suite(at: usize, outcome: &Outcome) -> String {
         "<section id=\"suite-{at}\">\n<div class=\"title\"><h2>{}</h2><p><code>{}</code> · {}</p></div>\n",
         text(&outcome.name),
         text(&outcome.file.to_string()),
-        markup(&digest::subtitle(outcome))
+        markup(&state(outcome, Paint::NONE))
     );
     html.extend(outcome.description.iter().map(|description| {
         let words: Vec<&str> = description.split_whitespace().collect();
@@ -108,8 +108,7 @@ fn suite(at: usize, outcome: &Outcome) -> String {
     }
     if let Some(measured) = outcome.measured() {
         html += &scores::table(outcome, measured);
-        let remark = |remark: &String| format!("<p class=\"remark\">{}</p>\n", markup(remark));
-        html.extend(remarks(measured).iter().map(remark));
+        html.extend(remarks(measured).iter().map(|sentence| remark(sentence)));
         let (scores, others) = digest::tables(measured);
         let tables: String = scores.iter().chain(&others).map(table).collect();
         if !tables.is_empty() {
@@ -121,6 +120,21 @@ fn suite(at: usize, outcome: &Outcome) -> String {
     }
     html.extend(outcome.measured().map(cases::section));
     html + "</section>\n"
+}
+
+/// What a sentence has in backticks is set as code.
+fn remark(sentence: &str) -> String {
+    let is_paired = sentence.matches('`').count().is_multiple_of(2);
+    let piece = |(at, piece): (usize, &str)| match at % 2 {
+        0 => markup(piece),
+        _ => format!("<code>{}</code>", markup(piece)),
+    };
+    let words = if is_paired {
+        sentence.split('`').enumerate().map(piece).collect()
+    } else {
+        markup(sentence)
+    };
+    format!("<p class=\"remark\">{words}</p>\n")
 }
 
 fn failures(outcome: &Outcome) -> String {

@@ -24,7 +24,8 @@
  * @typedef {Node | string} Child
  */
 
-const PAGE_SIZE = 25;
+/** Shorter where a long list would bury the next suite. */
+const PAGE_SIZE = document.querySelectorAll(".cases").length > 1 ? 10 : 25;
 
 /** Characters that are invisible or reorder the text around them. */
 const DISRUPTIVE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;
@@ -37,7 +38,7 @@ const KINDS = {
   All: () => true,
   Worse: (found, metrics) => metrics.some((metric) => change(found, metric) < 0),
   Better: (found, metrics) => metrics.some((metric) => change(found, metric) > 0),
-  "Below 1": (found, metrics) => metrics.some((metric) => (found.now.scores[metric] ?? 1) < 1),
+  Imperfect: (found, metrics) => metrics.some((metric) => (found.now.scores[metric] ?? 1) < 1),
   Errors: (found) => found.now.error !== undefined,
   Unstable: (found) => found.now.unstable === true,
 };
@@ -83,7 +84,7 @@ function orEmpty(text) {
 
 /** @type {(found: Run[], tag: "del" | "ins") => Child[]} */
 function marked(found, tag) {
-  const children = found.flatMap(({ kind, text }) => {
+  const children = found.flatMap(/** @returns {Child[]} */ ({ kind, text }) => {
     if (text === "") return [];
     if (kind === "same") return [text];
     if (kind === "unknown") return [span("unknown", text)];

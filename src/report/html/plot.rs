@@ -10,7 +10,7 @@ use crate::suite::Limits;
 /// Heights in pixels, from the top.
 const HEIGHT: u32 = 58;
 const AXIS: f64 = 40.0;
-const TALLEST_BAR: f64 = 28.0;
+const TALLEST_BAR: f64 = 24.0;
 const UPPER_LABEL: u32 = 9;
 const LOWER_LABEL: u32 = 56;
 
@@ -78,10 +78,12 @@ pub(super) fn interval(
 pub(super) fn distribution(judgement: &Judgement, margin: Option<Fixed>, scale: Scale) -> String {
     const NARROWEST_BAR: f64 = 0.6;
     const WIDEST_BAR: f64 = 3.0;
+    const ROOM_FOR_A_LABEL: f64 = 30.0;
     let comparison = &judgement.comparison;
     let bars = &comparison.histogram;
     let gaps = bars.windows(2).map(|pair| scale.at(pair[1].0) - scale.at(pair[0].0));
-    let width = (0.85 * gaps.fold(WIDEST_BAR, f64::min)).max(NARROWEST_BAR);
+    let gap = gaps.fold(WIDEST_BAR, f64::min);
+    let width = (0.85 * gap).max(NARROWEST_BAR);
     let most = bars.iter().map(|&(_, rounds)| rounds).max().unwrap_or(1);
 
     let zero = scale.at(Fixed::ZERO);
@@ -89,7 +91,11 @@ pub(super) fn distribution(judgement: &Judgement, margin: Option<Fixed>, scale: 
     shapes.extend(margin.map(|margin| zone(0.0, scale.at(-margin))));
     shapes += &axis();
     shapes.extend(bars.iter().map(|&(change, rounds)| {
-        let class = ["worse", "same", "better"][(change.0.signum() + 1) as usize];
+        let class = match scale.at(change) - zero {
+            offset if offset.abs() <= gap / 2.0 => "same",
+            ..0.0 => "worse",
+            _ => "better",
+        };
         let height = (TALLEST_BAR * rounds as f64 / most as f64).max(0.5);
         format!(
             r#"<rect class="{class}" x="{:.2}%" y="{:.1}" width="{width:.2}%" height="{height:.1}"/>"#,
@@ -97,10 +103,13 @@ pub(super) fn distribution(judgement: &Judgement, margin: Option<Fixed>, scale: 
             AXIS - height
         )
     }));
-    shapes += &(rule("zero", zero) + &label(zero, LOWER_LABEL, "0"));
+    shapes += &(rule("zero", zero) + &anchored(zero, LOWER_LABEL, "middle", "0"));
     if let Some(margin) = margin {
         let x = scale.at(-margin);
-        shapes += &(rule("limit", x) + &label(x, UPPER_LABEL, &format!("margin −{margin}")));
+        // Set off to the left, so that it is not read as a label of zero.
+        let anchor = if x > ROOM_FOR_A_LABEL { "end" } else { anchor_at(x) };
+        shapes += &rule("limit", x);
+        shapes += &anchored(x, UPPER_LABEL, anchor, &format!("margin −{margin}"));
     }
     const CLEAR_OF_ZERO: f64 = 18.0;
     for (x, end) in [(0.0, scale.low), (100.0, scale.high)] {
@@ -143,12 +152,19 @@ fn rule(class: &str, x: f64) -> String {
 }
 
 fn label(x: f64, y: u32, words: &str) -> String {
-    let anchor = match x {
-        _ if words.len() == 1 => "middle",
+    anchored(x, y, anchor_at(x), words)
+}
+
+/// Keeps a label inside the plot.
+fn anchor_at(x: f64) -> &'static str {
+    match x {
         ..12.0 => "start",
         88.0.. => "end",
         _ => "middle",
-    };
+    }
+}
+
+fn anchored(x: f64, y: u32, anchor: &str, words: &str) -> String {
     format!(r#"<text x="{x:.2}%" y="{y}" text-anchor="{anchor}">{words}</text>"#)
 }
 

@@ -6,8 +6,9 @@ mod syntax;
 use std::slice;
 
 use self::syntax::{cell, code, details, fenced, html_code, name_cell, prose, table};
+use super::Paint;
 use super::digest::{self, Counts, Standing};
-use super::summary::{Rows, remarks};
+use super::summary::{Rows, remarks, state};
 use crate::run::outcome::Outcome;
 use crate::suite::Test;
 use crate::text::{counted, excerpt, plain, thousands};
@@ -102,7 +103,7 @@ impl<'a> Section<'a> {
             mark(Standing::of_suite(outcome)),
             name(&outcome.name),
             name(&outcome.file.to_string()),
-            sentence(&digest::subtitle(outcome))
+            sentence(&state(outcome, Paint::NONE))
         );
         let is_shown = room.add(&mut self.text, &title);
         let Some(measured) = outcome.measured().filter(|_| is_shown) else { return };

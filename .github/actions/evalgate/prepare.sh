@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Makes the report folder, and finds the commit to compare against, unless the label waives that.
+set -euo pipefail
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/github.sh"
+
+output() {
+    printf '%s=%s\n' "$1" "$2" >>"$GITHUB_OUTPUT"
+}
+
+# The pull request, as JSON. The event of a merge queue names it only in the branch.
+pull_request() {
+    if [[ $(event .merge_group.head_ref) =~ /pr-([0-9]+)-[0-9a-f]+$ ]]; then
+        api GET "pulls/${BASH_REMATCH[1]}"
+    else
+        jq .pull_request "$GITHUB_EVENT_PATH"
+    fi
+}
+
+is_accepted() {
+    local request
+    if ! request=$(pull_request); then
+        annotate warning "Could not read the labels, so the base still applies. Give the job \`pull-requests: read\`."
+        return 1
+    fi
+    jq --exit-status 'any(.labels[]?; (.name | ascii_downcase) == (env.LABEL | ascii_downcase))' <<<"$request" >/dev/null
+}
+
+output report-dir "$(mktemp -d "$RUNNER_TEMP/evalgate.XXXXXX")"
+
+base=$(event '.merge_group.base_sha // .pull_request.base.sha')
+[[ -n $base ]] || exit 0
+
+if is_accepted; then
+    annotate warning "The label \`$LABEL\` is set, so this run is judged by the branch's own snapshots and settings, not by its base's."
+    output accepted true
+    exit 0
+fi
+
+if ! git rev-parse --verify --quiet HEAD >/dev/null; then
+    annotate error "There is no git checkout here. Run actions/checkout first."
+    exit 1
+fi
+
+# The event's base can be older than the one that GitHub merged the pull request into. A shallow clone
+# hides a commit's parents from everything but cat-file.
+read -r first second _ <<<"$(git cat-file commit HEAD | sed -n '1,/^$/s/^parent //p' | tr '\n' ' ')"
+if [[ -n $second && $second == "$(event .pull_request.head.sha)" ]]; then
+    base=$first
+fi
+
+if ! git cat-file -e "$base^{commit}" 2>/dev/null; then
+    fetch=(git fetch --quiet --no-tags --no-recurse-submodules)
+    # A depth would make a full clone shallow.
+    [[ $(git rev-parse --is-shallow-repository) == false ]] || fetch+=(--depth=1)
+    if ! "${fetch[@]}" origin "$base"; then
+        annotate error "Could not fetch the base, $base. Check out with \`fetch-depth: 0\`, or keep the checkout's credentials."
+        exit 1
+    fi
+fi
+output base "$(git rev-parse --short=12 "$base")"

@@ -1,0 +1,73 @@
+//! The recipes of `docs/ci.md`.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::action::runner::{Repository, git, in_ci};
+use crate::fixtures::in_repository;
+use crate::support::{Project, Ran};
+
+const ACTION: &str = ".github/actions/evalgate";
+
+/// The YAML blocks that hold `words`; at least one.
+fn recipes(words: &str) -> Vec<String> {
+    let manual = fs::read_to_string(in_repository("docs/ci.md")).unwrap().replace('\r', "");
+    let blocks = manual.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let recipes: Vec<String> =
+        blocks.filter(|block| block.contains(words)).map(String::from).collect();
+    assert!(!recipes.is_empty());
+    recipes
+}
+
+#[test]
+#[ignore = "needs actionlint"]
+fn the_github_recipes_pass_actionlint() {
+    let (project, metadata) = (Project::new(), format!("{ACTION}/action.yml"));
+    git(&project, &["init"]);
+    project.write(&metadata, fs::read(in_repository(&metadata)).unwrap());
+    for (number, recipe) in recipes("runs-on:").iter().enumerate() {
+        project.write(&format!(".github/workflows/{number}.yml"), recipe);
+    }
+    Ran::of(&mut project.command("actionlint")).exits(0);
+
+    let misspelt = recipes("comment:")[0].replace("comment:", "coment:");
+    Ran::of(&mut project.write(".github/workflows/0.yml", misspelt).command("actionlint"))
+        .exits(1)
+        .says("coment");
+}
+
+#[test]
+fn the_gitlab_recipe_gates_on_the_base_unless_labelled() {
+    let recipe: Value = serde_yaml::from_str(&recipes("CI_MERGE_REQUEST")[0]).unwrap();
+    let lines: Vec<&str> = recipe["evals"]["script"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|line| line.as_str().unwrap())
+        .collect();
+    let script = lines.join("\n").replace("cargo test --no-fail-fast", "evalgate run");
+    let repository = Repository::new();
+    let pipeline = |variables: &[(&str, &str)]| {
+        let clone = repository.shallow_clone("worse");
+        let mut shell = in_ci(&clone, "sh");
+        let ran = Ran::of(
+            shell
+                .args(["-ec", &script])
+                .env("CI_PROJECT_DIR", clone.path(""))
+                .envs(variables.iter().copied()),
+        );
+        assert!(
+            clone.has(recipe["evals"]["artifacts"]["reports"]["junit"].as_str().unwrap()),
+            "{}",
+            ran.printed()
+        );
+        ran
+    };
+    let base = ("CI_MERGE_REQUEST_DIFF_BASE_SHA", repository.base.as_str());
+    pipeline(&[]).exits(0);
+    pipeline(&[base, ("CI_MERGE_REQUEST_LABELS", "not-evalgate-accept")])
+        .exits(1)
+        .says("regressed");
+    pipeline(&[base, ("CI_MERGE_REQUEST_LABELS", "bug,evalgate-accept")]).exits(0).says("is set");
+}

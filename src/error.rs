@@ -122,6 +122,8 @@ impl fmt::Display for Problem {
 pub(crate) struct Problems {
     pub kept: Vec<Problem>,
     pub dropped: usize,
+    /// Warnings that may explain the errors, such as a misspelt column.
+    pub hints: Vec<Problem>,
 }
 
 impl Problems {
@@ -137,6 +139,7 @@ impl Problems {
 
     pub fn extend(&mut self, more: Problems) {
         self.dropped += more.dropped;
+        self.hints.extend(more.hints);
         more.kept.into_iter().for_each(|problem| self.push(problem));
     }
 
@@ -157,7 +160,7 @@ impl Problems {
 
 impl From<Problem> for Problems {
     fn from(problem: Problem) -> Self {
-        Self { kept: vec![problem], dropped: 0 }
+        Self { kept: vec![problem], ..Self::default() }
     }
 }
 

@@ -63,33 +63,59 @@ impl Reference {
 
     /// The files at or under `start`, spelt as paths that begin with `start`.
     pub fn files_under(&self, start: &Path) -> Result<Vec<PathBuf>, Problem> {
-        let inside = self.inside(start)?;
-        let spec = portable(&Path::new(".").join(&inside));
-        let listing = self.git(&[
-            "--literal-pathspecs",
-            "ls-tree",
-            "-r",
-            "-z",
-            "--name-only",
-            &self.commit,
-            "--",
-            &spec,
-        ])?;
-        let listing = String::from_utf8_lossy(&listing);
-        let rests = listing
-            .split_terminator('\0')
-            .filter_map(|file| Path::new(file).strip_prefix(&inside).ok());
+        let (inside, files) = self.list(start)?;
+        let rests = files.iter().filter_map(|file| Path::new(file).strip_prefix(&inside).ok());
         Ok(rests.map(|rest| start.components().chain(rest.components()).collect()).collect())
     }
 
-    /// `None` only if the ref has no such file. Any other failure is an error, lest it pass for that.
-    pub fn read(&self, path: &Path) -> Result<Option<Vec<u8>>, Problem> {
-        if self.files_under(path)?.is_empty() {
-            return Ok(None);
+    /// Where the ref keeps `path`, and its files there. Git does not follow links, so the place
+    /// that one leads to is tried first.
+    fn list(&self, path: &Path) -> Result<(PathBuf, Vec<String>), Problem> {
+        let followed = path.ancestors().find_map(|existing| {
+            let real = Path::new(".").join(existing).canonicalize().ok()?;
+            Some(
+                real.strip_prefix(&self.root)
+                    .ok()?
+                    .components()
+                    .chain(path.strip_prefix(existing).ok()?.components())
+                    .collect(),
+            )
+        });
+        let mut places: Vec<PathBuf> = followed.into_iter().chain([self.inside(path)?]).collect();
+        places.dedup();
+        for place in places {
+            let spec = portable(&Path::new(".").join(&place));
+            let listing = self.git(&[
+                "--literal-pathspecs",
+                "ls-tree",
+                "-r",
+                "-z",
+                "--name-only",
+                &self.commit,
+                "--",
+                &spec,
+            ])?;
+            if !listing.is_empty() {
+                return Ok((
+                    place,
+                    String::from_utf8_lossy(&listing)
+                        .split_terminator('\0')
+                        .map(String::from)
+                        .collect(),
+                ));
+            }
         }
-        let object = format!("{}:{}", self.commit, portable(&self.inside(path)?));
+        Ok(Default::default())
+    }
+
+    /// `None` only if the ref has no such file. Any other failure is an error, lest it pass for that.
+    fn read(&self, path: &Path) -> Result<Option<Vec<u8>>, Problem> {
+        let (_, files) = self.list(path)?;
         // `--filters` gives the file as a checkout would, which matters under Git LFS.
-        self.git(&["cat-file", "--filters", &object]).map(Some)
+        files
+            .first()
+            .map(|file| self.git(&["cat-file", "--filters", &format!("{}:{file}", self.commit)]))
+            .transpose()
     }
 
     /// Runs `read` on a temporary copy of the ref's file.

@@ -19,14 +19,25 @@ impl Scores {
         let complete = |row: &Row| {
             let tally = |column: usize| {
                 sources.iter().find_map(|(source, positions)| {
-                    let same =
-                        source.row(&row.id).filter(|same| same.fingerprint == row.fingerprint)?;
+                    let same = source.row(&row.id).filter(|same| {
+                        (same.fingerprint, same.errored) == (row.fingerprint, row.errored)
+                    })?;
                     same.tallies[positions[column]?].clone()
                 })
             };
             Row { tallies: (0..columns.len()).map(tally).collect(), ..row.clone() }
         };
-        let by_id = other.rows.iter().chain(&self.rows).map(|row| (&row.id, row));
+        let has_recovered = |row: &Row| {
+            row.errored
+                && other
+                    .row(&row.id)
+                    .is_some_and(|same| same.fingerprint == row.fingerprint && !same.errored)
+        };
+        let by_id = other
+            .rows
+            .iter()
+            .chain(self.rows.iter().filter(|row| !has_recovered(row)))
+            .map(|row| (&row.id, row));
         let rows = by_id.collect::<BTreeMap<_, _>>().into_values().map(complete).collect();
         Scores { columns, rows }
     }

@@ -136,8 +136,8 @@ impl Setting for Context {
         match (node.as_str(), key("id")?, key("text")?) {
             (Some(text), ..) => Ok(text.into()),
             (None, None, None) => Err(node
-                .mismatch("a context")
-                .help("write its text, or a map with `id`, `text` or both")
+                .mismatch("a text, or a map with `id` or `text`, as a context")
+                .help("name its keys `id` and `text`")
                 .into()),
             (None, id, text) => Ok(Self { id, text }),
         }

@@ -22,6 +22,14 @@ pub(super) fn read(cell: Node, kind: Kind, warn: &mut dyn FnMut(Problem)) -> Res
         Kind::Ids | Kind::Map => text.starts_with(['[', '{']),
     };
     if may_nest && let Some(node) = structure(&cell) {
+        if matches!(kind, Kind::Expected) && node.items().len() > 1 && !text.contains(['"', '\'']) {
+            let message =
+                "a list with no quotes is read as several answers, any one of which is right";
+            warn(
+                Problem::at(place, message)
+                    .help("if the answer is the list itself, write [\"[1, 2]\"]"),
+            );
+        }
         return Ok(node);
     }
     let inside = text.get(1..).unwrap_or_default().trim_start();

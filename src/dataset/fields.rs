@@ -8,7 +8,7 @@ pub(crate) enum Rows {
     Cases,
     /// `id` or else `input`; `output`, `contexts`, `stages`, `usage`.
     Replies,
-    /// `id`, `text`, `title`.
+    /// `id`, `text`.
     Corpus,
     /// `reference`, `paraphrase`, `flipped`.
     MinimalPairs,
@@ -187,7 +187,6 @@ const CASES: &[Field] = &[
 const CORPUS: &[Field] = &[
     field("id", Kind::Name, &["docid", "documentid", "passageid", "pid"]),
     field("text", Kind::Output, &["body", "content", "contents", "pagecontent", "passage"]),
-    field("title", Kind::Name, &[]),
 ];
 
 const MINIMAL_PAIRS: &[Field] = &[

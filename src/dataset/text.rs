@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use crate::document::scan::find;
 use crate::error::{Place, Problem};
 
 const MIB: usize = 1 << 20;
@@ -43,7 +44,7 @@ impl Lines {
         }
         let start = self.next.unwrap_or(0);
         let rest = &self.chunk[start..];
-        let end = rest.find('\r');
+        let end = find(rest, b'\r');
         self.next = end.map(|end| start + end + 1);
         let line = &rest[..end.unwrap_or(rest.len())];
         // Files joined with `cat` keep the mark that each began with.
@@ -77,18 +78,21 @@ impl Lines {
         while let Some(b'\n' | b'\r') = bytes.last() {
             bytes.pop();
         }
-        if bytes.contains(&0) {
-            return Err(Problem::at(&here(0), "this line holds a NUL byte, as binary files do")
-                .help("save the file as UTF-8 text"));
-        }
+        let binary = || {
+            Problem::at(&here(0), "this line holds a NUL byte, as binary files do")
+                .help("save the file as UTF-8 text")
+        };
         self.chunk = String::from_utf8(bytes).map_err(|error| {
+            if error.as_bytes().contains(&0) {
+                return binary();
+            }
             let (valid, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
             let column = String::from_utf8_lossy(valid).chars().count() + 1;
             // Any guess at an older encoding would read some other one wrongly, in silence.
             Problem::at(&here(column), format!("the byte 0x{:02X} is not UTF-8", rest[0]))
                 .help("save the file in the UTF-8 encoding; Excel calls that \"CSV UTF-8\"")
         })?;
-        Ok(true)
+        if find(&self.chunk, 0).is_some() { Err(binary()) } else { Ok(true) }
     }
 }
 

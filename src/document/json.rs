@@ -1,9 +1,9 @@
 //! JSON to a [`Node`] and back, with numbers as they were typed.
 //!
-//! serde_json gives no positions, respells numbers and refuses the `NaN` that Python writes. This
-//! reader also leaves long strings to the standard library's searches, which stay fast in the
-//! unoptimised builds that `cargo test` makes.
+//! serde_json gives no positions, respells numbers, refuses the `NaN` that Python writes, and is slow
+//! on long strings in the unoptimised builds that `cargo test` makes.
 
+use super::scan::find;
 use super::{
     Entry, MAX_DEPTH, MAX_VALUES, Node, Scalar, Value, report_repeated_keys, too_deep, too_many,
 };
@@ -190,11 +190,11 @@ impl<'a> Reader<'a> {
     /// Reads the string whose opening quote is at `place`.
     fn string(&mut self, place: &Place) -> Result<String, Problem> {
         let rest = &self.source[self.at + 1..];
-        let Some(raw) = before_closing_quote(rest).filter(|raw| !raw.contains('\n')) else {
+        let Some(raw) = before_closing_quote(rest).filter(|raw| find(raw, b'\n').is_none()) else {
             let help = "close it on this line, and write a line break in it as `\\n`";
             return Err(invalid(place, "this string is never closed", help));
         };
-        let text = if raw.contains('\\') { unescape(raw) } else { Ok(raw.to_owned()) };
+        let text = if find(raw, b'\\').is_some() { unescape(raw) } else { Ok(raw.to_owned()) };
         self.at += 1 + text.as_ref().map_or_else(|&fault| fault, |_| raw.len() + 1);
         text.map_err(|_| invalid(&self.place(), "unknown escape", "write a backslash as `\\\\`"))
     }
@@ -228,7 +228,7 @@ fn is_number(word: &str) -> bool {
 fn before_closing_quote(text: &str) -> Option<&str> {
     let mut from = 0;
     loop {
-        let before = &text[..from + text[from..].find('"')?];
+        let before = &text[..from + find(&text[from..], b'"')?];
         if (before.len() - before.trim_end_matches('\\').len()).is_multiple_of(2) {
             return Some(before);
         }

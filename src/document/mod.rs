@@ -1,6 +1,7 @@
 //! YAML and JSON as one tree that keeps every scalar as it was typed, and where it stood.
 
 pub(crate) mod json;
+pub(crate) mod scan;
 pub(crate) mod yaml;
 
 use crate::error::{Place, Problem, Problems};

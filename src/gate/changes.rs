@@ -84,11 +84,21 @@ impl Changes {
 
     /// Whether the run measures other things than its baseline did.
     pub fn alter_the_suite(&self) -> bool {
-        let cases = [&self.added_cases, &self.removed_cases, &self.edited_cases];
-        let metrics = [&self.added_metrics, &self.removed_metrics, &self.redefined_metrics];
-        cases.iter().chain(&metrics).any(|names| !names.is_empty())
-            || !self.left.is_empty()
-            || !self.joined.is_empty()
+        let only_adds = !self.added_cases.is_empty()
+            || !self.added_metrics.is_empty()
+            || !self.joined.is_empty();
+        only_adds || self.take_something_away()
+    }
+
+    /// Whether something that the baseline measured is no longer compared.
+    pub fn take_something_away(&self) -> bool {
+        let gone = [
+            &self.removed_cases,
+            &self.edited_cases,
+            &self.removed_metrics,
+            &self.redefined_metrics,
+        ];
+        gone.iter().any(|names| !names.is_empty()) || !self.left.is_empty()
     }
 }
 

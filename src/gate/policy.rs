@@ -73,13 +73,13 @@ impl Policy {
             is_looser.then(|| format!("`{key}` went from {before} to {now}"))
         };
         let ways = [
-            // Lower makes `held` easier, and higher makes `regressed` harder.
             moved(
                 self.confidence != other.confidence,
                 "confidence",
                 &other.confidence,
                 &self.confidence,
-            ),
+            )
+            .map(|way| way + " (lower makes `held` easier, and higher makes `regressed` harder)"),
             moved(self.margin > other.margin, "margin", &other.margin, &self.margin),
             moved(self.min_drop > other.min_drop, "min_drop", &other.min_drop, &self.min_drop),
             moved(

@@ -4,7 +4,7 @@
 use libtest_mimic::{Arguments, ColorSetting};
 
 use crate::report::Colour;
-use crate::suite::Test;
+use crate::suite::{Found, Test};
 use crate::text::plain;
 
 /// Flags that change nothing here. Those in the second list take a value.
@@ -72,10 +72,13 @@ impl Selection {
 
     /// Selects the `load` test of a broken suite wherever one of the tests that it lacks could have
     /// been selected: `cargo test regression` must not pass because the suite has a typo.
-    pub fn stand_in(&mut self, suite: &str, load_test: &str) -> bool {
-        let of_suite = format!("{}::", plain(suite));
+    pub fn stand_in(&mut self, suite: &Found, load_test: &str) -> bool {
+        let of_suite = format!("{}::", plain(&suite.name));
+        // The names of its metrics and cases are somewhere in its text.
+        let text = std::fs::read_to_string(&suite.path).unwrap_or_default();
         let could_select = |filter: &String| {
             filter.starts_with(&of_suite)
+                || (!self.flags.exact && text.contains(filter.as_str()))
                 || (!self.flags.exact
                     && Test::KINDS.iter().any(|kind| {
                         filter.trim_start_matches(':').split("::").next() == Some(kind)

@@ -208,7 +208,7 @@ impl<'a> Session<'a> {
         let is_wanted = if prepared.is_loaded() {
             is_asked_for && tests.iter().any(|test| self.selection.selects(&test.name))
         } else {
-            !list && self.selection.stand_in(&suite, &tests[0].name)
+            !list && self.selection.stand_in(&prepared.found, &tests[0].name)
         };
         if !is_wanted {
             return SuiteResults { tests, notes: String::new() };

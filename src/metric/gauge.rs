@@ -79,6 +79,7 @@ impl Gauge {
     /// The value over `calls`, or why they give none.
     pub fn read(&self, calls: &[Spent]) -> Result<Fixed, String> {
         match self {
+            _ if !calls.iter().any(|call| call.replied) => Err("no call was answered".into()),
             // A call that timed out counts, as it is the slowest of all.
             Self::LatencyP95 => {
                 let seconds: Vec<f64> =
@@ -89,7 +90,6 @@ impl Gauge {
                 let usages: Vec<Option<Usage>> =
                     calls.iter().filter(|call| call.replied).map(|call| call.usage).collect();
                 match usages.iter().filter(|usage| usage.is_none()).count() {
-                    _ if usages.is_empty() => Err("no call was answered".into()),
                     0 => {
                         let total = |tokens: fn(&Usage) -> u64| {
                             usages

@@ -11,6 +11,7 @@ pub(crate) fn errors(problems: &Problems, paint: Paint) -> String {
         (problems.dropped > 0)
             .then(|| format!("… and {}", counted(problems.dropped, "more error"))),
     );
+    blocks.extend(problems.hints.iter().map(|hint| block(&paint.caution("warning"), hint, paint)));
     blocks.join("\n\n")
 }
 

@@ -55,6 +55,9 @@ pub(super) fn state(outcome: &Outcome, paint: Paint) -> String {
 }
 
 pub(super) fn size(measured: &Measured) -> String {
+    if measured.cases.is_empty() {
+        return "tests the metrics alone".into();
+    }
     let mut parts = vec![counted(measured.cases.len(), "case")];
     parts.extend((measured.repeats > 1).then(|| counted(measured.repeats, "repeat")));
     parts.extend((measured.errors() > 0).then(|| counted(measured.errors(), "error")));

@@ -28,16 +28,16 @@ pub(super) fn impose(
     runs_live: bool,
 ) -> Result<Ruling, Problems> {
     let (name, path) = (&reference.name, suite.found.path.clone());
-    // `faq.yml` renamed to `faq.yaml` is still the same suite, with the same snapshot.
-    let twin = path.with_extension(if path.extension().is_some_and(|ending| ending == "yml") {
-        "yaml"
-    } else {
-        "yml"
-    });
-    let file = reference
-        .with_copy(&path, read_yaml)?
-        .map_or_else(|| reference.with_copy(&twin, read_yaml), |file| Ok(Some(file)))?;
-    let Some(file) = file else { return Ok(Ruling::Judge(Terms::default())) };
+    // `faq.yml` renamed to `faq.eval.yaml` is still the same suite, with the same snapshot.
+    let mut spellings = std::iter::once(path).chain(suite.found.twins());
+    let file =
+        spellings.find_map(|path| reference.with_copy(&path, read_yaml).transpose()).transpose()?;
+    let only_own =
+        Problem::new(format!("{name} has no baseline for this suite, so the branch's own is used"));
+    let Some(file) = file else {
+        suite.warnings.extend(suite.has_baseline().then_some(only_own));
+        return Ok(Ruling::Judge(Terms::default()));
+    };
     let mut terms = Terms::default();
     match file.map(EarlierGate) {
         Ok(gate) if suite.live && !runs_live && !gate.is_live() => {
@@ -59,7 +59,7 @@ pub(super) fn impose(
     }
     match reference.snapshot(&suite.found.store().snapshot)? {
         Stored::Found(scores) => terms.scores = Some(scores),
-        Stored::Missing => {}
+        Stored::Missing => suite.warnings.extend(suite.has_baseline().then_some(only_own)),
         Stored::Damaged(problem) => {
             return Ok(Ruling::Refuse(
                 problem.help(format!("if this branch mends it: {HOW_TO_OVERRULE}")),
@@ -81,8 +81,7 @@ pub(super) fn removed(
         for earlier in
             reference.files_under(&start)?.iter().filter_map(|file| search.suite_at(file))
         {
-            let is_same =
-                |found: &Found| found.name == earlier.name && found.folder() == earlier.folder();
+            let is_same = |found: &Found| found.store().snapshot == earlier.store().snapshot;
             if !present.iter().chain(&removed).any(is_same) {
                 removed.push(earlier);
             }

@@ -6,6 +6,7 @@ use super::outcome::{Answered, CaseOutcome, GaugeOutcome, Measured, MetricOutcom
 use super::reduce::{Order, Reduced, reduce};
 use super::score::{Attempt, Scored, score_all};
 use super::snapshot::Baseline;
+use super::threads::{both, map_each};
 use super::{Options, breakdown, trials, warnings};
 use crate::baseline::Scores;
 use crate::case::{Case, Part};
@@ -37,7 +38,11 @@ pub(super) fn measure(
 ) -> Result<Measured, Problems> {
     start_metrics(suite, options)?;
     let order = Order::of(suite);
-    let Scored { attempts, funnel, by_type, has_contexts } = score_own(suite, options)?;
+    let is_exact = suite.snapshot == Some(SnapshotRule::Exact);
+    let load_baseline =
+        || suite.has_baseline().then(|| Baseline::load(suite.found.store(), is_exact, terms));
+    let (baseline, scored) = both(load_baseline, || score_own(suite, options));
+    let Scored { attempts, funnel, by_type, has_contexts } = scored?;
     let gauges =
         suite.gauges.iter().map(|declared| read_gauge(declared, &suite.cases, &attempts)).collect();
     let Reduced { scores, answers } = reduce(suite, &order, attempts)?;
@@ -50,12 +55,9 @@ pub(super) fn measure(
         [Side::Own, Side::Rival]
             .into_iter()
             .filter_map(|side| job(suite, side, options))
-            .for_each(|job| calls::forget(&job));
+            .for_each(|job| options.finished.add(&job));
     }
 
-    let baseline = suite.has_baseline().then(|| {
-        Baseline::load(suite.found.store(), suite.snapshot == Some(SnapshotRule::Exact), terms)
-    });
     let pairing = baseline.as_ref().and_then(|baseline| baseline.pair_with(&scores));
     let mut metrics: Vec<_> = (0..suite.metrics.len())
         .map(|metric| describe(suite, &order, &scores, pairing.as_ref(), metric))
@@ -225,8 +227,11 @@ fn judge_all(
     metrics: impl Iterator<Item = (usize, Policy)>,
 ) -> Vec<(usize, Result<Judgement, Unpaired>)> {
     let (mut unpaired, mut paired, mut compared) = (Vec::new(), Vec::new(), Vec::new());
-    for (metric, policy) in metrics {
-        match compare(pairing, order.columns[metric], &policy) {
+    let metrics: Vec<_> = metrics.collect();
+    let comparisons =
+        map_each(&metrics, |(metric, policy)| compare(pairing, order.columns[*metric], policy));
+    for ((metric, policy), comparison) in metrics.into_iter().zip(comparisons) {
+        match comparison {
             Ok(comparison) => {
                 paired.push(metric);
                 compared.push((comparison, policy));

@@ -12,6 +12,7 @@ mod prepared;
 mod reduce;
 mod score;
 mod snapshot;
+mod threads;
 mod trials;
 mod warnings;
 

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
-use super::calls::{Replies, Shard};
+use super::calls::{Finished, Replies, Shard};
 use crate::baseline::{Reference, Update};
-use crate::error::Problem;
+use crate::error::{Problem, portable};
 use crate::suite::Search;
 
 /// The options as given, by flags or by `EVALGATE_*` variables.
@@ -33,6 +34,7 @@ pub(crate) struct Options {
     pub report_dir: Option<PathBuf>,
     /// For journals and caches.
     pub scratch: PathBuf,
+    pub finished: Arc<Finished>,
 }
 
 impl Asked {
@@ -41,9 +43,15 @@ impl Asked {
         let accept = self.accept || switch("EVALGATE_ACCEPT")?;
         let resume = self.resume || switch("EVALGATE_RESUME")?;
         let clash = |message: &str| Err(Problem::new(message).help("see `evalgate run --help`"));
-        let replies = match or_variable(self.from, "EVALGATE_FROM")? {
+        let replies = match or_variable::<PathBuf>(self.from, "EVALGATE_FROM")? {
             Some(_) if resume => {
                 return clash("`--from` calls nothing, so there is nothing to `--resume`");
+            }
+            Some(folder) if !folder.is_dir() => {
+                return clash(&format!(
+                    "`--from` names `{}`, which is no folder",
+                    portable(&folder)
+                ));
             }
             Some(folder) => Replies::From(folder),
             None if resume => Replies::Resume,
@@ -81,6 +89,7 @@ impl Asked {
             replies,
             collect,
             scratch: or_variable(None, "EVALGATE_CACHE_DIR")?.unwrap_or(scratch),
+            finished: Arc::default(),
         })
     }
 }

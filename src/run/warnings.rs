@@ -3,6 +3,7 @@
 use super::outcome::{Measured, MetricOutcome, Uniform};
 use crate::error::{Problem, listed};
 use crate::gate::{FEWEST_CLUSTERS, Verdict};
+use crate::stats::Fixed;
 use crate::text::counted;
 
 pub(super) fn of(measured: &Measured, has_contexts: bool) -> Vec<Problem> {
@@ -16,6 +17,7 @@ pub(super) fn of(measured: &Measured, has_contexts: bool) -> Vec<Problem> {
         [
             few_clusters(measured),
             tolerated_errors(measured),
+            weak_rival(measured),
             errored_before(measured),
             unstable(measured),
         ]
@@ -104,6 +106,26 @@ fn tolerated_errors(measured: &Measured) -> Option<Problem> {
         case.id
     );
     measured.is_within_max_errors().then(|| Problem::new(message))
+}
+
+/// A rival is easy to beat where it gave nothing.
+fn weak_rival(measured: &Measured) -> Option<Problem> {
+    let errors = measured.rival_errors();
+    let at_zero = |metric: &&MetricOutcome| matches!(&metric.beat, Some(Ok(judgement)) if judgement.comparison.before == Fixed::ZERO);
+    let zeroes: Vec<&str> =
+        measured.metrics.iter().filter(at_zero).map(|metric| metric.name.as_str()).collect();
+    if errors > 0 && measured.is_within_max_errors() {
+        let message = format!(
+            "the rival errored on {}, within `max_errors`; `beats` leaves them out",
+            counted(errors, "case")
+        );
+        Some(Problem::new(message))
+    } else {
+        let message =
+            format!("the rival scores 0 on {}, so beating it there shows little", listed(&zeroes));
+        (!zeroes.is_empty())
+            .then(|| Problem::new(message).help("check that it returns what these metrics read"))
+    }
 }
 
 fn errored_before(measured: &Measured) -> Option<Problem> {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Suite, SuiteMetric, is_tagged};
-use crate::case::Case;
+use super::{SnapshotRule, Suite, SuiteMetric, Test, is_tagged};
+use crate::case::{Case, Part};
 use crate::error::{Place, Problem, Problems, listed};
 use crate::metric::{Admission, Role, Unfit};
 use crate::stats::Fixed;
@@ -86,8 +86,44 @@ pub(super) fn check_nothing_is_idle(suite: &mut Suite, problems: &mut Problems) 
         check_without_cases(suite, &file, problems);
     } else {
         check_cases(suite, &file, problems);
+        suite.warnings.extend(weak_spots(suite, &file));
     }
     check_trials(suite, &file, problems);
+}
+
+/// What is measured, but less than its author is likely to think.
+fn weak_spots(suite: &Suite, file: &Place) -> Vec<Problem> {
+    let mut warnings = Vec::new();
+    if suite.tests().iter().all(|test| matches!(test, Test::Run | Test::Snapshot))
+        && suite.snapshot != Some(SnapshotRule::Exact)
+    {
+        warnings.push(
+            Problem::at(file, "no score can fail this suite")
+                .help("give a metric a threshold, or switch `regression` on"),
+        );
+    }
+    for declared @ SuiteMetric { name, place, limits, .. } in &suite.metrics {
+        if limits.max.is_some() && limits.min.is_none() && declared.metric.is_binary() {
+            let message = format!(
+                "`{name}` has only a `max`, but the gate takes higher for better, and an error for 0"
+            );
+            warnings.push(
+                Problem::at(place, message)
+                    .help("to count what must not happen, use `negate: true` with a `min`"),
+            );
+        }
+        for tag in declared
+            .tags
+            .iter()
+            .filter(|&tag| !suite.cases.iter().any(|case| case.tags.contains(tag)))
+        {
+            warnings.push(
+                Problem::at(place, format!("`{name}` names the tag `{tag}`, which no case has"))
+                    .help("correct or remove it"),
+            );
+        }
+    }
+    warnings
 }
 
 fn check_without_cases(suite: &mut Suite, file: &Place, problems: &mut Problems) {
@@ -155,6 +191,26 @@ fn check_cases(suite: &Suite, file: &Place, problems: &mut Problems) {
             problems.push(
                 Problem::at(&case.place, message)
                     .help("give it a tag that a metric takes in, or remove `must_pass`"),
+            );
+        }
+    }
+    // A recording may lack a part in some rows or in all, which are errors of those cases.
+    if let Some(target) = suite.target.as_ref().filter(|target| target.nature() != Nature::Recorded)
+    {
+        for declared in
+            suite.metrics.iter().filter(|declared| !target.gives(declared.metric.role().part()))
+        {
+            let lack = match declared.metric.role().part() {
+                Part::Output => "an output".into(),
+                Part::Stage(name) => format!("the stage `{name}`"),
+                // No contexts is a score of 0.
+                Part::ContextIds | Part::ContextTexts => continue,
+            };
+            let message =
+                format!("`{}` reads {lack}, which this target does not give", declared.name);
+            problems.push(
+                Problem::at(&declared.place, message)
+                    .help("remove the metric, or choose another target"),
             );
         }
     }

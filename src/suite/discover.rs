@@ -38,6 +38,27 @@ impl Found {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
+    /// The other files in its folder that would have its snapshot.
+    pub fn twins(&self) -> Vec<PathBuf> {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let names = ["yaml", "yml", "eval.yaml", "eval.yml"]
+            .map(|ending| format!("{}.{ending}", without_extensions(&name)));
+        names
+            .iter()
+            .filter(|other| !other.eq_ignore_ascii_case(&name))
+            .map(|other| self.folder().join(other))
+            .collect()
+    }
+
+    /// The file that this one cannot live beside, also where only this one was asked for.
+    pub(super) fn rival_file(&self) -> Option<PathBuf> {
+        // `config.yaml` beside `config.eval.yaml` under `src/` is no suite.
+        let is_marked =
+            |path: &Path| path.with_extension("").extension().is_some_and(|mark| mark == "eval");
+        let is_rival = |twin: &PathBuf| is_marked(twin) == is_marked(&self.path) && twin.exists();
+        self.clash.clone().or_else(|| self.twins().into_iter().find(is_rival))
+    }
+
     pub fn store(&self) -> Store {
         Store::new(
             self.folder(),
@@ -241,29 +262,24 @@ fn without_extensions(name: &str) -> &str {
     stem.strip_suffix(".eval").unwrap_or(stem)
 }
 
-/// Keeps one suite of each name, and notes a second file that wants its name or its snapshot.
+/// Keeps one suite for each snapshot, noting a second file that wants it. Suites in different folders
+/// that would share a name go by their paths instead.
 fn mark_clashes(all: Vec<Found>) -> Vec<Found> {
-    let (mut by_name, mut seen) = (BTreeMap::<String, Found>::new(), HashSet::new());
-    for found in all.into_iter().filter(|found| seen.insert(found.path.clone())) {
-        by_name
-            .entry(found.name.clone())
-            .and_modify(|first| first.clash = Some(found.path.clone()))
-            .or_insert(found);
+    let mut by_snapshot = BTreeMap::<PathBuf, Found>::new();
+    for found in all {
+        let first = by_snapshot.entry(found.store().snapshot).or_insert_with(|| found.clone());
+        if first.path != found.path {
+            first.clash = Some(found.path);
+        }
     }
-    by_name.into_values().collect()
-}
-
-impl Found {
-    /// The file that this one cannot live beside, also where only this one was asked for.
-    pub(super) fn rival_file(&self) -> Option<PathBuf> {
-        let name = self.path.file_name()?.to_string_lossy();
-        let others = ["yaml", "yml", "eval.yaml", "eval.yml"]
-            .map(|ending| format!("{}.{ending}", without_extensions(&name)));
-        let others = others.into_iter().filter(|other| !other.eq_ignore_ascii_case(&name));
-        // `config.yaml` beside `config.eval.yaml` under `src/` is no suite.
-        let mut twins = others.filter(|other| other.contains(".eval.") == name.contains(".eval."));
-        self.clash.clone().or_else(|| {
-            twins.find_map(|twin| Some(self.folder().join(twin)).filter(|path| path.exists()))
-        })
+    let mut suites: Vec<Found> = by_snapshot.into_values().collect();
+    suites.sort_by(|a, b| a.name.cmp(&b.name));
+    for namesakes in
+        suites.chunk_by_mut(|a, b| a.name == b.name).filter(|namesakes| namesakes.len() > 1)
+    {
+        namesakes
+            .iter_mut()
+            .for_each(|found| found.name = without_extensions(&portable(&found.path)).into());
     }
+    suites
 }

@@ -94,6 +94,7 @@ fn read(found: &Found, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
             .and_then(|source| reader.problems.keep(source.find(folder, Rows::Cases))),
     };
     let read = case_rows.read(&mut reader.problems);
+    let file_warnings = read.warnings.clone();
     reader.warnings.extend(read.warnings);
     let mut suite = Suite {
         found: found.clone(),
@@ -120,6 +121,9 @@ fn read(found: &Found, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
     }
     if problems.is_empty() {
         check_targets(&mut suite, read.has_replies, registry, &mut problems);
+    }
+    if !problems.is_empty() {
+        problems.hints.extend(file_warnings);
     }
     problems.or(suite)
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Suite, SuiteMetric, Test};
+use super::{Suite, SuiteMetric};
 use crate::case::Case;
-use crate::error::{Place, Problem};
+use crate::error::Problem;
 use crate::gate::Policy;
 use crate::metric::Role;
 use crate::stats::binomial_at_most;
@@ -16,11 +16,7 @@ pub(crate) fn smells(suite: &Suite) -> Vec<Problem> {
         .iter()
         .filter(|declared| declared.is_gated)
         .filter_map(|declared| too_few_cases(suite, declared));
-    repeated_questions(&suite.cases)
-        .into_iter()
-        .chain(too_small)
-        .chain(gates_nothing(suite))
-        .collect()
+    repeated_questions(&suite.cases).into_iter().chain(too_small).collect()
 }
 
 fn repeated_questions(cases: &[Case]) -> Option<Problem> {
@@ -76,11 +72,4 @@ fn too_few_cases(suite: &Suite, declared: &SuiteMetric) -> Option<Problem> {
 fn holds_after_one_loss(cases: usize, policy: &Policy) -> bool {
     let tolerated = (policy.margin.0 * cases as i64 / crate::stats::Fixed::ONE.0) as usize;
     binomial_at_most(tolerated, cases, 1.0 / cases as f64) >= policy.confidence.get()
-}
-
-fn gates_nothing(suite: &Suite) -> Option<Problem> {
-    (suite.tests() == [Test::Run]).then(|| {
-        Problem::at(&Place::file(&suite.found.path), "no score can fail this suite")
-            .help("give a metric a threshold, or switch `regression` on")
-    })
 }

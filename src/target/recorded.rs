@@ -110,7 +110,11 @@ impl Target for Recorded {
         self.replies.replies().any(|reply| match part {
             Part::Output => reply.output.is_some(),
             Part::ContextTexts => reply.contexts.iter().any(|context| context.text.is_some()),
-            Part::ContextIds => !reply.contexts.is_empty(),
+            // A plain string may be an id, unless it is a passage.
+            Part::ContextIds => reply.contexts.iter().any(|context| {
+                context.id.is_some()
+                    || context.text().is_some_and(|text| !text.contains(char::is_whitespace))
+            }),
             Part::Stage(name) => reply.stages.iter().any(|(stage, _)| stage == name),
         })
     }

@@ -33,7 +33,11 @@ fn a_row_without_a_needed_field_is_never_skipped() {
 
 #[test]
 fn a_misspelt_column_is_pointed_out() {
-    run("d.csv", "input,expcted,output\nq,a,a\n").exits(2).says("d.csv:2").says("no `expected`");
+    run("d.csv", "input,expcted,output\nq,a,a\n")
+        .exits(2)
+        .says("d.csv:2")
+        .says("no `expected`")
+        .says("did you mean `expected`?");
     run("d.csv", "input,expected,output,must_pas\nq,a,b,1\n")
         .exits(0)
         .says("did you mean `must_pass`?");

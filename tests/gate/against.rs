@@ -51,6 +51,7 @@ fn a_branch_cannot_accept_its_own_regression() {
         ran.exits(1).says("evalgate-accept").failed(),
         ["s::regression::exact_match", "s::regression::token_f1"]
     );
+    assert_eq!(ran.suite()["against"], "main");
     project.evalgate(&["run", "--accept", "--against", "main"]).exits(1);
     Ran::of(
         project
@@ -138,7 +139,11 @@ fn a_branch_that_only_adds_passes_once_it_has_accepted_the_additions() {
         .set_cases(cases(110, 0))
         .write("evals/s.yaml", SUITE.replace("token_f1: ", "token_f1: , guarded_f1: 0.9"))
         .write("evals/u.yaml", SUITE);
-    project.evalgate(&["run", "--against", "main"]).exits(1).says("10 cases added");
+    project
+        .evalgate(&["run", "--against", "main"])
+        .exits(1)
+        .says("10 cases added")
+        .never_says("maintainer");
     let ran = project.approve_itself();
     assert_eq!(ran.exits(0).metric("guarded_f1")["regression"]["paired"], json!(110));
 }
@@ -170,4 +175,45 @@ fn a_ref_that_cannot_be_found_is_never_taken_for_an_empty_one() {
         .evalgate(&["run", "--against", "main"])
         .exits(2)
         .says("not a git checkout");
+}
+
+#[test]
+fn the_snapshot_that_a_branch_would_merge_has_to_be_sound_too() {
+    let project = Project::branch();
+    let against_main = || project.evalgate(&["run", "--format", "json", "--against", "main"]);
+    project.set_cases(cases(100, 30)).run_and_accept().exits(0);
+    project.set_cases(cases(100, 0));
+    assert_eq!(
+        against_main().says("its committed baseline went from 1.000 to 0.700").failed(),
+        ["s::snapshot"]
+    );
+    project.write(SNAPSHOT, "<<<<<<< x");
+    assert_eq!(against_main().says("merge-conflict").failed(), ["s::snapshot"]);
+    project.git(&["rm", "-qf", SNAPSHOT]);
+    assert_eq!(against_main().says("there is no baseline").failed(), ["s::snapshot"]);
+    project.evalgate(&["accept"]).exits(0);
+    against_main().exits(0);
+}
+
+#[test]
+fn another_ending_does_not_make_a_new_suite() {
+    let project = Project::branch();
+    let ran = project
+        .git(&["mv", "evals/s.yaml", "evals/s.eval.yaml"])
+        .set_cases(cases(100, 8))
+        .approve_itself();
+    assert_eq!(ran.verdict("exact_match"), "regressed");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_is_followed_into_the_ref() {
+    let project = Project::branch();
+    project.git(&["mv", "evals", "real"]);
+    std::os::unix::fs::symlink("real", project.path("evals")).unwrap();
+    project.commit().git(&["branch", "-f", "main"]);
+    assert_eq!(
+        project.set_cases(cases(100, 8)).approve_itself().verdict("exact_match"),
+        "regressed"
+    );
 }

@@ -85,3 +85,10 @@ fn wrong_usage_exits_2() {
     project.evalgate(&["run", "--shard", "1/2"]).exits(2).says("go together");
     project.evalgate(&["run", "--shard", "0/2", "--out", "x"]).exits(2).says("I from 1 to N");
 }
+
+#[test]
+fn namesakes_in_different_folders_go_by_their_paths() {
+    let project = Project::new();
+    project.write("evals/a/faq.yaml", SOUND).write("evals/b/faq.yaml", SOUND);
+    assert_eq!(names(&project, &["evals/a", "evals/b/faq.yaml"]), ["evals/a/faq", "evals/b/faq"]);
+}

@@ -80,3 +80,37 @@ fn recorded_replies_are_found_by_id_or_else_by_input() {
     project.write_rows("evals/replies.jsonl", [json!({"id": "q-7", "output": "x"})]);
     project.run().exits(1).says("replies have ids like `q-7`, and cases like `7`");
 }
+
+#[test]
+fn a_failed_run_leaves_no_earlier_proposal_to_accept() {
+    let project = Project::accepted(SUITE, cases(100, 0));
+    project.set_cases(cases(100, 50)).run().exits(1);
+    project.set_cases(with_errors(100, 1)).run().exits(1);
+    assert!(!project.has(PROPOSAL));
+}
+
+#[test]
+fn a_rival_that_errors_or_gives_nothing_is_pointed_out() {
+    let project = Project::with_suite(&format!(
+        "{SUITE}regression: off\nbeat: {{recorded: rival.jsonl}}\nrun: {{max_errors: 24}}"
+    ));
+    project
+        .set_cases(cases(30, 0))
+        .write_rows("evals/rival.jsonl", cases(6, 6))
+        .run()
+        .says("the rival errored on 24 cases");
+    project
+        .write_rows("evals/rival.jsonl", cases(30, 30))
+        .run()
+        .says("the rival scores 0 on `exact_match`");
+}
+
+#[cfg(unix)]
+#[test]
+fn calls_that_all_fail_have_no_latency() {
+    let suite = "target: {command: ['false']}\nmetrics: {latency_p95: 60}\nrun: {max_errors: 5}\ncases: [{input: a}]";
+    assert_eq!(
+        Project::with_suite(suite).run().says("no call was answered").failed(),
+        ["s::threshold::latency_p95"]
+    );
+}

@@ -37,6 +37,7 @@ fn settings_that_make_no_sense_do_not_load() {
     let refusals = [
         ("metrics: [exact_match]\nmetrics: [token_f1]", "`metrics` is given twice"),
         ("metrics: [exact_match, exact_match]", "`exact_match` is given twice"),
+        ("metrics: {max_words: 50}", "write it like `max_words: {value: …}`"),
         ("metrics: [exact_mtach]", "did you mean `exact_match`?"),
         ("metrics: {token_f1: {min: 0.9, max: 0.1}}", "`min` is above `max`"),
         ("metrics: [token_f1]\nnormalise: none\nnormalize: squad", "are the same key"),
@@ -151,4 +152,25 @@ fn cases_that_share_an_input_are_told_apart_by_what_they_expect() {
         .run_and_accept()
         .exits(0)
         .says("only their order tells them apart");
+}
+
+#[test]
+fn a_run_warns_of_what_gates_less_than_it_seems_to() {
+    let weak = [
+        ("metrics: [exact_match]\nregression: off", "no score can fail this suite"),
+        ("metrics: {exact_match: {regression: off}}", "no score can fail this suite"),
+        ("metrics: {regex: {value: sorry, max: 0.1}}", "use `negate: true` with a `min`"),
+        ("metrics: {exact_match: {tags: [t, tpyo]}}", "the tag `tpyo`, which no case has"),
+    ];
+    for (rest, warning) in weak {
+        Project::with_suite(&with_a_case(rest).replace("id: one", "tags: t"))
+            .run_and_accept()
+            .exits(0)
+            .says(warning);
+    }
+    let project = Project::with_suite("metrics: [exact_match]\ndataset: d.csv");
+    project
+        .write("evals/d.csv", "input,expected,output\nq,\"[5, 6]\",5\n")
+        .run()
+        .says("read as several answers");
 }

@@ -54,8 +54,13 @@ fn flags_select_tests_as_in_libtest_and_only_their_suites_are_called() {
 #[ignore = "builds a crate"]
 fn a_filter_does_not_hide_a_suite_that_failed_to_load() {
     let project = Project::with_suite("live: true\nmetrcs: [token_f1]");
-    for arguments in [&["regression"][..], &["s::snapshot"], &["--exact", "s::run"], &["--ignored"]]
-    {
+    for arguments in [
+        &["regression"][..],
+        &["token_f1"],
+        &["s::snapshot"],
+        &["--exact", "s::run"],
+        &["--ignored"],
+    ] {
         Ran::of(&mut project.harness(arguments)).exits(101).says("did you mean `metrics`?");
     }
     Ran::of(&mut project.harness(&["some_unit_test"])).exits(0);

@@ -118,3 +118,25 @@ fn a_run_that_failed_on_errors_resumes_with_those_calls_alone() {
     project.evalgate(&["run", "--resume"]).exits(0);
     assert_eq!(server.count(), 12);
 }
+
+#[test]
+fn a_suite_that_had_finished_before_the_kill_is_not_paid_for_again() {
+    let stalls = Arc::new(AtomicBool::new(true));
+    let stalling = Arc::clone(&stalls);
+    let (first, second) = (
+        Server::new(|asked| Response::ok(asked.number())),
+        Server::new(move |asked| {
+            wait_until("the stall ends", || !stalling.load(SeqCst));
+            Response::ok(asked.number())
+        }),
+    );
+    let project = numbered(&first.target(), 3);
+    project.write("evals/t.yaml", project.read("evals/s.yaml").replace(&first.url, &second.url));
+    let mut run = project.binary().arg("run").stdout(Stdio::null()).spawn().unwrap();
+    wait_until("the second suite waits", || first.count() == 3 && second.count() == 3);
+    run.kill().unwrap();
+    run.wait().unwrap();
+    stalls.store(false, SeqCst);
+    project.evalgate(&["run", "--resume"]).exits(0);
+    assert_eq!(first.count(), 3);
+}

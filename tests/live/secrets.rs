@@ -47,7 +47,7 @@ fn an_echoed_key_reaches_no_report_snapshot_journal_or_shard() {
     let run = |arguments: &[&str]| {
         Ran::of(project.binary().arg("run").args(arguments).env("TEST_KEY", KEY))
     };
-    for format in ["text", "json"] {
+    for format in ["text", "json", "markdown", "junit", "html"] {
         run(&["--accept", "--cases", "--format", format]).exits(0).never_says(DIGITS);
     }
     let ran = run(&["--cases", "--format", "json"]);

@@ -142,5 +142,5 @@ fn a_metric_of_the_output_is_never_green() {
         "{target: {bm25: {corpus: data/c.csv}}, metrics: {exact_match: 0}, regression: off, cases: [{input: a, expected: b}]}",
     );
     let ran = project.write("evals/data/c.csv", CORPUS).run();
-    assert_ne!(ran.says("exact_match").says("no output").code, 0);
+    ran.exits(2).says("`exact_match` reads an output, which this target does not give");
 }

@@ -42,7 +42,7 @@ fn each_members_ranking_is_a_stage() {
     ran.exits(0);
     assert_eq!(["sparse", "stored", "recall@5"].map(|name| ran.value(name)), [0.75, 0.25, 1.0]);
     let unknown = fusing(json!(["d"]), "metrics: {mrr: {stage: dense, min: 0}}").run();
-    assert_ne!(unknown.says("no stage `dense`").code, 0);
+    unknown.exits(2).says("reads the stage `dense`, which this target does not give");
 }
 
 #[test]
@@ -59,7 +59,11 @@ cases: [{input: tea, relevant: b}]",
 
 #[test]
 fn a_members_fault_is_the_cases_error() {
-    let ran = fusing(json!(["A passage, not an id."]), "metrics: {mrr: 0}").run();
+    fusing(json!(["A passage, not an id."]), "metrics: {mrr: 0}")
+        .run()
+        .exits(2)
+        .says("ranks no documents");
+    let ran = fusing(json!(["d", "A passage, not an id."]), "metrics: {mrr: 0}").run();
     assert_eq!(ran.exits(1).says("`recorded` in `rrf`").value("mrr"), 0.0);
     assert!(ran.failed().contains(&"s::run"));
 }

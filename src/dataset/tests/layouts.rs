@@ -53,7 +53,7 @@ fn squad_gives_questions_or_paragraphs() {
         r#"{"cluster":"p001","id":"a","input":"q","expected":["t"],"relevant":"p001"}"#,
         r#"{"cluster":"p001","id":"b","input":"r","expected":[],"relevant":"p001"}"#,
     ]);
-    let passage = |id, text| format!(r#"{{"id":"p00{id}","text":"{text}","title":"T"}}"#);
+    let passage = |id, text| format!(r#"{{"id":"p00{id}","text":"{text}"}}"#);
     folder.read("[s.json, s.json]", Rows::Corpus).gives(&[
         &passage(0, "one"),
         &passage(1, "two"),

@@ -41,7 +41,7 @@ impl Folder {
         let shown = |mut problems: Vec<Problem>| {
             quote_lines(&mut problems);
             let folder = crate::error::portable(self.0.path()) + "/";
-            Problems { kept: problems, dropped: 0 }.to_string().replace(&folder, "")
+            Problems { kept: problems, ..Problems::default() }.to_string().replace(&folder, "")
         };
         let (warnings, errors) = match read {
             Ok(warnings) => (shown(warnings), String::new()),

@@ -1,7 +1,9 @@
 //! The JSON in a text.
 
+use serde::de::IgnoredAny;
+
 use crate::document::{Node, json};
-use crate::error::Place;
+use crate::error::{Place, Problem, Problems};
 use crate::metric::excerpt::excerpt;
 
 /// An output that loops can have half a million parts in a megabyte, and would take seconds.
@@ -20,16 +22,22 @@ pub(super) fn parse(text: &str) -> Result<Node, String> {
             "has more than {MOST_PARTS} commas and brackets, too many to read as JSON"
         ));
     }
-    let origin = Place::file("");
-    json::parse(text, &origin)
-        .or_else(|problems| json::parse(only_code_block(text).ok_or(problems)?, &origin))
-        .map_err(|problems| {
+    strictly(text).or_else(|problems| strictly(only_code_block(text).ok_or(problems)?)).map_err(
+        |problems| {
             let said = problems.kept.first().map_or("", |problem| &problem.message);
             match said.split_once(", first at") {
                 Some((repeated_key, _)) => format!("is ambiguous JSON: {}", excerpt(repeated_key)),
                 None => format!("is not JSON: {}", said.trim_start_matches("not valid JSON: ")),
             }
-        })
+        },
+    )
+}
+
+/// The reader of datasets forgives `NaN` and raw tabs, which the program that gets this output would not.
+fn strictly(text: &str) -> Result<Node, Problems> {
+    let node = json::parse(text, &Place::file(""))?;
+    serde_json::from_str::<IgnoredAny>(text).map_err(|error| Problem::new(error.to_string()))?;
+    Ok(node)
 }
 
 /// From the first fence to the last. Of two blocks either could be a draft, and this is then not JSON.

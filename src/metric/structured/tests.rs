@@ -104,9 +104,14 @@ fn values_differ_in_all_but_case_spaces_and_the_spelling_of_a_number() {
 
 #[test]
 fn what_is_not_json_scores_0_even_when_nothing_is_expected() {
-    for output in
-        ["Oslo is a city.", "", "[{", "```\n[]\n```\nor\n```\n[]\n```", r#"{"a": 1, "a": 2}"#]
-    {
+    for output in [
+        "Oslo is a city.",
+        "",
+        "[{",
+        "```\n[]\n```\nor\n```\n[]\n```",
+        r#"{"a": 1, "a": 2}"#,
+        r#"{"a": NaN}"#,
+    ] {
         assert_eq!(counts("entity_f1", output, OSLO), [0, 0, 1]);
         assert_eq!(counts("slot_f1", output, ""), [0, 1, 0]);
         assert!(scored("slot_f1", output, "").note.unwrap().contains("JSON"));

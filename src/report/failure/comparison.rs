@@ -47,7 +47,7 @@ impl<'a> Failure<'a> {
             ],
             Unpaired::NoCase => vec![
                 headline("has no case to pair with the baseline"),
-                "each of its cases is new, was edited, or errored in the baseline".into(),
+                "each of its cases is new, was edited, or errored in the baseline; record a run without errors".into(),
             ],
         }
     }
@@ -100,11 +100,9 @@ impl<'a> Failure<'a> {
         if *verdict != Verdict::Regressed && !judgement.is_surely_past_the_margin() {
             lines.extend(self.what_would_settle(judgement));
         }
-        if *verdict != Verdict::Improved
-            && cases.better > 0
-            && cases.worse > 0
+        if *verdict == Verdict::Inconclusive
             && self.measured.repeats == 1
-            && *verdict == Verdict::Inconclusive
+            && !judgement.is_surely_past_the_margin()
         {
             lines.push("if the system samples, start from `run: {repeats: 3}` and `regression: {min_drop: 0.02}`".into());
         }
@@ -125,10 +123,14 @@ impl<'a> Failure<'a> {
                 )
             });
         };
+        let cases_alone = format!("about {} would settle it", counted(cases, "case"));
+        // No number of repeats makes a fifth case.
+        if judgement.comparison.clusters.total < FEWEST_CHANGES {
+            return Some(format!("{cases_alone}{otherwise}"));
+        }
         let repeats = (self.measured.repeats * cases).div_ceil(judgement.comparison.cases.total);
         Some(format!(
-            "about {} would settle it, or {repeats} repeats if the noise is from sampling{otherwise}",
-            counted(cases, "case")
+            "{cases_alone}, or {repeats} repeats if the noise is from sampling{otherwise}"
         ))
     }
 

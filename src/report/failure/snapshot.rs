@@ -13,7 +13,11 @@ use crate::text::{counted, plain};
 impl Failure<'_> {
     pub(super) fn snapshot(self) -> Option<Vec<String>> {
         let baseline = self.measured.baseline.as_ref()?;
-        let on_ref = baseline.against.as_ref().map_or(String::new(), |name| format!(" on {name}"));
+        let on_ref = baseline
+            .against
+            .as_ref()
+            .filter(|_| baseline.changes.is_ok())
+            .map_or(String::new(), |name| format!(" on {name}"));
         let file = plain(&format!("{}{on_ref}", baseline.file));
         let (mut lines, condition) = match &baseline.changes {
             Err(NoBaseline::Missing) => (
@@ -101,7 +105,21 @@ impl Failure<'_> {
                 Some(problems::errors(&Problems::from(problem.clone()), self.paint))
             }
         };
-        let overrule = (!baseline.is_own()).then(|| {
+        // What a branch only adds, it may accept by itself.
+        let takes_away = |changes: &Changes| {
+            changes.take_something_away()
+                || (baseline.is_exact && !changes.rescored_cases.is_empty())
+        };
+        let is_worse = self
+            .measured
+            .metrics
+            .iter()
+            .filter_map(|metric| metric.judgement())
+            .any(|judgement| !judgement.passes());
+        let is_disputed = is_worse
+            || !baseline.loosened.is_empty()
+            || baseline.changes.as_ref().is_ok_and(takes_away);
+        let overrule = (is_disputed && !baseline.is_own()).then(|| {
             let name = baseline.against.as_deref().map_or("its base".into(), plain);
             format!("If this branch is behind {name}, merge that first. A branch cannot approve its own change: {HOW_TO_OVERRULE}.")
         });

@@ -64,14 +64,38 @@ impl Journal {
         }
     }
 
-    /// Leaves alone a journal that another run is writing.
     pub fn remove(job: &Job<'_>, shard: Option<Shard>) {
-        let path = path(job, shard);
-        if let Ok(file) = File::open(&path)
-            && !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
-        {
-            let _ = fs::remove_file(&path);
-        }
+        remove(&path(job, shard));
+    }
+}
+
+/// The journals of the suites that are done. They go when the whole run ends, and this is dropped,
+/// so that a kill in a later suite does not lose the replies of an earlier one.
+#[derive(Debug, Default)]
+pub(crate) struct Finished(Mutex<Vec<PathBuf>>);
+
+impl Finished {
+    pub fn add(&self, job: &Job<'_>) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(path(job, None));
+    }
+}
+
+impl Drop for Finished {
+    fn drop(&mut self) {
+        self.0
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .for_each(|path| remove(path));
+    }
+}
+
+/// Leaves alone a journal that another run is writing.
+fn remove(path: &Path) {
+    if let Ok(file) = File::open(path)
+        && !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
+    {
+        let _ = fs::remove_file(path);
     }
 }
 

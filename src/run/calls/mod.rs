@@ -8,6 +8,8 @@ mod shard;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use journal::Finished;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -129,11 +131,6 @@ pub(crate) fn collect_shard(
         Journal::remove(job, Some(shard));
     }
     Ok(count)
-}
-
-/// Drops the journal of a job whose run has been judged and need not be resumed.
-pub(crate) fn forget(job: &Job<'_>) {
-    Journal::remove(job, None);
 }
 
 /// Answers all of a job's calls, or those of one shard.

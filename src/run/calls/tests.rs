@@ -110,7 +110,7 @@ fn a_panic_or_a_hang_costs_only_its_own_call() {
     assert_eq!(replies[1], Err("the target panicked: boom".into()));
     assert_eq!(replies[2], Err("timed out after 0.3 s (`timeout`)".into()));
     // The abandoned thread does not keep the journal locked.
-    forget(&suite.job());
+    Finished::default().add(&suite.job());
     assert_eq!(suite.scratch.path().read_dir().unwrap().count(), 0);
 }
 

@@ -11,7 +11,9 @@ use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
 use crate::gate::{Policy, Regression};
 use crate::metric::{Built, Declaration, GaugeKind, OwnMetrics, ReadingOptions, Role};
-use crate::setting::{Located, OneOrMany, Schema, Section, Setting, Share, check_keys, section};
+use crate::setting::{
+    Key, Located, OneOrMany, Schema, Section, Setting, Share, check_keys, section,
+};
 use crate::stats::Fixed;
 
 /// Each metric's name with its options: a map, null, or a lone threshold.
@@ -134,6 +136,7 @@ impl Builder<'_> {
     }
 
     fn metric(&self, entry: &Entry, named: Named) -> Result<SuiteMetric, Problems> {
+        check_shorthand(entry, named.resolved.options())?;
         let options = with_threshold_as("min", entry)?;
         let mut problems = Problems::default();
         problems.keep(check_keys(
@@ -247,6 +250,24 @@ fn gauge(entry: &Entry, kind: &GaugeKind) -> Result<SuiteGauge, Problems> {
         tags: SharedKeys::read_keys(&options)?.tags.0,
         place: entry.place.clone(),
     })
+}
+
+/// `max_words: 50` and `contains: port` mean the metric's own option, not a threshold.
+fn check_shorthand(entry: &Entry, options: &[&[Key]]) -> Result<(), Problem> {
+    let own = options
+        .iter()
+        .copied()
+        .flatten()
+        .map(|key| key.names[0])
+        .find(|name| ["value", "argv", "rubric"].contains(name));
+    let is_bare = matches!(entry.node.value, Value::Scalar(..) | Value::List(_));
+    match own.filter(|_| is_bare && Share::read(&entry.node).is_err()) {
+        Some(key) => Err(entry
+            .node
+            .mismatch("options, or a threshold from 0 to 1")
+            .help(format!("write it like `{}: {{{key}: …}}`", entry.key))),
+        None => Ok(()),
+    }
 }
 
 /// `token_f1: 0.7` as `token_f1: {min: 0.7}`.

@@ -39,6 +39,8 @@ pub(crate) struct Declaration<'a> {
     pub folder: &'a Path,
     /// How often each case is asked.
     pub repeats: usize,
+    /// The top of the suite, for a metric that reads its `judge` and `run`.
+    pub suite: &'a Node,
     /// Builds another metric, as the suite declares it or else with its defaults.
     pub build_named: &'a dyn Fn(&Located<String>) -> Built,
 }

@@ -26,6 +26,7 @@ pub fn try_metric(name: &str, options: &str) -> Result<Box<dyn Metric>, Problems
         defaults: &defaults,
         folder: Path::new("."),
         repeats: 1,
+        suite: &node(""),
         build_named,
     })
 }

@@ -3,6 +3,7 @@
 use super::outcome::{Measured, MetricOutcome, Uniform};
 use crate::error::{Problem, listed};
 use crate::gate::{FEWEST_CLUSTERS, Verdict};
+use crate::scorer::judged;
 use crate::stats::Fixed;
 use crate::text::counted;
 
@@ -10,7 +11,7 @@ pub(super) fn of(measured: &Measured, has_contexts: bool) -> Vec<Problem> {
     let mut warnings: Vec<Problem> = measured
         .metrics
         .iter()
-        .flat_map(|metric| [excused(metric), uncorrelated(metric)])
+        .flat_map(|metric| [excused(metric), uncorrelated(metric), uncalibrated(metric)])
         .flatten()
         .collect();
     warnings.extend(
@@ -61,6 +62,17 @@ fn excused(metric: &MetricOutcome) -> Option<Problem> {
 fn uncorrelated(metric: &MetricOutcome) -> Option<Problem> {
     let agreement = metric.agreement.as_ref().filter(|agreement| agreement.min.is_none())?;
     Some(agreement.spearman.err()?.explain(&metric.name))
+}
+
+fn uncalibrated(metric: &MetricOutcome) -> Option<Problem> {
+    let is_trusted = metric.estimate.is_some() && judged::is_by_judge(&metric.signature);
+    (is_trusted && metric.agreement.is_none()).then(|| {
+        let message = format!(
+            "`{}` is uncalibrated: nothing shows that its judge agrees with people",
+            metric.name
+        );
+        Problem::new(message).help("label some outputs under `calibration`")
+    })
 }
 
 impl Uniform {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{SnapshotRule, Suite, SuiteMetric, Test, is_tagged};
+use super::{Labelled, SnapshotRule, Suite, SuiteMetric, Test, is_tagged};
 use crate::case::{Case, Part};
 use crate::error::{Place, Problem, Problems, listed};
 use crate::metric::{Admission, Role, Unfit};
@@ -245,7 +245,8 @@ fn check_trials(suite: &Suite, file: &Place, problems: &mut Problems) {
             Some(_) => {}
         }
     }
-    if !suite.calibration.is_empty() && suite.calibrated().next().is_none() {
+    check_labelled_rows(suite, problems);
+    if !suite.calibration.is_empty() && suite.calibrated().next().is_none() && problems.is_empty() {
         problems.push(none_compares("calibration"));
     }
     for (index, declared) in
@@ -258,6 +259,23 @@ fn check_trials(suite: &Suite, file: &Place, problems: &mut Problems) {
             );
             problems
                 .push(Problem::at(&declared.place, message).help("add them under `calibration`"));
+        }
+    }
+}
+
+/// A row that lacks a field would drop out of a metric's agreement unseen. Rows that are meant for
+/// other metrics lack it all, which is no fault.
+fn check_labelled_rows(suite: &Suite, problems: &mut Problems) {
+    let calibrated: Vec<_> = suite.calibrated().map(|(_, declared)| declared).collect();
+    let meant = if calibrated.is_empty() { suite.metrics.iter().collect() } else { calibrated };
+    for field in ["expected", "input"] {
+        let lack = Err(Unfit::lacks(field));
+        for Labelled { case, .. } in &suite.calibration {
+            if let Some(declared) = meant.iter().find(|it| it.metric.admit(case) == lack) {
+                let message = format!("`{field}` is missing, and `{}` needs it", declared.name);
+                problems
+                    .push(Problem::at(&case.place, message).help("add it to this labelled row"));
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ use crate::document::Node;
 use crate::error::Problems;
 use crate::gate::Regression;
 use crate::metric::ReadingOptions;
+use crate::scorer::judged::JudgeSettings;
 use crate::setting::{Deferred, Key, Schema, Section, Setting, map_schema, section};
 use crate::target::{Declared, RunSettings};
 
@@ -43,6 +44,8 @@ section! {
         live: Option<Deferred<bool>>,
         /// How the calls are run.
         run: Option<Deferred<RunSettings>>,
+        /// The model that judged metrics ask, behind an OpenAI-compatible API.
+        judge: Option<Deferred<JudgeSettings>>,
     }
 }
 

@@ -71,6 +71,8 @@ fn read(found: &Found, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
         || RunSettings::read(&Node { value: Value::Null, place: root.place.clone() }),
         Ok,
     )?;
+    // Its faults are reported even if no metric uses it.
+    reader.get(&keys.judge);
     let regression = reader.get(&keys.regression);
     let snapshot = reader.snapshot_rule(&keys, regression.as_ref());
     let list = reader.get(&keys.metrics).unwrap_or(MetricList(Vec::new()));
@@ -81,6 +83,7 @@ fn read(found: &Found, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
         regression: regression.as_ref(),
         folder,
         repeats: if is_run_unsound { usize::MAX } else { run.repeats.0 },
+        suite: root,
         assumes_own: matches!(registry, Registry::Unknown)
             && root.get("target").is_some_and(|target| target.get("function").is_some()),
     };

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Suite, SuiteMetric};
+use super::{Labelled, Suite, SuiteMetric};
 use crate::case::Case;
-use crate::metric::{Admission, Role};
+use crate::metric::{Admission, Metric, Role};
+use crate::scorer::judged;
 use crate::text::plain;
 
 /// One test of a suite. The text is a metric's name, or a case's id.
@@ -109,22 +110,27 @@ impl Suite {
         self.metrics.iter().enumerate().filter(move |(_, declared)| is_contested(declared))
     }
 
+    /// The metrics, with their index, that compare answers and can score a minimal pair.
     pub fn tried_on_pairs(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
-        self.comparing(self.minimal_pairs.iter().map(|pair| &pair.case))
-    }
-
-    pub fn calibrated(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
-        self.comparing(self.calibration.iter().map(|labelled| &labelled.case))
-    }
-
-    /// The metrics, with their index, that compare answers and can score any of `rows`.
-    fn comparing<'a>(
-        &'a self,
-        rows: impl Iterator<Item = &'a Case> + Clone,
-    ) -> impl Iterator<Item = (usize, &'a SuiteMetric)> {
-        self.metrics.iter().enumerate().filter(move |(_, SuiteMetric { metric, .. })| {
+        self.metrics.iter().enumerate().filter(|(_, SuiteMetric { metric, .. })| {
             metric.role() == Role::Answer
-                && rows.clone().any(|row| metric.admit(row) == Ok(Admission::Scored))
+                && self.minimal_pairs.iter().any(|pair| admits(metric.as_ref(), &pair.case))
         })
     }
+
+    /// The metrics, with their index, that labels can test and that can score a labelled row.
+    pub fn calibrated(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
+        self.metrics.iter().enumerate().filter(|(_, SuiteMetric { metric, kind, .. })| {
+            let can_score = |row: &Labelled| {
+                admits(metric.as_ref(), &row.case)
+                    && !(judged::needs_contexts(kind) && row.reply.contexts.is_empty())
+            };
+            (metric.role() == Role::Answer || judged::takes_labels(kind))
+                && self.calibration.iter().any(can_score)
+        })
+    }
+}
+
+fn admits(metric: &dyn Metric, case: &Case) -> bool {
+    metric.admit(case) == Ok(Admission::Scored)
 }

@@ -35,7 +35,7 @@ impl Setting for MinimalPair {
                 .help("write all three")
                 .into());
         }
-        let case = trial_case(None, Expected::new(vec![reference]), &node.place);
+        let case = trial_case(None, Some(Expected::new(vec![reference])), &node.place);
         Ok(Self { case, paraphrase: Reply::new(paraphrase), flipped: Reply::new(flipped) })
     }
 
@@ -54,8 +54,8 @@ pub(crate) struct Labelled {
 
 section! {
     struct LabelledKeys {
-        /// One answer, or a list of acceptable ones.
-        expected: Expected,
+        /// One answer, or a list of acceptable ones, for metrics that compare answers.
+        expected: Option<Expected>,
         /// The output that was judged.
         output: String,
         /// The person's verdict: yes or no, or a number where higher is better.
@@ -99,9 +99,9 @@ impl Setting for Labelled {
     }
 }
 
-fn trial_case(input: Option<Input>, expected: Expected, place: &Place) -> Case {
+fn trial_case(input: Option<Input>, expected: Option<Expected>, place: &Place) -> Case {
     let input = input.unwrap_or(Input::Text(String::new()));
-    Case { expected: Some(expected), ..Case::new(place.to_string(), input, place.clone()) }
+    Case { expected, ..Case::new(place.to_string(), input, place.clone()) }
 }
 
 /// Rows written in the suite, or the files that hold them.

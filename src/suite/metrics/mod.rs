@@ -11,6 +11,7 @@ use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
 use crate::gate::{Policy, Regression};
 use crate::metric::{Built, Declaration, GaugeKind, OwnMetrics, ReadingOptions, Role};
+use crate::scorer::judged;
 use crate::setting::{
     Key, Located, OneOrMany, Schema, Section, Setting, Share, check_keys, section,
 };
@@ -105,6 +106,7 @@ pub(super) struct Builder<'a> {
     pub regression: Option<&'a Regression>,
     pub folder: &'a Path,
     pub repeats: usize,
+    pub suite: &'a Node,
     /// Takes an unknown name for one that a harness registers, as `evalgate check` cannot know.
     pub assumes_own: bool,
 }
@@ -171,7 +173,8 @@ impl Builder<'_> {
                     .help("remove that, and switch it off for the other metrics"),
             );
         }
-        if let Some(given) = keys.min_agreement.as_ref().filter(|_| metric.role() != Role::Answer) {
+        let takes_labels = metric.role() == Role::Answer || judged::takes_labels(&named.kind);
+        if let Some(given) = keys.min_agreement.as_ref().filter(|_| !takes_labels) {
             let message = format!(
                 "`{}` does not compare an output with an expected answer, so it cannot be calibrated",
                 entry.key
@@ -200,7 +203,7 @@ impl Builder<'_> {
         node: &Node,
         build_named: &dyn Fn(&Located<String>) -> Built,
     ) -> Built {
-        let Self { defaults, folder, repeats, .. } = *self;
+        let Self { defaults, folder, repeats, suite, .. } = *self;
         match &named.resolved {
             Resolved::BuiltIn(kind) => (kind.build)(&Declaration {
                 node,
@@ -208,6 +211,7 @@ impl Builder<'_> {
                 defaults,
                 folder,
                 repeats,
+                suite,
                 build_named,
             }),
             Resolved::Own(own) => Ok(Box::new(own.clone())),

@@ -1,0 +1,114 @@
+//! Shares of statements that hold: the output's in the contexts, and the expected in the output.
+
+use super::judge::Judge;
+use super::question::{Question, instructions};
+use super::verdict::{Check, Checklist, Claims, one_line};
+use super::{FAITHFULNESS, Method, is_blank};
+use crate::case::{Case, Context, Part, Reply};
+use crate::metric::{Admission, Role, Score, Unfit, text_answers};
+
+pub(super) struct Faithfulness;
+
+const LIST_CLAIMS: &str = "List every claim of fact that the output of a system makes, true or \
+    not. Write each as one short sentence that can be understood alone, in the output's language. \
+    Use the input only to complete a short answer or to replace a pronoun. Greetings, questions, \
+    and saying that the answer is not known are no claims, so the list may be empty.";
+
+const CHECK_CLAIMS: &str = "Give one verdict for each numbered claim, in their order. It is true \
+    if the contexts state the claim or it plainly follows from them. It is false if they \
+    contradict it or do not settle it, whatever you know yourself.";
+
+impl Method for Faithfulness {
+    const NAME: &str = FAITHFULNESS;
+
+    fn instructions(&self) -> String {
+        instructions::<Claims>(LIST_CLAIMS) + &instructions::<Checklist>(CHECK_CLAIMS)
+    }
+
+    fn admit(&self, _: &Case) -> Result<Admission, Unfit> {
+        Ok(Admission::Scored)
+    }
+
+    fn role(&self) -> Role<'static> {
+        Role::Reads(Part::Output)
+    }
+
+    fn score(
+        &self,
+        judge: &Judge,
+        case: &Case,
+        reply: &Reply,
+        output: &str,
+    ) -> Result<Score, String> {
+        let contexts: Option<Vec<&str>> = reply.contexts.iter().map(Context::text).collect();
+        let contexts =
+            contexts.ok_or("a context has an id but no text; have the target return both")?;
+        if contexts.iter().all(|text| is_blank(text)) {
+            return Ok(Score::new(0).note("there are no contexts"));
+        }
+        // Without the contexts, so that the judge cannot list only what they support.
+        let listing = Question::new(LIST_CLAIMS).with_input(case).with("output", output);
+        let claims =
+            if is_blank(output) { Vec::new() } else { judge.ask(case, &listing, &Claims)? };
+        if claims.is_empty() {
+            return Ok(Score::new(0).note("the output makes no claim"));
+        }
+        let claims: Vec<&str> = claims.iter().map(String::as_str).collect();
+        let question = Question::new(CHECK_CLAIMS)
+            .with_each("context", contexts)
+            .with_each("claim", claims.iter().copied());
+        Ok(share(&claims, &judge.ask(case, &question, &Checklist(claims.len()))?, "supported"))
+    }
+}
+
+pub(super) struct NuggetRecall;
+
+const CHECK_FACTS: &str = "Give one verdict for each numbered fact, in their order. It is true if \
+    the output of a system states the fact, in any words. It is false if the output leaves it out, \
+    gives only a part of it, or contradicts it. The input, if there is one, is what the system was \
+    asked.";
+
+impl Method for NuggetRecall {
+    const NAME: &str = "nugget_recall";
+
+    fn instructions(&self) -> String {
+        instructions::<Checklist>(CHECK_FACTS)
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        let has_no_fact = text_answers(case.expected.as_ref())?.is_unanswerable();
+        Ok(if has_no_fact { Admission::LeftOut } else { Admission::Scored })
+    }
+
+    fn role(&self) -> Role<'static> {
+        Role::Answer
+    }
+
+    fn score(&self, judge: &Judge, case: &Case, _: &Reply, output: &str) -> Result<Score, String> {
+        if is_blank(output) {
+            return Ok(Score::new(0).note("the output is empty"));
+        }
+        let facts = text_answers(case.expected.as_ref())?.answers().iter().map(String::as_str);
+        let facts: Vec<&str> = facts.filter(|fact| !is_blank(fact)).collect();
+        let question = Question::new(CHECK_FACTS)
+            .with_input(case)
+            .with("output", output)
+            .with_each("fact", facts.iter().copied());
+        Ok(share(&facts, &judge.ask(case, &question, &Checklist(facts.len()))?, "covered"))
+    }
+}
+
+/// `checks` go with `statements`, of which there is at least one.
+fn share(statements: &[&str], checks: &[Check], what: &str) -> Score {
+    const MOST_NAMED: usize = 3;
+    let (all, held) = (checks.len(), checks.iter().filter(|check| check.holds).count());
+    let mut note = format!("{held} of {all} {what}");
+    let missed = statements.iter().zip(checks).filter(|(_, check)| !check.holds);
+    for (statement, Check { reason, .. }) in missed.take(MOST_NAMED) {
+        note += &format!("; not `{}`", one_line(statement, 80));
+        if !reason.is_empty() {
+            note += &format!(" ({})", one_line(reason, 200));
+        }
+    }
+    Score::new(held as f64 / all as f64).note(note)
+}

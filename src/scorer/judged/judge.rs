@@ -1,0 +1,133 @@
+//! Asking the judge: each question once, and none once it is plain that the judge is not working.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::link::{Link, locked};
+use super::question::Question;
+use super::settings::JudgeSettings;
+use super::verdict::Form;
+use crate::cache::{Cache, Key};
+use crate::case::Case;
+use crate::document::{Node, Value};
+use crate::error::{Problem, Problems};
+use crate::metric::Declaration;
+use crate::setting::Setting;
+use crate::target::{Nature, RunSettings};
+
+pub(super) struct Judge {
+    settings: JudgeSettings,
+    run: RunSettings,
+    link: Link,
+    /// With the judge's identity, from the start of the run.
+    cache: OnceLock<(Cache, String)>,
+    /// A lock for each question that is being asked.
+    asking: Mutex<HashMap<Key, Arc<Mutex<()>>>>,
+    /// By the form of the reply, since a judge may manage one and not another.
+    health: Mutex<HashMap<&'static str, Health>>,
+}
+
+#[derive(Default)]
+struct Health {
+    has_answered: bool,
+    failed_cases: HashSet<String>,
+    first_failure: Option<String>,
+}
+
+impl Judge {
+    pub fn declare(declaration: &Declaration<'_>) -> Result<Self, Problems> {
+        let place = &declaration.node.place;
+        let Some(settings) = declaration.suite.get("judge") else {
+            let mut help =
+                "add `judge: {base_url: http://localhost:11434/v1, model: NAME}` at the \
+                top of the suite; leave `base_url` out for OpenAI"
+                    .to_owned();
+            if !cfg!(feature = "http") {
+                help += ". This build of evalgate also lacks the `http` feature";
+            }
+            let message = "this metric asks a model, and the suite has no `judge`";
+            return Err(Problem::at(place, message).help(help).into());
+        };
+        let settings = JudgeSettings::read(settings)?;
+        let unset = Node { value: Value::Null, place: place.clone() };
+        let run = RunSettings::read(declaration.suite.get("run").unwrap_or(&unset))?;
+        Ok(Self {
+            link: Link::new(&settings, run.timeout(), run.retrier()),
+            settings,
+            run,
+            cache: OnceLock::new(),
+            asking: Mutex::default(),
+            health: Mutex::default(),
+        })
+    }
+
+    pub fn signature(&self, instructions: &str) -> String {
+        self.settings.signature(instructions)
+    }
+
+    pub fn at_once(&self) -> usize {
+        self.run.concurrency(Nature::External)
+    }
+
+    pub fn start(&self, scratch: &Path) -> Result<(), Problems> {
+        self.cache.get_or_init(|| (Cache::new(scratch, "judge"), self.settings.identity()));
+        self.link.check(&self.settings)
+    }
+
+    pub fn ask<F: Form>(
+        &self,
+        case: &Case,
+        question: &Question<'_>,
+        form: &F,
+    ) -> Result<F::Verdict, String> {
+        let (cache, identity) = self.cache.get().ok_or("the judge has not been started")?;
+        let (instructions, texts) = question.messages::<F>();
+        let system = self.settings.system_message(&instructions);
+        let user = self.settings.user_message(&texts);
+        let key = Key::of([identity, &system, &user]);
+        // Equal questions wait for one verdict, or this run could differ from the cached next.
+        let turn = self.turn(key);
+        let _turn = locked(&turn);
+        if let Some(verdict) = cache.get::<String>(key).and_then(|reply| form.read(&reply).ok()) {
+            return Ok(verdict);
+        }
+        self.check_health(F::KEY)?;
+        let completion = self.link.complete(&self.settings, &system, &user, &form.schema());
+        let verdict = completion.and_then(|completion| {
+            if completion.is_cut_short {
+                return Err("the judge stopped at the token limit; raise it in `params`".into());
+            }
+            form.read(&completion.text).inspect(|_| cache.put(key, &completion.text))
+        });
+        let mut health = locked(&self.health);
+        let health = health.entry(F::KEY).or_default();
+        match &verdict {
+            Ok(_) => health.has_answered = true,
+            Err(why) => {
+                health.failed_cases.insert(case.id.clone());
+                health.first_failure.get_or_insert_with(|| why.clone());
+            }
+        }
+        verdict
+    }
+
+    fn turn(&self, key: Key) -> Arc<Mutex<()>> {
+        let mut asking = locked(&self.asking);
+        asking.retain(|_, turn| Arc::strong_count(turn) > 1);
+        Arc::clone(asking.entry(key).or_default())
+    }
+
+    /// Gives up only past `max_errors`, where the run has failed whatever else the judge says.
+    fn check_health(&self, form: &str) -> Result<(), String> {
+        const SUSPICIOUS: usize = 8;
+        match locked(&self.health).get(form) {
+            Some(Health { has_answered: false, failed_cases, first_failure: Some(why) })
+                if failed_cases.len() >= SUSPICIOUS && failed_cases.len() > self.run.max_errors =>
+            {
+                Err(format!("not asked, as the judge has failed every call: {why}"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

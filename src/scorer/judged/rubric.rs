@@ -1,0 +1,177 @@
+//! Grades on a scale: by the user's rubric, and for relevance.
+
+use super::judge::Judge;
+use super::question::{Question, instructions};
+use super::verdict::{Grade, Scale};
+use super::{Method, is_blank};
+use crate::case::{Case, Context, Expected, Part, Reply};
+use crate::document::Node;
+use crate::error::{Problem, Problems};
+use crate::metric::{Admission, Role, Score, Unfit};
+use crate::setting::{OneOrMany, Schema, Setting, choice, section};
+
+section! {
+    pub(super) struct Rubric {
+        /// What makes an output good, and what each grade means.
+        rubric: Criteria,
+        /// The worst and the best grade, which become 0 and 1; `[1, 5]` if left out.
+        scale: Scale = Scale::USUAL,
+        /// What the judge sees beside the output. If left out, all three, where a case has them.
+        show: Option<OneOrMany<Shown>>,
+    }
+}
+
+pub(super) struct Criteria(String);
+
+impl Setting for Criteria {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        let text = String::read(node)?;
+        let problem = if is_blank(&text) {
+            Problem::at(&node.place, "the rubric is empty").help("say what makes an output good")
+        } else if ["{{input", "{{output", "{{expected", "{{context"]
+            .iter()
+            .any(|placeholder| text.replace("{{ ", "{{").contains(placeholder))
+        {
+            Problem::at(&node.place, "placeholders are not filled in a rubric").help(
+                "the judge is shown each case's texts, so write \"the input\" or \"the expected answer\"",
+            )
+        } else {
+            return Ok(Self(text.trim().into()));
+        };
+        Err(problem.into())
+    }
+
+    fn schema() -> Schema {
+        String::schema()
+    }
+}
+
+choice! {
+    pub(super) enum Shown {
+        Input = "input",
+        Expected = "expected",
+        Contexts = "contexts",
+    }
+}
+
+impl Rubric {
+    fn shows(&self, part: Shown) -> bool {
+        self.show.as_ref().is_none_or(|shown| shown.0.contains(&part))
+    }
+
+    fn task(&self) -> String {
+        let (Criteria(rubric), Scale { worst, best }) = (&self.rubric, self.scale);
+        format!(
+            "Grade the output of a system by the rubric below, with a whole number from {worst} \
+             (worst) to {best} (best). You may also be given the system's input, the contexts that \
+             it retrieved, and expected answers, any one of which is right. An empty expected \
+             answer means that the input has no answer. Length earns nothing by itself.\n\n\
+             Rubric:\n{rubric}"
+        )
+    }
+}
+
+impl Method for Rubric {
+    const NAME: &str = "judge";
+
+    fn options(&self) -> String {
+        let all = [Shown::Input, Shown::Expected, Shown::Contexts];
+        let shown: Vec<_> =
+            all.iter().filter(|&&part| self.shows(part)).map(Shown::to_string).collect();
+        let show = (shown.len() < all.len()).then(|| format!(" show=[{}]", shown.join(",")));
+        format!(" scale={}..{}{}", self.scale.worst, self.scale.best, show.unwrap_or_default())
+    }
+
+    fn instructions(&self) -> String {
+        instructions::<Scale>(&self.task())
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        if self.show.is_some() && self.shows(Shown::Expected) && case.expected.is_none() {
+            return Err(Unfit::lacks("expected"));
+        }
+        Ok(Admission::Scored)
+    }
+
+    fn role(&self) -> Role<'static> {
+        if self.shows(Shown::Expected) { Role::Answer } else { Role::Reads(Part::Output) }
+    }
+
+    fn is_binary(&self) -> bool {
+        self.scale.best - self.scale.worst == 1
+    }
+
+    fn score(
+        &self,
+        judge: &Judge,
+        case: &Case,
+        reply: &Reply,
+        output: &str,
+    ) -> Result<Score, String> {
+        let task = self.task();
+        let mut question = Question::new(&task);
+        if self.shows(Shown::Input) {
+            question = question.with_input(case);
+        }
+        if self.shows(Shown::Contexts) {
+            question =
+                question.with_each("context", reply.contexts.iter().filter_map(Context::text));
+        }
+        if self.shows(Shown::Expected) {
+            let answers = case.expected.iter().flat_map(Expected::answers);
+            question = question.with_each("expected", answers.map(String::as_str));
+        }
+        grade(judge, case, &question.with("output", output), self.scale)
+    }
+}
+
+pub(super) struct Relevance;
+
+const RELEVANCE: &str = "Grade how well the output of a system addresses its input. Whether the \
+    output is true does not matter here.\n\
+    5: it answers all that is asked, directly.\n\
+    4: it answers what is asked, with a small gap or with matter that was not asked for.\n\
+    3: it answers a part of what is asked.\n\
+    2: it is on the subject, but does not answer.\n\
+    1: it is on another subject, evades, or declines.";
+
+impl Method for Relevance {
+    const NAME: &str = "answer_relevance";
+
+    fn instructions(&self) -> String {
+        instructions::<Scale>(RELEVANCE)
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        if is_blank(case.input.text()) {
+            return Err(Unfit::lacks("input"));
+        }
+        // There, declining is right.
+        let is_unanswerable = case.expected.as_ref().is_some_and(Expected::is_unanswerable);
+        Ok(if is_unanswerable { Admission::LeftOut } else { Admission::Scored })
+    }
+
+    fn role(&self) -> Role<'static> {
+        Role::Reads(Part::Output)
+    }
+
+    fn score(&self, judge: &Judge, case: &Case, _: &Reply, output: &str) -> Result<Score, String> {
+        if is_blank(output) {
+            return Ok(Score::new(0).note("the output is empty"));
+        }
+        let question = Question::new(RELEVANCE).with_input(case).with("output", output);
+        grade(judge, case, &question, Scale::USUAL)
+    }
+}
+
+fn grade(
+    judge: &Judge,
+    case: &Case,
+    question: &Question<'_>,
+    scale: Scale,
+) -> Result<Score, String> {
+    let Grade { score, reason } = judge.ask(case, question, &scale)?;
+    let share = f64::from(score - scale.worst) / f64::from(scale.best - scale.worst);
+    let colon = if reason.is_empty() { "" } else { ": " };
+    Ok(Score::new(share).note(format!("{score} of {}{colon}{reason}", scale.best)))
+}

@@ -1,0 +1,95 @@
+//! The suite's `judge` key.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::client::chat::Endpoint;
+use crate::document::{Entry, Node, json};
+use crate::error::{Place, Problem, Problems};
+use crate::setting::{Key, Located, Schema, Section, Setting, check_keys, map_schema, section};
+
+const KEYS: &[&[Key]] = &[Endpoint::KEYS, Messages::KEYS];
+const REQUEST: &str = "{{input}}";
+
+section! {
+    struct Messages {
+        /// Words for the start of the system message, before each metric's instructions.
+        system: Option<String>,
+        /// The user's message, in which `{{input}}` is the texts to grade. If left out, those alone.
+        prompt: Option<Located<String>>,
+    }
+}
+
+/// A judge whose settings are valid.
+pub(crate) struct JudgeSettings {
+    pub(super) endpoint: Endpoint,
+    /// Sorted by name.
+    pub(super) params: Vec<Entry>,
+    pub(super) place: Place,
+    system: Option<String>,
+    prompt: String,
+}
+
+impl Setting for JudgeSettings {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        check_keys(node, KEYS)?;
+        let endpoint = Endpoint::read_keys(node)?;
+        endpoint.clone().settle()?;
+        let Messages { system, prompt } = Messages::read_keys(node)?;
+        if let Some(prompt) = prompt.as_ref().filter(|it| it.value.matches(REQUEST).count() != 1) {
+            let message = format!("the judge's `prompt` must hold `{REQUEST}` once");
+            return Err(Problem::at(&prompt.place, message)
+                .help("it stands for the texts to grade; say how to grade them in a `rubric`")
+                .into());
+        }
+        let mut params = node.get("params").map_or(&[][..], Node::entries).to_vec();
+        params.sort_by(|a, b| a.key.cmp(&b.key));
+        let prompt = prompt.map_or_else(|| REQUEST.into(), |prompt| prompt.value);
+        Ok(Self { endpoint, params, place: node.place.clone(), system, prompt })
+    }
+
+    fn schema() -> Schema {
+        map_schema(KEYS)
+    }
+}
+
+impl JudgeSettings {
+    pub(super) fn system_message(&self, instructions: &str) -> String {
+        self.system.as_ref().map_or_else(
+            || instructions.into(),
+            |system| format!("{}\n\n{instructions}", system.trim_end()),
+        )
+    }
+
+    pub(super) fn user_message(&self, texts: &str) -> String {
+        self.prompt.replacen(REQUEST, texts, 1)
+    }
+
+    /// Without the URL and the headers, which differ between machines and may hold a key.
+    pub(super) fn signature(&self, instructions: &str) -> String {
+        let digest = |text: &str| format!("{:012x}", xxh3_64(text.as_bytes()) >> 16);
+        let messages = serde_json::json!([self.system_message(instructions), self.prompt]);
+        let mut signature =
+            format!("model={} prompt={}", self.endpoint.model.value, digest(&messages.to_string()));
+        if !self.params.is_empty() {
+            signature += &format!(" params={}", digest(&self.params_json()));
+        }
+        signature
+    }
+
+    /// Who answers, for the cache: the model, its settings and where it is served, but no key.
+    pub(super) fn identity(&self) -> String {
+        let url = self.endpoint.base_url.as_ref().map_or("", |url| &url.0.source);
+        // `${JUDGE_URL}` may name another server tomorrow.
+        let variables = url.split("${").skip(1).filter_map(|rest| rest.split_once('}'));
+        let values: Vec<_> = variables.map(|(name, _)| std::env::var(name).ok()).collect();
+        // A gateway may choose the model by a header.
+        let headers = self.endpoint.headers.0.iter().map(|(name, value)| [name, &value.source]);
+        let (model, headers) = (&self.endpoint.model.value, headers.collect::<Vec<_>>());
+        serde_json::json!([url, values, headers, model, self.params_json()]).to_string()
+    }
+
+    fn params_json(&self) -> String {
+        let pairs = self.params.iter().map(|entry| (entry.key.as_str(), entry.node.clone()));
+        json::write(&Node::map(pairs, self.place.clone()))
+    }
+}

@@ -4,9 +4,29 @@ use crate::support::{Project, Ran};
 use crate::{files, read};
 
 /// A module may use only those before it. `docs/architecture.md` says what each is for.
-const ORDER: [&str; 19] = [
-    "error", "document", "setting", "text", "stats", "case", "metric", "dataset", "client",
-    "models", "target", "scorer", "baseline", "gate", "suite", "run", "report", "harness", "cli",
+const ORDER: &[&str] = &[
+    "error",
+    "document",
+    "setting",
+    "text",
+    "stats",
+    "case",
+    "progress",
+    "cache",
+    "metric",
+    "dataset",
+    "client",
+    "models",
+    "target",
+    "scorer",
+    "baseline",
+    "gate",
+    "simulation",
+    "suite",
+    "run",
+    "report",
+    "harness",
+    "cli",
 ];
 
 /// The top-level modules that `source` names, by `crate::` or by `super::` from `depth` modules down.

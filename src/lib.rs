@@ -19,6 +19,8 @@ mod report;
 mod run;
 mod scorer;
 mod setting;
+#[doc(hidden)]
+pub mod simulation;
 mod stats;
 mod suite;
 mod target;

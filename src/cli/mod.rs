@@ -2,6 +2,12 @@
 
 mod accept;
 mod check;
+mod compare;
+mod completions;
+mod explain;
+mod init;
+mod one_suite;
+mod plan;
 mod report;
 mod run;
 
@@ -17,7 +23,7 @@ use crate::suite::{self, Search};
 
 /// Evaluations of LLM and retrieval systems as tests, gated by a paired bootstrap.
 #[derive(Parser)]
-#[command(name = "evalgate", version, after_help = EXIT_CODES)]
+#[command(name = "evalgate", version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -26,21 +32,38 @@ struct Cli {
     color: Colour,
 }
 
-const EXIT_CODES: &str = "Exit codes: 0 if every test passed; 1 if a test failed; 2 for wrong usage, \
-    no suite to run, or a suite that did not load.";
+const AFTER_HELP: &str = "\
+Examples:
+  evalgate init                      Write a first suite
+  evalgate run                       Gate the suites in evals/ on their baselines
+  evalgate explain evals/faq.yaml    See which cases changed
+  evalgate accept                    Make the proposed snapshots the baselines
+
+Exit codes: 0 if every test passed; 1 if a test failed; 2 for wrong usage, no suite to run, or a
+suite that did not load.";
 
 #[derive(Subcommand)]
 enum Command {
+    /// Set a crate or a plain folder up with a suite that runs
+    Init(init::Arguments),
     /// Run the suites and compare them with their baselines
     Run(run::Arguments),
     /// Make proposed snapshots the baselines
     Accept(accept::Arguments),
+    /// Show what changed, and how one case got its scores
+    Explain(explain::Arguments),
+    /// Gate one snapshot on another
+    Compare(compare::Arguments),
+    /// Say how many cases it takes to catch a drop
+    Plan(plan::Arguments),
     /// Report every problem in the suites, calling nothing
     Check(check::Arguments),
     /// Render what a run wrote to its report folder
     Report(report::Arguments),
     /// Print the JSON Schema of a suite, for editors
     Schema,
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,6 +128,11 @@ pub fn main() -> ExitCode {
         Command::Accept(arguments) => accept::accept(&arguments, console),
         Command::Check(arguments) => check::check(&arguments, console),
         Command::Report(arguments) => report::report(&arguments, console),
+        Command::Init(arguments) => init::init(&arguments, console),
+        Command::Explain(arguments) => explain::explain(&arguments, console),
+        Command::Compare(arguments) => compare::compare(&arguments, console),
+        Command::Plan(arguments) => plan::plan(&arguments, console),
+        Command::Completions(arguments) => completions::completions(&arguments, console),
         Command::Schema => console
             .print(&format!("{:#}\n", suite::json_schema()))
             .map(|()| Exit::Passed)

@@ -5,6 +5,7 @@ mod comparison;
 mod diagnosis;
 mod estimate;
 mod pairing;
+mod plan;
 mod policy;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ pub(crate) use comparison::{Comparison, compare};
 pub(crate) use diagnosis::Diagnosis;
 pub(crate) use estimate::Estimate;
 pub(crate) use pairing::{Pairing, Unpaired};
+pub(crate) use plan::Outlook;
 pub(crate) use policy::{Policy, Regression, Require};
 pub(crate) use verdict::{Judgement, Verdict, judge};
 

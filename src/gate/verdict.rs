@@ -2,10 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::plan::two_figures_up;
 use super::policy::Correction;
-use super::{Comparison, FEWEST_CHANGES, Policy, Require};
+use super::{Comparison, FEWEST_CHANGES, Outlook, Policy, Require};
 use crate::setting::choice;
 use crate::stats::{Fixed, holm, normal_quantile};
+
+/// How often an estimate in a report should come true.
+const POWER: f64 = 0.8;
 
 choice! {
     pub(crate) enum Verdict {
@@ -81,7 +85,9 @@ impl Judgement {
     /// as they are. `None` if it is settled, or if no number would do.
     pub fn cases_needed(&self) -> Option<usize> {
         let Self { comparison, policy, verdict } = self;
-        let noise = normal_quantile(policy.confidence.get()) * comparison.standard_error;
+        // New cases move the change too, so just reaching the bar would settle it half the time.
+        let errors = normal_quantile(policy.confidence.get()) + normal_quantile(POWER);
+        let noise = errors * comparison.standard_error;
         let growth_to_clear =
             |gap: Fixed| (gap > Fixed::ZERO).then(|| noise * noise / (gap.get() * gap.get()));
         let growth_to_count = FEWEST_CHANGES as f64 / comparison.changed_clusters.max(1) as f64;
@@ -101,26 +107,13 @@ impl Judgement {
         };
         // The normal curve is hopeful when few cases change, and the cases at hand were not enough.
         const LEAST_GROWTH: f64 = 1.25;
-        Some(two_figures_up(comparison.cases.total as f64 * growth.max(LEAST_GROWTH)))
+        let cases = comparison.cases.total as f64 * growth.max(LEAST_GROWTH);
+        Some(two_figures_up(cases.ceil() as usize))
     }
 
-    /// The smallest drop that would be called a regression four times in five: one that stands out
-    /// from this comparison's noise, and is no less than five cases going from right to wrong.
+    /// About the smallest drop that would be called a regression four times in five, on top of the
+    /// noise in this comparison.
     pub fn detectable_drop(&self) -> Fixed {
-        const POWER: f64 = 0.8;
-        let Self { comparison, policy, .. } = self;
-        let spread = |share: f64| normal_quantile(share) * comparison.standard_error;
-        let above_noise =
-            spread(policy.confidence.get()).max(policy.min_drop.get()) + spread(POWER);
-        if comparison.clusters.total < FEWEST_CHANGES {
-            return Fixed::ONE;
-        }
-        above_noise.max(FEWEST_CHANGES as f64 / comparison.cases.total as f64).min(1.0).into()
+        Outlook::after(self).smallest_drop(POWER).unwrap_or(Fixed::ONE)
     }
-}
-
-fn two_figures_up(number: f64) -> usize {
-    let number = number.ceil() as usize;
-    let step = 10_usize.pow(number.max(1).ilog10().saturating_sub(1));
-    number.div_ceil(step).saturating_mul(step)
 }

@@ -18,9 +18,13 @@ mod text;
 
 pub(crate) use annotations::annotations;
 pub(crate) use failure::message;
+#[cfg(feature = "cli")]
+pub(crate) use figures::{argument, shown};
 pub(crate) use paint::{Colour, Paint};
 pub(crate) use problems::{errors, warnings};
 pub(crate) use summary::summary;
+#[cfg(feature = "cli")]
+pub(crate) use table::lines as table_lines;
 
 use std::str::FromStr;
 

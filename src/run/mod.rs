@@ -1,6 +1,8 @@
 //! One suite from start to outcome.
 
 mod against;
+#[cfg(feature = "cli")]
+mod between;
 mod breakdown;
 pub(crate) mod calls;
 mod effort;
@@ -17,5 +19,7 @@ mod trials;
 mod warnings;
 
 pub(crate) use against::HOW_TO_OVERRULE;
+#[cfg(feature = "cli")]
+pub(crate) use between::{Snapshot, between};
 pub(crate) use options::{Asked, Options, or_variable, switch, user_cache};
 pub(crate) use prepared::{Prepared, suites_to_run};

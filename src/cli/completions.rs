@@ -1,0 +1,29 @@
+//! `evalgate completions`.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, Console, Exit};
+use crate::error::Problems;
+
+const EXAMPLES: &str = "\
+Examples:
+  evalgate completions bash > ~/.local/share/bash-completion/completions/evalgate
+  evalgate completions zsh > ~/.zfunc/_evalgate
+  evalgate completions fish > ~/.config/fish/completions/evalgate.fish";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Arguments {
+    /// The shell to write a script for
+    #[arg(value_enum)]
+    shell: Shell,
+}
+
+pub(super) fn completions(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
+    // Through a buffer, as the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut Cli::command(), "evalgate", &mut script);
+    console.print(&String::from_utf8_lossy(&script))?;
+    Ok(Exit::Passed)
+}

@@ -1,0 +1,95 @@
+//! How one case got its scores.
+
+use super::Page;
+use crate::case::NEGATED_SUFFIX;
+use crate::document::Node;
+use crate::report::shown;
+use crate::run::outcome::{CaseOutcome, MetricOutcome};
+use crate::setting::Setting;
+use crate::text::{Normalised, Normaliser, Style, plain};
+
+impl Page<'_> {
+    pub(super) fn case(self, case: &CaseOutcome) -> Vec<String> {
+        let mut lines = vec![self.heading(case)];
+        lines.extend(self.fields(case, whole));
+        lines.extend(
+            (!case.tags.is_empty()).then(|| self.field("tags", &plain(&case.tags.join(", ")))),
+        );
+        if self.measured.repeats > 1 {
+            let agreement = if case.now.is_unstable { ", which disagree" } else { "" };
+            let words = format!(
+                "{}{agreement}: the scores are of all, and the output is the worst",
+                self.measured.repeats
+            );
+            lines.push(self.field("repeats", &words));
+        }
+        for (index, metric) in self.measured.metrics.iter().enumerate() {
+            lines.push(String::new());
+            lines.extend(self.metric(case, index, metric));
+        }
+        lines
+    }
+
+    fn metric(self, case: &CaseOutcome, index: usize, metric: &MetricOutcome) -> Vec<String> {
+        let name = self.paint.strong(plain(&metric.name));
+        let first_half = case.id.strip_suffix(NEGATED_SUFFIX).filter(|_| metric.is_of_pairs);
+        let scored = first_half.and_then(|id| self.measured.case(id)).unwrap_or(case);
+        let Some(score) = self.score(scored, index) else {
+            return vec![format!("{name}  {}", self.paint.faint("does not score this case"))];
+        };
+        let mut lines =
+            vec![format!("{name}  {score}"), self.field("defined", &plain(&metric.signature))];
+        let rival = scored.rival.as_ref().and_then(|rival| rival.scores[index]);
+        lines.extend(rival.map(|score| self.field("rival", &format!("{score:.3}"))));
+        let notes = case.now.notes.iter().filter(|(of, _)| *of == index);
+        lines.extend(notes.map(|(_, note)| self.field("why", &whole(note))));
+        if metric.is_of_pairs {
+            let other =
+                first_half.map_or_else(|| format!("{}{NEGATED_SUFFIX}", case.id), String::from);
+            lines.push(self.field("pair", &format!("scored together with {}", plain(&other))));
+        } else if let Some((style, output)) = style_of(metric).zip(case.now.output.as_deref()) {
+            lines.extend(
+                normal_forms(style, output, &case.expected)
+                    .map(|forms| self.field("compared", &forms)),
+            );
+        }
+        lines
+    }
+}
+
+fn whole(text: &str) -> String {
+    if text.is_empty() || text.trim() != text {
+        format!("\"{}\"", plain(text))
+    } else {
+        plain(text)
+    }
+}
+
+/// How a metric normalises the whole output, if it does. This reads the signature, as the run may
+/// be from another machine or an earlier state of the suite.
+fn style_of(metric: &MetricOutcome) -> Option<Style> {
+    let option = |name: &str| {
+        metric.signature.split(' ').find_map(|word| word.strip_prefix(name)?.strip_prefix('='))
+    };
+    if metric.is_of_retrieval || option("extract").or(option("value")).is_some() {
+        return None;
+    }
+    let normaliser =
+        Normaliser::read(&Node::text(option("normalise")?, metric.place.clone())).ok()?;
+    Some(Style::new(normaliser, option("numbers") == Some("true")))
+}
+
+/// The output beside each expected answer, where normalising changes either.
+fn normal_forms<'a>(
+    style: Style,
+    output: &'a str,
+    expected: &'a [String],
+) -> impl Iterator<Item = String> + 'a {
+    let normalised = Normalised::new(output);
+    expected.iter().filter_map(move |answer| {
+        let wanted = style.wanted(answer);
+        let given = normalised.like(&wanted);
+        (given != output || wanted.text != *answer)
+            .then(|| format!("`{}` with `{}`", shown(given), shown(&wanted.text)))
+    })
+}

@@ -1,0 +1,133 @@
+//! Every case that changed, and the ones that hold the scores down.
+
+use super::{Arguments, Page};
+use crate::report::{self, shown};
+use crate::run::outcome::{Answered, CaseOutcome, Outcome};
+use crate::stats::Fixed;
+use crate::text::{counted, plain, thousands};
+
+/// A case is listed under the first of these that applies.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    Errored,
+    Worse,
+    Better,
+    LostToRival,
+    Short,
+}
+
+impl Group {
+    /// With a key that puts the case most worth reading first.
+    fn of(case: &CaseOutcome) -> Option<(Self, Fixed)> {
+        let leads = |other: Option<&Answered>| -> Vec<Fixed> {
+            let pairs =
+                other.into_iter().flat_map(|other| other.scores.iter().zip(&case.now.scores));
+            pairs
+                .filter_map(|(other, now)| Some((*now)? - (*other)?))
+                .filter(|&lead| lead != Fixed::ZERO)
+                .collect()
+        };
+        let sum = |parts: &[Fixed]| Fixed(parts.iter().map(|part| part.0).sum());
+        let has_loss = |parts: &[Fixed]| parts.iter().any(|&part| part < Fixed::ZERO);
+        let (changes, against_rival) =
+            (leads(case.before.as_deref()), leads(case.rival.as_deref()));
+        let short: Vec<Fixed> =
+            case.now.scores.iter().flatten().map(|&score| score - Fixed::ONE).collect();
+        if case.now.error.is_some() {
+            Some((Self::Errored, Fixed::ZERO))
+        } else if has_loss(&changes) {
+            Some((Self::Worse, sum(&changes)))
+        } else if !changes.is_empty() {
+            Some((Self::Better, -sum(&changes)))
+        } else if has_loss(&against_rival) {
+            Some((Self::LostToRival, sum(&against_rival)))
+        } else {
+            has_loss(&short).then(|| (Self::Short, sum(&short)))
+        }
+    }
+
+    fn words(self) -> &'static str {
+        match self {
+            Self::Errored => "errored",
+            Self::Worse => "got worse",
+            Self::Better => "got better",
+            Self::LostToRival => "lost to the rival",
+            Self::Short => "short of full marks",
+        }
+    }
+}
+
+impl Page<'_> {
+    pub(super) fn changes(self, outcome: &Outcome, arguments: &Arguments) -> Vec<String> {
+        const LOWEST_SHOWN: usize = 5;
+        let mut lines = vec![report::summary(outcome, self.paint)];
+        lines.extend(self.changes_to_the_suite());
+        let mut listed: Vec<_> =
+            self.measured.cases.iter().filter_map(|case| Some((Group::of(case)?, case))).collect();
+        listed.sort_by_key(|(key, _)| *key);
+        for cases in listed.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let group = cases[0].0.0;
+            let is_cut = group == Group::Short && !arguments.cases && cases.len() > LOWEST_SHOWN;
+            lines.push(
+                self.paint.strong(format!(
+                    "---- {} {} ----",
+                    counted(cases.len(), "case"),
+                    group.words()
+                )) + "\n",
+            );
+            for (_, case) in &cases[..if is_cut { LOWEST_SHOWN } else { cases.len() }] {
+                lines.push(self.heading(case));
+                lines.extend(self.fields(case, shown));
+                lines.push(self.field("scores", &self.scores(case)) + "\n");
+            }
+            if is_cut {
+                let command = self.paint.action(format!("{} --cases", arguments.command()));
+                lines.push(format!(
+                    "… and {} more: {command}\n",
+                    thousands(cases.len() - LOWEST_SHOWN)
+                ));
+            }
+        }
+        lines.push(format!(
+            "How one case got its scores: {}",
+            self.paint.action(format!("{} ID", arguments.command()))
+        ));
+        lines
+    }
+
+    fn scores(self, case: &CaseOutcome) -> String {
+        let named = self.measured.metrics.iter().enumerate();
+        let scores = named.filter_map(|(index, metric)| {
+            Some(format!("{} {}", plain(&metric.name), self.score(case, index)?))
+        });
+        scores.collect::<Vec<_>>().join(", ")
+    }
+
+    /// In full, where a failure names only the first few.
+    fn changes_to_the_suite(self) -> Vec<String> {
+        let Some(Ok(changes)) = self.measured.baseline.as_ref().map(|baseline| &baseline.changes)
+        else {
+            return Vec::new();
+        };
+        let mut groups: Vec<(&Vec<String>, &str, String)> = vec![
+            (&changes.removed_cases, "case", "removed".into()),
+            (&changes.edited_cases, "case", "edited".into()),
+            (&changes.added_cases, "case", "added".into()),
+            (&changes.removed_metrics, "metric", "removed".into()),
+            (&changes.redefined_metrics, "metric", "redefined".into()),
+            (&changes.added_metrics, "metric", "added".into()),
+        ];
+        for (verb, by_metric) in [("left", &changes.left), ("joined", &changes.joined)] {
+            groups.extend(
+                by_metric
+                    .iter()
+                    .map(|(metric, ids)| (ids, "case", format!("{verb} {}", plain(metric)))),
+            );
+        }
+        let line = |(names, noun, what): (&Vec<String>, &str, String)| {
+            let title = self.paint.strong(format!("{} {what}:", counted(names.len(), noun)));
+            (!names.is_empty()).then(|| format!("{title} {}\n", plain(&names.join(", "))))
+        };
+        groups.into_iter().filter_map(line).collect()
+    }
+}

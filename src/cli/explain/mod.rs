@@ -1,0 +1,144 @@
+//! `evalgate explain`.
+
+mod case;
+mod changes;
+mod source;
+
+use std::path::PathBuf;
+
+use self::source::Sourced;
+use super::{Console, Exit};
+use crate::error::{Problem, Problems, nearest};
+use crate::report::{Paint, argument};
+use crate::run::outcome::{CaseOutcome, Measured, State};
+use crate::text::plain;
+
+const EXAMPLES: &str = "\
+It spends nothing and writes nothing. A suite with recorded replies or a built-in target is run again.
+For any other, it reads the snapshot that the last run proposed, which keeps the start of each output.
+For whole outputs, or a run that proposed nothing, set EVALGATE_REPORT_DIR for the run and use --from.
+
+Examples:
+  evalgate explain evals/faq.yaml                  Every case that got worse or better
+  evalgate explain evals/faq.yaml default-port     How one case got its scores
+  evalgate explain faq --from target/evalgate      The run in a report folder, such as CI's";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Arguments {
+    /// The suite's file or name
+    suite: PathBuf,
+    /// One case to explain
+    id: Option<String>,
+    /// Explain the run that wrote this report folder [default: EVALGATE_REPORT_DIR, if it has one]
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+    /// List every case that is short of full marks, not only the lowest
+    #[arg(long, conflicts_with = "id")]
+    cases: bool,
+}
+
+pub(super) fn explain(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
+    let Sourced { mut outcome, origin } = source::find(arguments)?;
+    let measured = match &mut outcome.state {
+        State::NotLoaded(problems) | State::NotMeasured(problems) => {
+            return Err(std::mem::take(problems));
+        }
+        _ => outcome.measured().ok_or_else(|| {
+            Problem::new("that run measured nothing").help("name a folder from one that did")
+        })?,
+    };
+    let page = Page { measured, paint: console.out };
+    let body = match &arguments.id {
+        Some(id) => page.case(find_case(measured, id, arguments)?),
+        None => page.changes(&outcome, arguments),
+    };
+    console.print(&format!(
+        "{}\n\n{}\n",
+        origin.iter().map(|line| console.out.faint(line)).collect::<Vec<_>>().join("\n"),
+        body.join("\n")
+    ))?;
+    Ok(Exit::Passed)
+}
+
+impl Arguments {
+    /// This command again, without a case.
+    fn command(&self) -> String {
+        let typed = |path: &PathBuf| argument(&path.to_string_lossy());
+        let from = self.from.as_ref().map(|folder| format!(" --from {}", typed(folder)));
+        format!("evalgate explain {}{}", typed(&self.suite), from.unwrap_or_default())
+    }
+}
+
+fn find_case<'a>(
+    measured: &'a Measured,
+    id: &str,
+    arguments: &Arguments,
+) -> Result<&'a CaseOutcome, Problem> {
+    measured.case(id).ok_or_else(|| {
+        let ids = || measured.cases.iter().map(|case| case.id.as_str());
+        let help = match nearest(id, ids()).or_else(|| ids().find(|known| known.contains(id))) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("see its cases with `{} --cases`", arguments.command()),
+        };
+        Problem::new(format!("that run has no case `{id}`")).help(help)
+    })
+}
+
+/// What both views draw on. Each gives its lines.
+#[derive(Clone, Copy)]
+struct Page<'a> {
+    measured: &'a Measured,
+    paint: Paint,
+}
+
+impl Page<'_> {
+    fn heading(self, case: &CaseOutcome) -> String {
+        let place = format!("({})", plain(&case.place.to_string()));
+        format!("{} {}", self.paint.strong(plain(&case.id)), self.paint.faint(place))
+    }
+
+    /// The texts of a case, each through `show`.
+    fn fields(self, case: &CaseOutcome, show: fn(&str) -> String) -> Vec<String> {
+        let all = |texts: &[String], separator| {
+            (!texts.is_empty())
+                .then(|| texts.iter().map(|text| show(text)).collect::<Vec<_>>().join(separator))
+        };
+        let before = case.before.as_ref().and_then(|before| before.output.as_deref());
+        let rival = case.rival.as_deref();
+        let fields = [
+            ("input", Some(show(&case.input))),
+            ("expected", all(&case.expected, " | ")),
+            ("relevant", all(&case.relevant, ", ")),
+            ("before", before.map(show)),
+            (if before.is_some() { "now" } else { "output" }, case.now.output.as_deref().map(show)),
+            ("got", all(&case.now.retrieved, ", ")),
+            ("error", case.now.error.as_deref().map(|error| self.paint.bad(show(error)))),
+            (
+                "rival",
+                rival.and_then(|rival| {
+                    rival.output.as_deref().map(show).or_else(|| all(&rival.retrieved, ", "))
+                }),
+            ),
+        ];
+        fields.into_iter().filter_map(|(label, text)| Some(self.field(label, &text?))).collect()
+    }
+
+    fn field(self, label: &str, text: &str) -> String {
+        format!("  {}  {text}", self.paint.faint(format!("{label:8}")))
+    }
+
+    /// Like `1.000 → 0.500`. `None` if the metric does not score the case.
+    fn score(self, case: &CaseOutcome, metric: usize) -> Option<String> {
+        let now = case.now.scores[metric]?;
+        Some(match case.before.as_ref().and_then(|before| before.scores[metric]) {
+            Some(before) if now < before => {
+                format!("{before:.3} → {}", self.paint.bad(format!("{now:.3}")))
+            }
+            Some(before) if now > before => {
+                format!("{before:.3} → {}", self.paint.good(format!("{now:.3}")))
+            }
+            _ => format!("{now:.3}"),
+        })
+    }
+}

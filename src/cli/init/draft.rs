@@ -1,0 +1,110 @@
+//! The files that `init` will write, held back until nothing is left to refuse.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use crate::baseline::replace_file;
+use crate::cli::Console;
+use crate::error::{Place, Problem, Problems, portable};
+use crate::report;
+use crate::text::plain;
+
+pub(super) struct Draft {
+    /// The working folder. Every other path is absolute, and is shown from here.
+    here: PathBuf,
+    files: Vec<(PathBuf, Step)>,
+    pub warnings: Vec<Problem>,
+}
+
+enum Step {
+    Create(String),
+    Extend(String),
+    Keep,
+}
+
+impl Draft {
+    pub fn new() -> Result<Self, Problem> {
+        let here = std::env::current_dir().map_err(|error| {
+            Problem::new(format!("cannot open the working folder: {error}"))
+                .help("`cd` to one that exists")
+        })?;
+        Ok(Self { here, files: Vec::new(), warnings: Vec::new() })
+    }
+
+    /// The absolute form of a path as the user typed it.
+    pub fn resolve(&self, typed: &Path) -> PathBuf {
+        let path = self.here.join(typed);
+        // On Windows a canonical path has a prefix that cargo's paths lack.
+        let real = if cfg!(windows) { std::path::absolute(&path) } else { path.canonicalize() };
+        real.unwrap_or(path)
+    }
+
+    pub fn shown(&self, path: &Path) -> PathBuf {
+        relative(path, &self.here)
+    }
+
+    pub fn place(&self, path: &Path) -> Place {
+        Place::file(self.shown(path))
+    }
+
+    pub fn read(&self, path: &Path) -> Result<String, Problem> {
+        fs::read_to_string(path).map_err(|error| {
+            Problem::at(&self.place(path), format!("cannot read this file: {error}"))
+                .help("it must be readable, and in UTF-8")
+        })
+    }
+
+    /// Whether the file is new. One that is there is kept.
+    pub fn create(&mut self, path: PathBuf, text: &str) -> bool {
+        let is_new = path.symlink_metadata().is_err();
+        self.files.push((path, if is_new { Step::Create(text.into()) } else { Step::Keep }));
+        is_new
+    }
+
+    /// `text` holds all that the file does now, and more.
+    pub fn extend(&mut self, path: PathBuf, text: String) {
+        self.files.push((path, Step::Extend(text)));
+    }
+
+    pub fn write(self, console: Console) -> Result<(), Problems> {
+        for (path, step) in &self.files {
+            let (written, verb) = match step {
+                Step::Create(text) => (create(path, text), console.out.good("created")),
+                Step::Extend(text) => (rewrite(path, text), console.out.good("updated")),
+                Step::Keep => (Ok(()), console.out.faint("   kept")),
+            };
+            written.map_err(|error| {
+                Problem::at(&self.place(path), format!("cannot write this file: {error}")).help(
+                    "mend that and run `evalgate init` again, which keeps what it has written",
+                )
+            })?;
+            console.print(&format!("{verb} {}\n", plain(&portable(&self.shown(path)))))?;
+        }
+        console.note(&report::warnings("init", &self.warnings, console.err));
+        Ok(())
+    }
+}
+
+fn create(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    File::create_new(path)?.write_all(text.as_bytes())
+}
+
+/// Keeps a link a link, and the file's permissions.
+fn rewrite(path: &Path, text: &str) -> io::Result<()> {
+    let path = path.canonicalize()?;
+    let permissions = fs::metadata(&path)?.permissions();
+    replace_file(&path, |file| file.write_all(text.as_bytes()))?;
+    fs::set_permissions(&path, permissions)
+}
+
+/// The way to `path` from the folder `from`. Both are absolute.
+pub(super) fn relative(path: &Path, from: &Path) -> PathBuf {
+    let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return path.into();
+    }
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(path.components().skip(shared)).collect()
+}

@@ -1,0 +1,146 @@
+//! `evalgate init`.
+
+mod draft;
+mod manifest;
+mod package;
+mod source;
+
+use std::path::{Path, PathBuf};
+
+use self::draft::Draft;
+use self::package::Package;
+use super::{Console, Exit};
+use crate::error::{Problem, Problems, portable};
+use crate::report::{Paint, argument};
+
+const EXAMPLES: &str = "\
+Nothing is overwritten: a file that is there is kept, and Cargo.toml and .gitignore only gain lines.
+Without --git or --path, a crate depends on the source that this program was built from.
+
+Examples:
+  evalgate init                    A Rust function in a crate, a command anywhere else
+  evalgate init --target openai    A hosted model
+  evalgate init crates/search      One member of a workspace";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Arguments {
+    /// The crate or folder to set up [default: this one]
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// What the suite tests [default: function beside a Cargo.toml, else command]
+    #[arg(long, value_enum)]
+    target: Option<Start>,
+    #[command(flatten)]
+    source: source::Flags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Start {
+    /// A Rust function, run by `cargo test`
+    Function,
+    /// A program in any language
+    Command,
+    /// A hosted model behind an OpenAI-compatible API
+    Openai,
+}
+
+impl Start {
+    /// The suite's path and text.
+    fn suite(self) -> (&'static str, &'static str) {
+        macro_rules! with_cases {
+            ($head:literal) => {
+                concat!(include_str!($head), include_str!("templates/cases.yaml"))
+            };
+        }
+        match self {
+            Self::Function => ("evals/function.yaml", with_cases!("templates/function.yaml")),
+            Self::Command => ("evals/command.yaml", with_cases!("templates/command.yaml")),
+            Self::Openai => ("evals/openai.yaml", include_str!("templates/openai.yaml")),
+        }
+    }
+}
+
+pub(super) fn init(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
+    let mut draft = Draft::new()?;
+    let folder = draft.resolve(arguments.folder.as_deref().unwrap_or(Path::new(".")));
+    let has_manifest = folder.join("Cargo.toml").exists();
+    let start =
+        arguments.target.unwrap_or(if has_manifest { Start::Function } else { Start::Command });
+    let package = match start {
+        _ if has_manifest => Package::find(&folder, start == Start::Function, &draft)?,
+        Start::Function => {
+            let message = format!("there is no Cargo.toml in `{}`", portable(&folder));
+            let help = "run `cargo init` first, or choose `--target command` or `--target openai`";
+            return Err(Problem::new(message).help(help).into());
+        }
+        Start::Command | Start::Openai => None,
+    };
+    let folder: &Path = package.as_ref().map_or(&folder, |package| &package.folder);
+
+    let (suite, text) = start.suite();
+    if draft.create(folder.join(suite), text) && start == Start::Command {
+        draft.create(folder.join("evals/answer.sh"), include_str!("templates/answer.sh"));
+    }
+    let test = package
+        .as_ref()
+        .map(|package| package.add_harness(start, &arguments.source, &mut draft))
+        .transpose()?;
+    ignore_proposals(package.as_ref().map_or(folder, Package::top), &mut draft)?;
+
+    let steps = next_steps(start, test.as_deref(), &draft.shown(folder), console.out);
+    draft.write(console)?;
+    console.print(&steps)?;
+    Ok(Exit::Passed)
+}
+
+fn ignore_proposals(folder: &Path, draft: &mut Draft) -> Result<(), Problem> {
+    const PATTERN: &str = "*.snap.new";
+    let path = folder.join(".gitignore");
+    if !path.exists() {
+        draft.create(path, &format!("{PATTERN}\n"));
+        return Ok(());
+    }
+    let text = draft.read(&path)?;
+    if !text.lines().any(|line| line.trim().trim_start_matches("**/") == PATTERN) {
+        let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let gap = if text.is_empty() || text.ends_with('\n') { "" } else { end };
+        draft.extend(path, format!("{text}{gap}{PATTERN}{end}"));
+    }
+    Ok(())
+}
+
+/// `test` names the harness, in a crate.
+fn next_steps(start: Start, test: Option<&str>, folder: &Path, paint: Paint) -> String {
+    let is_live = start == Start::Openai;
+    let run = match test {
+        Some(test) => format!(
+            "{}cargo test --test {}",
+            if is_live { "EVALGATE_LIVE=1 " } else { "" },
+            argument(test)
+        ),
+        None => format!("evalgate run{}", if is_live { " --live" } else { "" }),
+    };
+    let mut steps = Vec::new();
+    if folder != Path::new("") {
+        steps.push((format!("cd {}", argument(&portable(folder))), ""));
+    }
+    if is_live {
+        steps.push(("export OPENAI_API_KEY=…".into(), "or name another server in the suite"));
+    }
+    steps.extend([
+        (run.clone(), "fails, as there is no baseline yet, and proposes one"),
+        ("evalgate accept".into(), "makes it the baseline; commit evals/snapshots/"),
+        (run, "passes, until the answers get worse"),
+    ]);
+    let width = steps.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
+    let line = |(command, why): &(String, &str)| match *why {
+        "" => format!("  {}\n", paint.action(command)),
+        _ => format!("  {}  # {why}\n", paint.action(format!("{command:width$}"))),
+    };
+    let (suite, _) = start.suite();
+    format!(
+        "\nNext:\n{}\nThen put your own system and cases in {suite}.\n",
+        steps.iter().map(line).collect::<String>()
+    )
+}

@@ -1,0 +1,206 @@
+//! The crate that gets a harness, as cargo sees it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde::Deserialize;
+use toml_edit::InlineTable;
+
+use super::draft::Draft;
+use super::manifest::Manifest;
+use super::{Start, source};
+use crate::error::{Problem, listed, portable};
+
+pub(super) struct Package {
+    pub folder: PathBuf,
+    workspace: PathBuf,
+    tests: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    workspace_root: PathBuf,
+    #[serde(default)]
+    workspace_default_members: Vec<String>,
+    packages: Vec<Member>,
+}
+
+#[derive(Deserialize)]
+struct Member {
+    id: String,
+    manifest_path: PathBuf,
+    targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
+    src_path: PathBuf,
+}
+
+impl Member {
+    fn folder(&self) -> &Path {
+        self.manifest_path.parent().unwrap_or(Path::new(""))
+    }
+}
+
+impl Package {
+    /// The package in `folder`. A virtual manifest has none; if one `is_needed`, its only default
+    /// member stands in.
+    pub fn find(folder: &Path, is_needed: bool, draft: &Draft) -> Result<Option<Self>, Problem> {
+        // Read first, for an error with a line.
+        Manifest::read(folder, draft)?;
+        let Metadata { workspace_root, workspace_default_members: usual, mut packages } =
+            metadata(folder, draft)?;
+        let is_only = |member: &Member| packages.len() == 1 || usual == [member.id.as_str()];
+        let chosen = match packages.iter().position(|member| member.folder() == folder) {
+            None if !is_needed => return Ok(None),
+            own => own.or_else(|| packages.iter().position(is_only)),
+        };
+        let Some(chosen) = chosen else {
+            let folders =
+                listed(packages.iter().map(|member| portable(&draft.shown(member.folder()))));
+            let help = match packages.len() {
+                0 => "add a member with `cargo new`, or choose `--target command`".into(),
+                _ => format!("name the member to test: `evalgate init DIR`, with one of {folders}"),
+            };
+            return Err(Problem::at(
+                &draft.place(&folder.join("Cargo.toml")),
+                "this workspace has no package of its own",
+            )
+            .help(help));
+        };
+        let mut member = packages.swap_remove(chosen);
+        member.targets.retain(|target| target.kind == ["test"]);
+        Ok(Some(Self {
+            folder: member.folder().into(),
+            workspace: workspace_root,
+            tests: member.targets,
+        }))
+    }
+
+    /// The highest folder that is surely the project's.
+    pub fn top(&self) -> &Path {
+        if self.folder.starts_with(&self.workspace) { &self.workspace } else { &self.folder }
+    }
+
+    /// Adds what the package lacks of the dependency and the test, and gives the test's name.
+    pub fn add_harness(
+        &self,
+        start: Start,
+        source: &source::Flags,
+        draft: &mut Draft,
+    ) -> Result<String, Problem> {
+        let mut manifest = Manifest::read(&self.folder, draft)?;
+        self.add_dependency(&mut manifest, source, draft)?;
+        let name = self
+            .existing_harness(start, draft)
+            .map_or_else(|| self.new_harness(start, draft), Ok)?;
+        manifest.add_test(&name);
+        manifest.save(draft)?;
+        Ok(name)
+    }
+
+    /// A second harness would find the same suites, and run each of them again.
+    fn existing_harness(&self, start: Start, draft: &mut Draft) -> Option<String> {
+        let with_code = |test| Some((test, fs::read_to_string(&(test as &Target).src_path).ok()?));
+        let is_harness = |code: &str| code.contains("evalgate") && code.contains("harness!");
+        let (test, code) =
+            self.tests.iter().filter_map(with_code).find(|(_, code)| is_harness(code))?;
+        draft.create(test.src_path.clone(), &code);
+        if start == Start::Function && !code.contains("\"answer\"") {
+            let problem = Problem::at(
+                &draft.place(&test.src_path),
+                "the new suite calls a function `answer`, which this harness lacks",
+            );
+            draft.warnings.push(
+                problem.help(
+                    "add `.target(\"answer\", |request| …)`, or name one of yours in the suite",
+                ),
+            );
+        }
+        Some(test.name.clone())
+    }
+
+    fn new_harness(&self, start: Start, draft: &mut Draft) -> Result<String, Problem> {
+        let path = |name: &str| self.folder.join("tests").join(name).with_extension("rs");
+        let is_free = |name: &&str| {
+            path(name).symlink_metadata().is_err()
+                && self.tests.iter().all(|test| test.name != *name)
+        };
+        let name = ["evals", "evalgate"].into_iter().find(is_free).ok_or_else(|| {
+            Problem::new("the crate already has tests named `evals` and `evalgate`")
+                .help("rename one of them")
+        })?;
+        let code = match start {
+            Start::Function => include_str!("templates/function.rs"),
+            Start::Command | Start::Openai => include_str!("templates/harness.rs"),
+        };
+        draft.create(path(name), code);
+        Ok(name.into())
+    }
+
+    /// A workspace that lists its dependencies in one place gets this one there too.
+    fn add_dependency(
+        &self,
+        manifest: &mut Manifest,
+        source: &source::Flags,
+        draft: &mut Draft,
+    ) -> Result<(), Problem> {
+        const DEV: &[&str] = &["dev-dependencies"];
+        const SHARED: &[&str] = &["workspace", "dependencies"];
+        let kept =
+            |draft: &mut Draft| {
+                let message =
+                    "evalgate is already a dependency, so `--git` and `--path` change nothing";
+                draft.warnings.extend(source.are_given().then(|| {
+                    Problem::new(message).help("to get it from elsewhere, edit Cargo.toml")
+                }));
+            };
+        if [DEV, &["dependencies"]].iter().any(|keys| manifest.lists_evalgate(keys) == Some(true)) {
+            kept(draft);
+            return Ok(());
+        }
+        let mut other = (self.workspace != self.folder)
+            .then(|| Manifest::read(&self.workspace, draft))
+            .transpose()?;
+        let root = other.as_mut().unwrap_or(manifest);
+        let shared = root.lists_evalgate(SHARED);
+        match shared {
+            Some(true) => kept(draft),
+            Some(false) => root.add_dependency(SHARED, source.dependency(&self.workspace, draft)?),
+            None => {}
+        }
+        let dependency = match shared {
+            Some(_) => InlineTable::from_iter([("workspace", true)]),
+            None => source.dependency(&self.folder, draft)?,
+        };
+        manifest.add_dependency(DEV, dependency);
+        other.map_or(Ok(()), |root| root.save(draft))
+    }
+}
+
+/// With `--no-deps`, cargo fetches nothing and writes no lock file.
+fn metadata(folder: &Path, draft: &Draft) -> Result<Metadata, Problem> {
+    let failed = |why: &str| {
+        Problem::at(
+            &draft.place(&folder.join("Cargo.toml")),
+            format!("cargo cannot read this crate: {why}"),
+        )
+        .help("make `cargo metadata --no-deps` work, and run `evalgate init` again")
+    };
+    let output = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+        .args(["metadata", "--no-deps", "--offline", "--format-version=1", "--color=never"])
+        .current_dir(folder)
+        .output()
+        .map_err(|error| failed(&error.to_string()))?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(failed(
+            said.split_whitespace().collect::<Vec<_>>().join(" ").trim_start_matches("error: "),
+        ));
+    }
+    serde_json::from_slice(&output.stdout).map_err(|error| failed(&error.to_string()))
+}

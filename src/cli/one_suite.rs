@@ -1,0 +1,48 @@
+//! What the commands share that look at one suite or snapshot and call nothing.
+
+use std::path::Path;
+
+use crate::baseline::{Scores, Stored, read_file};
+use crate::error::{Place, Problem, Problems, listed, portable};
+use crate::suite::{self, Found, Registry, Search, Suite};
+
+/// The suite in a file, or of a name as its tests give it.
+pub(super) fn load(typed: &Path) -> Result<Suite, Problems> {
+    suite::load(&find(typed)?, Registry::Unknown)
+}
+
+pub(super) fn find(typed: &Path) -> Result<Found, Problems> {
+    let name = portable(typed);
+    if name.ends_with(".snap") || name.ends_with(".snap.new") {
+        let help =
+            "name the suite's YAML file, or list its cases with `evalgate compare A B --cases`";
+        return Err(Problem::new(format!("`{name}` is a snapshot, not a suite")).help(help).into());
+    }
+    let usual = Search::usual(Path::new(""))?;
+    if typed.exists() {
+        let mut found = Search::paths(&[typed.into()])?.find()?;
+        if found.len() == 1 {
+            return Ok(found.swap_remove(0));
+        }
+        let help =
+            format!("name one of {}", listed(found.iter().map(|found| portable(&found.path))));
+        return Err(Problem::new(format!("`{name}` holds several suites")).help(help).into());
+    }
+    let known = usual.find().unwrap_or_default();
+    known.iter().find(|found| found.name == name).cloned().ok_or_else(|| {
+        let paths: Vec<String> = known.iter().map(|found| portable(&found.path)).collect();
+        Problem::new(format!("there is no suite `{name}`"))
+            .help("name a suite's file; in a workspace, from the folder of its crate")
+            .suggest(&name, paths.iter().map(String::as_str))
+            .into()
+    })
+}
+
+/// `None` if there is no such file.
+pub(super) fn snapshot(path: &Path) -> Result<Option<Scores>, Problem> {
+    match read_file(path, &Place::file(path)) {
+        Stored::Found(scores) => Ok(Some(scores)),
+        Stored::Missing => Ok(None),
+        Stored::Damaged(problem) | Stored::Newer(problem) => Err(problem),
+    }
+}

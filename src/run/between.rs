@@ -1,0 +1,193 @@
+//! An outcome from snapshots alone, with nothing called or written.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::outcome::{
+    Answered, BaselineOutcome, CaseOutcome, Measured, MetricOutcome, Outcome, State, Status,
+    Written,
+};
+use super::{breakdown, warnings};
+use crate::baseline::{Row, Scores};
+use crate::case::{Case, Part};
+use crate::error::Place;
+use crate::gate::{Changes, Estimate, Pairing, Policy, compare, judge};
+use crate::suite::{SnapshotRule, Suite, SuiteMetric, Test};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Snapshot<'a> {
+    pub path: &'a Path,
+    pub scores: &'a Scores,
+}
+
+/// The gate between two snapshots. A suite gives its settings and the text of its cases.
+pub(crate) fn between(
+    before: Option<Snapshot<'_>>,
+    now: Snapshot<'_>,
+    suite: Option<&Suite>,
+) -> Outcome {
+    let pairing = before.map(|before| Pairing::new(before.scores, now.scores));
+    let file = Place::file(now.path);
+    let declared: Vec<Option<&SuiteMetric>> = (now.scores.columns.iter())
+        .map(|column| suite?.metrics.iter().find(|declared| declared.name == column.name))
+        .collect();
+    let mut metrics: Vec<_> =
+        (0..declared.len()).map(|column| describe(now, column, declared[column])).collect();
+    if let Some(pairing) = &pairing {
+        judge_all(pairing, &declared, &mut metrics);
+    }
+    let cases = cases(now.scores, pairing.as_ref(), suite, &file);
+    let retrieval = suite.and_then(|suite| {
+        now.scores.column(&suite.metrics[breakdown::context_metric(suite)?].name)
+    });
+    for (index, metric) in
+        metrics.iter_mut().enumerate().filter(|(_, metric)| !metric.is_of_retrieval)
+    {
+        metric.lost_context =
+            retrieval.and_then(|retrieval| breakdown::lost_context(&cases, index, retrieval));
+    }
+    let baseline = before.zip(pairing.as_ref()).map(|(before, pairing)| BaselineOutcome {
+        file: Place::file(before.path),
+        is_exact: suite.is_some_and(|suite| suite.snapshot == Some(SnapshotRule::Exact)),
+        changes: Ok(Changes::between(pairing)),
+        against: None,
+        loosened: Vec::new(),
+        proposal: None,
+        written: Written::Nothing,
+    });
+    let measured = Measured {
+        cases,
+        metrics,
+        gauges: Vec::new(),
+        repeats: suite.map_or(1, |suite| suite.run.repeats.0),
+        // Only a run within its `max_errors` is ever stored.
+        max_errors: usize::MAX,
+        baseline,
+        diagnosis: None,
+        funnel: None,
+    };
+
+    let gated = measured.metrics.iter().filter(|metric| metric.regression.is_some());
+    let tests = gated
+        .map(|metric| Test::Regression(metric.name.clone()))
+        .chain(before.map(|_| Test::Snapshot));
+    let with_status = |test| {
+        let status = if measured.passes(&test) { Status::Passed } else { Status::Failed };
+        (test, status)
+    };
+    Outcome {
+        name: suite.map_or_else(|| stem(now.path), |suite| suite.found.name.clone()),
+        file,
+        description: suite.and_then(|suite| suite.description.clone()),
+        warnings: warnings::of(&measured, true),
+        tests: tests.map(with_status).collect(),
+        state: State::Measured(Box::new(measured)),
+    }
+}
+
+fn stem(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.trim_end_matches(".new").trim_end_matches(".snap").into()
+}
+
+fn policy(declared: Option<&SuiteMetric>) -> Policy {
+    declared.map(|declared| declared.policy).unwrap_or_default()
+}
+
+fn describe(now: Snapshot<'_>, index: usize, declared: Option<&SuiteMetric>) -> MetricOutcome {
+    let column = &now.scores.columns[index];
+    MetricOutcome {
+        name: column.name.clone(),
+        place: declared.map_or_else(|| Place::file(now.path), |declared| declared.place.clone()),
+        signature: column.signature.clone(),
+        limits: Default::default(),
+        is_of_retrieval: declared
+            .is_some_and(|declared| declared.metric.role().part() != Part::Output),
+        is_of_pairs: column.of_pairs,
+        estimate: Estimate::of(now.scores, index, policy(declared).resampling()),
+        by_tag: Vec::new(),
+        by_type: Vec::new(),
+        regression: None,
+        lost_context: None,
+        beat: None,
+        minimal_pairs: None,
+        agreement: None,
+    }
+}
+
+fn judge_all(
+    pairing: &Pairing<'_>,
+    declared: &[Option<&SuiteMetric>],
+    metrics: &mut [MetricOutcome],
+) {
+    let (mut paired, mut compared) = (Vec::new(), Vec::new());
+    for (column, &declared) in declared.iter().enumerate() {
+        if declared.is_some_and(|declared| !declared.is_gated) {
+            continue;
+        }
+        match compare(pairing, column, &policy(declared)) {
+            Ok(comparison) => {
+                paired.push(column);
+                compared.push((comparison, policy(declared)));
+            }
+            Err(why) => metrics[column].regression = Some(Err(why)),
+        }
+    }
+    for (column, judgement) in paired.into_iter().zip(judge(compared)) {
+        metrics[column].regression = Some(Ok(judgement));
+    }
+}
+
+fn cases(
+    now: &Scores,
+    pairing: Option<&Pairing<'_>>,
+    suite: Option<&Suite>,
+    file: &Place,
+) -> Vec<CaseOutcome> {
+    let written: HashMap<&str, &Case> =
+        suite.iter().flat_map(|suite| &suite.cases).map(|case| (case.id.as_str(), case)).collect();
+    let outcome = |(index, row): (usize, &Row)| {
+        // A case that was edited since is not the one that was scored.
+        let case =
+            written.get(row.id.as_str()).filter(|case| case.fingerprint() == row.fingerprint);
+        let grades = case
+            .and_then(|case| case.relevant.as_ref())
+            .map_or(&[][..], |relevant| relevant.grades());
+        let scores = (now.columns.iter().zip(&row.tallies))
+            .map(|(column, tally)| Some(column.pooling.case_score(tally.as_ref()?)));
+        CaseOutcome {
+            id: row.id.clone(),
+            place: case.map_or(file, |case| &case.place).clone(),
+            input: case.map_or("(not kept in a snapshot)", |case| case.input.text()).into(),
+            expected: case
+                .and_then(|case| case.expected.as_ref())
+                .map_or_else(Vec::new, |expected| expected.answers().to_vec()),
+            relevant: grades
+                .iter()
+                .filter(|(_, grade)| *grade > 0)
+                .map(|(id, _)| id.clone())
+                .collect(),
+            tags: case.map(|case| case.tags.clone()).unwrap_or_default(),
+            now: Answered {
+                output: (!row.errored || !row.excerpt.is_empty()).then(|| row.excerpt.clone()),
+                error: row.errored.then(|| "the run that was stored had an error here".into()),
+                scores: scores.collect(),
+                ..Answered::default()
+            },
+            before: pairing.and_then(|pairing| earlier_answer(pairing, index)),
+            rival: None,
+        }
+    };
+    now.rows.iter().enumerate().map(outcome).collect()
+}
+
+fn earlier_answer(pairing: &Pairing<'_>, row: usize) -> Option<Box<Answered>> {
+    let output = Some(pairing.earlier_row(row)?.excerpt.clone());
+    let score = |column: usize| {
+        let tallies = &pairing.earlier_row_for(row, column)?.tallies;
+        let tally = tallies[pairing.earlier_column(column).ok()?].as_ref()?;
+        Some(pairing.now.columns[column].pooling.case_score(tally))
+    };
+    let scores = (0..pairing.now.columns.len()).map(score).collect();
+    Some(Box::new(Answered { output, scores, ..Answered::default() }))
+}

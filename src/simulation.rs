@@ -1,0 +1,100 @@
+//! The gate on bare scores, for `examples/simulate`. Not for other callers: it may change.
+#![allow(missing_docs)]
+
+use crate::baseline::{Column, Row, Scores};
+use crate::case::Tally;
+use crate::document::yaml;
+use crate::error::{Place, Problems};
+use crate::gate::{Judgement, Outlook, Pairing, Policy, Regression, Verdict, compare, judge};
+use crate::metric::Pooling;
+use crate::setting::Setting;
+
+/// The policies of a suite's metrics.
+pub struct Gate(Vec<Policy>);
+
+/// One case of a run.
+#[derive(Clone)]
+pub struct Case {
+    pub cluster: usize,
+    /// One for each metric; `None` where it does not score the case.
+    pub scores: Vec<Option<f64>>,
+}
+
+/// What the gate made of one metric.
+pub struct Ruling(Judgement);
+
+impl Gate {
+    /// From the YAML under `regression` in a suite, and in each of its metrics.
+    pub fn new(suite: &str, metrics: &[&str]) -> Result<Self, String> {
+        let read = |text| Regression::read(&yaml::parse(text, &Place::file("regression"))?);
+        let policy =
+            |metric| Ok(Policy::default().with(Some(&read(suite)?)).with(Some(&read(metric)?)));
+        let policies: Result<_, Problems> = metrics.iter().copied().map(policy).collect();
+        policies.map(Self).map_err(|problems| problems.to_string())
+    }
+
+    /// Judges two runs of the same cases. Leaves out a metric that scores none.
+    pub fn judge(&self, before: &[Case], now: &[Case]) -> Vec<Ruling> {
+        let (before, now) = (self.scores(before), self.scores(now));
+        let pairing = Pairing::new(&before, &now);
+        let compared = |(column, policy)| Some((compare(&pairing, column, policy).ok()?, *policy));
+        let compared = self.0.iter().enumerate().filter_map(compared).collect();
+        judge(compared).into_iter().map(Ruling).collect()
+    }
+
+    /// The cases that `evalgate plan` advises for the first metric.
+    pub fn plan(&self, baseline: &[Case], drop: f64, noise: f64) -> Option<usize> {
+        let baseline = self.scores(baseline);
+        let scores = baseline.scored(0).map(|(row, tally)| (row.cluster(), tally.parts()[0]));
+        let outlook =
+            Outlook::of(scores.collect(), self.0[0]).with_noise(noise, 1).among(self.0.len());
+        Some(outlook.cases_in(outlook.clusters_for(drop.into())?))
+    }
+
+    fn scores(&self, cases: &[Case]) -> Scores {
+        let column = |index: usize| Column {
+            name: format!("{index:03}"),
+            pooling: Pooling::Mean,
+            of_pairs: false,
+            signature: String::new(),
+        };
+        let row = |(index, case): (usize, &Case)| Row {
+            id: format!("{index:09}"),
+            fingerprint: 0,
+            cluster: Some(case.cluster.to_string()),
+            errored: false,
+            tallies: case.scores.iter().map(|score| score.map(Tally::score)).collect(),
+            excerpt: String::new(),
+        };
+        Scores {
+            columns: (0..self.0.len()).map(column).collect(),
+            rows: cases.iter().enumerate().map(row).collect(),
+        }
+    }
+}
+
+impl Ruling {
+    pub fn passes(&self) -> bool {
+        self.0.passes()
+    }
+
+    pub fn is_regressed(&self) -> bool {
+        self.0.verdict == Verdict::Regressed
+    }
+
+    pub fn is_improved(&self) -> bool {
+        self.0.verdict == Verdict::Improved
+    }
+
+    pub fn is_inconclusive(&self) -> bool {
+        self.0.verdict == Verdict::Inconclusive
+    }
+
+    pub fn cases_needed(&self) -> Option<usize> {
+        self.0.cases_needed()
+    }
+
+    pub fn detectable_drop(&self) -> f64 {
+        self.0.detectable_drop().get()
+    }
+}

@@ -98,6 +98,8 @@ fn tally(text: &str, pooling: Pooling) -> Option<Tally> {
         .map(part)
         .collect::<Option<Tally>>()
         .filter(|tally| tally.parts().len() == pooling.width())
+        // No tokens have no likelihood either.
+        .filter(|tally| pooling.has_score(tally) || tally.parts()[0] == Fixed::ZERO)
 }
 
 struct Lines<'a> {

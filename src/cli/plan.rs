@@ -96,7 +96,8 @@ fn outlook(suite: &Suite, declared: &SuiteMetric, baseline: &Scores) -> (Outlook
         .filter(|&column| baseline.columns[column].signature == declared.metric.signature());
     let stored = |case: &Case| {
         let tally = baseline.row(&case.id).filter(|row| !row.errored)?.tallies[column?].as_ref()?;
-        Some(baseline.columns[column?].pooling.case_score(tally))
+        let pooling = baseline.columns[column?].pooling;
+        Some(pooling.merit(pooling.case_score(tally)))
     };
     let is_counted = |case: &Case| declared.metric.role() != Role::Pair || !case.is_negated_half();
     let cases = || {

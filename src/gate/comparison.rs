@@ -16,6 +16,8 @@ pub(crate) struct Comparison {
     pub before: Fixed,
     pub now: Fixed,
     pub delta: Fixed,
+    /// Changes are shares of `before`.
+    pub is_relative: bool,
     /// 95%, of `delta`.
     pub interval: [Fixed; 2],
     pub standard_error: f64,
@@ -62,7 +64,8 @@ pub(crate) fn compare(
         let row = &pairing.now.rows[index];
         let now = row.tallies[column].as_ref()?;
         let before = pairing.earlier_row_for(index, column)?.tallies[earlier_column].as_ref()?;
-        Some((pairing.cluster(index), [before, now]))
+        (pooling.has_score(before) && pooling.has_score(now))
+            .then(|| (pairing.cluster(index), [before, now]))
     };
     let pairs: Vec<_> = (0..pairing.now.rows.len()).filter_map(pair).collect();
     let value = |side: usize| {
@@ -71,7 +74,7 @@ pub(crate) fn compare(
     let (before, now) = (value(0)?, value(1)?);
     let cases = pairs
         .iter()
-        .map(|(_, [before, now])| pooling.case_score(now).cmp(&pooling.case_score(before)))
+        .map(|(_, [before, now])| way(pooling, pooling.case_score(before), pooling.case_score(now)))
         .collect();
 
     let layout = Layout(pooling);
@@ -83,7 +86,8 @@ pub(crate) fn compare(
     Ok(Comparison {
         before,
         now,
-        delta: now - before,
+        delta: pooling.gain(before, now),
+        is_relative: pooling.is_lower_better(),
         interval: changes.interval(),
         standard_error: changes.standard_error(),
         p_better: changes.above(Fixed::ZERO),
@@ -98,6 +102,10 @@ pub(crate) fn compare(
         sign_test: sign_test(clusters.better, clusters.worse),
         histogram: changes.histogram(HISTOGRAM_BARS),
     })
+}
+
+fn way(pooling: Pooling, before: Fixed, now: Fixed) -> Ordering {
+    pooling.gain(before, now).cmp(&Fixed::ZERO)
 }
 
 /// A cluster as a row of sums: its cases, then its tallies before and now. A mean needs only their
@@ -124,7 +132,7 @@ impl Layout {
             return Fixed::mean(sums[1], sums[0]);
         }
         let (before, now) = sums[1..].split_at(self.0.width());
-        self.0.value(now, sums[0]) - self.0.value(before, sums[0])
+        self.0.gain(self.0.value(before, sums[0]), self.0.value(now, sums[0]))
     }
 
     fn direction(&self, unit: &[i64]) -> Ordering {
@@ -133,7 +141,7 @@ impl Layout {
         }
         let score = |sums: &[i64]| self.0.case_score(&sums.iter().map(|&sum| Fixed(sum)).collect());
         let (before, now) = unit[1..].split_at(self.0.width());
-        score(now).cmp(&score(before))
+        way(self.0, score(before), score(now))
     }
 
     /// A cluster can score 0 both times and still pull a corpus figure down.

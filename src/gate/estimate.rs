@@ -20,9 +20,12 @@ impl Estimate {
     pub fn of(scores: &Scores, column: usize, resampling: Resampling) -> Option<Self> {
         let (value, pooling) = (scores.value(column)?, scores.columns[column].pooling);
         let width = pooling.width() + 1;
-        let scored: Vec<_> =
-            scores.scored(column).map(|(row, tally)| (row.cluster(), tally)).collect();
-        let cases = scored.len();
+        let scored: Vec<_> = scores
+            .scored(column)
+            .filter(|(_, tally)| pooling.has_score(tally))
+            .map(|(row, tally)| (row.cluster(), tally))
+            .collect();
+        let cases = Some(scored.len()).filter(|&cases| cases > 0)?;
         let units = sum_by_cluster(scored, width, |tally, sums| {
             add_parts(&mut sums[1..], tally.parts(), 1)
         });

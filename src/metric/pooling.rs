@@ -14,6 +14,9 @@ choice! {
         /// A tally is the output's length, the reference's, four counts of matching n-grams and
         /// four of all n-grams.
         Bleu = "bleu",
+        /// A tally is the tokens' negative log-likelihood and their number, or two zeros for a case
+        /// that errored. The value starts at 1, and lower is better.
+        Perplexity = "perplexity",
     }
 }
 
@@ -22,6 +25,7 @@ impl Pooling {
     pub fn width(self) -> usize {
         match self {
             Self::Mean => 1,
+            Self::Perplexity => 2,
             Self::MicroF1 => 3,
             Self::Bleu => 10,
         }
@@ -36,7 +40,36 @@ impl Pooling {
                 all => (2.0 * sums[0] as f64 / all as f64).into(),
             },
             Self::Bleu => bleu(sums, false).into(),
+            Self::Perplexity => {
+                // Far above that of random guesses, and still exact in millionths.
+                const HIGHEST: f64 = 1e9;
+                libm::exp(sums[0] as f64 / sums[1].max(1) as f64).min(HIGHEST).into()
+            }
         }
+    }
+
+    pub fn is_lower_better(self) -> bool {
+        self == Self::Perplexity
+    }
+
+    /// The change from one value to another, where positive is better. Perplexity has no scale of
+    /// its own, so its changes are shares of `before`.
+    pub fn gain(self, before: Fixed, now: Fixed) -> Fixed {
+        if self.is_lower_better() {
+            ((before - now).get() / before.get()).into()
+        } else {
+            now - before
+        }
+    }
+
+    /// A score from 0 to 1, where higher is better, for ordering cases across metrics.
+    pub fn merit(self, score: Fixed) -> Fixed {
+        if self.is_lower_better() { score.get().recip().into() } else { score }
+    }
+
+    /// False for a case that errored where there is no worst score for it to take.
+    pub fn has_score(self, tally: &Tally) -> bool {
+        self != Self::Perplexity || tally.parts()[1] > Fixed::ZERO
     }
 
     /// The value of all of `tallies`, if there are any.
@@ -55,7 +88,7 @@ impl Pooling {
         let sums = || tally.parts().iter().map(|part| part.0).collect::<Vec<_>>();
         match self {
             Self::Mean => tally.parts()[0],
-            Self::MicroF1 => self.value(&sums(), 1),
+            Self::MicroF1 | Self::Perplexity => self.value(&sums(), 1),
             Self::Bleu => bleu(&sums(), true).into(),
         }
     }

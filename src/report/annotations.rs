@@ -89,7 +89,7 @@ fn cases_behind<'a>(measured: &'a Measured, test: &Test) -> Vec<(&'a CaseOutcome
     };
     let shortfall = |case: &CaseOutcome| match (test, metric) {
         (Test::Run, _) => case.now.error.as_ref().map(|_| -Fixed::ONE),
-        (Test::Regression(_), Some(metric)) => change(case, metric),
+        (Test::Regression(_), Some(metric)) => change(measured, case, metric),
         (_, Some(metric)) => {
             let (limits, score) = (measured.metrics[metric].limits, case.now.scores[metric]?);
             let over = limits.max.map(|max| max - score);

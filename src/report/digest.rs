@@ -142,8 +142,8 @@ pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
 }
 
 /// A case's change on one metric since the baseline. Positive is better.
-pub(super) fn change(case: &CaseOutcome, metric: usize) -> Option<Fixed> {
-    Some(case.now.scores[metric]? - case.before.as_ref()?.scores[metric]?)
+pub(super) fn change(measured: &Measured, case: &CaseOutcome, metric: usize) -> Option<Fixed> {
+    measured.metrics[metric].gain(metric, case.before.as_ref()?, &case.now)
 }
 
 /// The table of scores, if it has a row, and the other tables. Rows are of equal length, and a

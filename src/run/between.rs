@@ -40,11 +40,11 @@ pub(crate) fn between(
     let retrieval = suite.and_then(|suite| {
         now.scores.column(&suite.metrics[breakdown::context_metric(suite)?].name)
     });
-    for (index, metric) in
-        metrics.iter_mut().enumerate().filter(|(_, metric)| !metric.is_of_retrieval)
-    {
-        metric.lost_context =
-            retrieval.and_then(|retrieval| breakdown::lost_context(&cases, index, retrieval));
+    for index in 0..metrics.len() {
+        if !metrics[index].is_of_retrieval {
+            metrics[index].lost_context = retrieval
+                .and_then(|retrieval| breakdown::lost_context(&cases, &metrics, index, retrieval));
+        }
     }
     let baseline = before.zip(pairing.as_ref()).map(|(before, pairing)| BaselineOutcome {
         file: Place::file(before.path),
@@ -96,7 +96,10 @@ fn policy(declared: Option<&SuiteMetric>) -> Policy {
 
 fn describe(now: Snapshot<'_>, index: usize, declared: Option<&SuiteMetric>) -> MetricOutcome {
     let column = &now.scores.columns[index];
+    let pooling = column.pooling;
     MetricOutcome {
+        pooling,
+        unscored: now.scores.scored(index).filter(|(_, tally)| !pooling.has_score(tally)).count(),
         name: column.name.clone(),
         place: declared.map_or_else(|| Place::file(now.path), |declared| declared.place.clone()),
         signature: column.signature.clone(),
@@ -153,8 +156,10 @@ fn cases(
         let grades = case
             .and_then(|case| case.relevant.as_ref())
             .map_or(&[][..], |relevant| relevant.grades());
-        let scores = (now.columns.iter().zip(&row.tallies))
-            .map(|(column, tally)| Some(column.pooling.case_score(tally.as_ref()?)));
+        let scores = (now.columns.iter().zip(&row.tallies)).map(|(column, tally)| {
+            let tally = tally.as_ref().filter(|tally| column.pooling.has_score(tally))?;
+            Some(column.pooling.case_score(tally))
+        });
         CaseOutcome {
             id: row.id.clone(),
             place: case.map_or(file, |case| &case.place).clone(),

@@ -20,9 +20,11 @@ pub(super) fn by_tag(
 ) -> Vec<TagValue> {
     let earlier_column = pairing.and_then(|pairing| pairing.earlier_column(column).ok());
     let mut tagged: BTreeMap<&str, Vec<(&Tally, Option<&Tally>)>> = BTreeMap::new();
+    let pooling = now.columns[column].pooling;
     for (index, (row, &case)) in now.rows.iter().zip(&order.cases).enumerate() {
         let tags = &suite.cases[case].tags;
-        let Some(tally) = row.tallies[column].as_ref().filter(|_| !tags.is_empty()) else {
+        let is_counted = |tally: &&Tally| !tags.is_empty() && pooling.has_score(tally);
+        let Some(tally) = row.tallies[column].as_ref().filter(is_counted) else {
             continue;
         };
         let before = pairing.and_then(|pairing| {
@@ -34,7 +36,6 @@ pub(super) fn by_tag(
             tagged.entry(tag).or_default().push((tally, before));
         }
     }
-    let pooling = now.columns[column].pooling;
     let value = |(tag, tallies): (&str, Vec<(&Tally, Option<&Tally>)>)| {
         let paired = || tallies.iter().filter_map(|&(now, before)| Some((now, before?)));
         let sides = pooling
@@ -45,7 +46,7 @@ pub(super) fn by_tag(
             tag: tag.into(),
             cases: tallies.len(),
             value,
-            delta: sides.map(|(now, before)| now - before),
+            delta: sides.map(|(now, before)| pooling.gain(before, now)),
         })
     };
     tagged.into_iter().filter_map(value).collect()
@@ -103,11 +104,12 @@ pub(super) fn context_metric(suite: &Suite) -> Option<usize> {
 /// Cases that errored are left out: they say nothing about either hop.
 pub(super) fn lost_context(
     cases: &[CaseOutcome],
+    metrics: &[MetricOutcome],
     answers: usize,
     retrieval: usize,
 ) -> Option<LostContext> {
     let got_worse = |case: &CaseOutcome, metric: usize| {
-        Some(case.now.scores[metric]? < case.before.as_ref()?.scores[metric]?)
+        Some(metrics[metric].gain(metric, case.before.as_ref()?, &case.now)? < Fixed::ZERO)
     };
     let worse = cases
         .iter()

@@ -99,10 +99,11 @@ pub(super) fn measure(
         .map(|((case, now), before)| case_outcome(case, now, before, rivals.next()))
         .collect();
     if let Some(retrieval) = breakdown::context_metric(suite) {
-        for (index, metric) in
-            metrics.iter_mut().enumerate().filter(|(_, metric)| !metric.is_of_retrieval)
-        {
-            metric.lost_context = breakdown::lost_context(&cases, index, retrieval);
+        for index in 0..metrics.len() {
+            if !metrics[index].is_of_retrieval {
+                metrics[index].lost_context =
+                    breakdown::lost_context(&cases, &metrics, index, retrieval);
+            }
         }
     }
 
@@ -195,12 +196,15 @@ fn describe(
     metric: usize,
 ) -> MetricOutcome {
     let (declared, column) = (&suite.metrics[metric], order.columns[metric]);
+    let pooling = scores.columns[column].pooling;
     let is_this = |(index, _): (usize, &SuiteMetric)| index == metric;
     MetricOutcome {
         name: declared.name.clone(),
         place: declared.place.clone(),
         signature: scores.columns[column].signature.clone(),
         limits: declared.limits,
+        pooling,
+        unscored: scores.scored(column).filter(|(_, tally)| !pooling.has_score(tally)).count(),
         is_of_retrieval: declared.metric.role().part() != Part::Output,
         is_of_pairs: declared.metric.role() == Role::Pair,
         estimate: Estimate::of(scores, column, declared.policy.resampling()),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::baseline::Scores;
 use crate::error::{Place, Problem, Problems};
 use crate::gate::{Changes, Diagnosis, Estimate, Judgement, Unpaired};
-use crate::metric::FunnelTable;
+use crate::metric::{FunnelTable, Pooling};
 use crate::stats::Fixed;
 use crate::suite::{Limits, Test};
 
@@ -110,6 +110,9 @@ pub(crate) struct MetricOutcome {
     pub place: Place,
     pub signature: String,
     pub limits: Limits,
+    pub pooling: Pooling,
+    /// The cases that errored, if it has no worst score for them. Any fails its tests.
+    pub unscored: usize,
     /// It judges retrieval, not the output.
     pub is_of_retrieval: bool,
     /// Its scores belong to negation pairs, and stand with the first half.
@@ -127,6 +130,16 @@ pub(crate) struct MetricOutcome {
 }
 
 impl MetricOutcome {
+    /// A case's change on this metric, which has `index`. Positive is better.
+    pub fn gain(&self, index: usize, before: &Answered, now: &Answered) -> Option<Fixed> {
+        Some(self.pooling.gain(before.scores[index]?, now.scores[index]?))
+    }
+
+    /// What a `must_pass` case has to reach by itself.
+    pub fn bar(&self) -> Option<Fixed> {
+        if self.pooling.is_lower_better() { self.limits.max } else { self.limits.min }
+    }
+
     pub fn judgement(&self) -> Option<&Judgement> {
         self.regression.as_ref()?.as_ref().ok()
     }

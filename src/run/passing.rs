@@ -1,6 +1,8 @@
 //! Which tests a measured suite passes.
 
-use super::outcome::{Agreement, BaselineOutcome, CaseOutcome, Measured, PairsOutcome, Written};
+use super::outcome::{
+    Agreement, BaselineOutcome, CaseOutcome, Measured, MetricOutcome, PairsOutcome, Written,
+};
 use crate::case::NEGATED_SUFFIX;
 use crate::gate::Judgement;
 use crate::stats::Fixed;
@@ -24,6 +26,7 @@ impl Measured {
         match test {
             Test::Load | Test::Collect => false,
             Test::Run => self.is_within_max_errors(),
+            _ if self.unscored(test).is_some() => false,
             Test::Threshold(name) => {
                 match (metric(name), self.gauges.iter().find(|gauge| gauge.name == *name)) {
                     (Some(metric), _) => metric
@@ -52,6 +55,14 @@ impl Measured {
                 is_recorded || self.baseline.as_ref().is_some_and(BaselineOutcome::is_current)
             }
         }
+    }
+
+    /// The metric of `test`, if it lacks a score for some case.
+    pub fn unscored(&self, test: &Test) -> Option<&MetricOutcome> {
+        let (Test::Threshold(name) | Test::Regression(name) | Test::Beats(name)) = test else {
+            return None;
+        };
+        self.metrics.iter().find(|metric| metric.name == *name && metric.unscored > 0)
     }
 
     pub fn metric(&self, name: &str) -> Option<usize> {
@@ -95,10 +106,14 @@ impl Measured {
         let score = |metric: usize| if self.metrics[metric].is_of_pairs { first_half } else { case }.now.scores[metric];
         let scored: Vec<(usize, Fixed)> =
             (0..self.metrics.len()).filter_map(|metric| Some((metric, score(metric)?))).collect();
-        let has_min = scored.iter().any(|&(metric, _)| self.metrics[metric].limits.min.is_some());
+        let is_share = |metric: usize| !self.metrics[metric].pooling.is_lower_better();
+        let has_bar = scored.iter().any(|&(metric, _)| self.metrics[metric].bar().is_some());
+        let has_share = scored.iter().any(|&(metric, _)| is_share(metric));
         let shortfall = |(metric, score): (usize, Fixed)| {
-            let bar = self.metrics[metric].limits.min.or((!has_min).then_some(Fixed::ONE))?;
-            (score < bar).then_some(Shortfall { metric, score, bar })
+            let needs_full_marks = !has_bar && (is_share(metric) || !has_share);
+            let bar = self.metrics[metric].bar().or(needs_full_marks.then_some(Fixed::ONE))?;
+            let is_short = if is_share(metric) { score < bar } else { score > bar };
+            is_short.then_some(Shortfall { metric, score, bar })
         };
         scored.into_iter().filter_map(shortfall).collect()
     }

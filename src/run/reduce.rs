@@ -103,7 +103,8 @@ fn reduce_case(suite: &Suite, order: &Order, attempts: &mut [Attempt]) -> (Row, 
     let case = &suite.cases[attempts[0].case];
     let scores_of = |tallies: &[Option<Tally>]| -> Vec<_> {
         let score = |(declared, tally): (&crate::suite::SuiteMetric, &Option<Tally>)| {
-            Some(declared.metric.pooling().case_score(tally.as_ref()?))
+            let pooling = declared.metric.pooling();
+            Some(pooling.case_score(tally.as_ref().filter(|tally| pooling.has_score(tally))?))
         };
         suite.metrics.iter().zip(tallies).map(score).collect()
     };
@@ -116,7 +117,8 @@ fn reduce_case(suite: &Suite, order: &Order, attempts: &mut [Attempt]) -> (Row, 
             .any(|attempt| scores_of(&attempt.tallies) != scores_of(&attempts[0].tallies));
         // The repeat that is shown is the one most worth reading.
         let total = |attempt: &Attempt| {
-            scores_of(&attempt.tallies).iter().flatten().map(|score| score.0).sum::<i64>()
+            let scores = scores_of(&attempt.tallies).into_iter().zip(&suite.metrics);
+            scores.filter_map(|(score, it)| Some(it.metric.pooling().merit(score?).0)).sum::<i64>()
         };
         attempts.sort_by_cached_key(|attempt| (attempt.error.is_none(), total(attempt)));
         let reduced = |metric: usize| {

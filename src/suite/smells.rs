@@ -14,7 +14,7 @@ pub(crate) fn smells(suite: &Suite) -> Vec<Problem> {
     let too_small = suite
         .metrics
         .iter()
-        .filter(|declared| declared.is_gated)
+        .filter(|declared| declared.is_gated && !declared.metric.pooling().is_lower_better())
         .filter_map(|declared| too_few_cases(suite, declared));
     repeated_questions(&suite.cases).into_iter().chain(too_small).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::{Arguments, Page};
 use crate::report::{self, shown};
-use crate::run::outcome::{Answered, CaseOutcome, Outcome};
+use crate::run::outcome::{Answered, CaseOutcome, MetricOutcome, Outcome};
 use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
 
@@ -18,12 +18,10 @@ enum Group {
 
 impl Group {
     /// With a key that puts the case most worth reading first.
-    fn of(case: &CaseOutcome) -> Option<(Self, Fixed)> {
+    fn of(case: &CaseOutcome, metrics: &[MetricOutcome]) -> Option<(Self, Fixed)> {
         let leads = |other: Option<&Answered>| -> Vec<Fixed> {
-            let pairs =
-                other.into_iter().flat_map(|other| other.scores.iter().zip(&case.now.scores));
-            pairs
-                .filter_map(|(other, now)| Some((*now)? - (*other)?))
+            (metrics.iter().enumerate())
+                .filter_map(|(index, metric)| metric.gain(index, other?, &case.now))
                 .filter(|&lead| lead != Fixed::ZERO)
                 .collect()
         };
@@ -31,8 +29,9 @@ impl Group {
         let has_loss = |parts: &[Fixed]| parts.iter().any(|&part| part < Fixed::ZERO);
         let (changes, against_rival) =
             (leads(case.before.as_deref()), leads(case.rival.as_deref()));
-        let short: Vec<Fixed> =
-            case.now.scores.iter().flatten().map(|&score| score - Fixed::ONE).collect();
+        let short: Vec<Fixed> = (case.now.scores.iter().zip(metrics))
+            .filter_map(|(&score, metric)| Some(metric.pooling.merit(score?) - Fixed::ONE))
+            .collect();
         if case.now.error.is_some() {
             Some((Self::Errored, Fixed::ZERO))
         } else if has_loss(&changes) {
@@ -62,8 +61,12 @@ impl Page<'_> {
         const LOWEST_SHOWN: usize = 5;
         let mut lines = vec![report::summary(outcome, self.paint)];
         lines.extend(self.changes_to_the_suite());
-        let mut listed: Vec<_> =
-            self.measured.cases.iter().filter_map(|case| Some((Group::of(case)?, case))).collect();
+        let mut listed: Vec<_> = self
+            .measured
+            .cases
+            .iter()
+            .filter_map(|case| Some((Group::of(case, &self.measured.metrics)?, case)))
+            .collect();
         listed.sort_by_key(|(key, _)| *key);
         for cases in listed.chunk_by(|a, b| a.0.0 == b.0.0) {
             let group = cases[0].0.0;

@@ -131,11 +131,12 @@ impl Page<'_> {
     /// Like `1.000 → 0.500`. `None` if the metric does not score the case.
     fn score(self, case: &CaseOutcome, metric: usize) -> Option<String> {
         let now = case.now.scores[metric]?;
+        let is_lower_better = self.measured.metrics[metric].pooling.is_lower_better();
         Some(match case.before.as_ref().and_then(|before| before.scores[metric]) {
-            Some(before) if now < before => {
+            Some(before) if now != before && (now > before) == is_lower_better => {
                 format!("{before:.3} → {}", self.paint.bad(format!("{now:.3}")))
             }
-            Some(before) if now > before => {
+            Some(before) if now != before => {
                 format!("{before:.3} → {}", self.paint.good(format!("{now:.3}")))
             }
             _ => format!("{now:.3}"),

@@ -159,7 +159,7 @@ impl<'a> Failure<'a> {
     /// The largest drop first.
     fn worse_cases(self, metric: usize, against: Against) -> Vec<&'a CaseOutcome> {
         let change = |case: &CaseOutcome| {
-            Some(case.now.scores[metric]? - against.answer(case)?.scores[metric]?)
+            self.measured.metrics[metric].gain(metric, against.answer(case)?, &case.now)
         };
         let mut worse: Vec<_> = self
             .measured
@@ -211,7 +211,8 @@ impl<'a> Failure<'a> {
 }
 
 fn change(comparison: &Comparison) -> String {
-    format!("({}, 95% CI {})", signed(comparison.delta), signed_interval(comparison.interval))
+    let unit = if comparison.is_relative { " as a share, where a rise is a loss" } else { "" };
+    format!("({}{unit}, 95% CI {})", signed(comparison.delta), signed_interval(comparison.interval))
 }
 
 /// How far a comparison is from `improved`.

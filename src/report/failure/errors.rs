@@ -1,10 +1,30 @@
 //! The failure of `run`: too many errors.
 
 use super::Failure;
-use crate::run::outcome::CaseOutcome;
+use crate::run::outcome::{CaseOutcome, MetricOutcome};
 use crate::text::{counted, excerpt, plain, thousands};
 
 impl Failure<'_> {
+    /// The failure of any test of a metric that has no worst score for an error to take.
+    pub(super) fn unscored(self, metric: &MetricOutcome) -> Vec<String> {
+        const MOST_CASES: usize = 3;
+        let index = self.measured.metric(&metric.name).unwrap_or_default();
+        let mut lines = vec![format!(
+            "{}: {} errored, and it has no worst score to give",
+            self.paint.bad(format!("{} was not measured", plain(&metric.name))),
+            counted(metric.unscored, "case")
+        )];
+        let unscored = self.measured.cases.iter().filter(|case| case.now.scores[index].is_none());
+        let errors = unscored.filter_map(|case| Some((case, case.now.error.as_ref()?)));
+        for (case, error) in errors.take(MOST_CASES) {
+            lines.extend([self.heading(case), self.field("error", &plain(&excerpt(error, 200)))]);
+        }
+        lines.push(
+            "\nFix the cause, or limit the metric to other cases with its `tags` option.".into(),
+        );
+        lines
+    }
+
     pub(super) fn errors(self) -> Vec<String> {
         const MOST_KINDS: usize = 5;
         const MOST_CASES: usize = 3;

@@ -37,6 +37,9 @@ struct Failure<'a> {
 impl Failure<'_> {
     fn explain(self, test: &Test) -> Option<Vec<String>> {
         let metric = |name: &str| self.measured.metric(name);
+        if let Some(metric) = self.measured.unscored(test) {
+            return Some(self.unscored(metric));
+        }
         match test {
             Test::Load | Test::Collect => None,
             Test::Run => Some(self.errors()),

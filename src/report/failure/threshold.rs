@@ -77,14 +77,14 @@ impl Failure<'_> {
         })];
         for shortfall in shortfalls.iter().filter(|_| case.now.error.is_none()) {
             let metric = &self.measured.metrics[shortfall.metric];
-            let bar = metric
-                .limits
-                .min
-                .map_or("1, which is asked for where no metric has a min".into(), |min| {
-                    format!("its min of {min}")
-                });
+            let (side, key) =
+                if metric.pooling.is_lower_better() { ("over", "max") } else { ("under", "min") };
+            let bar = match metric.bar() {
+                Some(bar) => format!("its {key} of {bar}"),
+                None => format!("1, which is asked for where no metric has a {key}"),
+            };
             lines.push(format!(
-                "{} is {}, under {bar}",
+                "{} is {}, {side} {bar}",
                 plain(&metric.name),
                 beside(shortfall.score, shortfall.bar)
             ));

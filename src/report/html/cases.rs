@@ -28,6 +28,8 @@ struct Case<'a> {
     expected: Vec<String>,
     relevant: Vec<String>,
     now: Answer<'a>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    inverted: &'a [usize],
     #[serde(skip_serializing_if = "Option::is_none")]
     before: Option<Answer<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,10 +56,12 @@ pub(super) fn section(measured: &Measured) -> String {
         return String::new();
     }
     let mut cases: Vec<&CaseOutcome> = measured.cases.iter().collect();
-    cases.sort_by_cached_key(|case| urgency(case));
+    cases.sort_by_cached_key(|case| urgency(measured, case));
+    let is_inverted = |&metric: &usize| measured.metrics[metric].pooling.is_lower_better();
+    let inverted: Vec<usize> = (0..measured.metrics.len()).filter(is_inverted).collect();
     let data = Data {
         metrics: measured.metrics.iter().map(|metric| metric.name.as_str()).collect(),
-        cases: cases.into_iter().take(MOST_CASES).map(case).collect(),
+        cases: cases.into_iter().take(MOST_CASES).map(|it| case(it, &inverted)).collect(),
     };
     let json = serde_json::to_string(&data).expect("the data has only text for keys");
     let note = (measured.cases.len() > MOST_CASES).then(|| {
@@ -78,17 +82,20 @@ pub(super) fn section(measured: &Measured) -> String {
 }
 
 /// Errors, then what got worse, then what got better, then the rest from the lowest score up.
-fn urgency(case: &CaseOutcome) -> (bool, i64, i64, i64) {
-    let changes = (0..case.now.scores.len()).filter_map(|metric| change(case, metric));
+fn urgency(measured: &Measured, case: &CaseOutcome) -> (bool, i64, i64, i64) {
+    let changes = (0..case.now.scores.len()).filter_map(|metric| change(measured, case, metric));
     let (lost, gained) = changes.fold((0, 0), |(lost, gained), Fixed(change)| {
         (lost + change.min(0), gained + change.max(0))
     });
-    let missed: i64 = case.now.scores.iter().flatten().map(|&score| (Fixed::ONE - score).0).sum();
+    let scores = case.now.scores.iter().zip(&measured.metrics);
+    let missed: i64 =
+        scores.filter_map(|(&score, it)| Some((Fixed::ONE - it.pooling.merit(score?)).0)).sum();
     (case.now.error.is_none(), lost, -gained, -missed)
 }
 
-fn case(case: &CaseOutcome) -> Case<'_> {
+fn case<'a>(case: &'a CaseOutcome, inverted: &'a [usize]) -> Case<'a> {
     Case {
+        inverted,
         id: &case.id,
         place: case.place.to_string(),
         tags: &case.tags,

@@ -17,6 +17,7 @@
  * @property {string[]} expected
  * @property {string[]} relevant
  * @property {Answer} now
+ * @property {number[]} [inverted] The metrics on which lower is better.
  * @property {Answer} [before]
  * @property {Answer} [rival]
  *
@@ -44,9 +45,9 @@ const KINDS = {
 };
 
 /** @type {(found: Case, metric: number) => number} */
-function change({ now, before }, metric) {
+function change({ now, before, inverted }, metric) {
   const [is, was] = [now.scores[metric], before?.scores[metric] ?? null];
-  return is === null || was === null ? 0 : is - was;
+  return is === null || was === null ? 0 : inverted?.includes(metric) ? was - is : is - was;
 }
 
 /** @type {(text: string) => string} */

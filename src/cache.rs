@@ -3,9 +3,9 @@
 //! An entry is a file: a checksum of its key and content, then the content. One that is missing,
 //! damaged or unwritable only means that the work is done again, so nothing here fails.
 
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -28,6 +28,12 @@ impl Key {
 
     fn checksum(self, content: &[u8]) -> [u8; 8] {
         xxh3_64_with_seed(content, self.0 as u64).to_le_bytes()
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
     }
 }
 
@@ -72,7 +78,7 @@ impl Cache {
 
     /// The entry's folder, one of 256, and its file.
     fn place(&self, key: Key) -> (PathBuf, PathBuf) {
-        let name = format!("{:032x}", key.0);
+        let name = key.to_string();
         let folder = self.folder.join(&name[..2]);
         let file = folder.join(&name[2..]);
         (folder, file)

@@ -14,6 +14,7 @@ mod error;
 mod gate;
 mod harness;
 mod metric;
+mod models;
 mod progress;
 mod report;
 mod run;

@@ -44,6 +44,11 @@ impl Progress {
         self.failed += usize::from(!succeeded);
     }
 
+    #[cfg(feature = "models")]
+    pub fn reach(&mut self, done: usize) {
+        self.done = done.min(self.total);
+    }
+
     /// Shows it, if it is time to.
     pub fn show(&mut self) {
         let elapsed = self.start.elapsed();

@@ -2,9 +2,18 @@
 
 mod command;
 pub(crate) mod judged;
+mod local;
 mod nli;
+mod perplexity;
+mod similarity;
 
 use crate::metric::Kind;
 
 /// The registry: one line a family.
-pub(crate) const FAMILIES: &[&[Kind]] = &[command::KINDS, judged::KINDS];
+pub(crate) const FAMILIES: &[&[Kind]] =
+    &[command::KINDS, judged::KINDS, nli::KINDS, similarity::KINDS, perplexity::KINDS];
+
+/// Whether a kind's value is no share, but starts at 1 and is better the lower it is.
+pub(crate) fn is_unbounded(kind: &str) -> bool {
+    kind == perplexity::NAME
+}

@@ -1,30 +1,170 @@
 //! Metrics that ask a local natural-language-inference model whether one text follows from another.
 
-use crate::error::Problem;
-use crate::metric::{Built, Declaration};
-use crate::setting::{Located, section};
+use super::local::{self, Method, Pair, is_blank};
+use crate::case::{Case, Part, Reply};
+use crate::metric::{
+    self, Admission, Built, Cutoff, Declaration, Kind, ReadingOptions, Role, Score, Unfit,
+};
+pub(super) use crate::models::ModelKeys as Options;
+use crate::models::{Entailer, Windowed, defaults};
+use crate::setting::{Section, section};
+use crate::text::{excerpt, sentences};
 
-section! {
-    pub(super) struct Options {
-        /// A model on the Hugging Face hub, like `owner/name`, or a folder, like `./models/nli`.
-        model: Option<Located<String>>,
-        /// The model's commit, tag or branch on the hub.
-        revision: Option<Located<String>>,
-    }
-}
+pub(super) const KINDS: &[Kind] = &[Kind {
+    name: "entailment",
+    about: "The probability that the output entails an expected answer, from a local model.",
+    cutoff: Cutoff::Never,
+    options: &[Options::KEYS, Entailment::KEYS, ReadingOptions::EXTRACT_KEYS],
+    build: |declaration| build(declaration.options::<Entailment>()?, declaration),
+}];
 
 /// `faithfulness` under `by: nli`. It reads [`Options`] and passes over other keys.
 pub(super) fn faithfulness(declaration: &Declaration<'_>) -> Built {
-    unavailable(declaration)
+    build(Faithfulness, declaration)
 }
 
 /// `nugget_recall` under `by: nli`. It reads [`Options`] and passes over other keys.
 pub(super) fn nugget_recall(declaration: &Declaration<'_>) -> Built {
-    unavailable(declaration)
+    build(NuggetRecall, declaration)
 }
 
-fn unavailable(declaration: &Declaration<'_>) -> Built {
-    Err(Problem::at(&declaration.node.place, "this build of evalgate lacks the `models` feature")
-        .help("add `features = [\"models\"]` to evalgate in Cargo.toml")
-        .into())
+fn build(method: impl Method<Task = Entailer>, declaration: &Declaration<'_>) -> Built {
+    local::build(method, declaration, defaults::NLI, ())
+}
+
+section! {
+    struct Entailment {
+        /// Put the case's input before both texts, so that short answers become statements.
+        question: bool = false,
+        /// Weigh entailment against contradiction alone, so that an output passes which points to
+        /// the answer without proving it. An unrelated output may then pass too.
+        ignore_neutral: bool = false,
+    }
+}
+
+fn chances(
+    model: &Entailer,
+    pairs: &[(&str, &str)],
+    ignore_neutral: bool,
+) -> Result<Vec<Windowed<f32>>, String> {
+    let chosen = |Windowed { value: [of_all, of_two], windows }: Windowed<[f32; 2]>| Windowed {
+        value: if ignore_neutral { of_two } else { of_all },
+        windows,
+    };
+    Ok(model.probabilities(pairs)?.into_iter().map(chosen).collect())
+}
+
+impl Method for Entailment {
+    type Task = Entailer;
+
+    fn definition(&self) -> String {
+        format!("entailment v1 question={} ignore_neutral={}", self.question, self.ignore_neutral)
+    }
+
+    fn pairs(&self, case: &Case, _: &Reply, output: &str) -> Result<Vec<Pair>, String> {
+        let question = if self.question { case.input.text().trim() } else { "" };
+        let stated = |text: &str| match question.chars().last() {
+            None => text.into(),
+            Some(last) if last.is_alphanumeric() => format!("{question}? {}", text.trim()),
+            Some(_) => format!("{question} {}", text.trim()),
+        };
+        Ok(local::comparable(case, output).map(|answer| (stated(output), stated(answer))).collect())
+    }
+
+    fn ask(&self, model: &Entailer, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {
+        chances(model, pairs, self.ignore_neutral)
+    }
+
+    fn score(&self, case: &Case, output: &str, _: &[Pair], chances: &[f32]) -> Score {
+        local::best(case, output, chances.iter().copied())
+    }
+}
+
+/// Each sentence of the output is a claim, which one context by itself must entail.
+struct Faithfulness;
+
+impl Method for Faithfulness {
+    type Task = Entailer;
+
+    fn definition(&self) -> String {
+        "faithfulness v1 by=nli".into()
+    }
+
+    fn admit(&self, _: &Case) -> Result<Admission, Unfit> {
+        Ok(Admission::Scored)
+    }
+
+    fn role(&self) -> Role<'static> {
+        Role::Reads(Part::Output)
+    }
+
+    fn pairs(&self, _: &Case, reply: &Reply, output: &str) -> Result<Vec<Pair>, String> {
+        let texts: Option<Vec<&str>> =
+            reply.contexts.iter().map(|context| context.text()).collect();
+        let texts = texts.ok_or("a context has an id but no text; have the target return both")?;
+        let mut claims = sentences(output);
+        claims.dedup();
+        let against_each = |claim: &String| {
+            let texts = texts.iter().filter(|text| !is_blank(text));
+            texts.map(|&text| (text.into(), claim.clone())).collect::<Vec<Pair>>()
+        };
+        Ok(claims.iter().flat_map(against_each).collect())
+    }
+
+    fn ask(&self, model: &Entailer, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {
+        chances(model, pairs, false)
+    }
+
+    fn score(&self, _: &Case, output: &str, pairs: &[Pair], chances: &[f32]) -> Score {
+        match pairs {
+            [] if sentences(output).is_empty() => Score::new(0).note("the output makes no claim"),
+            [] => Score::new(0).note("there are no contexts"),
+            _ => share_entailed(pairs, chances, "not supported"),
+        }
+    }
+}
+
+/// Each expected answer is a fact, which the output must entail.
+struct NuggetRecall;
+
+impl Method for NuggetRecall {
+    type Task = Entailer;
+
+    fn definition(&self) -> String {
+        "nugget_recall v1 by=nli".into()
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        let has_no_fact = metric::text_answers(case.expected.as_ref())?.is_unanswerable();
+        Ok(if has_no_fact { Admission::LeftOut } else { Admission::Scored })
+    }
+
+    fn pairs(&self, case: &Case, _: &Reply, output: &str) -> Result<Vec<Pair>, String> {
+        Ok(local::comparable(case, output).map(|fact| (output.into(), fact.into())).collect())
+    }
+
+    fn ask(&self, model: &Entailer, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {
+        chances(model, pairs, false)
+    }
+
+    fn score(&self, _: &Case, _: &str, pairs: &[Pair], chances: &[f32]) -> Score {
+        share_entailed(pairs, chances, "not covered")
+    }
+}
+
+/// The share of the hypotheses that some premise more likely entails than not. Pairs with one
+/// hypothesis are side by side.
+fn share_entailed(pairs: &[Pair], chances: &[f32], otherwise: &str) -> Score {
+    const MOST_NAMED: usize = 3;
+    let judged: Vec<_> = pairs.iter().map(|(_, hypothesis)| hypothesis).zip(chances).collect();
+    let hypotheses: Vec<_> = judged.chunk_by(|a, b| a.0 == b.0).collect();
+    let missed = hypotheses.iter().filter(|tries| tries.iter().all(|(_, chance)| **chance < 0.5));
+    let missed: Vec<_> = missed.map(|tries| format!("`{}`", excerpt(tries[0].0, 80))).collect();
+    let all = hypotheses.len();
+    let score = Score::new((all - missed.len()) as f64 / all.max(1) as f64);
+    if missed.is_empty() {
+        return score;
+    }
+    let named = missed[..missed.len().min(MOST_NAMED)].join(", ");
+    score.note(format!("{} of {all} {otherwise}: {named}", missed.len()))
 }

@@ -3,11 +3,13 @@
 mod bm25;
 mod command;
 mod corpus;
+mod dense;
 mod exchange;
 mod function;
 mod http;
 mod openai;
 mod recorded;
+mod rerank;
 mod rrf;
 mod settings;
 
@@ -32,7 +34,9 @@ const FAMILIES: &[&[Kind]] = &[
     http::KINDS,
     openai::KINDS,
     bm25::KINDS,
+    dense::KINDS,
     rrf::KINDS,
+    rerank::KINDS,
 ];
 
 pub(crate) struct Kind {

@@ -11,6 +11,7 @@ mod plain;
 pub(crate) mod porter;
 pub(crate) mod rouge;
 pub(crate) mod sacrebleu;
+mod sentences;
 #[cfg(test)]
 mod tests;
 
@@ -22,3 +23,4 @@ pub(crate) use number_words::with_digits;
 pub(crate) use numeral::{last_number, signed_or_decimal};
 pub(crate) use overlap::token_f1;
 pub(crate) use plain::{counted, excerpt, is_disruptive, plain, thousands};
+pub(crate) use sentences::sentences;

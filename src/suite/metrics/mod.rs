@@ -11,9 +11,9 @@ use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
 use crate::gate::{Policy, Regression};
 use crate::metric::{Built, Declaration, GaugeKind, OwnMetrics, ReadingOptions, Role};
-use crate::scorer::judged;
+use crate::scorer::{self, judged};
 use crate::setting::{
-    Key, Located, OneOrMany, Schema, Section, Setting, Share, check_keys, section,
+    Key, Located, OneOrMany, Positive, Schema, Section, Setting, Share, check_keys, section,
 };
 use crate::stats::Fixed;
 
@@ -77,11 +77,25 @@ section! {
 }
 
 section! {
-    struct ScoreKeys {
+    struct ShareLimits {
         /// The lowest value that passes.
         min: Option<Share>,
         /// The highest value that passes.
         max: Option<Share>,
+    }
+}
+
+section! {
+    struct UnboundedLimits {
+        /// The lowest value that passes.
+        min: Option<Positive>,
+        /// The highest value that passes.
+        max: Option<Located<Positive>>,
+    }
+}
+
+section! {
+    struct ScoreKeys {
         /// This metric's own settings for the comparison with the baseline, or `off`.
         regression: Option<Located<Regression>>,
         /// The share of the minimal pairs that may fool the metric; 0 if left out.
@@ -94,7 +108,7 @@ section! {
 section! {
     struct BudgetKeys {
         /// The highest value that passes.
-        max: Option<crate::setting::Positive>,
+        max: Option<Positive>,
     }
 }
 
@@ -139,23 +153,27 @@ impl Builder<'_> {
 
     fn metric(&self, entry: &Entry, named: Named) -> Result<SuiteMetric, Problems> {
         check_shorthand(entry, named.resolved.options())?;
-        let options = with_threshold_as("min", entry)?;
+        let is_unbounded = scorer::is_unbounded(&named.kind);
+        let (bare, limit_keys) =
+            if is_unbounded { ("max", UnboundedLimits::KEYS) } else { ("min", ShareLimits::KEYS) };
+        let options = with_threshold_as(bare, entry)?;
         let mut problems = Problems::default();
         problems.keep(check_keys(
             &options,
-            &[&[SharedKeys::KEYS, ScoreKeys::KEYS], named.resolved.options()].concat(),
+            &[&[SharedKeys::KEYS, limit_keys, ScoreKeys::KEYS], named.resolved.options()].concat(),
         ));
-        let (shared, keys) = (
+        let (shared, limits, keys) = (
             problems.keep(SharedKeys::read_keys(&options)),
+            problems.keep(limits(&options, is_unbounded)),
             problems.keep(ScoreKeys::read_keys(&options)),
         );
         let metric = problems.keep(self.construct(&named, &options, &|name| self.decider(name)));
-        let (Some(shared), Some(keys), Some(metric)) = (shared, keys, metric) else {
+        let (Some(shared), Some(limits), Some(keys), Some(metric)) = (shared, limits, keys, metric)
+        else {
             return Err(problems);
         };
 
         let fixed = |Share(share)| Fixed::from(share);
-        let limits = Limits { min: keys.min.map(fixed), max: keys.max.map(fixed) };
         if limits.min.zip(limits.max).is_some_and(|(min, max)| min > max) {
             problems.push(
                 Problem::at(&options.place, "`min` is above `max`, so no value could pass")
@@ -233,6 +251,19 @@ impl Builder<'_> {
                 .construct(&named, &entry.node, &|_| Err(not_a_decider(&name.value, &bare.node))),
         }
     }
+}
+
+fn limits(options: &Node, is_unbounded: bool) -> Result<Limits, Problems> {
+    if !is_unbounded {
+        let ShareLimits { min, max } = ShareLimits::read_keys(options)?;
+        return Ok(Limits { min: min.map(|min| min.0.into()), max: max.map(|max| max.0.into()) });
+    }
+    let UnboundedLimits { min, max } = UnboundedLimits::read_keys(options)?;
+    if let Some(max) = max.as_ref().filter(|max| max.value.0 < 1.0) {
+        let problem = Problem::at(&max.place, "a perplexity is at least 1, so no value could pass");
+        return Err(problem.help("give the highest that you accept, like `max: 60`").into());
+    }
+    Ok(Limits { min: min.map(|min| min.0.into()), max: max.map(|max| max.value.0.into()) })
 }
 
 fn not_a_decider(name: &str, at: &Node) -> Problems {

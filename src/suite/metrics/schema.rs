@@ -3,8 +3,9 @@
 use serde_json::Map;
 
 use super::names::kinds;
-use super::{BudgetKeys, ScoreKeys, SharedKeys};
+use super::{BudgetKeys, ScoreKeys, ShareLimits, SharedKeys, UnboundedLimits};
 use crate::metric::{Cutoff, GAUGES};
+use crate::scorer;
 use crate::setting::{Key, Positive, Schema, Section, Setting, Share, map_schema, schema};
 
 const CUTOFF: &str = "@[1-9][0-9]*";
@@ -33,8 +34,13 @@ pub(super) fn of_metrics() -> Schema {
         spellings.push((pattern, pointer));
     };
     for kind in kinds() {
-        let sections = [&[SharedKeys::KEYS, ScoreKeys::KEYS], kind.options].concat();
-        define(kind.name, kind.cutoff, described(kind.about, Share::schema(), &sections));
+        let (threshold, limits) = if scorer::is_unbounded(kind.name) {
+            (Positive::schema(), UnboundedLimits::KEYS)
+        } else {
+            (Share::schema(), ShareLimits::KEYS)
+        };
+        let sections = [&[SharedKeys::KEYS, limits, ScoreKeys::KEYS], kind.options].concat();
+        define(kind.name, kind.cutoff, described(kind.about, threshold, &sections));
     }
     for gauge in GAUGES {
         let sections = [SharedKeys::KEYS, BudgetKeys::KEYS, gauge.options];

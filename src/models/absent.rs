@@ -1,0 +1,63 @@
+//! Stands in for `engine` without the `models` feature. Every model is turned away at load, so
+//! none of these types has a value.
+
+use std::path::Path;
+
+use super::source::Source;
+use super::{Surprisal, Task, Windowed};
+use crate::error::{Place, Problem};
+
+const ABSENT: &str = "this build of evalgate lacks the feature `models`";
+
+pub(crate) fn require(place: &Place) -> Result<(), Problem> {
+    Err(Problem::at(place, ABSENT).help(
+        "add `features = [\"models\"]` to evalgate in Cargo.toml, or install the binary with `--features models`",
+    ))
+}
+
+pub(crate) enum Files {}
+
+impl Files {
+    pub fn open(_: &Source, _: &Path) -> Result<Self, Problem> {
+        Err(Problem::new(ABSENT))
+    }
+
+    pub fn identity(&self) -> &str {
+        match *self {}
+    }
+}
+
+macro_rules! absent {
+    ($($name:ident($settings:ty) { $($method:ident($($takes:ty),*) -> $gives:ty;)* })*) => {$(
+        pub(crate) enum $name {}
+
+        impl Task for $name {
+            type Settings = $settings;
+
+            fn load(files: &Files, _: &$settings) -> Result<Self, Problem> {
+                match *files {}
+            }
+        }
+
+        impl $name {
+            $(pub fn $method(&self, $(_: $takes),*) -> Result<$gives, String> {
+                match *self {}
+            })*
+        }
+    )*};
+}
+
+absent! {
+    Embedder(()) {
+        cosines(&[(&str, &str)]) -> Vec<Windowed<f32>>;
+        index(&[&str]) -> Index;
+        search(&Index, &str) -> Vec<f32>;
+    }
+    Entailer(()) { probabilities(&[(&str, &str)]) -> Vec<Windowed<[f32; 2]>>; }
+    Reranker(()) { scores(&str, &[&str]) -> Vec<f32>; }
+    Colbert(()) { scores(&str, &[&str]) -> Vec<f32>; }
+    BertScorer(Option<usize>) { scores(&[(&str, &str)]) -> Vec<Windowed<[f32; 2]>>; }
+    LanguageModel(()) { surprisals(&[&str]) -> Vec<Windowed<Surprisal>>; }
+}
+
+pub(crate) enum Index {}

@@ -1,0 +1,53 @@
+//! Sharing sequences out among the cores.
+
+use std::sync::{Mutex, PoisonError};
+
+use candle_core::{Result, Tensor};
+use rayon::prelude::*;
+
+use super::network::Network;
+use super::tokens::Sequence;
+use crate::progress::Progress;
+
+/// Enough rows for a matrix product to run at full speed, and few enough to stay in the cache.
+const BATCH_TOKENS: usize = 512;
+
+/// Runs each text's sequences, and gives for each what `read` makes of it and its last layer.
+pub(super) fn run<T: Send>(
+    network: &Network,
+    texts: &[Vec<Sequence>],
+    read: impl Fn(&Sequence, Tensor) -> Result<T> + Sync,
+) -> Result<Vec<Vec<T>>> {
+    let sequences: Vec<&Sequence> = texts.iter().flatten().collect();
+    let progress = Mutex::new((0, Progress::new(network.name.clone(), sequences.len(), "texts")));
+    let run_batch = |batch: &&[&Sequence]| -> Result<Vec<T>> {
+        let states = batch.iter().zip(network.forward(batch)?);
+        let results = states.map(|(sequence, states)| read(sequence, states)).collect();
+        let (done, progress) = &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
+        *done += batch.len();
+        progress.reach(*done);
+        progress.show();
+        results
+    };
+    let batches: Vec<Vec<T>> =
+        by_length(&sequences).par_iter().map(run_batch).collect::<Result<_>>()?;
+    let mut results = batches.into_iter().flatten();
+    Ok(texts.iter().map(|text| results.by_ref().take(text.len()).collect()).collect())
+}
+
+/// Runs of about equal length in tokens. Nothing is padded, so they need no sorting.
+fn by_length<'a, 'b>(mut sequences: &'a [&'b Sequence]) -> Vec<&'a [&'b Sequence]> {
+    let mut batches = Vec::new();
+    while !sequences.is_empty() {
+        let mut tokens = 0;
+        let is_full = |sequence: &&Sequence| {
+            tokens += sequence.ids.len();
+            tokens >= BATCH_TOKENS
+        };
+        let size = sequences.iter().position(is_full).map_or(sequences.len(), |last| last + 1);
+        let (batch, rest) = sequences.split_at(size);
+        batches.push(batch);
+        sequences = rest;
+    }
+    batches
+}

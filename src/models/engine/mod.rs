@@ -1,0 +1,41 @@
+//! Running models on the processor, with candle. One file a task.
+
+mod batches;
+mod bertscore;
+mod colbert;
+mod cross;
+mod embedder;
+mod files;
+mod hub;
+mod language;
+mod memo;
+mod network;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+pub(crate) use bertscore::BertScorer;
+pub(crate) use colbert::Colbert;
+pub(crate) use cross::{Entailer, Reranker};
+pub(crate) use embedder::{Embedder, Index};
+pub(crate) use files::Files;
+pub(crate) use language::LanguageModel;
+
+use crate::error::{Place, Problem};
+
+pub(crate) fn require(_place: &Place) -> Result<(), Problem> {
+    Ok(())
+}
+
+/// Without the backtrace that candle adds under `RUST_BACKTRACE`.
+fn explain(error: candle_core::Error) -> String {
+    match error {
+        candle_core::Error::WithBacktrace { inner, .. } => explain(*inner),
+        error => error.to_string().lines().next().unwrap_or_default().into(),
+    }
+}
+
+/// For weights that are missing, or do not fit the configuration.
+fn unfit(error: candle_core::Error) -> Problem {
+    Problem::new(explain(error)).help("check that the model is made for this task, and is whole")
+}

@@ -1,0 +1,135 @@
+//! What the networks are made of.
+
+use std::collections::HashMap;
+
+use candle_core::{D, DType, Device, Error, Result, Tensor};
+
+/// Tensors by name, less the name of the model's body that most start with.
+#[derive(Default)]
+pub(crate) struct Weights(HashMap<String, Tensor>);
+
+impl Weights {
+    /// Adds those of a safetensors file. Half precision is widened, as processors are slow at it.
+    pub fn add(&mut self, file: &[u8]) -> Result<()> {
+        const BODIES: [&str; 5] = ["bert.", "distilbert.", "roberta.", "deberta.", "model."];
+        for (name, tensor) in candle_core::safetensors::load_buffer(file, &Device::Cpu)? {
+            let name = BODIES.iter().find_map(|body| name.strip_prefix(body)).unwrap_or(&name);
+            let name = name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias");
+            self.0.insert(name, tensor.to_dtype(DType::F32)?);
+        }
+        Ok(())
+    }
+
+    pub fn get(&self, name: &str) -> Result<Tensor> {
+        self.0.get(name).cloned().ok_or_else(|| Error::Msg(format!("its weights lack `{name}`")))
+    }
+
+    pub(super) fn linear(&self, name: &str) -> Result<Linear> {
+        let matrix = self.get(&format!("{name}.weight"))?.t()?;
+        Ok(Linear { matrix, bias: self.get(&format!("{name}.bias")).ok() })
+    }
+
+    pub(super) fn norm(&self, name: &str, epsilon: f32) -> Result<Norm> {
+        let scale = self.get(&format!("{name}.weight"))?;
+        Ok(Norm { scale, bias: self.get(&format!("{name}.bias"))?, epsilon })
+    }
+}
+
+pub(super) struct Linear {
+    matrix: Tensor,
+    bias: Option<Tensor>,
+}
+
+impl Linear {
+    pub fn forward(&self, rows: &Tensor) -> Result<Tensor> {
+        self.then(rows, |_, strip| Ok(strip))
+    }
+
+    /// Runs `next` on the result, a strip of rows at a time, with the number of the strip's first.
+    ///
+    /// A strip stays in the processor's cache from one step to the next. It is also too small for
+    /// candle to share a step among threads, which would stall them, as each has its own batch.
+    pub fn then(
+        &self,
+        rows: &Tensor,
+        next: impl Fn(usize, Tensor) -> Result<Tensor>,
+    ) -> Result<Tensor> {
+        const STRIP_NUMBERS: usize = 24 * 1024;
+        let product = rows.matmul(&self.matrix)?;
+        let (height, width) = product.dims2()?;
+        let step = (STRIP_NUMBERS / width.max(1)).max(1);
+        let strip = |first: usize| {
+            let strip = product.narrow(0, first, step.min(height - first))?;
+            match &self.bias {
+                Some(bias) => next(first, strip.broadcast_add(bias)?),
+                None => next(first, strip),
+            }
+        };
+        Tensor::cat(&(0..height).step_by(step).map(strip).collect::<Result<Vec<_>>>()?, 0)
+    }
+
+    pub fn outputs(&self) -> Result<usize> {
+        self.matrix.dim(1)
+    }
+}
+
+pub(super) struct Norm {
+    scale: Tensor,
+    bias: Tensor,
+    epsilon: f32,
+}
+
+impl Norm {
+    pub fn forward(&self, rows: &Tensor) -> Result<Tensor> {
+        candle_nn::ops::layer_norm(rows, &self.scale, &self.bias, self.epsilon)
+    }
+}
+
+/// The rows of `whole` that go with a strip.
+pub(super) fn beside(whole: &Tensor, first: usize, strip: &Tensor) -> Result<Tensor> {
+    whole.narrow(0, first, strip.dim(0)?)
+}
+
+/// x Φ(x), with Φ by formula 26.2.19 of Abramowitz and Stegun, whose error is below 1.5e-7.
+/// candle's own calls libm for each number, which is not vectorised, nor optimised in a test build.
+pub(super) fn gelu(x: &Tensor) -> Result<Tensor> {
+    const TERMS: [f64; 7] =
+        [5.383e-6, 4.88906e-5, 3.80036e-5, 3.2776263e-3, 2.11410061e-2, 4.9867347e-2, 1.0];
+    let size = x.abs()?;
+    let mut series = size.affine(TERMS[0], TERMS[1])?;
+    for term in &TERMS[2..] {
+        series = (series * &size)?.affine(1.0, *term)?;
+    }
+    let tail = (size / series.sqr()?.sqr()?.sqr()?.sqr()?)?.affine(0.5, 0.0)?;
+    x.relu()? - tail
+}
+
+/// From (tokens, heads × width) to (heads, tokens, width).
+pub(super) fn by_head(rows: &Tensor, heads: usize) -> Result<Tensor> {
+    rows.reshape((rows.dim(0)?, heads, ()))?.transpose(0, 1)?.contiguous()
+}
+
+/// Each token's mix of `values` by the softmax of its `scores`, with the heads side by side again.
+pub(super) fn attend(scores: &Tensor, values: &Tensor) -> Result<Tensor> {
+    candle_nn::ops::softmax_last_dim(scores)?.matmul(values)?.transpose(0, 1)?.flatten_from(1)
+}
+
+pub(crate) fn unit_rows(rows: &Tensor) -> Result<Tensor> {
+    rows.broadcast_div(&rows.sqr()?.sum_keepdim(D::Minus1)?.sqrt()?.maximum(1e-12)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gelu_is_within_rounding_of_its_definition() {
+        let mut points: Vec<f32> = (-1200..=1200).map(|step| step as f32 / 100.0).collect();
+        points.extend([-1e4, 1e4]);
+        let ours = gelu(&Tensor::new(&points[..], &Device::Cpu).unwrap()).unwrap();
+        for (x, ours) in points.into_iter().map(f64::from).zip(ours.to_vec1::<f32>().unwrap()) {
+            let exact = x * (1.0 + libm::erf(x / 2f64.sqrt())) / 2.0;
+            assert!((f64::from(ours) - exact).abs() < 2e-6, "{x}: {ours}, not {exact}");
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The networks themselves.
+//!
+//! candle-transformers' pad each batch, which wastes time and lets a text's result depend on its
+//! neighbours, and its Llama gives only the last token's logits. Here a batch is one matrix with a
+//! row for each token, and only attention looks at a sequence, by itself.
+
+mod config;
+mod encoder;
+mod layers;
+mod llama;
+mod relative;
+
+use candle_core::{Device, Result, Tensor};
+
+pub(super) use config::{Config, Family};
+pub(super) use encoder::Head;
+pub(super) use layers::{Weights, unit_rows};
+
+use self::encoder::Encoder;
+use self::llama::Llama;
+use super::tokens::{Sequence, Tokenizer};
+use super::{Files, unfit};
+use crate::error::Problem;
+
+pub(super) struct Network {
+    pub name: String,
+    body: Body,
+}
+
+enum Body {
+    Encoder(Encoder),
+    Llama(Llama),
+}
+
+impl Network {
+    /// With its tokenizer for sequences of up to `limit`, and the weights for whatever comes on top.
+    pub fn load(
+        files: &Files,
+        config: &Config,
+        limit: usize,
+    ) -> std::result::Result<(Self, Tokenizer, Weights), Problem> {
+        // Both take a while. Downloads stay off rayon's threads, which other models may be using.
+        let (tokenizer, weights) = std::thread::scope(|scope| {
+            let tokenizer = scope.spawn(|| Tokenizer::load(files, limit));
+            let weights = files.weights();
+            (tokenizer.join(), weights)
+        });
+        let tokenizer =
+            tokenizer.unwrap_or_else(|_| Err(Problem::new("its tokenizer is malformed")))?;
+        let weights = weights?;
+        let body = match config.family {
+            Family::Llama => Llama::load(config, &weights, limit).map(Body::Llama),
+            _ => Encoder::load(config, &weights).map(Body::Encoder),
+        };
+        let network = Self { name: files.name().into(), body: body.map_err(unfit)? };
+        // Weights of the wrong shape fail here, once, and not in every case.
+        let trial = Sequence { ids: vec![0; 2], segments: vec![0; 2], ..Sequence::default() };
+        network.forward(&[&trial]).map_err(unfit)?;
+        Ok((network, tokenizer, weights))
+    }
+
+    /// For each sequence, the last layer: a row for each token.
+    pub fn forward(&self, batch: &[&Sequence]) -> Result<Vec<Tensor>> {
+        let states = match &self.body {
+            Body::Encoder(encoder) => encoder.forward(batch),
+            Body::Llama(llama) => llama.forward(batch),
+        };
+        split(&states?, batch)
+    }
+}
+
+/// The rows of `table` that `pick` names for each sequence, one sequence after the other.
+fn look_up(
+    table: &Tensor,
+    batch: &[&Sequence],
+    pick: impl Fn(&Sequence) -> Vec<u32>,
+) -> Result<Tensor> {
+    let rows = batch.iter().map(|sequence| pick(sequence)).collect::<Vec<_>>().concat();
+    table.index_select(&Tensor::new(rows, &Device::Cpu)?, 0)
+}
+
+/// The rows of each sequence.
+fn split(rows: &Tensor, batch: &[&Sequence]) -> Result<Vec<Tensor>> {
+    let mut end = 0;
+    let take = |sequence: &&Sequence| {
+        end += sequence.ids.len();
+        rows.narrow(0, end - sequence.ids.len(), sequence.ids.len())
+    };
+    batch.iter().map(take).collect()
+}

@@ -1,0 +1,107 @@
+//! Local models. Only `engine` needs the `models` feature, so suites read the same without it.
+
+#[cfg_attr(not(feature = "models"), path = "absent.rs")]
+mod engine;
+mod source;
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::fmt::Debug;
+use std::path::Path;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+
+pub(crate) use engine::{
+    BertScorer, Colbert, Embedder, Entailer, Index, LanguageModel, Reranker, require,
+};
+pub(crate) use source::{ModelKeys, Pinned, defaults};
+
+use self::source::Source;
+use crate::error::{Place, Problem, Problems};
+
+/// A result, and how many windows its text had to be read in.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Windowed<T> {
+    pub value: T,
+    pub windows: usize,
+}
+
+/// How unlikely a language model finds a text.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Surprisal {
+    /// The sum of the tokens' negative log-likelihoods.
+    pub nats: f64,
+    pub tokens: usize,
+}
+
+/// What a model is used for, which decides what is read of its files.
+pub(crate) trait Task: Sized + Send + Sync + 'static {
+    type Settings: Debug + Send + Sync;
+
+    fn load(files: &engine::Files, settings: &Self::Settings) -> Result<Self, Problem>;
+}
+
+/// A model that a suite names. Nothing is downloaded or read until it is loaded.
+pub(crate) struct Model<T: Task> {
+    source: Source,
+    settings: T::Settings,
+    /// Where the suite names it.
+    place: Place,
+    loaded: OnceLock<Loaded<T>>,
+}
+
+/// The model, and its [`engine::Files::identity`].
+type Loaded<T> = Arc<(T, String)>;
+
+impl<T: Task> Model<T> {
+    /// `place` is that of the metric or target, and `folder` that of its suite.
+    pub fn declare(
+        keys: ModelKeys,
+        default: Pinned,
+        settings: T::Settings,
+        place: &Place,
+        folder: &Path,
+    ) -> Result<Self, Problems> {
+        require(place)?;
+        let place = keys.model.as_ref().map_or(place, |model| &model.place).clone();
+        let source = Source::new(keys, default, folder)?;
+        Ok(Self { source, settings, place, loaded: OnceLock::new() })
+    }
+
+    /// Downloads and reads it, unless this process has done so, or failed to, for any suite.
+    pub fn load(&self, scratch: &Path) -> Result<(), Problems> {
+        type Slot = Arc<OnceLock<Result<Arc<dyn Any + Send + Sync>, Problem>>>;
+        static SLOTS: LazyLock<Mutex<HashMap<(TypeId, String), Slot>>> =
+            LazyLock::new(Mutex::default);
+        let key = (TypeId::of::<T>(), format!("{:?}", (&self.source, &self.settings, scratch)));
+        let slot =
+            SLOTS.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let loaded = slot.get_or_init(|| {
+            let files = engine::Files::open(&self.source, scratch)?;
+            Ok(Arc::new((T::load(&files, &self.settings)?, files.identity().to_owned())))
+        });
+        let loaded = loaded.clone().map_err(|why| Problem {
+            message: format!("cannot load the model `{}`: {}", self.source.name(), why.message),
+            place: Some(self.place.clone()),
+            ..why
+        })?;
+        // The key holds the type, so the cast succeeds.
+        if let Ok(loaded) = loaded.downcast() {
+            self.loaded.get_or_init(|| loaded);
+        }
+        Ok(())
+    }
+
+    pub fn get(&self) -> Result<&T, String> {
+        self.loaded.get().map(|loaded| &loaded.0).ok_or_else(|| "the model is not loaded".into())
+    }
+
+    /// Once it is loaded, this names the very weights: a commit, or a digest of a folder's files.
+    pub fn signature(&self) -> String {
+        self.loaded.get().map_or_else(|| self.declared(), |loaded| loaded.1.clone())
+    }
+
+    /// As the suite names it, which is the same before and after loading.
+    pub fn declared(&self) -> String {
+        self.source.to_string()
+    }
+}

@@ -1,0 +1,133 @@
+//! What the metrics on a local model share.
+
+use std::path::Path;
+
+use crate::case::{Case, Reply};
+use crate::error::Problems;
+use crate::metric::{
+    self, Admission, Built, Declaration, Effort, Metric, Reading, Role, Score, Unfit,
+};
+use crate::models::{Model, Pinned, Task, Windowed};
+
+/// One text against another.
+pub(super) type Pair = (String, String);
+
+/// A metric that asks a model about some pairs of texts, and makes a score of its answers.
+pub(super) trait Method: Send + Sync + 'static {
+    type Task: Task;
+
+    /// The start of the signature.
+    fn definition(&self) -> String;
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        metric::text_answers(case.expected.as_ref()).map(|_| Admission::Scored)
+    }
+
+    fn role(&self) -> Role<'static> {
+        Role::Answer
+    }
+
+    /// `output` has been through `extract`.
+    fn pairs(&self, case: &Case, reply: &Reply, output: &str) -> Result<Vec<Pair>, String>;
+
+    fn ask(&self, model: &Self::Task, pairs: &[(&str, &str)])
+    -> Result<Vec<Windowed<f32>>, String>;
+
+    /// `answers` go with `pairs`.
+    fn score(&self, case: &Case, output: &str, pairs: &[Pair], answers: &[f32]) -> Score;
+}
+
+pub(super) fn build<M: Method>(
+    method: M,
+    declaration: &Declaration<'_>,
+    default: Pinned,
+    settings: <M::Task as Task>::Settings,
+) -> Built {
+    let (keys, reading) = Reading::with_options(declaration)?;
+    let model =
+        Model::declare(keys, default, settings, &declaration.node.place, declaration.folder)?;
+    Ok(Box::new(Local { method, model, reading }))
+}
+
+struct Local<M: Method> {
+    method: M,
+    model: Model<M::Task>,
+    reading: Reading,
+}
+
+impl<M: Method> Metric for Local<M> {
+    fn signature(&self) -> String {
+        let (model, extract) = (self.model.signature(), self.reading.extract_signature());
+        format!("{} {model}{extract}", self.method.definition())
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        self.method.admit(case)
+    }
+
+    fn role(&self) -> Role<'_> {
+        self.method.role()
+    }
+
+    fn start(&self, scratch: &Path) -> Result<(), Problems> {
+        self.model.load(scratch)
+    }
+
+    fn effort(&self) -> Effort {
+        Effort::Batches
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        self.score_batch(&[(case, reply)]).remove(0)
+    }
+
+    fn score_batch(&self, replies: &[(&Case, &Reply)]) -> Vec<Result<Score, String>> {
+        let plan = |&(case, reply): &(&Case, &'_ Reply)| {
+            let answer = self.reading.answer(reply)?;
+            self.method.pairs(case, reply, &answer.text)
+        };
+        let plans: Vec<Result<Vec<Pair>, String>> = replies.iter().map(plan).collect();
+        let pairs = plans.iter().flatten().flatten().map(|(one, other)| (&**one, &**other));
+        let pairs: Vec<_> = pairs.collect();
+        let mut answers = match self.model.get().and_then(|model| self.method.ask(model, &pairs)) {
+            Ok(answers) => answers.into_iter(),
+            Err(why) => return vec![Err(why); replies.len()],
+        };
+        let score = |(plan, &(case, reply)): (Result<Vec<Pair>, String>, &(&Case, &Reply))| {
+            let (pairs, answer) = (plan?, self.reading.answer(reply)?);
+            let (values, windows): (Vec<_>, Vec<_>) =
+                answers.by_ref().take(pairs.len()).map(|it| (it.value, it.windows)).unzip();
+            let score = self.method.score(case, &answer.text, &pairs, &values);
+            Ok(answer.explain(in_windows(score, windows.into_iter().max().unwrap_or(1))))
+        };
+        plans.into_iter().zip(replies).map(score).collect()
+    }
+}
+
+/// Says so if the text was too long for the model to read at once.
+pub(super) fn in_windows(score: Score, windows: usize) -> Score {
+    if windows <= 1 {
+        return score;
+    }
+    let earlier = score.note.as_ref().map_or(String::new(), |note| format!("{note}; "));
+    score.note(format!("{earlier}too long for the model, so read in {windows} windows"))
+}
+
+/// The expected answers that a model can compare `output` with. An empty text has no meaning.
+pub(super) fn comparable<'a>(case: &'a Case, output: &'a str) -> impl Iterator<Item = &'a str> {
+    answers(case).filter(|answer| !is_blank(answer) && !is_blank(output))
+}
+
+/// The best of `scores`. An empty output is right exactly when nothing is expected.
+pub(super) fn best(case: &Case, output: &str, scores: impl IntoIterator<Item = f32>) -> Score {
+    let is_rightly_empty = is_blank(output) && answers(case).any(is_blank);
+    Score::new(scores.into_iter().fold(f32::from(is_rightly_empty), f32::max).min(1.0))
+}
+
+fn answers(case: &Case) -> impl Iterator<Item = &str> {
+    case.expected.iter().flat_map(|expected| expected.answers()).map(String::as_str)
+}
+
+pub(super) fn is_blank(text: &str) -> bool {
+    text.trim().is_empty()
+}

@@ -1,0 +1,92 @@
+//! How surprising a local language model finds the outputs.
+
+use std::path::Path;
+
+use super::local::{in_windows, is_blank};
+use crate::case::{Case, Part, Reply, Tally};
+use crate::error::Problems;
+use crate::metric::{
+    self, Admission, Built, Cutoff, Declaration, Effort, Kind, Metric, Pooling, Role, Score, Unfit,
+};
+use crate::models::{LanguageModel, Model, ModelKeys, Surprisal, Windowed, defaults};
+use crate::setting::Section;
+
+pub(super) const NAME: &str = "perplexity";
+
+pub(super) const KINDS: &[Kind] = &[Kind {
+    name: NAME,
+    about: "The perplexity of the outputs under a local language model. Lower is better.",
+    cutoff: Cutoff::Never,
+    options: &[ModelKeys::KEYS],
+    build,
+}];
+
+fn build(declaration: &Declaration<'_>) -> Built {
+    let (keys, place) = (declaration.options()?, &declaration.node.place);
+    Ok(Box::new(Perplexity(Model::declare(
+        keys,
+        defaults::LANGUAGE,
+        (),
+        place,
+        declaration.folder,
+    )?)))
+}
+
+struct Perplexity(Model<LanguageModel>);
+
+impl Metric for Perplexity {
+    fn signature(&self) -> String {
+        format!("perplexity v1 {}", self.0.signature())
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+        // Its right output is empty, which has no perplexity.
+        let is_unanswerable = case.expected.as_ref().is_some_and(|it| it.is_unanswerable());
+        Ok(if is_unanswerable { Admission::LeftOut } else { Admission::Scored })
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Reads(Part::Output)
+    }
+
+    fn pooling(&self) -> Pooling {
+        Pooling::Perplexity
+    }
+
+    fn worst(&self, _: &Case) -> Tally {
+        Tally::counts([0.0, 0.0])
+    }
+
+    fn reduce(&self, repeats: &[Tally]) -> Tally {
+        let errored = repeats.iter().find(|tally| !self.pooling().has_score(tally));
+        errored.cloned().unwrap_or_else(|| Tally::mean(repeats))
+    }
+
+    fn start(&self, scratch: &Path) -> Result<(), Problems> {
+        self.0.load(scratch)
+    }
+
+    fn effort(&self) -> Effort {
+        Effort::Batches
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        self.score_batch(&[(case, reply)]).remove(0)
+    }
+
+    fn score_batch(&self, replies: &[(&Case, &Reply)]) -> Vec<Result<Score, String>> {
+        let texts: Vec<&str> =
+            replies.iter().map(|(_, reply)| reply.output.as_deref().unwrap_or_default()).collect();
+        let score = |(surprisal, (_, reply)): (Windowed<Surprisal>, &(&Case, &Reply))| {
+            let Surprisal { nats, tokens } = surprisal.value;
+            if is_blank(metric::output(reply)?) || tokens == 0 {
+                return Err("an empty output has no perplexity".into());
+            }
+            Ok(in_windows(Tally::counts([nats, tokens as f64]).into(), surprisal.windows))
+        };
+        match self.0.get().and_then(|model| model.surprisals(&texts)) {
+            Ok(surprisals) => surprisals.into_iter().zip(replies).map(score).collect(),
+            Err(why) => vec![Err(why); replies.len()],
+        }
+    }
+}

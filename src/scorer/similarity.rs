@@ -1,0 +1,106 @@
+//! How near an output is to an expected answer, in a model's vectors.
+
+use super::local::{self, Method, Pair};
+use crate::case::{Case, Reply};
+use crate::metric::{Cutoff, Kind, ReadingOptions, Score};
+use crate::models::{BertScorer, Embedder, ModelKeys, Windowed, defaults};
+use crate::setting::{Count, Section, choice, section};
+
+pub(super) const KINDS: &[Kind] = &[
+    Kind {
+        name: "embedding_similarity",
+        about: "The cosine of the output's embedding and an expected answer's, from a local model. Blind to negation.",
+        cutoff: Cutoff::Never,
+        options: &[ModelKeys::KEYS, ReadingOptions::EXTRACT_KEYS],
+        build: |declaration| local::build(Cosine, declaration, defaults::EMBEDDING, ()),
+    },
+    Kind {
+        name: "bertscore",
+        about: "How well the tokens of the output and of an expected answer match in a local model. Blind to negation.",
+        cutoff: Cutoff::Never,
+        options: &[ModelKeys::KEYS, BertScore::KEYS, ReadingOptions::EXTRACT_KEYS],
+        build: |declaration| {
+            let method: BertScore = declaration.options()?;
+            let layer = method.layer.map(|Count(layer)| layer);
+            local::build(method, declaration, defaults::BERTSCORE, layer)
+        },
+    },
+];
+
+fn with_each_answer(case: &Case, output: &str) -> Vec<Pair> {
+    local::comparable(case, output).map(|answer| (output.into(), answer.into())).collect()
+}
+
+struct Cosine;
+
+impl Method for Cosine {
+    type Task = Embedder;
+
+    fn definition(&self) -> String {
+        "embedding_similarity v1".into()
+    }
+
+    fn pairs(&self, case: &Case, _: &Reply, output: &str) -> Result<Vec<Pair>, String> {
+        Ok(with_each_answer(case, output))
+    }
+
+    fn ask(&self, model: &Embedder, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {
+        model.cosines(pairs)
+    }
+
+    fn score(&self, case: &Case, output: &str, _: &[Pair], cosines: &[f32]) -> Score {
+        local::best(case, output, cosines.iter().copied())
+    }
+}
+
+section! {
+    struct BertScore {
+        /// The layer whose vectors are matched, from 1. If left out, the one that the `bert-score`
+        /// package uses for a model that it knows, and otherwise the last.
+        layer: Option<Count<1000>>,
+        /// `f` (the default), `precision` or `recall`.
+        measure: Measure = Measure::F,
+    }
+}
+
+choice! {
+    enum Measure {
+        F = "f",
+        Precision = "precision",
+        Recall = "recall",
+    }
+}
+
+impl Method for BertScore {
+    type Task = BertScorer;
+
+    fn definition(&self) -> String {
+        let layer = self.layer.map_or(String::new(), |Count(layer)| format!(" layer={layer}"));
+        format!("bertscore v1 measure={}{layer}", self.measure)
+    }
+
+    fn pairs(&self, case: &Case, _: &Reply, output: &str) -> Result<Vec<Pair>, String> {
+        Ok(with_each_answer(case, output))
+    }
+
+    fn ask(
+        &self,
+        model: &BertScorer,
+        pairs: &[(&str, &str)],
+    ) -> Result<Vec<Windowed<f32>>, String> {
+        let measured = |Windowed { value: [precision, recall], windows }: Windowed<[f32; 2]>| {
+            let value = match self.measure {
+                Measure::Precision => precision,
+                Measure::Recall => recall,
+                Measure::F if precision <= 0.0 || recall <= 0.0 => 0.0,
+                Measure::F => 2.0 * precision * recall / (precision + recall),
+            };
+            Windowed { value, windows }
+        };
+        Ok(model.scores(pairs)?.into_iter().map(measured).collect())
+    }
+
+    fn score(&self, case: &Case, output: &str, _: &[Pair], scores: &[f32]) -> Score {
+        local::best(case, output, scores.iter().copied())
+    }
+}

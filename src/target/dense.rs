@@ -1,0 +1,131 @@
+//! Search by meaning: the passages whose embeddings are nearest to the query's.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::corpus::{Corpus, CorpusFiles, query, require_queries};
+use super::{Built, CallError, Caller, Kind, Nature, RunSettings, Setup, Target};
+use crate::case::{Case, Part, Reply, Request};
+use crate::dataset::Source;
+use crate::document::Node;
+use crate::error::{Problem, Problems};
+use crate::models::{Embedder, Index, Model, ModelKeys, defaults};
+use crate::setting::{Count, Key, Located, Section, check_keys, map_schema, section};
+
+pub(super) const KINDS: &[Kind] = &[Kind {
+    name: "dense",
+    about: "Search over a corpus by the cosine of embeddings from a local model.",
+    schema: || map_schema(KEYS),
+    build,
+}];
+
+const KEYS: &[&[Key]] = &[Settings::KEYS, ModelKeys::KEYS];
+
+section! {
+    struct Settings {
+        /// The passages: rows with `id` and `text`, or a SQuAD file.
+        corpus: Located<Source>,
+        /// How many passages to retrieve.
+        k: Count = Count(20),
+        /// Goes before each query, for a model that was trained so, like E5 with `query: `.
+        query_prefix: String = String::new(),
+        /// Goes before each passage, like E5's `passage: `.
+        passage_prefix: String = String::new(),
+    }
+}
+
+fn build(node: &Node, setup: &Setup<'_>) -> Built {
+    check_keys(node, KEYS)?;
+    let Settings { corpus, k: Count(k), query_prefix, passage_prefix } = Settings::read_keys(node)?;
+    let keys = ModelKeys::read_keys(node)?;
+    let model = Arc::new(Model::declare(keys, defaults::EMBEDDING, (), &node.place, setup.folder)?);
+    let corpus = CorpusFiles::find(&corpus, setup.folder)?;
+    Ok(Box::new(Dense { corpus, model, k, query_prefix, passage_prefix }))
+}
+
+struct Dense {
+    corpus: CorpusFiles,
+    model: Arc<Model<Embedder>>,
+    k: usize,
+    query_prefix: String,
+    passage_prefix: String,
+}
+
+impl Target for Dense {
+    fn load_models(&self, scratch: &Path) -> Result<(), Problems> {
+        self.model.load(scratch)
+    }
+
+    fn start(&self, _: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
+        let corpus = self.corpus.load()?;
+        let texts = corpus.passages.iter().map(|it| [&*self.passage_prefix, &it.text].concat());
+        let texts: Vec<String> = texts.collect();
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+        let index = (self.model.get().and_then(|model| model.index(&texts)))
+            .map_err(|why| Problem::new(format!("cannot embed the corpus: {why}")))?;
+        let (model, prefix) = (Arc::clone(&self.model), self.query_prefix.clone());
+        Ok(Arc::new(Searcher { corpus, model, index, prefix, k: self.k }))
+    }
+
+    fn identity(&self) -> String {
+        let prefixes = [&self.query_prefix, &self.passage_prefix];
+        let (model, corpus) = (self.model.declared(), self.corpus.identity());
+        format!("dense k={} {model} prefixes={prefixes:?} corpus={corpus}", self.k)
+    }
+
+    fn nature(&self) -> Nature {
+        Nature::BuiltIn
+    }
+
+    fn gives(&self, part: Part<'_>) -> bool {
+        matches!(part, Part::ContextIds | Part::ContextTexts)
+    }
+
+    fn admit(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
+        require_queries(cases)?;
+        self.corpus.warnings(cases)
+    }
+
+    fn check(&self) -> Result<(), Problems> {
+        self.corpus.load().map(drop)
+    }
+}
+
+struct Searcher {
+    corpus: Arc<Corpus>,
+    model: Arc<Model<Embedder>>,
+    index: Index,
+    prefix: String,
+    k: usize,
+}
+
+impl Caller for Searcher {
+    fn call(&self, request: &Request) -> Result<Reply, CallError> {
+        let query = [&*self.prefix, &query(&request.input)].concat();
+        let cosines = self.model.get().and_then(|model| model.search(&self.index, &query));
+        let found = highest(&cosines.map_err(CallError::lasting)?, self.k).into_iter();
+        Ok(Reply::default().with_contexts(found.map(|found| self.corpus.passages[found].context())))
+    }
+}
+
+/// Where the `k` highest scores are, best first. Ties keep their order.
+pub(super) fn highest(scores: &[f32], k: usize) -> Vec<usize> {
+    let by_score = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
+    let mut places: Vec<usize> = (0..scores.len()).collect();
+    if k < places.len() {
+        places.select_nth_unstable_by(k, by_score);
+        places.truncate(k);
+    }
+    places.sort_unstable_by(by_score);
+    places
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_highest_come_first_and_ties_keep_their_order() {
+        let scores = [0.1, 0.5, -2.0, 0.9, 0.5, 0.5];
+        assert_eq!(super::highest(&scores, 3), [3, 1, 4]);
+        assert_eq!(super::highest(&scores, 9), [3, 1, 4, 5, 0, 2]);
+    }
+}

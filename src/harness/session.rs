@@ -113,9 +113,7 @@ impl<'a> Session<'a> {
     }
 
     fn run(mut self) -> ExitCode {
-        let found = suites_to_run(&self.search, &self.options);
-        let all_suites = found.as_ref().map_or(0, Vec::len);
-        let suites = match found {
+        let suites = match self.find() {
             Ok(mut found) => {
                 found.retain(|found| self.selection.may_select_from(&plain(&found.name)));
                 found.into_iter().map(|found| self.results_of(found)).collect()
@@ -135,15 +133,24 @@ impl<'a> Session<'a> {
         if let Some(style) = self.report {
             drop(io::stdout().write_all(report::render(&self.outcomes, style).as_bytes()));
         }
-        match self.render_folder(all_suites) {
+        match self.render_folder() {
             Ok(()) => conclusion.exit_code(),
             Err(problem) => refuse(problem, &self.selection),
         }
     }
 
+    /// nextest starts a process for each test, and each need not list every suite again.
+    fn find(&self) -> Result<Vec<Found>, Problems> {
+        let only_test =
+            self.shared_run().map(|(_, test)| test).filter(|test| test != DISCOVERY_TEST);
+        let only_suite = only_test.and_then(|test| self.search.look_up(test.split("::").next()?));
+        only_suite
+            .map_or_else(|| suites_to_run(&self.search, &self.options), |found| Ok(vec![found]))
+    }
+
     /// Under nextest each suite has a process of its own, and rendering after every one would take
     /// time that grows with their square. So among many, a pass waits for a failure or for the last.
-    fn render_folder(&self, all_suites: usize) -> Result<(), Problem> {
+    fn render_folder(&self) -> Result<(), Problem> {
         const FEW_SUITES: usize = 20;
         let Some(folder) =
             self.options.report_dir.as_deref().map(Folder).filter(|_| self.has_filed)
@@ -152,7 +159,8 @@ impl<'a> Session<'a> {
         };
         let can_wait = self.shared_run().is_some()
             && !self.has_filed_failure
-            && (FEW_SUITES + 1..all_suites).contains(&folder.suites());
+            && (FEW_SUITES + 1..self.search.find().map_or(0, |all| all.len()))
+                .contains(&folder.suites());
         if can_wait { Ok(()) } else { folder.render() }
     }
 

@@ -17,6 +17,7 @@ const DEFAULT_GLOBS: [&str; 6] = [
     "tests/**/*.eval.yaml",
     "tests/**/*.eval.yml",
 ];
+const ENDINGS: [&str; 4] = ["yaml", "yml", "eval.yaml", "eval.yml"];
 const SKIPPED_FOLDERS: [&str; 2] = ["data", "snapshots"];
 const MATCHING: MatchOptions = MatchOptions {
     case_sensitive: false,
@@ -41,8 +42,7 @@ impl Found {
     /// The other files in its folder that would have its snapshot.
     pub fn twins(&self) -> Vec<PathBuf> {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let names = ["yaml", "yml", "eval.yaml", "eval.yml"]
-            .map(|ending| format!("{}.{ending}", without_extensions(&name)));
+        let names = ENDINGS.map(|ending| format!("{}.{ending}", without_extensions(&name)));
         names
             .iter()
             .filter(|other| !other.eq_ignore_ascii_case(&name))
@@ -122,6 +122,18 @@ impl Search {
             all.extend(files.iter().filter_map(|file| area.suite_at(file)));
         }
         problems.or(mark_clashes(all))
+    }
+
+    /// The suite of this name, if that can be told without listing any folder.
+    pub fn look_up(&self, name: &str) -> Option<Found> {
+        let Area::Tree { root, .. } = self.0.first()? else { return None };
+        let stems = [root.join("evals").join(name), root.join(name)];
+        let files = stems.iter().flat_map(|stem| {
+            ENDINGS.map(|ending| PathBuf::from(format!("{}.{ending}", stem.display())))
+        });
+        let mut suites =
+            files.filter(|file| file.is_file()).filter_map(|file| self.suite_at(&file));
+        suites.next().filter(|found| found.name == name && suites.next().is_none())
     }
 
     /// The suite that a file at `path` would be, whether or not one is there.

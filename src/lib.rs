@@ -1,5 +1,35 @@
 //! Evaluations of LLM and retrieval systems as ordinary `cargo test`s.
-#![allow(dead_code, unused_imports)]
+//!
+//! Cases live in YAML under `evals/`, the last accepted scores live in a committed snapshot, and a
+//! drop that a paired bootstrap cannot put down to chance is a failed test.
+//!
+//! ```yaml
+//! # evals/faq.yaml
+//! target: {function: answer}
+//! metrics: {token_f1: 0.75}
+//! cases:
+//!   - input: Which port does the server listen on?
+//!     expected: [8080, port 8080]
+//! ```
+//!
+//! Declare a test target with `harness = false` in `Cargo.toml`, and name your system in it:
+//!
+//! ```no_run
+//! # mod my_app { pub fn answer(question: &str) -> String { question.into() } }
+//! // tests/evals.rs
+//! fn main() -> std::process::ExitCode {
+//!     evalgate::harness!().target("answer", |request| my_app::answer(request.text())).run()
+//! }
+//! ```
+//!
+//! The first run fails and proposes a baseline, which `cargo insta review` accepts. The `docs` folder
+//! of the repository describes suites, metrics and the gate.
+//!
+//! The harness takes libtest's flags, but captures no output: what a target prints is shown as it
+//! is printed.
+
+// Some items serve only the binary. The default build still reports what nothing uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod baseline;
 mod cache;

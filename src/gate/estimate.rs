@@ -36,6 +36,9 @@ impl Estimate {
                 .all(|unit| unit[0] == 1 && (unit[1] == 0 || unit[1] == Fixed::ONE.0));
         let interval = if is_share {
             wilson_interval(value, cases)
+        } else if clusters == 1 && !pooling.is_lower_better() {
+            // Every resample is the same, which shows no certainty.
+            [Fixed::ZERO, Fixed::ONE]
         } else {
             bootstrap(&units, width, resampling, |sums| pooling.value(&sums[1..], sums[0]))
                 .interval()

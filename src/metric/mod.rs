@@ -21,7 +21,7 @@ mod structured;
 #[cfg(test)]
 pub(crate) mod testing;
 
-pub(crate) use funnel::{Funnel, FunnelTable, Headroom, StageRecall};
+pub(crate) use funnel::{Funnel, FunnelTable};
 pub(crate) use gauge::{GAUGES, Gauge, GaugeKind, Spent};
 pub(crate) use kind::{Built, Cutoff, Declaration, Kind};
 pub use own::IntoScore;

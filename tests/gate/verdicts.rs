@@ -171,3 +171,12 @@ fn a_live_suite_is_checked_but_ignored_until_asked_for() {
     );
     project.write("evals/s.yaml", "live: true\nmetrcs: [exact_match]").run().exits(2);
 }
+
+#[test]
+fn one_case_claims_no_certainty() {
+    let ran = Project::with_suite(
+        "metrics: [token_f1]\ncases: [{input: a, expected: red fox, output: red cub}]",
+    )
+    .run();
+    assert_eq!((ran.value("token_f1"), &ran.metric("token_f1")["ci"]), (0.5, &json!([0.0, 1.0])));
+}

@@ -121,6 +121,11 @@ fn table(lines: &[Line<'_>], drop: Fixed, paint: Paint) -> Vec<String> {
             true => counted(cases, unit),
             false => format!("{} in {}", counted(cases, unit), counted(clusters, "cluster")),
         };
+        if declared.metric.pooling().is_lower_better() {
+            let (has, why) = (size(outlook.cases, outlook.clusters), "its scores are not shares");
+            let advice = paint.faint(format!("no estimate: {why}"));
+            return vec![plain(&declared.name), "-".into(), has, "-".into(), "-".into(), advice];
+        }
         let (needs, advice) = match outlook.clusters_for(drop) {
             Some(clusters) => {
                 let cases = outlook.cases_in(clusters);

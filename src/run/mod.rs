@@ -5,6 +5,7 @@ mod against;
 mod between;
 mod breakdown;
 pub(crate) mod calls;
+mod collect;
 mod effort;
 mod measure;
 mod options;
@@ -16,6 +17,7 @@ mod score;
 mod snapshot;
 mod threads;
 mod trials;
+mod verdicts;
 mod warnings;
 
 pub(crate) use against::HOW_TO_OVERRULE;

@@ -1,9 +1,9 @@
 //! A suite on its way from a file to an outcome.
 
 use super::against::{self, Ruling, Terms};
-use super::calls::{self, Side};
+use super::calls;
 use super::outcome::{Outcome, State, Status};
-use super::{Options, measure};
+use super::{Options, collect, measure};
 use crate::error::{Place, Problem, Problems};
 use crate::suite::{self, Found, Registry, Search, Suite, Test};
 
@@ -88,9 +88,7 @@ fn run_loaded(suite: &mut Suite, terms: Terms, options: &Options) -> State {
     }
     let state = match &options.collect {
         Some((shard, folder)) => {
-            let jobs = [Side::Own, Side::Rival]
-                .into_iter()
-                .filter_map(|side| measure::job(suite, side, options));
+            let jobs = collect::jobs(suite, options);
             let replies =
                 jobs.map(|job| calls::collect_shard(&job, &options.replies, *shard, folder));
             replies.sum::<Result<usize, _>>().map(|replies| State::Collected { replies })

@@ -48,7 +48,14 @@ impl Failure<'_> {
             }
         }
         if cases.len() > MOST_SHOWN {
-            let command = format!("evalgate explain {}", argument(&self.outcome.file.to_string()));
+            let file = self.outcome.file.to_string();
+            // `compare` has two snapshots, and no suite to explain.
+            let is_snapshot = file.ends_with(".snap") || file.ends_with(".snap.new");
+            let command = if is_snapshot {
+                "add --cases".into()
+            } else {
+                format!("evalgate explain {}", argument(&file))
+            };
             lines.push(format!(
                 "  … and {} more: {}",
                 thousands(cases.len() - MOST_SHOWN),

@@ -26,7 +26,10 @@ fn file_of<'a>((info, text): (&'a str, &'a str)) -> Option<&'a str> {
 }
 
 #[test]
-#[cfg(all(feature = "http", feature = "json-schema"))]
+#[cfg_attr(
+    not(all(feature = "http", feature = "json-schema")),
+    ignore = "needs the default features"
+)]
 fn every_suite_in_the_manual_loads() {
     let mut checked = 0;
     for page in pages() {

@@ -4,8 +4,9 @@
     python3 examples/benches/gate.py target/release/evalgate target/debug/evalgate --cases 10000 100000
 
 Each side scores exact match, token F1 and answer-in-context@5 on recorded cases, 7% of which have
-got worse since an accepted baseline. The workload and the script are in $EVALGATE_REFERENCE_DIR/bench,
-and need numpy. Only the first build runs at the later sizes. It is an error if the sides' means differ.
+got worse since an accepted baseline. The script needs numpy. Each build records its own baseline, so
+builds of different versions can be compared. Only the first build runs at the later sizes, unless
+--all-sizes is given. It is an error if a build's means differ from the script's.
 """
 
 import argparse
@@ -19,8 +20,9 @@ from pathlib import Path
 
 from timing import Run, measure, summary
 
-SUITE = "metrics: [exact_match, token_f1, answer_in_context@5]\ndataset: cases.jsonl\n"
+SUITE = "metrics: [exact_match, token_f1, answer_in_context@5]\ndataset: ../cases.jsonl\n"
 REGRESSED = 1
+HERE = Path(__file__).resolve().parent
 
 
 def check_means(report: str, printed_by_script: str) -> None:
@@ -43,17 +45,18 @@ class Side:
 
 def prepare(folder: Path, cases: int, builds: list[Path], with_script: bool) -> list[Side]:
     """Records the baselines, then damages the outputs."""
-    reference = Path(os.environ.get("EVALGATE_REFERENCE_DIR", "../shared")).resolve() / "bench"
-    if not reference.is_dir():
-        sys.exit(f"{reference} is missing; set EVALGATE_REFERENCE_DIR to the folder of reference data")
-    generate = [sys.executable, str(reference / "generate.py"), str(cases), "cases.jsonl"]
-    sides = [Side(str(build), cases, [str(build.resolve()), "run", "bench.yaml"], folder) for build in builds]
+    generate = [sys.executable, str(HERE / "generate.py"), str(cases), "cases.jsonl"]
     folder.mkdir()
-    (folder / "bench.yaml").write_text(SUITE)
     measure(generate, folder)
-    measure([*sides[0].command, "--accept"], folder)
+    sides = []
+    for number, build in enumerate(builds):
+        side = Side(str(build), cases, [str(build.resolve()), "run", "bench.yaml"], folder / str(number))
+        side.folder.mkdir()
+        (side.folder / "bench.yaml").write_text(SUITE)
+        measure([*side.command, "--accept"], side.folder)
+        sides.append(side)
     if with_script:
-        script = [sys.executable, str(reference / "script_gate.py"), "cases.jsonl", "baseline.json"]
+        script = [sys.executable, str(HERE / "script_gate.py"), "cases.jsonl", "baseline.json"]
         measure(script, folder)
         sides.append(Side("script", cases, script, folder))
     measure([*generate, "--regressed"], folder)
@@ -65,14 +68,18 @@ def main() -> None:
     parser.add_argument("builds", type=Path, nargs="+", help="builds of the binary")
     parser.add_argument("--cases", type=int, nargs="+", default=[10_000])
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--all-sizes", action="store_true", help="run every build at every size")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as root:
         first, *later = options.cases
         sides = prepare(Path(root, str(first)), first, options.builds, with_script=True)
-        check_means(sides[0].gate("--format", "json").printed, sides[-1].gate().printed)
+        printed_by_script = sides[-1].gate().printed
+        for side in sides[:-1]:
+            check_means(side.gate("--format", "json").printed, printed_by_script)
+        builds = options.builds if options.all_sizes else options.builds[:1]
         for cases in later:
-            sides += prepare(Path(root, str(cases)), cases, options.builds[:1], with_script=False)
+            sides += prepare(Path(root, str(cases)), cases, builds, with_script=False)
         os.sync()
         # All take turns, so that other work on the machine slows every side and size alike.
         rounds = [[side.gate() for side in sides] for _ in range(options.rounds)]

@@ -8,7 +8,7 @@ use crate::case::Case;
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems};
 use crate::gate::Outlook;
-use crate::metric::{OwnMetric, Pooling, Role};
+use crate::metric::{Pooling, Role};
 use crate::report::{Paint, table_lines};
 use crate::setting::{Setting, Share};
 use crate::stats::Fixed;
@@ -92,9 +92,8 @@ pub(super) fn plan(arguments: &Arguments, console: Console) -> Result<Exit, Prob
 /// For the cases that the suite has now, and whether the baseline scores any of them. The others
 /// count as right, which takes the most cases to judge.
 fn outlook(suite: &Suite, declared: &SuiteMetric, baseline: &Scores) -> (Outlook, bool) {
-    let column = (baseline.column(&declared.name)).filter(|&column| {
-        OwnMetric::may_equal(&declared.metric.signature(), &baseline.columns[column].signature)
-    });
+    let column = (baseline.column(&declared.name))
+        .filter(|&column| declared.metric.may_have_signature(&baseline.columns[column].signature));
     let stored = |case: &Case| {
         let tally = baseline.row(&case.id).filter(|row| !row.errored)?.tallies[column?].as_ref()?;
         let pooling = baseline.columns[column?].pooling;

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::{
-    Admission, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unfit,
+    Admission, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
     text_answers,
 };
 use crate::case::{Case, Expected, Reply};
@@ -43,7 +43,7 @@ pub(super) enum Measure {
 }
 
 impl Measure {
-    const fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         match self {
             Self::ExactMatch => "exact_match",
             Self::TokenF1 => "token_f1",
@@ -126,7 +126,7 @@ impl Metric for Overlap {
         format!("{} v1 {}", self.measure.name(), self.reading.signature())
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         text_answers(case.expected.as_ref()).map(|_| Admission::Scored)
     }
 

@@ -2,7 +2,7 @@
 
 use super::{
     Admission, Built, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score,
-    Unfit, text_answers,
+    Unscorable, text_answers,
 };
 use crate::case::{Case, Part, Reply};
 use crate::document::json;
@@ -55,7 +55,7 @@ impl Contains {
         Ok(Box::new(Self { value, negate, rule, reading }))
     }
 
-    fn holds_expected(&self, output: &str, case: &Case) -> Result<bool, Unfit> {
+    fn holds_expected(&self, output: &str, case: &Case) -> Result<bool, Unscorable> {
         let (passage, normalised) = (Passage::new(output), Normalised::new(output));
         Ok(text_answers(case.expected.as_ref())?.answers().iter().any(|answer| {
             let wanted = self.reading.wanted(answer);
@@ -77,11 +77,11 @@ impl Metric for Contains {
         format!("contains v1{value}{negate} match={} {reading}", self.rule)
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         if self.value.is_none() {
-            text_answers(case.expected.as_ref()).map_err(|unfit| Unfit {
-                help: format!("{}; or give `contains` a `value` to look for", unfit.help),
-                ..unfit
+            text_answers(case.expected.as_ref()).map_err(|unscorable| Unscorable {
+                help: format!("{}; or give `contains` a `value` to look for", unscorable.help),
+                ..unscorable
             })?;
         }
         Ok(Admission::Scored)

@@ -55,7 +55,7 @@ pub(crate) enum Gauge {
 
 /// What one call spent.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Spent {
+pub(crate) struct CallCost {
     pub latency: Option<Duration>,
     pub usage: Option<Usage>,
     pub replied: bool,
@@ -77,7 +77,7 @@ impl Gauge {
     }
 
     /// The value over `calls`, or why they give none.
-    pub fn read(&self, calls: &[Spent]) -> Result<Fixed, String> {
+    pub fn read(&self, calls: &[CallCost]) -> Result<Fixed, String> {
         match self {
             _ if !calls.iter().any(|call| call.replied) => Err("no call was answered".into()),
             // A call that timed out counts, as it is the slowest of all.
@@ -93,7 +93,7 @@ impl Gauge {
 
 impl Prices {
     /// Of the calls that were answered.
-    fn mean_cost(&self, calls: &[Spent]) -> Result<Fixed, String> {
+    fn mean_cost(&self, calls: &[CallCost]) -> Result<Fixed, String> {
         let answered = || calls.iter().filter(|call| call.replied);
         let (replies, lacking) =
             (answered().count(), answered().filter(|call| call.usage.is_none()).count());

@@ -2,7 +2,7 @@
 
 use super::reading::name_cases;
 use super::{
-    Admission, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unfit,
+    Admission, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
     text_answers,
 };
 use crate::case::{Case, Part, Reply};
@@ -83,7 +83,7 @@ impl Metric for InContext {
         format!("answer_in_context@{depth} v1 match={rule} {}", reading.signature())
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         let expected = text_answers(case.expected.as_ref())?;
         let has_nothing_to_find = expected.is_unanswerable()
             || expected.answers().iter().any(|answer| is_yes_or_no(answer));

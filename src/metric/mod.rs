@@ -17,17 +17,19 @@ mod pooling;
 mod ranking;
 mod reading;
 mod rouge;
+mod signature;
 mod structured;
 #[cfg(test)]
 pub(crate) mod testing;
 
 pub(crate) use funnel::{Funnel, FunnelTable};
-pub(crate) use gauge::{GAUGES, Gauge, GaugeKind, Spent};
+pub(crate) use gauge::{CallCost, GAUGES, Gauge, GaugeKind};
 pub(crate) use kind::{Built, Cutoff, Declaration, Kind};
 pub use own::IntoScore;
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pooling::Pooling;
 pub(crate) use reading::{Reading, ReadingOptions};
+pub(crate) use signature::StoredSignature;
 
 use std::path::Path;
 
@@ -55,8 +57,13 @@ pub(crate) trait Metric: Send + Sync {
     /// default.
     fn signature(&self) -> String;
 
+    /// Whether this metric may have made the scores that a baseline keeps under `stored`.
+    fn may_have_signature(&self, stored: &str) -> bool {
+        self.signature() == stored
+    }
+
     /// At load: whether the metric scores this case, or what the case lacks.
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit>;
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable>;
 
     /// Scores one reply to an admitted case. An `Err` makes the case an error.
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String>;
@@ -70,11 +77,11 @@ pub(crate) trait Metric: Send + Sync {
         Ok(())
     }
 
-    fn effort(&self) -> Effort {
-        Effort::Pure
+    fn scheduling(&self) -> Scheduling {
+        Scheduling::Pure
     }
 
-    /// Under [`Effort::Batches`]: one result for each reply, whichever others come with it.
+    /// Under [`Scheduling::Batches`]: one result for each reply, whichever others come with it.
     fn score_batch(&self, replies: &[(&Case, &Reply)]) -> Vec<Result<Score, String>> {
         replies.iter().map(|(case, reply)| self.score(case, reply)).collect()
     }
@@ -117,7 +124,7 @@ pub(crate) trait Metric: Send + Sync {
 
 /// What scoring costs, which decides how it is run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Effort {
+pub(crate) enum Scheduling {
     /// Replies are scored as they come, on every core.
     Pure,
     /// `score` waits for a service or a program, and at most this many run at once.
@@ -164,13 +171,13 @@ pub(crate) enum Admission {
 
 /// Why a case cannot be scored. The loader adds the case, the metric and the place.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Unfit {
+pub(crate) struct Unscorable {
     /// Follows the case's name: "has no `expected`".
     pub fault: String,
     pub help: String,
 }
 
-impl Unfit {
+impl Unscorable {
     pub fn lacks(field: &str) -> Self {
         Self {
             fault: format!("has no `{field}`"),
@@ -181,9 +188,9 @@ impl Unfit {
     }
 }
 
-impl From<Unfit> for String {
-    fn from(unfit: Unfit) -> Self {
-        format!("the case {}", unfit.fault)
+impl From<Unscorable> for String {
+    fn from(unscorable: Unscorable) -> Self {
+        format!("the case {}", unscorable.fault)
     }
 }
 
@@ -221,10 +228,10 @@ impl From<Tally> for Score {
 }
 
 /// The answers of a metric that compares text.
-pub(crate) fn text_answers(expected: Option<&Expected>) -> Result<&Expected, Unfit> {
+pub(crate) fn text_answers(expected: Option<&Expected>) -> Result<&Expected, Unscorable> {
     match expected {
-        None => Err(Unfit::lacks("expected")),
-        Some(expected) if expected.is_structured => Err(Unfit {
+        None => Err(Unscorable::lacks("expected")),
+        Some(expected) if expected.is_structured => Err(Unscorable {
             fault: "has a map or a nested list as `expected`, not text".into(),
             help: "put an answer that holds `: ` or brackets in quotes".into(),
         }),

@@ -2,7 +2,7 @@
 
 use super::answer::{Candidate, Measure};
 use super::{
-    Admission, Cutoff, Kind, Metric, Reading, ReadingOptions, Role, Score, Unfit, text_answers,
+    Admission, Cutoff, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable, text_answers,
 };
 use crate::case::{Case, Expected, Reply};
 use crate::error::Problem;
@@ -30,10 +30,10 @@ impl Consistency {
 }
 
 /// What this half expects, then what the other does.
-fn halves(case: &Case) -> Result<[&Expected; 2], Unfit> {
+fn halves(case: &Case) -> Result<[&Expected; 2], Unscorable> {
     let own = text_answers(case.expected.as_ref())?;
     let other = text_answers(case.pair.as_ref().and_then(|pair| pair.other_expected.as_ref()));
-    let blame_other = |Unfit { fault, help }| Unfit {
+    let blame_other = |Unscorable { fault, help }| Unscorable {
         fault: format!("is paired with a case that {fault}"),
         help,
     };
@@ -45,7 +45,7 @@ impl Metric for Consistency {
         format!("negation_consistency v1 {}", self.reading.signature())
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         if case.pair.is_none() {
             return Ok(Admission::LeftOut);
         }
@@ -57,7 +57,7 @@ impl Metric for Consistency {
         if halves[0].answers().iter().any(passes) {
             return Ok(Admission::Scored);
         }
-        Err(Unfit {
+        Err(Unscorable {
             fault: "expects the same words as the other half of its pair, so no output can pass"
                 .into(),
             help: "give the halves different answers, like `yes` and `no`".into(),

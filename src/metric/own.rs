@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::{Admission, Metric, Role, Score, Unfit};
+use super::{Admission, Metric, Role, Score, Unscorable};
 use crate::case::{Case, Reply, Sample};
 
 /// What a metric of your own may return: a number from 0 to 1, a `bool`, or a `Result` of either.
@@ -60,6 +60,8 @@ type Scoring = dyn Fn(&Sample<'_>) -> Result<f64, String> + Send + Sync;
 #[derive(Clone)]
 pub(crate) struct OwnMetric {
     signature: String,
+    /// False in the binary, whose `signature` stops before the version.
+    has_version: bool,
     scoring: Arc<Scoring>,
     is_binary: bool,
 }
@@ -71,18 +73,14 @@ impl OwnMetric {
         score: impl Fn(&Sample<'_>) -> S + Send + Sync + 'static,
     ) -> Self {
         let scoring = Arc::new(move |sample: &Sample<'_>| score(sample).into_score());
-        Self { signature: format!("own {name} version={version}"), scoring, is_binary: false }
+        let signature = format!("own {name} version={version}");
+        Self { signature, has_version: true, scoring, is_binary: false }
     }
 
     /// Stands for a metric that a harness registers, and whose version is not known.
     pub fn unknown(name: &str) -> Self {
-        Self::new(name, "", |_| Err::<f64, _>("only `cargo test` can run it"))
-    }
-
-    /// Whether a metric's signature is the stored one, if one that is [`Self::unknown`] is given the
-    /// benefit of the doubt.
-    pub fn may_equal(signature: &str, stored: &str) -> bool {
-        signature == stored || (signature.ends_with(" version=") && stored.starts_with(signature))
+        let refuse = |_: &Sample<'_>| Err::<f64, _>("only `cargo test` can run it");
+        Self { has_version: false, ..Self::new(name, "", refuse) }
     }
 
     /// The same metric where only 0 and 1 make sense, which is then checked case by case.
@@ -96,7 +94,15 @@ impl Metric for OwnMetric {
         self.signature.clone()
     }
 
-    fn admit(&self, _case: &Case) -> Result<Admission, Unfit> {
+    fn may_have_signature(&self, stored: &str) -> bool {
+        if self.has_version {
+            stored == self.signature
+        } else {
+            stored.starts_with(&self.signature)
+        }
+    }
+
+    fn admit(&self, _case: &Case) -> Result<Admission, Unscorable> {
         Ok(Admission::Scored)
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Admission, Cutoff, Declaration, Effort, Kind, Metric, Role, Score, Unfit};
+use super::{Admission, Cutoff, Declaration, Kind, Metric, Role, Scheduling, Score, Unscorable};
 use crate::case::{Case, Reply, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Section, section};
@@ -57,7 +57,7 @@ impl Metric for PassAt {
         format!("pass@{} v1 of=({})", self.k, self.decider.signature())
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.decider.admit(case)
     }
 
@@ -73,8 +73,8 @@ impl Metric for PassAt {
         self.decider.start(scratch)
     }
 
-    fn effort(&self) -> Effort {
-        self.decider.effort()
+    fn scheduling(&self) -> Scheduling {
+        self.decider.scheduling()
     }
 
     fn score_batch(&self, replies: &[(&Case, &Reply)]) -> Vec<Result<Score, String>> {

@@ -12,7 +12,7 @@ use super::{Declaration, Score};
 use crate::case::{Case, Reply};
 use crate::error::{Problem, Problems};
 use crate::setting::{Key, Section, section};
-use crate::text::{Normaliser, Style, Wanted};
+use crate::text::{Normalisation, Normaliser, Wanted};
 
 section! {
     /// Options of a suite, and of each metric that compares text.
@@ -39,7 +39,7 @@ impl ReadingOptions {
 /// A metric's own reading options laid over its suite's.
 #[derive(Debug, Clone)]
 pub(crate) struct Reading {
-    style: Style,
+    style: Normalisation,
     extract: Extract,
 }
 
@@ -63,7 +63,7 @@ impl Reading {
         let (own, suite) = (declaration.options::<ReadingOptions>()?, declaration.defaults);
         let normaliser = own.normalise.or(suite.normalise).unwrap_or_default();
         Ok(Self {
-            style: Style::new(normaliser, own.numbers.or(suite.numbers).unwrap_or(false)),
+            style: Normalisation::new(normaliser, own.numbers.or(suite.numbers).unwrap_or(false)),
             extract: own.extract.or_else(|| suite.extract.clone()).unwrap_or(Extract::None),
         })
     }
@@ -95,8 +95,12 @@ impl Reading {
     }
 
     /// The style in which answers are compared. Numbers are exact, or `2.5` would equal `25`.
-    pub fn style(&self) -> Style {
-        if self.compares_numbers() { Style::new(Normaliser::None, false) } else { self.style }
+    pub fn style(&self) -> Normalisation {
+        if self.compares_numbers() {
+            Normalisation::new(Normaliser::None, false)
+        } else {
+            self.style
+        }
     }
 
     /// An expected answer as [`Self::answer`] would give it: itself, or its number.

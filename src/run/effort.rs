@@ -1,4 +1,4 @@
-//! Scoring many replies on one metric, in the way that its [`Effort`] asks for.
+//! Scoring many replies on one metric, in the way that its [`Scheduling`] asks for.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
@@ -7,7 +7,7 @@ use std::thread;
 
 use crate::case::{Case, Reply};
 use crate::error::panic_message;
-use crate::metric::{Effort, Metric, Score};
+use crate::metric::{Metric, Scheduling, Score};
 
 /// A metric's score, with a panic as an error.
 pub(super) fn score_one(metric: &dyn Metric, case: &Case, reply: &Reply) -> Result<Score, String> {
@@ -19,10 +19,10 @@ pub(super) fn score_many(
     metric: &dyn Metric,
     replies: &[(&Case, &Reply)],
 ) -> Vec<Result<Score, String>> {
-    match metric.effort() {
-        Effort::Pure => side_by_side(metric, replies, 1),
-        Effort::Calls { at_once } => side_by_side(metric, replies, at_once),
-        Effort::Batches => caught(|| metric.score_batch(replies))
+    match metric.scheduling() {
+        Scheduling::Pure => side_by_side(metric, replies, 1),
+        Scheduling::Calls { at_once } => side_by_side(metric, replies, at_once),
+        Scheduling::Batches => caught(|| metric.score_batch(replies))
             .unwrap_or_else(|why| vec![Err(why); replies.len()]),
     }
 }
@@ -62,11 +62,11 @@ mod tests {
 
     use super::*;
     use crate::metric::testing::expecting;
-    use crate::metric::{Admission, Role, Unfit};
+    use crate::metric::{Admission, Role, Unscorable};
 
     /// Scores an output as the number that it is, once `gate` has as many calls as it waits for.
     struct Probe {
-        effort: Effort,
+        effort: Scheduling,
         gate: Barrier,
         running: AtomicUsize,
         most: AtomicUsize,
@@ -77,7 +77,7 @@ mod tests {
             "probe".into()
         }
 
-        fn admit(&self, _: &Case) -> Result<Admission, Unfit> {
+        fn admit(&self, _: &Case) -> Result<Admission, Unscorable> {
             Ok(Admission::Scored)
         }
 
@@ -92,12 +92,12 @@ mod tests {
             Role::Answer
         }
 
-        fn effort(&self) -> Effort {
+        fn scheduling(&self) -> Scheduling {
             self.effort
         }
     }
 
-    fn run(effort: Effort, together: usize, outputs: &[&str]) -> (Vec<Option<f64>>, usize) {
+    fn run(effort: Scheduling, together: usize, outputs: &[&str]) -> (Vec<Option<f64>>, usize) {
         let probe =
             Probe { effort, gate: Barrier::new(together), running: 0.into(), most: 0.into() };
         let case = expecting(&[]);
@@ -111,12 +111,12 @@ mod tests {
     fn calls_run_as_many_at_once_as_allowed_and_keep_their_order() {
         let scores = vec![Some(1.0), Some(2.0), None, Some(4.0), Some(5.0), Some(6.0)];
         let outputs = ["1", "2", "panic", "4", "5", "6"];
-        assert_eq!(run(Effort::Calls { at_once: 3 }, 3, &outputs), (scores, 3));
+        assert_eq!(run(Scheduling::Calls { at_once: 3 }, 3, &outputs), (scores, 3));
     }
 
     #[test]
     fn a_panic_in_a_batch_is_an_error_for_each_of_its_replies() {
-        assert_eq!(run(Effort::Batches, 1, &["1", "2"]).0, [Some(1.0), Some(2.0)]);
-        assert_eq!(run(Effort::Batches, 1, &["1", "panic"]).0, [None, None]);
+        assert_eq!(run(Scheduling::Batches, 1, &["1", "2"]).0, [Some(1.0), Some(2.0)]);
+        assert_eq!(run(Scheduling::Batches, 1, &["1", "panic"]).0, [None, None]);
     }
 }

@@ -11,7 +11,7 @@ use crate::baseline::Scores;
 use crate::case::Case;
 use crate::error::{Problem, Problems};
 use crate::gate::{Estimate, Pairing};
-use crate::metric::Spent;
+use crate::metric::CallCost;
 use crate::suite::{SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged};
 use crate::threads::{both, map_each};
 
@@ -105,10 +105,10 @@ fn tolerated_outage(suite: &Suite, attempts: &[Attempt]) -> Option<Problem> {
     })
 }
 
-fn read_gauge(declared: &SuiteGauge, cases: &[Case], spent: &[(usize, Spent)]) -> GaugeOutcome {
+fn read_gauge(declared: &SuiteGauge, cases: &[Case], spent: &[(usize, CallCost)]) -> GaugeOutcome {
     let is_counted = |case: &Case| is_tagged(case, &declared.tags);
     let counted = spent.iter().filter(|(case, _)| is_counted(&cases[*case]));
-    let spent: Vec<Spent> = counted.map(|&(_, spent)| spent).collect();
+    let spent: Vec<CallCost> = counted.map(|&(_, spent)| spent).collect();
     GaugeOutcome {
         name: declared.name.clone(),
         place: declared.place.clone(),

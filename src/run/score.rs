@@ -9,7 +9,7 @@ use super::effort::{score_many, score_one};
 use super::outcome::Answered;
 use crate::case::{Reply, Tally};
 use crate::error::{Problem, Problems};
-use crate::metric::{Effort, Funnel, Score, Spent};
+use crate::metric::{CallCost, Funnel, Scheduling, Score};
 use crate::stats::Fixed;
 use crate::suite::Suite;
 use crate::threads::{cores, join};
@@ -33,7 +33,7 @@ pub(super) struct Scored {
 #[derive(Default)]
 pub(super) struct Totals {
     /// With the index of its case, if the suite has a gauge to read it.
-    pub spent: Vec<(usize, Spent)>,
+    pub spent: Vec<(usize, CallCost)>,
     pub funnel: Funnel,
     /// By metric and type, the sums of the tallies.
     pub by_type: BTreeMap<(usize, String), Vec<Fixed>>,
@@ -55,7 +55,7 @@ pub(super) fn score_recorded(suite: &Suite, wanted: &[bool]) -> Result<Scored, P
         })
     };
     // A reply is cheapest to score on the thread that parsed it.
-    if suite.metrics.iter().all(|declared| declared.metric.effort() == Effort::Pure) {
+    if suite.metrics.iter().all(|declared| declared.metric.scheduling() == Scheduling::Pure) {
         let mut scored = Scored::default();
         scored.attempts.reserve(cases.len() * run.repeats.0);
         let score = |Scored { attempts, totals }: &mut Scored, case, reply| {
@@ -143,7 +143,7 @@ impl Batches {
     }
 }
 
-/// An answer, with its scores on the metrics that are not [`Effort::Pure`], by their index.
+/// An answer, with its scores on the metrics that are not [`Scheduling::Pure`], by their index.
 type Primed = (Answer, Vec<(usize, Result<Score, String>)>);
 
 /// Passes on what `feed` delivers. For the costly metrics, it is gathered and scored first.
@@ -154,8 +154,9 @@ fn prime(
     mut pass_on: impl FnMut(Primed),
 ) -> Result<(), Problems> {
     const GATHERED: usize = 256;
-    let is_costly =
-        |&index: &usize| wanted[index] && suite.metrics[index].metric.effort() != Effort::Pure;
+    let is_costly = |&index: &usize| {
+        wanted[index] && suite.metrics[index].metric.scheduling() != Scheduling::Pure
+    };
     let costly: Vec<usize> = (0..wanted.len()).filter(is_costly).collect();
     if costly.is_empty() {
         return feed(&mut |answer| pass_on((answer, Vec::new())));
@@ -225,7 +226,7 @@ impl Totals {
         self.funnel.add(case, reply.as_ref());
         if !suite.gauges.is_empty() {
             let usage = reply.as_ref().and_then(|reply| reply.usage);
-            let spent = Spent { latency: answer.latency, usage, replied: reply.is_some() };
+            let spent = CallCost { latency: answer.latency, usage, replied: reply.is_some() };
             self.spent.push((answer.case, spent));
         }
         let Reply { output, contexts, is_cut_short, .. } = reply.unwrap_or_default();

@@ -8,7 +8,7 @@ use crate::client::process::{Argv, Program};
 use crate::client::{self, Secrets};
 use crate::document::json;
 use crate::metric::{
-    self, Admission, Built, Cutoff, Declaration, Effort, Kind, Metric, Role, Score, Unfit,
+    self, Admission, Built, Cutoff, Declaration, Kind, Metric, Role, Scheduling, Score, Unscorable,
 };
 use crate::setting::{Positive, Section, section};
 
@@ -58,7 +58,7 @@ impl Metric for Checker {
         format!("command v1 argv={} version={}{negate}", self.program.identity(), self.version)
     }
 
-    fn admit(&self, _case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, _case: &Case) -> Result<Admission, Unscorable> {
         Ok(Admission::Scored)
     }
 
@@ -79,8 +79,8 @@ impl Metric for Checker {
         Role::Reads(Part::Output)
     }
 
-    fn effort(&self) -> Effort {
-        Effort::Calls { at_once: crate::threads::cores() }
+    fn scheduling(&self) -> Scheduling {
+        Scheduling::Calls { at_once: crate::threads::cores() }
     }
 
     fn is_binary(&self) -> bool {

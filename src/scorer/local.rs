@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::case::{Case, Reply};
 use crate::error::Problems;
 use crate::metric::{
-    self, Admission, Built, Declaration, Effort, Metric, Reading, Role, Score, Unfit,
+    self, Admission, Built, Declaration, Metric, Reading, Role, Scheduling, Score, Unscorable,
 };
 use crate::models::{Model, Pinned, Task, Windowed};
 use crate::text::is_blank;
@@ -20,7 +20,7 @@ pub(super) trait Method: Send + Sync + 'static {
     /// The start of the signature.
     fn definition(&self) -> String;
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         metric::text_answers(case.expected.as_ref()).map(|_| Admission::Scored)
     }
 
@@ -62,7 +62,7 @@ impl<M: Method> Metric for Local<M> {
         format!("{} {model}{extract}", self.method.definition())
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.method.admit(case)
     }
 
@@ -74,8 +74,8 @@ impl<M: Method> Metric for Local<M> {
         self.model.load(scratch)
     }
 
-    fn effort(&self) -> Effort {
-        Effort::Batches
+    fn scheduling(&self) -> Scheduling {
+        Scheduling::Batches
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {

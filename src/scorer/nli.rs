@@ -4,7 +4,7 @@ use super::local::{self, Method, Pair};
 use super::statements::{admit_with_facts, evidence};
 use crate::case::{Case, Reply};
 use crate::metric::{
-    Admission, Built, Cutoff, Declaration, Kind, ReadingOptions, Role, Score, Unfit,
+    Admission, Built, Cutoff, Declaration, Kind, ReadingOptions, Role, Score, Unscorable,
 };
 pub(super) use crate::models::ModelKeys as Options;
 use crate::models::{Entailer, Windowed, defaults};
@@ -91,7 +91,7 @@ impl Method for Faithfulness {
         "faithfulness v1 by=nli".into()
     }
 
-    fn admit(&self, _: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, _: &Case) -> Result<Admission, Unscorable> {
         Ok(Admission::Scored)
     }
 
@@ -133,7 +133,7 @@ impl Method for NuggetRecall {
         "nugget_recall v1 by=nli".into()
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         admit_with_facts(case)
     }
 

@@ -6,7 +6,8 @@ use super::local::in_windows;
 use crate::case::{Case, Part, Reply, Tally};
 use crate::error::Problems;
 use crate::metric::{
-    self, Admission, Built, Cutoff, Declaration, Effort, Kind, Metric, Pooling, Role, Score, Unfit,
+    self, Admission, Built, Cutoff, Declaration, Kind, Metric, Pooling, Role, Scheduling, Score,
+    Unscorable,
 };
 use crate::models::{LanguageModel, Model, ModelKeys, Surprisal, Windowed, defaults};
 use crate::setting::Section;
@@ -35,7 +36,7 @@ impl Metric for Perplexity {
         format!("perplexity v1 {}", self.0.signature())
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         // Its right output is empty, which has no perplexity.
         Ok(if case.is_unanswerable() { Admission::LeftOut } else { Admission::Scored })
     }
@@ -61,8 +62,8 @@ impl Metric for Perplexity {
         self.0.load(scratch)
     }
 
-    fn effort(&self) -> Effort {
-        Effort::Batches
+    fn scheduling(&self) -> Scheduling {
+        Scheduling::Batches
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {

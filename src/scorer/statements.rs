@@ -1,7 +1,7 @@
 //! What `faithfulness` and `nugget_recall` ask of a case, whether a judge or a local model decides.
 
 use crate::case::{Case, Context, Reply};
-use crate::metric::{Admission, Unfit, text_answers};
+use crate::metric::{Admission, Unscorable, text_answers};
 
 /// The texts that an output's claims are checked against.
 pub(super) fn evidence(reply: &Reply) -> Result<Vec<&str>, String> {
@@ -10,7 +10,7 @@ pub(super) fn evidence(reply: &Reply) -> Result<Vec<&str>, String> {
 }
 
 /// An unanswerable case has no fact to cover.
-pub(super) fn admit_with_facts(case: &Case) -> Result<Admission, Unfit> {
+pub(super) fn admit_with_facts(case: &Case) -> Result<Admission, Unscorable> {
     let has_no_fact = text_answers(case.expected.as_ref())?.is_unanswerable();
     Ok(if has_no_fact { Admission::LeftOut } else { Admission::Scored })
 }

@@ -3,7 +3,7 @@
 use super::{Suite, SuiteMetric, is_tagged};
 use crate::case::Case;
 use crate::error::{Problem, Problems};
-use crate::metric::{Admission, Unfit};
+use crate::metric::{Admission, Unscorable};
 use crate::text::counted;
 use crate::threads::map_each;
 
@@ -29,7 +29,7 @@ pub(super) fn admit_cases(suite: &mut Suite, problems: &mut Problems) {
 struct Admitted {
     covers: Vec<bool>,
     /// With the index of the case.
-    unfit: Vec<(usize, Unfit)>,
+    unfit: Vec<(usize, Unscorable)>,
     warnings: Vec<Problem>,
 }
 
@@ -53,12 +53,12 @@ impl Admitted {
 
 fn report_unfit(
     declared: &SuiteMetric,
-    unfit: &[(usize, Unfit)],
+    unfit: &[(usize, Unscorable)],
     cases: &[Case],
     problems: &mut Problems,
 ) {
     const MOST_SHOWN_OF_ALL: usize = 5;
-    let problem = |(index, why): &(usize, Unfit), more: String| {
+    let problem = |(index, why): &(usize, Unscorable), more: String| {
         let message = format!(
             "case `{}` {}, so `{}` cannot score it{more}",
             cases[*index].id, why.fault, declared.name

@@ -6,9 +6,9 @@ use super::{Labelled, SnapshotRule, Suite, SuiteMetric, Test, is_tagged};
 use crate::case::Part;
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems, listed};
-use crate::metric::{Role, Unfit};
+use crate::metric::{Role, Unscorable};
 use crate::stats::Fixed;
-use crate::target::Nature;
+use crate::target::CallKind;
 use crate::text::counted;
 
 /// The suite's file, for showing a fault at the top-level key that it is about.
@@ -134,7 +134,7 @@ fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
         if is_unused(&declared.tags) {
             problems.push(untagged(&declared.name, &declared.tags, &declared.place));
         } else if declared.gauge.needs_calls()
-            && suite.target.as_ref().is_none_or(|target| target.nature() == Nature::Recorded)
+            && suite.target.as_ref().is_none_or(|target| target.call_kind() == CallKind::Recorded)
         {
             let message =
                 format!("`{}` times calls, and recorded replies take none", declared.name);
@@ -154,7 +154,8 @@ fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
         }
     }
     // A recording may lack a part in some rows or in all, which are errors of those cases.
-    if let Some(target) = suite.target.as_ref().filter(|target| target.nature() != Nature::Recorded)
+    if let Some(target) =
+        suite.target.as_ref().filter(|target| target.call_kind() != CallKind::Recorded)
     {
         for declared in
             suite.metrics.iter().filter(|declared| !target.gives(declared.metric.role().part()))
@@ -232,7 +233,7 @@ fn check_labelled_rows(suite: &Suite, problems: &mut Problems) {
     let calibrated: Vec<_> = suite.calibrated().map(|(_, declared)| declared).collect();
     let meant = if calibrated.is_empty() { suite.metrics.iter().collect() } else { calibrated };
     for field in ["expected", "input"] {
-        let lack = Err(Unfit::lacks(field));
+        let lack = Err(Unscorable::lacks(field));
         for Labelled { case, .. } in &suite.calibration {
             if let Some(declared) = meant.iter().find(|it| it.metric.admit(case) == lack) {
                 let message = format!("`{field}` is missing, and `{}` needs it", declared.name);

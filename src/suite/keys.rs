@@ -11,7 +11,7 @@ use crate::gate::Regression;
 use crate::metric::ReadingOptions;
 use crate::scorer::JudgeSettings;
 use crate::setting::{Deferred, Key, Schema, Section, Setting, map_schema, section};
-use crate::target::{Declared, RunSettings};
+use crate::target::{DeclaredTarget, RunSettings};
 
 pub(super) const TOP_KEYS: &[&[Key]] = &[SuiteKeys::KEYS, ReadingOptions::KEYS];
 
@@ -23,7 +23,7 @@ section! {
         /// What the suite is about.
         description: Option<Deferred<String>>,
         /// The system under test. Without one, cases carry their own `output` and `contexts`.
-        target: Option<Declared>,
+        target: Option<DeclaredTarget>,
         /// What to measure: a map of name to options or to a `min`, or a list of names.
         metrics: Option<Deferred<MetricList>>,
         /// Cases written here.
@@ -35,7 +35,7 @@ section! {
         /// Under `exact`, any changed score fails the `snapshot` test; `gate` if left out.
         snapshot: Option<Deferred<SnapshotRule>>,
         /// A rival target that the suite's own must beat.
-        beat: Option<Declared>,
+        beat: Option<DeclaredTarget>,
         /// Sentences that test the metrics themselves, here or in a file.
         minimal_pairs: Option<Deferred<InlineOrFile<MinimalPair>>>,
         /// Outputs with people's labels, here or in a file, to measure each metric's agreement.

@@ -11,7 +11,7 @@ use crate::error::{Place, Problem, Problems, portable};
 use crate::gate::Regression;
 use crate::metric::{OwnMetrics, ReadingOptions};
 use crate::setting::{Deferred, Section, Setting, check_keys};
-use crate::target::{Functions, Nature, RunSettings, Setup};
+use crate::target::{CallKind, Functions, RunSettings, Setup};
 
 /// What a program has for suites to name.
 #[derive(Clone, Copy)]
@@ -177,7 +177,7 @@ fn check_targets(
         );
     }
     if suite.run.repeats.0 > 1
-        && suite.target.as_ref().is_none_or(|target| target.nature() == Nature::Recorded)
+        && suite.target.as_ref().is_none_or(|target| target.call_kind() == CallKind::Recorded)
     {
         let message = "`repeats` only scores each recorded reply again";
         suite.warnings.push(

@@ -3,7 +3,7 @@
 use super::keys::TOP_KEYS;
 use crate::gate::Regression;
 use crate::setting::{Schema, map_schema, schema};
-use crate::target::Declared;
+use crate::target::DeclaredTarget;
 
 pub(crate) fn json_schema() -> Schema {
     let mut suite = map_schema(TOP_KEYS);
@@ -12,6 +12,6 @@ pub(crate) fn json_schema() -> Schema {
     suite["type"] = "object".into();
     suite["required"] = schema!(["metrics"]);
     suite["$defs"] =
-        schema!({"target": Declared::definition(), "regression": Regression::definition()});
+        schema!({"target": DeclaredTarget::definition(), "regression": Regression::definition()});
     suite
 }

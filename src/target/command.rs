@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::exchange::{read_reply, request_json};
-use super::{Built, CallError, Caller, Kind, Nature, Retry, RunSettings, Setup, Target};
+use super::{Built, CallError, CallKind, Caller, Kind, Retry, RunSettings, Setup, Target};
 use crate::case::{Part, Reply, Request};
 use crate::client::process::{Argv, Program, Running};
 use crate::client::{Secrets, reply_json};
@@ -69,8 +69,8 @@ impl Target for Command {
         format!("command {} reply={format} persistent={persistent}", program.identity())
     }
 
-    fn nature(&self) -> Nature {
-        Nature::External
+    fn call_kind(&self) -> CallKind {
+        CallKind::External
     }
 
     fn gives(&self, part: Part<'_>) -> bool {

@@ -9,9 +9,9 @@ use crate::setting::{Schema, Setting, schema};
 
 /// A target as a suite writes it: `{kind: settings}`.
 #[derive(Debug, Clone)]
-pub(crate) struct Declared(Node);
+pub(crate) struct DeclaredTarget(Node);
 
-impl Declared {
+impl DeclaredTarget {
     pub fn build(&self, setup: &Setup<'_>) -> Built {
         let names = || kinds().map(|kind| kind.name);
         let [entry] = self.0.entries() else {
@@ -47,7 +47,7 @@ impl Declared {
     }
 }
 
-impl Setting for Declared {
+impl Setting for DeclaredTarget {
     fn read(node: &Node) -> Result<Self, Problems> {
         Ok(Self(node.clone()))
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::corpus::{Corpus, CorpusFiles};
 use super::highest::highest;
 use super::query::{query, require_queries};
-use super::{Built, CallError, Caller, Kind, Nature, RunSettings, Setup, Target};
+use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, Request};
 use crate::dataset::Source;
 use crate::document::Node;
@@ -75,8 +75,8 @@ impl Target for Dense {
         format!("dense k={} {model} prefixes={prefixes:?} corpus={corpus}", self.k)
     }
 
-    fn nature(&self) -> Nature {
-        Nature::BuiltIn
+    fn call_kind(&self) -> CallKind {
+        CallKind::BuiltIn
     }
 
     fn gives(&self, part: Part<'_>) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Built, CallError, Caller, Kind, Nature, Retry, RunSettings, Setup, Target};
+use super::{Built, CallError, CallKind, Caller, Kind, Retry, RunSettings, Setup, Target};
 use crate::case::{IntoReply, Reply, Request};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
@@ -59,8 +59,8 @@ impl Target for Function {
         format!("function {}", self.name.value)
     }
 
-    fn nature(&self) -> Nature {
-        Nature::External
+    fn call_kind(&self) -> CallKind {
+        CallKind::External
     }
 
     fn reachable(&self) -> Result<(), Problems> {

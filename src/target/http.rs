@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::exchange::{read_reply, request_json, require_fields, require_placeholder};
-use super::{Built, CallError, Caller, Kind, Nature, RunSettings, Setup, Target};
+use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, Request};
 use crate::client::http::{Connection, Headers, Method, Service, Url};
 use crate::client::reply_json;
@@ -91,8 +91,8 @@ impl Target for Http {
         format!("http {} {}", self.service.identity(), serde_json::json!([body, pointers]))
     }
 
-    fn nature(&self) -> Nature {
-        Nature::External
+    fn call_kind(&self) -> CallKind {
+        CallKind::External
     }
 
     fn gives(&self, part: Part<'_>) -> bool {

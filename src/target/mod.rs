@@ -17,7 +17,7 @@ mod rrf;
 mod settings;
 
 pub(crate) use crate::client::{CallError, Retry};
-pub(crate) use declared::Declared;
+pub(crate) use declared::DeclaredTarget;
 pub(crate) use function::caller;
 pub(crate) use settings::RunSettings;
 
@@ -78,7 +78,7 @@ pub(crate) trait Target: Send + Sync {
     /// only for the same one.
     fn identity(&self) -> String;
 
-    fn nature(&self) -> Nature;
+    fn call_kind(&self) -> CallKind;
 
     /// Whether its replies can have this part; `true` if only a call can tell.
     fn gives(&self, _part: Part<'_>) -> bool {
@@ -103,7 +103,7 @@ pub(crate) trait Target: Send + Sync {
 
 /// What a call is like, which decides how calls are run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Nature {
+pub(crate) enum CallKind {
     /// A look-up in a file: instant, and with no latency to measure.
     Recorded,
     /// evalgate's own code, which is free and always returns.

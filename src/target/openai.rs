@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::exchange::{require_fields, require_placeholder};
-use super::{Built, CallError, Caller, Kind, Nature, RunSettings, Setup, Target};
+use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, Request};
 use crate::client::chat::{Chat, Completion, Endpoint, Model};
 use crate::client::template::Template;
@@ -63,8 +63,8 @@ impl Target for OpenAi {
         format!("openai {} {}", self.model.identity(), serde_json::json!(sources))
     }
 
-    fn nature(&self) -> Nature {
-        Nature::External
+    fn call_kind(&self) -> CallKind {
+        CallKind::External
     }
 
     fn gives(&self, part: Part<'_>) -> bool {

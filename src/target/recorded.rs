@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use super::{Built, CallError, Caller, Kind, Nature, RunSettings, Setup, Target};
+use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Input, Part, Reply, ReplyKeys, Request};
 use crate::dataset::{Rows, Source};
 use crate::document::Node;
@@ -102,8 +102,8 @@ impl Target for Recorded {
         "recorded".into()
     }
 
-    fn nature(&self) -> Nature {
-        Nature::Recorded
+    fn call_kind(&self) -> CallKind {
+        CallKind::Recorded
     }
 
     fn gives(&self, part: Part<'_>) -> bool {

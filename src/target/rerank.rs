@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::highest::highest;
 use super::query::{query, require_queries};
-use super::{Built, CallError, Caller, Declared, Kind, Nature, RunSettings, Setup, Target};
+use super::{Built, CallError, CallKind, Caller, DeclaredTarget, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Context, Part, Reply, Request};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
@@ -24,7 +24,7 @@ const KEYS: &[&[Key]] = &[Settings::KEYS, ModelKeys::KEYS];
 section! {
     struct Settings {
         /// The target that finds the candidates. Its ranking becomes a stage, named by its kind.
-        of: Declared,
+        of: DeclaredTarget,
         /// `cross_encoder` (the default) reads the query with each passage. `late_interaction`
         /// matches the vectors of their tokens, as ColBERT does.
         method: Method = Method::CrossEncoder,
@@ -100,8 +100,8 @@ impl Target for Rerank<Box<dyn Target>> {
         format!("rerank k={} method={method} {model} of={:?}", self.k, self.first.identity())
     }
 
-    fn nature(&self) -> Nature {
-        self.first.nature().max(Nature::BuiltIn)
+    fn call_kind(&self) -> CallKind {
+        self.first.call_kind().max(CallKind::BuiltIn)
     }
 
     fn gives(&self, part: Part<'_>) -> bool {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Built, CallError, Caller, Declared, Kind, Nature, RunSettings, Setup, Target};
+use super::{Built, CallError, CallKind, Caller, DeclaredTarget, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Context, Part, Reply, Request, Usage};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
@@ -21,7 +21,7 @@ pub(super) const KINDS: &[Kind] = &[Kind {
 section! {
     struct Settings {
         /// The targets to fuse, two or more. Each ranking becomes a stage, named by its kind.
-        of: Located<Vec<Declared>>,
+        of: Located<Vec<DeclaredTarget>>,
         /// Added to each rank. The larger it is, the more agreement counts against a top place.
         constant: u32 = 60,
         /// How many passages to keep.
@@ -57,8 +57,8 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
 }
 
 /// Each member's kind, numbered where several share one: `bm25`, `http_1`, `http_2`.
-fn stage_names(members: &[Declared]) -> Vec<String> {
-    let kinds: Vec<&str> = members.iter().map(Declared::kind).collect();
+fn stage_names(members: &[DeclaredTarget]) -> Vec<String> {
+    let kinds: Vec<&str> = members.iter().map(DeclaredTarget::kind).collect();
     let count = |kind: &str, among: &[&str]| among.iter().filter(|other| **other == kind).count();
     let name = |(at, &kind): (usize, &&str)| match count(kind, &kinds) {
         1 => kind.to_owned(),
@@ -99,8 +99,8 @@ impl Target for Fusion<Box<dyn Target>> {
         format!("rrf k={} constant={} of={members:?}", self.k, self.constant)
     }
 
-    fn nature(&self) -> Nature {
-        self.targets().map(Target::nature).max().unwrap_or(Nature::BuiltIn)
+    fn call_kind(&self) -> CallKind {
+        self.targets().map(Target::call_kind).max().unwrap_or(CallKind::BuiltIn)
     }
 
     fn gives(&self, part: Part<'_>) -> bool {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Nature;
+use super::CallKind;
 use crate::client::Retrier;
 use crate::setting::{Count, Positive, section};
 
@@ -28,10 +28,10 @@ section! {
 }
 
 impl RunSettings {
-    pub fn concurrency(&self, nature: Nature) -> usize {
-        match (self.concurrency, nature) {
+    pub fn concurrency(&self, call_kind: CallKind) -> usize {
+        match (self.concurrency, call_kind) {
             (Some(Count(count)), _) => count,
-            (None, Nature::External) => DEFAULT_CONCURRENCY,
+            (None, CallKind::External) => DEFAULT_CONCURRENCY,
             (None, _) => crate::threads::cores(),
         }
     }

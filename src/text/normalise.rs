@@ -41,7 +41,7 @@ enum Keep {
 
 /// A normaliser with its options.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Style {
+pub(crate) struct Normalisation {
     pub normaliser: Normaliser,
     /// English number words become digits.
     pub numbers: bool,
@@ -52,7 +52,7 @@ pub(crate) struct Style {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Wanted {
     pub text: String,
-    pub(super) style: Style,
+    pub(super) style: Normalisation,
 }
 
 /// Text on its way to normal form.
@@ -63,7 +63,7 @@ pub(super) struct Draft {
     pub seams: Vec<usize>,
 }
 
-impl Style {
+impl Normalisation {
     pub fn new(normaliser: Normaliser, numbers: bool) -> Self {
         Self { normaliser, numbers, keep: Keep::Nothing }
     }
@@ -258,12 +258,12 @@ impl<T> PerStyle<T> {
         Self([OnceCell::new(), OnceCell::new(), OnceCell::new()])
     }
 
-    pub fn get(&self, style: Style, make: impl FnOnce() -> T) -> &T {
+    pub fn get(&self, style: Normalisation, make: impl FnOnce() -> T) -> &T {
         self.0[style.keep as usize].get_or_init(make)
     }
 }
 
-/// An output that is normalised once, however many answers of one [`Style`] it is compared with.
+/// An output that is normalised once, however many answers of one [`Normalisation`] it is compared with.
 #[derive(Debug)]
 pub(crate) struct Normalised<'a> {
     text: &'a str,

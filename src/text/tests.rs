@@ -7,11 +7,11 @@ use super::*;
 const ALL: [Normaliser; 3] = [Normaliser::Squad, Normaliser::Unicode, Normaliser::None];
 
 fn normal(normaliser: Normaliser, text: &str) -> String {
-    Style::new(normaliser, false).normalise(text)
+    Normalisation::new(normaliser, false).normalise(text)
 }
 
 fn holds(normaliser: Normaliser, rule: Match, passage: &str, answer: &str) -> bool {
-    Passage::new(passage).holds(&Style::new(normaliser, false).wanted(answer), rule)
+    Passage::new(passage).holds(&Normalisation::new(normaliser, false).wanted(answer), rule)
 }
 
 fn disagree(one: &str, other: &str) -> bool {
@@ -109,7 +109,7 @@ fn any_answer_that_is_not_blank_survives_and_is_found_in_itself() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..2000 {
         let text = draw(&mut random, AWKWARD, 7);
-        let style = Style::new(ALL[random.usize(..3)], random.bool());
+        let style = Normalisation::new(ALL[random.usize(..3)], random.bool());
         let wanted = style.wanted(&text);
         assert_eq!(Normalised::new(&text).like(&wanted), wanted.text, "{text:?}");
         let is_blank = tokens(&text).next().is_none();

@@ -2,11 +2,10 @@
 
 use super::Page;
 use crate::case::NEGATED_SUFFIX;
-use crate::document::Node;
+use crate::metric::StoredSignature;
 use crate::report::shown;
 use crate::run::outcome::{CaseOutcome, MetricOutcome};
-use crate::setting::Setting;
-use crate::text::{Normalised, Normaliser, Style, plain};
+use crate::text::{Normalisation, Normalised, plain};
 
 impl Page<'_> {
     pub(super) fn case(self, case: &CaseOutcome) -> Vec<String> {
@@ -47,7 +46,10 @@ impl Page<'_> {
             let other =
                 first_half.map_or_else(|| format!("{}{NEGATED_SUFFIX}", case.id), String::from);
             lines.push(self.field("pair", &format!("scored together with {}", plain(&other))));
-        } else if let Some((style, output)) = style_of(metric).zip(case.now.output.as_deref()) {
+        } else if !metric.is_of_retrieval
+            && let Some(style) = StoredSignature::parse(&metric.signature).normalisation
+            && let Some(output) = &case.now.output
+        {
             lines.extend(
                 normal_forms(style, output, &case.expected)
                     .map(|forms| self.field("compared", &forms)),
@@ -65,23 +67,9 @@ fn whole(text: &str) -> String {
     }
 }
 
-/// How a metric normalises the whole output, if it does. This reads the signature, as the run may
-/// be from another machine or an earlier state of the suite.
-fn style_of(metric: &MetricOutcome) -> Option<Style> {
-    let option = |name: &str| {
-        metric.signature.split(' ').find_map(|word| word.strip_prefix(name)?.strip_prefix('='))
-    };
-    if metric.is_of_retrieval || option("extract").or(option("value")).is_some() {
-        return None;
-    }
-    let normaliser =
-        Normaliser::read(&Node::text(option("normalise")?, metric.place.clone())).ok()?;
-    Some(Style::new(normaliser, option("numbers") == Some("true")))
-}
-
 /// The output beside each expected answer, where normalising changes either.
 fn normal_forms<'a>(
-    style: Style,
+    style: Normalisation,
     output: &'a str,
     expected: &'a [String],
 ) -> impl Iterator<Item = String> + 'a {

@@ -7,14 +7,14 @@ use crate::baseline::{EXCERPT_LENGTH, Update, path_within};
 use crate::case::Reply;
 use crate::cli::one_suite;
 use crate::error::{Problem, Problems, listed, portable};
-use crate::metric::{Effort, Role};
+use crate::metric::{Role, Scheduling};
 use crate::report::argument;
 use crate::report::folder::{Filed, Folder, project_root};
 use crate::run::calls::Replies;
 use crate::run::outcome::{Outcome, State};
 use crate::run::{Options, Prepared, Snapshot, between, or_variable};
 use crate::suite::{Registry, Suite, SuiteMetric};
-use crate::target::Nature;
+use crate::target::CallKind;
 use crate::text::plain;
 
 pub(super) struct Sourced {
@@ -63,13 +63,13 @@ fn from_folder(folder: &Path, typed: &Path) -> Result<Sourced, Problem> {
 fn is_free(suite: &Suite) -> bool {
     let mut targets = [&suite.target, &suite.rival].into_iter().flatten();
     !suite.live
-        && targets.all(|target| target.nature() <= Nature::BuiltIn)
+        && targets.all(|target| target.call_kind() <= CallKind::BuiltIn)
         && suite.metrics.iter().all(is_pure)
 }
 
 /// Whether it scores without a judge, a model or a program of the user's.
 fn is_pure(declared: &SuiteMetric) -> bool {
-    declared.metric.effort() == Effort::Pure
+    declared.metric.scheduling() == Scheduling::Pure
 }
 
 fn run_again(suite: Suite) -> Result<Sourced, Problems> {

@@ -7,7 +7,7 @@ use super::overlap::{Numbered, ngrams, shared_ngrams};
 use super::reading::name_cases;
 use super::{
     Admission, Built, Cutoff, Declaration, Kind, Metric, Pooling, Reading, ReadingOptions, Role,
-    Score, Unfit, text_answers,
+    Score, Unscorable, text_answers,
 };
 use crate::case::{Case, Reply, Tally};
 use crate::error::Problem;
@@ -100,7 +100,7 @@ impl Metric for Bleu {
         format!("bleu v1 case:{case}|eff:no|tok:{tokenize}|smooth:exp{extract}")
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         text_answers(case.expected.as_ref()).map(|_| Admission::Scored)
     }
 

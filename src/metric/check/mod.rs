@@ -14,7 +14,7 @@ mod tests;
 use self::pattern::Pattern;
 use super::{
     Admission, Built, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score,
-    Unfit,
+    Unscorable,
 };
 use crate::case::{Case, Part, Reply};
 use crate::document::Node;
@@ -90,7 +90,7 @@ trait Check: Sized + Send + Sync + 'static {
     /// Its part of the signature, with a space before each setting.
     fn settings(&self) -> String;
 
-    fn admit(&self, _case: &Case) -> Result<(), Unfit> {
+    fn admit(&self, _case: &Case) -> Result<(), Unscorable> {
         Ok(())
     }
 
@@ -148,7 +148,7 @@ impl<C: Check> Metric for Checked<C> {
         )
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.check.admit(case).map(|()| Admission::Scored)
     }
 

@@ -8,7 +8,7 @@ use super::{Check, Finding};
 use crate::case::{Case, Reply};
 use crate::document::json::quoted;
 use crate::error::{Problem, Problems};
-use crate::metric::{Declaration, Unfit};
+use crate::metric::{Declaration, Unscorable};
 use crate::setting::{Located, OneOrMany, section};
 
 /// How many characters a refusal must come within. A later one qualifies an answer.
@@ -65,11 +65,11 @@ impl Check for Refusal {
         phrases.chain((!self.retrieval).then(|| " retrieval=false".into())).collect()
     }
 
-    fn admit(&self, case: &Case) -> Result<(), Unfit> {
+    fn admit(&self, case: &Case) -> Result<(), Unscorable> {
         if self.retrieval || case.expected.is_some() {
             Ok(())
         } else {
-            Err(Unfit::lacks("expected"))
+            Err(Unscorable::lacks("expected"))
         }
     }
 

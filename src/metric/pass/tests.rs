@@ -75,7 +75,7 @@ fn a_deciding_metric_that_cannot_start_stops_the_suite() {
             "keyless v1".into()
         }
 
-        fn admit(&self, _: &Case) -> Result<Admission, Unfit> {
+        fn admit(&self, _: &Case) -> Result<Admission, Unscorable> {
             Ok(Admission::Scored)
         }
 

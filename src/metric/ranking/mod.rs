@@ -6,7 +6,7 @@ mod tests;
 
 pub(super) use hits::{Hit, context_ids, count_relevant, hits};
 
-use super::{Admission, Cutoff, Declaration, Kind, Metric, Role, Score, Unfit};
+use super::{Admission, Cutoff, Declaration, Kind, Metric, Role, Score, Unscorable};
 use crate::case::{Case, Part, Relevant, Reply};
 use crate::error::{Problem, Problems, listed};
 use crate::setting::{Count, Section, section};
@@ -150,7 +150,7 @@ impl Metric for Ranking {
         signature
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         judgments(case).map(|_| Admission::Scored)
     }
 
@@ -197,8 +197,8 @@ impl Metric for Ranking {
 const NO_IDS: &str = "the reply's contexts have no ids to compare with `relevant`; \
     give each as `{id, text}`, or in Rust as `Context::new(id, text)`";
 
-fn judgments(case: &Case) -> Result<&Relevant, Unfit> {
-    case.relevant.as_ref().ok_or_else(|| Unfit::lacks("relevant"))
+fn judgments(case: &Case) -> Result<&Relevant, Unscorable> {
+    case.relevant.as_ref().ok_or_else(|| Unscorable::lacks("relevant"))
 }
 
 fn stage<'a>(reply: &'a Reply, name: &str) -> Result<&'a [String], String> {

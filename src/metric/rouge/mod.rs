@@ -7,7 +7,7 @@ use super::overlap::{Numbered, Token, common_subsequence, ngrams, shared_ngrams}
 use super::reading::name_cases;
 use super::{
     Admission, Built, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score,
-    Unfit, text_answers,
+    Unscorable, text_answers,
 };
 use crate::case::{Case, Reply};
 use crate::error::Problem;
@@ -134,7 +134,7 @@ impl Metric for Rouge {
         )
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         text_answers(case.expected.as_ref()).map(|_| Admission::Scored)
     }
 

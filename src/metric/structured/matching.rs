@@ -6,7 +6,7 @@ use super::items::{Item, Items};
 use crate::case::Tally;
 use crate::metric::Score;
 use crate::metric::excerpt::excerpt;
-use crate::text::Style;
+use crate::text::Normalisation;
 
 /// The type of a false positive that has none.
 const UNREADABLE: &str = "(unreadable)";
@@ -39,7 +39,7 @@ enum Span {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn of(output: &'a Items<'a>, expected: &'a Items<'a>, style: Style) -> Self {
+    pub fn of(output: &'a Items<'a>, expected: &'a Items<'a>, style: Normalisation) -> Self {
         let both = || output.read.iter().chain(&expected.read);
         let by_offsets = both().all(|item| item.offsets.is_some());
         let span = |item: &Item<'_>| match (item.offsets, item.text) {

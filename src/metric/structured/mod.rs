@@ -10,7 +10,7 @@ use self::items::Items;
 use self::matching::Comparison;
 use super::{
     Admission, Built, Cutoff, Declaration, Kind, Metric, Pooling, Reading, ReadingOptions, Role,
-    Score, Unfit,
+    Score, Unscorable,
 };
 use crate::case::{Case, Part, Reply, Tally};
 use crate::document::Node;
@@ -69,8 +69,8 @@ impl MicroF1 {
         &self,
         case: &Case,
         use_items: impl Fn(&Items<'_>) -> T,
-    ) -> Result<Vec<T>, Unfit> {
-        let malformed = |fault: String| Unfit {
+    ) -> Result<Vec<T>, Unscorable> {
+        let malformed = |fault: String| Unscorable {
             fault: format!("has an `expected` that {fault}"),
             help: format!(
                 "write it like `{}`, or `[]` if there is nothing to find",
@@ -87,12 +87,12 @@ impl MicroF1 {
                 _ => Err(malformed(format!("holds something other than {}", self.task.noun))),
             }
         };
-        let expected = case.expected.as_ref().ok_or_else(|| Unfit::lacks("expected"))?;
+        let expected = case.expected.as_ref().ok_or_else(|| Unscorable::lacks("expected"))?;
         expected.answers().iter().map(read).collect()
     }
 
     /// The score against the answer that suits `output` best. `None` stands for no JSON at all.
-    fn best(&self, case: &Case, output: Option<&Items<'_>>) -> Result<Score, Unfit> {
+    fn best(&self, case: &Case, output: Option<&Items<'_>>) -> Result<Score, Unscorable> {
         // `2.5` is not `25`, nor `Hague` the span `The Hague`.
         let style = self.reading.style().keeping_everything();
         let scores = self.each_expected(case, |expected| match output {
@@ -104,7 +104,7 @@ impl MicroF1 {
             let counts: Vec<i64> = score.tally.parts().iter().map(|count| -count.0).collect();
             (Pooling::MicroF1.case_score(&score.tally), counts)
         };
-        scores.into_iter().max_by_key(rank).ok_or_else(|| Unfit::lacks("expected"))
+        scores.into_iter().max_by_key(rank).ok_or_else(|| Unscorable::lacks("expected"))
     }
 }
 
@@ -113,7 +113,7 @@ impl Metric for MicroF1 {
         format!("{} v1 {}", self.task.name, self.reading.signature())
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.each_expected(case, |_| ()).map(|_| Admission::Scored)
     }
 

@@ -1,6 +1,7 @@
 //! Failures of `minimal_pairs` and `agreement`, which are about a metric and not the system.
 
 use super::Failure;
+use crate::metric::StoredSignature;
 use crate::report::figures::{beside, percent, shown, shown_all};
 use crate::text::{counted, plain, thousands};
 
@@ -47,7 +48,7 @@ impl Failure<'_> {
             (pairs.fooled.len() > MOST_SHOWN)
                 .then(|| format!("  … and {} more", thousands(pairs.fooled.len() - MOST_SHOWN))),
         );
-        let better = if metric.signature.starts_with("guarded_f1") {
+        let better = if StoredSignature::parse(&metric.signature).is_guarded_f1 {
             "that reads meaning"
         } else {
             "that sees the difference, such as guarded_f1"

@@ -17,7 +17,7 @@ use std::time::Duration;
 use crate::case::{Case, Reply, Request};
 use crate::error::Problems;
 use crate::progress::Progress;
-use crate::target::{Nature, RunSettings, Target};
+use crate::target::{CallKind, RunSettings, Target};
 use journal::Journal;
 use outage::{Feed, Next};
 use pool::Pool;
@@ -146,8 +146,8 @@ fn answer(
     };
     job.target.load_models(job.scratch)?;
     let caller = job.target.start(job.settings)?;
-    let journal = match (job.target.nature(), replies) {
-        (Nature::Recorded, _) => {
+    let journal = match (job.target.call_kind(), replies) {
+        (CallKind::Recorded, _) => {
             for call in (0..due.len()).filter(|&call| due[call]) {
                 let request = job.request(call);
                 let reply = caller.call(&request).map_err(|error| error.message);
@@ -156,13 +156,15 @@ fn answer(
             }
             return Ok(());
         }
-        (Nature::BuiltIn, _) => None,
-        (Nature::External, Replies::Resume) => Some(Journal::resume(job, shard, &mut |answer| {
-            if std::mem::take(&mut due[job.call_number(answer.case, answer.repeat)]) {
-                deliver(answer);
-            }
-        })?),
-        (Nature::External, _) => Journal::start(job, shard),
+        (CallKind::BuiltIn, _) => None,
+        (CallKind::External, Replies::Resume) => {
+            Some(Journal::resume(job, shard, &mut |answer| {
+                if std::mem::take(&mut due[job.call_number(answer.case, answer.repeat)]) {
+                    deliver(answer);
+                }
+            })?)
+        }
+        (CallKind::External, _) => Journal::start(job, shard),
     };
     let feed = Feed::new(job, due);
     let pool = Pool::start(job, caller, journal, feed.left())?;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Answer, Job, Side};
 use crate::error::{Place, Problem};
-use crate::target::Nature;
+use crate::target::CallKind;
 
 /// Failures without a success before an outage is suspected.
 const SUSPICIOUS: usize = 8;
@@ -45,7 +45,7 @@ struct Doubt {
 impl<'a> Feed<'a> {
     pub fn new(job: &'a Job<'a>, due: Vec<bool>) -> Self {
         let left = due.iter().filter(|&&due| due).count();
-        let doubt = (job.target.nature() == Nature::External).then(Doubt::default);
+        let doubt = (job.target.call_kind() == CallKind::External).then(Doubt::default);
         Self { job, due, cursor: 0, left, unanswered: 0, doubt }
     }
 

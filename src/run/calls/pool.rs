@@ -13,7 +13,7 @@ use super::{Answer, Job};
 use crate::case::{Reply, Request};
 use crate::client::{CallError, Retrier, Secrets, timed_out};
 use crate::error::{Problem, panic_message};
-use crate::target::{Caller, Nature};
+use crate::target::{CallKind, Caller};
 
 /// How often the clock is read while no answer comes.
 const TICK: Duration = Duration::from_millis(50);
@@ -66,8 +66,8 @@ impl Pool {
         journal: Option<Journal>,
         calls: usize,
     ) -> Result<Self, Problem> {
-        let (settings, nature) = (job.settings, job.target.nature());
-        let is_external = nature == Nature::External;
+        let (settings, call_kind) = (job.settings, job.target.call_kind());
+        let is_external = call_kind == CallKind::External;
         let (tasks, task_receiver) = channel();
         let (answer_sender, answers) = channel();
         let shared = Arc::new(Shared {
@@ -81,7 +81,7 @@ impl Pool {
         });
         let mut pool =
             Self { shared, workers: Vec::new(), tasks, answers, next_sweep: Instant::now() };
-        for _ in 0..settings.concurrency(nature).min(calls) {
+        for _ in 0..settings.concurrency(call_kind).min(calls) {
             pool.workers.push(Worker::spawn(&pool.shared)?);
         }
         Ok(pool)

@@ -28,8 +28,8 @@ impl Target for Function {
         "function".into()
     }
 
-    fn nature(&self) -> Nature {
-        Nature::External
+    fn call_kind(&self) -> CallKind {
+        CallKind::External
     }
 }
 

@@ -5,7 +5,7 @@ use super::judge::Judge;
 use super::question::{Question, instructions};
 use super::verdict::{Check, Checklist, Claims, one_line};
 use crate::case::{Case, Reply};
-use crate::metric::{Admission, Role, Score, Unfit};
+use crate::metric::{Admission, Role, Score, Unscorable};
 use crate::scorer::statements::{admit_with_facts, evidence};
 use crate::text::is_blank;
 
@@ -27,7 +27,7 @@ impl Method for Faithfulness {
         instructions::<Claims>(LIST_CLAIMS) + &instructions::<Checklist>(CHECK_CLAIMS)
     }
 
-    fn admit(&self, _: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, _: &Case) -> Result<Admission, Unscorable> {
         Ok(Admission::Scored)
     }
 
@@ -75,7 +75,7 @@ impl Method for NuggetRecall {
         instructions::<Checklist>(CHECK_FACTS)
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         admit_with_facts(case)
     }
 

@@ -14,7 +14,7 @@ use crate::document::{Node, Value};
 use crate::error::{Problem, Problems};
 use crate::metric::Declaration;
 use crate::setting::Setting;
-use crate::target::{Nature, RunSettings};
+use crate::target::{CallKind, RunSettings};
 
 pub(super) struct Judge {
     settings: JudgeSettings,
@@ -83,7 +83,7 @@ impl Judge {
     }
 
     pub fn at_once(&self) -> usize {
-        self.run.concurrency(Nature::External)
+        self.run.concurrency(CallKind::External)
     }
 
     pub fn start(&self, scratch: &Path) -> Result<(), Problems> {

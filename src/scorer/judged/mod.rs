@@ -17,8 +17,8 @@ use super::nli;
 use crate::case::{Case, Reply};
 use crate::error::{Problem, Problems};
 use crate::metric::{
-    Admission, Built, Cutoff, Declaration, Effort, Kind, Metric, Reading, ReadingOptions, Role,
-    Score, Unfit,
+    Admission, Built, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Scheduling,
+    Score, Unscorable,
 };
 use crate::setting::{Section, choice, section};
 
@@ -127,7 +127,7 @@ trait Method: Send + Sync + 'static {
     /// Every instruction that it gives.
     fn instructions(&self) -> String;
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit>;
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable>;
 
     fn role(&self) -> Role<'static>;
 
@@ -158,7 +158,7 @@ impl<M: Method> Metric for Judged<M> {
         format!("{} v1 by=judge {judge}{options}{extract}", M::NAME)
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.method.admit(case)
     }
 
@@ -176,8 +176,8 @@ impl<M: Method> Metric for Judged<M> {
         self.judge.start(scratch)
     }
 
-    fn effort(&self) -> Effort {
-        Effort::Calls { at_once: self.judge.at_once() }
+    fn scheduling(&self) -> Scheduling {
+        Scheduling::Calls { at_once: self.judge.at_once() }
     }
 
     fn is_binary(&self) -> bool {

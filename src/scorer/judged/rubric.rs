@@ -7,7 +7,7 @@ use super::verdict::{Grade, Scale};
 use crate::case::{Case, Context, Reply};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
-use crate::metric::{Admission, Role, Score, Unfit};
+use crate::metric::{Admission, Role, Score, Unscorable};
 use crate::setting::{OneOrMany, Schema, Setting, choice, section};
 use crate::text::is_blank;
 
@@ -87,9 +87,9 @@ impl Method for Rubric {
         instructions::<Scale>(&self.task())
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         if self.show.is_some() && self.shows(Shown::Expected) && case.expected.is_none() {
-            return Err(Unfit::lacks("expected"));
+            return Err(Unscorable::lacks("expected"));
         }
         Ok(Admission::Scored)
     }
@@ -142,9 +142,9 @@ impl Method for Relevance {
         instructions::<Scale>(RELEVANCE)
     }
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unfit> {
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         if is_blank(case.input.text()) {
-            return Err(Unfit::lacks("input"));
+            return Err(Unscorable::lacks("input"));
         }
         // There, declining is right.
         Ok(if case.is_unanswerable() { Admission::LeftOut } else { Admission::Scored })

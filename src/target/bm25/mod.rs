@@ -10,7 +10,7 @@ use index::{Index, Weights};
 
 use super::corpus::{Corpus, CorpusFiles};
 use super::query::{query, require_queries};
-use super::{Built, CallError, Caller, Kind, Nature, RunSettings, Setup, Target};
+use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, Request};
 use crate::dataset::Source;
 use crate::document::Node;
@@ -81,8 +81,8 @@ impl Target for Bm25 {
         format!("bm25 k={} k1={k1} b={b} corpus={}", self.k, self.corpus.identity())
     }
 
-    fn nature(&self) -> Nature {
-        Nature::BuiltIn
+    fn call_kind(&self) -> CallKind {
+        CallKind::BuiltIn
     }
 
     fn gives(&self, part: Part<'_>) -> bool {

@@ -89,7 +89,20 @@ impl Problem {
     }
 
     pub fn at(place: &Place, message: impl Into<String>) -> Self {
-        Self { place: Some(place.clone()), ..Self::new(message) }
+        Self::new(message).with_place(place)
+    }
+
+    /// For a suite that needs a cargo feature which is off.
+    pub fn missing_feature(feature: &str) -> Self {
+        Self::new(format!("this build of evalgate lacks the `{feature}` feature")).help(format!(
+            "run `cargo add evalgate --dev --features {feature}`, which puts \
+             `features = [\"{feature}\"]` on its line in Cargo.toml; for the binary, add \
+             `--features {feature}` to `cargo install`"
+        ))
+    }
+
+    pub fn with_place(self, place: &Place) -> Self {
+        Self { place: Some(place.clone()), ..self }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
@@ -117,7 +130,7 @@ impl fmt::Display for Problem {
     }
 }
 
-/// All that is wrong with something, so that one pass reports it. Keeps the first hundred.
+/// Collects problems, so that one pass reports them all. Keeps the first hundred.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Problems {
     pub kept: Vec<Problem>,
@@ -152,7 +165,7 @@ impl Problems {
         self.kept.is_empty()
     }
 
-    /// For a text that is no file of the user's, where one reason is enough and a place says nothing.
+    /// The first problem without its place, for text that is not from a file, such as a reply.
     pub fn first_message(&self) -> &str {
         self.kept.first().map_or("", |problem| &problem.message)
     }
@@ -176,7 +189,7 @@ impl fmt::Display for Problems {
     }
 }
 
-/// The name in `known` that `typed` is most likely a slip for.
+/// The name in `known` that `typed` most likely misspells.
 pub(crate) fn nearest<'a>(
     typed: &str,
     known: impl IntoIterator<Item = &'a str>,
@@ -186,11 +199,11 @@ pub(crate) fn nearest<'a>(
         return None;
     }
     let typed = typed.trim().to_lowercase().replace(['-', ' '], "_");
-    let slips = (typed.chars().count() / 3).max(1);
+    let most_edits = (typed.chars().count() / 3).max(1);
     known
         .into_iter()
         .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
-        .filter(|&(distance, _)| distance <= slips)
+        .filter(|&(distance, _)| distance <= most_edits)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, name)| name)
 }

@@ -15,11 +15,11 @@ pub(crate) struct CallError {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Retry {
     Never,
-    /// Nobody knows, as when a program fails. It is retried only where `retries` is set.
+    /// The cause is unknown, as when a program fails. Retried only if the suite sets `retries`.
     IfAsked,
-    /// Such failures pass, so it is retried, with back-off, even where `retries` is not set.
+    /// The cause is temporary. Retried with back-off, even if `retries` is not set.
     Soon,
-    /// The same, after the wait that the server asks for.
+    /// As `Soon`, after the wait that the server asks for.
     #[cfg_attr(not(feature = "http"), allow(dead_code))]
     After(Duration),
 }
@@ -27,7 +27,7 @@ pub(crate) enum Retry {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Refusal {
     pub status: u16,
-    /// The server's own words, without secrets.
+    /// The server's message, without secrets.
     pub reason: String,
 }
 
@@ -40,13 +40,13 @@ impl CallError {
         Self::new(message, Retry::Never)
     }
 
-    /// The same failure, with what failed before its message.
+    /// Puts `subject` before the message.
     pub fn of(self, subject: impl Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }
     }
 }
 
-/// The words for a call that took too long, whoever noticed it.
+/// The message for a call that took too long.
 pub(crate) fn timed_out(timeout: Duration) -> String {
     format!("timed out after {} s (`timeout`)", timeout.as_secs_f64())
 }

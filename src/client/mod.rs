@@ -28,13 +28,13 @@ pub(crate) fn timeout(setting: Option<Positive>) -> Duration {
     seconds(setting.map_or(120.0, |Positive(seconds)| seconds))
 }
 
-/// Any number as a span that can be added to a clock's reading: from nothing to a year.
+/// Clamped between zero and a year, so that adding it to an `Instant` cannot overflow.
 pub(crate) fn seconds(seconds: f64) -> Duration {
     const YEAR: f64 = 365.0 * 86_400.0;
     Duration::try_from_secs_f64(seconds.min(YEAR)).unwrap_or_default()
 }
 
-/// Reads one byte past the limit, by which [`reply_text`] knows a reply that is too large.
+/// Reads one byte past the limit, so that [`reply_text`] can tell that a reply is too large.
 fn limited<R: Read>(reader: R) -> std::io::Take<R> {
     reader.take(MOST_REPLY_BYTES as u64 + 1)
 }
@@ -50,7 +50,7 @@ fn reply_text(bytes: Vec<u8>) -> Result<String, String> {
     Ok(text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text))
 }
 
-/// Parses a reply, or shows how it starts.
+/// Parses a reply. The error quotes its start.
 pub(crate) fn reply_json(text: &str, secrets: &Secrets) -> Result<Node, CallError> {
     json::parse(text, &Place::file("reply")).map_err(|problems| {
         let (why, start) = (secrets.quote(problems.first_message()), secrets.quote(text));

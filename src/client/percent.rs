@@ -1,23 +1,19 @@
 //! Percent-encoding (RFC 3986, section 2).
 
-use std::fmt::Write;
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// `text` as a value in any part of a URL.
 pub(super) fn encoded(text: &str) -> String {
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
     // `.` and `..` are syntax in a path.
-    let unreserved: &[u8] = if matches!(text, "." | "..") { b"" } else { b"-._~" };
-    encoded_but(text, |byte| byte.is_ascii_alphanumeric() || unreserved.contains(&byte))
+    let set = if matches!(text, "." | "..") { NON_ALPHANUMERIC } else { RESERVED };
+    utf8_percent_encode(text, set).to_string()
 }
 
-/// Encodes every byte but those to `keep`.
-pub(super) fn encoded_but(text: &str, keep: impl Fn(u8) -> bool) -> String {
-    let mut encoded = String::with_capacity(text.len());
-    for byte in text.bytes() {
-        if keep(byte) {
-            encoded.push(byte.into());
-        } else {
-            let _ = write!(encoded, "%{byte:02X}");
-        }
-    }
-    encoded
+/// Encodes only the characters that no URL may hold.
+pub(super) fn legal_in_url(text: &str) -> String {
+    const DELIMITERS: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
+    const ILLEGAL: &AsciiSet = &DELIMITERS.add(b'\\').add(b'^').add(b'{').add(b'|').add(b'}');
+    utf8_percent_encode(text, ILLEGAL).to_string()
 }

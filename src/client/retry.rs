@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use super::{CallError, Retry};
 
-const USUAL_RETRIES: usize = 3;
+const DEFAULT_RETRIES: usize = 3;
 const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(8);
-/// Limits by the minute are waited out. One by the hour or the day would look like a hang.
+/// Long enough for a per-minute rate limit. Waiting for an hourly one would look like a hang.
 const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(120);
 
 /// Spaces out and repeats the calls that many threads make to one system.
@@ -36,8 +36,9 @@ impl Retrier {
                 Ok(value) => return Ok(value),
                 Err(error) => error,
             };
-            let usual = if retry == Retry::IfAsked { 0 } else { USUAL_RETRIES };
-            let retry = if attempts > self.retries.unwrap_or(usual) { Retry::Never } else { retry };
+            let default = if retry == Retry::IfAsked { 0 } else { DEFAULT_RETRIES };
+            let retry =
+                if attempts > self.retries.unwrap_or(default) { Retry::Never } else { retry };
             match retry {
                 Retry::Never if attempts == 1 => return Err(message),
                 Retry::Never => return Err(format!("{message} (tried {attempts} times)")),
@@ -66,7 +67,7 @@ impl Retrier {
 }
 
 /// Doubles with each failure. Up to half is taken off at random, so that calls which failed
-/// together do not return together.
+/// together are not retried together.
 fn back_off(failures: usize) -> Duration {
     let full = LONGEST_BACK_OFF.min(FIRST_BACK_OFF * (1 << (failures - 1).min(16)));
     let thousandths = RandomState::new().hash_one(failures) % 500;
@@ -87,7 +88,7 @@ mod tests {
     }
 
     #[test]
-    fn only_a_passing_failure_is_retried_and_only_so_often() {
+    fn only_a_temporary_failure_is_retried_and_only_so_often() {
         assert_eq!(fail_with(Some(5), Retry::Never), (1, "busy".into()));
         assert_eq!(fail_with(Some(0), Retry::Soon), (1, "busy".into()));
         assert_eq!(fail_with(None, Retry::IfAsked), (1, "busy".into()));

@@ -1,7 +1,9 @@
 //! A file's bytes as lines of text, whatever its byte-order mark and line ends.
 
+use std::char::DecodeUtf16;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
+use std::iter::Peekable;
 use std::path::Path;
 
 use crate::document::scan::{find, find_any};
@@ -18,7 +20,7 @@ pub(super) struct Lines {
     bytes: Box<dyn BufRead + Send>,
     file: Place,
     longest: usize,
-    /// What was read up to a line feed. Lone carriage returns make several lines of it.
+    /// The text up to the next line feed. It holds several lines if they end in carriage returns.
     chunk: String,
     /// `chunk` is known to hold no carriage return and no NUL.
     is_plain: bool,
@@ -57,7 +59,7 @@ impl Lines {
         let end = if self.is_plain { None } else { find(rest.as_bytes(), b'\r') };
         self.next = end.map(|end| start + end + 1);
         let line = &rest[..end.unwrap_or(rest.len())];
-        // Files joined with `cat` keep the mark that each began with.
+        // Files joined with `cat` have a byte-order mark where each one began.
         Ok(Some((line.strip_prefix('\u{feff}').unwrap_or(line), self.file.at(self.number, 0))))
     }
 
@@ -98,7 +100,7 @@ impl Lines {
             }
             let (valid, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
             let column = String::from_utf8_lossy(valid).chars().count() + 1;
-            // Any guess at an older encoding would read some other one wrongly, in silence.
+            // Older encodings are not guessed, because a wrong guess would go unnoticed.
             Problem::at(&here(column), format!("the byte 0x{:02X} is not UTF-8", rest[0]))
                 .help("save the file in the UTF-8 encoding; Excel calls that \"CSV UTF-8\"")
         })?;
@@ -183,69 +185,29 @@ fn decoded(file: &Place) -> Result<Box<dyn BufRead + Send>, Problem> {
         }
         _ => return Ok(Box::new(bytes)),
     };
-    Ok(Box::new(Utf16 { bytes, unit, text: Vec::new(), given: 0, is_broken: false }))
+    let mut bytes = bytes.bytes();
+    let units = std::iter::from_fn(move || match (bytes.next()?, bytes.next()) {
+        (Ok(first), Some(Ok(second))) => Some(unit([first, second])),
+        // Half a unit becomes an unpaired surrogate, which the decoder rejects.
+        _ => Some(0xD800),
+    });
+    Ok(Box::new(BufReader::new(Utf16(char::decode_utf16(units).peekable()))))
 }
 
-/// UTF-16 read as UTF-8.
-struct Utf16 {
-    bytes: BufReader<File>,
-    unit: fn([u8; 2]) -> u16,
-    text: Vec<u8>,
-    given: usize,
-    /// Something that is no character follows `text`.
-    is_broken: bool,
-}
+/// UTF-16 read as UTF-8. The text before an error is read first, so that the error has a line.
+struct Utf16<I: Iterator<Item = u16>>(Peekable<DecodeUtf16<I>>);
 
-impl Utf16 {
-    fn decode_more(&mut self) -> io::Result<()> {
-        let mut raw = Vec::new();
-        (&mut self.bytes).take(1 << 16).read_to_end(&mut raw)?;
-        if raw.last_chunk().is_some_and(|&last| (0xD800..0xDC00).contains(&(self.unit)(last))) {
-            (&mut self.bytes).take(2).read_to_end(&mut raw)?;
+impl<I: Iterator<Item = u16>> Read for Utf16<I> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let mut length = 0;
+        while length + 4 <= into.len()
+            && let Some(Ok(character)) = self.0.next_if(Result::is_ok)
+        {
+            length += character.encode_utf8(&mut into[length..]).len();
         }
-        let (pairs, odd) = raw.as_chunks();
-        (self.given, self.is_broken) = (0, !odd.is_empty());
-        self.text.clear();
-        let mut at = 0;
-        while at < pairs.len() {
-            let first = (self.unit)(pairs[at]);
-            if first < 0x80 {
-                self.text.push(first as u8);
-                at += 1;
-                continue;
-            }
-            let units = pairs[at..].iter().map(|&pair| (self.unit)(pair));
-            let Some(Ok(character)) = char::decode_utf16(units).next() else {
-                self.is_broken = true;
-                break;
-            };
-            self.text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-            at += character.len_utf16();
-        }
-        Ok(())
-    }
-}
-
-impl BufRead for Utf16 {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.given == self.text.len() && !self.is_broken {
-            self.decode_more()?;
-        }
-        if self.given == self.text.len() && self.is_broken {
+        if length == 0 && self.0.peek().is_some() {
             return Err(io::Error::new(io::ErrorKind::InvalidData, "it is not valid UTF-16"));
         }
-        Ok(&self.text[self.given..])
-    }
-
-    fn consume(&mut self, length: usize) {
-        self.given += length;
-    }
-}
-
-impl Read for Utf16 {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let length = self.fill_buf()?.read(into)?;
-        self.consume(length);
         Ok(length)
     }
 }

@@ -7,19 +7,15 @@ use super::source::Source;
 use super::{Surprisal, Task, Windowed};
 use crate::error::{Place, Problem};
 
-const ABSENT: &str = "this build of evalgate lacks the feature `models`";
-
 pub(crate) fn require(place: &Place) -> Result<(), Problem> {
-    Err(Problem::at(place, ABSENT).help(
-        "add `features = [\"models\"]` to evalgate in Cargo.toml, or install the binary with `--features models`",
-    ))
+    Err(Problem::missing_feature("models").with_place(place))
 }
 
 pub(crate) enum Files {}
 
 impl Files {
     pub fn open(_: &Source, _: &Path) -> Result<Self, Problem> {
-        Err(Problem::new(ABSENT))
+        Err(Problem::missing_feature("models"))
     }
 
     pub fn identity(&self) -> &str {

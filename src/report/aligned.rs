@@ -1,5 +1,7 @@
 //! Columns of text that line up.
 
+use unicode_width::UnicodeWidthStr;
+
 /// The rows as indented lines. A column that is empty under its heading is left out.
 pub(crate) fn lines(rows: &[Vec<String>]) -> Vec<String> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
@@ -18,10 +20,17 @@ pub(crate) fn lines(rows: &[Vec<String>]) -> Vec<String> {
     rows.iter().map(line).collect()
 }
 
-/// In characters, not counting colour codes.
+/// In terminal columns, not counting colour codes.
 fn width(cell: &str) -> usize {
     let mut pieces = cell.split('\u{1b}');
     let first = pieces.next().unwrap_or_default();
     let after_codes = pieces.map(|piece| piece.split_once('m').map_or(piece, |(_, text)| text));
-    after_codes.chain([first]).map(|text| text.chars().count()).sum()
+    after_codes.chain([first]).map(UnicodeWidthStr::width).sum()
+}
+
+#[test]
+fn wide_characters_and_colour_codes_line_up() {
+    let rows = [["tag", "n"], ["北京市", "1"], ["\u{1b}[31mab\u{1b}[0m", "2"]];
+    let lines = lines(&rows.map(|row| row.map(String::from).to_vec()));
+    assert_eq!(lines, ["  tag     n", "  北京市  1", "  \u{1b}[31mab\u{1b}[0m      2"]);
 }

@@ -25,6 +25,8 @@ mod secrets;
 mod server;
 #[cfg(feature = "http")]
 mod shards;
+#[cfg(feature = "http")]
+mod tls;
 
 use std::time::{Duration, Instant};
 

@@ -20,7 +20,7 @@ fn every_suite_loads_and_those_that_call_nothing_pass() {
         let project = page.project();
         for (path, suite) in page.suites() {
             let ran = project.evalgate(&["check", path]);
-            if !cfg!(feature = "models") && ran.printed().contains("feature `models`") {
+            if !cfg!(feature = "models") && ran.printed().contains("`models` feature") {
                 continue;
             }
             ran.exits(0);

@@ -1,4 +1,4 @@
-//! The answer in a chat completion.
+//! Reading the response to a chat completion request.
 
 use crate::case::Usage;
 use crate::client::{CallError, Retry, Secrets, reply_json};
@@ -8,7 +8,7 @@ use crate::text::is_blank;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Completion {
-    /// The answer without reasoning, or the words of a refusal.
+    /// The output without its reasoning, or the model's refusal.
     pub text: String,
     /// The model was stopped at the token limit.
     pub is_cut_short: bool,
@@ -28,16 +28,16 @@ impl Completion {
             return Err(CallError::new(message, retry));
         };
         let reason = text(choice, "finish_reason").unwrap_or("none");
-        let lacking = |why: &str| format!("{why} (`finish_reason`: {})", secrets.quote(reason));
+        let with_reason = |why: &str| format!("{why} (`finish_reason`: {})", secrets.quote(reason));
         let message = choice.get("message");
         let refusal =
             message.and_then(|message| text(message, "refusal")).filter(|r| !r.is_empty());
         let answer = refusal.map(String::from).or_else(|| without_reasoning(content(message?)?));
         let why = match (reason, answer) {
-            // vLLM's words for a request that the engine dropped.
+            // vLLM's reasons for a request that the engine dropped.
             ("abort" | "error", _) => {
                 return Err(CallError::new(
-                    lacking("the server gave up on the answer"),
+                    with_reason("the server gave up on the answer"),
                     Retry::Soon,
                 ));
             }
@@ -55,7 +55,7 @@ impl Completion {
                 return Ok(Self { text, is_cut_short: reason == "length", usage });
             }
         };
-        Err(CallError::lasting(lacking(why)))
+        Err(CallError::lasting(with_reason(why)))
     }
 }
 
@@ -76,7 +76,7 @@ fn content(message: &Node) -> Option<String> {
     (!texts.is_empty()).then(|| texts.concat())
 }
 
-/// `None` if there is nothing but reasoning that never ended.
+/// Removes `<think>` blocks. `None` if the text is only an unclosed one.
 fn without_reasoning(mut text: String) -> Option<String> {
     for (open, close) in [("<think>", "</think>"), ("<thinking>", "</thinking>")] {
         if !text.contains(open) && !text.contains(close) {

@@ -45,7 +45,7 @@ impl Endpoint {
         let url = Url::new(Template::parse(&format!("{path}/chat/completions{query}"), place)?)?;
         let mut headers = self.headers;
         let has_own_key = headers.0.iter().any(|(name, _)| name == "authorization");
-        // OpenAI's key is never sent to another server unasked.
+        // `OPENAI_API_KEY` goes to another server only if `api_key_env` names it.
         let key = match &self.api_key_env {
             Some(VariableName(name)) if has_own_key => {
                 let message = "`api_key_env` and the `Authorization` header both give a key";
@@ -73,12 +73,12 @@ impl Endpoint {
 #[derive(Debug, Clone)]
 pub(crate) struct Model {
     service: Service,
-    /// The request's members in JSON, but for `messages`.
+    /// The request's JSON members, except `messages`.
     fields: String,
 }
 
 impl Model {
-    /// All that decides a completion, beside its messages.
+    /// Everything but the messages that affects a completion, for cache keys.
     pub fn identity(&self) -> String {
         format!("{} {{{}}}", self.service.identity(), self.fields)
     }
@@ -96,7 +96,7 @@ pub(crate) struct Chat {
 }
 
 impl Chat {
-    /// One attempt, for a [`Retrier`](super::Retrier) to repeat. No secret is in what it returns.
+    /// One attempt, for a [`Retrier`](super::Retrier) to repeat. Secrets are hidden in the result.
     ///
     /// `added` are fields of the request beside the user's `params`: names, and values in JSON.
     pub fn complete(

@@ -1,16 +1,10 @@
-//! Stands in for `transport` without the `http` feature. Every URL is turned away at load.
+//! Replaces `transport` without the `http` feature. A suite with a URL then fails to load.
 
 use std::time::Duration;
 
 use super::Method;
 use crate::client::{CallError, Secrets};
-use crate::error::{Place, Problem};
-
-const ABSENT: &str = "this build of evalgate lacks the `http` feature";
-
-pub(super) fn require(place: &Place) -> Result<(), Problem> {
-    Err(Problem::at(place, ABSENT).help("add `features = [\"http\"]` to evalgate in Cargo.toml"))
-}
+use crate::error::Problem;
 
 pub(super) fn origin(_url: &str) -> Option<(String, Option<u16>)> {
     None
@@ -30,6 +24,6 @@ impl Transport {
         _body: Option<&str>,
         _secrets: &Secrets,
     ) -> Result<String, CallError> {
-        Err(CallError::lasting(ABSENT))
+        Err(CallError::lasting(Problem::missing_feature("http").to_string()))
     }
 }

@@ -3,6 +3,8 @@
 mod headers;
 #[cfg(feature = "http")]
 mod refusal;
+#[cfg(feature = "http")]
+mod tls;
 #[cfg_attr(not(feature = "http"), path = "absent.rs")]
 mod transport;
 mod url;
@@ -42,7 +44,7 @@ impl Service {
         self.headers.0.iter().map(|(_, value)| value).chain([&self.url.0])
     }
 
-    /// With the names of variables, and never their values.
+    /// Identifies the service in cache keys. It holds the names of variables, never their values.
     pub fn identity(&self) -> String {
         let headers: Vec<_> =
             self.headers.0.iter().map(|(name, value)| (name, &value.source)).collect();
@@ -53,7 +55,7 @@ impl Service {
     pub fn connect(&self, timeout: Duration) -> Result<Connection, Problems> {
         let mut secrets = Secrets::default();
         let mut problems = Problems::default();
-        // Before the query, a variable may be the whole start of the URL.
+        // A variable before the query may hold a scheme, host and path, so it is not encoded.
         let url = problems.keep(self.url.0.with_variables(&mut secrets, |value, before| {
             if before.contains('?') { percent::encoded(&value) } else { value }
         }));
@@ -73,7 +75,7 @@ pub(crate) struct Connection {
     transport: Transport,
     url: Template,
     headers: Vec<(String, Template)>,
-    /// To be hidden in whatever is made of a reply.
+    /// The values read from the environment, to hide in replies and errors.
     pub secrets: Secrets,
 }
 

@@ -23,7 +23,7 @@ pub(super) fn explain(head: &Parts, body: &str, secrets: &Secrets) -> CallError 
         _ => message += &format!(": {reason}"),
     }
     let retry = match head.status.as_u16() {
-        // OpenAI's answer to an account without credit.
+        // OpenAI's response for an account without credit.
         429 if json["error"]["code"] == "insufficient_quota" => Retry::Never,
         501 | 505 => Retry::Never,
         408 | 429 | 500.. => asked_wait(&head.headers).map_or(Retry::Soon, Retry::After),
@@ -46,7 +46,7 @@ fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
     };
     let until_reset = |limit: &str| {
         number(&format!("x-ratelimit-remaining-{limit}")).filter(|left| *left == 0.0)?;
-        // That is when the whole allowance is back, and one call needs only a part of it.
+        // The header says when the whole limit resets. One call needs less, so wait a minute at most.
         Some(seconds(span(header(headers, &format!("x-ratelimit-reset-{limit}"))?)?.min(60.0)))
     };
     number("retry-after-ms")

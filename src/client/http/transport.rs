@@ -2,41 +2,26 @@
 
 use std::io::{ErrorKind, Read};
 use std::net::IpAddr;
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use ureq::http::{Request, Response, Uri};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use ureq::{Agent, Body, Error, Proxy};
+use ureq::{Agent, Body, Error, Proxy, ProxyProtocol};
 
-use super::{Method, refusal};
+use super::{Method, refusal, tls};
 use crate::client::{CallError, Retry, Secrets, limited, reply_text, timed_out};
-use crate::error::{Place, Problem};
-
-/// The system's, which hold a company's own authority; Mozilla's on a system that has none.
-static ROOTS: LazyLock<RootCerts> = LazyLock::new(|| {
-    let system = rustls_native_certs::load_native_certs().certs;
-    if system.is_empty() {
-        return RootCerts::WebPki;
-    }
-    system.iter().map(|der| Certificate::from_der(der).to_owned()).into()
-});
-
-pub(super) fn require(_place: &Place) -> Result<(), Problem> {
-    Ok(())
-}
+use crate::error::Problem;
 
 /// The host and port of a valid `http` or `https` URL.
 pub(super) fn origin(url: &str) -> Option<(String, Option<u16>)> {
     let uri: Uri = url.parse().ok()?;
     let host = uri.host().filter(|host| !host.is_empty())?;
-    // `Uri` takes a port that is no number for none, which would send the request elsewhere.
-    let port_is_sound = uri.port_u16().is_some() || uri.authority()?.as_str().ends_with(host);
-    (matches!(uri.scheme_str()?, "http" | "https") && port_is_sound)
+    // `Uri` ignores a port that is not a number, and the request would go to the default port.
+    let port_is_valid = uri.port_u16().is_some() || uri.authority()?.as_str().ends_with(host);
+    (matches!(uri.scheme_str()?, "http" | "https") && port_is_valid)
         .then(|| (host.to_lowercase(), uri.port_u16()))
 }
 
-fn is_this_machine(host: &str) -> bool {
+fn is_local(host: &str) -> bool {
     match host.trim_matches(['[', ']']).parse::<IpAddr>() {
         Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
         Err(_) => host == "localhost" || host.ends_with(".localhost"),
@@ -48,25 +33,28 @@ pub(super) struct Transport {
     method: Method,
     shown_url: String,
     timeout: Duration,
+    has_tls: bool,
 }
 
 impl Transport {
     pub fn new(method: Method, shown_url: String, host: &str, timeout: Duration) -> Self {
-        let mut config = Agent::config_builder()
+        let proxy = Proxy::try_from_env().filter(|_| !is_local(host));
+        let config = Agent::config_builder()
             .http_status_as_error(false)
-            // A redirect would carry a key in a header of its own name to another host.
+            // A redirect could send a key in a custom header to another host.
             .max_redirects(0)
             .timeout_global(Some(timeout))
-            .proxy(Proxy::try_from_env().filter(|_| !is_this_machine(host)))
             .user_agent(concat!("evalgate/", env!("CARGO_PKG_VERSION")))
             .max_idle_connections(1024)
             .max_idle_connections_per_host(1024)
-            // Below the 2 s after which gunicorn, the least patient common server, hangs up.
+            // gunicorn closes an idle connection after 2 s, sooner than other common servers.
             .max_idle_age(Duration::from_secs(1));
-        if !shown_url.starts_with("http://") {
-            config = config.tls_config(TlsConfig::builder().root_certs(ROOTS.clone()).build());
-        }
-        Self { agent: config.build().into(), method, shown_url, timeout }
+        // Loading the roots takes time, so it is skipped where TLS cannot be needed.
+        let may_need_tls = !shown_url.starts_with("http://") || proxy.is_some();
+        let tls = may_need_tls.then(tls::config).flatten();
+        let has_tls = tls.is_some();
+        let config = config.proxy(proxy).tls_config(tls.unwrap_or_default());
+        Self { agent: config.build().into(), method, shown_url, timeout, has_tls }
     }
 
     pub fn send(
@@ -76,16 +64,23 @@ impl Transport {
         body: Option<&str>,
         secrets: &Secrets,
     ) -> Result<String, CallError> {
-        let outcome = self.request(url, headers, body).and_then(|response| {
+        // ureq would panic without a provider.
+        if !self.has_tls && self.needs_tls(url) {
+            let problem = Problem::missing_feature("ring");
+            return Err(CallError::lasting(format!(
+                "cannot use HTTPS on this processor: {problem}"
+            )));
+        }
+        let result = self.request(url, headers, body).and_then(|response| {
             let (head, body) = response.into_parts();
             let mut bytes = Vec::new();
             match limited(body.into_reader()).read_to_end(&mut bytes) {
-                // The status of a refusal counts, however its body ends.
+                // An error status is reported even if its body cannot be read.
                 Err(error) if head.status.is_success() => Err(error.into()),
                 _ => Ok((head, bytes)),
             }
         });
-        let error = match outcome {
+        let error = match result {
             Ok((head, bytes)) if head.status.is_success() => {
                 return reply_text(bytes).map_err(CallError::lasting);
             }
@@ -93,6 +88,12 @@ impl Transport {
             Err(error) => self.explain(&error, secrets),
         };
         Err(error.of(format_args!("{} {}", self.method, self.shown_url)))
+    }
+
+    fn needs_tls(&self, url: &str) -> bool {
+        let proxy = self.agent.config().proxy();
+        url.get(..6).is_some_and(|scheme| scheme.eq_ignore_ascii_case("https:"))
+            || proxy.is_some_and(|proxy| proxy.protocol() == ProxyProtocol::Https)
     }
 
     fn request(
@@ -140,10 +141,10 @@ mod tests {
     #[test]
     fn only_this_machine_is_reached_without_the_proxy() {
         for host in ["localhost", "app.localhost", "127.0.0.1", "127.8.0.1", "[::1]", "0.0.0.0"] {
-            assert!(is_this_machine(host), "{host}");
+            assert!(is_local(host), "{host}");
         }
         for host in ["localhost.example", "127.0.0.1.example", "192.0.2.1"] {
-            assert!(!is_this_machine(host), "{host}");
+            assert!(!is_local(host), "{host}");
         }
     }
 }

@@ -15,12 +15,12 @@ impl Url {
     pub fn new(mut template: Template) -> Result<Self, Problem> {
         for piece in &mut template.pieces {
             if let Piece::Text(text) = piece {
-                let is_legal =
-                    |byte: u8| byte.is_ascii_graphic() && !b"\"<>\\^`{|}".contains(&byte);
-                *text = percent::encoded_but(text, is_legal);
+                *text = percent::legal_in_url(text);
             }
         }
-        transport::require(&template.place)?;
+        if !cfg!(feature = "http") {
+            return Err(Problem::missing_feature("http").with_place(&template.place));
+        }
         if !template.pieces.iter().any(|piece| matches!(piece, Piece::Variable(_))) {
             host(&template)?;
         }
@@ -36,7 +36,8 @@ impl Url {
     }
 }
 
-/// The host of a URL whose variables have been read. No case may choose it, since keys go there.
+/// The host of a URL whose variables have been read. It receives the keys, so a placeholder may
+/// not change it.
 pub(super) fn host(url: &Template) -> Result<String, Problem> {
     let origin = |filler: &'static str| transport::origin(&url.fill_with(|_| filler.into()));
     match (origin("1"), origin("2")) {

@@ -24,14 +24,14 @@ impl Group {
                 Ok(Self { child, guard })
             }
             Err(error) => {
-                dismiss(guard);
+                stop_guard(guard);
                 Err(error)
             }
         }
     }
 
     pub fn kill(&mut self) {
-        dismiss(self.guard.take());
+        stop_guard(self.guard.take());
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
@@ -43,8 +43,8 @@ impl Drop for Group {
     }
 }
 
-fn dismiss(guard: Option<Child>) {
-    // `wait` closes the pipe first.
+fn stop_guard(guard: Option<Child>) {
+    // `wait` closes the guard's pipe, which makes it kill the group.
     let _ = guard.map(|mut guard| guard.wait());
 }
 
@@ -54,7 +54,7 @@ fn guard(command: &mut Command) -> io::Result<Option<Child>> {
     use std::os::unix::process::CommandExt;
     use std::process::Stdio;
 
-    // The child's id is for a child that makes a group of its own, as `timeout` and `setsid` do.
+    // The guard also reads the child's id, in case the child starts its own group as `setsid` does.
     const SCRIPT: &str = "trap '' HUP INT QUIT TERM TSTP TTIN TTOU
         read -r child && { read -r _; kill -s KILL -- \"-$child\"; }
         kill -s KILL 0";

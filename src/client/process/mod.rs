@@ -55,12 +55,12 @@ impl Program {
         serde_json::json!(self.argv.words).to_string()
     }
 
-    /// The file, if the name is a path and not one to look up.
+    /// The program's file, unless its name is to be looked up in `PATH`.
     fn file(&self) -> Option<PathBuf> {
         self.name().contains(std::path::is_separator).then(|| self.folder.join(self.name()))
     }
 
-    /// Says once, and with its line, what every call would otherwise say.
+    /// Checks that the program exists, so that a missing one is one error and not one for each call.
     pub fn find(&self) -> Result<(), Problem> {
         let name = self.name();
         let help = match (self.file(), std::env::var_os("PATH")) {

@@ -11,7 +11,7 @@ use super::Program;
 use super::group::Group;
 use crate::client::{Secrets, limited, reply_text, timed_out};
 
-/// How often it is checked that a silent program is still there.
+/// How often to check whether a silent program has exited.
 const TICK: Duration = Duration::from_millis(20);
 const STDERR_BYTES_KEPT: usize = 16 << 10;
 const STDERR_CHARS_SHOWN: usize = 600;
@@ -32,7 +32,7 @@ pub(crate) struct Running {
 pub(crate) struct Ended {
     pub status: ExitStatus,
     pub stdout: String,
-    /// The end of it, without secrets.
+    /// The end of standard error, with secrets hidden.
     pub stderr: String,
 }
 
@@ -54,9 +54,11 @@ impl Program {
         let mut running = self.launch(false, secrets)?;
         running.send(line);
         running.input = None;
-        let Ok(stdout) = running.receive(deadline) else { return Err(running.late(timeout)) };
+        let Ok(stdout) = running.receive(deadline) else { return Err(running.time_out(timeout)) };
         let stdout = reply_text(stdout)?;
-        let Some(status) = running.exit(deadline) else { return Err(running.late(timeout)) };
+        let Some(status) = running.wait_for_exit(deadline) else {
+            return Err(running.time_out(timeout));
+        };
         Ok(Ended { status, stdout, stderr: running.kill() })
     }
 
@@ -87,7 +89,7 @@ impl Running {
         // A program is free not to read its input.
         spawn(move || drop(lines.iter().try_for_each(|line| stdin.write_all(line.as_bytes()))))?;
 
-        // Without a buffer, a program that never stops writing cannot fill the memory.
+        // The channel has no buffer, so a program that never stops writing cannot fill the memory.
         let (replies, output) = sync_channel(0);
         let mut stdout = BufReader::new(stdout);
         spawn(move || {
@@ -123,17 +125,17 @@ impl Running {
         self.send(line);
         match self.receive(deadline) {
             Ok(line) if !line.is_empty() => reply_text(line),
-            Ok(_) => Err(match self.exit(deadline) {
+            Ok(_) => Err(match self.wait_for_exit(deadline) {
                 Some(status) => {
                     let message = format!("`{}` ended without a reply ({status})", self.name);
                     with_stderr(message, &self.kill())
                 }
-                None => self.late(timeout),
+                None => self.time_out(timeout),
             }),
-            Err(Late) => {
-                let late =
+            Err(TimedOut) => {
+                let message =
                     format!("`{}` {}; does it flush each line?", self.name, timed_out(timeout));
-                Err(with_stderr(late, &self.kill()))
+                Err(with_stderr(message, &self.kill()))
             }
         }
     }
@@ -147,7 +149,7 @@ impl Running {
         let deadline = Instant::now() + Duration::from_secs(2);
         all.iter_mut().for_each(|running| running.input = None);
         for mut running in all {
-            running.exit(deadline);
+            running.wait_for_exit(deadline);
         }
     }
 
@@ -155,29 +157,29 @@ impl Running {
         let _ = self.input.as_ref().map(|input| input.send(line + "\n"));
     }
 
-    /// The next of its output; nothing, once that has ended.
-    fn receive(&mut self, deadline: Instant) -> Result<Vec<u8>, Late> {
+    /// The next piece of output, which is empty once the output has ended.
+    fn receive(&mut self, deadline: Instant) -> Result<Vec<u8>, TimedOut> {
         loop {
-            let left = deadline.checked_duration_since(Instant::now()).ok_or(Late)?;
+            let left = deadline.checked_duration_since(Instant::now()).ok_or(TimedOut)?;
             match self.output.recv_timeout(left.min(TICK)) {
                 Ok(bytes) => return Ok(bytes),
                 Err(RecvTimeoutError::Disconnected) => return Ok(Vec::new()),
-                // What it left running would hold the pipe open.
+                // Its own children would keep the pipe open.
                 Err(RecvTimeoutError::Timeout) if self.has_ended() => self.group.kill(),
                 Err(RecvTimeoutError::Timeout) => {}
             }
         }
     }
 
-    fn exit(&mut self, deadline: Instant) -> Option<ExitStatus> {
+    fn wait_for_exit(&mut self, deadline: Instant) -> Option<ExitStatus> {
         poll(deadline, || self.group.child.try_wait().ok().flatten())
     }
 
-    fn late(&mut self, timeout: Duration) -> String {
+    fn time_out(&mut self, timeout: Duration) -> String {
         with_stderr(format!("`{}` {}", self.name, timed_out(timeout)), &self.kill())
     }
 
-    /// Returns the end of its standard error.
+    /// Kills the program, and returns the end of its standard error.
     fn kill(&mut self) -> String {
         self.group.kill();
         let soon = Instant::now() + Duration::from_millis(200);
@@ -191,7 +193,7 @@ impl Running {
     }
 }
 
-struct Late;
+struct TimedOut;
 
 fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
     thread::Builder::new().name("evalgate-pipe".into()).spawn(work)

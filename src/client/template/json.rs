@@ -6,7 +6,7 @@ use crate::document::{Node, Scalar, Value, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
 
-/// JSON whose strings are templates. A string that is one placeholder alone gives way to its value.
+/// JSON whose strings are templates. A string that is only a placeholder becomes its value.
 #[derive(Debug, Clone)]
 pub(crate) struct JsonTemplate {
     /// As typed, in JSON.

@@ -48,7 +48,7 @@ impl Placeholder {
         match self {
             Self::Id => request.id(),
             Self::Input => request.text(),
-            // Cases without the field are turned away at load.
+            // A suite with a case that lacks the field does not load.
             Self::Field(name) => request.field(name).unwrap_or_default(),
         }
     }
@@ -58,7 +58,7 @@ impl Placeholder {
 pub(super) enum Piece {
     Text(String),
     Placeholder(Placeholder),
-    /// `${NAME}`, which is plain text but in a URL or a header.
+    /// `${NAME}`, which is read only in a URL or a header, and is plain text elsewhere.
     Variable(String),
 }
 

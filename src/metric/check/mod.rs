@@ -46,9 +46,7 @@ pub(super) const KINDS: &[Kind] = &[
         #[cfg(not(feature = "json-schema"))]
         build: |declaration| {
             let SchemaOptions { value } = declaration.options()?;
-            Err(Problem::at(&value.place, "`json_schema` needs the `json-schema` feature")
-                .help("add `features = [\"json-schema\"]` to evalgate in Cargo.toml")
-                .into())
+            Err(Problem::missing_feature("json-schema").with_place(&value.place).into())
         },
     },
     Kind {

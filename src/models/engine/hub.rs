@@ -19,7 +19,7 @@ pub(super) struct Repository {
     pub revision: String,
 }
 
-enum News {
+enum Update {
     Bytes {
         done: u64,
         total: u64,
@@ -37,16 +37,16 @@ impl Repository {
         if let Some(known) = self.cached(file) {
             return Ok(known);
         }
-        let (sender, news) = channel();
+        let (sender, updates) = channel();
         let (repository, name) = (self.clone(), file.to_owned());
         // The client has no time-out, so it runs on a thread that can be left behind.
         std::thread::spawn(move || {
-            sender.send(News::Ended(repository.download(&name, is_offline, &sender))).is_ok()
+            sender.send(Update::Ended(repository.download(&name, is_offline, &sender))).is_ok()
         });
-        let (patience, mut progress) = (patience(), None);
+        let (timeout, mut progress) = (download_timeout(), None);
         loop {
-            match news.recv_timeout(patience) {
-                Ok(News::Bytes { done, total }) => {
+            match updates.recv_timeout(timeout) {
+                Ok(Update::Bytes { done, total }) => {
                     let megabytes = |bytes| (bytes / 1_000_000) as usize;
                     let progress = progress.get_or_insert_with(|| {
                         Progress::new(format!("downloading {}", self.name), megabytes(total), "MB")
@@ -54,16 +54,18 @@ impl Repository {
                     progress.reach(megabytes(done));
                     progress.show();
                 }
-                Ok(News::Waiting) => {}
-                Ok(News::Ended(Ok(path))) => return Ok(Some(path)),
-                Ok(News::Ended(Err(HFError::EntryNotFound { .. }))) => return Ok(None),
-                // Mirrors refuse what they lack. Access to the model was settled by its first file.
-                Ok(News::Ended(Err(HFError::Forbidden { .. }))) if file != super::files::CONFIG => {
+                Ok(Update::Waiting) => {}
+                Ok(Update::Ended(Ok(path))) => return Ok(Some(path)),
+                Ok(Update::Ended(Err(HFError::EntryNotFound { .. }))) => return Ok(None),
+                // Mirrors send 403 for a missing file. Fetching the config has already proved access.
+                Ok(Update::Ended(Err(HFError::Forbidden { .. })))
+                    if file != super::files::CONFIG =>
+                {
                     return Ok(None);
                 }
-                Ok(News::Ended(Err(error))) => return Err(self.explain(&error)),
+                Ok(Update::Ended(Err(error))) => return Err(self.explain(&error)),
                 Err(RecvTimeoutError::Timeout) => {
-                    let message = format!("the hub sent nothing for {} s", patience.as_secs());
+                    let message = format!("the hub sent nothing for {} s", timeout.as_secs());
                     return Err(Problem::new(message)
                         .help("check the network, or raise HF_HUB_DOWNLOAD_TIMEOUT"));
                 }
@@ -74,8 +76,8 @@ impl Repository {
         }
     }
 
-    /// What the cache knows of a commit's file, without the cost of setting up a client. The layout
-    /// is documented in huggingface_hub's guide "Understand caching".
+    /// Looks in the cache without setting up a client. `Some(None)` is a file known not to exist.
+    /// The layout is in huggingface_hub's guide "Understand caching".
     fn cached(&self, file: &str) -> Option<Option<PathBuf>> {
         let folder = format!("models--{}", self.name.replace('/', "--"));
         let place = |part| {
@@ -85,13 +87,18 @@ impl Repository {
         if path.is_file() { Some(Some(path)) } else { place(".no_exist").is_file().then_some(None) }
     }
 
-    fn download(&self, file: &str, is_offline: bool, news: &Sender<News>) -> HFResult<PathBuf> {
+    fn download(
+        &self,
+        file: &str,
+        is_offline: bool,
+        updates: &Sender<Update>,
+    ) -> HFResult<PathBuf> {
         let (owner, name) = hf_hub::split_id(&self.name);
         let model = HFClient::builder().retry_max_attempts(2).build_sync()?.model(owner, name);
         loop {
             let request = model.download_file().filename(file).revision(&self.revision);
-            match request.local_files_only(is_offline).progress(Reporter(news.clone())).send() {
-                Err(HFError::CacheLockTimeout { .. }) if news.send(News::Waiting).is_ok() => {}
+            match request.local_files_only(is_offline).progress(Reporter(updates.clone())).send() {
+                Err(HFError::CacheLockTimeout { .. }) if updates.send(Update::Waiting).is_ok() => {}
                 ended => return ended,
             }
         }
@@ -123,12 +130,12 @@ impl Repository {
     }
 }
 
-fn patience() -> Duration {
+fn download_timeout() -> Duration {
     let seconds = std::env::var("HF_HUB_DOWNLOAD_TIMEOUT").ok().and_then(|text| text.parse().ok());
     Duration::from_secs(seconds.unwrap_or(60))
 }
 
-struct Reporter(Sender<News>);
+struct Reporter(Sender<Update>);
 
 impl ProgressHandler for Reporter {
     fn on_progress(&self, event: &ProgressEvent) {
@@ -144,7 +151,7 @@ impl ProgressHandler for Reporter {
             _ => None,
         };
         if let Some((done, total @ 1..)) = bytes {
-            let _ = self.0.send(News::Bytes { done, total });
+            let _ = self.0.send(Update::Bytes { done, total });
         }
     }
 }

@@ -3,7 +3,8 @@
 use crate::support::Project;
 
 const URL: &str = "file:///srv/evalgate";
-const DEPENDENCY: &str = "evalgate = { git = \"file:///srv/evalgate\" }\n";
+const DEPENDENCY: &str =
+    "evalgate = { git = \"file:///srv/evalgate\", default-features = false }\n";
 const TEST: &str = "\n[[test]]\nname = \"evals\"\nharness = false\n";
 
 fn package(name: &str) -> String {
@@ -144,6 +145,30 @@ fn a_second_init_changes_nothing() {
 }
 
 #[test]
+fn a_hosted_model_turns_on_http_once_however_evalgate_is_listed() {
+    let line = |rest: &str| format!("[dev-dependencies]\nevalgate = {{ git = \"{URL}\"{rest} }}");
+    let (lean, http) = (", default-features = false", ", features = [\"http\"]");
+    let table = "[dependencies.evalgate]\nversion = '1' # mine\ndefault-features = false\n";
+    for (before, after) in [
+        (String::new(), line(&format!("{lean}{http}"))),
+        (line(lean), line(&format!("{lean}{http}"))),
+        (line(""), line("")),
+        (
+            line(&format!("{lean}, features = ['models']")),
+            line(&format!("{lean}, features = ['models', \"http\"]")),
+        ),
+        (table.into(), format!("{table}features = [\"http\"]\n")),
+    ] {
+        let project = crate_with(&(package("app") + &before));
+        for _ in 0..2 {
+            project.evalgate(&["init", "--git", URL, "--target", "openai"]).exits(0);
+            let manifest = project.read("Cargo.toml");
+            assert!(manifest.contains(&after), "{manifest}");
+        }
+    }
+}
+
+#[test]
 fn an_ordinary_test_named_evals_keeps_its_own_harness() {
     let project = crate_with(&package("app"));
     project.write("tests/evals.rs", "#[test] fn mine() {}");
@@ -193,7 +218,7 @@ fn a_relative_path_is_written_from_the_manifest_that_holds_it() {
     assert!(!project.has("crates/a/evals") && !project.has(".gitignore"));
     project.evalgate(&["init", "--path", "vendor/gate"]).exits(0);
     assert!(
-        project.read("crates/a/Cargo.toml").contains("evalgate = { path = \"../../vendor/gate\" }")
+        project.read("crates/a/Cargo.toml").contains("evalgate = { path = \"../../vendor/gate\", ")
     );
     assert_eq!(project.read("Cargo.toml"), root);
 }

@@ -1,4 +1,4 @@
-//! The files that `init` will write, held back until nothing is left to refuse.
+//! The files that `init` will write, collected first so that an error leaves none written.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -55,14 +55,14 @@ impl Draft {
         })
     }
 
-    /// Whether the file is new. One that is there is kept.
+    /// Plans a file unless it exists, and returns whether it is new.
     pub fn create(&mut self, path: PathBuf, text: &str) -> bool {
         let is_new = path.symlink_metadata().is_err();
         self.files.push((path, if is_new { Step::Create(text.into()) } else { Step::Keep }));
         is_new
     }
 
-    /// `text` holds all that the file does now, and more.
+    /// Plans to replace a file with `text`, which is its present text with additions.
     pub fn extend(&mut self, path: PathBuf, text: String) {
         self.files.push((path, Step::Extend(text)));
     }
@@ -91,7 +91,7 @@ fn create(path: &Path, text: &str) -> io::Result<()> {
     File::create_new(path)?.write_all(text.as_bytes())
 }
 
-/// Keeps a link a link, and the file's permissions.
+/// Writes through a symbolic link, and keeps the file's permissions.
 fn rewrite(path: &Path, text: &str) -> io::Result<()> {
     let path = path.canonicalize()?;
     let permissions = fs::metadata(&path)?.permissions();
@@ -99,7 +99,7 @@ fn rewrite(path: &Path, text: &str) -> io::Result<()> {
     fs::set_permissions(&path, permissions)
 }
 
-/// The way to `path` from the folder `from`. Both are absolute.
+/// `path` relative to the folder `from`. Both are absolute.
 pub(super) fn relative(path: &Path, from: &Path) -> PathBuf {
     let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
     if shared == 0 {

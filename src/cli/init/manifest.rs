@@ -14,7 +14,7 @@ pub(super) struct Manifest {
     place: Place,
     original: String,
     document: DocumentMut,
-    /// Tables for the end of the file. In the document they would go above its last comments.
+    /// New tables for the end of the file. toml_edit would put them above its last comments.
     appendix: String,
     is_changed: bool,
 }
@@ -36,6 +36,13 @@ impl Manifest {
         keys.iter().try_fold(self.document.as_item(), |item, key| item.get(key))?.as_table_like()
     }
 
+    fn table_mut(&mut self, keys: &[&str]) -> Option<&mut dyn TableLike> {
+        // `get_mut` would insert a missing key.
+        self.table(keys)?;
+        let root = self.document.as_item_mut();
+        keys.iter().try_fold(root, |item, key| item.get_mut(key))?.as_table_like_mut()
+    }
+
     /// Whether the table of dependencies at `keys` lists evalgate; `None` if there is no such table.
     pub fn lists_evalgate(&self, keys: &[&str]) -> Option<bool> {
         self.table(keys).map(|table| table.contains_key(CRATE))
@@ -43,14 +50,27 @@ impl Manifest {
 
     pub fn add_dependency(&mut self, keys: &[&str], dependency: InlineTable) {
         self.is_changed = true;
-        let existing = self.table(keys).is_some().then(|| {
-            keys.iter()
-                .try_fold(self.document.as_item_mut(), |item, key| item.get_mut(key))?
-                .as_table_like_mut()
-        });
-        match existing.flatten() {
+        match self.table_mut(keys) {
             Some(table) => drop(table.insert(CRATE, value(dependency))),
             None => self.appendix += &format!("\n[{}]\n{CRATE} = {dependency}\n", keys.join(".")),
+        }
+    }
+
+    /// Turns on a default feature for the evalgate in the table `section`, if it may be off.
+    pub fn add_feature(&mut self, section: &str, feature: &str) {
+        let Some(dependency) = self.table_mut(&[section, CRATE]) else { return };
+        let flag = |key| dependency.get(key).and_then(Item::as_bool);
+        if flag("default-features") != Some(false) && flag("workspace") != Some(true) {
+            return;
+        }
+        let features = dependency.entry("features").or_insert(value(Array::new()));
+        if let Some(features) = features.as_array_mut()
+            && features.iter().all(|listed| listed.as_str() != Some(feature))
+        {
+            features.push(feature);
+            // Without this, an inline table would have a space before the new comma.
+            dependency.iter_mut().filter_map(|(_, item)| item.as_value_mut()).for_each(trim_end);
+            self.is_changed = true;
         }
     }
 
@@ -95,6 +115,13 @@ impl Manifest {
         })?;
         draft.extend(self.path, text);
         Ok(())
+    }
+}
+
+fn trim_end(value: &mut toml_edit::Value) {
+    let decor = value.decor_mut();
+    if decor.suffix().and_then(|suffix| suffix.as_str()) == Some(" ") {
+        decor.clear();
     }
 }
 

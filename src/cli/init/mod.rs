@@ -14,7 +14,7 @@ use crate::error::{Problem, Problems, portable};
 use crate::report::{Paint, argument};
 
 const EXAMPLES: &str = "\
-Nothing is overwritten: a file that is there is kept, and Cargo.toml and .gitignore only gain lines.
+Nothing is overwritten: a file that is there is kept, and Cargo.toml and .gitignore are only added to.
 Without --git or --path, a crate depends on the source that this program was built from.
 
 Examples:
@@ -30,13 +30,13 @@ pub(super) struct Arguments {
     folder: Option<PathBuf>,
     /// What the suite tests [default: function beside a Cargo.toml, else command]
     #[arg(long, value_enum)]
-    target: Option<Start>,
+    target: Option<Template>,
     #[command(flatten)]
     source: source::Flags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Start {
+enum Template {
     /// A Rust function, run by `cargo test`
     Function,
     /// A program in any language
@@ -45,7 +45,12 @@ enum Start {
     Openai,
 }
 
-impl Start {
+impl Template {
+    /// The cargo feature that the suite needs.
+    fn feature(self) -> Option<&'static str> {
+        (self == Self::Openai).then_some("http")
+    }
+
     /// The suite's path and text.
     fn suite(self) -> (&'static str, &'static str) {
         macro_rules! with_cases {
@@ -65,30 +70,33 @@ pub(super) fn init(arguments: &Arguments, console: Console) -> Result<Exit, Prob
     let mut draft = Draft::new()?;
     let folder = draft.resolve(arguments.folder.as_deref().unwrap_or(Path::new(".")));
     let has_manifest = folder.join("Cargo.toml").exists();
-    let start =
-        arguments.target.unwrap_or(if has_manifest { Start::Function } else { Start::Command });
-    let package = match start {
-        _ if has_manifest => Package::find(&folder, start == Start::Function, &draft)?,
-        Start::Function => {
+    let template = arguments.target.unwrap_or(if has_manifest {
+        Template::Function
+    } else {
+        Template::Command
+    });
+    let package = match template {
+        _ if has_manifest => Package::find(&folder, template == Template::Function, &draft)?,
+        Template::Function => {
             let message = format!("there is no Cargo.toml in `{}`", portable(&folder));
             let help = "run `cargo init` first, or choose `--target command` or `--target openai`";
             return Err(Problem::new(message).help(help).into());
         }
-        Start::Command | Start::Openai => None,
+        Template::Command | Template::Openai => None,
     };
     let folder: &Path = package.as_ref().map_or(&folder, |package| &package.folder);
 
-    let (suite, text) = start.suite();
-    if draft.create(folder.join(suite), text) && start == Start::Command {
+    let (suite, text) = template.suite();
+    if draft.create(folder.join(suite), text) && template == Template::Command {
         draft.create(folder.join("evals/answer.sh"), include_str!("templates/answer.sh"));
     }
     let test = package
         .as_ref()
-        .map(|package| package.add_harness(start, &arguments.source, &mut draft))
+        .map(|package| package.add_harness(template, &arguments.source, &mut draft))
         .transpose()?;
-    ignore_proposals(package.as_ref().map_or(folder, Package::top), &mut draft)?;
+    ignore_proposals(package.as_ref().map_or(folder, Package::root_folder), &mut draft)?;
 
-    let steps = next_steps(start, test.as_deref(), &draft.shown(folder), console.out);
+    let steps = next_steps(template, test.as_deref(), &draft.shown(folder), console.out);
     draft.write(console)?;
     console.print(&steps)?;
     Ok(Exit::Passed)
@@ -110,9 +118,9 @@ fn ignore_proposals(folder: &Path, draft: &mut Draft) -> Result<(), Problem> {
     Ok(())
 }
 
-/// `test` names the harness, in a crate.
-fn next_steps(start: Start, test: Option<&str>, folder: &Path, paint: Paint) -> String {
-    let is_live = start == Start::Openai;
+/// `test` is the name of the harness, or `None` outside a crate.
+fn next_steps(template: Template, test: Option<&str>, folder: &Path, paint: Paint) -> String {
+    let is_live = template == Template::Openai;
     let run = match test {
         Some(test) => format!(
             "{}cargo test --test {}",
@@ -138,7 +146,7 @@ fn next_steps(start: Start, test: Option<&str>, folder: &Path, paint: Paint) -> 
         "" => format!("  {}\n", paint.action(command)),
         _ => format!("  {}  # {why}\n", paint.action(format!("{command:width$}"))),
     };
-    let (suite, _) = start.suite();
+    let (suite, _) = template.suite();
     format!(
         "\nNext:\n{}\nThen put your own system and cases in {suite}.\n",
         steps.iter().map(line).collect::<String>()

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde::Deserialize;
-use toml_edit::InlineTable;
+use toml_edit::{Array, InlineTable};
 
 use super::draft::Draft;
 use super::manifest::Manifest;
-use super::{Start, source};
+use super::{Template, source};
 use crate::error::{Problem, listed, portable};
 
 pub(super) struct Package {
@@ -47,14 +47,15 @@ impl Member {
 }
 
 impl Package {
-    /// The package in `folder`. A virtual manifest has none; if one `is_needed`, its only default
-    /// member stands in.
+    /// The package in `folder`. A virtual workspace has none, so its only default member is used
+    /// if a package `is_needed`.
     pub fn find(folder: &Path, is_needed: bool, draft: &Draft) -> Result<Option<Self>, Problem> {
-        // Read first, for an error with a line.
+        // Our own reader reports a syntax error with its line, which cargo's message would bury.
         Manifest::read(folder, draft)?;
-        let Metadata { workspace_root, workspace_default_members: usual, mut packages } =
+        let Metadata { workspace_root, workspace_default_members: default_members, mut packages } =
             metadata(folder, draft)?;
-        let is_only = |member: &Member| packages.len() == 1 || usual == [member.id.as_str()];
+        let is_only =
+            |member: &Member| packages.len() == 1 || default_members == [member.id.as_str()];
         let chosen = match packages.iter().position(|member| member.folder() == folder) {
             None if !is_needed => return Ok(None),
             own => own.or_else(|| packages.iter().position(is_only)),
@@ -81,36 +82,36 @@ impl Package {
         }))
     }
 
-    /// The highest folder that is surely the project's.
-    pub fn top(&self) -> &Path {
+    /// The workspace's folder if it contains the package, or else the package's own.
+    pub fn root_folder(&self) -> &Path {
         if self.folder.starts_with(&self.workspace) { &self.workspace } else { &self.folder }
     }
 
     /// Adds what the package lacks of the dependency and the test, and gives the test's name.
     pub fn add_harness(
         &self,
-        start: Start,
+        template: Template,
         source: &source::Flags,
         draft: &mut Draft,
     ) -> Result<String, Problem> {
         let mut manifest = Manifest::read(&self.folder, draft)?;
-        self.add_dependency(&mut manifest, source, draft)?;
+        self.add_dependency(&mut manifest, template.feature(), source, draft)?;
         let name = self
-            .existing_harness(start, draft)
-            .map_or_else(|| self.new_harness(start, draft), Ok)?;
+            .existing_harness(template, draft)
+            .map_or_else(|| self.new_harness(template, draft), Ok)?;
         manifest.add_test(&name);
         manifest.save(draft)?;
         Ok(name)
     }
 
-    /// A second harness would find the same suites, and run each of them again.
-    fn existing_harness(&self, start: Start, draft: &mut Draft) -> Option<String> {
+    /// The name of the test that is already a harness. A second one would run every suite again.
+    fn existing_harness(&self, template: Template, draft: &mut Draft) -> Option<String> {
         let with_code = |test| Some((test, fs::read_to_string(&(test as &Target).src_path).ok()?));
         let is_harness = |code: &str| code.contains("evalgate") && code.contains("harness!");
         let (test, code) =
             self.tests.iter().filter_map(with_code).find(|(_, code)| is_harness(code))?;
         draft.create(test.src_path.clone(), &code);
-        if start == Start::Function && !code.contains("\"answer\"") {
+        if template == Template::Function && !code.contains("\"answer\"") {
             let problem = Problem::at(
                 &draft.place(&test.src_path),
                 "the new suite calls a function `answer`, which this harness lacks",
@@ -124,7 +125,7 @@ impl Package {
         Some(test.name.clone())
     }
 
-    fn new_harness(&self, start: Start, draft: &mut Draft) -> Result<String, Problem> {
+    fn new_harness(&self, template: Template, draft: &mut Draft) -> Result<String, Problem> {
         let path = |name: &str| self.folder.join("tests").join(name).with_extension("rs");
         let is_free = |name: &&str| {
             path(name).symlink_metadata().is_err()
@@ -134,33 +135,34 @@ impl Package {
             Problem::new("the crate already has tests named `evals` and `evalgate`")
                 .help("rename one of them")
         })?;
-        let code = match start {
-            Start::Function => include_str!("templates/function.rs"),
-            Start::Command | Start::Openai => include_str!("templates/harness.rs"),
+        let code = match template {
+            Template::Function => include_str!("templates/function.rs"),
+            Template::Command | Template::Openai => include_str!("templates/harness.rs"),
         };
         draft.create(path(name), code);
         Ok(name.into())
     }
 
-    /// A workspace that lists its dependencies in one place gets this one there too.
+    /// Uses `[workspace.dependencies]` if the workspace has that table.
     fn add_dependency(
         &self,
         manifest: &mut Manifest,
+        feature: Option<&str>,
         source: &source::Flags,
         draft: &mut Draft,
     ) -> Result<(), Problem> {
-        const DEV: &[&str] = &["dev-dependencies"];
+        const DEV: &str = "dev-dependencies";
         const SHARED: &[&str] = &["workspace", "dependencies"];
-        let kept =
-            |draft: &mut Draft| {
-                let message =
-                    "evalgate is already a dependency, so `--git` and `--path` change nothing";
-                draft.warnings.extend(source.are_given().then(|| {
-                    Problem::new(message).help("to get it from elsewhere, edit Cargo.toml")
-                }));
-            };
-        if [DEV, &["dependencies"]].iter().any(|keys| manifest.lists_evalgate(keys) == Some(true)) {
-            kept(draft);
+        let warn_of_unused_flags = |draft: &mut Draft| {
+            let message =
+                "evalgate is already a dependency, so `--git` and `--path` change nothing";
+            let problem = Problem::new(message).help("to get it from elsewhere, edit Cargo.toml");
+            draft.warnings.extend(source.are_given().then_some(problem));
+        };
+        let is_listed = |section: &&str| manifest.lists_evalgate(&[section]) == Some(true);
+        if let Some(section) = [DEV, "dependencies"].into_iter().find(is_listed) {
+            feature.into_iter().for_each(|feature| manifest.add_feature(section, feature));
+            warn_of_unused_flags(draft);
             return Ok(());
         }
         let mut other = (self.workspace != self.folder)
@@ -169,15 +171,16 @@ impl Package {
         let root = other.as_mut().unwrap_or(manifest);
         let shared = root.lists_evalgate(SHARED);
         match shared {
-            Some(true) => kept(draft),
+            Some(true) => warn_of_unused_flags(draft),
             Some(false) => root.add_dependency(SHARED, source.dependency(&self.workspace, draft)?),
             None => {}
         }
-        let dependency = match shared {
+        let mut dependency = match shared {
             Some(_) => InlineTable::from_iter([("workspace", true)]),
             None => source.dependency(&self.folder, draft)?,
         };
-        manifest.add_dependency(DEV, dependency);
+        dependency.extend(feature.map(|feature| ("features", Array::from_iter([feature]))));
+        manifest.add_dependency(&[DEV], dependency);
         other.map_or(Ok(()), |root| root.save(draft))
     }
 }

@@ -26,6 +26,13 @@ impl Flags {
 
     /// The dependency as the manifest in `folder` writes it.
     pub fn dependency(&self, folder: &Path, draft: &mut Draft) -> Result<InlineTable, Problem> {
+        let mut dependency = self.location(folder, draft)?;
+        // The default features make the first build much longer, and most suites need none.
+        dependency.insert("default-features", false.into());
+        Ok(dependency)
+    }
+
+    fn location(&self, folder: &Path, draft: &mut Draft) -> Result<InlineTable, Problem> {
         match (&self.git, &self.path) {
             (Some(url), _) => Ok(InlineTable::from_iter([("git", url)])),
             (_, Some(typed)) => {
@@ -91,7 +98,7 @@ fn built_from_folder(draft: &mut Draft) -> Result<InlineTable, Problem> {
         "the dependency on evalgate is `{}`, which other machines may lack",
         portable(source)
     );
-    draft.warnings.push(Problem::new(message).help("for CI, change it to `{ git = \"URL\" }`"));
+    draft.warnings.push(Problem::new(message).help("for CI, change its `path` to `git = \"URL\"`"));
     Ok(InlineTable::from_iter([("path", portable(source))]))
 }
 

@@ -1,0 +1,78 @@
+"""Times a new crate's first `cargo test --no-run`, for three ways to depend on this checkout.
+
+    cargo build
+    python3 examples/benches/first_build.py target/debug/evalgate
+
+Each build starts from an empty target folder, with the versions in Cargo.lock already downloaded.
+It is an error if a build takes more CPU time than its limit, which is a multiple of the first's.
+"""
+
+import argparse
+import json
+import re
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from timing import Run, measure, summary
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+PATH_KEY = f"path = {json.dumps(str(CHECKOUT), ensure_ascii=False)}"
+
+
+@dataclass(frozen=True)
+class Dependency:
+    name: str
+    # Replaces the line that `init` writes.
+    line: str | None
+    limit: float
+
+
+DEPENDENCIES = [
+    Dependency("Without default features", f"evalgate = {{ {PATH_KEY}, default-features = false }}", 1.0),
+    Dependency("As `init` writes it", None, 1.15),
+    Dependency("With default features", f"evalgate = {{ {PATH_KEY} }}", 1.6),
+]
+
+
+def build(dependency: Dependency, evalgate: Path) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        measure(["cargo", "init", "--lib", "--name", "app", "--vcs", "none"], folder)
+        measure([evalgate, "init", "--path", CHECKOUT], folder)
+        if (line := dependency.line) is not None:
+            manifest = Path(folder, "Cargo.toml")
+            manifest.write_text(re.sub(r"(?m)^evalgate = .*$", lambda _: line, manifest.read_text()))
+        shutil.copy(CHECKOUT / "Cargo.lock", folder)
+        measure(["cargo", "fetch"], folder)
+        # An empty wrapper turns off a compiler cache.
+        variables = {"CARGO_TARGET_DIR": str(Path(folder, "target")), "RUSTC_WRAPPER": ""}
+        return measure(["cargo", "test", "--no-run", "--offline", "--message-format=json"], folder, variables)
+
+
+def dependencies_built(run: Run) -> int:
+    messages = map(json.loads, run.printed.splitlines())
+    return len({message["package_id"] for message in messages if message["reason"] == "compiler-artifact"}) - 1
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Times a new crate's first build.")
+    parser.add_argument("evalgate", type=Path, help="the binary whose `init` sets the crate up")
+    parser.add_argument("--rounds", type=int, default=1)
+    options = parser.parse_args()
+
+    evalgate = options.evalgate.resolve()
+    rounds = [[build(dependency, evalgate) for dependency in DEPENDENCIES] for _ in range(options.rounds)]
+    runs = [summary(of_dependency) for of_dependency in zip(*rounds)]
+    ratios = [run.cpu / runs[0].cpu for run in runs]
+    print("| The dependency | Crates | Wall time | CPU time | Times the first |\n" + "| --- " * 5 + "|")
+    for dependency, run, ratio in zip(DEPENDENCIES, runs, ratios):
+        print(f"| {dependency.name} | {dependencies_built(run)} | {run.wall:.0f} s | {run.cpu:.0f} s | {ratio:.2f} |")
+    for dependency, ratio in zip(DEPENDENCIES, ratios):
+        if ratio > dependency.limit:
+            sys.exit(f"{dependency.name}: above the limit of {dependency.limit}")
+
+
+if __name__ == "__main__":
+    main()

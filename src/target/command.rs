@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::exchange::{read_reply, request_json};
 use super::{Built, CallError, CallKind, Caller, Kind, Retry, RunSettings, Setup, Target};
 use crate::case::{Part, Reply, Request};
-use crate::client::process::{Argv, Program, Running};
+use crate::client::process::{Argv, Process, Program};
 use crate::client::{Secrets, reply_json};
 use crate::document::{Node, Scalar, Value, json};
 use crate::error::Problems;
@@ -83,7 +83,7 @@ struct Started {
     timeout: Duration,
     secrets: Arc<Secrets>,
     /// Persistent processes between calls. There are never more than there were calls at once.
-    idle: Mutex<Vec<Running>>,
+    idle: Mutex<Vec<Process>>,
 }
 
 impl Caller for Started {
@@ -148,7 +148,7 @@ impl Started {
 
 impl Drop for Started {
     fn drop(&mut self) {
-        Running::stop_all(std::mem::take(
+        Process::stop_all(std::mem::take(
             self.idle.get_mut().unwrap_or_else(PoisonError::into_inner),
         ));
     }

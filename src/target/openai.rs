@@ -32,7 +32,7 @@ section! {
 
 fn build(node: &Node, _: &Setup<'_>) -> Built {
     check_keys(node, KEYS)?;
-    let model = Endpoint::read_keys(node)?.settle()?;
+    let model = Endpoint::read_keys(node)?.validate()?;
     let target = OpenAi { model, messages: Messages::read_keys(node)? };
     if let Some(prompt) = &target.messages.prompt {
         require_placeholder(&target.templates(), &prompt.place)?;

@@ -34,7 +34,7 @@ section! {
 
 impl Endpoint {
     /// Checks the settings together. Reads no key and sends nothing.
-    pub fn settle(self) -> Result<Model, Problems> {
+    pub fn validate(self) -> Result<Model, Problems> {
         let (base, place) = match &self.base_url {
             Some(Url(base)) => (base.source.clone(), &base.place),
             None => (format!("{OPENAI}v1"), &self.model.place),
@@ -187,7 +187,7 @@ mod tests {
     use crate::metric::testing::node;
 
     fn identity(settings: &str) -> String {
-        Endpoint::read(&node(settings)).unwrap().settle().unwrap().identity()
+        Endpoint::read(&node(settings)).unwrap().validate().unwrap().identity()
     }
 
     #[test]

@@ -3,7 +3,7 @@
 mod group;
 mod running;
 
-pub(crate) use running::Running;
+pub(crate) use running::Process;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

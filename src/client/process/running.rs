@@ -16,7 +16,7 @@ const TICK: Duration = Duration::from_millis(20);
 const STDERR_BYTES_KEPT: usize = 16 << 10;
 const STDERR_CHARS_SHOWN: usize = 600;
 
-pub(crate) struct Running {
+pub(crate) struct Process {
     name: String,
     group: Group,
     /// Dropping it closes standard input.
@@ -29,14 +29,14 @@ pub(crate) struct Running {
 }
 
 /// A program that ran to its end.
-pub(crate) struct Ended {
+pub(crate) struct Finished {
     pub status: ExitStatus,
     pub stdout: String,
     /// The end of standard error, with secrets hidden.
     pub stderr: String,
 }
 
-impl Ended {
+impl Finished {
     pub fn failure(&self, name: &str) -> String {
         with_stderr(format!("`{name}` failed ({})", self.status), &self.stderr)
     }
@@ -49,7 +49,7 @@ impl Program {
         line: String,
         timeout: Duration,
         secrets: &Arc<Secrets>,
-    ) -> Result<Ended, String> {
+    ) -> Result<Finished, String> {
         let deadline = Instant::now() + timeout;
         let mut running = self.launch(false, secrets)?;
         running.send(line);
@@ -59,21 +59,21 @@ impl Program {
         let Some(status) = running.wait_for_exit(deadline) else {
             return Err(running.time_out(timeout));
         };
-        Ok(Ended { status, stdout, stderr: running.kill() })
+        Ok(Finished { status, stdout, stderr: running.kill() })
     }
 
     /// Starts it, to answer line after line.
-    pub fn start(&self, secrets: &Arc<Secrets>) -> Result<Running, String> {
+    pub fn start(&self, secrets: &Arc<Secrets>) -> Result<Process, String> {
         self.launch(true, secrets)
     }
 
-    fn launch(&self, by_line: bool, secrets: &Arc<Secrets>) -> Result<Running, String> {
-        Running::spawn(self, by_line, secrets)
+    fn launch(&self, by_line: bool, secrets: &Arc<Secrets>) -> Result<Process, String> {
+        Process::spawn(self, by_line, secrets)
             .map_err(|error| format!("cannot start `{}`: {error}", self.name()))
     }
 }
 
-impl Running {
+impl Process {
     fn spawn(program: &Program, by_line: bool, secrets: &Arc<Secrets>) -> io::Result<Self> {
         let mut command = program.command();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -97,17 +97,17 @@ impl Template {
         })
     }
 
-    /// Reads each `${NAME}`. `spell` gets its value, and the text before it.
+    /// Reads each `${NAME}`. `encode` gets its value, and the text before it.
     pub(super) fn with_variables(
         &self,
         secrets: &mut Secrets,
-        spell: fn(String, &str) -> String,
+        encode: fn(String, &str) -> String,
     ) -> Result<Self, Problem> {
         let mut resolved = self.clone();
         let mut before = String::new();
         for piece in &mut resolved.pieces {
             if let Piece::Variable(name) = piece {
-                *piece = Piece::Text(spell(secrets.read(name, &self.place)?, &before));
+                *piece = Piece::Text(encode(secrets.read(name, &self.place)?, &before));
             }
             if let Piece::Text(text) = piece {
                 before += text;

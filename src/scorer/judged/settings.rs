@@ -35,7 +35,7 @@ impl Setting for JudgeSettings {
     fn read(node: &Node) -> Result<Self, Problems> {
         check_keys(node, KEYS)?;
         let endpoint = Endpoint::read_keys(node)?;
-        let model = endpoint.clone().settle()?;
+        let model = endpoint.clone().validate()?;
         let Messages { system, prompt } = Messages::read_keys(node)?;
         if let Some(prompt) = prompt.as_ref().filter(|it| it.value.matches(REQUEST).count() != 1) {
             let message = format!("the judge's `prompt` must hold `{REQUEST}` once");

@@ -25,13 +25,13 @@ pub(super) fn config() -> Option<TlsConfig> {
     Some(config.unversioned_rustls_crypto_provider(provider).build())
 }
 
-#[cfg(feature = "ring")]
+#[cfg(feature = "aws-lc")]
 fn built_in() -> Option<CryptoProvider> {
-    Some(rustls::crypto::ring::default_provider())
+    Some(rustls::crypto::aws_lc_rs::default_provider())
 }
 
 /// graviola panics on a processor without these instructions, which its README lists.
-#[cfg(not(feature = "ring"))]
+#[cfg(not(feature = "aws-lc"))]
 fn built_in() -> Option<CryptoProvider> {
     #[cfg(target_arch = "x86_64")]
     {

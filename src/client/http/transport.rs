@@ -66,7 +66,7 @@ impl Transport {
     ) -> Result<String, CallError> {
         // ureq would panic without a provider.
         if !self.has_tls && self.needs_tls(url) {
-            let problem = Problem::missing_feature("ring");
+            let problem = Problem::missing_feature("aws-lc");
             return Err(CallError::lasting(format!(
                 "cannot use HTTPS on this processor: {problem}"
             )));

@@ -21,6 +21,7 @@ mod text;
 mod trec;
 mod tree;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use fields::Rows;
@@ -84,9 +85,38 @@ impl File {
             Format::Squad => paragraphs.read(&tree::parse_json(path)?, sink),
             Format::Csv => table::read(path, b',', sink),
             Format::Tsv => table::read(path, b'\t', sink),
-            Format::Trec => trec::read(path, self.queries.as_ref(), sink),
+            Format::Trec => trec::read(path, sink, |is_beir, sink| {
+                let queries =
+                    self.queries.clone().or_else(|| is_beir.then(|| beir_queries(path))?);
+                queries.map(|files| query_texts(&files, sink)).transpose()
+            }),
         }
     }
+}
+
+/// BEIR keeps `queries.jsonl` beside the folder `qrels`.
+fn beir_queries(qrels: &Path) -> Option<Files> {
+    let path = qrels.parent().filter(|it| it.ends_with("qrels"))?.with_file_name("queries.jsonl");
+    let file = File { path, format: None, columns: Default::default(), queries: None };
+    file.path.exists().then(|| Files { files: vec![file], rows: Rows::Queries })
+}
+
+fn query_texts(files: &Files, sink: &mut Sink) -> Result<HashMap<String, Node>, Problems> {
+    let mut texts: HashMap<String, Node> = HashMap::new();
+    let warnings = files.read(&mut |row| {
+        let (Some(id), Some(text)) = (row.get("id").and_then(Node::as_str), row.get("input"))
+        else {
+            return sink
+                .problems
+                .push(Problem::at(&row.place, "this query has no id").help("give it one"));
+        };
+        if let Some(first) = texts.insert(id.into(), text.clone()) {
+            let message = format!("the query `{id}` is given twice, first at {}", first.place);
+            sink.problems.push(Problem::at(&row.place, message).help("keep one of them"));
+        }
+    })?;
+    warnings.into_iter().for_each(|warning| sink.warn(warning));
+    Ok(texts)
 }
 
 /// Reads a whole YAML file, such as a suite, in any encoding that datasets may have.

@@ -103,12 +103,10 @@ impl Reader<'_> {
                     'r' => text.push('\r'),
                     same @ ('\\' | '\'' | '"') => text.push(same),
                     form @ ('x' | 'u' | 'U') => {
-                        let length = if form == 'x' {
-                            2
-                        } else if form == 'u' {
-                            4
-                        } else {
-                            8
+                        let length = match form {
+                            'x' => 2,
+                            'u' => 4,
+                            _ => 8,
                         };
                         let (digits, rest) = letters.as_str().split_at_checked(length)?;
                         let code = u32::from_str_radix(digits, 16).ok()?;

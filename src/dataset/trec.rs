@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::fields::squash;
+use super::fields::{Rows, squash};
 use super::sink::Sink;
 use super::text::Lines;
-use super::{File, Files, Rows};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
 
@@ -33,9 +32,17 @@ fn is_beir_header(line: &str) -> bool {
     squash(line) == "queryidcorpusidscore"
 }
 
-pub(super) fn read(path: &Path, queries: Option<&Files>, sink: &mut Sink) -> Result<(), Problems> {
+/// The text of each query by its id, if there is a file of queries.
+type QueryTexts = Result<Option<HashMap<String, Node>>, Problems>;
+
+/// `queries` is told whether the judgments are in BEIR's form.
+pub(super) fn read(
+    path: &Path,
+    sink: &mut Sink,
+    queries: impl Fn(bool, &mut Sink) -> QueryTexts,
+) -> Result<(), Problems> {
     match sink.rows {
-        Rows::Cases => read_qrels(path, queries, sink),
+        Rows::Cases => read_qrels(path, sink, queries),
         Rows::Replies => read_run(path, sink),
         _ => Err(Problem::at(&Place::file(path), "a TREC file cannot be used here")
             .help("name judgments as the `dataset`, and a run as a `recorded` target")
@@ -89,7 +96,11 @@ fn miscounted(place: &Place, found: usize, wanted: usize, layout: &str) -> Probl
     Problem::at(place, format!("this line has {fault} fields: it needs {wanted}")).help(layout)
 }
 
-fn read_qrels(path: &Path, queries: Option<&Files>, sink: &mut Sink) -> Result<(), Problems> {
+fn read_qrels(
+    path: &Path,
+    sink: &mut Sink,
+    queries: impl Fn(bool, &mut Sink) -> QueryTexts,
+) -> Result<(), Problems> {
     let mut is_beir = false;
     let judged = ByQuery::read(path, sink, |line, place| {
         if !line.ends_with(|last: char| last.is_ascii_digit()) && is_beir_header(line) {
@@ -113,9 +124,7 @@ fn read_qrels(path: &Path, queries: Option<&Files>, sink: &mut Sink) -> Result<(
             Err(_) => Err(node(grade).mismatch("a whole number as the grade").help(layout)),
         }
     })?;
-    let beside = is_beir.then(|| beir_queries(path)).flatten();
-    let mut texts =
-        queries.or(beside.as_ref()).map(|files| query_texts(files, sink)).transpose()?;
+    let mut texts = queries(is_beir, sink)?;
     for (id, mut grades) in judged {
         grades.sort_by(|a, b| a.key.cmp(&b.key));
         grades.dedup_by(|later, first| {
@@ -138,31 +147,6 @@ fn read_qrels(path: &Path, queries: Option<&Files>, sink: &mut Sink) -> Result<(
         sink.row(Node::map([("id", id), ("input", input), ("relevant", relevant)], place));
     }
     Ok(())
-}
-
-/// BEIR keeps `queries.jsonl` beside the folder `qrels`.
-fn beir_queries(qrels: &Path) -> Option<Files> {
-    let path = qrels.parent().filter(|it| it.ends_with("qrels"))?.with_file_name("queries.jsonl");
-    let file = File { path, format: None, columns: Default::default(), queries: None };
-    file.path.exists().then(|| Files { files: vec![file], rows: Rows::Queries })
-}
-
-fn query_texts(files: &Files, sink: &mut Sink) -> Result<HashMap<String, Node>, Problems> {
-    let mut texts: HashMap<String, Node> = HashMap::new();
-    let warnings = files.read(&mut |row| {
-        let (Some(id), Some(text)) = (row.get("id").and_then(Node::as_str), row.get("input"))
-        else {
-            return sink
-                .problems
-                .push(Problem::at(&row.place, "this query has no id").help("give it one"));
-        };
-        if let Some(first) = texts.insert(id.into(), text.clone()) {
-            let message = format!("the query `{id}` is given twice, first at {}", first.place);
-            sink.problems.push(Problem::at(&row.place, message).help("keep one of them"));
-        }
-    })?;
-    warnings.into_iter().for_each(|warning| sink.warn(warning));
-    Ok(texts)
 }
 
 fn read_run(path: &Path, sink: &mut Sink) -> Result<(), Problems> {

@@ -11,14 +11,41 @@ use crate::error::{Place, Problem, Problems};
 
 const LOOK_HERE: &str = "look for a missing or stray quote, comma or bracket here";
 
+/// Why a text was refused.
+pub(crate) enum Error {
+    /// Its message is the cause alone, like "unknown escape".
+    Syntax(Problem),
+    TooLarge(Problem),
+    /// The syntax is sound. Holds the first key that is given twice, and a problem for each.
+    RepeatedKeys(String, Problems),
+}
+
+impl From<Error> for Problems {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Syntax(it) => {
+                Problem { message: format!("not valid JSON: {}", it.message), ..it }.into()
+            }
+            Error::TooLarge(problem) => problem.into(),
+            Error::RepeatedKeys(_, problems) => problems,
+        }
+    }
+}
+
 /// Parses `source`, which starts at `origin` in its file.
 pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
+    Ok(try_parse(source, origin)?)
+}
+
+/// As [`parse`], for a caller that words the error itself.
+pub(crate) fn try_parse(source: &str, origin: &Place) -> Result<Node, Error> {
     let mut reader = Reader::new(source, origin);
     let node = reader.value(0)?;
-    if reader.peek().is_some() {
-        return Err(reader.unexpected("the end of the value").into());
+    match (reader.peek(), reader.repeated.take()) {
+        (Some(_), _) => Err(reader.unexpected("the end of the value")),
+        (None, Some(key)) => Err(Error::RepeatedKeys(key, reader.problems)),
+        (None, None) => Ok(node),
     }
-    reader.problems.or(node)
 }
 
 /// Hands over the items of an array one by one, so that only one is in memory as a tree. Anything
@@ -50,6 +77,8 @@ struct Reader<'a> {
     /// Then columns need no counting.
     is_ascii: bool,
     values: usize,
+    /// The first key that is given twice.
+    repeated: Option<String>,
     problems: Problems,
 }
 
@@ -57,7 +86,8 @@ impl<'a> Reader<'a> {
     fn new(source: &'a str, origin: &'a Place) -> Self {
         let (line, column) = (origin.line.max(1) as usize, origin.column.max(1) as usize);
         let (is_ascii, problems) = (source.is_ascii(), Problems::default());
-        Self { source, at: 0, origin, line, column, counted: 0, is_ascii, values: 0, problems }
+        let (at, counted, values, repeated) = (0, 0, 0, None);
+        Self { source, at, origin, line, column, counted, is_ascii, values, repeated, problems }
     }
 
     fn place(&mut self) -> Place {
@@ -83,7 +113,7 @@ impl<'a> Reader<'a> {
         None
     }
 
-    fn unexpected(&mut self, wanted: &str) -> Problem {
+    fn unexpected(&mut self, wanted: &str) -> Error {
         let rest = &self.source[self.at..];
         let starts = |words: &[&str]| words.iter().any(|word| rest.starts_with(word));
         let help = if rest.is_empty() {
@@ -111,14 +141,16 @@ impl<'a> Reader<'a> {
         invalid(&self.place(), &format!("expected {wanted}, found {found}"), help)
     }
 
-    fn value(&mut self, depth: usize) -> Result<Node, Problem> {
+    fn value(&mut self, depth: usize) -> Result<Node, Error> {
         let first = self.peek();
         let place = self.place();
         self.values += 1;
         let value = match first {
-            _ if self.values > MAX_VALUES => return Err(too_many(&place)),
+            _ if self.values > MAX_VALUES => return Err(Error::TooLarge(too_many(&place))),
             Some(b'"') => Value::Scalar(self.string(&place)?, Scalar::Text),
-            Some(b'[' | b'{') if depth == MAX_DEPTH => return Err(too_deep(&place)),
+            Some(b'[' | b'{') if depth == MAX_DEPTH => {
+                return Err(Error::TooLarge(too_deep(&place)));
+            }
             Some(b'[') => {
                 let mut items = Vec::new();
                 self.sequence(b']', &mut |reader| {
@@ -132,7 +164,9 @@ impl<'a> Reader<'a> {
                 self.sequence(b'}', &mut |reader| {
                     reader.entry(depth + 1).map(|entry| entries.push(entry))
                 })?;
-                report_repeated_keys(&entries, &mut self.problems);
+                if let Some(key) = report_repeated_keys(&entries, &mut self.problems) {
+                    self.repeated.get_or_insert_with(|| key.into());
+                }
                 Value::Map(entries)
             }
             _ => self.word()?,
@@ -144,8 +178,8 @@ impl<'a> Reader<'a> {
     fn sequence(
         &mut self,
         close: u8,
-        item: &mut dyn FnMut(&mut Self) -> Result<(), Problem>,
-    ) -> Result<(), Problem> {
+        item: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         self.at += 1;
         if self.peek() != Some(close) {
             item(self)?;
@@ -161,7 +195,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn entry(&mut self, depth: usize) -> Result<Entry, Problem> {
+    fn entry(&mut self, depth: usize) -> Result<Entry, Error> {
         let Some(b'"') = self.peek() else {
             return Err(self.unexpected("a key in double quotes"));
         };
@@ -172,7 +206,7 @@ impl<'a> Reader<'a> {
         Ok(Entry { key, place, node: self.value(depth)? })
     }
 
-    fn word(&mut self) -> Result<Value, Problem> {
+    fn word(&mut self) -> Result<Value, Error> {
         let (bytes, mut end) = (self.source.as_bytes(), self.at);
         let last = bytes.len().min(self.at + LONGEST_NUMBER);
         while end < last
@@ -194,7 +228,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the string whose opening quote is at `place`.
-    fn string(&mut self, place: &Place) -> Result<String, Problem> {
+    fn string(&mut self, place: &Place) -> Result<String, Error> {
         let rest = &self.source[self.at + 1..];
         if let Some(end) = find_any(rest.as_bytes(), [b'"', b'\\', b'\n'])
             && rest.as_bytes()[end] == b'"'
@@ -286,8 +320,8 @@ fn unescape(raw: &str) -> Result<String, usize> {
     Ok(text)
 }
 
-fn invalid(place: &Place, cause: &str, help: &str) -> Problem {
-    Problem::at(place, format!("not valid JSON: {cause}")).help(help)
+fn invalid(place: &Place, cause: &str, help: &str) -> Error {
+    Error::Syntax(Problem::at(place, cause).help(help))
 }
 
 /// `text` as a JSON string.

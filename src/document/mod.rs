@@ -127,15 +127,18 @@ impl Node {
     }
 }
 
-/// Reports each key that stands twice, which parsers otherwise settle in silence.
-fn report_repeated_keys(entries: &[Entry], problems: &mut Problems) {
+/// Reports each key that is given twice, and returns the first. Other parsers silently keep one.
+fn report_repeated_keys<'a>(entries: &'a [Entry], problems: &mut Problems) -> Option<&'a str> {
+    let mut first = None;
     let mut sorted: SmallVec<[&Entry; 8]> = entries.iter().collect();
     sorted.sort_by_key(|entry| &entry.key);
     for pair in sorted.windows(2).filter(|pair| pair[0].key == pair[1].key) {
         let message = format!("`{}` is given twice, first at {}", pair[1].key, pair[0].place);
         problems
             .push(Problem::at(&pair[1].place, message).help("keep one of them, or merge the two"));
+        first.get_or_insert(pair[1].key.as_str());
     }
+    first
 }
 
 fn too_deep(place: &Place) -> Problem {

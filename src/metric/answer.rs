@@ -8,26 +8,26 @@ use super::{
 };
 use crate::case::{Case, Expected, Reply};
 use crate::error::{Problem, Problems};
-use crate::setting::Section;
+use crate::setting::{Section, choice};
 use crate::text::{Normalised, Normaliser, Polarity, signed_or_decimal, token_f1};
 
 pub(super) const KINDS: &[Kind] = &[
     Kind {
-        name: Measure::ExactMatch.name(),
+        name: "exact_match",
         about: "Whether the output equals an expected answer, once both are normalised.",
         cutoff: Cutoff::Never,
         options: &[ReadingOptions::KEYS],
         build: |declaration| Overlap::build(Measure::ExactMatch, declaration),
     },
     Kind {
-        name: Measure::TokenF1.name(),
+        name: "token_f1",
         about: "F1 over the tokens of the output and of the nearest expected answer.",
         cutoff: Cutoff::Never,
         options: &[ReadingOptions::KEYS],
         build: |declaration| Overlap::build(Measure::TokenF1, declaration),
     },
     Kind {
-        name: Measure::GuardedF1.name(),
+        name: "guarded_f1",
         about: "Token F1, but 0 when the output and the answer disagree in English negation.",
         cutoff: Cutoff::Never,
         options: &[ReadingOptions::KEYS],
@@ -35,20 +35,11 @@ pub(super) const KINDS: &[Kind] = &[
     },
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Measure {
-    ExactMatch,
-    TokenF1,
-    GuardedF1,
-}
-
-impl Measure {
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::ExactMatch => "exact_match",
-            Self::TokenF1 => "token_f1",
-            Self::GuardedF1 => "guarded_f1",
-        }
+choice! {
+    pub(super) enum Measure {
+        ExactMatch = "exact_match",
+        TokenF1 = "token_f1",
+        GuardedF1 = "guarded_f1",
     }
 }
 
@@ -123,7 +114,7 @@ impl Overlap {
 
 impl Metric for Overlap {
     fn signature(&self) -> String {
-        format!("{} v1 {}", self.measure.name(), self.reading.signature())
+        format!("{} v1 {}", self.measure, self.reading.signature())
     }
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {

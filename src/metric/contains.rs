@@ -8,7 +8,7 @@ use crate::case::{Case, Part, Reply};
 use crate::document::json;
 use crate::error::Problem;
 use crate::setting::{Located, Section, section};
-use crate::text::{Match, Normalised, Passage, Wanted, tokens};
+use crate::text::{Match, Normalised, NormalisedAnswer, Passage, tokens};
 
 pub(super) const KINDS: &[Kind] = &[Kind {
     name: "contains",
@@ -32,7 +32,7 @@ section! {
 }
 
 struct Contains {
-    value: Option<Wanted>,
+    value: Option<NormalisedAnswer>,
     negate: bool,
     rule: Match,
     reading: Reading,

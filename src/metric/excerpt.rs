@@ -6,8 +6,5 @@ pub(super) fn excerpt(text: &str) -> String {
 }
 
 pub(super) fn shortened(text: &str, most_characters: usize) -> String {
-    let mut characters = text.chars().map(|c| if c.is_control() { ' ' } else { c });
-    let mut shown: String = characters.by_ref().take(most_characters).collect();
-    shown.extend(characters.next().map(|_| '…'));
-    shown
+    crate::text::excerpt(text, most_characters).replace(char::is_control, " ")
 }

@@ -1,6 +1,6 @@
 //! `answer_in_context@k`: did retrieval bring back a passage that holds the answer?
 
-use super::reading::name_cases;
+use super::reading::{cases_where, name_cases};
 use super::{
     Admission, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
     text_answers,
@@ -8,7 +8,7 @@ use super::{
 use crate::case::{Case, Part, Reply};
 use crate::error::{Problem, Problems};
 use crate::setting::{Section, section};
-use crate::text::{Match, Passage, Wanted, is_han_or_kana, is_yes_or_no, tokens};
+use crate::text::{Match, NormalisedAnswer, Passage, is_han_or_kana, is_yes_or_no, tokens};
 
 pub(super) const KINDS: &[Kind] = &[Kind {
     name: "answer_in_context",
@@ -38,7 +38,7 @@ impl InContext {
         Ok(Box::new(Self { depth: declaration.depth(), rule, reading: reading.without_extract() }))
     }
 
-    fn wanted(&self, case: &Case) -> Vec<Wanted> {
+    fn wanted(&self, case: &Case) -> Vec<NormalisedAnswer> {
         let answers = case.expected.iter().flat_map(|expected| expected.answers());
         answers.map(|answer| self.reading.wanted(answer)).collect()
     }
@@ -59,10 +59,9 @@ impl InContext {
     }
 
     fn too_easy(&self, cases: &[&Case]) -> Option<Problem> {
-        let is_easy =
-            |case: &&Case| self.wanted(case).iter().any(|wanted| self.is_everywhere(&wanted.text));
-        let easy: Vec<&Case> = cases.iter().copied().filter(is_easy).collect();
-        let first = easy.iter().min_by_key(|case| &case.id)?;
+        let is_easy = |case: &Case| self.wanted(case).iter().any(|it| self.is_everywhere(&it.text));
+        let easy = cases_where(cases, is_easy);
+        let first = easy.first()?;
         (easy.len() * 5 >= cases.len()).then(|| {
             let message = format!(
                 "`answer_in_context` may flatter retrieval: {} of {} cases have an answer so short \

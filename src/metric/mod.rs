@@ -29,6 +29,7 @@ pub use own::IntoScore;
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pooling::Pooling;
 pub(crate) use reading::{Reading, ReadingOptions};
+pub(crate) use rouge::Measure;
 pub(crate) use signature::StoredSignature;
 
 use std::path::Path;

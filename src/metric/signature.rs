@@ -3,7 +3,6 @@
 //! A snapshot or a report folder may come from another machine or an earlier state of the suite.
 //! The text of a signature is then all that is known about its metric.
 
-use super::answer::Measure;
 use crate::document::Node;
 use crate::error::Place;
 use crate::setting::Setting;
@@ -26,7 +25,7 @@ impl StoredSignature {
             .filter(|_| option("extract").or(option("value")).is_none())
             .and_then(|word| Normaliser::read(&Node::text(word, Place::file(""))).ok())
             .map(|normaliser| Normalisation::new(normaliser, option("numbers") == Some("true")));
-        Self { is_guarded_f1: words().next() == Some(Measure::GuardedF1.name()), normalisation }
+        Self { is_guarded_f1: words().next() == Some("guarded_f1"), normalisation }
     }
 }
 

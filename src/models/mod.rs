@@ -2,6 +2,7 @@
 
 #[cfg_attr(not(feature = "models"), path = "absent.rs")]
 mod engine;
+mod results;
 mod source;
 
 use std::any::{Any, TypeId};
@@ -13,25 +14,11 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 pub(crate) use engine::{
     BertScorer, Colbert, Embedder, Entailer, Index, LanguageModel, Reranker, require,
 };
+pub(crate) use results::{Surprisal, Windowed};
 pub(crate) use source::{ModelKeys, Pinned, defaults};
 
 use self::source::Source;
 use crate::error::{Place, Problem, Problems};
-
-/// A result, and how many windows its text had to be read in.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Windowed<T> {
-    pub value: T,
-    pub windows: usize,
-}
-
-/// How unlikely a language model finds a text.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Surprisal {
-    /// The sum of the tokens' negative log-likelihoods.
-    pub nats: f64,
-    pub tokens: usize,
-}
 
 /// What a model is used for, which decides what is read of its files.
 pub(crate) trait Task: Sized + Send + Sync + 'static {

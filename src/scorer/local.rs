@@ -28,14 +28,19 @@ pub(super) trait Method: Send + Sync + 'static {
         Role::Answer
     }
 
-    /// `output` has been through `extract`.
-    fn pairs(&self, case: &Case, reply: &Reply, output: &str) -> Result<Vec<Pair>, String>;
+    /// By default, the extracted `output` with each expected answer.
+    fn pairs(&self, case: &Case, _: &Reply, output: &str) -> Result<Vec<Pair>, String> {
+        Ok(comparable(case, output).map(|answer| (output.into(), answer.into())).collect())
+    }
 
     fn ask(&self, model: &Self::Task, pairs: &[(&str, &str)])
     -> Result<Vec<Windowed<f32>>, String>;
 
-    /// `answers` go with `pairs`.
-    fn score(&self, case: &Case, output: &str, pairs: &[Pair], answers: &[f32]) -> Score;
+    /// By default, the best pair's result. An empty output is right only if nothing is expected.
+    fn score(&self, case: &Case, output: &str, _pairs: &[Pair], results: &[f32]) -> Score {
+        let is_rightly_empty = is_blank(output) && case.answers().iter().any(|it| is_blank(it));
+        Score::new(results.iter().copied().fold(f32::from(is_rightly_empty), f32::max).min(1.0))
+    }
 }
 
 pub(super) fn build<M: Method>(
@@ -90,14 +95,14 @@ impl<M: Method> Metric for Local<M> {
         let plans: Vec<Result<Vec<Pair>, String>> = replies.iter().map(plan).collect();
         let pairs = plans.iter().flatten().flatten().map(|(one, other)| (&**one, &**other));
         let pairs: Vec<_> = pairs.collect();
-        let mut answers = match self.model.get().and_then(|model| self.method.ask(model, &pairs)) {
-            Ok(answers) => answers.into_iter(),
+        let mut results = match self.model.get().and_then(|model| self.method.ask(model, &pairs)) {
+            Ok(results) => results.into_iter(),
             Err(why) => return vec![Err(why); replies.len()],
         };
         let score = |(plan, &(case, reply)): (Result<Vec<Pair>, String>, &(&Case, &Reply))| {
             let (pairs, answer) = (plan?, self.reading.answer(reply)?);
             let (values, windows): (Vec<_>, Vec<_>) =
-                answers.by_ref().take(pairs.len()).map(|it| (it.value, it.windows)).unzip();
+                results.by_ref().take(pairs.len()).map(|it| (it.value, it.windows)).unzip();
             let score = self.method.score(case, &answer.text, &pairs, &values);
             Ok(answer.explain(in_windows(score, windows.into_iter().max().unwrap_or(1))))
         };
@@ -120,10 +125,4 @@ pub(super) fn comparable<'a>(case: &'a Case, output: &'a str) -> impl Iterator<I
         .iter()
         .map(String::as_str)
         .filter(|answer| !is_blank(answer) && !is_blank(output))
-}
-
-/// The best of `scores`. An empty output is right exactly when nothing is expected.
-pub(super) fn best(case: &Case, output: &str, scores: impl IntoIterator<Item = f32>) -> Score {
-    let is_rightly_empty = is_blank(output) && case.answers().iter().any(|answer| is_blank(answer));
-    Score::new(scores.into_iter().fold(f32::from(is_rightly_empty), f32::max).min(1.0))
 }

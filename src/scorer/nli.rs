@@ -75,10 +75,6 @@ impl Method for Entailment {
     fn ask(&self, model: &Entailer, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {
         chances(model, pairs, self.ignore_neutral)
     }
-
-    fn score(&self, case: &Case, output: &str, _: &[Pair], chances: &[f32]) -> Score {
-        local::best(case, output, chances.iter().copied())
-    }
 }
 
 /// Each sentence of the output is a claim, which one context by itself must entail.
@@ -135,10 +131,6 @@ impl Method for NuggetRecall {
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         admit_with_facts(case)
-    }
-
-    fn pairs(&self, case: &Case, _: &Reply, output: &str) -> Result<Vec<Pair>, String> {
-        Ok(local::comparable(case, output).map(|fact| (output.into(), fact.into())).collect())
     }
 
     fn ask(&self, model: &Entailer, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {

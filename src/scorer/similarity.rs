@@ -1,10 +1,9 @@
 //! How near an output is to an expected answer, in a model's vectors.
 
-use super::local::{self, Method, Pair};
-use crate::case::{Case, Reply};
-use crate::metric::{Cutoff, Kind, ReadingOptions, Score};
+use super::local::{self, Method};
+use crate::metric::{Cutoff, Kind, Measure, ReadingOptions};
 use crate::models::{BertScorer, Embedder, ModelKeys, Windowed, defaults};
-use crate::setting::{Count, Section, choice, section};
+use crate::setting::{Count, Section, section};
 
 pub(super) const KINDS: &[Kind] = &[
     Kind {
@@ -27,10 +26,6 @@ pub(super) const KINDS: &[Kind] = &[
     },
 ];
 
-fn with_each_answer(case: &Case, output: &str) -> Vec<Pair> {
-    local::comparable(case, output).map(|answer| (output.into(), answer.into())).collect()
-}
-
 struct Cosine;
 
 impl Method for Cosine {
@@ -40,16 +35,8 @@ impl Method for Cosine {
         "embedding_similarity v1".into()
     }
 
-    fn pairs(&self, case: &Case, _: &Reply, output: &str) -> Result<Vec<Pair>, String> {
-        Ok(with_each_answer(case, output))
-    }
-
     fn ask(&self, model: &Embedder, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {
         model.cosines(pairs)
-    }
-
-    fn score(&self, case: &Case, output: &str, _: &[Pair], cosines: &[f32]) -> Score {
-        local::best(case, output, cosines.iter().copied())
     }
 }
 
@@ -63,24 +50,12 @@ section! {
     }
 }
 
-choice! {
-    enum Measure {
-        F = "f",
-        Precision = "precision",
-        Recall = "recall",
-    }
-}
-
 impl Method for BertScore {
     type Task = BertScorer;
 
     fn definition(&self) -> String {
         let layer = self.layer.map_or(String::new(), |Count(layer)| format!(" layer={layer}"));
         format!("bertscore v1 measure={}{layer}", self.measure)
-    }
-
-    fn pairs(&self, case: &Case, _: &Reply, output: &str) -> Result<Vec<Pair>, String> {
-        Ok(with_each_answer(case, output))
     }
 
     fn ask(
@@ -98,9 +73,5 @@ impl Method for BertScore {
             Windowed { value, windows }
         };
         Ok(model.scores(pairs)?.into_iter().map(measured).collect())
-    }
-
-    fn score(&self, case: &Case, output: &str, _: &[Pair], scores: &[f32]) -> Score {
-        local::best(case, output, scores.iter().copied())
     }
 }

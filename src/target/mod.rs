@@ -19,7 +19,7 @@ mod settings;
 pub(crate) use crate::client::{CallError, Retry};
 pub(crate) use declared::DeclaredTarget;
 pub(crate) use function::caller;
-pub(crate) use settings::RunSettings;
+pub(crate) use settings::{CallKind, RunSettings};
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -99,17 +99,6 @@ pub(crate) trait Target: Send + Sync {
     fn check_data(&self, _cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         Ok(Vec::new())
     }
-}
-
-/// What a call is like, which decides how calls are run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum CallKind {
-    /// A look-up in a file: instant, and with no latency to measure.
-    Recorded,
-    /// evalgate's own code, which is free and always returns.
-    BuiltIn,
-    /// A user's function, program or service, which may be slow, flaky or paid for.
-    External,
 }
 
 /// A started target. Many threads call it at once.

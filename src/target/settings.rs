@@ -2,11 +2,21 @@
 
 use std::time::Duration;
 
-use super::CallKind;
 use crate::client::Retrier;
 use crate::setting::{Count, Positive, section};
 
 const DEFAULT_CONCURRENCY: usize = 4;
+
+/// What a call is like, which decides how calls are run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum CallKind {
+    /// A look-up in a file: instant, and with no latency to measure.
+    Recorded,
+    /// evalgate's own code, which is free and always returns.
+    BuiltIn,
+    /// A user's function, program or service, which may be slow, flaky or paid for.
+    External,
+}
 
 section! {
     /// The suite's `run` key.

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::chars::{self, is_in_word};
 use super::normalise::{Draft, PerStyle};
-use super::{Wanted, numeral, tokens};
+use super::{NormalisedAnswer, numeral, tokens};
 use crate::setting::choice;
 
 choice! {
@@ -30,7 +30,7 @@ impl<'a> Passage<'a> {
     }
 
     /// No passage holds a blank answer.
-    pub fn holds(&self, wanted: &Wanted, rule: Match) -> bool {
+    pub fn holds(&self, wanted: &NormalisedAnswer, rule: Match) -> bool {
         let (answer, style) = (wanted.text.as_str(), wanted.style);
         let Some(longest) = tokens(answer).max_by_key(|token| token.len()) else { return false };
         let (started, finished) =

@@ -18,7 +18,9 @@ mod tests;
 pub(crate) use chars::{is_han_or_kana, is_unspaced_alphabet};
 pub(crate) use find::{Match, Passage};
 pub(crate) use negation::{Polarity, is_yes_or_no};
-pub(crate) use normalise::{Normalisation, Normalised, Normaliser, Wanted, tokens};
+pub(crate) use normalise::{
+    Normalisation, Normalised, NormalisedAnswer, Normaliser, lowercase_nfc, tokens,
+};
 pub(crate) use number_words::with_digits;
 pub(crate) use numeral::{last_number, signed_or_decimal};
 pub(crate) use overlap::token_f1;

@@ -8,7 +8,9 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use caseless::Caseless;
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick, is_nfkc_quick};
+use unicode_normalization::{
+    IsNormalized, UnicodeNormalization, is_nfc, is_nfc_quick, is_nfkc_quick,
+};
 
 use super::chars::{
     self, is_han_or_kana, is_in_word, is_letter_or_number, is_punctuation, is_space,
@@ -50,7 +52,7 @@ pub(crate) struct Normalisation {
 
 /// An expected answer in normal form, and the style in which to read what it is compared with.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Wanted {
+pub(crate) struct NormalisedAnswer {
     pub text: String,
     pub(super) style: Normalisation,
 }
@@ -79,12 +81,12 @@ impl Normalisation {
     }
 
     /// Normalises an expected answer, as gently as it takes to leave something of it.
-    pub fn wanted(self, answer: &str) -> Wanted {
-        let mut wanted = Wanted { text: self.normalise(answer), style: self };
+    pub fn wanted(self, answer: &str) -> NormalisedAnswer {
+        let mut wanted = NormalisedAnswer { text: self.normalise(answer), style: self };
         for keep in [Keep::Articles, Keep::Everything] {
             if wanted.text.is_empty() && !answer.chars().all(is_space) {
                 let style = Self { keep, ..self };
-                wanted = Wanted { text: style.normalise(answer), style };
+                wanted = NormalisedAnswer { text: style.normalise(answer), style };
             }
         }
         wanted
@@ -244,6 +246,12 @@ const fn passing_bytes(beyond_ascii: bool) -> [bool; 256] {
     table
 }
 
+/// In lower case and NFC, so that an accent typed apart does not split its word.
+pub(crate) fn lowercase_nfc(text: &str) -> String {
+    let lower = text.to_lowercase();
+    if lower.is_ascii() || is_nfc(&lower) { lower } else { lower.nfc().collect() }
+}
+
 /// The tokens of a text in normal form.
 pub(crate) fn tokens(normalised: &str) -> impl Iterator<Item = &str> {
     normalised.split(is_space).filter(|token| !token.is_empty())
@@ -276,7 +284,7 @@ impl<'a> Normalised<'a> {
     }
 
     /// The form to compare with `wanted`.
-    pub fn like(&self, wanted: &Wanted) -> &str {
+    pub fn like(&self, wanted: &NormalisedAnswer) -> &str {
         self.forms.get(wanted.style, || wanted.style.normalise(self.text))
     }
 }

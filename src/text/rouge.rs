@@ -1,6 +1,5 @@
 //! Words as ROUGE counts them.
 
-use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::{is_han_or_kana, is_unspaced_alphabet};
@@ -8,10 +7,7 @@ use super::{is_han_or_kana, is_unspaced_alphabet};
 /// Visits each run of letters and digits, in lower case. On ASCII these are rouge-score's tokens;
 /// it drops every other letter, and this does not.
 pub(crate) fn each_word(text: &str, mut word: impl FnMut(&str)) {
-    let mut text = text.to_lowercase();
-    if !text.is_ascii() && !unicode_normalization::is_nfc(&text) {
-        text = text.nfc().collect();
-    }
+    let text = super::lowercase_nfc(text);
     let (mut start, mut end) = (0, 0);
     let mut is_closed = false;
     for character in text.chars() {

@@ -4,7 +4,7 @@
 mod tests;
 
 use super::overlap::{Numbered, ngrams, shared_ngrams};
-use super::reading::name_cases;
+use super::reading::{cases_where, name_cases};
 use super::{
     Admission, Built, Cutoff, Declaration, Kind, Metric, Pooling, Reading, ReadingOptions, Role,
     Score, Unscorable, text_answers,
@@ -67,12 +67,8 @@ impl Bleu {
             !text.is_ascii()
                 && 2 * text.chars().filter(|&c| is_unspaced(c)).count() > text.chars().count()
         };
-        let unspaced: Vec<&Case> = cases
-            .iter()
-            .copied()
-            .filter(|case| case.answers().iter().any(is_mostly_unspaced))
-            .collect();
-        let first = unspaced.iter().min_by_key(|case| &case.id)?;
+        let unspaced = cases_where(cases, |case| case.answers().iter().any(is_mostly_unspaced));
+        let first = unspaced.first()?;
         let message = format!(
             "`bleu` takes a whole clause for one word in {}, for want of spaces",
             name_cases(&unspaced)

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use regex::Regex;
 
-use super::{Check, Finding, Pattern};
+use super::Pattern;
+use super::common::{Check, Finding};
 use crate::case::{Case, Digest, Reply};
 use crate::document::json::quoted;
 use crate::error::Problems;

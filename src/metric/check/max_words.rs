@@ -1,6 +1,6 @@
 //! `max_words`: the output is short enough.
 
-use super::{Check, Finding};
+use super::common::{Check, Finding};
 use crate::case::{Case, Reply};
 use crate::error::Problems;
 use crate::metric::Declaration;

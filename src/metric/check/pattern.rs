@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use super::{Check, Finding};
+use super::common::{Check, Finding};
 use crate::case::{Case, Reply};
 use crate::document::Node;
 use crate::document::json::quoted;

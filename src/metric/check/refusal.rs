@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Check, Finding};
+use super::common::{Check, Finding};
 use crate::case::{Case, Reply};
 use crate::document::json::quoted;
 use crate::error::{Problem, Problems};
@@ -121,7 +121,6 @@ impl Refusal {
 }
 
 fn folded(text: &str) -> String {
-    use unicode_normalization::UnicodeNormalization;
-    let text: String = text.to_lowercase().replace('’', "'").nfc().collect();
+    let text = crate::text::lowercase_nfc(text).replace('’', "'");
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 use boon::{CompileError, Compiler, Draft, ErrorKind, SchemaIndex, Schemas, ValidationError};
 use serde_json::Value as Json;
 
-use super::{Check, Finding, SchemaOptions, keywords};
+use super::common::{Check, Finding, SchemaOptions};
+use super::keywords;
 use crate::case::{Case, Digest, Reply};
 use crate::document::{Node, Scalar, Value, json, yaml};
 use crate::error::{Place, Problem, Problems};

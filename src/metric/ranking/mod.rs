@@ -9,7 +9,7 @@ pub(super) use hits::{Hit, context_ids, count_relevant, hits};
 use super::{Admission, Cutoff, Declaration, Kind, Metric, Role, Score, Unscorable};
 use crate::case::{Case, Part, Relevant, Reply};
 use crate::error::{Problem, Problems, listed};
-use crate::setting::{Count, Section, section};
+use crate::setting::{Count, Section, choice, section};
 
 pub(super) const KINDS: &[Kind] = &[
     Kind {
@@ -65,26 +65,14 @@ section! {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Measure {
-    Recall,
-    Precision,
-    Hit,
-    ReciprocalRank,
-    AveragePrecision,
-    Ndcg,
-}
-
-impl Measure {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Recall => "recall",
-            Self::Precision => "precision",
-            Self::Hit => "hit",
-            Self::ReciprocalRank => "mrr",
-            Self::AveragePrecision => "map",
-            Self::Ndcg => "ndcg",
-        }
+choice! {
+    enum Measure {
+        Recall = "recall",
+        Precision = "precision",
+        Hit = "hit",
+        ReciprocalRank = "mrr",
+        AveragePrecision = "map",
+        Ndcg = "ndcg",
     }
 }
 
@@ -142,7 +130,7 @@ impl Ranking {
 
 impl Metric for Ranking {
     fn signature(&self) -> String {
-        let mut signature = self.measure.name().to_owned();
+        let mut signature = self.measure.to_string();
         signature.extend(self.k.map(|k| format!("@{k}")));
         signature.push_str(" v1");
         signature.extend((self.level != 1).then(|| format!(" relevance_level={}", self.level)));

@@ -8,7 +8,7 @@ use crate::text::{is_han_or_kana, is_unspaced_alphabet, signed_or_decimal};
 pub(super) fn numbers_made_equal(cases: &[&Case]) -> Option<Problem> {
     let fragile =
         |case: &Case| case.answers().iter().find_map(|answer| signed_or_decimal(answer).next());
-    let affected = those(cases, |case| fragile(case).is_some());
+    let affected = cases_where(cases, |case| fragile(case).is_some());
     let first = affected.first()?;
     let number = excerpt(&fragile(first)?);
     let message = format!(
@@ -20,7 +20,7 @@ pub(super) fn numbers_made_equal(cases: &[&Case]) -> Option<Problem> {
 }
 
 pub(super) fn han_or_kana(cases: &[&Case]) -> Option<Problem> {
-    let affected = those(cases, |case| has_run_of(case, is_han_or_kana));
+    let affected = cases_where(cases, |case| has_run_of(case, is_han_or_kana));
     let place = &affected.first()?.place;
     let message = format!(
         "`normalise: squad` splits on spaces, so a Chinese or Japanese answer is one token and \
@@ -32,7 +32,7 @@ pub(super) fn han_or_kana(cases: &[&Case]) -> Option<Problem> {
 }
 
 pub(super) fn unspaced_alphabets(cases: &[&Case]) -> Option<Problem> {
-    let affected = those(cases, |case| has_run_of(case, is_unspaced_alphabet));
+    let affected = cases_where(cases, |case| has_run_of(case, is_unspaced_alphabet));
     let place = &affected.first()?.place;
     let message = format!(
         "Thai, Lao, Khmer and Burmese are split on spaces alone, so a phrase is one token: {}",
@@ -44,7 +44,7 @@ pub(super) fn unspaced_alphabets(cases: &[&Case]) -> Option<Problem> {
 }
 
 pub(super) fn not_numbers(cases: &[&Case], is_number: impl Fn(&str) -> bool) -> Option<Problem> {
-    let affected = those(cases, |case| {
+    let affected = cases_where(cases, |case| {
         case.expected.is_some()
             && case.answers().iter().all(|answer| !answer.trim().is_empty() && !is_number(answer))
     });
@@ -57,9 +57,9 @@ pub(super) fn not_numbers(cases: &[&Case], is_number: impl Fn(&str) -> bool) -> 
     Some(Problem::at(place, message).help(help))
 }
 
-fn those<'a>(cases: &[&'a Case], test: impl Fn(&Case) -> bool) -> Vec<&'a Case> {
+/// Sorted by id, so that a warning does not depend on the order of the cases.
+pub(crate) fn cases_where<'a>(cases: &[&'a Case], test: impl Fn(&Case) -> bool) -> Vec<&'a Case> {
     let mut found: Vec<&Case> = cases.iter().copied().filter(|case| test(case)).collect();
-    // The report must not depend on the order of the cases.
     found.sort_unstable_by_key(|case| &case.id);
     found
 }

@@ -4,7 +4,7 @@
 mod tests;
 
 use super::overlap::{Numbered, Token, common_subsequence, ngrams, shared_ngrams};
-use super::reading::name_cases;
+use super::reading::{cases_where, name_cases};
 use super::{
     Admission, Built, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score,
     Unscorable, text_answers,
@@ -50,29 +50,22 @@ section! {
 }
 
 choice! {
-    enum Measure {
+    pub(crate) enum Measure {
         F = "f",
         Precision = "precision",
         Recall = "recall",
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Unit {
-    Word,
-    Pair,
-    Subsequence,
+choice! {
+    enum Unit {
+        Word = "rouge1",
+        Pair = "rouge2",
+        Subsequence = "rougeL",
+    }
 }
 
 impl Unit {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Word => "rouge1",
-            Self::Pair => "rouge2",
-            Self::Subsequence => "rougeL",
-        }
-    }
-
     fn words(self) -> usize {
         if self == Self::Pair { 2 } else { 1 }
     }
@@ -129,7 +122,7 @@ impl Metric for Rouge {
         let Options { measure, stem } = self.options;
         format!(
             "{} v1 measure={measure} stem={stem}{}",
-            self.unit.name(),
+            self.unit,
             self.reading.extract_signature()
         )
     }
@@ -154,12 +147,11 @@ impl Metric for Rouge {
     }
 
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
-        let too_short: Vec<&Case> =
-            cases.iter().copied().filter(|case| self.is_too_short(case)).collect();
-        let Some(first) = too_short.iter().min_by_key(|case| &case.id) else { return Vec::new() };
+        let too_short = cases_where(cases, |case| self.is_too_short(case));
+        let Some(first) = too_short.first() else { return Vec::new() };
         let message = format!(
             "`{}` is 0 for any output on {}, where `expected` has {}",
-            self.unit.name(),
+            self.unit,
             name_cases(&too_short),
             if self.unit == Unit::Pair { "fewer than two words" } else { "no word" }
         );

@@ -2,8 +2,9 @@
 
 use serde::de::IgnoredAny;
 
-use crate::document::{Node, json};
-use crate::error::{Place, Problem, Problems};
+use crate::document::Node;
+use crate::document::json::{self, Error};
+use crate::error::Place;
 use crate::metric::excerpt::excerpt;
 
 /// An output that loops can have half a million parts in a megabyte, and would take seconds.
@@ -22,20 +23,18 @@ pub(super) fn parse(text: &str) -> Result<Node, String> {
             "has more than {MOST_PARTS} commas and brackets, too many to read as JSON"
         ));
     }
-    let parsed = strictly(text).or_else(|whole| strictly(only_code_block(text).ok_or(whole)?));
-    parsed.map_err(|problems| {
-        let said = problems.first_message();
-        match said.split_once(", first at") {
-            Some((repeated_key, _)) => format!("is ambiguous JSON: {}", excerpt(repeated_key)),
-            None => format!("is not JSON: {}", said.trim_start_matches("not valid JSON: ")),
-        }
-    })
+    strictly(text).or_else(|whole| strictly(only_code_block(text).ok_or(whole)?))
 }
 
-/// The reader of datasets forgives `NaN` and raw tabs, which the program that gets this output would not.
-fn strictly(text: &str) -> Result<Node, Problems> {
-    let node = json::parse(text, &Place::file(""))?;
-    serde_json::from_str::<IgnoredAny>(text).map_err(|error| Problem::new(error.to_string()))?;
+/// Our parser allows `NaN` and raw tabs, which a program that reads this output would refuse.
+fn strictly(text: &str) -> Result<Node, String> {
+    let node = json::try_parse(text, &Place::file("")).map_err(|error| match error {
+        Error::Syntax(why) | Error::TooLarge(why) => format!("is not JSON: {}", why.message),
+        Error::RepeatedKeys(key, _) => {
+            format!("is ambiguous JSON: {}", excerpt(&format!("`{key}` is given twice")))
+        }
+    })?;
+    serde_json::from_str::<IgnoredAny>(text).map_err(|error| format!("is not JSON: {error}"))?;
     Ok(node)
 }
 

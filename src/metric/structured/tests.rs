@@ -123,6 +123,13 @@ fn what_is_not_json_scores_0_even_when_nothing_is_expected() {
 }
 
 #[test]
+fn the_note_says_why_an_output_is_not_json() {
+    let note = |output| scored("slot_f1", output, "{}").note.unwrap();
+    assert_eq!(note(r#"{"a": 1, "a": 2}"#), "the output is ambiguous JSON: `a` is given twice");
+    assert_eq!(note(r#"{"a": "\q"}"#), "the output is not JSON: unknown escape");
+}
+
+#[test]
 fn a_malformed_expected_is_refused() {
     for expected in
         ["Oslo", "7", r#"["Oslo"]"#, r#"[{"text": "Oslo"}]"#, r#"{"text": "Oslo", "type": null}"#]

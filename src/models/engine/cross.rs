@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::memo::{Memo, Numbers};
 use super::network::{Config, Head, Network};
 use super::tokens::{Order, Sequence, Tokenizer};
-use super::{Files, batches, unfit};
+use super::{Files, bad_weights, batches};
 use crate::error::{Problem, listed};
 use crate::models::{Task, Windowed};
 
@@ -20,7 +20,7 @@ struct CrossEncoder {
 impl CrossEncoder {
     fn load(files: &Files, config: &Config, task: &str) -> Result<Self, Problem> {
         let (network, tokenizer, weights) = Network::load(files, config, config.limit())?;
-        let head = Head::load(config, &weights).map_err(unfit)?;
+        let head = Head::load(config, &weights).map_err(bad_weights)?;
         Ok(Self { network, tokenizer, head, memo: files.memo(task) })
     }
 

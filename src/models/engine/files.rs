@@ -1,20 +1,17 @@
 //! A model's files, from the hub or a folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::CONFIG;
 use super::hub::Repository;
 use super::memo::Memo;
-use super::network::Weights;
 use crate::cache::{Cache, Key};
 use crate::error::Problem;
 use crate::models::source::Source;
-
-pub(super) const CONFIG: &str = "config.json";
 
 pub(crate) struct Files {
     origin: Origin,
@@ -72,7 +69,7 @@ impl Files {
         Memo::new(self.cache.clone(), format!("{task} {}", self.identity))
     }
 
-    fn find(&self, file: &str) -> Result<Option<Vec<u8>>, Problem> {
+    pub(super) fn find(&self, file: &str) -> Result<Option<Vec<u8>>, Problem> {
         let path = match &self.origin {
             Origin::Hub(repository) => repository.fetch(file)?,
             Origin::Folder(folder) => Some(folder.join(file)).filter(|path| path.exists()),
@@ -96,28 +93,6 @@ impl Files {
         let parsed = self.find(file)?.map(|bytes| serde_json::from_slice(&bytes));
         parsed.transpose().map_err(|error| damaged(file, &error))
     }
-
-    pub(super) fn weights(&self) -> Result<Weights, Problem> {
-        #[derive(Deserialize)]
-        struct Shards {
-            weight_map: BTreeMap<String, String>,
-        }
-        const WHOLE: &str = "model.safetensors";
-        let mut weights = Weights::default();
-        let mut add = |file: &str, bytes: Vec<u8>| {
-            weights.add(&bytes).map_err(|error| damaged(file, &super::explain(error)))
-        };
-        if let Some(bytes) = self.find(WHOLE)? {
-            add(WHOLE, bytes)?;
-        } else {
-            let shards: Option<Shards> = self.optional_json("model.safetensors.index.json")?;
-            let shards = shards.ok_or_else(|| lacking(WHOLE))?.weight_map.into_values();
-            for file in shards.collect::<BTreeSet<_>>() {
-                add(&file, self.bytes(inside(&file)?)?)?;
-            }
-        }
-        Ok(weights)
-    }
 }
 
 /// A name that one of the model's files gives for another, if it stays in their folder.
@@ -128,7 +103,7 @@ pub(super) fn inside(name: &str) -> Result<&str, Problem> {
     Ok(name)
 }
 
-fn lacking(file: &str) -> Problem {
+pub(super) fn lacking(file: &str) -> Problem {
     Problem::new(format!("it has no `{file}`")).help(
         "a model needs `config.json`, `tokenizer.json` and `model.safetensors`, as `save_pretrained` writes them",
     )

@@ -58,9 +58,7 @@ impl Repository {
                 Ok(Update::Ended(Ok(path))) => return Ok(Some(path)),
                 Ok(Update::Ended(Err(HFError::EntryNotFound { .. }))) => return Ok(None),
                 // Mirrors send 403 for a missing file. Fetching the config has already proved access.
-                Ok(Update::Ended(Err(HFError::Forbidden { .. })))
-                    if file != super::files::CONFIG =>
-                {
+                Ok(Update::Ended(Err(HFError::Forbidden { .. }))) if file != super::CONFIG => {
                     return Ok(None);
                 }
                 Ok(Update::Ended(Err(error))) => return Err(self.explain(&error)),

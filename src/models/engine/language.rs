@@ -5,7 +5,7 @@ use candle_core::{Device, Result as Computed, Tensor};
 use super::memo::{Memo, Numbers};
 use super::network::{Config, Network};
 use super::tokens::{Sequence, Tokenizer};
-use super::{Files, batches, unfit};
+use super::{Files, bad_weights, batches};
 use crate::error::Problem;
 use crate::models::{Surprisal, Task, Windowed};
 
@@ -38,7 +38,7 @@ impl Task for LanguageModel {
         let matrix = weights
             .get("lm_head.weight")
             .or_else(|lack| if config.tie_word_embeddings { tied() } else { Err(lack) });
-        let vocabulary = matrix.and_then(|matrix| matrix.t()).map_err(unfit)?;
+        let vocabulary = matrix.and_then(|matrix| matrix.t()).map_err(bad_weights)?;
         Ok(Self { network, tokenizer, vocabulary, start, window, memo: files.memo("surprisal v1") })
     }
 }

@@ -23,6 +23,8 @@ pub(crate) use language::LanguageModel;
 
 use crate::error::{Place, Problem};
 
+const CONFIG: &str = "config.json";
+
 pub(crate) fn require(_place: &Place) -> Result<(), Problem> {
     Ok(())
 }
@@ -36,6 +38,6 @@ fn explain(error: candle_core::Error) -> String {
 }
 
 /// For weights that are missing, or do not fit the configuration.
-fn unfit(error: candle_core::Error) -> Problem {
+fn bad_weights(error: candle_core::Error) -> Problem {
     Problem::new(explain(error)).help("check that the model is made for this task, and is whole")
 }

@@ -1,7 +1,7 @@
 //! Shares of statements that hold: the output's in the contexts, and the expected in the output.
 
-use super::Method;
 use super::judge::Judge;
+use super::method::Method;
 use super::question::{Question, instructions};
 use super::verdict::{Check, Checklist, Claims, one_line};
 use crate::case::{Case, Reply};

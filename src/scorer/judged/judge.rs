@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::link::{Link, locked};
+use super::connection::{Connection, locked};
 use super::question::Question;
 use super::settings::JudgeSettings;
 use super::verdict::Form;
@@ -28,7 +28,7 @@ pub(super) struct Judge {
 
 /// What depends on the environment, which only a run reads.
 struct Started {
-    link: Link,
+    connection: Connection,
     cache: Cache,
     identity: String,
 }
@@ -87,9 +87,9 @@ impl Judge {
     }
 
     pub fn start(&self, scratch: &Path) -> Result<(), Problems> {
-        let link = Link::open(&self.settings, &self.run)?;
+        let connection = Connection::open(&self.settings, &self.run)?;
         let (cache, identity) = (Cache::new(scratch, "judge"), self.settings.identity());
-        self.started.get_or_init(|| Started { link, cache, identity });
+        self.started.get_or_init(|| Started { connection, cache, identity });
         Ok(())
     }
 
@@ -99,7 +99,7 @@ impl Judge {
         question: &Question<'_>,
         form: &F,
     ) -> Result<F::Verdict, String> {
-        let Started { link, cache, identity } =
+        let Started { connection, cache, identity } =
             self.started.get().ok_or("the judge has not been started")?;
         let (instructions, texts) = question.messages::<F>();
         let system = self.settings.system_message(&instructions);
@@ -112,7 +112,7 @@ impl Judge {
             return Ok(verdict);
         }
         self.check_health(F::KEY)?;
-        let completion = link.complete(&system, &user, &form.schema());
+        let completion = connection.complete(&system, &user, &form.schema());
         let verdict = completion.and_then(|completion| {
             if completion.is_cut_short {
                 return Err("the judge stopped at the token limit; raise it in `params`".into());

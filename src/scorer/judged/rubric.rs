@@ -1,7 +1,7 @@
 //! Grades on a scale: by the user's rubric, and for relevance.
 
-use super::Method;
 use super::judge::Judge;
+use super::method::Method;
 use super::question::{Question, instructions};
 use super::verdict::{Grade, Scale};
 use crate::case::{Case, Context, Reply};

@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use unicode_normalization::UnicodeNormalization;
+use crate::text::lowercase_nfc;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Weights {
@@ -37,7 +37,7 @@ impl Index {
         let mut lengths = Vec::new();
         for (text, passage) in passages.zip(0..) {
             let mut length = 0.0;
-            for token in tokens(&folded(text)) {
+            for token in tokens(&lowercase_nfc(text)) {
                 length += 1.0;
                 let first = Posting { passage, count: 1 };
                 match postings.get_mut(token) {
@@ -61,7 +61,7 @@ impl Index {
         let mut scores = vec![0.0; all];
         // Slices index without a call in a debug build.
         let (sums, damping) = (scores.as_mut_slice(), self.damping.as_slice());
-        for holders in tokens(&folded(query)).filter_map(|token| self.postings.get(token)) {
+        for holders in tokens(&lowercase_nfc(query)).filter_map(|token| self.postings.get(token)) {
             let holding = holders.len() as f64;
             // libm gives the same last bit on every machine, and so the same order.
             let idf = libm::log(1.0 + (all as f64 - holding + 0.5) / (holding + 0.5));
@@ -95,16 +95,6 @@ fn best(scores: &[f64], k: usize) -> Vec<Found> {
 impl Found {
     fn order(&self, other: &Self) -> Ordering {
         other.score.total_cmp(&self.score).then(self.passage.cmp(&other.passage))
-    }
-}
-
-/// In lower case and NFC, so that an accent typed apart does not split its word.
-fn folded(text: &str) -> String {
-    let lower = text.to_lowercase();
-    if lower.is_ascii() || unicode_normalization::is_nfc(&lower) {
-        lower
-    } else {
-        lower.nfc().collect()
     }
 }
 

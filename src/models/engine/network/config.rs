@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::error::{Problem, listed};
-use crate::models::engine::files::{CONFIG, Files, damaged};
+use crate::models::engine::{CONFIG, Files, files::damaged};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Family {

@@ -2,9 +2,9 @@
 
 use candle_core::{Result, Tensor};
 
-use super::layers::{Linear, Norm, attend, beside, by_head, gelu};
+use super::layers::{Linear, Norm, attend, beside, by_head, gelu, look_up, split};
 use super::relative::{Distances, Positions, Relative};
-use super::{Config, Family, Sequence, Weights, look_up, split};
+use super::{Config, Family, Sequence, Weights};
 
 pub(super) struct Encoder {
     words: Tensor,

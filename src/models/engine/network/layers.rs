@@ -1,16 +1,43 @@
 //! What the networks are made of.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use candle_core::{D, DType, Device, Error, Result, Tensor};
+use serde::Deserialize;
+
+use crate::error::Problem;
+use crate::models::engine::files::{Files, damaged, inside, lacking};
+use crate::models::engine::{explain, tokens::Sequence};
 
 /// Tensors by name, less the name of the model's body that most start with.
 #[derive(Default)]
 pub(crate) struct Weights(HashMap<String, Tensor>);
 
 impl Weights {
+    pub fn load(files: &Files) -> std::result::Result<Self, Problem> {
+        #[derive(Deserialize)]
+        struct Shards {
+            weight_map: BTreeMap<String, String>,
+        }
+        const WHOLE: &str = "model.safetensors";
+        let mut weights = Self::default();
+        let mut add = |file: &str, bytes: Vec<u8>| {
+            weights.add(&bytes).map_err(|error| damaged(file, &explain(error)))
+        };
+        if let Some(bytes) = files.find(WHOLE)? {
+            add(WHOLE, bytes)?;
+        } else {
+            let shards: Option<Shards> = files.optional_json("model.safetensors.index.json")?;
+            let shards = shards.ok_or_else(|| lacking(WHOLE))?.weight_map.into_values();
+            for file in shards.collect::<BTreeSet<_>>() {
+                add(&file, files.bytes(inside(&file)?)?)?;
+            }
+        }
+        Ok(weights)
+    }
+
     /// Adds those of a safetensors file. Half precision is widened, as processors are slow at it.
-    pub fn add(&mut self, file: &[u8]) -> Result<()> {
+    fn add(&mut self, file: &[u8]) -> Result<()> {
         const BODIES: [&str; 5] = ["bert.", "distilbert.", "roberta.", "deberta.", "model."];
         for (name, tensor) in candle_core::safetensors::load_buffer(file, &Device::Cpu)? {
             let name = BODIES.iter().find_map(|body| name.strip_prefix(body)).unwrap_or(&name);
@@ -132,4 +159,24 @@ mod tests {
             assert!((f64::from(ours) - exact).abs() < 2e-6, "{x}: {ours}, not {exact}");
         }
     }
+}
+
+/// The rows of `table` that `pick` names for each sequence, one sequence after the other.
+pub(super) fn look_up(
+    table: &Tensor,
+    batch: &[&Sequence],
+    pick: impl Fn(&Sequence) -> Vec<u32>,
+) -> Result<Tensor> {
+    let rows = batch.iter().map(|sequence| pick(sequence)).collect::<Vec<_>>().concat();
+    table.index_select(&Tensor::new(rows, &Device::Cpu)?, 0)
+}
+
+/// The rows of each sequence.
+pub(super) fn split(rows: &Tensor, batch: &[&Sequence]) -> Result<Vec<Tensor>> {
+    let mut end = 0;
+    let take = |sequence: &&Sequence| {
+        end += sequence.ids.len();
+        rows.narrow(0, end - sequence.ids.len(), sequence.ids.len())
+    };
+    batch.iter().map(take).collect()
 }

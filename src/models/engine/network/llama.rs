@@ -3,8 +3,8 @@
 use candle_core::{DType, Device, Result, Tensor};
 use candle_nn::ops::rms_norm;
 
-use super::layers::{Linear, attend, beside, by_head};
-use super::{Config, Sequence, Weights, look_up, split};
+use super::layers::{Linear, attend, beside, by_head, look_up, split};
+use super::{Config, Sequence, Weights};
 
 pub(super) struct Llama {
     words: Tensor,

@@ -11,7 +11,7 @@ mod layers;
 mod llama;
 mod relative;
 
-use candle_core::{Device, Result, Tensor};
+use candle_core::{Result, Tensor};
 
 pub(super) use config::{Config, Family};
 pub(super) use head::Head;
@@ -20,7 +20,7 @@ pub(super) use layers::{Weights, unit_rows};
 use self::encoder::Encoder;
 use self::llama::Llama;
 use super::tokens::{Sequence, Tokenizer};
-use super::{Files, unfit};
+use super::{Files, bad_weights};
 use crate::error::Problem;
 
 pub(super) struct Network {
@@ -43,7 +43,7 @@ impl Network {
         // Both take a while. Downloads stay off rayon's threads, which other models may be using.
         let (tokenizer, weights) = std::thread::scope(|scope| {
             let tokenizer = scope.spawn(|| Tokenizer::load(files, limit));
-            let weights = files.weights();
+            let weights = Weights::load(files);
             (tokenizer.join(), weights)
         });
         let tokenizer =
@@ -53,10 +53,10 @@ impl Network {
             Family::Llama => Llama::load(config, &weights, limit).map(Body::Llama),
             _ => Encoder::load(config, &weights).map(Body::Encoder),
         };
-        let network = Self { name: files.name().into(), body: body.map_err(unfit)? };
+        let network = Self { name: files.name().into(), body: body.map_err(bad_weights)? };
         // Weights of the wrong shape fail here, once, and not in every case.
         let trial = Sequence { ids: vec![0; 2], segments: vec![0; 2], ..Sequence::default() };
-        network.forward(&[&trial]).map_err(unfit)?;
+        network.forward(&[&trial]).map_err(bad_weights)?;
         Ok((network, tokenizer, weights))
     }
 
@@ -66,26 +66,6 @@ impl Network {
             Body::Encoder(encoder) => encoder.forward(batch),
             Body::Llama(llama) => llama.forward(batch),
         };
-        split(&states?, batch)
+        layers::split(&states?, batch)
     }
-}
-
-/// The rows of `table` that `pick` names for each sequence, one sequence after the other.
-fn look_up(
-    table: &Tensor,
-    batch: &[&Sequence],
-    pick: impl Fn(&Sequence) -> Vec<u32>,
-) -> Result<Tensor> {
-    let rows = batch.iter().map(|sequence| pick(sequence)).collect::<Vec<_>>().concat();
-    table.index_select(&Tensor::new(rows, &Device::Cpu)?, 0)
-}
-
-/// The rows of each sequence.
-fn split(rows: &Tensor, batch: &[&Sequence]) -> Result<Vec<Tensor>> {
-    let mut end = 0;
-    let take = |sequence: &&Sequence| {
-        end += sequence.ids.len();
-        rows.narrow(0, end - sequence.ids.len(), sequence.ids.len())
-    };
-    batch.iter().map(take).collect()
 }

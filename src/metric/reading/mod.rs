@@ -1,40 +1,20 @@
 //! How a metric reads text before it compares it.
 
 mod extract;
+mod options;
 mod warnings;
 
 use std::borrow::Cow;
 
 use self::extract::Extract;
-pub(crate) use self::warnings::name_cases;
+pub(crate) use self::options::ReadingOptions;
+pub(crate) use self::warnings::{cases_where, name_cases};
 use super::excerpt::excerpt;
 use super::{Declaration, Score};
 use crate::case::{Case, Reply};
 use crate::error::{Problem, Problems};
-use crate::setting::{Key, Section, section};
-use crate::text::{Normalisation, Normaliser, Wanted};
-
-section! {
-    /// Options of a suite, and of each metric that compares text.
-    #[derive(Debug, Clone, Default)]
-    pub(crate) struct ReadingOptions {
-        /// Which differences do not count. `squad` (the default): case, ASCII punctuation and
-        /// English articles. `unicode`: the same for all scripts, and numbers stay whole. `none`.
-        normalise as "normalise" | "normalize": Option<Normaliser>,
-        /// Read English number words as digits.
-        numbers: Option<bool>,
-        /// Takes the answer out of a longer output: `last_number`, `{regex: …}`, `{pointer: …}`,
-        /// or `none`.
-        extract: Option<Extract>,
-    }
-}
-
-impl ReadingOptions {
-    /// `normalise` and `numbers`, for a metric that does not read the output.
-    pub const STYLE_KEYS: &[Key] = Self::KEYS.split_at(2).0;
-    /// `extract`, for a metric that has a tokeniser of its own or none.
-    pub const EXTRACT_KEYS: &[Key] = Self::KEYS.split_at(2).1;
-}
+use crate::setting::Section;
+use crate::text::{Normalisation, NormalisedAnswer, Normaliser};
 
 /// A metric's own reading options laid over its suite's.
 #[derive(Debug, Clone)]
@@ -45,13 +25,13 @@ pub(crate) struct Reading {
 
 /// The part of an output that is scored.
 #[derive(Debug)]
-pub(crate) struct Answer<'a> {
+pub(crate) struct Extracted<'a> {
     pub text: Cow<'a, str>,
     /// What `extract` made of the output, if it is in use.
     note: Option<String>,
 }
 
-impl Answer<'_> {
+impl Extracted<'_> {
     /// `score`, with a note of what was extracted unless it has a note already.
     pub fn explain(self, score: Score) -> Score {
         Score { note: score.note.or(self.note), ..score }
@@ -81,12 +61,14 @@ impl Reading {
     }
 
     /// The output after `extract`, not yet normalised. No match is an empty answer.
-    pub fn answer<'a>(&self, reply: &'a Reply) -> Result<Answer<'a>, String> {
+    pub fn answer<'a>(&self, reply: &'a Reply) -> Result<Extracted<'a>, String> {
         let output = super::output(reply)?;
         Ok(match self.extract.apply(output, self.style.numbers) {
-            Ok(text) if matches!(self.extract, Extract::None) => Answer { text, note: None },
-            Ok(text) => Answer { note: Some(format!("extracted `{}`", excerpt(&text))), text },
-            Err(why) => Answer { text: "".into(), note: Some(format!("nothing extracted: {why}")) },
+            Ok(text) if matches!(self.extract, Extract::None) => Extracted { text, note: None },
+            Ok(text) => Extracted { note: Some(format!("extracted `{}`", excerpt(&text))), text },
+            Err(why) => {
+                Extracted { text: "".into(), note: Some(format!("nothing extracted: {why}")) }
+            }
         })
     }
 
@@ -112,7 +94,7 @@ impl Reading {
     }
 
     /// An expected answer in normal form. `Normalised::like` gives the output's form to go with it.
-    pub fn wanted(&self, expected: &str) -> Wanted {
+    pub fn wanted(&self, expected: &str) -> NormalisedAnswer {
         self.style().wanted(&self.as_answer(expected))
     }
 

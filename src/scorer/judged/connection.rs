@@ -14,21 +14,21 @@ enum Format {
     Schema,
     Object,
     /// By the instructions alone, or by the user's own `response_format`.
-    Words,
+    Instructions,
 }
 
 /// What a request asks for beyond the user's `params`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct Wishes {
+struct Extras {
     format: Format,
     /// A temperature of 0, which reasoning models refuse.
     is_greedy: bool,
     /// The server has answered under them.
-    are_granted: bool,
+    are_accepted: bool,
 }
 
-impl Wishes {
-    /// The wishes to try next, if `refusal` may be one of these.
+impl Extras {
+    /// The extras to try next, if `refusal` may be one of these.
     fn after(self, refusal: &Refusal) -> Option<Self> {
         let said = refusal.reason.to_lowercase();
         let is_invalid = matches!(refusal.status, 400 | 422);
@@ -41,10 +41,10 @@ impl Wishes {
             .any(|name| said.contains(name));
         let format = match self.format {
             Format::Schema => Format::Object,
-            Format::Object => Format::Words,
-            Format::Words => return None,
+            Format::Object => Format::Instructions,
+            Format::Instructions => return None,
         };
-        (names_format || (is_invalid && !self.are_granted)).then_some(Self { format, ..self })
+        (names_format || (is_invalid && !self.are_accepted)).then_some(Self { format, ..self })
     }
 
     /// As fields of a request.
@@ -54,53 +54,53 @@ impl Wishes {
                 r#"{{"type":"json_schema","json_schema":{{"name":"verdict","strict":true,"schema":{schema}}}}}"#
             )),
             Format::Object => Some(r#"{"type":"json_object"}"#.into()),
-            Format::Words => None,
+            Format::Instructions => None,
         };
         let format = format.map(|format| ("response_format", format));
         format.into_iter().chain(self.is_greedy.then(|| ("temperature", "0".into()))).collect()
     }
 }
 
-pub(super) struct Link {
+pub(super) struct Connection {
     chat: Chat,
     retrier: Retrier,
-    wishes: Mutex<Wishes>,
+    extras: Mutex<Extras>,
 }
 
-impl Link {
+impl Connection {
     /// Reads the key, and sends nothing.
     pub fn open(settings: &JudgeSettings, run: &RunSettings) -> Result<Self, Problems> {
-        let wishes = Wishes {
+        let extras = Extras {
             format: if settings.has_param("response_format") {
-                Format::Words
+                Format::Instructions
             } else {
                 Format::Schema
             },
             is_greedy: !settings.has_param("temperature"),
-            are_granted: false,
+            are_accepted: false,
         };
         let chat = settings.model.connect(run.timeout())?;
-        Ok(Self { chat, retrier: run.retrier(), wishes: wishes.into() })
+        Ok(Self { chat, retrier: run.retrier(), extras: extras.into() })
     }
 
     pub fn complete(&self, system: &str, user: &str, schema: &str) -> Result<Completion, String> {
-        let mut wishes = *locked(&self.wishes);
+        let mut extras = *locked(&self.extras);
         let completion = self.retrier.run(|| {
             loop {
-                let error = match self.chat.complete(Some(system), user, &wishes.fields(schema)) {
+                let error = match self.chat.complete(Some(system), user, &extras.fields(schema)) {
                     Ok(completion) => return Ok(completion),
                     Err(error) => error,
                 };
-                let fewer = error.refusal.as_ref().and_then(|refusal| wishes.after(refusal));
-                wishes = fewer.ok_or(error)?;
+                let fewer = error.refusal.as_ref().and_then(|refusal| extras.after(refusal));
+                extras = fewer.ok_or(error)?;
             }
         })?;
-        // Only now, as a text that is too long is refused under any wishes.
-        let mut known = locked(&self.wishes);
-        *known = Wishes {
-            format: known.format.max(wishes.format),
-            is_greedy: known.is_greedy && wishes.is_greedy,
-            are_granted: true,
+        // Only now, as a text that is too long is refused under any extras.
+        let mut known = locked(&self.extras);
+        *known = Extras {
+            format: known.format.max(extras.format),
+            is_greedy: known.is_greedy && extras.is_greedy,
+            are_accepted: true,
         };
         Ok(completion)
     }

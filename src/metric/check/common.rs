@@ -1,0 +1,123 @@
+//! What all checks share: their trait, and how one becomes a metric.
+
+use crate::case::{Case, Part, Reply};
+use crate::document::Node;
+use crate::error::{Problem, Problems};
+use crate::metric::{
+    Admission, Built, Declaration, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
+};
+use crate::setting::section;
+
+section! {
+    pub(super) struct Options {
+        /// Pass where the check would fail. A case that errors still scores 0.
+        negate: bool = false,
+    }
+}
+
+section! {
+    pub(super) struct SchemaOptions {
+        /// The schema, or its JSON or YAML file.
+        value: Node,
+    }
+}
+
+/// What one check has that the others do not.
+pub(super) trait Check: Sized + Send + Sync + 'static {
+    const NAME: &str;
+
+    fn new(declaration: &Declaration<'_>) -> Result<Self, Problems>;
+
+    /// Its part of the signature, with a space before each setting.
+    fn settings(&self) -> String;
+
+    fn admit(&self, _case: &Case) -> Result<(), Unscorable> {
+        Ok(())
+    }
+
+    fn warnings(&self) -> Vec<Problem> {
+        Vec::new()
+    }
+
+    fn warning_without_contexts(&self) -> Option<Problem> {
+        None
+    }
+
+    fn examine(&self, case: &Case, reply: &Reply, output: &str) -> Result<Finding, String>;
+}
+
+/// Both results have a reason, since under `negate` it is the other that fails.
+pub(super) struct Finding {
+    pub holds: bool,
+    pub reason: String,
+}
+
+impl Finding {
+    pub fn yes(reason: impl Into<String>) -> Self {
+        Self { holds: true, reason: reason.into() }
+    }
+
+    pub fn no(reason: impl Into<String>) -> Self {
+        Self { holds: false, reason: reason.into() }
+    }
+}
+
+struct Checked<C> {
+    check: C,
+    negate: bool,
+    reading: Reading,
+}
+
+pub(super) fn build<C: Check>(declaration: &Declaration<'_>) -> Built {
+    let mut problems = Problems::default();
+    let check = problems.keep(C::new(declaration));
+    // The suite's `extract` is for answers. Applied here, it would hide the rest of the output.
+    let alone = Declaration { defaults: &ReadingOptions::default(), ..*declaration };
+    let rest = problems.keep(Reading::with_options(&alone));
+    let (check, (Options { negate }, reading)) = check.zip(rest).ok_or(problems)?;
+    Ok(Box::new(Checked { check, negate, reading }))
+}
+
+impl<C: Check> Metric for Checked<C> {
+    fn signature(&self) -> String {
+        let negate = if self.negate { " negate=true" } else { "" };
+        format!(
+            "{} v1{}{}{negate}",
+            C::NAME,
+            self.check.settings(),
+            self.reading.extract_signature()
+        )
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
+        self.check.admit(case).map(|()| Admission::Scored)
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let answer = self.reading.answer(reply)?;
+        let Finding { holds, reason } = self.check.examine(case, reply, &answer.text)?;
+        let passes = holds != self.negate;
+        let score = answer.explain(Score::new(passes));
+        if passes {
+            return Ok(score);
+        }
+        let negated = if self.negate { ", and `negate` is on" } else { "" };
+        Ok(score.because(reason + negated))
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Reads(Part::Output)
+    }
+
+    fn is_binary(&self) -> bool {
+        true
+    }
+
+    fn warnings(&self, _: &[&Case]) -> Vec<Problem> {
+        self.check.warnings()
+    }
+
+    fn warning_without_contexts(&self) -> Option<Problem> {
+        self.check.warning_without_contexts()
+    }
+}

@@ -1,0 +1,99 @@
+//! What all judged metrics share: their trait, and how one becomes a metric.
+
+use std::path::Path;
+
+use super::judge::Judge;
+use crate::case::{Case, Reply};
+use crate::error::Problems;
+use crate::metric::{
+    Admission, Built, Declaration, Metric, Reading, Role, Scheduling, Score, Unscorable,
+};
+
+pub(super) fn judged(
+    method: Result<impl Method, Problems>,
+    declaration: &Declaration<'_>,
+) -> Built {
+    let mut problems = Problems::default();
+    let method = problems.keep(method);
+    let reading = problems.keep(Reading::of(declaration));
+    match (method, reading, problems.keep(Judge::declare(declaration))) {
+        (Some(method), Some(reading), Some(judge)) => {
+            Ok(Box::new(Judged { method, reading, judge }))
+        }
+        _ => Err(problems),
+    }
+}
+
+/// What one metric asks the judge, and what it makes of the answers.
+pub(super) trait Method: Send + Sync + 'static {
+    const NAME: &str;
+
+    /// Its options for the signature, each after a space.
+    fn options(&self) -> String {
+        String::new()
+    }
+
+    /// Every instruction that it gives.
+    fn instructions(&self) -> String;
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable>;
+
+    fn role(&self) -> Role<'static>;
+
+    fn is_binary(&self) -> bool {
+        false
+    }
+
+    /// `output` has been through `extract`.
+    fn score(
+        &self,
+        judge: &Judge,
+        case: &Case,
+        reply: &Reply,
+        output: &str,
+    ) -> Result<Score, String>;
+}
+
+struct Judged<M> {
+    method: M,
+    reading: Reading,
+    judge: Judge,
+}
+
+impl<M: Method> Metric for Judged<M> {
+    fn signature(&self) -> String {
+        let judge = self.judge.signature(&self.method.instructions());
+        let (options, extract) = (self.method.options(), self.reading.extract_signature());
+        format!("{} v1 by=judge {judge}{options}{extract}", M::NAME)
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
+        self.method.admit(case)
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let answer = self.reading.answer(reply)?;
+        let score = self.method.score(&self.judge, case, reply, &answer.text)?;
+        Ok(answer.explain(score))
+    }
+
+    fn role(&self) -> Role<'_> {
+        self.method.role()
+    }
+
+    fn start(&self, scratch: &Path) -> Result<(), Problems> {
+        self.judge.start(scratch)
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling::Calls { at_once: self.judge.at_once() }
+    }
+
+    fn is_binary(&self) -> bool {
+        self.method.is_binary()
+    }
+
+    fn is_by_judge(&self) -> bool {
+        true
+    }
+}

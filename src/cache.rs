@@ -1,7 +1,7 @@
-//! Results that cost time or money, kept on disk by everything that decides them.
+//! Results that cost time or money, kept on disk under a hash of their inputs.
 //!
-//! An entry is a file: a checksum of its key and content, then the content. One that is missing,
-//! damaged or unwritable only means that the work is done again, so nothing here fails.
+//! An entry is a file: a checksum of its key and content, then the content. If it is missing,
+//! damaged or cannot be written, the work is simply done again, so nothing here returns an error.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
-/// A hash of all that decides a result. The texts, which may be private, are not stored.
+/// A hash of every input to a result. The inputs may be private, so they are not stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Key(u128);
 
@@ -19,7 +19,7 @@ impl Key {
     pub fn of(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let mut hasher = Xxh3Default::new();
         for part in parts {
-            // With the lengths, one series cannot pass for another.
+            // Hashing the lengths keeps `["ab", "c"]` apart from `["a", "bc"]`.
             hasher.update(&(part.as_ref().len() as u64).to_le_bytes());
             hasher.update(part.as_ref());
         }
@@ -37,7 +37,7 @@ impl fmt::Display for Key {
     }
 }
 
-/// Any number of threads and processes may share one.
+/// A folder of results, which any number of threads and processes may share.
 #[derive(Debug, Clone)]
 pub(crate) struct Cache {
     folder: PathBuf,
@@ -76,7 +76,7 @@ impl Cache {
         let _ = write();
     }
 
-    /// One of 256, so that none grows too large.
+    /// Entries are spread over 256 folders, so that no folder grows too large.
     fn folder_of(&self, key: Key) -> PathBuf {
         self.folder.join(&key.to_string()[..2])
     }

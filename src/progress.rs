@@ -1,4 +1,4 @@
-//! How far some long work has come, on standard error.
+//! Progress of long work, shown on standard error.
 
 use std::io::{IsTerminal, Write, stderr};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,7 +16,7 @@ pub(crate) struct Progress {
     done: usize,
     failed: usize,
     start: Instant,
-    /// Since `start`.
+    /// When to show progress next, measured from `start`.
     next_showing: Duration,
     on_terminal: bool,
     has_bar: bool,
@@ -49,7 +49,7 @@ impl Progress {
         self.done = done.min(self.total);
     }
 
-    /// Shows it, if it is time to.
+    /// Shows the progress, unless the work has just begun or it was shown a moment ago.
     pub fn show(&mut self) {
         let elapsed = self.start.elapsed();
         if elapsed < self.next_showing {
@@ -62,7 +62,7 @@ impl Progress {
         self.next_showing = elapsed + Duration::from_millis(100);
         self.has_bar = self.has_bar || !BAR_IS_TAKEN.swap(true, Ordering::Relaxed);
         if self.has_bar {
-            // Wrapping is off for the line, as only the last row of a wrapped one could be cleared.
+            // Turns line wrapping off, since only the last row of a wrapped line can be cleared.
             write(&format!("{CLEAR_LINE}\x1b[?7l{}\x1b[?7h\r", self.bar(elapsed)));
         }
     }
@@ -99,7 +99,7 @@ impl Drop for Progress {
     }
 }
 
-/// A line of its own, above any bar.
+/// Prints a line above the progress bar, if there is one.
 pub(crate) fn say(line: &str) {
     let clear = if BAR_IS_TAKEN.load(Ordering::Relaxed) { CLEAR_LINE } else { "" };
     write(&format!("{clear}{line}\n"));

@@ -1,7 +1,7 @@
 //! Large JSONL files, read a block of lines at a time on every core.
 //!
-//! This is only a faster way to the rows of [`Files::read`]. It gives up at the first fault, and
-//! leaves that to say what is wrong.
+//! This is only a faster way to get the rows of [`Files::read`]. It gives up at the first fault,
+//! and [`Files::read`] then reports what is wrong.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -12,16 +12,16 @@ use crate::document::{Node, json};
 use crate::error::{Place, Problem};
 use crate::threads::map_in_order;
 
-/// Few enough to stay in a core's cache, and enough that threads seldom meet.
+/// Small enough to stay in a core's cache, and large enough that threads seldom wait.
 const BLOCK_BYTES: usize = 1 << 17;
 
-/// Below this, one thread reads as fast, and scoring is better shared out case by case.
+/// For smaller files one thread reads as fast, and scoring is better split case by case.
 const FEWEST_BYTES: usize = 8 * BLOCK_BYTES;
 
 impl Files {
-    /// Folds each block of rows into a part, which `start` makes from the block's number, and gathers
-    /// the parts in order. Returns the warnings, or `None` if the files are not for reading so, or
-    /// hold a fault, or `add` refuses a row.
+    /// For each block, `start` makes a value from the block's number and `add` adds each row to it.
+    /// `gather` gets those values in order. Returns the warnings, or `None` if the files are not
+    /// large JSONL, hold a fault, or have a row that `add` refuses.
     pub fn read_in_blocks<P: Send>(
         &self,
         start: impl Fn(usize) -> P + Sync,
@@ -89,14 +89,14 @@ impl Block {
         Ok((!block.lines.is_empty()).then_some(block))
     }
 
-    /// The warnings, if all is well.
+    /// Passes each row to `add`. Returns the warnings, or `None` at any fault.
     fn read(
         &self,
         file: &File,
         rows: Rows,
         mut add: impl FnMut(Node) -> Option<()>,
     ) -> Option<Vec<Problem>> {
-        // Made anew, since threads that shared one would fight over its reference count.
+        // A new `Place`, since threads that shared one would contend for its reference count.
         let place = Place::file(&file.path);
         let mut is_taken = true;
         let mut each = |row| is_taken = is_taken && add(row).is_some();

@@ -1,4 +1,4 @@
-//! What the text of a table's cell stands for.
+//! Reading a table's cell as text, a list or a map.
 
 use super::fields::Kind;
 use super::python;
@@ -72,7 +72,7 @@ pub(super) fn structure(cell: &Node) -> Option<Node> {
     Some(node)
 }
 
-/// Doubled quotes shift every position inside a cell, so all its values point at its start.
+/// Points every value at the start of its cell, since doubled quotes shift the positions inside.
 fn settle(node: &mut Node, place: &Place) {
     node.place = place.clone();
     match &mut node.value {

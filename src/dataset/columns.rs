@@ -12,7 +12,7 @@ pub(super) struct Columns(Vec<Choice>);
 #[derive(Debug, Clone)]
 pub(super) struct Choice {
     pub field: Located<String>,
-    /// None, if the field is to stay empty.
+    /// Empty if the suite leaves the field unfilled.
     pub columns: Vec<Located<String>>,
     pub makes_map: bool,
 }
@@ -76,7 +76,7 @@ impl Columns {
         self.0.iter().flat_map(|choice| &choice.columns)
     }
 
-    /// Whether a column of this name would be put to use.
+    /// Whether a column of this name would fill a field.
     pub fn knows(&self, rows: Rows, name: &str) -> bool {
         let squashed = squash(name);
         let answers_to = |field: &Field| {
@@ -89,7 +89,7 @@ impl Columns {
     }
 }
 
-/// The suite names a column that the file at `place` lacks.
+/// The error for a column that the suite names and the file at `place` lacks.
 pub(super) fn missing<'a>(
     named: &Located<String>,
     place: &Place,

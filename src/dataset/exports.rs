@@ -5,7 +5,7 @@ use super::fields::{CONTEXT_IDS, Field, squash};
 use crate::document::{Entry, Node, Value};
 use crate::error::Problem;
 
-/// Known by the name of the column.
+/// Another tool's layout for a field, recognised by the column's name.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Export {
     /// SQuAD's `[{text, answer_start}]`, or Hugging Face's `{text: […], answer_start: […]}`.
@@ -120,7 +120,7 @@ fn assertion(text: &str, node: &Node) -> Result<Node, Problem> {
     }
 }
 
-/// Moves the fields that are parts of another into it.
+/// Merges part fields, like `negated.input`, into the field that they belong to.
 pub(super) fn join_parts(fields: &mut Vec<Entry>) -> Result<(), Problem> {
     if let Some(at) = fields.iter().position(|field| field.key == CONTEXT_IDS.name) {
         let ids = fields.remove(at).node;

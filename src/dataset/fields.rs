@@ -30,7 +30,7 @@ impl Rows {
         }
     }
 
-    /// A row is of no use unless it has one field of each of these groups.
+    /// A row must have at least one field from each of these groups.
     pub(super) fn needs(self) -> &'static [&'static [&'static str]] {
         match self {
             Self::Cases => &[&["input"]],
@@ -71,19 +71,19 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    /// Null, or an empty cell, is the same as no column.
+    /// Whether null or an empty cell means the same as a missing column.
     pub fn is_optional(self) -> bool {
         !matches!(self, Self::Text | Self::Output | Self::Expected)
     }
 
-    /// It sorts rows, so its column can fill another field too.
+    /// Whether the field only labels a row, so that its column may also fill another field.
     pub fn is_label(self) -> bool {
         matches!(self, Self::Name | Self::Tags)
     }
 }
 
 impl Field {
-    /// The field that its value ends up in.
+    /// The field that this one is a part of, like `negated` for `negated.input`; otherwise itself.
     pub fn whole(&self) -> &'static str {
         match self.name.split_once('.') {
             Some((whole, _)) => whole,
@@ -92,20 +92,20 @@ impl Field {
         }
     }
 
-    /// A part is found by its name alone: `columns` cannot name it.
+    /// A part is filled only by a column of its own name. `columns` cannot name it.
     pub fn is_part(&self) -> bool {
         self.whole() != self.name
     }
 }
 
-/// A name without its case, spaces and punctuation: `Ground Truth` and `ground_truth` are one.
+/// Drops letter case, spaces and punctuation, so that `Ground Truth` equals `ground_truth`.
 pub(super) fn squash(name: &str) -> String {
     const LONGEST_NAME: usize = 200;
     let letters = name.chars().take(LONGEST_NAME).filter(|letter| letter.is_alphanumeric());
     letters.flat_map(char::to_lowercase).collect()
 }
 
-/// Holds the expected answer in most datasets, and the output in Ragas's older ones.
+/// This column is the expected answer in most datasets, but the output in Ragas's older ones.
 pub(super) const EITHER_SIDE: &str = "answer";
 
 const fn field(name: &'static str, kind: Kind, others: &'static [&'static str]) -> Field {

@@ -20,7 +20,7 @@ choice! {
 }
 
 impl Format {
-    /// By the extension, and where that leaves a doubt, by the first line.
+    /// Guesses from the extension or, if that does not decide, from the first line.
     pub fn guess(path: &Path) -> Result<Self, Problem> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         match extension.as_str() {

@@ -1,7 +1,7 @@
 //! Rows from files.
 //!
-//! A format's reader finds rows and their columns. [`sink`] turns each into a map of fields, which
-//! the rest of the crate cannot tell from a row written in a suite.
+//! A format's reader finds rows and their columns. [`sink`] turns each row into a map of fields,
+//! just like a row written in a suite.
 
 mod blocks;
 mod cell;

@@ -17,14 +17,14 @@ pub(super) struct Plan {
 
 pub(super) struct Fill {
     pub field: &'static Field,
-    /// One, unless the fill makes a map.
+    /// The columns that fill the field: exactly one, unless `makes_map` is set.
     pub picks: Vec<Pick>,
     pub makes_map: bool,
     pub export: Option<Export>,
 }
 
 pub(super) struct Pick {
-    /// As the suite or else the file spells it.
+    /// The column's name as the suite spells it, or else as the file does.
     pub name: String,
     pub column: usize,
     /// The keys or positions that lead to a value inside the column.
@@ -73,7 +73,7 @@ impl Planner<'_> {
         self.plan.fills.iter().find(|fill| fill.field.name == field)
     }
 
-    /// The field of this name, if it still waits for a column.
+    /// The field of this name, if no column has been chosen for it yet.
     fn open(&self, name: &str) -> Option<&'static Field> {
         let is_open = self.choice(name).is_none() && self.fill(name).is_none();
         self.rows.fields().iter().find(|field| is_open && field.name == name)
@@ -84,8 +84,8 @@ impl Planner<'_> {
         self.plan.fills.iter().filter(uses).map(|fill| fill.field)
     }
 
-    /// The columns that `field` could take by their names. After `expected: output`, that column
-    /// must not be the output as well, or every case would pass.
+    /// The columns whose name fits `field` and which no other field has taken. Under `expected:
+    /// output`, that column must not also be the output, or every case would pass.
     fn free(&self, field: &Field, is_named: impl Fn(&str) -> bool) -> Vec<usize> {
         let is_free =
             |column| field.kind.is_label() || self.users(column).all(|user| user.kind.is_label());
@@ -106,7 +106,7 @@ impl Planner<'_> {
         })
     }
 
-    /// The column that the suite calls `name`: spelt just so, or else nearly.
+    /// The column that the suite calls `name`. An exact match wins over one after [`squash`].
     fn find(&self, field: &Field, name: &str) -> Result<Option<usize>, Problem> {
         let all = || 0..self.header.len();
         let mut found: Vec<usize> = all().filter(|&at| self.header[at].key == name).collect();
@@ -247,7 +247,8 @@ impl Planner<'_> {
     }
 }
 
-/// Stricter than the suggestions in errors, since here a column may well be something else.
+/// Whether `typed` is a typo for the field. This is stricter than the suggestions in errors, since
+/// a file may well have unrelated columns.
 fn is_slip(typed: &str, field: &Field) -> bool {
     let is_near = |name: &str| {
         let slips = if name.len() >= 8 && typed.len() >= 8 { 2 } else { 1 };

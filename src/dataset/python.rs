@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::document::{Entry, MAX_DEPTH, Node, Scalar, Value};
 use crate::error::Place;
 
-/// More than any cell holds; bounds the memory that one can take.
+/// Limits the memory for one cell. No real cell holds this many values.
 const MOST_VALUES: usize = 1_000_000;
 
 /// `None` unless all of `text` is one literal.

@@ -1,7 +1,7 @@
 //! The rows of a CSV or TSV file as cells with their places.
 //!
-//! The csv crate finds a parse for any text: a stray quote takes the following rows into its cell.
-//! So it is fed a line at a time, and each record is held against the text that it came from.
+//! The csv crate accepts any text: a stray quote pulls the following rows into its cell. So it is
+//! fed one line at a time, and each record is checked against the text that it came from.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -12,7 +12,7 @@ use crate::error::{Place, Problem};
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {
     pub separator: u8,
-    /// Off, quotes are text like any other.
+    /// If false, quotes are ordinary text.
     pub quoting: bool,
 }
 
@@ -133,7 +133,7 @@ fn after_closing_quote(text: &str) -> Option<&str> {
     Some(rest)
 }
 
-/// Gives no more than a line to each read, so `raw` holds exactly one record when that is done.
+/// Gives the csv crate at most one line per read, so `raw` holds exactly the record just parsed.
 struct Feed {
     lines: Lines,
     dialect: Dialect,
@@ -159,7 +159,7 @@ impl Feed {
             if self.dialect.quoting && line.contains('"') {
                 push_unpadded(&mut self.raw, line, char::from(self.dialect.separator), is_inside);
             } else {
-                // The csv crate would drop a mark here, and its cells would no longer match `raw`.
+                // The csv crate would drop a byte-order mark, and its cells would not match `raw`.
                 self.raw.push_str(if is_inside {
                     line
                 } else {
@@ -173,7 +173,7 @@ impl Feed {
     }
 }
 
-/// Adds `line` without the spaces before its opening quotes, which make them text to the csv crate.
+/// Adds `line` without spaces before opening quotes, which the csv crate would then read as text.
 fn push_unpadded(raw: &mut String, line: &str, separator: char, mut is_inside: bool) {
     let mut rest = if is_inside { line } else { line.trim_start_matches('\u{feff}') };
     while let Some((before, after)) = rest.split_once('"') {

@@ -1,4 +1,4 @@
-//! Where every format's rows go: columns in, fields out.
+//! Turns the rows of any format from columns into fields.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -22,11 +22,11 @@ pub(super) struct Sink<'a> {
     pub problems: Problems,
     each: &'a mut dyn FnMut(Node),
     warnings: Vec<Problem>,
-    /// Most recently used first. Keys that cannot be read, as has been reported, have no plan.
+    /// Most recently used first. The plan is `None` for keys whose error was already reported.
     plans: Vec<(Vec<String>, Option<Rc<Plan>>)>,
     /// The columns that the suite names and no row has had yet.
     unseen: Vec<&'a str>,
-    /// Names to suggest for those.
+    /// The columns seen so far, to suggest in place of an unseen one.
     seen: BTreeSet<String>,
     has_rows: bool,
 }
@@ -53,7 +53,7 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// So much is wrong that reading on would tell the user nothing more.
+    /// Whether there are so many problems that further ones would not be shown.
     pub fn is_full(&self) -> bool {
         self.problems.dropped > 0
     }
@@ -173,18 +173,15 @@ impl<'a> Sink<'a> {
         } else if self.problems.is_empty() {
             for named in self.columns.named().filter(|it| self.unseen.contains(&it.value.as_str()))
             {
-                self.problems.push(columns::missing(
-                    named,
-                    file,
-                    self.seen.iter().map(String::as_str),
-                ));
+                let seen = self.seen.iter().map(String::as_str);
+                self.problems.push(columns::missing(named, file, seen));
             }
         }
         self.problems.or(self.warnings)
     }
 }
 
-/// Keeps the first of a file's warnings that say the same.
+/// Adds a warning, unless the file already has one with the same message.
 pub(super) fn add_warning(warnings: &mut Vec<Problem>, warning: Problem) {
     let is_new = warnings.iter().all(|earlier| earlier.message != warning.message);
     if is_new && warnings.len() < MOST_WARNINGS {
@@ -192,7 +189,7 @@ pub(super) fn add_warning(warnings: &mut Vec<Problem>, warning: Problem) {
     }
 }
 
-/// Tags and contexts are lists, so several columns make a list of those that hold something.
+/// Joins several columns into a map or, for tags and contexts, into a list of the non-empty ones.
 fn gather(kind: Kind, entries: Vec<Entry>) -> Value {
     if !matches!(kind, Kind::Tags | Kind::Contexts) {
         return Value::Map(entries);

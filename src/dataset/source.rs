@@ -83,7 +83,7 @@ impl Source {
         self.find_with(folder, rows, &mut |_| None)
     }
 
-    /// The same, but `instead` may give other files for a path or a glob.
+    /// As [`Self::find`], but `instead` may supply other files for a path or a glob.
     pub fn find_with(
         &self,
         folder: &Path,
@@ -149,7 +149,7 @@ fn matches(folder: &Path, named: &Located<String>) -> Result<Vec<PathBuf>, Probl
 
 const RELATIVE: &str = "paths are relative to the folder of the suite";
 
-/// What macOS, editors and Excel leave beside a file.
+/// Whether this is a hidden or lock file, such as macOS, editors and Excel leave beside a file.
 fn is_hidden(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with('.') || name.starts_with("~$")

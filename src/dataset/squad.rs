@@ -10,14 +10,14 @@ pub(super) fn is_squad(document: &Node) -> bool {
     first.is_some_and(|article| article.get("paragraphs").is_some())
 }
 
-/// Numbers paragraphs, on from one file to the next so that no two share an id.
+/// Numbers paragraphs across all files, so that no two share an id.
 #[derive(Default)]
 pub(super) struct Paragraphs {
     count: usize,
 }
 
 impl Paragraphs {
-    /// A row for each paragraph of a corpus, and otherwise for each question.
+    /// Gives a row for each question or, when the file is read as a corpus, for each paragraph.
     pub fn read(&mut self, document: &Node, sink: &mut Sink) -> Result<(), Problems> {
         for article in list(document, "data")? {
             for paragraph in list(article, "paragraphs")? {

@@ -27,7 +27,7 @@ pub(super) fn read(path: &Path, usual_separator: u8, sink: &mut Sink) -> Result<
     while !sink.is_full()
         && let Some(record) = records.next()?
     {
-        // Commas are common in text, so with them this is only a doubt.
+        // Commas are common in text, so this gets a warning and not an error.
         if table.width > 2 && may_be_rows(records.raw(), dialect, table.width) {
             sink.warn(swallowed(&record.place));
         }
@@ -42,7 +42,7 @@ pub(super) fn read(path: &Path, usual_separator: u8, sink: &mut Sink) -> Result<
     }
 }
 
-/// Nothing after a stray quote can be trusted to be a row.
+/// Refuses a record with a stray quote, since the rows after it cannot be trusted.
 fn whole(record: Record) -> Result<Record, Problem> {
     let Some(place) = &record.stray_quote else { return Ok(record) };
     Err(Problem::at(place, "this quote opens a cell, but no quote closes it at the cell's end")
@@ -54,12 +54,12 @@ fn whole(record: Record) -> Result<Record, Problem> {
 struct Candidate {
     skipped: usize,
     separator: u8,
-    /// How many cells name a column that is of use, and how many hold anything.
+    /// How many cells name a known column, and how many are not empty.
     known: usize,
     filled: usize,
 }
 
-/// The first line that names columns of use, and the separator under which it names the most.
+/// Finds the first line that names known columns, and the separator that gives the most of them.
 fn find_header(path: &Path, usual: u8, sink: &mut Sink) -> Result<Option<Candidate>, Problem> {
     let mut lines = Lines::open(path)?;
     let mut seen: Vec<Candidate> = Vec::new();
@@ -71,7 +71,7 @@ fn find_header(path: &Path, usual: u8, sink: &mut Sink) -> Result<Option<Candida
             let mut reader = Dialect { separator, quoting: true }.reader(start);
             let record = reader.byte_records().next().and_then(Result::ok).unwrap_or_default();
             let names = || record.iter().map(String::from_utf8_lossy);
-            // Squashed, `question,` would pass for `question` under any other separator.
+            // `squash` drops punctuation, so `question,` would match under the wrong separator.
             let is_known = |name: &str| {
                 !name.contains([',', ';', '\t', '|']) && sink.columns.knows(sink.rows, name)
                     || sink.columns.named().any(|column| column.value == name)
@@ -103,19 +103,15 @@ fn find_header(path: &Path, usual: u8, sink: &mut Sink) -> Result<Option<Candida
     let header = seen[at];
     if header.filled > 2 && seen[..at].iter().any(|line| line.filled >= header.filled) {
         let place = Place::file(path).at(header.skipped + 1, 0);
-        sink.warn(
-            Problem::at(
-                &place,
-                "this line is read as the header, and the rows above it are ignored",
-            )
-            .help("remove those rows, or move the header to the top"),
-        );
+        let message = "this line is read as the header, and the rows above it are ignored";
+        let help = "remove those rows, or move the header to the top";
+        sink.warn(Problem::at(&place, message).help(help));
     }
     Ok(Some(header))
 }
 
-/// Spreadsheets quote the cells of a TSV file as in CSV, while scripts mostly write them bare. A
-/// file is bare if some quote cannot be quoting, and none before it has to be.
+/// Spreadsheets quote the cells of a TSV file as in CSV, while scripts mostly do not. A file counts
+/// as unquoted if it has a stray quote, and no earlier cell needed its quotes.
 fn uses_quoting(path: &Path, dialect: Dialect, skipped: usize) -> Result<bool, Problem> {
     let mut lines = Lines::open(path)?;
     loop {
@@ -140,7 +136,7 @@ fn uses_quoting(path: &Path, dialect: Dialect, skipped: usize) -> Result<bool, P
     Ok(true)
 }
 
-/// Whether a record spans lines that each have a row's cells, as when two stray quotes pair up.
+/// Whether each line of a record looks like a row, as when two stray quotes pair up.
 fn may_be_rows(raw: &str, dialect: Dialect, width: usize) -> bool {
     let is_row = |line: &str| line.matches(char::from(dialect.separator)).count() + 1 == width;
     raw.trim_end().contains('\n') && raw.lines().filter(|line| !line.is_empty()).all(is_row)
@@ -173,15 +169,15 @@ fn read_bare_queries(path: &Path, sink: &mut Sink) -> Result<(), Problems> {
 }
 
 struct Table {
-    /// Up to the last column that has a name.
+    /// The header's cells, up to the last column that has a name.
     header: Vec<Cell>,
-    /// With the empty cells after those.
+    /// The number of cells in the header, trailing empty ones included.
     width: usize,
-    /// The cells that a row cannot leave out.
+    /// The fewest cells that a row may have.
     fewest: usize,
     plan: Plan,
-    /// Empty cells past the header's are harmless on every row. On some, they betray a separator
-    /// in a cell's text, which has moved the cells after it.
+    /// Extra empty cells are harmless if every row has them. If only some rows do, a separator in a
+    /// cell's text has shifted the later cells.
     first_overlong: Option<(Place, usize)>,
     has_other_lengths: bool,
 }
@@ -208,7 +204,7 @@ impl Table {
         let (count, named) = (cells.len(), self.header.len());
         let is_blank = |cell: &Cell| cell.text.trim_start().is_empty();
         let repeats = |(cell, name): (&Cell, &Cell)| cell.text.trim() == name.text.trim();
-        // Files that were joined keep a header each.
+        // Files that were concatenated repeat the header.
         let is_header = named > 1 && count >= named && cells.iter().zip(&self.header).all(repeats);
         if is_header || cells.iter().all(is_blank) {
             return Ok(());
@@ -248,7 +244,7 @@ impl Table {
     }
 }
 
-/// Spaces around a cell are its text, unless the name of its column has them too.
+/// Spaces around a cell are kept, unless the column's name is padded in the same way.
 fn unpadded(Cell { mut text, place, is_quoted }: Cell, name: &str) -> Node {
     if !is_quoted && name.ends_with(' ') {
         text.truncate(text.trim_end_matches(' ').len());

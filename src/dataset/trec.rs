@@ -23,7 +23,7 @@ pub(super) fn could_start(line: &str) -> bool {
     }
 }
 
-/// No more of them than it takes to see that a line has too many.
+/// Splits off at most eight words, which is enough to see that a line has too many.
 fn words(line: &str) -> Vec<&str> {
     line.split_ascii_whitespace().take(8).collect()
 }
@@ -50,7 +50,7 @@ pub(super) fn read(
     }
 }
 
-/// What the lines say of each query, in the order of first mention.
+/// A file's lines grouped by query, in the order in which the queries first appear.
 struct ByQuery<T> {
     queries: Vec<(Node, Vec<T>)>,
     positions: HashMap<String, usize>,
@@ -58,7 +58,7 @@ struct ByQuery<T> {
 }
 
 impl<T> ByQuery<T> {
-    /// `parse` gives a line's query and what it says of it, or nothing for a header.
+    /// `parse` returns a line's query and its item, or `None` for a header.
     fn read(
         path: &Path,
         sink: &mut Sink,

@@ -11,8 +11,8 @@ use super::text::{self, Lines, MAX_JSON, MAX_YAML};
 use crate::document::{Entry, Node, Value, json, yaml};
 use crate::error::{Place, Problem, Problems};
 
-/// Whether the file has one row to a line. Either extension is found on either layout: Hugging
-/// Face's `to_json` writes lines.
+/// Whether the file has one row to a line. The extension does not decide: Hugging Face's `to_json`
+/// writes lines to a `.json` file.
 pub(super) fn is_lines(path: &Path, format: Format) -> Result<bool, Problem> {
     Ok(match format {
         Format::Jsonl => Lines::open(path)?
@@ -108,7 +108,7 @@ enum Layout {
 }
 
 impl Layout {
-    /// With more keys than this, a map is not looked at as a row or a wrapper.
+    /// A map with more keys than this is not tested for being a row or a wrapper.
     const MOST_KEYS: usize = 200;
 
     fn of(document: &Node, sink: &Sink) -> Result<Self, Problem> {
@@ -120,11 +120,9 @@ impl Layout {
         let is_row =
             |node: &Node| Plan::new(sink.columns, sink.rows, node.entries(), &node.place).is_ok();
         if is_row(document) && is_by_column(entries) {
-            return Err(Problem::at(
-                &document.place,
-                "this file holds columns, not a list of rows",
-            )
-            .help("save it by row; in pandas, with `to_json(path, orient=\"records\")`"));
+            let message = "this file holds columns, not a list of rows";
+            let help = "save it by row; in pandas, with `to_json(path, orient=\"records\")`";
+            return Err(Problem::at(&document.place, message).help(help));
         } else if is_row(document) {
             return Ok(Self::Row);
         }
@@ -162,7 +160,7 @@ fn is_by_column(entries: &[Entry]) -> bool {
     entries.len() > 1 && entries.iter().all(is_like_first)
 }
 
-/// An entry of a map from ids to outputs, or to whole replies.
+/// Makes a row from an entry of a map of id to output, or of id to whole reply.
 fn reply(Entry { key, place, node }: Entry, sink: &Sink) -> Node {
     let is_part = |entry: &Entry| {
         ["output", "contexts", "stages"].contains(&entry.key.as_str())

@@ -74,7 +74,7 @@ struct Reader<'a> {
     /// The column of the byte at `counted`, which is on the current line.
     column: usize,
     counted: usize,
-    /// Then columns need no counting.
+    /// In ASCII text, a column is a byte offset and needs no counting.
     is_ascii: bool,
     values: usize,
     /// The first key that is given twice.
@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
                 Value::List(items)
             }
             Some(b'{') => {
-                // The outermost map is mostly a row, which has several columns.
+                // The outermost map is usually a row, which has several columns.
                 let mut entries = Vec::with_capacity(if depth == 0 { 8 } else { 0 });
                 self.sequence(b'}', &mut |reader| {
                     reader.entry(depth + 1).map(|entry| entries.push(entry))
@@ -308,7 +308,7 @@ fn unescape(raw: &str) -> Result<String, usize> {
                 let second = std::iter::once_with(|| unit(&rest[6..])).flatten();
                 match char::decode_utf16(std::iter::once(first).chain(second)).next() {
                     Some(Ok(character)) => (character, 6 * character.len_utf16()),
-                    // Half of a pair, as is left when an output is cut inside an emoji.
+                    // Half a surrogate pair, as is left when an output is cut inside an emoji.
                     _ => (char::REPLACEMENT_CHARACTER, 6),
                 }
             }

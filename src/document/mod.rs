@@ -46,13 +46,13 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// An entry whose key stands where its value does.
+    /// An entry whose key has the position of its value.
     pub fn new(key: impl Into<String>, node: Node) -> Self {
         Self { key: key.into(), place: node.place.clone(), node }
     }
 
-    /// With a map or null placed at the key, so that a fault of the whole is shown at its name and
-    /// not at its first option.
+    /// Gives a map or null the position of its key, so that an error about the whole value points
+    /// at its name and not at its first option.
     pub fn placed_at_key(mut self) -> Self {
         if matches!(self.node.value, Value::Null | Value::Map(_)) {
             self.node.place = self.place.clone();
@@ -70,7 +70,7 @@ impl Node {
         Self { value: Value::List(items), place }
     }
 
-    /// A map whose keys, which must differ, stand where their values do.
+    /// A map in which each key has the position of its value. The keys must differ.
     pub fn map<'k>(pairs: impl IntoIterator<Item = (&'k str, Node)>, place: Place) -> Self {
         let entries = pairs.into_iter().map(|(key, node)| Entry::new(key, node));
         Self { value: Value::Map(entries.collect()), place }

@@ -1,7 +1,7 @@
 //! Finding a character in long text, which is most of the work of reading a dataset.
 //!
-//! memchr's vector code is much the faster when it is optimised, and much the slower when it is not.
-//! The standard library's search comes optimised in every build.
+//! memchr is much faster than the standard library's search in an optimised build, and much slower
+//! in a debug build, where only the standard library comes optimised.
 
 use std::io::BufRead;
 
@@ -16,7 +16,7 @@ pub(crate) fn find(bytes: &[u8], wanted: u8) -> Option<usize> {
     }
 }
 
-/// The offset of the first of `wanted`. Put first the one that is sure to come soon.
+/// The offset of the first byte that is in `wanted`. It is fastest if `wanted[0]` occurs early.
 #[inline]
 pub(crate) fn find_any(bytes: &[u8], wanted: [u8; 3]) -> Option<usize> {
     if cfg!(debug_assertions) {

@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 
 use super::{
-    Admission, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
-    text_answers,
+    Admission, Built, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score,
+    Unscorable, text_answers,
 };
 use crate::case::{Case, Expected, Reply};
-use crate::error::{Problem, Problems};
+use crate::error::Problem;
 use crate::setting::{Section, choice};
 use crate::text::{Normalised, Normaliser, Polarity, signed_or_decimal, token_f1};
 
@@ -51,12 +51,12 @@ pub(super) struct Candidate<'a> {
     polarity: OnceCell<Polarity>,
 }
 
-/// How a candidate fares against the answer that suits it best.
+/// A candidate's score against the expected answer that it matches best.
 #[derive(Debug, Default)]
 pub(super) struct Best<'a> {
     pub score: f64,
     answer: &'a str,
-    /// An answer would have scored, but for its negation.
+    /// Some answer shared tokens with the output, but disagreed with it in negation.
     was_guarded: bool,
 }
 
@@ -93,7 +93,7 @@ impl<'a> Candidate<'a> {
         self.polarity.get_or_init(|| Polarity::of(self.text)).disagrees_with(Polarity::of(answer))
     }
 
-    /// Whether `squad` made two numbers equal, which the expected answers alone may not foretell.
+    /// Whether `squad` made two different numbers equal. The warning at load can miss this.
     fn differs_in_number(&self, answer: &str) -> bool {
         self.reading.style().normaliser == Normaliser::Squad
             && !self.reading.style().numbers
@@ -107,7 +107,7 @@ struct Overlap {
 }
 
 impl Overlap {
-    fn build(measure: Measure, declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
+    fn build(measure: Measure, declaration: &Declaration<'_>) -> Built {
         Ok(Box::new(Self { measure, reading: Reading::of(declaration)? }))
     }
 }

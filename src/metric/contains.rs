@@ -41,7 +41,7 @@ struct Contains {
 impl Contains {
     fn build(declaration: &Declaration<'_>) -> Built {
         let (Options { value, negate, rule }, reading) = Reading::with_options(declaration)?;
-        // A value like `C++` or `<script>` is its punctuation.
+        // Punctuation is kept, since it matters in a value like `C++` or `<script>`.
         let style = reading.style().keeping_everything();
         let value = match value {
             Some(Located { value, place }) if tokens(&value).next().is_none() => {
@@ -60,7 +60,7 @@ impl Contains {
         Ok(text_answers(case.expected.as_ref())?.answers().iter().any(|answer| {
             let wanted = self.reading.wanted(answer);
             if answer.trim().is_empty() {
-                // Every text holds the empty one, but an unanswerable case wants nothing else.
+                // Every text contains "", so an unanswerable case needs an empty output instead.
                 return tokens(normalised.like(&wanted)).next().is_none();
             }
             passage.holds(&wanted, self.rule)

@@ -1,4 +1,4 @@
-//! Measurements of a run. They have budgets, and never enter a baseline.
+//! Latency and cost. They can have a `max`, but never enter a baseline.
 
 use std::time::Duration;
 
@@ -53,7 +53,7 @@ pub(crate) enum Gauge {
     Cost(Prices),
 }
 
-/// What one call spent.
+/// The time and tokens that one call took.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct CallCost {
     pub latency: Option<Duration>,
@@ -76,7 +76,7 @@ impl Gauge {
         matches!(self, Self::LatencyP95)
     }
 
-    /// The value over `calls`, or why they give none.
+    /// The value over `calls`, or why there is none.
     pub fn read(&self, calls: &[CallCost]) -> Result<Fixed, String> {
         match self {
             _ if !calls.iter().any(|call| call.replied) => Err("no call was answered".into()),
@@ -92,7 +92,7 @@ impl Gauge {
 }
 
 impl Prices {
-    /// Of the calls that were answered.
+    /// The mean cost of the calls that got a reply.
     fn mean_cost(&self, calls: &[CallCost]) -> Result<Fixed, String> {
         let answered = || calls.iter().filter(|call| call.replied);
         let (replies, lacking) =

@@ -2,11 +2,11 @@
 
 use super::reading::{cases_where, name_cases};
 use super::{
-    Admission, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
-    text_answers,
+    Admission, Built, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score,
+    Unscorable, text_answers,
 };
 use crate::case::{Case, Part, Reply};
-use crate::error::{Problem, Problems};
+use crate::error::Problem;
 use crate::setting::{Section, section};
 use crate::text::{Match, NormalisedAnswer, Passage, is_han_or_kana, is_yes_or_no, tokens};
 
@@ -33,7 +33,7 @@ struct InContext {
 }
 
 impl InContext {
-    fn build(declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
+    fn build(declaration: &Declaration<'_>) -> Built {
         let (Options { rule }, reading) = Reading::with_options(declaration)?;
         Ok(Box::new(Self { depth: declaration.depth(), rule, reading: reading.without_extract() }))
     }

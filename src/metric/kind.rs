@@ -9,10 +9,10 @@ use crate::setting::{Key, Located, Section};
 
 pub(crate) struct Kind {
     pub name: &'static str,
-    /// One sentence, for editors.
+    /// One sentence for the JSON Schema, which editors show.
     pub about: &'static str,
     pub cutoff: Cutoff,
-    /// Its own options. Those of every metric (`min`, `tags`, …) are the loader's.
+    /// Its own options. The loader reads those that every metric has (`min`, `tags`, …).
     pub options: &'static [&'static [Key]],
     pub build: fn(&Declaration<'_>) -> Built,
 }
@@ -29,7 +29,7 @@ pub(crate) enum Cutoff {
 
 /// One entry under `metrics`, whose keys and `@k` the loader has checked.
 pub(crate) struct Declaration<'a> {
-    /// A map, or null. It stands where the metric is named.
+    /// The metric's options: a map, or null. Its position is that of the metric's name.
     pub node: &'a Node,
     /// At least 1.
     pub k: Option<usize>,
@@ -39,7 +39,7 @@ pub(crate) struct Declaration<'a> {
     pub folder: &'a Path,
     /// How often each case is asked.
     pub repeats: usize,
-    /// The top of the suite, for a metric that reads its `judge` and `run`.
+    /// The suite's root node, for a metric that reads the keys `judge` and `run`.
     pub suite: &'a Node,
     /// Builds another metric, as the suite declares it or else with its defaults.
     pub build_named: &'a dyn Fn(&Located<String>) -> Built,
@@ -50,7 +50,7 @@ impl Declaration<'_> {
         S::read_keys(self.node)
     }
 
-    /// The cutoff, where none means the whole ranking.
+    /// The `@k`, or no limit if the name has none.
     pub fn depth(&self) -> usize {
         self.k.unwrap_or(usize::MAX)
     }

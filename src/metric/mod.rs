@@ -1,4 +1,4 @@
-//! Metrics that need nothing but a case and its reply. One file a family.
+//! Metrics that need nothing but a case and its reply. Each family of metrics has a file.
 
 mod answer;
 mod bleu;
@@ -37,7 +37,7 @@ use std::path::Path;
 use crate::case::{Case, Expected, Part, Reply, Tally};
 use crate::error::{Problem, Problems};
 
-/// The registry: one line a family.
+/// The registry, with one line for each family.
 pub(crate) const FAMILIES: &[&[Kind]] = &[
     answer::KINDS,
     negation::KINDS,
@@ -51,11 +51,11 @@ pub(crate) const FAMILIES: &[&[Kind]] = &[
     pass::KINDS,
 ];
 
-/// A metric with its options settled.
+/// A metric whose options have been read and checked.
 pub(crate) trait Metric: Send + Sync {
-    /// All that decides a score, like `token_f1 v1 normalise=squad`. Baselines store it and are
-    /// comparable only under the same one, so a new option may appear only when it is not at its
-    /// default.
+    /// Everything that decides a score, like `token_f1 v1 normalise=squad`. Baselines store it, and
+    /// scores are compared only under equal signatures. So an option that is added later must
+    /// appear here only when it is not at its default.
     fn signature(&self) -> String;
 
     /// Whether this metric may have made the scores that a baseline keeps under `stored`.
@@ -63,16 +63,18 @@ pub(crate) trait Metric: Send + Sync {
         self.signature() == stored
     }
 
-    /// At load: whether the metric scores this case, or what the case lacks.
-    fn admit(&self, case: &Case) -> Result<Admission, Unscorable>;
+    /// At load: whether the metric scores this case, or what the case lacks. By default it does.
+    fn admit(&self, _case: &Case) -> Result<Admission, Unscorable> {
+        Ok(Admission::Scored)
+    }
 
     /// Scores one reply to an admitted case. An `Err` makes the case an error.
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String>;
 
     fn role(&self) -> Role<'_>;
 
-    /// Does the costly set-up and reads keys from the environment, once a run and before the target
-    /// is called. Listing and checking never do. An `Err` stops the suite. `scratch` is a folder for
+    /// Does any costly set-up and reads API keys. It is called once in a run, before the target,
+    /// and never when listing or checking. An `Err` stops the suite. `scratch` is a folder for
     /// caches, which may not exist yet.
     fn start(&self, _scratch: &Path) -> Result<(), Problems> {
         Ok(())
@@ -82,7 +84,7 @@ pub(crate) trait Metric: Send + Sync {
         Scheduling::Pure
     }
 
-    /// Under [`Scheduling::Batches`]: one result for each reply, whichever others come with it.
+    /// For [`Scheduling::Batches`]. A reply's result must not depend on the rest of the batch.
     fn score_batch(&self, replies: &[(&Case, &Reply)]) -> Vec<Result<Score, String>> {
         replies.iter().map(|(case, reply)| self.score(case, reply)).collect()
     }
@@ -96,7 +98,7 @@ pub(crate) trait Metric: Send + Sync {
         Tally::score(0)
     }
 
-    /// One tally from those of a case's repeats.
+    /// Combines the tallies of a case's repeats into one.
     fn reduce(&self, repeats: &[Tally]) -> Tally {
         Tally::mean(repeats)
     }
@@ -106,27 +108,27 @@ pub(crate) trait Metric: Send + Sync {
         false
     }
 
-    /// Whether its scores are a judge's verdicts, which are to be trusted only once calibrated.
+    /// Whether a judge gives its scores, which should then be calibrated before they are trusted.
     fn is_by_judge(&self) -> bool {
         false
     }
 
-    /// After a run in which no reply had contexts: how that makes it mislead.
+    /// The warning to show after a run in which no reply had contexts.
     fn warning_without_contexts(&self) -> Option<Problem> {
         None
     }
 
-    /// At load: where the metric will mislead on these admitted cases. Equal warnings from several
-    /// metrics are shown once.
+    /// At load: warnings that the metric will mislead on these admitted cases. Equal warnings from
+    /// several metrics are shown once.
     fn warnings(&self, _cases: &[&Case]) -> Vec<Problem> {
         Vec::new()
     }
 }
 
-/// What scoring costs, which decides how it is run.
+/// How a metric's scoring is spread over threads, which depends on what it costs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scheduling {
-    /// Replies are scored as they come, on every core.
+    /// `score` only computes. Replies are scored as they come, on every core.
     Pure,
     /// `score` waits for a service or a program, and at most this many run at once.
     Calls { at_once: usize },
@@ -134,12 +136,12 @@ pub(crate) enum Scheduling {
     Batches,
 }
 
-/// What a metric judges.
+/// What a metric looks at, which decides how the metric itself can be tested.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role<'a> {
     /// The output against an expected answer, so minimal pairs and calibration can test it.
     Answer,
-    /// The output as a person would grade it, with no answer to go by. Calibration can test it.
+    /// The output's quality, without an expected answer. Calibration can test it.
     Quality,
     /// The output against the reply's contexts. Calibration can test it on rows that have some.
     Grounding,
@@ -166,14 +168,14 @@ impl<'a> Role<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Admission {
     Scored,
-    /// By the metric's definition, as `answer_in_context` leaves out yes/no cases.
+    /// The metric does not apply, as `answer_in_context` does not to yes/no cases.
     LeftOut,
 }
 
 /// Why a case cannot be scored. The loader adds the case, the metric and the place.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Unscorable {
-    /// Follows the case's name: "has no `expected`".
+    /// Completes a sentence that starts with the case's name: "has no `expected`".
     pub fault: String,
     pub help: String,
 }
@@ -213,7 +215,7 @@ impl Score {
         Self { note: Some(note.into()), ..self }
     }
 
-    /// Notes `reason`, with any note that it had in brackets.
+    /// Makes `reason` the note, followed by any earlier note in brackets.
     pub fn because(self, reason: String) -> Self {
         match &self.note {
             Some(earlier) => Self { note: Some(format!("{reason} ({earlier})")), ..self },
@@ -228,7 +230,7 @@ impl From<Tally> for Score {
     }
 }
 
-/// The answers of a metric that compares text.
+/// The expected answers, if the case has some and they are text.
 pub(crate) fn text_answers(expected: Option<&Expected>) -> Result<&Expected, Unscorable> {
     match expected {
         None => Err(Unscorable::lacks("expected")),
@@ -240,7 +242,7 @@ pub(crate) fn text_answers(expected: Option<&Expected>) -> Result<&Expected, Uns
     }
 }
 
-/// The output of a reply. Having none is an error, never an empty answer.
+/// The output of a reply. A missing output is an error, never an empty answer.
 pub(crate) fn output(reply: &Reply) -> Result<&str, String> {
     reply.output.as_deref().ok_or_else(|| "the reply has no output".into())
 }

@@ -29,7 +29,7 @@ impl Consistency {
     }
 }
 
-/// What this half expects, then what the other does.
+/// The expected answers of this half of the pair, then those of the other half.
 fn halves(case: &Case) -> Result<[&Expected; 2], Unscorable> {
     let own = text_answers(case.expected.as_ref())?;
     let other = text_answers(case.pair.as_ref().and_then(|pair| pair.other_expected.as_ref()));

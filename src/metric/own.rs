@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::{Admission, Metric, Role, Score, Unscorable};
+use super::{Metric, Role, Score};
 use crate::case::{Case, Reply, Sample};
 
 /// What a metric of your own may return: a number from 0 to 1, a `bool`, or a `Result` of either.
@@ -60,7 +60,7 @@ type Scoring = dyn Fn(&Sample<'_>) -> Result<f64, String> + Send + Sync;
 #[derive(Clone)]
 pub(crate) struct OwnMetric {
     signature: String,
-    /// False in the binary, whose `signature` stops before the version.
+    /// False for [`Self::unknown`], whose `signature` stops before the version.
     has_version: bool,
     scoring: Arc<Scoring>,
     is_binary: bool,
@@ -77,13 +77,13 @@ impl OwnMetric {
         Self { signature, has_version: true, scoring, is_binary: false }
     }
 
-    /// Stands for a metric that a harness registers, and whose version is not known.
+    /// A placeholder for a metric that only a harness can run, and whose version is unknown.
     pub fn unknown(name: &str) -> Self {
         let refuse = |_: &Sample<'_>| Err::<f64, _>("only `cargo test` can run it");
         Self { has_version: false, ..Self::new(name, "", refuse) }
     }
 
-    /// The same metric where only 0 and 1 make sense, which is then checked case by case.
+    /// The same metric, but any score other than 0 or 1 makes the case an error.
     pub fn binary(self) -> Self {
         Self { is_binary: true, ..self }
     }
@@ -100,10 +100,6 @@ impl Metric for OwnMetric {
         } else {
             stored.starts_with(&self.signature)
         }
-    }
-
-    fn admit(&self, _case: &Case) -> Result<Admission, Unscorable> {
-        Ok(Admission::Scored)
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {

@@ -5,7 +5,7 @@ use crate::setting::choice;
 use crate::stats::Fixed;
 
 choice! {
-    /// Baselines name it, so that two of them can be compared without their suite.
+    /// How tallies become a value. Baselines store it, so two can be compared without their suite.
     pub(crate) enum Pooling {
         /// A tally is one score.
         Mean = "mean",
@@ -41,7 +41,7 @@ impl Pooling {
             },
             Self::Bleu => bleu(sums, false).into(),
             Self::Perplexity => {
-                // Far above that of random guesses, and still exact in millionths.
+                // A cap far above the perplexity of random guesses, yet exact in millionths.
                 const HIGHEST: f64 = 1e9;
                 libm::exp(sums[0] as f64 / sums[1].max(1) as f64).min(HIGHEST).into()
             }
@@ -52,8 +52,8 @@ impl Pooling {
         self == Self::Perplexity
     }
 
-    /// The change from one value to another, where positive is better. Perplexity has no scale of
-    /// its own, so its changes are shares of `before`.
+    /// The change from one value to another, where positive is better. Perplexity has no fixed
+    /// scale, so its change is a share of `before`.
     pub fn gain(self, before: Fixed, now: Fixed) -> Fixed {
         if self.is_lower_better() {
             ((before - now).get() / before.get()).into()
@@ -67,7 +67,7 @@ impl Pooling {
         if self.is_lower_better() { score.get().recip().into() } else { score }
     }
 
-    /// False for a case that errored where there is no worst score for it to take.
+    /// False for a case that errored under perplexity, which has no worst score to give it.
     pub fn has_score(self, tally: &Tally) -> bool {
         self != Self::Perplexity || tally.parts()[1] > Fixed::ZERO
     }
@@ -97,8 +97,8 @@ impl Pooling {
 /// BLEU with sacreBLEU's `exp` smoothing. For a sentence, orders that it is too short for are left out.
 fn bleu(sums: &[i64], effective_order: bool) -> f64 {
     let count = |index: usize| Fixed(sums[index]).get();
-    // A case that errored has no length, yet as many wrong n-grams of each order. Those must not
-    // stand in for an order that no output has, or smoothing would lift the figure from 0.
+    // An errored case adds no length, but the same number of wrong n-grams to each order. They must
+    // not fill an order that no output has, or smoothing would lift BLEU above 0.
     let errored = sums[6] - sums[0];
     let orders = (0..4).take_while(|order| sums[6 + order] > errored).count();
     if sums[2] == 0 || orders == 0 || (orders < 4 && !effective_order) {

@@ -1,5 +1,5 @@
-//! Stands in for `engine` without the `models` feature. Every model is turned away at load, so
-//! none of these types has a value.
+//! Replaces `engine` without the `models` feature. A suite that names a model then fails to load,
+//! so these types are never constructed.
 
 use std::path::Path;
 

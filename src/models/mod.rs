@@ -1,4 +1,4 @@
-//! Local models. Only `engine` needs the `models` feature, so suites read the same without it.
+//! Local models. Only `engine` needs the `models` feature, so suites parse the same without it.
 
 #[cfg_attr(not(feature = "models"), path = "absent.rs")]
 mod engine;
@@ -57,7 +57,7 @@ impl<T: Task> Model<T> {
         Ok(Self { source, settings, place, loaded: OnceLock::new() })
     }
 
-    /// Downloads and reads it, unless this process has done so, or failed to, for any suite.
+    /// Downloads and reads the model. The result, even a failure, is shared by the whole process.
     pub fn load(&self, scratch: &Path) -> Result<(), Problems> {
         type Slot = Arc<OnceLock<Result<Arc<dyn Any + Send + Sync>, Problem>>>;
         static SLOTS: LazyLock<Mutex<HashMap<(TypeId, String), Slot>>> =
@@ -86,12 +86,12 @@ impl<T: Task> Model<T> {
         self.loaded.get().map(|loaded| &loaded.task).ok_or_else(|| "the model is not loaded".into())
     }
 
-    /// Once it is loaded, this names the very weights: a commit, or a digest of a folder's files.
+    /// After loading, this names the exact weights: a commit, or a digest of a folder's files.
     pub fn signature(&self) -> String {
         self.loaded.get().map_or_else(|| self.declared(), |loaded| loaded.identity.clone())
     }
 
-    /// As the suite names it, which is the same before and after loading.
+    /// The model as the suite names it, which is the same before and after loading.
     pub fn declared(&self) -> String {
         self.source.to_string()
     }

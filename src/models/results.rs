@@ -7,6 +7,12 @@ pub(crate) struct Windowed<T> {
     pub windows: usize,
 }
 
+impl<T> Windowed<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Windowed<U> {
+        Windowed { value: change(self.value), windows: self.windows }
+    }
+}
+
 /// How unlikely a language model finds a text.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Surprisal {

@@ -63,7 +63,7 @@ impl Source {
         let ModelKeys { model, revision } = keys;
         if let Some(Located { value: typed, place }) = &model {
             let path = folder.join(typed);
-            // A name stays a name beside a folder that only happens to share it.
+            // A folder that happens to share a hub name is used only if it holds a `config.json`.
             if typed.starts_with('.')
                 || Path::new(typed).has_root()
                 || path.join("config.json").is_file()

@@ -7,9 +7,7 @@ use crate::case::{Case, Part, Reply};
 use crate::client::process::{Argv, Program};
 use crate::client::{self, Secrets};
 use crate::document::json;
-use crate::metric::{
-    self, Admission, Built, Cutoff, Declaration, Kind, Metric, Role, Scheduling, Score, Unscorable,
-};
+use crate::metric::{self, Built, Cutoff, Declaration, Kind, Metric, Role, Scheduling, Score};
 use crate::setting::{Positive, Section, section};
 
 pub(super) const KINDS: &[Kind] = &[Kind {
@@ -58,15 +56,11 @@ impl Metric for Checker {
         format!("command v1 argv={} version={}{negate}", self.program.identity(), self.version)
     }
 
-    fn admit(&self, _case: &Case) -> Result<Admission, Unscorable> {
-        Ok(Admission::Scored)
-    }
-
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
         let ended = self.program.run(line(case, reply)?, self.timeout, &self.secrets)?;
         let passed = match ended.status.code() {
             Some(0) => true,
-            // Python and Node also exit 1 when they crash, which `negate` must not make a pass.
+            // Python and Node also exit 1 on a crash, which must not pass under `negate`.
             Some(1) if !self.negate || ended.stderr.is_empty() => false,
             _ => return Err(ended.failure(self.program.name())),
         };

@@ -13,7 +13,7 @@ use crate::text::is_blank;
 /// One text against another.
 pub(super) type Pair = (String, String);
 
-/// A metric that asks a model about some pairs of texts, and makes a score of its answers.
+/// A metric that runs a model on some pairs of texts, and makes a score from the results.
 pub(super) trait Method: Send + Sync + 'static {
     type Task: Task;
 
@@ -110,7 +110,7 @@ impl<M: Method> Metric for Local<M> {
     }
 }
 
-/// Says so if the text was too long for the model to read at once.
+/// Adds a note if the text was too long for the model to read at once.
 pub(super) fn in_windows(score: Score, windows: usize) -> Score {
     if windows <= 1 {
         return score;
@@ -119,7 +119,7 @@ pub(super) fn in_windows(score: Score, windows: usize) -> Score {
     score.note(format!("{earlier}too long for the model, so read in {windows} windows"))
 }
 
-/// The expected answers that a model can compare `output` with. An empty text has no meaning.
+/// The expected answers to compare `output` with. A model cannot compare blank texts.
 pub(super) fn comparable<'a>(case: &'a Case, output: &'a str) -> impl Iterator<Item = &'a str> {
     case.answers()
         .iter()

@@ -1,4 +1,4 @@
-//! Metrics that call out.
+//! Metrics that need a program, a judge or a local model.
 
 mod command;
 mod judged;
@@ -12,11 +12,11 @@ pub(crate) use judged::JudgeSettings;
 
 use crate::metric::Kind;
 
-/// The registry: one line a family.
+/// The registry, with one line for each family.
 pub(crate) const FAMILIES: &[&[Kind]] =
     &[command::KINDS, judged::KINDS, nli::KINDS, similarity::KINDS, perplexity::KINDS];
 
-/// Whether a kind's value is no share, but starts at 1 and is better the lower it is.
+/// Whether a metric's value runs from 1 upwards, with lower better, and not from 0 to 1.
 pub(crate) fn is_unbounded(kind: &str) -> bool {
     kind == perplexity::NAME
 }

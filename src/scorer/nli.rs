@@ -48,11 +48,8 @@ fn chances(
     pairs: &[(&str, &str)],
     ignore_neutral: bool,
 ) -> Result<Vec<Windowed<f32>>, String> {
-    let chosen = |Windowed { value: [of_all, of_two], windows }: Windowed<[f32; 2]>| Windowed {
-        value: if ignore_neutral { of_two } else { of_all },
-        windows,
-    };
-    Ok(model.probabilities(pairs)?.into_iter().map(chosen).collect())
+    let chosen = |[of_all, of_two]: [f32; 2]| if ignore_neutral { of_two } else { of_all };
+    Ok(model.probabilities(pairs)?.into_iter().map(|both| both.map(chosen)).collect())
 }
 
 impl Method for Entailment {
@@ -142,8 +139,8 @@ impl Method for NuggetRecall {
     }
 }
 
-/// The share of the hypotheses that some premise more likely entails than not. Pairs with one
-/// hypothesis are side by side.
+/// The share of hypotheses that some premise entails with a probability of 0.5 or more. Pairs with
+/// the same hypothesis must be adjacent.
 fn share_entailed(pairs: &[Pair], chances: &[f32], otherwise: &str) -> Score {
     const MOST_NAMED: usize = 3;
     let judged: Vec<_> = pairs.iter().map(|(_, hypothesis)| hypothesis).zip(chances).collect();

@@ -37,7 +37,7 @@ impl Metric for Perplexity {
     }
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
-        // Its right output is empty, which has no perplexity.
+        // The right output for an unanswerable case is empty, and has no perplexity.
         Ok(if case.is_unanswerable() { Admission::LeftOut } else { Admission::Scored })
     }
 

@@ -63,15 +63,12 @@ impl Method for BertScore {
         model: &BertScorer,
         pairs: &[(&str, &str)],
     ) -> Result<Vec<Windowed<f32>>, String> {
-        let measured = |Windowed { value: [precision, recall], windows }: Windowed<[f32; 2]>| {
-            let value = match self.measure {
-                Measure::Precision => precision,
-                Measure::Recall => recall,
-                Measure::F if precision <= 0.0 || recall <= 0.0 => 0.0,
-                Measure::F => 2.0 * precision * recall / (precision + recall),
-            };
-            Windowed { value, windows }
+        let measured = |[precision, recall]: [f32; 2]| match self.measure {
+            Measure::Precision => precision,
+            Measure::Recall => recall,
+            Measure::F if precision <= 0.0 || recall <= 0.0 => 0.0,
+            Measure::F => 2.0 * precision * recall / (precision + recall),
         };
-        Ok(model.scores(pairs)?.into_iter().map(measured).collect())
+        Ok(model.scores(pairs)?.into_iter().map(|both| both.map(measured)).collect())
     }
 }

@@ -1,7 +1,8 @@
 //! Typed values from a [`Node`].
 //!
-//! A type reads itself and describes itself, so the loader's checks and the JSON Schema come from
-//! one definition. serde's derives stop at the first fault and know no positions, hence these.
+//! Each type reads itself and gives its schema, so the loader's checks and the JSON Schema come
+//! from one definition. serde's derives are not used: they stop at the first fault and know no
+//! positions.
 
 mod basic;
 mod macros;
@@ -60,8 +61,7 @@ pub(crate) fn check_keys(node: &Node, sections: &[&[Key]]) -> Result<(), Problem
     problems.or(())
 }
 
-/// To be asked after [`check_keys`] fails: a misspelt key is also a missing one, which need not be
-/// said twice.
+/// Used after [`check_keys`] fails, so that a misspelt key is not also reported as missing.
 pub(crate) fn has_required_keys(node: &Node, sections: &[&[Key]]) -> bool {
     let is_present = |key: &Key| key.names.iter().any(|name| node.get(name).is_some());
     sections.iter().copied().flatten().all(|key| is_present(key) || !(key.required)())

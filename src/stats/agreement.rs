@@ -29,8 +29,8 @@ fn centred_ranks(values: &[f64]) -> Vec<i128> {
     ranks
 }
 
-/// Cohen's κ. `None` when both sides give one and the same answer throughout, since chance then
-/// explains all of their agreement.
+/// Cohen's κ. `None` when both sides are all true or both are all false, since chance then explains
+/// all of their agreement.
 pub(crate) fn kappa(a: &[bool], b: &[bool]) -> Option<f64> {
     debug_assert_eq!(a.len(), b.len());
     let mut table = [[0.0; 2]; 2];

@@ -12,18 +12,18 @@ pub(crate) struct Resampling {
     pub seed: u64,
 }
 
-/// A statistic in each round, sorted.
+/// The statistic's value in each round, sorted.
 pub(crate) struct Distribution(Vec<Fixed>);
 
 /// Resamples `units`, one or more, and applies `statistic` to the column sums of each resample.
 ///
-/// What is drawn is how often each *distinct* row comes up. Independent Poisson
-/// counts are multinomial given their total; they are aimed a little short of the number of units,
-/// drawn again if they overshoot, and topped up one unit at a time. That is exactly the ordinary
-/// bootstrap, at a cost of about `distinct + 2√units` a round.
+/// Each round draws how often each *distinct* row comes up. Independent Poisson counts are
+/// multinomial given their total. So the counts are drawn with a total a little under the number of
+/// units, drawn again if they overshoot, and topped up one unit at a time. This is exactly the
+/// ordinary bootstrap, at a cost of about `distinct + 2√units` for each round.
 ///
-/// Rounds come in antithetic pairs, which leaves each a fair resample and makes their shares vary
-/// less with the seed.
+/// Rounds come in antithetic pairs. Each is still a fair resample, and the results vary less with
+/// the seed.
 pub(crate) fn bootstrap(
     units: &Units,
     resampling: Resampling,
@@ -63,7 +63,7 @@ fn weighted_sums(rows: &[i64], counts: &[usize], sums: &mut [i64]) {
     }
 }
 
-/// Rows with as many copies share a table, which keeps those of a corpus metric in the cache.
+/// Rows with equal numbers of copies share a table, so a corpus metric's tables fit the CPU cache.
 fn poissons_by_copies(copies: &[usize]) -> BTreeMap<usize, Poisson> {
     let aim = (1.0 - 1.5 / (copies.iter().sum::<usize>() as f64).sqrt()).max(0.0);
     let mut poissons = BTreeMap::new();

@@ -19,7 +19,7 @@ pub(crate) fn sign_test(better: usize, worse: usize) -> Fixed {
     (2.0 * binomial_at_most(better.min(worse), better + worse, 0.5)).min(1.0).into()
 }
 
-/// Wilson's 95% interval for a share of `trials`. Unlike a bootstrap's, it has a width at 0 and 1.
+/// Wilson's 95% interval for a share of `trials`. Unlike a bootstrap's, it is not empty at 0 or 1.
 pub(crate) fn wilson_interval(share: Fixed, trials: usize) -> [Fixed; 2] {
     let (share, trials, z) = (share.get(), trials as f64, normal_quantile(0.975));
     let pull = z * z / trials;

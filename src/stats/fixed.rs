@@ -54,7 +54,7 @@ impl Neg for Fixed {
     }
 }
 
-/// The fewest digits that give the number, unless a precision is asked for.
+/// Prints the shortest exact form, unless a precision is given.
 impl fmt::Display for Fixed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.get().fmt(f)

@@ -1,4 +1,4 @@
-//! Numbers in, numbers out.
+//! Statistics on plain numbers. Nothing here knows of suites or cases.
 
 mod agreement;
 mod bootstrap;

@@ -4,7 +4,7 @@
 #[derive(Clone)]
 pub(super) struct Random {
     state: u64,
-    /// All ones in a mirror, and otherwise zero.
+    /// XORed into each output: all ones after [`Self::mirror`], and otherwise zero.
     flip: u64,
 }
 
@@ -13,7 +13,7 @@ impl Random {
         Self { state: seed, flip: 0 }
     }
 
-    /// As uniform a stream, which is high wherever this one is low.
+    /// The antithetic stream: also uniform, but high wherever this one is low.
     pub fn mirror(&self) -> Self {
         Self { state: self.state, flip: !self.flip }
     }
@@ -47,7 +47,7 @@ pub(super) struct Poisson {
 impl Poisson {
     pub fn new(mean: f64) -> Self {
         let mode = mean as usize;
-        // What lies further out is less likely than 2^-64.
+        // Counts further than this from the mode have a probability under 2^-64.
         let reach = (10.0 * mean.sqrt()) as usize + 20;
         let least = mode.saturating_sub(reach);
         let mut weights = vec![0.0; mode + reach + 1 - least];

@@ -14,7 +14,7 @@ impl Units {
         }
     }
 
-    /// Each distinct row with its number of copies, in an order that the rows alone decide.
+    /// Each distinct row with its number of copies, sorted so that the order of adding is lost.
     pub fn distinct(&self) -> impl Iterator<Item = (&[i64], usize)> {
         self.0.iter().map(|(row, &copies)| (&**row, copies))
     }

@@ -82,7 +82,7 @@ struct Started {
     command: Command,
     timeout: Duration,
     secrets: Arc<Secrets>,
-    /// Persistent processes between calls. There are never more than there were calls at once.
+    /// Persistent processes that wait for a call. There are at most as many as concurrent calls.
     idle: Mutex<Vec<Process>>,
 }
 
@@ -111,14 +111,14 @@ impl Started {
             None => self.command.program.start(&self.secrets)?,
         };
         let line = process.ask(request_json(request), self.timeout)?;
-        // After a line that is no reply, the next might answer this request and not its own, so
-        // the process is dropped.
+        // If the line is not a reply, the process is dropped. Its next line might be the reply to
+        // this request, and would be taken for the next case's.
         let outcome = self.read(&line, request)?;
         idle().push(process);
         outcome
     }
 
-    /// The outer error is for a text that is no reply, the inner for one that reports a failure.
+    /// The outer `Err` is for text that is not a reply; the inner for a reported error.
     fn read(&self, text: &str, request: &Request) -> Result<Result<Reply, String>, String> {
         let (name, secrets) = (self.command.program.name(), &*self.secrets);
         if self.command.format == Format::Text {

@@ -19,7 +19,7 @@ pub(super) struct CorpusFiles {
 }
 
 pub(super) struct Corpus {
-    /// In file order; never none, and no id twice.
+    /// In file order. There is at least one, and the ids are unique.
     pub passages: Vec<Passage>,
     warnings: Vec<Problem>,
 }
@@ -49,7 +49,7 @@ impl CorpusFiles {
         format!("{:012x}", digest.finish())
     }
 
-    /// Reads it, and warns of what will mislead when these cases are put to the corpus.
+    /// Reads the corpus, and returns its warnings and any about these cases.
     pub fn check(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         let corpus = self.load()?;
         Ok(corpus.warnings.iter().cloned().chain(corpus.lacks_relevant(cases)).collect())
@@ -83,7 +83,7 @@ impl CorpusFiles {
 }
 
 impl Corpus {
-    /// Ids that are spelt otherwise in the corpus would make any rival easy to beat.
+    /// Warns of relevant ids that the corpus lacks, which would make a rival too easy to beat.
     fn lacks_relevant(&self, cases: &[Case]) -> Option<Problem> {
         let mut ids: Vec<&String> = self.passages.iter().map(|passage| &passage.id).collect();
         ids.sort_unstable();

@@ -1,4 +1,4 @@
-//! From a suite's words for a target to the kind that builds it.
+//! Builds a target from its entry in a suite.
 
 use std::collections::BTreeMap;
 
@@ -26,7 +26,7 @@ impl DeclaredTarget {
         (kind.build)(&entry.clone().placed_at_key().node, setup)
     }
 
-    /// As typed; empty if it names none, which [`Self::build`] reports.
+    /// The kind's name as typed. Empty if there is none, which [`Self::build`] reports.
     pub fn kind(&self) -> &str {
         self.0.entries().first().map_or("", |entry| &entry.key)
     }
@@ -35,7 +35,7 @@ impl DeclaredTarget {
         &self.0.place
     }
 
-    /// What [`Setting::schema`] refers to, since targets nest.
+    /// The schema of a target. Targets nest, so [`Setting::schema`] is a `$ref` to this.
     pub fn definition() -> Schema {
         let described = |kind: &Kind| {
             let mut settings = (kind.schema)();

@@ -1,6 +1,6 @@
 //! The best of a model's scores.
 
-/// Where the `k` highest scores are, best first. Ties keep their order.
+/// The indices of the `k` highest scores, best first. Ties keep their order.
 pub(super) fn highest(scores: &[f32], k: usize) -> Vec<usize> {
     let by_score = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
     let mut places: Vec<usize> = (0..scores.len()).collect();

@@ -68,7 +68,7 @@ fn build(node: &Node, _: &Setup<'_>) -> Built {
 struct Http {
     service: Service,
     body: Option<JsonTemplate>,
-    /// By the key of a reply object that each fills.
+    /// Each pointer, with the key of the reply that it fills.
     pointers: Vec<(&'static str, Pointer)>,
 }
 

@@ -1,4 +1,4 @@
-//! A second look at another target's candidates, by a model that reads them beside the query.
+//! Reorders another target's candidates, with a model that reads each beside the query.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -45,7 +45,7 @@ enum Scorer {
     LateInteraction(Model<Colbert>),
 }
 
-/// The first stage is a target until it is started, and then a caller.
+/// `F` is the first stage: a [`Target`] before it is started, and a [`Caller`] after.
 struct Rerank<F> {
     first: F,
     stage: String,
@@ -61,13 +61,10 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
         Method::CrossEncoder => {
             Scorer::CrossEncoder(Model::declare(keys, defaults::CROSS_ENCODER, (), place, folder)?)
         }
-        Method::LateInteraction => Scorer::LateInteraction(Model::declare(
-            keys,
-            defaults::LATE_INTERACTION,
-            (),
-            place,
-            folder,
-        )?),
+        Method::LateInteraction => {
+            let model = Model::declare(keys, defaults::LATE_INTERACTION, (), place, folder)?;
+            Scorer::LateInteraction(model)
+        }
     });
     let first = of.build(setup)?;
     let kind = of.kind();
@@ -144,7 +141,7 @@ impl Caller for Rerank<Arc<dyn Caller>> {
         if let Some(ids) = candidates.iter().map(Context::id).collect::<Option<Vec<_>>>() {
             reply = reply.with_stage(&self.stage, ids);
         }
-        // An output was written from the passages in their old order.
+        // The output is dropped, since it was written from the passages in their old order.
         reply.output = None;
         Ok(reply.with_contexts(kept.into_iter().map(|place| candidates[place].clone())))
     }

@@ -29,7 +29,7 @@ section! {
     }
 }
 
-/// The members are targets until they are started, and then callers.
+/// `M` is a member: a [`Target`] before it is started, and a [`Caller`] after.
 struct Fusion<M> {
     /// Each with the name of its stage.
     members: Vec<(String, M)>,
@@ -198,7 +198,7 @@ fn fuse(rankings: Vec<Vec<Document>>, constant: u32) -> Vec<Document> {
         }
     }
     let score = |Entry { document, mut ranks, .. }| {
-        // Summed in one order, so that equal ranks tie exactly whichever rankings gave them.
+        // Sorted before summing, so that documents with the same ranks get exactly the same score.
         ranks.sort_unstable();
         let shares = ranks.into_iter().map(|rank| 1.0 / (f64::from(constant) + f64::from(rank)));
         (shares.sum::<f64>(), document)

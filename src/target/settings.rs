@@ -7,7 +7,7 @@ use crate::setting::{Count, Positive, section};
 
 const DEFAULT_CONCURRENCY: usize = 4;
 
-/// What a call is like, which decides how calls are run.
+/// What a call to a target involves, which decides how calls are scheduled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum CallKind {
     /// A look-up in a file: instant, and with no latency to measure.

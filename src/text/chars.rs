@@ -7,7 +7,7 @@ pub(super) fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\x1c'..='\x1f')
 }
 
-/// Python's `\w`, less `_`. Unlike `char::is_alphanumeric`, it takes in no marks or symbols.
+/// Python's `\w` without `_`. Unlike `char::is_alphanumeric`, it excludes marks and symbols.
 pub(super) fn is_letter_or_number(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphanumeric();
@@ -15,7 +15,7 @@ pub(super) fn is_letter_or_number(c: char) -> bool {
     matches!(c.general_category_group(), Group::Letter | Group::Number)
 }
 
-/// Whether `c` forms one word with a neighbour of its kind.
+/// Whether `c` joins such neighbours into a word. Han and kana do not: each is a word.
 pub(super) fn is_in_word(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphanumeric();

@@ -29,13 +29,13 @@ impl<'a> Passage<'a> {
         Self { text, forms: PerStyle::new() }
     }
 
-    /// No passage holds a blank answer.
+    /// Whether the passage contains the answer. A blank answer is never found.
     pub fn holds(&self, wanted: &NormalisedAnswer, rule: Match) -> bool {
         let (answer, style) = (wanted.text.as_str(), wanted.style);
         let Some(longest) = tokens(answer).max_by_key(|token| token.len()) else { return false };
         let (started, finished) =
             self.forms.get(style, || (style.start(self.text), OnceCell::new()));
-        // These two settle most passages without the last step, which is the dearest.
+        // Two cheap tests decide most passages before `finish`, which is the slowest step.
         if !started.text.contains(longest) {
             return false;
         }

@@ -13,9 +13,9 @@ enum Particle {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Polarity {
     particle: Option<Particle>,
-    /// There is no word but the particle.
+    /// The text is only `yes` or `no`.
     is_bare: bool,
-    /// The particle is not counted.
+    /// The number of negations, not counting an opening `no`.
     negations: usize,
 }
 
@@ -85,7 +85,7 @@ fn stem(word: &str) -> &str {
     word.split(APOSTROPHES).next().unwrap_or(word)
 }
 
-/// Tells the `no` of `No, it stays` and `no it stays` from that of `no restart` and `no-one`.
+/// Tells a reply (`No, it stays`, `no it stays`) from a plain negation (`no restart`, `no-one`).
 fn particle(word: &str, rest: &str, next: &str) -> Option<Particle> {
     const SUBJECTS: [&str; 12] =
         ["i", "you", "he", "she", "it", "we", "they", "there", "this", "that", "the", "not"];
@@ -98,7 +98,7 @@ fn particle(word: &str, rest: &str, next: &str) -> Option<Particle> {
     }
 }
 
-/// `No. 5`.
+/// Whether `no` abbreviates "number", as in `No. 5`.
 fn abbreviates_number(after_no: &str) -> bool {
     let rest = after_no.strip_prefix('.').map(|rest| rest.strip_prefix(' ').unwrap_or(rest));
     rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
@@ -117,7 +117,7 @@ fn is_negation(word: &str) -> bool {
     }
 }
 
-/// As they are spelt before `n't`.
+/// Auxiliary verbs, as they are spelt before `n't`.
 const AUXILIARIES: [&str; 18] = [
     "ai", "are", "ca", "could", "did", "do", "does", "had", "has", "have", "is", "must", "need",
     "should", "was", "were", "wo", "would",

@@ -1,8 +1,8 @@
 //! The normalisers.
 //!
 //! Text goes through three steps: fold the case, delete punctuation, then drop articles and even
-//! out the spaces. The loops index bytes and copy whole runs, as they see every passage of a suite,
-//! and mostly in a debug build.
+//! out the spaces. The loops index bytes and copy whole runs for speed, since they process every
+//! passage of a suite, usually in a debug build.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -23,17 +23,17 @@ choice! {
     /// Which differences between two texts do not count.
     #[derive(Default)]
     pub(crate) enum Normaliser {
-        /// That of the official SQuAD script.
+        /// The normaliser of the official SQuAD script.
         #[default]
         Squad = "squad",
-        /// The same for all scripts, and with numbers left whole.
+        /// As `Squad`, but for all scripts, and numbers keep their signs and decimal points.
         Unicode = "unicode",
         /// Exact characters.
         None = "none",
     }
 }
 
-/// What is spared, so that an answer like `A` or `*` does not vanish.
+/// What normalising leaves in, so that an answer like `A` or `*` does not vanish.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Keep {
     Nothing,
@@ -50,14 +50,14 @@ pub(crate) struct Normalisation {
     keep: Keep,
 }
 
-/// An expected answer in normal form, and the style in which to read what it is compared with.
+/// An expected answer in normal form, with the normalisation to apply to the other side.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct NormalisedAnswer {
     pub text: String,
     pub(super) style: Normalisation,
 }
 
-/// Text on its way to normal form.
+/// Partly or fully normalised text.
 #[derive(Debug)]
 pub(super) struct Draft {
     pub text: String,
@@ -70,7 +70,7 @@ impl Normalisation {
         Self { normaliser, numbers, keep: Keep::Nothing }
     }
 
-    /// This style with articles and punctuation left in, so that it evens out only case and spaces.
+    /// Leaves articles and punctuation in, so that only case and spaces are evened out.
     pub fn keeping_everything(self) -> Self {
         Self { keep: Keep::Everything, ..self }
     }
@@ -80,7 +80,7 @@ impl Normalisation {
         self.finish(&self.start(text)).text
     }
 
-    /// Normalises an expected answer, as gently as it takes to leave something of it.
+    /// Normalises an expected answer. If nothing is left, keeps articles, then punctuation too.
     pub fn wanted(self, answer: &str) -> NormalisedAnswer {
         let mut wanted = NormalisedAnswer { text: self.normalise(answer), style: self };
         for keep in [Keep::Articles, Keep::Everything] {
@@ -257,7 +257,7 @@ pub(crate) fn tokens(normalised: &str) -> impl Iterator<Item = &str> {
     normalised.split(is_space).filter(|token| !token.is_empty())
 }
 
-/// A value for each of the styles that the answers to one case may call for, made on first use.
+/// One lazily made value for each level of [`Keep`], since a case's answers may need any of them.
 #[derive(Debug)]
 pub(super) struct PerStyle<T>([OnceCell<T>; 3]);
 
@@ -283,7 +283,7 @@ impl<'a> Normalised<'a> {
         Self { text, forms: PerStyle::new() }
     }
 
-    /// The form to compare with `wanted`.
+    /// The output, normalised in the same way as `wanted`.
     pub fn like(&self, wanted: &NormalisedAnswer) -> &str {
         self.forms.get(wanted.style, || wanted.style.normalise(self.text))
     }

@@ -118,7 +118,7 @@ fn word(text: &str) -> (Word, &str) {
     (Word::of(word), rest)
 }
 
-/// `text` from its next word on, if only spaces or a hyphen come first; otherwise nothing.
+/// `text` from its next word on, if only spaces or a hyphen come first; otherwise "".
 fn joined(text: &str) -> &str {
     match chars::first(text) {
         Some(' ' | '\u{a0}') => text.trim_start_matches([' ', '\u{a0}']),
@@ -131,7 +131,7 @@ fn next_word(text: &str) -> (Word, &str) {
     word(joined(text))
 }
 
-/// As [`joined`], and past an `and`.
+/// As [`joined`], but also skips an `and`.
 fn joined_by_and(text: &str) -> &str {
     match next_word(text) {
         (Word::And, rest) => joined(rest),
@@ -202,7 +202,7 @@ fn unsigned(text: &str) -> Option<(String, &str)> {
     Some((digits, rest))
 }
 
-/// `2.5 million`.
+/// Reads digits followed by a scale, like `2.5 million`.
 fn scaled_numeral(text: &str) -> Option<(String, &str)> {
     let (plain, rest) = text.split_at(plain_length(text));
     match next_word(rest) {
@@ -213,7 +213,7 @@ fn scaled_numeral(text: &str) -> Option<(String, &str)> {
     }
 }
 
-/// `2.5`, with or without a scale.
+/// Reads digits like `2.5`, with or without a scale.
 fn numeral(text: &str) -> Option<(String, &str)> {
     let (plain, rest) = text.split_at(plain_length(text));
     scaled_numeral(text).or_else(|| (!plain.is_empty()).then(|| (plain.into(), rest)))

@@ -16,7 +16,7 @@ pub(super) enum Mark {
     Grouping,
 }
 
-/// What the character at offset `at` is to a number around it.
+/// The part that the character at offset `at` plays in a number, if any.
 pub(super) fn mark_at(text: &str, at: usize) -> Option<Mark> {
     let c = chars::first(&text[at..])?;
     let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
@@ -40,7 +40,7 @@ pub(super) fn mark_at(text: &str, at: usize) -> Option<Mark> {
     }
 }
 
-/// Whether punctuation after `before` starts something new, rather than joining on to it.
+/// Whether a `-` or `.` after `before` can start a number, and is not joined to what precedes it.
 fn may_open_number(before: &str) -> bool {
     let mut earlier = before.chars().rev();
     match earlier.next() {

@@ -133,7 +133,7 @@ impl Word {
 
     /// Applies the first rule whose suffix the word has, if what precedes it has `least_measure`.
     fn apply(&mut self, mut rules: &[Rule], least_measure: usize) {
-        // Patterns, not iterators or `ends_with`, sift the rules: this runs unoptimised.
+        // Slice patterns filter the rules, since iterators and `ends_with` are slow unoptimised.
         let &[.., next_to_last, last] = self.0.as_slice() else { return };
         while let [(suffix, replacement), rest @ ..] = rules {
             if matches!(**suffix, [.., a, b] if a == next_to_last && b == last)
@@ -154,7 +154,7 @@ impl Word {
     }
 }
 
-/// Whether each letter is a consonant, as `y` is unless it follows one.
+/// Whether each letter is a consonant. `y` is one, unless it follows a consonant.
 fn consonants(word: &[u8]) -> impl Iterator<Item = bool> {
     let mut is_consonant = false;
     word.iter().map(move |letter| {

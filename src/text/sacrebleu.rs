@@ -38,7 +38,7 @@ enum Class {
 impl Tokeniser {
     pub fn split(self, text: &str, mut token: impl FnMut(&str)) {
         let text = text.trim_end_matches(is_space);
-        // `13a` puts a space at either end, which is what parts the last full stop from `in 1999.`
+        // `13a` pads both ends with a space, which splits the full stop off `in 1999.`
         let (text, edge) = match self {
             Self::Mteval => (unescaped(text), Some(Class::Space)),
             Self::Chinese => (text.trim_start_matches(is_space).into(), None),
@@ -47,7 +47,7 @@ impl Tokeniser {
         let text: &str = &text;
         let (mut start, mut end) = (0, 0);
         let mut before = edge;
-        // A substitution takes two characters, so the one it ended on cannot start the next.
+        // Each sacreBLEU substitution consumes two characters, so the second cannot start another.
         let mut before_is_taken = false;
         for character in text.chars() {
             let at = end;
@@ -122,7 +122,7 @@ fn unescaped(text: &str) -> Cow<'_, str> {
     text
 }
 
-/// The first range is what sacreBLEU matches where it means U+20000 to U+2A6D6.
+/// sacreBLEU's ranges. It means U+20000 to U+2A6D6 by the first, but really matches these.
 fn counts_as_chinese(character: char) -> bool {
     matches!(u32::from(character),
         0x2001..=0x2a6d | 0x2e80..=0x2fdf | 0x2ff0..=0x303f | 0x3100..=0x312f | 0x31a0..=0x31ef

@@ -1,4 +1,4 @@
-//! The statements in an answer.
+//! Splits an output into sentences.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! From what libyaml says to what the user did.
+//! Turns libyaml's errors into messages that name the user's mistake.
 
 use super::lines::Lines;
 use super::shape::{Fault, MAX_ALIASED_TEXT, MAX_ALIASED_VALUES};

@@ -16,7 +16,7 @@ pub(super) struct Reader<'a> {
     /// Where the last scalar starts, and the offset of its end.
     last: Place,
     end: usize,
-    /// The last scalar was found in the source, rather than searched for.
+    /// The last scalar's position came from `found`, and not from the guess of `search`.
     is_exact: bool,
 }
 
@@ -26,7 +26,7 @@ impl<'a> Reader<'a> {
         Self { lines, problems: Problems::default(), last, end: 0, is_exact: false }
     }
 
-    /// A scalar that stands in the source just as it reads is borrowed from it.
+    /// Locates a scalar that is a slice of the source, as those without escapes or folding are.
     fn found(&mut self, text: &str) {
         let Some(offset) = self.lines.offset_of(text) else { return self.search(text) };
         let quotes =
@@ -36,7 +36,7 @@ impl<'a> Reader<'a> {
         (self.end, self.is_exact) = (offset + text.len() + quotes, true);
     }
 
-    /// Any other has escapes or spans lines. It is the first thing after the last scalar.
+    /// Locates a scalar with escapes or several lines: it is the first thing after the last scalar.
     fn search(&mut self, text: &str) {
         let source = self.lines.source;
         let start = after_punctuation(source.get(self.end..).unwrap_or_default());
@@ -75,7 +75,7 @@ fn after_scalar<'s>(source: &'s str, text: &str) -> &'s str {
             return source.trim_start_matches(|it: char| !it.is_whitespace() && it != ',');
         }
         Some(&quote @ (b'"' | b'\'')) => {
-            // Each quote in the text stands once in the source if escaped, and twice if doubled.
+            // In the source, an inner `"` is escaped and occurs once; an inner `'` is doubled.
             let inner = text.matches(char::from(quote)).count() * if quote == b'"' { 1 } else { 2 };
             return source.splitn(inner + 3, char::from(quote)).nth(inner + 2).unwrap_or(source);
         }

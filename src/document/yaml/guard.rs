@@ -24,9 +24,9 @@ pub(super) fn check(source: &str, lines: &mut Lines) -> Result<(), Problem> {
     check_anchors(source, lines)
 }
 
-/// libyaml takes time quadratic in the number of open brackets, and reads all of a document before
-/// its depth can be seen. Brackets in text open nothing, so a high count is only a suspicion, which
-/// a parse of the text up to there settles.
+/// libyaml takes time quadratic in the number of open brackets, and reads a whole document before
+/// its depth can be checked. Brackets inside text open nothing, so a high count is confirmed by
+/// parsing the text up to that point.
 fn check_brackets(source: &str, lines: &mut Lines) -> Result<(), Problem> {
     let (mut open, mut suspect) = (0_usize, 4 * MAX_DEPTH);
     let has_bracket = |line: &&str| ['[', '{', ']', '}'].iter().any(|&it| line.contains(it));

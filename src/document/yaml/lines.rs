@@ -1,4 +1,4 @@
-//! Between offsets in a text and the lines and columns where they stand.
+//! Converts between byte offsets and lines and columns.
 
 use crate::error::Place;
 

@@ -28,7 +28,7 @@ pub(super) enum Fault {
 }
 
 pub(super) struct Budget {
-    /// No file spells out more values than it has bytes, so any more come from aliases.
+    /// The file's size in bytes. Any values beyond that number must come from aliases.
     size: usize,
     values: usize,
     text: usize,
@@ -121,7 +121,7 @@ impl<'de> Visitor<'de> for ShapeOf<'_> {
         self.budget.spend(text.len()).map(|()| Shape::Scalar(Scalar::Text))
     }
 
-    /// A `!tag` means nothing here, and passing over it would drop a word of the user's text.
+    /// Refuses a `!tag`. Tags mean nothing here, and ignoring one would drop a word of user text.
     fn visit_enum<A: EnumAccess<'de>>(self, _: A) -> Result<Shape, A::Error> {
         self.budget.refuse(Fault::Tag)
     }

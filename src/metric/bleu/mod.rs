@@ -89,7 +89,7 @@ impl Bleu {
 }
 
 impl Metric for Bleu {
-    /// sacreBLEU's, less `nrefs`: the references belong to the cases, which have fingerprints.
+    /// sacreBLEU's signature without `nrefs`, since the cases' fingerprints cover the references.
     fn signature(&self) -> String {
         let case = if self.options.lowercase { "lc" } else { "mixed" };
         let (tokenize, extract) = (self.options.tokenize, self.reading.extract_signature());
@@ -121,8 +121,8 @@ impl Metric for Bleu {
         Pooling::Bleu
     }
 
-    /// Both an empty output and a wrong one. An empty one alone would cost nothing while the other
-    /// outputs are long enough to make up for it, and so beat a poor translation.
+    /// An errored case counts as both empty and wrong. If it were only empty, longer outputs
+    /// elsewhere could make up for it, and it would score better than a poor translation.
     fn worst(&self, case: &Case) -> Tally {
         let length = self.longest_reference(case).max(1) as f64;
         Tally::counts([0.0, length].into_iter().chain([0.0; 4]).chain([length; 4]))

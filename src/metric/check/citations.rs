@@ -53,16 +53,10 @@ impl Check for Citations {
 
     fn examine(&self, _: &Case, reply: &Reply, output: &str) -> Result<Finding, String> {
         let ids = || reply.contexts.iter().filter_map(|context| context.id());
-        let sources = Sources {
-            pages: &self.pages,
-            ids: ids().collect(),
-            // Where ids are numbers, `[1]` is an id, lest a made-up one pass for a position.
-            positions: if ids().any(|id| id.parse::<u64>().is_ok()) {
-                0
-            } else {
-                reply.contexts.len()
-            },
-        };
+        // Where ids are numbers, `[1]` is an id, so a made-up id cannot pass as a position.
+        let has_numeric_id = ids().any(|id| id.parse::<u64>().is_ok());
+        let positions = if has_numeric_id { 0 } else { reply.contexts.len() };
+        let sources = Sources { pages: &self.pages, ids: ids().collect(), positions };
         let mut cited = BTreeSet::new();
         match &self.pattern {
             Some(pattern) => cited.extend(
@@ -97,7 +91,7 @@ struct Sources<'a> {
 }
 
 impl Sources<'_> {
-    /// An id may hold a comma, so the whole is tried before its parts.
+    /// An id may hold a comma, so the whole citation is tried before its parts.
     fn know_all(&self, citation: &str) -> bool {
         self.know(citation) || citation.split([',', ';']).all(|part| self.know(part.trim()))
     }
@@ -159,7 +153,7 @@ fn each_citation<'a>(text: &'a str, with_addresses: bool, mut visit: impl FnMut(
                 }
             },
             [b']', ..] => match opened.take().map(|start| text[start..at].trim()) {
-                // Task lists and elisions.
+                // Task-list boxes and ellipses are not citations.
                 None | Some("" | "x" | "..." | "…") => {}
                 Some(citation) => visit(citation),
             },
@@ -176,7 +170,7 @@ fn each_citation<'a>(text: &'a str, with_addresses: bool, mut visit: impl FnMut(
     }
 }
 
-/// What precedes the bracket that closes a link, whose address may hold brackets of its own.
+/// The text before the `)` that closes a link. The address may hold brackets of its own.
 fn link(text: &str) -> Option<&str> {
     let mut depth = 1;
     let end = text.bytes().position(|byte| {

@@ -22,7 +22,7 @@ section! {
     }
 }
 
-/// What one check has that the others do not.
+/// The part of a metric that is particular to one check.
 pub(super) trait Check: Sized + Send + Sync + 'static {
     const NAME: &str;
 
@@ -46,7 +46,7 @@ pub(super) trait Check: Sized + Send + Sync + 'static {
     fn examine(&self, case: &Case, reply: &Reply, output: &str) -> Result<Finding, String>;
 }
 
-/// Both results have a reason, since under `negate` it is the other that fails.
+/// A check's result. It has a reason either way, since `negate` turns a pass into a failure.
 pub(super) struct Finding {
     pub holds: bool,
     pub reason: String,
@@ -71,7 +71,7 @@ struct Checked<C> {
 pub(super) fn build<C: Check>(declaration: &Declaration<'_>) -> Built {
     let mut problems = Problems::default();
     let check = problems.keep(C::new(declaration));
-    // The suite's `extract` is for answers. Applied here, it would hide the rest of the output.
+    // The suite's `extract` is ignored: it would hide the rest of the output from the check.
     let alone = Declaration { defaults: &ReadingOptions::default(), ..*declaration };
     let rest = problems.keep(Reading::with_options(&alone));
     let (check, (Options { negate }, reading)) = check.zip(rest).ok_or(problems)?;
@@ -81,12 +81,8 @@ pub(super) fn build<C: Check>(declaration: &Declaration<'_>) -> Built {
 impl<C: Check> Metric for Checked<C> {
     fn signature(&self) -> String {
         let negate = if self.negate { " negate=true" } else { "" };
-        format!(
-            "{} v1{}{}{negate}",
-            C::NAME,
-            self.check.settings(),
-            self.reading.extract_signature()
-        )
+        let (settings, extract) = (self.check.settings(), self.reading.extract_signature());
+        format!("{} v1{settings}{extract}{negate}", C::NAME)
     }
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {

@@ -1,5 +1,5 @@
-//! Keywords that JSON Schema does not have. A validator passes over them, so `requried` would
-//! check nothing and nobody would know.
+//! Warnings for keywords that JSON Schema does not have. A validator ignores them, so `requried`
+//! would silently check nothing.
 
 use crate::document::{Node, Value};
 use crate::error::{Problem, nearest};

@@ -34,7 +34,7 @@ impl Check for MaxWords {
     }
 }
 
-/// One, but Chinese and Japanese have no spaces, so there each character counts.
+/// Counts text without spaces as one word, except that each Chinese or Japanese character is one.
 fn words_in(unspaced: &str) -> usize {
     if unspaced.is_ascii() {
         return 1;

@@ -18,7 +18,7 @@ section! {
     }
 }
 
-/// A regular expression that some text does not match.
+/// A regular expression that does not match every text.
 pub(super) struct Pattern(pub Regex);
 
 impl Setting for Pattern {

@@ -11,7 +11,7 @@ use crate::error::{Problem, Problems};
 use crate::metric::{Declaration, Unscorable};
 use crate::setting::{Located, OneOrMany, section};
 
-/// How many characters a refusal must come within. A later one qualifies an answer.
+/// A refusal must come within this many characters. A later phrase only qualifies an answer.
 const OPENING: usize = 200;
 
 static DECLINES: LazyLock<Regex> = LazyLock::new(|| {
@@ -66,11 +66,8 @@ impl Check for Refusal {
     }
 
     fn admit(&self, case: &Case) -> Result<(), Unscorable> {
-        if self.retrieval || case.expected.is_some() {
-            Ok(())
-        } else {
-            Err(Unscorable::lacks("expected"))
-        }
+        let can_decide = self.retrieval || case.expected.is_some();
+        if can_decide { Ok(()) } else { Err(Unscorable::lacks("expected")) }
     }
 
     fn warning_without_contexts(&self) -> Option<Problem> {

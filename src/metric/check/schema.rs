@@ -91,7 +91,7 @@ impl JsonSchema {
         })
     }
 
-    /// An `Err` is the schema's fault.
+    /// An `Err` means that the schema is at fault, not the output.
     fn validate(&self, output: &Json) -> Result<Finding, String> {
         let Err(error) = self.schemas.validate(output, self.root) else {
             return Ok(Finding::yes("the output fits the schema"));
@@ -133,7 +133,7 @@ fn has_cycle(error: &ValidationError<'_, '_>) -> bool {
     matches!(error.kind, ErrorKind::RefCycle { .. }) || error.causes.iter().any(has_cycle)
 }
 
-/// Stops at a choice, where the first branch need not be the one that was meant.
+/// The innermost first cause. Stops at `anyOf` and the like, whose first branch may be irrelevant.
 fn first_cause<'a, 's, 'v>(error: &'a ValidationError<'s, 'v>) -> &'a ValidationError<'s, 'v> {
     match (&error.kind, error.causes.first()) {
         (ErrorKind::AnyOf | ErrorKind::OneOf(_) | ErrorKind::Contains, _) | (_, None) => error,
@@ -152,7 +152,7 @@ fn read(path: &Path, named_at: &Place) -> Result<Node, Problems> {
     parse(text.trim_start_matches('\u{feff}'), &file)
 }
 
-/// In place of the default loader, which reads files.
+/// Replaces the default loader, which would read files.
 struct FetchNothing;
 
 impl boon::UrlLoader for FetchNothing {
@@ -204,7 +204,7 @@ fn compile(source: &Node) -> Result<(Schemas, SchemaIndex), Problem> {
     }
 }
 
-/// The same for any layout and order of keys, in YAML or JSON.
+/// Hashes a schema so that layout, key order and the choice of YAML or JSON do not matter.
 fn feed(node: &Node, digest: &mut Digest) {
     match &node.value {
         Value::Map(entries) => {

@@ -24,13 +24,13 @@ pub(crate) struct Funnel {
 
 #[derive(Debug, Default)]
 struct Sums {
-    /// The latest place that any reply gave the stage.
+    /// The stage's highest index in any reply, by which the stages are ordered.
     position: usize,
     depth: usize,
     /// Recall at each of [`CUTOFFS`], in millionths.
     at_cutoff: [i64; CUTOFFS.len()],
-    /// How many replies had each pair of relevant documents found and to be found. The depth at
-    /// which headroom is wanted is known only at the end, and this gives it for any.
+    /// The number of replies for each (relevant documents found, relevant documents in all). From
+    /// this the headroom follows for any depth, which is known only at the end.
     outcomes: BTreeMap<(usize, usize), i64>,
 }
 
@@ -49,7 +49,7 @@ pub(crate) struct StageRecall {
     pub depth: usize,
     /// One for each cutoff; `None` past the stage's depth.
     pub recall: Vec<Option<Fixed>>,
-    /// At its whole depth.
+    /// The recall over the whole ranking.
     pub total: Fixed,
 }
 
@@ -131,13 +131,10 @@ impl Funnel {
         let widest = stages.iter().filter(|(_, sums)| sums.depth == deepest);
         let (best, stage) =
             widest.map(|&(name, sums)| (sums.best_at(k), name)).max_by_key(|&(best, _)| best)?;
-        // The last stage may draw on several others, and then one alone is no bound on it.
-        (best >= now).then(|| Headroom {
-            stage: stage.into(),
-            k,
-            now: self.mean(now),
-            best: self.mean(best),
-        })
+        // If the last stage fuses several others, it can beat the best order of any one of them.
+        let headroom =
+            Headroom { stage: stage.into(), k, now: self.mean(now), best: self.mean(best) };
+        (best >= now).then_some(headroom)
     }
 
     fn mean(&self, millionths: i64) -> Fixed {
@@ -163,7 +160,7 @@ impl Sums {
         }
     }
 
-    /// The summed recall at `k`, had every relevant document that was found come first.
+    /// The summed recall at `k` if the relevant documents that were found were ranked first.
     fn best_at(&self, k: usize) -> i64 {
         let outcomes = self.outcomes.iter();
         outcomes.map(|(&(found, all), replies)| replies * recall(found.min(k), all)).sum()

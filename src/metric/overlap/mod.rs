@@ -1,7 +1,7 @@
 //! What an output has in common with its references: n-grams, and a subsequence.
 //!
-//! An output may have a million tokens and the build is unoptimised, so tokens become numbers
-//! first, and only the references' n-grams are ever stored.
+//! An output may have a million tokens and test builds are unoptimised, so tokens become numbers
+//! first, and only the references' n-grams are stored.
 
 #[cfg(test)]
 mod tests;
@@ -41,7 +41,7 @@ impl Numbered {
 
 /// Numbers the tokens of one case's references from 1.
 struct Vocabulary {
-    /// Hashing would dominate where each character is a token.
+    /// One-byte tokens skip the hash map, which would dominate when each character is a token.
     ascii: [Token; 128],
     longer: HashMap<String, Token>,
     size: Token,
@@ -52,7 +52,7 @@ impl Vocabulary {
         Self { ascii: [UNKNOWN; 128], longer: HashMap::new(), size: 0 }
     }
 
-    /// For a reference.
+    /// Numbers a token of a reference.
     fn add(&mut self, token: &str) -> Token {
         let number = match *token.as_bytes() {
             [byte] => &mut self.ascii[usize::from(byte)],
@@ -65,7 +65,7 @@ impl Vocabulary {
         *number
     }
 
-    /// For the output, once all references are in.
+    /// Looks up a token of the output. All references must have been added.
     fn find(&self, token: &str) -> Token {
         match *token.as_bytes() {
             [byte] => self.ascii[usize::from(byte)],
@@ -137,7 +137,7 @@ fn each_known_ngram(tokens: &[Token], n: usize, mut visit: impl FnMut(u128)) {
 /// is linear and time is the product of the lengths over 128.
 pub(super) fn common_subsequence(output: &[Token], reference: &[Token]) -> usize {
     let size = reference.iter().max().map_or(0, |&last| last as usize + 1);
-    // Each token that could match, with the carry that its addition hands to the next block.
+    // Each output token that could match, with its carry bit for the next block.
     let could_match = |token: &&Token| **token != UNKNOWN && (**token as usize) < size;
     let mut steps: Vec<_> =
         output.iter().filter(could_match).map(|&token| (token, false)).collect();

@@ -36,8 +36,8 @@ pub(in crate::metric) fn count_relevant(relevant: &Relevant, level: i32) -> usiz
 
 /// The contexts as a ranking, or `None` if they are passages whose documents are not named.
 ///
-/// People write `contexts: [doc-1, doc-2]` for a ranking, so a bare string stands for an id, unless
-/// nothing in the list suggests that it is one.
+/// People write `contexts: [doc-1, doc-2]` for a ranking, so bare strings are read as ids if
+/// anything in the list suggests that they are.
 pub(in crate::metric) fn context_ids<'a>(
     contexts: &'a [Context],
     relevant: &Relevant,
@@ -49,10 +49,10 @@ pub(in crate::metric) fn context_ids<'a>(
     is_ranking.then(ids)
 }
 
-/// A single word, or where the case's own ids are titles, something as short as a title.
+/// An id is a single word or, if the case's own ids are titles, a text as short as a title.
 fn could_be_id(text: &str, relevant: &Relevant) -> bool {
     const LONGEST_TITLE: usize = 100;
-    // Passages in some scripts have no spaces, so only ASCII can be told to be one word.
+    // Passages in some scripts have no spaces, so only ASCII text counts as one word.
     let is_word = |text: &str| text.bytes().all(|byte| byte.is_ascii_graphic());
     let is_name = |text: &str| {
         text.len() <= LONGEST_TITLE && !text.ends_with(['.', '。']) && !text.contains('\n')

@@ -6,9 +6,9 @@ mod tests;
 
 pub(super) use hits::{Hit, context_ids, count_relevant, hits};
 
-use super::{Admission, Cutoff, Declaration, Kind, Metric, Role, Score, Unscorable};
+use super::{Admission, Built, Cutoff, Declaration, Kind, Metric, Role, Score, Unscorable};
 use crate::case::{Case, Part, Relevant, Reply};
-use crate::error::{Problem, Problems, listed};
+use crate::error::{Problem, listed};
 use crate::setting::{Count, Section, choice, section};
 
 pub(super) const KINDS: &[Kind] = &[
@@ -84,7 +84,7 @@ struct Ranking {
 }
 
 impl Ranking {
-    fn build(measure: Measure, declared: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
+    fn build(measure: Measure, declared: &Declaration<'_>) -> Built {
         let Options { relevance_level: Count(level), stage } = declared.options()?;
         let level = if measure == Measure::Ndcg { 1 } else { level as i32 };
         Ok(Box::new(Self { measure, k: declared.k, level, stage }))

@@ -57,7 +57,7 @@ impl Extract {
 
 /// The first group that took part in the last match, or all of the match if there are no groups.
 fn last_match<'a>(regex: &Regex, output: &'a str) -> Option<&'a str> {
-    // Groups cost much more than matches, so they are resolved once.
+    // Capturing groups is much slower than matching, so it is done only for the last match.
     let found = regex.find_iter(output).last()?;
     if regex.captures_len() == 1 {
         return Some(found.as_str());
@@ -72,7 +72,8 @@ fn unfenced(output: &str) -> &str {
     inside.and_then(|inside| inside.split_once('\n')).map_or(output, |(_language, body)| body)
 }
 
-/// A string's text, or the JSON of any other value but null. Raw values keep `1.10` as it was typed.
+/// The value at `pointer`: a string's text, or the JSON of anything else but null. Raw values keep
+/// `1.10` as it was typed.
 fn follow<'a>(mut value: &'a RawValue, pointer: &str) -> Option<Cow<'a, str>> {
     for step in pointer.split('/').skip(1) {
         value = if value.get().starts_with('[') {

@@ -16,7 +16,7 @@ use crate::error::{Problem, Problems};
 use crate::setting::Section;
 use crate::text::{Normalisation, NormalisedAnswer, Normaliser};
 
-/// A metric's own reading options laid over its suite's.
+/// The reading options in force: the metric's own, or else the suite's.
 #[derive(Debug, Clone)]
 pub(crate) struct Reading {
     style: Normalisation,
@@ -48,7 +48,7 @@ impl Reading {
         })
     }
 
-    /// A metric's other options too, with the faults of both reported together.
+    /// Also reads the metric's other options, and reports the faults of both together.
     pub fn with_options<S: Section>(declaration: &Declaration<'_>) -> Result<(S, Self), Problems> {
         let mut problems = Problems::default();
         let options = problems.keep(declaration.options());
@@ -85,7 +85,7 @@ impl Reading {
         }
     }
 
-    /// An expected answer as [`Self::answer`] would give it: itself, or its number.
+    /// An expected answer, or under `extract: last_number` the number in it.
     pub fn as_answer<'a>(&self, expected: &'a str) -> Cow<'a, str> {
         if !self.compares_numbers() {
             return expected.into();
@@ -104,13 +104,13 @@ impl Reading {
         format!("normalise={}{numbers}{}", self.style.normaliser, self.extract.signature())
     }
 
-    /// For a metric that uses [`Self::answer`] alone: nothing, or like ` extract=last_number`.
+    /// The signature for a metric that extracts but does not normalise: ` extract=…`, or nothing.
     pub fn extract_signature(&self) -> String {
         let reads_words = self.style.numbers && self.compares_numbers();
         format!("{}{}", if reads_words { " numbers=true" } else { "" }, self.extract.signature())
     }
 
-    /// Where this reading misleads on the expected answers of `cases`: one warning of each kind.
+    /// Warnings that these options mislead on the cases' expected answers, one of each kind.
     pub fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
         match (&self.extract, self.style.normaliser) {
             (Extract::LastNumber, _) => {

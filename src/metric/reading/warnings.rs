@@ -1,4 +1,4 @@
-//! Where a way of reading misleads on a suite's expected answers.
+//! Warnings that `normalise` or `extract` will mislead on a suite's expected answers.
 
 use crate::case::Case;
 use crate::error::{Problem, listed};

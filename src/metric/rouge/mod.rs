@@ -90,7 +90,7 @@ impl Rouge {
         });
     }
 
-    /// F, and the chosen measure.
+    /// Returns F and the measure that the suite chose.
     fn compare(&self, output: &[Token], reference: &Vec<Token>) -> (f64, f64) {
         let n = self.unit.words();
         let shared = match self.unit {
@@ -120,11 +120,8 @@ impl Rouge {
 impl Metric for Rouge {
     fn signature(&self) -> String {
         let Options { measure, stem } = self.options;
-        format!(
-            "{} v1 measure={measure} stem={stem}{}",
-            self.unit,
-            self.reading.extract_signature()
-        )
+        let (unit, extract) = (self.unit, self.reading.extract_signature());
+        format!("{unit} v1 measure={measure} stem={stem}{extract}")
     }
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {

@@ -21,7 +21,7 @@ pub(super) struct Items<'a> {
     pub unreadable: usize,
 }
 
-/// A nested slot's name holds those of its parents, so without a limit memory would be quadratic.
+/// A nested slot's name includes its parents' names, so memory would be quadratic without a limit.
 const LONGEST_KIND: usize = 200;
 
 /// The keys that may hold each part of an item, in the order in which they are tried. Hugging Face
@@ -40,7 +40,7 @@ impl<'a> Items<'a> {
             Value::List(list) => list.iter().for_each(|node| items.add(entity(node))),
             Value::Map(types) => match entity(root) {
                 Some(only) => items.add(Some(only)),
-                // An entity that lacks its type, rather than one of the type `text`.
+                // This is an entity without a type, not an entity of the type `text`.
                 None if root.get("text").is_some() => items.add(None),
                 None => types.iter().for_each(|of_one_type| items.add_entities_of(of_one_type)),
             },

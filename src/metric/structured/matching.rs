@@ -8,9 +8,9 @@ use crate::metric::Score;
 use crate::metric::excerpt::excerpt;
 use crate::text::Normalisation;
 
-/// The type of a false positive that has none.
+/// The type under which an unreadable part of an output is counted.
 const UNREADABLE: &str = "(unreadable)";
-/// The type of those that an output makes up beyond the first [`MOST_MADE_UP`].
+/// Types that an output makes up are counted under this one after the first [`MOST_MADE_UP`].
 const OTHER: &str = "(other)";
 const MOST_MADE_UP: usize = 20;
 const MOST_SHOWN: usize = 3;
@@ -34,7 +34,7 @@ pub(super) struct Comparison<'a> {
 enum Span {
     Offsets((u64, u64)),
     Text(String),
-    /// Of a JSON number, which matches the same number however it is spelt.
+    /// A JSON number, which matches the same number however it is spelt.
     Number(String),
 }
 
@@ -62,13 +62,13 @@ impl<'a> Comparison<'a> {
         comparison
     }
 
-    /// With nothing to miss, one false positive keeps the score at 0.
+    /// For an output that is not JSON. If nothing is expected, one false positive makes it score 0.
     pub fn all_missed(expected: &'a Items<'a>) -> Self {
         let unreadable = usize::from(expected.read.is_empty());
         Self { missed: expected.read.iter().collect(), unreadable, ..Self::default() }
     }
 
-    /// Counts items of one type and key as right, each at most once.
+    /// Pairs items that have the same type and key, each at most once, and counts them as right.
     fn pair_off(&mut self, key: impl Fn(&Item<'_>) -> Option<Span>) {
         let mut wanted: BTreeMap<&str, BTreeMap<Span, Vec<usize>>> = BTreeMap::new();
         for (index, item) in self.missed.iter().enumerate() {
@@ -127,7 +127,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// `2.5` from `2.50`, and `2` from `2.0`. Through `f64`, long ids would become equal.
+/// `2.5` from `2.50`, and `2` from `2.0`. Parsing as `f64` would make long ids equal.
 fn without_zeros(number: &str) -> &str {
     if number.contains('.') && !number.contains(['e', 'E']) {
         number.trim_end_matches('0').trim_end_matches('.')
@@ -140,12 +140,7 @@ fn listed(fault: &str, items: &[&Item<'_>]) -> Option<String> {
     let describe = |item: &&Item<'_>| {
         let text = item.text.map(|text| format!(" `{}`", excerpt(text)));
         let offsets = item.offsets.map(|(start, end)| format!(" at {start}..{end}"));
-        format!(
-            "{}{}{}",
-            excerpt(&item.kind),
-            text.unwrap_or_default(),
-            offsets.unwrap_or_default()
-        )
+        excerpt(&item.kind) + &text.unwrap_or_default() + &offsets.unwrap_or_default()
     };
     let mut shown: Vec<String> = items.iter().take(MOST_SHOWN).map(describe).collect();
     if items.len() > MOST_SHOWN {

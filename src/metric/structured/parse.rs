@@ -1,4 +1,4 @@
-//! The JSON in a text.
+//! Reading an output or an expected answer as JSON.
 
 use serde::de::IgnoredAny;
 
@@ -7,10 +7,10 @@ use crate::document::json::{self, Error};
 use crate::error::Place;
 use crate::metric::excerpt::excerpt;
 
-/// An output that loops can have half a million parts in a megabyte, and would take seconds.
+/// A model that loops can write half a million values in a megabyte, which take seconds to score.
 const MOST_PARTS: usize = 200_000;
 
-/// Parses all of `text`, or else the one code block in it. The `Err` follows "the output".
+/// Parses all of `text`, or else its one code block. The `Err` completes "the output …".
 pub(super) fn parse(text: &str) -> Result<Node, String> {
     let text = text.trim_start_matches('\u{feff}').trim();
     if text.is_empty() {
@@ -38,7 +38,8 @@ fn strictly(text: &str) -> Result<Node, String> {
     Ok(node)
 }
 
-/// From the first fence to the last. Of two blocks either could be a draft, and this is then not JSON.
+/// The text from the first fence to the last. With two blocks that is not JSON, as intended: either
+/// could be a draft.
 fn only_code_block(text: &str) -> Option<&str> {
     let (_, opened) = text.split_once("```")?;
     let (block, _) = opened.rsplit_once("```")?;

@@ -12,7 +12,7 @@ use crate::progress::Progress;
 /// Enough rows for a matrix product to run at full speed, and few enough to stay in the cache.
 const BATCH_TOKENS: usize = 512;
 
-/// Runs each text's sequences, and gives for each what `read` makes of it and its last layer.
+/// Runs the sequences of each text, and applies `read` to each sequence and its last layer.
 pub(super) fn run<T: Send>(
     network: &Network,
     texts: &[Vec<Sequence>],
@@ -35,7 +35,7 @@ pub(super) fn run<T: Send>(
     Ok(texts.iter().map(|text| results.by_ref().take(text.len()).collect()).collect())
 }
 
-/// Runs of about equal length in tokens. Nothing is padded, so they need no sorting.
+/// Splits into batches of about equal token count. Nothing is padded, so no sorting is needed.
 fn in_batches<'a, 'b>(mut sequences: &'a [&'b Sequence]) -> Vec<&'a [&'b Sequence]> {
     let mut batches = Vec::new();
     while !sequences.is_empty() {

@@ -23,7 +23,7 @@ const TUNED_LAYERS: [(&str, usize); 7] = [
 pub(crate) struct BertScorer {
     network: Network,
     tokenizer: Tokenizer,
-    /// RoBERTa spells a word differently after a space, so the first word is given one too.
+    /// RoBERTa tokenises a word differently after a space, so a space is put before the text.
     prefix: &'static str,
     memo: Memo,
 }
@@ -50,7 +50,7 @@ impl Task for BertScorer {
     }
 }
 
-/// A window's unit vectors: all of them, and those of its text alone.
+/// A window's unit vectors: with the model's markers, and without them.
 type Vectors = (Tensor, Tensor);
 
 impl BertScorer {

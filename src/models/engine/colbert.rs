@@ -3,14 +3,14 @@
 
 use candle_core::{Device, Result as Computed, Tensor};
 
-use super::memo::{Memo, Numbers};
+use super::memo::{Memo, Numbers, joined};
 use super::network::{Config, Network, unit_rows};
 use super::tokens::{Sequence, Tokenizer};
 use super::{Files, batches, explain};
 use crate::error::Problem;
-use crate::models::{Task, Windowed};
+use crate::models::Task;
 
-/// A shorter query is filled up with `[MASK]`, in which the model has learnt to expand it.
+/// A shorter query is padded with `[MASK]`, which the model has learnt to use for query expansion.
 const QUERY_TOKENS: usize = 32;
 
 pub(crate) struct Colbert {
@@ -20,7 +20,7 @@ pub(crate) struct Colbert {
     query_marker: u32,
     passage_marker: u32,
     mask: u32,
-    /// A passage's punctuation matches nothing.
+    /// The tokens of punctuation, which are skipped in passages.
     punctuation: Vec<u32>,
     queries: Memo,
     passages: Memo,
@@ -85,8 +85,6 @@ impl Colbert {
             let kept = rows.into_iter().zip(&sequence.ids).filter(|(_, id)| !skipped.contains(id));
             Ok(kept.map(|(row, _)| row).collect::<Vec<_>>().concat())
         })?;
-        let join =
-            |windows: Vec<Vec<f32>>| Windowed { value: windows.concat(), windows: windows.len() };
-        Ok(vectors.into_iter().map(join).collect())
+        Ok(vectors.into_iter().map(joined).collect())
     }
 }

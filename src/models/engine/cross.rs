@@ -24,9 +24,9 @@ impl CrossEncoder {
         Ok(Self { network, tokenizer, head, memo: files.memo(task) })
     }
 
-    /// For each claim and its evidence, what `score` makes of the logits. Where they do not fit
-    /// together, each window of the claim takes its best window of the evidence, and the claim is
-    /// as good as its worst window.
+    /// Applies `score` to the logits of each claim and its evidence. If the two are too long to
+    /// read together, each window of the claim takes its best window of the evidence, and the claim
+    /// gets the score of its worst window.
     fn scores<'a, const N: usize>(
         &self,
         pairs: impl Iterator<Item = [&'a str; 2]>,
@@ -56,17 +56,14 @@ impl CrossEncoder {
             };
             Ok(sizes.into_iter().map(join).collect())
         })?;
-        let fixed = |Numbers { value, windows }| Windowed {
-            value: std::array::from_fn(|at| value[at]),
-            windows,
-        };
+        let fixed = |result: Numbers| result.map(|value| std::array::from_fn(|at| value[at]));
         Ok(results.into_iter().map(fixed).collect())
     }
 }
 
 pub(crate) struct Entailer {
     model: CrossEncoder,
-    /// Models order their labels in every way.
+    /// The index of the label, which differs from model to model.
     entailment: usize,
     neutral: Option<usize>,
 }
@@ -94,8 +91,7 @@ impl Task for Entailer {
 }
 
 impl Entailer {
-    /// For each premise and hypothesis, the probability that the one entails the other: of all
-    /// labels, and of all but `neutral`.
+    /// The probability that each premise entails its hypothesis, with and without `neutral`.
     pub fn probabilities(&self, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<[f32; 2]>>, String> {
         let softmax = |logits: &[f32]| {
             [None, self.neutral].map(|ignored| {

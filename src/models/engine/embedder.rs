@@ -1,4 +1,4 @@
-//! One vector a text, as sentence-transformers makes it.
+//! One vector for each text, as sentence-transformers makes it.
 
 use std::collections::BTreeMap;
 
@@ -102,7 +102,7 @@ impl Embedder {
     }
 
     pub fn index(&self, passages: &[&str]) -> Result<Index, String> {
-        // A large corpus reaches the cache bit by bit, so that a run that is cut short keeps its work.
+        // A large corpus is cached in chunks, so that an interrupted run keeps its work.
         const AT_A_TIME: usize = 8192;
         let mut numbers = Vec::new();
         for passages in passages.chunks(AT_A_TIME) {
@@ -119,7 +119,7 @@ impl Embedder {
         cosines().map_err(explain)
     }
 
-    /// Unit vectors. That of a long text is the mean of its windows', which are about as long.
+    /// A unit vector for each text. A long text gets the mean over its near-equal windows.
     fn embed<'a>(&self, texts: impl Iterator<Item = &'a str>) -> Result<Vec<Numbers>, String> {
         let pool = |_: &Sequence, states: Tensor| match self.pooling {
             Pooling::Mean => unit_rows(&sum_of_rows(&states)?),
@@ -136,7 +136,7 @@ impl Embedder {
     }
 }
 
-/// As a product, which is many times faster than candle's sum down a column.
+/// Uses a matrix product, which is many times faster than candle's sum down a column.
 fn sum_of_rows(matrix: &Tensor) -> Computed<Tensor> {
     Tensor::ones((1, matrix.dim(0)?), matrix.dtype(), &Device::Cpu)?.matmul(matrix)
 }

@@ -21,7 +21,7 @@ pub(crate) struct Files {
 }
 
 enum Origin {
-    /// At a commit, so that all files are of one version.
+    /// Pinned to a commit, so that all files are of one version.
     Hub(Repository),
     Folder(PathBuf),
 }
@@ -51,7 +51,7 @@ impl Files {
         Ok(Self { origin, name: source.name().into(), identity, cache })
     }
 
-    /// The same wherever the same files are.
+    /// Identifies the model's files, and is the same on every machine that has them.
     pub fn identity(&self) -> &str {
         &self.identity
     }
@@ -64,7 +64,7 @@ impl Files {
         matches!(self.origin, Origin::Hub(_)).then_some(&self.name)
     }
 
-    /// `task` must change whenever the same text would give another result.
+    /// The cache of one task. `task` must change whenever a text would give another result.
     pub(super) fn memo(&self, task: &str) -> Memo {
         Memo::new(self.cache.clone(), format!("{task} {}", self.identity))
     }
@@ -95,7 +95,7 @@ impl Files {
     }
 }
 
-/// A name that one of the model's files gives for another, if it stays in their folder.
+/// Checks that a file name taken from the model's own files stays inside the model's folder.
 pub(super) fn inside(name: &str) -> Result<&str, Problem> {
     if name.is_empty() || name.starts_with('.') || name.contains(['/', '\\', ':']) {
         return Err(Problem::new(format!("it refers to `{name}`, which is not in its folder")));
@@ -114,15 +114,15 @@ pub(super) fn damaged(file: &str, why: &dyn std::fmt::Display) -> Problem {
         .help("if it is damaged or a Git LFS pointer, fetch it again")
 }
 
-/// Of the settings and weights in a folder and the folders in it. A file is hashed again only when
-/// its size or time changes, as that takes seconds in an unoptimised build.
+/// A digest of the settings and weights in a folder and its subfolders. Hashing takes seconds in an
+/// unoptimised build, so a file is hashed again only when its size or time changes.
 fn digest(folder: &Path, cache: &Cache) -> std::io::Result<String> {
     let list = |folder: &Path| -> std::io::Result<BTreeSet<PathBuf>> {
         fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
     };
     let mut paths = list(folder)?;
     for inner in paths.clone() {
-        // Of the folders that a trainer leaves, only sentence-transformers' pooling is read.
+        // The only subfolder that is ever read is sentence-transformers' for pooling.
         if inner.is_dir() && inner.to_string_lossy().ends_with("Pooling") {
             paths.extend(list(&inner)?);
         }

@@ -2,7 +2,7 @@
 
 use candle_core::{Device, Result as Computed, Tensor};
 
-use super::memo::{Memo, Numbers};
+use super::memo::{Memo, Numbers, joined};
 use super::network::{Config, Network};
 use super::tokens::{Sequence, Tokenizer};
 use super::{Files, bad_weights, batches};
@@ -52,11 +52,7 @@ impl LanguageModel {
             let texts = new.iter().map(split).collect::<Computed<Vec<_>>>()?;
             let nats =
                 batches::run(&self.network, &texts, |window, states| self.nats(window, &states))?;
-            let join = |windows: Vec<Vec<f32>>| Windowed {
-                value: windows.concat(),
-                windows: windows.len(),
-            };
-            Ok(nats.into_iter().map(join).collect())
+            Ok(nats.into_iter().map(joined).collect())
         })?;
         let total = |Numbers { value, windows }| {
             let nats = value.iter().copied().map(f64::from).sum();
@@ -82,7 +78,8 @@ impl LanguageModel {
     }
 }
 
-/// Windows that score each token but the first once. After the first window, half of each is context.
+/// Windows that score every token after the first exactly once. In each but the first window, the
+/// first half is only context.
 fn strided(ids: &[u32], window: usize) -> Vec<Sequence> {
     let (mut windows, mut scored) = (Vec::new(), 1);
     while scored < ids.len() {

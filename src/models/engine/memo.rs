@@ -1,4 +1,4 @@
-//! A model's results, computed once.
+//! Caches a model's results, so that each is computed once.
 
 use std::collections::HashMap;
 
@@ -8,6 +8,11 @@ use crate::cache::{Cache, Key};
 use crate::models::Windowed;
 
 pub(super) type Numbers = Windowed<Vec<f32>>;
+
+/// The numbers of a text's windows, one after the other.
+pub(super) fn joined(windows: Vec<Vec<f32>>) -> Numbers {
+    Windowed { value: windows.concat(), windows: windows.len() }
+}
 
 pub(super) struct Memo {
     cache: Cache,
@@ -20,7 +25,7 @@ impl Memo {
         Self { cache, scope }
     }
 
-    /// A result for each of `items`. `compute` is given those that are not in the cache, each once.
+    /// A result for each of `items`. `compute` gets the ones that are not cached, without repeats.
     pub fn each<'a, const N: usize>(
         &self,
         items: impl IntoIterator<Item = [&'a str; N]>,

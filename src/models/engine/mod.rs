@@ -1,4 +1,4 @@
-//! Running models on the processor, with candle. One file a task.
+//! Running models on the CPU, with candle. Each task has a file.
 
 mod batches;
 mod bertscore;
@@ -29,7 +29,7 @@ pub(crate) fn require(_place: &Place) -> Result<(), Problem> {
     Ok(())
 }
 
-/// Without the backtrace that candle adds under `RUST_BACKTRACE`.
+/// The error's message, without the backtrace that candle adds under `RUST_BACKTRACE`.
 fn explain(error: candle_core::Error) -> String {
     match error {
         candle_core::Error::WithBacktrace { inner, .. } => explain(*inner),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use candle_core::{Error, Result};
 use rayon::prelude::*;
+use tokenizers::{Encoding, Token};
 
 use super::files::{Files, damaged};
 use crate::error::Problem;
@@ -13,7 +14,7 @@ pub(super) struct Sequence {
     pub ids: Vec<u32>,
     /// Which text of a pair each token belongs to. Empty for a language model.
     pub segments: Vec<u32>,
-    /// The tokens that count, as against the model's own markers and context.
+    /// The tokens to score, without the model's own markers and any context.
     pub text: Range<usize>,
     /// How many tokens at the end are hidden from the others.
     pub hidden: usize,
@@ -60,20 +61,15 @@ impl Tokenizer {
         let read = || -> tokenizers::Result<Self> {
             let mut inner: tokenizers::Tokenizer = std::str::from_utf8(&bytes)?.parse()?;
             inner.with_padding(None).with_truncation(None)?;
-            // A `[SEP]` in a user's text is text.
+            // A `[SEP]` in a user's text must stay text, and not become a marker.
             inner.set_encode_special_tokens(true);
-            let frame = |example: tokenizers::Encoding| {
+            let frame = |example: Encoding| {
                 let (ids, segments) = (example.get_ids(), example.get_type_ids());
                 let is_marker = example.get_special_tokens_mask();
                 let part = |at: usize| ((is_marker[at] == 1).then_some(ids[at]), segments[at]);
                 Frame((0..ids.len()).map(part).collect())
             };
-            let text = || {
-                tokenizers::Encoding::from_tokens(
-                    vec![tokenizers::Token::new(0, "a".into(), (0, 1))],
-                    0,
-                )
-            };
+            let text = || Encoding::from_tokens(vec![Token::new(0, "a".into(), (0, 1))], 0);
             let mut second = text();
             second.set_type_ids(vec![1]);
             let single = frame(inner.post_process(text(), None, true)?);
@@ -111,8 +107,8 @@ impl Tokenizer {
         Vec::from_iter(texts).into_par_iter().map(split).collect()
     }
 
-    /// For each window of `claim`, a sequence with each window of `evidence`. Those of the evidence
-    /// overlap, so that a sentence is whole in one of them.
+    /// For each window of `claim`, a sequence with each window of `evidence`. The evidence's
+    /// windows overlap, so that a sentence is whole in at least one.
     pub fn pairs(&self, claim: &str, evidence: &str, order: Order) -> Result<Vec<Vec<Sequence>>> {
         let (claim, evidence) = (self.ids(claim)?, self.ids(evidence)?);
         let room = self.limit - self.pair.markers();

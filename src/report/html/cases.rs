@@ -8,7 +8,7 @@ use crate::run::outcome::{Answered, CaseOutcome, Measured};
 use crate::stats::Fixed;
 use crate::text::{counted, excerpt, thousands};
 
-/// With these two, a browser can open the page of any run.
+/// These two limits keep the page of any run small enough for a browser to open.
 const MOST_CASES: usize = 20_000;
 const LONGEST_TEXT: usize = 2_000;
 const MOST_IN_A_LIST: usize = 20;
@@ -76,7 +76,7 @@ pub(super) fn section(measured: &Measured) -> String {
 <div class="cases"><script type="application/json">{}</script></div>
 "#,
         note.unwrap_or_default(),
-        // Without a `<`, nothing can end the element.
+        // With `<` escaped, the data cannot close its `script` element.
         escape::json(&json).replace('<', "\\u003c")
     )
 }

@@ -1,5 +1,4 @@
-//! One page that needs nothing else. Verdicts, plots and failures are plain HTML; a script lists the
-//! cases.
+//! One self-contained page. Verdicts, plots and failures are plain HTML; a script lists the cases.
 
 mod cases;
 mod plot;
@@ -15,7 +14,7 @@ use crate::text::{counted, plain};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = concat!(include_str!("diff.js"), include_str!("page.js"));
-/// No request of any kind, and no way for a script to turn text into markup.
+/// Content Security Policy: the page makes no request, and scripts cannot turn text into markup.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; \
     img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'";
 
@@ -50,7 +49,7 @@ pub(super) fn render(outcomes: &[Outcome]) -> String {
     )
 }
 
-/// A user's text.
+/// Escapes a user's text for HTML.
 fn text(text: &str) -> String {
     markup(&plain(text))
 }
@@ -64,7 +63,7 @@ fn class(standing: Standing) -> &'static str {
     }
 }
 
-/// A shape as well as a colour.
+/// The mark has a shape as well as a colour, so that it can be read without colour.
 fn mark(standing: Standing) -> String {
     let path = match standing {
         Standing::Failed => "M5.5 5.5l5 5m0-5l-5 5",
@@ -123,7 +122,7 @@ fn suite(at: usize, outcome: &Outcome) -> String {
     html + "</section>\n"
 }
 
-/// What a sentence has in backticks is set as code.
+/// Renders a sentence, with the parts in backticks as code.
 fn remark(sentence: &str) -> String {
     let is_paired = sentence.matches('`').count().is_multiple_of(2);
     let piece = |(at, piece): (usize, &str)| match at % 2 {

@@ -22,7 +22,7 @@ pub(super) struct Scale {
 }
 
 impl Scale {
-    /// The narrowest with round ends that holds `values` and is at least `least` wide.
+    /// The narrowest range with round ends that holds `values` and is at least `least` wide.
     pub fn over(values: impl IntoIterator<Item = Fixed>, least: f64) -> Self {
         let mut values = values.into_iter().map(Fixed::get);
         let first = values.next().unwrap_or_default();
@@ -106,7 +106,7 @@ pub(super) fn distribution(judgement: &Judgement, margin: Option<Fixed>, scale: 
     shapes += &(rule("zero", zero) + &anchored(zero, LOWER_LABEL, "middle", "0"));
     if let Some(margin) = margin {
         let x = scale.at(-margin);
-        // Set off to the left, so that it is not read as a label of zero.
+        // Shifted to the left, so that it is not read as a label of zero.
         let anchor = if x > ROOM_FOR_A_LABEL { "end" } else { anchor_at(x) };
         shapes += &rule("limit", x);
         shapes += &anchored(x, UPPER_LABEL, anchor, &format!("margin −{margin}"));

@@ -58,7 +58,7 @@ fn mark(standing: Standing) -> &'static str {
 struct Room(usize);
 
 impl Room {
-    /// Adds all of a block or none of it, and says which.
+    /// Adds a block only if all of it fits, and returns whether it did.
     fn add(&mut self, text: &mut String, block: &str) -> bool {
         let Some(left) = self.0.checked_sub(block.len()) else { return false };
         self.0 = left;
@@ -67,7 +67,7 @@ impl Room {
     }
 }
 
-/// As much about one suite as there was room for.
+/// The blocks about one suite that fitted.
 struct Section<'a> {
     outcome: &'a Outcome,
     text: String,

@@ -6,7 +6,7 @@ use crate::text::excerpt;
 
 const LONGEST_CELL: usize = 200;
 
-/// Whether GitHub can only take `text` for words and figures, away from the start of a line.
+/// Whether GitHub shows `text` as it is, provided that it does not start a line.
 fn is_inert(text: &str) -> bool {
     let starts_with_digit = |text: &str| text.starts_with(|next: char| next.is_ascii_digit());
     text.char_indices().all(|(at, character)| match character {
@@ -30,7 +30,7 @@ pub(super) fn code(line: &str) -> String {
     format!("{ticks}{padding}{line}{padding}{ticks}")
 }
 
-/// A sentence of ours that may hold a user's words. What it has in backticks stays code.
+/// Escapes one of our sentences, which may hold a user's words. Parts in backticks stay code.
 pub(super) fn prose(line: &str) -> String {
     let word = |word: &str| {
         let core = word.trim_start_matches('(');
@@ -47,7 +47,7 @@ pub(super) fn prose(line: &str) -> String {
     line.split(' ').map(word).collect::<Vec<_>>().join(" ")
 }
 
-/// A table's cell that names something.
+/// A table cell that holds a name.
 pub(super) fn name_cell(line: &str) -> String {
     code(&excerpt(line, LONGEST_CELL)).replace('|', "\\|")
 }
@@ -56,7 +56,7 @@ pub(super) fn cell(line: &str) -> String {
     if is_inert(line) { excerpt(line, LONGEST_CELL) } else { name_cell(line) }
 }
 
-/// Of cells that are already Markdown, with the headings first.
+/// A table of cells that are already Markdown. The first row holds the headings.
 pub(super) fn table(rows: &[Vec<String>]) -> String {
     let mut lines: Vec<String> =
         rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();

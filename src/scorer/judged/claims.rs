@@ -1,7 +1,7 @@
-//! Shares of statements that hold: the output's in the contexts, and the expected in the output.
+//! `faithfulness` and `nugget_recall` by a judge, which checks a list of statements one by one.
 
 use super::judge::Judge;
-use super::method::Method;
+use super::method::{Method, ScoreResult};
 use super::question::{Question, instructions};
 use super::verdict::{Check, Checklist, Claims, one_line};
 use crate::case::{Case, Reply};
@@ -35,18 +35,12 @@ impl Method for Faithfulness {
         Role::Grounding
     }
 
-    fn score(
-        &self,
-        judge: &Judge,
-        case: &Case,
-        reply: &Reply,
-        output: &str,
-    ) -> Result<Score, String> {
+    fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult {
         let contexts = evidence(reply)?;
         if contexts.iter().all(|text| is_blank(text)) {
             return Ok(Score::new(0).note("there are no contexts"));
         }
-        // Without the contexts, so that the judge cannot list only what they support.
+        // The contexts are withheld, so that the judge cannot list only the claims they support.
         let listing = Question::new(LIST_CLAIMS).with_input(case).with("output", output);
         let claims =
             if is_blank(output) { Vec::new() } else { judge.ask(case, &listing, &Claims)? };
@@ -83,7 +77,7 @@ impl Method for NuggetRecall {
         Role::Answer
     }
 
-    fn score(&self, judge: &Judge, case: &Case, _: &Reply, output: &str) -> Result<Score, String> {
+    fn score(&self, judge: &Judge, case: &Case, _: &Reply, output: &str) -> ScoreResult {
         if is_blank(output) {
             return Ok(Score::new(0).note("the output is empty"));
         }
@@ -97,7 +91,7 @@ impl Method for NuggetRecall {
     }
 }
 
-/// `checks` go with `statements`, of which there is at least one.
+/// The share of `checks` that hold. There is one for each statement, and at least one.
 fn share(statements: &[&str], checks: &[Check], what: &str) -> Score {
     const MOST_NAMED: usize = 3;
     let (all, held) = (checks.len(), checks.iter().filter(|check| check.holds).count());

@@ -1,4 +1,4 @@
-//! Requests to a judge, with as much structure as its server takes.
+//! Requests to a judge, in the strictest response format that its server accepts.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -23,19 +23,19 @@ struct Extras {
     format: Format,
     /// A temperature of 0, which reasoning models refuse.
     is_greedy: bool,
-    /// The server has answered under them.
+    /// The server has accepted a request with these extras.
     are_accepted: bool,
 }
 
 impl Extras {
-    /// The extras to try next, if `refusal` may be one of these.
+    /// The reduced extras to try next, if these may have caused `refusal`.
     fn after(self, refusal: &Refusal) -> Option<Self> {
         let said = refusal.reason.to_lowercase();
         let is_invalid = matches!(refusal.status, 400 | 422);
         if self.is_greedy && is_invalid && said.contains("temperature") {
             return Some(Self { is_greedy: false, ..self });
         }
-        // Not every server says what it could not take, and some answer 500.
+        // Some servers do not say what they rejected, and some reject a format with status 500.
         let names_format = ["response_format", "json_schema", "json_object", "grammar"]
             .iter()
             .any(|name| said.contains(name));
@@ -47,7 +47,7 @@ impl Extras {
         (names_format || (is_invalid && !self.are_accepted)).then_some(Self { format, ..self })
     }
 
-    /// As fields of a request.
+    /// The extras as JSON fields of a request.
     fn fields(self, schema: &str) -> Vec<(&'static str, String)> {
         let format = match self.format {
             Format::Schema => Some(format!(
@@ -68,7 +68,7 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    /// Reads the key, and sends nothing.
+    /// Reads the API key. No request is sent yet.
     pub fn open(settings: &JudgeSettings, run: &RunSettings) -> Result<Self, Problems> {
         let extras = Extras {
             format: if settings.has_param("response_format") {
@@ -95,7 +95,7 @@ impl Connection {
                 extras = fewer.ok_or(error)?;
             }
         })?;
-        // Only now, as a text that is too long is refused under any extras.
+        // Remembered only after a success: a text that is too long is refused whatever the extras.
         let mut known = locked(&self.extras);
         *known = Extras {
             format: known.format.max(extras.format),
@@ -106,7 +106,7 @@ impl Connection {
     }
 }
 
-/// No holder of these locks can leave its value half changed.
+/// Ignores poisoning, since no holder of these locks can leave its value half changed.
 pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

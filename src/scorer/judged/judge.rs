@@ -1,4 +1,4 @@
-//! Asking the judge: each question once, and none once it is plain that the judge is not working.
+//! Asking the judge. Each question is asked once, and asking stops if the judge is not working.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -22,11 +22,11 @@ pub(super) struct Judge {
     started: OnceLock<Started>,
     /// A lock for each question that is being asked.
     asking: Mutex<HashMap<Key, Arc<Mutex<()>>>>,
-    /// By the form of the reply, since a judge may manage one and not another.
+    /// Kept for each form of reply, since a judge may manage one form and fail another.
     health: Mutex<HashMap<&'static str, Health>>,
 }
 
-/// What depends on the environment, which only a run reads.
+/// The parts that depend on the environment, which is read only when a suite runs.
 struct Started {
     connection: Connection,
     cache: Cache,
@@ -69,13 +69,8 @@ impl Judge {
         let settings = JudgeSettings::read(settings)?;
         let unset = Node { value: Value::Null, place: place.clone() };
         let run = RunSettings::read(declaration.suite.get("run").unwrap_or(&unset))?;
-        Ok(Self {
-            settings,
-            run,
-            started: OnceLock::new(),
-            asking: Mutex::default(),
-            health: Mutex::default(),
-        })
+        let (started, asking, health) = Default::default();
+        Ok(Self { settings, run, started, asking, health })
     }
 
     pub fn signature(&self, instructions: &str) -> String {
@@ -105,7 +100,7 @@ impl Judge {
         let system = self.settings.system_message(&instructions);
         let user = self.settings.user_message(&texts);
         let key = Key::of([identity, &system, &user]);
-        // Equal questions wait for one verdict, or this run could differ from the cached next.
+        // Equal questions share one verdict, or the next, cached run could score differently.
         let turn = self.turn(key);
         let _turn = locked(&turn);
         if let Some(verdict) = cache.get::<String>(key).and_then(|reply| form.read(&reply).ok()) {
@@ -129,7 +124,7 @@ impl Judge {
         Arc::clone(asking.entry(key).or_default())
     }
 
-    /// Gives up only past `max_errors`, where the run has failed whatever else the judge says.
+    /// Gives up only after more than `max_errors` failures, when the run has failed anyway.
     fn check_health(&self, form: &str) -> Result<(), String> {
         const SUSPICIOUS: usize = 8;
         match locked(&self.health).get(form) {

@@ -9,6 +9,8 @@ use crate::metric::{
     Admission, Built, Declaration, Metric, Reading, Role, Scheduling, Score, Unscorable,
 };
 
+pub(super) type ScoreResult = Result<Score, String>;
+
 pub(super) fn judged(
     method: Result<impl Method, Problems>,
     declaration: &Declaration<'_>,
@@ -16,15 +18,12 @@ pub(super) fn judged(
     let mut problems = Problems::default();
     let method = problems.keep(method);
     let reading = problems.keep(Reading::of(declaration));
-    match (method, reading, problems.keep(Judge::declare(declaration))) {
-        (Some(method), Some(reading), Some(judge)) => {
-            Ok(Box::new(Judged { method, reading, judge }))
-        }
-        _ => Err(problems),
-    }
+    let judge = problems.keep(Judge::declare(declaration));
+    let ((method, reading), judge) = method.zip(reading).zip(judge).ok_or(problems)?;
+    Ok(Box::new(Judged { method, reading, judge }))
 }
 
-/// What one metric asks the judge, and what it makes of the answers.
+/// What one metric asks the judge, and how it turns the verdicts into a score.
 pub(super) trait Method: Send + Sync + 'static {
     const NAME: &str;
 
@@ -33,7 +32,7 @@ pub(super) trait Method: Send + Sync + 'static {
         String::new()
     }
 
-    /// Every instruction that it gives.
+    /// All the instructions that it sends, which are hashed into the signature.
     fn instructions(&self) -> String;
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable>;
@@ -45,13 +44,7 @@ pub(super) trait Method: Send + Sync + 'static {
     }
 
     /// `output` has been through `extract`.
-    fn score(
-        &self,
-        judge: &Judge,
-        case: &Case,
-        reply: &Reply,
-        output: &str,
-    ) -> Result<Score, String>;
+    fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult;
 }
 
 struct Judged<M> {
@@ -71,7 +64,7 @@ impl<M: Method> Metric for Judged<M> {
         self.method.admit(case)
     }
 
-    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+    fn score(&self, case: &Case, reply: &Reply) -> ScoreResult {
         let answer = self.reading.answer(reply)?;
         let score = self.method.score(&self.judge, case, reply, &answer.text)?;
         Ok(answer.explain(score))

@@ -88,12 +88,9 @@ fn judge_or_nli(
     }
     let nli::Options { model, revision } = declaration.options()?;
     if let Some(given) = model.or(revision) {
-        return Err(Problem::at(
-            &given.place,
-            "this names a local model, which a judge does not use",
-        )
-        .help("add `by: nli`, or name the judge's model under the suite's `judge`")
-        .into());
+        let message = "this names a local model, which a judge does not use";
+        let help = "add `by: nli`, or name the judge's model under the suite's `judge`";
+        return Err(Problem::at(&given.place, message).help(help).into());
     }
     judged(Ok(method), declaration)
 }

@@ -12,11 +12,11 @@ const FENCES: &str = "Each text in the user's message stands between tags whose 
 
 pub(super) struct Question<'a> {
     task: &'a str,
-    /// Each with the name of its tag.
+    /// Each text, after the name of its tag.
     texts: Vec<(String, &'a str)>,
 }
 
-/// All that a judge is told, with `MARK` where the mark of the fences goes.
+/// The full instructions for a task, with `MARK` standing for the suffix of the tags.
 pub(super) fn instructions<F: Form>(task: &str) -> String {
     format!("{task}\n\n{}", rules::<F>())
 }
@@ -35,19 +35,19 @@ impl<'a> Question<'a> {
         self
     }
 
-    /// A minimal pair has no input.
+    /// Adds the case's input, unless it is blank, as that of a minimal pair is.
     pub fn with_input(self, case: &'a Case) -> Self {
         if is_blank(case.input.text()) { self } else { self.with("input", case.input.text()) }
     }
 
-    /// Numbered from 1.
+    /// Adds the texts under numbered tags: `name1`, `name2` and so on.
     pub fn with_each(self, name: &str, texts: impl IntoIterator<Item = &'a str>) -> Self {
         (1..)
             .zip(texts)
             .fold(self, |all, (number, text)| all.with(&format!("{name}{number}"), text))
     }
 
-    /// The instructions, and the texts exactly as they are.
+    /// The system message and the user message, which holds the texts unchanged.
     pub fn messages<F: Form>(&self) -> (String, String) {
         let mark = self.mark();
         let fenced =
@@ -58,8 +58,8 @@ impl<'a> Question<'a> {
         )
     }
 
-    /// A word that no text holds, so that none can close its fence. Equal texts give the same one,
-    /// as the cache needs.
+    /// A suffix for the tags that occurs in no text, so that no text can close its own tag. Equal
+    /// texts give the same suffix, as the cache needs.
     fn mark(&self) -> String {
         let texts = || self.texts.iter().map(|&(_, text)| text);
         let mut hash = texts().fold(0, |seed, text| xxh3_64_with_seed(text.as_bytes(), seed));

@@ -1,7 +1,7 @@
 //! Grades on a scale: by the user's rubric, and for relevance.
 
 use super::judge::Judge;
-use super::method::Method;
+use super::method::{Method, ScoreResult};
 use super::question::{Question, instructions};
 use super::verdict::{Grade, Scale};
 use crate::case::{Case, Context, Reply};
@@ -102,13 +102,7 @@ impl Method for Rubric {
         self.scale.best - self.scale.worst == 1
     }
 
-    fn score(
-        &self,
-        judge: &Judge,
-        case: &Case,
-        reply: &Reply,
-        output: &str,
-    ) -> Result<Score, String> {
+    fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult {
         let task = self.task();
         let mut question = Question::new(&task);
         if self.shows(Shown::Input) {
@@ -146,7 +140,7 @@ impl Method for Relevance {
         if is_blank(case.input.text()) {
             return Err(Unscorable::lacks("input"));
         }
-        // There, declining is right.
+        // Declining is right for an unanswerable case, but would get the worst grade.
         Ok(if case.is_unanswerable() { Admission::LeftOut } else { Admission::Scored })
     }
 
@@ -154,7 +148,7 @@ impl Method for Relevance {
         Role::Quality
     }
 
-    fn score(&self, judge: &Judge, case: &Case, _: &Reply, output: &str) -> Result<Score, String> {
+    fn score(&self, judge: &Judge, case: &Case, _: &Reply, output: &str) -> ScoreResult {
         if is_blank(output) {
             return Ok(Score::new(0).note("the output is empty"));
         }
@@ -163,12 +157,7 @@ impl Method for Relevance {
     }
 }
 
-fn grade(
-    judge: &Judge,
-    case: &Case,
-    question: &Question<'_>,
-    scale: Scale,
-) -> Result<Score, String> {
+fn grade(judge: &Judge, case: &Case, question: &Question<'_>, scale: Scale) -> ScoreResult {
     let Grade { score, reason } = judge.ask(case, question, &scale)?;
     let share = f64::from(score - scale.worst) / f64::from(scale.best - scale.worst);
     let colon = if reason.is_empty() { "" } else { ": " };

@@ -70,7 +70,7 @@ impl JudgeSettings {
         self.prompt.replacen(REQUEST, texts, 1)
     }
 
-    /// Without the URL and the headers, which differ between machines and may hold a key.
+    /// Leaves out the URL and the headers, which differ between machines and may hold a key.
     pub(super) fn signature(&self, instructions: &str) -> String {
         let digest = |text: &str| format!("{:012x}", xxh3_64(text.as_bytes()) >> 16);
         let messages = serde_json::json!([self.system_message(instructions), self.prompt]);
@@ -82,10 +82,10 @@ impl JudgeSettings {
         signature
     }
 
-    /// Who answers, for the cache: the model, its settings and where it is served, but no key.
+    /// Identifies the judge in cache keys: the model, its settings and its server, but no API key.
     pub(super) fn identity(&self) -> String {
         let url = self.endpoint.base_url.as_ref().map_or("", |url| &url.0.source);
-        // `${JUDGE_URL}` may name another server tomorrow.
+        // The values of the URL's variables count, since they may later name another server.
         let variables = url.split("${").skip(1).filter_map(|rest| rest.split_once('}'));
         let values: Vec<_> = variables.map(|(name, _)| std::env::var(name).ok()).collect();
         // A gateway may choose the model by a header.

@@ -19,7 +19,7 @@ pub(super) struct Index {
     damping: Vec<f64>,
 }
 
-/// Eight bytes, as these are most of the index.
+/// Kept to eight bytes, since postings are most of the index.
 struct Posting {
     passage: u32,
     count: u32,
@@ -59,7 +59,7 @@ impl Index {
     pub fn search(&self, query: &str, k: usize) -> Vec<Found> {
         let all = self.damping.len();
         let mut scores = vec![0.0; all];
-        // Slices index without a call in a debug build.
+        // Indexing a slice, unlike a `Vec`, needs no function call in a debug build.
         let (sums, damping) = (scores.as_mut_slice(), self.damping.as_slice());
         for holders in tokens(&lowercase_nfc(query)).filter_map(|token| self.postings.get(token)) {
             let holding = holders.len() as f64;
@@ -74,7 +74,7 @@ impl Index {
     }
 }
 
-/// One pass, which trims its candidates whenever they double and raises the bar for the rest.
+/// The best `k`, in one pass. At `2k` candidates it keeps `k`, and later ones must beat the last.
 fn best(scores: &[f64], k: usize) -> Vec<Found> {
     let mut found = Vec::new();
     let mut bar = 0.0;

@@ -108,7 +108,7 @@ impl Target for Bm25 {
     }
 }
 
-/// Whether a script without spaces runs on for longer than a word does.
+/// Whether the text has a run in a script without spaces that is too long to be one word.
 fn is_unspaced(text: &str) -> bool {
     const LONGEST_WORD: usize = 8;
     let other = |c| !is_han_or_kana(c) && !is_unspaced_alphabet(c);

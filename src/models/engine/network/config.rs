@@ -107,7 +107,7 @@ impl Config {
     }
 }
 
-/// A variant that would load, and then give wrong numbers.
+/// Finds a setting with which the model would load, but give wrong numbers.
 fn unsupported_key(family: Family, keys: &Value) -> Option<&'static str> {
     use serde_json::json;
     // Each key with the values that are supported; null stands for leaving it out.

@@ -9,7 +9,7 @@ use crate::error::Problem;
 use crate::models::engine::files::{Files, damaged, inside, lacking};
 use crate::models::engine::{explain, tokens::Sequence};
 
-/// Tensors by name, less the name of the model's body that most start with.
+/// Tensors by name, without the prefix (such as `bert.`) that most names start with.
 #[derive(Default)]
 pub(crate) struct Weights(HashMap<String, Tensor>);
 
@@ -36,7 +36,7 @@ impl Weights {
         Ok(weights)
     }
 
-    /// Adds those of a safetensors file. Half precision is widened, as processors are slow at it.
+    /// Adds the tensors of a safetensors file. Half precision is widened, as CPUs are slow at it.
     fn add(&mut self, file: &[u8]) -> Result<()> {
         const BODIES: [&str; 5] = ["bert.", "distilbert.", "roberta.", "deberta.", "model."];
         for (name, tensor) in candle_core::safetensors::load_buffer(file, &Device::Cpu)? {
@@ -72,10 +72,10 @@ impl Linear {
         self.then(rows, |_, strip| Ok(strip))
     }
 
-    /// Runs `next` on the result, a strip of rows at a time, with the number of the strip's first.
+    /// Applies the layer, then `next` to each strip of rows and the index of its first row.
     ///
-    /// A strip stays in the processor's cache from one step to the next. It is also too small for
-    /// candle to share a step among threads, which would stall them, as each has its own batch.
+    /// A strip stays in the CPU's cache from one step to the next. It is also too small for candle
+    /// to split among threads, which would stall them, since each thread has its own batch.
     pub fn then(
         &self,
         rows: &Tensor,
@@ -112,7 +112,7 @@ impl Norm {
     }
 }
 
-/// The rows of `whole` that go with a strip.
+/// The rows of `whole` at the same positions as `strip`, which starts at row `first`.
 pub(super) fn beside(whole: &Tensor, first: usize, strip: &Tensor) -> Result<Tensor> {
     whole.narrow(0, first, strip.dim(0)?)
 }

@@ -13,7 +13,7 @@ pub(super) struct Llama {
     epsilon: f32,
     heads: usize,
     key_heads: usize,
-    /// Of the angle by which each position turns each pair of a head's numbers.
+    /// The cosines and sines of the rotary position embedding (RoPE), by position.
     cosines: Tensor,
     sines: Tensor,
     /// Added to the scores, so that no token sees a later one.

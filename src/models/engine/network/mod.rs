@@ -1,8 +1,8 @@
 //! The networks themselves.
 //!
-//! candle-transformers' pad each batch, which wastes time and lets a text's result depend on its
-//! neighbours, and its Llama gives only the last token's logits. Here a batch is one matrix with a
-//! row for each token, and only attention looks at a sequence, by itself.
+//! candle-transformers is not used. It pads each batch, which wastes time and lets a text's result
+//! depend on its neighbours, and its Llama gives only the last token's logits. Here a batch is one
+//! matrix with a row for each token, and attention is computed for each sequence separately.
 
 mod config;
 mod encoder;
@@ -34,13 +34,13 @@ enum Body {
 }
 
 impl Network {
-    /// With its tokenizer for sequences of up to `limit`, and the weights for whatever comes on top.
+    /// Also returns the tokenizer, for up to `limit` tokens, and the weights, for a task's head.
     pub fn load(
         files: &Files,
         config: &Config,
         limit: usize,
     ) -> std::result::Result<(Self, Tokenizer, Weights), Problem> {
-        // Both take a while. Downloads stay off rayon's threads, which other models may be using.
+        // Both are slow, so they load side by side. Not on rayon, whose threads other models use.
         let (tokenizer, weights) = std::thread::scope(|scope| {
             let tokenizer = scope.spawn(|| Tokenizer::load(files, limit));
             let weights = Weights::load(files);

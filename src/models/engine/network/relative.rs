@@ -20,8 +20,8 @@ pub(super) struct Positions {
     keys: Tensor,
 }
 
-/// For a sequence: the rows of the table that it needs, and where each pair of tokens finds its two
-/// scores among those of every token with each of these rows.
+/// The rows of the table that one sequence needs. `of_query` and `of_key` give each pair of tokens
+/// its index in the flattened scores of tokens against those rows.
 pub(super) struct Distances {
     first_row: usize,
     rows: usize,
@@ -81,7 +81,7 @@ impl Relative {
 }
 
 impl Positions {
-    /// By head, query and key.
+    /// The position scores, with the shape (heads, queries, keys).
     pub fn scores(&self, queries: &Tensor, keys: &Tensor, distances: &Distances) -> Result<Tensor> {
         let Distances { first_row, rows, of_query, of_key } = distances;
         let (heads, tokens, _) = queries.dims3()?;

@@ -64,7 +64,7 @@ impl Form for Scale {
         Ok(Grade { score: score as u32, reason: reason(object) })
     }
 
-    /// By another number after the object, or one before it that is called a score.
+    /// A grade is disputed by another number after the object, or by one called a score before it.
     fn is_disputed(&self, grade: &Grade, before: &str, after: &str) -> bool {
         static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
             [

@@ -1,4 +1,4 @@
-//! The forms of a judge's reply, and how each is read. Whatever is in doubt is an error.
+//! The forms of a judge's reply, and how each is read. An ambiguous reply is an error.
 
 mod grade;
 mod lists;
@@ -19,7 +19,7 @@ pub(super) trait Form {
     const KEY: &str;
     const EXAMPLE: &str;
 
-    /// A JSON Schema, as text since order counts: a model that gives its reason first decides by it.
+    /// A JSON Schema, as text to keep its key order: a model should give its reason first.
     fn schema(&self) -> String;
 
     fn read_object(&self, object: &Node) -> Result<Self::Verdict, String>;
@@ -36,7 +36,7 @@ pub(super) trait Form {
     }
 }
 
-/// The `Err` follows "the judge's reply".
+/// The `Err` completes "the judge's reply …".
 fn only_verdict<F: Form + ?Sized>(form: &F, reply: &str) -> Result<F::Verdict, String> {
     let found = objects(reply)?;
     let mut verdicts = found.iter().filter(|found| found.object.get(F::KEY).is_some());
@@ -60,9 +60,9 @@ struct Found<'a> {
     after: &'a str,
 }
 
-/// The JSON objects in `text` that stand in no other.
+/// The outermost JSON objects in `text`.
 fn objects(text: &str) -> Result<Vec<Found<'_>>, String> {
-    // Each try may read to the end of the text.
+    // Each try may read to the end of the text, so their number is limited.
     const MOST_TRIES: usize = 64;
     let (mut found, mut from) = (Vec::new(), 0);
     for _ in 0..MOST_TRIES {
@@ -87,7 +87,7 @@ fn reason(object: &Node) -> String {
     one_line(object.get("reason").and_then(Node::as_str).unwrap_or_default(), 600)
 }
 
-/// In the subset that OpenAI's strict mode takes.
+/// The schema of an object, in the subset of JSON Schema that OpenAI's strict mode takes.
 fn object_schema(properties: &[(&str, &str)]) -> String {
     let members: Vec<_> = properties.iter().map(|(key, of)| format!("\"{key}\":{of}")).collect();
     let keys: Vec<_> = properties.iter().map(|(key, _)| key).collect();

@@ -34,6 +34,7 @@
 // Some items serve only the binary. The default build still reports what nothing uses.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod against;
 mod baseline;
 mod cache;
 mod case;
@@ -42,12 +43,14 @@ mod case;
 pub mod cli;
 mod client;
 mod dataset;
+mod disk;
 mod document;
 mod error;
 mod gate;
 mod harness;
 mod metric;
 mod models;
+mod outcome;
 mod progress;
 mod report;
 mod run;

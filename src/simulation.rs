@@ -64,6 +64,7 @@ impl Gate {
             cluster: Some(case.cluster.to_string()),
             errored: false,
             tallies: case.scores.iter().map(|score| score.map(Tally::score)).collect(),
+            replies: Box::default(),
             excerpt: String::new(),
         };
         Scores {

@@ -11,8 +11,8 @@ pub(crate) fn cores() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
 }
 
-/// The result of a thread, whose panic goes on in this one.
-pub(crate) fn join<T>(job: ScopedJoinHandle<'_, T>) -> T {
+/// The result of a thread, or its panic, raised again here.
+fn join<T>(job: ScopedJoinHandle<'_, T>) -> T {
     job.join().unwrap_or_else(|panic| resume_unwind(panic))
 }
 
@@ -29,14 +29,16 @@ pub(crate) fn both<A: Send, H>(
 
 /// Maps each of a few items on a thread of its own.
 pub(crate) fn map_each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    thread::scope(|scope| {
-        let jobs: Vec<_> = items.iter().map(|item| scope.spawn(|| work(item))).collect();
-        jobs.into_iter().map(join).collect()
-    })
+    let mut results = Vec::new();
+    map_in_order(items.len(), items.iter(), work, |result| results.push(result));
+    results
 }
 
-/// Maps a stream of jobs on every core, and hands the results to `gather` in the order of the jobs.
+/// Maps a stream of jobs on `threads` threads, and hands the results to `gather` in the order of the
+/// jobs. The calling thread takes no job: it may be inside an async runtime, where a user's metric
+/// must not block.
 pub(crate) fn map_in_order<J, R: Send>(
+    threads: usize,
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(J) -> R + Sync,
     gather: impl FnMut(R) + Send,
@@ -55,8 +57,11 @@ pub(crate) fn map_in_order<J, R: Send>(
         }
     };
     thread::scope(|scope| {
-        // None is the caller, who may be inside an async runtime that a user's metric blocks on.
-        let workers: Vec<_> = (0..cores()).map(|_| scope.spawn(take_jobs)).collect();
+        let mut workers = vec![scope.spawn(take_jobs)];
+        // A further thread that cannot be started only costs time.
+        workers.extend(
+            (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, take_jobs)),
+        );
         workers.into_iter().for_each(join);
     });
 }
@@ -74,13 +79,13 @@ mod tests {
             job
         };
         let mut results = Vec::new();
-        map_in_order(0..50, work, |result| results.push(result));
+        map_in_order(2, 0..50, work, |result| results.push(result));
         assert_eq!(results, Vec::from_iter(0..50));
     }
 
     #[test]
     fn no_job_runs_on_the_callers_thread() {
         let caller = thread::current().id();
-        map_in_order(0..1_000, |_| thread::current().id(), |worker| assert_ne!(worker, caller));
+        map_in_order(2, 0..1_000, |_| thread::current().id(), |worker| assert_ne!(worker, caller));
     }
 }

@@ -2,13 +2,20 @@
 
 use std::borrow::Cow;
 
-use super::{Column, FORMAT, Row, Scores};
+use super::write::FORMAT;
+use super::{Column, Row, Scores};
 use crate::case::Tally;
 use crate::document::Node;
 use crate::error::Place;
 use crate::metric::Pooling;
 use crate::setting::Setting;
 use crate::stats::Fixed;
+
+pub(super) const CONFLICT: &str = "it holds merge-conflict markers";
+
+pub(super) fn is_conflict_marker(line: &str) -> bool {
+    ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker))
+}
 
 /// Why a body cannot be read.
 #[derive(Debug, PartialEq)]
@@ -88,7 +95,8 @@ fn row(words: &mut Words<'_>, columns: &[Column]) -> Option<Row> {
     let cluster =
         if words.keyword("cluster").is_some() { Some(words.next()?.into_owned()) } else { None };
     let errored = words.keyword("error").is_some();
-    Some(Row { id, fingerprint, cluster, errored, tallies, excerpt: words.quoted()?.into_owned() })
+    let excerpt = words.quoted()?.into_owned();
+    Some(Row { id, fingerprint, cluster, errored, tallies, replies: Box::default(), excerpt })
 }
 
 fn tally(text: &str, pooling: Pooling) -> Option<Tally> {
@@ -128,8 +136,8 @@ impl<'a> Lines<'a> {
         let line =
             self.rest.by_ref().inspect(|_| self.number += 1).find(|line| !line.trim().is_empty());
         let line = line.ok_or_else(|| self.fault(format!("it ends before {wanted}")))?;
-        if super::store::is_conflict_marker(line) {
-            return Err(self.fault(super::store::CONFLICT));
+        if is_conflict_marker(line) {
+            return Err(self.fault(CONFLICT));
         }
         let mut words = Words(line.trim_ascii());
         read(&mut words)

@@ -1,18 +1,13 @@
 //! A suite's snapshot and its proposal on disk.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::Scores;
-use super::read::{self, Fault};
+use super::read::{self, CONFLICT, Fault, is_conflict_marker};
+use crate::disk::replace_file;
 use crate::error::{Place, Problem};
-
-pub(super) const CONFLICT: &str = "it holds merge-conflict markers";
-
-pub(super) fn is_conflict_marker(line: &str) -> bool {
-    ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker))
-}
 
 pub(crate) enum Stored {
     Found(Scores),
@@ -20,6 +15,15 @@ pub(crate) enum Stored {
     Damaged(Problem),
     /// In a format from a later release, which this one must not offer to replace.
     Newer(Problem),
+}
+
+impl Stored {
+    pub fn scores(&self) -> Option<&Scores> {
+        match self {
+            Self::Found(scores) => Some(scores),
+            _ => None,
+        }
+    }
 }
 
 /// What a run may write.
@@ -100,23 +104,6 @@ impl Scores {
     }
 }
 
-/// Writes beside `path` and renames, so that a killed process leaves the old file whole.
-pub(crate) fn replace_file(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    // `File::create_new` for the usual permissions, where tempfile's own are private.
-    let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    let mut buffered = BufWriter::new(draft.as_file());
-    write(&mut buffered)?;
-    buffered.into_inner()?.sync_all()?;
-    draft.persist(path)?;
-    Ok(())
-}
-
 fn unwritable(path: &Path, error: &io::Error) -> Problem {
     Problem::at(&Place::file(path), format!("cannot write the snapshot: {error}"))
         .help("check the folder's permissions and the space on its disk")
@@ -131,19 +118,29 @@ pub(crate) fn read_file(path: &Path, place: &Place) -> Stored {
             ),
         )
     };
-    let header_lines = match File::open(path).and_then(header_length) {
-        Ok(Ok(lines)) => lines,
-        Ok(Err((line, what))) => return damaged(line, what),
+    // insta takes a file without a header for one of its legacy format, and prints a warning.
+    let mut start = Vec::new();
+    match fs::File::open(path).and_then(|file| file.take(7).read_to_end(&mut start)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Stored::Missing,
         Err(error) => return damaged(0, &error.to_string()),
-    };
+        Ok(_) if is_conflict_marker(&String::from_utf8_lossy(&start)) => {
+            return damaged(1, CONFLICT);
+        }
+        Ok(_) if start.starts_with(b"---\n") || start.starts_with(b"---\r\n") => {}
+        Ok(_) => return damaged(1, "it does not start with a snapshot's header"),
+    }
     let body = match insta::Snapshot::from_file(path) {
         Ok(snapshot) => snapshot.as_text().map(ToString::to_string).unwrap_or_default(),
         Err(error) => return damaged(0, &error.to_string()),
     };
+    // insta does not say how long the header was.
+    let header_lines = || {
+        let file = fs::read_to_string(path).unwrap_or_default();
+        file.trim_end().lines().count().saturating_sub(body.trim_end().lines().count())
+    };
     match read::parse(&body) {
         Ok(scores) => Stored::Found(scores),
-        Err(Fault::Damaged(line, what)) => damaged(header_lines + line, &what),
+        Err(Fault::Damaged(line, what)) => damaged(header_lines() + line, &what),
         Err(Fault::Newer(format)) => Stored::Newer(
             Problem::at(
                 place,
@@ -152,19 +149,4 @@ pub(crate) fn read_file(path: &Path, place: &Place) -> Stored {
             .help("upgrade evalgate"),
         ),
     }
-}
-
-/// How many lines insta's header takes. Without one, insta would warn of a legacy format instead.
-fn header_length(file: File) -> io::Result<Result<usize, (usize, &'static str)>> {
-    const LONGEST_HEADER: u64 = 1 << 16;
-    for (index, line) in BufReader::new(file.take(LONGEST_HEADER)).lines().enumerate() {
-        match (index, line?.trim_end()) {
-            (_, line) if is_conflict_marker(line) => return Ok(Err((index + 1, CONFLICT))),
-            (0, "---") => {}
-            (0, _) => break,
-            (_, "---") => return Ok(Ok(index + 1)),
-            _ => {}
-        }
-    }
-    Ok(Err((1, "it does not start with a snapshot's header")))
 }

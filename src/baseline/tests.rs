@@ -1,5 +1,7 @@
 use super::*;
+use crate::case::Tally;
 use crate::error::Place;
+use crate::metric::Pooling;
 
 fn reread(text: &[u8]) -> Stored {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -44,6 +46,7 @@ fn a_baseline_of_format_1_opens_whole() {
         cluster: Some("search".into()),
         errored: false,
         tallies: [None, Some(Tally::score(1)), None, Some(Tally::score(0.666667))].into(),
+        replies: [].into(),
         excerpt: "Yes,\n\"always\"".into(),
     };
     assert_eq!(scores.row("needs index"), Some(&row));
@@ -107,6 +110,7 @@ fn any_text_survives_the_trip() {
             cluster: Some(text()),
             errored: true,
             tallies,
+            replies: [].into(),
             excerpt: text(),
         };
         let scores = Scores { columns: vec![column], rows: vec![row] };

@@ -2,8 +2,11 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{FORMAT, Row, Scores};
+use super::{Row, Scores};
 use crate::text::is_disruptive;
+
+/// The format that is written. Every earlier one must stay readable.
+pub(super) const FORMAT: u32 = 1;
 
 /// Without `source:`, which would make `cargo insta test --unreferenced=delete` remove the file.
 const HEADER: &str = "---\ndescription: evalgate baseline\n---\n";
@@ -11,7 +14,9 @@ const HEADER: &str = "---\ndescription: evalgate baseline\n---\n";
 impl Display for Scores {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{HEADER}format {FORMAT}\n")?;
-        for column in &self.columns {
+        let mut columns: Vec<_> = self.columns.iter().enumerate().collect();
+        columns.sort_by_key(|(_, column)| &column.name);
+        for (_, column) in &columns {
             let unit = if column.of_pairs { "pairs" } else { "cases" };
             writeln!(
                 f,
@@ -22,7 +27,7 @@ impl Display for Scores {
             )?;
         }
         writeln!(f)?;
-        for (index, column) in self.columns.iter().enumerate() {
+        for &(index, column) in &columns {
             let value = self.value(index).unwrap_or_default();
             writeln!(
                 f,
@@ -32,14 +37,18 @@ impl Display for Scores {
             )?;
         }
         writeln!(f, "\ncases {}", self.rows.len())?;
-        self.rows.iter().try_for_each(|row| write_row(f, row))
+        self.rows.iter().try_for_each(|row| write_row(f, row, columns.iter().map(|it| it.0)))
     }
 }
 
-fn write_row(f: &mut Formatter<'_>, row: &Row) -> fmt::Result {
+fn write_row(
+    f: &mut Formatter<'_>,
+    row: &Row,
+    columns: impl Iterator<Item = usize>,
+) -> fmt::Result {
     write!(f, "{}  {:012x} ", Word(&row.id), row.fingerprint)?;
-    for tally in &row.tallies {
-        let Some(tally) = tally else {
+    for column in columns {
+        let Some(tally) = &row.tallies[column] else {
             f.write_str(" -")?;
             continue;
         };

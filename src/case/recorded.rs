@@ -1,91 +1,18 @@
-//! A reply from a file or a program.
+//! The fields of a reply that have types of their own, and how a file or a program writes them.
 
-use smallvec::SmallVec;
+use serde::{Deserialize, Serialize};
 
-use super::{Context, Reply, Usage};
+use super::{Context, Texts};
 use crate::document::{Node, Value, json};
 use crate::error::Problems;
-use crate::setting::{OneOrMany, Schema, Section, Setting, schema, section};
+use crate::setting::{Schema, Section, Setting, schema, section};
 
-section! {
-    /// The keys of a reply object, which a case may hold too.
-    pub(crate) struct ReplyKeys {
-        /// The recorded output.
-        output: Option<Output>,
-        /// What was retrieved, best first: each a text, or `{id, text}` with either key.
-        contexts: Option<Nullable<OneOrMany<Context>>>,
-        /// For each stage of retrieval, in order, the document ids that it passed on.
-        stages: Option<Nullable<Stages>>,
-        /// The tokens that the call used.
-        usage: Option<Nullable<Usage>>,
-    }
-}
-
-impl ReplyKeys {
-    /// The reply that `row` holds, if any. Passages are most of a dataset, so they are moved out of
-    /// it, not copied.
-    pub fn take_reply(row: &mut Node) -> Result<Option<Reply>, Problems> {
-        let passages: SmallVec<[_; 8]> = match row.get_mut("contexts").map(|it| &mut it.value) {
-            Some(Value::List(contexts)) => contexts.iter_mut().map(take_passage).collect(),
-            _ => SmallVec::new(),
-        };
-        let mut reply = Self::read_keys(row)?.into_reply();
-        let contexts = reply.iter_mut().flat_map(|reply| &mut reply.contexts);
-        contexts.zip(passages).for_each(|(context, passage)| {
-            context.text = passage.or(context.text.take());
-        });
-        Ok(reply)
-    }
-
-    /// `None` if nothing at all was recorded.
-    pub fn into_reply(self) -> Option<Reply> {
-        let output = self.output.and_then(|output| output.0);
-        let contexts = self.contexts.and_then(|contexts| contexts.0);
-        let stages = self.stages.and_then(|stages| stages.0);
-        (output.is_some() || contexts.is_some() || stages.is_some()).then(|| Reply {
-            output,
-            contexts: contexts.map_or_else(Vec::new, |contexts| contexts.0),
-            stages: stages.map_or_else(Vec::new, |stages| stages.0),
-            usage: self.usage.and_then(|usage| usage.0),
-            is_cut_short: false,
-        })
-    }
-}
-
-/// Leaves the context with an empty text.
-fn take_passage(context: &mut Node) -> Option<String> {
-    match &mut context.value {
-        Value::Scalar(text, _) => Some(std::mem::take(text)),
-        _ => match &mut context.get_mut("text")?.value {
-            Value::Scalar(text, _) => Some(std::mem::take(text)),
-            _ => None,
-        },
-    }
-}
-
-/// Exports write null for what they lack.
-pub(crate) struct Nullable<T>(Option<T>);
-
-impl<T: Setting> Setting for Nullable<T> {
-    fn read(node: &Node) -> Result<Self, Problems> {
-        (node.value != Value::Null).then(|| T::read(node)).transpose().map(Self)
-    }
-
-    fn schema() -> Schema {
-        schema!({"anyOf": [T::schema(), {"type": "null"}]})
-    }
-}
-
-/// Text as typed. A list or a map stands for its JSON, and null for no output.
-pub(crate) struct Output(Option<String>);
+/// Text as typed. A list or a map stands for its JSON.
+pub(crate) struct Output(String);
 
 impl Setting for Output {
     fn read(node: &Node) -> Result<Self, Problems> {
-        Ok(Self(match &node.value {
-            Value::Null => None,
-            Value::Scalar(text, _) => Some(text.clone()),
-            _ => Some(json::write(node)),
-        }))
+        Ok(Self(node.as_str().map_or_else(|| json::write(node), String::from)))
     }
 
     fn schema() -> Schema {
@@ -93,7 +20,29 @@ impl Setting for Output {
     }
 }
 
-pub(crate) struct Stages(Vec<(String, Vec<String>)>);
+impl From<Output> for Option<String> {
+    fn from(output: Output) -> Self {
+        Some(output.0)
+    }
+}
+
+/// A stage of retrieval: its name, and the document ids that it passed on.
+pub(super) type Stage = (String, Vec<String>);
+
+pub(crate) struct Stages(Vec<Stage>);
+
+impl From<Stages> for Vec<Stage> {
+    fn from(stages: Stages) -> Self {
+        stages.0
+    }
+}
+
+impl Texts for Stage {
+    fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
+        visit(&mut self.0);
+        self.1.each_text(visit);
+    }
+}
 
 impl Setting for Stages {
     fn read(node: &Node) -> Result<Self, Problems> {
@@ -117,6 +66,16 @@ impl Setting for Stages {
     fn schema() -> Schema {
         schema!({"type": "object", "additionalProperties": Vec::<Context>::schema()})
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Usage {
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+impl Texts for Usage {
+    fn each_text(&mut self, _: &mut dyn FnMut(&mut String)) {}
 }
 
 section! {

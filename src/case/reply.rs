@@ -1,40 +1,44 @@
 //! What a target replies.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use smallvec::SmallVec;
+
+use super::context::{self, Context};
+use super::fields::{Texts, reply};
+use super::recorded::{Output, Stage, Stages, Usage};
 use crate::document::{Node, Value};
 use crate::error::Problems;
-use crate::setting::{Schema, Setting, schema};
+use crate::setting::{OneOrMany, Section};
 
-/// A target's output, with what it retrieved and what it spent.
-///
-/// A retriever that writes no answer starts from `Reply::default()`.
-///
-/// ```
-/// use evalgate::{Context, Reply};
-///
-/// let reply = Reply::new("port 8080")
-///     .with_contexts([Context::new("network", "The server listens on port 8080.")])
-///     .with_stage("candidates", ["install", "network", "proxy"])
-///     .with_usage(412, 3);
-/// ```
-#[derive(Debug, Clone, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Reply {
-    pub(crate) output: Option<String>,
-    pub(crate) contexts: Vec<Context>,
-    /// In the funnel's order, each a ranking of document ids.
-    pub(crate) stages: Vec<(String, Vec<String>)>,
-    pub(crate) usage: Option<Usage>,
-    /// The model was stopped at its token limit.
-    pub(crate) is_cut_short: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Usage {
-    pub input_tokens: u64,
-    pub output_tokens: u64,
+reply! {
+    /// A target's output, with what it retrieved and what it spent.
+    ///
+    /// A retriever that writes no answer starts from `Reply::default()`.
+    ///
+    /// ```
+    /// use evalgate::{Context, Reply};
+    ///
+    /// let reply = Reply::new("port 8080")
+    ///     .with_contexts([Context::new("network", "The server listens on port 8080.")])
+    ///     .with_stage("candidates", ["install", "network", "proxy"])
+    ///     .with_usage(412, 3);
+    /// ```
+    #[derive(Debug, Clone, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Reply {
+        /// The recorded output.
+        output: Option<String> as Output,
+        /// What was retrieved, best first: each a text, or `{id, text}` with either key.
+        #[serde(with = "context::stored")]
+        contexts: Vec<Context> as OneOrMany<Context>,
+        /// For each stage of retrieval, in order, the document ids that it passed on.
+        stages: Vec<Stage> as Stages,
+        /// The tokens that the call used.
+        usage: Option<Usage> as Usage;
+        /// The model was stopped at its token limit.
+        is_cut_short: bool,
+    }
 }
 
 /// A part of a reply that a metric reads, and that a target may or may not give.
@@ -97,96 +101,44 @@ impl Reply {
     pub fn with_usage(self, input_tokens: u64, output_tokens: u64) -> Self {
         Self { usage: Some(Usage { input_tokens, output_tokens }), ..self }
     }
-}
 
-/// A retrieved passage. Ranking metrics need its id, and `answer_in_context` its text.
-///
-/// ```
-/// use evalgate::Context;
-///
-/// let hits = [Context::new("network", "Port 8080."), Context::from("A passage without an id.")];
-/// let reply = evalgate::Reply::default().with_contexts(hits);
-/// ```
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Context {
-    pub(crate) id: Option<String>,
-    pub(crate) text: Option<String>,
-}
-
-impl Context {
-    /// A passage with its document's id.
-    ///
-    /// ```
-    /// let context = evalgate::Context::new("network", "Port 8080.");
-    /// assert_eq!((context.id(), context.text()), (Some("network"), Some("Port 8080.")));
-    /// ```
-    pub fn new(id: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { id: Some(id.into()), text: Some(text.into()) }
-    }
-
-    /// A document that is known by its id alone.
-    ///
-    /// ```
-    /// assert_eq!(evalgate::Context::from_id("network").text(), None);
-    /// ```
-    pub fn from_id(id: impl Into<String>) -> Self {
-        Self { id: Some(id.into()), text: None }
-    }
-
-    /// The document's id, if it was given.
-    ///
-    /// ```
-    /// assert_eq!(evalgate::Context::from("Port 8080.").id(), None);
-    /// ```
-    pub fn id(&self) -> Option<&str> {
-        self.id.as_deref()
-    }
-
-    /// The passage, if it was given.
-    ///
-    /// ```
-    /// assert_eq!(evalgate::Context::from("Port 8080.").text(), Some("Port 8080."));
-    /// ```
-    pub fn text(&self) -> Option<&str> {
-        self.text.as_deref()
-    }
-}
-
-impl From<String> for Context {
-    fn from(text: String) -> Self {
-        Self { id: None, text: Some(text) }
-    }
-}
-
-impl From<&str> for Context {
-    fn from(text: &str) -> Self {
-        text.to_owned().into()
-    }
-}
-
-/// Other keys are passed over, as retrievers add scores and titles to their hits.
-impl Setting for Context {
-    fn read(node: &Node) -> Result<Self, Problems> {
-        let key = |name| {
-            node.get(name).filter(|node| node.value != Value::Null).map(String::read).transpose()
+    /// The reply that `row` holds, if any. Passages are most of a dataset, so they are moved out of
+    /// it, not copied.
+    pub(crate) fn take_from(row: &mut Node) -> Result<Option<Reply>, Problems> {
+        let passages: SmallVec<[_; 8]> = match row.get_mut("contexts").map(|it| &mut it.value) {
+            Some(Value::List(contexts)) => contexts.iter_mut().map(take_passage).collect(),
+            _ => SmallVec::new(),
         };
-        match (node.as_str(), key("id")?, key("text")?) {
-            (Some(text), ..) => Ok(text.into()),
-            (None, None, None) => Err(node
-                .mismatch("a text, or a map with `id` or `text`, as a context")
-                .help("name its keys `id` and `text`")
-                .into()),
-            (None, id, text) => Ok(Self { id, text }),
-        }
+        let mut reply = ReplyKeys::read_keys(row)?.into_reply();
+        let contexts = reply.iter_mut().flat_map(|reply| &mut reply.contexts);
+        contexts.zip(passages).for_each(|(context, passage)| {
+            context.text = passage.or(context.text.take());
+        });
+        Ok(reply)
     }
 
-    fn schema() -> Schema {
-        let keys = BTreeMap::from([("id", String::schema()), ("text", String::schema())]);
-        schema!({"anyOf": [
-            String::schema(),
-            {"type": "object", "properties": keys, "anyOf": [{"required": ["id"]}, {"required": ["text"]}]},
-        ]})
+    /// What a run keeps once the reply is scored: all but the bulk of its retrieval, of which the
+    /// ids of the first `ranks` contexts stay.
+    pub(crate) fn abridged(mut self, ranks: usize) -> Self {
+        let ids = self.contexts.drain(..).take(ranks).filter_map(|context| context.id);
+        let contexts = ids.map(Context::from_id).collect();
+        Self { contexts, stages: Vec::new(), ..self }
+    }
+
+    /// The ids of its contexts.
+    pub(crate) fn retrieved(&self) -> Vec<String> {
+        self.contexts.iter().filter_map(|context| context.id.clone()).collect()
+    }
+}
+
+/// Leaves the context with an empty text.
+fn take_passage(context: &mut Node) -> Option<String> {
+    match &mut context.value {
+        Value::Scalar(text, _) => Some(std::mem::take(text)),
+        _ => match &mut context.get_mut("text")?.value {
+            Value::Scalar(text, _) => Some(std::mem::take(text)),
+            _ => None,
+        },
     }
 }
 

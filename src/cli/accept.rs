@@ -3,9 +3,10 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{Console, Exit, Paths};
-use crate::baseline::{Column, Scores, Store, Stored, path_within, read_file};
+use crate::baseline::{Column, Scores, Store, Stored, read_file};
+use crate::disk::{path_within, project_root};
 use crate::error::{Place, Problem, Problems, portable};
-use crate::report::folder::{Folder, Origin, project_root};
+use crate::report::folder::{Folder, Origin};
 use crate::suite::{Found, Search};
 use crate::text::{counted, plain};
 

@@ -6,7 +6,7 @@ use super::{Console, Exit, one_suite};
 use crate::baseline::Scores;
 use crate::error::{Place, Problem, Problems};
 use crate::report::{self, Format, Style};
-use crate::run::{Snapshot, between};
+use crate::run::{Snapshot, compare_snapshots};
 
 const EXAMPLES: &str = "\
 Nothing is called or written, and thresholds are not checked. Exit codes and JSON are those of `run`.
@@ -40,8 +40,11 @@ pub(super) fn compare(arguments: &Arguments, console: Console) -> Result<Exit, P
     let (before, now) = (read(baseline)?, read(candidate)?);
     let suite = suite.as_deref().map(one_suite::load).transpose()?;
     let before = Snapshot { path: baseline, scores: &before };
-    let outcomes =
-        [between(Some(before), Snapshot { path: candidate, scores: &now }, suite.as_ref())];
+    let outcomes = [compare_snapshots(
+        Some(before),
+        Snapshot { path: candidate, scores: &now },
+        suite.as_ref(),
+    )];
     console.note(&report::warnings(&outcomes[0].name, &outcomes[0].warnings, console.err));
     console.print(&report::render(
         &outcomes,

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use super::{Console, Exit, Paths};
 use crate::error::{Problem, Problems};
-use crate::report::folder::{Folder, run_and_file};
+use crate::outcome::{Outcome, State};
+use crate::report::folder::Folder;
 use crate::report::{self, Format, Style};
-use crate::run::calls::Shard;
-use crate::run::outcome::{Outcome, State};
-use crate::run::{Asked, Prepared, or_variable, suites_to_run, switch, user_cache};
+use crate::run::ask::Shard;
+use crate::run::{Flags, Prepared, or_variable, suites_to_run, switch, user_cache};
 use crate::suite::{Registry, orphans};
 
 #[derive(clap::Args)]
@@ -65,8 +65,8 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
         report_dir,
     } = arguments;
     let search = paths.search()?;
-    let options = Asked { accept, live, resume, shard, out, from, against, report_dir }
-        .settle(&search, user_cache())?;
+    let options = Flags { accept, live, resume, shard, out, from, against, report_dir }
+        .into_options(&search, user_cache())?;
     let format = or_variable(format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
     let style = Style { format, cases: cases || switch("EVALGATE_CASES")?, paint: console.out };
 
@@ -79,7 +79,7 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
     let suites = suites?;
     console.note(&report::warnings("evalgate", &orphans(&suites), console.err));
     for found in suites {
-        let outcome = run_and_file(Prepared::new(found, Registry::Binary, &options), &options)?;
+        let outcome = Prepared::new(found, Registry::Binary, &options).run(&options)?;
         console.note(&report::warnings(&outcome.name, &outcome.warnings, console.err));
         outcomes.push(outcome);
     }

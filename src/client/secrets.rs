@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::percent;
-use crate::case::Reply;
+use crate::case::{Reply, Texts};
 use crate::document::json;
 use crate::error::{Place, Problem};
 
@@ -95,10 +95,7 @@ impl Secrets {
     }
 
     pub fn clean(&self, mut reply: Reply) -> Reply {
-        let contexts = reply.contexts.iter_mut().flat_map(|hit| [&mut hit.id, &mut hit.text]);
-        let stages = reply.stages.iter_mut().flat_map(|(name, ids)| ids.iter_mut().chain([name]));
-        let texts = reply.output.iter_mut().chain(contexts.flatten()).chain(stages);
-        texts.for_each(|text| self.hide_in(text));
+        reply.each_text(&mut |text| self.hide_in(text));
         reply
     }
 }

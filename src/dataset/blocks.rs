@@ -10,7 +10,7 @@ use super::text::{Lines, is_larger};
 use super::{File, Files, Rows, tree};
 use crate::document::{Node, json};
 use crate::error::{Place, Problem};
-use crate::threads::map_in_order;
+use crate::threads::{cores, map_in_order};
 
 /// Small enough to stay in a core's cache, and large enough that threads seldom wait.
 const BLOCK_BYTES: usize = 1 << 17;
@@ -19,14 +19,15 @@ const BLOCK_BYTES: usize = 1 << 17;
 const FEWEST_BYTES: usize = 8 * BLOCK_BYTES;
 
 impl Files {
-    /// For each block, `start` makes a value from the block's number and `add` adds each row to it.
-    /// `gather` gets those values in order. Returns the warnings, or `None` if the files are not
-    /// large JSONL, hold a fault, or have a row that `add` refuses.
-    pub fn read_in_blocks<P: Send>(
+    /// For each block, `start` makes a value from the block's number, `add` adds each row to it, and
+    /// `finish` makes the result that `gather` gets in order. Returns the warnings, or `None` if the
+    /// files are not large JSONL, hold a fault, or have a row that `add` refuses.
+    pub fn read_in_blocks<P, R: Send>(
         &self,
         start: impl Fn(usize) -> P + Sync,
         add: impl Fn(&mut P, Node) -> Option<()> + Sync,
-        mut gather: impl FnMut(P) + Send,
+        finish: impl Fn(P) -> R + Sync,
+        mut gather: impl FnMut(R) + Send,
     ) -> Option<Vec<Problem>> {
         let is_large = self.files.iter().any(|file| is_larger(&file.path, FEWEST_BYTES));
         if !is_large || !self.files.iter().all(File::is_lines) {
@@ -43,9 +44,9 @@ impl Files {
             let read = |(block, number): (Result<Block, _>, _)| {
                 let mut part = start(number);
                 let warnings = block.ok()?.read(file, self.rows, |row| add(&mut part, row))?;
-                Some((part, warnings))
+                Some((finish(part), warnings))
             };
-            map_in_order(blocks, read, |read| match read {
+            map_in_order(cores(), blocks, read, |read| match read {
                 Some((part, warnings)) => {
                     has_rows = true;
                     warnings.into_iter().for_each(|warning| add_warning(&mut of_file, warning));

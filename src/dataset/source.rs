@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::columns::Columns;
 use super::format::Format;
 use super::{File, Files, Rows};
+use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
 use crate::error::{Problem, Problems, nearest, portable};
 use crate::setting::{Located, OneOrMany, Schema, Setting, schema, section};
@@ -79,17 +80,12 @@ impl Setting for Source {
 
 impl Source {
     /// Finds the files, relative to `folder`, and checks `columns` against the fields of `rows`.
-    pub fn find(&self, folder: &Path, rows: Rows) -> Result<Files, Problems> {
-        self.find_with(folder, rows, &mut |_| None)
-    }
-
-    /// As [`Self::find`], but `instead` may supply other files for a path or a glob.
-    pub fn find_with(
+    pub fn find<'a>(
         &self,
-        folder: &Path,
+        folder: impl Into<SuiteFolder<'a>>,
         rows: Rows,
-        instead: &mut dyn FnMut(&str) -> Option<Vec<PathBuf>>,
     ) -> Result<Files, Problems> {
+        let folder = folder.into();
         let mut problems = Problems::default();
         let mut files = Vec::new();
         for Named(Options { path, format, columns, queries }) in &self.0 {
@@ -101,9 +97,10 @@ impl Source {
                 }
                 let QueryOptions { path, format, columns } = queries.clone();
                 let source = Self(vec![Named(Options { path, format, columns, queries: None })]);
-                problems.keep(source.find_with(folder, Rows::Queries, instead))
+                problems.keep(source.find(folder, Rows::Queries))
             });
-            let paths = instead(&path.value).or_else(|| problems.keep(matches(folder, path)));
+            let paths = (folder.redirect)(&path.value)
+                .or_else(|| problems.keep(matches(folder.path, path)));
             for path in paths.unwrap_or_default() {
                 let (columns, queries) = (columns.clone(), queries.clone());
                 files.push(File { path, format: *format, columns, queries });

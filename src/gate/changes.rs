@@ -106,17 +106,14 @@ impl Changes {
 /// does not forgive the small drops that have been adding up.
 pub(crate) fn carry_over(pairing: &Pairing<'_>) -> Scores {
     let mut carried = pairing.now.clone();
-    let columns: Vec<_> =
-        (0..carried.columns.len()).map(|column| pairing.earlier_column(column).ok()).collect();
     for (index, row) in carried.rows.iter_mut().enumerate() {
         let Some(earlier) = pairing.earlier_row(index) else { continue };
         let mut is_all_earlier = true;
         for (column, tally) in
             row.tallies.iter_mut().enumerate().filter(|(_, tally)| tally.is_some())
         {
-            let kept = columns[column].zip(pairing.earlier_row_for(index, column));
-            match kept.and_then(|(column, row)| row.tallies[column].clone()) {
-                Some(kept) => *tally = Some(kept),
+            match pairing.earlier_tally(index, column) {
+                Some(kept) => *tally = Some(kept.clone()),
                 None => is_all_earlier = false,
             }
         }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::baseline::{Cluster, Row, Scores};
-use crate::case::NEGATED_SUFFIX;
+use crate::case::{Tally, negated_id};
 
 /// Two sets of scores with their rows matched by id.
 pub(crate) struct Pairing<'a> {
@@ -11,6 +11,8 @@ pub(crate) struct Pairing<'a> {
     pub now: &'a Scores,
     /// For each row of `now`, the row of `before` with its id.
     pub(super) matches: Vec<Option<&'a Row>>,
+    /// For each column of `now`, the column of `before` with its definition.
+    columns: Vec<Option<usize>>,
     uses_earlier_clusters: bool,
 }
 
@@ -33,6 +35,11 @@ impl<'a> Pairing<'a> {
             before,
             now,
             matches: now.rows.iter().map(with_same_id).collect(),
+            columns: now
+                .columns
+                .iter()
+                .map(|column| before.columns.iter().position(|it| it == column))
+                .collect(),
             uses_earlier_clusters: false,
         }
     }
@@ -66,11 +73,16 @@ impl<'a> Pairing<'a> {
         }
     }
 
+    /// The earlier tally that a tally of `now` can be compared with.
+    pub fn earlier_tally(&self, row: usize, column: usize) -> Option<&'a Tally> {
+        self.earlier_row_for(row, column)?.tallies[self.columns[column]?].as_ref()
+    }
+
     /// As [`Self::earlier_row`], but a negation pair's tally needs both its halves to qualify.
     pub fn earlier_row_for(&self, row: usize, column: usize) -> Option<&'a Row> {
         let earlier = self.earlier_row(row)?;
         if self.now.columns[column].of_pairs {
-            self.earlier_row(self.now.position(&format!("{}{NEGATED_SUFFIX}", earlier.id))?)?;
+            self.earlier_row(self.now.position(&negated_id(&earlier.id))?)?;
         }
         Some(earlier)
     }

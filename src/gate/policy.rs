@@ -69,37 +69,32 @@ impl Policy {
 
     /// Each setting under which this policy lets through what `other` would not.
     pub fn looser_than(&self, other: &Self) -> Vec<String> {
+        // Without `..`, so that a new setting does not compile until it is classed here.
+        let Self {
+            confidence,
+            margin,
+            min_drop,
+            inconclusive,
+            require,
+            correction,
+            rounds: _,
+            seed: _,
+        } = *other;
         let moved = |is_looser: bool, key: &str, before: &dyn Display, now: &dyn Display| {
             is_looser.then(|| format!("`{key}` went from {before} to {now}"))
         };
+        let only_warns = self.only_warns() && !other.only_warns();
+        let needs_less = (require, self.require) == (Require::Better, Require::Held);
+        let is_corrected = (correction, self.correction) == (Correction::None, Correction::Holm);
         let ways = [
-            moved(
-                self.confidence != other.confidence,
-                "confidence",
-                &other.confidence,
-                &self.confidence,
-            )
-            .map(|way| way + " (lower makes `held` easier, and higher makes `regressed` harder)"),
-            moved(self.margin > other.margin, "margin", &other.margin, &self.margin),
-            moved(self.min_drop > other.min_drop, "min_drop", &other.min_drop, &self.min_drop),
-            moved(
-                self.only_warns() && !other.only_warns(),
-                "inconclusive",
-                &other.inconclusive,
-                &self.inconclusive,
+            moved(self.confidence != confidence, "confidence", &confidence, &self.confidence).map(
+                |way| way + " (lower makes `held` easier, and higher makes `regressed` harder)",
             ),
-            moved(
-                (other.require, self.require) == (Require::Better, Require::Held),
-                "require",
-                &other.require,
-                &self.require,
-            ),
-            moved(
-                (other.correction, self.correction) == (Correction::None, Correction::Holm),
-                "correction",
-                &other.correction,
-                &self.correction,
-            ),
+            moved(self.margin > margin, "margin", &margin, &self.margin),
+            moved(self.min_drop > min_drop, "min_drop", &min_drop, &self.min_drop),
+            moved(only_warns, "inconclusive", &inconclusive, &self.inconclusive),
+            moved(needs_less, "require", &require, &self.require),
+            moved(is_corrected, "correction", &correction, &self.correction),
         ];
         ways.into_iter().flatten().collect()
     }

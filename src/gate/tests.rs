@@ -18,6 +18,7 @@ fn scores(values: &[f64]) -> Scores {
         cluster: None,
         errored: false,
         tallies: [Some(Tally::score(value))].into(),
+        replies: Box::default(),
         excerpt: String::new(),
     };
     let column = Column {

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::Problems;
+use crate::outcome::{Outcome, Status, Written};
 use crate::report::{self, Paint};
 use crate::run::Prepared;
-use crate::run::outcome::{Outcome, Status, Written};
 use crate::suite::Test;
 
 #[derive(Serialize, Deserialize)]
@@ -69,9 +69,9 @@ impl SuiteResults {
 
 /// `cargo insta test` wants snapshot tests to pass, and then fails or reviews on the proposals.
 fn awaits_review(outcome: &Outcome, test: &Test) -> bool {
-    let baseline = outcome.measured().and_then(|measured| measured.baseline.as_ref());
+    let baseline = outcome.results().and_then(|results| results.baseline.as_ref());
     matches!(test, Test::Regression(_) | Test::Snapshot)
         && baseline
-            .is_some_and(|baseline| baseline.written == Written::Proposed && baseline.is_own())
+            .is_some_and(|baseline| outcome.written == Written::Proposed && baseline.is_own())
         && std::env::var("INSTA_FORCE_PASS").is_ok_and(|value| value == "1")
 }

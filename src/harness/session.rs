@@ -10,10 +10,10 @@ use super::arguments::Selection;
 use super::nextest::{SharedRun, Turn};
 use super::results::{Kind, SuiteResults, TestResult};
 use crate::error::{Problem, Problems};
-use crate::report::folder::{Folder, run_and_file};
+use crate::outcome::Outcome;
+use crate::report::folder::Folder;
 use crate::report::{self, Format, Paint, Style};
-use crate::run::outcome::Outcome;
-use crate::run::{Asked, Options, Prepared, or_variable, suites_to_run, switch};
+use crate::run::{Flags, Options, Prepared, or_variable, suites_to_run, switch};
 use crate::suite::{Found, Registry, Search, orphans};
 use crate::text::plain;
 
@@ -73,7 +73,7 @@ impl<'a> Session<'a> {
         let Arguments { list, ignored, include_ignored, .. } = selection.flags;
         let search =
             if globs.is_empty() { Search::usual(root) } else { Search::globs(root, globs) }?;
-        let mut options = Asked::default().settle(&search, harness.scratch.clone())?;
+        let mut options = Flags::default().into_options(&search, harness.scratch.clone())?;
         let is_live_by_default = options.live;
         // `--list --ignored` asks what a plain run leaves out, and nextest skips all that it names.
         options.live |= include_ignored || (ignored && !list);
@@ -233,7 +233,7 @@ impl<'a> Session<'a> {
             return results;
         }
         let had_failed = self.folder().is_some_and(|folder| folder.holds_failure_of(found));
-        match run_and_file(prepared, &self.options) {
+        match prepared.run(&self.options) {
             Ok(outcome) => {
                 results.record(&outcome, self.paint, self.selection.paint(&io::stderr()));
                 epilogue.is_folder_due |=
@@ -255,9 +255,9 @@ impl<'a> Session<'a> {
         is_asked_for && (self.nextest.is_some() || results.tests.iter().any(is_selected))
     }
 
-    fn is_folder_due_after(&self, suite: &str, is_news: bool) -> bool {
+    fn is_folder_due_after(&self, suite: &str, is_urgent: bool) -> bool {
         let was_ignored = self.selection.flags.ignored;
-        let tick = |nextest: &SharedRun| nextest.countdown().tick(suite, was_ignored, is_news);
+        let tick = |nextest: &SharedRun| nextest.countdown().tick(suite, was_ignored, is_urgent);
         self.folder().is_some() && self.nextest.as_ref().is_none_or(tick)
     }
 }

@@ -1,8 +1,7 @@
 //! A metric as the registry knows it: a name, its options, and how to build it.
 
-use std::path::Path;
-
 use super::{Metric, ReadingOptions};
+use crate::disk::SuiteFolder;
 use crate::document::Node;
 use crate::error::Problems;
 use crate::setting::{Key, Located, Section};
@@ -35,8 +34,7 @@ pub(crate) struct Declaration<'a> {
     pub k: Option<usize>,
     /// The suite's `normalise`, `numbers` and `extract`.
     pub defaults: &'a ReadingOptions,
-    /// The folder of the suite's file.
-    pub folder: &'a Path,
+    pub folder: SuiteFolder<'a>,
     /// How often each case is asked.
     pub repeats: usize,
     /// The suite's root node, for a metric that reads the keys `judge` and `run`.

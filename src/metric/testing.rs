@@ -1,7 +1,5 @@
 //! Shorthand for the metrics' unit tests.
 
-use std::path::Path;
-
 use super::{Declaration, FAMILIES, Metric, ReadingOptions};
 use crate::case::{Case, Expected, Input, Reply};
 use crate::document::{Node, yaml};
@@ -24,7 +22,7 @@ pub fn try_metric(name: &str, options: &str) -> Result<Box<dyn Metric>, Problems
         node: &options,
         k,
         defaults: &defaults,
-        folder: Path::new("."),
+        folder: ".".into(),
         repeats: 1,
         suite: &node(""),
         build_named,

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use super::digest::{change, failures, place_of, short_message};
 use super::figures::{shown, shown_all};
 use crate::error::{Place, Problem, portable};
-use crate::run::outcome::{CaseOutcome, Measured, Outcome, State};
+use crate::outcome::{CaseOutcome, Outcome, Results, State};
 use crate::stats::Fixed;
 use crate::suite::Test;
 use crate::text::{counted, excerpt, plain};
@@ -48,7 +48,7 @@ enum Subject<'a> {
     Problem(&'a Problem),
     Test(&'a Test),
     /// A case, and the metric that it let down unless it errored.
-    Case(&'a Measured, &'a CaseOutcome, Option<usize>),
+    Case(&'a Results, &'a CaseOutcome, Option<usize>),
 }
 
 fn errors(outcome: &Outcome) -> Vec<Subject<'_>> {
@@ -62,16 +62,16 @@ fn errors(outcome: &Outcome) -> Vec<Subject<'_>> {
 
 fn warnings(outcome: &Outcome) -> Vec<Subject<'_>> {
     let mut subjects = Vec::new();
-    if let Some(measured) = outcome.measured() {
+    if let Some(results) = outcome.results() {
         let tests = failures(outcome);
         let with_an_error = tests.iter().filter_map(|test| match test {
             Test::Case(id) => Some(id.as_str()),
             _ => None,
         });
         let mut annotated: HashSet<&str> = with_an_error.collect();
-        for (case, metric) in tests.iter().flat_map(|test| cases_behind(measured, test)) {
+        for (case, metric) in tests.iter().flat_map(|test| cases_behind(results, test)) {
             if annotated.insert(&case.id) {
-                subjects.push(Subject::Case(measured, case, metric));
+                subjects.push(Subject::Case(results, case, metric));
             }
         }
     }
@@ -80,23 +80,23 @@ fn warnings(outcome: &Outcome) -> Vec<Subject<'_>> {
 }
 
 /// The cases that made a test fail, the worst first.
-fn cases_behind<'a>(measured: &'a Measured, test: &Test) -> Vec<(&'a CaseOutcome, Option<usize>)> {
+fn cases_behind<'a>(results: &'a Results, test: &Test) -> Vec<(&'a CaseOutcome, Option<usize>)> {
     let metric = match test {
         Test::Run => None,
-        Test::Regression(name) | Test::Threshold(name) => measured.metric(name),
+        Test::Regression(name) | Test::Threshold(name) => results.metric(name),
         _ => return Vec::new(),
     };
     let shortfall = |case: &CaseOutcome| match (test, metric) {
         (Test::Run, _) => case.now.error.as_ref().map(|_| -Fixed::ONE),
-        (Test::Regression(_), Some(metric)) => change(measured, case, metric),
+        (Test::Regression(_), Some(metric)) => change(results, case, metric),
         (_, Some(metric)) => {
-            let (limits, score) = (measured.metrics[metric].limits, case.now.scores[metric]?);
+            let (limits, score) = (results.metrics[metric].limits, case.now.scores[metric]?);
             let over = limits.max.map(|max| max - score);
             limits.min.map(|min| score - min).into_iter().chain(over).min()
         }
         (_, None) => None,
     };
-    let short = measured.cases.iter().filter_map(|case| Some((shortfall(case)?, case)));
+    let short = results.cases.iter().filter_map(|case| Some((shortfall(case)?, case)));
     let mut short: Vec<_> = short.filter(|(by, _)| *by < Fixed::ZERO).collect();
     short.sort_by_key(|(by, _)| *by);
     short.into_iter().map(|(_, case)| (case, metric)).collect()
@@ -121,19 +121,19 @@ impl<'a> Subject<'a> {
                 title: test.name(&outcome.name),
                 message: short_message(outcome, test, LONGEST_MESSAGE),
             },
-            Self::Case(measured, case, metric) => Annotation {
+            Self::Case(results, case, metric) => Annotation {
                 place: &case.place,
                 title: format!("{suite}: {}", shown(&case.id)),
-                message: excerpt(&about_case(measured, case, metric), LONGEST_MESSAGE),
+                message: excerpt(&about_case(results, case, metric), LONGEST_MESSAGE),
             },
         }
     }
 }
 
-fn about_case(measured: &Measured, case: &CaseOutcome, metric: Option<usize>) -> String {
+fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> String {
     let before = case.before.as_deref();
     let score = metric.and_then(|metric| {
-        let (name, now) = (shown(&measured.metrics[metric].name), case.now.scores[metric]?);
+        let (name, now) = (shown(&results.metrics[metric].name), case.now.scores[metric]?);
         Some(match before.and_then(|before| before.scores[metric]).filter(|&was| was != now) {
             Some(was) => format!("{name} {was:.2} → {now:.2}"),
             None => format!("{name} {now:.2}"),
@@ -141,14 +141,17 @@ fn about_case(measured: &Measured, case: &CaseOutcome, metric: Option<usize>) ->
     });
     let list =
         |texts: &[String], separator| (!texts.is_empty()).then(|| shown_all(texts, separator));
-    let is_of_ranking = metric.is_some_and(|metric| measured.metrics[metric].is_of_retrieval);
+    let is_of_ranking = metric.is_some_and(|metric| results.metrics[metric].is_of_retrieval);
     let fields = [
         ("input", Some(shown(&case.input))),
         ("expected", list(&case.expected, " | ")),
         ("relevant", list(&case.relevant, ", ").filter(|_| is_of_ranking)),
-        ("got", list(&case.now.retrieved, ", ").filter(|_| is_of_ranking)),
-        ("before", before.and_then(|before| before.output.as_deref()).map(shown)),
-        (if before.is_some() { "now" } else { "output" }, case.now.output.as_deref().map(shown)),
+        ("got", list(&case.now.reply.retrieved(), ", ").filter(|_| is_of_ranking)),
+        ("before", before.and_then(|before| before.reply.output.as_deref()).map(shown)),
+        (
+            if before.is_some() { "now" } else { "output" },
+            case.now.reply.output.as_deref().map(shown),
+        ),
         ("error", case.now.error.as_deref().map(shown)),
     ];
     let fields =

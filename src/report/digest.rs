@@ -4,7 +4,7 @@ use super::tables::{self, Rows};
 use super::{Paint, message};
 use crate::error::Place;
 use crate::gate::Verdict;
-use crate::run::outcome::{CaseOutcome, Measured, Outcome, State, Status};
+use crate::outcome::{CaseOutcome, Outcome, Results, State, Status};
 use crate::stats::Fixed;
 use crate::suite::Test;
 use crate::text::{counted, excerpt, thousands};
@@ -31,8 +31,8 @@ impl Standing {
     /// By the tests of its value.
     pub fn of_metric(outcome: &Outcome, name: &str) -> Self {
         let is_inconclusive = outcome
-            .measured()
-            .and_then(|measured| measured.metrics[measured.metric(name)?].judgement())
+            .results()
+            .and_then(|results| results.metrics[results.metric(name)?].judgement())
             .is_some_and(|judgement| judgement.verdict == Verdict::Inconclusive);
         let standing = |(test, status): &(Test, Status)| match (test, status) {
             (Test::Threshold(of) | Test::Regression(of) | Test::Beats(of), _) if of == name => {
@@ -90,11 +90,11 @@ pub(super) fn by_standing(outcomes: &[Outcome]) -> Vec<&Outcome> {
 
 /// The failed tests that have something of their own to say, the likeliest cause first.
 pub(super) fn failures(outcome: &Outcome) -> Vec<&Test> {
-    let most = if outcome.measured().is_some() { usize::MAX } else { 1 };
+    let most = if outcome.results().is_some() { usize::MAX } else { 1 };
     let mut tests: Vec<&Test> = outcome.failures().take(most).collect();
     let has_baseline = outcome
-        .measured()
-        .is_some_and(|measured| measured.baseline.iter().all(|baseline| baseline.changes.is_ok()));
+        .results()
+        .is_some_and(|results| results.baseline.iter().all(|baseline| baseline.changes.is_ok()));
     tests.sort_by_key(|test| match test {
         Test::Run => 0,
         Test::Snapshot if !has_baseline => 1,
@@ -125,44 +125,44 @@ pub(super) fn first_line(message: &str) -> &str {
 
 /// Where the user asked for a test.
 pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
-    let within = |measured: &'a Measured| match test {
+    let within = |results: &'a Results| match test {
         Test::Threshold(name)
         | Test::Regression(name)
         | Test::Beats(name)
         | Test::MinimalPairs(name)
         | Test::Agreement(name) => {
-            let gauge = || measured.gauges.iter().find(|gauge| gauge.name == *name);
-            let metric = measured.metric(name).map(|metric| &measured.metrics[metric].place);
+            let gauge = || results.gauges.iter().find(|gauge| gauge.name == *name);
+            let metric = results.metric(name).map(|metric| &results.metrics[metric].place);
             metric.or_else(|| Some(&gauge()?.place))
         }
-        Test::Case(id) => Some(&measured.case(id)?.place),
+        Test::Case(id) => Some(&results.case(id)?.place),
         Test::Load | Test::Collect | Test::Run | Test::Snapshot => None,
     };
-    outcome.measured().and_then(within).unwrap_or(&outcome.file)
+    outcome.results().and_then(within).unwrap_or(&outcome.file)
 }
 
 /// A case's change on one metric since the baseline. Positive is better.
-pub(super) fn change(measured: &Measured, case: &CaseOutcome, metric: usize) -> Option<Fixed> {
-    measured.metrics[metric].gain(metric, case.before.as_ref()?, &case.now)
+pub(super) fn change(results: &Results, case: &CaseOutcome, metric: usize) -> Option<Fixed> {
+    results.metrics[metric].gain(metric, case.before.as_ref()?, &case.now)
 }
 
 /// The table of scores, if it has a row, and the other tables. Rows are of equal length, and a
 /// column that is empty under its heading is left out.
-pub(super) fn tables(measured: &Measured) -> (Option<Rows>, Vec<Rows>) {
-    let mut tables = tables::of(measured, Paint::NONE).into_iter().map(|rows| {
+pub(super) fn tables(results: &Results) -> (Option<Rows>, Vec<Rows>) {
+    let mut tables = tables::of(results, Paint::NONE).into_iter().map(|rows| {
         let cell = |row: &[String], column: usize| row.get(column).cloned().unwrap_or_default();
         let used: Vec<usize> = (0..rows[0].len())
             .filter(|&column| rows[1..].iter().any(|row| !cell(row, column).is_empty()))
             .collect();
         rows.iter().map(|row| used.iter().map(|&column| cell(row, column)).collect()).collect()
     });
-    let has_scores = scored_names(measured).next().is_some();
+    let has_scores = scored_names(results).next().is_some();
     (has_scores.then(|| tables.next()).flatten(), tables.collect())
 }
 
 /// The metrics of the table of scores, row by row.
-pub(super) fn scored_names(measured: &Measured) -> impl Iterator<Item = &str> {
-    let metrics = measured.metrics.iter().filter(|metric| metric.estimate.is_some());
-    let gauges = measured.gauges.iter().map(|gauge| gauge.name.as_str());
+pub(super) fn scored_names(results: &Results) -> impl Iterator<Item = &str> {
+    let metrics = results.metrics.iter().filter(|metric| metric.estimate.is_some());
+    let gauges = results.gauges.iter().map(|gauge| gauge.name.as_str());
     metrics.map(|metric| metric.name.as_str()).chain(gauges)
 }

@@ -1,6 +1,6 @@
 //! Numbers and users' text as every report writes them.
 
-use crate::run::outcome::MetricOutcome;
+use crate::outcome::MetricOutcome;
 use crate::stats::Fixed;
 use crate::text::{excerpt, plain};
 

@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::annotations::annotations;
 use super::{Format, Paint, Style, render};
-use crate::baseline::{path_within, replace_file, repository_root};
+use crate::baseline::Scores;
 use crate::case::Digest;
+use crate::disk::{path_within, project_root, replace_file};
 use crate::error::{Place, Problem, portable};
-use crate::run::outcome::{Outcome, State};
-use crate::run::{Options, Prepared};
+use crate::outcome::{Outcome, State};
 use crate::suite::{Found, Search};
 
 const ANNOTATIONS: &str = "annotations.txt";
@@ -56,28 +56,9 @@ struct SuiteFiles {
 
 pub(crate) struct Folder<'a>(pub &'a Path);
 
-/// The top of this checkout, or else the current folder.
-pub(crate) fn project_root() -> PathBuf {
-    repository_root(Path::new(""))
-        .or_else(|| Path::new(".").canonicalize().ok())
-        .unwrap_or_default()
-}
-
-/// Runs a suite, and adds it to the report folder if there is one.
-pub(crate) fn run_and_file(prepared: Prepared, options: &Options) -> Result<Outcome, Problem> {
-    let Some(folder) = options.report_dir.as_deref().map(Folder) else {
-        return Ok(prepared.run(options));
-    };
-    if options.live || !prepared.is_live() {
-        folder.add(&prepared.unfinished())?;
-    }
-    let outcome = prepared.run(options);
-    folder.add(&outcome).map(|()| outcome)
-}
-
 impl Folder<'_> {
     /// Adds a suite's outcome and proposal, in place of any that it had.
-    fn add(&self, outcome: &Outcome) -> Result<(), Problem> {
+    pub fn add(&self, outcome: &Outcome, proposal: Option<&Scores>) -> Result<(), Problem> {
         let root = project_root();
         let path = from_root(&root, outcome.file.path());
         let files = self.files_of(&key(&outcome.name, &path));
@@ -89,8 +70,7 @@ impl Folder<'_> {
         let (ran_in, was_gone) = (working_folder(), !outcome.file.path().exists());
         self.write_json(&files.outcome, &Filed { prefix, outcome, ran_in, was_gone })?;
 
-        let baseline = outcome.measured().and_then(|measured| measured.baseline.as_ref());
-        let Some(proposal) = baseline.and_then(|baseline| baseline.proposal.as_ref()) else {
+        let Some(proposal) = proposal else {
             return self.remove([files.origin, files.proposal]);
         };
         proposal.save(&files.proposal)?;

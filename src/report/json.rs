@@ -5,9 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Paint, message};
 use crate::gate::{Diagnosis, Judgement, Unpaired};
-use crate::run::outcome::{
-    CaseOutcome, GaugeOutcome, Measured, MetricOutcome, Outcome, State, Status,
-};
+use crate::outcome::{CaseOutcome, GaugeOutcome, MetricOutcome, Outcome, Results, State, Status};
 use crate::stats::Fixed;
 
 const VERSION: u32 = 1;
@@ -103,11 +101,11 @@ impl<T: Serialize> Serialize for InOrder<'_, T> {
 }
 
 fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
-    let (measured, ignored) = (outcome.measured(), matches!(outcome.state, State::Ignored));
+    let (results, ignored) = (outcome.results(), matches!(outcome.state, State::Ignored));
     let cases = || {
-        measured
+        results
             .into_iter()
-            .flat_map(|measured| measured.cases.iter().map(move |case| (measured, case)))
+            .flat_map(|results| results.cases.iter().map(move |case| (results, case)))
     };
     let test = |(test, status): &(crate::suite::Test, Status)| Test {
         name: test.name(&outcome.name),
@@ -125,26 +123,24 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         passed: (!ignored).then(|| outcome.passed()),
         ignored,
         cases: cases().count(),
-        errors: measured.map_or(0, Measured::errors),
+        errors: results.map_or(0, Results::errors),
         warnings: outcome.warnings.iter().map(ToString::to_string).collect(),
-        against: measured.and_then(|measured| measured.baseline.as_ref()?.against.as_deref()),
-        diagnosis: measured.and_then(|measured| Some(measured.diagnosis?.diagnosis)),
+        against: results.and_then(|results| results.baseline.as_ref()?.against.as_deref()),
+        diagnosis: results.and_then(|results| Some(results.diagnosis?.diagnosis)),
         tests: outcome.tests.iter().map(test).collect(),
-        metrics: measured.map(metrics).unwrap_or_default(),
-        recall_by_stage: measured.and_then(recall_by_stage),
+        metrics: results.map(metrics).unwrap_or_default(),
+        recall_by_stage: results.and_then(recall_by_stage),
         unstable: cases()
             .filter(|(_, case)| case.now.is_unstable)
             .map(|(_, case)| case.id.as_str())
             .collect(),
-        results: with_cases
-            .then(|| cases().map(|(measured, found)| case(measured, found)).collect()),
+        results: with_cases.then(|| cases().map(|(results, found)| case(results, found)).collect()),
     }
 }
 
-fn metrics(measured: &Measured) -> InOrder<'_, Metric<'_>> {
-    let scored =
-        measured.metrics.iter().map(|found| (found.name.as_str(), metric(measured, found)));
-    scored.chain(measured.gauges.iter().map(|found| (found.name.as_str(), gauge(found)))).collect()
+fn metrics(results: &Results) -> InOrder<'_, Metric<'_>> {
+    let scored = results.metrics.iter().map(|found| (found.name.as_str(), metric(results, found)));
+    scored.chain(results.gauges.iter().map(|found| (found.name.as_str(), gauge(found)))).collect()
 }
 
 fn gauge(gauge: &GaugeOutcome) -> Metric<'_> {
@@ -156,7 +152,7 @@ fn gauge(gauge: &GaugeOutcome) -> Metric<'_> {
     }
 }
 
-fn metric<'a>(measured: &Measured, metric: &'a MetricOutcome) -> Metric<'a> {
+fn metric<'a>(results: &Results, metric: &'a MetricOutcome) -> Metric<'a> {
     let MetricOutcome { estimate, minimal_pairs, agreement, by_tag, by_type, .. } = metric;
     Metric {
         signature: &metric.signature,
@@ -167,7 +163,7 @@ fn metric<'a>(measured: &Measured, metric: &'a MetricOutcome) -> Metric<'a> {
         beat: judgement(&metric.beat),
         minimal_pairs: minimal_pairs.as_ref().map(|pairs| json!({"total": pairs.total, "separated": pairs.separated, "fooled": pairs.fooled.len()})),
         agreement: agreement.as_ref().map(|found| json!({"n": found.rows, "spearman": found.spearman.ok(), "kappa": found.kappa})),
-        lost_context: metric.lost_context.map(|found| json!({"metric": measured.metrics[found.metric].name, "worse": found.of, "lost": found.lost})),
+        lost_context: metric.lost_context.map(|found| json!({"metric": results.metrics[found.metric].name, "worse": found.of, "lost": found.lost})),
         by_tag: by_tag.iter().map(|found| (found.tag.as_str(), json!({"value": found.value, "n": found.cases, "delta": found.delta}))).collect(),
         by_type: by_type
             .iter()
@@ -196,8 +192,8 @@ fn judgement(judged: &Option<Result<Judgement, Unpaired>>) -> Option<Value> {
     }))
 }
 
-fn recall_by_stage(measured: &Measured) -> Option<Value> {
-    let funnel = measured.funnel.as_ref()?;
+fn recall_by_stage(results: &Results) -> Option<Value> {
+    let funnel = results.funnel.as_ref()?;
     let stages = funnel.stages.iter().map(|stage| json!({"name": stage.name, "depth": stage.depth, "recall": stage.recall, "total": stage.total}));
     let headroom = funnel
         .headroom
@@ -208,11 +204,11 @@ fn recall_by_stage(measured: &Measured) -> Option<Value> {
     )
 }
 
-fn case<'a>(measured: &'a Measured, case: &'a CaseOutcome) -> Case<'a> {
-    let name = |metric: usize| measured.metrics[metric].name.as_str();
+fn case<'a>(results: &'a Results, case: &'a CaseOutcome) -> Case<'a> {
+    let name = |metric: usize| results.metrics[metric].name.as_str();
     Case {
         id: &case.id,
-        output: case.now.output.as_deref(),
+        output: case.now.reply.output.as_deref(),
         error: case.now.error.as_deref(),
         scores: case
             .now

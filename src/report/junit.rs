@@ -6,7 +6,7 @@ use super::digest::{Counts, first_line, place_of};
 use super::escape::markup;
 use super::{Paint, message, summary, warnings};
 use crate::error::portable;
-use crate::run::outcome::{Outcome, Status};
+use crate::outcome::{Outcome, Status};
 use crate::suite::Test;
 use crate::text::plain;
 
@@ -21,7 +21,7 @@ pub(super) fn render(outcomes: &[Outcome]) -> String {
 /// A test that failed without a measurement is an error, not a failure.
 fn totals(outcomes: &[Outcome]) -> String {
     let Counts { passed, failed, ignored } = Counts::of(outcomes);
-    let unmeasured = outcomes.iter().filter(|outcome| outcome.measured().is_none());
+    let unmeasured = outcomes.iter().filter(|outcome| outcome.results().is_none());
     let errors = unmeasured.flat_map(Outcome::failures).count();
     format!(
         r#"tests="{}" failures="{}" errors="{errors}" skipped="{ignored}""#,
@@ -59,7 +59,7 @@ fn testcase(outcome: &Outcome, test: &Test, status: Status) -> String {
             format!(r#"<skipped message="{}"/>"#, markup(&summary::state(outcome, Paint::NONE)))
         }
         Status::Failed => {
-            let element = if outcome.measured().is_some() { "failure" } else { "error" };
+            let element = if outcome.results().is_some() { "failure" } else { "error" };
             let message = markup(&message(outcome, test, Paint::NONE));
             format!(r#"<{element} message="{}">{message}</{element}>"#, first_line(&message))
         }

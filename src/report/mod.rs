@@ -29,7 +29,7 @@ pub(crate) use summary::summary;
 
 use std::str::FromStr;
 
-use crate::run::outcome::Outcome;
+use crate::outcome::Outcome;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]

@@ -3,7 +3,7 @@
 use super::figures::{shown, signed};
 use super::{Paint, aligned, tables};
 use crate::gate::Diagnosis;
-use crate::run::outcome::{Diagnosed, Measured, MetricOutcome, Outcome, State, Written};
+use crate::outcome::{Diagnosed, MetricOutcome, Outcome, Results, State, Written};
 use crate::text::{counted, plain, thousands};
 
 /// Ends in a line break.
@@ -15,14 +15,16 @@ pub(crate) fn summary(outcome: &Outcome, paint: Paint) -> String {
         paint.faint(format!("({})", plain(&outcome.file.to_string())))
     );
     let mut blocks = vec![vec![title]];
-    if let Some(measured) = outcome.measured() {
-        let mut tables = tables::of(measured, paint).into_iter().map(|mut rows| {
+    if let Some(results) = outcome.results() {
+        let mut tables = tables::of(results, paint).into_iter().map(|mut rows| {
             rows[0].iter_mut().for_each(|heading| *heading = paint.faint(&heading));
             aligned::lines(&rows)
         });
         blocks[0].extend(tables.next().unwrap_or_default());
         blocks.extend(tables);
-        blocks.push(remarks(measured).iter().map(|remark| format!("  {remark}")).collect());
+        blocks.push(
+            remarks(results, &outcome.written).iter().map(|remark| format!("  {remark}")).collect(),
+        );
     }
     blocks
         .iter()
@@ -43,34 +45,34 @@ pub(super) fn state(outcome: &Outcome, paint: Paint) -> String {
         State::Collected { replies } => {
             format!("collected {} replies, and judged nothing", thousands(*replies))
         }
-        State::Measured(measured) => {
-            let against = measured.baseline.as_ref().and_then(|baseline| baseline.against.as_ref());
-            size(measured)
+        State::Measured(results) => {
+            let against = results.baseline.as_ref().and_then(|baseline| baseline.against.as_ref());
+            size(results)
                 + &against.map_or_else(String::new, |name| format!(", against {}", plain(name)))
         }
     }
 }
 
-fn size(measured: &Measured) -> String {
-    if measured.cases.is_empty() {
+fn size(results: &Results) -> String {
+    if results.cases.is_empty() {
         return "tests the metrics alone".into();
     }
-    let mut parts = vec![counted(measured.cases.len(), "case")];
-    parts.extend((measured.repeats > 1).then(|| counted(measured.repeats, "repeat")));
-    parts.extend((measured.errors() > 0).then(|| counted(measured.errors(), "error")));
+    let mut parts = vec![counted(results.cases.len(), "case")];
+    parts.extend((results.repeats > 1).then(|| counted(results.repeats, "repeat")));
+    parts.extend((results.errors() > 0).then(|| counted(results.errors(), "error")));
     parts.join(", ")
 }
 
 /// Sentences that follow the tables.
-pub(super) fn remarks(measured: &Measured) -> Vec<String> {
-    let headroom = measured.funnel.iter().flat_map(|funnel| &funnel.headroom);
+pub(super) fn remarks(results: &Results, written: &Written) -> Vec<String> {
+    let headroom = results.funnel.iter().flat_map(|funnel| &funnel.headroom);
     let headroom = headroom.filter(|room| room.best > room.now).map(|room| {
         let (stage, gain) = (shown(&room.stage), signed(room.best - room.now));
         format!("headroom: a perfect reranker of `{stage}` would take recall@{} from {:.3} to {:.3} ({gain})", room.k, room.now, room.best)
     });
-    let stored = measured.baseline.iter().filter_map(|baseline| {
+    let stored = results.baseline.iter().filter_map(|baseline| {
         let file = plain(&baseline.file.to_string());
-        match baseline.written {
+        match written {
             Written::Recorded => Some(format!("recorded this run in {file}")),
             Written::Proposed => Some(format!(
                 "proposed {file}.new: evalgate accept, or in a crate cargo insta review"
@@ -78,21 +80,21 @@ pub(super) fn remarks(measured: &Measured) -> Vec<String> {
             _ => None,
         }
     });
-    measured
+    results
         .diagnosis
         .iter()
-        .map(|&diagnosed| diagnosis(measured, diagnosed))
+        .map(|&diagnosed| diagnosis(results, diagnosed))
         .chain(headroom)
         .chain(stored)
         .collect()
 }
 
 pub(super) fn diagnosis(
-    measured: &Measured,
+    results: &Results,
     Diagnosed { diagnosis, retrieval, answers }: Diagnosed,
 ) -> String {
     let figure = |metric: usize| {
-        let MetricOutcome { name, estimate, .. } = &measured.metrics[metric];
+        let MetricOutcome { name, estimate, .. } = &results.metrics[metric];
         format!(
             "{} {:.2}",
             plain(name),

@@ -4,7 +4,7 @@ use super::Paint;
 use super::figures::{percent, shown, signed, signed_interval};
 use crate::gate::{Judgement, Unpaired, Verdict};
 use crate::metric::FunnelTable;
-use crate::run::outcome::{Measured, MetricOutcome};
+use crate::outcome::{MetricOutcome, Results};
 use crate::stats::Fixed;
 use crate::suite::Limits;
 use crate::text::{plain, thousands};
@@ -12,11 +12,11 @@ use crate::text::{plain, thousands};
 pub(super) type Rows = Vec<Vec<String>>;
 
 /// Each table that has something to show, with its headings as the first row.
-pub(super) fn of(measured: &Measured, paint: Paint) -> Vec<Rows> {
+pub(super) fn of(results: &Results, paint: Paint) -> Vec<Rows> {
     let mut tables =
-        vec![scores(measured, paint), rival(measured, paint), trials(measured), by_tag(measured)];
-    tables.extend(measured.metrics.iter().map(by_type));
-    tables.extend(measured.funnel.iter().map(funnel));
+        vec![scores(results, paint), rival(results, paint), trials(results), by_tag(results)];
+    tables.extend(results.metrics.iter().map(by_type));
+    tables.extend(results.funnel.iter().map(funnel));
     tables.retain(|rows| rows.len() > 1);
     tables
 }
@@ -46,12 +46,12 @@ fn verdict(judgement: &Judgement, paint: Paint) -> String {
     }
 }
 
-fn scores(measured: &Measured, paint: Paint) -> Rows {
+fn scores(results: &Results, paint: Paint) -> Rows {
     let mut rows = headings(&[
         "metric", "n", "value", "95% CI", "limit", "change", "95% CI", "sign p", "detects",
         "verdict",
     ]);
-    for metric in &measured.metrics {
+    for metric in &results.metrics {
         let Some(estimate) = &metric.estimate else { continue };
         let [low, high] = estimate.interval;
         let mut row = vec![
@@ -78,7 +78,7 @@ fn scores(measured: &Measured, paint: Paint) -> Rows {
         });
         rows.push(row);
     }
-    for gauge in &measured.gauges {
+    for gauge in &results.gauges {
         let shown = |&amount: &Fixed| {
             value(amount, if amount < Fixed::from(0.1) { 6 } else { 3 }, gauge.limits, paint)
         };
@@ -106,10 +106,10 @@ pub(super) fn p_value(p: Fixed) -> String {
     if p < Fixed::from(0.001) { "<0.001".into() } else { format!("{p:.3}") }
 }
 
-fn rival(measured: &Measured, paint: Paint) -> Rows {
+fn rival(results: &Results, paint: Paint) -> Rows {
     let mut rows =
         headings(&["against the rival", "ours", "rival", "lead", "95% CI", "better in", "verdict"]);
-    for (metric, judgement) in measured
+    for (metric, judgement) in results
         .metrics
         .iter()
         .filter_map(|metric| Some((metric, metric.beat.as_ref()?.as_ref().ok()?)))
@@ -128,7 +128,7 @@ fn rival(measured: &Measured, paint: Paint) -> Rows {
     rows
 }
 
-fn trials(measured: &Measured) -> Rows {
+fn trials(results: &Results) -> Rows {
     let mut rows = headings(&[
         "metric under test",
         "minimal pairs",
@@ -138,7 +138,7 @@ fn trials(measured: &Measured) -> Rows {
         "Spearman",
         "κ",
     ]);
-    for metric in measured
+    for metric in results
         .metrics
         .iter()
         .filter(|metric| metric.minimal_pairs.is_some() || metric.agreement.is_some())
@@ -165,10 +165,10 @@ fn trials(measured: &Measured) -> Rows {
     rows
 }
 
-fn by_tag(measured: &Measured) -> Rows {
+fn by_tag(results: &Results) -> Rows {
     const MOST_TAGS: usize = 25;
     let mut counts = std::collections::BTreeMap::<&str, usize>::new();
-    for tagged in measured.metrics.iter().flat_map(|metric| &metric.by_tag) {
+    for tagged in results.metrics.iter().flat_map(|metric| &metric.by_tag) {
         counts
             .entry(&tagged.tag)
             .and_modify(|most| *most = tagged.cases.max(*most))
@@ -177,7 +177,7 @@ fn by_tag(measured: &Measured) -> Rows {
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|&(_, cases)| std::cmp::Reverse(cases));
     let mut rows = headings(&["tag", "n"]);
-    rows[0].extend(measured.metrics.iter().map(|metric| plain(&metric.name)));
+    rows[0].extend(results.metrics.iter().map(|metric| plain(&metric.name)));
     for &(tag, cases) in counts.iter().take(MOST_TAGS) {
         let cell = |metric: &MetricOutcome| {
             let tagged = metric.by_tag.iter().find(|tagged| tagged.tag == tag)?;
@@ -187,7 +187,7 @@ fn by_tag(measured: &Measured) -> Rows {
                 .map(|delta| format!(" ({})", signed(delta)));
             Some(format!("{:.3}{}", tagged.value, delta.unwrap_or_default()))
         };
-        let cells = measured.metrics.iter().map(|metric| cell(metric).unwrap_or_default());
+        let cells = results.metrics.iter().map(|metric| cell(metric).unwrap_or_default());
         rows.push([shown(tag), thousands(cases)].into_iter().chain(cells).collect());
     }
     rows.extend(

@@ -3,7 +3,7 @@
 use super::digest::Counts;
 use super::figures::shown;
 use super::{Paint, Style, aligned, message, summary};
-use crate::run::outcome::{Measured, Outcome};
+use crate::outcome::{Outcome, Results};
 use crate::suite::Test;
 use crate::text::{plain, thousands};
 
@@ -13,9 +13,9 @@ pub(super) fn render(outcomes: &[Outcome], Style { cases, paint, .. }: Style) ->
         blocks.push(summary(outcome, paint));
         blocks.extend(
             outcome
-                .measured()
-                .filter(|measured| cases && !measured.cases.is_empty())
-                .map(|measured| every_case(measured, paint)),
+                .results()
+                .filter(|results| cases && !results.cases.is_empty())
+                .map(|results| every_case(results, paint)),
         );
     }
     for outcome in outcomes {
@@ -29,8 +29,8 @@ pub(super) fn render(outcomes: &[Outcome], Style { cases, paint, .. }: Style) ->
     blocks.join("\n")
 }
 
-fn every_case(measured: &Measured, paint: Paint) -> String {
-    let names = measured.metrics.iter().map(|metric| plain(&metric.name));
+fn every_case(results: &Results, paint: Paint) -> String {
+    let names = results.metrics.iter().map(|metric| plain(&metric.name));
     let mut rows = vec![
         ["case".into()]
             .into_iter()
@@ -39,7 +39,7 @@ fn every_case(measured: &Measured, paint: Paint) -> String {
             .map(|name: String| paint.faint(name))
             .collect(),
     ];
-    for case in &measured.cases {
+    for case in &results.cases {
         let scores = case
             .now
             .scores
@@ -47,7 +47,7 @@ fn every_case(measured: &Measured, paint: Paint) -> String {
             .map(|score| score.map_or(String::new(), |score| format!("{score:.3}")));
         let given = match &case.now.error {
             Some(error) => paint.bad(format!("error: {}", shown(error))),
-            None => case.now.output.as_deref().map(shown).unwrap_or_default(),
+            None => case.now.reply.output.as_deref().map(shown).unwrap_or_default(),
         };
         rows.push([shown(&case.id)].into_iter().chain(scores).chain([given]).collect());
     }

@@ -1,28 +1,16 @@
-//! One suite from start to outcome.
+//! One suite from its file to its outcome. `pipeline.rs` shows the stages, which have a module each.
 
-mod against;
-#[cfg(feature = "cli")]
-mod between;
-mod breakdown;
-pub(crate) mod calls;
-mod case_outcomes;
-mod collect;
-mod effort;
-mod measure;
+pub(crate) mod ask;
+mod file;
+mod judge;
 mod options;
-pub(crate) mod outcome;
-mod passing;
+mod pipeline;
+mod plan;
 mod prepared;
-mod reduce;
 mod score;
-mod snapshot;
+mod store;
 
-mod trials;
-mod verdicts;
-mod warnings;
-
-pub(crate) use against::HOW_TO_OVERRULE;
 #[cfg(feature = "cli")]
-pub(crate) use between::{Snapshot, between};
-pub(crate) use options::{Asked, Options, or_variable, switch, user_cache};
+pub(crate) use judge::{Snapshot, compare_snapshots};
+pub(crate) use options::{Flags, Options, ReplySource, or_variable, switch, user_cache};
 pub(crate) use prepared::{Prepared, suites_to_run};

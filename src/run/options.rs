@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::sync::Arc;
 
-use super::calls::{Finished, Replies, Shard, ShardFolder};
-use crate::baseline::{Reference, Update};
+use super::ask::{Finished, Shard, ShardFolder};
+use crate::against::Reference;
+use crate::baseline::Update;
 use crate::error::{Problem, portable};
 use crate::suite::Search;
 
 /// The options as given, by flags or by `EVALGATE_*` variables.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Asked {
+pub(crate) struct Flags {
     pub accept: bool,
     pub live: bool,
     pub resume: bool,
@@ -22,24 +22,39 @@ pub(crate) struct Asked {
     pub report_dir: Option<PathBuf>,
 }
 
-/// Options that go together.
-#[derive(Debug, Clone)]
+/// The options of a run, checked to go together.
 pub(crate) struct Options {
     pub update: Update,
     pub live: bool,
-    pub replies: Replies,
+    pub replies: ReplySource,
     /// Only collect this shard's replies, into this folder.
     pub collect: Option<(Shard, PathBuf)>,
     pub against: Option<Reference>,
     pub report_dir: Option<PathBuf>,
     /// For journals and caches.
     pub scratch: PathBuf,
-    pub finished: Arc<Finished>,
+    pub finished: Finished,
 }
 
-impl Asked {
+/// Where a run's replies come from.
+#[derive(Debug, Clone)]
+pub(crate) enum ReplySource {
+    Fresh,
+    /// From the journal of a run that was cut short, and afresh for the rest.
+    Resume,
+    /// From the shards in this folder, without a call.
+    From(ShardFolder),
+}
+
+impl ReplySource {
+    pub fn resumes(&self) -> bool {
+        matches!(self, Self::Resume)
+    }
+}
+
+impl Flags {
     /// Fills in from the environment what no flag gave. `scratch` is the front end's default.
-    pub fn settle(self, search: &Search, scratch: PathBuf) -> Result<Options, Problem> {
+    pub fn into_options(self, search: &Search, scratch: PathBuf) -> Result<Options, Problem> {
         let accept = self.accept || switch("EVALGATE_ACCEPT")?;
         let resume = self.resume || switch("EVALGATE_RESUME")?;
         let clash = |message: &str| Err(Problem::new(message).help("see `evalgate run --help`"));
@@ -53,16 +68,16 @@ impl Asked {
                     portable(&folder)
                 ));
             }
-            Some(folder) => Replies::From(ShardFolder::new(folder)),
-            None if resume => Replies::Resume,
-            None => Replies::Fresh,
+            Some(folder) => ReplySource::From(ShardFolder::new(folder)),
+            None if resume => ReplySource::Resume,
+            None => ReplySource::Fresh,
         };
         let collect = match (
             or_variable(self.shard, "EVALGATE_SHARD")?,
             or_variable(self.out, "EVALGATE_OUT")?,
         ) {
             (None, None) => None,
-            (Some(_), Some(_)) if accept || matches!(replies, Replies::From(_)) => {
+            (Some(_), Some(_)) if accept || matches!(replies, ReplySource::From(_)) => {
                 return clash(
                     "a shard only collects replies, so it takes neither `--accept` nor `--from`",
                 );
@@ -89,7 +104,7 @@ impl Asked {
             replies,
             collect,
             scratch: or_variable(None, "EVALGATE_CACHE_DIR")?.unwrap_or(scratch),
-            finished: Arc::default(),
+            finished: Finished::default(),
         })
     }
 }

@@ -1,10 +1,11 @@
 //! A suite on its way from a file to an outcome.
 
-use super::against::{self, Ruling, Terms};
-use super::calls;
-use super::outcome::{Outcome, State, Status};
-use super::{Options, collect, measure};
-use crate::error::{Place, Problem, Problems};
+use super::file::file;
+use super::pipeline::{self, Halt};
+use super::{Options, ask};
+use crate::against::{self, RefGate};
+use crate::error::{Problem, Problems};
+use crate::outcome::{Outcome, State, Written};
 use crate::suite::{self, Found, Registry, Search, Suite, Test};
 
 /// What `search` finds, and under `--against` the suites that the branch removed.
@@ -25,12 +26,17 @@ pub(crate) struct Prepared {
     pub found: Found,
     pub tests: Vec<Test>,
     /// Or the state that it ends in without running.
-    suite: Result<(Suite, Terms), State>,
+    suite: Result<(Suite, RefGate), State>,
 }
 
 impl Prepared {
     pub fn new(found: Found, registry: Registry<'_>, options: &Options) -> Self {
-        let suite = load(&found, registry, options);
+        let suite = match &options.against {
+            Some(reference) => against::load(reference, &found, registry, options.live),
+            None => suite::load(&found, registry)
+                .map(|suite| (suite, RefGate::default()))
+                .map_err(State::NotLoaded),
+        };
         let tests = match &suite {
             Err(State::NotLoaded(_)) => vec![Test::Load],
             Err(_) => vec![Test::Snapshot],
@@ -49,73 +55,38 @@ impl Prepared {
         self.suite.as_ref().is_ok_and(|(suite, _)| suite.live)
     }
 
-    /// What stands for the suite in a report folder while it runs, and stays if the process dies.
-    pub fn unfinished(&self) -> Outcome {
-        let problem = Problem::new("the run did not finish")
-            .help("see the log of the run for a crash or a time-out");
-        conclude(self.found.clone(), self.tests.clone(), State::NotMeasured(problem.into()))
-    }
-
-    pub fn run(self, options: &Options) -> Outcome {
-        match self.suite {
-            Err(state) => conclude(self.found, self.tests, state),
-            Ok((mut suite, terms)) => {
-                let outcome =
-                    conclude(self.found, self.tests, run_loaded(&mut suite, terms, options));
-                Outcome { description: suite.description, warnings: suite.warnings, ..outcome }
-            }
+    /// Runs the suite, and adds it to the report folder if there is one.
+    pub fn run(self, options: &Options) -> Result<Outcome, Problem> {
+        let outcome =
+            |state| Outcome::new(self.found.clone(), self.tests.clone(), state, Written::Nothing);
+        let (mut suite, gate) = match self.suite {
+            Ok(loaded) => loaded,
+            Err(state) => return file(outcome(state), None, options),
+        };
+        let is_ignored = suite.live && !options.live;
+        if !is_ignored {
+            // This stays in the report folder if the process dies.
+            let unfinished = Problem::new("the run did not finish")
+                .help("see the log of the run for a crash or a time-out");
+            file(outcome(State::NotMeasured(unfinished.into())), None, options)?;
         }
-    }
-}
-
-fn load(found: &Found, registry: Registry<'_>, options: &Options) -> Result<(Suite, Terms), State> {
-    let Some(reference) = &options.against else {
-        return Ok((suite::load(found, registry).map_err(State::NotLoaded)?, Terms::default()));
-    };
-    if !found.path.exists() {
-        return Err(State::NotMeasured(against::removal(reference, found).into()));
-    }
-    let mut suite = suite::load(found, registry).map_err(State::NotLoaded)?;
-    match against::impose(reference, &mut suite, options.live).map_err(State::NotLoaded)? {
-        Ruling::Judge(terms) => Ok((suite, terms)),
-        Ruling::Refuse(problem) => Err(State::NotMeasured(problem.into())),
-    }
-}
-
-fn run_loaded(suite: &mut Suite, terms: Terms, options: &Options) -> State {
-    if suite.live && !options.live {
-        return State::Ignored;
-    }
-    let state = suite.check_data().and_then(|()| match &options.collect {
-        Some((shard, folder)) => {
-            let jobs = collect::jobs(suite, options);
-            let replies =
-                jobs.map(|job| calls::collect_shard(&job, &options.replies, *shard, folder));
-            replies.sum::<Result<usize, _>>().map(|replies| State::Collected { replies })
-        }
-        None => measure::measure(suite, terms, options)
-            .map(|measured| State::Measured(Box::new(measured))),
-    });
-    state.unwrap_or_else(|mut problems| {
-        crate::dataset::quote_lines(&mut problems.kept);
-        State::NotMeasured(problems)
-    })
-}
-
-fn conclude(found: Found, tests: Vec<Test>, state: State) -> Outcome {
-    let status = |test: &Test| match &state {
-        State::Ignored => Status::Ignored,
-        State::Collected { .. } => Status::Passed,
-        State::Measured(measured) if measured.passes(test) => Status::Passed,
-        State::NotLoaded(_) | State::NotMeasured(_) | State::Measured(_) => Status::Failed,
-    };
-    let tests = tests.into_iter().map(|test| (test.clone(), status(&test))).collect();
-    Outcome {
-        name: found.name,
-        file: Place::file(found.path),
-        description: None,
-        warnings: Vec::new(),
-        tests,
-        state,
+        let checked = if is_ignored { Ok(()) } else { suite.check_data() };
+        let (description, warnings) = (suite.description.clone(), suite.warnings.clone());
+        let state = match (checked, &options.collect) {
+            _ if is_ignored => Ok(State::Ignored),
+            (Err(problems), _) => Err(problems),
+            (Ok(()), Some((shard, folder))) => ask::collect_shard(&suite, options, *shard, folder)
+                .map(|replies| State::Collected { replies }),
+            (Ok(()), None) => match pipeline::run(suite, gate, options) {
+                Ok(outcome) => return Ok(outcome),
+                Err(Halt::NotFiled(problem)) => return Err(problem),
+                Err(Halt::NotMeasured(problems)) => Err(problems),
+            },
+        };
+        let state = state.unwrap_or_else(|mut problems| {
+            crate::dataset::quote_lines(&mut problems.kept);
+            State::NotMeasured(problems)
+        });
+        file(Outcome { description, warnings, ..outcome(state) }, None, options)
     }
 }

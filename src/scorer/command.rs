@@ -34,7 +34,7 @@ section! {
 fn build(declaration: &Declaration<'_>) -> Built {
     let Options { argv, negate, timeout, version } = declaration.options()?;
     Ok(Box::new(Checker {
-        program: Program::new(argv, declaration.folder),
+        program: Program::new(argv, declaration.folder.path),
         negate,
         timeout: client::timeout(timeout),
         version,

@@ -51,7 +51,7 @@ pub(super) fn build<M: Method>(
 ) -> Built {
     let (keys, reading) = Reading::with_options(declaration)?;
     let model =
-        Model::declare(keys, default, settings, &declaration.node.place, declaration.folder)?;
+        Model::declare(keys, default, settings, &declaration.node.place, declaration.folder.path)?;
     Ok(Box::new(Local { method, model, reading }))
 }
 

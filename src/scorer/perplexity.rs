@@ -25,7 +25,7 @@ pub(super) const KINDS: &[Kind] = &[Kind {
 
 fn build(declaration: &Declaration<'_>) -> Built {
     let (keys, place) = (declaration.options()?, &declaration.node.place);
-    let model = Model::declare(keys, defaults::LANGUAGE, (), place, declaration.folder)?;
+    let model = Model::declare(keys, defaults::LANGUAGE, (), place, declaration.folder.path)?;
     Ok(Box::new(Perplexity(model)))
 }
 

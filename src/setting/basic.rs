@@ -230,3 +230,22 @@ impl<T: Setting> Setting for Deferred<T> {
         T::schema()
     }
 }
+
+/// A value that may be null, as exports write what they lack.
+pub(crate) struct Nullable<T>(pub Option<T>);
+
+impl<T: Setting> Setting for Nullable<T> {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        (node.value != Value::Null).then(|| T::read(node)).transpose().map(Self)
+    }
+
+    fn schema() -> Schema {
+        schema!({"anyOf": [T::schema(), {"type": "null"}]})
+    }
+}
+
+impl<T> From<OneOrMany<T>> for Vec<T> {
+    fn from(items: OneOrMany<T>) -> Self {
+        items.0
+    }
+}

@@ -7,7 +7,7 @@
 mod basic;
 mod macros;
 
-pub(crate) use basic::{Count, Deferred, Located, OneOrMany, Positive, Share};
+pub(crate) use basic::{Count, Deferred, Located, Nullable, OneOrMany, Positive, Share};
 pub(crate) use macros::{choice, section};
 pub(crate) use serde_json::{Value as Schema, json as schema};
 

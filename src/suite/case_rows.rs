@@ -2,7 +2,7 @@
 //! again when they are scored.
 
 use super::cases::ReadCases;
-use crate::case::{Case, Reply, ReplyKeys};
+use crate::case::{Case, Reply};
 use crate::dataset::Files;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
@@ -35,7 +35,7 @@ impl CaseRows {
             block_starts.push(read.cases.len());
             read.append(part);
         };
-        read.warnings = files.read_in_blocks(|_| ReadCases::default(), add, gather)?;
+        read.warnings = files.read_in_blocks(|_| ReadCases::default(), add, |part| part, gather)?;
         self.block_starts = block_starts;
         Some(read)
     }
@@ -63,26 +63,27 @@ impl CaseRows {
         if next == Some(cases.len()) { Ok(()) } else { Err(changed()) }
     }
 
-    /// The same on every core: each block's replies go into a part, and the parts are gathered in the
-    /// order of the cases. `None` if the rows are not in blocks.
-    pub fn replay_in_blocks<P: Default + Send>(
+    /// The same on every core: each block's replies go through `work` on the thread that parsed them,
+    /// and the results are gathered in the order of the cases. `None` if the rows are not in blocks.
+    pub fn replay_in_blocks<R: Send>(
         &self,
         cases: &[Case],
-        deliver: impl Fn(&mut P, usize, Option<Reply>) + Sync,
-        mut gather: impl FnMut(P) + Send,
+        work: impl Fn(Vec<(usize, Option<Reply>)>) -> R + Sync,
+        mut gather: impl FnMut(R) + Send,
     ) -> Option<Result<(), Problems>> {
         let files = self.files.as_ref().filter(|_| !self.block_starts.is_empty())?;
         let start = |block: usize| {
             let first = self.block_starts.get(block).copied().unwrap_or(cases.len());
-            (first..first, P::default())
+            (first..first, Vec::new())
         };
         let mut next = Some(0);
         let read = files.read_in_blocks(
             start,
             |(done, part), row| {
-                let mut deliver = |case, reply| deliver(part, case, reply);
+                let mut deliver = |case, reply| part.push((case, reply));
                 replay_row(row, cases, done.end, &mut deliver).map(|next| done.end = next)
             },
+            |(done, part)| (done, work(part)),
             |(done, part)| {
                 next = (next == Some(done.start)).then_some(done.end);
                 gather(part);
@@ -104,7 +105,7 @@ fn replay_row(
         cases.get(index).filter(|case| {
             half.get("input").is_some_and(|input| case.input.is_written_as(input))
         })?;
-        deliver(index, ReplyKeys::take_reply(half).ok()?);
+        deliver(index, Reply::take_from(half).ok()?);
         Some(index + 1)
     };
     let next = replay_half(&mut row, index)?;

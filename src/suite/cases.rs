@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use super::keys::CASE_KEYS;
-use crate::case::{Case, Digest, Expected, Input, NEGATED_SUFFIX, Pair, Relevant, ReplyKeys};
+use crate::case::{Case, Digest, Expected, Input, Pair, Relevant, Reply, ReplyKeys, negated_id};
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{
@@ -13,7 +12,7 @@ use crate::setting::{
 use crate::text::excerpt;
 
 section! {
-    pub(super) struct CaseKeys {
+    struct CaseKeys {
         /// Unique in the suite. If left out, it is derived from the input.
         id: Option<String>,
         /// What the target is asked: text or a map.
@@ -30,6 +29,21 @@ section! {
         must_pass: bool = false,
         /// The other half of a negation pair, scored as the case `<id>/negated`.
         negated: Option<Deferred<NegatedHalf>>,
+    }
+}
+
+const CASE_KEYS: &[&[Key]] = &[CaseKeys::KEYS, ReplyKeys::KEYS];
+
+/// A row under `cases`, which is read like a row of a dataset.
+pub(super) struct InlineCase(pub Node);
+
+impl Setting for InlineCase {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        Ok(Self(node.clone()))
+    }
+
+    fn schema() -> Schema {
+        map_schema(CASE_KEYS)
     }
 }
 
@@ -66,8 +80,7 @@ impl Setting for NegatedHalf {
 fn read_with_reply<S: Section>(row: &mut Node, allowed: &[&[Key]]) -> Result<(S, bool), Problems> {
     check_keys(row, allowed)?;
     let mut problems = Problems::default();
-    let (keys, reply) =
-        (problems.keep(S::read_keys(row)), problems.keep(ReplyKeys::take_reply(row)));
+    let (keys, reply) = (problems.keep(S::read_keys(row)), problems.keep(Reply::take_from(row)));
     keys.zip(reply.map(|reply| reply.is_some())).ok_or(problems)
 }
 
@@ -179,7 +192,7 @@ impl ReadCases {
                 first_copy.get_or_insert(case.place.clone());
             }
             if case.pair.is_some() {
-                self.cases[index + 1].id = format!("{}{NEGATED_SUFFIX}", self.cases[index].id);
+                self.cases[index + 1].id = negated_id(&self.cases[index].id);
             }
         }
         self.warnings.extend(first_copy.map(|place| {
@@ -215,7 +228,7 @@ fn negated_half(case: &mut Case, keys: NegatedKeys, place: Place) -> Case {
         |is_negated_half, other_expected| Some(Box::new(Pair { is_negated_half, other_expected }));
     case.pair = pair(false, keys.expected.clone());
     Case {
-        id: format!("{}{NEGATED_SUFFIX}", case.id),
+        id: negated_id(&case.id),
         input: keys.input,
         expected: keys.expected,
         relevant: keys.relevant.or_else(|| case.relevant.clone()),

@@ -177,7 +177,7 @@ impl Area {
 }
 
 /// The folders before the first wildcard, and the rest.
-pub(super) fn split_glob(glob: &str) -> (&str, &str) {
+pub(crate) fn split_glob(glob: &str) -> (&str, &str) {
     let wildcard = glob.find(['*', '?', '[']).unwrap_or(glob.len());
     glob.split_at(glob[..wildcard].rfind('/').map_or(0, |slash| slash + 1))
 }

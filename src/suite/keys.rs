@@ -1,21 +1,17 @@
 //! The keys at the top of a suite.
 
 use super::SnapshotRule;
-use super::cases::CaseKeys;
+use super::cases::InlineCase;
 use super::metrics::MetricList;
 use super::trials::{InlineOrFile, Labelled, MinimalPair};
 use crate::dataset::Source;
-use crate::document::Node;
-use crate::error::Problems;
 use crate::gate::Regression;
 use crate::metric::ReadingOptions;
 use crate::scorer::JudgeSettings;
-use crate::setting::{Deferred, Key, Schema, Section, Setting, map_schema, section};
+use crate::setting::{Deferred, Key, Section, section};
 use crate::target::{DeclaredTarget, RunSettings};
 
 pub(super) const TOP_KEYS: &[&[Key]] = &[SuiteKeys::KEYS, ReadingOptions::KEYS];
-
-pub(super) const CASE_KEYS: &[&[Key]] = &[CaseKeys::KEYS, crate::case::ReplyKeys::KEYS];
 
 section! {
     /// Every value is deferred, so that reading this never fails and one pass finds every fault.
@@ -46,18 +42,5 @@ section! {
         run: Option<Deferred<RunSettings>>,
         /// The model that judged metrics ask, behind an OpenAI-compatible API.
         judge: Option<Deferred<JudgeSettings>>,
-    }
-}
-
-/// A row under `cases`, which is read like a row of a dataset.
-pub(super) struct InlineCase(pub Node);
-
-impl Setting for InlineCase {
-    fn read(node: &Node) -> Result<Self, Problems> {
-        Ok(Self(node.clone()))
-    }
-
-    fn schema() -> Schema {
-        map_schema(CASE_KEYS)
     }
 }

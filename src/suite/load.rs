@@ -2,10 +2,11 @@
 
 use super::case_rows::CaseRows;
 use super::keys::{SuiteKeys, TOP_KEYS};
-use super::metrics::{Builder, Declared, MetricList};
+use super::metrics::{Builder, Declared, MetricList, UnknownMetrics};
 use super::trials::InlineOrFile;
 use super::{Found, SnapshotRule, Suite, admission, coverage};
 use crate::dataset::{self, Rows};
+use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems, portable};
 use crate::gate::Regression;
@@ -27,14 +28,49 @@ pub(crate) enum Registry<'a> {
 }
 
 pub(crate) fn load(found: &Found, registry: Registry<'_>) -> Result<Suite, Problems> {
-    let loaded = check_file_name(found)
-        .and_then(|()| dataset::read_yaml(&found.path))
-        .and_then(|root| read(found, &root, registry));
+    load_in(found.folder().into(), found, registry)
+}
+
+pub(crate) fn load_in(
+    folder: SuiteFolder<'_>,
+    found: &Found,
+    registry: Registry<'_>,
+) -> Result<Suite, Problems> {
+    let loaded = check_file_name(found).and_then(|()| {
+        let root = dataset::read_yaml(&found.path)?;
+        check(read(folder, found, &root, registry, Version::Current)?, &root, registry)
+    });
     loaded.map_err(|mut problems| {
         problems.kept.sort_by(|a, b| a.place.cmp(&b.place));
         dataset::quote_lines(&mut problems.kept);
         problems
     })
+}
+
+/// As much as is sound of a suite from another commit, and whether that is all of it. It has no
+/// targets, as it is only compared.
+pub(crate) fn load_earlier(
+    folder: SuiteFolder<'_>,
+    found: &Found,
+    root: &Node,
+    registry: Registry<'_>,
+) -> Result<(Suite, bool), Problems> {
+    let Draft { suite, problems, .. } = read(folder, found, root, registry, Version::Earlier)?;
+    Ok((suite, problems.is_empty()))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Version {
+    Current,
+    Earlier,
+}
+
+/// The sound parts of a suite, and the faults of the others.
+struct Draft {
+    suite: Suite,
+    problems: Problems,
+    has_replies: bool,
+    file_warnings: Vec<Problem>,
 }
 
 fn check_file_name(found: &Found) -> Result<(), Problems> {
@@ -47,7 +83,13 @@ fn check_file_name(found: &Found) -> Result<(), Problems> {
     Err(Problem::at(&Place::file(&found.path), message).help("rename or remove one of them").into())
 }
 
-fn read(found: &Found, root: &Node, registry: Registry<'_>) -> Result<Suite, Problems> {
+fn read(
+    folder: SuiteFolder<'_>,
+    found: &Found,
+    root: &Node,
+    registry: Registry<'_>,
+    version: Version,
+) -> Result<Draft, Problems> {
     if root.value == Value::Null {
         return Err(Problem::at(&root.place, "the suite is empty")
             .help("give it `metrics` and `cases`, or remove the file")
@@ -56,15 +98,17 @@ fn read(found: &Found, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
     let mut reader = Reader::default();
     reader.problems.keep(check_keys(root, TOP_KEYS));
     let keys = SuiteKeys::read_keys(root)?;
-    let folder = found.folder();
     let (functions, own) = match registry {
         Registry::Harness { functions, metrics } => (Some(functions), Some(metrics)),
         Registry::Binary | Registry::Unknown => (None, None),
     };
 
-    let setup = Setup { folder, functions };
-    let [target, rival] = [&keys.target, &keys.beat]
-        .map(|declared| reader.problems.keep(declared.as_ref()?.build(&setup)));
+    let setup = Setup { folder: folder.path, functions };
+    let [target, rival] = [&keys.target, &keys.beat].map(|declared| {
+        reader
+            .problems
+            .keep(declared.as_ref().filter(|_| version == Version::Current)?.build(&setup))
+    });
     let given_run = reader.get(&keys.run);
     let is_run_unsound = keys.run.is_some() && given_run.is_none();
     let run = given_run.map_or_else(
@@ -84,8 +128,15 @@ fn read(found: &Found, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
         folder,
         repeats: if is_run_unsound { usize::MAX } else { run.repeats.0 },
         suite: root,
-        assumes_own: matches!(registry, Registry::Unknown)
-            && root.get("target").is_some_and(|target| target.get("function").is_some()),
+        unknown: match (version, registry) {
+            (Version::Earlier, _) => UnknownMetrics::Kept,
+            (_, Registry::Unknown)
+                if keys.target.as_ref().is_some_and(|it| it.kind() == "function") =>
+            {
+                UnknownMetrics::MayBeOwn
+            }
+            _ => UnknownMetrics::Refused,
+        },
     };
     let Declared { metrics, gauges, warnings } = builder.build_all(&mut reader.problems);
     reader.warnings.extend(warnings);
@@ -101,12 +152,13 @@ fn read(found: &Found, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
         description: reader.get(&keys.description),
         target,
         rival,
+        declared_rival: keys.beat.clone(),
         metrics,
         gauges,
         cases: read.cases,
         case_rows,
-        minimal_pairs: reader.rows(&keys.minimal_pairs, found, Rows::MinimalPairs),
-        calibration: reader.rows(&keys.calibration, found, Rows::Calibration),
+        minimal_pairs: reader.rows(&keys.minimal_pairs, folder, Rows::MinimalPairs),
+        calibration: reader.rows(&keys.calibration, folder, Rows::Calibration),
         run,
         live: reader.get(&keys.live).unwrap_or(false),
         snapshot,
@@ -115,12 +167,17 @@ fn read(found: &Found, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
 
     let mut problems = reader.problems;
     admission::admit_cases(&mut suite, &mut problems);
+    Ok(Draft { suite, problems, has_replies: read.has_replies, file_warnings })
+}
+
+fn check(draft: Draft, root: &Node, registry: Registry<'_>) -> Result<Suite, Problems> {
+    let Draft { mut suite, mut problems, has_replies, file_warnings } = draft;
     // What is missing may only be misspelt, so these wait until all else is sound.
     if problems.is_empty() {
         coverage::check_nothing_is_idle(&mut suite, root, &mut problems);
     }
     if problems.is_empty() {
-        check_targets(&mut suite, read.has_replies, registry, &mut problems);
+        check_targets(&mut suite, has_replies, registry, &mut problems);
         // A harness also loads a suite to list its tests, and under nextest for each of them. But
         // a live suite may never be run, and must still be validated.
         if suite.live || !matches!(registry, Registry::Harness { .. }) {
@@ -202,10 +259,10 @@ impl Reader {
     fn rows<T: Setting>(
         &mut self,
         key: &Option<Deferred<InlineOrFile<T>>>,
-        found: &Found,
+        folder: SuiteFolder<'_>,
         kind: Rows,
     ) -> Vec<T> {
-        let rows = self.get(key).map(|rows| rows.rows(found.folder(), kind, &mut self.warnings));
+        let rows = self.get(key).map(|rows| rows.rows(folder, kind, &mut self.warnings));
         rows.and_then(|rows| self.problems.keep(rows)).unwrap_or_default()
     }
 

@@ -1,10 +1,10 @@
 //! Rows that test the metrics themselves: minimal pairs, and outputs that people have labelled.
 
 use std::marker::PhantomData;
-use std::path::Path;
 
 use crate::case::{Case, Context, Expected, Input, Reply};
 use crate::dataset::{Rows, Source};
+use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{OneOrMany, Schema, Setting, schema, section};
@@ -123,7 +123,7 @@ impl<T: Setting> Setting for InlineOrFile<T> {
 impl<T: Setting> InlineOrFile<T> {
     pub fn rows(
         &self,
-        folder: &Path,
+        folder: SuiteFolder<'_>,
         kind: Rows,
         warnings: &mut Vec<Problem>,
     ) -> Result<Vec<T>, Problems> {

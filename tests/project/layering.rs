@@ -11,6 +11,7 @@ use crate::{files, read};
 const ORDER: &[&str] = &[
     "error",
     "threads",
+    "disk",
     "document",
     "setting",
     "text",
@@ -28,8 +29,10 @@ const ORDER: &[&str] = &[
     "gate",
     "simulation",
     "suite",
-    "run",
+    "outcome",
+    "against",
     "report",
+    "run",
     "harness",
     "cli",
 ];

@@ -1,10 +1,9 @@
 //! How one case got its scores.
 
 use super::Page;
-use crate::case::NEGATED_SUFFIX;
 use crate::metric::StoredSignature;
+use crate::outcome::{CaseOutcome, MetricOutcome};
 use crate::report::shown;
-use crate::run::outcome::{CaseOutcome, MetricOutcome};
 use crate::text::{Normalisation, Normalised, plain};
 
 impl Page<'_> {
@@ -14,15 +13,15 @@ impl Page<'_> {
         lines.extend(
             (!case.tags.is_empty()).then(|| self.field("tags", &plain(&case.tags.join(", ")))),
         );
-        if self.measured.repeats > 1 {
+        if self.results.repeats > 1 {
             let agreement = if case.now.is_unstable { ", which disagree" } else { "" };
             let words = format!(
                 "{}{agreement}: the scores are of all, and the output is the worst",
-                self.measured.repeats
+                self.results.repeats
             );
             lines.push(self.field("repeats", &words));
         }
-        for (index, metric) in self.measured.metrics.iter().enumerate() {
+        for (index, metric) in self.results.metrics.iter().enumerate() {
             lines.push(String::new());
             lines.extend(self.metric(case, index, metric));
         }
@@ -31,8 +30,7 @@ impl Page<'_> {
 
     fn metric(self, case: &CaseOutcome, index: usize, metric: &MetricOutcome) -> Vec<String> {
         let name = self.paint.strong(plain(&metric.name));
-        let first_half = case.id.strip_suffix(NEGATED_SUFFIX).filter(|_| metric.is_of_pairs);
-        let scored = first_half.and_then(|id| self.measured.case(id)).unwrap_or(case);
+        let scored = self.results.scored_as(case, index);
         let Some(score) = self.score(scored, index) else {
             return vec![format!("{name}  {}", self.paint.faint("does not score this case"))];
         };
@@ -42,13 +40,11 @@ impl Page<'_> {
         lines.extend(rival.map(|score| self.field("rival", &format!("{score:.3}"))));
         let notes = case.now.notes.iter().filter(|(of, _)| *of == index);
         lines.extend(notes.map(|(_, note)| self.field("why", &whole(note))));
-        if metric.is_of_pairs {
-            let other =
-                first_half.map_or_else(|| format!("{}{NEGATED_SUFFIX}", case.id), String::from);
-            lines.push(self.field("pair", &format!("scored together with {}", plain(&other))));
+        if let Some(other) = self.results.other_half(case).filter(|_| metric.is_of_pairs) {
+            lines.push(self.field("pair", &format!("scored together with {}", plain(&other.id))));
         } else if !metric.is_of_retrieval
             && let Some(style) = StoredSignature::parse(&metric.signature).normalisation
-            && let Some(output) = &case.now.output
+            && let Some(output) = &case.now.reply.output
         {
             lines.extend(
                 normal_forms(style, output, &case.expected)

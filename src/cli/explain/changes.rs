@@ -1,8 +1,8 @@
 //! Every case that changed, and the ones that hold the scores down.
 
 use super::{Arguments, Page};
+use crate::outcome::{CaseOutcome, CaseResult, MetricOutcome, Outcome};
 use crate::report::{self, shown};
-use crate::run::outcome::{Answered, CaseOutcome, MetricOutcome, Outcome};
 use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
 
@@ -19,7 +19,7 @@ enum Group {
 impl Group {
     /// With a key that puts the case most worth reading first.
     fn of(case: &CaseOutcome, metrics: &[MetricOutcome]) -> Option<(Self, Fixed)> {
-        let leads = |other: Option<&Answered>| -> Vec<Fixed> {
+        let leads = |other: Option<&CaseResult>| -> Vec<Fixed> {
             (metrics.iter().enumerate())
                 .filter_map(|(index, metric)| metric.gain(index, other?, &case.now))
                 .filter(|&lead| lead != Fixed::ZERO)
@@ -62,10 +62,10 @@ impl Page<'_> {
         let mut lines = vec![report::summary(outcome, self.paint)];
         lines.extend(self.changes_to_the_suite());
         let mut listed: Vec<_> = self
-            .measured
+            .results
             .cases
             .iter()
-            .filter_map(|case| Some((Group::of(case, &self.measured.metrics)?, case)))
+            .filter_map(|case| Some((Group::of(case, &self.results.metrics)?, case)))
             .collect();
         listed.sort_by_key(|(key, _)| *key);
         for cases in listed.chunk_by(|a, b| a.0.0 == b.0.0) {
@@ -99,7 +99,7 @@ impl Page<'_> {
     }
 
     fn scores(self, case: &CaseOutcome) -> String {
-        let named = self.measured.metrics.iter().enumerate();
+        let named = self.results.metrics.iter().enumerate();
         let scores = named.filter_map(|(index, metric)| {
             Some(format!("{} {}", plain(&metric.name), self.score(case, index)?))
         });
@@ -108,7 +108,7 @@ impl Page<'_> {
 
     /// In full, where a failure names only the first few.
     fn changes_to_the_suite(self) -> Vec<String> {
-        let Some(Ok(changes)) = self.measured.baseline.as_ref().map(|baseline| &baseline.changes)
+        let Some(Ok(changes)) = self.results.baseline.as_ref().map(|baseline| &baseline.changes)
         else {
             return Vec::new();
         };

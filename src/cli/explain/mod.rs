@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use self::source::Sourced;
 use super::{Console, Exit};
 use crate::error::{Problem, Problems, nearest};
+use crate::outcome::{CaseOutcome, Results, State};
 use crate::report::{Paint, argument};
-use crate::run::outcome::{CaseOutcome, Measured, State};
 use crate::text::plain;
 
 const EXAMPLES: &str = "\
@@ -40,17 +40,17 @@ pub(super) struct Arguments {
 
 pub(super) fn explain(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let Sourced { mut outcome, origin } = source::find(arguments)?;
-    let measured = match &mut outcome.state {
+    let results = match &mut outcome.state {
         State::NotLoaded(problems) | State::NotMeasured(problems) => {
             return Err(std::mem::take(problems));
         }
-        _ => outcome.measured().ok_or_else(|| {
+        _ => outcome.results().ok_or_else(|| {
             Problem::new("that run measured nothing").help("name a folder from one that did")
         })?,
     };
-    let page = Page { measured, paint: console.out };
+    let page = Page { results, paint: console.out };
     let body = match &arguments.id {
-        Some(id) => page.case(find_case(measured, id, arguments)?),
+        Some(id) => page.case(find_case(results, id, arguments)?),
         None => page.changes(&outcome, arguments),
     };
     console.print(&format!(
@@ -71,12 +71,12 @@ impl Arguments {
 }
 
 fn find_case<'a>(
-    measured: &'a Measured,
+    results: &'a Results,
     id: &str,
     arguments: &Arguments,
 ) -> Result<&'a CaseOutcome, Problem> {
-    measured.case(id).ok_or_else(|| {
-        let ids = || measured.cases.iter().map(|case| case.id.as_str());
+    results.case(id).ok_or_else(|| {
+        let ids = || results.cases.iter().map(|case| case.id.as_str());
         let help = match nearest(id, ids()).or_else(|| ids().find(|known| known.contains(id))) {
             Some(near) => format!("did you mean `{near}`?"),
             None => format!("see its cases with `{} --cases`", arguments.command()),
@@ -88,7 +88,7 @@ fn find_case<'a>(
 /// What both views draw on. Each gives its lines.
 #[derive(Clone, Copy)]
 struct Page<'a> {
-    measured: &'a Measured,
+    results: &'a Results,
     paint: Paint,
 }
 
@@ -104,20 +104,28 @@ impl Page<'_> {
             (!texts.is_empty())
                 .then(|| texts.iter().map(|text| show(text)).collect::<Vec<_>>().join(separator))
         };
-        let before = case.before.as_ref().and_then(|before| before.output.as_deref());
+        let before = case.before.as_ref().and_then(|before| before.reply.output.as_deref());
         let rival = case.rival.as_deref();
         let fields = [
             ("input", Some(show(&case.input))),
             ("expected", all(&case.expected, " | ")),
             ("relevant", all(&case.relevant, ", ")),
             ("before", before.map(show)),
-            (if before.is_some() { "now" } else { "output" }, case.now.output.as_deref().map(show)),
-            ("got", all(&case.now.retrieved, ", ")),
+            (
+                if before.is_some() { "now" } else { "output" },
+                case.now.reply.output.as_deref().map(show),
+            ),
+            ("got", all(&case.now.reply.retrieved(), ", ")),
             ("error", case.now.error.as_deref().map(|error| self.paint.bad(show(error)))),
             (
                 "rival",
                 rival.and_then(|rival| {
-                    rival.output.as_deref().map(show).or_else(|| all(&rival.retrieved, ", "))
+                    rival
+                        .reply
+                        .output
+                        .as_deref()
+                        .map(show)
+                        .or_else(|| all(&rival.reply.retrieved(), ", "))
                 }),
             ),
         ];
@@ -131,7 +139,7 @@ impl Page<'_> {
     /// Like `1.000 → 0.500`. `None` if the metric does not score the case.
     fn score(self, case: &CaseOutcome, metric: usize) -> Option<String> {
         let now = case.now.scores[metric]?;
-        let is_lower_better = self.measured.metrics[metric].pooling.is_lower_better();
+        let is_lower_better = self.results.metrics[metric].pooling.is_lower_better();
         Some(match case.before.as_ref().and_then(|before| before.scores[metric]) {
             Some(before) if now != before && (now > before) == is_lower_better => {
                 format!("{before:.3} → {}", self.paint.bad(format!("{now:.3}")))

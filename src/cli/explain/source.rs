@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::Arguments;
-use crate::baseline::{EXCERPT_LENGTH, Update, path_within};
+use crate::baseline::{EXCERPT_LENGTH, Update};
 use crate::case::Reply;
 use crate::cli::one_suite;
+use crate::disk::{path_within, project_root};
 use crate::error::{Problem, Problems, listed, portable};
 use crate::metric::{Role, Scheduling};
+use crate::outcome::{Outcome, State};
 use crate::report::argument;
-use crate::report::folder::{Filed, Folder, project_root};
-use crate::run::calls::Replies;
-use crate::run::outcome::{Outcome, State};
-use crate::run::{Options, Prepared, Snapshot, between, or_variable};
+use crate::report::folder::{Filed, Folder};
+use crate::run::ReplySource;
+use crate::run::{Options, Prepared, Snapshot, compare_snapshots, or_variable};
 use crate::suite::{Registry, Suite, SuiteMetric};
 use crate::target::CallKind;
 use crate::text::plain;
@@ -33,7 +34,7 @@ pub(super) fn find(arguments: &Arguments) -> Result<Sourced, Problems> {
     }
     let folder: Option<PathBuf> = or_variable(None, "EVALGATE_REPORT_DIR")?;
     let filed = folder.and_then(|folder| from_folder(&folder, &arguments.suite).ok());
-    match filed.filter(|filed| filed.outcome.measured().is_some()) {
+    match filed.filter(|filed| filed.outcome.results().is_some()) {
         Some(filed) => Ok(filed),
         None => from_snapshots(&suite, arguments),
     }
@@ -80,7 +81,7 @@ fn run_again(suite: Suite) -> Result<Sourced, Problems> {
     let options = Options {
         update: Update::Nothing,
         live: false,
-        replies: Replies::Fresh,
+        replies: ReplySource::Fresh,
         collect: None,
         scratch: scratch.path().into(),
         against: None,
@@ -89,7 +90,7 @@ fn run_again(suite: Suite) -> Result<Sourced, Problems> {
     };
     let found = suite.found.clone();
     drop(suite);
-    let outcome = Prepared::new(found, Registry::Binary, &options).run(&options);
+    let outcome = Prepared::new(found, Registry::Binary, &options).run(&options)?;
     Ok(Sourced { outcome, origin: vec!["From a run just now, which wrote nothing.".into()] })
 }
 
@@ -106,14 +107,14 @@ fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Probl
     );
     let (mut outcome, origin) = match (&proposal, before) {
         (Some(scores), _) => (
-            between(before, Snapshot { path: &store.proposal, scores }, Some(suite)),
+            compare_snapshots(before, Snapshot { path: &store.proposal, scores }, Some(suite)),
             vec![format!(
                 "From the proposal {}, which keeps {EXCERPT_LENGTH} characters of each output.",
                 shown(&store.proposal)
             )],
         ),
         (None, Some(baseline)) => (
-            between(None, baseline, Some(suite)),
+            compare_snapshots(None, baseline, Some(suite)),
             vec![
                 format!(
                     "This is the baseline {}, not the last run: no proposal is waiting.",
@@ -138,17 +139,20 @@ fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Probl
 
 /// A snapshot keeps no notes, but a pure metric gives them again for an output that was kept whole.
 fn restore_notes(outcome: &mut Outcome, suite: &Suite, id: &str) -> Option<()> {
-    let State::Measured(measured) = &mut outcome.state else { return None };
+    let State::Measured(results) = &mut outcome.state else { return None };
     let position = suite.cases.iter().position(|case| case.id == id)?;
-    let stored = measured
+    let stored = results
         .cases
         .iter_mut()
         .find(|case| case.id == id && case.place == suite.cases[position].place)?;
-    let output =
-        stored.now.output.as_deref().filter(|output| output.chars().count() <= EXCERPT_LENGTH)?;
+    let output = stored
+        .now
+        .reply
+        .output
+        .as_deref()
+        .filter(|output| output.chars().count() <= EXCERPT_LENGTH)?;
     let (reply, mut notes) = (Reply::new(output), Vec::new());
-    for (index, metric) in
-        measured.metrics.iter().enumerate().filter(|_| stored.now.error.is_none())
+    for (index, metric) in results.metrics.iter().enumerate().filter(|_| stored.now.error.is_none())
     {
         let is_same = |declared: &&SuiteMetric| {
             declared.name == metric.name

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use crate::baseline::replace_file;
 use crate::cli::Console;
+use crate::disk::replace_file;
 use crate::error::{Place, Problem, Problems, portable};
 use crate::report;
 use crate::text::plain;

@@ -15,8 +15,8 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::baseline::replace_file;
 use crate::case::Digest;
+use crate::disk::replace_file;
 use crate::error::{Place, Problem};
 
 /// What the processes of one harness share in one run of nextest.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{file_name, read_json};
-use crate::run::calls::Replies;
+use crate::run::ReplySource;
 use crate::suite::Found;
 use crate::text::plain;
 
@@ -21,12 +21,12 @@ struct Entry {
 }
 
 impl Roster {
-    pub fn write(&self, suites: &[Found], replies: &Replies) -> io::Result<()> {
+    pub fn write(&self, suites: &[Found], replies: &ReplySource) -> io::Result<()> {
         fs::create_dir_all(&self.0)?;
         for found in suites {
             let shards = match replies {
-                Replies::From(folder) => folder.files_of(&found.name),
-                Replies::Fresh | Replies::Resume => Vec::new(),
+                ReplySource::From(folder) => folder.files_of(&found.name),
+                ReplySource::Fresh | ReplySource::Resume => Vec::new(),
             };
             let entry = serde_json::to_vec(&Entry { found: found.clone(), shards })?;
             fs::write(self.0.join(file_name(&[&plain(&found.name)])), entry)?;
@@ -35,12 +35,12 @@ impl Roster {
     }
 
     /// The suite that `test` is of. Tells `replies` where that suite's shards are.
-    pub fn look_up(&self, test: &str, replies: &mut Replies) -> Option<Found> {
+    pub fn look_up(&self, test: &str, replies: &mut ReplySource) -> Option<Found> {
         // A suite's name may hold `::` too.
         let mut names = test.rmatch_indices("::").map(|(end, _)| &test[..end]);
         let Entry { found, shards } =
             names.find_map(|suite| read_json(&self.0.join(file_name(&[suite]))))?;
-        if let Replies::From(folder) = replies {
+        if let ReplySource::From(folder) = replies {
             folder.narrow_to(shards);
         }
         Some(found)

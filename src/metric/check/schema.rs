@@ -40,7 +40,7 @@ impl Check for JsonSchema {
                 json::parse(text, &value.place)?
             }
             Value::Scalar(path, Scalar::Text) => {
-                read(&declaration.folder.join(path), &value.place)?
+                read(&declaration.folder.file(path), &value.place)?
             }
             _ => {
                 let help = "write the schema as a map, or name its file";

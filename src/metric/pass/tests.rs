@@ -8,7 +8,7 @@ fn pass_at(k: usize, repeats: usize, options: &str) -> Built {
         node: &node(options),
         k: Some(k),
         defaults: &ReadingOptions::default(),
-        folder: Path::new("."),
+        folder: ".".into(),
         repeats,
         suite: &node(""),
         build_named: &|name| try_metric(&name.value, ""),

@@ -1,9 +1,8 @@
 //! Cases as evidence in a failure.
 
 use super::Failure;
-use crate::case::NEGATED_SUFFIX;
+use crate::outcome::{CaseOutcome, CaseResult};
 use crate::report::figures::{argument, shown, shown_all};
-use crate::run::outcome::{Answered, CaseOutcome};
 use crate::text::{plain, thousands};
 
 /// What a case's answer is held against.
@@ -15,7 +14,7 @@ pub(super) enum Against {
 }
 
 impl Against {
-    pub fn answer(self, case: &CaseOutcome) -> Option<&Answered> {
+    pub fn answer(self, case: &CaseOutcome) -> Option<&CaseResult> {
         match self {
             Self::Nothing => None,
             Self::Baseline => case.before.as_deref(),
@@ -40,15 +39,15 @@ impl Failure<'_> {
             let scores = earlier.map_or(now.clone(), |earlier| format!("{earlier:.2} → {now}"));
             lines.push(format!("{}  {scores}", self.heading(case)));
             lines.extend(self.details(case, metric, against));
-            if self.measured.metrics[metric].is_of_pairs {
-                let negated = self.measured.case(&format!("{}{NEGATED_SUFFIX}", case.id));
+            if self.results.metrics[metric].is_of_pairs {
+                let negated = self.results.other_half(case);
                 lines.extend(
                     negated.into_iter().flat_map(|negated| self.details(negated, metric, against)),
                 );
             }
         }
         if cases.len() > MOST_SHOWN {
-            let command = if self.measured.is_from_snapshots {
+            let command = if self.results.is_from_snapshots {
                 "add --cases".into()
             } else {
                 format!("evalgate explain {}", argument(&self.outcome.file.to_string()))
@@ -77,15 +76,15 @@ impl Failure<'_> {
         against: Against,
     ) -> Vec<String> {
         let is_of_ranking =
-            self.measured.metrics[metric].is_of_retrieval && !case.relevant.is_empty();
-        let given = |answered: &Answered| match &answered.output {
-            _ if is_of_ranking && !answered.retrieved.is_empty() => {
-                Some(shown_all(&answered.retrieved, ", "))
+            self.results.metrics[metric].is_of_retrieval && !case.relevant.is_empty();
+        let given = |result: &CaseResult| match &result.reply.output {
+            _ if is_of_ranking && !result.reply.retrieved().is_empty() => {
+                Some(shown_all(&result.reply.retrieved(), ", "))
             }
             output => output.as_deref().map(shown),
         };
         let mut fields = vec![(
-            if case.id.ends_with(NEGATED_SUFFIX) { "negated" } else { "input" },
+            if case.is_negated_half() { "negated" } else { "input" },
             Some(shown(&case.input)),
         )];
         fields.push((
@@ -94,7 +93,8 @@ impl Failure<'_> {
         ));
         fields.push(("relevant", is_of_ranking.then(|| shown_all(&case.relevant, ", "))));
         // A baseline keeps a ranking only where there was no output.
-        let is_alike = !is_of_ranking || against == Against::Rival || case.now.output.is_none();
+        let is_alike =
+            !is_of_ranking || against == Against::Rival || case.now.reply.output.is_none();
         let earlier = against.answer(case).filter(|_| is_alike).and_then(given);
         let now = match (against, &earlier) {
             (Against::Baseline, Some(_)) => "now",

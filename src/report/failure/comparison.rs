@@ -3,16 +3,16 @@
 use super::Failure;
 use super::cases::Against;
 use crate::gate::{Comparison, FEWEST_CHANGES, Judgement, Require, Unpaired, Verdict};
+use crate::outcome::{CaseOutcome, LostContext};
 use crate::report::figures::{beside, percent, signed, signed_interval, unit};
-use crate::run::outcome::{CaseOutcome, LostContext};
 use crate::stats::Fixed;
 use crate::suite::Test;
 use crate::text::{counted, plain, thousands};
 
 impl<'a> Failure<'a> {
     pub(super) fn regression(self, metric: usize) -> Option<Vec<String>> {
-        let name = plain(&self.measured.metrics[metric].name);
-        let mut lines = match &self.measured.metrics[metric].regression {
+        let name = plain(&self.results.metrics[metric].name);
+        let mut lines = match &self.results.metrics[metric].regression {
             None => {
                 let see = self.test_name(&Test::Snapshot);
                 return Some(vec![format!(
@@ -25,7 +25,7 @@ impl<'a> Failure<'a> {
                 let worse = self.worse_cases(metric, Against::Baseline);
                 lines.extend(self.errors_among(&worse));
                 lines.extend(
-                    self.measured.metrics[metric].lost_context.and_then(|lost| self.hop(lost)),
+                    self.results.metrics[metric].lost_context.and_then(|lost| self.hop(lost)),
                 );
                 lines.extend(self.evidence(&worse, metric, Against::Baseline));
                 lines
@@ -36,7 +36,7 @@ impl<'a> Failure<'a> {
     }
 
     fn unpaired(self, metric: usize, why: &Unpaired) -> Vec<String> {
-        let metric = &self.measured.metrics[metric];
+        let metric = &self.results.metrics[metric];
         let headline = |words: &str| self.paint.bad(format!("{} {words}", plain(&metric.name)));
         match why {
             Unpaired::NewMetric => vec![headline("is not in the baseline yet")],
@@ -53,7 +53,7 @@ impl<'a> Failure<'a> {
     }
 
     fn verdict(self, metric: usize, judgement: &Judgement) -> Vec<String> {
-        let metric = &self.measured.metrics[metric];
+        let metric = &self.results.metrics[metric];
         let (name, unit) = (plain(&metric.name), unit(metric));
         let Judgement { comparison, policy, verdict } = judgement;
         let resamples = format!("of {} paired resamples", thousands(policy.rounds));
@@ -103,7 +103,7 @@ impl<'a> Failure<'a> {
             lines.extend(self.what_would_settle(judgement, unit));
         }
         if *verdict == Verdict::Inconclusive
-            && self.measured.repeats == 1
+            && self.results.repeats == 1
             && !judgement.is_surely_past_the_margin()
         {
             lines.push("if the system samples, start from `run: {repeats: 3}` and `regression: {min_drop: 0.02}`".into());
@@ -130,7 +130,7 @@ impl<'a> Failure<'a> {
         if judgement.comparison.clusters.total < FEWEST_CHANGES {
             return Some(format!("{cases_alone}{otherwise}"));
         }
-        let repeats = (self.measured.repeats * cases).div_ceil(judgement.comparison.cases.total);
+        let repeats = (self.results.repeats * cases).div_ceil(judgement.comparison.cases.total);
         Some(format!(
             "{cases_alone}, or {repeats} repeats if the noise is from sampling{otherwise}"
         ))
@@ -138,7 +138,7 @@ impl<'a> Failure<'a> {
 
     /// Whether to look at the retriever or the generator.
     fn hop(self, LostContext { metric, of, lost }: LostContext) -> Option<String> {
-        let retrieval = &self.measured.metrics[metric];
+        let retrieval = &self.results.metrics[metric];
         let (name, value) = (plain(&retrieval.name), retrieval.estimate.as_ref()?.value);
         let has_held = retrieval
             .judgement()
@@ -161,10 +161,10 @@ impl<'a> Failure<'a> {
     /// The largest drop first.
     fn worse_cases(self, metric: usize, against: Against) -> Vec<&'a CaseOutcome> {
         let change = |case: &CaseOutcome| {
-            self.measured.metrics[metric].gain(metric, against.answer(case)?, &case.now)
+            self.results.metrics[metric].gain(metric, against.answer(case)?, &case.now)
         };
         let mut worse: Vec<_> = self
-            .measured
+            .results
             .cases
             .iter()
             .filter(|case| change(case).is_some_and(|change| change < Fixed::ZERO))
@@ -174,8 +174,8 @@ impl<'a> Failure<'a> {
     }
 
     pub(super) fn beats(self, metric: usize) -> Option<Vec<String>> {
-        let name = plain(&self.measured.metrics[metric].name);
-        let Ok(judgement) = self.measured.metrics[metric].beat.as_ref()? else {
+        let name = plain(&self.results.metrics[metric].name);
+        let Ok(judgement) = self.results.metrics[metric].beat.as_ref()? else {
             let words = format!(
                 "{name} cannot be compared, as the rival errored on every case: see {}",
                 self.test_name(&Test::Run)
@@ -183,7 +183,7 @@ impl<'a> Failure<'a> {
             return Some(vec![words]);
         };
         let comparison @ Comparison { before, now, cases, .. } = &judgement.comparison;
-        let unit = unit(&self.measured.metrics[metric]);
+        let unit = unit(&self.results.metrics[metric]);
         let headline = self.paint.bad(format!("{name} does not beat the rival"));
         let mut lines = vec![
             format!(

@@ -1,20 +1,20 @@
 //! The failure of `run`: too many errors.
 
 use super::Failure;
-use crate::run::outcome::{CaseOutcome, MetricOutcome};
+use crate::outcome::{CaseOutcome, MetricOutcome};
 use crate::text::{counted, excerpt, plain, thousands};
 
 impl Failure<'_> {
     /// The failure of any test of a metric that has no worst score for an error to take.
     pub(super) fn unscored(self, metric: &MetricOutcome) -> Vec<String> {
         const MOST_CASES: usize = 3;
-        let index = self.measured.metric(&metric.name).unwrap_or_default();
+        let index = self.results.metric(&metric.name).unwrap_or_default();
         let mut lines = vec![format!(
             "{}: {} errored, and it has no worst score to give",
             self.paint.bad(format!("{} was not measured", plain(&metric.name))),
             counted(metric.unscored, "case")
         )];
-        let unscored = self.measured.cases.iter().filter(|case| case.now.scores[index].is_none());
+        let unscored = self.results.cases.iter().filter(|case| case.now.scores[index].is_none());
         let errors = unscored.filter_map(|case| Some((case, case.now.error.as_ref()?)));
         for (case, error) in errors.take(MOST_CASES) {
             lines.extend([self.heading(case), self.field("error", &plain(&excerpt(error, 200)))]);
@@ -29,11 +29,11 @@ impl Failure<'_> {
         const MOST_KINDS: usize = 5;
         const MOST_CASES: usize = 3;
         const LONGEST_ERROR: usize = 600;
-        let measured = self.measured;
+        let results = self.results;
         let counts = [
-            (measured.errors(), format!("of {} errored", counted(measured.cases.len(), "case"))),
-            (measured.rival_errors(), "of the rival's calls errored".into()),
-            (measured.calibration_errors().count(), "of the calibration rows errored".into()),
+            (results.errors(), format!("of {} errored", counted(results.cases.len(), "case"))),
+            (results.rival_errors(), "of the rival's calls errored".into()),
+            (results.calibration_errors().count(), "of the calibration rows errored".into()),
         ];
         let counts: Vec<_> = counts
             .iter()
@@ -43,11 +43,11 @@ impl Failure<'_> {
         let mut lines = vec![format!(
             "{}, and `max_errors` is {}",
             self.paint.bad(counts.join(", ")),
-            measured.max_errors
+            results.max_errors
         )];
 
-        let own = measured.cases.iter().filter_map(|case| Some((case.now.error.clone()?, case)));
-        let rival = measured.cases.iter().filter_map(|case| {
+        let own = results.cases.iter().filter_map(|case| Some((case.now.error.clone()?, case)));
+        let rival = results.cases.iter().filter_map(|case| {
             Some((format!("the rival: {}", case.rival.as_ref()?.error.as_ref()?), case))
         });
         let mut errors: Vec<(String, &CaseOutcome)> = own.chain(rival).collect();
@@ -72,7 +72,7 @@ impl Failure<'_> {
                 format!("\n  … and {}", counted(kinds.len() - MOST_KINDS, "other error"))
             }));
         lines.extend(
-            measured
+            results
                 .calibration_errors()
                 .take(MOST_CASES)
                 .map(|error| format!("  {}", plain(&error.to_string()))),

@@ -8,7 +8,7 @@ mod threshold;
 mod trials;
 
 use super::{Paint, problems};
-use crate::run::outcome::{Measured, Outcome, State};
+use crate::outcome::{Outcome, Results, State};
 use crate::suite::Test;
 
 /// The message of one of an outcome's failed tests.
@@ -20,8 +20,8 @@ pub(crate) fn message(outcome: &Outcome, test: &Test, paint: Paint) -> String {
         }
         State::NotLoaded(faults) | State::NotMeasured(faults) => problems::errors(faults, paint),
         State::Ignored | State::Collected { .. } => String::new(),
-        State::Measured(measured) => {
-            Failure { outcome, measured, paint }.explain(test).unwrap_or_default().join("\n")
+        State::Measured(results) => {
+            Failure { outcome, results, paint }.explain(test).unwrap_or_default().join("\n")
         }
     }
 }
@@ -30,14 +30,14 @@ pub(crate) fn message(outcome: &Outcome, test: &Test, paint: Paint) -> String {
 #[derive(Clone, Copy)]
 struct Failure<'a> {
     outcome: &'a Outcome,
-    measured: &'a Measured,
+    results: &'a Results,
     paint: Paint,
 }
 
 impl Failure<'_> {
     fn explain(self, test: &Test) -> Option<Vec<String>> {
-        let metric = |name: &str| self.measured.metric(name);
-        if let Some(metric) = self.measured.unscored(test) {
+        let metric = |name: &str| self.results.metric(name);
+        if let Some(metric) = self.results.unscored(test) {
             return Some(self.unscored(metric));
         }
         match test {
@@ -50,7 +50,7 @@ impl Failure<'_> {
             Test::Beats(name) => self.beats(metric(name)?),
             Test::MinimalPairs(name) => self.minimal_pairs(metric(name)?),
             Test::Agreement(name) => self.agreement(metric(name)?),
-            Test::Case(id) => Some(self.must_pass(self.measured.case(id)?)),
+            Test::Case(id) => Some(self.must_pass(self.results.case(id)?)),
             Test::Snapshot => self.snapshot(),
         }
     }

@@ -1,19 +1,19 @@
 //! The failure of `snapshot`, and how to accept a run.
 
 use super::Failure;
+use crate::against::HOW_TO_OVERRULE;
 use crate::error::Problems;
 use crate::gate::Changes;
+use crate::outcome::{NoBaseline, Written};
 use crate::report::changes::titled;
 use crate::report::figures::shown_all;
 use crate::report::problems;
-use crate::run::HOW_TO_OVERRULE;
-use crate::run::outcome::{NoBaseline, Written};
 use crate::suite::Test;
 use crate::text::{counted, plain};
 
 impl Failure<'_> {
     pub(super) fn snapshot(self) -> Option<Vec<String>> {
-        let baseline = self.measured.baseline.as_ref()?;
+        let baseline = self.results.baseline.as_ref()?;
         let on_ref = baseline
             .against
             .as_ref()
@@ -58,9 +58,9 @@ impl Failure<'_> {
 
     /// The next step, after a blank line.
     pub(super) fn how_to_accept(self, condition: &str) -> Vec<String> {
-        let Some(baseline) = &self.measured.baseline else { return Vec::new() };
+        let Some(baseline) = &self.results.baseline else { return Vec::new() };
         let action = |command: &str| self.paint.action(command);
-        let step = match &baseline.written {
+        let step = match &self.outcome.written {
             Written::Nothing | Written::Recorded => None,
             Written::Proposed => Some(format!(
                 "{condition}: {}, or in a crate {}",
@@ -89,7 +89,7 @@ impl Failure<'_> {
                 || (baseline.is_exact && !changes.rescored_cases.is_empty())
         };
         let is_worse = self
-            .measured
+            .results
             .metrics
             .iter()
             .filter_map(|metric| metric.judgement())

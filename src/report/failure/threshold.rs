@@ -2,16 +2,16 @@
 
 use super::Failure;
 use super::cases::Against;
+use crate::outcome::CaseOutcome;
 use crate::report::figures::{beside, unit};
 use crate::report::summary::diagnosis;
-use crate::run::outcome::CaseOutcome;
 use crate::stats::Fixed;
 use crate::suite::Limits;
 use crate::text::{counted, plain};
 
 impl Failure<'_> {
     pub(super) fn threshold(self, index: usize) -> Option<Vec<String>> {
-        let metric = &self.measured.metrics[index];
+        let metric = &self.results.metrics[index];
         let estimate = metric.estimate.as_ref()?;
         let is_low = metric.limits.min.is_some_and(|min| estimate.value < min);
         let [low, high] = estimate.interval;
@@ -24,16 +24,16 @@ impl Failure<'_> {
         let is_outside = |case: &&CaseOutcome| {
             case.now.scores[index].is_some_and(|score| !metric.limits.allow(score))
         };
-        let mut cases: Vec<&CaseOutcome> = self.measured.cases.iter().filter(is_outside).collect();
+        let mut cases: Vec<&CaseOutcome> = self.results.cases.iter().filter(is_outside).collect();
         cases.sort_by_key(|case| {
             case.now.scores[index].map(|score| if is_low { score } else { -score })
         });
         lines.extend(self.errors_among(&cases));
-        let diagnosed = self.measured.diagnosis.filter(|diagnosed| {
+        let diagnosed = self.results.diagnosis.filter(|diagnosed| {
             is_low && [diagnosed.answers, diagnosed.retrieval].contains(&index)
         });
         lines.extend(
-            diagnosed.map(|diagnosed| self.paint.action(diagnosis(self.measured, diagnosed))),
+            diagnosed.map(|diagnosed| self.paint.action(diagnosis(self.results, diagnosed))),
         );
         // A regression's own failure shows the cases that changed, which say more than the lowest.
         if metric.judgement().is_some_and(|judgement| !judgement.passes())
@@ -50,7 +50,7 @@ impl Failure<'_> {
     }
 
     pub(super) fn budget(self, name: &str) -> Option<Vec<String>> {
-        let gauge = self.measured.gauges.iter().find(|gauge| gauge.name == name)?;
+        let gauge = self.results.gauges.iter().find(|gauge| gauge.name == name)?;
         let place = plain(&gauge.place.to_string());
         Some(match &gauge.value {
             Ok(value) => vec![
@@ -69,14 +69,14 @@ impl Failure<'_> {
     }
 
     pub(super) fn must_pass(self, case: &CaseOutcome) -> Vec<String> {
-        let shortfalls = self.measured.shortfalls(case);
+        let shortfalls = self.results.shortfalls(case);
         let mut lines = vec![self.paint.bad(if case.now.error.is_some() {
             "this case must pass, and it errored"
         } else {
             "this case must pass"
         })];
         for shortfall in shortfalls.iter().filter(|_| case.now.error.is_none()) {
-            let metric = &self.measured.metrics[shortfall.metric];
+            let metric = &self.results.metrics[shortfall.metric];
             let (side, key) =
                 if metric.pooling.is_lower_better() { ("over", "max") } else { ("under", "min") };
             let bar = match metric.bar() {

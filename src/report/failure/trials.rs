@@ -9,7 +9,7 @@ const MOST_SHOWN: usize = 3;
 
 impl Failure<'_> {
     pub(super) fn minimal_pairs(self, metric: usize) -> Option<Vec<String>> {
-        let metric = &self.measured.metrics[metric];
+        let metric = &self.results.metrics[metric];
         let (name, pairs) = (plain(&metric.name), metric.minimal_pairs.as_ref()?);
         let total = counted(pairs.total, "minimal pair");
         if !pairs.errors.is_empty() {
@@ -61,7 +61,7 @@ impl Failure<'_> {
     }
 
     pub(super) fn agreement(self, metric: usize) -> Option<Vec<String>> {
-        let metric = &self.measured.metrics[metric];
+        let metric = &self.results.metrics[metric];
         let (agreement, min) =
             metric.agreement.as_ref().and_then(|agreement| Some((agreement, agreement.min?)))?;
         let spearman = match agreement.spearman {

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
+use crate::outcome::{CaseOutcome, CaseResult, Results};
 use crate::report::digest::change;
 use crate::report::escape;
-use crate::run::outcome::{Answered, CaseOutcome, Measured};
 use crate::stats::Fixed;
 use crate::text::{counted, excerpt, thousands};
 
@@ -51,24 +51,24 @@ struct Answer<'a> {
     unstable: bool,
 }
 
-pub(super) fn section(measured: &Measured) -> String {
-    if measured.cases.is_empty() {
+pub(super) fn section(results: &Results) -> String {
+    if results.cases.is_empty() {
         return String::new();
     }
-    let mut cases: Vec<&CaseOutcome> = measured.cases.iter().collect();
-    cases.sort_by_cached_key(|case| urgency(measured, case));
-    let is_inverted = |&metric: &usize| measured.metrics[metric].pooling.is_lower_better();
-    let inverted: Vec<usize> = (0..measured.metrics.len()).filter(is_inverted).collect();
+    let mut cases: Vec<&CaseOutcome> = results.cases.iter().collect();
+    cases.sort_by_cached_key(|case| urgency(results, case));
+    let is_inverted = |&metric: &usize| results.metrics[metric].pooling.is_lower_better();
+    let inverted: Vec<usize> = (0..results.metrics.len()).filter(is_inverted).collect();
     let data = Data {
-        metrics: measured.metrics.iter().map(|metric| metric.name.as_str()).collect(),
+        metrics: results.metrics.iter().map(|metric| metric.name.as_str()).collect(),
         cases: cases.into_iter().take(MOST_CASES).map(|it| case(it, &inverted)).collect(),
     };
     let json = serde_json::to_string(&data).expect("the data has only text for keys");
-    let note = (measured.cases.len() > MOST_CASES).then(|| {
+    let note = (results.cases.len() > MOST_CASES).then(|| {
         format!(
             r#"<p class="faint">This page holds {} of {}: errors and changes first, then the lowest scores.</p>"#,
             thousands(MOST_CASES),
-            counted(measured.cases.len(), "case")
+            counted(results.cases.len(), "case")
         )
     });
     format!(
@@ -82,12 +82,12 @@ pub(super) fn section(measured: &Measured) -> String {
 }
 
 /// Errors, then what got worse, then what got better, then the rest from the lowest score up.
-fn urgency(measured: &Measured, case: &CaseOutcome) -> (bool, i64, i64, i64) {
-    let changes = (0..case.now.scores.len()).filter_map(|metric| change(measured, case, metric));
+fn urgency(results: &Results, case: &CaseOutcome) -> (bool, i64, i64, i64) {
+    let changes = (0..case.now.scores.len()).filter_map(|metric| change(results, case, metric));
     let (lost, gained) = changes.fold((0, 0), |(lost, gained), Fixed(change)| {
         (lost + change.min(0), gained + change.max(0))
     });
-    let scores = case.now.scores.iter().zip(&measured.metrics);
+    let scores = case.now.scores.iter().zip(&results.metrics);
     let missed: i64 =
         scores.filter_map(|(&score, it)| Some((Fixed::ONE - it.pooling.merit(score?)).0)).sum();
     (case.now.error.is_none(), lost, -gained, -missed)
@@ -108,14 +108,14 @@ fn case<'a>(case: &'a CaseOutcome, inverted: &'a [usize]) -> Case<'a> {
     }
 }
 
-fn answer(answered: &Answered) -> Answer<'_> {
+fn answer(result: &CaseResult) -> Answer<'_> {
     Answer {
-        scores: &answered.scores,
-        output: answered.output.as_deref().map(short),
-        error: answered.error.as_deref().map(short),
-        retrieved: first_few(&answered.retrieved),
-        notes: answered.notes.iter().map(|(metric, note)| (*metric, short(note))).collect(),
-        unstable: answered.is_unstable,
+        scores: &result.scores,
+        output: result.reply.output.as_deref().map(short),
+        error: result.error.as_deref().map(short),
+        retrieved: first_few(&result.reply.retrieved()),
+        notes: result.notes.iter().map(|(metric, note)| (*metric, short(note))).collect(),
+        unstable: result.is_unstable,
     }
 }
 

@@ -9,7 +9,7 @@ use super::escape::markup;
 use super::summary::{remarks, state};
 use super::tables::Rows;
 use super::{Paint, message, warnings};
-use crate::run::outcome::Outcome;
+use crate::outcome::Outcome;
 use crate::text::{counted, plain};
 
 const STYLE: &str = include_str!("page.css");
@@ -106,10 +106,10 @@ fn suite(at: usize, outcome: &Outcome) -> String {
         folds +=
             &fold(&summary, &log(&warnings(&outcome.name, &outcome.warnings, Paint::NONE)), false);
     }
-    if let Some(measured) = outcome.measured() {
-        html += &scores::table(outcome, measured);
-        html.extend(remarks(measured).iter().map(|sentence| remark(sentence)));
-        let (scores, others) = digest::tables(measured);
+    if let Some(results) = outcome.results() {
+        html += &scores::table(outcome, results);
+        html.extend(remarks(results, &outcome.written).iter().map(|sentence| remark(sentence)));
+        let (scores, others) = digest::tables(results);
         let tables: String = scores.iter().chain(&others).map(table).collect();
         if !tables.is_empty() {
             folds += &fold("All figures", &tables, scores.is_none());
@@ -118,7 +118,7 @@ fn suite(at: usize, outcome: &Outcome) -> String {
     if !folds.is_empty() {
         html += &format!("<div class=\"card folds\">\n{folds}</div>\n");
     }
-    html.extend(outcome.measured().map(cases::section));
+    html.extend(outcome.results().map(cases::section));
     html + "</section>\n"
 }
 
@@ -148,7 +148,7 @@ fn failures(outcome: &Outcome) -> String {
             markup(&test.name(&outcome.name)),
             markup(digest::first_line(&message))
         );
-        fold(&summary, &log(&message), outcome.measured().is_none())
+        fold(&summary, &log(&message), outcome.results().is_none())
     };
     let more = tests.len().saturating_sub(MOST_SHOWN);
     let rest = (more > 0).then(|| format!("<p>… and {}</p>\n", counted(more, "more failure")));

@@ -3,28 +3,28 @@
 use super::plot::{self, Scale};
 use super::{class, text};
 use crate::gate::{Judgement, Require, Verdict};
+use crate::outcome::{GaugeOutcome, MetricOutcome, Outcome, Results};
 use crate::report::digest::Standing;
 use crate::report::escape::markup;
 use crate::report::figures::{percent, signed, signed_interval, unit};
 use crate::report::tables::{limits, p_value, unpaired};
-use crate::run::outcome::{GaugeOutcome, Measured, MetricOutcome, Outcome};
 use crate::stats::Fixed;
 use crate::text::{counted, thousands};
 
 const NARROWEST_VALUES: f64 = 0.2;
 const NARROWEST_CHANGES: f64 = 0.02;
 
-pub(super) fn table(outcome: &Outcome, measured: &Measured) -> String {
-    let shares = || measured.metrics.iter().filter(|metric| is_share(metric));
+pub(super) fn table(outcome: &Outcome, results: &Results) -> String {
+    let shares = || results.metrics.iter().filter(|metric| is_share(metric));
     let shared = Scales::over(shares);
-    let is_compared = measured.metrics.iter().any(|metric| {
+    let is_compared = results.metrics.iter().any(|metric| {
         metric.estimate.is_some() && (metric.regression.is_some() || metric.beat.is_some())
     });
-    let metrics = measured.metrics.iter().filter_map(|metric| {
+    let metrics = results.metrics.iter().filter_map(|metric| {
         let scales = if is_share(metric) { shared } else { Scales::over(|| [metric].into_iter()) };
         rows(outcome, metric, scales, is_compared)
     });
-    let gauges = measured.gauges.iter().map(|found| gauge(outcome, found, is_compared));
+    let gauges = results.gauges.iter().map(|found| gauge(outcome, found, is_compared));
     let body: String = metrics.chain(gauges).collect();
     if body.is_empty() {
         return body;

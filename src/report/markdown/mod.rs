@@ -10,7 +10,7 @@ use super::Paint;
 use super::digest::{self, Counts, Standing};
 use super::summary::{remarks, state};
 use super::tables::Rows;
-use crate::run::outcome::Outcome;
+use crate::outcome::Outcome;
 use crate::suite::Test;
 use crate::text::{counted, excerpt, plain, thousands};
 
@@ -107,13 +107,17 @@ impl<'a> Section<'a> {
             sentence(&state(outcome, Paint::NONE))
         );
         let is_shown = room.add(&mut self.text, &title);
-        let Some(measured) = outcome.measured().filter(|_| is_shown) else { return };
-        let (scores, others) = digest::tables(measured);
+        let Some(results) = outcome.results().filter(|_| is_shown) else { return };
+        let (scores, others) = digest::tables(results);
         self.other_tables = others;
         let marks =
-            digest::scored_names(measured).map(|name| mark(Standing::of_metric(outcome, name)));
+            digest::scored_names(results).map(|name| mark(Standing::of_metric(outcome, name)));
         let mut block = scores.map_or_else(String::new, |rows| figures(&rows, marks));
-        block.extend(remarks(measured).iter().map(|remark| format!("{}\n\n", sentence(remark))));
+        block.extend(
+            remarks(results, &outcome.written)
+                .iter()
+                .map(|remark| format!("{}\n\n", sentence(remark))),
+        );
         self.tables_left_out += usize::from(!room.add(&mut self.text, &block));
     }
 

@@ -1,10 +1,9 @@
 //! From a metric's name to its definition.
 
-use super::Builder;
 use super::keys::SharedKeys;
 use crate::document::Entry;
 use crate::error::{Place, Problem, Problems, listed, nearest};
-use crate::metric::{self, Cutoff, GAUGES, GaugeKind, Kind, OwnMetric};
+use crate::metric::{self, Cutoff, GAUGES, GaugeKind, Kind, OwnMetric, OwnMetrics};
 use crate::scorer;
 use crate::setting::{Key, Section};
 
@@ -59,7 +58,22 @@ const OTHER_NAMES: [(&str, bool, &str); 12] = [
     ("latency", false, "latency_p95"),
 ];
 
-impl Builder<'_> {
+/// What becomes of a metric that this program does not have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::suite) enum UnknownMetrics {
+    Refused,
+    /// Unless it looks like a typo, a harness may register it, which `evalgate check` cannot know.
+    MayBeOwn,
+    /// It scores nothing, but its thresholds can still be compared.
+    Kept,
+}
+
+pub(super) struct Names<'a> {
+    pub own: Option<&'a OwnMetrics>,
+    pub unknown: UnknownMetrics,
+}
+
+impl Names<'_> {
     pub(super) fn resolve(&self, entry: &Entry) -> Result<Named, Problems> {
         let breaks_a_name = |c: char| c.is_whitespace() || c.is_control() || c == ':';
         if entry.key.is_empty() || entry.key.contains(breaks_a_name) {
@@ -110,11 +124,13 @@ impl Builder<'_> {
         let ours = OTHER_NAMES.iter().find_map(|&(theirs, has_cutoff, ours)| {
             (theirs.eq_ignore_ascii_case(name) && has_cutoff == cutoff.is_some()).then_some(ours)
         });
-        let meant = ours.or_else(|| nearest(name, known()));
+        let meant = ours
+            .or_else(|| nearest(name, known()))
+            .filter(|_| self.unknown != UnknownMetrics::Kept);
         let problem = Problem::at(place, format!("unknown metric `{typed}`"));
         let help = match meant {
             Some(meant) => format!("did you mean `{}`?", with_cutoff(meant)),
-            None if self.assumes_own => {
+            None if self.unknown != UnknownMetrics::Refused => {
                 let help = "taking it for one that the harness registers; `cargo test` will tell";
                 let resolved = Resolved::Own(OwnMetric::unknown(typed));
                 let warning = Some(problem.help(help));

@@ -1,0 +1,79 @@
+//! Paths within a checkout, the files that a suite names, and writing a file in one step.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Component, Path, PathBuf};
+
+/// The folder that a suite's paths are relative to.
+#[derive(Clone, Copy)]
+pub(crate) struct SuiteFolder<'a> {
+    pub path: &'a Path,
+    /// The files to read for a path or a glob, where they are not those in the folder. This is how
+    /// `--against` loads a suite as another commit has it.
+    pub redirect: &'a dyn Fn(&str) -> Option<Vec<PathBuf>>,
+}
+
+impl<'a, P: AsRef<Path> + ?Sized> From<&'a P> for SuiteFolder<'a> {
+    fn from(path: &'a P) -> Self {
+        Self { path: path.as_ref(), redirect: &|_| None }
+    }
+}
+
+impl SuiteFolder<'_> {
+    /// Where to read the one file that the suite calls `name`.
+    pub fn file(&self, name: &str) -> PathBuf {
+        let redirected = (self.redirect)(name).and_then(|mut files| files.pop());
+        redirected.unwrap_or_else(|| self.path.join(name))
+    }
+}
+
+/// Writes beside `path` and renames, so that a killed process leaves the old file whole.
+pub(crate) fn replace_file(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // `File::create_new` for the usual permissions, where tempfile's own are private.
+    let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let mut buffered = BufWriter::new(draft.as_file());
+    write(&mut buffered)?;
+    buffered.into_inner()?.sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// The top of this checkout, or else the current folder.
+pub(crate) fn project_root() -> PathBuf {
+    repository_root(Path::new(""))
+        .or_else(|| Path::new(".").canonicalize().ok())
+        .unwrap_or_default()
+}
+
+/// The top of the checkout that holds `path`.
+pub(crate) fn repository_root(path: &Path) -> Option<PathBuf> {
+    absolute(path)?.ancestors().find(|folder| folder.join(".git").exists())?.canonicalize().ok()
+}
+
+/// `path`, which need not exist, relative to the canonical `root`.
+pub(crate) fn path_within(root: &Path, path: &Path) -> Option<PathBuf> {
+    let path = absolute(path)?;
+    // Links are resolved only down to the root, as git does not follow those inside it.
+    let top = path
+        .ancestors()
+        .filter(|folder| folder.canonicalize().is_ok_and(|real| real == root))
+        .last()?;
+    path.strip_prefix(top).ok().map(PathBuf::from)
+}
+
+fn absolute(path: &Path) -> Option<PathBuf> {
+    let mut absolute = PathBuf::new();
+    for part in std::env::current_dir().ok()?.join(path).components() {
+        match part {
+            Component::ParentDir => _ = absolute.pop(),
+            part => absolute.push(part),
+        }
+    }
+    Some(absolute)
+}

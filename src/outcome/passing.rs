@@ -1,0 +1,143 @@
+//! Which tests a measured suite passes.
+
+use super::{Agreement, BaselineOutcome, CaseOutcome, MetricOutcome, PairsOutcome, Results};
+use crate::gate::Judgement;
+use crate::stats::Fixed;
+use crate::suite::Test;
+
+/// A metric on which a `must_pass` case is under its bar.
+pub(crate) struct Shortfall {
+    pub metric: usize,
+    pub score: Fixed,
+    pub bar: Fixed,
+}
+
+impl Results {
+    pub fn passes(&self, test: &Test) -> bool {
+        let metric = |name: &str| self.metric(name).map(|index| &self.metrics[index]);
+        let judged = |judged: &Option<Result<Judgement, _>>| matches!(judged, Some(Ok(judgement)) if judgement.passes());
+        let is_accepted = self
+            .baseline
+            .as_ref()
+            .is_some_and(|baseline| baseline.is_accepted && baseline.is_own());
+        match test {
+            Test::Load | Test::Collect => false,
+            Test::Run => self.is_within_max_errors(),
+            _ if self.unscored(test).is_some() => false,
+            Test::Threshold(name) => {
+                match (metric(name), self.gauges.iter().find(|gauge| gauge.name == *name)) {
+                    (Some(metric), _) => metric
+                        .estimate
+                        .as_ref()
+                        .is_some_and(|estimate| metric.limits.allow(estimate.value)),
+                    (_, gauge) => gauge.is_some_and(|gauge| {
+                        gauge.value.as_ref().is_ok_and(|&value| gauge.limits.allow(value))
+                    }),
+                }
+            }
+            Test::Regression(name) => {
+                is_accepted || metric(name).is_some_and(|metric| judged(&metric.regression))
+            }
+            Test::Beats(name) => metric(name).is_some_and(|metric| judged(&metric.beat)),
+            Test::MinimalPairs(name) => metric(name)
+                .and_then(|metric| metric.minimal_pairs.as_ref())
+                .is_some_and(PairsOutcome::passes),
+            Test::Agreement(name) => metric(name)
+                .and_then(|metric| metric.agreement.as_ref())
+                .is_some_and(Agreement::passes),
+            Test::Case(id) => self
+                .case(id)
+                .is_some_and(|case| case.now.error.is_none() && self.shortfalls(case).is_empty()),
+            Test::Snapshot => {
+                is_accepted || self.baseline.as_ref().is_some_and(BaselineOutcome::is_current)
+            }
+        }
+    }
+
+    /// The metric of `test`, if it lacks a score for some case.
+    pub fn unscored(&self, test: &Test) -> Option<&MetricOutcome> {
+        let (Test::Threshold(name) | Test::Regression(name) | Test::Beats(name)) = test else {
+            return None;
+        };
+        self.metrics.iter().find(|metric| metric.name == *name && metric.unscored > 0)
+    }
+
+    pub fn metric(&self, name: &str) -> Option<usize> {
+        self.metrics.iter().position(|metric| metric.name == name)
+    }
+
+    pub fn case(&self, id: &str) -> Option<&CaseOutcome> {
+        self.cases
+            .binary_search_by(|case| case.id.as_str().cmp(id))
+            .ok()
+            .map(|index| &self.cases[index])
+    }
+
+    pub fn errors(&self) -> usize {
+        self.cases.iter().filter(|case| case.now.error.is_some()).count()
+    }
+
+    pub fn rival_errors(&self) -> usize {
+        self.cases
+            .iter()
+            .filter(|case| case.rival.as_ref().is_some_and(|rival| rival.error.is_some()))
+            .count()
+    }
+
+    pub fn calibration_errors(&self) -> impl Iterator<Item = &crate::error::Problem> {
+        self.metrics
+            .iter()
+            .filter_map(|metric| metric.agreement.as_ref())
+            .flat_map(|agreement| &agreement.errors)
+    }
+
+    pub fn is_within_max_errors(&self) -> bool {
+        self.errors() + self.rival_errors() + self.calibration_errors().count() <= self.max_errors
+    }
+
+    /// The bar is each metric's `min`. Where none has one it is full marks, since the test could
+    /// otherwise never fail.
+    pub fn shortfalls(&self, case: &CaseOutcome) -> Vec<Shortfall> {
+        let score = |metric: usize| self.scored_as(case, metric).now.scores[metric];
+        let scored: Vec<(usize, Fixed)> =
+            (0..self.metrics.len()).filter_map(|metric| Some((metric, score(metric)?))).collect();
+        let is_share = |metric: usize| !self.metrics[metric].pooling.is_lower_better();
+        let has_bar = scored.iter().any(|&(metric, _)| self.metrics[metric].bar().is_some());
+        let has_share = scored.iter().any(|&(metric, _)| is_share(metric));
+        let shortfall = |(metric, score): (usize, Fixed)| {
+            let needs_full_marks = !has_bar && (is_share(metric) || !has_share);
+            let bar = self.metrics[metric].bar().or(needs_full_marks.then_some(Fixed::ONE))?;
+            let is_short = if is_share(metric) { score < bar } else { score > bar };
+            is_short.then_some(Shortfall { metric, score, bar })
+        };
+        scored.into_iter().filter_map(shortfall).collect()
+    }
+}
+
+impl BaselineOutcome {
+    /// Whether accepting a run is this branch's to decide.
+    pub fn is_own(&self) -> bool {
+        self.against.is_none() && self.loosened.is_empty()
+    }
+
+    /// Whether the baseline describes the suite as it now is.
+    pub fn is_current(&self) -> bool {
+        let is_stale = |changes: &crate::gate::Changes| {
+            changes.alter_the_suite() || (self.is_exact && !changes.rescored_cases.is_empty())
+        };
+        self.loosened.is_empty() && self.changes.as_ref().is_ok_and(|changes| !is_stale(changes))
+    }
+}
+
+impl PairsOutcome {
+    pub fn passes(&self) -> bool {
+        let share = Fixed::from(self.fooled.len() as f64 / self.total as f64);
+        self.errors.is_empty() && share <= self.max_fooled
+    }
+}
+
+impl Agreement {
+    pub fn passes(&self) -> bool {
+        self.spearman.is_ok_and(|spearman| self.min.is_none_or(|min| spearman >= min))
+    }
+}

@@ -1,0 +1,94 @@
+//! A call, a round of calls, and what came of one.
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::case::{Case, Reply, Request};
+use crate::suite::Suite;
+use crate::target::{RunSettings, Target};
+
+/// One request to a target.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Call {
+    /// The case's position in its suite.
+    pub case: usize,
+    pub repeat: usize,
+}
+
+/// Calls to one target, to be made together.
+pub(crate) struct Round {
+    pub side: Side,
+    /// Sorted. The two halves of a negation pair are always asked together.
+    pub calls: Vec<Call>,
+}
+
+impl Round {
+    /// Every repeat of every case.
+    pub fn whole(suite: &Suite, side: Side) -> Self {
+        Self { side, calls: every_call(suite.cases.len(), suite.run.repeats.0) }
+    }
+}
+
+pub(super) fn every_call(cases: usize, repeats: usize) -> Vec<Call> {
+    (0..cases).flat_map(|case| (0..repeats).map(move |repeat| Call { case, repeat })).collect()
+}
+
+/// Which of a suite's targets is meant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Side {
+    Own,
+    Rival,
+}
+
+/// What came of one call.
+pub(crate) struct CallResult {
+    pub call: Call,
+    pub reply: Result<Reply, String>,
+    /// Of the last attempt; `None` for a recorded reply.
+    pub latency: Option<Duration>,
+}
+
+/// One of several machines: `--shard I/N`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Shard {
+    /// From 1 to `count`.
+    pub number: usize,
+    pub count: usize,
+}
+
+/// One target with the cases of one suite.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    /// The suite's name.
+    pub suite: &'a str,
+    /// The suite's file.
+    pub path: &'a Path,
+    pub side: Side,
+    pub target: &'a dyn Target,
+    pub cases: &'a [Case],
+    pub settings: &'a RunSettings,
+    /// A folder for files that outlive the process but are never committed. It may not exist yet.
+    pub scratch: &'a Path,
+}
+
+impl<'a> Job<'a> {
+    /// `None` if the suite has no such target.
+    pub fn new(suite: &'a Suite, side: Side, scratch: &'a Path) -> Option<Self> {
+        let target = if side == Side::Own { &suite.target } else { &suite.rival }.as_deref()?;
+        let Suite { found, cases, run: settings, .. } = suite;
+        Some(Self { suite: &found.name, path: &found.path, side, target, cases, settings, scratch })
+    }
+
+    pub fn request(&self, call: Call) -> Request {
+        Request::new(&self.cases[call.case], call.repeat)
+    }
+
+    /// For messages.
+    pub fn label(&self) -> String {
+        let suite = self.suite.escape_debug();
+        match self.side {
+            Side::Own => suite.to_string(),
+            Side::Rival => format!("{suite} (rival)"),
+        }
+    }
+}

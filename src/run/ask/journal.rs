@@ -1,0 +1,179 @@
+//! The replies of a run so far, kept so that a kill loses none that were paid for.
+//!
+//! Each is one unbuffered write, which the system keeps whatever becomes of the process. A lock on
+//! the file, which ends with the process too, keeps a second run out.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use super::call::{Call, CallResult, Job, Shard};
+use super::record::{Decoder, Header, decode, encode, file_stem};
+use crate::error::{Place, Problem, portable};
+use crate::progress::say;
+
+/// Where the file has the reply to each call of the run that is being resumed: an offset and a length.
+type Kept = BTreeMap<Call, (usize, usize)>;
+
+pub(super) struct Journal {
+    path: PathBuf,
+    /// `None` after a failed write.
+    file: Mutex<Option<File>>,
+    kept: Kept,
+}
+
+impl Journal {
+    /// An empty journal. A run is as valid without one, so a failure is only a warning.
+    pub fn start(job: &Job<'_>, shard: Option<Shard>) -> Option<Self> {
+        let path = path(job, shard);
+        let file = open(&path).and_then(|file| restart(file, &Header::new(job, shard)));
+        let file = file.inspect_err(|error| warn(&path, error)).ok()?;
+        Some(Self { path, file: Mutex::new(Some(file)), kept: Kept::new() })
+    }
+
+    /// Goes on with the journal of an earlier run, if there is one.
+    pub fn resume(job: &Job<'_>, shard: Option<Shard>) -> Result<Self, Problem> {
+        let path = path(job, shard);
+        let file = open(&path).and_then(|file| reopen(file, job, shard));
+        let (file, kept) = file.map_err(|error| {
+            Problem::at(&Place::file(&path), format!("cannot resume {}: {error}", job.label()))
+                .help("put that right, or run without `--resume` to start again")
+        })?;
+        Ok(Self { path, file: Mutex::new(Some(file)), kept })
+    }
+
+    /// The reply that the resumed run got to `call`. It is read only now, as replies can be large.
+    pub fn kept(&self, call: Call) -> Option<CallResult> {
+        let &(offset, length) = self.kept.get(&call)?;
+        let mut line = vec![0; length];
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = file.as_mut()?;
+        let read =
+            file.seek(SeekFrom::Start(offset as u64)).and_then(|_| file.read_exact(&mut line));
+        file.seek(SeekFrom::End(0)).and(read).ok()?;
+        decode(&line, |_, _| Some(call))
+    }
+
+    /// Errors are left out, so that a resumed run asks again.
+    pub fn add(&self, id: &str, result: &CallResult) {
+        if result.reply.is_err() {
+            return;
+        }
+        let line = encode(id, result);
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(Err(error)) = file.as_mut().map(|file| file.write_all(&line)) {
+            warn(&self.path, &error);
+            *file = None;
+        }
+    }
+
+    /// Lets go of the file, which an abandoned call's thread would otherwise keep locked.
+    pub fn close(&self) {
+        if let Some(file) = self.file.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            // A child that is just being started shares the file, and closing would leave it the lock.
+            let _ = file.unlock();
+        }
+    }
+
+    pub fn remove(job: &Job<'_>, shard: Option<Shard>) {
+        remove(&path(job, shard));
+    }
+}
+
+/// The journals of the suites that are done. They are removed only when this is dropped, at the end
+/// of the whole run, so that a kill in a later suite does not lose the replies of an earlier one.
+#[derive(Debug, Default)]
+pub(crate) struct Finished(Mutex<Vec<PathBuf>>);
+
+impl Finished {
+    pub(super) fn add(&self, job: &Job<'_>) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(path(job, None));
+    }
+}
+
+impl Drop for Finished {
+    fn drop(&mut self) {
+        self.0
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .for_each(|path| remove(path));
+    }
+}
+
+/// Leaves alone a journal that another run is writing.
+fn remove(path: &Path) {
+    if let Ok(file) = File::open(path)
+        && !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
+    {
+        let _ = fs::remove_file(path);
+    }
+}
+
+/// Suites of one name in different folders may share `scratch`.
+fn path(job: &Job<'_>, shard: Option<Shard>) -> PathBuf {
+    let suite_file = job.path.canonicalize().unwrap_or_else(|_| job.path.into());
+    let stem = file_stem(job.suite, job.side, &suite_file.to_string_lossy());
+    let part = shard.map(|shard| format!(".{}-of-{}", shard.number, shard.count));
+    job.scratch.join(format!("{stem}{}.journal", part.unwrap_or_default()))
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(io::Error::other("another run is using the journal")),
+        // Some network file systems have no locks.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+    }
+}
+
+fn restart(mut file: File, header: &Header) -> io::Result<File> {
+    cut(&mut file, 0)?;
+    file.write_all(&header.line())?;
+    Ok(file)
+}
+
+fn cut(file: &mut File, length: u64) -> io::Result<()> {
+    file.set_len(length)?;
+    file.seek(SeekFrom::Start(length)).map(drop)
+}
+
+fn reopen(mut file: File, job: &Job<'_>, shard: Option<Shard>) -> io::Result<(File, Kept)> {
+    let wanted = Header::new(job, shard);
+    let mut reader = BufReader::new(&file);
+    let mut line = Vec::new();
+    let mut whole_bytes = reader.read_until(b'\n', &mut line)?;
+    if !line.ends_with(b"\n") {
+        say(&format!("{}: nothing to resume, so every call is made", job.label()));
+        return Ok((restart(file, &wanted)?, Kept::new()));
+    }
+    let header: Header =
+        serde_json::from_slice(&line).map_err(|_| io::Error::other("the journal is damaged"))?;
+    if let Some(how) = header.mismatch(&wanted) {
+        return Err(io::Error::other(format!("the journal was made {how}")));
+    }
+    let decoder = Decoder::new(job);
+    let mut kept = Kept::new();
+    loop {
+        line.clear();
+        reader.read_until(b'\n', &mut line)?;
+        if !line.ends_with(b"\n") {
+            break;
+        }
+        // The call of a damaged line is simply made again.
+        if let Some(result) = decoder.decode(&line) {
+            kept.entry(result.call).or_insert((whole_bytes, line.len()));
+        }
+        whole_bytes += line.len();
+    }
+    say(&format!("{}: resuming; replies kept from the last run: {}", job.label(), kept.len()));
+    cut(&mut file, whole_bytes as u64)?;
+    Ok((file, kept))
+}
+
+fn warn(path: &Path, error: &io::Error) {
+    say(&format!("warning: {}: {error}; this run cannot be resumed", portable(path)));
+}

@@ -1,0 +1,18 @@
+//! The `ask` stage: calls in, replies out.
+
+mod call;
+mod journal;
+mod open;
+mod outage;
+mod pool;
+mod record;
+mod shard;
+mod targets;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use call::Shard;
+pub(super) use call::{Call, CallResult, Round, Side};
+pub(crate) use journal::Finished;
+pub(crate) use shard::ShardFolder;
+pub(super) use targets::{Batching, Replies, Targets, collect_shard};

@@ -1,0 +1,204 @@
+//! The threads that call a target.
+//!
+//! They are not scoped: a function that never returns cannot be stopped, only left behind.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use super::call::{Call, CallResult, Job};
+use super::journal::Journal;
+use crate::case::{Reply, Request};
+use crate::client::{CallError, Retrier, Secrets, timed_out};
+use crate::error::{Problem, panic_message};
+use crate::target::{CallKind, Caller};
+
+/// How often the clock is read while no result comes.
+const TICK: Duration = Duration::from_millis(50);
+/// Programs and HTTP calls end themselves at the time-out and say more about it, if given a moment.
+const GRACE: Duration = Duration::from_millis(500);
+/// The stack of a main thread, on which the user's code is known to work.
+const STACK_BYTES: usize = 8 << 20;
+
+pub(super) struct Pool {
+    shared: Arc<Shared>,
+    workers: Vec<Worker>,
+    most_workers: usize,
+    /// `None` tells one worker to end.
+    tasks: Sender<Option<Task>>,
+    results: Receiver<CallResult>,
+    next_sweep: Instant,
+}
+
+struct Shared {
+    caller: Arc<dyn Caller>,
+    retrier: Retrier,
+    timeout: Option<Duration>,
+    /// A function, like a program, may repeat a key from the environment.
+    secrets: Secrets,
+    journal: Option<Arc<Journal>>,
+    tasks: Mutex<Receiver<Option<Task>>>,
+    results: Sender<CallResult>,
+}
+
+struct Task {
+    call: Call,
+    request: Request,
+}
+
+struct Worker {
+    thread: JoinHandle<()>,
+    /// The call that is being made. Whoever takes it out, the worker or a time-out, sends its result.
+    in_flight: Arc<Mutex<Option<InFlight>>>,
+}
+
+struct InFlight {
+    call: Call,
+    start: Instant,
+}
+
+impl Pool {
+    pub fn new(job: &Job<'_>, caller: Arc<dyn Caller>, journal: Option<Arc<Journal>>) -> Self {
+        let (settings, call_kind) = (job.settings, job.target.call_kind());
+        let is_external = call_kind == CallKind::External;
+        let (tasks, task_receiver) = channel();
+        let (result_sender, results) = channel();
+        let shared = Arc::new(Shared {
+            caller,
+            retrier: settings.retrier(),
+            timeout: is_external.then(|| settings.timeout()),
+            secrets: if is_external { Secrets::inherited() } else { Secrets::default() },
+            journal,
+            tasks: Mutex::new(task_receiver),
+            results: result_sender,
+        });
+        let most_workers = settings.concurrency(call_kind);
+        Self {
+            shared,
+            workers: Vec::new(),
+            most_workers,
+            tasks,
+            results,
+            next_sweep: Instant::now(),
+        }
+    }
+
+    /// Starts as many threads as `calls` can keep busy.
+    pub fn grow(&mut self, calls: usize) -> Result<(), Problem> {
+        for _ in self.workers.len()..self.most_workers.min(calls) {
+            self.workers.push(Worker::spawn(&self.shared)?);
+        }
+        Ok(())
+    }
+
+    pub fn size(&self) -> usize {
+        self.workers.len()
+    }
+
+    pub fn submit(&self, call: Call, request: Request) {
+        // `shared` holds the receiver, so this cannot fail.
+        let _ = self.tasks.send(Some(Task { call, request }));
+    }
+
+    /// The next result, or `None` after a short wait.
+    pub fn receive(&mut self) -> Result<Option<CallResult>, Problem> {
+        if let Some(timeout) = self.shared.timeout
+            && Instant::now() >= self.next_sweep
+        {
+            self.abandon_overdue(timeout)?;
+            self.next_sweep = Instant::now() + TICK;
+        }
+        Ok(self.results.recv_timeout(TICK).ok())
+    }
+
+    fn abandon_overdue(&mut self, timeout: Duration) -> Result<(), Problem> {
+        for index in (0..self.workers.len()).rev() {
+            let overdue = lock(&self.workers[index].in_flight)
+                .take_if(|in_flight| in_flight.start.elapsed() > timeout + GRACE);
+            let Some(InFlight { call, .. }) = overdue else { continue };
+            let reply = Err(timed_out(timeout));
+            let _ = self.shared.results.send(CallResult { call, reply, latency: Some(timeout) });
+            self.workers.swap_remove(index);
+            self.workers.push(Worker::spawn(&self.shared)?);
+        }
+        Ok(())
+    }
+}
+
+/// Waits for idle workers, so that the target is dropped, and its processes end, before the run does.
+impl Drop for Pool {
+    fn drop(&mut self) {
+        for _ in &self.workers {
+            let _ = self.tasks.send(None);
+        }
+        for worker in self.workers.drain(..) {
+            while !worker.thread.is_finished() && lock(&worker.in_flight).is_none() {
+                thread::sleep(Duration::from_micros(100));
+            }
+        }
+        self.shared.journal.iter().for_each(|journal| journal.close());
+    }
+}
+
+impl Worker {
+    fn spawn(shared: &Arc<Shared>) -> Result<Self, Problem> {
+        let in_flight = Arc::default();
+        let (shared, slot) = (Arc::clone(shared), Arc::clone(&in_flight));
+        let builder = thread::Builder::new().name("evalgate-call".into()).stack_size(STACK_BYTES);
+        match builder.spawn(move || shared.work(&slot)) {
+            Ok(thread) => Ok(Self { thread, in_flight }),
+            Err(error) => Err(Problem::new(format!("cannot start a thread: {error}"))
+                .help("lower `concurrency` under `run`")),
+        }
+    }
+}
+
+impl Shared {
+    fn next_task(&self) -> Option<Task> {
+        lock(&self.tasks).recv().ok().flatten()
+    }
+
+    fn work(&self, slot: &Mutex<Option<InFlight>>) {
+        while let Some(Task { call, request }) = self.next_task() {
+            let mut latency = Duration::ZERO;
+            let outcome = self.retrier.run(|| {
+                *lock(slot) = Some(InFlight { call, start: Instant::now() });
+                let reply = self.call(&request);
+                let Some(in_flight) = lock(slot).take() else { return Ok(None) };
+                latency = in_flight.start.elapsed();
+                match self.timeout {
+                    // Late is late, whether or not a sweep came by in time.
+                    Some(timeout) if latency > timeout && reply.is_ok() => {
+                        Err(CallError::lasting(timed_out(timeout)))
+                    }
+                    _ => reply.map(Some),
+                }
+            });
+            let Some(reply) = outcome.transpose() else { return };
+            let reply = match reply {
+                Ok(reply) => Ok(self.secrets.clean(reply)),
+                Err(error) => Err(self.secrets.hidden(&error)),
+            };
+            let result = CallResult { call, reply, latency: Some(latency) };
+            // Before the next call, so that a kill loses only the calls in flight.
+            if let Some(journal) = &self.journal {
+                journal.add(&request.id, &result);
+            }
+            if self.results.send(result).is_err() {
+                return;
+            }
+        }
+    }
+
+    fn call(&self, request: &Request) -> Result<Reply, CallError> {
+        catch_unwind(AssertUnwindSafe(|| self.caller.call(request))).unwrap_or_else(|payload| {
+            Err(CallError::lasting(format!("the target panicked: {}", panic_message(&*payload))))
+        })
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

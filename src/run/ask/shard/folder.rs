@@ -1,0 +1,80 @@
+//! The folder that `--from` names, which is listed once however many suites have shards in it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::error::{Place, Problem, listed};
+use crate::run::ask::call::{Job, Side};
+use crate::run::ask::record::file_stem;
+
+pub(super) const EXTENSION: &str = ".shard.jsonl";
+
+/// Files by the start of their names, which says whose shards they are.
+type ByStem = BTreeMap<String, Vec<PathBuf>>;
+
+#[derive(Debug, Clone)]
+pub(crate) struct ShardFolder {
+    pub(super) path: PathBuf,
+    files: OnceLock<ByStem>,
+}
+
+impl ShardFolder {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, files: OnceLock::new() }
+    }
+
+    /// The shards of a suite and of its rival.
+    pub fn files_of(&self, suite: &str) -> Vec<PathBuf> {
+        [Side::Own, Side::Rival].map(|side| self.files_of_side(suite, side)).concat()
+    }
+
+    /// Uses only `files`, which another process has listed.
+    pub fn narrow_to(&mut self, files: Vec<PathBuf>) {
+        self.files = by_stem(files).into();
+    }
+
+    /// The files whose names say that they are the job's shards; at least one.
+    pub(super) fn files_for(&self, job: &Job<'_>) -> Result<&[PathBuf], Problem> {
+        let own = self.files_of_side(job.suite, job.side);
+        if !own.is_empty() {
+            return Ok(own);
+        }
+        let others: Vec<String> = self.list().iter().map(|path| name(path)).collect();
+        let message = match others.as_slice() {
+            [] => format!("holds no shard of {}", job.label()),
+            others => format!(
+                "holds no shard of {}, only of other suites or targets: {}",
+                job.label(),
+                listed(others)
+            ),
+        };
+        Err(Problem::at(&Place::file(&self.path), message)
+            .help("collect them with `evalgate run --shard I/N --out DIR`, for each I from 1 to N"))
+    }
+
+    fn files_of_side(&self, suite: &str, side: Side) -> &[PathBuf] {
+        let files = self.files.get_or_init(|| by_stem(self.list()));
+        files.get(&file_stem(suite, side, suite)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The shards at any depth.
+    fn list(&self) -> Vec<PathBuf> {
+        let root = glob::Pattern::escape(&self.path.to_string_lossy());
+        let pattern = Path::new(&root).join(format!("**/*{EXTENSION}"));
+        glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().collect()
+    }
+}
+
+fn by_stem(files: Vec<PathBuf>) -> ByStem {
+    let mut by_stem = ByStem::new();
+    for file in files {
+        let stem = name(&file).split('.').next().unwrap_or_default().to_owned();
+        by_stem.entry(stem).or_default().push(file);
+    }
+    by_stem
+}
+
+fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,209 @@
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
+
+use super::call::{Job, every_call};
+use super::open::OpenTarget;
+use super::*;
+use crate::case::{Case, Context, Input, Reply, Request};
+use crate::error::{Place, Problems};
+use crate::metric::testing::node;
+use crate::run::ReplySource;
+use crate::setting::Setting;
+use crate::target::{CallError, CallKind, Caller, RunSettings, Target};
+
+/// A function of the case's number, which counts its calls.
+#[derive(Clone)]
+struct Function(fn(usize) -> Result<Reply, CallError>, Arc<AtomicUsize>);
+
+impl Caller for Function {
+    fn call(&self, request: &Request) -> Result<Reply, CallError> {
+        self.1.fetch_add(1, SeqCst);
+        (self.0)(request.id().parse().unwrap())
+    }
+}
+
+impl Target for Function {
+    fn start(&self, _: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
+        Ok(Arc::new(self.clone()))
+    }
+
+    fn identity(&self) -> String {
+        "function".into()
+    }
+
+    fn call_kind(&self) -> CallKind {
+        CallKind::External
+    }
+}
+
+struct Suite {
+    target: Function,
+    cases: Vec<Case>,
+    settings: RunSettings,
+    scratch: tempfile::TempDir,
+}
+
+impl Suite {
+    fn new(cases: usize, run: &str, function: fn(usize) -> Result<Reply, CallError>) -> Self {
+        let case = |n: usize| Case::new(n.to_string(), Input::Text("?".into()), Place::file("s"));
+        Self {
+            target: Function(function, Arc::default()),
+            cases: (0..cases).map(case).collect(),
+            settings: RunSettings::read(&node(run)).unwrap(),
+            scratch: tempfile::tempdir().unwrap(),
+        }
+    }
+
+    fn job(&self) -> Job<'_> {
+        Job {
+            suite: "s",
+            path: Path::new("s.yaml"),
+            side: Side::Own,
+            target: &self.target,
+            cases: &self.cases,
+            settings: &self.settings,
+            scratch: self.scratch.path(),
+        }
+    }
+
+    /// The replies in the order of the calls, each of which must be answered once.
+    fn run(&self, replies: &ReplySource) -> Result<Vec<Result<Reply, String>>, Problems> {
+        let calls = every_call(self.cases.len(), self.settings.repeats.0);
+        let mut all = BTreeMap::new();
+        let deliver =
+            &mut |result: CallResult| assert!(all.insert(result.call, result.reply).is_none());
+        match replies {
+            ReplySource::From(folder) => shard::read(&self.job(), folder, &calls, deliver)?,
+            _ => OpenTarget::start(self.job(), replies.resumes(), None)?.ask(&calls, deliver)?,
+        }
+        assert!(all.keys().eq(&calls));
+        Ok(all.into_values().collect())
+    }
+
+    fn errors(&self) -> usize {
+        self.run(&ReplySource::Fresh).unwrap().iter().filter(|reply| reply.is_err()).count()
+    }
+
+    /// Since it was last asked.
+    fn calls(&self) -> usize {
+        self.target.1.swap(0, SeqCst)
+    }
+}
+
+fn fine_if(fine: bool) -> Result<Reply, CallError> {
+    if fine { Ok(Reply::new("fine")) } else { Err(CallError::lasting("down")) }
+}
+
+fn every_part(case: usize) -> Result<Reply, CallError> {
+    Ok(Reply::new(format!("a \"line\"\n\0{case}"))
+        .with_contexts([Context::new("a", "é"), Context::from_id("b"), "c".into()])
+        .with_stage("first", ["a", "b"])
+        .with_usage(u64::MAX, 0))
+}
+
+#[test]
+fn a_panic_or_a_hang_costs_only_its_own_call() {
+    let suite = Suite::new(4, "{concurrency: 1, timeout: 0.3}", |case| match case {
+        // Without the hook, whose backtrace could take longer than the time-out.
+        1 => std::panic::resume_unwind(Box::new("boom")),
+        2 => loop {
+            std::thread::park();
+        },
+        _ => fine_if(std::thread::current().name() == Some("evalgate-call")),
+    });
+    let replies = suite.run(&ReplySource::Fresh).unwrap();
+    assert!(replies[0].is_ok() && replies[3].is_ok());
+    assert_eq!(replies[1], Err("the target panicked: boom".into()));
+    assert_eq!(replies[2], Err("timed out after 0.3 s (`timeout`)".into()));
+    // The abandoned thread does not keep the journal locked.
+    Finished::default().add(&suite.job());
+    assert_eq!(suite.scratch.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_target_that_fails_every_call_is_given_up_on() {
+    let suite = Suite::new(1000, "", |_| fine_if(false));
+    let message = suite.run(&ReplySource::Fresh).unwrap_err().to_string();
+    assert!(
+        message.contains("failed every call") && message.contains("Case `0`: down"),
+        "{message}"
+    );
+    assert!(suite.calls() < 30);
+}
+
+#[test]
+fn failures_that_are_allowed_few_or_all_in_one_block_stop_nothing() {
+    assert_eq!(Suite::new(100, "{max_errors: 100, repeats: 2}", |_| fine_if(false)).errors(), 200);
+    assert_eq!(Suite::new(10, "", |case| fine_if(case >= 3)).errors(), 3);
+    assert_eq!(Suite::new(10, "", |_| fine_if(false)).errors(), 10);
+    assert_eq!(Suite::new(500, "", |case| fine_if(case == 499)).errors(), 499);
+    assert_eq!(Suite::new(500, "", |case| fine_if((200..250).contains(&case))).errors(), 450);
+}
+
+#[test]
+fn calls_wait_for_slow_scoring() {
+    let suite = Suite::new(1000, "", |_| fine_if(true));
+    let mut delivered = 0;
+    OpenTarget::start(suite.job(), false, None)
+        .unwrap()
+        .ask(&every_call(1000, 1), &mut |_| {
+            delivered += 1;
+            if delivered == 2 {
+                std::thread::sleep(Duration::from_millis(100));
+            }
+            assert!(suite.target.1.load(SeqCst) < delivered + 100);
+        })
+        .unwrap();
+}
+
+#[test]
+fn a_journal_cut_at_any_byte_resumes_to_the_same_replies() {
+    let suite = Suite::new(3, "{repeats: 2}", every_part);
+    let whole = suite.run(&ReplySource::Fresh).unwrap();
+    let path = suite.scratch.path().read_dir().unwrap().next().unwrap().unwrap().path();
+    let journal = std::fs::read(&path).unwrap();
+    let mut random = fastrand::Rng::with_seed(6);
+    for length in (0..10).map(|_| random.usize(..journal.len())).chain([0, journal.len() - 1]) {
+        std::fs::write(&path, &journal[..length]).unwrap();
+        let lines = journal[..length].iter().filter(|&&byte| byte == b'\n').count();
+        suite.calls();
+        assert_eq!(suite.run(&ReplySource::Resume).unwrap(), whole);
+        assert_eq!(suite.calls(), 6 - lines.saturating_sub(1));
+        assert_eq!(suite.run(&ReplySource::Resume).unwrap(), whole);
+        assert_eq!(suite.calls(), 0);
+    }
+}
+
+#[test]
+fn any_number_of_shards_make_each_call_once_whatever_the_order_of_cases() {
+    for count in [1, 3, 20] {
+        let mut suite = Suite::new(7, "{repeats: 2}", every_part);
+        let folder = suite.scratch.path().join("sh[a]rds");
+        for number in 1..=count {
+            suite.cases.rotate_left(1);
+            shard::collect(suite.job(), false, Shard { number, count }, &folder).unwrap();
+        }
+        let joined = suite.run(&ReplySource::From(ShardFolder::new(folder))).unwrap();
+        assert_eq!(suite.calls(), 14);
+        assert_eq!(joined, suite.run(&ReplySource::Fresh).unwrap());
+    }
+}
+
+#[test]
+fn later_rounds_go_to_the_same_journal_and_are_resumed_from_it() {
+    let suite = Suite::new(3, "{repeats: 2}", every_part);
+    let rounds = [vec![Call { case: 2, repeat: 0 }], every_call(2, 2)];
+    for (resumes, rounds, calls) in
+        [(false, &rounds[..1], 1), (true, &rounds[..], 4), (true, &rounds[..], 0)]
+    {
+        let mut open = OpenTarget::start(suite.job(), resumes, None).unwrap();
+        let check = &mut |result: CallResult| {
+            assert_eq!(result.reply.ok(), every_part(result.call.case).ok())
+        };
+        rounds.iter().for_each(|round| open.ask(round, check).unwrap());
+        assert_eq!(suite.calls(), calls);
+    }
+}

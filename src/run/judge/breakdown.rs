@@ -1,0 +1,156 @@
+//! Views of a run that say where to look: by tag, by type, and by hop.
+
+use std::collections::BTreeMap;
+
+use crate::baseline::{Column, Scores};
+use crate::case::{Part, Tally};
+use crate::error::Place;
+use crate::gate::{Diagnosis, Pairing};
+use crate::metric::Pooling;
+use crate::outcome::{
+    CaseOutcome, Diagnosed, LostContext, MetricOutcome, Results, TagValue, TypeScores,
+};
+use crate::stats::Fixed;
+use crate::suite::{Limits, SuiteMetric};
+
+/// What a column of scores says by itself, without a threshold or a verdict.
+pub(super) fn describe(
+    scores: &Scores,
+    column: usize,
+    (place, is_of_retrieval): (Place, bool),
+    cases: &[CaseOutcome],
+    context_metric: Option<usize>,
+) -> MetricOutcome {
+    let Column { name, signature, pooling, of_pairs } = scores.columns[column].clone();
+    let context_metric = context_metric.filter(|_| !is_of_retrieval);
+    MetricOutcome {
+        name,
+        place,
+        signature,
+        limits: Limits::default(),
+        pooling,
+        unscored: scores.scored(column).filter(|(_, tally)| !pooling.has_score(tally)).count(),
+        is_of_retrieval,
+        is_of_pairs: of_pairs,
+        estimate: None,
+        by_tag: Vec::new(),
+        by_type: Vec::new(),
+        regression: None,
+        lost_context: context_metric
+            .and_then(|it| lost_context(cases, &scores.columns, column, it)),
+        beat: None,
+        minimal_pairs: None,
+        agreement: None,
+    }
+}
+
+/// `cases` are in the order of the rows of `now`.
+pub(super) fn by_tag(
+    cases: &[CaseOutcome],
+    now: &Scores,
+    pairing: Option<&Pairing<'_>>,
+    column: usize,
+) -> Vec<TagValue> {
+    let mut tagged: BTreeMap<&str, Vec<(&Tally, Option<&Tally>)>> = BTreeMap::new();
+    let pooling = now.columns[column].pooling;
+    for (index, (row, CaseOutcome { tags, .. })) in now.rows.iter().zip(cases).enumerate() {
+        let is_counted = |tally: &&Tally| !tags.is_empty() && pooling.has_score(tally);
+        let Some(tally) = row.tallies[column].as_ref().filter(is_counted) else { continue };
+        let before = pairing.and_then(|pairing| pairing.earlier_tally(index, column));
+        for (_, tag) in
+            tags.iter().enumerate().filter(|&(position, tag)| !tags[..position].contains(tag))
+        {
+            tagged.entry(tag).or_default().push((tally, before));
+        }
+    }
+    let value = |(tag, tallies): (&str, Vec<(&Tally, Option<&Tally>)>)| {
+        let paired = || tallies.iter().filter_map(|&(now, before)| Some((now, before?)));
+        let sides = pooling
+            .pool(paired().map(|pair| pair.0))
+            .zip(pooling.pool(paired().map(|pair| pair.1)));
+        let value = pooling.pool(tallies.iter().map(|pair| pair.0))?;
+        Some(TagValue {
+            tag: tag.into(),
+            cases: tallies.len(),
+            value,
+            delta: sides.map(|(now, before)| pooling.gain(before, now)),
+        })
+    };
+    tagged.into_iter().filter_map(value).collect()
+}
+
+pub(super) fn by_type(
+    sums: &BTreeMap<(usize, String), Vec<Fixed>>,
+    metric: usize,
+    repeats: usize,
+) -> Vec<TypeScores> {
+    let scores = |((_, name), sums): (&(usize, String), &Vec<Fixed>)| {
+        let &[Fixed(hits), Fixed(extra), Fixed(missed)] = sums.as_slice() else { return None };
+        let share = |of: i64| (of > 0).then(|| (hits as f64 / of as f64).into());
+        Some(TypeScores {
+            name: name.clone(),
+            precision: share(hits + extra),
+            recall: share(hits + missed),
+            f1: Pooling::MicroF1.value(&[hits, extra, missed], 1),
+            expected: Fixed::mean(hits + missed, repeats as i64),
+        })
+    };
+    sums.iter().filter(|((of, _), _)| *of == metric).filter_map(scores).collect()
+}
+
+/// The metric of this kind with the largest k that looks at the final contexts; of equals, the one
+/// that scores the most cases.
+fn widest(declared: &[SuiteMetric], kind: &str) -> Option<usize> {
+    let is_final =
+        |declared: &SuiteMetric| !matches!(declared.metric.role().part(), Part::Stage(_));
+    let candidates = declared
+        .iter()
+        .enumerate()
+        .filter(|(_, declared)| declared.kind == kind && is_final(declared));
+    let reach =
+        |declared: &SuiteMetric| (declared.k, declared.tags.is_empty(), declared.name == kind);
+    candidates.rev().max_by_key(|(_, declared)| reach(declared)).map(|(index, _)| index)
+}
+
+/// `None` where errors, or a target that reports no contexts, would be taken for a fault of a hop.
+pub(super) fn diagnose(
+    declared: &[SuiteMetric],
+    results: &Results,
+    has_contexts: bool,
+) -> Option<Diagnosed> {
+    let (retrieval, answers) =
+        (widest(declared, "answer_in_context")?, widest(declared, "token_f1")?);
+    let metrics = &results.metrics;
+    let value = |metric: usize| metrics[metric].estimate.as_ref().map(|estimate| estimate.value);
+    let diagnosis = Diagnosis::of(value(retrieval)?, value(answers)?, metrics[answers].limits.min);
+    let is_sound =
+        results.errors() <= results.max_errors && (has_contexts || diagnosis != Diagnosis::Leakage);
+    is_sound.then_some(Diagnosed { diagnosis, retrieval, answers })
+}
+
+/// The metric that best tells whether a case had its context.
+pub(super) fn context_metric(declared: &[SuiteMetric]) -> Option<usize> {
+    ["answer_in_context", "recall", "hit"].iter().find_map(|kind| widest(declared, kind))
+}
+
+/// Cases that errored are left out: they say nothing about either hop.
+fn lost_context(
+    cases: &[CaseOutcome],
+    columns: &[Column],
+    answers: usize,
+    retrieval: usize,
+) -> Option<LostContext> {
+    let got_worse = |case: &CaseOutcome, metric: usize| {
+        let (before, now) = (case.before.as_ref()?.scores[metric]?, case.now.scores[metric]?);
+        Some(columns[metric].pooling.gain(before, now) < Fixed::ZERO)
+    };
+    let worse = cases
+        .iter()
+        .filter(|case| case.now.error.is_none() && got_worse(case, answers) == Some(true));
+    let lost: Vec<bool> = worse.filter_map(|case| got_worse(case, retrieval)).collect();
+    (!lost.is_empty()).then(|| LostContext {
+        metric: retrieval,
+        of: lost.len(),
+        lost: lost.iter().filter(|lost| **lost).count(),
+    })
+}

@@ -1,0 +1,59 @@
+//! Each case beside its results: this run's, the baseline's and the rival's.
+
+use super::rows::worst;
+use crate::baseline::{Row, Scores};
+use crate::case::{Case, Expected, Reply, first_half_id, negated_id};
+use crate::gate::Pairing;
+use crate::outcome::{CaseOutcome, CaseResult, Half};
+use crate::run::score::{CaseReplies, ScoredReply};
+
+/// The outcome of the case in `row` of `scores`, which is the later side of `pairing`.
+pub(super) fn case_outcome(
+    case: Case,
+    (scores, row): (&Scores, usize),
+    pairing: Option<&Pairing<'_>>,
+    now: CaseResult,
+) -> CaseOutcome {
+    let graded = case.relevant.iter().flat_map(|relevant| relevant.grades());
+    let has_pairs = case.pair.is_some() || scores.columns.iter().any(|column| column.of_pairs);
+    let half = || match first_half_id(&case.id) {
+        Some(first) => Some(Half::new(true, scores.position(first)?)),
+        None => Some(Half::new(false, scores.position(&negated_id(&case.id))?)),
+    };
+    CaseOutcome {
+        half: has_pairs.then(half).flatten(),
+        relevant: graded.filter(|(_, grade)| *grade > 0).map(|(id, _)| id.clone()).collect(),
+        input: case.input.into_text(),
+        expected: case.expected.map(Expected::into_answers).unwrap_or_default(),
+        id: case.id,
+        place: case.place,
+        tags: case.tags.into(),
+        now,
+        before: pairing.and_then(|pairing| earlier_result(pairing, row)).map(Box::new),
+        rival: None,
+    }
+}
+
+/// A case's replies as one result. `row` is its row in `scores`.
+pub(super) fn result(scores: &Scores, row: &Row, mut replies: CaseReplies) -> CaseResult {
+    let is_cut_short = replies.iter().any(|scored| scored.reply.is_cut_short);
+    let ScoredReply { reply, error, notes, .. } =
+        replies.swap_remove(worst(&scores.columns, &replies));
+    let differ = |pair: &[_]| scores.case_scores(&pair[0]) != scores.case_scores(&pair[1]);
+    CaseResult {
+        reply: Reply { is_cut_short, ..reply },
+        error: error.map(Into::into),
+        scores: scores.case_scores(&row.tallies),
+        notes,
+        is_unstable: row.replies.windows(2).any(differ),
+    }
+}
+
+fn earlier_result(pairing: &Pairing<'_>, row: usize) -> Option<CaseResult> {
+    let reply = Reply::new(&pairing.earlier_row(row)?.excerpt);
+    let score = |column: usize| {
+        Some(pairing.now.columns[column].pooling.case_score(pairing.earlier_tally(row, column)?))
+    };
+    let scores = (0..pairing.now.columns.len()).map(score).collect();
+    Some(CaseResult { reply, scores, ..CaseResult::default() })
+}

@@ -1,0 +1,16 @@
+//! The `judge` stage: tallies in, and more calls or the verdicts out. It reads and writes nothing.
+
+mod breakdown;
+mod cases;
+mod results;
+mod rounds;
+mod rows;
+#[cfg(feature = "cli")]
+mod snapshots;
+mod verdicts;
+mod warnings;
+
+pub(super) use results::{Judged, judge};
+pub(super) use rounds::next_round;
+#[cfg(feature = "cli")]
+pub(crate) use snapshots::{Snapshot, compare_snapshots};

@@ -1,0 +1,171 @@
+//! A run's tallies to all that it found.
+
+use super::cases::{case_outcome, result};
+use super::verdicts::{Verdicts, against_baseline, against_rival};
+use super::{breakdown, rows, warnings};
+use crate::baseline::{Scores, Stored};
+use crate::case::Case;
+use crate::error::{Place, Problem};
+use crate::gate::{Changes, Estimate, Pairing};
+use crate::metric::CallCost;
+use crate::outcome::{
+    BaselineOutcome, CaseOutcome, GaugeOutcome, MetricOutcome, NoBaseline, Outcome, Results, State,
+    Written,
+};
+use crate::run::plan::{Baseline, Plan};
+use crate::run::score::{CaseReplies, Scored, Trials};
+use crate::suite::{Found, SnapshotRule, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
+use crate::threads::{both, map_each};
+
+/// A run whose verdicts are final.
+pub(crate) struct Judged {
+    pub results: Results,
+    /// The run as a baseline would keep it.
+    pub scores: Scores,
+    found: Found,
+    tests: Vec<Test>,
+    description: Option<String>,
+    warnings: Vec<Problem>,
+}
+
+impl Judged {
+    pub fn into_outcome(self, written: Written) -> Outcome {
+        let Self { results, found, tests, description, warnings, .. } = self;
+        let state = State::Measured(Box::new(results));
+        Outcome { description, warnings, ..Outcome::new(found, tests, state, written) }
+    }
+}
+
+/// Takes the suite, since a large one has no room for a copy of its cases.
+pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trials) -> Judged {
+    let Scored { own, rival, totals } = scored;
+    let scores = rows::scores(&suite, &own);
+    let rival = rival.map(|replies| (rows::scores(&suite, &replies), replies));
+    let pairing = plan.baseline.as_ref().and_then(|baseline| baseline.pair_with(&scores));
+    let compared = plan.baseline.as_ref().zip(pairing.as_ref());
+    let (estimates, mut regressions) = both(
+        || estimates(&suite, &scores),
+        || {
+            compared
+                .map(|(baseline, pairing)| against_baseline(&suite, baseline, pairing))
+                .unwrap_or_default()
+        },
+    );
+    let mut beats: Verdicts =
+        rival.as_ref().map(|(rival, _)| against_rival(&suite, rival, &scores)).unwrap_or_default();
+    let gauges =
+        suite.gauges.iter().map(|it| read_gauge(it, &suite.cases, &totals.costs)).collect();
+
+    let tests = suite.tests();
+    let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;
+    let cases = case_outcomes(cases, (&scores, own), pairing.as_ref(), rival);
+    let context_metric = breakdown::context_metric(&declared);
+    let metric = |((index, it), estimate): ((usize, &SuiteMetric), _)| MetricOutcome {
+        limits: it.limits,
+        estimate,
+        by_tag: breakdown::by_tag(&cases, &scores, pairing.as_ref(), index),
+        by_type: breakdown::by_type(&totals.by_type, index, run.repeats.0),
+        regression: regressions.remove(&index),
+        beat: beats.remove(&index),
+        minimal_pairs: trials.minimal_pairs.remove(&index),
+        agreement: trials.agreements.remove(&index),
+        ..breakdown::describe(
+            &scores,
+            index,
+            (it.place.clone(), it.is_of_retrieval()),
+            &cases,
+            context_metric,
+        )
+    };
+    let metrics: Vec<_> = declared.iter().enumerate().zip(estimates).map(metric).collect();
+    let measured = Results {
+        cases,
+        metrics,
+        gauges,
+        repeats: run.repeats.0,
+        max_errors: run.max_errors,
+        funnel: totals.funnel.table(),
+        baseline: None,
+        diagnosis: None,
+        is_from_snapshots: false,
+    };
+    let is_exact = snapshot == Some(SnapshotRule::Exact);
+    let results = Results {
+        diagnosis: breakdown::diagnose(&declared, &measured, totals.has_contexts),
+        baseline: plan
+            .baseline
+            .as_ref()
+            .map(|it| baseline_outcome(it, pairing.as_ref(), &measured, is_exact)),
+        ..measured
+    };
+    let warnings = [warnings, warnings::of_run(&declared, &results, totals.has_contexts)].concat();
+    Judged { results, scores, found, tests, description, warnings }
+}
+
+fn estimates(suite: &Suite, scores: &Scores) -> Vec<Option<Estimate>> {
+    let metrics: Vec<_> = suite.metrics.iter().enumerate().collect();
+    map_each(&metrics, |(column, declared)| {
+        Estimate::of(scores, *column, declared.policy.resampling())
+    })
+}
+
+fn read_gauge(declared: &SuiteGauge, cases: &[Case], costs: &[(usize, CallCost)]) -> GaugeOutcome {
+    let is_counted = |case: &Case| is_tagged(case, &declared.tags);
+    let counted = costs.iter().filter(|(case, _)| is_counted(&cases[*case]));
+    GaugeOutcome {
+        name: declared.name.clone(),
+        place: declared.place.clone(),
+        signature: declared.gauge.signature(),
+        limits: declared.limits,
+        cases: cases.iter().filter(|case| is_counted(case)).count(),
+        value: declared.gauge.read(&counted.map(|&(_, cost)| cost).collect::<Vec<_>>()),
+    }
+}
+
+/// In the order of the rows. The cases and their replies are in the suite's order.
+fn case_outcomes(
+    cases: Vec<Case>,
+    (scores, replies): (&Scores, Vec<CaseReplies>),
+    pairing: Option<&Pairing<'_>>,
+    rival: Option<(Scores, Vec<CaseReplies>)>,
+) -> Vec<CaseOutcome> {
+    let mut rival = rival.map(|(scores, replies)| (scores, replies.into_iter()));
+    let outcome = |(case, replies): (Case, CaseReplies)| {
+        let row = scores.position(&case.id).expect("every case has a row");
+        let rival = rival.as_mut().and_then(|(scores, replies)| {
+            Some(Box::new(result(scores, &scores.rows[row], replies.next()?)))
+        });
+        let now = result(scores, &scores.rows[row], replies);
+        CaseOutcome { rival, ..case_outcome(case, (scores, row), pairing, now) }
+    };
+    let mut outcomes: Vec<_> = cases.into_iter().zip(replies).map(outcome).collect();
+    outcomes.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+    outcomes
+}
+
+fn baseline_outcome(
+    baseline: &Baseline,
+    pairing: Option<&Pairing<'_>>,
+    results: &Results,
+    is_exact: bool,
+) -> BaselineOutcome {
+    let is_accepted = baseline.is_to_be_replaced && results.is_within_max_errors();
+    let committed = baseline.of_ref.as_ref().zip(baseline.stored.scores()).filter(|_| !is_accepted);
+    let lowered =
+        committed.map(|(of_ref, committed)| of_ref.lowered_in(committed, &results.metrics));
+    BaselineOutcome {
+        file: Place::file(&baseline.store.snapshot),
+        against: baseline.of_ref.as_ref().map(|of_ref| of_ref.name.clone()),
+        loosened: [baseline.loosened.clone(), lowered.unwrap_or_default()].concat(),
+        is_exact,
+        is_accepted,
+        // The branch's own file has to be sound too, as it becomes the ref's once merged.
+        changes: match (&baseline.stored, pairing) {
+            (Stored::Found(_), Some(pairing)) => Ok(Changes::between(pairing)),
+            (Stored::Damaged(problem) | Stored::Newer(problem), _) => {
+                Err(NoBaseline::Unreadable(problem.clone()))
+            }
+            _ => Err(NoBaseline::Missing),
+        },
+    }
+}

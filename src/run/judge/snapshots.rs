@@ -1,0 +1,119 @@
+//! An outcome from snapshots alone, with nothing called or written.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::cases::case_outcome;
+use super::verdicts::judge_all;
+use super::{breakdown, warnings};
+use crate::baseline::{Row, Scores};
+use crate::case::{Case, Input, Reply};
+use crate::error::Place;
+use crate::gate::{Changes, Estimate, Pairing};
+use crate::outcome::{
+    BaselineOutcome, CaseOutcome, CaseResult, MetricOutcome, Outcome, Results, State, Written,
+};
+use crate::suite::{Found, SnapshotRule, Suite, SuiteMetric, Test};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Snapshot<'a> {
+    pub path: &'a Path,
+    pub scores: &'a Scores,
+}
+
+/// The gate between two snapshots. A suite gives its settings and the text of its cases.
+pub(crate) fn compare_snapshots(
+    before: Option<Snapshot<'_>>,
+    now: Snapshot<'_>,
+    suite: Option<&Suite>,
+) -> Outcome {
+    let pairing = before.map(|before| Pairing::new(before.scores, now.scores));
+    let file = Place::file(now.path);
+    let declared: Vec<Option<&SuiteMetric>> = (now.scores.columns.iter())
+        .map(|column| suite?.metrics.iter().find(|declared| declared.name == column.name))
+        .collect();
+    let policy =
+        |column: usize| declared[column].map(|declared| declared.policy).unwrap_or_default();
+    let gated = (0..declared.len()).filter(|&column| declared[column].is_none_or(|it| it.is_gated));
+    let gated: Vec<_> = gated.map(|column| (column, policy(column))).collect();
+    let mut verdicts =
+        pairing.as_ref().map(|pairing| judge_all(pairing, &gated)).unwrap_or_default();
+    let cases = cases(now.scores, pairing.as_ref(), suite, &file);
+    let context_metric = suite.and_then(|Suite { metrics, .. }| {
+        now.scores.column(&metrics[breakdown::context_metric(metrics)?].name)
+    });
+    let metric = |(column, declared): (usize, &Option<&SuiteMetric>)| {
+        let about =
+            declared.map_or((file.clone(), false), |it| (it.place.clone(), it.is_of_retrieval()));
+        MetricOutcome {
+            estimate: Estimate::of(now.scores, column, policy(column).resampling()),
+            regression: verdicts.remove(&column),
+            ..breakdown::describe(now.scores, column, about, &cases, context_metric)
+        }
+    };
+    let metrics = declared.iter().enumerate().map(metric).collect();
+    let baseline = before.zip(pairing.as_ref()).map(|(before, pairing)| BaselineOutcome {
+        file: Place::file(before.path),
+        is_exact: suite.is_some_and(|suite| suite.snapshot == Some(SnapshotRule::Exact)),
+        changes: Ok(Changes::between(pairing)),
+        against: None,
+        loosened: Vec::new(),
+        is_accepted: false,
+    });
+    let results = Results {
+        cases,
+        metrics,
+        gauges: Vec::new(),
+        repeats: suite.map_or(1, |suite| suite.run.repeats.0),
+        // Only a run within its `max_errors` is ever stored.
+        max_errors: usize::MAX,
+        baseline,
+        diagnosis: None,
+        funnel: None,
+        is_from_snapshots: true,
+    };
+
+    let gated = results.metrics.iter().filter(|metric| metric.regression.is_some());
+    let tests = gated
+        .map(|metric| Test::Regression(metric.name.clone()))
+        .chain(before.map(|_| Test::Snapshot))
+        .collect();
+    let name = suite.map_or_else(|| stem(now.path), |suite| suite.found.name.clone());
+    let found = Found { name, path: now.path.into(), clash: None };
+    Outcome {
+        description: suite.and_then(|suite| suite.description.clone()),
+        warnings: warnings::of_results(&results),
+        ..Outcome::new(found, tests, State::Measured(Box::new(results)), Written::Nothing)
+    }
+}
+
+fn stem(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.trim_end_matches(".new").trim_end_matches(".snap").into()
+}
+
+fn cases(
+    now: &Scores,
+    pairing: Option<&Pairing<'_>>,
+    suite: Option<&Suite>,
+    file: &Place,
+) -> Vec<CaseOutcome> {
+    let written: HashMap<&str, &Case> =
+        suite.iter().flat_map(|suite| &suite.cases).map(|case| (case.id.as_str(), case)).collect();
+    let outcome = |(index, row): (usize, &Row)| {
+        // A case that was edited since is not the one that was scored.
+        let case =
+            written.get(row.id.as_str()).filter(|case| case.fingerprint() == row.fingerprint);
+        let unknown =
+            || Case::new(&row.id, Input::Text("(not kept in a snapshot)".into()), file.clone());
+        let output = (!row.errored || !row.excerpt.is_empty()).then(|| row.excerpt.clone());
+        let result = CaseResult {
+            reply: Reply { output, ..Reply::default() },
+            error: row.errored.then(|| "the run that was stored had an error here".into()),
+            scores: now.case_scores(&row.tallies),
+            ..CaseResult::default()
+        };
+        case_outcome(case.map_or_else(unknown, |&case| case.clone()), (now, index), pairing, result)
+    };
+    now.rows.iter().enumerate().map(outcome).collect()
+}

@@ -1,0 +1,209 @@
+//! What a reader should know about a run, although no test fails for it.
+
+use crate::error::{Problem, listed};
+use crate::gate::{FEWEST_CLUSTERS, Verdict};
+use crate::outcome::{CaseOutcome, MetricOutcome, Results};
+use crate::stats::Fixed;
+use crate::suite::SuiteMetric;
+use crate::text::counted;
+
+/// `declared` are the metrics of `results`.
+pub(super) fn of_run(
+    declared: &[SuiteMetric],
+    results: &Results,
+    has_contexts: bool,
+) -> Vec<Problem> {
+    let without_contexts =
+        if has_contexts { Vec::new() } else { without_contexts(declared, results) };
+    [uncalibrated(declared, results), of_results(results), without_contexts, at_the_floor(results)]
+        .concat()
+}
+
+/// The warnings that need no suite.
+pub(super) fn of_results(results: &Results) -> Vec<Problem> {
+    let mut warnings: Vec<Problem> = results
+        .metrics
+        .iter()
+        .flat_map(|metric| [excused(metric), uncorrelated(metric)])
+        .flatten()
+        .collect();
+    warnings.extend(
+        [
+            few_clusters(results),
+            tolerated_errors(results),
+            weak_rival(results),
+            errored_before(results),
+            unstable(results),
+            cut_short(results, "the target", |case| case.now.reply.is_cut_short),
+            cut_short(results, "the rival", |case| {
+                case.rival.as_ref().is_some_and(|it| it.reply.is_cut_short)
+            }),
+        ]
+        .into_iter()
+        .flatten(),
+    );
+    for gauge in results.gauges.iter().filter(|gauge| !gauge.limits.are_set()) {
+        warnings.extend(
+            gauge
+                .value
+                .as_ref()
+                .err()
+                .map(|why| Problem::new(format!("`{}` was not measured: {why}", gauge.name))),
+        );
+    }
+    warnings
+}
+
+/// For a run in which no reply had contexts.
+fn without_contexts(declared: &[SuiteMetric], results: &Results) -> Vec<Problem> {
+    if results.errors() > 0 || results.cases.is_empty() {
+        return Vec::new();
+    }
+    let retrieval =
+        results.metrics.iter().find(|metric| metric.is_of_retrieval && metric.estimate.is_some());
+    let at_zero = retrieval.filter(|_| results.funnel.is_none()).map(|metric| {
+        Problem::new(format!("no reply has any contexts, so `{}` is 0", metric.name))
+            .help("have the target return what it retrieved; a `command` also needs `reply: json`")
+    });
+    let misled = declared.iter().find_map(|declared| declared.metric.warning_without_contexts());
+    at_zero.into_iter().chain(misled).collect()
+}
+
+/// Metrics that nothing can fail. A checker that crashes on every case looks like this.
+fn at_the_floor(results: &Results) -> Vec<Problem> {
+    let is_at_floor = |(_, metric): &(usize, &MetricOutcome)| {
+        metric.estimate.as_ref().is_some_and(|estimate| estimate.value == Fixed::ZERO)
+            && !metric.limits.are_set()
+            && !metric.pooling.is_lower_better()
+    };
+    let warn = |(index, metric): (usize, &MetricOutcome)| {
+        let mut notes = results.cases.iter().flat_map(|case| &case.now.notes);
+        let why = notes.find(|(of, _)| *of == index).map(|(_, note)| format!("; one says: {note}"));
+        let message = format!("`{}` is 0 on every case{}", metric.name, why.unwrap_or_default());
+        Problem::new(message)
+            .help("as a baseline this catches no drop; see why with `evalgate explain`")
+    };
+    let is_gated = results.baseline.is_some() && results.errors() == 0;
+    results.metrics.iter().enumerate().filter(|it| is_gated && is_at_floor(it)).map(warn).collect()
+}
+
+fn excused(metric: &MetricOutcome) -> Option<Problem> {
+    let judgement = metric
+        .judgement()
+        .filter(|judgement| judgement.verdict == Verdict::Inconclusive && judgement.passes())?;
+    let message = format!(
+        "`{}` is inconclusive ({:+.3}), and passes under `inconclusive: warn`",
+        metric.name, judgement.comparison.delta
+    );
+    let help = judgement
+        .cases_needed()
+        .map(|cases| format!("about {} would settle it", counted(cases, "case")));
+    Some(Problem { help, ..Problem::new(message) })
+}
+
+fn uncorrelated(metric: &MetricOutcome) -> Option<Problem> {
+    let agreement = metric.agreement.as_ref().filter(|agreement| agreement.min.is_none())?;
+    Some(agreement.spearman.err()?.explain(&metric.name))
+}
+
+fn uncalibrated(declared: &[SuiteMetric], results: &Results) -> Vec<Problem> {
+    let is_trusted_blindly = |(declared, metric): &(&SuiteMetric, &MetricOutcome)| {
+        declared.metric.is_by_judge() && metric.estimate.is_some() && metric.agreement.is_none()
+    };
+    let warn = |(SuiteMetric { name, .. }, _): (&SuiteMetric, _)| {
+        Problem::new(format!(
+            "`{name}` is uncalibrated: nothing shows that its judge agrees with people"
+        ))
+        .help("label some outputs under `calibration`")
+    };
+    declared.iter().zip(&results.metrics).filter(is_trusted_blindly).map(warn).collect()
+}
+
+fn few_clusters(results: &Results) -> Option<Problem> {
+    let is_compared =
+        |metric: &&MetricOutcome| metric.regression.is_some() || metric.beat.is_some();
+    let clusters = |metric: &MetricOutcome| match metric.judgement() {
+        Some(judgement) => Some(judgement.comparison.clusters.total),
+        None => metric.estimate.as_ref().map(|estimate| estimate.clusters),
+    };
+    let candidates =
+        results.metrics.iter().filter(|metric| results.baseline.is_some() || is_compared(metric));
+    let few: Vec<&str> = candidates
+        .filter(|metric| clusters(metric).is_some_and(|count| count < FEWEST_CLUSTERS))
+        .map(|metric| metric.name.as_str())
+        .collect();
+    (!few.is_empty()).then(|| {
+        Problem::new(format!("fewer than {FEWEST_CLUSTERS} independent cases or clusters for {}, so verdicts are rough", listed(few)))
+            .help("add cases")
+    })
+}
+
+fn tolerated_errors(results: &Results) -> Option<Problem> {
+    let (case, error) =
+        results.cases.iter().find_map(|case| Some((case, case.now.error.as_ref()?)))?;
+    let count = counted(results.errors(), "case");
+    let message = format!(
+        "{count} errored, within `max_errors`, and took the worst score; `{}`: {error}",
+        case.id
+    );
+    results.is_within_max_errors().then(|| Problem::new(message))
+}
+
+/// A rival is easy to beat where it gave nothing.
+fn weak_rival(results: &Results) -> Option<Problem> {
+    let errors = results.rival_errors();
+    let at_zero = |metric: &&MetricOutcome| matches!(&metric.beat, Some(Ok(judgement)) if judgement.comparison.before == Fixed::ZERO);
+    let zeroes: Vec<&str> =
+        results.metrics.iter().filter(at_zero).map(|metric| metric.name.as_str()).collect();
+    if errors > 0 && results.is_within_max_errors() {
+        let message = format!(
+            "the rival errored on {}, within `max_errors`; `beats` leaves them out",
+            counted(errors, "case")
+        );
+        Some(Problem::new(message))
+    } else {
+        let message =
+            format!("the rival scores 0 on {}, so beating it there shows little", listed(&zeroes));
+        (!zeroes.is_empty())
+            .then(|| Problem::new(message).help("check that it returns what these metrics read"))
+    }
+}
+
+fn errored_before(results: &Results) -> Option<Problem> {
+    let ids = &results.baseline.as_ref()?.changes.as_ref().ok()?.errored_before;
+    let message = format!(
+        "{} errored in the baseline and cannot be compared: {}",
+        counted(ids.len(), "case"),
+        listed(ids)
+    );
+    (!ids.is_empty()).then(|| Problem::new(message).help("record a run without errors"))
+}
+
+fn unstable(results: &Results) -> Option<Problem> {
+    let ids: Vec<&str> = results
+        .cases
+        .iter()
+        .filter(|case| case.now.is_unstable)
+        .map(|case| case.id.as_str())
+        .collect();
+    (!ids.is_empty()).then(|| {
+        Problem::new(format!(
+            "the repeats of {} disagree: {}",
+            counted(ids.len(), "case"),
+            listed(&ids)
+        ))
+    })
+}
+
+fn cut_short(results: &Results, who: &str, is_cut: fn(&CaseOutcome) -> bool) -> Option<Problem> {
+    let ids: Vec<&str> =
+        results.cases.iter().filter(|case| is_cut(case)).map(|case| case.id.as_str()).collect();
+    (!ids.is_empty()).then(|| {
+        let message = format!(
+            "{who} stopped at the token limit in {}, so only a part of the answer was scored: {}",
+            counted(ids.len(), "case"),
+            listed(&ids)
+        );
+        Problem::new(message).help("raise `max_tokens` in its `params`, or ask for shorter answers")
+    })
+}

@@ -1,0 +1,127 @@
+//! Scoring a round's replies as they come. Each loses its contexts once it is scored.
+
+use super::scheduling::score_many;
+use super::scored::{CaseReplies, Scored, ScoredReply, Totals};
+use crate::error::{Problem, Problems};
+use crate::metric::{CallCost, Role, Scheduling, Score};
+use crate::run::ask::{Batching, Call, CallResult, Replies, Side};
+use crate::suite::{Suite, SuiteMetric};
+use crate::threads::cores;
+
+/// `scored`, with the replies of one more round.
+pub(crate) fn score(
+    suite: &Suite,
+    mut scored: Scored,
+    replies: Replies<'_, '_>,
+) -> Result<Scored, Problems> {
+    let (side, due) = (replies.round.side, replies.round.calls.len());
+    let metrics: Vec<_> = match side {
+        Side::Own => suite.metrics.iter().enumerate().collect(),
+        Side::Rival => suite.contested().collect(),
+    };
+    let (cases, mut totals, mut delivered) = (scored.side(suite, side), Totals::default(), 0);
+    let gather = |(batch, of_batch): (Vec<(Call, ScoredReply)>, Totals)| {
+        delivered += batch.len();
+        totals.merge(of_batch);
+        for (Call { case, repeat }, reply) in batch {
+            let count = cases[case].len().max(repeat + 1);
+            cases[case].resize_with(count, ScoredReply::default);
+            cases[case][repeat] = reply;
+        }
+    };
+    replies.in_batches(
+        batching(&metrics, due),
+        |batch| score_batch(suite, &metrics, batch),
+        gather,
+    )?;
+    if delivered != due {
+        let problem = Problem::new("the replies do not match the cases one for one");
+        return Err(problem.help("run the suite again").into());
+    }
+    join_pairs(suite, cases);
+    if side == Side::Own {
+        scored.totals.merge(totals);
+    }
+    Ok(scored)
+}
+
+fn batching(metrics: &[(usize, &SuiteMetric)], replies: usize) -> Batching {
+    if metrics.iter().all(|(_, declared)| declared.metric.scheduling() == Scheduling::Pure) {
+        // Waking a thread costs more than scoring most replies, yet a small suite with a slow metric
+        // must still reach every core.
+        Batching {
+            size: (replies / (16 * cores())).clamp(1, 32),
+            threads: cores(),
+            takes_blocks: true,
+        }
+    } else {
+        // One batch at a time, as such metrics limit their calls or use the cores themselves.
+        Batching { size: 256, threads: 1, takes_blocks: false }
+    }
+}
+
+fn score_batch(
+    suite: &Suite,
+    metrics: &[(usize, &SuiteMetric)],
+    batch: Vec<CallResult>,
+) -> (Vec<(Call, ScoredReply)>, Totals) {
+    const RANKS_SHOWN: usize = 5;
+    let scores_on = |&(index, declared): &(usize, &SuiteMetric)| {
+        let covered = batch.iter().filter(|result| declared.covers[result.call.case]);
+        let replies: Vec<_> = covered
+            .filter_map(|result| {
+                Some((&suite.cases[result.call.case], result.reply.as_ref().ok()?))
+            })
+            .collect();
+        (index, score_many(declared.metric.as_ref(), &replies).into_iter())
+    };
+    let mut scores: Vec<_> = metrics.iter().map(scores_on).collect();
+    let mut totals = Totals::default();
+    let scored = |CallResult { call, reply, latency }| {
+        let case = &suite.cases[call.case];
+        let (mut error, reply) = (reply.as_ref().err().cloned(), reply.ok());
+        let (mut tallies, mut notes) = (vec![None; suite.metrics.len()], Vec::new());
+        for (index, scores) in scores.iter_mut().filter(|it| suite.metrics[it.0].covers[call.case])
+        {
+            let SuiteMetric { name, metric, .. } = &suite.metrics[*index];
+            let score = reply.as_ref().and_then(|_| scores.next()).and_then(|score| {
+                score.map_err(|why| error.get_or_insert_with(|| format!("{name}: {why}"))).ok()
+            });
+            let Score { tally, note, by_type } = score.unwrap_or_else(|| metric.worst(case).into());
+            tallies[*index] = Some(tally);
+            notes.extend(note.map(|note| (*index, note)));
+            by_type
+                .into_iter()
+                .for_each(|(name, tally)| totals.add_to_type((*index, name), tally.parts()));
+        }
+        totals.has_replies |= reply.is_some();
+        totals.funnel.add(case, reply.as_ref());
+        if !suite.gauges.is_empty() {
+            let usage = reply.as_ref().and_then(|reply| reply.usage);
+            totals.costs.push((call.case, CallCost { latency, usage, replied: reply.is_some() }));
+        }
+        let reply = reply.unwrap_or_default();
+        totals.has_contexts |= !reply.contexts.is_empty();
+        let reply = reply.abridged(if case.relevant.is_some() { RANKS_SHOWN } else { 0 });
+        let error = error.map(Into::into);
+        (call, ScoredReply { reply, error, tallies: tallies.into(), notes: notes.into() })
+    };
+    (batch.into_iter().map(scored).collect(), totals)
+}
+
+/// A negation pair is as good as its worse half, repeat by repeat. Its tally moves to the first half.
+fn join_pairs(suite: &Suite, cases: &mut [CaseReplies]) {
+    let is_of_pairs = |&metric: &usize| suite.metrics[metric].metric.role() == Role::Pair;
+    for metric in (0..suite.metrics.len()).filter(is_of_pairs) {
+        for second in (1..cases.len()).filter(|&case| suite.cases[case].is_negated_half()) {
+            let [first, negated] = &mut cases[second - 1..=second] else { continue };
+            for (first, negated) in first.iter_mut().zip(negated) {
+                // The replies of earlier rounds are joined already.
+                let Some(other) = negated.tallies[metric].take() else { continue };
+                let own = first.tallies[metric].take();
+                first.tallies[metric] =
+                    own.map(|own| if own.parts() <= other.parts() { own } else { other });
+            }
+        }
+    }
+}

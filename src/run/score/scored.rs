@@ -1,0 +1,84 @@
+//! What a run keeps of the replies that it has scored.
+
+use std::collections::BTreeMap;
+
+use smallvec::SmallVec;
+
+use crate::baseline::Tallies;
+use crate::case::Reply;
+use crate::metric::{CallCost, Funnel};
+use crate::run::ask::Side;
+use crate::stats::Fixed;
+use crate::suite::Suite;
+
+/// One reply to one case, with a tally for each of the suite's metrics.
+#[derive(Default)]
+pub(crate) struct ScoredReply {
+    /// Abridged; empty if the call failed.
+    pub reply: Reply,
+    pub error: Option<Box<str>>,
+    pub tallies: Tallies,
+    /// What a metric, by its index, said about its score.
+    pub notes: Box<[(usize, String)]>,
+}
+
+/// A case's replies, in the order of their repeats.
+pub(crate) type CaseReplies = SmallVec<[ScoredReply; 1]>;
+
+/// The rounds so far.
+pub(crate) struct Scored {
+    /// For each of the suite's cases.
+    pub own: Vec<CaseReplies>,
+    /// The same for the rival, once it has been asked.
+    pub rival: Option<Vec<CaseReplies>>,
+    /// Over the replies of the suite's own target.
+    pub totals: Totals,
+}
+
+impl Scored {
+    pub fn new(suite: &Suite) -> Self {
+        Self { own: no_replies(suite), rival: None, totals: Totals::default() }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.own.iter().chain(self.rival.iter().flatten()).flatten().any(|it| it.error.is_some())
+    }
+
+    pub(super) fn side(&mut self, suite: &Suite, side: Side) -> &mut [CaseReplies] {
+        match side {
+            Side::Own => &mut self.own,
+            Side::Rival => self.rival.get_or_insert_with(|| no_replies(suite)),
+        }
+    }
+}
+
+fn no_replies(suite: &Suite) -> Vec<CaseReplies> {
+    suite.cases.iter().map(|_| CaseReplies::new()).collect()
+}
+
+/// What is gathered over all replies, in any order.
+#[derive(Default)]
+pub(crate) struct Totals {
+    /// With the position of its case, if the suite has a gauge to read it.
+    pub costs: Vec<(usize, CallCost)>,
+    pub funnel: Funnel,
+    /// By metric and type, the sums of the tallies.
+    pub by_type: BTreeMap<(usize, String), Vec<Fixed>>,
+    pub has_replies: bool,
+    pub has_contexts: bool,
+}
+
+impl Totals {
+    pub(super) fn add_to_type(&mut self, key: (usize, String), parts: &[Fixed]) {
+        let sums = self.by_type.entry(key).or_insert_with(|| vec![Fixed::ZERO; parts.len()]);
+        sums.iter_mut().zip(parts).for_each(|(sum, part)| sum.0 += part.0);
+    }
+
+    pub(super) fn merge(&mut self, mut other: Self) {
+        self.costs.append(&mut other.costs);
+        self.funnel.merge(other.funnel);
+        self.has_replies |= other.has_replies;
+        self.has_contexts |= other.has_contexts;
+        other.by_type.into_iter().for_each(|(key, sums)| self.add_to_type(key, &sums));
+    }
+}

@@ -1,0 +1,94 @@
+//! A suite that is known to be sound.
+
+use super::case_rows::CaseRows;
+use super::{Found, Labelled, MinimalPair};
+use crate::case::{Case, Part};
+use crate::error::{Place, Problem};
+use crate::gate::Policy;
+use crate::metric::{Gauge, Metric};
+use crate::stats::Fixed;
+use crate::target::{DeclaredTarget, RunSettings, Target};
+
+pub(crate) struct Suite {
+    pub found: Found,
+    pub description: Option<String>,
+    /// Without one, replies are recorded in the cases.
+    pub target: Option<Box<dyn Target>>,
+    pub rival: Option<Box<dyn Target>>,
+    /// The rival as it is written, which is there even when targets are not built.
+    pub declared_rival: Option<DeclaredTarget>,
+    /// In the order of the file.
+    pub metrics: Vec<SuiteMetric>,
+    pub gauges: Vec<SuiteGauge>,
+    /// In the order of the files, each negated half after its case.
+    pub cases: Vec<Case>,
+    pub case_rows: CaseRows,
+    pub minimal_pairs: Vec<MinimalPair>,
+    pub calibration: Vec<Labelled>,
+    pub run: RunSettings,
+    pub live: bool,
+    /// `None` under `regression: off`.
+    pub snapshot: Option<SnapshotRule>,
+    pub warnings: Vec<Problem>,
+}
+
+crate::setting::choice! {
+    pub(crate) enum SnapshotRule {
+        Gate = "gate",
+        Exact = "exact",
+    }
+}
+
+pub(crate) struct SuiteMetric {
+    pub name: String,
+    /// The metric that `name` stands for, without its `@k`.
+    pub kind: String,
+    pub k: Option<usize>,
+    pub metric: Box<dyn Metric>,
+    pub limits: Limits,
+    pub tags: Vec<String>,
+    pub policy: Policy,
+    /// Whether it has a `regression` test.
+    pub is_gated: bool,
+    pub max_fooled: Fixed,
+    pub min_agreement: Option<Fixed>,
+    /// For each case, whether the metric scores it.
+    pub covers: Vec<bool>,
+    pub place: Place,
+}
+
+impl SuiteMetric {
+    pub fn is_of_retrieval(&self) -> bool {
+        self.metric.role().part() != Part::Output
+    }
+}
+
+pub(crate) struct SuiteGauge {
+    pub name: String,
+    pub gauge: Gauge,
+    pub limits: Limits,
+    pub tags: Vec<String>,
+    pub place: Place,
+}
+
+/// A metric's thresholds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Limits {
+    pub min: Option<Fixed>,
+    pub max: Option<Fixed>,
+}
+
+impl Limits {
+    pub fn are_set(self) -> bool {
+        self.min.is_some() || self.max.is_some()
+    }
+
+    pub fn allow(self, value: Fixed) -> bool {
+        self.min.is_none_or(|min| value >= min) && self.max.is_none_or(|max| value <= max)
+    }
+}
+
+/// Whether a metric's `tags` option takes in a case.
+pub(crate) fn is_tagged(case: &Case, tags: &[String]) -> bool {
+    tags.is_empty() || case.tags.iter().any(|tag| tags.contains(tag))
+}

@@ -13,6 +13,7 @@ import re
 import shutil
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,12 +64,14 @@ def main() -> None:
     options = parser.parse_args()
 
     evalgate = options.evalgate.resolve()
-    rounds = [[build(dependency, evalgate) for dependency in DEPENDENCIES] for _ in range(options.rounds)]
+    # CPU time rises when the machine is busy, so the builds run together, under the same load.
+    with ThreadPoolExecutor(len(DEPENDENCIES)) as pool:
+        rounds = [list(pool.map(lambda each: build(each, evalgate), DEPENDENCIES)) for _ in range(options.rounds)]
     runs = [summary(of_dependency) for of_dependency in zip(*rounds)]
     ratios = [run.cpu / runs[0].cpu for run in runs]
-    print("| The dependency | Crates | Wall time | CPU time | Times the first |\n" + "| --- " * 5 + "|")
+    print("| The dependency | Crates | CPU time | Times the first |\n" + "| --- " * 4 + "|")
     for dependency, run, ratio in zip(DEPENDENCIES, runs, ratios):
-        print(f"| {dependency.name} | {dependencies_built(run)} | {run.wall:.0f} s | {run.cpu:.0f} s | {ratio:.2f} |")
+        print(f"| {dependency.name} | {dependencies_built(run)} | {run.cpu:.0f} s | {ratio:.2f} |")
     for dependency, ratio in zip(DEPENDENCIES, ratios):
         if ratio > dependency.limit:
             sys.exit(f"{dependency.name}: above the limit of {dependency.limit}")

@@ -5,7 +5,7 @@ use crate::baseline::{Column, Row, Scores};
 use crate::case::Tally;
 use crate::document::yaml;
 use crate::error::{Place, Problems};
-use crate::gate::{Judgement, Outlook, Pairing, Policy, Regression, Verdict, compare, judge};
+use crate::gate::{self, Outlook, Pairing, Policy, Regression, Verdict, compare, judge};
 use crate::metric::Pooling;
 use crate::setting::Setting;
 
@@ -21,7 +21,7 @@ pub struct Case {
 }
 
 /// What the gate made of one metric.
-pub struct Ruling(Judgement);
+pub struct Judgement(gate::Judgement);
 
 impl Gate {
     /// From the YAML under `regression` in a suite, and in each of its metrics.
@@ -34,12 +34,12 @@ impl Gate {
     }
 
     /// Judges two runs of the same cases. Leaves out a metric that scores none.
-    pub fn judge(&self, before: &[Case], now: &[Case]) -> Vec<Ruling> {
+    pub fn judge(&self, before: &[Case], now: &[Case]) -> Vec<Judgement> {
         let (before, now) = (self.scores(before), self.scores(now));
         let pairing = Pairing::new(&before, &now);
         let compared = |(column, policy)| Some((compare(&pairing, column, policy).ok()?, *policy));
         let compared = self.0.iter().enumerate().filter_map(compared).collect();
-        judge(compared).into_iter().map(Ruling).collect()
+        judge(compared).into_iter().map(Judgement).collect()
     }
 
     /// The cases that `evalgate plan` advises for the first metric.
@@ -74,7 +74,7 @@ impl Gate {
     }
 }
 
-impl Ruling {
+impl Judgement {
     pub fn passes(&self) -> bool {
         self.0.passes()
     }

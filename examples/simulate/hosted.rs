@@ -1,6 +1,6 @@
 //! A whole suite for a model that samples, under the settings that `evalgate init` writes.
 
-use evalgate::simulation::{Case, Gate, Ruling};
+use evalgate::simulation::{Case, Gate, Judgement};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -59,9 +59,9 @@ fn study(report: &Report, label: &str, suite: &Value, noise: f64) -> [Rate; 2] {
             gate.judge(&before, &now)
         })
     });
-    let fails = |rulings: &Vec<Ruling>| !rulings.iter().all(Ruling::passes);
+    let fails = |judgements: &Vec<Judgement>| !judgements.iter().all(Judgement::passes);
     let (alarms, catches) = (Rate::of(&unchanged, fails), Rate::of(&worse, fails));
-    let named = Rate::of(&worse, |rulings| rulings.iter().any(Ruling::is_regressed));
+    let named = Rate::of(&worse, |judgements| judgements.iter().any(Judgement::is_regressed));
     let rates = [alarms, catches, named].map(|rate| rate.to_string());
     report.row(&[&[label.into(), format!("{}%", noise * 100.0)][..], &rates].concat());
     [alarms, catches]

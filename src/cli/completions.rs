@@ -1,9 +1,9 @@
 //! `evalgate completions`.
 
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 
-use super::{Cli, Console, Exit};
+use super::{Console, Exit};
 use crate::error::Problems;
 
 const EXAMPLES: &str = "\
@@ -20,10 +20,14 @@ pub(super) struct Arguments {
     shell: Shell,
 }
 
-pub(super) fn completions(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
+pub(super) fn print(
+    arguments: &Arguments,
+    mut cli: Command,
+    console: Console,
+) -> Result<Exit, Problems> {
     // Through a buffer, as the generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut Cli::command(), "evalgate", &mut script);
+    clap_complete::generate(arguments.shell, &mut cli, "evalgate", &mut script);
     console.print(&String::from_utf8_lossy(&script))?;
     Ok(Exit::Passed)
 }

@@ -4,22 +4,24 @@ mod accept;
 mod check;
 mod compare;
 mod completions;
+mod console;
 mod explain;
 mod init;
 mod one_suite;
+mod paths;
 mod plan;
 mod report;
 mod run;
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::error::{Problem, Problems};
-use crate::report::{Colour, Paint, errors};
-use crate::suite::{self, Search};
+use self::console::{Console, Exit};
+use self::paths::Paths;
+use crate::report::{Colour, Paint};
+use crate::suite;
 
 /// Evaluations of LLM and retrieval systems as tests, gated by a paired bootstrap.
 #[derive(Parser)]
@@ -66,58 +68,6 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Exit {
-    Passed = 0,
-    Failed = 1,
-    Unusable = 2,
-}
-
-/// The two output streams.
-#[derive(Clone, Copy)]
-struct Console {
-    out: Paint,
-    err: Paint,
-}
-
-impl Console {
-    /// A reader that has left, as `head` does, changes no verdict. A full disk is an error.
-    fn print(self, text: &str) -> Result<(), Problem> {
-        match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Problem::new(format!("cannot write the output: {error}")))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn note(self, text: &str) {
-        drop(io::stderr().write_all(text.as_bytes()));
-    }
-
-    fn complain(self, problems: &Problems) {
-        self.note(&(errors(problems, self.err) + "\n"));
-    }
-}
-
-/// The suites that a command works on.
-#[derive(clap::Args)]
-struct Paths {
-    /// Suite files, or folders of them [default: evals/, and *.eval.yaml under src/ and tests/]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-}
-
-impl Paths {
-    fn search(&self) -> Result<Search, Problem> {
-        if self.paths.is_empty() {
-            Search::usual(Path::new(""))
-        } else {
-            Search::paths(&self.paths)
-        }
-    }
-}
-
 /// The binary's `main`. Not for other callers.
 pub fn main() -> ExitCode {
     let Cli { command, color } = Cli::parse();
@@ -132,7 +82,7 @@ pub fn main() -> ExitCode {
         Command::Explain(arguments) => explain::explain(&arguments, console),
         Command::Compare(arguments) => compare::compare(&arguments, console),
         Command::Plan(arguments) => plan::plan(&arguments, console),
-        Command::Completions(arguments) => completions::completions(&arguments, console),
+        Command::Completions(arguments) => completions::print(&arguments, Cli::command(), console),
         Command::Schema => console
             .print(&format!("{:#}\n", suite::json_schema()))
             .map(|()| Exit::Passed)

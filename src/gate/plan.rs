@@ -5,7 +5,7 @@
 
 use super::clusters::sum_by_cluster;
 use super::policy::Correction;
-use super::{Comparison, FEWEST_CHANGES, FEWEST_CLUSTERS, Judgement, Policy, Verdict};
+use super::{Comparison, FEWEST_CHANGES, FEWEST_CLUSTERS, Policy};
 use crate::baseline::Cluster;
 use crate::stats::{Fixed, binomial_at_most, normal_quantile};
 
@@ -57,10 +57,9 @@ impl Outlook {
     }
 
     /// For right-or-wrong scores in clusters of one size, as noisy as a comparison found them.
-    pub(super) fn after(&Judgement { ref comparison, policy, verdict }: &Judgement) -> Self {
+    /// If the change `is_real`, the spread that it brings does not count as noise.
+    pub(super) fn after(comparison: &Comparison, policy: Policy, is_real: bool) -> Self {
         let Comparison { cases, clusters, standard_error, delta, .. } = comparison;
-        // The spread that a real change brings is not noise.
-        let is_real = matches!(verdict, Verdict::Regressed | Verdict::Improved);
         let change = if is_real { delta.get().abs() } else { 0.0 };
         let variance = standard_error * standard_error * clusters.total as f64;
         Self {

@@ -114,6 +114,9 @@ impl Judgement {
     /// About the smallest drop that would be called a regression four times in five, on top of the
     /// noise in this comparison.
     pub fn detectable_drop(&self) -> Fixed {
-        Outlook::after(self).smallest_drop(POWER).unwrap_or(Fixed::ONE)
+        let is_real = matches!(self.verdict, Verdict::Regressed | Verdict::Improved);
+        Outlook::after(&self.comparison, self.policy, is_real)
+            .smallest_drop(POWER)
+            .unwrap_or(Fixed::ONE)
     }
 }

@@ -7,7 +7,6 @@ mod session;
 
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use crate::case::{IntoReply, Request, Sample};
 use crate::error::Problem;
@@ -140,21 +139,6 @@ impl Harness {
     pub fn suites(mut self, glob: &str) -> Self {
         self.globs.push(glob.into());
         self
-    }
-
-    /// Runs the tests that the command line selects. Return the result from `main`.
-    ///
-    /// ```
-    /// fn main() -> std::process::ExitCode {
-    ///     evalgate::harness!()
-    ///         .target("answer", |_request| "8080")
-    /// #       .suites("tests/fixtures/docs/target.yaml")
-    ///         .run()
-    /// }
-    /// ```
-    #[must_use = "return this from `main`, or a failed test will not fail `cargo test`"]
-    pub fn run(self) -> ExitCode {
-        session::run(&self)
     }
 }
 

@@ -46,13 +46,26 @@ struct Epilogue {
     is_folder_due: bool,
 }
 
-pub(super) fn run(harness: &Harness) -> ExitCode {
-    let arguments = std::env::args_os().skip(1);
-    let selection = Selection::parse(arguments.map(|word| word.to_string_lossy().into_owned()));
-    Session::new(harness, &selection).and_then(Session::run).unwrap_or_else(|problem| {
-        complain(problem, &selection);
-        WRONG_USAGE.into()
-    })
+impl Harness {
+    /// Runs the tests that the command line selects. Return the result from `main`.
+    ///
+    /// ```
+    /// fn main() -> std::process::ExitCode {
+    ///     evalgate::harness!()
+    ///         .target("answer", |_request| "8080")
+    /// #       .suites("tests/fixtures/docs/target.yaml")
+    ///         .run()
+    /// }
+    /// ```
+    #[must_use = "return this from `main`, or a failed test will not fail `cargo test`"]
+    pub fn run(self) -> ExitCode {
+        let arguments = std::env::args_os().skip(1);
+        let selection = Selection::parse(arguments.map(|word| word.to_string_lossy().into_owned()));
+        Session::new(&self, &selection).and_then(Session::run).unwrap_or_else(|problem| {
+            complain(problem, &selection);
+            WRONG_USAGE.into()
+        })
+    }
 }
 
 fn complain(problem: Problem, selection: &Selection) {

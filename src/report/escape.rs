@@ -1,6 +1,6 @@
 //! Keeping text as text inside other syntax.
 
-use crate::text::is_disruptive;
+use crate::text::{is_disruptive, plain};
 
 /// For the content or a quoted attribute of XML or HTML. Neither can hold most control characters,
 /// even as references, so those are spelt out.
@@ -18,6 +18,11 @@ pub(super) fn markup(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// Escapes a user's text for XML or HTML, on one line.
+pub(super) fn text(text: &str) -> String {
+    markup(&plain(text))
 }
 
 /// The same JSON, with nothing in its strings that a terminal or a CI runner would obey.

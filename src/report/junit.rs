@@ -3,12 +3,11 @@
 use std::slice;
 
 use super::digest::{Counts, first_line, place_of};
-use super::escape::markup;
+use super::escape::{markup, text};
 use super::{Paint, message, summary, warnings};
 use crate::error::portable;
 use crate::outcome::{Outcome, Status};
 use crate::suite::Test;
-use crate::text::plain;
 
 pub(super) fn render(outcomes: &[Outcome]) -> String {
     format!(
@@ -36,7 +35,7 @@ fn suite(outcome: &Outcome) -> String {
         summary(outcome, Paint::NONE) + &warnings(&outcome.name, &outcome.warnings, Paint::NONE);
     format!(
         "  <testsuite name=\"{}\" {}>\n{}    <system-out>{}</system-out>\n  </testsuite>\n",
-        attribute(&outcome.name),
+        text(&outcome.name),
         totals(slice::from_ref(outcome)),
         tests.collect::<String>(),
         markup(&log)
@@ -49,8 +48,8 @@ fn testcase(outcome: &Outcome, test: &Test, status: Status) -> String {
     let opening = format!(
         r#"    <testcase name="{}" classname="{}" file="{}"{}"#,
         markup(&test.name(&outcome.name)),
-        attribute(&outcome.name),
-        attribute(&portable(place.path())),
+        text(&outcome.name),
+        text(&portable(place.path())),
         line.unwrap_or_default()
     );
     let result = match status {
@@ -65,8 +64,4 @@ fn testcase(outcome: &Outcome, test: &Test, status: Status) -> String {
         }
     };
     format!("{opening}>\n      {result}\n    </testcase>\n")
-}
-
-fn attribute(text: &str) -> String {
-    markup(&plain(text))
 }

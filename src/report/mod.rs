@@ -67,7 +67,7 @@ pub(crate) struct Style {
 
 pub(crate) fn render(outcomes: &[Outcome], style: Style) -> String {
     match style.format {
-        Format::Text => text::render(outcomes, style),
+        Format::Text => text::render(outcomes, style.cases, style.paint),
         Format::Json => escape::json(&json::render(outcomes, style.cases)),
         Format::Markdown => markdown::render(outcomes),
         Format::Junit => junit::render(outcomes),

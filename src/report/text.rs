@@ -2,12 +2,12 @@
 
 use super::digest::Counts;
 use super::figures::shown;
-use super::{Paint, Style, aligned, message, summary};
+use super::{Paint, aligned, message, summary};
 use crate::outcome::{Outcome, Results};
 use crate::suite::Test;
 use crate::text::{plain, thousands};
 
-pub(super) fn render(outcomes: &[Outcome], Style { cases, paint, .. }: Style) -> String {
+pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String {
     let mut blocks = Vec::new();
     for outcome in outcomes {
         blocks.push(summary(outcome, paint));

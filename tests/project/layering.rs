@@ -89,10 +89,6 @@ fn the_layering_check_sees_each_way_to_name_a_module() {
     assert_eq!(modules_named(source, 2), BTreeSet::from(["cli", "gate", "run"]));
 }
 
-/// Modules whose files may still import each other.
-const NOT_YET_CHECKED: &[&str] =
-    &["baseline", "case", "cli", "client", "gate", "harness", "report", "run", "suite"];
-
 /// A path in the crate, like `["metric", "check"]`.
 type ModulePath = Vec<String>;
 
@@ -195,8 +191,7 @@ fn no_files_import_each_other_in_a_circle() {
         .map(|file| (module_of(file), Imports::of(&read(file))))
         .filter(|(module, _)| !module.iter().any(is_test))
         .collect();
-    let mut circles = imports_in_circles(&all);
-    circles.retain(|import| !NOT_YET_CHECKED.contains(&import.split([':', ' ']).next().unwrap()));
+    let circles = imports_in_circles(&all);
     assert!(circles.is_empty(), "{circles:#?}");
 }
 

@@ -1,42 +1,18 @@
 //! `evalgate explain`.
 
+mod arguments;
 mod case;
 mod changes;
 mod source;
 
-use std::path::PathBuf;
+pub(super) use arguments::Arguments;
 
 use self::source::Sourced;
 use super::{Console, Exit};
 use crate::error::{Problem, Problems, nearest};
 use crate::outcome::{CaseOutcome, Results, State};
-use crate::report::{Paint, argument};
+use crate::report::Paint;
 use crate::text::plain;
-
-const EXAMPLES: &str = "\
-It spends nothing and writes nothing. A suite with recorded replies or a built-in target is run again.
-For any other, it reads the snapshot that the last run proposed, which keeps the start of each output.
-For whole outputs, or a run that proposed nothing, set EVALGATE_REPORT_DIR for the run and use --from.
-
-Examples:
-  evalgate explain evals/faq.yaml                  Every case that got worse or better
-  evalgate explain evals/faq.yaml default-port     How one case got its scores
-  evalgate explain faq --from target/evalgate      The run in a report folder, such as CI's";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
-pub(super) struct Arguments {
-    /// The suite's file or name
-    suite: PathBuf,
-    /// One case to explain
-    id: Option<String>,
-    /// Explain the run that wrote this report folder [default: EVALGATE_REPORT_DIR, if it has one]
-    #[arg(long, value_name = "DIR")]
-    from: Option<PathBuf>,
-    /// List every case that is short of full marks, not only the lowest
-    #[arg(long, conflicts_with = "id")]
-    cases: bool,
-}
 
 pub(super) fn explain(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let Sourced { mut outcome, origin } = source::find(arguments)?;
@@ -59,15 +35,6 @@ pub(super) fn explain(arguments: &Arguments, console: Console) -> Result<Exit, P
         body.join("\n")
     ))?;
     Ok(Exit::Passed)
-}
-
-impl Arguments {
-    /// This command again, without a case.
-    fn command(&self) -> String {
-        let typed = |path: &PathBuf| argument(&path.to_string_lossy());
-        let from = self.from.as_ref().map(|folder| format!(" --from {}", typed(folder)));
-        format!("evalgate explain {}{}", typed(&self.suite), from.unwrap_or_default())
-    }
 }
 
 fn find_case<'a>(

@@ -4,11 +4,13 @@ mod draft;
 mod manifest;
 mod package;
 mod source;
+mod template;
 
 use std::path::{Path, PathBuf};
 
 use self::draft::Draft;
 use self::package::Package;
+use self::template::Template;
 use super::{Console, Exit};
 use crate::error::{Problem, Problems, portable};
 use crate::report::{Paint, argument};
@@ -33,37 +35,6 @@ pub(super) struct Arguments {
     target: Option<Template>,
     #[command(flatten)]
     source: source::Flags,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Template {
-    /// A Rust function, run by `cargo test`
-    Function,
-    /// A program in any language
-    Command,
-    /// A hosted model behind an OpenAI-compatible API
-    Openai,
-}
-
-impl Template {
-    /// The cargo feature that the suite needs.
-    fn feature(self) -> Option<&'static str> {
-        (self == Self::Openai).then_some("http")
-    }
-
-    /// The suite's path and text.
-    fn suite(self) -> (&'static str, &'static str) {
-        macro_rules! with_cases {
-            ($head:literal) => {
-                concat!(include_str!($head), include_str!("templates/cases.yaml"))
-            };
-        }
-        match self {
-            Self::Function => ("evals/function.yaml", with_cases!("templates/function.yaml")),
-            Self::Command => ("evals/command.yaml", with_cases!("templates/command.yaml")),
-            Self::Openai => ("evals/openai.yaml", include_str!("templates/openai.yaml")),
-        }
-    }
 }
 
 pub(super) fn init(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {

@@ -1,6 +1,7 @@
 //! HTTP services as a suite names them. Only `transport` needs the `http` feature.
 
 mod headers;
+mod method;
 #[cfg(feature = "http")]
 mod refusal;
 #[cfg(feature = "http")]
@@ -10,6 +11,7 @@ mod transport;
 mod url;
 
 pub(crate) use headers::Headers;
+pub(crate) use method::Method;
 pub(crate) use url::Url;
 
 use std::time::Duration;
@@ -20,16 +22,6 @@ use super::template::Template;
 use super::{CallError, Secrets, percent};
 use crate::case::Request;
 use crate::error::Problems;
-use crate::setting::choice;
-
-choice! {
-    pub(crate) enum Method {
-        Get = "GET" | "get",
-        Post = "POST" | "post",
-        Put = "PUT" | "put",
-        Patch = "PATCH" | "patch",
-    }
-}
 
 /// Where requests go, before the environment has been read.
 #[derive(Debug, Clone)]

@@ -1,21 +1,27 @@
 //! When to write the reports of the report folder anew.
 //!
-//! Doing so after every suite would take time that grows with their square, and nextest tells no
-//! process that it is the last. So each suite has a file here until it is done, and the last to
-//! finish finds its folder empty. A filter or a failure may end the run before that, so the first
-//! few suites and the first few that fail or are mended do not wait.
+//! Writing them after every suite would take quadratic time, and nextest does not tell a process
+//! that it is the last. So each suite has a file here until it is done, and the process that removes
+//! the last file writes the reports. A filter or a failure may end the run sooner, so they are also
+//! written after each of the first few suites, and after the first few that fail or stop failing.
 
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 
-use super::file_name;
+use super::{SharedRun, file_name};
 use crate::suite::Found;
 
 const FEW: u64 = 20;
 
-/// Whatever goes wrong here only makes the reports due more often.
-pub(in crate::harness) struct Countdown(pub(super) PathBuf);
+/// An I/O error here is harmless: the reports are then written more often.
+pub(crate) struct Countdown(PathBuf);
+
+impl SharedRun {
+    pub fn countdown(&self) -> Countdown {
+        Countdown(self.folder.join("countdown"))
+    }
+}
 
 impl Countdown {
     pub fn start(&self, suites: &[Found], is_ignored: impl Fn(&Found) -> bool) -> io::Result<()> {
@@ -27,9 +33,9 @@ impl Countdown {
         Ok(())
     }
 
-    /// Notes that a suite is in the report folder, and says whether the reports are due. It is
-    /// news if it failed, or took the place of a failure.
-    pub fn tick(&self, suite: &str, was_ignored: bool, is_news: bool) -> bool {
+    /// Notes that a suite is in the report folder, and says whether the reports are due. `is_urgent`
+    /// means that the suite failed, or that it had failed before.
+    pub fn tick(&self, suite: &str, was_ignored: bool, is_urgent: bool) -> bool {
         let mut is_last = false;
         // Both, as a live suite that does not load is not ignored.
         for group in [self.group(false), self.group(true)] {
@@ -37,8 +43,8 @@ impl Countdown {
             is_last |= fs::remove_dir(group).is_ok();
         }
         let is_early_suite = self.is_among_first("suites");
-        let is_early_news = is_news && self.is_among_first("news");
-        is_last || is_early_suite || is_early_news || !self.group(was_ignored).exists()
+        let is_early_urgent = is_urgent && self.is_among_first("urgent");
+        is_last || is_early_suite || is_early_urgent || !self.group(was_ignored).exists()
     }
 
     /// nextest may run the ignored tests, the others, or both, so each kind has its own last suite.

@@ -4,9 +4,6 @@
 mod countdown;
 mod roster;
 
-pub(super) use countdown::Countdown;
-pub(super) use roster::Roster;
-
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -54,14 +51,6 @@ impl SharedRun {
             attempt: variable("NEXTEST_ATTEMPT").unwrap_or_default(),
             folder: scratch.join("nextest").join(run),
         })
-    }
-
-    pub fn roster(&self) -> Roster {
-        Roster(self.folder.join("roster"))
-    }
-
-    pub fn countdown(&self) -> Countdown {
-        Countdown(self.folder.join("countdown"))
     }
 
     /// What `work` gives, in this process or in the one that came with this `key` first.

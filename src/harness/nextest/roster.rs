@@ -6,13 +6,19 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{file_name, read_json};
+use super::{SharedRun, file_name, read_json};
 use crate::run::ReplySource;
 use crate::suite::Found;
 use crate::text::plain;
 
 /// A folder with a file for each suite, named after the suite.
-pub(in crate::harness) struct Roster(pub(super) PathBuf);
+pub(crate) struct Roster(PathBuf);
+
+impl SharedRun {
+    pub fn roster(&self) -> Roster {
+        Roster(self.folder.join("roster"))
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 struct Entry {

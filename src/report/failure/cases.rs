@@ -5,7 +5,7 @@ use crate::outcome::{CaseOutcome, CaseResult};
 use crate::report::figures::{argument, shown, shown_all};
 use crate::text::{plain, thousands};
 
-/// What a case's answer is held against.
+/// What a case's result is compared with.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Against {
     Nothing,
@@ -14,7 +14,7 @@ pub(super) enum Against {
 }
 
 impl Against {
-    pub fn answer(self, case: &CaseOutcome) -> Option<&CaseResult> {
+    pub fn result(self, case: &CaseOutcome) -> Option<&CaseResult> {
         match self {
             Self::Nothing => None,
             Self::Baseline => case.before.as_deref(),
@@ -35,7 +35,7 @@ impl Failure<'_> {
         let mut lines: Vec<String> = cases.first().map(|_| String::new()).into_iter().collect();
         for case in cases.iter().take(MOST_SHOWN) {
             let now = self.paint.bad(format!("{:.2}", case.now.scores[metric].unwrap_or_default()));
-            let earlier = against.answer(case).and_then(|earlier| earlier.scores[metric]);
+            let earlier = against.result(case).and_then(|earlier| earlier.scores[metric]);
             let scores = earlier.map_or(now.clone(), |earlier| format!("{earlier:.2} → {now}"));
             lines.push(format!("{}  {scores}", self.heading(case)));
             lines.extend(self.details(case, metric, against));
@@ -95,7 +95,7 @@ impl Failure<'_> {
         // A baseline keeps a ranking only where there was no output.
         let is_alike =
             !is_of_ranking || against == Against::Rival || case.now.reply.output.is_none();
-        let earlier = against.answer(case).filter(|_| is_alike).and_then(given);
+        let earlier = against.result(case).filter(|_| is_alike).and_then(given);
         let now = match (against, &earlier) {
             (Against::Baseline, Some(_)) => "now",
             _ if is_of_ranking => "got",

@@ -161,7 +161,7 @@ impl<'a> Failure<'a> {
     /// The largest drop first.
     fn worse_cases(self, metric: usize, against: Against) -> Vec<&'a CaseOutcome> {
         let change = |case: &CaseOutcome| {
-            self.results.metrics[metric].gain(metric, against.answer(case)?, &case.now)
+            self.results.metrics[metric].gain(metric, against.result(case)?, &case.now)
         };
         let mut worse: Vec<_> = self
             .results

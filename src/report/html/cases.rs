@@ -27,17 +27,17 @@ struct Case<'a> {
     input: String,
     expected: Vec<String>,
     relevant: Vec<String>,
-    now: Answer<'a>,
+    now: ShownResult<'a>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     inverted: &'a [usize],
     #[serde(skip_serializing_if = "Option::is_none")]
-    before: Option<Answer<'a>>,
+    before: Option<ShownResult<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    rival: Option<Answer<'a>>,
+    rival: Option<ShownResult<'a>>,
 }
 
 #[derive(Serialize)]
-struct Answer<'a> {
+struct ShownResult<'a> {
     scores: &'a [Option<Fixed>],
     #[serde(skip_serializing_if = "Option::is_none")]
     output: Option<String>,
@@ -102,14 +102,14 @@ fn case<'a>(case: &'a CaseOutcome, inverted: &'a [usize]) -> Case<'a> {
         input: short(&case.input),
         expected: first_few(&case.expected),
         relevant: first_few(&case.relevant),
-        now: answer(&case.now),
-        before: case.before.as_deref().map(answer),
-        rival: case.rival.as_deref().map(answer),
+        now: shown_result(&case.now),
+        before: case.before.as_deref().map(shown_result),
+        rival: case.rival.as_deref().map(shown_result),
     }
 }
 
-fn answer(result: &CaseResult) -> Answer<'_> {
-    Answer {
+fn shown_result(result: &CaseResult) -> ShownResult<'_> {
+    ShownResult {
         scores: &result.scores,
         output: result.reply.output.as_deref().map(short),
         error: result.error.as_deref().map(short),

@@ -1,16 +1,18 @@
 //! One self-contained page. Verdicts, plots and failures are plain HTML; a script lists the cases.
 
 mod cases;
+mod marks;
 mod plot;
 mod scores;
 
+use self::marks::{class, mark};
 use super::digest::{self, Standing};
-use super::escape::markup;
+use super::escape::{markup, text};
 use super::summary::{remarks, state};
 use super::tables::Rows;
 use super::{Paint, message, warnings};
 use crate::outcome::Outcome;
-use crate::text::{counted, plain};
+use crate::text::counted;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = concat!(include_str!("diff.js"), include_str!("page.js"));
@@ -46,34 +48,6 @@ pub(super) fn render(outcomes: &[Outcome]) -> String {
         class = class(standing),
         mark = mark(standing),
         contents = contents(&suites)
-    )
-}
-
-/// Escapes a user's text for HTML.
-fn text(text: &str) -> String {
-    markup(&plain(text))
-}
-
-fn class(standing: Standing) -> &'static str {
-    match standing {
-        Standing::Failed => "failed",
-        Standing::Doubtful => "doubtful",
-        Standing::Passed => "passed",
-        Standing::Untested => "untested",
-    }
-}
-
-/// The mark has a shape as well as a colour, so that it can be read without colour.
-fn mark(standing: Standing) -> String {
-    let path = match standing {
-        Standing::Failed => "M5.5 5.5l5 5m0-5l-5 5",
-        Standing::Doubtful => "M8 4.5v4m0 3v0",
-        Standing::Passed => "M4.8 8.3l2.2 2.2 4.2-4.6",
-        Standing::Untested => "M5 8h6",
-    };
-    format!(
-        r#"<svg class="mark {0}" role="img" aria-label="{0}" viewBox="0 0 16 16"><circle cx="8" cy="8" r="8"/><path d="{path}"/></svg>"#,
-        class(standing)
     )
 }
 

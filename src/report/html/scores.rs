@@ -1,11 +1,11 @@
 //! The table of a suite's metrics, each with its plots.
 
+use super::marks::{class, mark};
 use super::plot::{self, Scale};
-use super::{class, text};
 use crate::gate::{Judgement, Require, Verdict};
 use crate::outcome::{GaugeOutcome, MetricOutcome, Outcome, Results};
 use crate::report::digest::Standing;
-use crate::report::escape::markup;
+use crate::report::escape::{markup, text};
 use crate::report::figures::{percent, signed, signed_interval, unit};
 use crate::report::tables::{limits, p_value, unpaired};
 use crate::stats::Fixed;
@@ -142,7 +142,7 @@ fn gauge(outcome: &Outcome, gauge: &GaugeOutcome, is_compared: bool) -> String {
 }
 
 fn name(outcome: &Outcome, name: &str, size: &str) -> String {
-    let mark = super::mark(Standing::of_metric(outcome, name));
+    let mark = mark(Standing::of_metric(outcome, name));
     format!(r#"<th scope="row">{mark}<code>{}</code><small>{size}</small></th>"#, text(name))
 }
 

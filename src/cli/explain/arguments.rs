@@ -1,0 +1,39 @@
+//! The command line of `evalgate explain`.
+
+use std::path::PathBuf;
+
+use crate::report::argument;
+
+const EXAMPLES: &str = "\
+It spends nothing and writes nothing. A suite with recorded replies or a built-in target is run again.
+For any other, it reads the snapshot that the last run proposed, which keeps the start of each output.
+For whole outputs, or a run that proposed nothing, set EVALGATE_REPORT_DIR for the run and use --from.
+
+Examples:
+  evalgate explain evals/faq.yaml                  Every case that got worse or better
+  evalgate explain evals/faq.yaml default-port     How one case got its scores
+  evalgate explain faq --from target/evalgate      The run in a report folder, such as CI's";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    /// The suite's file or name
+    pub suite: PathBuf,
+    /// One case to explain
+    pub id: Option<String>,
+    /// Explain the run that wrote this report folder [default: EVALGATE_REPORT_DIR, if it has one]
+    #[arg(long, value_name = "DIR")]
+    pub from: Option<PathBuf>,
+    /// List every case that is short of full marks, not only the lowest
+    #[arg(long, conflicts_with = "id")]
+    pub cases: bool,
+}
+
+impl Arguments {
+    /// This command again, without a case.
+    pub fn command(&self) -> String {
+        let typed = |path: &PathBuf| argument(&path.to_string_lossy());
+        let from = self.from.as_ref().map(|folder| format!(" --from {}", typed(folder)));
+        format!("evalgate explain {}{}", typed(&self.suite), from.unwrap_or_default())
+    }
+}

@@ -3,12 +3,17 @@
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::panic::resume_unwind;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ScopedJoinHandle};
 
 /// How many threads this process can run at once.
 pub(crate) fn cores() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// Ignores poisoning, since no holder of these locks can leave its value half changed.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The result of a thread, or its panic, raised again here.
@@ -48,7 +53,7 @@ pub(crate) fn map_in_order<J, R: Send>(
     let take_jobs = || {
         for (number, job) in std::iter::from_fn(|| jobs.lock().ok()?.next()) {
             let result = work(job);
-            let (due, early, gather) = &mut *results.lock().unwrap_or_else(PoisonError::into_inner);
+            let (due, early, gather) = &mut *locked(&results);
             early.insert(number, result);
             while let Some(result) = early.remove(due) {
                 gather(result);

@@ -94,19 +94,12 @@ impl Setting for Relevant {
         let mut grades = Vec::new();
         for entry in entries {
             // pandas writes whole numbers as `1.0`.
-            match entry
-                .node
-                .as_str()
-                .and_then(|text| text.trim().trim_end_matches(".0").parse().ok())
-            {
-                Some(grade) => grades.push((entry.key.clone(), grade)),
-                None => problems.push(
-                    entry
-                        .node
-                        .mismatch("a whole number as the grade")
-                        .help("write it like `doc-7: 2`"),
-                ),
-            }
+            let grade = entry.node.as_str().map(|text| text.trim().trim_end_matches(".0"));
+            let wrong = || {
+                entry.node.mismatch("a whole number as the grade").help("write it like `doc-7: 2`")
+            };
+            let grade = problems.keep(grade.and_then(|text| text.parse().ok()).ok_or_else(wrong));
+            grades.extend(grade.map(|grade| (entry.key.clone(), grade)));
         }
         problems.or(Self::new(grades))
     }

@@ -47,20 +47,15 @@ impl Texts for Stage {
 impl Setting for Stages {
     fn read(node: &Node) -> Result<Self, Problems> {
         let Value::Map(entries) = &node.value else {
-            return Err(node
-                .mismatch("a map of stages")
-                .help("write it like `{candidates: [doc-1, doc-2]}`")
-                .into());
+            let help = "write it like `{candidates: [doc-1, doc-2]}`";
+            return Err(node.mismatch("a map of stages").help(help).into());
         };
         let ranking = |node: &Node| -> Result<Vec<String>, Problems> {
             let hits = Vec::<Node>::read(node)?;
             hits.iter().map(|hit| String::read(hit.get("id").unwrap_or(hit))).collect()
         };
-        entries
-            .iter()
-            .map(|entry| Ok((entry.key.clone(), ranking(&entry.node)?)))
-            .collect::<Result<_, _>>()
-            .map(Self)
+        let stages = entries.iter().map(|entry| Ok((entry.key.clone(), ranking(&entry.node)?)));
+        stages.collect::<Result<_, _>>().map(Self)
     }
 
     fn schema() -> Schema {

@@ -133,13 +133,9 @@ impl Reply {
 
 /// Leaves the context with an empty text.
 fn take_passage(context: &mut Node) -> Option<String> {
-    match &mut context.value {
-        Value::Scalar(text, _) => Some(std::mem::take(text)),
-        _ => match &mut context.get_mut("text")?.value {
-            Value::Scalar(text, _) => Some(std::mem::take(text)),
-            _ => None,
-        },
-    }
+    let passage = if context.as_str().is_some() { context } else { context.get_mut("text")? };
+    let Value::Scalar(text, _) = &mut passage.value else { return None };
+    Some(std::mem::take(text))
 }
 
 /// What a function target may return: a string, a [`Reply`], or a `Result` of either.

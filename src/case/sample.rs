@@ -65,7 +65,7 @@ impl<'a> Sample<'a> {
     /// ```
     pub fn expected(&self) -> &'a [String] {
         self.asked_for_expected.store(true, Ordering::Relaxed);
-        self.case.expected.as_ref().map_or(&[], |expected| expected.answers())
+        self.case.answers()
     }
 
     /// The target's output. Asking for it on a reply that has none makes the case an error.

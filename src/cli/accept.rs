@@ -21,15 +21,10 @@ pub(super) struct Arguments {
 
 pub(super) fn accept(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let (mut problems, mut accepted) = (Problems::default(), 0);
+    let waiting = |found: &Found| (found.store(), found.store().proposal);
     let proposals = match &arguments.from {
         Some(folder) => proposed_in(folder, &arguments.paths, &mut problems)?,
-        None => arguments
-            .paths
-            .search()?
-            .find()?
-            .iter()
-            .map(|found| (found.store(), found.store().proposal))
-            .collect(),
+        None => arguments.paths.search()?.find()?.iter().map(waiting).collect(),
     };
     for (store, file) in proposals {
         let proposal = match read_file(&file, &Place::file(&file)) {
@@ -77,13 +72,11 @@ fn proposed_in(
         match at_path.or_else(by_name).or(elsewhere.clone().filter(|_| !is_chosen)) {
             Some(found) => proposals.push((found.store(), file)),
             None if is_chosen => {}
-            None => problems.push(
-                Problem::new(format!(
-                    "there is a proposal for `{}`, and no such suite here",
-                    portable(&origin.path)
-                ))
-                .help("check out the branch that CI ran"),
-            ),
+            None => {
+                let path = portable(&origin.path);
+                let message = format!("there is a proposal for `{path}`, and no such suite here");
+                problems.push(Problem::new(message).help("check out the branch that CI ran"));
+            }
         }
     }
     Ok(proposals)
@@ -108,16 +101,10 @@ fn install(store: &Store, proposal: &Scores) -> Result<String, Problem> {
     let line = |(index, column): (usize, &Column)| {
         let earlier = before.column(&column.name).and_then(|earlier| before.value(earlier));
         let earlier = earlier.map_or(String::new(), |earlier| format!("{earlier:.3} → "));
-        format!(
-            "  {} {earlier}{:.3}\n",
-            plain(&column.name),
-            proposal.value(index).unwrap_or_default()
-        )
+        let now = proposal.value(index).unwrap_or_default();
+        format!("  {} {earlier}{now:.3}\n", plain(&column.name))
     };
     let lines: String = proposal.columns.iter().enumerate().map(line).collect();
-    Ok(format!(
-        "accepted {} ({})\n{lines}",
-        plain(&portable(&store.snapshot)),
-        counted(proposal.rows.len(), "case")
-    ))
+    let (file, cases) = (plain(&portable(&store.snapshot)), counted(proposal.rows.len(), "case"));
+    Ok(format!("accepted {file} ({cases})\n{lines}"))
 }

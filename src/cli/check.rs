@@ -22,11 +22,8 @@ pub(super) fn check(arguments: &Arguments, console: Console) -> Result<Exit, Pro
         let state = match check_one(&found) {
             Ok((size, warnings)) => {
                 console.note(&report::warnings(&found.name, &warnings, console.err));
-                format!(
-                    "{} ({size}, {})",
-                    console.out.good("ok"),
-                    counted(warnings.len(), "warning")
-                )
+                let warnings = counted(warnings.len(), "warning");
+                format!("{} ({size}, {warnings})", console.out.good("ok"))
             }
             Err(problems) => {
                 console.complain(&problems);
@@ -50,8 +47,6 @@ fn check_one(found: &Found) -> Result<(String, Vec<Problem>), Problems> {
         warnings.push(problem);
     }
     quote_lines(&mut warnings);
-    Ok((
-        format!("{}, {}", counted(suite.cases.len(), "case"), counted(suite.tests().len(), "test")),
-        warnings,
-    ))
+    let (cases, tests) = (counted(suite.cases.len(), "case"), counted(suite.tests().len(), "test"));
+    Ok((format!("{cases}, {tests}"), warnings))
 }

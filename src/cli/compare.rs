@@ -40,16 +40,11 @@ pub(super) fn compare(arguments: &Arguments, console: Console) -> Result<Exit, P
     let (before, now) = (read(baseline)?, read(candidate)?);
     let suite = suite.as_deref().map(one_suite::load).transpose()?;
     let before = Snapshot { path: baseline, scores: &before };
-    let outcomes = [compare_snapshots(
-        Some(before),
-        Snapshot { path: candidate, scores: &now },
-        suite.as_ref(),
-    )];
+    let now = Snapshot { path: candidate, scores: &now };
+    let outcomes = [compare_snapshots(Some(before), now, suite.as_ref())];
     console.note(&report::warnings(&outcomes[0].name, &outcomes[0].warnings, console.err));
-    console.print(&report::render(
-        &outcomes,
-        Style { format: *format, cases: *cases, paint: console.out },
-    ))?;
+    let style = Style { format: *format, cases: *cases, paint: console.out };
+    console.print(&report::render(&outcomes, style))?;
     super::run::exit_of(&outcomes)
 }
 

@@ -58,18 +58,12 @@ struct Line<'a> {
 
 pub(super) fn plan(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let suite = one_suite::load(&arguments.suite)?;
-    let gated: Vec<&SuiteMetric> = suite
-        .metrics
-        .iter()
-        .filter(|declared| declared.is_gated && declared.covers.contains(&true))
-        .collect();
+    let mut gated: Vec<&SuiteMetric> = suite.metrics.iter().collect();
+    gated.retain(|declared| declared.is_gated && declared.covers.contains(&true));
     if gated.is_empty() {
-        return Err(Problem::at(
-            &Place::file(&suite.found.path),
-            "no metric of this suite is compared with a baseline",
-        )
-        .help("give it `cases` and `metrics`, and remove `regression: off`")
-        .into());
+        let message = "no metric of this suite is compared with a baseline";
+        let help = "give it `cases` and `metrics`, and remove `regression: off`";
+        return Err(Problem::at(&Place::file(&suite.found.path), message).help(help).into());
     }
     let baseline = one_suite::snapshot(&suite.found.store().snapshot)?.unwrap_or_default();
     let line = |&declared| {

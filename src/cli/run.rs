@@ -51,24 +51,13 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Problems> {
-    let Arguments {
-        paths,
-        format,
-        cases,
-        accept,
-        live,
-        resume,
-        shard,
-        out,
-        from,
-        against,
-        report_dir,
-    } = arguments;
-    let search = paths.search()?;
+    let Arguments { accept, live, resume, shard, out, from, against, report_dir, .. } = arguments;
+    let search = arguments.paths.search()?;
     let options = Flags { accept, live, resume, shard, out, from, against, report_dir }
         .into_options(&search, user_cache())?;
-    let format = or_variable(format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
-    let style = Style { format, cases: cases || switch("EVALGATE_CASES")?, paint: console.out };
+    let format = or_variable(arguments.format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
+    let style =
+        Style { format, cases: arguments.cases || switch("EVALGATE_CASES")?, paint: console.out };
 
     let folder = options.report_dir.as_deref().map(Folder);
     let suites = suites_to_run(&search, &options);

@@ -41,10 +41,8 @@ fn limited<R: Read>(reader: R) -> std::io::Take<R> {
 
 fn reply_text(bytes: Vec<u8>) -> Result<String, String> {
     if bytes.len() > MOST_REPLY_BYTES {
-        return Err(format!(
-            "the reply is larger than the limit of {} MiB",
-            MOST_REPLY_BYTES >> 20
-        ));
+        let most = MOST_REPLY_BYTES >> 20;
+        return Err(format!("the reply is larger than the limit of {most} MiB"));
     }
     let text = String::from_utf8(bytes).map_err(|_| "the reply is not UTF-8 text")?;
     Ok(text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text))

@@ -1,11 +1,12 @@
 //! When to make a call, and when to make it again.
 
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use super::{CallError, Retry};
+use crate::threads::locked;
 
 const DEFAULT_RETRIES: usize = 3;
 const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
@@ -57,7 +58,7 @@ impl Retrier {
     fn wait_for_turn(&self) {
         let Some(interval) = self.interval else { return };
         let turn = {
-            let mut next = self.next_turn.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut next = locked(&self.next_turn);
             let turn = Instant::now().max(*next);
             *next = turn + interval;
             turn

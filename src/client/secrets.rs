@@ -52,12 +52,9 @@ impl Secrets {
         for value in [value].into_iter().chain(token).filter(|value| !value.is_empty()) {
             let quoted = json::quoted(value);
             let in_json = &quoted[1..quoted.len() - 1];
-            let spellings = [
-                value.into(),
-                in_json.into(),
-                in_json.replace('/', "\\/"),
-                percent::encoded(value),
-            ];
+            let spellings =
+                [value, in_json, &in_json.replace('/', "\\/"), &percent::encoded(value)]
+                    .map(String::from);
             self.0.extend(spellings.map(|spelling| (spelling, format!("${{{name}}}"))));
         }
         self.0.sort_by_key(|entry| (Reverse(entry.0.len()), entry.clone()));

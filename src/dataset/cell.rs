@@ -13,7 +13,7 @@ pub(super) fn read(cell: Node, kind: Kind, warn: &mut dyn FnMut(Problem)) -> Res
     let as_text = |text: &str| Node::text(text, place.clone());
     let may_nest = match kind {
         Kind::Output => return Ok(cell),
-        _ if text.is_empty() => return Ok(Node { value: Value::Null, place: cell.place }),
+        _ if text.is_empty() => return Ok(Node::null(place)),
         Kind::Text => return Ok(cell),
         Kind::Name => return Ok(as_text(text)),
         // pandas writes a column of 0 and 1 that has gaps as floats.
@@ -25,10 +25,8 @@ pub(super) fn read(cell: Node, kind: Kind, warn: &mut dyn FnMut(Problem)) -> Res
         if matches!(kind, Kind::Expected) && node.items().len() > 1 && !text.contains(['"', '\'']) {
             let message =
                 "a list with no quotes is read as several answers, any one of which is right";
-            warn(
-                Problem::at(place, message)
-                    .help("if the answer is the list itself, write [\"[1, 2]\"]"),
-            );
+            let help = "if the answer is the list itself, write [\"[1, 2]\"]";
+            warn(Problem::at(place, message).help(help));
         }
         return Ok(node);
     }
@@ -49,10 +47,8 @@ pub(super) fn read(cell: Node, kind: Kind, warn: &mut dyn FnMut(Problem)) -> Res
         (Kind::Ids, None) => as_text(text),
         (Kind::Expected, _) if text == "\"\"" => as_text(""),
         (Kind::Expected, Some(inside)) if inside.contains(',') => {
-            warn(
-                Problem::at(place, "a cell in brackets, with no quotes, is read as one answer")
-                    .help("for several answers, write [\"a\", \"b\"]"),
-            );
+            let message = "a cell in brackets, with no quotes, is read as one answer";
+            warn(Problem::at(place, message).help("for several answers, write [\"a\", \"b\"]"));
             cell
         }
         _ => cell,

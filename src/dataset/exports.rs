@@ -58,50 +58,17 @@ fn answer_texts(answers: &Node) -> Option<Node> {
 }
 
 /// The first words of promptfoo's other assertions, which state no answer.
-const OTHER_ASSERTIONS: &[&str] = &[
-    "answer-",
-    "bleu",
-    "classifier",
-    "contains-",
-    "context-",
-    "cost",
-    "eval",
-    "factuality",
-    "file",
-    "finish-",
-    "fn",
-    "g-eval",
-    "gleu",
-    "grade",
-    "icontains-",
-    "is-",
-    "javascript",
-    "latency",
-    "levenshtein",
-    "llm-",
-    "meteor",
-    "model-",
-    "moderation",
-    "not-",
-    "perplexity",
-    "python",
-    "regex",
-    "rouge-",
-    "ruby",
-    "select-",
-    "starts-",
-    "tool-",
-    "trace-",
-    "webhook",
-    "word-",
-];
+const OTHER_ASSERTIONS: &str = "answer- bleu classifier contains- context- cost eval factuality \
+    file finish- fn g-eval gleu grade icontains- is- javascript latency levenshtein llm- meteor \
+    model- moderation not- perplexity python regex rouge- ruby select- starts- tool- trace- \
+    webhook word-";
 
 fn assertion(text: &str, node: &Node) -> Result<Node, Problem> {
     let (head, value) = text.split_once(':').unwrap_or((text, ""));
     let kind = head.split('(').next().unwrap_or(head);
-    let is_other = |word: &&str| match word.ends_with('-') {
+    let is_other = |word: &str| match word.ends_with('-') {
         true => kind.starts_with(word) && !kind.contains(' '),
-        false => kind == *word && text.contains(':'),
+        false => kind == word && text.contains(':'),
     };
     match kind {
         "equals" | "contains" | "icontains" | "similar" if !value.trim().is_empty() => {
@@ -110,11 +77,10 @@ fn assertion(text: &str, node: &Node) -> Result<Node, Problem> {
         "contains-any" | "icontains-any" if !value.trim().is_empty() => {
             Ok(cell::split(value, &[','], &node.place))
         }
-        _ if OTHER_ASSERTIONS.iter().any(is_other) => {
+        _ if OTHER_ASSERTIONS.split(' ').any(is_other) => {
             let message = format!("promptfoo's `{kind}` is a check, not an expected answer");
-            Err(Problem::at(&node.place, message).help(
-                "give the answer here and the check under `metrics`; if this is the answer, put `equals:` before it",
-            ))
+            let help = "give the answer here and the check under `metrics`; if this is the answer, put `equals:` before it";
+            Err(Problem::at(&node.place, message).help(help))
         }
         _ => Ok(node.clone()),
     }
@@ -152,9 +118,8 @@ fn with_ids(ids: Node, texts: Option<Node>) -> Result<Node, Problem> {
         return Ok(Node::list(texts, place));
     } else if !texts.is_empty() && texts.len() != ids.len() {
         let message = format!("there are {} context ids for {} contexts", ids.len(), texts.len());
-        return Err(
-            Problem::at(&place, message).help("give each context one id, in the same order")
-        );
+        let help = "give each context one id, in the same order";
+        return Err(Problem::at(&place, message).help(help));
     }
     let mut texts = texts.into_iter();
     let context = |id| {

@@ -1,12 +1,16 @@
 //! The fields that rows have, and the other names under which files hold them.
 
+use std::sync::LazyLock;
+
+use crate::case::ReplyKeys;
+use crate::setting::Section;
+
 /// What the rows of a file are for, which decides the fields that its columns fill.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Rows {
-    /// `id`, `input`, `expected`, `output`, `contexts`, `stages`, `usage`, `relevant`, `tags`,
-    /// `cluster`, `must_pass`, `negated`.
+    /// A case, with any reply that was recorded for it.
     Cases,
-    /// `id` or else `input`; `output`, `contexts`, `stages`, `usage`.
+    /// `id` or else `input`, and a reply.
     Replies,
     /// `id`, `text`.
     Corpus,
@@ -21,8 +25,8 @@ pub(crate) enum Rows {
 impl Rows {
     pub(super) fn fields(self) -> &'static [Field] {
         match self {
-            Self::Cases => CASES,
-            Self::Replies => &[ID, INPUT, OUTPUT, CONTEXTS, CONTEXT_IDS, STAGES, USAGE],
+            Self::Cases => &CASES,
+            Self::Replies => &REPLIES,
             Self::Corpus => CORPUS,
             Self::MinimalPairs => MINIMAL_PAIRS,
             Self::Calibration => CALIBRATION,
@@ -45,7 +49,7 @@ impl Rows {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Field {
     pub name: &'static str,
     pub kind: Kind,
@@ -161,18 +165,23 @@ const OUTPUT: Field = field(
 const CONTEXTS: Field =
     field("contexts", Kind::Contexts, &["retrievedcontexts", "retrievalcontext"]);
 pub(super) const CONTEXT_IDS: Field = field("retrieved_context_ids", Kind::Ids, &[]);
-const STAGES: Field = field("stages", Kind::Map, &[]);
-const USAGE: Field = field("usage", Kind::Map, &[]);
 
-const CASES: &[Field] = &[
-    ID,
-    INPUT,
-    EXPECTED,
-    OUTPUT,
-    CONTEXTS,
-    CONTEXT_IDS,
-    STAGES,
-    USAGE,
+/// `before`, and then each field of a reply. One that is not named here holds text, a list or a map.
+fn with_reply(before: &[Field]) -> Vec<Field> {
+    let mut fields = [before, &[OUTPUT, CONTEXTS, CONTEXT_IDS]].concat();
+    for name in ReplyKeys::KEYS.iter().map(|key| key.names[0]) {
+        if fields.iter().all(|field| field.name != name) {
+            fields.push(field(name, Kind::Map, &[]));
+        }
+    }
+    fields
+}
+
+static REPLIES: LazyLock<Vec<Field>> = LazyLock::new(|| with_reply(&[ID, INPUT]));
+static CASES: LazyLock<Vec<Field>> =
+    LazyLock::new(|| [&with_reply(&[ID, INPUT, EXPECTED]), REST_OF_A_CASE].concat());
+
+const REST_OF_A_CASE: &[Field] = &[
     field("relevant", Kind::Ids, &["relevantids", "relevantdocids", "referencecontextids"]),
     field("tags", Kind::Tags, &["tag"]),
     field("cluster", Kind::Name, &[]),

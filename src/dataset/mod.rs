@@ -106,9 +106,8 @@ fn query_texts(files: &Files, sink: &mut Sink) -> Result<HashMap<String, Node>, 
     let warnings = files.read(&mut |row| {
         let (Some(id), Some(text)) = (row.get("id").and_then(Node::as_str), row.get("input"))
         else {
-            return sink
-                .problems
-                .push(Problem::at(&row.place, "this query has no id").help("give it one"));
+            let help = "give it one";
+            return sink.problems.push(Problem::at(&row.place, "this query has no id").help(help));
         };
         if let Some(first) = texts.insert(id.into(), text.clone()) {
             let message = format!("the query `{id}` is given twice, first at {}", first.place);

@@ -11,11 +11,8 @@ const LEAD: usize = 40;
 
 /// Fills in the `quote` of each problem that has a line, reading each file once.
 pub(crate) fn quote_lines(problems: &mut [Problem]) {
-    let mut wanted: Vec<_> = problems
-        .iter_mut()
-        .filter_map(|problem| Some((problem.place.as_ref()?, &mut problem.quote)))
-        .filter(|(place, quote)| place.line > 0 && quote.is_none())
-        .collect();
+    let placed = problems.iter_mut().filter_map(|it| Some((it.place.as_ref()?, &mut it.quote)));
+    let mut wanted: Vec<_> = placed.filter(|(at, quote)| at.line > 0 && quote.is_none()).collect();
     wanted.sort_by_key(|&(place, _)| place);
     for of_file in wanted.chunk_by_mut(|a, b| a.0.path() == b.0.path()) {
         let path: &Path = of_file[0].0.path();
@@ -37,12 +34,7 @@ fn excerpt(line: &str, column: usize) -> Quote {
     let skipped = before.unwrap_or(0).saturating_sub(LEAD).min(length.saturating_sub(WIDTH));
     let mark = |is_cut: bool| is_cut.then_some('…');
     let shown = line.chars().skip(skipped).take(WIDTH);
-    Quote {
-        text: mark(skipped > 0)
-            .into_iter()
-            .chain(shown)
-            .chain(mark(skipped + WIDTH < length))
-            .collect(),
-        before: before.map(|before| before - skipped + usize::from(skipped > 0)),
-    }
+    let (opening, closing) = (mark(skipped > 0), mark(skipped + WIDTH < length));
+    let text = opening.into_iter().chain(shown).chain(closing).collect();
+    Quote { text, before: before.map(|before| before - skipped + usize::from(skipped > 0)) }
 }

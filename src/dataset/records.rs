@@ -160,11 +160,8 @@ impl Feed {
                 push_unpadded(&mut self.raw, line, char::from(self.dialect.separator), is_inside);
             } else {
                 // The csv crate would drop a byte-order mark, and its cells would not match `raw`.
-                self.raw.push_str(if is_inside {
-                    line
-                } else {
-                    line.trim_start_matches('\u{feff}')
-                });
+                let line = if is_inside { line } else { line.trim_start_matches('\u{feff}') };
+                self.raw.push_str(line);
             }
             self.raw.push('\n');
             break;

@@ -194,7 +194,6 @@ fn gather(kind: Kind, entries: Vec<Entry>) -> Value {
     if !matches!(kind, Kind::Tags | Kind::Contexts) {
         return Value::Map(entries);
     }
-    Value::List(
-        entries.into_iter().map(|entry| entry.node).filter(|node| !cell::is_empty(node)).collect(),
-    )
+    let nodes = entries.into_iter().map(|entry| entry.node);
+    Value::List(nodes.filter(|node| !cell::is_empty(node)).collect())
 }

@@ -66,9 +66,8 @@ impl Setting for Source {
     fn read(node: &Node) -> Result<Self, Problems> {
         let OneOrMany(named) = OneOrMany::read(node)?;
         if named.is_empty() {
-            return Err(Problem::at(&node.place, "this list names no file")
-                .help("add a path")
-                .into());
+            let help = "add a path";
+            return Err(Problem::at(&node.place, "this list names no file").help(help).into());
         }
         Ok(Self(named))
     }

@@ -34,10 +34,8 @@ impl Paragraphs {
                     for question in list(paragraph, "qas")? {
                         let own = ["id", "question", "answers"].map(|key| copy(question, key));
                         let columns = own.into_iter().flatten().chain(shared());
-                        sink.row(Node::map(
-                            columns.chain([("relevant", id())]),
-                            question.place.clone(),
-                        ));
+                        let columns = columns.chain([("relevant", id())]);
+                        sink.row(Node::map(columns, question.place.clone()));
                     }
                 }
                 self.count += 1;

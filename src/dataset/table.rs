@@ -209,9 +209,8 @@ impl Table {
         if is_header || cells.iter().all(is_blank) {
             return Ok(());
         } else if count == 1 && cells[0].text.starts_with("```") {
-            return Err(
-                Problem::at(&place, "this is a Markdown code fence").help("remove the line")
-            );
+            let help = "remove the line";
+            return Err(Problem::at(&place, "this is a Markdown code fence").help(help));
         } else if count < self.fewest {
             let message = format!("this row ends after {count} of the header's {named} columns");
             return Err(Problem::at(&place, message)
@@ -225,11 +224,8 @@ impl Table {
         } else {
             self.has_other_lengths = true;
         }
-        cells.resize_with(named, || Cell {
-            text: String::new(),
-            place: place.clone(),
-            is_quoted: false,
-        });
+        let empty = || Cell { text: String::new(), place: place.clone(), is_quoted: false };
+        cells.resize_with(named, empty);
         let column = |(cell, name): (Cell, &Cell)| Entry::new("", unpadded(cell, &name.text));
         let mut columns: Vec<Entry> = cells.into_iter().zip(&self.header).map(column).collect();
         sink.planned(&self.plan, &mut columns, place, Values::Cells);

@@ -37,15 +37,8 @@ impl Lines {
     pub fn with_limit(path: &Path, longest: usize) -> Result<Self, Problem> {
         let file = Place::file(path);
         let bytes = decoded(&file)?;
-        Ok(Self {
-            bytes,
-            file,
-            longest,
-            chunk: String::new(),
-            is_plain: false,
-            next: None,
-            number: 0,
-        })
+        let chunk = String::new();
+        Ok(Self { bytes, file, longest, chunk, is_plain: false, next: None, number: 0 })
     }
 
     /// The next line, without its end, and its place.

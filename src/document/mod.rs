@@ -62,6 +62,10 @@ impl Entry {
 }
 
 impl Node {
+    pub fn null(place: &Place) -> Self {
+        Self { value: Value::Null, place: place.clone() }
+    }
+
     pub fn text(text: impl Into<String>, place: Place) -> Self {
         Self { value: Value::Scalar(text.into(), Scalar::Text), place }
     }
@@ -83,25 +87,16 @@ impl Node {
 
     /// The items of a list; none for anything else.
     pub fn items(&self) -> &[Node] {
-        match &self.value {
-            Value::List(items) => items,
-            _ => &[],
-        }
+        if let Value::List(items) = &self.value { items } else { &[] }
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        match &self.value {
-            Value::Scalar(text, _) => Some(text),
-            _ => None,
-        }
+        if let Value::Scalar(text, _) = &self.value { Some(text) } else { None }
     }
 
     /// The entries of a map; none for anything else.
     pub fn entries(&self) -> &[Entry] {
-        match &self.value {
-            Value::Map(entries) => entries,
-            _ => &[],
-        }
+        if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {

@@ -120,11 +120,8 @@ impl Harness {
         version: impl Display,
         score: impl Fn(&Sample<'_>) -> S + Send + Sync + 'static,
     ) -> Self {
-        if self
-            .metrics
-            .insert(name.into(), OwnMetric::new(name, &version.to_string(), score))
-            .is_some()
-        {
+        let metric = OwnMetric::new(name, &version.to_string(), score);
+        if self.metrics.insert(name.into(), metric).is_some() {
             self.faults.push(registered_twice("metric", name));
         }
         self

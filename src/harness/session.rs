@@ -128,7 +128,7 @@ impl<'a> Session<'a> {
         if let Some(folder) = self.folder().filter(|_| epilogue.is_folder_due) {
             folder.render()?;
         }
-        // nextest takes any process that ends well for a pass.
+        // nextest counts exit code 0 as a pass, even if no test ran.
         if let Some(SharedRun { test, .. }) = &self.nextest
             && is_ours
             && conclusion.num_passed + conclusion.num_failed == 0
@@ -141,7 +141,8 @@ impl<'a> Session<'a> {
         Ok(conclusion.exit_code())
     }
 
-    /// Not under nextest, where each process would list the folders, and no pass is shown.
+    /// Skipped under nextest, where every process would list the folders, and a passing test's output
+    /// is hidden.
     fn warn_of_orphans(&self, suites: &[Found]) {
         if self.nextest.is_none() && !self.selection.flags.list {
             let paint = self.selection.paint(&io::stderr());
@@ -211,7 +212,7 @@ impl<'a> Session<'a> {
         match kind {
             Kind::Usual => false,
             Kind::Live => runs_only_ignored || !self.is_live_by_default,
-            // What it stands in for may be live.
+            // The suite that failed to load may be live, so `--ignored` must show the failure too.
             Kind::StandIn => runs_only_ignored,
         }
     }
@@ -264,7 +265,7 @@ impl<'a> Session<'a> {
         let is_selected =
             |test: &TestResult| self.selection.selects_or_stands_in(&test.name, stands_in);
         let is_asked_for = !list && !bench && (results.kind != Kind::Usual || !ignored);
-        // Other processes of nextest's may want what this one does not.
+        // Under nextest, the results are shared with the processes of the suite's other tests.
         is_asked_for && (self.nextest.is_some() || results.tests.iter().any(is_selected))
     }
 

@@ -3,37 +3,22 @@
 use std::cell::OnceCell;
 
 use super::{
-    Admission, Built, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score,
-    Unscorable, text_answers,
+    Admission, Built, Declaration, Kind, Metric, Reading, ReadingOptions, Score, Unscorable, kinds,
+    text_answers,
 };
 use crate::case::{Case, Expected, Reply};
 use crate::error::Problem;
 use crate::setting::{Section, choice};
 use crate::text::{Normalised, Normaliser, Polarity, signed_or_decimal, token_f1};
 
-pub(super) const KINDS: &[Kind] = &[
-    Kind {
-        name: "exact_match",
-        about: "Whether the output equals an expected answer, once both are normalised.",
-        cutoff: Cutoff::Never,
-        options: &[ReadingOptions::KEYS],
-        build: |declaration| Overlap::build(Measure::ExactMatch, declaration),
-    },
-    Kind {
-        name: "token_f1",
-        about: "F1 over the tokens of the output and of the nearest expected answer.",
-        cutoff: Cutoff::Never,
-        options: &[ReadingOptions::KEYS],
-        build: |declaration| Overlap::build(Measure::TokenF1, declaration),
-    },
-    Kind {
-        name: "guarded_f1",
-        about: "Token F1, but 0 when the output and the answer disagree in English negation.",
-        cutoff: Cutoff::Never,
-        options: &[ReadingOptions::KEYS],
-        build: |declaration| Overlap::build(Measure::GuardedF1, declaration),
-    },
-];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// Whether the output equals an expected answer, once both are normalised.
+    metric "exact_match" => [ReadingOptions::KEYS], |it| Overlap::build(Measure::ExactMatch, it);
+    /// F1 over the tokens of the output and of the nearest expected answer.
+    metric "token_f1" => [ReadingOptions::KEYS], |it| Overlap::build(Measure::TokenF1, it);
+    /// Token F1, but 0 when the output and the answer disagree in English negation.
+    metric "guarded_f1" => [ReadingOptions::KEYS], |it| Overlap::build(Measure::GuardedF1, it);
+};
 
 choice! {
     pub(super) enum Measure {
@@ -133,10 +118,6 @@ impl Metric for Overlap {
             score = score.note("equal only as `normalise: squad` deletes signs and decimal points");
         }
         Ok(answer.explain(score))
-    }
-
-    fn role(&self) -> Role<'_> {
-        Role::Answer
     }
 
     fn is_binary(&self) -> bool {

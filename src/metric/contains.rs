@@ -1,8 +1,8 @@
 //! `contains`: does the output hold a given text, or an expected answer?
 
 use super::{
-    Admission, Built, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score,
-    Unscorable, text_answers,
+    Admission, Built, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
+    kinds, text_answers,
 };
 use crate::case::{Case, Part, Reply};
 use crate::document::json;
@@ -10,13 +10,10 @@ use crate::error::Problem;
 use crate::setting::{Located, Section, section};
 use crate::text::{Match, Normalised, NormalisedAnswer, Passage, tokens};
 
-pub(super) const KINDS: &[Kind] = &[Kind {
-    name: "contains",
-    about: "Whether the output holds `value`, or without one an expected answer.",
-    cutoff: Cutoff::Never,
-    options: &[Options::KEYS, ReadingOptions::KEYS],
-    build: Contains::build,
-}];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// Whether the output holds `value`, or without one an expected answer.
+    metric "contains" => [Options::KEYS, ReadingOptions::KEYS], Contains::build;
+};
 
 section! {
     struct Options {

@@ -2,21 +2,19 @@
 
 use super::reading::{cases_where, name_cases};
 use super::{
-    Admission, Built, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score,
-    Unscorable, text_answers,
+    Admission, Built, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
+    kinds, text_answers,
 };
 use crate::case::{Case, Part, Reply};
 use crate::error::Problem;
 use crate::setting::{Section, section};
 use crate::text::{Match, NormalisedAnswer, Passage, is_han_or_kana, is_yes_or_no, tokens};
 
-pub(super) const KINDS: &[Kind] = &[Kind {
-    name: "answer_in_context",
-    about: "Whether one of the first k contexts holds an expected answer.",
-    cutoff: Cutoff::Required,
-    options: &[Options::KEYS, ReadingOptions::STYLE_KEYS],
-    build: InContext::build,
-}];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// Whether one of the first k contexts holds an expected answer.
+    metric "answer_in_context", Required => [Options::KEYS, ReadingOptions::STYLE_KEYS],
+        InContext::build;
+};
 
 section! {
     struct Options {

@@ -16,6 +16,26 @@ pub(crate) struct Kind {
     pub build: fn(&Declaration<'_>) -> Built,
 }
 
+/// Lists a family of metrics, each as `metric name => [keys of its options], build;`. A name that
+/// takes `@k` is followed by its [`Cutoff`]. The doc comment is the metric's text in the schema.
+macro_rules! kinds {
+    ($(
+        $(#[doc = $about:literal])+
+        metric $name:expr $(, $cutoff:ident)? => $options:expr, $build:expr;
+    )+) => {
+        &[$($crate::metric::Kind {
+            name: $name,
+            about: concat!($($about),+).trim_ascii(),
+            cutoff: $crate::metric::kinds!(@cutoff $($cutoff)?),
+            options: &$options,
+            build: $build,
+        }),+]
+    };
+    (@cutoff) => { $crate::metric::Cutoff::Never };
+    (@cutoff $cutoff:ident) => { $crate::metric::Cutoff::$cutoff };
+}
+pub(crate) use kinds;
+
 pub(crate) type Built = Result<Box<dyn Metric>, Problems>;
 
 /// Whether the name takes `@k`.

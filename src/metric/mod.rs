@@ -24,7 +24,7 @@ pub(crate) mod testing;
 
 pub(crate) use funnel::{Funnel, FunnelTable};
 pub(crate) use gauge::{CallCost, GAUGES, Gauge, GaugeKind};
-pub(crate) use kind::{Built, Cutoff, Declaration, Kind};
+pub(crate) use kind::{Built, Cutoff, Declaration, Kind, kinds};
 pub use own::IntoScore;
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pooling::Pooling;
@@ -71,7 +71,9 @@ pub(crate) trait Metric: Send + Sync {
     /// Scores one reply to an admitted case. An `Err` makes the case an error.
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String>;
 
-    fn role(&self) -> Role<'_>;
+    fn role(&self) -> Role<'_> {
+        Role::Answer
+    }
 
     /// Does any costly set-up and reads API keys. It is called once in a run, before the target,
     /// and never when listing or checking. An `Err` stops the suite. `scratch` is a folder for

@@ -2,20 +2,18 @@
 
 use super::answer::{Candidate, Measure};
 use super::{
-    Admission, Cutoff, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable, text_answers,
+    Admission, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable, kinds, text_answers,
 };
 use crate::case::{Case, Expected, Reply};
 use crate::error::Problem;
 use crate::setting::Section;
 
-pub(super) const KINDS: &[Kind] = &[Kind {
-    name: "negation_consistency",
-    about: "Whether each half of a negation pair is answered nearer to its own expected answer \
-            than to the other's.",
-    cutoff: Cutoff::Never,
-    options: &[ReadingOptions::KEYS],
-    build: |declaration| Ok(Box::new(Consistency { reading: Reading::of(declaration)? })),
-}];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// Whether each half of a negation pair is answered nearer to its own expected answer than to
+    /// the other's.
+    metric "negation_consistency" => [ReadingOptions::KEYS],
+        |it| Ok(Box::new(Consistency { reading: Reading::of(it)? }));
+};
 
 struct Consistency {
     reading: Reading,

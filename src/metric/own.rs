@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::{Metric, Role, Score};
+use super::{Metric, Score};
 use crate::case::{Case, Reply, Sample};
 
 /// What a metric of your own may return: a number from 0 to 1, a `bool`, or a `Result` of either.
@@ -116,10 +116,6 @@ impl Metric for OwnMetric {
             score if (0.0..1.0).contains(&score) => Ok(Score::new(score)),
             score => Err(format!("it returned {score}, not a number from 0 to 1")),
         }
-    }
-
-    fn role(&self) -> Role<'_> {
-        Role::Answer
     }
 
     fn is_binary(&self) -> bool {

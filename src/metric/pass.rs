@@ -2,19 +2,16 @@
 
 use std::path::Path;
 
-use super::{Admission, Cutoff, Declaration, Kind, Metric, Role, Scheduling, Score, Unscorable};
+use super::{Admission, Declaration, Kind, Metric, Role, Scheduling, Score, Unscorable, kinds};
 use crate::case::{Case, Reply, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Section, section};
 use crate::stats::Fixed;
 
-pub(super) const KINDS: &[Kind] = &[Kind {
-    name: "pass",
-    about: "The chance that at least one of k tries passes, estimated from the suite's `repeats`.",
-    cutoff: Cutoff::Required,
-    options: &[Options::KEYS],
-    build,
-}];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// The chance that at least one of k tries passes, estimated from the suite's `repeats`.
+    metric "pass", Required => [Options::KEYS], build;
+};
 
 section! {
     struct Options {
@@ -35,9 +32,8 @@ fn build(declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
             "`pass@{k}` needs {k} or more tries of each case, and `repeats` is {}",
             declaration.repeats
         );
-        return Err(Problem::at(place, message)
-            .help(format!("set `run: {{repeats: {k}}}` or more"))
-            .into());
+        let help = format!("set `run: {{repeats: {k}}}` or more");
+        return Err(Problem::at(place, message).help(help).into());
     }
     let default = || Located { value: "exact_match".into(), place: place.clone() };
     let of = declaration.options::<Options>()?.of.unwrap_or_else(default);
@@ -45,9 +41,8 @@ fn build(declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
     if !decider.is_binary() || decider.role() == Role::Pair {
         let message =
             format!("`{}` does not give each try a 0 or a 1, so it cannot decide a pass", of.value);
-        return Err(Problem::at(&of.place, message)
-            .help("name `exact_match` or a check such as `contains`")
-            .into());
+        let help = "name `exact_match` or a check such as `contains`";
+        return Err(Problem::at(&of.place, message).help(help).into());
     }
     Ok(Box::new(PassAt { k, decider }))
 }

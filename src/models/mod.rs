@@ -9,7 +9,7 @@ use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::fmt::Debug;
 use std::path::Path;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 pub(crate) use engine::{
     BertScorer, Colbert, Embedder, Entailer, Index, LanguageModel, Reranker, require,
@@ -19,6 +19,7 @@ pub(crate) use source::{ModelKeys, Pinned, defaults};
 
 use self::source::Source;
 use crate::error::{Place, Problem, Problems};
+use crate::threads::locked;
 
 /// What a model is used for, which decides what is read of its files.
 pub(crate) trait Task: Sized + Send + Sync + 'static {
@@ -63,8 +64,7 @@ impl<T: Task> Model<T> {
         static SLOTS: LazyLock<Mutex<HashMap<(TypeId, String), Slot>>> =
             LazyLock::new(Mutex::default);
         let key = (TypeId::of::<T>(), format!("{:?}", (&self.source, &self.settings, scratch)));
-        let slot =
-            SLOTS.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let slot = locked(&SLOTS).entry(key).or_default().clone();
         let loaded = slot.get_or_init(|| {
             let files = engine::Files::open(&self.source, scratch)?;
             let task = T::load(&files, &self.settings)?;

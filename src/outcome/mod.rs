@@ -158,6 +158,17 @@ pub(crate) struct CaseResult {
     pub is_unstable: bool,
 }
 
+impl CaseResult {
+    pub fn output(&self) -> Option<&str> {
+        self.reply.output.as_deref()
+    }
+
+    /// What the metric with this index said about its score.
+    pub fn notes_of(&self, metric: usize) -> impl Iterator<Item = &str> {
+        self.notes.iter().filter(move |(of, _)| *of == metric).map(|(_, note)| note.as_str())
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct MetricOutcome {
     pub name: String,

@@ -1,6 +1,8 @@
 //! Which tests a measured suite passes.
 
-use super::{Agreement, BaselineOutcome, CaseOutcome, MetricOutcome, PairsOutcome, Results};
+use super::{
+    Agreement, BaselineOutcome, CaseOutcome, GaugeOutcome, MetricOutcome, PairsOutcome, Results,
+};
 use crate::gate::Judgement;
 use crate::stats::Fixed;
 use crate::suite::Test;
@@ -16,25 +18,20 @@ impl Results {
     pub fn passes(&self, test: &Test) -> bool {
         let metric = |name: &str| self.metric(name).map(|index| &self.metrics[index]);
         let judged = |judged: &Option<Result<Judgement, _>>| matches!(judged, Some(Ok(judgement)) if judgement.passes());
-        let is_accepted = self
-            .baseline
-            .as_ref()
-            .is_some_and(|baseline| baseline.is_accepted && baseline.is_own());
+        let baseline = self.baseline.as_ref();
+        let is_accepted = baseline.is_some_and(|it| it.is_accepted && it.is_own());
         match test {
             Test::Load | Test::Collect => false,
             Test::Run => self.is_within_max_errors(),
             _ if self.unscored(test).is_some() => false,
-            Test::Threshold(name) => {
-                match (metric(name), self.gauges.iter().find(|gauge| gauge.name == *name)) {
-                    (Some(metric), _) => metric
-                        .estimate
-                        .as_ref()
-                        .is_some_and(|estimate| metric.limits.allow(estimate.value)),
-                    (_, gauge) => gauge.is_some_and(|gauge| {
-                        gauge.value.as_ref().is_ok_and(|&value| gauge.limits.allow(value))
-                    }),
+            Test::Threshold(name) => match metric(name) {
+                Some(MetricOutcome { estimate, limits, .. }) => {
+                    estimate.as_ref().is_some_and(|it| limits.allow(it.value))
                 }
-            }
+                None => self
+                    .gauge(name)
+                    .is_some_and(|it| matches!(it.value, Ok(value) if it.limits.allow(value))),
+            },
             Test::Regression(name) => {
                 is_accepted || metric(name).is_some_and(|metric| judged(&metric.regression))
             }
@@ -48,9 +45,7 @@ impl Results {
             Test::Case(id) => self
                 .case(id)
                 .is_some_and(|case| case.now.error.is_none() && self.shortfalls(case).is_empty()),
-            Test::Snapshot => {
-                is_accepted || self.baseline.as_ref().is_some_and(BaselineOutcome::is_current)
-            }
+            Test::Snapshot => is_accepted || baseline.is_some_and(BaselineOutcome::is_current),
         }
     }
 
@@ -66,11 +61,12 @@ impl Results {
         self.metrics.iter().position(|metric| metric.name == name)
     }
 
+    pub fn gauge(&self, name: &str) -> Option<&GaugeOutcome> {
+        self.gauges.iter().find(|gauge| gauge.name == name)
+    }
+
     pub fn case(&self, id: &str) -> Option<&CaseOutcome> {
-        self.cases
-            .binary_search_by(|case| case.id.as_str().cmp(id))
-            .ok()
-            .map(|index| &self.cases[index])
+        self.cases.get(self.cases.binary_search_by(|case| case.id.as_str().cmp(id)).ok()?)
     }
 
     pub fn errors(&self) -> usize {
@@ -78,17 +74,11 @@ impl Results {
     }
 
     pub fn rival_errors(&self) -> usize {
-        self.cases
-            .iter()
-            .filter(|case| case.rival.as_ref().is_some_and(|rival| rival.error.is_some()))
-            .count()
+        self.cases.iter().filter_map(|case| case.rival.as_ref()?.error.as_ref()).count()
     }
 
     pub fn calibration_errors(&self) -> impl Iterator<Item = &crate::error::Problem> {
-        self.metrics
-            .iter()
-            .filter_map(|metric| metric.agreement.as_ref())
-            .flat_map(|agreement| &agreement.errors)
+        self.metrics.iter().flat_map(|metric| &metric.agreement).flat_map(|found| &found.errors)
     }
 
     pub fn is_within_max_errors(&self) -> bool {

@@ -105,16 +105,13 @@ fn cases_behind<'a>(results: &'a Results, test: &Test) -> Vec<(&'a CaseOutcome, 
 impl<'a> Subject<'a> {
     fn annotation(&self, outcome: &'a Outcome) -> Annotation<'a> {
         let suite = plain(&outcome.name);
+        let line = |text: &str| excerpt(&plain(text), LONGEST_MESSAGE / 2);
         match *self {
             Self::Problem(Problem { message, place, help, .. }) => Annotation {
                 place: place.as_ref().unwrap_or(&outcome.file),
                 title: suite,
-                message: [Some(message), help.as_ref()]
-                    .into_iter()
-                    .flatten()
-                    .map(|line| excerpt(&plain(line), LONGEST_MESSAGE / 2))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
+                message: line(message)
+                    + &help.as_ref().map_or(String::new(), |help| format!("\n{}", line(help))),
             },
             Self::Test(test) => Annotation {
                 place: place_of(outcome, test),
@@ -147,11 +144,8 @@ fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> S
         ("expected", list(&case.expected, " | ")),
         ("relevant", list(&case.relevant, ", ").filter(|_| is_of_ranking)),
         ("got", list(&case.now.reply.retrieved(), ", ").filter(|_| is_of_ranking)),
-        ("before", before.and_then(|before| before.reply.output.as_deref()).map(shown)),
-        (
-            if before.is_some() { "now" } else { "output" },
-            case.now.reply.output.as_deref().map(shown),
-        ),
+        ("before", before.and_then(|before| before.output()).map(shown)),
+        (if before.is_some() { "now" } else { "output" }, case.now.output().map(shown)),
         ("error", case.now.error.as_deref().map(shown)),
     ];
     let fields =

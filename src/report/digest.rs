@@ -131,9 +131,8 @@ pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
         | Test::Beats(name)
         | Test::MinimalPairs(name)
         | Test::Agreement(name) => {
-            let gauge = || results.gauges.iter().find(|gauge| gauge.name == *name);
             let metric = results.metric(name).map(|metric| &results.metrics[metric].place);
-            metric.or_else(|| Some(&gauge()?.place))
+            metric.or_else(|| Some(&results.gauge(name)?.place))
         }
         Test::Case(id) => Some(&results.case(id)?.place),
         Test::Load | Test::Collect | Test::Run | Test::Snapshot => None,

@@ -2,7 +2,7 @@
 
 use crate::outcome::MetricOutcome;
 use crate::stats::Fixed;
-use crate::text::{excerpt, plain};
+use crate::text::{excerpt, plain, thousands};
 
 /// What a metric's counts are of.
 pub(crate) fn unit(metric: &MetricOutcome) -> &'static str {
@@ -40,6 +40,11 @@ pub(crate) fn shown(text: &str) -> String {
     const LONGEST: usize = 160;
     let line = plain(&excerpt(text, LONGEST));
     if text.is_empty() || text.trim() != text { format!("\"{line}\"") } else { line }
+}
+
+/// The line that closes a list of which only the first `shown` items were given.
+pub(crate) fn and_more(all: usize, shown: usize) -> Option<String> {
+    (all > shown).then(|| format!("… and {} more", thousands(all - shown)))
 }
 
 /// Several texts on one line, the first few of them.

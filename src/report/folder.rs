@@ -130,11 +130,9 @@ impl Folder<'_> {
 
     /// The suites by name; at least one.
     pub fn read(&self) -> Result<Vec<Filed>, Problem> {
-        let mut filed = self
-            .json_files("outcomes")
-            .iter()
-            .map(|file| read_json(file))
-            .collect::<Result<Vec<Filed>, _>>()?;
+        let files = self.json_files("outcomes");
+        let mut filed: Vec<Filed> =
+            files.iter().map(|it| read_json(it)).collect::<Result<_, _>>()?;
         filed.sort_by(|a, b| (&a.prefix, &a.outcome.name).cmp(&(&b.prefix, &b.outcome.name)));
         if filed.is_empty() { Err(self.empty()) } else { Ok(filed) }
     }
@@ -144,10 +142,8 @@ impl Folder<'_> {
         if self.is_empty() {
             return Err(self.empty());
         }
-        self.json_files("proposals")
-            .iter()
-            .map(|file| Ok((read_json(file)?, file.with_extension("proposal"))))
-            .collect()
+        let proposal = |file: &PathBuf| Ok((read_json(file)?, file.with_extension("proposal")));
+        self.json_files("proposals").iter().map(proposal).collect()
     }
 
     fn is_empty(&self) -> bool {
@@ -171,10 +167,8 @@ impl Folder<'_> {
 
     fn json_files(&self, folder: &str) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.0.join(folder)).into_iter().flatten().flatten();
-        let mut files: Vec<_> = entries
-            .map(|entry| entry.path())
-            .filter(|path| path.extension().is_some_and(|ending| ending == "json"))
-            .collect();
+        let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
+        files.retain(|path| path.extension().is_some_and(|ending| ending == "json"));
         files.sort();
         files
     }

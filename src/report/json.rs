@@ -102,11 +102,7 @@ impl<T: Serialize> Serialize for InOrder<'_, T> {
 
 fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
     let (results, ignored) = (outcome.results(), matches!(outcome.state, State::Ignored));
-    let cases = || {
-        results
-            .into_iter()
-            .flat_map(|results| results.cases.iter().map(move |case| (results, case)))
-    };
+    let cases = results.map_or(&[][..], |results| &results.cases);
     let test = |(test, status): &(crate::suite::Test, Status)| Test {
         name: test.name(&outcome.name),
         passed: (*status != Status::Ignored).then_some(*status == Status::Passed),
@@ -122,7 +118,7 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         path: outcome.file.to_string(),
         passed: (!ignored).then(|| outcome.passed()),
         ignored,
-        cases: cases().count(),
+        cases: cases.len(),
         errors: results.map_or(0, Results::errors),
         warnings: outcome.warnings.iter().map(ToString::to_string).collect(),
         against: results.and_then(|results| results.baseline.as_ref()?.against.as_deref()),
@@ -130,11 +126,8 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         tests: outcome.tests.iter().map(test).collect(),
         metrics: results.map(metrics).unwrap_or_default(),
         recall_by_stage: results.and_then(recall_by_stage),
-        unstable: cases()
-            .filter(|(_, case)| case.now.is_unstable)
-            .map(|(_, case)| case.id.as_str())
-            .collect(),
-        results: with_cases.then(|| cases().map(|(results, found)| case(results, found)).collect()),
+        unstable: cases.iter().filter(|it| it.now.is_unstable).map(|it| it.id.as_str()).collect(),
+        results: with_cases.then(|| results.map(every_case).unwrap_or_default()),
     }
 }
 
@@ -199,24 +192,19 @@ fn recall_by_stage(results: &Results) -> Option<Value> {
         .headroom
         .as_ref()
         .map(|room| json!({"stage": room.stage, "k": room.k, "now": room.now, "best": room.best}));
-    Some(
-        json!({"cutoffs": funnel.cutoffs, "stages": stages.collect::<Vec<_>>(), "headroom": headroom}),
-    )
+    let stages: Vec<Value> = stages.collect();
+    Some(json!({"cutoffs": funnel.cutoffs, "stages": stages, "headroom": headroom}))
 }
 
-fn case<'a>(results: &'a Results, case: &'a CaseOutcome) -> Case<'a> {
+fn every_case<'a>(results: &'a Results) -> Vec<Case<'a>> {
     let name = |metric: usize| results.metrics[metric].name.as_str();
-    Case {
+    let score = |(metric, score): (usize, &Option<Fixed>)| Some((name(metric), (*score)?));
+    let case = |case: &'a CaseOutcome| Case {
         id: &case.id,
-        output: case.now.reply.output.as_deref(),
+        output: case.now.output(),
         error: case.now.error.as_deref(),
-        scores: case
-            .now
-            .scores
-            .iter()
-            .enumerate()
-            .filter_map(|(metric, score)| Some((name(metric), (*score)?)))
-            .collect(),
+        scores: case.now.scores.iter().enumerate().filter_map(score).collect(),
         notes: case.now.notes.iter().map(|(metric, note)| (name(*metric), note.as_str())).collect(),
-    }
+    };
+    results.cases.iter().map(case).collect()
 }

@@ -22,7 +22,7 @@ mod text;
 pub(crate) use aligned::lines as table_lines;
 pub(crate) use failure::message;
 #[cfg(feature = "cli")]
-pub(crate) use figures::{argument, shown};
+pub(crate) use figures::{and_more, argument, shown};
 pub(crate) use paint::{Colour, Paint};
 pub(crate) use problems::{errors, warnings};
 pub(crate) use summary::summary;

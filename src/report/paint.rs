@@ -5,6 +5,9 @@ use std::io::IsTerminal;
 
 use owo_colors::{OwoColorize, Style};
 
+use crate::error::Place;
+use crate::text::plain;
+
 /// The `--color` flag.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -56,6 +59,11 @@ impl Paint {
 
     pub fn faint(self, text: impl Display) -> String {
         self.with(Style::new().dimmed(), text)
+    }
+
+    /// A name, and after it the place where it is written.
+    pub fn named(self, name: &str, place: &Place) -> String {
+        format!("{} {}", self.strong(name), self.faint(format!("({})", plain(&place.to_string()))))
     }
 
     /// For a command to type, or advice to follow.

@@ -9,10 +9,9 @@ use crate::text::{counted, excerpt, plain};
 pub(crate) fn errors(problems: &Problems, paint: Paint) -> String {
     let mut blocks: Vec<String> =
         problems.kept.iter().map(|problem| block(Level::ERROR, problem, paint)).collect();
-    blocks.extend(
-        (problems.dropped > 0)
-            .then(|| format!("… and {}", counted(problems.dropped, "more error"))),
-    );
+    if problems.dropped > 0 {
+        blocks.push(format!("… and {}", counted(problems.dropped, "more error")));
+    }
     blocks.extend(problems.hints.iter().map(|hint| block(Level::WARNING, hint, paint)));
     blocks.join("\n\n")
 }

@@ -4,16 +4,13 @@ use super::figures::{shown, signed};
 use super::{Paint, aligned, tables};
 use crate::gate::Diagnosis;
 use crate::outcome::{Diagnosed, MetricOutcome, Outcome, Results, State, Written};
+use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
 
 /// Ends in a line break.
 pub(crate) fn summary(outcome: &Outcome, paint: Paint) -> String {
-    let state = state(outcome, paint);
-    let title = format!(
-        "{} {}: {state}",
-        paint.strong(plain(&outcome.name)),
-        paint.faint(format!("({})", plain(&outcome.file.to_string())))
-    );
+    let name = paint.named(&plain(&outcome.name), &outcome.file);
+    let title = format!("{name}: {}", state(outcome, paint));
     let mut blocks = vec![vec![title]];
     if let Some(results) = outcome.results() {
         let mut tables = tables::of(results, paint).into_iter().map(|mut rows| {
@@ -22,16 +19,11 @@ pub(crate) fn summary(outcome: &Outcome, paint: Paint) -> String {
         });
         blocks[0].extend(tables.next().unwrap_or_default());
         blocks.extend(tables);
-        blocks.push(
-            remarks(results, &outcome.written).iter().map(|remark| format!("  {remark}")).collect(),
-        );
+        let remarks = remarks(results, &outcome.written);
+        blocks.push(remarks.iter().map(|remark| format!("  {remark}")).collect());
     }
-    blocks
-        .iter()
-        .filter(|block| !block.is_empty())
-        .map(|block| block.join("\n") + "\n")
-        .collect::<Vec<_>>()
-        .join("\n")
+    blocks.retain(|block| !block.is_empty());
+    blocks.iter().map(|block| block.join("\n") + "\n").collect::<Vec<_>>().join("\n")
 }
 
 /// What became of a suite, in a few words.
@@ -80,13 +72,8 @@ pub(super) fn remarks(results: &Results, written: &Written) -> Vec<String> {
             _ => None,
         }
     });
-    results
-        .diagnosis
-        .iter()
-        .map(|&diagnosed| diagnosis(results, diagnosed))
-        .chain(headroom)
-        .chain(stored)
-        .collect()
+    let diagnosis = results.diagnosis.map(|diagnosed| diagnosis(results, diagnosed));
+    diagnosis.into_iter().chain(headroom).chain(stored).collect()
 }
 
 pub(super) fn diagnosis(
@@ -95,11 +82,7 @@ pub(super) fn diagnosis(
 ) -> String {
     let figure = |metric: usize| {
         let MetricOutcome { name, estimate, .. } = &results.metrics[metric];
-        format!(
-            "{} {:.2}",
-            plain(name),
-            estimate.as_ref().map(|estimate| estimate.value).unwrap_or_default()
-        )
+        format!("{} {:.2}", plain(name), estimate.as_ref().map_or(Fixed::ZERO, |it| it.value))
     };
     let meaning = match diagnosis {
         Diagnosis::Healthy => "answers are retrieved and used",

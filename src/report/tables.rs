@@ -25,17 +25,19 @@ fn headings(names: &[&str]) -> Rows {
     vec![names.iter().map(|&name| name.into()).collect()]
 }
 
+/// The last row of a table that shows only the first `shown` of its items.
+fn rest(all: usize, shown: usize) -> Option<Vec<String>> {
+    (all > shown).then(|| vec![format!("… and {} more", all - shown)])
+}
+
 pub(super) fn limits(Limits { min, max }: Limits) -> String {
     let bounds = [min.map(|min| format!("≥ {min}")), max.map(|max| format!("≤ {max}"))];
     bounds.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 fn value(value: Fixed, digits: usize, limits: Limits, paint: Paint) -> String {
-    if limits.allow(value) {
-        format!("{value:.digits$}")
-    } else {
-        paint.bad(format!("{value:.digits$}"))
-    }
+    let figure = format!("{value:.digits$}");
+    if limits.allow(value) { figure } else { paint.bad(figure) }
 }
 
 fn verdict(judgement: &Judgement, paint: Paint) -> String {
@@ -54,11 +56,8 @@ fn scores(results: &Results, paint: Paint) -> Rows {
     for metric in &results.metrics {
         let Some(estimate) = &metric.estimate else { continue };
         let [low, high] = estimate.interval;
-        let mut row = vec![
-            plain(&metric.name),
-            thousands(estimate.cases),
-            value(estimate.value, 3, metric.limits, paint),
-        ];
+        let figure = value(estimate.value, 3, metric.limits, paint);
+        let mut row = vec![plain(&metric.name), thousands(estimate.cases), figure];
         row.extend([format!("{low:.3} to {high:.3}"), limits(metric.limits)]);
         row.extend(match &metric.regression {
             None => Default::default(),
@@ -83,13 +82,8 @@ fn scores(results: &Results, paint: Paint) -> Rows {
             value(amount, if amount < Fixed::from(0.1) { 6 } else { 3 }, gauge.limits, paint)
         };
         let cell = gauge.value.as_ref().map_or_else(|_| "none".into(), shown);
-        rows.push(vec![
-            plain(&gauge.name),
-            thousands(gauge.cases),
-            cell,
-            String::new(),
-            limits(gauge.limits),
-        ]);
+        let (name, cases) = (plain(&gauge.name), thousands(gauge.cases));
+        rows.push(vec![name, cases, cell, String::new(), limits(gauge.limits)]);
     }
     rows
 }
@@ -109,11 +103,8 @@ pub(super) fn p_value(p: Fixed) -> String {
 fn rival(results: &Results, paint: Paint) -> Rows {
     let mut rows =
         headings(&["against the rival", "ours", "rival", "lead", "95% CI", "better in", "verdict"]);
-    for (metric, judgement) in results
-        .metrics
-        .iter()
-        .filter_map(|metric| Some((metric, metric.beat.as_ref()?.as_ref().ok()?)))
-    {
+    for metric in &results.metrics {
+        let Some(Ok(judgement)) = &metric.beat else { continue };
         let comparison = &judgement.comparison;
         rows.push(vec![
             plain(&metric.name),
@@ -129,38 +120,20 @@ fn rival(results: &Results, paint: Paint) -> Rows {
 }
 
 fn trials(results: &Results) -> Rows {
-    let mut rows = headings(&[
-        "metric under test",
-        "minimal pairs",
-        "separated",
-        "fooled",
-        "labels",
-        "Spearman",
-        "κ",
-    ]);
-    for metric in results
-        .metrics
-        .iter()
-        .filter(|metric| metric.minimal_pairs.is_some() || metric.agreement.is_some())
-    {
-        let pairs = metric
-            .minimal_pairs
+    let mut rows = headings(&["metric under test", "minimal pairs", "separated", "fooled"]);
+    rows[0].extend(["labels", "Spearman", "κ"].map(String::from));
+    let figure = |value: Option<Fixed>| value.map_or("none".into(), |value| format!("{value:.3}"));
+    for MetricOutcome { name, minimal_pairs, agreement, .. } in &results.metrics {
+        let pairs = minimal_pairs
             .as_ref()
-            .map(|pairs| [pairs.total, pairs.separated, pairs.fooled.len()].map(thousands));
-        let figure =
-            |value: Option<Fixed>| value.map_or("none".into(), |value| format!("{value:.3}"));
-        let agreement = metric
-            .agreement
+            .map(|it| [it.total, it.separated, it.fooled.len()].map(thousands));
+        let labels = agreement
             .as_ref()
-            .map(|found| [thousands(found.rows), figure(found.spearman.ok()), figure(found.kappa)]);
-        rows.push(
-            [
-                vec![plain(&metric.name)],
-                pairs.unwrap_or_default().into(),
-                agreement.unwrap_or_default().into(),
-            ]
-            .concat(),
-        );
+            .map(|it| [thousands(it.rows), figure(it.spearman.ok()), figure(it.kappa)]);
+        if pairs.is_some() || labels.is_some() {
+            let cells = [pairs, labels].into_iter().flat_map(Option::unwrap_or_default);
+            rows.push([plain(name)].into_iter().chain(cells).collect());
+        }
     }
     rows
 }
@@ -169,10 +142,8 @@ fn by_tag(results: &Results) -> Rows {
     const MOST_TAGS: usize = 25;
     let mut counts = std::collections::BTreeMap::<&str, usize>::new();
     for tagged in results.metrics.iter().flat_map(|metric| &metric.by_tag) {
-        counts
-            .entry(&tagged.tag)
-            .and_modify(|most| *most = tagged.cases.max(*most))
-            .or_insert(tagged.cases);
+        let most = counts.entry(&tagged.tag).or_default();
+        *most = tagged.cases.max(*most);
     }
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|&(_, cases)| std::cmp::Reverse(cases));
@@ -181,31 +152,21 @@ fn by_tag(results: &Results) -> Rows {
     for &(tag, cases) in counts.iter().take(MOST_TAGS) {
         let cell = |metric: &MetricOutcome| {
             let tagged = metric.by_tag.iter().find(|tagged| tagged.tag == tag)?;
-            let delta = tagged
-                .delta
-                .filter(|&delta| delta != Fixed::ZERO)
-                .map(|delta| format!(" ({})", signed(delta)));
+            let delta = tagged.delta.filter(|&delta| delta != Fixed::ZERO);
+            let delta = delta.map(|delta| format!(" ({})", signed(delta)));
             Some(format!("{:.3}{}", tagged.value, delta.unwrap_or_default()))
         };
         let cells = results.metrics.iter().map(|metric| cell(metric).unwrap_or_default());
         rows.push([shown(tag), thousands(cases)].into_iter().chain(cells).collect());
     }
-    rows.extend(
-        (counts.len() > MOST_TAGS)
-            .then(|| vec![format!("… and {} more", counts.len() - MOST_TAGS)]),
-    );
+    rows.extend(rest(counts.len(), MOST_TAGS));
     rows
 }
 
 fn by_type(metric: &MetricOutcome) -> Rows {
     const MOST_TYPES: usize = 25;
-    let mut rows = headings(&[
-        &format!("{} by type", plain(&metric.name)),
-        "expected",
-        "precision",
-        "recall",
-        "F1",
-    ]);
+    let title = format!("{} by type", plain(&metric.name));
+    let mut rows = headings(&[&title, "expected", "precision", "recall", "F1"]);
     let mut types: Vec<_> = metric.by_type.iter().collect();
     types.sort_by_key(|scores| -scores.expected);
     for scores in types.iter().take(MOST_TYPES) {
@@ -215,10 +176,7 @@ fn by_type(metric: &MetricOutcome) -> Rows {
             [shown(&scores.name), scores.expected.to_string()].into_iter().chain(shares).collect(),
         );
     }
-    rows.extend(
-        (types.len() > MOST_TYPES)
-            .then(|| vec![format!("… and {} more", types.len() - MOST_TYPES)]),
-    );
+    rows.extend(rest(types.len(), MOST_TYPES));
     rows
 }
 

@@ -11,12 +11,8 @@ pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String 
     let mut blocks = Vec::new();
     for outcome in outcomes {
         blocks.push(summary(outcome, paint));
-        blocks.extend(
-            outcome
-                .results()
-                .filter(|results| cases && !results.cases.is_empty())
-                .map(|results| every_case(results, paint)),
-        );
+        let listed = outcome.results().filter(|results| cases && !results.cases.is_empty());
+        blocks.extend(listed.map(|results| every_case(results, paint)));
     }
     for outcome in outcomes {
         let failure = |test: &Test| {
@@ -31,23 +27,14 @@ pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String 
 
 fn every_case(results: &Results, paint: Paint) -> String {
     let names = results.metrics.iter().map(|metric| plain(&metric.name));
-    let mut rows = vec![
-        ["case".into()]
-            .into_iter()
-            .chain(names)
-            .chain(["output".into()])
-            .map(|name: String| paint.faint(name))
-            .collect(),
-    ];
+    let headings = ["case".into()].into_iter().chain(names).chain(["output".into()]);
+    let mut rows = vec![headings.map(|name: String| paint.faint(name)).collect()];
     for case in &results.cases {
-        let scores = case
-            .now
-            .scores
-            .iter()
-            .map(|score| score.map_or(String::new(), |score| format!("{score:.3}")));
+        let scores = case.now.scores.iter();
+        let scores = scores.map(|score| score.map_or(String::new(), |score| format!("{score:.3}")));
         let given = match &case.now.error {
             Some(error) => paint.bad(format!("error: {}", shown(error))),
-            None => case.now.reply.output.as_deref().map(shown).unwrap_or_default(),
+            None => case.now.output().map(shown).unwrap_or_default(),
         };
         rows.push([shown(&case.id)].into_iter().chain(scores).chain([given]).collect());
     }
@@ -61,10 +48,6 @@ fn conclusion(outcomes: &[Outcome], paint: Paint) -> String {
         (_, 0) => paint.good("ok"),
         _ => paint.bad("FAILED"),
     };
-    format!(
-        "evalgate: {word}. {} passed; {} failed; {} ignored",
-        thousands(passed),
-        thousands(failed),
-        thousands(ignored)
-    )
+    let [passed, failed, ignored] = [passed, failed, ignored].map(thousands);
+    format!("evalgate: {word}. {passed} passed; {failed} failed; {ignored} ignored")
 }

@@ -7,16 +7,14 @@ use crate::case::{Case, Part, Reply};
 use crate::client::process::{Argv, Program};
 use crate::client::{self, Secrets};
 use crate::document::json;
-use crate::metric::{self, Built, Cutoff, Declaration, Kind, Metric, Role, Scheduling, Score};
+use crate::metric::{self, Built, Declaration, Kind, Metric, Role, Scheduling, Score, kinds};
 use crate::setting::{Positive, Section, section};
 
-pub(super) const KINDS: &[Kind] = &[Kind {
-    name: "command",
-    about: "A program reads the case and its reply as one line of JSON, and exits 0 to pass it or 1 to fail it.",
-    cutoff: Cutoff::Never,
-    options: &[Options::KEYS],
-    build,
-}];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// A program reads the case and its reply as one line of JSON, and exits 0 to pass it or 1 to
+    /// fail it.
+    metric "command" => [Options::KEYS], build;
+};
 
 section! {
     struct Options {

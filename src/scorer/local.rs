@@ -121,8 +121,6 @@ pub(super) fn in_windows(score: Score, windows: usize) -> Score {
 
 /// The expected answers to compare `output` with. A model cannot compare blank texts.
 pub(super) fn comparable<'a>(case: &'a Case, output: &'a str) -> impl Iterator<Item = &'a str> {
-    case.answers()
-        .iter()
-        .map(String::as_str)
-        .filter(|answer| !is_blank(answer) && !is_blank(output))
+    let answers = case.answers().iter().map(String::as_str);
+    answers.filter(|answer| !is_blank(answer) && !is_blank(output))
 }

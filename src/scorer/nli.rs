@@ -4,20 +4,18 @@ use super::local::{self, Method, Pair};
 use super::statements::{admit_with_facts, evidence};
 use crate::case::{Case, Reply};
 use crate::metric::{
-    Admission, Built, Cutoff, Declaration, Kind, ReadingOptions, Role, Score, Unscorable,
+    Admission, Built, Declaration, Kind, ReadingOptions, Role, Score, Unscorable, kinds,
 };
 pub(super) use crate::models::ModelKeys as Options;
 use crate::models::{Entailer, Windowed, defaults};
 use crate::setting::{Section, section};
 use crate::text::{excerpt, is_blank, sentences};
 
-pub(super) const KINDS: &[Kind] = &[Kind {
-    name: "entailment",
-    about: "The probability that the output entails an expected answer, from a local model.",
-    cutoff: Cutoff::Never,
-    options: &[Options::KEYS, Entailment::KEYS, ReadingOptions::EXTRACT_KEYS],
-    build: |declaration| build(declaration.options::<Entailment>()?, declaration),
-}];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// The probability that the output entails an expected answer, from a local model.
+    metric "entailment" => [Options::KEYS, Entailment::KEYS, ReadingOptions::EXTRACT_KEYS],
+        |it| build(it.options::<Entailment>()?, it);
+};
 
 /// `faithfulness` under `by: nli`. It reads [`Options`] and passes over other keys.
 pub(super) fn faithfulness(declaration: &Declaration<'_>) -> Built {

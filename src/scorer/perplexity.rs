@@ -6,8 +6,8 @@ use super::local::in_windows;
 use crate::case::{Case, Part, Reply, Tally};
 use crate::error::Problems;
 use crate::metric::{
-    self, Admission, Built, Cutoff, Declaration, Kind, Metric, Pooling, Role, Scheduling, Score,
-    Unscorable,
+    self, Admission, Built, Declaration, Kind, Metric, Pooling, Role, Scheduling, Score,
+    Unscorable, kinds,
 };
 use crate::models::{LanguageModel, Model, ModelKeys, Surprisal, Windowed, defaults};
 use crate::setting::Section;
@@ -15,13 +15,10 @@ use crate::text::is_blank;
 
 pub(super) const NAME: &str = "perplexity";
 
-pub(super) const KINDS: &[Kind] = &[Kind {
-    name: NAME,
-    about: "The perplexity of the outputs under a local language model. Lower is better.",
-    cutoff: Cutoff::Never,
-    options: &[ModelKeys::KEYS],
-    build,
-}];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// The perplexity of the outputs under a local language model. Lower is better.
+    metric NAME => [ModelKeys::KEYS], build;
+};
 
 fn build(declaration: &Declaration<'_>) -> Built {
     let (keys, place) = (declaration.options()?, &declaration.node.place);

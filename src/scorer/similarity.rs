@@ -1,30 +1,26 @@
 //! How near an output is to an expected answer, in a model's vectors.
 
 use super::local::{self, Method};
-use crate::metric::{Cutoff, Kind, Measure, ReadingOptions};
+use crate::metric::{Built, Declaration, Kind, Measure, ReadingOptions, kinds};
 use crate::models::{BertScorer, Embedder, ModelKeys, Windowed, defaults};
 use crate::setting::{Count, Section, section};
 
-pub(super) const KINDS: &[Kind] = &[
-    Kind {
-        name: "embedding_similarity",
-        about: "The cosine of the output's embedding and an expected answer's, from a local model. Blind to negation.",
-        cutoff: Cutoff::Never,
-        options: &[ModelKeys::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build: |declaration| local::build(Cosine, declaration, defaults::EMBEDDING, ()),
-    },
-    Kind {
-        name: "bertscore",
-        about: "How well the tokens of the output and of an expected answer match in a local model. Blind to negation.",
-        cutoff: Cutoff::Never,
-        options: &[ModelKeys::KEYS, BertScore::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build: |declaration| {
-            let method: BertScore = declaration.options()?;
-            let layer = method.layer.map(|Count(layer)| layer);
-            local::build(method, declaration, defaults::BERTSCORE, layer)
-        },
-    },
-];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// The cosine of the output's embedding and an expected answer's, from a local model. Blind to
+    /// negation.
+    metric "embedding_similarity" => [ModelKeys::KEYS, ReadingOptions::EXTRACT_KEYS],
+        |it| local::build(Cosine, it, defaults::EMBEDDING, ());
+    /// How well the tokens of the output and of an expected answer match in a local model. Blind to
+    /// negation.
+    metric "bertscore" => [ModelKeys::KEYS, BertScore::KEYS, ReadingOptions::EXTRACT_KEYS],
+        bertscore;
+};
+
+fn bertscore(declaration: &Declaration<'_>) -> Built {
+    let method: BertScore = declaration.options()?;
+    let layer = method.layer.map(|Count(layer)| layer);
+    local::build(method, declaration, defaults::BERTSCORE, layer)
+}
 
 struct Cosine;
 

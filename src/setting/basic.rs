@@ -16,10 +16,6 @@ impl Setting for String {
         };
         Err(node.mismatch("text").help(help).into())
     }
-
-    fn schema() -> Schema {
-        schema!({"type": ["string", "number", "boolean"]})
-    }
 }
 
 /// Spreadsheets write `TRUE` and `1`, and YAML 1.1 `yes`.
@@ -148,10 +144,8 @@ impl<T: Setting> Setting for Option<T> {
 impl<T: Setting> Setting for Vec<T> {
     fn read(node: &Node) -> Result<Self, Problems> {
         let Value::List(items) = &node.value else {
-            return Err(node
-                .mismatch("a list")
-                .help("write `[a, b]`, or start each item with `- `")
-                .into());
+            let help = "write `[a, b]`, or start each item with `- `";
+            return Err(node.mismatch("a list").help(help).into());
         };
         let mut problems = Problems::default();
         let values = items.iter().filter_map(|item| problems.keep(T::read(item))).collect();

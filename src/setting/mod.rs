@@ -18,8 +18,10 @@ use crate::error::{Problem, Problems, listed};
 pub(crate) trait Setting: Sized {
     fn read(node: &Node) -> Result<Self, Problems>;
 
-    /// The JSON Schema of what `read` accepts.
-    fn schema() -> Schema;
+    /// The JSON Schema of what `read` accepts. By default that is text, which any scalar can be.
+    fn schema() -> Schema {
+        schema!({"type": ["string", "number", "boolean"]})
+    }
 
     /// The value when its key is left out; `None` makes the key required.
     fn absent() -> Option<Self> {

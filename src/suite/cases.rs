@@ -126,37 +126,20 @@ impl ReadCases {
 
     fn add_cases(&mut self, row: &mut Node) -> Result<(), Problems> {
         let (keys, has_reply) = read_with_reply::<CaseKeys>(row, CASE_KEYS)?;
-        let CaseKeys {
-            id,
-            input,
-            expected,
-            relevant,
-            tags: OneOrMany(tags),
-            cluster,
-            must_pass,
-            negated,
-        } = keys;
+        let CaseKeys { id, input, expected, relevant, tags, cluster, must_pass, negated } = keys;
         let negated =
             negated.map(|half| half.get().map(|read| (read, half.node.place))).transpose()?;
         match &id {
             Some(id) if id.trim().is_empty() => {
-                return Err(Problem::at(&row.place, "`id` is empty")
-                    .help("name the case, or leave `id` out")
-                    .into());
+                let help = "name the case, or leave `id` out";
+                return Err(Problem::at(&row.place, "`id` is empty").help(help).into());
             }
             Some(_) => {}
             None => self.unnamed.push(self.cases.len()),
         }
         self.has_replies |= has_reply;
-        let place = row.place.clone();
-        let mut case = Case {
-            expected,
-            relevant,
-            tags,
-            cluster,
-            must_pass,
-            ..Case::new(id.unwrap_or_default(), input, place)
-        };
+        let case = Case::new(id.unwrap_or_default(), input, row.place.clone());
+        let mut case = Case { expected, relevant, tags: tags.0, cluster, must_pass, ..case };
         let other_half = negated.map(|(half, place)| {
             self.has_replies |= half.has_reply;
             negated_half(&mut case, half.keys, place)
@@ -206,17 +189,12 @@ impl ReadCases {
         for case in &self.cases {
             match places.entry(&case.id) {
                 Entry::Vacant(free) => drop(free.insert(&case.place)),
-                Entry::Occupied(first) => problems.push(
-                    Problem::at(
-                        &case.place,
-                        format!(
-                            "two cases have the id `{}`; the first is at {}",
-                            case.id,
-                            first.get()
-                        ),
-                    )
-                    .help("give one of them another id"),
-                ),
+                Entry::Occupied(first) => {
+                    let (id, first) = (first.key(), first.get());
+                    let message = format!("two cases have the id `{id}`; the first is at {first}");
+                    let help = "give one of them another id";
+                    problems.push(Problem::at(&case.place, message).help(help));
+                }
             }
         }
     }

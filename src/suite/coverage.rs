@@ -65,20 +65,13 @@ fn weak_spots(suite: &Suite, file: &SuiteFile<'_>) -> Vec<Problem> {
             let message = format!(
                 "`{name}` has only a `max`, but the gate takes higher for better, and an error for 0"
             );
-            warnings.push(
-                Problem::at(place, message)
-                    .help("to count what must not happen, use `negate: true` with a `min`"),
-            );
+            let help = "to count what must not happen, use `negate: true` with a `min`";
+            warnings.push(Problem::at(place, message).help(help));
         }
-        for tag in declared
-            .tags
-            .iter()
-            .filter(|&tag| !suite.cases.iter().any(|case| case.tags.contains(tag)))
-        {
-            warnings.push(
-                Problem::at(place, format!("`{name}` names the tag `{tag}`, which no case has"))
-                    .help("correct or remove it"),
-            );
+        let is_unused = |tag: &&String| !suite.cases.iter().any(|case| case.tags.contains(tag));
+        for tag in declared.tags.iter().filter(is_unused) {
+            let message = format!("`{name}` names the tag `{tag}`, which no case has");
+            warnings.push(Problem::at(place, message).help("correct or remove it"));
         }
     }
     warnings
@@ -87,19 +80,14 @@ fn weak_spots(suite: &Suite, file: &SuiteFile<'_>) -> Vec<Problem> {
 fn check_without_cases(suite: &mut Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
     if suite.target.is_some() || suite.rival.is_some() || !suite.gauges.is_empty() {
         let caller = file.at(&["target", "beat", "metrics"]);
-        problems.push(
-            Problem::at(caller, "the suite has no cases to call a target on")
-                .help("add `cases` or a `dataset`"),
-        );
+        let help = "add `cases` or a `dataset`";
+        problems.push(Problem::at(caller, "the suite has no cases to call a target on").help(help));
     }
     for declared in suite.metrics.iter().filter(|declared| declared.limits.are_set()) {
-        let message = format!(
-            "the threshold of `{}` is not tested, as the suite has no cases",
-            declared.name
-        );
-        suite
-            .warnings
-            .push(Problem::at(&declared.place, message).help("add cases, or remove the threshold"));
+        let name = &declared.name;
+        let message = format!("the threshold of `{name}` is not tested, as the suite has no cases");
+        let help = "add cases, or remove the threshold";
+        suite.warnings.push(Problem::at(&declared.place, message).help(help));
     }
 }
 
@@ -107,11 +95,9 @@ fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
     let untagged = |name: &str, tags: &[String], place: &Place| {
         let used: BTreeSet<&str> =
             suite.cases.iter().flat_map(|case| &case.tags).map(String::as_str).collect();
-        let problem = Problem::at(
-            place,
-            format!("`{name}` is limited to the tags {}, which no case has", listed(tags)),
-        );
-        problem.help("tag some cases, or remove `tags`").suggest(&tags[0], used)
+        let message =
+            format!("`{name}` is limited to the tags {}, which no case has", listed(tags));
+        Problem::at(place, message).help("tag some cases, or remove `tags`").suggest(&tags[0], used)
     };
     let is_unused = |tags: &[String]| !suite.cases.iter().any(|case| is_tagged(case, tags));
     for SuiteMetric { name, tags, place, metric, .. } in
@@ -121,14 +107,9 @@ fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
             Role::Pair => "give some cases a `negated` half, or remove the metric",
             _ => "its definition leaves out such cases; add others, or remove the metric",
         };
-        let idle = || {
-            Problem::at(
-                place,
-                format!("`{name}` scores none of the {}", counted(suite.cases.len(), "case")),
-            )
-            .help(help)
-        };
-        problems.push(if is_unused(tags) { untagged(name, tags, place) } else { idle() });
+        let message = format!("`{name}` scores none of the {}", counted(suite.cases.len(), "case"));
+        let idle = Problem::at(place, message).help(help);
+        problems.push(if is_unused(tags) { untagged(name, tags, place) } else { idle });
     }
     for declared in &suite.gauges {
         if is_unused(&declared.tags) {
@@ -138,22 +119,18 @@ fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
         {
             let message =
                 format!("`{}` times calls, and recorded replies take none", declared.name);
-            problems.push(
-                Problem::at(&declared.place, message)
-                    .help("remove the metric, or give the suite a target to call"),
-            );
+            let help = "remove the metric, or give the suite a target to call";
+            problems.push(Problem::at(&declared.place, message).help(help));
         }
     }
     for (index, case) in suite.cases.iter().enumerate().filter(|(_, case)| case.must_pass) {
         if !suite.metrics.iter().any(|declared| declared.covers[index]) {
             let message = format!("case `{}` must pass, but no metric scores it", case.id);
-            problems.push(
-                Problem::at(&case.place, message)
-                    .help("give it a tag that a metric takes in, or remove `must_pass`"),
-            );
+            let help = "give it a tag that a metric takes in, or remove `must_pass`";
+            problems.push(Problem::at(&case.place, message).help(help));
         }
     }
-    // A recording may lack a part in some rows or in all, which are errors of those cases.
+    // Recorded replies are not checked here: one that lacks a part makes its own case an error.
     if let Some(target) =
         suite.target.as_ref().filter(|target| target.call_kind() != CallKind::Recorded)
     {
@@ -168,10 +145,8 @@ fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
             };
             let message =
                 format!("`{}` reads {lack}, which this target does not give", declared.name);
-            problems.push(
-                Problem::at(&declared.place, message)
-                    .help("remove the metric, or choose another target"),
-            );
+            let help = "remove the metric, or choose another target";
+            problems.push(Problem::at(&declared.place, message).help(help));
         }
     }
     if let Some(rival) = &suite.rival
@@ -193,19 +168,14 @@ fn check_trials(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
             .help("add one that compares an output with an expected answer, such as `guarded_f1`")
     };
     if !suite.minimal_pairs.is_empty() {
-        match suite
-            .tried_on_pairs()
-            .map(|(_, declared)| declared)
-            .min_by_key(|declared| declared.max_fooled)
-        {
+        let tried = suite.tried_on_pairs().map(|(_, declared)| declared);
+        match tried.min_by_key(|declared| declared.max_fooled) {
             None => problems.push(none_compares("minimal_pairs")),
-            Some(strictest) if strictest.max_fooled == Fixed::ONE => problems.push(
-                Problem::at(
-                    &strictest.place,
-                    "every metric has `max_fooled: 1`, so the minimal pairs test nothing",
-                )
-                .help("add a metric that can tell them apart, such as `guarded_f1`"),
-            ),
+            Some(strictest) if strictest.max_fooled == Fixed::ONE => {
+                let message = "every metric has `max_fooled: 1`, so the minimal pairs test nothing";
+                let help = "add a metric that can tell them apart, such as `guarded_f1`";
+                problems.push(Problem::at(&strictest.place, message).help(help));
+            }
             Some(_) => {}
         }
     }
@@ -227,8 +197,8 @@ fn check_trials(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
     }
 }
 
-/// A row that lacks a field would drop out of a metric's agreement unseen. Rows that are meant for
-/// other metrics lack it all, which is no fault.
+/// A row that lacks a field would silently be left out of a metric's agreement. If every row lacks
+/// it, the rows are meant for other metrics, which is no fault.
 fn check_labelled_rows(suite: &Suite, problems: &mut Problems) {
     let calibrated: Vec<_> = suite.calibrated().map(|(_, declared)| declared).collect();
     let meant = if calibrated.is_empty() { suite.metrics.iter().collect() } else { calibrated };

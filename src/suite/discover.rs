@@ -108,10 +108,8 @@ impl Area {
                 Problem::new(format!("`{glob}` is not a glob: {error}"))
                     .help("write it like `evals/**/*.yaml`")
             };
-            Ok(Glob {
-                fixed: without_dots(Path::new(fixed)),
-                rest: Pattern::new(rest).map_err(invalid)?,
-            })
+            let rest = Pattern::new(rest).map_err(invalid)?;
+            Ok(Glob { fixed: without_dots(Path::new(fixed)), rest })
         };
         let globs =
             globs.iter().map(|glob| parse(glob.as_ref())).collect::<Result<_, Problem>>()?;
@@ -149,17 +147,12 @@ impl Area {
 
     fn suite_at(&self, path: &Path) -> Option<Found> {
         let name = match self {
-            Self::File(file) => path
-                .file_name()
-                .filter(|_| without_dots(file) == without_dots(path))?
-                .to_string_lossy()
-                .into_owned(),
+            Self::File(file) if without_dots(file) != without_dots(path) => return None,
+            Self::File(_) => path.file_name()?.to_string_lossy().into_owned(),
             Self::Tree { root, globs } => {
                 let matches = |glob: &Glob| {
                     path.strip_prefix(root.join(&glob.fixed)).is_ok_and(|rest| {
-                        let is_skipped = rest
-                            .parent()
-                            .is_some_and(|folders| folders.iter().any(is_skipped_folder));
+                        let is_skipped = rest.parent().into_iter().flatten().any(is_skipped_folder);
                         !is_skipped && glob.rest.matches_path_with(rest, MATCHING)
                     })
                 };
@@ -168,11 +161,8 @@ impl Area {
                 portable(relative.strip_prefix("evals").unwrap_or(relative))
             }
         };
-        Some(Found {
-            name: without_extensions(&name).into(),
-            path: without_dots(path),
-            clash: None,
-        })
+        let name = without_extensions(&name).into();
+        Some(Found { name, path: without_dots(path), clash: None })
     }
 }
 

@@ -27,14 +27,11 @@ impl Found {
     pub fn twins(&self) -> Vec<PathBuf> {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
         let names = ENDINGS.map(|ending| format!("{}.{ending}", without_extensions(&name)));
-        names
-            .iter()
-            .filter(|other| !other.eq_ignore_ascii_case(&name))
-            .map(|other| self.folder().join(other))
-            .collect()
+        let others = names.iter().filter(|other| !other.eq_ignore_ascii_case(&name));
+        others.map(|other| self.folder().join(other)).collect()
     }
 
-    /// The file that this one cannot live beside, also where only this one was asked for.
+    /// Another file with the same snapshot. It is found even if the command line named only this one.
     pub(super) fn rival_file(&self) -> Option<PathBuf> {
         // `config.yaml` beside `config.eval.yaml` under `src/` is no suite.
         let is_marked =
@@ -50,19 +47,15 @@ impl Found {
     }
 
     pub fn store(&self) -> Store {
-        Store::new(
-            self.folder(),
-            without_extensions(&self.path.file_name().unwrap_or_default().to_string_lossy()),
-        )
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        Store::new(self.folder(), without_extensions(&name))
     }
 }
 
 pub(super) fn without_extensions(name: &str) -> &str {
     let is_yaml =
         |extension: &str| ["yaml", "yml"].iter().any(|yaml| extension.eq_ignore_ascii_case(yaml));
-    let stem = name
-        .rsplit_once('.')
-        .filter(|(_, extension)| is_yaml(extension))
-        .map_or(name, |(stem, _)| stem);
+    let split = name.rsplit_once('.').filter(|(_, extension)| is_yaml(extension));
+    let stem = split.map_or(name, |(stem, _)| stem);
     stem.strip_suffix(".eval").unwrap_or(stem)
 }

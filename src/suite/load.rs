@@ -75,11 +75,8 @@ struct Draft {
 
 fn check_file_name(found: &Found) -> Result<(), Problems> {
     let Some(other) = found.rival_file() else { return Ok(()) };
-    let message = format!(
-        "`{}` and `{}` would share a name and a snapshot",
-        portable(&found.path),
-        portable(&other)
-    );
+    let (this, other) = (portable(&found.path), portable(&other));
+    let message = format!("`{this}` and `{other}` would share a name and a snapshot");
     Err(Problem::at(&Place::file(&found.path), message).help("rename or remove one of them").into())
 }
 
@@ -91,9 +88,8 @@ fn read(
     version: Version,
 ) -> Result<Draft, Problems> {
     if root.value == Value::Null {
-        return Err(Problem::at(&root.place, "the suite is empty")
-            .help("give it `metrics` and `cases`, or remove the file")
-            .into());
+        let help = "give it `metrics` and `cases`, or remove the file";
+        return Err(Problem::at(&root.place, "the suite is empty").help(help).into());
     }
     let mut reader = Reader::default();
     reader.problems.keep(check_keys(root, TOP_KEYS));
@@ -105,16 +101,12 @@ fn read(
 
     let setup = Setup { folder: folder.path, functions };
     let [target, rival] = [&keys.target, &keys.beat].map(|declared| {
-        reader
-            .problems
-            .keep(declared.as_ref().filter(|_| version == Version::Current)?.build(&setup))
+        let declared = declared.as_ref().filter(|_| version == Version::Current)?;
+        reader.problems.keep(declared.build(&setup))
     });
     let given_run = reader.get(&keys.run);
     let is_run_unsound = keys.run.is_some() && given_run.is_none();
-    let run = given_run.map_or_else(
-        || RunSettings::read(&Node { value: Value::Null, place: root.place.clone() }),
-        Ok,
-    )?;
+    let run = given_run.map_or_else(|| RunSettings::read(&Node::null(&root.place)), Ok)?;
     // Its faults are reported even if no metric uses it.
     reader.get(&keys.judge);
     let regression = reader.get(&keys.regression);
@@ -220,27 +212,22 @@ fn check_targets(
     }
     if suite.target.is_none() && !suite.cases.is_empty() && !has_replies {
         let help = "name the system under `target`, or record each case's reply under `output`";
-        problems.push(
-            Problem::at(&file, "the suite has no `target`, and no case has an `output`").help(help),
-        );
+        let message = "the suite has no `target`, and no case has an `output`";
+        problems.push(Problem::at(&file, message).help(help));
     }
     if suite.target.is_some()
         && let Some(recorded) = suite.case_rows.inline.iter().find_map(|row| row.get("output"))
     {
         let message = "this `output` is not scored, as the suite has a `target`";
-        suite.warnings.push(
-            Problem::at(&recorded.place, message)
-                .help("if it is the right answer, write `expected`"),
-        );
+        let help = "if it is the right answer, write `expected`";
+        suite.warnings.push(Problem::at(&recorded.place, message).help(help));
     }
     if suite.run.repeats.0 > 1
         && suite.target.as_ref().is_none_or(|target| target.call_kind() == CallKind::Recorded)
     {
         let message = "`repeats` only scores each recorded reply again";
-        suite.warnings.push(
-            Problem::at(&file, message)
-                .help("give the suite a target to call, or remove `repeats`"),
-        );
+        let help = "give the suite a target to call, or remove `repeats`";
+        suite.warnings.push(Problem::at(&file, message).help(help));
     }
 }
 

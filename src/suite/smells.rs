@@ -11,11 +11,9 @@ use crate::stats::{Fixed, binomial_at_most};
 use crate::text::counted;
 
 pub(crate) fn smells(suite: &Suite) -> Vec<Problem> {
-    let too_small = suite
-        .metrics
-        .iter()
-        .filter(|declared| declared.is_gated && !declared.metric.pooling().is_lower_better())
-        .filter_map(|declared| too_few_cases(suite, declared));
+    let gated = suite.metrics.iter().filter(|declared| declared.is_gated);
+    let shares = gated.filter(|declared| !declared.metric.pooling().is_lower_better());
+    let too_small = shares.filter_map(|declared| too_few_cases(suite, declared));
     let unwinnable = suite.contested().filter_map(|(_, declared)| too_few_to_win(suite, declared));
     repeated_questions(&suite.cases).into_iter().chain(too_small).chain(unwinnable).collect()
 }
@@ -38,11 +36,8 @@ fn repeated_questions(cases: &[Case]) -> Option<Problem> {
         "case `{}` repeats the question of `{}` at {}{others}",
         again.id, first.id, first.place
     );
-    Some(
-        Problem::at(&again.place, message).help(
-            "a repeat makes the gate too sure of itself; remove it, or give both one `cluster`",
-        ),
-    )
+    let help = "a repeat makes the gate too sure of itself; remove it, or give both one `cluster`";
+    Some(Problem::at(&again.place, message).help(help))
 }
 
 fn too_few_cases(suite: &Suite, declared: &SuiteMetric) -> Option<Problem> {
@@ -64,10 +59,8 @@ fn too_few_cases(suite: &Suite, declared: &SuiteMetric) -> Option<Problem> {
     let grow = (cases..MOST_TO_ASK).find(|&more| holds_after_one_loss(more, &declared.policy));
     let grow =
         grow.map_or(String::new(), |enough| format!("grow it to {}, ", counted(enough, unit)));
-    Some(
-        Problem::at(&declared.place, message)
-            .help(format!("{grow}widen `margin`, or set `inconclusive: warn` for it")),
-    )
+    let help = format!("{grow}widen `margin`, or set `inconclusive: warn` for it");
+    Some(Problem::at(&declared.place, message).help(help))
 }
 
 fn too_few_to_win(suite: &Suite, declared: &SuiteMetric) -> Option<Problem> {

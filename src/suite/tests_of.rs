@@ -50,10 +50,8 @@ impl Test {
             Self::Case(id) => ("case", Some(id)),
             Self::Snapshot => ("snapshot", None),
         };
-        plain(&subject.map_or_else(
-            || format!("{suite}::{kind}"),
-            |subject| format!("{suite}::{kind}::{subject}"),
-        ))
+        let subject = subject.map_or(String::new(), |subject| format!("::{subject}"));
+        plain(&format!("{suite}::{kind}{subject}"))
     }
 }
 

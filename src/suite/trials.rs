@@ -31,9 +31,8 @@ impl Setting for MinimalPair {
     fn read(node: &Node) -> Result<Self, Problems> {
         let PairKeys { reference, paraphrase, flipped } = PairKeys::read(node)?;
         if [&reference, &paraphrase, &flipped].iter().any(|sentence| sentence.trim().is_empty()) {
-            return Err(Problem::at(&node.place, "a sentence of this minimal pair is empty")
-                .help("write all three")
-                .into());
+            let message = "a sentence of this minimal pair is empty";
+            return Err(Problem::at(&node.place, message).help("write all three").into());
         }
         let case = trial_case(None, Some(Expected::new(vec![reference])), &node.place);
         Ok(Self { case, paraphrase: Reply::new(paraphrase), flipped: Reply::new(flipped) })
@@ -77,10 +76,6 @@ impl Setting for Label {
                 .help("label the row, or remove it")
                 .into()
         })
-    }
-
-    fn schema() -> Schema {
-        String::schema()
     }
 }
 
@@ -130,9 +125,8 @@ impl<T: Setting> InlineOrFile<T> {
         let names_a_file = |item: &Node| item.as_str().is_some() || item.get("path").is_some();
         match &self.node.value {
             Value::List(items) if items.is_empty() => {
-                Err(Problem::at(&self.node.place, "this list is empty")
-                    .help("add a row, or remove the key")
-                    .into())
+                let help = "add a row, or remove the key";
+                Err(Problem::at(&self.node.place, "this list is empty").help(help).into())
             }
             Value::List(items) if !items.iter().all(names_a_file) => Vec::read(&self.node),
             _ => {

@@ -1,6 +1,6 @@
 //! A program in any language.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::exchange::{read_reply, request_json};
@@ -11,6 +11,7 @@ use crate::client::{Secrets, reply_json};
 use crate::document::{Node, Scalar, Value, json};
 use crate::error::Problems;
 use crate::setting::{Setting, choice, schema, section};
+use crate::threads::locked;
 
 pub(super) const KINDS: &[Kind] = &[Kind {
     name: "command",
@@ -104,8 +105,7 @@ impl Started {
     }
 
     fn ask(&self, request: &Request) -> Result<Reply, String> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = idle().pop();
+        let kept = locked(&self.idle).pop();
         let mut process = match kept.and_then(|mut kept| (!kept.has_ended()).then_some(kept)) {
             Some(process) => process,
             None => self.command.program.start(&self.secrets)?,
@@ -114,7 +114,7 @@ impl Started {
         // If the line is not a reply, the process is dropped. Its next line might be the reply to
         // this request, and would be taken for the next case's.
         let outcome = self.read(&line, request)?;
-        idle().push(process);
+        locked(&self.idle).push(process);
         outcome
     }
 
@@ -148,8 +148,6 @@ impl Started {
 
 impl Drop for Started {
     fn drop(&mut self) {
-        Process::stop_all(std::mem::take(
-            self.idle.get_mut().unwrap_or_else(PoisonError::into_inner),
-        ));
+        Process::stop_all(std::mem::take(&mut locked(&self.idle)));
     }
 }

@@ -99,10 +99,8 @@ impl Corpus {
         if let more @ 1.. = lacking.count() {
             message += &format!(" (cases with such an id: {})", more + 1);
         }
-        let help = format!(
-            "it can never be retrieved; the corpus has ids like `{}`",
-            self.passages.first()?.id
-        );
+        let example = &self.passages.first()?.id;
+        let help = format!("it can never be retrieved; the corpus has ids like `{example}`");
         Some(Problem::at(&case.place, message).help(help))
     }
 }

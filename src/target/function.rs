@@ -25,12 +25,10 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
     let name = Located::<String>::read(node)?;
     let caller = setup.functions.map(|functions| {
         functions.get(&name.value).cloned().ok_or_else(|| {
-            Problem::at(
-                &name.place,
-                format!("no function `{}` is registered in the harness", name.value),
-            )
-            .help(format!("add `.target({:?}, |request| …)` before `.run()`", name.value))
-            .suggest(&name.value, functions.keys().map(String::as_str))
+            let message = format!("no function `{}` is registered in the harness", name.value);
+            Problem::at(&name.place, message)
+                .help(format!("add `.target({:?}, |request| …)` before `.run()`", name.value))
+                .suggest(&name.value, functions.keys().map(String::as_str))
         })
     });
     Ok(Box::new(Function { caller: caller.transpose()?, name }))
@@ -39,13 +37,11 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
 impl Function {
     fn caller(&self) -> Result<Arc<dyn Caller>, Problems> {
         self.caller.clone().ok_or_else(|| {
-            let message = format!(
-                "`{}` is a Rust function, which only `cargo test` can call",
-                self.name.value
-            );
+            let Located { value: name, place } = &self.name;
+            let message = format!("`{name}` is a Rust function, which only `cargo test` can call");
             let help =
                 "run this suite with `cargo test`, or name the other suites on the command line";
-            Problem::at(&self.name.place, message).help(help).into()
+            Problem::at(place, message).help(help).into()
         })
     }
 }
@@ -76,7 +72,7 @@ pub(crate) fn caller<R: IntoReply>(
 
     impl<F: Fn(&Request) -> R + Send + Sync, R: IntoReply> Caller for Closure<F> {
         fn call(&self, request: &Request) -> Result<Reply, CallError> {
-            // Only the user knows whether an error passes, and says so by setting `retries`.
+            // Only the user knows whether an error is temporary, so it is retried only under `retries`.
             (self.0)(request)
                 .into_reply()
                 .map_err(|message| CallError::new(message, Retry::IfAsked))

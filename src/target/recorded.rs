@@ -41,11 +41,8 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
     let (mut replies, mut problems) = (Recording::default(), Problems::default());
     let read = files.read(&mut |row| _ = problems.keep(replies.add(&row)));
     let warnings = problems.keep(read).unwrap_or_default();
-    problems.or(Box::new(Recorded {
-        replies: Arc::new(replies),
-        place: node.place.clone(),
-        warnings,
-    }))
+    let (replies, place) = (Arc::new(replies), node.place.clone());
+    problems.or(Box::new(Recorded { replies, place, warnings }))
 }
 
 impl Recording {
@@ -60,18 +57,13 @@ impl Recording {
         };
         match rows.entry(key) {
             Entry::Vacant(free) => {
-                free.insert(Row {
-                    reply: ReplyKeys::read_keys(row)?.into_reply(),
-                    place: row.place.clone(),
-                });
+                let reply = ReplyKeys::read_keys(row)?.into_reply();
+                free.insert(Row { reply, place: row.place.clone() });
                 Ok(())
             }
             Entry::Occupied(first) => {
-                let message = format!(
-                    "a second reply for `{}`; the first is at {}",
-                    first.key(),
-                    first.get().place
-                );
+                let (key, first) = (first.key(), &first.get().place);
+                let message = format!("a second reply for `{key}`; the first is at {first}");
                 Err(Problem::at(&row.place, message).help("keep one reply for each case").into())
             }
         }

@@ -15,10 +15,8 @@ impl Page<'_> {
         );
         if self.results.repeats > 1 {
             let agreement = if case.now.is_unstable { ", which disagree" } else { "" };
-            let words = format!(
-                "{}{agreement}: the scores are of all, and the output is the worst",
-                self.results.repeats
-            );
+            let note = "the scores are of all, and the output is the worst";
+            let words = format!("{}{agreement}: {note}", self.results.repeats);
             lines.push(self.field("repeats", &words));
         }
         for (index, metric) in self.results.metrics.iter().enumerate() {
@@ -38,29 +36,23 @@ impl Page<'_> {
             vec![format!("{name}  {score}"), self.field("defined", &plain(&metric.signature))];
         let rival = scored.rival.as_ref().and_then(|rival| rival.scores[index]);
         lines.extend(rival.map(|score| self.field("rival", &format!("{score:.3}"))));
-        let notes = case.now.notes.iter().filter(|(of, _)| *of == index);
-        lines.extend(notes.map(|(_, note)| self.field("why", &whole(note))));
+        lines.extend(case.now.notes_of(index).map(|note| self.field("why", &whole(note))));
         if let Some(other) = self.results.other_half(case).filter(|_| metric.is_of_pairs) {
             lines.push(self.field("pair", &format!("scored together with {}", plain(&other.id))));
         } else if !metric.is_of_retrieval
             && let Some(style) = StoredSignature::parse(&metric.signature).normalisation
             && let Some(output) = &case.now.reply.output
         {
-            lines.extend(
-                normal_forms(style, output, &case.expected)
-                    .map(|forms| self.field("compared", &forms)),
-            );
+            let forms = normal_forms(style, output, &case.expected);
+            lines.extend(forms.map(|forms| self.field("compared", &forms)));
         }
         lines
     }
 }
 
 fn whole(text: &str) -> String {
-    if text.is_empty() || text.trim() != text {
-        format!("\"{}\"", plain(text))
-    } else {
-        plain(text)
-    }
+    let line = plain(text);
+    if text.is_empty() || text.trim() != text { format!("\"{line}\"") } else { line }
 }
 
 /// The output beside each expected answer, where normalising changes either.

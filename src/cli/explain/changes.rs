@@ -2,9 +2,9 @@
 
 use super::{Arguments, Page};
 use crate::outcome::{CaseOutcome, CaseResult, MetricOutcome, Outcome};
-use crate::report::{self, shown};
+use crate::report::{self, and_more, shown};
 use crate::stats::Fixed;
-use crate::text::{counted, plain, thousands};
+use crate::text::{counted, plain};
 
 /// A case is listed under the first of these that applies.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,40 +61,26 @@ impl Page<'_> {
         const LOWEST_SHOWN: usize = 5;
         let mut lines = vec![report::summary(outcome, self.paint)];
         lines.extend(self.changes_to_the_suite());
-        let mut listed: Vec<_> = self
-            .results
-            .cases
-            .iter()
-            .filter_map(|case| Some((Group::of(case, &self.results.metrics)?, case)))
-            .collect();
+        let grouped = |case| Some((Group::of(case, &self.results.metrics)?, case));
+        let mut listed: Vec<_> = self.results.cases.iter().filter_map(grouped).collect();
         listed.sort_by_key(|(key, _)| *key);
         for cases in listed.chunk_by(|a, b| a.0.0 == b.0.0) {
             let group = cases[0].0.0;
             let is_cut = group == Group::Short && !arguments.cases && cases.len() > LOWEST_SHOWN;
-            lines.push(
-                self.paint.strong(format!(
-                    "---- {} {} ----",
-                    counted(cases.len(), "case"),
-                    group.words()
-                )) + "\n",
-            );
+            let title = format!("---- {} {} ----", counted(cases.len(), "case"), group.words());
+            lines.push(self.paint.strong(title) + "\n");
             for (_, case) in &cases[..if is_cut { LOWEST_SHOWN } else { cases.len() }] {
                 lines.push(self.heading(case));
                 lines.extend(self.fields(case, shown));
                 lines.push(self.field("scores", &self.scores(case)) + "\n");
             }
-            if is_cut {
+            if let Some(more) = and_more(cases.len(), LOWEST_SHOWN).filter(|_| is_cut) {
                 let command = self.paint.action(format!("{} --cases", arguments.command()));
-                lines.push(format!(
-                    "… and {} more: {command}\n",
-                    thousands(cases.len() - LOWEST_SHOWN)
-                ));
+                lines.push(format!("{more}: {command}\n"));
             }
         }
-        lines.push(format!(
-            "How one case got its scores: {}",
-            self.paint.action(format!("{} ID", arguments.command()))
-        ));
+        let command = self.paint.action(format!("{} ID", arguments.command()));
+        lines.push(format!("How one case got its scores: {command}"));
         lines
     }
 

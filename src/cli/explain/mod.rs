@@ -10,7 +10,7 @@ pub(super) use arguments::Arguments;
 use self::source::Sourced;
 use super::{Console, Exit};
 use crate::error::{Problem, Problems, nearest};
-use crate::outcome::{CaseOutcome, Results, State};
+use crate::outcome::{CaseOutcome, CaseResult, Results, State};
 use crate::report::Paint;
 use crate::text::plain;
 
@@ -29,11 +29,8 @@ pub(super) fn explain(arguments: &Arguments, console: Console) -> Result<Exit, P
         Some(id) => page.case(find_case(results, id, arguments)?),
         None => page.changes(&outcome, arguments),
     };
-    console.print(&format!(
-        "{}\n\n{}\n",
-        origin.iter().map(|line| console.out.faint(line)).collect::<Vec<_>>().join("\n"),
-        body.join("\n")
-    ))?;
+    let origin: Vec<String> = origin.iter().map(|line| console.out.faint(line)).collect();
+    console.print(&format!("{}\n\n{}\n", origin.join("\n"), body.join("\n")))?;
     Ok(Exit::Passed)
 }
 
@@ -61,8 +58,7 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn heading(self, case: &CaseOutcome) -> String {
-        let place = format!("({})", plain(&case.place.to_string()));
-        format!("{} {}", self.paint.strong(plain(&case.id)), self.paint.faint(place))
+        self.paint.named(&plain(&case.id), &case.place)
     }
 
     /// The texts of a case, each through `show`.
@@ -71,30 +67,18 @@ impl Page<'_> {
             (!texts.is_empty())
                 .then(|| texts.iter().map(|text| show(text)).collect::<Vec<_>>().join(separator))
         };
-        let before = case.before.as_ref().and_then(|before| before.reply.output.as_deref());
-        let rival = case.rival.as_deref();
+        let before = case.before.as_ref().and_then(|before| before.output());
+        let ranking = |result: &CaseResult| all(&result.reply.retrieved(), ", ");
+        let given = |result: &CaseResult| result.output().map(show).or_else(|| ranking(result));
         let fields = [
             ("input", Some(show(&case.input))),
             ("expected", all(&case.expected, " | ")),
             ("relevant", all(&case.relevant, ", ")),
             ("before", before.map(show)),
-            (
-                if before.is_some() { "now" } else { "output" },
-                case.now.reply.output.as_deref().map(show),
-            ),
-            ("got", all(&case.now.reply.retrieved(), ", ")),
+            (if before.is_some() { "now" } else { "output" }, case.now.output().map(show)),
+            ("got", ranking(&case.now)),
             ("error", case.now.error.as_deref().map(|error| self.paint.bad(show(error)))),
-            (
-                "rival",
-                rival.and_then(|rival| {
-                    rival
-                        .reply
-                        .output
-                        .as_deref()
-                        .map(show)
-                        .or_else(|| all(&rival.reply.retrieved(), ", "))
-                }),
-            ),
+            ("rival", case.rival.as_deref().and_then(given)),
         ];
         fields.into_iter().filter_map(|(label, text)| Some(self.field(label, &text?))).collect()
     }

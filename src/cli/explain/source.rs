@@ -12,8 +12,7 @@ use crate::metric::{Role, Scheduling};
 use crate::outcome::{Outcome, State};
 use crate::report::argument;
 use crate::report::folder::{Filed, Folder};
-use crate::run::ReplySource;
-use crate::run::{Options, Prepared, Snapshot, compare_snapshots, or_variable};
+use crate::run::{Options, Prepared, ReplySource, Snapshot, compare_snapshots, or_variable};
 use crate::suite::{Registry, Suite, SuiteMetric};
 use crate::target::CallKind;
 use crate::text::plain;
@@ -141,16 +140,9 @@ fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Probl
 fn restore_notes(outcome: &mut Outcome, suite: &Suite, id: &str) -> Option<()> {
     let State::Measured(results) = &mut outcome.state else { return None };
     let position = suite.cases.iter().position(|case| case.id == id)?;
-    let stored = results
-        .cases
-        .iter_mut()
-        .find(|case| case.id == id && case.place == suite.cases[position].place)?;
-    let output = stored
-        .now
-        .reply
-        .output
-        .as_deref()
-        .filter(|output| output.chars().count() <= EXCERPT_LENGTH)?;
+    let place = &suite.cases[position].place;
+    let stored = results.cases.iter_mut().find(|case| case.id == id && case.place == *place)?;
+    let output = stored.now.output().filter(|it| it.chars().count() <= EXCERPT_LENGTH)?;
     let (reply, mut notes) = (Reply::new(output), Vec::new());
     for (index, metric) in results.metrics.iter().enumerate().filter(|_| stored.now.error.is_none())
     {

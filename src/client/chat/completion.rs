@@ -2,7 +2,7 @@
 
 use crate::case::Usage;
 use crate::client::{CallError, Retry, Secrets, reply_json};
-use crate::document::{Node, Value};
+use crate::document::Node;
 use crate::setting::Setting;
 use crate::text::is_blank;
 
@@ -18,7 +18,7 @@ pub(crate) struct Completion {
 impl Completion {
     pub(super) fn read(body: &str, secrets: &Secrets) -> Result<Self, CallError> {
         let response = reply_json(body, secrets)?;
-        let Some(choice) = response.get("choices").and_then(|choices| items(choices).first())
+        let Some(choice) = response.get("choices").and_then(|choices| choices.items().first())
         else {
             // Gateways that have already sent 200 report a failure in the body.
             let code = response.get("error").and_then(|error| text(error, "code")?.parse().ok());
@@ -36,10 +36,8 @@ impl Completion {
         let why = match (reason, answer) {
             // vLLM's reasons for a request that the engine dropped.
             ("abort" | "error", _) => {
-                return Err(CallError::new(
-                    with_reason("the server gave up on the answer"),
-                    Retry::Soon,
-                ));
+                let message = with_reason("the server gave up on the answer");
+                return Err(CallError::new(message, Retry::Soon));
             }
             ("content_filter", _) if refusal.is_none() => "a content filter withheld the answer",
             ("tool_calls" | "function_call", answer) if answer.as_deref().is_none_or(is_blank) => {
@@ -63,14 +61,10 @@ fn text<'a>(map: &'a Node, key: &str) -> Option<&'a str> {
     map.get(key)?.as_str()
 }
 
-fn items(list: &Node) -> &[Node] {
-    if let Value::List(items) = &list.value { items } else { &[] }
-}
-
 /// A string, or the texts in a list of parts. `reasoning` and `reasoning_content` are never read.
 fn content(message: &Node) -> Option<String> {
     let content = message.get("content")?;
-    let parts = items(content).iter().filter(|part| text(part, "type") == Some("text"));
+    let parts = content.items().iter().filter(|part| text(part, "type") == Some("text"));
     let texts: Vec<&str> =
         content.as_str().into_iter().chain(parts.filter_map(|part| text(part, "text"))).collect();
     (!texts.is_empty()).then(|| texts.concat())

@@ -135,11 +135,9 @@ impl Setting for VariableName {
             "`api_key_env` on line {} is not the name of an environment variable",
             node.place.line
         );
-        Err(Problem::at(&node.place.at(0, 0), message)
-            .help(
-                "write the name alone, like `OPENAI_API_KEY`: no `${…}`, and never the key itself",
-            )
-            .into())
+        let help =
+            "write the name alone, like `OPENAI_API_KEY`: no `${…}`, and never the key itself";
+        Err(Problem::at(&node.place.at(0, 0), message).help(help).into())
     }
 
     fn schema() -> Schema {

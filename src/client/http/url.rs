@@ -5,7 +5,7 @@ use crate::client::percent;
 use crate::client::template::{Piece, Template};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
-use crate::setting::{Schema, Setting};
+use crate::setting::Setting;
 
 /// An `http` or `https` URL, as far as can be told before its variables are read.
 #[derive(Debug, Clone)]
@@ -56,9 +56,5 @@ pub(super) fn host(url: &Template) -> Result<String, Problem> {
 impl Setting for Url {
     fn read(node: &Node) -> Result<Self, Problems> {
         Ok(Self::new(Template::read(node)?)?)
-    }
-
-    fn schema() -> Schema {
-        String::schema()
     }
 }

@@ -3,13 +3,14 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::Program;
 use super::group::Group;
 use crate::client::{Secrets, limited, reply_text, timed_out};
+use crate::threads::locked;
 
 /// How often to check whether a silent program has exited.
 const TICK: Duration = Duration::from_millis(20);
@@ -184,7 +185,7 @@ impl Process {
         self.group.kill();
         let soon = Instant::now() + Duration::from_millis(200);
         poll(soon, || self.stderr_reader.is_finished().then_some(()));
-        let bytes = self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
+        let bytes = locked(&self.stderr);
         let text = self.secrets.hidden(String::from_utf8_lossy(&bytes).trim());
         match text.char_indices().nth_back(STDERR_CHARS_SHOWN) {
             Some((start, _)) => format!("…{}", &text[start..]),
@@ -215,7 +216,7 @@ fn poll<T>(deadline: Instant, mut look: impl FnMut() -> Option<T>) -> Option<T> 
 fn keep_tail(mut pipe: impl Read, tail: &Mutex<Vec<u8>>) {
     let mut chunk = [0; 8192];
     while let Ok(count @ 1..) = pipe.read(&mut chunk) {
-        let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tail = locked(tail);
         tail.extend_from_slice(&chunk[..count]);
         let excess = tail.len().saturating_sub(STDERR_BYTES_KEPT);
         tail.drain(..excess);

@@ -15,7 +15,7 @@ use super::{Secrets, percent};
 use crate::case::Request;
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems};
-use crate::setting::{Schema, Setting};
+use crate::setting::Setting;
 
 /// Other text in braces, such as JSON in a prompt, is left as it is.
 static MARK: LazyLock<Regex> = LazyLock::new(|| {
@@ -140,9 +140,5 @@ impl Template {
 impl Setting for Template {
     fn read(node: &Node) -> Result<Self, Problems> {
         Ok(Self::parse(&String::read(node)?, &node.place)?)
-    }
-
-    fn schema() -> Schema {
-        String::schema()
     }
 }

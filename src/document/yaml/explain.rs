@@ -30,11 +30,9 @@ pub(super) fn problem(
             ));
         }
         Some(Fault::Tag) => {
-            return Problem::at(
-                &place,
-                "YAML reads a leading `!` as a tag, and tags are not supported",
-            )
-            .help("if it is text, put it in quotes; to read a file, name it under `dataset`");
+            let message = "YAML reads a leading `!` as a tag, and tags are not supported";
+            return Problem::at(&place, message)
+                .help("if it is text, put it in quotes; to read a file, name it under `dataset`");
         }
         Some(Fault::NestedKey) if before.ends_with('{') => {
             return Problem::at(&place, "YAML reads a leading `{{` as a map inside a map")
@@ -50,11 +48,9 @@ pub(super) fn problem(
         && let Some((at, control)) = source.char_indices().find(|&(_, it)| is_forbidden(it))
     {
         let code = u32::from(control);
-        return Problem::at(
-            &lines.place_at(at),
-            format!("not valid YAML: the control character U+{code:04X}"),
-        )
-        .help(format!("remove it, or write `\\u{code:04X}` between double quotes"));
+        let message = format!("not valid YAML: the control character U+{code:04X}");
+        return Problem::at(&lines.place_at(at), message)
+            .help(format!("remove it, or write `\\u{code:04X}` between double quotes"));
     }
     // libyaml often stops some way past the fault, and names where the construct began.
     let began = beginning(&said).map_or(offset, |(line, column)| lines.offset_at(line, column));
@@ -104,64 +100,37 @@ fn diagnose<'s>(
     } else if says("escape") || says("hexdecimal") {
         (at, "an unknown escape", "use single quotes, between which a backslash is plain text")
     } else if says("unknown anchor") || says("scanning an alias") {
-        (
-            began,
-            "a leading `*` is an alias, and no anchor has this name",
-            "if it is text, put it in quotes",
-        )
+        let help = "if it is text, put it in quotes";
+        (began, "a leading `*` is an alias, and no anchor has this name", help)
     } else if says("could not find expected ':'") {
-        (
-            began,
-            "this is not `key: value`",
-            "put a colon and a space after the key, or indent text that goes on from the line above",
-        )
+        let help = "put a colon and a space after the key, or indent text that goes on from the line above";
+        (began, "this is not `key: value`", help)
     } else if says("mapping values are not allowed") && before.contains(": ") {
         (at, "`: ` inside text", QUOTE_IT)
     } else if says("mapping values are not allowed") {
-        (
-            at,
-            "a key inside the value of the line above",
-            "line it up with its neighbours, and check that the line above has a space after its colon",
-        )
+        let help = "line it up with its neighbours, and check that the line above has a space after its colon";
+        (at, "a key inside the value of the line above", help)
     } else if says("sequence entries are not allowed") {
-        (
-            at,
-            "a `-` that starts a list on the line of a key",
-            "start the list on the next line; if it is text, put it in quotes",
-        )
+        let help = "start the list on the next line; if it is text, put it in quotes";
+        (at, "a `-` that starts a list on the line of a key", help)
     } else if says("cannot start any token") || says("scanning an anchor") || says("scanning a tag")
     {
         (began, "text cannot start with this character", QUOTE_IT)
     } else if says("scanning a block scalar") && says("comment or line break") {
-        (
-            began,
-            "a leading `>` or `|` starts a block of lines",
-            "start the text on the next line, or put it in quotes",
-        )
+        let help = "start the text on the next line, or put it in quotes";
+        (began, "a leading `>` or `|` starts a block of lines", help)
     } else if says("flow") && began >= line_start && !after.is_empty() {
-        (
-            at,
-            "this cannot stand between brackets",
-            "close the bracket, or put text that holds any of `?[]{},` in quotes",
-        )
+        let help = "close the bracket, or put text that holds any of `?[]{},` in quotes";
+        (at, "this cannot stand between brackets", help)
     } else if says("flow") {
-        (
-            began,
-            "this bracket is never closed",
-            "close it, or put text that starts with a bracket in quotes",
-        )
+        let help = "close it, or put text that starts with a bracket in quotes";
+        (began, "this bracket is never closed", help)
     } else if before.trim_end().ends_with(['"', '\'', ']', '}']) {
-        (
-            at,
-            "text goes on after a closing quote or bracket",
-            "put the whole text in quotes, of the other kind if it holds some",
-        )
+        let help = "put the whole text in quotes, of the other kind if it holds some";
+        (at, "text goes on after a closing quote or bracket", help)
     } else if says("expected key") || says("expected '-'") || says("<document start>") {
-        (
-            at,
-            "this does not line up with the lines above",
-            "check the indentation, and that quotes above are closed",
-        )
+        let help = "check the indentation, and that quotes above are closed";
+        (at, "this does not line up with the lines above", help)
     } else {
         let cause = said.split(" at line ").next().unwrap_or(said);
         (at, cause, "check the indentation, and quote text that starts with punctuation")

@@ -162,9 +162,8 @@ impl<'de> Visitor<'de> for Fill<'_, '_> {
                     // `{expected: Paris, France}` is valid YAML, with the key `France`.
                     let problem =
                         Problem::at(&place, format!("`{key}` is read as a key with no value"));
-                    self.reader.problems.push(
-                        problem.help("put the text in quotes: between braces, a comma ends it"),
-                    );
+                    let help = "put the text in quotes: between braces, a comma ends it";
+                    self.reader.problems.push(problem.help(help));
                 }
                 entries.push(Entry { key, place, node });
             }

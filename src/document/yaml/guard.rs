@@ -86,9 +86,8 @@ fn check_anchors(source: &str, lines: &mut Lines) -> Result<(), Problem> {
             if let ("*", &[first, second, ..]) = (sign, offsets.as_slice()) {
                 let message =
                     format!("`&{name}` is defined twice, first at {}", lines.place_at(first));
-                return Err(
-                    Problem::at(&lines.place_at(second), message).help("rename one of them")
-                );
+                let help = "rename one of them";
+                return Err(Problem::at(&lines.place_at(second), message).help(help));
             } else if sign == "&" && after.trim().is_empty() {
                 offsets.push(offset);
             }

@@ -13,7 +13,6 @@ use serde::de::DeserializeSeed;
 use serde_yaml::Deserializer;
 
 use super::Node;
-use super::Value;
 use crate::error::{Place, Problem, Problems};
 use fill::{Fill, Reader};
 use lines::Lines;
@@ -26,7 +25,7 @@ pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
         (_, Some(second)) => Err(Problem::at(&second.place, "a second YAML document starts here")
             .help("remove the `---` above it, or move it to a file of its own")
             .into()),
-        (first, None) => Ok(first.unwrap_or(Node { value: Value::Null, place: origin.clone() })),
+        (first, None) => Ok(first.unwrap_or(Node::null(origin))),
     }
 }
 

@@ -92,12 +92,8 @@ impl SharedRun {
     fn remove_old_runs(&self) {
         const KEPT_FOR: Duration = Duration::from_secs(2 * 24 * 60 * 60);
         for run in self.folder.parent().into_iter().flat_map(fs::read_dir).flatten().flatten() {
-            let age = run
-                .metadata()
-                .and_then(|found| found.modified())
-                .ok()
-                .and_then(|time| time.elapsed().ok());
-            if age.is_some_and(|age| age > KEPT_FOR) {
+            let modified = run.metadata().and_then(|found| found.modified());
+            if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
                 drop(fs::remove_dir_all(run.path()));
             }
         }

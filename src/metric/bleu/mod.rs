@@ -6,8 +6,8 @@ mod tests;
 use super::overlap::{Numbered, ngrams, shared_ngrams};
 use super::reading::{cases_where, name_cases};
 use super::{
-    Admission, Built, Cutoff, Declaration, Kind, Metric, Pooling, Reading, ReadingOptions, Role,
-    Score, Unscorable, text_answers,
+    Admission, Built, Declaration, Kind, Metric, Pooling, Reading, ReadingOptions, Score,
+    Unscorable, kinds, text_answers,
 };
 use crate::case::{Case, Reply, Tally};
 use crate::error::Problem;
@@ -17,13 +17,10 @@ use crate::text::sacrebleu::Tokeniser;
 
 const ORDERS: [usize; 4] = [1, 2, 3, 4];
 
-pub(super) const KINDS: &[Kind] = &[Kind {
-    name: "bleu",
-    about: "Corpus BLEU as sacreBLEU computes it, divided by 100.",
-    cutoff: Cutoff::Never,
-    options: &[Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-    build: Bleu::build,
-}];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// Corpus BLEU as sacreBLEU computes it, divided by 100.
+    metric "bleu" => [Options::KEYS, ReadingOptions::EXTRACT_KEYS], Bleu::build;
+};
 
 section! {
     struct Options {
@@ -111,10 +108,6 @@ impl Metric for Bleu {
             .chain(ORDERS.map(|n| shared_ngrams(&output, &references, n)))
             .chain(ORDERS.map(|n| ngrams(&output, n)));
         Ok(answer.explain(Tally::counts(counts.map(|count| count as f64)).into()))
-    }
-
-    fn role(&self) -> Role<'_> {
-        Role::Answer
     }
 
     fn pooling(&self) -> Pooling {

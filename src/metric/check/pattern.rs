@@ -9,7 +9,7 @@ use crate::document::json::quoted;
 use crate::error::{Problem, Problems};
 use crate::metric::Declaration;
 use crate::metric::excerpt::excerpt;
-use crate::setting::{Schema, Setting, section};
+use crate::setting::{Setting, section};
 
 section! {
     pub(super) struct Options {
@@ -35,13 +35,11 @@ impl Setting for Pattern {
             Ok(regex)
                 if regex.is_match("") && !ANCHORS.iter().any(|anchor| text.contains(anchor)) =>
             {
-                refuse(
-                    format!(
-                        "the pattern `{}` matches every text, as it can match nothing",
-                        excerpt(&text)
-                    ),
-                    "anchor it with `^` and `$`, or write `+` for `*`",
-                )
+                let message = format!(
+                    "the pattern `{}` matches every text, as it can match nothing",
+                    excerpt(&text)
+                );
+                refuse(message, "anchor it with `^` and `$`, or write `+` for `*`")
             }
             Ok(regex) => Ok(Self(regex)),
             Err(error) => {
@@ -53,10 +51,6 @@ impl Setting for Pattern {
                 )
             }
         }
-    }
-
-    fn schema() -> Schema {
-        String::schema()
     }
 }
 
@@ -72,13 +66,11 @@ impl Check for Pattern {
     }
 
     fn examine(&self, _: &Case, _: &Reply, output: &str) -> Result<Finding, String> {
-        Ok(match self.0.find(output) {
-            Some(found) => {
-                Finding::yes(format!("the pattern matches `{}`", excerpt(found.as_str())))
-            }
-            None => {
-                Finding::no(format!("nothing in the output matches `{}`", excerpt(self.0.as_str())))
-            }
-        })
+        let found = self.0.find(output);
+        let reason = match found {
+            Some(found) => format!("the pattern matches `{}`", excerpt(found.as_str())),
+            None => format!("nothing in the output matches `{}`", excerpt(self.0.as_str())),
+        };
+        Ok(Finding { holds: found.is_some(), reason })
     }
 }

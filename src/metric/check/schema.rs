@@ -184,11 +184,9 @@ fn compile(source: &Node) -> Result<(Schemas, SchemaIndex), Problem> {
             CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url },
         ) => {
             let url = url.trim_start_matches("evalgate:/");
-            Err(Problem::at(
-                &source.place,
-                format!("the schema refers to `{url}`, and nothing is fetched"),
-            )
-            .help("copy that schema under `$defs`, and refer to it as `#/$defs/name`"))
+            let message = format!("the schema refers to `{url}`, and nothing is fetched");
+            let help = "copy that schema under `$defs`, and refer to it as `#/$defs/name`";
+            Err(Problem::at(&source.place, message).help(help))
         }
         Err(CompileError::ValidationError { src, .. }) => {
             let mut error = &src;

@@ -6,55 +6,25 @@ mod tests;
 
 pub(super) use hits::{Hit, context_ids, count_relevant, hits};
 
-use super::{Admission, Built, Cutoff, Declaration, Kind, Metric, Role, Score, Unscorable};
+use super::{Admission, Built, Declaration, Kind, Metric, Role, Score, Unscorable, kinds};
 use crate::case::{Case, Part, Relevant, Reply};
 use crate::error::{Problem, listed};
 use crate::setting::{Count, Section, choice, section};
 
-pub(super) const KINDS: &[Kind] = &[
-    Kind {
-        name: "recall",
-        about: "The share of the relevant documents that are among the first k.",
-        cutoff: Cutoff::Required,
-        options: &[Options::KEYS],
-        build: |declared| Ranking::build(Measure::Recall, declared),
-    },
-    Kind {
-        name: "precision",
-        about: "The share of the first k places that hold a relevant document.",
-        cutoff: Cutoff::Required,
-        options: &[Options::KEYS],
-        build: |declared| Ranking::build(Measure::Precision, declared),
-    },
-    Kind {
-        name: "hit",
-        about: "Whether a relevant document is among the first k.",
-        cutoff: Cutoff::Required,
-        options: &[Options::KEYS],
-        build: |declared| Ranking::build(Measure::Hit, declared),
-    },
-    Kind {
-        name: "mrr",
-        about: "One over the rank of the first relevant document.",
-        cutoff: Cutoff::Optional,
-        options: &[Options::KEYS],
-        build: |declared| Ranking::build(Measure::ReciprocalRank, declared),
-    },
-    Kind {
-        name: "map",
-        about: "The precision at each relevant document's rank, averaged over all of them.",
-        cutoff: Cutoff::Optional,
-        options: &[Options::KEYS],
-        build: |declared| Ranking::build(Measure::AveragePrecision, declared),
-    },
-    Kind {
-        name: "ndcg",
-        about: "The grades, discounted by rank, as a share of what the best order would earn.",
-        cutoff: Cutoff::Optional,
-        options: &[Options::KEYS],
-        build: |declared| Ranking::build(Measure::Ndcg, declared),
-    },
-];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// The share of the relevant documents that are among the first k.
+    metric "recall", Required => [Options::KEYS], |it| Ranking::build(Measure::Recall, it);
+    /// The share of the first k places that hold a relevant document.
+    metric "precision", Required => [Options::KEYS], |it| Ranking::build(Measure::Precision, it);
+    /// Whether a relevant document is among the first k.
+    metric "hit", Required => [Options::KEYS], |it| Ranking::build(Measure::Hit, it);
+    /// One over the rank of the first relevant document.
+    metric "mrr", Optional => [Options::KEYS], |it| Ranking::build(Measure::ReciprocalRank, it);
+    /// The precision at each relevant document's rank, averaged over all of them.
+    metric "map", Optional => [Options::KEYS], |it| Ranking::build(Measure::AveragePrecision, it);
+    /// The grades, discounted by rank, as a share of what the best order would earn.
+    metric "ndcg", Optional => [Options::KEYS], |it| Ranking::build(Measure::Ndcg, it);
+};
 
 section! {
     struct Options {

@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use self::extract::Extract;
 pub(crate) use self::options::ReadingOptions;
 pub(crate) use self::warnings::{cases_where, name_cases};
+use self::warnings::{han_or_kana, not_numbers, numbers_made_equal, unspaced_alphabets};
 use super::excerpt::excerpt;
 use super::{Declaration, Score};
 use crate::case::{Case, Reply};
@@ -116,17 +117,13 @@ impl Reading {
             (Extract::LastNumber, _) => {
                 let is_number =
                     |answer: &str| self.extract.apply(answer, self.style.numbers).is_ok();
-                warnings::not_numbers(cases, is_number).into_iter().collect()
+                not_numbers(cases, is_number).into_iter().collect()
             }
-            (_, Normaliser::Squad) => [
-                warnings::numbers_made_equal(cases),
-                warnings::han_or_kana(cases),
-                warnings::unspaced_alphabets(cases),
-            ]
-            .into_iter()
-            .flatten()
-            .collect(),
-            (_, Normaliser::Unicode) => warnings::unspaced_alphabets(cases).into_iter().collect(),
+            (_, Normaliser::Squad) => {
+                let checks = [numbers_made_equal, han_or_kana, unspaced_alphabets];
+                checks.iter().filter_map(|check| check(cases)).collect()
+            }
+            (_, Normaliser::Unicode) => unspaced_alphabets(cases).into_iter().collect(),
             (_, Normaliser::None) => Vec::new(),
         }
     }

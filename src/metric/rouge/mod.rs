@@ -6,39 +6,25 @@ mod tests;
 use super::overlap::{Numbered, Token, common_subsequence, ngrams, shared_ngrams};
 use super::reading::{cases_where, name_cases};
 use super::{
-    Admission, Built, Cutoff, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score,
-    Unscorable, text_answers,
+    Admission, Built, Declaration, Kind, Metric, Reading, ReadingOptions, Score, Unscorable, kinds,
+    text_answers,
 };
 use crate::case::{Case, Reply};
 use crate::error::Problem;
-use crate::setting::{Key, Section, choice, section};
+use crate::setting::{Section, choice, section};
 use crate::text::{porter, rouge::each_word};
 
-const OPTIONS: &[&[Key]] = &[Options::KEYS, ReadingOptions::EXTRACT_KEYS];
-
-pub(super) const KINDS: &[Kind] = &[
-    Kind {
-        name: "rouge1",
-        about: "The overlap of words between the output and an expected text.",
-        cutoff: Cutoff::Never,
-        options: OPTIONS,
-        build: |declaration| Rouge::build(Unit::Word, declaration),
-    },
-    Kind {
-        name: "rouge2",
-        about: "The overlap of pairs of words between the output and an expected text.",
-        cutoff: Cutoff::Never,
-        options: OPTIONS,
-        build: |declaration| Rouge::build(Unit::Pair, declaration),
-    },
-    Kind {
-        name: "rougeL",
-        about: "The longest series of words that the output and an expected text have in one order.",
-        cutoff: Cutoff::Never,
-        options: OPTIONS,
-        build: |declaration| Rouge::build(Unit::Subsequence, declaration),
-    },
-];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// The overlap of words between the output and an expected text.
+    metric "rouge1" => [Options::KEYS, ReadingOptions::EXTRACT_KEYS],
+        |it| Rouge::build(Unit::Word, it);
+    /// The overlap of pairs of words between the output and an expected text.
+    metric "rouge2" => [Options::KEYS, ReadingOptions::EXTRACT_KEYS],
+        |it| Rouge::build(Unit::Pair, it);
+    /// The longest series of words that the output and an expected text have in one order.
+    metric "rougeL" => [Options::KEYS, ReadingOptions::EXTRACT_KEYS],
+        |it| Rouge::build(Unit::Subsequence, it);
+};
 
 section! {
     struct Options {
@@ -137,10 +123,6 @@ impl Metric for Rouge {
         let (_, score) =
             scores.fold((0.0, 0.0), |best, next| if next > best { next } else { best });
         Ok(answer.explain(Score::new(score)))
-    }
-
-    fn role(&self) -> Role<'_> {
-        Role::Answer
     }
 
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {

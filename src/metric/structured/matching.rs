@@ -104,11 +104,8 @@ impl<'a> Comparison<'a> {
             self.by_type.entry(if has_room { kind } else { OTHER }).or_default().spurious +=
                 same.len();
         }
-        let mut faults: Vec<String> =
-            [listed("missed", &self.missed), listed("not expected", &self.spurious)]
-                .into_iter()
-                .flatten()
-                .collect();
+        let faults = [listed("missed", &self.missed), listed("not expected", &self.spurious)];
+        let mut faults: Vec<String> = faults.into_iter().flatten().collect();
         if self.unreadable > 0 {
             self.by_type.entry(UNREADABLE).or_default().spurious += self.unreadable;
             faults.push(format!("not {noun}: {} of the output's parts", self.unreadable));

@@ -9,29 +9,19 @@ mod tests;
 use self::items::Items;
 use self::matching::Comparison;
 use super::{
-    Admission, Built, Cutoff, Declaration, Kind, Metric, Pooling, Reading, ReadingOptions, Role,
-    Score, Unscorable,
+    Admission, Built, Declaration, Kind, Metric, Pooling, Reading, ReadingOptions, Role, Score,
+    Unscorable, kinds,
 };
 use crate::case::{Case, Part, Reply, Tally};
 use crate::document::Node;
 use crate::setting::Section;
 
-pub(super) const KINDS: &[Kind] = &[
-    Kind {
-        name: ENTITIES.name,
-        about: "Micro F1 over the entities of a JSON output, whose span and type must both match.",
-        cutoff: Cutoff::Never,
-        options: &[ReadingOptions::KEYS],
-        build: |declaration| MicroF1::build(&ENTITIES, declaration),
-    },
-    Kind {
-        name: SLOTS.name,
-        about: "Micro F1 over the slot and value pairs of a JSON output.",
-        cutoff: Cutoff::Never,
-        options: &[ReadingOptions::KEYS],
-        build: |declaration| MicroF1::build(&SLOTS, declaration),
-    },
-];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// Micro F1 over the entities of a JSON output, whose span and type must both match.
+    metric ENTITIES.name => [ReadingOptions::KEYS], |it| MicroF1::build(&ENTITIES, it);
+    /// Micro F1 over the slot and value pairs of a JSON output.
+    metric SLOTS.name => [ReadingOptions::KEYS], |it| MicroF1::build(&SLOTS, it);
+};
 
 struct Task {
     name: &'static str,

@@ -1,9 +1,9 @@
 //! Cases as evidence in a failure.
 
-use super::Failure;
+use super::{Failure, MOST_SHOWN};
 use crate::outcome::{CaseOutcome, CaseResult};
-use crate::report::figures::{argument, shown, shown_all};
-use crate::text::{plain, thousands};
+use crate::report::figures::{and_more, argument, shown, shown_all};
+use crate::text::thousands;
 
 /// What a case's result is compared with.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +31,6 @@ impl Failure<'_> {
         metric: usize,
         against: Against,
     ) -> Vec<String> {
-        const MOST_SHOWN: usize = 3;
         let mut lines: Vec<String> = cases.first().map(|_| String::new()).into_iter().collect();
         for case in cases.iter().take(MOST_SHOWN) {
             let now = self.paint.bad(format!("{:.2}", case.now.scores[metric].unwrap_or_default()));
@@ -39,34 +38,24 @@ impl Failure<'_> {
             let scores = earlier.map_or(now.clone(), |earlier| format!("{earlier:.2} → {now}"));
             lines.push(format!("{}  {scores}", self.heading(case)));
             lines.extend(self.details(case, metric, against));
-            if self.results.metrics[metric].is_of_pairs {
-                let negated = self.results.other_half(case);
-                lines.extend(
-                    negated.into_iter().flat_map(|negated| self.details(negated, metric, against)),
-                );
+            let other_half = self.results.other_half(case);
+            if let Some(negated) = other_half.filter(|_| self.results.metrics[metric].is_of_pairs) {
+                lines.extend(self.details(negated, metric, against));
             }
         }
-        if cases.len() > MOST_SHOWN {
+        if let Some(more) = and_more(cases.len(), MOST_SHOWN) {
             let command = if self.results.is_from_snapshots {
                 "add --cases".into()
             } else {
                 format!("evalgate explain {}", argument(&self.outcome.file.to_string()))
             };
-            lines.push(format!(
-                "  … and {} more: {}",
-                thousands(cases.len() - MOST_SHOWN),
-                self.paint.action(command)
-            ));
+            lines.push(format!("  {more}: {}", self.paint.action(command)));
         }
         lines
     }
 
     pub(super) fn heading(self, case: &CaseOutcome) -> String {
-        format!(
-            "  {} {}",
-            self.paint.strong(shown(&case.id)),
-            self.paint.faint(format!("({})", plain(&case.place.to_string())))
-        )
+        format!("  {}", self.paint.named(&shown(&case.id), &case.place))
     }
 
     pub(super) fn details(
@@ -83,15 +72,6 @@ impl Failure<'_> {
             }
             output => output.as_deref().map(shown),
         };
-        let mut fields = vec![(
-            if case.is_negated_half() { "negated" } else { "input" },
-            Some(shown(&case.input)),
-        )];
-        fields.push((
-            "expected",
-            (!case.expected.is_empty()).then(|| shown_all(&case.expected, " | ")),
-        ));
-        fields.push(("relevant", is_of_ranking.then(|| shown_all(&case.relevant, ", "))));
         // A baseline keeps a ranking only where there was no output.
         let is_alike =
             !is_of_ranking || against == Against::Rival || case.now.reply.output.is_none();
@@ -101,19 +81,17 @@ impl Failure<'_> {
             _ if is_of_ranking => "got",
             _ => "output",
         };
-        fields.extend([
+        let fields = [
+            (if case.is_negated_half() { "negated" } else { "input" }, Some(shown(&case.input))),
+            ("expected", (!case.expected.is_empty()).then(|| shown_all(&case.expected, " | "))),
+            ("relevant", is_of_ranking.then(|| shown_all(&case.relevant, ", "))),
             (if against == Against::Rival { "rival" } else { "before" }, earlier),
             (now, given(&case.now)),
-        ]);
-        fields.push(("error", case.now.error.as_deref().map(shown)));
-        fields.extend(
-            case.now
-                .notes
-                .iter()
-                .filter(|(of, _)| *of == metric)
-                .map(|(_, note)| ("why", Some(shown(note)))),
-        );
-        fields.into_iter().filter_map(|(label, text)| Some(self.field(label, &text?))).collect()
+            ("error", case.now.error.as_deref().map(shown)),
+        ];
+        let notes = case.now.notes_of(metric).map(|note| ("why", Some(shown(note))));
+        let fields = fields.into_iter().chain(notes);
+        fields.filter_map(|(label, text)| Some(self.field(label, &text?))).collect()
     }
 
     pub(super) fn field(self, label: &str, text: &str) -> String {

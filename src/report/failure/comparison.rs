@@ -15,9 +15,8 @@ impl<'a> Failure<'a> {
         let mut lines = match &self.results.metrics[metric].regression {
             None => {
                 let see = self.test_name(&Test::Snapshot);
-                return Some(vec![format!(
-                    "{name} has no baseline to be compared with: see {see}"
-                )]);
+                let words = format!("{name} has no baseline to be compared with: see {see}");
+                return Some(vec![words]);
             }
             Some(Err(why)) => self.unpaired(metric, why),
             Some(Ok(judgement)) => {
@@ -57,6 +56,7 @@ impl<'a> Failure<'a> {
         let (name, unit) = (plain(&metric.name), unit(metric));
         let Judgement { comparison, policy, verdict } = judgement;
         let resamples = format!("of {} paired resamples", thousands(policy.rounds));
+        let margin = policy.margin;
         let (words, share) = match (verdict, policy.require) {
             (Verdict::Regressed, _) => {
                 ("regressed", format!("worse in {} {resamples}", percent(comparison.p_worse)))
@@ -64,34 +64,20 @@ impl<'a> Failure<'a> {
             (_, Require::Better) => {
                 ("did not improve, as `require: better` asks", betterment(judgement))
             }
-            _ if judgement.is_surely_past_the_margin() => (
-                "dropped past the margin",
-                format!(
-                    "worse by over {} in {} {resamples}",
-                    policy.margin,
-                    percent(Fixed::ONE - comparison.p_held)
-                ),
-            ),
+            _ if judgement.is_surely_past_the_margin() => {
+                let past = percent(Fixed::ONE - comparison.p_held);
+                ("dropped past the margin", format!("worse by over {margin} in {past} {resamples}"))
+            }
             _ => {
                 let (held, bar) = (percent(comparison.p_held), percent(policy.confidence));
-                (
-                    "is inconclusive",
-                    format!(
-                        "within the margin of {} in {held} {resamples}, short of {bar}",
-                        policy.margin
-                    ),
-                )
+                let share = format!("within the margin of {margin} in {held} {resamples}");
+                ("is inconclusive", format!("{share}, short of {bar}"))
             }
         };
-        let Comparison { before, now, cases, .. } = comparison;
+        let (cases, [before, now]) = (&comparison.cases, both_values(comparison));
+        let headline = self.paint.bad(format!("{name} {words}"));
         let mut lines = vec![
-            format!(
-                "{}: {} → {} {}",
-                self.paint.bad(format!("{name} {words}")),
-                beside(*before, *now),
-                beside(*now, *before),
-                change(comparison)
-            ),
+            format!("{headline}: {before} → {now} {}", change(comparison)),
             format!(
                 "{share}; of {}, {} got worse and {} better",
                 counted(cases.total, unit),
@@ -99,13 +85,9 @@ impl<'a> Failure<'a> {
                 thousands(cases.better)
             ),
         ];
-        if *verdict != Verdict::Regressed && !judgement.is_surely_past_the_margin() {
-            lines.extend(self.what_would_settle(judgement, unit));
-        }
-        if *verdict == Verdict::Inconclusive
-            && self.results.repeats == 1
-            && !judgement.is_surely_past_the_margin()
-        {
+        let is_open = *verdict != Verdict::Regressed && !judgement.is_surely_past_the_margin();
+        lines.extend(self.what_would_settle(judgement, unit).filter(|_| is_open));
+        if is_open && *verdict == Verdict::Inconclusive && self.results.repeats == 1 {
             lines.push("if the system samples, start from `run: {repeats: 3}` and `regression: {min_drop: 0.02}`".into());
         }
         lines
@@ -119,14 +101,11 @@ impl<'a> Failure<'a> {
             Require::Better => "",
         };
         let Some(cases) = judgement.cases_needed() else {
-            return (!otherwise.is_empty()).then(|| {
-                format!(
-                    "the drop is at the margin, where more cases would not settle it{otherwise}"
-                )
-            });
+            let why = "the drop is at the margin, where more cases would not settle it";
+            return (!otherwise.is_empty()).then(|| format!("{why}{otherwise}"));
         };
         let cases_alone = format!("about {} would settle it", counted(cases, unit));
-        // No number of repeats makes a fifth case.
+        // Repeats cannot make up for too few independent cases.
         if judgement.comparison.clusters.total < FEWEST_CHANGES {
             return Some(format!("{cases_alone}{otherwise}"));
         }
@@ -163,12 +142,8 @@ impl<'a> Failure<'a> {
         let change = |case: &CaseOutcome| {
             self.results.metrics[metric].gain(metric, against.result(case)?, &case.now)
         };
-        let mut worse: Vec<_> = self
-            .results
-            .cases
-            .iter()
-            .filter(|case| change(case).is_some_and(|change| change < Fixed::ZERO))
-            .collect();
+        let mut worse: Vec<_> = self.results.cases.iter().collect();
+        worse.retain(|case| change(case).is_some_and(|change| change < Fixed::ZERO));
         worse.sort_by_key(|case| change(case));
         worse
     }
@@ -176,22 +151,16 @@ impl<'a> Failure<'a> {
     pub(super) fn beats(self, metric: usize) -> Option<Vec<String>> {
         let name = plain(&self.results.metrics[metric].name);
         let Ok(judgement) = self.results.metrics[metric].beat.as_ref()? else {
-            let words = format!(
-                "{name} cannot be compared, as the rival errored on every case: see {}",
-                self.test_name(&Test::Run)
-            );
-            return Some(vec![words]);
+            let see = self.test_name(&Test::Run);
+            let why = "as the rival errored on every case";
+            return Some(vec![format!("{name} cannot be compared, {why}: see {see}")]);
         };
-        let comparison @ Comparison { before, now, cases, .. } = &judgement.comparison;
+        let comparison = &judgement.comparison;
+        let (cases, [before, now]) = (&comparison.cases, both_values(comparison));
         let unit = unit(&self.results.metrics[metric]);
         let headline = self.paint.bad(format!("{name} does not beat the rival"));
         let mut lines = vec![
-            format!(
-                "{headline}: {} against {} {}",
-                beside(*now, *before),
-                beside(*before, *now),
-                change(comparison)
-            ),
+            format!("{headline}: {now} against {before} {}", change(comparison)),
             format!(
                 "{}; of {}, it won {} and lost {}",
                 betterment(judgement),
@@ -215,6 +184,10 @@ impl<'a> Failure<'a> {
     }
 }
 
+fn both_values(&Comparison { before, now, .. }: &Comparison) -> [String; 2] {
+    [beside(before, now), beside(now, before)]
+}
+
 fn change(comparison: &Comparison) -> String {
     let unit = if comparison.is_relative { " as a share, where a rise is a loss" } else { "" };
     format!("({}{unit}, 95% CI {})", signed(comparison.delta), signed_interval(comparison.interval))
@@ -222,11 +195,8 @@ fn change(comparison: &Comparison) -> String {
 
 /// How far a comparison is from `improved`.
 fn betterment(Judgement { comparison, policy, .. }: &Judgement) -> String {
-    let share = format!(
-        "better in {} of {} paired resamples",
-        percent(comparison.p_better),
-        thousands(policy.rounds)
-    );
+    let (better, rounds) = (percent(comparison.p_better), thousands(policy.rounds));
+    let share = format!("better in {better} of {rounds} paired resamples");
     if comparison.p_better < policy.confidence {
         format!("{share}, short of {}", percent(policy.confidence))
     } else if comparison.changed_clusters < FEWEST_CHANGES {

@@ -1,13 +1,13 @@
 //! The failure of `run`: too many errors.
 
-use super::Failure;
+use super::{Failure, MOST_SHOWN, first_problems};
 use crate::outcome::{CaseOutcome, MetricOutcome};
+use crate::report::figures::and_more;
 use crate::text::{counted, excerpt, plain, thousands};
 
 impl Failure<'_> {
     /// The failure of any test of a metric that has no worst score for an error to take.
     pub(super) fn unscored(self, metric: &MetricOutcome) -> Vec<String> {
-        const MOST_CASES: usize = 3;
         let index = self.results.metric(&metric.name).unwrap_or_default();
         let mut lines = vec![format!(
             "{}: {} errored, and it has no worst score to give",
@@ -16,7 +16,7 @@ impl Failure<'_> {
         )];
         let unscored = self.results.cases.iter().filter(|case| case.now.scores[index].is_none());
         let errors = unscored.filter_map(|case| Some((case, case.now.error.as_ref()?)));
-        for (case, error) in errors.take(MOST_CASES) {
+        for (case, error) in errors.take(MOST_SHOWN) {
             lines.extend([self.heading(case), self.field("error", &plain(&excerpt(error, 200)))]);
         }
         lines.push(
@@ -27,7 +27,6 @@ impl Failure<'_> {
 
     pub(super) fn errors(self) -> Vec<String> {
         const MOST_KINDS: usize = 5;
-        const MOST_CASES: usize = 3;
         const LONGEST_ERROR: usize = 600;
         let results = self.results;
         let counts = [
@@ -35,16 +34,10 @@ impl Failure<'_> {
             (results.rival_errors(), "of the rival's calls errored".into()),
             (results.calibration_errors().count(), "of the calibration rows errored".into()),
         ];
-        let counts: Vec<_> = counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, words)| format!("{} {words}", thousands(*count)))
-            .collect();
-        let mut lines = vec![format!(
-            "{}, and `max_errors` is {}",
-            self.paint.bad(counts.join(", ")),
-            results.max_errors
-        )];
+        let counts = counts.into_iter().filter(|&(count, _)| count > 0);
+        let counts: Vec<_> = counts.map(|(n, words)| format!("{} {words}", thousands(n))).collect();
+        let headline = self.paint.bad(counts.join(", "));
+        let mut lines = vec![format!("{headline}, and `max_errors` is {}", results.max_errors)];
 
         let own = results.cases.iter().filter_map(|case| Some((case.now.error.clone()?, case)));
         let rival = results.cases.iter().filter_map(|case| {
@@ -55,35 +48,20 @@ impl Failure<'_> {
         let mut kinds: Vec<_> = errors.chunk_by(|a, b| a.0 == b.0).collect();
         kinds.sort_by_key(|kind| std::cmp::Reverse(kind.len()));
         for kind in kinds.iter().take(MOST_KINDS) {
-            lines.extend([
-                String::new(),
-                format!("  {}", plain(&excerpt(&kind[0].0, LONGEST_ERROR))),
-            ]);
-            lines.extend(
-                kind.iter().take(MOST_CASES).map(|(_, case)| format!("  {}", self.heading(case))),
-            );
-            lines.extend(
-                (kind.len() > MOST_CASES)
-                    .then(|| format!("    … and {} more", thousands(kind.len() - MOST_CASES))),
-            );
+            lines.push(format!("\n  {}", plain(&excerpt(&kind[0].0, LONGEST_ERROR))));
+            let headings = kind.iter().take(MOST_SHOWN).map(|(_, case)| self.heading(case));
+            lines.extend(headings.map(|heading| format!("  {heading}")));
+            lines.extend(and_more(kind.len(), MOST_SHOWN).map(|more| format!("    {more}")));
         }
-        lines
-            .extend((kinds.len() > MOST_KINDS).then(|| {
-                format!("\n  … and {}", counted(kinds.len() - MOST_KINDS, "other error"))
-            }));
-        lines.extend(
-            results
-                .calibration_errors()
-                .take(MOST_CASES)
-                .map(|error| format!("  {}", plain(&error.to_string()))),
-        );
+        if kinds.len() > MOST_KINDS {
+            lines.push(format!("\n  … and {}", counted(kinds.len() - MOST_KINDS, "other error")));
+        }
+        lines.extend(first_problems(results.calibration_errors()));
         lines.push(
             "\nAn error takes the worst score, and this run cannot become a baseline.".into(),
         );
-        lines.push(format!(
-            "Fix the cause, or allow a few with {}.",
-            self.paint.action("`run: {max_errors: N}`")
-        ));
+        let setting = self.paint.action("`run: {max_errors: N}`");
+        lines.push(format!("Fix the cause, or allow a few with {setting}."));
         lines
     }
 }

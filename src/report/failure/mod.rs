@@ -8,8 +8,13 @@ mod threshold;
 mod trials;
 
 use super::{Paint, problems};
+use crate::error::Problem;
 use crate::outcome::{Outcome, Results, State};
 use crate::suite::Test;
+use crate::text::plain;
+
+/// How many cases or rows a failure gives as examples.
+const MOST_SHOWN: usize = 3;
 
 /// The message of one of an outcome's failed tests.
 pub(crate) fn message(outcome: &Outcome, test: &Test, paint: Paint) -> String {
@@ -58,4 +63,8 @@ impl Failure<'_> {
     fn test_name(self, test: &Test) -> String {
         test.name(&self.outcome.name)
     }
+}
+
+fn first_problems<'a>(all: impl Iterator<Item = &'a Problem>) -> impl Iterator<Item = String> {
+    all.take(MOST_SHOWN).map(|problem| format!("  {}", plain(&problem.to_string())))
 }

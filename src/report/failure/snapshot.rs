@@ -2,7 +2,6 @@
 
 use super::Failure;
 use crate::against::HOW_TO_OVERRULE;
-use crate::error::Problems;
 use crate::gate::Changes;
 use crate::outcome::{NoBaseline, Written};
 use crate::report::changes::titled;
@@ -14,11 +13,8 @@ use crate::text::{counted, plain};
 impl Failure<'_> {
     pub(super) fn snapshot(self) -> Option<Vec<String>> {
         let baseline = self.results.baseline.as_ref()?;
-        let on_ref = baseline
-            .against
-            .as_ref()
-            .filter(|_| baseline.changes.is_ok())
-            .map_or(String::new(), |name| format!(" on {name}"));
+        let against = baseline.against.as_ref().filter(|_| baseline.changes.is_ok());
+        let on_ref = against.map_or(String::new(), |name| format!(" on {name}"));
         let file = plain(&format!("{}{on_ref}", baseline.file));
         let (mut lines, condition) = match &baseline.changes {
             Err(NoBaseline::Missing) => (
@@ -79,22 +75,15 @@ impl Failure<'_> {
                 "This run cannot become the baseline, as {} failed.",
                 self.test_name(&Test::Run)
             )),
-            Written::Failed(problem) => {
-                Some(problems::errors(&Problems::from(problem.clone()), self.paint))
-            }
+            Written::Failed(problem) => Some(problems::errors(&problem.clone().into(), self.paint)),
         };
-        // What a branch only adds, it may accept by itself.
+        // A branch that only adds cases or metrics needs no approval.
         let takes_away = |changes: &Changes| {
             changes.take_something_away()
                 || (baseline.is_exact && !changes.rescored_cases.is_empty())
         };
-        let is_worse = self
-            .results
-            .metrics
-            .iter()
-            .filter_map(|metric| metric.judgement())
-            .any(|judgement| !judgement.passes());
-        let is_disputed = is_worse
+        let mut judgements = self.results.metrics.iter().filter_map(|metric| metric.judgement());
+        let is_disputed = judgements.any(|judgement| !judgement.passes())
             || !baseline.loosened.is_empty()
             || baseline.changes.as_ref().is_ok_and(takes_away);
         let overrule = (is_disputed && !baseline.is_own()).then(|| {

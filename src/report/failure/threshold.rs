@@ -6,7 +6,7 @@ use crate::outcome::CaseOutcome;
 use crate::report::figures::{beside, unit};
 use crate::report::summary::diagnosis;
 use crate::stats::Fixed;
-use crate::suite::Limits;
+use crate::suite::{Limits, Test};
 use crate::text::{counted, plain};
 
 impl Failure<'_> {
@@ -35,14 +35,13 @@ impl Failure<'_> {
         lines.extend(
             diagnosed.map(|diagnosed| self.paint.action(diagnosis(self.results, diagnosed))),
         );
+        let regression = Test::Regression(metric.name.clone());
         // A regression's own failure shows the cases that changed, which say more than the lowest.
         if metric.judgement().is_some_and(|judgement| !judgement.passes())
-            && self.outcome.failures().any(|test| *test == regression_of(&metric.name))
+            && self.outcome.failures().any(|test| *test == regression)
         {
-            lines.push(format!(
-                "for the cases that got worse, see {}",
-                self.test_name(&regression_of(&metric.name))
-            ));
+            let see = self.test_name(&regression);
+            lines.push(format!("for the cases that got worse, see {see}"));
         } else {
             lines.extend(self.evidence(&cases, index, Against::Nothing));
         }
@@ -50,31 +49,25 @@ impl Failure<'_> {
     }
 
     pub(super) fn budget(self, name: &str) -> Option<Vec<String>> {
-        let gauge = self.results.gauges.iter().find(|gauge| gauge.name == name)?;
+        let gauge = self.results.gauge(name)?;
         let place = plain(&gauge.place.to_string());
         Some(match &gauge.value {
-            Ok(value) => vec![
-                format!(
-                    "{} ({}; {place})",
-                    self.paint.bad(outside(name, *value, gauge.limits)?),
-                    counted(gauge.cases, "case")
-                ),
-                "Bring it down, or raise the budget.".into(),
-            ],
-            Err(why) => vec![format!(
-                "{}: {why} ({place})",
-                self.paint.bad(format!("{} was not measured", plain(name)))
-            )],
+            Ok(value) => {
+                let headline = self.paint.bad(outside(name, *value, gauge.limits)?);
+                let step = "Bring it down, or raise the budget.".into();
+                vec![format!("{headline} ({}; {place})", counted(gauge.cases, "case")), step]
+            }
+            Err(why) => {
+                let headline = self.paint.bad(format!("{} was not measured", plain(name)));
+                vec![format!("{headline}: {why} ({place})")]
+            }
         })
     }
 
     pub(super) fn must_pass(self, case: &CaseOutcome) -> Vec<String> {
         let shortfalls = self.results.shortfalls(case);
-        let mut lines = vec![self.paint.bad(if case.now.error.is_some() {
-            "this case must pass, and it errored"
-        } else {
-            "this case must pass"
-        })];
+        let errored = if case.now.error.is_some() { ", and it errored" } else { "" };
+        let mut lines = vec![self.paint.bad(format!("this case must pass{errored}"))];
         for shortfall in shortfalls.iter().filter(|_| case.now.error.is_none()) {
             let metric = &self.results.metrics[shortfall.metric];
             let (side, key) =
@@ -83,24 +76,14 @@ impl Failure<'_> {
                 Some(bar) => format!("its {key} of {bar}"),
                 None => format!("1, which is asked for where no metric has a {key}"),
             };
-            lines.push(format!(
-                "{} is {}, {side} {bar}",
-                plain(&metric.name),
-                beside(shortfall.score, shortfall.bar)
-            ));
+            let score = beside(shortfall.score, shortfall.bar);
+            lines.push(format!("{} is {score}, {side} {bar}", plain(&metric.name)));
         }
         lines.extend([String::new(), self.heading(case)]);
-        lines.extend(self.details(
-            case,
-            shortfalls.first().map_or(0, |shortfall| shortfall.metric),
-            Against::Baseline,
-        ));
+        let metric = shortfalls.first().map_or(0, |shortfall| shortfall.metric);
+        lines.extend(self.details(case, metric, Against::Baseline));
         lines
     }
-}
-
-fn regression_of(metric: &str) -> crate::suite::Test {
-    crate::suite::Test::Regression(metric.into())
 }
 
 fn outside(name: &str, value: Fixed, limits: Limits) -> Option<String> {

@@ -1,31 +1,24 @@
 //! Failures of `minimal_pairs` and `agreement`, which are about a metric and not the system.
 
-use super::Failure;
+use super::{Failure, MOST_SHOWN, first_problems};
 use crate::metric::StoredSignature;
-use crate::report::figures::{beside, percent, shown, shown_all};
+use crate::report::figures::{and_more, beside, percent, shown, shown_all};
 use crate::text::{counted, plain, thousands};
-
-const MOST_SHOWN: usize = 3;
 
 impl Failure<'_> {
     pub(super) fn minimal_pairs(self, metric: usize) -> Option<Vec<String>> {
         let metric = &self.results.metrics[metric];
         let (name, pairs) = (plain(&metric.name), metric.minimal_pairs.as_ref()?);
         let total = counted(pairs.total, "minimal pair");
+        let headline =
+            |what, count| self.paint.bad(format!("{name} {what} {} of {total}", thousands(count)));
         if !pairs.errors.is_empty() {
-            let headline = self
-                .paint
-                .bad(format!("{name} errored on {} of {total}", thousands(pairs.errors.len())));
-            let errors = pairs
-                .errors
-                .iter()
-                .take(MOST_SHOWN)
-                .map(|error| format!("  {}", plain(&error.to_string())));
-            return Some(std::iter::once(headline).chain(errors).collect());
+            let headline = headline("errored on", pairs.errors.len());
+            return Some(
+                [headline].into_iter().chain(first_problems(pairs.errors.iter())).collect(),
+            );
         }
-        let headline = self
-            .paint
-            .bad(format!("{name} is fooled by {} of {total}", thousands(pairs.fooled.len())));
+        let headline = headline("is fooled by", pairs.fooled.len());
         let mut lines = vec![
             format!(
                 "{headline}, where `max_fooled` allows {}; it separates {}",
@@ -37,17 +30,14 @@ impl Failure<'_> {
         ];
         for pair in pairs.fooled.iter().take(MOST_SHOWN) {
             let scored = |(text, score): &(String, _)| format!("{score:.2}  {}", shown(text));
-            lines.push(format!("  {}", self.paint.strong(plain(&pair.place.to_string()))));
-            lines.push(self.field("reference ", &format!("      {}", shown(&pair.reference))));
             lines.extend([
+                format!("  {}", self.paint.strong(plain(&pair.place.to_string()))),
+                self.field("reference ", &format!("      {}", shown(&pair.reference))),
                 self.field("paraphrase", &scored(&pair.paraphrase)),
                 self.field("flipped   ", &scored(&pair.flipped)),
             ]);
         }
-        lines.extend(
-            (pairs.fooled.len() > MOST_SHOWN)
-                .then(|| format!("  … and {} more", thousands(pairs.fooled.len() - MOST_SHOWN))),
-        );
+        lines.extend(and_more(pairs.fooled.len(), MOST_SHOWN).map(|more| format!("  {more}")));
         let better = if StoredSignature::parse(&metric.signature).is_guarded_f1 {
             "that reads meaning"
         } else {
@@ -77,11 +67,8 @@ impl Failure<'_> {
         )];
         for dispute in agreement.disputes.iter().take(MOST_SHOWN) {
             let place = self.paint.strong(plain(&dispute.place.to_string()));
-            lines.push(format!(
-                "  {place}  scored {:.2}, labelled {}",
-                dispute.score, dispute.label
-            ));
             lines.extend([
+                format!("  {place}  scored {:.2}, labelled {}", dispute.score, dispute.label),
                 self.field("expected", &shown_all(&dispute.expected, " | ")),
                 self.field("output", &shown(&dispute.output)),
             ]);

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::outcome::{CaseOutcome, CaseResult, Results};
 use crate::report::digest::change;
 use crate::report::escape;
+use crate::report::figures::and_more;
 use crate::stats::Fixed;
 use crate::text::{counted, excerpt, thousands};
 
@@ -111,7 +112,7 @@ fn case<'a>(case: &'a CaseOutcome, inverted: &'a [usize]) -> Case<'a> {
 fn shown_result(result: &CaseResult) -> ShownResult<'_> {
     ShownResult {
         scores: &result.scores,
-        output: result.reply.output.as_deref().map(short),
+        output: result.output().map(short),
         error: result.error.as_deref().map(short),
         retrieved: first_few(&result.reply.retrieved()),
         notes: result.notes.iter().map(|(metric, note)| (*metric, short(note))).collect(),
@@ -124,7 +125,6 @@ fn short(text: &str) -> String {
 }
 
 fn first_few(texts: &[String]) -> Vec<String> {
-    let more = texts.len().saturating_sub(MOST_IN_A_LIST);
-    let rest = (more > 0).then(|| format!("… and {} more", thousands(more)));
+    let rest = and_more(texts.len(), MOST_IN_A_LIST);
     texts.iter().take(MOST_IN_A_LIST).map(|text| short(text)).chain(rest).collect()
 }

@@ -8,6 +8,7 @@ use std::slice;
 use self::syntax::{cell, code, details, fenced, html_code, name_cell, prose, table};
 use super::Paint;
 use super::digest::{self, Counts, Standing};
+use super::figures::and_more;
 use super::summary::{remarks, state};
 use super::tables::Rows;
 use crate::outcome::Outcome;
@@ -113,11 +114,8 @@ impl<'a> Section<'a> {
         let marks =
             digest::scored_names(results).map(|name| mark(Standing::of_metric(outcome, name)));
         let mut block = scores.map_or_else(String::new, |rows| figures(&rows, marks));
-        block.extend(
-            remarks(results, &outcome.written)
-                .iter()
-                .map(|remark| format!("{}\n\n", sentence(remark))),
-        );
+        let remarks = remarks(results, &outcome.written);
+        block.extend(remarks.iter().map(|remark| sentence(remark) + "\n\n"));
         self.tables_left_out += usize::from(!room.add(&mut self.text, &block));
     }
 
@@ -165,10 +163,8 @@ fn overview(suites: &[&Outcome]) -> String {
         let Counts { passed, failed, ignored } = Counts::of(slice::from_ref(outcome));
         let name = name_cell(&plain(&outcome.name));
         let counts = [failed, passed, ignored].map(thousands);
-        [format!("{} {name}", mark(Standing::of_suite(outcome)))]
-            .into_iter()
-            .chain(counts)
-            .collect()
+        let name = format!("{} {name}", mark(Standing::of_suite(outcome)));
+        [name].into_iter().chain(counts).collect()
     };
     let headings = ["suite", "failed", "passed", "ignored"].map(String::from).into();
     first_rows(headings, suites.iter().map(row))
@@ -186,8 +182,7 @@ fn figures<'a>(rows: &Rows, marks: impl IntoIterator<Item = &'a str>) -> String 
 }
 
 fn first_rows(headings: Vec<String>, rows: impl ExactSizeIterator<Item = Vec<String>>) -> String {
-    let more = rows.len().saturating_sub(MOST_ROWS);
-    let last = (more > 0).then(|| vec![format!("… and {} more", thousands(more))]);
+    let last = and_more(rows.len(), MOST_ROWS).map(|more| vec![more]);
     table(&[headings].into_iter().chain(rows.take(MOST_ROWS)).chain(last).collect::<Vec<_>>())
 }
 
@@ -199,11 +194,8 @@ fn left_out(sections: &[Section]) -> String {
         (sum(|section| section.outcome.warnings.len() - section.warnings_shown), "warning"),
         (sum(|section| section.tables_left_out), "table"),
     ];
-    let parts: Vec<String> = counts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|&(count, noun)| counted(count, noun))
-        .collect();
+    let counts = counts.into_iter().filter(|&(count, _)| count > 0);
+    let parts: Vec<String> = counts.map(|(count, noun)| counted(count, noun)).collect();
     if parts.is_empty() {
         return String::new();
     }

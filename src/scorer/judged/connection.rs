@@ -1,12 +1,13 @@
 //! Requests to a judge, in the strictest response format that its server accepts.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use super::settings::JudgeSettings;
 use crate::client::chat::{Chat, Completion};
 use crate::client::{Refusal, Retrier};
 use crate::error::Problems;
 use crate::target::RunSettings;
+use crate::threads::locked;
 
 /// How a reply's form is asked for, strictest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -104,9 +105,4 @@ impl Connection {
         };
         Ok(completion)
     }
-}
-
-/// Ignores poisoning, since no holder of these locks can leave its value half changed.
-pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

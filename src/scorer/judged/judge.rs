@@ -4,17 +4,18 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::connection::{Connection, locked};
+use super::connection::Connection;
 use super::question::Question;
 use super::settings::JudgeSettings;
 use super::verdict::Form;
 use crate::cache::{Cache, Key};
 use crate::case::Case;
-use crate::document::{Node, Value};
+use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::metric::Declaration;
 use crate::setting::Setting;
 use crate::target::{CallKind, RunSettings};
+use crate::threads::locked;
 
 pub(super) struct Judge {
     settings: JudgeSettings,
@@ -67,8 +68,7 @@ impl Judge {
             return Err(Problem::at(place, message).help(help).into());
         };
         let settings = JudgeSettings::read(settings)?;
-        let unset = Node { value: Value::Null, place: place.clone() };
-        let run = RunSettings::read(declaration.suite.get("run").unwrap_or(&unset))?;
+        let run = RunSettings::read(declaration.suite.get("run").unwrap_or(&Node::null(place)))?;
         let (started, asking, health) = Default::default();
         Ok(Self { settings, run, started, asking, health })
     }

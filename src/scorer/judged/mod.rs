@@ -14,42 +14,22 @@ pub(crate) use settings::JudgeSettings;
 use self::method::{Method, judged};
 use super::nli;
 use crate::error::Problem;
-use crate::metric::{Built, Cutoff, Declaration, Kind, ReadingOptions};
+use crate::metric::{Built, Declaration, Kind, ReadingOptions, kinds};
 use crate::setting::{Section, choice, section};
 
-pub(super) const KINDS: &[Kind] = &[
-    Kind {
-        name: rubric::Rubric::NAME,
-        about: "The suite's `judge` grades the output against a rubric.",
-        cutoff: Cutoff::Never,
-        options: &[rubric::Rubric::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build: |declaration| judged(declaration.options::<rubric::Rubric>(), declaration),
-    },
-    Kind {
-        name: claims::Faithfulness::NAME,
-        about: "The share of the output's claims that the contexts support.",
-        cutoff: Cutoff::Never,
-        options: &[JudgeOrNli::KEYS, nli::Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build: |declaration| judge_or_nli(claims::Faithfulness, nli::faithfulness, declaration),
-    },
-    Kind {
-        name: rubric::Relevance::NAME,
-        about: "How well the output addresses the input, in the view of the suite's `judge`.",
-        cutoff: Cutoff::Never,
-        options: &[JudgeOnly::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build: |declaration| {
-            let method = |JudgeOnly { by: OnlyBy::Judge }| rubric::Relevance;
-            judged(declaration.options().map(method), declaration)
-        },
-    },
-    Kind {
-        name: claims::NuggetRecall::NAME,
-        about: "The share of the facts under `expected` that the output covers.",
-        cutoff: Cutoff::Never,
-        options: &[JudgeOrNli::KEYS, nli::Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build: |declaration| judge_or_nli(claims::NuggetRecall, nli::nugget_recall, declaration),
-    },
-];
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// The suite's `judge` grades the output against a rubric.
+    metric rubric::Rubric::NAME => [rubric::Rubric::KEYS, ReadingOptions::EXTRACT_KEYS],
+        |it| judged(it.options::<rubric::Rubric>(), it);
+    /// The share of the output's claims that the contexts support.
+    metric claims::Faithfulness::NAME => [JudgeOrNli::KEYS, nli::Options::KEYS, ReadingOptions::EXTRACT_KEYS],
+        |it| judge_or_nli(claims::Faithfulness, nli::faithfulness, it);
+    /// How well the output addresses the input, in the view of the suite's `judge`.
+    metric rubric::Relevance::NAME => [JudgeOnly::KEYS, ReadingOptions::EXTRACT_KEYS], relevance;
+    /// The share of the facts under `expected` that the output covers.
+    metric claims::NuggetRecall::NAME => [JudgeOrNli::KEYS, nli::Options::KEYS, ReadingOptions::EXTRACT_KEYS],
+        |it| judge_or_nli(claims::NuggetRecall, nli::nugget_recall, it);
+};
 
 section! {
     struct JudgeOrNli {
@@ -76,6 +56,11 @@ choice! {
     enum OnlyBy {
         Judge = "judge",
     }
+}
+
+fn relevance(declaration: &Declaration<'_>) -> Built {
+    let method = |JudgeOnly { by: OnlyBy::Judge }| rubric::Relevance;
+    judged(declaration.options().map(method), declaration)
 }
 
 fn judge_or_nli(

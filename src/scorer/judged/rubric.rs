@@ -8,7 +8,7 @@ use crate::case::{Case, Context, Reply};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::metric::{Admission, Role, Score, Unscorable};
-use crate::setting::{OneOrMany, Schema, Setting, choice, section};
+use crate::setting::{OneOrMany, Setting, choice, section};
 use crate::text::is_blank;
 
 section! {
@@ -40,10 +40,6 @@ impl Setting for Criteria {
             return Ok(Self(text.trim().into()));
         };
         Err(problem.into())
-    }
-
-    fn schema() -> Schema {
-        String::schema()
     }
 }
 

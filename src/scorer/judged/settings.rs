@@ -39,9 +39,8 @@ impl Setting for JudgeSettings {
         let Messages { system, prompt } = Messages::read_keys(node)?;
         if let Some(prompt) = prompt.as_ref().filter(|it| it.value.matches(REQUEST).count() != 1) {
             let message = format!("the judge's `prompt` must hold `{REQUEST}` once");
-            return Err(Problem::at(&prompt.place, message)
-                .help("it stands for the texts to grade; say how to grade them in a `rubric`")
-                .into());
+            let help = "it stands for the texts to grade; say how to grade them in a `rubric`";
+            return Err(Problem::at(&prompt.place, message).help(help).into());
         }
         let mut params = node.get("params").map_or(&[][..], Node::entries).to_vec();
         params.sort_by(|a, b| a.key.cmp(&b.key));

@@ -4,7 +4,7 @@ use super::keys::{BudgetKeys, Range, ScoreKeys, SharedKeys};
 use super::list::{MetricList, check_shorthand, with_threshold_as};
 use super::names::{Named, Names, Resolved, UnknownMetrics};
 use crate::disk::SuiteFolder;
-use crate::document::{Entry, Node, Value};
+use crate::document::{Entry, Node};
 use crate::error::{Problem, Problems};
 use crate::gate::{Policy, Regression};
 use crate::metric::{Built, Declaration, GaugeKind, OwnMetric, OwnMetrics, ReadingOptions};
@@ -84,10 +84,8 @@ impl Builder<'_> {
             keys.regression.as_ref().filter(|_| is_off(self.regression) && !is_off(regression))
         {
             let message = "these settings do nothing, as the suite has `regression: off`";
-            problems.push(
-                Problem::at(&given.place, message)
-                    .help("remove that, and switch it off for the other metrics"),
-            );
+            let help = "remove that, and switch it off for the other metrics";
+            problems.push(Problem::at(&given.place, message).help(help));
         }
         if let Some(given) = keys.min_agreement.as_ref().filter(|_| !metric.role().takes_labels()) {
             let message = format!(
@@ -120,15 +118,18 @@ impl Builder<'_> {
     ) -> Built {
         let Self { defaults, folder, repeats, suite, .. } = *self;
         match &named.resolved {
-            Resolved::BuiltIn(kind) => (kind.build)(&Declaration {
-                node,
-                k: named.k,
-                defaults,
-                folder,
-                repeats,
-                suite,
-                build_named,
-            }),
+            Resolved::BuiltIn(kind) => {
+                let k = named.k;
+                (kind.build)(&Declaration {
+                    node,
+                    k,
+                    defaults,
+                    folder,
+                    repeats,
+                    suite,
+                    build_named,
+                })
+            }
             Resolved::Own(own) => Ok(Box::new(own.clone())),
             Resolved::Gauge(kind) => Err(not_a_decider(kind.name, node)),
         }
@@ -136,11 +137,7 @@ impl Builder<'_> {
 
     /// The metric that another one's option names.
     fn decider(&self, name: &Located<String>) -> Built {
-        let bare = Entry {
-            key: name.value.clone(),
-            place: name.place.clone(),
-            node: Node { value: Value::Null, place: name.place.clone() },
-        };
+        let bare = Entry::new(&name.value, Node::null(&name.place));
         let entry = self.list.0.iter().find(|entry| entry.key == name.value).unwrap_or(&bare);
         match self.resolve(entry)? {
             Named { resolved: Resolved::Own(own), .. } => Ok(Box::new(own.binary())),

@@ -27,23 +27,16 @@ fn list_entries(node: &Node) -> Result<Vec<Entry>, Problems> {
     let mut entries: Vec<Entry> = Vec::new();
     for item in OneOrMany::<Node>::read(node)?.0 {
         let entry = match (item.as_str(), item.entries()) {
-            (Some(name), _) => Entry {
-                key: name.into(),
-                place: item.place.clone(),
-                node: Node { value: Value::Null, ..item.clone() },
-            },
+            (Some(name), _) => Entry::new(name, Node::null(&item.place)),
             (None, [entry]) => entry.clone(),
             _ => {
-                return Err(item
-                    .mismatch("a metric's name")
-                    .help("write it like `[exact_match, token_f1]`")
-                    .into());
+                let help = "write it like `[exact_match, token_f1]`";
+                return Err(item.mismatch("a metric's name").help(help).into());
             }
         };
         if entries.iter().any(|earlier| earlier.key == entry.key) {
-            return Err(Problem::at(&entry.place, format!("`{}` is given twice", entry.key))
-                .help("keep one of them")
-                .into());
+            let message = format!("`{}` is given twice", entry.key);
+            return Err(Problem::at(&entry.place, message).help("keep one of them").into());
         }
         entries.push(entry);
     }
@@ -69,11 +62,8 @@ pub(super) fn with_threshold_as(key: &str, entry: &Entry) -> Result<Node, Proble
     let value = match &entry.node.value {
         Value::Scalar(..) => Value::Map(vec![Entry { key: key.into(), ..entry.clone() }]),
         Value::List(_) => {
-            return Err(entry
-                .node
-                .mismatch("a threshold or options")
-                .help(format!("write it like `{{{key}: 0.8}}`"))
-                .into());
+            let help = format!("write it like `{{{key}: 0.8}}`");
+            return Err(entry.node.mismatch("a threshold or options").help(help).into());
         }
         options => options.clone(),
     };

@@ -81,9 +81,8 @@ impl Names<'_> {
                 "`{}` cannot be a metric's name, as it becomes part of a test's",
                 entry.key
             );
-            return Err(Problem::at(&entry.place, message)
-                .help("use no spaces or colons; a threshold is written `name: 0.8`")
-                .into());
+            let help = "use no spaces or colons; a threshold is written `name: 0.8`";
+            return Err(Problem::at(&entry.place, message).help(help).into());
         }
         let uses = SharedKeys::read_keys(&entry.node)?.uses;
         let (typed, place) =
@@ -94,12 +93,10 @@ impl Names<'_> {
         }
         let (name, cutoff) = split_cutoff(typed);
         let named = |k, resolved| Named { k, resolved, warning: None };
-        match (
-            kinds().find(|kind| kind.name == name),
-            GAUGES.iter().find(|gauge| gauge.name == typed),
-        ) {
+        let kind = kinds().find(|kind| kind.name == name);
+        match (kind, GAUGES.iter().find(|gauge| gauge.name == typed)) {
             (Some(kind), _) if cutoff.is_none() || kind.cutoff != Cutoff::Never => {
-                // `candidates@20: {use: recall}` can mean only one thing.
+                // In `candidates@20: {use: recall}`, the cutoff comes from the name.
                 let cutoff =
                     cutoff.or(split_cutoff(&entry.key).1.filter(|_| kind.cutoff != Cutoff::Never));
                 Ok(named(read_cutoff(kind, cutoff, place)?, Resolved::BuiltIn(kind)))

@@ -6,7 +6,7 @@
 //!
 //! It prints the tables of `docs/method.md`, and fails if a rate breaks a promise made there.
 
-mod hosted;
+mod auto;
 mod studies;
 mod system;
 mod trials;
@@ -17,13 +17,18 @@ use trials::Report;
 
 type Study = fn(&mut Report);
 
-const STUDIES: [(&str, Study); 7] = [
+const STUDIES: [(&str, Study); 12] = [
+    ("cruxeval", auto::cruxeval),
+    ("unchanged", auto::unchanged),
+    ("baselines", auto::baselines),
+    ("power", auto::power),
+    ("better", auto::better),
+    ("thresholds", auto::thresholds),
+    ("advice", auto::advice),
     ("deterministic", studies::deterministic),
     ("noisy", studies::noisy),
     ("worse", studies::worse),
     ("plan", studies::plan),
-    ("hosted", hosted::hosted),
-    ("settings", hosted::settings),
     ("estimates", studies::estimates),
 ];
 

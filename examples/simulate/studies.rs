@@ -1,10 +1,10 @@
-//! One metric under the default settings.
+//! One metric under the default settings, with one reply a case.
 
 use evalgate::simulation::{Gate, Judgement};
 use fastrand::Rng;
 
 use crate::system::{Shape, System};
-use crate::trials::{self, Rate, Report};
+use crate::trials::{self, Rate, Report, percent};
 
 const SIZES: [usize; 4] = [20, 50, 200, 1_000];
 const BY_SIZE: [&str; 4] = ["20 cases", "50", "200", "1,000"];
@@ -25,10 +25,6 @@ fn describe(System { shape, noise, drop }: System, cases: usize) -> String {
 fn judgements(system: System, cases: usize, count: usize) -> Vec<Judgement> {
     let gate = gate();
     trials::run(&describe(system, cases), count, |random| trial(&gate, system, cases, random))
-}
-
-fn percent(share: f64) -> String {
-    format!("{}%", share * 100.0)
 }
 
 pub fn deterministic(report: &mut Report) {

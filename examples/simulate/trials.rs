@@ -25,6 +25,10 @@ pub fn seeded(name: &str) -> Rng {
     Rng::with_seed(xxhash_rust::xxh64::xxh64(name.as_bytes(), 0))
 }
 
+pub fn percent(share: f64) -> String {
+    format!("{}%", share * 100.0)
+}
+
 /// A share of the trials, in per cent.
 #[derive(Clone, Copy)]
 pub struct Rate(pub f64);
@@ -65,6 +69,10 @@ impl Report {
 
     pub fn at_most(&mut self, bar: f64, rate: Rate, what: &str) {
         self.broken.extend((rate.0 > bar).then(|| format!("{what}: {rate}, over {bar}%")));
+    }
+
+    pub fn calls_at_most(&mut self, bar: f64, calls: f64, what: &str) {
+        self.broken.extend((calls > bar).then(|| format!("{what}: {calls:.3} calls a case, over {bar}")));
     }
 
     pub fn at_least(&mut self, bar: f64, rate: Rate, what: &str) {

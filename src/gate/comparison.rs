@@ -58,6 +58,16 @@ pub(crate) fn compare(
     column: usize,
     policy: &Policy,
 ) -> Result<Comparison, Unpaired> {
+    compare_rows(pairing, column, policy, 0..pairing.now.rows.len())
+}
+
+/// As [`compare`], on some of the rows of `pairing.now`, in their order.
+pub(super) fn compare_rows(
+    pairing: &Pairing<'_>,
+    column: usize,
+    policy: &Policy,
+    rows: impl DoubleEndedIterator<Item = usize>,
+) -> Result<Comparison, Unpaired> {
     const HISTOGRAM_BARS: usize = 40;
     let earlier_column = pairing.earlier_column(column)?;
     let pooling = pairing.now.columns[column].pooling;
@@ -76,7 +86,7 @@ pub(crate) fn compare(
         add_parts(&mut totals[1], now.parts(), 1);
         layout.add([before, now], sums);
     };
-    let units = sum_by_cluster((0..pairing.now.rows.len()).filter_map(pair), layout.width(), add);
+    let units = sum_by_cluster(rows.filter_map(pair), layout.width(), add);
     if cases.total == 0 {
         return Err(Unpaired::NoCase);
     }

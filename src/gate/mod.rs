@@ -1,5 +1,6 @@
 //! Tallies and a policy in, verdicts out. Nothing here reads or writes.
 
+pub(crate) mod auto;
 mod changes;
 mod clusters;
 mod comparison;

@@ -41,6 +41,9 @@ pub(crate) struct Policy {
     pub inconclusive: OnInconclusive,
     pub require: Require,
     pub correction: Correction,
+    /// Under `repeats: auto`, for the whole suite.
+    #[serde(default)]
+    pub false_alarms: Fixed,
 }
 
 impl Default for Policy {
@@ -54,11 +57,22 @@ impl Default for Policy {
             inconclusive: OnInconclusive::Fail,
             require: Require::Held,
             correction: Correction::None,
+            false_alarms: 0.02.into(),
         }
     }
 }
 
 impl Policy {
+    /// The defaults under `repeats: auto`.
+    pub fn of_auto() -> Self {
+        Self { min_drop: 0.01.into(), ..Self::default() }
+    }
+
+    /// The share of `false_alarms` that falls to each of `metrics`.
+    pub fn alpha(&self, metrics: usize) -> f64 {
+        self.false_alarms.get() / metrics.max(1) as f64
+    }
+
     pub fn resampling(&self) -> Resampling {
         Resampling { rounds: self.rounds, seed: self.seed }
     }
@@ -92,6 +106,7 @@ impl Policy {
             ),
             moved(self.margin > margin, "margin", &margin, &self.margin),
             moved(self.min_drop > min_drop, "min_drop", &min_drop, &self.min_drop),
+            moved(self.false_alarms < false_alarms, "false_alarms", &false_alarms, &self.false_alarms),
             moved(only_warns, "inconclusive", &inconclusive, &self.inconclusive),
             moved(needs_less, "require", &require, &self.require),
             moved(is_corrected, "correction", &correction, &self.correction),
@@ -113,6 +128,7 @@ impl Policy {
             inconclusive: set.inconclusive.unwrap_or(self.inconclusive),
             require: set.require.unwrap_or(self.require),
             correction: set.correction.unwrap_or(self.correction),
+            false_alarms: share(set.false_alarms.as_ref().map(|given| given.value), self.false_alarms),
         }
     }
 }
@@ -124,7 +140,7 @@ section! {
         confidence: Option<Located<Share>>,
         /// The largest drop that still counts as held; 0.05 if left out.
         margin: Option<Share>,
-        /// A drop is a regression only if it is larger than this; 0 if left out.
+        /// A drop is a regression only if it is larger than this; if left out, 0.01 under `repeats: auto` and otherwise 0.
         min_drop: Option<Share>,
         /// How many resamples to draw, from 100; 10000 if left out.
         rounds: Option<Located<Count<1_000_000>>>,
@@ -136,6 +152,8 @@ section! {
         require: Option<Require>,
         /// `holm` allows for the number of metrics that are compared; `none` if left out.
         correction: Option<Correction>,
+        /// Under `repeats: auto`, the share of an unchanged system's runs that may fail; 0.02 if left out.
+        false_alarms: Option<Located<Share>>,
     }
 }
 
@@ -179,6 +197,11 @@ impl Setting for Regression {
         if let Some(rounds) = keys.rounds.as_ref().filter(|given| given.value.0 < FEWEST_ROUNDS) {
             let message = format!("fewer than {FEWEST_ROUNDS} rounds cannot carry a verdict");
             problems.push(Problem::at(&rounds.place, message).help("10000 is usual"));
+        }
+        let is_in_range = |Share(share)| (0.0001..=0.5).contains(&share);
+        if let Some(given) = keys.false_alarms.as_ref().filter(|given| !is_in_range(given.value)) {
+            let message = "`false_alarms` must be from 0.0001 to 0.5";
+            problems.push(Problem::at(&given.place, message).help("0.02 is usual"));
         }
         problems.or(Self::On(Box::new(keys)))
     }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::auto::{Chance, Finding};
 use super::plan::two_figures_up;
 use super::policy::Correction;
 use super::{Comparison, FEWEST_CHANGES, Outlook, Policy, Require};
@@ -26,6 +27,9 @@ pub(crate) struct Judgement {
     pub comparison: Comparison,
     pub policy: Policy,
     pub verdict: Verdict,
+    /// Under `repeats: auto`.
+    #[serde(default)]
+    pub chance: Option<Chance>,
 }
 
 /// Judges the metrics of one suite together, since a correction spans them.
@@ -61,7 +65,7 @@ pub(crate) fn judge(compared: Vec<(Comparison, Policy)>) -> Vec<Judgement> {
             } else {
                 Verdict::Inconclusive
             };
-            Judgement { comparison, policy, verdict }
+            Judgement { comparison, policy, verdict, chance: None }
         });
     judged.collect()
 }
@@ -69,12 +73,17 @@ pub(crate) fn judge(compared: Vec<(Comparison, Policy)>) -> Vec<Judgement> {
 impl Judgement {
     pub fn passes(&self) -> bool {
         match (self.verdict, self.policy.require) {
+            _ if self.finding() == Some(Finding::Unfinished) => false,
             (Verdict::Improved, _) | (Verdict::Held, Require::Held) => true,
             (Verdict::Inconclusive, Require::Held) => {
                 self.policy.only_warns() && !self.is_surely_past_the_margin()
             }
             _ => false,
         }
+    }
+
+    pub fn finding(&self) -> Option<Finding> {
+        self.chance.as_ref().map(|chance| chance.finding)
     }
 
     pub fn is_surely_past_the_margin(&self) -> bool {
@@ -84,7 +93,10 @@ impl Judgement {
     /// About how many cases would settle a verdict that is open, if the change and its spread stay
     /// as they are. `None` if it is settled, or if no number would do.
     pub fn cases_needed(&self) -> Option<usize> {
-        let Self { comparison, policy, verdict } = self;
+        let Self { comparison, policy, verdict, chance } = self;
+        if chance.is_some() && policy.require == Require::Held {
+            return None;
+        }
         // New cases move the change too, so just reaching the bar would settle it half the time.
         let errors = normal_quantile(policy.confidence.get()) + normal_quantile(POWER);
         let noise = errors * comparison.standard_error;
@@ -114,6 +126,9 @@ impl Judgement {
     /// About the smallest drop that would be called a regression four times in five, on top of the
     /// noise in this comparison.
     pub fn detectable_drop(&self) -> Fixed {
+        if let Some(chance) = &self.chance {
+            return chance.detectable_drop.unwrap_or(Fixed::ONE);
+        }
         let is_real = matches!(self.verdict, Verdict::Regressed | Verdict::Improved);
         Outlook::after(&self.comparison, self.policy, is_real)
             .smallest_drop(POWER)

@@ -5,6 +5,7 @@ mod bootstrap;
 mod exact;
 mod fixed;
 mod random;
+mod shuffle;
 #[cfg(test)]
 mod tests;
 mod units;
@@ -15,4 +16,5 @@ pub(crate) use exact::{
     binomial_at_most, holm, normal_quantile, percentile, sign_test, wilson_interval,
 };
 pub(crate) use fixed::Fixed;
+pub(crate) use shuffle::{Sides, variance};
 pub(crate) use units::Units;

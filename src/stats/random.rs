@@ -1,4 +1,4 @@
-//! The bootstrap's generator. It is our own so that no upgrade of a dependency can move a verdict.
+//! The generator of the bootstrap and the shuffles. It is our own so that no upgrade of a dependency can move a verdict.
 
 /// SplitMix64 (Steele, Lea and Flood, 2014).
 #[derive(Clone)]

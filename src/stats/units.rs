@@ -8,9 +8,13 @@ pub(crate) struct Units(BTreeMap<Box<[i64]>, usize>);
 
 impl Units {
     pub fn add(&mut self, row: &[i64]) {
+        self.add_copies(row, 1);
+    }
+
+    pub fn add_copies(&mut self, row: &[i64], more: usize) {
         match self.0.get_mut(row) {
-            Some(copies) => *copies += 1,
-            None => drop(self.0.insert(row.into(), 1)),
+            Some(copies) => *copies += more,
+            None => drop(self.0.insert(row.into(), more)),
         }
     }
 

@@ -54,7 +54,7 @@ impl<'a> Failure<'a> {
     fn verdict(self, metric: usize, judgement: &Judgement) -> Vec<String> {
         let metric = &self.results.metrics[metric];
         let (name, unit) = (plain(&metric.name), unit(metric));
-        let Judgement { comparison, policy, verdict } = judgement;
+        let Judgement { comparison, policy, verdict, .. } = judgement;
         let resamples = format!("of {} paired resamples", thousands(policy.rounds));
         let margin = policy.margin;
         let (words, share) = match (verdict, policy.require) {

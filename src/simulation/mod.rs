@@ -1,6 +1,8 @@
 //! The gate on bare scores, for `examples/simulate`. Not for other callers: it may change.
 #![allow(missing_docs)]
 
+pub mod auto;
+
 use crate::baseline::{Column, Row, Scores};
 use crate::case::Tally;
 use crate::document::yaml;
@@ -23,14 +25,19 @@ pub struct Case {
 /// What the gate made of one metric.
 pub struct Judgement(gate::Judgement);
 
+/// `defaults` under each YAML text of `regression` in turn.
+fn policy(defaults: Policy, layers: &[&str]) -> Result<Policy, String> {
+    let lay = |policy: Policy, text: &&str| -> Result<Policy, Problems> {
+        Ok(policy.with(Some(&Regression::read(&yaml::parse(text, &Place::file("regression"))?)?)))
+    };
+    layers.iter().try_fold(defaults, lay).map_err(|problems| problems.to_string())
+}
+
 impl Gate {
     /// From the YAML under `regression` in a suite, and in each of its metrics.
     pub fn new(suite: &str, metrics: &[&str]) -> Result<Self, String> {
-        let read = |text| Regression::read(&yaml::parse(text, &Place::file("regression"))?);
-        let policy =
-            |metric| Ok(Policy::default().with(Some(&read(suite)?)).with(Some(&read(metric)?)));
-        let policies: Result<_, Problems> = metrics.iter().copied().map(policy).collect();
-        policies.map(Self).map_err(|problems| problems.to_string())
+        let policies = metrics.iter().map(|metric| policy(Policy::default(), &[suite, metric]));
+        policies.collect::<Result<_, _>>().map(Self)
     }
 
     /// Judges two runs of the same cases. Leaves out a metric that scores none.

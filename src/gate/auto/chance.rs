@@ -1,0 +1,155 @@
+//! Whether the same system, asked again, would show a metric's change.
+
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use super::Reach;
+use super::series::{PairedCase, Series};
+use crate::gate::{Policy, Verdict};
+use crate::stats::{Fixed, Resampling, binomial_at_most, normal_quantile};
+
+/// What the replies say about one metric.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Chance {
+    pub finding: Finding,
+    /// The whole passes that the values come from.
+    pub passes: usize,
+    /// No case varied, before or now.
+    pub is_steady: bool,
+    /// The share of shuffles that move as far as the run did, in the same direction.
+    pub p_chance: Fixed,
+    /// The ids of the cases whose every reply scores under all their earlier ones.
+    pub broken: Vec<String>,
+    /// The mirror image.
+    pub mended: Vec<String>,
+    /// About the smallest drop that would have failed, if any would.
+    pub detectable_drop: Option<Fixed>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Finding {
+    /// The change is within `min_drop`, or chance explains it.
+    Same,
+    Worse,
+    Better,
+    /// The run ended, for its errors, while the metric was open.
+    Unfinished,
+}
+
+impl Finding {
+    /// The verdict, given that of the bootstrap. A change counts only if both find it.
+    pub(super) fn verdict(self, of_bootstrap: Verdict) -> Verdict {
+        match (self, of_bootstrap) {
+            (Self::Unfinished, _) => Verdict::Inconclusive,
+            (Self::Worse, Verdict::Regressed | Verdict::Inconclusive)
+            | (Self::Better, Verdict::Improved) => of_bootstrap,
+            _ => Verdict::Held,
+        }
+    }
+}
+
+/// One metric under the rule.
+pub(super) struct Test<'a> {
+    pub series: &'a Series<'a>,
+    pub policy: Policy,
+    /// The metric's share of `false_alarms`.
+    pub alpha: f64,
+    /// The most replies that a case can be asked for.
+    pub limit: usize,
+    pub is_steady: bool,
+}
+
+impl<'a> Test<'a> {
+    /// Whether there is no reply left to ask for.
+    pub fn is_finished(&self) -> bool {
+        self.is_steady || self.series.passes >= self.limit
+    }
+
+    /// Step 3: whether another pass could make the metric fail.
+    pub fn is_open(&self) -> bool {
+        let has_dropped = -self.series.gain() > self.policy.min_drop;
+        let has_broken = self.matters(self.all_on(Ordering::Less).count());
+        if self.is_finished() || !(has_dropped || has_broken) {
+            return false;
+        }
+        let sides = self.series.sides(self.limit);
+        let bar = normal_quantile(1.0 - self.alpha) * sides.spread_with(self.limit);
+        (has_dropped && -sides.change() >= bar) || (has_broken && sides.change() < bar)
+    }
+
+    /// Step 4, less the bootstrap. `p_chance` is called only if it decides.
+    pub fn finding(&self, p_chance: impl FnOnce() -> Fixed) -> Finding {
+        let gain = self.series.gain();
+        if !self.is_finished() {
+            let is_undecided = |case: &PairedCase<'_>| case.side.is_lt() && case.replies < self.limit;
+            let is_open = self.is_open() || self.series.cases.iter().any(is_undecided);
+            return if is_open { Finding::Unfinished } else { Finding::Same };
+        }
+        let side = gain.cmp(&Fixed::ZERO);
+        let is_large = gain.max(-gain) > self.policy.min_drop;
+        if !is_large || !(self.is_shown_by_cases(side) || p_chance().get() <= self.alpha) {
+            return Finding::Same;
+        }
+        if side.is_lt() { Finding::Worse } else { Finding::Better }
+    }
+
+    pub fn p_chance(&self) -> Fixed {
+        // Enough that a p-value of `alpha` rests on twenty shuffles.
+        let rounds = ((20.0 / self.alpha) as usize).max(2_000);
+        let gain = self.series.gain();
+        if self.is_steady {
+            return if gain == Fixed::ZERO { Fixed::ONE } else { Fixed::ZERO };
+        }
+        let sides = self.series.sides(self.limit);
+        // A figure that is no mean of its replies, such as `pass@k`, can move against them.
+        if sides.change() * gain.get() <= 0.0 {
+            return Fixed::ONE;
+        }
+        sides.p_value(Resampling { rounds, seed: self.policy.seed })
+    }
+
+    pub fn chance(&self) -> Chance {
+        let Series { pairing, passes, pooling, .. } = *self.series;
+        let ids = |side| self.all_on(side).map(|case| pairing.now.rows[case.row].id.clone()).collect();
+        let merits = self.series.cases.iter().map(|case| {
+            let merit = |tally| pooling.merit(pooling.case_score(tally));
+            (pairing.cluster(case.row), self.series.before(case).map(merit).collect())
+        });
+        let reach = Reach::of(merits.collect(), self.policy, self.alpha, self.limit);
+        let p_chance = self.p_chance();
+        Chance {
+            finding: self.finding(|| p_chance),
+            passes,
+            is_steady: self.is_steady,
+            p_chance,
+            broken: ids(Ordering::Less),
+            mended: ids(Ordering::Greater),
+            detectable_drop: if self.is_steady { reach } else { reach.sampling() }.smallest_drop(),
+        }
+    }
+
+    /// The cases that are broken (`Less`) or mended (`Greater`).
+    fn all_on(&self, side: Ordering) -> impl Iterator<Item = &'a PairedCase<'a>> {
+        let limit = self.limit;
+        self.series.cases.iter().filter(move |case| case.side == side && case.replies >= limit)
+    }
+
+    /// Whether that many cases are more than `min_drop` of all.
+    fn matters(&self, cases: usize) -> bool {
+        cases as i64 * Fixed::ONE.0 > self.policy.min_drop.0 * self.series.cases.len() as i64
+    }
+
+    /// Whether enough more cases went wholly to `side` than to the other. With few replies that is
+    /// no rare thing, so it too has to be beyond chance.
+    fn is_shown_by_cases(&self, side: Ordering) -> bool {
+        let moved = self.all_on(side).count();
+        if !self.matters(moved.saturating_sub(self.all_on(side.reverse()).count())) {
+            return false;
+        }
+        let could = self.series.cases.iter().filter(|case| self.series.could_be(case, side));
+        let before = self.series.passes_before();
+        let one_deal = (1..=self.limit).map(|nth| nth as f64 / (before + nth) as f64).product();
+        1.0 - binomial_at_most(moved - 1, could.count(), one_deal) <= self.alpha
+    }
+}

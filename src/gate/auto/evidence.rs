@@ -1,0 +1,103 @@
+//! A run's replies so far, beside those of its baseline or its rival.
+
+use super::chance::Test;
+use super::series::Series;
+use super::{Finding, Wanted};
+use crate::gate::comparison::compare_rows;
+use crate::gate::{Judgement, Pairing, Policy, Require, Unpaired, judge};
+use crate::threads::map_each;
+
+pub(crate) struct Evidence<'a> {
+    /// One for each column of the run.
+    series: Vec<Result<Series<'a>, Unpaired>>,
+    /// The columns that get a verdict.
+    gated: Vec<(usize, Policy)>,
+    /// The most replies that a case can be asked for.
+    limit: usize,
+    /// No case has varied so far, on either side.
+    seems_steady: bool,
+}
+
+impl<'a> Evidence<'a> {
+    /// The tallies of `pairing.now` are from whole passes.
+    pub fn new(pairing: &'a Pairing<'a>, gated: Vec<(usize, Policy)>, limit: usize) -> Self {
+        let columns = 0..pairing.now.columns.len();
+        let series: Vec<_> = columns.map(|column| Series::new(pairing, column)).collect();
+        let mut cases = series.iter().flatten().flat_map(|series| &series.cases).peekable();
+        let seems_steady =
+            cases.peek().is_some() && cases.all(|case| !case.varied_before && !case.varies_now);
+        Self { series, gated, limit, seems_steady }
+    }
+
+    /// Step 5: no case varied, and the changed ones repeated themselves to the end.
+    pub fn is_steady(&self) -> bool {
+        self.seems_steady && self.unconfirmed().next().is_none()
+    }
+
+    /// The rows that changed and could be asked again.
+    fn unconfirmed(&self) -> impl Iterator<Item = usize> {
+        let cases = self.series.iter().flatten().flat_map(|series| &series.cases);
+        cases.filter(|case| case.has_changed && case.replies < self.limit).map(|case| case.row)
+    }
+
+    /// Steps 2 and 5: asks single cases again.
+    pub(super) fn follow_up(&self, wanted: &mut Wanted<'_>) {
+        if self.seems_steady {
+            self.unconfirmed().for_each(|row| wanted.another_reply(row));
+        }
+        let cases = self.tests().into_iter().flat_map(|test| &test.series.cases);
+        cases.filter(|case| case.side.is_lt()).for_each(|case| wanted.another_reply(case.row));
+    }
+
+    /// Step 3: asks the cases of each open metric again.
+    pub(super) fn prolong(&self, wanted: &mut Wanted<'_>) {
+        for test in self.tests().iter().filter(|test| !test.is_finished()) {
+            // To stop early would fail a metric that has to improve, so it gets every pass.
+            if test.policy.require == Require::Better {
+                wanted.every_pass(test.series.column);
+            } else if test.is_open() {
+                wanted.another_pass(test.series.column);
+            }
+        }
+    }
+
+    /// One for each gated column that can be compared. They share the false alarms.
+    fn tests(&self) -> Vec<Test<'_>> {
+        let compared = || {
+            let gated = self.gated.iter();
+            gated.filter_map(|&(column, policy)| Some((self.series[column].as_ref().ok()?, policy)))
+        };
+        let (count, is_steady) = (compared().count(), self.is_steady());
+        let test = |(series, policy): (_, Policy)| {
+            Test { series, policy, alpha: policy.alpha(count), limit: self.limit, is_steady }
+        };
+        compared().map(test).collect()
+    }
+
+    /// Whether every verdict is `held`, as far as can be told without a bootstrap.
+    pub fn finds_nothing(&self) -> bool {
+        self.tests().iter().all(|test| test.finding(|| test.p_chance()) == Finding::Same)
+    }
+
+    /// Step 4: the verdict on each gated column.
+    pub fn judge(&self) -> Vec<(usize, Result<Judgement, Unpaired>)> {
+        let tests = self.tests();
+        let (compared, chances): (Vec<_>, Vec<_>) = map_each(&tests, |test| {
+            let Series { pairing, column, ref cases, .. } = *test.series;
+            let rows = cases.iter().map(|case| case.row);
+            let comparison = compare_rows(pairing, column, &test.policy, rows).ok()?;
+            Some(((comparison, test.policy), (column, test.chance())))
+        })
+        .into_iter()
+        .flatten()
+        .unzip();
+        let judged = judge(compared).into_iter().zip(chances).map(|(judgement, (column, chance))| {
+            let verdict = chance.finding.verdict(judgement.verdict);
+            (column, Ok(Judgement { verdict, chance: Some(chance), ..judgement }))
+        });
+        let unpaired = self.gated.iter().filter_map(|&(column, _)| {
+            Some((column, Err(self.series[column].as_ref().err()?.clone())))
+        });
+        judged.chain(unpaired).collect()
+    }
+}

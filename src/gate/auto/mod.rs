@@ -1,0 +1,51 @@
+//! `repeats: auto`: which replies to ask for next, and whether chance explains a change.
+//! `docs/method.md` states the rule. Each step looks only at the replies so far, so neither their
+//! timing nor an interrupted run can move a verdict.
+
+mod chance;
+mod evidence;
+mod reach;
+mod series;
+#[cfg(test)]
+mod tests;
+mod wanted;
+
+pub(crate) use chance::{Chance, Finding};
+pub(crate) use evidence::Evidence;
+pub(crate) use reach::Reach;
+pub(crate) use wanted::Wanted;
+
+use crate::baseline::{Row, Scores};
+use crate::case::Tally;
+
+/// The replies that a baseline holds of each case, unless `max_repeats` says otherwise.
+pub(crate) const DEFAULT_MAX_REPEATS: usize = 8;
+
+/// A case's tallies on one column, reply by reply.
+pub(crate) fn tallies_of(row: &Row, column: usize) -> impl Iterator<Item = &Tally> + Clone {
+    let replies = if row.replies.is_empty() { std::slice::from_ref(&row.tallies) } else { &row.replies };
+    replies.iter().map_while(move |reply| reply[column].as_ref())
+}
+
+/// How many replies a case has.
+pub(crate) fn replies_of(row: &Row) -> usize {
+    row.replies.len().max(1)
+}
+
+/// How many replies every case of a column has.
+pub(crate) fn whole_passes(scores: &Scores, column: usize) -> usize {
+    let counts = scores.rows.iter().map(|row| tallies_of(row, column).count());
+    counts.filter(|&count| count > 0).min().unwrap_or(1)
+}
+
+/// Sets each case's tallies from whole passes alone. Its other replies were asked for because of
+/// how it scored, so they are a biased sample.
+pub(crate) fn reduce_whole_passes(scores: &mut Scores, reduce: impl Fn(usize, &[Tally]) -> Tally) {
+    for column in 0..scores.columns.len() {
+        let passes = whole_passes(scores, column);
+        for row in scores.rows.iter_mut().filter(|row| !row.replies.is_empty()) {
+            let counted: Vec<Tally> = tallies_of(row, column).take(passes).cloned().collect();
+            row.tallies[column] = (!counted.is_empty()).then(|| reduce(column, &counted));
+        }
+    }
+}

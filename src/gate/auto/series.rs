@@ -1,0 +1,186 @@
+//! One metric's replies, before and now, on the cases that both sides score.
+
+use std::cmp::Ordering;
+
+use super::{tallies_of, whole_passes};
+use crate::baseline::Row;
+use crate::case::Tally;
+use crate::gate::clusters::{add_parts, sum_by_cluster};
+use crate::gate::{Pairing, Unpaired};
+use crate::metric::Pooling;
+use crate::stats::{Fixed, Sides};
+
+pub(super) struct Series<'a> {
+    pub pairing: &'a Pairing<'a>,
+    pub column: usize,
+    earlier_column: usize,
+    pub pooling: Pooling,
+    /// The whole passes of the run.
+    pub passes: usize,
+    /// In the order of the rows.
+    pub cases: Vec<PairedCase<'a>>,
+}
+
+pub(super) struct PairedCase<'a> {
+    pub row: usize,
+    earlier: &'a Row,
+    /// How many replies it has now.
+    pub replies: usize,
+    /// `Less` if each of them scores under all its earlier replies, and `Greater` in the mirror image.
+    pub side: Ordering,
+    pub varied_before: bool,
+    pub varies_now: bool,
+    /// Its first reply has another tally than before.
+    pub has_changed: bool,
+}
+
+impl<'a> Series<'a> {
+    pub fn new(pairing: &'a Pairing<'a>, column: usize) -> Result<Self, Unpaired> {
+        let mut series = Self {
+            pairing,
+            column,
+            earlier_column: pairing.earlier_column(column)?,
+            pooling: pairing.now.columns[column].pooling,
+            passes: whole_passes(pairing.now, column),
+            cases: Vec::new(),
+        };
+        series.cases = (0..pairing.now.rows.len()).filter_map(|row| series.pair(row)).collect();
+        if series.cases.is_empty() { Err(Unpaired::NoCase) } else { Ok(series) }
+    }
+
+    fn pair(&self, row: usize) -> Option<PairedCase<'a>> {
+        let earlier = self.pairing.earlier_row_for(row, self.column)?;
+        let (before, now) = (tallies_of(earlier, self.earlier_column), self.now(row));
+        let (first_before, first_now) = (before.clone().next()?, now.clone().next()?);
+        if !before.clone().chain(now.clone()).all(|tally| self.pooling.has_score(tally)) {
+            return None;
+        }
+        let side = if before.clone().any(|tally| tally == first_now) {
+            Ordering::Equal
+        } else {
+            side(self.range(now.clone()), self.range(before.clone()))
+        };
+        // A case with an error is not compared in a baseline. To count one here would show as a
+        // drop, so it counts only if no reply to it was as good as before.
+        (side.is_lt() || !self.has_errored(row)).then(|| PairedCase {
+            row,
+            earlier,
+            replies: now.clone().count(),
+            side,
+            varied_before: before.clone().any(|tally| tally != first_before),
+            varies_now: now.clone().any(|tally| tally != first_now),
+            has_changed: first_now != first_before,
+        })
+    }
+
+    fn has_errored(&self, row: usize) -> bool {
+        let now = self.pairing.now;
+        let negated_half = now.columns[self.column].of_pairs.then(|| now.negated_half(row));
+        [row].into_iter().chain(negated_half.flatten()).any(|row| now.rows[row].errored)
+    }
+
+    fn now(&self, row: usize) -> impl Iterator<Item = &'a Tally> + Clone + use<'a> {
+        tallies_of(&self.pairing.now.rows[row], self.column)
+    }
+
+    pub fn before(&self, case: &PairedCase<'a>) -> impl Iterator<Item = &'a Tally> + Clone + use<'a> {
+        tallies_of(case.earlier, self.earlier_column)
+    }
+
+    /// A reply's score, turned so that higher is better.
+    fn rank(&self, tally: &Tally) -> Fixed {
+        let score = self.pooling.case_score(tally);
+        if self.pooling.is_lower_better() { -score } else { score }
+    }
+
+    fn range(&self, tallies: impl Iterator<Item = &'a Tally>) -> [Fixed; 2] {
+        let widen = |[low, high]: [Fixed; 2], rank| [low.min(rank), high.max(rank)];
+        tallies.map(|tally| self.rank(tally)).fold([Fixed(i64::MAX), Fixed(i64::MIN)], widen)
+    }
+
+    /// Whether some deal of a case's replies would put it on `side`.
+    pub fn could_be(&self, case: &PairedCase<'a>, side: Ordering) -> bool {
+        let all = self.before(case).chain(self.now(case.row));
+        let mut ranks: Vec<Fixed> = all.map(|tally| self.rank(tally)).collect();
+        ranks.sort_unstable();
+        let lower = if side.is_lt() { case.replies } else { ranks.len() - case.replies };
+        ranks[lower - 1] < ranks[lower]
+    }
+
+    /// The whole passes of the earlier side.
+    pub fn passes_before(&self) -> usize {
+        self.cases.iter().map(|case| self.before(case).count()).min().unwrap_or(1)
+    }
+
+    /// The tallies of each case, before and now.
+    fn reduced(&self) -> impl Iterator<Item = [&'a Tally; 2]> {
+        self.cases.iter().filter_map(|case| {
+            let now = self.pairing.now.rows[case.row].tallies[self.column].as_ref();
+            Some([case.earlier.tallies[self.earlier_column].as_ref()?, now?])
+        })
+    }
+
+    /// The change of the metric's value, where positive is better.
+    pub fn gain(&self) -> Fixed {
+        let value = |side: usize| self.pooling.pool(self.reduced().map(|tallies| tallies[side]));
+        value(0).zip(value(1)).map_or(Fixed::ZERO, |(before, now)| self.pooling.gain(before, now))
+    }
+
+    /// What each whole pass over each cluster adds to the metric. An earlier side with a single
+    /// reply is taken to repeat, as often as `limit`.
+    pub fn sides(&self, limit: usize) -> Sides {
+        let before = Some(self.passes_before()).filter(|&passes| passes > 1).unwrap_or(limit);
+        let weights = self.weights(before);
+        let worth = |tally: &Tally| match tally.parts() {
+            [score] => score.0,
+            parts => parts.iter().zip(&weights).map(|(part, weight)| part.0 as f64 * weight).sum::<f64>() as i64,
+        };
+        let add = |case: &PairedCase<'a>, sums: &mut [i64]| {
+            let passes = self.whole(case, before);
+            sums[1..].iter_mut().zip(passes).for_each(|(sum, tally)| *sum += worth(tally));
+        };
+        let varying = self.cases.iter().filter(|it| it.varied_before || it.varies_now || it.has_changed);
+        let varying = varying.map(|case| (self.pairing.cluster(case.row), case));
+        let clusters = sum_by_cluster(varying, 1 + before + self.passes, add);
+        let mut sides = Sides::new(before, self.passes);
+        clusters.distinct().for_each(|(sums, copies)| sides.add(&sums[1..], copies));
+        sides
+    }
+
+    /// A case's tallies in `before` earlier passes, and then in the run's whole passes.
+    fn whole(&self, case: &PairedCase<'a>, before: usize) -> impl Iterator<Item = &'a Tally> + use<'a> {
+        self.before(case).cycle().take(before).chain(self.now(case.row).take(self.passes))
+    }
+
+    /// How much a corpus figure gains from each part of a tally, so that it can be shuffled as a
+    /// sum. The slopes are taken at the totals of both sides, which no shuffle changes, and so the
+    /// test stays exact.
+    fn weights(&self, before: usize) -> Vec<f64> {
+        if self.pooling == Pooling::Mean {
+            return Vec::new();
+        }
+        let mut totals = vec![0; self.pooling.width()];
+        let tallies = self.cases.iter().flat_map(|case| self.whole(case, before));
+        tallies.for_each(|tally| add_parts(&mut totals, tally.parts(), 1));
+        let replies = (self.cases.len() * (before + self.passes)) as i64;
+        let value = self.pooling.value(&totals, replies);
+        let slope = |part: usize| {
+            let (step, mut raised) = ((totals[part] / 100).max(1), totals.clone());
+            raised[part] += step;
+            let gain = self.pooling.gain(value, self.pooling.value(&raised, replies));
+            gain.0 as f64 * replies as f64 / step as f64
+        };
+        (0..totals.len()).map(slope).collect()
+    }
+}
+
+/// Where one range lies from another, if they do not touch.
+fn side([low, high]: [Fixed; 2], [other_low, other_high]: [Fixed; 2]) -> Ordering {
+    if high < other_low {
+        Ordering::Less
+    } else if low > other_high {
+        Ordering::Greater
+    } else {
+        Ordering::Equal
+    }
+}

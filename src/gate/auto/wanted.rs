@@ -1,0 +1,80 @@
+//! How many replies each case should have after the next round.
+
+use super::{Evidence, replies_of, tallies_of, whole_passes};
+use crate::baseline::Scores;
+
+/// Starts at the replies that the cases have, and is raised by whatever is still open.
+pub(crate) struct Wanted<'a> {
+    now: &'a Scores,
+    /// The most replies that a case can be asked for.
+    limit: usize,
+    counts: Vec<usize>,
+}
+
+impl<'a> Wanted<'a> {
+    /// Steps 2, 3 and 5 of the rule. `missed` has the columns that miss their threshold so far, and
+    /// `baselines` and `rival` what `now` is compared with.
+    pub fn next(
+        now: &'a Scores,
+        limit: usize,
+        baselines: &[Evidence<'_>],
+        rival: Option<&Evidence<'_>>,
+        missed: &[usize],
+    ) -> Self {
+        let mut wanted = Self { now, limit, counts: now.rows.iter().map(replies_of).collect() };
+        let compared = || baselines.iter().chain(rival);
+        compared().for_each(|evidence| evidence.follow_up(&mut wanted));
+        // Whether a metric is open depends on which cases turn out to be broken.
+        if wanted.is_met() {
+            compared().for_each(|evidence| evidence.prolong(&mut wanted));
+            if !baselines.iter().any(Evidence::is_steady) {
+                missed.iter().for_each(|&column| wanted.another_pass(column));
+            }
+        }
+        wanted
+    }
+
+    pub fn is_met(&self) -> bool {
+        self.calls().next().is_none()
+    }
+
+    /// Each reply that is missing, as its row and its repeat.
+    pub fn calls(&self) -> impl Iterator<Item = (usize, usize)> {
+        let rows = self.now.rows.iter().zip(&self.counts).enumerate();
+        rows.flat_map(|(index, (row, &count))| (replies_of(row)..count).map(move |nth| (index, nth)))
+    }
+
+    /// As many replies as a baseline holds.
+    pub fn complete(&mut self, row: usize) {
+        self.raise(row, self.limit);
+    }
+
+    pub(super) fn another_reply(&mut self, row: usize) {
+        self.raise(row, replies_of(&self.now.rows[row]) + 1);
+    }
+
+    pub(super) fn another_pass(&mut self, column: usize) {
+        self.passes(column, whole_passes(self.now, column) + 1);
+    }
+
+    pub(super) fn every_pass(&mut self, column: usize) {
+        self.passes(column, self.limit);
+    }
+
+    fn passes(&mut self, column: usize, count: usize) {
+        for (index, row) in self.now.rows.iter().enumerate() {
+            if tallies_of(row, column).next().is_some() {
+                self.raise(index, count);
+            }
+        }
+    }
+
+    /// A pair's tally takes a reply to each half.
+    fn raise(&mut self, row: usize, count: usize) {
+        let has_pairs = self.now.columns.iter().any(|column| column.of_pairs);
+        let negated_half = has_pairs.then(|| self.now.negated_half(row)).flatten();
+        for row in [row].into_iter().chain(negated_half) {
+            self.counts[row] = self.counts[row].max(count.min(self.limit));
+        }
+    }
+}

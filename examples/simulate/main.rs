@@ -17,9 +17,10 @@ use trials::Report;
 
 type Study = fn(&mut Report);
 
-const STUDIES: [(&str, Study); 12] = [
+const STUDIES: [(&str, Study); 13] = [
     ("cruxeval", auto::cruxeval),
     ("unchanged", auto::unchanged),
+    ("shards", auto::shards),
     ("baselines", auto::baselines),
     ("power", auto::power),
     ("better", auto::better),

@@ -87,7 +87,10 @@ pub(crate) fn load(
     let snapshot = found.store().snapshot;
     let copy = reference.file(&snapshot).map_err(|problem| State::NotLoaded(problem.into()))?;
     match copy.map_or(Stored::Missing, |copy| read_file(&copy, &reference.place(&snapshot))) {
-        Stored::Found(scores) => gate.baseline = Some(RefBaseline::new(name, scores)),
+        Stored::Found(scores) => match suite.lacks_replies(&scores) {
+            Some(lack) => gate.loosened.push(format!("the baseline on {name} {lack}, so the branch's own is used")),
+            None => gate.baseline = Some(RefBaseline::new(name, scores)),
+        },
         Stored::Missing => suite.warnings.extend(suite.has_baseline().then_some(only_own)),
         Stored::Damaged(problem) => {
             let help = format!("if this branch mends it: {HOW_TO_OVERRULE}");

@@ -11,7 +11,7 @@ use crate::error::listed;
 use crate::gate::Policy;
 use crate::stats::Fixed;
 use crate::suite::{Limits, SnapshotRule, Suite, SuiteGauge, SuiteMetric};
-use crate::target::RunSettings;
+use crate::target::{Repeats, RunSettings};
 
 const IS_OFF: &str = "`regression` is off";
 
@@ -19,6 +19,9 @@ const IS_OFF: &str = "`regression` is off";
 pub(super) struct Rules<'a> {
     snapshot: Option<SnapshotRule>,
     max_errors: usize,
+    repeats: Repeats,
+    /// `max_repeats`, or the fixed number.
+    most_repeats: usize,
     live: bool,
     has_rival: bool,
     has_minimal_pairs: bool,
@@ -43,7 +46,7 @@ impl<'a> Rules<'a> {
             // What is measured, and what is only said about it.
             target: _, rival: _, case_rows: _, calibration: _, found: _, description: _, warnings: _,
         } = suite;
-        let RunSettings { max_errors, repeats: _, concurrency: _, timeout: _, retries: _, rate: _ } =
+        let RunSettings { max_errors, repeats, max_repeats: _, concurrency: _, timeout: _, retries: _, rate: _ } =
             run;
         let metric = |declared: &'a SuiteMetric| {
             #[rustfmt::skip]
@@ -67,6 +70,8 @@ impl<'a> Rules<'a> {
         Self {
             snapshot: *snapshot,
             max_errors: *max_errors,
+            repeats: *repeats,
+            most_repeats: run.most_repeats(),
             live: *live,
             has_rival: declared_rival.is_some(),
             has_minimal_pairs: !minimal_pairs.is_empty(),
@@ -78,7 +83,7 @@ impl<'a> Rules<'a> {
     /// Each way in which these rules let through what `theirs` would not. Unless `are_whole`, some
     /// of their cases could not be read.
     pub fn looser_than(&self, theirs: &Self, are_whole: bool) -> Vec<String> {
-        let Self { snapshot, max_errors, live, has_rival, has_minimal_pairs, cases, metrics } =
+        let Self { snapshot, max_errors, repeats, most_repeats, live, has_rival, has_minimal_pairs, cases, metrics } =
             theirs;
         let mut ways = Ways::default();
         ways.note(snapshot.is_some() && self.snapshot.is_none(), IS_OFF);
@@ -86,6 +91,13 @@ impl<'a> Rules<'a> {
             (*snapshot, self.snapshot) == (Some(SnapshotRule::Exact), Some(SnapshotRule::Gate));
         ways.note(is_less_exact, "`snapshot` is no longer `exact`");
         ways.moved(self.max_errors > *max_errors, "max_errors", max_errors, self.max_errors);
+        // Neither `auto` nor a fixed number fails every run that the other does.
+        let (is_auto, is_fewer) = (self.repeats == Repeats::Auto, self.most_repeats < *most_repeats);
+        if is_auto && *repeats == Repeats::Auto {
+            ways.moved(is_fewer, "max_repeats", most_repeats, self.most_repeats);
+        } else {
+            ways.moved(is_fewer || is_auto || *repeats == Repeats::Auto, "repeats", repeats, self.repeats);
+        }
         ways.note(self.live && !live, "the suite became `live`");
         ways.note(*has_rival && !self.has_rival, "`beat` is gone");
         ways.note(!cases.is_empty() && self.cases.is_empty(), "every case is gone");

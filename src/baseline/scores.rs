@@ -1,6 +1,6 @@
 //! The scores of a run, case by case.
 
-use crate::case::{Tally, first_half_id};
+use crate::case::{Tally, first_half_id, negated_id};
 use crate::metric::Pooling;
 use crate::stats::Fixed;
 
@@ -89,6 +89,12 @@ impl Scores {
 
     pub fn position(&self, id: &str) -> Option<usize> {
         self.rows.binary_search_by(|row| row.id.as_str().cmp(id)).ok()
+    }
+
+    /// The position of the other half, if this row is half of a negation pair.
+    pub fn other_half(&self, row: usize) -> Option<usize> {
+        let id = &self.rows[row].id;
+        first_half_id(id).map_or_else(|| self.position(&negated_id(id)), |first| self.position(first))
     }
 
     pub fn row(&self, id: &str) -> Option<&Row> {

@@ -10,6 +10,7 @@ mod recorded;
 mod reply;
 mod request;
 mod sample;
+mod spend;
 mod tally;
 
 pub use context::Context;
@@ -23,4 +24,5 @@ pub use reply::{IntoReply, Reply};
 pub(crate) use reply::{Part, ReplyKeys, StoredReply};
 pub use request::Request;
 pub use sample::Sample;
+pub(crate) use spend::Spend;
 pub(crate) use tally::Tally;

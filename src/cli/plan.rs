@@ -69,7 +69,7 @@ pub(super) fn plan(arguments: &Arguments, console: Console) -> Result<Exit, Prob
     let line = |&declared| {
         let (outlook, is_measured) = outlook(&suite, declared, &baseline);
         let outlook =
-            outlook.with_noise(arguments.noise.get(), suite.run.repeats.0).among(gated.len());
+            outlook.with_noise(arguments.noise.get(), suite.repeats()).among(gated.len());
         Line { declared, outlook, is_measured }
     };
     let lines: Vec<Line<'_>> = gated.iter().map(line).collect();
@@ -158,7 +158,7 @@ fn assumptions(suite: &Suite, lines: &[Line<'_>], arguments: &Arguments) -> Vec<
         "new cases are like the present ones".to_owned(),
         "the drop comes from answers that fall to 0; one spread thinly over many takes fewer cases"
             .to_owned(),
-        match (arguments.noise, suite.run.repeats.0) {
+        match (arguments.noise, suite.repeats()) {
             (Fixed::ZERO, _) => "no other answer changes (--noise)".into(),
             (noise, repeats) => format!(
                 "{}% of the answers also flip between two runs (--noise), with {}",

@@ -10,7 +10,7 @@ use crate::setting::Section;
 pub(crate) enum Rows {
     /// A case, with any reply that was recorded for it.
     Cases,
-    /// `id` or else `input`, and a reply.
+    /// `id` or else `input`, a reply, and which `repeat` it is.
     Replies,
     /// `id`, `text`.
     Corpus,
@@ -177,7 +177,7 @@ fn with_reply(before: &[Field]) -> Vec<Field> {
     fields
 }
 
-static REPLIES: LazyLock<Vec<Field>> = LazyLock::new(|| with_reply(&[ID, INPUT]));
+static REPLIES: LazyLock<Vec<Field>> = LazyLock::new(|| with_reply(&[ID, INPUT, field("repeat", Kind::Name, &[])]));
 static CASES: LazyLock<Vec<Field>> =
     LazyLock::new(|| [&with_reply(&[ID, INPUT, EXPECTED]), REST_OF_A_CASE].concat());
 

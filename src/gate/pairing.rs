@@ -78,6 +78,13 @@ impl<'a> Pairing<'a> {
         self.earlier_row_for(row, column)?.tallies[self.columns[column]?].as_ref()
     }
 
+    /// Whether each tally of a row of `now` has an earlier one to be compared with.
+    pub fn covers(&self, row: usize) -> bool {
+        let mut tallies = self.now.rows[row].tallies.iter().enumerate();
+        self.earlier_row(row).is_some()
+            && tallies.all(|(column, tally)| tally.is_none() || self.earlier_tally(row, column).is_some())
+    }
+
     /// As [`Self::earlier_row`], but a negation pair's tally needs both its halves to qualify.
     pub fn earlier_row_for(&self, row: usize, column: usize) -> Option<&'a Row> {
         let earlier = self.earlier_row(row)?;

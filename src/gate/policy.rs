@@ -91,6 +91,7 @@ impl Policy {
             inconclusive,
             require,
             correction,
+            false_alarms,
             rounds: _,
             seed: _,
         } = *other;

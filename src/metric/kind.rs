@@ -1,5 +1,7 @@
 //! A metric as the registry knows it: a name, its options, and how to build it.
 
+use std::fmt::Display;
+
 use super::{Metric, ReadingOptions};
 use crate::disk::SuiteFolder;
 use crate::document::Node;
@@ -36,6 +38,23 @@ macro_rules! kinds {
 }
 pub(crate) use kinds;
 
+/// A name and its k: `recall@5` is `recall`, and `pass^5` is `pass^`.
+pub(crate) fn split_cutoff(name: &str) -> (&str, Option<&str>) {
+    match (name.strip_prefix(PASS_ALL), name.split_once('@')) {
+        (Some(k), _) => (PASS_ALL, Some(k).filter(|k| !k.is_empty())),
+        (None, Some((name, k))) => (name, Some(k)),
+        (None, None) => (name, None),
+    }
+}
+
+/// The inverse of [`split_cutoff`].
+pub(crate) fn with_cutoff(name: &str, k: impl Display) -> String {
+    if name == PASS_ALL { format!("{name}{k}") } else { format!("{name}@{k}") }
+}
+
+/// The one name whose k follows no `@`.
+pub(super) const PASS_ALL: &str = "pass^";
+
 pub(crate) type Built = Result<Box<dyn Metric>, Problems>;
 
 /// Whether the name takes `@k`.
@@ -55,8 +74,9 @@ pub(crate) struct Declaration<'a> {
     /// The suite's `normalise`, `numbers` and `extract`.
     pub defaults: &'a ReadingOptions,
     pub folder: SuiteFolder<'a>,
-    /// How often each case is asked.
+    /// The most replies that a case gets.
     pub repeats: usize,
+    pub is_auto: bool,
     /// The suite's root node, for a metric that reads the keys `judge` and `run`.
     pub suite: &'a Node,
     /// Builds another metric, as the suite declares it or else with its defaults.

@@ -24,7 +24,7 @@ pub(crate) mod testing;
 
 pub(crate) use funnel::{Funnel, FunnelTable};
 pub(crate) use gauge::{CallCost, GAUGES, Gauge, GaugeKind};
-pub(crate) use kind::{Built, Cutoff, Declaration, Kind, kinds};
+pub(crate) use kind::{split_cutoff, with_cutoff, Built, Cutoff, Declaration, Kind, kinds};
 pub use own::IntoScore;
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pooling::Pooling;
@@ -34,7 +34,7 @@ pub(crate) use signature::StoredSignature;
 
 use std::path::Path;
 
-use crate::case::{Case, Expected, Part, Reply, Tally};
+use crate::case::{Case, Expected, Part, Reply, Spend, Tally};
 use crate::error::{Problem, Problems};
 
 /// The registry, with one line for each family.
@@ -103,6 +103,16 @@ pub(crate) trait Metric: Send + Sync {
     /// Combines the tallies of a case's repeats into one.
     fn reduce(&self, repeats: &[Tally]) -> Tally {
         Tally::mean(repeats)
+    }
+
+    /// How many replies [`Self::reduce`] needs.
+    fn fewest_replies(&self) -> usize {
+        1
+    }
+
+    /// What its calls to a judge have come to since it was started.
+    fn spent(&self) -> Spend {
+        Spend::default()
     }
 
     /// Whether every score is 0 or 1, as `pass@k` needs.

@@ -1,17 +1,36 @@
-//! `pass@k`: the chance that at least one of k tries passes.
+//! `pass@k` and `pass^k`: the chance that one of k tries passes, and that all do.
 
 use std::path::Path;
 
-use super::{Admission, Declaration, Kind, Metric, Role, Scheduling, Score, Unscorable, kinds};
-use crate::case::{Case, Reply, Tally};
+use super::kind::{PASS_ALL, with_cutoff};
+use super::{Admission, kinds, Declaration, Kind, Metric, Role, Scheduling, Score, Unscorable};
+use crate::case::{Case, Reply, Spend, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Section, section};
 use crate::stats::Fixed;
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// The chance that at least one of k tries passes, estimated from the suite's `repeats`.
-    metric "pass", Required => [Options::KEYS], build;
+    metric "pass", Required => [Options::KEYS], |declaration| build(Passing::Any, declaration);
+    /// The chance that all of k tries pass, estimated from the suite's `repeats`.
+    metric PASS_ALL, Required => [Options::KEYS], |declaration| build(Passing::All, declaration);
 };
+
+/// Which of the k tries must pass.
+#[derive(Clone, Copy)]
+enum Passing {
+    Any,
+    All,
+}
+
+impl Passing {
+    fn name(self, k: usize) -> String {
+        match self {
+            Self::Any => with_cutoff("pass", k),
+            Self::All => with_cutoff(PASS_ALL, k),
+        }
+    }
+}
 
 section! {
     struct Options {
@@ -20,19 +39,23 @@ section! {
     }
 }
 
-struct PassAt {
+struct Pass {
+    passing: Passing,
     k: usize,
     decider: Box<dyn Metric>,
 }
 
-fn build(declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
+fn build(passing: Passing, declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
     let (k, place) = (declaration.depth(), &declaration.node.place);
     if k > declaration.repeats {
-        let message = format!(
-            "`pass@{k}` needs {k} or more tries of each case, and `repeats` is {}",
-            declaration.repeats
-        );
-        let help = format!("set `run: {{repeats: {k}}}` or more");
+        let (has, help) = match declaration.repeats {
+            most if declaration.is_auto => (
+                format!("`repeats: auto` has at most {most}"),
+                format!("raise `max_repeats` to {k}; or, if replies are recorded, record as many"),
+            ),
+            count => (format!("`repeats` is {count}"), format!("set `run: {{repeats: {k}}}` or more")),
+        };
+        let message = format!("`{}` needs {k} or more tries of each case, and {has}", passing.name(k));
         return Err(Problem::at(place, message).help(help).into());
     }
     let default = || Located { value: "exact_match".into(), place: place.clone() };
@@ -44,12 +67,12 @@ fn build(declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
         let help = "name `exact_match` or a check such as `contains`";
         return Err(Problem::at(&of.place, message).help(help).into());
     }
-    Ok(Box::new(PassAt { k, decider }))
+    Ok(Box::new(Pass { passing, k, decider }))
 }
 
-impl Metric for PassAt {
+impl Metric for Pass {
     fn signature(&self) -> String {
-        format!("pass@{} v1 of=({})", self.k, self.decider.signature())
+        format!("{} v1 of=({})", self.passing.name(self.k), self.decider.signature())
     }
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
@@ -80,12 +103,26 @@ impl Metric for PassAt {
         self.decider.warnings(cases)
     }
 
-    /// 1 − C(failed, k) / C(tries, k), the unbiased estimator of Chen et al. (2021).
+    fn fewest_replies(&self) -> usize {
+        self.k
+    }
+
+    fn spent(&self) -> Spend {
+        self.decider.spent()
+    }
+
+    /// The unbiased estimators: 1 − C(failed, k) / C(tries, k) of Chen et al. (2021), and
+    /// C(passed, k) / C(tries, k) of Yao et al. (2024).
     fn reduce(&self, repeats: &[Tally]) -> Tally {
         let failed = repeats.iter().filter(|tally| tally.parts()[0] < Fixed::ONE).count();
-        let another_failure =
-            |drawn: usize| failed.saturating_sub(drawn) as f64 / (repeats.len() - drawn) as f64;
-        Tally::score(1.0 - (0..self.k).map(another_failure).product::<f64>())
+        let all_among = |count: usize| {
+            let another = |drawn: usize| count.saturating_sub(drawn) as f64 / (repeats.len() - drawn) as f64;
+            (0..self.k).map(another).product::<f64>()
+        };
+        Tally::score(match self.passing {
+            Passing::Any => 1.0 - all_among(failed),
+            Passing::All => all_among(repeats.len() - failed),
+        })
     }
 }
 

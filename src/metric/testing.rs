@@ -24,6 +24,7 @@ pub fn try_metric(name: &str, options: &str) -> Result<Box<dyn Metric>, Problems
         defaults: &defaults,
         folder: ".".into(),
         repeats: 1,
+        is_auto: false,
         suite: &node(""),
         build_named,
     })

@@ -4,7 +4,7 @@ mod passing;
 
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Reply, StoredReply};
+use crate::case::{Reply, Spend, StoredReply};
 use crate::error::{Place, Problem, Problems};
 use crate::gate::{Changes, Diagnosis, Estimate, Judgement, Unpaired};
 use crate::metric::{FunnelTable, Pooling};
@@ -81,7 +81,14 @@ pub(crate) struct Results {
     /// In the order of the suite.
     pub metrics: Vec<MetricOutcome>,
     pub gauges: Vec<GaugeOutcome>,
+    /// The most replies that a case gets.
     pub repeats: usize,
+    /// The suite has `repeats: auto`, so a case may have fewer.
+    #[serde(default)]
+    pub is_auto: bool,
+    /// `None` if it was not run.
+    #[serde(default)]
+    pub spending: Option<Spending>,
     pub max_errors: usize,
     /// `None` for a suite that has no baseline by design.
     pub baseline: Option<BaselineOutcome>,
@@ -90,6 +97,14 @@ pub(crate) struct Results {
     /// It was read from snapshots and not run, so the outcome's file is a snapshot, not a suite.
     #[serde(default)]
     pub is_from_snapshots: bool,
+}
+
+/// The calls of a run. A recorded reply and a judge's cached verdict take none.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Spending {
+    pub target: Spend,
+    pub rival: Spend,
+    pub judge: Spend,
 }
 
 impl Results {
@@ -156,6 +171,16 @@ pub(crate) struct CaseResult {
     pub notes: Box<[(usize, String)]>,
     /// Its repeats did not all score the same.
     pub is_unstable: bool,
+    /// `None` for a single reply.
+    #[serde(default)]
+    pub replies: Option<Box<ReplyCounts>>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ReplyCounts {
+    pub count: usize,
+    /// For each metric that scores every one of them 0 or 1, how many score 1.
+    pub right: Box<[Option<usize>]>,
 }
 
 impl CaseResult {

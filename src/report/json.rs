@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Paint, message};
 use crate::gate::{Diagnosis, Judgement, Unpaired};
-use crate::outcome::{CaseOutcome, GaugeOutcome, MetricOutcome, Outcome, Results, State, Status};
+use crate::outcome::{CaseOutcome, GaugeOutcome, MetricOutcome, Outcome, Results, Spending, State, Status};
 use crate::stats::Fixed;
 
 const VERSION: u32 = 1;
@@ -36,6 +36,8 @@ struct Suite<'a> {
     ignored: bool,
     cases: usize,
     errors: usize,
+    calls: usize,
+    spent: Option<Spending>,
     warnings: Vec<String>,
     against: Option<&'a str>,
     diagnosis: Option<Diagnosis>,
@@ -113,6 +115,7 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
             String::new()
         },
     };
+    let spent = results.and_then(|results| results.spending);
     Suite {
         name: &outcome.name,
         path: outcome.file.to_string(),
@@ -120,6 +123,8 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         ignored,
         cases: cases.len(),
         errors: results.map_or(0, Results::errors),
+        calls: spent.map_or(0, |spent| spent.target.calls),
+        spent,
         warnings: outcome.warnings.iter().map(ToString::to_string).collect(),
         against: results.and_then(|results| results.baseline.as_ref()?.against.as_deref()),
         diagnosis: results.and_then(|results| Some(results.diagnosis?.diagnosis)),
@@ -166,7 +171,8 @@ fn metric<'a>(results: &Results, metric: &'a MetricOutcome) -> Metric<'a> {
 }
 
 fn judgement(judged: &Option<Result<Judgement, Unpaired>>) -> Option<Value> {
-    let judgement @ Judgement { comparison, verdict, .. } = judged.as_ref()?.as_ref().ok()?;
+    let judgement @ Judgement { comparison, verdict, chance, .. } = judged.as_ref()?.as_ref().ok()?;
+    let chance = chance.as_ref();
     Some(json!({
         "verdict": verdict,
         "baseline": comparison.before,
@@ -182,6 +188,11 @@ fn judgement(judged: &Option<Result<Judgement, Unpaired>>) -> Option<Value> {
         "sign_test": comparison.sign_test,
         "detectable_drop": judgement.detectable_drop(),
         "cases_needed": judgement.cases_needed(),
+        "p_chance": chance.map(|chance| chance.p_chance),
+        "broken": chance.map(|chance| chance.broken.len()),
+        "mended": chance.map(|chance| chance.mended.len()),
+        "broken_ids": chance.map(|chance| &chance.broken),
+        "passes": chance.map(|chance| chance.passes),
     }))
 }
 

@@ -14,6 +14,7 @@ mod junit;
 mod markdown;
 mod paint;
 mod problems;
+mod replies;
 mod summary;
 mod tables;
 mod text;

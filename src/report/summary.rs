@@ -1,7 +1,7 @@
 //! A suite's scores at a glance.
 
 use super::figures::{shown, signed};
-use super::{Paint, aligned, tables};
+use super::{Paint, aligned, replies, tables};
 use crate::gate::Diagnosis;
 use crate::outcome::{Diagnosed, MetricOutcome, Outcome, Results, State, Written};
 use crate::stats::Fixed;
@@ -50,7 +50,7 @@ fn size(results: &Results) -> String {
         return "tests the metrics alone".into();
     }
     let mut parts = vec![counted(results.cases.len(), "case")];
-    parts.extend((results.repeats > 1).then(|| counted(results.repeats, "repeat")));
+    parts.extend((results.repeats > 1 && !results.is_auto).then(|| counted(results.repeats, "repeat")));
     parts.extend((results.errors() > 0).then(|| counted(results.errors(), "error")));
     parts.join(", ")
 }
@@ -73,7 +73,7 @@ pub(super) fn remarks(results: &Results, written: &Written) -> Vec<String> {
         }
     });
     let diagnosis = results.diagnosis.map(|diagnosed| diagnosis(results, diagnosed));
-    diagnosis.into_iter().chain(headroom).chain(stored).collect()
+    diagnosis.into_iter().chain(headroom).chain(replies::remarks(results)).chain(stored).collect()
 }
 
 pub(super) fn diagnosis(

@@ -34,9 +34,9 @@ pub(super) fn run(suite: Suite, gate: RefGate, options: &Options) -> Result<Outc
     while let Some(calls) = round {
         let replies = targets.ask(calls);
         scored = score(&suite, scored, replies)?;
-        round = next_round(&suite, &scored)?;
+        round = next_round(&suite, &plan, &scored)?;
     }
-    targets.close(scored.has_errors());
+    targets.close(scored.errors() > 0);
     let trials = try_metrics(&suite);
     let judged = judge(suite, &plan, scored, trials);
     let (written, proposal) = store(&judged, &plan, options);

@@ -2,7 +2,7 @@
 
 use super::{Ruling, policy};
 use crate::baseline::{Column, Row, Scores};
-use crate::case::{NEGATED_SUFFIX, Tally};
+use crate::case::{Tally, negated_id};
 use crate::gate::auto::{Evidence, Reach, Wanted, reduce_whole_passes, tallies_of};
 use crate::gate::{Pairing, Policy};
 use crate::metric::Pooling;
@@ -55,7 +55,7 @@ pub struct Run<'a> {
     pub calls: usize,
 }
 
-const LIMIT: usize = crate::gate::auto::DEFAULT_MAX_REPEATS;
+const LIMIT: usize = crate::target::DEFAULT_MAX_REPEATS;
 
 impl Reply {
     /// From a tally for each metric, which is empty where it does not score the case.
@@ -83,7 +83,7 @@ impl Suite {
         };
         let row = |(index, link): (usize, &Link)| Row {
             id: match link {
-                Link::NegatesPrevious => format!("{:09}{NEGATED_SUFFIX}", index - 1),
+                Link::NegatesPrevious => negated_id(&format!("{:09}", index - 1)),
                 _ => format!("{index:09}"),
             },
             fingerprint: 0,
@@ -123,6 +123,12 @@ impl Suite {
             });
         }
         run
+    }
+
+    /// With every pass asked for at once, as shards do.
+    pub fn run_whole<'a>(&'a self, baseline: &'a Baseline, ask: impl FnMut(usize, usize) -> Reply) -> Run<'a> {
+        let Baseline(now) = self.record(ask);
+        Run { suite: self, baseline, calls: LIMIT * now.rows.len(), now }
     }
 
     /// The cases that `evalgate plan` advises for the first metric, which is a mean.

@@ -2,9 +2,11 @@
 
 use super::case_rows::CaseRows;
 use super::{Found, Labelled, MinimalPair};
+use crate::baseline::{Scores, Stored};
 use crate::case::{Case, Part};
 use crate::error::{Place, Problem};
 use crate::gate::Policy;
+use crate::gate::auto::fewest_replies;
 use crate::metric::{Gauge, Metric};
 use crate::stats::Fixed;
 use crate::target::{DeclaredTarget, RunSettings, Target};
@@ -30,6 +32,35 @@ pub(crate) struct Suite {
     /// `None` under `regression: off`.
     pub snapshot: Option<SnapshotRule>,
     pub warnings: Vec<Problem>,
+}
+
+impl Suite {
+    /// The most replies that its target gives to a case.
+    pub fn repeats(&self) -> usize {
+        self.run.repeats_of(self.target.as_deref())
+    }
+
+    /// [`Self::repeats`], under `repeats: auto` alone.
+    pub fn auto_repeats(&self) -> Option<usize> {
+        self.run.is_auto().then(|| self.repeats())
+    }
+
+    /// How a baseline falls short of the replies that `repeats: auto` needs. Follows its name.
+    pub fn lacks_replies(&self, baseline: &Scores) -> Option<String> {
+        let held = fewest_replies(baseline).filter(|&held| Some(held) < self.auto_repeats())?;
+        let replies = if held == 1 { "one reply".into() } else { format!("{held} replies") };
+        Some(format!("holds {replies} to a case, and `repeats: auto` needs {}", self.repeats()))
+    }
+
+    /// `stored`, unless it has too few replies to be compared with.
+    pub fn usable(&self, stored: Stored) -> Stored {
+        let Some(lack) = stored.scores().and_then(|scores| self.lacks_replies(scores)) else {
+            return stored;
+        };
+        let message = format!("the baseline {lack}, so it must be recorded anew");
+        let problem = Problem::at(&Place::file(self.found.store().snapshot), message);
+        Stored::Damaged(problem.help("run the suite on code that you trust, and accept that run"))
+    }
 }
 
 crate::setting::choice! {

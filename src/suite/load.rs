@@ -4,15 +4,15 @@ use super::case_rows::CaseRows;
 use super::keys::{SuiteKeys, TOP_KEYS};
 use super::metrics::{Builder, Declared, MetricList, UnknownMetrics};
 use super::trials::InlineOrFile;
-use super::{Found, SnapshotRule, Suite, admission, coverage};
+use super::{Found, SnapshotRule, Suite, SuiteMetric, admission, coverage};
 use crate::dataset::{self, Rows};
 use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems, portable};
-use crate::gate::Regression;
+use crate::gate::{Policy, Regression};
 use crate::metric::{OwnMetrics, ReadingOptions};
 use crate::setting::{Deferred, Section, Setting, check_keys};
-use crate::target::{CallKind, Functions, RunSettings, Setup};
+use crate::target::{CallKind, Functions, Repeats, RunSettings, Setup, Target};
 
 /// What a program has for suites to name.
 #[derive(Clone, Copy)]
@@ -99,14 +99,18 @@ fn read(
         Registry::Binary | Registry::Unknown => (None, None),
     };
 
-    let setup = Setup { folder: folder.path, functions };
+    let given_run = reader.get(&keys.run);
+    let is_run_unsound = keys.run.is_some() && given_run.is_none();
+    let run = given_run.map_or_else(|| RunSettings::read(&Node::null(&root.place)), Ok)?;
+    reader.problems.keep(run.check());
+    // Without knowing `repeats`, several recorded replies for a case are no fault.
+    let repeats = if is_run_unsound { Repeats::Auto } else { run.repeats };
+    let setup = Setup { folder: folder.path, functions, repeats };
     let [target, rival] = [&keys.target, &keys.beat].map(|declared| {
         let declared = declared.as_ref().filter(|_| version == Version::Current)?;
         reader.problems.keep(declared.build(&setup))
     });
-    let given_run = reader.get(&keys.run);
-    let is_run_unsound = keys.run.is_some() && given_run.is_none();
-    let run = given_run.map_or_else(|| RunSettings::read(&Node::null(&root.place)), Ok)?;
+    let is_target_unknown = run.is_auto() && keys.target.is_some() && target.is_none();
     // Its faults are reported even if no metric uses it.
     reader.get(&keys.judge);
     let regression = reader.get(&keys.regression);
@@ -118,7 +122,8 @@ fn read(
         defaults: &reader.problems.keep(ReadingOptions::read_keys(root)).unwrap_or_default(),
         regression: regression.as_ref(),
         folder,
-        repeats: if is_run_unsound { usize::MAX } else { run.repeats.0 },
+        repeats: if is_run_unsound || is_target_unknown { usize::MAX } else { run.repeats_of(target.as_deref()) },
+        is_auto: run.is_auto(),
         suite: root,
         unknown: match (version, registry) {
             (Version::Earlier, _) => UnknownMetrics::Kept,
@@ -222,9 +227,13 @@ fn check_targets(
         let help = "if it is the right answer, write `expected`";
         suite.warnings.push(Problem::at(&recorded.place, message).help(help));
     }
-    if suite.run.repeats.0 > 1
-        && suite.target.as_ref().is_none_or(|target| target.call_kind() == CallKind::Recorded)
-    {
+    let sets_false_alarms = |it: &SuiteMetric| it.policy.false_alarms != Policy::default().false_alarms;
+    if !suite.run.is_auto() && suite.metrics.iter().any(sets_false_alarms) {
+        let message = "`false_alarms` does nothing without `repeats: auto`";
+        suite.warnings.push(Problem::at(&file, message).help("set that under `run`, or remove this"));
+    }
+    let has_one_reply = |target: &dyn Target| target.call_kind() == CallKind::Recorded && target.replies_held() == 1;
+    if suite.repeats() > 1 && suite.target.as_deref().is_none_or(has_one_reply) {
         let message = "`repeats` only scores each recorded reply again";
         let help = "give the suite a target to call, or remove `repeats`";
         suite.warnings.push(Problem::at(&file, message).help(help));

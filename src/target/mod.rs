@@ -19,7 +19,7 @@ mod settings;
 pub(crate) use crate::client::{CallError, Retry};
 pub(crate) use declared::DeclaredTarget;
 pub(crate) use function::caller;
-pub(crate) use settings::{CallKind, RunSettings};
+pub(crate) use settings::{DEFAULT_MAX_REPEATS, Repeats, CallKind, RunSettings};
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -60,6 +60,7 @@ pub(crate) struct Setup<'a> {
     pub folder: &'a Path,
     /// The harness's functions; `None` in the binary, which has none.
     pub functions: Option<&'a Functions>,
+    pub repeats: Repeats,
 }
 
 pub(crate) type Functions = BTreeMap<String, Arc<dyn Caller>>;
@@ -79,6 +80,12 @@ pub(crate) trait Target: Send + Sync {
     fn identity(&self) -> String;
 
     fn call_kind(&self) -> CallKind;
+
+    /// Of a target that is not [`CallKind::External`]: how many replies it has to each case, where
+    /// asking again would only repeat them.
+    fn replies_held(&self) -> usize {
+        1
+    }
 
     /// Whether its replies can have this part; `true` if only a call can tell.
     fn gives(&self, _part: Part<'_>) -> bool {
@@ -104,4 +111,15 @@ pub(crate) trait Target: Send + Sync {
 /// A started target. Many threads call it at once.
 pub(crate) trait Caller: Send + Sync {
     fn call(&self, request: &Request) -> Result<Reply, CallError>;
+}
+
+impl RunSettings {
+    /// The most replies that `target` gives to a case. Without one, each case holds its only reply.
+    pub fn repeats_of(&self, target: Option<&dyn Target>) -> usize {
+        match target {
+            _ if !self.is_auto() => self.most_repeats(),
+            Some(target) if target.call_kind() == CallKind::External => self.most_repeats(),
+            target => target.map_or(1, Target::replies_held),
+        }
+    }
 }

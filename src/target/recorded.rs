@@ -1,10 +1,11 @@
 //! Replies that were recorded in a file.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
+use smallvec::SmallVec;
+
+use super::{Built, CallError, CallKind, Caller, Kind, Repeats, RunSettings, Setup, Target};
 use crate::case::{Case, Input, Part, Reply, ReplyKeys, Request};
 use crate::dataset::{Rows, Source};
 use crate::document::Node;
@@ -20,33 +21,83 @@ pub(super) const KINDS: &[Kind] = &[Kind {
 
 struct Recorded {
     replies: Arc<Recording>,
+    /// The fewest replies of a case that has several, or 1.
+    held: usize,
     place: Place,
     warnings: Vec<Problem>,
 }
 
-/// A row without an id is found by its input.
+/// Each case's rows, in the order of their repeats. A row without an id is found by its input.
 #[derive(Default)]
 struct Recording {
-    by_id: HashMap<String, Row>,
-    by_input: HashMap<String, Row>,
+    by_id: HashMap<String, Replies>,
+    by_input: HashMap<String, Replies>,
 }
+
+type Replies = SmallVec<[Row; 1]>;
 
 struct Row {
     reply: Option<Reply>,
+    /// Its `repeat` column, which is read only if the case has several rows.
+    repeat: Option<Box<Node>>,
     place: Place,
 }
 
 fn build(node: &Node, setup: &Setup<'_>) -> Built {
     let files = Source::read(node)?.find(setup.folder, Rows::Replies)?;
     let (mut replies, mut problems) = (Recording::default(), Problems::default());
-    let read = files.read(&mut |row| _ = problems.keep(replies.add(&row)));
-    let warnings = problems.keep(read).unwrap_or_default();
+    let read = files.read(&mut |row| _ = problems.keep(replies.add(&row, setup.repeats)));
+    let mut warnings = problems.keep(read).unwrap_or_default();
+    let mut several: Vec<_> = (replies.by_id.iter_mut().chain(&mut replies.by_input))
+        .filter(|(_, rows)| rows.len() > 1)
+        .collect();
+    several.sort_by_key(|(key, rows)| (rows.len(), *key));
+    several.iter_mut().for_each(|(key, rows)| _ = problems.keep(put_in_order(key, rows)));
+    let held = several.first().map_or(1, |(_, rows)| rows.len());
+    if let (Some((key, rows)), Some((_, most))) = (several.first(), several.last()) {
+        let has = |more: String| Problem::at(&rows[0].place, format!("`{key}` has {held} replies, {more}"));
+        match setup.repeats {
+            Repeats::Fixed(count) if held < count => problems.push(
+                has(format!("and `repeats` is {count}"))
+                    .help(format!("record the others, or set `repeats` to {held} or `auto`")),
+            ),
+            Repeats::Auto if held < most.len() => warnings.push(
+                has(format!("so only {held} of each case's are used, of up to {}", most.len()))
+                    .help("record as many for every case"),
+            ),
+            _ => {}
+        }
+    }
     let (replies, place) = (Arc::new(replies), node.place.clone());
-    problems.or(Box::new(Recorded { replies, place, warnings }))
+    problems.or(Box::new(Recorded { replies, held, place, warnings }))
+}
+
+/// Sorts a case's rows by their `repeat` column, if they have one.
+fn put_in_order(key: &str, rows: &mut Replies) -> Result<(), Problems> {
+    if rows.iter().all(|row| row.repeat.is_none()) {
+        return Ok(());
+    }
+    let mut numbered = Vec::new();
+    for row in rows.drain(..) {
+        numbered.push((row.repeat.as_deref().map(usize::read).transpose()?, row));
+    }
+    numbered.sort_by_key(|(repeat, _)| *repeat);
+    let fault = numbered.iter().zip(0..).find(|((repeat, _), due)| *repeat != Some(*due));
+    let fault = fault.map(|((repeat, row), due)| {
+        let message = match *repeat {
+            None => format!("this reply for `{key}` has no `repeat`, and another has"),
+            Some(repeat) if repeat < due => format!("`{key}` has a second reply with `repeat` {repeat}"),
+            Some(repeat) => format!("`{key}` has a reply with `repeat` {repeat}, and none with {due}"),
+        };
+        Problem::at(&row.place, message)
+            .help("number a case's replies from 0, or take them as they stand with `columns: {repeat: null}`")
+    });
+    rows.extend(numbered.into_iter().map(|(_, row)| row));
+    fault.map_or(Ok(()), |fault| Err(fault.into()))
 }
 
 impl Recording {
-    fn add(&mut self, row: &Node) -> Result<(), Problems> {
+    fn add(&mut self, row: &Node, repeats: Repeats) -> Result<(), Problems> {
         let (rows, key) = match (row.get("id"), row.get("input")) {
             (Some(id), _) => (&mut self.by_id, String::read(id)?),
             (None, Some(input)) => (&mut self.by_input, Input::read(input)?.text().to_owned()),
@@ -55,33 +106,33 @@ impl Recording {
                 return Err(Problem::at(&row.place, "this reply has no `id`").help(help).into());
             }
         };
-        match rows.entry(key) {
-            Entry::Vacant(free) => {
-                let reply = ReplyKeys::read_keys(row)?.into_reply();
-                free.insert(Row { reply, place: row.place.clone() });
-                Ok(())
-            }
-            Entry::Occupied(first) => {
-                let (key, first) = (first.key(), &first.get().place);
-                let message = format!("a second reply for `{key}`; the first is at {first}");
-                Err(Problem::at(&row.place, message).help("keep one reply for each case").into())
-            }
+        if let Some(first) = rows.get(&key).filter(|_| repeats == Repeats::Fixed(1)) {
+            let message = format!("a second reply for `{key}`; the first is at {}", first[0].place);
+            let help = "keep one reply for each case, or use them all with `run: {repeats: auto}`";
+            return Err(Problem::at(&row.place, message).help(help).into());
         }
+        let reply = ReplyKeys::read_keys(row)?.into_reply();
+        let repeat = row.get("repeat").cloned().map(Box::new);
+        rows.entry(key).or_default().push(Row { reply, repeat, place: row.place.clone() });
+        Ok(())
     }
 
-    fn find(&self, id: &str, input: &str) -> Option<&Row> {
+    fn find(&self, id: &str, input: &str) -> Option<&Replies> {
         self.by_id.get(id).or_else(|| self.by_input.get(input))
     }
 
     fn replies(&self) -> impl Iterator<Item = &Reply> {
-        self.by_id.values().chain(self.by_input.values()).filter_map(|row| row.reply.as_ref())
+        let rows = self.by_id.values().chain(self.by_input.values()).flatten();
+        rows.filter_map(|row| row.reply.as_ref())
     }
 }
 
 impl Caller for Recording {
+    /// A single reply is taken to repeat.
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        let reply = self.find(request.id(), request.text()).and_then(|row| row.reply.clone());
-        reply.ok_or_else(|| CallError::lasting("no recorded reply"))
+        let rows = self.find(request.id(), request.text());
+        let row = rows.and_then(|rows| rows.get(if rows.len() == 1 { 0 } else { request.repeat() }));
+        row.and_then(|row| row.reply.clone()).ok_or_else(|| CallError::lasting("no recorded reply"))
     }
 }
 
@@ -96,6 +147,10 @@ impl Target for Recorded {
 
     fn call_kind(&self) -> CallKind {
         CallKind::Recorded
+    }
+
+    fn replies_held(&self) -> usize {
+        self.held
     }
 
     fn gives(&self, part: Part<'_>) -> bool {

@@ -3,9 +3,46 @@
 use std::time::Duration;
 
 use crate::client::Retrier;
-use crate::setting::{Count, Positive, section};
+use crate::document::Node;
+use crate::error::{Problem, Problems};
+use crate::setting::{Count, Located, Positive, Schema, Setting, schema, section};
 
 const DEFAULT_CONCURRENCY: usize = 4;
+pub(crate) const DEFAULT_MAX_REPEATS: usize = 8;
+
+/// How often each case is asked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Repeats {
+    Fixed(usize),
+    /// For as long as chance could explain a change.
+    Auto,
+}
+
+type FixedRepeats = Count<10_000>;
+
+impl Setting for Repeats {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        if node.as_str() == Some("auto") {
+            return Ok(Self::Auto);
+        }
+        FixedRepeats::read(node).map(|Count(count)| Self::Fixed(count)).map_err(|_| {
+            node.mismatch("`auto` or a whole number from 1 to 10000").help("write `auto`, or a number like 3").into()
+        })
+    }
+
+    fn schema() -> Schema {
+        schema!({"anyOf": [{"const": "auto"}, FixedRepeats::schema()]})
+    }
+}
+
+impl std::fmt::Display for Repeats {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Fixed(count) => count.fmt(f),
+            Self::Auto => f.write_str("auto"),
+        }
+    }
+}
 
 /// What a call to a target involves, which decides how calls are scheduled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,8 +61,10 @@ section! {
     pub(crate) struct RunSettings {
         /// How many cases may error before the `run` test fails.
         max_errors: usize = 0,
-        /// How often each case is asked, for a system that samples.
-        repeats: Count<10_000> = Count(1),
+        /// How often each case is asked. `auto` asks again only while chance could explain a drop.
+        repeats: Repeats = Repeats::Fixed(1),
+        /// Under `repeats: auto`, the replies to each case that a baseline holds and a run may ask for; 8 if left out.
+        max_repeats: Option<Located<Count<1000>>>,
         /// The most calls at once; 4 if left out.
         concurrency: Option<Count<1024>>,
         /// The seconds that one attempt at a call may take; 120 if left out.
@@ -38,6 +77,30 @@ section! {
 }
 
 impl RunSettings {
+    pub fn is_auto(&self) -> bool {
+        self.repeats == Repeats::Auto
+    }
+
+    /// The most replies that a case is asked for, if its target can be asked again.
+    pub fn most_repeats(&self) -> usize {
+        match (self.repeats, &self.max_repeats) {
+            (Repeats::Fixed(count), _) => count,
+            (Repeats::Auto, given) => given.as_ref().map_or(DEFAULT_MAX_REPEATS, |given| given.value.0),
+        }
+    }
+
+    /// What the keys get wrong together.
+    pub fn check(&self) -> Result<(), Problem> {
+        let Some(Located { value: Count(most), place }) = &self.max_repeats else { return Ok(()) };
+        if !self.is_auto() {
+            Err(Problem::at(place, "`max_repeats` does nothing without `repeats: auto`").help("set that, or remove this"))
+        } else if *most < 2 {
+            Err(Problem::at(place, "one reply to a case cannot tell a drop from chance").help("8 is usual"))
+        } else {
+            Ok(())
+        }
+    }
+
     pub fn concurrency(&self, call_kind: CallKind) -> usize {
         match (self.concurrency, call_kind) {
             (Some(Count(count)), _) => count,

@@ -97,6 +97,24 @@ pub fn unchanged(report: &mut Report) {
     }
 }
 
+/// Shards and recorded replies give every pass, so no metric is closed early.
+pub fn shards(report: &mut Report) {
+    report.table("An unchanged system with every pass asked for: runs that fail", &[&["Scores"][..], &BY_SIZE].concat());
+    for scoring in [Scoring::Binary, Scoring::FourMetrics] {
+        let mut row = vec![scoring.name().to_owned()];
+        for world in SIZES.map(|cases| World { flips: 0.3, ..usual(scoring, cases) }) {
+            let suite = world.suite();
+            let trials = trials::run(&format!("{} shards", world.name()), report.trials, |random| {
+                let model = world.model(random);
+                Trial::of(&suite.run_whole(&suite.record(model.target(random)), model.target(random)))
+            });
+            report.at_most(2.5, failing(&trials), &format!("{} fails with every pass", world.name()));
+            row.push(failing(&trials).to_string());
+        }
+        report.row(&row);
+    }
+}
+
 /// Every run is compared with the same baseline, so a lucky one would fail many of them.
 pub fn baselines(report: &mut Report) {
     const RUNS: usize = 50;

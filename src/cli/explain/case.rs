@@ -13,10 +13,10 @@ impl Page<'_> {
         lines.extend(
             (!case.tags.is_empty()).then(|| self.field("tags", &plain(&case.tags.join(", ")))),
         );
-        if self.results.repeats > 1 {
+        if let Some(replies) = &case.now.replies {
             let agreement = if case.now.is_unstable { ", which disagree" } else { "" };
             let note = "the scores are of all, and the output is the worst";
-            let words = format!("{}{agreement}: {note}", self.results.repeats);
+            let words = format!("{}{agreement}: {note}", replies.count);
             lines.push(self.field("repeats", &words));
         }
         for (index, metric) in self.results.metrics.iter().enumerate() {

@@ -15,11 +15,9 @@ pub(crate) use evidence::Evidence;
 pub(crate) use reach::Reach;
 pub(crate) use wanted::Wanted;
 
-use crate::baseline::{Row, Scores};
+use super::Pairing;
+use crate::baseline::{Row, Scores, Tallies};
 use crate::case::Tally;
-
-/// The replies that a baseline holds of each case, unless `max_repeats` says otherwise.
-pub(crate) const DEFAULT_MAX_REPEATS: usize = 8;
 
 /// A case's tallies on one column, reply by reply.
 pub(crate) fn tallies_of(row: &Row, column: usize) -> impl Iterator<Item = &Tally> + Clone {
@@ -30,6 +28,11 @@ pub(crate) fn tallies_of(row: &Row, column: usize) -> impl Iterator<Item = &Tall
 /// How many replies a case has.
 pub(crate) fn replies_of(row: &Row) -> usize {
     row.replies.len().max(1)
+}
+
+/// How many replies every case has.
+pub(crate) fn fewest_replies(scores: &Scores) -> Option<usize> {
+    scores.rows.iter().map(replies_of).min()
 }
 
 /// How many replies every case of a column has.
@@ -48,4 +51,26 @@ pub(crate) fn reduce_whole_passes(scores: &mut Scores, reduce: impl Fn(usize, &[
             row.tallies[column] = (!counted.is_empty()).then(|| reduce(column, &counted));
         }
     }
+}
+
+/// The run as a baseline: a case with fewer than `limit` replies keeps its earlier ones. A run asks
+/// for all the replies of any case that its proposal would take from it.
+pub(crate) fn completed(pairing: &Pairing<'_>, limit: usize) -> Scores {
+    let mut scores = pairing.now.clone();
+    let columns: Vec<_> = (0..scores.columns.len()).map(|it| pairing.earlier_column(it).ok()).collect();
+    for (index, row) in scores.rows.iter_mut().enumerate() {
+        let is_thin = replies_of(row) < limit && pairing.covers(index);
+        let Some(earlier) = pairing.earlier_row(index).filter(|_| is_thin) else { continue };
+        let rearranged = |tallies: &Tallies| -> Tallies {
+            let kept = |(own, column): (&Option<Tally>, &Option<usize>)| own.as_ref().and(tallies[(*column)?].clone());
+            row.tallies.iter().zip(&columns).map(kept).collect()
+        };
+        *row = Row {
+            tallies: rearranged(&earlier.tallies),
+            replies: earlier.replies.iter().map(rearranged).collect(),
+            cluster: row.cluster.clone(),
+            ..earlier.clone()
+        };
+    }
+    scores
 }

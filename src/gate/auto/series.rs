@@ -75,8 +75,8 @@ impl<'a> Series<'a> {
 
     fn has_errored(&self, row: usize) -> bool {
         let now = self.pairing.now;
-        let negated_half = now.columns[self.column].of_pairs.then(|| now.negated_half(row));
-        [row].into_iter().chain(negated_half.flatten()).any(|row| now.rows[row].errored)
+        let other_half = now.columns[self.column].of_pairs.then(|| now.other_half(row));
+        [row].into_iter().chain(other_half.flatten()).any(|row| now.rows[row].errored)
     }
 
     fn now(&self, row: usize) -> impl Iterator<Item = &'a Tally> + Clone + use<'a> {

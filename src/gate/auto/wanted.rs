@@ -72,8 +72,8 @@ impl<'a> Wanted<'a> {
     /// A pair's tally takes a reply to each half.
     fn raise(&mut self, row: usize, count: usize) {
         let has_pairs = self.now.columns.iter().any(|column| column.of_pairs);
-        let negated_half = has_pairs.then(|| self.now.negated_half(row)).flatten();
-        for row in [row].into_iter().chain(negated_half) {
+        let other_half = has_pairs.then(|| self.now.other_half(row)).flatten();
+        for row in [row].into_iter().chain(other_half) {
             self.counts[row] = self.counts[row].max(count.min(self.limit));
         }
     }

@@ -4,7 +4,12 @@ use crate::metric::testing::{expecting, metric, node, score, try_metric};
 use crate::metric::{Built, ReadingOptions};
 
 fn pass_at(k: usize, repeats: usize, options: &str) -> Built {
-    build(&Declaration {
+    pass(Passing::Any, k, repeats, options)
+}
+
+fn pass(passing: Passing, k: usize, repeats: usize, options: &str) -> Built {
+    build(passing, &Declaration {
+        is_auto: false,
         node: &node(options),
         k: Some(k),
         defaults: &ReadingOptions::default(),
@@ -25,6 +30,21 @@ fn the_estimate_is_the_share_of_all_sets_of_k_tries_that_hold_a_pass() {
             let with_a_pass = sets().filter(|set| (set.trailing_zeros() as usize) < passes).count();
             let tries: Vec<Tally> = (0..TRIES).map(|nth| Tally::score(nth < passes)).collect();
             let share = with_a_pass as f64 / sets().count() as f64;
+            assert_eq!(metric.reduce(&tries), Tally::score(share), "{passes} passes, k = {k}");
+        }
+    }
+}
+
+#[test]
+fn pass_to_the_k_is_the_share_of_all_sets_of_k_tries_that_hold_no_failure() {
+    const TRIES: usize = 6;
+    for k in 1..=TRIES {
+        let metric = pass(Passing::All, k, TRIES, "").unwrap();
+        assert_eq!(metric.signature(), format!("pass^{k} v1 of=(exact_match v1 normalise=squad)"));
+        let sets = || (0_u32..1 << TRIES).filter(|set| set.count_ones() as usize == k);
+        for passes in 0..=TRIES {
+            let share = sets().filter(|set| set >> passes == 0).count() as f64 / sets().count() as f64;
+            let tries: Vec<Tally> = (0..TRIES).map(|nth| Tally::score(nth < passes)).collect();
             assert_eq!(metric.reduce(&tries), Tally::score(share), "{passes} passes, k = {k}");
         }
     }
@@ -92,6 +112,6 @@ fn a_deciding_metric_that_cannot_start_stops_the_suite() {
         }
     }
 
-    let pass = PassAt { k: 1, decider: Box::new(Keyless) };
+    let pass = Pass { passing: Passing::Any, k: 1, decider: Box::new(Keyless) };
     assert_eq!(pass.start(Path::new(".")).unwrap_err().to_string(), "no key");
 }

@@ -3,7 +3,8 @@
 use super::{Failure, MOST_SHOWN};
 use crate::outcome::{CaseOutcome, CaseResult};
 use crate::report::figures::{and_more, argument, shown, shown_all};
-use crate::text::thousands;
+use crate::report::replies::{how_often_right, then_and_now};
+use crate::text::{plain, thousands};
 
 /// What a case's result is compared with.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +37,19 @@ impl Failure<'_> {
             let now = self.paint.bad(format!("{:.2}", case.now.scores[metric].unwrap_or_default()));
             let earlier = against.result(case).and_then(|earlier| earlier.scores[metric]);
             let scores = earlier.map_or(now.clone(), |earlier| format!("{earlier:.2} → {now}"));
-            lines.push(format!("{}  {scores}", self.heading(case)));
+            let in_words = match against {
+                _ if !self.results.is_auto => None,
+                Against::Baseline => then_and_now(case, metric),
+                Against::Nothing => how_often_right(case, metric),
+                Against::Rival => None,
+            };
+            lines.push(match in_words {
+                Some(words) => {
+                    let place = self.paint.faint(format!("({})", plain(&case.place.to_string())));
+                    format!("  `{}` {words} {place}", self.paint.strong(shown(&case.id)))
+                }
+                None => format!("{}  {scores}", self.heading(case)),
+            });
             lines.extend(self.details(case, metric, against));
             let other_half = self.results.other_half(case);
             if let Some(negated) = other_half.filter(|_| self.results.metrics[metric].is_of_pairs) {

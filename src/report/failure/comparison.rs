@@ -52,6 +52,9 @@ impl<'a> Failure<'a> {
     }
 
     fn verdict(self, metric: usize, judgement: &Judgement) -> Vec<String> {
+        if let Some(chance) = &judgement.chance {
+            return self.verdict_by_chance(metric, judgement, chance);
+        }
         let metric = &self.results.metrics[metric];
         let (name, unit) = (plain(&metric.name), unit(metric));
         let Judgement { comparison, policy, verdict, .. } = judgement;
@@ -86,14 +89,15 @@ impl<'a> Failure<'a> {
             ),
         ];
         let is_open = *verdict != Verdict::Regressed && !judgement.is_surely_past_the_margin();
-        lines.extend(self.what_would_settle(judgement, unit).filter(|_| is_open));
-        if is_open && *verdict == Verdict::Inconclusive && self.results.repeats == 1 {
-            lines.push("if the system samples, start from `run: {repeats: 3}` and `regression: {min_drop: 0.02}`".into());
+        if is_open && *verdict == Verdict::Inconclusive {
+            let auto = self.paint.action("`run: {repeats: auto}`");
+            lines.push(format!("if the system samples, set {auto}, which asks again until it can tell a drop from chance"));
         }
+        lines.extend(self.what_would_settle(judgement, unit).filter(|_| is_open));
         lines
     }
 
-    fn what_would_settle(self, judgement: &Judgement, unit: &str) -> Option<String> {
+    pub(super) fn what_would_settle(self, judgement: &Judgement, unit: &str) -> Option<String> {
         let otherwise = match judgement.policy.require {
             Require::Held => {
                 "; until then, widen `margin` or set `inconclusive: warn` for this metric"
@@ -106,7 +110,7 @@ impl<'a> Failure<'a> {
         };
         let cases_alone = format!("about {} would settle it", counted(cases, unit));
         // Repeats cannot make up for too few independent cases.
-        if judgement.comparison.clusters.total < FEWEST_CHANGES {
+        if judgement.comparison.clusters.total < FEWEST_CHANGES || self.results.is_auto {
             return Some(format!("{cases_alone}{otherwise}"));
         }
         let repeats = (self.results.repeats * cases).div_ceil(judgement.comparison.cases.total);
@@ -163,7 +167,7 @@ impl<'a> Failure<'a> {
             format!("{headline}: {now} against {before} {}", change(comparison)),
             format!(
                 "{}; of {}, it won {} and lost {}",
-                betterment(judgement),
+                self.short_of_better(judgement),
                 counted(cases.total, unit),
                 thousands(cases.better),
                 thousands(cases.worse)
@@ -188,13 +192,13 @@ fn both_values(&Comparison { before, now, .. }: &Comparison) -> [String; 2] {
     [beside(before, now), beside(now, before)]
 }
 
-fn change(comparison: &Comparison) -> String {
+pub(super) fn change(comparison: &Comparison) -> String {
     let unit = if comparison.is_relative { " as a share, where a rise is a loss" } else { "" };
     format!("({}{unit}, 95% CI {})", signed(comparison.delta), signed_interval(comparison.interval))
 }
 
 /// How far a comparison is from `improved`.
-fn betterment(Judgement { comparison, policy, .. }: &Judgement) -> String {
+pub(super) fn betterment(Judgement { comparison, policy, .. }: &Judgement) -> String {
     let (better, rounds) = (percent(comparison.p_better), thousands(policy.rounds));
     let share = format!("better in {better} of {rounds} paired resamples");
     if comparison.p_better < policy.confidence {

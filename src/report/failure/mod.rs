@@ -1,6 +1,7 @@
 //! Why a test failed, and what to do about it.
 
 mod cases;
+mod chance;
 mod comparison;
 mod errors;
 mod snapshot;

@@ -18,14 +18,20 @@ pub(crate) struct Call {
 /// Calls to one target, to be made together.
 pub(crate) struct Round {
     pub side: Side,
-    /// Sorted. The two halves of a negation pair are always asked together.
+    /// Sorted. The two halves of a negation pair that a metric scores are asked together.
     pub calls: Vec<Call>,
 }
 
 impl Round {
     /// Every repeat of every case.
     pub fn whole(suite: &Suite, side: Side) -> Self {
-        Self { side, calls: every_call(suite.cases.len(), suite.run.repeats.0) }
+        let target = if side == Side::Own { &suite.target } else { &suite.rival };
+        Self::passes(suite, side, suite.run.repeats_of(target.as_deref()))
+    }
+
+    /// The first `count` repeats of every case.
+    pub fn passes(suite: &Suite, side: Side, count: usize) -> Self {
+        Self { side, calls: every_call(suite.cases.len(), count) }
     }
 }
 
@@ -77,6 +83,11 @@ impl<'a> Job<'a> {
         let target = if side == Side::Own { &suite.target } else { &suite.rival }.as_deref()?;
         let Suite { found, cases, run: settings, .. } = suite;
         Some(Self { suite: &found.name, path: &found.path, side, target, cases, settings, scratch })
+    }
+
+    /// The most replies that a case gets.
+    pub fn repeats(&self) -> usize {
+        self.settings.repeats_of(Some(self.target))
     }
 
     pub fn request(&self, call: Call) -> Request {

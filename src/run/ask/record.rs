@@ -38,7 +38,7 @@ impl Header {
             suite: job.suite.into(),
             rival: job.side == Side::Rival,
             questions,
-            repeats: job.settings.repeats.0,
+            repeats: job.repeats(),
             target: Digest::default().add(&job.target.identity()).finish(),
             shard: shard.map(|shard| (shard.number, shard.count)),
         }
@@ -53,7 +53,7 @@ impl Header {
         } else if self.questions != wanted.questions {
             "for other cases: ids or inputs differ".into()
         } else if self.repeats != wanted.repeats {
-            format!("with `repeats: {}`", self.repeats)
+            format!("with `repeats: {0}` or `max_repeats: {0}`", self.repeats)
         } else if (self.target, self.rival) != (wanted.target, wanted.rival) {
             "with another target, or other settings for it".into()
         } else {
@@ -112,7 +112,7 @@ pub(super) struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     pub fn new(job: &Job<'a>) -> Self {
         let cases = job.cases.iter().enumerate().map(|(index, case)| (case.id.as_str(), index));
-        Self { cases: cases.collect(), repeats: job.settings.repeats.0 }
+        Self { cases: cases.collect(), repeats: job.repeats() }
     }
 
     /// `None` if the line is damaged, or is no call of the job.

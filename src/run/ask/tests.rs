@@ -71,7 +71,7 @@ impl Suite {
 
     /// The replies in the order of the calls, each of which must be answered once.
     fn run(&self, replies: &ReplySource) -> Result<Vec<Result<Reply, String>>, Problems> {
-        let calls = every_call(self.cases.len(), self.settings.repeats.0);
+        let calls = every_call(self.cases.len(), self.job().repeats());
         let mut all = BTreeMap::new();
         let deliver =
             &mut |result: CallResult| assert!(all.insert(result.call, result.reply).is_none());

@@ -1,10 +1,12 @@
 //! Each case beside its results: this run's, the baseline's and the rival's.
 
 use super::rows::worst;
-use crate::baseline::{Row, Scores};
+use crate::baseline::{Row, Scores, Tallies};
 use crate::case::{Case, Expected, Reply, first_half_id, negated_id};
 use crate::gate::Pairing;
-use crate::outcome::{CaseOutcome, CaseResult, Half};
+use crate::metric::Pooling;
+use crate::stats::Fixed;
+use crate::outcome::{CaseOutcome, CaseResult, Half, ReplyCounts};
 use crate::run::score::{CaseReplies, ScoredReply};
 
 /// The outcome of the case in `row` of `scores`, which is the later side of `pairing`.
@@ -46,14 +48,36 @@ pub(super) fn result(scores: &Scores, row: &Row, mut replies: CaseReplies) -> Ca
         scores: scores.case_scores(&row.tallies),
         notes,
         is_unstable: row.replies.windows(2).any(differ),
+        replies: count_replies(row, (0..scores.columns.len()).map(Some), scores),
     }
 }
 
+/// How often a row of `scores` is right on each of `columns`, if it has several replies.
+pub(super) fn count_replies(
+    row: &Row,
+    columns: impl Iterator<Item = Option<usize>>,
+    scores: &Scores,
+) -> Option<Box<ReplyCounts>> {
+    let right = |column: Option<usize>| {
+        let column = column.filter(|&column| scores.columns[column].pooling == Pooling::Mean)?;
+        let is_right = |reply: &Tallies| match reply[column].as_ref()?.parts() {
+            [Fixed::ONE] => Some(1),
+            [Fixed::ZERO] => Some(0),
+            _ => None,
+        };
+        row.replies.iter().map(is_right).sum()
+    };
+    let count = row.replies.len();
+    (count > 1).then(|| Box::new(ReplyCounts { count, right: columns.map(right).collect() }))
+}
+
 fn earlier_result(pairing: &Pairing<'_>, row: usize) -> Option<CaseResult> {
-    let reply = Reply::new(&pairing.earlier_row(row)?.excerpt);
+    let earlier = pairing.earlier_row(row)?;
+    let columns = (0..pairing.now.columns.len()).map(|column| pairing.earlier_column(column).ok());
+    let (reply, replies) = (Reply::new(&earlier.excerpt), count_replies(earlier, columns, pairing.before));
     let score = |column: usize| {
         Some(pairing.now.columns[column].pooling.case_score(pairing.earlier_tally(row, column)?))
     };
     let scores = (0..pairing.now.columns.len()).map(score).collect();
-    Some(CaseResult { reply, scores, ..CaseResult::default() })
+    Some(CaseResult { reply, scores, replies, ..CaseResult::default() })
 }

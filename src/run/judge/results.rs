@@ -4,12 +4,14 @@ use super::cases::{case_outcome, result};
 use super::verdicts::{Verdicts, against_baseline, against_rival};
 use super::{breakdown, rows, warnings};
 use crate::baseline::{Scores, Stored};
-use crate::case::Case;
+use crate::case::{Case, Spend};
 use crate::error::{Place, Problem};
+use crate::gate::auto::completed;
+use crate::target::{CallKind, Target};
 use crate::gate::{Changes, Estimate, Pairing};
 use crate::metric::CallCost;
 use crate::outcome::{
-    BaselineOutcome, CaseOutcome, GaugeOutcome, MetricOutcome, NoBaseline, Outcome, Results, State,
+    BaselineOutcome, CaseOutcome, GaugeOutcome, MetricOutcome, NoBaseline, Outcome, Results, Spending, State,
     Written,
 };
 use crate::run::plan::{Baseline, Plan};
@@ -39,12 +41,19 @@ impl Judged {
 /// Takes the suite, since a large one has no room for a copy of its cases.
 pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trials) -> Judged {
     let Scored { own, rival, totals } = scored;
-    let scores = rows::scores(&suite, &own);
+    let spending = spending(&suite, &own, rival.as_deref());
+    let passes = own.iter().map(|replies| replies.len()).min().unwrap_or(1);
+    let (has_contexts, totals) = (totals.has_contexts, totals.into_sums(passes));
+    // A case is shown with all its replies, and a metric is valued and judged on whole passes.
+    let (of_all_replies, auto_repeats) = (rows::scores(&suite, &own), suite.auto_repeats());
+    let is_ragged = own.iter().any(|replies| replies.len() != passes);
+    let of_whole_passes = is_ragged.then(|| rows::of_whole_passes(&suite, of_all_replies.clone()));
+    let scores = of_whole_passes.as_ref().unwrap_or(&of_all_replies);
     let rival = rival.map(|replies| (rows::scores(&suite, &replies), replies));
-    let pairing = plan.baseline.as_ref().and_then(|baseline| baseline.pair_with(&scores));
+    let pairing = plan.baseline.as_ref().and_then(|baseline| baseline.pair_with(scores));
     let compared = plan.baseline.as_ref().zip(pairing.as_ref());
     let (estimates, mut regressions) = both(
-        || estimates(&suite, &scores),
+        || estimates(&suite, scores),
         || {
             compared
                 .map(|(baseline, pairing)| against_baseline(&suite, baseline, pairing))
@@ -52,25 +61,25 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
         },
     );
     let mut beats: Verdicts =
-        rival.as_ref().map(|(rival, _)| against_rival(&suite, rival, &scores)).unwrap_or_default();
+        rival.as_ref().map(|(rival, _)| against_rival(&suite, rival, scores)).unwrap_or_default();
     let gauges =
         suite.gauges.iter().map(|it| read_gauge(it, &suite.cases, &totals.costs)).collect();
 
-    let tests = suite.tests();
+    let (tests, repeats) = (suite.tests(), suite.repeats());
     let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;
-    let cases = case_outcomes(cases, (&scores, own), pairing.as_ref(), rival);
+    let cases = case_outcomes(cases, (&of_all_replies, own), pairing.as_ref(), rival);
     let context_metric = breakdown::context_metric(&declared);
     let metric = |((index, it), estimate): ((usize, &SuiteMetric), _)| MetricOutcome {
         limits: it.limits,
         estimate,
-        by_tag: breakdown::by_tag(&cases, &scores, pairing.as_ref(), index),
-        by_type: breakdown::by_type(&totals.by_type, index, run.repeats.0),
+        by_tag: breakdown::by_tag(&cases, scores, pairing.as_ref(), index),
+        by_type: breakdown::by_type(&totals.by_type, index, passes),
         regression: regressions.remove(&index),
         beat: beats.remove(&index),
         minimal_pairs: trials.minimal_pairs.remove(&index),
         agreement: trials.agreements.remove(&index),
         ..breakdown::describe(
-            &scores,
+            scores,
             index,
             (it.place.clone(), it.is_of_retrieval()),
             &cases,
@@ -82,7 +91,9 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
         cases,
         metrics,
         gauges,
-        repeats: run.repeats.0,
+        repeats,
+        is_auto: run.is_auto(),
+        spending: Some(spending),
         max_errors: run.max_errors,
         funnel: totals.funnel.table(),
         baseline: None,
@@ -91,15 +102,31 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
     };
     let is_exact = snapshot == Some(SnapshotRule::Exact);
     let results = Results {
-        diagnosis: breakdown::diagnose(&declared, &measured, totals.has_contexts),
+        diagnosis: breakdown::diagnose(&declared, &measured, has_contexts),
         baseline: plan
             .baseline
             .as_ref()
             .map(|it| baseline_outcome(it, pairing.as_ref(), &measured, is_exact)),
         ..measured
     };
-    let warnings = [warnings, warnings::of_run(&declared, &results, totals.has_contexts)].concat();
+    let warnings = [warnings, warnings::of_run(&declared, &results, has_contexts)].concat();
+    let earlier = plan.baseline.as_ref().and_then(|baseline| baseline.pair_with(&of_all_replies));
+    let completed = earlier.zip(auto_repeats).map(|(pairing, limit)| completed(&pairing, limit));
+    let scores = completed.unwrap_or(of_all_replies);
     Judged { results, scores, found, tests, description, warnings }
+}
+
+fn spending(suite: &Suite, own: &[CaseReplies], rival: Option<&[CaseReplies]>) -> Spending {
+    let spent_by = |target: &Option<Box<dyn Target>>, cases: &[CaseReplies]| {
+        let is_called = target.as_ref().is_some_and(|it| it.call_kind() != CallKind::Recorded);
+        let replies = cases.iter().flatten().filter(|_| is_called);
+        replies.map(|scored| Spend::of_call(scored.reply.usage)).sum()
+    };
+    Spending {
+        target: spent_by(&suite.target, own),
+        rival: spent_by(&suite.rival, rival.unwrap_or_default()),
+        judge: suite.metrics.iter().map(|declared| declared.metric.spent()).sum(),
+    }
 }
 
 fn estimates(suite: &Suite, scores: &Scores) -> Vec<Option<Estimate>> {

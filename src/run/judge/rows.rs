@@ -2,6 +2,7 @@
 
 use crate::baseline::{Column, EXCERPT_LENGTH, Row, Scores, Tallies};
 use crate::case::{Case, Tally};
+use crate::gate::auto::reduce_whole_passes;
 use crate::metric::Role;
 use crate::run::score::{CaseReplies, ScoredReply};
 use crate::suite::{Suite, SuiteMetric};
@@ -35,6 +36,12 @@ pub(super) fn scores(suite: &Suite, replies: &[CaseReplies]) -> Scores {
     let mut rows: Vec<Row> = suite.cases.iter().zip(replies).map(row).collect();
     rows.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     Scores { columns, rows }
+}
+
+/// `scores` with each case's tallies from the passes that every case of its metric got.
+pub(super) fn of_whole_passes(suite: &Suite, mut scores: Scores) -> Scores {
+    reduce_whole_passes(&mut scores, |column, tallies| suite.metrics[column].metric.reduce(tallies));
+    scores
 }
 
 fn reduced(suite: &Suite, replies: &[ScoredReply]) -> Tallies {

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::cases::case_outcome;
+use super::cases::{case_outcome, count_replies};
 use super::verdicts::judge_all;
 use super::{breakdown, warnings};
 use crate::baseline::{Row, Scores};
 use crate::case::{Case, Input, Reply};
 use crate::error::Place;
+use crate::gate::auto::fewest_replies;
 use crate::gate::{Changes, Estimate, Pairing};
 use crate::outcome::{
     BaselineOutcome, CaseOutcome, CaseResult, MetricOutcome, Outcome, Results, State, Written,
@@ -36,8 +37,13 @@ pub(crate) fn compare_snapshots(
         |column: usize| declared[column].map(|declared| declared.policy).unwrap_or_default();
     let gated = (0..declared.len()).filter(|&column| declared[column].is_none_or(|it| it.is_gated));
     let gated: Vec<_> = gated.map(|column| (column, policy(column))).collect();
+    let is_auto = suite.is_some_and(|suite| suite.run.is_auto());
+    // An earlier side with fewer replies cannot show how far the system varies.
+    let auto_repeats = fewest_replies(now.scores).filter(|&replies| {
+        is_auto && before.is_none_or(|before| fewest_replies(before.scores) >= Some(replies))
+    });
     let mut verdicts =
-        pairing.as_ref().map(|pairing| judge_all(pairing, &gated)).unwrap_or_default();
+        pairing.as_ref().map(|pairing| judge_all(pairing, &gated, auto_repeats)).unwrap_or_default();
     let cases = cases(now.scores, pairing.as_ref(), suite, &file);
     let context_metric = suite.and_then(|Suite { metrics, .. }| {
         now.scores.column(&metrics[breakdown::context_metric(metrics)?].name)
@@ -64,7 +70,9 @@ pub(crate) fn compare_snapshots(
         cases,
         metrics,
         gauges: Vec::new(),
-        repeats: suite.map_or(1, |suite| suite.run.repeats.0),
+        repeats: suite.map_or(1, Suite::repeats),
+        is_auto: auto_repeats.is_some(),
+        spending: None,
         // Only a run within its `max_errors` is ever stored.
         max_errors: usize::MAX,
         baseline,
@@ -111,6 +119,7 @@ fn cases(
             reply: Reply { output, ..Reply::default() },
             error: row.errored.then(|| "the run that was stored had an error here".into()),
             scores: now.case_scores(&row.tallies),
+            replies: count_replies(row, (0..now.columns.len()).map(Some), now),
             ..CaseResult::default()
         };
         case_outcome(case.map_or_else(unknown, |&case| case.clone()), (now, index), pairing, result)

@@ -29,11 +29,11 @@ pub(super) fn of_results(results: &Results) -> Vec<Problem> {
         .collect();
     warnings.extend(
         [
-            few_clusters(results),
+            if results.is_auto { blunt(results) } else { few_clusters(results) },
             tolerated_errors(results),
             weak_rival(results),
             errored_before(results),
-            unstable(results),
+            unstable(results).filter(|_| !results.is_auto),
             cut_short(results, "the target", |case| case.now.reply.is_cut_short),
             cut_short(results, "the rival", |case| {
                 case.rival.as_ref().is_some_and(|it| it.reply.is_cut_short)
@@ -135,6 +135,22 @@ fn few_clusters(results: &Results) -> Option<Problem> {
     (!few.is_empty()).then(|| {
         Problem::new(format!("fewer than {FEWEST_CLUSTERS} independent cases or clusters for {}, so verdicts are rough", listed(few)))
             .help("add cases")
+    })
+}
+
+/// Passes under `repeats: auto` that would also have passed a drop of twice the margin.
+fn blunt(results: &Results) -> Option<Problem> {
+    let is_blunt = |metric: &&MetricOutcome| {
+        metric.judgement().is_some_and(|judgement| {
+            judgement.verdict == Verdict::Held
+                && judgement.comparison.before > Fixed::ZERO
+                && judgement.detectable_drop().0 > 2 * judgement.policy.margin.0
+        })
+    };
+    let names: Vec<&str> = results.metrics.iter().filter(is_blunt).map(|it| &*it.name).collect();
+    (!names.is_empty()).then(|| {
+        let message = format!("too few cases to be sure of catching a drop of twice the margin in {}", listed(names));
+        Problem::new(message).help("add cases; `evalgate plan` says how many")
     })
 }
 

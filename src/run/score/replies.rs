@@ -78,7 +78,7 @@ fn score_batch(
     let mut scores: Vec<_> = metrics.iter().map(scores_on).collect();
     let mut totals = Totals::default();
     let scored = |CallResult { call, reply, latency }| {
-        let case = &suite.cases[call.case];
+        let (case, sums) = (&suite.cases[call.case], totals.of_pass(call.repeat));
         let (mut error, reply) = (reply.as_ref().err().cloned(), reply.ok());
         let (mut tallies, mut notes) = (vec![None; suite.metrics.len()], Vec::new());
         for (index, scores) in scores.iter_mut().filter(|it| suite.metrics[it.0].covers[call.case])
@@ -92,14 +92,14 @@ fn score_batch(
             notes.extend(note.map(|note| (*index, note)));
             by_type
                 .into_iter()
-                .for_each(|(name, tally)| totals.add_to_type((*index, name), tally.parts()));
+                .for_each(|(name, tally)| sums.add_to_type((*index, name), tally.parts()));
         }
-        totals.has_replies |= reply.is_some();
-        totals.funnel.add(case, reply.as_ref());
+        sums.funnel.add(case, reply.as_ref());
         if !suite.gauges.is_empty() {
             let usage = reply.as_ref().and_then(|reply| reply.usage);
-            totals.costs.push((call.case, CallCost { latency, usage, replied: reply.is_some() }));
+            sums.costs.push((call.case, CallCost { latency, usage, replied: reply.is_some() }));
         }
+        totals.has_replies |= reply.is_some();
         let reply = reply.unwrap_or_default();
         totals.has_contexts |= !reply.contexts.is_empty();
         let reply = reply.abridged(if case.relevant.is_some() { RANKS_SHOWN } else { 0 });

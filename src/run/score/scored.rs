@@ -40,8 +40,10 @@ impl Scored {
         Self { own: no_replies(suite), rival: None, totals: Totals::default() }
     }
 
-    pub fn has_errors(&self) -> bool {
-        self.own.iter().chain(self.rival.iter().flatten()).flatten().any(|it| it.error.is_some())
+    /// The cases that errored, for the target and then for the rival.
+    pub fn errors(&self) -> usize {
+        let cases = self.own.iter().chain(self.rival.iter().flatten());
+        cases.filter(|replies| replies.iter().any(|reply| reply.error.is_some())).count()
     }
 
     pub(super) fn side(&mut self, suite: &Suite, side: Side) -> &mut [CaseReplies] {
@@ -59,26 +61,50 @@ fn no_replies(suite: &Suite) -> Vec<CaseReplies> {
 /// What is gathered over all replies, in any order.
 #[derive(Default)]
 pub(crate) struct Totals {
+    /// By repeat, since under `repeats: auto` only whole passes count.
+    passes: BTreeMap<usize, Sums>,
+    pub has_replies: bool,
+    pub has_contexts: bool,
+}
+
+/// What the replies of some passes add up to.
+#[derive(Default)]
+pub(crate) struct Sums {
     /// With the position of its case, if the suite has a gauge to read it.
     pub costs: Vec<(usize, CallCost)>,
     pub funnel: Funnel,
     /// By metric and type, the sums of the tallies.
     pub by_type: BTreeMap<(usize, String), Vec<Fixed>>,
-    pub has_replies: bool,
-    pub has_contexts: bool,
 }
 
 impl Totals {
+    pub(super) fn of_pass(&mut self, repeat: usize) -> &mut Sums {
+        self.passes.entry(repeat).or_default()
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        self.has_replies |= other.has_replies;
+        self.has_contexts |= other.has_contexts;
+        other.passes.into_iter().for_each(|(repeat, sums)| self.of_pass(repeat).merge(sums));
+    }
+
+    /// Over the first `count` passes.
+    pub fn into_sums(self, count: usize) -> Sums {
+        let mut all = Sums::default();
+        self.passes.into_values().take(count).for_each(|sums| all.merge(sums));
+        all
+    }
+}
+
+impl Sums {
     pub(super) fn add_to_type(&mut self, key: (usize, String), parts: &[Fixed]) {
         let sums = self.by_type.entry(key).or_insert_with(|| vec![Fixed::ZERO; parts.len()]);
         sums.iter_mut().zip(parts).for_each(|(sum, part)| sum.0 += part.0);
     }
 
-    pub(super) fn merge(&mut self, mut other: Self) {
+    fn merge(&mut self, mut other: Self) {
         self.costs.append(&mut other.costs);
         self.funnel.merge(other.funnel);
-        self.has_replies |= other.has_replies;
-        self.has_contexts |= other.has_contexts;
         other.by_type.into_iter().for_each(|(key, sums)| self.add_to_type(key, &sums));
     }
 }

@@ -9,7 +9,7 @@ use super::question::Question;
 use super::settings::JudgeSettings;
 use super::verdict::Form;
 use crate::cache::{Cache, Key};
-use crate::case::Case;
+use crate::case::{Case, Spend};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::metric::Declaration;
@@ -25,6 +25,7 @@ pub(super) struct Judge {
     asking: Mutex<HashMap<Key, Arc<Mutex<()>>>>,
     /// Kept for each form of reply, since a judge may manage one form and fail another.
     health: Mutex<HashMap<&'static str, Health>>,
+    spent: Mutex<Spend>,
 }
 
 /// The parts that depend on the environment, which is read only when a suite runs.
@@ -69,8 +70,8 @@ impl Judge {
         };
         let settings = JudgeSettings::read(settings)?;
         let run = RunSettings::read(declaration.suite.get("run").unwrap_or(&Node::null(place)))?;
-        let (started, asking, health) = Default::default();
-        Ok(Self { settings, run, started, asking, health })
+        let (started, asking, health, spent) = Default::default();
+        Ok(Self { settings, run, started, asking, health, spent })
     }
 
     pub fn signature(&self, instructions: &str) -> String {
@@ -79,6 +80,16 @@ impl Judge {
 
     pub fn at_once(&self) -> usize {
         self.run.concurrency(CallKind::External)
+    }
+
+    /// A verdict from the cache takes no call.
+    pub fn spent(&self) -> Spend {
+        *locked(&self.spent)
+    }
+
+    fn count(&self, call: Spend) {
+        let mut spent = locked(&self.spent);
+        *spent = spent.plus(call);
     }
 
     pub fn start(&self, scratch: &Path) -> Result<(), Problems> {
@@ -108,6 +119,7 @@ impl Judge {
         }
         self.check_health(F::KEY)?;
         let completion = connection.complete(&system, &user, &form.schema());
+        self.count(Spend::of_call(completion.as_ref().ok().and_then(|it| it.usage)));
         let verdict = completion.and_then(|completion| {
             if completion.is_cut_short {
                 return Err("the judge stopped at the token limit; raise it in `params`".into());

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::judge::Judge;
-use crate::case::{Case, Reply};
+use crate::case::{Spend, Case, Reply};
 use crate::error::Problems;
 use crate::metric::{
     Admission, Built, Declaration, Metric, Reading, Role, Scheduling, Score, Unscorable,
@@ -76,6 +76,10 @@ impl<M: Method> Metric for Judged<M> {
 
     fn start(&self, scratch: &Path) -> Result<(), Problems> {
         self.judge.start(scratch)
+    }
+
+    fn spent(&self) -> Spend {
+        self.judge.spent()
     }
 
     fn scheduling(&self) -> Scheduling {

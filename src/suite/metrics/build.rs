@@ -20,6 +20,7 @@ pub(in crate::suite) struct Builder<'a> {
     pub regression: Option<&'a Regression>,
     pub folder: SuiteFolder<'a>,
     pub repeats: usize,
+    pub is_auto: bool,
     pub suite: &'a Node,
     pub unknown: UnknownMetrics,
 }
@@ -94,6 +95,7 @@ impl Builder<'_> {
             );
             problems.push(Problem::at(&given.place, message).help("remove `min_agreement`"));
         }
+        let defaults = if self.is_auto { Policy::of_auto() } else { Policy::default() };
         problems.or(SuiteMetric {
             name: entry.key.clone(),
             kind: named.resolved.kind().into(),
@@ -101,7 +103,7 @@ impl Builder<'_> {
             metric,
             limits,
             tags: shared.tags.0,
-            policy: Policy::default().with(self.regression).with(regression),
+            policy: defaults.with(self.regression).with(regression),
             is_gated: !is_off(self.regression) && !is_off(regression),
             max_fooled: keys.max_fooled.map_or(Fixed::ZERO, |given| fixed(given.value)),
             min_agreement: keys.min_agreement.map(|given| fixed(given.value)),
@@ -116,7 +118,7 @@ impl Builder<'_> {
         node: &Node,
         build_named: &dyn Fn(&Located<String>) -> Built,
     ) -> Built {
-        let Self { defaults, folder, repeats, suite, .. } = *self;
+        let Self { defaults, folder, repeats, is_auto, suite, .. } = *self;
         match &named.resolved {
             Resolved::BuiltIn(kind) => {
                 let k = named.k;
@@ -126,6 +128,7 @@ impl Builder<'_> {
                     defaults,
                     folder,
                     repeats,
+                    is_auto,
                     suite,
                     build_named,
                 })

@@ -3,7 +3,7 @@
 use super::keys::SharedKeys;
 use crate::document::Entry;
 use crate::error::{Place, Problem, Problems, listed, nearest};
-use crate::metric::{self, Cutoff, GAUGES, GaugeKind, Kind, OwnMetric, OwnMetrics};
+use crate::metric::{self, Cutoff, GAUGES, GaugeKind, Kind, OwnMetric, OwnMetrics, split_cutoff, with_cutoff};
 use crate::scorer;
 use crate::setting::{Key, Section};
 
@@ -112,10 +112,10 @@ impl Names<'_> {
         let known = || {
             own().chain(kinds().map(|kind| kind.name)).chain(GAUGES.iter().map(|gauge| gauge.name))
         };
-        let with_cutoff =
+        let as_written =
             |name: &str| match kinds().find(|kind| kind.name == name).map(|kind| kind.cutoff) {
-                Some(Cutoff::Required) => format!("{name}@{}", cutoff.unwrap_or("k")),
-                Some(Cutoff::Optional) => cutoff.map_or(name.into(), |k| format!("{name}@{k}")),
+                Some(Cutoff::Required) => with_cutoff(name, cutoff.unwrap_or("k")),
+                Some(Cutoff::Optional) => cutoff.map_or(name.into(), |k| with_cutoff(name, k)),
                 _ => name.into(),
             };
         let ours = OTHER_NAMES.iter().find_map(|&(theirs, has_cutoff, ours)| {
@@ -126,7 +126,7 @@ impl Names<'_> {
             .filter(|_| self.unknown != UnknownMetrics::Kept);
         let problem = Problem::at(place, format!("unknown metric `{typed}`"));
         let help = match meant {
-            Some(meant) => format!("did you mean `{}`?", with_cutoff(meant)),
+            Some(meant) => format!("did you mean `{}`?", as_written(meant)),
             None if self.unknown != UnknownMetrics::Refused => {
                 let help = "taking it for one that the harness registers; `cargo test` will tell";
                 let resolved = Resolved::Own(OwnMetric::unknown(typed));
@@ -135,20 +135,16 @@ impl Names<'_> {
             }
             None => format!(
                 "use one of {}; or register your own with `.metric(…)`, which only `cargo test` can run",
-                listed(known().map(with_cutoff))
+                listed(known().map(as_written))
             ),
         };
         Err(problem.help(help).into())
     }
 }
 
-fn split_cutoff(name: &str) -> (&str, Option<&str>) {
-    name.split_once('@').map_or((name, None), |(name, cutoff)| (name, Some(cutoff)))
-}
-
 fn read_cutoff(kind: &Kind, cutoff: Option<&str>, place: &Place) -> Result<Option<usize>, Problem> {
     let fault = |message: String| {
-        Problem::at(place, message).help(format!("write it like `{}@5`", kind.name))
+        Problem::at(place, message).help(format!("write it like `{}`", with_cutoff(kind.name, 5)))
     };
     match cutoff {
         None if kind.cutoff == Cutoff::Required => {
@@ -158,8 +154,8 @@ fn read_cutoff(kind: &Kind, cutoff: Option<&str>, place: &Place) -> Result<Optio
         Some(typed) => match typed.parse::<u32>() {
             Ok(k) if k > 0 => Ok(Some(k as usize)),
             _ => Err(fault(format!(
-                "the cutoff of `{}@{typed}` must be a whole number from 1",
-                kind.name
+                "the cutoff of `{}` must be a whole number from 1",
+                with_cutoff(kind.name, typed)
             ))),
         },
     }

@@ -4,10 +4,9 @@ use serde_json::Map;
 
 use super::keys::{BudgetKeys, Range, SharedKeys};
 use super::names::kinds;
-use crate::metric::{Cutoff, GAUGES};
+use crate::metric::{Cutoff, GAUGES, with_cutoff};
 use crate::setting::{Positive, Schema, Section, Setting, map_schema, schema};
 
-const CUTOFF: &str = "@[1-9][0-9]*";
 /// Definitions beside those of the metrics, one of which is called `map`.
 const MAP: &str = "by_name";
 const SECOND_NAME: &str = "second_name";
@@ -21,8 +20,8 @@ struct Described {
 
 pub(super) fn of_metrics() -> Schema {
     let all = built_in();
-    let with_cutoff = all.iter().filter(|it| it.cutoff != Cutoff::Never).map(|it| it.name);
-    let pattern = format!("^([^@]+|({}){CUTOFF})$", with_cutoff.collect::<Vec<_>>().join("|"));
+    let cut = all.iter().filter(|it| it.cutoff != Cutoff::Never).map(|it| with_any_cutoff(it.name));
+    let pattern = format!("^([^@]+|{})$", cut.collect::<Vec<_>>().join("|"));
     let (name, map) = (schema!({"type": "string", "pattern": pattern}), reference(MAP));
 
     let mut definitions = Map::new();
@@ -50,7 +49,13 @@ fn built_in() -> Vec<Described> {
     metrics.chain(gauges).collect()
 }
 
+/// A regular expression.
+fn with_any_cutoff(name: &str) -> String {
+    regex::escape(&with_cutoff(name, "")) + "[1-9][0-9]*"
+}
+
 fn reference(definition: &str) -> Schema {
+    let definition = definition.replace('^', "%5E");
     schema!({"$ref": format!("#/properties/metrics/$defs/{definition}")})
 }
 
@@ -61,7 +66,7 @@ fn of_map(all: &[Described]) -> Schema {
         let bare = if cutoff == Cutoff::Required { false.into() } else { reference(name) };
         properties.insert(name.into(), bare);
         if cutoff != Cutoff::Never {
-            patterns.insert(format!("^{name}{CUTOFF}$"), reference(name));
+            patterns.insert(format!("^{}$", with_any_cutoff(name)), reference(name));
         }
     }
     // A name without `@` may be one that a harness registers. With `@`, it has to say what it uses.
@@ -82,7 +87,7 @@ fn of_second_name(all: &[Described]) -> Schema {
     let when_it_uses = |&Described { name, cutoff, .. }: &Described| {
         let pattern = match cutoff {
             Cutoff::Never => format!("^{name}$"),
-            Cutoff::Optional | Cutoff::Required => format!("^{name}({CUTOFF})?$"),
+            Cutoff::Optional | Cutoff::Required => format!("^({}|{})$", regex::escape(name), with_any_cutoff(name)),
         };
         let uses = schema!({"use": {"type": "string", "pattern": pattern}});
         let condition = schema!({"type": "object", "required": ["use"], "properties": uses});

@@ -24,7 +24,7 @@ pub(super) fn collect(
     folder: &Path,
 ) -> Result<usize, Problems> {
     // Calls are dealt out in the order of the ids, so shares do not depend on the order of the cases.
-    let mut calls = every_call(job.cases.len(), job.settings.repeats.0);
+    let mut calls = every_call(job.cases.len(), job.repeats());
     calls.sort_by_key(|call| &job.cases[call.case].id);
     let mut calls: Vec<Call> =
         calls.into_iter().skip(shard.number - 1).step_by(shard.count).collect();
@@ -162,7 +162,7 @@ fn inspect(path: &Path, job: &Job<'_>, wanted: &Header) -> Result<Shard, Problem
         return Err(Problem::at(&Place::file(path), format!("this shard was made {how}"))
             .help("collect and judge all shards from the same commit"));
     }
-    let due = (job.cases.len() * job.settings.repeats.0).saturating_sub(number - 1).div_ceil(count);
+    let due = (job.cases.len() * job.repeats()).saturating_sub(number - 1).div_ceil(count);
     match lines.count() {
         held if held == due => Ok(Shard { number, count }),
         held => Err(unreadable(path, 0, &format!("it holds {held} replies, not {due}"))),

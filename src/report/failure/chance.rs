@@ -1,0 +1,91 @@
+//! What a failed comparison says under `repeats: auto`.
+
+use super::Failure;
+use super::comparison::{betterment, change};
+use crate::gate::auto::{Chance, Finding};
+use crate::gate::{Comparison, Judgement, Require, Verdict};
+use crate::report::figures::{beside, unit};
+use crate::stats::Fixed;
+use crate::suite::Test;
+use crate::text::{counted, plain, thousands};
+
+impl Failure<'_> {
+    pub(super) fn verdict_by_chance(self, metric: usize, judgement: &Judgement, chance: &Chance) -> Vec<String> {
+        let metric = &self.results.metrics[metric];
+        let comparison @ Comparison { before, now, cases, .. } = &judgement.comparison;
+        let (words, why) = match (chance.finding, judgement.verdict) {
+            (Finding::Unfinished, _) => ("is not settled", self.unfinished()),
+            (_, Verdict::Regressed) => ("regressed", beyond_chance(chance)),
+            (_, Verdict::Inconclusive) => ("got worse", beyond_chance(chance)),
+            _ => ("did not improve, as `require: better` asks", self.short_of_better(judgement)),
+        };
+        let headline = self.paint.bad(format!("{} {words}", plain(&metric.name)));
+        let mut lines = vec![
+            format!("{headline}: {} → {} {}", beside(*before, *now), beside(*now, *before), change(comparison)),
+            why,
+        ];
+        if chance.finding != Finding::Unfinished {
+            let wholly = |ids: &[String]| match ids.len() {
+                count if count == 0 || chance.is_steady => String::new(),
+                count => format!(" ({} in every reply)", thousands(count)),
+            };
+            lines.push(format!(
+                "of {}, {} got worse{} and {} better{}",
+                counted(cases.total, unit(metric)),
+                thousands(cases.worse),
+                wholly(&chance.broken),
+                thousands(cases.better),
+                wholly(&chance.mended)
+            ));
+        }
+        if judgement.policy.require == Require::Better {
+            lines.extend(self.what_would_settle(judgement, unit(metric)));
+        }
+        lines
+    }
+
+    fn unfinished(self) -> String {
+        format!("the run stopped at its errors before it could ask again: see {}", self.test_name(&Test::Run))
+    }
+
+    /// Why a comparison is not `improved`.
+    pub(super) fn short_of_better(self, judgement: &Judgement) -> String {
+        let Judgement { comparison, policy, chance, .. } = judgement;
+        match chance {
+            Some(_) if !self.results.is_within_max_errors() => self.unfinished(),
+            Some(chance) if chance.finding == Finding::Same && comparison.delta > Fixed::ZERO => {
+                if comparison.delta <= policy.min_drop {
+                    format!("a gain must be larger than `min_drop`, which is {}", policy.min_drop)
+                } else {
+                    format!("chance may explain it: sampling alone gains as much {}", how_often(chance))
+                }
+            }
+            _ => betterment(judgement),
+        }
+    }
+}
+
+fn beyond_chance(chance: &Chance) -> String {
+    // Above this, it was the broken cases that decided.
+    const RARE: Fixed = Fixed(20_000);
+    if chance.is_steady {
+        "chance does not explain it: no case varies from reply to reply".into()
+    } else if chance.p_chance > RARE && !chance.broken.is_empty() {
+        "chance does not explain it: a case scored lower in every reply than in any before".into()
+    } else {
+        let replies = chance.passes;
+        format!(
+            "chance does not explain it: over {replies} {} a case, sampling alone drops as far {}",
+            if replies == 1 { "reply" } else { "replies" },
+            how_often(chance)
+        )
+    }
+}
+
+fn how_often(chance: &Chance) -> String {
+    match chance.p_chance.get() {
+        share if share < 0.001 => "less than once in 1,000 runs".into(),
+        share if share < 0.1 => format!("about once in {:.0} runs", share.recip()),
+        share => format!("in {:.0}% of runs", 100.0 * share),
+    }
+}

@@ -72,7 +72,8 @@ impl Report {
     }
 
     pub fn calls_at_most(&mut self, bar: f64, calls: f64, what: &str) {
-        self.broken.extend((calls > bar).then(|| format!("{what}: {calls:.3} calls a case, over {bar}")));
+        self.broken
+            .extend((calls > bar).then(|| format!("{what}: {calls:.3} calls a case, over {bar}")));
     }
 
     pub fn at_least(&mut self, bar: f64, rate: Rate, what: &str) {

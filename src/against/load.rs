@@ -88,7 +88,9 @@ pub(crate) fn load(
     let copy = reference.file(&snapshot).map_err(|problem| State::NotLoaded(problem.into()))?;
     match copy.map_or(Stored::Missing, |copy| read_file(&copy, &reference.place(&snapshot))) {
         Stored::Found(scores) => match suite.lacks_replies(&scores) {
-            Some(lack) => gate.loosened.push(format!("the baseline on {name} {lack}, so the branch's own is used")),
+            Some(lack) => gate
+                .loosened
+                .push(format!("the baseline on {name} {lack}, so the branch's own is used")),
             None => gate.baseline = Some(RefBaseline::new(name, scores)),
         },
         Stored::Missing => suite.warnings.extend(suite.has_baseline().then_some(only_own)),

@@ -46,8 +46,15 @@ impl<'a> Rules<'a> {
             // What is measured, and what is only said about it.
             target: _, rival: _, case_rows: _, calibration: _, found: _, description: _, warnings: _,
         } = suite;
-        let RunSettings { max_errors, repeats, max_repeats: _, concurrency: _, timeout: _, retries: _, rate: _ } =
-            run;
+        let RunSettings {
+            max_errors,
+            repeats,
+            max_repeats: _,
+            concurrency: _,
+            timeout: _,
+            retries: _,
+            rate: _,
+        } = run;
         let metric = |declared: &'a SuiteMetric| {
             #[rustfmt::skip]
             let SuiteMetric {
@@ -83,8 +90,17 @@ impl<'a> Rules<'a> {
     /// Each way in which these rules let through what `theirs` would not. Unless `are_whole`, some
     /// of their cases could not be read.
     pub fn looser_than(&self, theirs: &Self, are_whole: bool) -> Vec<String> {
-        let Self { snapshot, max_errors, repeats, most_repeats, live, has_rival, has_minimal_pairs, cases, metrics } =
-            theirs;
+        let Self {
+            snapshot,
+            max_errors,
+            repeats,
+            most_repeats,
+            live,
+            has_rival,
+            has_minimal_pairs,
+            cases,
+            metrics,
+        } = theirs;
         let mut ways = Ways::default();
         ways.note(snapshot.is_some() && self.snapshot.is_none(), IS_OFF);
         let is_less_exact =
@@ -92,11 +108,17 @@ impl<'a> Rules<'a> {
         ways.note(is_less_exact, "`snapshot` is no longer `exact`");
         ways.moved(self.max_errors > *max_errors, "max_errors", max_errors, self.max_errors);
         // Neither `auto` nor a fixed number fails every run that the other does.
-        let (is_auto, is_fewer) = (self.repeats == Repeats::Auto, self.most_repeats < *most_repeats);
+        let (is_auto, is_fewer) =
+            (self.repeats == Repeats::Auto, self.most_repeats < *most_repeats);
         if is_auto && *repeats == Repeats::Auto {
             ways.moved(is_fewer, "max_repeats", most_repeats, self.most_repeats);
         } else {
-            ways.moved(is_fewer || is_auto || *repeats == Repeats::Auto, "repeats", repeats, self.repeats);
+            ways.moved(
+                is_fewer || is_auto || *repeats == Repeats::Auto,
+                "repeats",
+                repeats,
+                self.repeats,
+            );
         }
         ways.note(self.live && !live, "the suite became `live`");
         ways.note(*has_rival && !self.has_rival, "`beat` is gone");

@@ -94,7 +94,8 @@ impl Scores {
     /// The position of the other half, if this row is half of a negation pair.
     pub fn other_half(&self, row: usize) -> Option<usize> {
         let id = &self.rows[row].id;
-        first_half_id(id).map_or_else(|| self.position(&negated_id(id)), |first| self.position(first))
+        first_half_id(id)
+            .map_or_else(|| self.position(&negated_id(id)), |first| self.position(first))
     }
 
     pub fn row(&self, id: &str) -> Option<&Row> {

@@ -1,11 +1,12 @@
 //! `evalgate check`.
 
+use super::forecast::{Forecast, cost};
 use super::{Console, Exit, Paths};
-use crate::baseline::Stored;
+use crate::baseline::{Scores, Stored};
 use crate::dataset::quote_lines;
 use crate::error::{Problem, Problems};
 use crate::report;
-use crate::suite::{self, Found, Registry};
+use crate::suite::{self, Found, Registry, Suite};
 use crate::text::{counted, plain};
 
 #[derive(clap::Args)]
@@ -20,10 +21,14 @@ pub(super) fn check(arguments: &Arguments, console: Console) -> Result<Exit, Pro
     console.note(&report::warnings("evalgate", &suite::orphans(&suites), console.err));
     for found in suites {
         let state = match check_one(&found) {
-            Ok((size, warnings)) => {
+            Ok(Checked { size, forecast, warnings }) => {
                 console.note(&report::warnings(&found.name, &warnings, console.err));
-                let warnings = counted(warnings.len(), "warning");
-                format!("{} ({size}, {warnings})", console.out.good("ok"))
+                let forecast: String = forecast.iter().map(|line| format!("\n  {line}")).collect();
+                format!(
+                    "{} ({size}, {}){forecast}",
+                    console.out.good("ok"),
+                    counted(warnings.len(), "warning")
+                )
             }
             Err(problems) => {
                 console.complain(&problems);
@@ -37,16 +42,46 @@ pub(super) fn check(arguments: &Arguments, console: Console) -> Result<Exit, Pro
     Ok(exit)
 }
 
-/// The suite's size, and its warnings.
-fn check_one(found: &Found) -> Result<(String, Vec<Problem>), Problems> {
+struct Checked {
+    size: String,
+    /// Under `repeats: auto`, what a run will cost and catch.
+    forecast: Vec<String>,
+    warnings: Vec<Problem>,
+}
+
+fn check_one(found: &Found) -> Result<Checked, Problems> {
     let suite = suite::load(found, Registry::Unknown)?;
     let mut warnings = [suite.warnings.clone(), suite::smells(&suite)].concat();
-    if let Some(Stored::Damaged(problem) | Stored::Newer(problem)) =
-        suite.has_baseline().then(|| found.store().load())
-    {
-        warnings.push(problem);
+    let mut baseline = Scores::default();
+    match suite.has_baseline().then(|| suite.usable(found.store().load())) {
+        Some(Stored::Found(scores)) => baseline = scores,
+        Some(Stored::Damaged(problem) | Stored::Newer(problem)) => warnings.push(problem),
+        _ => {}
     }
     quote_lines(&mut warnings);
-    let (cases, tests) = (counted(suite.cases.len(), "case"), counted(suite.tests().len(), "test"));
-    Ok((format!("{cases}, {tests}"), warnings))
+    Ok(Checked {
+        size: format!(
+            "{}, {}",
+            counted(suite.cases.len(), "case"),
+            counted(suite.tests().len(), "test")
+        ),
+        forecast: if suite.run.is_auto() { forecast(&suite, &baseline) } else { Vec::new() },
+        warnings,
+    })
+}
+
+fn forecast(suite: &Suite, baseline: &Scores) -> Vec<String> {
+    let forecasts = Forecast::all(suite, baseline, None);
+    let shares = forecasts.iter().filter(|it| !it.declared.metric.pooling().is_lower_better());
+    let drop = |forecast: &Forecast<'_>| {
+        let name = plain(&forecast.declared.name);
+        forecast
+            .smallest_drop()
+            .map_or(format!("no drop in {name}"), |drop| format!("a drop of {drop:.3} in {name}"))
+    };
+    let drops = shares.map(drop).reduce(|drops, drop| format!("{drops}, {drop}"));
+    let is_guessed = forecasts.iter().any(|forecast| forecast.assumed_noise.is_some());
+    let caveat = if is_guessed { " (a guess, until there is a baseline)" } else { "" };
+    let cost = cost(suite, &forecasts).map(|cost| format!("costs {cost}"));
+    cost.into_iter().chain(drops.map(|drops| format!("catches {drops}{caveat}"))).collect()
 }

@@ -6,6 +6,7 @@ mod compare;
 mod completions;
 mod console;
 mod explain;
+mod forecast;
 mod init;
 mod one_suite;
 mod paths;

@@ -41,7 +41,8 @@ impl Setting for Columns {
     fn schema() -> Schema {
         let column =
             schema!({"anyOf": [String::schema(), Vec::<String>::schema(), {"type": "null"}]});
-        let roles = [Rows::Cases, Rows::Replies, Rows::Corpus, Rows::MinimalPairs, Rows::Calibration];
+        let roles =
+            [Rows::Cases, Rows::Replies, Rows::Corpus, Rows::MinimalPairs, Rows::Calibration];
         let fields: std::collections::BTreeSet<_> = roles.into_iter().flat_map(names).collect();
         schema!({"type": "object", "propertyNames": {"enum": fields}, "additionalProperties": column})
     }

@@ -82,7 +82,8 @@ impl<'a> Pairing<'a> {
     pub fn covers(&self, row: usize) -> bool {
         let mut tallies = self.now.rows[row].tallies.iter().enumerate();
         self.earlier_row(row).is_some()
-            && tallies.all(|(column, tally)| tally.is_none() || self.earlier_tally(row, column).is_some())
+            && tallies
+                .all(|(column, tally)| tally.is_none() || self.earlier_tally(row, column).is_some())
     }
 
     /// As [`Self::earlier_row`], but a negation pair's tally needs both its halves to qualify.

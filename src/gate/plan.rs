@@ -126,7 +126,11 @@ impl Outlook {
 }
 
 /// The least number from `low` to `high` that is enough, where every greater one is too.
-pub(super) fn least(mut low: usize, mut high: usize, is_enough: impl Fn(usize) -> bool) -> Option<usize> {
+pub(super) fn least(
+    mut low: usize,
+    mut high: usize,
+    is_enough: impl Fn(usize) -> bool,
+) -> Option<usize> {
     let mut found = None;
     while low <= high {
         let middle = low + (high - low) / 2;

@@ -107,7 +107,12 @@ impl Policy {
             ),
             moved(self.margin > margin, "margin", &margin, &self.margin),
             moved(self.min_drop > min_drop, "min_drop", &min_drop, &self.min_drop),
-            moved(self.false_alarms < false_alarms, "false_alarms", &false_alarms, &self.false_alarms),
+            moved(
+                self.false_alarms < false_alarms,
+                "false_alarms",
+                &false_alarms,
+                &self.false_alarms,
+            ),
             moved(only_warns, "inconclusive", &inconclusive, &self.inconclusive),
             moved(needs_less, "require", &require, &self.require),
             moved(is_corrected, "correction", &correction, &self.correction),
@@ -129,7 +134,10 @@ impl Policy {
             inconclusive: set.inconclusive.unwrap_or(self.inconclusive),
             require: set.require.unwrap_or(self.require),
             correction: set.correction.unwrap_or(self.correction),
-            false_alarms: share(set.false_alarms.as_ref().map(|given| given.value), self.false_alarms),
+            false_alarms: share(
+                set.false_alarms.as_ref().map(|given| given.value),
+                self.false_alarms,
+            ),
         }
     }
 }

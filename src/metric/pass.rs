@@ -53,9 +53,12 @@ fn build(passing: Passing, declaration: &Declaration<'_>) -> Result<Box<dyn Metr
                 format!("`repeats: auto` has at most {most}"),
                 format!("raise `max_repeats` to {k}; or, if replies are recorded, record as many"),
             ),
-            count => (format!("`repeats` is {count}"), format!("set `run: {{repeats: {k}}}` or more")),
+            count => {
+                (format!("`repeats` is {count}"), format!("set `run: {{repeats: {k}}}` or more"))
+            }
         };
-        let message = format!("`{}` needs {k} or more tries of each case, and {has}", passing.name(k));
+        let message =
+            format!("`{}` needs {k} or more tries of each case, and {has}", passing.name(k));
         return Err(Problem::at(place, message).help(help).into());
     }
     let default = || Located { value: "exact_match".into(), place: place.clone() };
@@ -116,7 +119,8 @@ impl Metric for Pass {
     fn reduce(&self, repeats: &[Tally]) -> Tally {
         let failed = repeats.iter().filter(|tally| tally.parts()[0] < Fixed::ONE).count();
         let all_among = |count: usize| {
-            let another = |drawn: usize| count.saturating_sub(drawn) as f64 / (repeats.len() - drawn) as f64;
+            let another =
+                |drawn: usize| count.saturating_sub(drawn) as f64 / (repeats.len() - drawn) as f64;
             (0..self.k).map(another).product::<f64>()
         };
         Tally::score(match self.passing {

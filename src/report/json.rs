@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 
 use super::{Paint, message};
 use crate::gate::{Diagnosis, Judgement, Unpaired};
-use crate::outcome::{CaseOutcome, GaugeOutcome, MetricOutcome, Outcome, Results, Spending, State, Status};
+use crate::outcome::{
+    CaseOutcome, GaugeOutcome, MetricOutcome, Outcome, Results, Spending, State, Status,
+};
 use crate::stats::Fixed;
 
 const VERSION: u32 = 1;
@@ -171,7 +173,8 @@ fn metric<'a>(results: &Results, metric: &'a MetricOutcome) -> Metric<'a> {
 }
 
 fn judgement(judged: &Option<Result<Judgement, Unpaired>>) -> Option<Value> {
-    let judgement @ Judgement { comparison, verdict, chance, .. } = judged.as_ref()?.as_ref().ok()?;
+    let judgement @ Judgement { comparison, verdict, chance, .. } =
+        judged.as_ref()?.as_ref().ok()?;
     let chance = chance.as_ref();
     Some(json!({
         "verdict": verdict,

@@ -48,16 +48,23 @@ fn spent(results: &Results) -> Option<String> {
     };
     let each = spending.target.calls as f64 / results.cases.len() as f64;
     let each = if results.is_auto { format!(" ({each:.1} a case)") } else { String::new() };
-    let parts = [("", spending.target, &*each), ("the rival ", spending.rival, ""), ("the judge ", spending.judge, "")];
+    let parts = [
+        ("", spending.target, &*each),
+        ("the rival ", spending.rival, ""),
+        ("the judge ", spending.judge, ""),
+    ];
     let parts = parts.into_iter().filter(|(_, spend, _)| spend.calls > 0);
-    let parts: Vec<_> = parts.map(|(who, spend, note)| who.to_owned() + &describe(spend, note)).collect();
+    let parts: Vec<_> =
+        parts.map(|(who, spend, note)| who.to_owned() + &describe(spend, note)).collect();
     (!parts.is_empty()).then(|| format!("spent: {}", parts.join("; ")))
 }
 
 /// The metrics that `repeats: auto` found to hold, by their index.
 fn held(results: &Results) -> impl Iterator<Item = (usize, &MetricOutcome)> {
     results.metrics.iter().enumerate().filter(|(_, metric)| {
-        metric.judgement().is_some_and(|it| it.chance.is_some() && it.verdict == Verdict::Held && it.passes())
+        metric
+            .judgement()
+            .is_some_and(|it| it.chance.is_some() && it.verdict == Verdict::Held && it.passes())
     })
 }
 
@@ -88,11 +95,16 @@ fn broken_in_a_pass(results: &Results) -> Vec<String> {
     broken.dedup_by_key(|(id, _)| *id);
     let line = |&(id, metric): &(&String, usize)| {
         let name = plain(&results.metrics[metric].name);
-        Some(format!("{name} held, but `{}` {}", shown(id), then_and_now(results.case(id)?, metric)?))
+        Some(format!(
+            "{name} held, but `{}` {}",
+            shown(id),
+            then_and_now(results.case(id)?, metric)?
+        ))
     };
     let mut lines: Vec<String> = broken.iter().take(MOST_SHOWN).filter_map(line).collect();
     if broken.len() > MOST_SHOWN && !lines.is_empty() {
-        lines.push(format!("… and {} more: evalgate explain", thousands(broken.len() - MOST_SHOWN)));
+        lines
+            .push(format!("… and {} more: evalgate explain", thousands(broken.len() - MOST_SHOWN)));
     }
     lines
 }

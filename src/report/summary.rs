@@ -50,7 +50,9 @@ fn size(results: &Results) -> String {
         return "tests the metrics alone".into();
     }
     let mut parts = vec![counted(results.cases.len(), "case")];
-    parts.extend((results.repeats > 1 && !results.is_auto).then(|| counted(results.repeats, "repeat")));
+    parts.extend(
+        (results.repeats > 1 && !results.is_auto).then(|| counted(results.repeats, "repeat")),
+    );
     parts.extend((results.errors() > 0).then(|| counted(results.errors(), "error")));
     parts.join(", ")
 }

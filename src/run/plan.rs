@@ -54,10 +54,11 @@ fn first_passes(suite: &Suite, plan: &Plan, options: &Options) -> usize {
     let becomes_baseline = plan.baseline.as_ref().is_some_and(|baseline| {
         baseline.is_to_be_replaced || (plan.keeps_proposals && baseline.stored.scores().is_none())
     });
-    if !suite.run.is_auto() || !makes_calls || becomes_baseline {
-        return suite.repeats();
+    if suite.run.is_auto() && makes_calls && !becomes_baseline {
+        suite.fewest_passes()
+    } else {
+        suite.repeats()
     }
-    suite.metrics.iter().map(|declared| declared.metric.fewest_replies()).max().unwrap_or(1)
 }
 
 impl Baseline {

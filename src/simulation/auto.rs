@@ -60,7 +60,8 @@ const LIMIT: usize = crate::target::DEFAULT_MAX_REPEATS;
 impl Reply {
     /// From a tally for each metric, which is empty where it does not score the case.
     pub fn new(tallies: &[&[f64]]) -> Self {
-        let tally = |parts: &&[f64]| (!parts.is_empty()).then(|| Tally::counts(parts.iter().copied()));
+        let tally =
+            |parts: &&[f64]| (!parts.is_empty()).then(|| Tally::counts(parts.iter().copied()));
         Self { tallies: tallies.iter().map(tally).collect(), errored: false }
     }
 
@@ -112,7 +113,11 @@ impl Suite {
         Baseline(scores)
     }
 
-    pub fn run<'a>(&'a self, baseline: &'a Baseline, mut ask: impl FnMut(usize, usize) -> Reply) -> Run<'a> {
+    pub fn run<'a>(
+        &'a self,
+        baseline: &'a Baseline,
+        mut ask: impl FnMut(usize, usize) -> Reply,
+    ) -> Run<'a> {
         let mut run = Run { suite: self, baseline, now: self.blank.clone(), calls: 0 };
         let mut calls: Vec<_> = (0..run.now.rows.len()).map(|row| (row, 0)).collect();
         while !calls.is_empty() {
@@ -126,7 +131,11 @@ impl Suite {
     }
 
     /// With every pass asked for at once, as shards do.
-    pub fn run_whole<'a>(&'a self, baseline: &'a Baseline, ask: impl FnMut(usize, usize) -> Reply) -> Run<'a> {
+    pub fn run_whole<'a>(
+        &'a self,
+        baseline: &'a Baseline,
+        ask: impl FnMut(usize, usize) -> Reply,
+    ) -> Run<'a> {
         let Baseline(now) = self.record(ask);
         Run { suite: self, baseline, calls: LIMIT * now.rows.len(), now }
     }
@@ -167,7 +176,9 @@ impl Run<'_> {
     }
 
     fn missed(&self) -> Vec<usize> {
-        let is_missed = |&column: &usize| self.suite.mins[column].is_some_and(|min| self.now.value(column) < Some(min));
+        let is_missed = |&column: &usize| {
+            self.suite.mins[column].is_some_and(|min| self.now.value(column) < Some(min))
+        };
         (0..self.suite.mins.len()).filter(is_missed).collect()
     }
 
@@ -177,7 +188,11 @@ impl Run<'_> {
 
     /// As [`Self::rulings`], but none if all are `held`, which spares their bootstraps.
     pub fn findings(&self) -> Vec<Ruling> {
-        if self.with_evidence(|evidence| evidence.finds_nothing()) { Vec::new() } else { self.rulings() }
+        if self.with_evidence(|evidence| evidence.finds_nothing()) {
+            Vec::new()
+        } else {
+            self.rulings()
+        }
     }
 
     pub fn rulings(&self) -> Vec<Ruling> {

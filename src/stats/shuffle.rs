@@ -62,7 +62,8 @@ impl Sides {
         let (mut random, mut as_far) = (Random::new(seed), 0);
         for round in 1..=rounds {
             let sum = self.deal(&mut numbers, &mut random);
-            as_far += usize::from(if change < 0.0 { sum <= self.sum_now } else { sum >= self.sum_now });
+            as_far +=
+                usize::from(if change < 0.0 { sum <= self.sum_now } else { sum >= self.sum_now });
             if as_far == ENOUGH {
                 return share(as_far, round);
             }
@@ -123,8 +124,10 @@ mod tests {
     fn exact(before: usize, groups: &[Vec<i64>], is_drop: bool) -> f64 {
         let (width, mut sums) = (groups[0].len(), vec![0]);
         for group in groups {
-            let deals = (0_u32..1 << width).filter(|set| set.count_zeros() as usize == 32 - width + before);
-            let sum = |set: u32| (0..width).filter(|at| set >> at & 1 == 1).map(|at| group[at]).sum();
+            let deals =
+                (0_u32..1 << width).filter(|set| set.count_zeros() as usize == 32 - width + before);
+            let sum =
+                |set: u32| (0..width).filter(|at| set >> at & 1 == 1).map(|at| group[at]).sum();
             let dealt: Vec<i64> = deals.map(sum).collect();
             sums = sums.iter().flat_map(|sum| dealt.iter().map(move |more| sum + more)).collect();
         }
@@ -142,7 +145,8 @@ mod tests {
             let groups = [(); 3].map(|()| (0..before + now).map(&mut number).collect::<Vec<_>>());
             let sides = sides(before, &groups);
             if sides.change() != 0.0 {
-                let (p, exact) = (sides.p_value(PLAN).get(), exact(before, &groups, sides.change() < 0.0));
+                let (p, exact) =
+                    (sides.p_value(PLAN).get(), exact(before, &groups, sides.change() < 0.0));
                 // A hundred deals as far give the share to within about a tenth.
                 assert!((p - exact).abs() < 0.35 * exact + 5e-4, "{groups:?}: {p}, not {exact}");
                 assert!(sides.bound(sides.change()) >= exact, "{groups:?}");

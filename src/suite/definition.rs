@@ -40,6 +40,11 @@ impl Suite {
         self.run.repeats_of(self.target.as_deref())
     }
 
+    /// The replies to each case that its metrics cannot do without.
+    pub fn fewest_passes(&self) -> usize {
+        self.metrics.iter().map(|declared| declared.metric.fewest_replies()).max().unwrap_or(1)
+    }
+
     /// [`Self::repeats`], under `repeats: auto` alone.
     pub fn auto_repeats(&self) -> Option<usize> {
         self.run.is_auto().then(|| self.repeats())

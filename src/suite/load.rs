@@ -122,7 +122,11 @@ fn read(
         defaults: &reader.problems.keep(ReadingOptions::read_keys(root)).unwrap_or_default(),
         regression: regression.as_ref(),
         folder,
-        repeats: if is_run_unsound || is_target_unknown { usize::MAX } else { run.repeats_of(target.as_deref()) },
+        repeats: if is_run_unsound || is_target_unknown {
+            usize::MAX
+        } else {
+            run.repeats_of(target.as_deref())
+        },
         is_auto: run.is_auto(),
         suite: root,
         unknown: match (version, registry) {
@@ -227,12 +231,17 @@ fn check_targets(
         let help = "if it is the right answer, write `expected`";
         suite.warnings.push(Problem::at(&recorded.place, message).help(help));
     }
-    let sets_false_alarms = |it: &SuiteMetric| it.policy.false_alarms != Policy::default().false_alarms;
+    let sets_false_alarms =
+        |it: &SuiteMetric| it.policy.false_alarms != Policy::default().false_alarms;
     if !suite.run.is_auto() && suite.metrics.iter().any(sets_false_alarms) {
         let message = "`false_alarms` does nothing without `repeats: auto`";
-        suite.warnings.push(Problem::at(&file, message).help("set that under `run`, or remove this"));
+        suite
+            .warnings
+            .push(Problem::at(&file, message).help("set that under `run`, or remove this"));
     }
-    let has_one_reply = |target: &dyn Target| target.call_kind() == CallKind::Recorded && target.replies_held() == 1;
+    let has_one_reply = |target: &dyn Target| {
+        target.call_kind() == CallKind::Recorded && target.replies_held() == 1
+    };
     if suite.repeats() > 1 && suite.target.as_deref().is_none_or(has_one_reply) {
         let message = "`repeats` only scores each recorded reply again";
         let help = "give the suite a target to call, or remove `repeats`";

@@ -19,7 +19,7 @@ mod settings;
 pub(crate) use crate::client::{CallError, Retry};
 pub(crate) use declared::DeclaredTarget;
 pub(crate) use function::caller;
-pub(crate) use settings::{DEFAULT_MAX_REPEATS, Repeats, CallKind, RunSettings};
+pub(crate) use settings::{CallKind, DEFAULT_MAX_REPEATS, Repeats, RunSettings};
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -55,7 +55,9 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
     several.iter_mut().for_each(|(key, rows)| _ = problems.keep(put_in_order(key, rows)));
     let held = several.first().map_or(1, |(_, rows)| rows.len());
     if let (Some((key, rows)), Some((_, most))) = (several.first(), several.last()) {
-        let has = |more: String| Problem::at(&rows[0].place, format!("`{key}` has {held} replies, {more}"));
+        let has = |more: String| {
+            Problem::at(&rows[0].place, format!("`{key}` has {held} replies, {more}"))
+        };
         match setup.repeats {
             Repeats::Fixed(count) if held < count => problems.push(
                 has(format!("and `repeats` is {count}"))
@@ -131,7 +133,8 @@ impl Caller for Recording {
     /// A single reply is taken to repeat.
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
         let rows = self.find(request.id(), request.text());
-        let row = rows.and_then(|rows| rows.get(if rows.len() == 1 { 0 } else { request.repeat() }));
+        let row =
+            rows.and_then(|rows| rows.get(if rows.len() == 1 { 0 } else { request.repeat() }));
         row.and_then(|row| row.reply.clone()).ok_or_else(|| CallError::lasting("no recorded reply"))
     }
 }

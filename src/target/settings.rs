@@ -26,7 +26,9 @@ impl Setting for Repeats {
             return Ok(Self::Auto);
         }
         FixedRepeats::read(node).map(|Count(count)| Self::Fixed(count)).map_err(|_| {
-            node.mismatch("`auto` or a whole number from 1 to 10000").help("write `auto`, or a number like 3").into()
+            node.mismatch("`auto` or a whole number from 1 to 10000")
+                .help("write `auto`, or a number like 3")
+                .into()
         })
     }
 
@@ -85,7 +87,9 @@ impl RunSettings {
     pub fn most_repeats(&self) -> usize {
         match (self.repeats, &self.max_repeats) {
             (Repeats::Fixed(count), _) => count,
-            (Repeats::Auto, given) => given.as_ref().map_or(DEFAULT_MAX_REPEATS, |given| given.value.0),
+            (Repeats::Auto, given) => {
+                given.as_ref().map_or(DEFAULT_MAX_REPEATS, |given| given.value.0)
+            }
         }
     }
 
@@ -93,9 +97,11 @@ impl RunSettings {
     pub fn check(&self) -> Result<(), Problem> {
         let Some(Located { value: Count(most), place }) = &self.max_repeats else { return Ok(()) };
         if !self.is_auto() {
-            Err(Problem::at(place, "`max_repeats` does nothing without `repeats: auto`").help("set that, or remove this"))
+            Err(Problem::at(place, "`max_repeats` does nothing without `repeats: auto`")
+                .help("set that, or remove this"))
         } else if *most < 2 {
-            Err(Problem::at(place, "one reply to a case cannot tell a drop from chance").help("8 is usual"))
+            Err(Problem::at(place, "one reply to a case cannot tell a drop from chance")
+                .help("8 is usual"))
         } else {
             Ok(())
         }

@@ -49,7 +49,8 @@ pub fn cruxeval(report: &mut Report) {
     report.table("GPT-4 on CRUXEval: runs that fail", &headings);
     for (change, cases, least, most) in STUDIES {
         let metric = Metric { figure: Figure::Mean, regression: "{}", min: None };
-        let suite = Suite::new(&[metric], &vec![Link::Alone; cases]).expect("the defaults are valid");
+        let suite =
+            Suite::new(&[metric], &vec![Link::Alone; cases]).expect("the defaults are valid");
         let name = format!("{}, {cases} cases", change.name());
         let results = trials::run(&name, report.trials, |random| {
             let [before, now] = change.samples(&questions, cases, random);

@@ -48,7 +48,12 @@ fn calls_a_case(trials: &[Trial], cases: usize) -> f64 {
 }
 
 /// Each trial draws a model, records its baseline, and runs what `change` makes of it.
-fn study(world: World, name: &str, count: usize, change: impl Fn(&Model, &mut Rng) -> Model + Sync) -> Vec<Trial> {
+fn study(
+    world: World,
+    name: &str,
+    count: usize,
+    change: impl Fn(&Model, &mut Rng) -> Model + Sync,
+) -> Vec<Trial> {
     let suite = world.suite();
     trials::run(&format!("{} {name}", world.name()), count, |random| {
         let before = world.model(random);
@@ -72,10 +77,18 @@ pub fn unchanged(report: &mut Report) {
             kinds.extend([0.05, 0.15, 0.3].map(|flips| (scoring, spread, flips)));
         }
     }
-    kinds.extend([Clustered, WithErrors, Graded, MicroF1, Bleu].map(|it| (it, Spread::Uneven, 0.15)));
-    kinds.retain(|&(_, spread, flips)| !report.is_brief || (spread, flips) == (Spread::Uneven, 0.15));
+    kinds.extend(
+        [Clustered, WithErrors, Graded, MicroF1, Bleu].map(|it| (it, Spread::Uneven, 0.15)),
+    );
+    kinds.retain(|&(_, spread, flips)| {
+        !report.is_brief || (spread, flips) == (Spread::Uneven, 0.15)
+    });
     for (scoring, spread, flips) in kinds {
-        let noise = if flips == 0.0 { "none".into() } else { format!("{}, {}", percent(flips), spread.name()) };
+        let noise = if flips == 0.0 {
+            "none".into()
+        } else {
+            format!("{}, {}", percent(flips), spread.name())
+        };
         let mut row = vec![scoring.name().to_owned(), noise];
         for cases in SIZES {
             let world = World { scoring, spread, flips, cases };
@@ -99,16 +112,26 @@ pub fn unchanged(report: &mut Report) {
 
 /// Shards and recorded replies give every pass, so no metric is closed early.
 pub fn shards(report: &mut Report) {
-    report.table("An unchanged system with every pass asked for: runs that fail", &[&["Scores"][..], &BY_SIZE].concat());
+    report.table(
+        "An unchanged system with every pass asked for: runs that fail",
+        &[&["Scores"][..], &BY_SIZE].concat(),
+    );
     for scoring in [Scoring::Binary, Scoring::FourMetrics] {
         let mut row = vec![scoring.name().to_owned()];
         for world in SIZES.map(|cases| World { flips: 0.3, ..usual(scoring, cases) }) {
             let suite = world.suite();
-            let trials = trials::run(&format!("{} shards", world.name()), report.trials, |random| {
-                let model = world.model(random);
-                Trial::of(&suite.run_whole(&suite.record(model.target(random)), model.target(random)))
-            });
-            report.at_most(2.5, failing(&trials), &format!("{} fails with every pass", world.name()));
+            let trials =
+                trials::run(&format!("{} shards", world.name()), report.trials, |random| {
+                    let model = world.model(random);
+                    Trial::of(
+                        &suite.run_whole(&suite.record(model.target(random)), model.target(random)),
+                    )
+                });
+            report.at_most(
+                2.5,
+                failing(&trials),
+                &format!("{} fails with every pass", world.name()),
+            );
             row.push(failing(&trials).to_string());
         }
         report.row(&row);
@@ -122,17 +145,27 @@ pub fn baselines(report: &mut Report) {
     report.table("Baselines that fail over a tenth of their unchanged runs", &headings);
     for scoring in [Scoring::Binary, Scoring::FourMetrics] {
         for (spread, flips) in [(Spread::Uneven, 0.05), (Spread::Even, 0.3)] {
-            let mut row = vec![scoring.name().to_owned(), format!("{}, {}", percent(flips), spread.name())];
+            let mut row =
+                vec![scoring.name().to_owned(), format!("{}, {}", percent(flips), spread.name())];
             for &cases in &SIZES[..3] {
                 let world = World { scoring, spread, flips, cases };
                 let suite = world.suite();
-                let failures = trials::run(&format!("{} baselines", world.name()), report.trials, |random| {
-                    let model = world.model(random);
-                    let baseline = suite.record(model.target(random));
-                    (0..RUNS).filter(|_| Trial::of(&suite.run(&baseline, model.target(random))).fails).count()
-                });
+                let failures =
+                    trials::run(&format!("{} baselines", world.name()), report.trials, |random| {
+                        let model = world.model(random);
+                        let baseline = suite.record(model.target(random));
+                        (0..RUNS)
+                            .filter(|_| {
+                                Trial::of(&suite.run(&baseline, model.target(random))).fails
+                            })
+                            .count()
+                    });
                 let unlucky = Rate::of(&failures, |&failures| failures > RUNS / 10);
-                report.at_most(5.0, unlucky, &format!("{}: baselines that often fail", world.name()));
+                report.at_most(
+                    5.0,
+                    unlucky,
+                    &format!("{}: baselines that often fail", world.name()),
+                );
                 row.push(unlucky.to_string());
             }
             report.row(&row);
@@ -142,9 +175,13 @@ pub fn baselines(report: &mut Report) {
 
 pub fn power(report: &mut Report) {
     use Scoring::*;
-    report.table("A system that is worse: runs that fail", &[&["Scores", "Change"][..], &BY_SIZE].concat());
+    report.table(
+        "A system that is worse: runs that fail",
+        &[&["Scores", "Change"][..], &BY_SIZE].concat(),
+    );
     let changes = [None, Some(0.02), Some(0.05), Some(0.1), Some(0.2)].map(|drop| (Binary, drop));
-    let others = [FourMetrics, Clustered, Graded, MicroF1, Bleu].map(|scoring| (scoring, Some(0.1)));
+    let others =
+        [FourMetrics, Clustered, Graded, MicroF1, Bleu].map(|scoring| (scoring, Some(0.1)));
     for (scoring, drop) in changes.into_iter().chain(others) {
         let change = drop.map_or("5% of cases lost".into(), |drop| format!("{drop} fewer right"));
         let cell = |cases| {
@@ -167,10 +204,14 @@ pub fn better(report: &mut Report) {
             let world = usual(Scoring::Binary, cases);
             let [unasked, required] = ["{}", "{require: better}"].map(|regression| {
                 let suite = world.suite_with(regression, None);
-                let trials = trials::run(&format!("{} {gain} {regression}", world.name()), report.trials, |random| {
-                    let now = world.model(random);
-                    Trial::between(&suite, &now.worse_by(gain), &now, random)
-                });
+                let trials = trials::run(
+                    &format!("{} {gain} {regression}", world.name()),
+                    report.trials,
+                    |random| {
+                        let now = world.model(random);
+                        Trial::between(&suite, &now.worse_by(gain), &now, random)
+                    },
+                );
                 Rate::of(&trials, |trial| trial.is_improved)
             });
             if gain == 0.0 {
@@ -188,10 +229,16 @@ pub fn thresholds(report: &mut Report) {
     for room in [0.05_f64, 0.02, -0.02, -0.05] {
         let cell = |cases| {
             let world = usual(Scoring::Binary, cases);
-            let trials = trials::run(&format!("{} {room}", world.name()), report.trials, |random| {
-                let model = world.model(random);
-                Trial::between(&world.suite_with("{}", Some(model.value() - room)), &model, &model, random)
-            });
+            let trials =
+                trials::run(&format!("{} {room}", world.name()), report.trials, |random| {
+                    let model = world.model(random);
+                    Trial::between(
+                        &world.suite_with("{}", Some(model.value() - room)),
+                        &model,
+                        &model,
+                        random,
+                    )
+                });
             let misses = Rate::of(&trials, |trial| trial.misses_a_threshold);
             format!("{misses} at {:.2}", calls_a_case(&trials, cases))
         };
@@ -204,28 +251,40 @@ pub fn thresholds(report: &mut Report) {
 /// for a drop, and puts it to the test.
 pub fn advice(report: &mut Report) {
     const PLANNED_DROP: f64 = 0.05;
-    let headings = ["Answers that flip", "`detects`, 30 cases", "150 cases", "Cases for a drop of 0.05"];
+    let headings =
+        ["Answers that flip", "`detects`, 30 cases", "150 cases", "Cases for a drop of 0.05"];
     report.table("The estimates under `auto`, and how often that drop then fails", &headings);
     for (spread, flips) in [(Spread::Uneven, 0.05), (Spread::Uneven, 0.15), (Spread::Even, 0.3)] {
         let world = |cases| World { scoring: Scoring::Binary, spread, flips, cases };
         let mut row = vec![format!("{}, {}", percent(flips), spread.name())];
         for world in [30, 150].map(world) {
             let suite = world.suite();
-            let results = trials::run(&format!("{} detects", world.name()), report.trials, |random| {
-                let model = world.model(random);
-                let baseline = suite.record(model.target(random));
-                let drop = suite.run(&baseline, model.target(random)).rulings()[0].detectable_drop();
-                (drop, Trial::of(&suite.run(&baseline, model.worse_by(drop).target(random))))
-            });
+            let results =
+                trials::run(&format!("{} detects", world.name()), report.trials, |random| {
+                    let model = world.model(random);
+                    let baseline = suite.record(model.target(random));
+                    let drop =
+                        suite.run(&baseline, model.target(random)).rulings()[0].detectable_drop();
+                    (drop, Trial::of(&suite.run(&baseline, model.worse_by(drop).target(random))))
+                });
             let (drops, trials): (Vec<f64>, Vec<Trial>) = results.into_iter().unzip();
             report.at_least(75.0, failing(&trials), &format!("{}: `detects` fails", world.name()));
-            row.push(format!("{:.2} ({})", drops.iter().sum::<f64>() / drops.len() as f64, failing(&trials)));
+            row.push(format!(
+                "{:.2} ({})",
+                drops.iter().sum::<f64>() / drops.len() as f64,
+                failing(&trials)
+            ));
         }
         let (pilot, random) = (world(200), &mut trials::seeded("baseline"));
         let baseline = pilot.suite().record(pilot.model(random).target(random));
         let cases = pilot.suite().plan(&baseline, PLANNED_DROP).expect("the drop can be caught");
-        let trials = study(world(cases), "planned", report.trials, |model, _| model.worse_by(PLANNED_DROP));
-        report.at_least(75.0, failing(&trials), &format!("{}: the planned drop fails", world(cases).name()));
+        let trials =
+            study(world(cases), "planned", report.trials, |model, _| model.worse_by(PLANNED_DROP));
+        report.at_least(
+            75.0,
+            failing(&trials),
+            &format!("{}: the planned drop fails", world(cases).name()),
+        );
         row.push(format!("{cases} ({})", failing(&trials)));
         report.row(&row);
     }

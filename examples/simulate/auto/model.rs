@@ -88,7 +88,8 @@ impl World {
     }
 
     fn leaders(self) -> Vec<usize> {
-        let shape = if self.scoring == Scoring::Clustered { Shape::Clustered } else { Shape::Binary };
+        let shape =
+            if self.scoring == Scoring::Clustered { Shape::Clustered } else { Shape::Binary };
         let mut leaders = Vec::new();
         for size in shape.clusters(self.cases) {
             leaders.extend(std::iter::repeat_n(leaders.len(), size));
@@ -102,12 +103,15 @@ impl World {
 
     pub fn suite_with(self, regression: &str, min: Option<f64>) -> Suite {
         let figures: &[Figure] = match self.scoring {
-            Scoring::FourMetrics => &[Figure::Mean, Figure::Mean, Figure::Mean, Figure::MeanOfPairs],
+            Scoring::FourMetrics => {
+                &[Figure::Mean, Figure::Mean, Figure::Mean, Figure::MeanOfPairs]
+            }
             Scoring::MicroF1 => &[Figure::MicroF1],
             Scoring::Bleu => &[Figure::Bleu],
             _ => &[Figure::Mean],
         };
-        let metrics: Vec<_> = figures.iter().map(|&figure| Metric { figure, regression, min }).collect();
+        let metrics: Vec<_> =
+            figures.iter().map(|&figure| Metric { figure, regression, min }).collect();
         let link = |(case, leader)| match self.scoring {
             Scoring::Clustered => Link::InCluster(leader),
             _ if case < self.halves() && case % 2 == 1 => Link::NegatesPrevious,
@@ -120,7 +124,8 @@ impl World {
     pub fn model(self, random: &mut Rng) -> Model {
         let mut questions: Vec<Question> = Vec::new();
         for leader in self.leaders() {
-            let (chance, overlap) = (self.chance(random), [0.0, 0.0, 0.25, 0.5][random.usize(0..4)]);
+            let (chance, overlap) =
+                (self.chance(random), [0.0, 0.0, 0.25, 0.5][random.usize(0..4)]);
             questions.push(*questions.get(leader).unwrap_or(&Question { leader, chance, overlap }));
         }
         Model { world: self, questions, loss: 0.0 }
@@ -171,7 +176,9 @@ impl Model {
     pub fn target(&self, random: &mut Rng) -> impl Fn(usize, usize) -> Reply + use<'_> {
         let seeds: Vec<u64> = (0..self.world.cases * REPLIES).map(|_| random.u64(..)).collect();
         move |case, repeat| {
-            self.reply(case, |case| Rng::with_seed(seeds[self.questions[case].leader * REPLIES + repeat]))
+            self.reply(case, |case| {
+                Rng::with_seed(seeds[self.questions[case].leader * REPLIES + repeat])
+            })
         }
     }
 
@@ -184,7 +191,9 @@ impl Model {
         let hits = [(); 4].map(|()| kept * f64::from(luck.f64() < chance));
         match self.world.scoring {
             Scoring::WithErrors if luck.f64() < 0.01 => Reply::new(&[&[0.0]]).errored(),
-            Scoring::Binary | Scoring::Clustered | Scoring::WithErrors => Reply::new(&[&[exact(case)]]),
+            Scoring::Binary | Scoring::Clustered | Scoring::WithErrors => {
+                Reply::new(&[&[exact(case)]])
+            }
             Scoring::FourMetrics => {
                 let (is_half, right) = (case < self.world.halves(), exact(case));
                 let f1 = right + (1.0 - right) * overlap;
@@ -202,7 +211,8 @@ impl Model {
                 let (right, length) = (hits[0], 18.0 + f64::from(luck.u8(0..5)));
                 let all = [0.0, 1.0, 2.0, 3.0].map(|order| length - order);
                 let share = 0.4 * kept + 0.5 * right;
-                let matching = [0, 1, 2, 3].map(|order| (all[order] * share.powi(order as i32 + 1)).floor());
+                let matching =
+                    [0, 1, 2, 3].map(|order| (all[order] * share.powi(order as i32 + 1)).floor());
                 Reply::new(&[&[&[length, 20.0][..], &matching, &all].concat()])
             }
         }

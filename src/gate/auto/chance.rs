@@ -82,7 +82,8 @@ impl<'a> Test<'a> {
     pub fn finding(&self, p_chance: impl FnOnce() -> Fixed) -> Finding {
         let gain = self.series.gain();
         if !self.is_finished() {
-            let is_undecided = |case: &PairedCase<'_>| case.side.is_lt() && case.replies < self.limit;
+            let is_undecided =
+                |case: &PairedCase<'_>| case.side.is_lt() && case.replies < self.limit;
             let is_open = self.is_open() || self.series.cases.iter().any(is_undecided);
             return if is_open { Finding::Unfinished } else { Finding::Same };
         }
@@ -111,7 +112,8 @@ impl<'a> Test<'a> {
 
     pub fn chance(&self) -> Chance {
         let Series { pairing, passes, pooling, .. } = *self.series;
-        let ids = |side| self.all_on(side).map(|case| pairing.now.rows[case.row].id.clone()).collect();
+        let ids =
+            |side| self.all_on(side).map(|case| pairing.now.rows[case.row].id.clone()).collect();
         let merits = self.series.cases.iter().map(|case| {
             let merit = |tally| pooling.merit(pooling.case_score(tally));
             (pairing.cluster(case.row), self.series.before(case).map(merit).collect())

@@ -68,8 +68,12 @@ impl<'a> Evidence<'a> {
             gated.filter_map(|&(column, policy)| Some((self.series[column].as_ref().ok()?, policy)))
         };
         let (count, is_steady) = (compared().count(), self.is_steady());
-        let test = |(series, policy): (_, Policy)| {
-            Test { series, policy, alpha: policy.alpha(count), limit: self.limit, is_steady }
+        let test = |(series, policy): (_, Policy)| Test {
+            series,
+            policy,
+            alpha: policy.alpha(count),
+            limit: self.limit,
+            is_steady,
         };
         compared().map(test).collect()
     }
@@ -91,10 +95,11 @@ impl<'a> Evidence<'a> {
         .into_iter()
         .flatten()
         .unzip();
-        let judged = judge(compared).into_iter().zip(chances).map(|(judgement, (column, chance))| {
-            let verdict = chance.finding.verdict(judgement.verdict);
-            (column, Ok(Judgement { verdict, chance: Some(chance), ..judgement }))
-        });
+        let judged =
+            judge(compared).into_iter().zip(chances).map(|(judgement, (column, chance))| {
+                let verdict = chance.finding.verdict(judgement.verdict);
+                (column, Ok(Judgement { verdict, chance: Some(chance), ..judgement }))
+            });
         let unpaired = self.gated.iter().filter_map(|&(column, _)| {
             Some((column, Err(self.series[column].as_ref().err()?.clone())))
         });

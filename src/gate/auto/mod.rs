@@ -21,7 +21,8 @@ use crate::case::Tally;
 
 /// A case's tallies on one column, reply by reply.
 pub(crate) fn tallies_of(row: &Row, column: usize) -> impl Iterator<Item = &Tally> + Clone {
-    let replies = if row.replies.is_empty() { std::slice::from_ref(&row.tallies) } else { &row.replies };
+    let replies =
+        if row.replies.is_empty() { std::slice::from_ref(&row.tallies) } else { &row.replies };
     replies.iter().map_while(move |reply| reply[column].as_ref())
 }
 
@@ -57,12 +58,15 @@ pub(crate) fn reduce_whole_passes(scores: &mut Scores, reduce: impl Fn(usize, &[
 /// for all the replies of any case that its proposal would take from it.
 pub(crate) fn completed(pairing: &Pairing<'_>, limit: usize) -> Scores {
     let mut scores = pairing.now.clone();
-    let columns: Vec<_> = (0..scores.columns.len()).map(|it| pairing.earlier_column(it).ok()).collect();
+    let columns: Vec<_> =
+        (0..scores.columns.len()).map(|it| pairing.earlier_column(it).ok()).collect();
     for (index, row) in scores.rows.iter_mut().enumerate() {
         let is_thin = replies_of(row) < limit && pairing.covers(index);
         let Some(earlier) = pairing.earlier_row(index).filter(|_| is_thin) else { continue };
         let rearranged = |tallies: &Tallies| -> Tallies {
-            let kept = |(own, column): (&Option<Tally>, &Option<usize>)| own.as_ref().and(tallies[(*column)?].clone());
+            let kept = |(own, column): (&Option<Tally>, &Option<usize>)| {
+                own.as_ref().and(tallies[(*column)?].clone())
+            };
             row.tallies.iter().zip(&columns).map(kept).collect()
         };
         *row = Row {

@@ -28,11 +28,19 @@ pub(crate) struct Reach {
 impl Reach {
     /// For one or more cases, each with the scores of its earlier replies, of which a run may ask
     /// for `replies`. A case with fewer than another is taken to repeat them.
-    pub fn of(scores: Vec<(Cluster<'_>, Vec<Fixed>)>, policy: Policy, alpha: f64, replies: usize) -> Self {
+    pub fn of(
+        scores: Vec<(Cluster<'_>, Vec<Fixed>)>,
+        policy: Policy,
+        alpha: f64,
+        replies: usize,
+    ) -> Self {
         let cases = scores.len();
         let passes = scores.iter().map(|(_, scores)| scores.len()).max().unwrap_or(1);
         let units = sum_by_cluster(scores.into_iter(), 1 + passes, |scores, sums| {
-            sums[1..].iter_mut().zip(scores.iter().cycle()).for_each(|(sum, score)| *sum += score.0);
+            sums[1..]
+                .iter_mut()
+                .zip(scores.iter().cycle())
+                .for_each(|(sum, score)| *sum += score.0);
         });
         let clusters = units.count();
         let scale = clusters as f64 / cases as f64 / Fixed::ONE.0 as f64;
@@ -62,6 +70,10 @@ impl Reach {
     /// With this share of the answers flipping from one call to the next.
     pub fn with_noise(self, flipping: f64) -> Self {
         Self { noise: (flipping > 0.0).then_some(flipping / 2.0), ..self }
+    }
+
+    pub fn is_steady(&self) -> bool {
+        self.noise.is_none()
     }
 
     /// About the smallest drop that fails four times in five, or always if the system is steady.

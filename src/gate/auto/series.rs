@@ -83,7 +83,10 @@ impl<'a> Series<'a> {
         tallies_of(&self.pairing.now.rows[row], self.column)
     }
 
-    pub fn before(&self, case: &PairedCase<'a>) -> impl Iterator<Item = &'a Tally> + Clone + use<'a> {
+    pub fn before(
+        &self,
+        case: &PairedCase<'a>,
+    ) -> impl Iterator<Item = &'a Tally> + Clone + use<'a> {
         tallies_of(case.earlier, self.earlier_column)
     }
 
@@ -133,13 +136,17 @@ impl<'a> Series<'a> {
         let weights = self.weights(before);
         let worth = |tally: &Tally| match tally.parts() {
             [score] => score.0,
-            parts => parts.iter().zip(&weights).map(|(part, weight)| part.0 as f64 * weight).sum::<f64>() as i64,
+            parts => {
+                parts.iter().zip(&weights).map(|(part, weight)| part.0 as f64 * weight).sum::<f64>()
+                    as i64
+            }
         };
         let add = |case: &PairedCase<'a>, sums: &mut [i64]| {
             let passes = self.whole(case, before);
             sums[1..].iter_mut().zip(passes).for_each(|(sum, tally)| *sum += worth(tally));
         };
-        let varying = self.cases.iter().filter(|it| it.varied_before || it.varies_now || it.has_changed);
+        let varying =
+            self.cases.iter().filter(|it| it.varied_before || it.varies_now || it.has_changed);
         let varying = varying.map(|case| (self.pairing.cluster(case.row), case));
         let clusters = sum_by_cluster(varying, 1 + before + self.passes, add);
         let mut sides = Sides::new(before, self.passes);
@@ -148,7 +155,11 @@ impl<'a> Series<'a> {
     }
 
     /// A case's tallies in `before` earlier passes, and then in the run's whole passes.
-    fn whole(&self, case: &PairedCase<'a>, before: usize) -> impl Iterator<Item = &'a Tally> + use<'a> {
+    fn whole(
+        &self,
+        case: &PairedCase<'a>,
+        before: usize,
+    ) -> impl Iterator<Item = &'a Tally> + use<'a> {
         self.before(case).cycle().take(before).chain(self.now(case.row).take(self.passes))
     }
 

@@ -41,7 +41,9 @@ impl<'a> Wanted<'a> {
     /// Each reply that is missing, as its row and its repeat.
     pub fn calls(&self) -> impl Iterator<Item = (usize, usize)> {
         let rows = self.now.rows.iter().zip(&self.counts).enumerate();
-        rows.flat_map(|(index, (row, &count))| (replies_of(row)..count).map(move |nth| (index, nth)))
+        rows.flat_map(|(index, (row, &count))| {
+            (replies_of(row)..count).map(move |nth| (index, nth))
+        })
     }
 
     /// As many replies as a baseline holds.

@@ -8,16 +8,19 @@ fn pass_at(k: usize, repeats: usize, options: &str) -> Built {
 }
 
 fn pass(passing: Passing, k: usize, repeats: usize, options: &str) -> Built {
-    build(passing, &Declaration {
-        is_auto: false,
-        node: &node(options),
-        k: Some(k),
-        defaults: &ReadingOptions::default(),
-        folder: ".".into(),
-        repeats,
-        suite: &node(""),
-        build_named: &|name| try_metric(&name.value, ""),
-    })
+    build(
+        passing,
+        &Declaration {
+            is_auto: false,
+            node: &node(options),
+            k: Some(k),
+            defaults: &ReadingOptions::default(),
+            folder: ".".into(),
+            repeats,
+            suite: &node(""),
+            build_named: &|name| try_metric(&name.value, ""),
+        },
+    )
 }
 
 #[test]
@@ -43,7 +46,8 @@ fn pass_to_the_k_is_the_share_of_all_sets_of_k_tries_that_hold_no_failure() {
         assert_eq!(metric.signature(), format!("pass^{k} v1 of=(exact_match v1 normalise=squad)"));
         let sets = || (0_u32..1 << TRIES).filter(|set| set.count_ones() as usize == k);
         for passes in 0..=TRIES {
-            let share = sets().filter(|set| set >> passes == 0).count() as f64 / sets().count() as f64;
+            let share =
+                sets().filter(|set| set >> passes == 0).count() as f64 / sets().count() as f64;
             let tries: Vec<Tally> = (0..TRIES).map(|nth| Tally::score(nth < passes)).collect();
             assert_eq!(metric.reduce(&tries), Tally::score(share), "{passes} passes, k = {k}");
         }

@@ -10,7 +10,12 @@ use crate::suite::Test;
 use crate::text::{counted, plain, thousands};
 
 impl Failure<'_> {
-    pub(super) fn verdict_by_chance(self, metric: usize, judgement: &Judgement, chance: &Chance) -> Vec<String> {
+    pub(super) fn verdict_by_chance(
+        self,
+        metric: usize,
+        judgement: &Judgement,
+        chance: &Chance,
+    ) -> Vec<String> {
         let metric = &self.results.metrics[metric];
         let comparison @ Comparison { before, now, cases, .. } = &judgement.comparison;
         let (words, why) = match (chance.finding, judgement.verdict) {
@@ -21,7 +26,12 @@ impl Failure<'_> {
         };
         let headline = self.paint.bad(format!("{} {words}", plain(&metric.name)));
         let mut lines = vec![
-            format!("{headline}: {} → {} {}", beside(*before, *now), beside(*now, *before), change(comparison)),
+            format!(
+                "{headline}: {} → {} {}",
+                beside(*before, *now),
+                beside(*now, *before),
+                change(comparison)
+            ),
             why,
         ];
         if chance.finding != Finding::Unfinished {
@@ -45,7 +55,10 @@ impl Failure<'_> {
     }
 
     fn unfinished(self) -> String {
-        format!("the run stopped at its errors before it could ask again: see {}", self.test_name(&Test::Run))
+        format!(
+            "the run stopped at its errors before it could ask again: see {}",
+            self.test_name(&Test::Run)
+        )
     }
 
     /// Why a comparison is not `improved`.
@@ -57,7 +70,10 @@ impl Failure<'_> {
                 if comparison.delta <= policy.min_drop {
                     format!("a gain must be larger than `min_drop`, which is {}", policy.min_drop)
                 } else {
-                    format!("chance may explain it: sampling alone gains as much {}", how_often(chance))
+                    format!(
+                        "chance may explain it: sampling alone gains as much {}",
+                        how_often(chance)
+                    )
                 }
             }
             _ => betterment(judgement),

@@ -5,9 +5,9 @@ use crate::baseline::{Row, Scores, Tallies};
 use crate::case::{Case, Expected, Reply, first_half_id, negated_id};
 use crate::gate::Pairing;
 use crate::metric::Pooling;
-use crate::stats::Fixed;
 use crate::outcome::{CaseOutcome, CaseResult, Half, ReplyCounts};
 use crate::run::score::{CaseReplies, ScoredReply};
+use crate::stats::Fixed;
 
 /// The outcome of the case in `row` of `scores`, which is the later side of `pairing`.
 pub(super) fn case_outcome(
@@ -74,7 +74,8 @@ pub(super) fn count_replies(
 fn earlier_result(pairing: &Pairing<'_>, row: usize) -> Option<CaseResult> {
     let earlier = pairing.earlier_row(row)?;
     let columns = (0..pairing.now.columns.len()).map(|column| pairing.earlier_column(column).ok());
-    let (reply, replies) = (Reply::new(&earlier.excerpt), count_replies(earlier, columns, pairing.before));
+    let (reply, replies) =
+        (Reply::new(&earlier.excerpt), count_replies(earlier, columns, pairing.before));
     let score = |column: usize| {
         Some(pairing.now.columns[column].pooling.case_score(pairing.earlier_tally(row, column)?))
     };

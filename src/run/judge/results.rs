@@ -7,16 +7,16 @@ use crate::baseline::{Scores, Stored};
 use crate::case::{Case, Spend};
 use crate::error::{Place, Problem};
 use crate::gate::auto::completed;
-use crate::target::{CallKind, Target};
 use crate::gate::{Changes, Estimate, Pairing};
 use crate::metric::CallCost;
 use crate::outcome::{
-    BaselineOutcome, CaseOutcome, GaugeOutcome, MetricOutcome, NoBaseline, Outcome, Results, Spending, State,
-    Written,
+    BaselineOutcome, CaseOutcome, GaugeOutcome, MetricOutcome, NoBaseline, Outcome, Results,
+    Spending, State, Written,
 };
 use crate::run::plan::{Baseline, Plan};
 use crate::run::score::{CaseReplies, Scored, Trials};
 use crate::suite::{Found, SnapshotRule, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
+use crate::target::{CallKind, Target};
 use crate::threads::{both, map_each};
 
 /// A run whose verdicts are final.

@@ -15,7 +15,11 @@ use crate::stats::Fixed;
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
 
 /// `None` once the verdicts can be made.
-pub(crate) fn next_round(suite: &Suite, plan: &Plan, scored: &Scored) -> Result<Option<Round>, Problems> {
+pub(crate) fn next_round(
+    suite: &Suite,
+    plan: &Plan,
+    scored: &Scored,
+) -> Result<Option<Round>, Problems> {
     if let Some(problem) = tolerated_outage(suite, scored) {
         return Err(problem.into());
     }
@@ -46,8 +50,10 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
         return Vec::new();
     }
     let now = rows::of_whole_passes(suite, rows::scores(suite, &scored.own));
-    let pairings = plan.baseline.as_ref().map(|baseline| baseline.pairings(&now)).unwrap_or_default();
-    let baselines: Vec<_> = pairings.iter().map(|it| Evidence::new(it, gated(suite), limit)).collect();
+    let pairings =
+        plan.baseline.as_ref().map(|baseline| baseline.pairings(&now)).unwrap_or_default();
+    let baselines: Vec<_> =
+        pairings.iter().map(|it| Evidence::new(it, gated(suite), limit)).collect();
     let rival = scored.rival.as_ref().map(|replies| rows::scores(suite, replies));
     let rival = rival.as_ref().map(|rival| Pairing::new(rival, &now));
     let rival = rival.as_ref().map(|pairing| Evidence::new(pairing, contested(suite), limit));
@@ -88,6 +94,9 @@ fn in_doubt<'a>(suite: &'a Suite, now: &'a Scores) -> impl Iterator<Item = usize
             !declared.limits.allow(score) || (declared.metric.is_binary() && score < Fixed::ONE)
         })
     };
-    let rows = suite.cases.iter().filter(|case| case.must_pass).filter_map(|case| now.position(&case.id));
-    rows.filter(move |&row| suite.metrics.iter().zip(now.case_scores(&now.rows[row].tallies)).any(falls_short))
+    let rows =
+        suite.cases.iter().filter(|case| case.must_pass).filter_map(|case| now.position(&case.id));
+    rows.filter(move |&row| {
+        suite.metrics.iter().zip(now.case_scores(&now.rows[row].tallies)).any(falls_short)
+    })
 }

@@ -40,7 +40,9 @@ pub(super) fn scores(suite: &Suite, replies: &[CaseReplies]) -> Scores {
 
 /// `scores` with each case's tallies from the passes that every case of its metric got.
 pub(super) fn of_whole_passes(suite: &Suite, mut scores: Scores) -> Scores {
-    reduce_whole_passes(&mut scores, |column, tallies| suite.metrics[column].metric.reduce(tallies));
+    reduce_whole_passes(&mut scores, |column, tallies| {
+        suite.metrics[column].metric.reduce(tallies)
+    });
     scores
 }
 

@@ -42,8 +42,10 @@ pub(crate) fn compare_snapshots(
     let auto_repeats = fewest_replies(now.scores).filter(|&replies| {
         is_auto && before.is_none_or(|before| fewest_replies(before.scores) >= Some(replies))
     });
-    let mut verdicts =
-        pairing.as_ref().map(|pairing| judge_all(pairing, &gated, auto_repeats)).unwrap_or_default();
+    let mut verdicts = pairing
+        .as_ref()
+        .map(|pairing| judge_all(pairing, &gated, auto_repeats))
+        .unwrap_or_default();
     let cases = cases(now.scores, pairing.as_ref(), suite, &file);
     let context_metric = suite.and_then(|Suite { metrics, .. }| {
         now.scores.column(&metrics[breakdown::context_metric(metrics)?].name)

@@ -25,7 +25,11 @@ pub(super) fn contested(suite: &Suite) -> Vec<(usize, Policy)> {
 }
 
 /// Under `--against`, a failure on the ref's cases alone stands, so that new cases cannot dilute a drop.
-pub(super) fn against_baseline(suite: &Suite, baseline: &Baseline, pairing: &Pairing<'_>) -> Verdicts {
+pub(super) fn against_baseline(
+    suite: &Suite,
+    baseline: &Baseline,
+    pairing: &Pairing<'_>,
+) -> Verdicts {
     let judge = |pairing: &Pairing<'_>| judge_all(pairing, &gated(suite), suite.auto_repeats());
     let ref_alone = baseline.of_ref.as_ref().and_then(|of_ref| of_ref.pair_alone_with(pairing.now));
     let on_ref_alone = ref_alone.as_ref().map(judge).unwrap_or_default();
@@ -40,7 +44,11 @@ pub(super) fn against_rival(suite: &Suite, rival: &Scores, own: &Scores) -> Verd
 
 /// Compares the given columns of `pairing.now`, and judges them together. Under `repeats: auto`,
 /// `auto_repeats` is the most replies that a case gets.
-pub(super) fn judge_all(pairing: &Pairing<'_>, columns: &[(usize, Policy)], auto_repeats: Option<usize>) -> Verdicts {
+pub(super) fn judge_all(
+    pairing: &Pairing<'_>,
+    columns: &[(usize, Policy)],
+    auto_repeats: Option<usize>,
+) -> Verdicts {
     if let Some(limit) = auto_repeats {
         return Evidence::new(pairing, columns.to_vec(), limit).judge().into_iter().collect();
     }

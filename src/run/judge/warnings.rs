@@ -149,7 +149,10 @@ fn blunt(results: &Results) -> Option<Problem> {
     };
     let names: Vec<&str> = results.metrics.iter().filter(is_blunt).map(|it| &*it.name).collect();
     (!names.is_empty()).then(|| {
-        let message = format!("too few cases to be sure of catching a drop of twice the margin in {}", listed(names));
+        let message = format!(
+            "too few cases to be sure of catching a drop of twice the margin in {}",
+            listed(names)
+        );
         Problem::new(message).help("add cases; `evalgate plan` says how many")
     })
 }

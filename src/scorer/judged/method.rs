@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::judge::Judge;
-use crate::case::{Spend, Case, Reply};
+use crate::case::{Case, Reply, Spend};
 use crate::error::Problems;
 use crate::metric::{
     Admission, Built, Declaration, Metric, Reading, Role, Scheduling, Score, Unscorable,

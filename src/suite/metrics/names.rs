@@ -3,7 +3,9 @@
 use super::keys::SharedKeys;
 use crate::document::Entry;
 use crate::error::{Place, Problem, Problems, listed, nearest};
-use crate::metric::{self, Cutoff, GAUGES, GaugeKind, Kind, OwnMetric, OwnMetrics, split_cutoff, with_cutoff};
+use crate::metric::{
+    self, Cutoff, GAUGES, GaugeKind, Kind, OwnMetric, OwnMetrics, split_cutoff, with_cutoff,
+};
 use crate::scorer;
 use crate::setting::{Key, Section};
 

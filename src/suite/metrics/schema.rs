@@ -87,7 +87,9 @@ fn of_second_name(all: &[Described]) -> Schema {
     let when_it_uses = |&Described { name, cutoff, .. }: &Described| {
         let pattern = match cutoff {
             Cutoff::Never => format!("^{name}$"),
-            Cutoff::Optional | Cutoff::Required => format!("^({}|{})$", regex::escape(name), with_any_cutoff(name)),
+            Cutoff::Optional | Cutoff::Required => {
+                format!("^({}|{})$", regex::escape(name), with_any_cutoff(name))
+            }
         };
         let uses = schema!({"use": {"type": "string", "pattern": pattern}});
         let condition = schema!({"type": "object", "required": ["use"], "properties": uses});

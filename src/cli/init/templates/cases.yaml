@@ -1,4 +1,8 @@
 
+# A case is asked again only while chance could explain a drop, so a system that samples does not
+# fail by bad luck. One that never varies is asked once, and 8 times to record a baseline.
+run: {repeats: auto}
+
 # Each `min` is a floor. Every metric is also compared, case by case, with the baseline in
 # snapshots/, which catches a drop that stays above the floor.
 metrics:

@@ -14,19 +14,15 @@ target:
       Returns are taken for 30 days, and need a receipt.
     prompt: "{{input}}"
 
-# A model samples, so some answers differ from run to run. Asking three times and ignoring a drop of
-# up to 0.02 keeps that from failing the suite, once it has some 150 cases. `evalgate plan` says more.
-run:
-  repeats: 3
-regression:
-  min_drop: 0.02
+# A model samples, so some answers differ from run to run. `auto` asks a case again only while
+# chance could explain a drop: about 1.4 calls a case, and 8 to record a baseline.
+run: {repeats: auto}
 
 metrics:
   exact_match:
   token_f1: {min: 0.6} # a floor; every metric is also compared with the baseline
   guarded_f1: # token F1, but 0 when the negation is wrong
   negation_consistency:
-    regression: {inconclusive: warn} # it scores only the pairs, which are too few to be sure
 
 cases:
   - id: opening-time

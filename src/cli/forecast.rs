@@ -1,0 +1,162 @@
+//! What a suite will cost and catch, for `check` and `plan`. It calls nothing.
+
+use crate::baseline::{Cluster, Scores};
+use crate::case::{Case, Tally};
+use crate::gate::auto::{Reach, tallies_of};
+use crate::gate::{Outlook, Require};
+use crate::metric::Role;
+use crate::stats::Fixed;
+use crate::suite::{Suite, SuiteMetric};
+use crate::target::CallKind;
+use crate::text::{counted, thousands};
+
+/// The share of the answers that are taken to flip, where neither the user nor a baseline says.
+const USUAL_NOISE: Fixed = Fixed(50_000);
+
+/// One gated metric, on the cases that the suite has now.
+pub(super) struct Forecast<'a> {
+    pub declared: &'a SuiteMetric,
+    pub cases: usize,
+    pub clusters: usize,
+    pub value: f64,
+    /// The baseline scores some of its cases. The others count as right, which takes the most cases.
+    pub is_measured: bool,
+    /// The share of answers that are taken to flip; `None` if the baseline's replies show that.
+    pub assumed_noise: Option<Fixed>,
+    gate: Gate,
+}
+
+enum Gate {
+    Fixed(Outlook),
+    Auto(Reach),
+}
+
+impl<'a> Forecast<'a> {
+    /// One for each metric that is compared with the baseline.
+    pub fn all(suite: &'a Suite, baseline: &Scores, noise: Option<Fixed>) -> Vec<Self> {
+        let gated = || suite.metrics.iter().filter(|it| it.is_gated && it.covers.contains(&true));
+        gated()
+            .map(|declared| Self::new(suite, declared, gated().count(), baseline, noise))
+            .collect()
+    }
+
+    fn new(
+        suite: &Suite,
+        declared: &'a SuiteMetric,
+        among: usize,
+        baseline: &Scores,
+        noise: Option<Fixed>,
+    ) -> Self {
+        let column = (baseline.column(&declared.name)).filter(|&column| {
+            declared.metric.may_have_signature(&baseline.columns[column].signature)
+        });
+        // Under `auto`, one score for each of the case's replies.
+        let stored = |case: &Case| -> Option<Vec<Fixed>> {
+            let (row, column) = (baseline.row(&case.id).filter(|row| !row.errored)?, column?);
+            let pooling = baseline.columns[column].pooling;
+            let merit = |tally: &Tally| pooling.merit(pooling.case_score(tally));
+            let reduced = merit(row.tallies[column].as_ref()?);
+            Some(if suite.run.is_auto() {
+                tallies_of(row, column).map(merit).collect()
+            } else {
+                vec![reduced]
+            })
+        };
+        let is_counted =
+            |case: &&Case| declared.metric.role() != Role::Pair || !case.is_negated_half();
+        let covered =
+            suite.cases.iter().zip(&declared.covers).filter(|(_, is_covered)| **is_covered);
+        let cases = covered.map(|(case, _)| case).filter(is_counted);
+        let is_measured = cases.clone().any(|case| stored(case).is_some());
+        let scores = cases.map(|case| {
+            (
+                Cluster::of(&case.id, case.cluster.as_deref()),
+                stored(case).unwrap_or(vec![Fixed::ONE]),
+            )
+        });
+        let (policy, repeats) = (declared.policy, suite.repeats());
+        if suite.run.is_auto() {
+            let is_known = repeats == 1 || (is_measured && suite.lacks_replies(baseline).is_none());
+            let assumed_noise = noise.or((!is_known).then_some(USUAL_NOISE));
+            let reach = Reach::of(scores.collect(), policy, policy.alpha(among), repeats);
+            let reach = assumed_noise.map_or(reach, |noise| reach.with_noise(noise.get()));
+            let Reach { cases, clusters, value, .. } = reach;
+            Self {
+                declared,
+                cases,
+                clusters,
+                value,
+                is_measured,
+                assumed_noise,
+                gate: Gate::Auto(reach),
+            }
+        } else {
+            let noise = noise.unwrap_or(USUAL_NOISE);
+            let outlook =
+                Outlook::of(scores.map(|(cluster, scores)| (cluster, scores[0])).collect(), policy);
+            let outlook @ Outlook { cases, clusters, value, .. } =
+                outlook.with_noise(noise.get(), repeats).among(among);
+            Self {
+                declared,
+                cases,
+                clusters,
+                value,
+                is_measured,
+                assumed_noise: Some(noise),
+                gate: Gate::Fixed(outlook),
+            }
+        }
+    }
+
+    pub fn smallest_drop(&self) -> Option<Fixed> {
+        match &self.gate {
+            Gate::Fixed(outlook) => outlook.smallest_drop(Outlook::ADVISED_POWER),
+            Gate::Auto(reach) => reach.smallest_drop(),
+        }
+    }
+
+    /// The cases and the clusters that it takes to catch `drop`. `None` if no number would do.
+    pub fn size_for(&self, drop: Fixed) -> Option<(usize, usize)> {
+        match &self.gate {
+            Gate::Fixed(outlook) => outlook.clusters_for(drop).map(|it| (outlook.cases_in(it), it)),
+            Gate::Auto(reach) => reach.clusters_for(drop).map(|it| (reach.cases_in(it), it)),
+        }
+    }
+
+    /// Under `auto`: no reply is expected to differ from another.
+    pub fn is_steady(&self) -> bool {
+        matches!(&self.gate, Gate::Auto(reach) if reach.is_steady())
+    }
+}
+
+/// The calls of a run, in words that follow "costs". `None` if they are free.
+pub(super) fn cost(suite: &Suite, forecasts: &[Forecast<'_>]) -> Option<String> {
+    // What the simulations of `docs/method.md` find for an unchanged system that samples.
+    const USUAL_CALLS: f64 = 1.4;
+    let [own, rival] = [&suite.target, &suite.rival].map(|target| {
+        let paid = target.as_deref().filter(|target| target.call_kind() == CallKind::External);
+        paid.map(|_| suite.cases.len() * suite.run.most_repeats())
+    });
+    let rival = rival.map(|calls| format!("{} to the rival", counted(calls, "call")));
+    let own = own.map(|most| {
+        let passes = suite.fewest_passes() as f64;
+        let must_improve = suite.rival.is_some()
+            || forecasts.iter().any(|it| it.declared.policy.require == Require::Better);
+        let usual = match forecasts {
+            _ if !suite.run.is_auto() => most,
+            all if all.iter().all(Forecast::is_steady) => suite.cases.len() * suite.fewest_passes(),
+            _ if must_improve => most,
+            _ => (suite.cases.len() as f64 * passes.max(USUAL_CALLS)).ceil() as usize,
+        };
+        match (usual < most, suite.has_baseline()) {
+            (false, _) => format!("{} a run", counted(most, "call")),
+            (true, has_baseline) => format!(
+                "about {} if nothing changed, and {} to confirm a drop{}",
+                counted(usual, "call"),
+                thousands(most),
+                if has_baseline { " or record a baseline" } else { "" }
+            ),
+        }
+    });
+    own.into_iter().chain(rival).reduce(|own, rival| format!("{own}, and {rival}"))
+}

@@ -1,0 +1,20 @@
+//! `repeats: auto`, through the real binary and a service whose replies follow a script.
+#![cfg(feature = "cli")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+#[cfg(feature = "http")]
+mod baselines;
+#[cfg(feature = "http")]
+mod forecast;
+mod recorded;
+#[cfg(feature = "http")]
+mod runs;
+#[cfg(feature = "http")]
+#[path = "../support/server.rs"]
+mod server;
+#[cfg(feature = "http")]
+mod service;
+#[cfg(feature = "http")]
+mod verdicts;

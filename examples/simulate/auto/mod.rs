@@ -185,6 +185,10 @@ pub fn power(report: &mut Report) {
     for (scoring, drop) in changes.into_iter().chain(others) {
         let change = drop.map_or("5% of cases lost".into(), |drop| format!("{drop} fewer right"));
         let cell = |cases| {
+            // Their bootstraps take minutes at that size, and 150 cases leave little to learn.
+            if cases > 150 && scoring != Binary {
+                return String::new();
+            }
             let trials = study(usual(scoring, cases), &change, report.trials, |model, random| {
                 drop.map_or_else(|| model.with_cases_lost(random), |drop| model.worse_by(drop))
             });

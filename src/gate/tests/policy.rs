@@ -16,7 +16,7 @@ fn policy(settings: &str) -> Policy {
 fn settings_replace_what_they_name_and_inherit_the_rest() {
     let suite = policy(
         "{confidence: 0.9, margin: 0.1, min_drop: 0.02, rounds: 500, seed: 7, inconclusive: warn, \
-         require: better, correction: holm}",
+         require: better, correction: holm, false_alarms: 0.01}",
     );
     assert_eq!(
         suite,
@@ -29,6 +29,7 @@ fn settings_replace_what_they_name_and_inherit_the_rest() {
             inconclusive: OnInconclusive::Warn,
             require: Require::Better,
             correction: Correction::Holm,
+            false_alarms: 0.01.into(),
         }
     );
     assert_eq!(suite.resampling(), Resampling { rounds: 500, seed: 7 });

@@ -105,7 +105,7 @@ fn the_cases_needed_bring_five_changes_and_are_at_least_a_quarter_more() {
 #[test]
 fn the_detectable_drop_allows_for_the_noise_and_not_for_a_real_change() {
     let detectable = |verdict, delta| {
-        Judgement { comparison: doubtful(delta, 0.05), policy: Policy::default(), verdict }
+        Judgement { comparison: doubtful(delta, 0.05), policy: Policy::default(), verdict, chance: None }
             .detectable_drop()
             .get()
     };

@@ -1,6 +1,7 @@
 //! Tallies and a policy in, verdicts out. Nothing here reads or writes.
 
 pub(crate) mod auto;
+mod chance;
 mod changes;
 mod clusters;
 mod comparison;
@@ -13,6 +14,7 @@ mod policy;
 mod tests;
 mod verdict;
 
+pub(crate) use chance::{Chance, Finding};
 pub(crate) use changes::{Changes, carry_over};
 pub(crate) use comparison::{Comparison, compare};
 pub(crate) use diagnosis::Diagnosis;

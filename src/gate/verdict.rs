@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::auto::{Chance, Finding};
+use super::chance::{Chance, Finding};
 use super::plan::two_figures_up;
 use super::policy::Correction;
 use super::{Comparison, FEWEST_CHANGES, Outlook, Policy, Require};

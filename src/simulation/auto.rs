@@ -3,7 +3,7 @@
 use super::{Ruling, policy};
 use crate::baseline::{Column, Row, Scores};
 use crate::case::{Tally, negated_id};
-use crate::gate::auto::{Evidence, Reach, Wanted, reduce_whole_passes, tallies_of};
+use crate::gate::auto::{Evidence, Reach, next_replies, reduce_whole_passes, tallies_of};
 use crate::gate::{Pairing, Policy};
 use crate::metric::Pooling;
 use crate::stats::Fixed;
@@ -124,7 +124,7 @@ impl Suite {
             run.calls += calls.len();
             add_replies(&mut run.now, calls, &mut ask);
             calls = run.with_evidence(|evidence| {
-                Wanted::next(&run.now, LIMIT, &[evidence], None, &run.missed()).calls().collect()
+                next_replies(&run.now, LIMIT, &[evidence], None, &run.missed()).calls().collect()
             });
         }
         run

@@ -1,10 +1,10 @@
 //! A run's replies so far, beside those of its baseline or its rival.
 
-use super::chance::Test;
+use super::metric::GatedMetric;
 use super::series::Series;
-use super::{Finding, Wanted};
+use super::wanted::Wanted;
 use crate::gate::comparison::compare_rows;
-use crate::gate::{Judgement, Pairing, Policy, Require, Unpaired, judge};
+use crate::gate::{Finding, Judgement, Pairing, Policy, Require, Unpaired, Verdict, judge};
 use crate::threads::map_each;
 
 pub(crate) struct Evidence<'a> {
@@ -45,64 +45,74 @@ impl<'a> Evidence<'a> {
         if self.seems_steady {
             self.unconfirmed().for_each(|row| wanted.another_reply(row));
         }
-        let cases = self.tests().into_iter().flat_map(|test| &test.series.cases);
+        let cases = self.metrics().into_iter().flat_map(|metric| &metric.series.cases);
         cases.filter(|case| case.side.is_lt()).for_each(|case| wanted.another_reply(case.row));
     }
 
     /// Step 3: asks the cases of each open metric again.
     pub(super) fn prolong(&self, wanted: &mut Wanted<'_>) {
-        for test in self.tests().iter().filter(|test| !test.is_finished()) {
+        for metric in self.metrics().iter().filter(|metric| !metric.is_finished()) {
             // To stop early would fail a metric that has to improve, so it gets every pass.
-            if test.policy.require == Require::Better {
-                wanted.every_pass(test.series.column);
-            } else if test.is_open() {
-                wanted.another_pass(test.series.column);
+            if metric.policy.require == Require::Better {
+                wanted.every_pass(metric.series.column);
+            } else if metric.is_open() {
+                wanted.another_pass(metric.series.column);
             }
         }
     }
 
     /// One for each gated column that can be compared. They share the false alarms.
-    fn tests(&self) -> Vec<Test<'_>> {
+    fn metrics(&self) -> Vec<GatedMetric<'_>> {
         let compared = || {
             let gated = self.gated.iter();
             gated.filter_map(|&(column, policy)| Some((self.series[column].as_ref().ok()?, policy)))
         };
         let (count, is_steady) = (compared().count(), self.is_steady());
-        let test = |(series, policy): (_, Policy)| Test {
+        let metric = |(series, policy): (_, Policy)| GatedMetric {
             series,
             policy,
             alpha: policy.alpha(count),
             limit: self.limit,
             is_steady,
         };
-        compared().map(test).collect()
+        compared().map(metric).collect()
     }
 
     /// Whether every verdict is `held`, as far as can be told without a bootstrap.
     pub fn finds_nothing(&self) -> bool {
-        self.tests().iter().all(|test| test.finding(|| test.p_chance()) == Finding::Same)
+        self.metrics().iter().all(|metric| metric.finding(|| metric.p_chance()) == Finding::Same)
     }
 
     /// Step 4: the verdict on each gated column.
     pub fn judge(&self) -> Vec<(usize, Result<Judgement, Unpaired>)> {
-        let tests = self.tests();
-        let (compared, chances): (Vec<_>, Vec<_>) = map_each(&tests, |test| {
-            let Series { pairing, column, ref cases, .. } = *test.series;
+        let metrics = self.metrics();
+        let (compared, chances): (Vec<_>, Vec<_>) = map_each(&metrics, |metric| {
+            let Series { pairing, column, ref cases, .. } = *metric.series;
             let rows = cases.iter().map(|case| case.row);
-            let comparison = compare_rows(pairing, column, &test.policy, rows).ok()?;
-            Some(((comparison, test.policy), (column, test.chance())))
+            let comparison = compare_rows(pairing, column, &metric.policy, rows).ok()?;
+            Some(((comparison, metric.policy), (column, metric.chance())))
         })
         .into_iter()
         .flatten()
         .unzip();
         let judged =
             judge(compared).into_iter().zip(chances).map(|(judgement, (column, chance))| {
-                let verdict = chance.finding.verdict(judgement.verdict);
+                let verdict = verdict(chance.finding, judgement.verdict);
                 (column, Ok(Judgement { verdict, chance: Some(chance), ..judgement }))
             });
         let unpaired = self.gated.iter().filter_map(|&(column, _)| {
             Some((column, Err(self.series[column].as_ref().err()?.clone())))
         });
         judged.chain(unpaired).collect()
+    }
+}
+
+/// A change counts only if the replies and the bootstrap both find it.
+fn verdict(finding: Finding, of_bootstrap: Verdict) -> Verdict {
+    match (finding, of_bootstrap) {
+        (Finding::Unfinished, _) => Verdict::Inconclusive,
+        (Finding::Worse, Verdict::Regressed | Verdict::Inconclusive)
+        | (Finding::Better, Verdict::Improved) => of_bootstrap,
+        _ => Verdict::Held,
     }
 }

@@ -2,79 +2,17 @@
 //! `docs/method.md` states the rule. Each step looks only at the replies so far, so neither their
 //! timing nor an interrupted run can move a verdict.
 
-mod chance;
 mod evidence;
+mod metric;
+mod next;
 mod reach;
+mod replies;
 mod series;
 #[cfg(test)]
 mod tests;
 mod wanted;
 
-pub(crate) use chance::{Chance, Finding};
 pub(crate) use evidence::Evidence;
+pub(crate) use next::next_replies;
 pub(crate) use reach::Reach;
-pub(crate) use wanted::Wanted;
-
-use super::Pairing;
-use crate::baseline::{Row, Scores, Tallies};
-use crate::case::Tally;
-
-/// A case's tallies on one column, reply by reply.
-pub(crate) fn tallies_of(row: &Row, column: usize) -> impl Iterator<Item = &Tally> + Clone {
-    let replies =
-        if row.replies.is_empty() { std::slice::from_ref(&row.tallies) } else { &row.replies };
-    replies.iter().map_while(move |reply| reply[column].as_ref())
-}
-
-/// How many replies a case has.
-pub(crate) fn replies_of(row: &Row) -> usize {
-    row.replies.len().max(1)
-}
-
-/// How many replies every case has.
-pub(crate) fn fewest_replies(scores: &Scores) -> Option<usize> {
-    scores.rows.iter().map(replies_of).min()
-}
-
-/// How many replies every case of a column has.
-pub(crate) fn whole_passes(scores: &Scores, column: usize) -> usize {
-    let counts = scores.rows.iter().map(|row| tallies_of(row, column).count());
-    counts.filter(|&count| count > 0).min().unwrap_or(1)
-}
-
-/// Sets each case's tallies from whole passes alone. Its other replies were asked for because of
-/// how it scored, so they are a biased sample.
-pub(crate) fn reduce_whole_passes(scores: &mut Scores, reduce: impl Fn(usize, &[Tally]) -> Tally) {
-    for column in 0..scores.columns.len() {
-        let passes = whole_passes(scores, column);
-        for row in scores.rows.iter_mut().filter(|row| !row.replies.is_empty()) {
-            let counted: Vec<Tally> = tallies_of(row, column).take(passes).cloned().collect();
-            row.tallies[column] = (!counted.is_empty()).then(|| reduce(column, &counted));
-        }
-    }
-}
-
-/// The run as a baseline: a case with fewer than `limit` replies keeps its earlier ones. A run asks
-/// for all the replies of any case that its proposal would take from it.
-pub(crate) fn completed(pairing: &Pairing<'_>, limit: usize) -> Scores {
-    let mut scores = pairing.now.clone();
-    let columns: Vec<_> =
-        (0..scores.columns.len()).map(|it| pairing.earlier_column(it).ok()).collect();
-    for (index, row) in scores.rows.iter_mut().enumerate() {
-        let is_thin = replies_of(row) < limit && pairing.covers(index);
-        let Some(earlier) = pairing.earlier_row(index).filter(|_| is_thin) else { continue };
-        let rearranged = |tallies: &Tallies| -> Tallies {
-            let kept = |(own, column): (&Option<Tally>, &Option<usize>)| {
-                own.as_ref().and(tallies[(*column)?].clone())
-            };
-            row.tallies.iter().zip(&columns).map(kept).collect()
-        };
-        *row = Row {
-            tallies: rearranged(&earlier.tallies),
-            replies: earlier.replies.iter().map(rearranged).collect(),
-            cluster: row.cluster.clone(),
-            ..earlier.clone()
-        };
-    }
-    scores
-}
+pub(crate) use replies::{completed, fewest_replies, reduce_whole_passes, tallies_of};

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{tallies_of, whole_passes};
+use super::replies::{tallies_of, whole_passes};
 use crate::baseline::Row;
 use crate::case::Tally;
 use crate::gate::clusters::{add_parts, sum_by_cluster};

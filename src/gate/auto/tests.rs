@@ -1,6 +1,7 @@
 use super::*;
-use crate::baseline::Column;
-use crate::gate::{Judgement, Policy, Require, Verdict};
+use crate::baseline::{Column, Row, Scores, Tallies};
+use crate::case::Tally;
+use crate::gate::{Finding, Judgement, Pairing, Policy, Require, Verdict};
 use crate::metric::Pooling;
 use crate::stats::Fixed;
 
@@ -47,7 +48,7 @@ fn run_with(before: &[&str], now: &[&str], policy: Policy) -> (Judgement, Vec<us
         let so_far = scores(&so_far);
         let pairing = Pairing::new(&before, &so_far);
         let evidence = [Evidence::new(&pairing, vec![(0, policy)], limit)];
-        let wanted = Wanted::next(&so_far, limit, &evidence, None, &[]);
+        let wanted = next_replies(&so_far, limit, &evidence, None, &[]);
         if wanted.is_met() {
             let judgement = evidence[0].judge().remove(0).1.unwrap();
             assert!(!evidence[0].finds_nothing() || judgement.verdict == Verdict::Held);

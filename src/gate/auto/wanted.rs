@@ -1,6 +1,6 @@
 //! How many replies each case should have after the next round.
 
-use super::{Evidence, replies_of, tallies_of, whole_passes};
+use super::replies::{replies_of, tallies_of, whole_passes};
 use crate::baseline::Scores;
 
 /// Starts at the replies that the cases have, and is raised by whatever is still open.
@@ -12,26 +12,8 @@ pub(crate) struct Wanted<'a> {
 }
 
 impl<'a> Wanted<'a> {
-    /// Steps 2, 3 and 5 of the rule. `missed` has the columns that miss their threshold so far, and
-    /// `baselines` and `rival` what `now` is compared with.
-    pub fn next(
-        now: &'a Scores,
-        limit: usize,
-        baselines: &[Evidence<'_>],
-        rival: Option<&Evidence<'_>>,
-        missed: &[usize],
-    ) -> Self {
-        let mut wanted = Self { now, limit, counts: now.rows.iter().map(replies_of).collect() };
-        let compared = || baselines.iter().chain(rival);
-        compared().for_each(|evidence| evidence.follow_up(&mut wanted));
-        // Whether a metric is open depends on which cases turn out to be broken.
-        if wanted.is_met() {
-            compared().for_each(|evidence| evidence.prolong(&mut wanted));
-            if !baselines.iter().any(Evidence::is_steady) {
-                missed.iter().for_each(|&column| wanted.another_pass(column));
-            }
-        }
-        wanted
+    pub(super) fn new(now: &'a Scores, limit: usize) -> Self {
+        Self { now, limit, counts: now.rows.iter().map(replies_of).collect() }
     }
 
     pub fn is_met(&self) -> bool {

@@ -105,9 +105,14 @@ fn the_cases_needed_bring_five_changes_and_are_at_least_a_quarter_more() {
 #[test]
 fn the_detectable_drop_allows_for_the_noise_and_not_for_a_real_change() {
     let detectable = |verdict, delta| {
-        Judgement { comparison: doubtful(delta, 0.05), policy: Policy::default(), verdict, chance: None }
-            .detectable_drop()
-            .get()
+        Judgement {
+            comparison: doubtful(delta, 0.05),
+            policy: Policy::default(),
+            verdict,
+            chance: None,
+        }
+        .detectable_drop()
+        .get()
     };
     // The noise is 100 × 0.05² = 0.25, less the 0.1 × 0.9 that a real change explains.
     assert_eq!(detectable(Verdict::Inconclusive, -0.1), 0.159029);

@@ -2,8 +2,7 @@
 
 use super::Failure;
 use super::comparison::{betterment, change};
-use crate::gate::auto::{Chance, Finding};
-use crate::gate::{Comparison, Judgement, Require, Verdict};
+use crate::gate::{Chance, Comparison, Finding, Judgement, Require, Verdict};
 use crate::report::figures::{beside, unit};
 use crate::stats::Fixed;
 use crate::suite::Test;

@@ -7,7 +7,7 @@ use super::verdicts::{contested, gated};
 use crate::baseline::Scores;
 use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
-use crate::gate::auto::{Evidence, Wanted};
+use crate::gate::auto::{Evidence, next_replies};
 use crate::run::ask::{Call, Round, Side};
 use crate::run::plan::Plan;
 use crate::run::score::Scored;
@@ -58,7 +58,7 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     let rival = rival.as_ref().map(|rival| Pairing::new(rival, &now));
     let rival = rival.as_ref().map(|pairing| Evidence::new(pairing, contested(suite), limit));
 
-    let mut wanted = Wanted::next(&now, limit, &baselines, rival.as_ref(), &missed(suite, &now));
+    let mut wanted = next_replies(&now, limit, &baselines, rival.as_ref(), &missed(suite, &now));
     if wanted.is_met() {
         let is_steady = baselines.first().is_some_and(Evidence::is_steady);
         if !is_steady {

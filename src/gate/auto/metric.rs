@@ -1,56 +1,13 @@
-//! Whether the same system, asked again, would show a metric's change.
+//! The rule for one metric: whether it is still open, and what its replies show.
 
 use std::cmp::Ordering;
 
-use serde::{Deserialize, Serialize};
-
-use super::Reach;
+use super::reach::Reach;
 use super::series::{PairedCase, Series};
-use crate::gate::{Policy, Verdict};
+use crate::gate::{Chance, Finding, Policy};
 use crate::stats::{Fixed, Resampling, binomial_at_most, normal_quantile};
 
-/// What the replies say about one metric.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Chance {
-    pub finding: Finding,
-    /// The whole passes that the values come from.
-    pub passes: usize,
-    /// No case varied, before or now.
-    pub is_steady: bool,
-    /// The share of shuffles that move as far as the run did, in the same direction.
-    pub p_chance: Fixed,
-    /// The ids of the cases whose every reply scores under all their earlier ones.
-    pub broken: Vec<String>,
-    /// The mirror image.
-    pub mended: Vec<String>,
-    /// About the smallest drop that would have failed, if any would.
-    pub detectable_drop: Option<Fixed>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Finding {
-    /// The change is within `min_drop`, or chance explains it.
-    Same,
-    Worse,
-    Better,
-    /// The run ended, for its errors, while the metric was open.
-    Unfinished,
-}
-
-impl Finding {
-    /// The verdict, given that of the bootstrap. A change counts only if both find it.
-    pub(super) fn verdict(self, of_bootstrap: Verdict) -> Verdict {
-        match (self, of_bootstrap) {
-            (Self::Unfinished, _) => Verdict::Inconclusive,
-            (Self::Worse, Verdict::Regressed | Verdict::Inconclusive)
-            | (Self::Better, Verdict::Improved) => of_bootstrap,
-            _ => Verdict::Held,
-        }
-    }
-}
-
-/// One metric under the rule.
-pub(super) struct Test<'a> {
+pub(super) struct GatedMetric<'a> {
     pub series: &'a Series<'a>,
     pub policy: Policy,
     /// The metric's share of `false_alarms`.
@@ -60,7 +17,7 @@ pub(super) struct Test<'a> {
     pub is_steady: bool,
 }
 
-impl<'a> Test<'a> {
+impl<'a> GatedMetric<'a> {
     /// Whether there is no reply left to ask for.
     pub fn is_finished(&self) -> bool {
         self.is_steady || self.series.passes >= self.limit

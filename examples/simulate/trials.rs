@@ -51,7 +51,7 @@ impl fmt::Display for Rate {
 /// Prints Markdown tables, and keeps the promises that a rate broke.
 pub struct Report {
     pub trials: usize,
-    /// Leaves out the systems that are more or less noisy than usual.
+    /// Leaves out the less usual systems.
     pub is_brief: bool,
     pub broken: Vec<String>,
 }

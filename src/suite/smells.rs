@@ -46,7 +46,9 @@ fn too_few_cases(suite: &Suite, declared: &SuiteMetric) -> Option<Problem> {
     let is_counted =
         |(case, covered): &(&Case, &bool)| **covered && !(is_of_pairs && case.is_negated_half());
     let cases = suite.cases.iter().zip(&declared.covers).filter(is_counted).count();
-    if cases == 0 || holds_after_one_loss(cases, &declared.policy) || declared.policy.only_warns() {
+    // Under `auto` a case has to be lost for good, and to fail for that is no fault.
+    let is_excused = suite.run.is_auto() || declared.policy.only_warns();
+    if cases == 0 || is_excused || holds_after_one_loss(cases, &declared.policy) {
         return None;
     }
     let message = format!(

@@ -80,8 +80,9 @@ pub fn unchanged(report: &mut Report) {
     kinds.extend(
         [Clustered, WithErrors, Graded, MicroF1, Bleu].map(|it| (it, Spread::Uneven, 0.15)),
     );
-    kinds.retain(|&(_, spread, flips)| {
-        !report.is_brief || (spread, flips) == (Spread::Uneven, 0.15)
+    kinds.retain(|&(scoring, spread, flips)| {
+        let is_usual = (spread, flips) == (Spread::Uneven, 0.15);
+        !report.is_brief || (is_usual && matches!(scoring, Binary | FourMetrics | MicroF1))
     });
     for (scoring, spread, flips) in kinds {
         let noise = if flips == 0.0 {

@@ -1,6 +1,6 @@
 //! What a run spent, and what its replies show beyond the verdicts.
 
-use super::figures::shown;
+use super::figures::{shown, shown_all};
 use crate::case::Spend;
 use crate::gate::Verdict;
 use crate::outcome::{CaseOutcome, CaseResult, MetricOutcome, Results};
@@ -102,9 +102,9 @@ fn broken_in_a_pass(results: &Results) -> Vec<String> {
         ))
     };
     let mut lines: Vec<String> = broken.iter().take(MOST_SHOWN).filter_map(line).collect();
-    if broken.len() > MOST_SHOWN && !lines.is_empty() {
-        lines
-            .push(format!("… and {} more: evalgate explain", thousands(broken.len() - MOST_SHOWN)));
+    let others: Vec<_> = broken.iter().skip(MOST_SHOWN).map(|(id, _)| id).collect();
+    if !others.is_empty() && !lines.is_empty() {
+        lines.push(format!("also worse in every reply: {}", shown_all(&others, ", ")));
     }
     lines
 }

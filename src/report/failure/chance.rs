@@ -55,8 +55,9 @@ impl Failure<'_> {
 
     fn unfinished(self) -> String {
         format!(
-            "the run stopped at its errors before it could ask again: see {}",
-            self.test_name(&Test::Run)
+            "the run stopped asking at its errors: see {}, then go on with {} or EVALGATE_RESUME=1",
+            self.test_name(&Test::Run),
+            self.paint.action("--resume")
         )
     }
 

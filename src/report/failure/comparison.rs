@@ -2,7 +2,7 @@
 
 use super::Failure;
 use super::cases::Against;
-use crate::gate::{Comparison, FEWEST_CHANGES, Judgement, Require, Unpaired, Verdict};
+use crate::gate::{Comparison, FEWEST_CHANGES, Finding, Judgement, Require, Unpaired, Verdict};
 use crate::outcome::{CaseOutcome, LostContext};
 use crate::report::figures::{beside, percent, signed, signed_interval, unit};
 use crate::stats::Fixed;
@@ -19,6 +19,9 @@ impl<'a> Failure<'a> {
                 return Some(vec![words]);
             }
             Some(Err(why)) => self.unpaired(metric, why),
+            Some(Ok(judgement)) if judgement.finding() == Some(Finding::Unfinished) => {
+                return Some(self.verdict(metric, judgement));
+            }
             Some(Ok(judgement)) => {
                 let mut lines = self.verdict(metric, judgement);
                 let worse = self.worse_cases(metric, Against::Baseline);

@@ -177,7 +177,8 @@ fn with_reply(before: &[Field]) -> Vec<Field> {
     fields
 }
 
-static REPLIES: LazyLock<Vec<Field>> = LazyLock::new(|| with_reply(&[ID, INPUT, field("repeat", Kind::Name, &[])]));
+static REPLIES: LazyLock<Vec<Field>> =
+    LazyLock::new(|| with_reply(&[ID, INPUT, field("repeat", Kind::Name, &[])]));
 static CASES: LazyLock<Vec<Field>> =
     LazyLock::new(|| [&with_reply(&[ID, INPUT, EXPECTED]), REST_OF_A_CASE].concat());
 

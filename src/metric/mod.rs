@@ -24,7 +24,7 @@ pub(crate) mod testing;
 
 pub(crate) use funnel::{Funnel, FunnelTable};
 pub(crate) use gauge::{CallCost, GAUGES, Gauge, GaugeKind};
-pub(crate) use kind::{split_cutoff, with_cutoff, Built, Cutoff, Declaration, Kind, kinds};
+pub(crate) use kind::{Built, Cutoff, Declaration, Kind, kinds, split_cutoff, with_cutoff};
 pub use own::IntoScore;
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pooling::Pooling;

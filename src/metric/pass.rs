@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::kind::{PASS_ALL, with_cutoff};
-use super::{Admission, kinds, Declaration, Kind, Metric, Role, Scheduling, Score, Unscorable};
+use super::{Admission, Declaration, Kind, Metric, Role, Scheduling, Score, Unscorable, kinds};
 use crate::case::{Case, Reply, Spend, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Section, section};

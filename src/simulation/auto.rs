@@ -1,6 +1,6 @@
 //! Whole runs under `repeats: auto`, with a closure for a target and its metrics.
 
-use super::{Ruling, policy};
+use super::{Judgement, policy};
 use crate::baseline::{Column, Row, Scores};
 use crate::case::{Tally, negated_id};
 use crate::gate::auto::{Evidence, Reach, next_replies, reduce_whole_passes, tallies_of};
@@ -186,17 +186,17 @@ impl Run<'_> {
         !self.missed().is_empty()
     }
 
-    /// As [`Self::rulings`], but none if all are `held`, which spares their bootstraps.
-    pub fn findings(&self) -> Vec<Ruling> {
+    /// As [`Self::judgements`], but none if all are `held`, which spares their bootstraps.
+    pub fn findings(&self) -> Vec<Judgement> {
         if self.with_evidence(|evidence| evidence.finds_nothing()) {
             Vec::new()
         } else {
-            self.rulings()
+            self.judgements()
         }
     }
 
-    pub fn rulings(&self) -> Vec<Ruling> {
+    pub fn judgements(&self) -> Vec<Judgement> {
         let judged = self.with_evidence(|evidence| evidence.judge());
-        judged.into_iter().filter_map(|(_, judged)| judged.ok().map(Ruling)).collect()
+        judged.into_iter().filter_map(|(_, judged)| judged.ok().map(Judgement)).collect()
     }
 }

@@ -5,7 +5,7 @@ mod model;
 
 pub use cruxeval::cruxeval;
 
-use evalgate::simulation::Ruling;
+use evalgate::simulation::Judgement;
 use evalgate::simulation::auto::{Run, Suite};
 use fastrand::Rng;
 
@@ -27,8 +27,8 @@ impl Trial {
     fn of(run: &Run<'_>) -> Self {
         let findings = run.findings();
         Self {
-            fails: !findings.iter().all(Ruling::passes),
-            is_improved: findings.iter().any(Ruling::is_improved),
+            fails: !findings.iter().all(Judgement::passes),
+            is_improved: findings.iter().any(Judgement::is_improved),
             misses_a_threshold: run.misses_a_threshold(),
             calls: run.calls,
         }
@@ -268,8 +268,8 @@ pub fn advice(report: &mut Report) {
                 trials::run(&format!("{} detects", world.name()), report.trials, |random| {
                     let model = world.model(random);
                     let baseline = suite.record(model.target(random));
-                    let drop =
-                        suite.run(&baseline, model.target(random)).rulings()[0].detectable_drop();
+                    let drop = suite.run(&baseline, model.target(random)).judgements()[0]
+                        .detectable_drop();
                     (drop, Trial::of(&suite.run(&baseline, model.worse_by(drop).target(random))))
                 });
             let (drops, trials): (Vec<f64>, Vec<Trial>) = results.into_iter().unzip();

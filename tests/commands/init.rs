@@ -39,7 +39,7 @@ fn a_plain_folder_gets_a_command_that_passes_until_it_is_broken() {
 
 #[cfg(feature = "http")]
 #[test]
-fn a_hosted_model_is_live_and_is_asked_three_times_a_case() {
+fn a_hosted_model_is_live_and_its_baseline_takes_eight_replies_a_case() {
     use std::io::{BufRead, BufReader, Read, Write};
     use std::sync::mpsc;
 
@@ -93,7 +93,7 @@ fn a_hosted_model_is_live_and_is_asked_three_times_a_case() {
         .env("NO_PROXY", "*");
     let ran = crate::support::Ran::of(&mut live);
     assert_eq!([ran.exits(0).value("exact_match"), ran.value("negation_consistency")], [1.0; 2]);
-    assert_eq!(questions.try_iter().count(), 7 * 3);
+    assert_eq!(questions.try_iter().count(), 7 * 8);
 }
 
 #[test]

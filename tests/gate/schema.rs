@@ -40,6 +40,7 @@ fn a_validator_accepts_each_way_to_write_metrics() {
         "token_f1",
         "{map: 0.5, map@10: {min: 0.5}, early: {use: map, stage: first}}",
         "[mrr, mrr@10, {token_f1: 0.7}]",
+        "{pass^2: 0.5, all: {use: pass^3, of: contains}}",
         "{token_f1: , own: 0.5, wide@20: {use: recall@20, stage: first}}",
     ];
     for metrics in forms {

@@ -47,10 +47,13 @@ pub(crate) fn load(
         let help = format!("put it back; or, if this is intended, {HOW_TO_OVERRULE}");
         State::NotMeasured(Problem::at(&Place::file(&found.path), message).help(help).into())
     };
-    if !found.path.exists() {
-        return Err(refuse(format!(
-            "this suite is on {name}, and this branch removed or moved it"
-        )));
+    if Found::is_gone(&found.path, found.entry_name()) {
+        let how = match (found.path.exists(), &found.entry) {
+            (false, _) => "removed or moved it",
+            (true, Some(_)) => "took its entry out of the `matrix`",
+            (true, None) => "made a `matrix` of it, whose entries have no baseline there",
+        };
+        return Err(refuse(format!("this suite is on {name}, and this branch {how}")));
     }
     let (mut suite, earlier) = load_both(reference, found, registry).map_err(State::NotLoaded)?;
     let only_own =
@@ -129,9 +132,12 @@ fn load_both(
     let redirect =
         |pattern: &str| faults.borrow_mut().keep(files::copies(reference, path, pattern))?;
     let folder = SuiteFolder { path, redirect: &redirect };
-    let earlier = match read_yaml(&file)
-        .and_then(|root| suite::load_earlier(folder, found, &root, registry))
-    {
+    let root = read_yaml(&file);
+    let is_new = |root: &_| found.suites_in(root).iter().all(|it| it.name != found.name);
+    if root.as_ref().is_ok_and(is_new) {
+        return Ok((ours, Earlier::Absent));
+    }
+    let earlier = match root.and_then(|root| suite::load_earlier(folder, found, &root, registry)) {
         Ok((suite, is_whole)) => Earlier::Different { suite: Box::new(suite), is_whole },
         Err(_) => Earlier::Unreadable,
     };
@@ -145,11 +151,21 @@ pub(crate) fn removed(
     present: &[Found],
 ) -> Result<Vec<Found>, Problem> {
     let mut snapshots: HashSet<_> = present.iter().map(|found| found.store().snapshot).collect();
+    let paths: HashSet<_> = present.iter().map(|found| &found.path).collect();
     let mut removed = Vec::new();
     for start in search.starts() {
         let files = reference.list(&start)?;
-        let earlier = files.iter().filter_map(|file| search.suite_at(&file.path));
-        removed.extend(earlier.filter(|found| snapshots.insert(found.store().snapshot)));
+        let (files, whole): (Vec<_>, Vec<_>) = (files.into_iter())
+            .filter_map(|file| search.suite_at(&file.path).map(|found| (file, found)))
+            .filter(|(file, found)| file.is_changed || !paths.contains(&found.path))
+            .unzip();
+        for (copy, file) in reference.check_out(&files)?.iter().zip(whole) {
+            let earlier = read_yaml(copy).map_or(vec![file.clone()], |root| file.suites_in(&root));
+            removed.extend(earlier.into_iter().filter(|found| {
+                search.takes(&found.path, found.entry_name())
+                    && snapshots.insert(found.store().snapshot)
+            }));
+        }
     }
     Ok(removed)
 }

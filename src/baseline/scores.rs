@@ -1,5 +1,7 @@
 //! The scores of a run, case by case.
 
+use serde::{Deserialize, Serialize};
+
 use crate::case::{Tally, first_half_id, negated_id};
 use crate::metric::Pooling;
 use crate::stats::Fixed;
@@ -8,7 +10,7 @@ use crate::stats::Fixed;
 pub(crate) const EXCERPT_LENGTH: usize = 80;
 
 /// A baseline, or a run that could become one.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Scores {
     /// In any order; a run has those of its suite.
     pub columns: Vec<Column>,
@@ -17,7 +19,7 @@ pub(crate) struct Scores {
 }
 
 /// One metric.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Column {
     pub name: String,
     pub pooling: Pooling,
@@ -37,7 +39,7 @@ impl Column {
 pub(crate) type Tallies = Box<[Option<Tally>]>;
 
 /// One case.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub id: String,
     pub fingerprint: u64,

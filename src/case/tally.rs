@@ -1,13 +1,16 @@
 //! What a metric makes of one case.
 
+use serde::{Deserialize, Serialize};
+
 use crate::stats::Fixed;
 
 /// Numbers that add up over cases: a score, or the counts behind a corpus figure.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Tally(Parts);
 
 /// A run holds several for each case, and most are one number.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
 enum Parts {
     One(Fixed),
     #[expect(clippy::box_collection, reason = "a thin pointer keeps `Option<Tally>` at 16 bytes")]

@@ -7,7 +7,7 @@ use crate::baseline::{Column, Scores, Store, Stored, read_file};
 use crate::disk::{path_within, project_root};
 use crate::error::{Place, Problem, Problems, portable};
 use crate::report::folder::{Folder, Origin};
-use crate::suite::{Found, Search};
+use crate::suite::{Found, Search, with_entry};
 use crate::text::{counted, plain};
 
 #[derive(clap::Args)]
@@ -62,8 +62,7 @@ fn proposed_in(
     };
     let mut proposals = Vec::new();
     for (origin, file) in Folder(folder).proposals()? {
-        let at_path = here
-            .iter()
+        let at_path = (here.iter().filter(|found| found.entry_name() == origin.entry.as_deref()))
             .find(|found| path_within(&root, &found.path).as_ref() == Some(&origin.path))
             .cloned();
         let elsewhere = suite_in(&root, &origin);
@@ -73,7 +72,7 @@ fn proposed_in(
             Some(found) => proposals.push((found.store(), file)),
             None if is_chosen => {}
             None => {
-                let path = portable(&origin.path);
+                let path = with_entry(&portable(&origin.path), origin.entry.as_deref());
                 let message = format!("there is a proposal for `{path}`, and no such suite here");
                 problems.push(Problem::new(message).help("check out the branch that CI ran"));
             }
@@ -88,7 +87,8 @@ fn suite_in(root: &Path, origin: &Origin) -> Option<Found> {
     let is_yaml = origin.path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
     let path =
         Some(root.join(&origin.path)).filter(|path| stays_inside && is_yaml && path.is_file())?;
-    Search::paths(&[path]).ok()?.find().ok()?.pop()
+    let suites = Search::paths(&[path]).ok()?.find().ok()?;
+    suites.into_iter().find(|found| found.entry_name() == origin.entry.as_deref())
 }
 
 /// Makes `proposal` the baseline, and says what that changed.

@@ -19,10 +19,20 @@ pub(super) fn check(arguments: &Arguments, console: Console) -> Result<Exit, Pro
     let mut exit = Exit::Passed;
     let suites = arguments.paths.search()?.find()?;
     console.note(&report::warnings("evalgate", &suite::orphans(&suites), console.err));
+    // The entries of a matrix share most of their file, and so most of its problems.
+    let mut said: Vec<Problem> = Vec::new();
     for found in suites {
+        if found.entry.as_ref().is_none_or(|entry| entry.position == 0) {
+            said.clear();
+        }
+        let mut news = |problems: &[Problem]| {
+            let new: Vec<_> = problems.iter().filter(|it| !said.contains(it)).cloned().collect();
+            said.extend(new.clone());
+            new
+        };
         let state = match check_one(&found) {
             Ok(Checked { size, forecast, warnings }) => {
-                console.note(&report::warnings(&found.name, &warnings, console.err));
+                console.note(&report::warnings(&found.name, &news(&warnings), console.err));
                 let forecast: String = forecast.iter().map(|line| format!("\n  {line}")).collect();
                 format!(
                     "{} ({size}, {}){forecast}",
@@ -31,8 +41,11 @@ pub(super) fn check(arguments: &Arguments, console: Console) -> Result<Exit, Pro
                 )
             }
             Err(problems) => {
-                console.complain(&problems);
-                console.note("\n");
+                let new = Problems { kept: news(&problems.kept), ..problems.clone() };
+                if !new.is_empty() {
+                    console.complain(&new);
+                    console.note("\n");
+                }
                 exit = Exit::Unusable;
                 console.out.bad(counted(problems.kept.len() + problems.dropped, "error"))
             }

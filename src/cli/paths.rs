@@ -7,7 +7,7 @@ use crate::suite::Search;
 
 #[derive(clap::Args)]
 pub(super) struct Paths {
-    /// Suite files, or folders of them [default: evals/, and *.eval.yaml under src/ and tests/]
+    /// Suite files, folders of them, or FILE@ENTRY for one entry of a matrix [default: evals/, and *.eval.yaml under src/ and tests/]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
 }

@@ -123,5 +123,11 @@ pub(crate) fn read_yaml(path: &Path) -> Result<Node, Problems> {
     yaml::parse(&text::read_whole(path, text::MAX_YAML)?, &Place::file(path))
 }
 
+/// The same, but `None` without parsing it if `word` is nowhere in the file.
+pub(crate) fn read_yaml_if_it_holds(path: &Path, word: &str) -> Result<Option<Node>, Problems> {
+    let source = text::read_whole(path, text::MAX_YAML)?;
+    source.contains(word).then(|| yaml::parse(&source, &Place::file(path))).transpose()
+}
+
 #[cfg(test)]
 mod tests;

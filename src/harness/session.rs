@@ -41,7 +41,7 @@ struct Session<'a> {
 /// What the suites that this process ran leave for it to do after the tests.
 #[derive(Default)]
 struct Epilogue {
-    /// For the report to print, if there is one.
+    /// For the report to print. Without one, only the entries of matrices.
     outcomes: Vec<Outcome>,
     is_folder_due: bool,
 }
@@ -124,6 +124,12 @@ impl<'a> Session<'a> {
         let has_report = self.nextest.is_none() || !epilogue.outcomes.is_empty();
         if let Some(style) = self.report.filter(|_| has_report) {
             drop(io::stdout().write_all(report::render(&epilogue.outcomes, style).as_bytes()));
+        }
+        if self.report.is_none() && !self.selection.flags.quiet {
+            let paint = self.selection.paint(&io::stderr());
+            report::matrices(&epilogue.outcomes, false, paint)
+                .iter()
+                .for_each(|it| note(&format!("{it}\n")));
         }
         if let Some(folder) = self.folder().filter(|_| epilogue.is_folder_due) {
             folder.render()?;
@@ -252,7 +258,9 @@ impl<'a> Session<'a> {
                 results.record(&outcome, self.paint, self.selection.paint(&io::stderr()));
                 epilogue.is_folder_due |=
                     self.is_folder_due_after(&found.name, had_failed || !outcome.passed());
-                epilogue.outcomes.extend(self.report.map(|_| outcome));
+                if self.report.is_some() || outcome.entry.is_some() {
+                    epilogue.outcomes.push(outcome);
+                }
             }
             Err(problem) => results.fail_all(&problem.into(), self.paint),
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::case::Usage;
 use crate::document::Node;
-use crate::error::{Problem, Problems};
+use crate::error::{Place, Problem, Problems};
 use crate::setting::{Key, Section, section};
 use crate::stats::{Fixed, percentile};
 
@@ -26,14 +26,7 @@ pub(crate) const GAUGES: &[GaugeKind] = &[
         name: "cost",
         about: "The money that a case costs, from token usage and the prices given here.",
         options: Prices::KEYS,
-        build: |node| match Prices::read_keys(node)? {
-            prices if prices.input_price >= 0.0 && prices.output_price >= 0.0 => {
-                Ok(Gauge::Cost(prices))
-            }
-            _ => Err(Problem::at(&node.place, "a price is negative")
-                .help("give the price of a million tokens")
-                .into()),
-        },
+        build: |node| Ok(Gauge::cost(Prices::read_keys(node)?, &node.place)?),
     },
 ];
 
@@ -62,6 +55,14 @@ pub(crate) struct CallCost {
 }
 
 impl Gauge {
+    pub fn cost(prices: Prices, place: &Place) -> Result<Self, Problem> {
+        if prices.input_price < 0.0 || prices.output_price < 0.0 {
+            let negative = Problem::at(place, "a price is negative");
+            return Err(negative.help("give the price of a million tokens"));
+        }
+        Ok(Self::Cost(prices))
+    }
+
     pub fn signature(&self) -> String {
         match self {
             Self::LatencyP95 => "latency_p95 v1".into(),

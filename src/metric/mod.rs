@@ -23,7 +23,7 @@ mod structured;
 pub(crate) mod testing;
 
 pub(crate) use funnel::{Funnel, FunnelTable};
-pub(crate) use gauge::{CallCost, GAUGES, Gauge, GaugeKind};
+pub(crate) use gauge::{CallCost, GAUGES, Gauge, GaugeKind, Prices};
 pub(crate) use kind::{Built, Cutoff, Declaration, Kind, kinds, split_cutoff, with_cutoff};
 pub use own::IntoScore;
 pub(crate) use own::{OwnMetric, OwnMetrics};

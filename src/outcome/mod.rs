@@ -1,6 +1,11 @@
 //! All that came of one suite. Every report is drawn from this alone.
 
+mod matrix;
 mod passing;
+
+pub(crate) use matrix::EntryResults;
+
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,12 +14,16 @@ use crate::error::{Place, Problem, Problems};
 use crate::gate::{Changes, Diagnosis, Estimate, Judgement, Unpaired};
 use crate::metric::{FunnelTable, Pooling};
 use crate::stats::Fixed;
-use crate::suite::{Found, Limits, Test};
+use crate::suite::{Found, Limits, MatrixEntry, Test};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Outcome {
     pub name: String,
     pub file: Place,
+    pub entry: Option<MatrixEntry>,
+    /// Tells apart the projects of a report folder, whose paths may look alike.
+    #[serde(skip)]
+    pub project: PathBuf,
     pub description: Option<String>,
     pub warnings: Vec<Problem>,
     pub tests: Vec<(Test, Status)>,
@@ -54,8 +63,21 @@ impl Outcome {
             State::NotLoaded(_) | State::NotMeasured(_) | State::Measured(_) => Status::Failed,
         };
         let tests = tests.into_iter().map(|test| (test.clone(), status(&test))).collect();
-        let (name, file) = (found.name, Place::file(found.path));
-        Self { name, file, description: None, warnings: Vec::new(), tests, state, written }
+        Self {
+            name: found.name,
+            file: Place::file(found.path),
+            entry: found.entry,
+            project: PathBuf::new(),
+            description: None,
+            warnings: Vec::new(),
+            tests,
+            state,
+            written,
+        }
+    }
+
+    pub fn entry_name(&self) -> Option<&str> {
+        self.entry.as_ref().map(|entry| entry.name.as_str())
     }
 
     pub fn passed(&self) -> bool {
@@ -94,6 +116,8 @@ pub(crate) struct Results {
     pub baseline: Option<BaselineOutcome>,
     pub diagnosis: Option<Diagnosed>,
     pub funnel: Option<FunnelTable>,
+    /// Set for an entry of a matrix.
+    pub entry: Option<Box<EntryResults>>,
     /// It was read from snapshots and not run, so the outcome's file is a snapshot, not a suite.
     #[serde(default)]
     pub is_from_snapshots: bool,

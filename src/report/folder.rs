@@ -14,7 +14,7 @@ use crate::case::Digest;
 use crate::disk::{path_within, project_root, replace_file};
 use crate::error::{Place, Problem, portable};
 use crate::outcome::{Outcome, State};
-use crate::suite::{Found, Search};
+use crate::suite::{Found, Search, with_entry};
 
 const ANNOTATIONS: &str = "annotations.txt";
 const RENDERED: [(&str, Format); 4] = [
@@ -33,7 +33,7 @@ pub(crate) struct Filed<O = Outcome> {
     /// A digest of the working folder, as projects that share a report folder may look alike.
     #[serde(default)]
     ran_in: u64,
-    /// Its file was gone when it was judged, as that of a suite which a branch removed.
+    /// It was gone when it was judged, as a suite is that a branch removed.
     #[serde(default)]
     was_gone: bool,
 }
@@ -44,6 +44,9 @@ pub(crate) struct Origin {
     /// From the top of the repository.
     pub path: PathBuf,
     pub name: String,
+    /// Of the file's matrix.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
 }
 
 /// Where a folder keeps one suite.
@@ -61,35 +64,43 @@ impl Folder<'_> {
     pub fn add(&self, outcome: &Outcome, proposal: Option<&Scores>) -> Result<(), Problem> {
         let root = project_root();
         let path = from_root(&root, outcome.file.path());
-        let files = self.files_of(&key(&outcome.name, &path));
+        let entry = outcome.entry_name();
+        let files = self.files_of(&key(&outcome.name, &path, entry));
         // Another step of the job may have run it with `--live`.
         if matches!(outcome.state, State::Ignored) && files.outcome.exists() {
             return Ok(());
         }
         let prefix = path_within(&root, Path::new("")).unwrap_or_default();
-        let (ran_in, was_gone) = (working_folder(), !outcome.file.path().exists());
+        let ran_in = working_folder();
+        let was_gone = outcome.results().is_none() && Found::is_gone(outcome.file.path(), entry);
         self.write_json(&files.outcome, &Filed { prefix, outcome, ran_in, was_gone })?;
 
         let Some(proposal) = proposal else {
             return self.remove([files.origin, files.proposal]);
         };
         proposal.save(&files.proposal)?;
-        self.write_json(&files.origin, &Origin { path, name: outcome.name.clone() })
+        let (name, entry) = (outcome.name.clone(), entry.map(String::from));
+        self.write_json(&files.origin, &Origin { path, name, entry })
     }
 
     pub fn holds_failure_of(&self, suite: &Found) -> bool {
-        let files = self.files_of(&key(&suite.name, &from_root(&project_root(), &suite.path)));
+        let files = self.files_of(&key_of(suite, &project_root()));
         read_json(&files.outcome).is_ok_and(|filed: Filed| !filed.outcome.passed())
     }
 
     /// Takes out the suites that `search` found in an earlier run, and that are gone.
     pub fn forget_deleted(&self, search: &Search, present: &[Found]) -> Result<(), Problem> {
         let (root, here) = (project_root(), working_folder());
-        let kept: HashSet<String> =
-            present.iter().map(|found| key(&found.name, &from_root(&root, &found.path))).collect();
+        let kept: HashSet<String> = present.iter().map(|found| key_of(found, &root)).collect();
         let is_deleted = |Filed { outcome, ran_in, was_gone, .. }: Filed| {
-            let path = outcome.file.path();
-            ran_in == here && !was_gone && !path.exists() && search.suite_at(path).is_some()
+            let (path, entry) = (outcome.file.path(), outcome.entry_name());
+            // A matrix that cannot be read is one suite, in the place of its entries.
+            let is_whole_file = |found: &Found| found.path == path && found.entry.is_none();
+            let is_replaced = || entry.is_some() && present.iter().any(is_whole_file);
+            ran_in == here
+                && !was_gone
+                && search.takes(path, entry)
+                && (Found::is_gone(path, entry) || is_replaced())
         };
         let mut has_forgotten = false;
         for file in self.json_files("outcomes") {
@@ -133,6 +144,7 @@ impl Folder<'_> {
         let files = self.json_files("outcomes");
         let mut filed: Vec<Filed> =
             files.iter().map(|it| read_json(it)).collect::<Result<_, _>>()?;
+        filed.iter_mut().for_each(|filed| filed.outcome.project = filed.prefix.clone());
         filed.sort_by(|a, b| (&a.prefix, &a.outcome.name).cmp(&(&b.prefix, &b.outcome.name)));
         if filed.is_empty() { Err(self.empty()) } else { Ok(filed) }
     }
@@ -203,11 +215,18 @@ pub(crate) fn annotations_of(outcomes: &[Outcome], prefixes: &[PathBuf]) -> Stri
 }
 
 /// What the files of the suite at `path` are named by.
-fn key(suite: &str, path: &Path) -> String {
+fn key(suite: &str, path: &Path, entry: Option<&str>) -> String {
     const LONGEST: usize = 40;
     let safe = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '-' };
     let readable: String = suite.chars().take(LONGEST).map(safe).collect();
-    format!("{readable}-{:012x}", Digest::default().add(&portable(path)).finish())
+    format!(
+        "{readable}-{:012x}",
+        Digest::default().add(&with_entry(&portable(path), entry)).finish()
+    )
+}
+
+fn key_of(found: &Found, root: &Path) -> String {
+    key(&found.name, &from_root(root, &found.path), found.entry_name())
 }
 
 fn from_root(root: &Path, path: &Path) -> PathBuf {

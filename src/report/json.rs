@@ -3,6 +3,7 @@
 use serde::ser::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::matrix::{Cell, Entry, SideBySide, side_by_side};
 use super::{Paint, message};
 use crate::gate::{Diagnosis, Judgement, Unpaired};
 use crate::outcome::{
@@ -18,6 +19,7 @@ pub(super) fn render(outcomes: &[Outcome], with_cases: bool) -> String {
         passed: outcomes.iter().all(Outcome::passed)
             && outcomes.iter().any(|outcome| !matches!(outcome.state, State::Ignored)),
         suites: outcomes.iter().map(|outcome| suite(outcome, with_cases)).collect(),
+        matrices: side_by_side(outcomes).iter().map(matrix).collect(),
     };
     serde_json::to_string_pretty(&report).expect("the report has only text for keys") + "\n"
 }
@@ -27,6 +29,8 @@ struct Report<'a> {
     version: u32,
     passed: bool,
     suites: Vec<Suite<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    matrices: Vec<Value>,
 }
 
 #[derive(serde::Serialize)]
@@ -197,6 +201,24 @@ fn judgement(judged: &Option<Result<Judgement, Unpaired>>) -> Option<Value> {
         "broken_ids": chance.map(|chance| &chance.broken),
         "passes": chance.map(|chance| chance.passes),
     }))
+}
+
+fn matrix(matrix: &SideBySide<'_>) -> Value {
+    let cell = |Cell { value, difference }: &Cell| {
+        let difference = difference.as_ref().map(|it| json!({"delta": it.delta, "ci": it.interval, "paired": it.cases.total, "better": it.cases.better, "worse": it.cases.worse, "sign_test": it.sign_test}));
+        json!({"value": value, "difference": difference})
+    };
+    let entry = |(at, Entry { name, kept, .. }): (usize, &Entry<'_>)| {
+        let metrics: InOrder<'_, _> =
+            matrix.metrics.iter().map(|it| (it.name, cell(&it.cells[at]))).collect();
+        json!({"name": name, "metrics": metrics, "latency_p95": kept.latency_p95, "usage": kept.usage})
+    };
+    json!({
+        "name": matrix.name,
+        "path": matrix.file.to_string(),
+        "entries": matrix.entries.iter().enumerate().map(entry).collect::<Vec<_>>(),
+        "differing": matrix.differing.iter().map(|case| &case.sides[0].id).collect::<Vec<_>>(),
+    })
 }
 
 fn recall_by_stage(results: &Results) -> Option<Value> {

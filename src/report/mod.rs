@@ -12,6 +12,7 @@ mod html;
 mod json;
 mod junit;
 mod markdown;
+mod matrix;
 mod paint;
 mod problems;
 mod replies;
@@ -27,6 +28,7 @@ pub(crate) use figures::{and_more, argument, shown};
 pub(crate) use paint::{Colour, Paint};
 pub(crate) use problems::{errors, warnings};
 pub(crate) use summary::summary;
+pub(crate) use text::matrices;
 
 use std::str::FromStr;
 

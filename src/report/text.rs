@@ -2,10 +2,11 @@
 
 use super::digest::Counts;
 use super::figures::shown;
+use super::matrix::{SideBySide, side_by_side};
 use super::{Paint, aligned, message, summary};
 use crate::outcome::{Outcome, Results};
 use crate::suite::Test;
-use crate::text::{plain, thousands};
+use crate::text::{counted, plain, thousands};
 
 pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String {
     let mut blocks = Vec::new();
@@ -14,6 +15,7 @@ pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String 
         let listed = outcome.results().filter(|results| cases && !results.cases.is_empty());
         blocks.extend(listed.map(|results| every_case(results, paint)));
     }
+    blocks.extend(matrices(outcomes, cases, paint));
     for outcome in outcomes {
         let failure = |test: &Test| {
             let name = paint.strong(test.name(&outcome.name));
@@ -23,6 +25,39 @@ pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String 
     }
     blocks.push(conclusion(outcomes, paint) + "\n");
     blocks.join("\n")
+}
+
+/// A block for each matrix. With `all_cases`, it lists every case on which the entries differ.
+pub(crate) fn matrices(outcomes: &[Outcome], all_cases: bool, paint: Paint) -> Vec<String> {
+    let most = if all_cases { usize::MAX } else { 10 };
+    side_by_side(outcomes).iter().map(|it| matrix(it, most, paint)).collect()
+}
+
+fn matrix(matrix: &SideBySide<'_>, most_cases: usize, paint: Paint) -> String {
+    let table = |mut rows: Vec<Vec<String>>| {
+        rows[0].iter_mut().for_each(|heading| *heading = paint.faint(&heading));
+        aligned::lines(&rows)
+    };
+    let file = paint.faint(format!("({})", plain(&matrix.file.to_string())));
+    let mut scores =
+        vec![format!("{} {file}: {}", paint.strong(plain(matrix.name)), matrix.subtitle())];
+    scores.extend(
+        Some(matrix.score_rows(paint)).filter(|rows| rows.len() > 1).into_iter().flat_map(table),
+    );
+    let mut cases = vec![format!("  {}", matrix.disagreement())];
+    cases.extend(matrix.case_rows(most_cases).into_iter().flat_map(table));
+    let more = matrix.differing.len().saturating_sub(most_cases);
+    cases.extend((more > 0).then(|| {
+        format!(
+            "  … and {}: {}",
+            counted(more, "more case"),
+            paint.action("add --cases, or set EVALGATE_CASES=1")
+        )
+    }));
+    let calls = matrix.call_rows().map(table).unwrap_or_default();
+    let remarks = matrix.remarks().iter().map(|remark| format!("  {remark}")).collect();
+    let blocks = [scores, calls, cases, remarks].into_iter().filter(|block| !block.is_empty());
+    blocks.map(|block| block.join("\n") + "\n").collect::<Vec<_>>().join("\n")
 }
 
 fn every_case(results: &Results, paint: Paint) -> String {

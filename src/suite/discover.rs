@@ -30,12 +30,10 @@ pub(crate) struct Search(Vec<Area>);
 
 #[derive(Debug, Clone)]
 enum Area {
-    File(PathBuf),
+    /// A file, or only the named entry of its matrix.
+    File(PathBuf, Option<String>),
     /// The files under `root` that match any of `globs`, named by their path from `root`.
-    Tree {
-        root: PathBuf,
-        globs: Vec<Glob>,
-    },
+    Tree { root: PathBuf, globs: Vec<Glob> },
 }
 
 #[derive(Debug, Clone)]
@@ -55,13 +53,20 @@ impl Search {
         globs.iter().map(|glob| Area::tree(root, &[glob])).collect::<Result<_, _>>().map(Self)
     }
 
-    /// Files and folders from the command line.
+    /// Files, folders and `file@entry` from the command line.
     pub fn paths(paths: &[PathBuf]) -> Result<Self, Problem> {
-        let area = |path: &PathBuf| match fs::metadata(path) {
+        let area = |path: &PathBuf| {
+            match fs::metadata(path) {
             Ok(found) if found.is_dir() => Area::tree(path, &["**/*.yaml", "**/*.yml"]),
-            Ok(_) => Ok(Area::File(path.clone())),
-            Err(error) => Err(Problem::new(format!("cannot open `{}`: {error}", portable(path)))
-                .help("name a suite's file, or a folder of suites")),
+            Ok(_) => Ok(Area::File(path.clone(), None)),
+            Err(error) => match path.to_str().and_then(|typed| typed.rsplit_once('@')) {
+                Some((file, entry)) if Path::new(file).is_file() => {
+                    Ok(Area::File(file.into(), Some(entry.into())))
+                }
+                _ => Err(Problem::new(format!("cannot open `{}`: {error}", portable(path)))
+                    .help("name a suite's file, a folder of suites, or one entry of a matrix as `FILE@ENTRY`")),
+            },
+        }
         };
         paths.iter().map(area).collect::<Result<_, _>>().map(Self)
     }
@@ -84,10 +89,23 @@ impl Search {
             }
             all.extend(files.iter().filter_map(|file| area.suite_at(file)));
         }
-        (mark_clashes(all), problems)
+        let mut suites: Vec<_> = mark_clashes(all).into_iter().flat_map(Found::suites).collect();
+        self.0.iter().for_each(|area| _ = problems.keep(area.check_entry(&suites)));
+        suites.retain(|found| found.entry.is_none() || self.takes(&found.path, found.entry_name()));
+        (suites, problems)
     }
 
-    /// The suite that a file at `path` would be, whether or not one is there.
+    /// Whether it looks for this suite of a file, be it there or not.
+    pub fn takes(&self, path: &Path, entry: Option<&str>) -> bool {
+        let takes_entry = |area: &&Area| match area {
+            Area::File(_, Some(wanted)) => entry.is_none_or(|entry| entry == wanted),
+            _ => true,
+        };
+        self.0.iter().filter(takes_entry).any(|area| area.suite_at(path).is_some())
+    }
+
+    /// The suite that a file at `path` would be, whether or not one is there. [`Found::suites_in`]
+    /// gives those of its matrix.
     pub fn suite_at(&self, path: &Path) -> Option<Found> {
         self.0.iter().find_map(|area| area.suite_at(path))
     }
@@ -118,14 +136,14 @@ impl Area {
 
     fn starts(&self) -> Vec<PathBuf> {
         match self {
-            Self::File(path) => vec![path.clone()],
+            Self::File(path, _) => vec![path.clone()],
             Self::Tree { root, globs } => globs.iter().map(|glob| root.join(&glob.fixed)).collect(),
         }
     }
 
     fn describe(&self) -> String {
         match self {
-            Self::File(path) => portable(path),
+            Self::File(path, _) => portable(path),
             Self::Tree { root, globs } => listed(
                 globs.iter().map(|glob| portable(&root.join(&glob.fixed).join(glob.rest.as_str()))),
             ),
@@ -136,7 +154,7 @@ impl Area {
         let (mut files, mut starts) = (Vec::new(), self.starts());
         starts.dedup();
         match self {
-            Self::File(_) => files = starts,
+            Self::File(..) => files = starts,
             Self::Tree { .. } => starts
                 .iter()
                 .for_each(|start| walk(start, &mut HashSet::new(), &mut files, problems)),
@@ -147,8 +165,8 @@ impl Area {
 
     fn suite_at(&self, path: &Path) -> Option<Found> {
         let name = match self {
-            Self::File(file) if without_dots(file) != without_dots(path) => return None,
-            Self::File(_) => path.file_name()?.to_string_lossy().into_owned(),
+            Self::File(file, _) if without_dots(file) != without_dots(path) => return None,
+            Self::File(..) => path.file_name()?.to_string_lossy().into_owned(),
             Self::Tree { root, globs } => {
                 let matches = |glob: &Glob| {
                     path.strip_prefix(root.join(&glob.fixed)).is_ok_and(|rest| {
@@ -161,8 +179,21 @@ impl Area {
                 portable(relative.strip_prefix("evals").unwrap_or(relative))
             }
         };
-        let name = without_extensions(&name).into();
-        Some(Found { name, path: without_dots(path), clash: None })
+        Some(Found::new(without_extensions(&name), without_dots(path)))
+    }
+
+    /// An entry that was asked for by name must be among `suites`.
+    fn check_entry(&self, suites: &[Found]) -> Result<(), Problem> {
+        match self {
+            Self::File(path, Some(wanted)) if Found::is_gone(path, Some(wanted)) => {
+                let own = suites.iter().filter(|found| self.suite_at(&found.path).is_some());
+                let file = portable(path);
+                Err(Problem::new(format!("`{file}` has no `matrix` entry `{wanted}`"))
+                    .help(format!("name the file alone: `{file}`"))
+                    .suggest(wanted, own.filter_map(Found::entry_name)))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

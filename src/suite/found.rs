@@ -1,11 +1,14 @@
-//! A suite's file, before it is read.
+//! A suite that was found, before it is loaded: a file, or one entry of a file's matrix.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::matrix::{self, Matrix};
 use crate::baseline::Store;
-use crate::dataset::read_yaml;
+use crate::dataset::{read_yaml, read_yaml_if_it_holds};
+use crate::document::Node;
+use crate::error::Problems;
 use crate::setting::Setting;
 
 pub(super) const ENDINGS: [&str; 4] = ["yaml", "yml", "eval.yaml", "eval.yml"];
@@ -16,9 +19,75 @@ pub(crate) struct Found {
     pub path: PathBuf,
     /// Another file that would have the same name or snapshot, which keeps this one from loading.
     pub clash: Option<PathBuf>,
+    /// `None` for a plain suite, and for a file whose matrix cannot be read.
+    pub entry: Option<MatrixEntry>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct MatrixEntry {
+    pub name: String,
+    /// In the file, from 0.
+    pub position: usize,
+}
+
+impl MatrixEntry {
+    /// The name of this entry's suite, without the entry.
+    pub fn stem_of<'a>(&self, suite: &'a str) -> &'a str {
+        suite.strip_suffix(&self.name).and_then(|it| it.strip_suffix('@')).unwrap_or(suite)
+    }
 }
 
 impl Found {
+    /// A whole file.
+    pub fn new(name: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        Self { name: name.into(), path: path.into(), clash: None, entry: None }
+    }
+
+    /// The suites that this file stands for, were `root` its YAML: one for each entry of its
+    /// matrix, or else one. It reads nothing, so `root` may be from another commit.
+    pub fn suites_in(&self, root: &Node) -> Vec<Self> {
+        self.suites_of(Matrix::of(root).ok().flatten())
+    }
+
+    /// The same for the file as it is. One with a fault is one suite, which then fails to load.
+    pub(super) fn suites(self) -> Vec<Self> {
+        let matrix = read_matrix(&self.path).ok().flatten().filter(|_| self.clash.is_none());
+        let suites = self.suites_of(matrix);
+        let mut namesakes = suites.iter().filter(|it| it.entry.is_some()).flat_map(|entry| {
+            ENDINGS.map(|ending| self.folder().join(format!("{}.{ending}", entry.stem())))
+        });
+        match namesakes.find(|file| file.exists()) {
+            Some(file) => vec![Self { clash: Some(file), ..self.clone() }],
+            None => suites,
+        }
+    }
+
+    fn suites_of(&self, matrix: Option<Matrix>) -> Vec<Self> {
+        let stem = self.entry.as_ref().map_or(&*self.name, |entry| entry.stem_of(&self.name));
+        let file = Self { name: stem.into(), entry: None, ..self.clone() };
+        let Some(matrix) = matrix else { return vec![file] };
+        let suite = |(position, name): (usize, &str)| Self {
+            name: format!("{stem}@{name}"),
+            entry: Some(MatrixEntry { name: name.into(), position }),
+            ..file.clone()
+        };
+        matrix.names().enumerate().map(suite).collect()
+    }
+
+    /// Whether there is no longer such a suite: its file is gone, or its entry is, or a plain suite
+    /// became a matrix. A file that cannot be read may still have it.
+    pub fn is_gone(path: &Path, entry: Option<&str>) -> bool {
+        !path.exists()
+            || read_matrix(path).is_ok_and(|matrix| match matrix {
+                Some(matrix) => matrix.names().all(|name| Some(name) != entry),
+                None => entry.is_some(),
+            })
+    }
+
+    pub fn entry_name(&self) -> Option<&str> {
+        self.entry.as_ref().map(|entry| entry.name.as_str())
+    }
+
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
     }
@@ -47,9 +116,24 @@ impl Found {
     }
 
     pub fn store(&self) -> Store {
-        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        Store::new(self.folder(), without_extensions(&name))
+        Store::new(self.folder(), &self.stem())
     }
+
+    /// What its snapshot is named by.
+    fn stem(&self) -> String {
+        let file = self.path.file_name().unwrap_or_default().to_string_lossy();
+        with_entry(without_extensions(&file), self.entry_name())
+    }
+}
+
+/// `file@entry`, which is also how the command line names one entry.
+pub(crate) fn with_entry(file: &str, entry: Option<&str>) -> String {
+    entry.map_or_else(|| file.into(), |entry| format!("{file}@{entry}"))
+}
+
+/// Finding the suites parses only the files that may have a matrix, as a suite can be large.
+fn read_matrix(path: &Path) -> Result<Option<Matrix>, Problems> {
+    read_yaml_if_it_holds(path, matrix::KEY)?.map_or(Ok(None), |root| Matrix::of(&root))
 }
 
 pub(super) fn without_extensions(name: &str) -> &str {

@@ -2,6 +2,7 @@
 
 use super::SnapshotRule;
 use super::cases::InlineCase;
+use super::matrix::Matrix;
 use super::metrics::MetricList;
 use super::trials::{InlineOrFile, Labelled, MinimalPair};
 use crate::dataset::Source;
@@ -20,6 +21,8 @@ section! {
         description: Option<Deferred<String>>,
         /// The system under test. Without one, cases carry their own `output` and `contexts`.
         target: Option<DeclaredTarget>,
+        /// Variants of the target by name, each laid over its settings and run as the suite `<suite>@<name>`.
+        matrix: Option<Deferred<Matrix>>,
         /// What to measure: a map of name to options or to a `min`, or a list of names.
         metrics: Option<Deferred<MetricList>>,
         /// Cases written here.

@@ -1,6 +1,7 @@
 //! One suite's file to a [`Suite`], or to all that is wrong with it.
 
 use super::case_rows::CaseRows;
+use super::entry::{self, Resolved};
 use super::keys::{SuiteKeys, TOP_KEYS};
 use super::metrics::{Builder, Declared, MetricList, UnknownMetrics};
 use super::trials::InlineOrFile;
@@ -93,7 +94,9 @@ fn read(
     }
     let mut reader = Reader::default();
     reader.problems.keep(check_keys(root, TOP_KEYS));
+    let Resolved { root, prices } = &entry::resolve(root, found, &mut reader.problems)?;
     let keys = SuiteKeys::read_keys(root)?;
+    reader.get(&keys.matrix);
     let (functions, own) = match registry {
         Registry::Harness { functions, metrics } => (Some(functions), Some(metrics)),
         Registry::Binary | Registry::Unknown => (None, None),
@@ -139,7 +142,8 @@ fn read(
             _ => UnknownMetrics::Refused,
         },
     };
-    let Declared { metrics, gauges, warnings } = builder.build_all(&mut reader.problems);
+    let Declared { metrics, mut gauges, warnings } = builder.build_all(&mut reader.problems);
+    prices.iter().for_each(|it| _ = reader.problems.keep(entry::set_prices(&mut gauges, it)));
     reader.warnings.extend(warnings);
 
     let inline = reader.get(&keys.cases).unwrap_or_default().into_iter().map(|row| row.0).collect();

@@ -57,6 +57,6 @@ impl Setting for DeclaredTarget {
     }
 }
 
-fn kinds() -> impl Iterator<Item = &'static Kind> {
+pub(super) fn kinds() -> impl Iterator<Item = &'static Kind> {
     FAMILIES.iter().copied().flatten()
 }

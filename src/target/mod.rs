@@ -10,6 +10,7 @@ mod function;
 mod highest;
 mod http;
 mod openai;
+mod overlay;
 mod query;
 mod recorded;
 mod rerank;

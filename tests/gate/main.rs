@@ -10,6 +10,7 @@ mod discovery;
 mod errors;
 mod folder;
 mod loading;
+mod matrix;
 mod published;
 mod reports;
 mod schema;

@@ -49,6 +49,16 @@ fn a_validator_accepts_each_way_to_write_metrics() {
 }
 
 #[test]
+fn a_validator_knows_the_entries_of_a_matrix() {
+    let with = |matrix: &str| validate(&format!("metrics: [token_f1]\nmatrix: {matrix}"));
+    let sound = "{a: , b: x.jsonl, c: [sh, x], d: {model: m, system: }, e: {http: {url: u}, prices: {input_price: 1, output_price: 2}}}";
+    assert_eq!(with(sound), Ok(()));
+    for typo in ["{}", "[a]", "{a/b: }", "{a: {modle: m}}", "{a: {http: {}}}", "{a: {prices: 1}}"] {
+        assert!(with(typo).is_err(), "{typo}");
+    }
+}
+
+#[test]
 fn a_validator_rejects_the_typos() {
     for (typo, _) in TYPOS {
         assert!(validate(&with_a_case(typo)).is_err(), "{typo}");

@@ -6,6 +6,7 @@ mod support;
 mod flags;
 mod functions;
 mod many_suites;
+mod matrix;
 mod runners;
 
 use std::fs;

@@ -127,3 +127,10 @@ fn the_readme_lists_every_page() {
         assert!(readme.contains(&link), "{page:?}");
     }
 }
+
+#[test]
+fn the_table_of_a_matrix_is_what_its_suite_prints() {
+    let page = Page::at("docs/matrix.md");
+    let table = page.blocks().find(|block| block.info == "text").unwrap();
+    page.project().evalgate(&["run", "--accept", "evals/capitals.yaml"]).says(table.text);
+}

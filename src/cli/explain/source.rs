@@ -13,7 +13,7 @@ use crate::outcome::{Outcome, State};
 use crate::report::argument;
 use crate::report::folder::{Filed, Folder};
 use crate::run::{Options, Prepared, ReplySource, Snapshot, compare_snapshots, or_variable};
-use crate::suite::{Registry, Suite, SuiteMetric};
+use crate::suite::{Registry, Suite, SuiteMetric, with_entry};
 use crate::target::CallKind;
 use crate::text::plain;
 
@@ -42,9 +42,14 @@ pub(super) fn find(arguments: &Arguments) -> Result<Sourced, Problems> {
 /// The suite need not be on this machine, nor load there.
 fn from_folder(folder: &Path, typed: &Path) -> Result<Sourced, Problem> {
     let mut filed = Folder(folder).read()?;
-    let path_of = |filed: &Filed| filed.prefix.join(filed.outcome.file.path());
-    let here =
-        one_suite::find(typed).ok().and_then(|found| path_within(&project_root(), &found.path));
+    let of_entry =
+        |path: PathBuf, entry: Option<&str>| PathBuf::from(with_entry(&portable(&path), entry));
+    let path_of = |Filed { prefix, outcome, .. }: &Filed| {
+        of_entry(prefix.join(outcome.file.path()), outcome.entry_name())
+    };
+    let here = one_suite::find(typed).ok().and_then(|found| {
+        Some(of_entry(path_within(&project_root(), &found.path)?, found.entry_name()))
+    });
     let is_named =
         |filed: &Filed| filed.outcome.name == portable(typed) || path_of(filed).ends_with(typed);
     let is_only = filed.iter().filter(|filed| is_named(filed)).count() == 1;

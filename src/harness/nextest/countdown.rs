@@ -71,7 +71,7 @@ mod tests {
     fn due(is_ignored: fn(u64) -> bool, fails: fn(u64) -> bool) -> Vec<u64> {
         let folder = tempfile::tempdir().unwrap();
         let countdown = Countdown(folder.path().into());
-        let found = |number: u64| Found { name: number.to_string(), path: "".into(), clash: None };
+        let found = |number: u64| Found::new(number.to_string(), "");
         let suites: Vec<Found> = (1..=100).map(found).collect();
         countdown.start(&suites, |found| is_ignored(found.name.parse().unwrap())).unwrap();
         let run = (1..=100).filter(|&number| !is_ignored(number));

@@ -4,6 +4,7 @@ use super::{Failure, MOST_SHOWN};
 use crate::outcome::{CaseOutcome, CaseResult};
 use crate::report::figures::{and_more, argument, shown, shown_all};
 use crate::report::replies::{how_often_right, then_and_now};
+use crate::suite::with_entry;
 use crate::text::{plain, thousands};
 
 /// What a case's result is compared with.
@@ -60,7 +61,8 @@ impl Failure<'_> {
             let command = if self.results.is_from_snapshots {
                 "add --cases".into()
             } else {
-                format!("evalgate explain {}", argument(&self.outcome.file.to_string()))
+                let suite = with_entry(&self.outcome.file.to_string(), self.outcome.entry_name());
+                format!("evalgate explain {}", argument(&suite))
             };
             lines.push(format!("  {more}: {}", self.paint.action(command)));
         }

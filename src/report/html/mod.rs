@@ -1,13 +1,17 @@
 //! One self-contained page. Verdicts, plots and failures are plain HTML; a script lists the cases.
 
+mod blocks;
 mod cases;
 mod marks;
+mod matrix;
 mod plot;
 mod scores;
 
+use self::blocks::{fold, remark};
 use self::marks::{class, mark};
 use super::digest::{self, Standing};
 use super::escape::{markup, text};
+use super::matrix::side_by_side;
 use super::summary::{remarks, state};
 use super::tables::Rows;
 use super::{Paint, message, warnings};
@@ -23,7 +27,8 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 
 pub(super) fn render(outcomes: &[Outcome]) -> String {
     let (standing, verdict) = digest::headline(outcomes);
     let suites = digest::by_standing(outcomes);
-    let sections: String = suites.iter().enumerate().map(|(at, found)| suite(at, found)).collect();
+    let mut sections: String = side_by_side(outcomes).iter().map(matrix::section).collect();
+    sections.extend(suites.iter().enumerate().map(|(at, found)| suite(at, found)));
     format!(
         r#"<!doctype html>
 <html lang="en">
@@ -82,7 +87,7 @@ fn suite(at: usize, outcome: &Outcome) -> String {
     }
     if let Some(results) = outcome.results() {
         html += &scores::table(outcome, results);
-        html.extend(remarks(results, &outcome.written).iter().map(|sentence| remark(sentence)));
+        html.extend(remarks(results, &outcome.written).iter().map(|words| remark(words)));
         let (scores, others) = digest::tables(results);
         let tables: String = scores.iter().chain(&others).map(table).collect();
         if !tables.is_empty() {
@@ -94,21 +99,6 @@ fn suite(at: usize, outcome: &Outcome) -> String {
     }
     html.extend(outcome.results().map(cases::section));
     html + "</section>\n"
-}
-
-/// Renders a sentence, with the parts in backticks as code.
-fn remark(sentence: &str) -> String {
-    let is_paired = sentence.matches('`').count().is_multiple_of(2);
-    let piece = |(at, piece): (usize, &str)| match at % 2 {
-        0 => markup(piece),
-        _ => format!("<code>{}</code>", markup(piece)),
-    };
-    let words = if is_paired {
-        sentence.split('`').enumerate().map(piece).collect()
-    } else {
-        markup(sentence)
-    };
-    format!("<p class=\"remark\">{words}</p>\n")
 }
 
 fn failures(outcome: &Outcome) -> String {
@@ -127,11 +117,6 @@ fn failures(outcome: &Outcome) -> String {
     let more = tests.len().saturating_sub(MOST_SHOWN);
     let rest = (more > 0).then(|| format!("<p>… and {}</p>\n", counted(more, "more failure")));
     tests.iter().take(MOST_SHOWN).map(failure).chain(rest).collect()
-}
-
-fn fold(summary: &str, body: &str, is_open: bool) -> String {
-    let open = if is_open { " open" } else { "" };
-    format!("<details{open}><summary>{summary}</summary>{body}</details>\n")
 }
 
 fn log(lines: &str) -> String {

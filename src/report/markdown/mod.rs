@@ -9,6 +9,7 @@ use self::syntax::{cell, code, details, fenced, html_code, name_cell, prose, tab
 use super::Paint;
 use super::digest::{self, Counts, Standing};
 use super::figures::and_more;
+use super::matrix::{SideBySide, side_by_side};
 use super::summary::{remarks, state};
 use super::tables::Rows;
 use crate::outcome::Outcome;
@@ -38,11 +39,15 @@ pub(super) fn render(outcomes: &[Outcome]) -> String {
     for turn in 0..MOST_FAILURES_OF_A_SUITE {
         sections[..failed].iter_mut().for_each(|section| section.add_failure(turn, &mut room));
     }
+    // Failures have the first claim on the room, but a matrix is read before its entries.
+    let matrices = side_by_side(outcomes);
+    let matrices_left_out =
+        matrices.iter().filter(|it| !room.add(&mut report, &matrix(it))).count();
     sections[failed..].iter_mut().for_each(|section| section.open(&mut room));
     sections.iter_mut().for_each(|section| section.add_extras(&mut room));
 
     report.extend(sections.iter().map(|section| section.text.as_str()));
-    report += &left_out(&sections);
+    report += &left_out(&sections, matrices_left_out);
     report.trim_end().to_owned() + "\n"
 }
 
@@ -158,6 +163,31 @@ fn sentence(words: &str) -> String {
     prose(&excerpt(words, LONGEST_SENTENCE))
 }
 
+fn matrix(matrix: &SideBySide<'_>) -> String {
+    const MOST_CASES: usize = 20;
+    let name = |name: &str| code(&excerpt(&plain(name), LONGEST_NAME));
+    let mut block = format!(
+        "### {}\n\nIn {}: {}\n\n",
+        name(matrix.name),
+        name(&matrix.file.to_string()),
+        sentence(&matrix.subtitle())
+    );
+    let tables = [Some(matrix.score_rows(Paint::NONE)), matrix.call_rows()];
+    block.extend(tables.iter().flatten().filter(|it| it.len() > 1).map(|it| figures(it, [])));
+    block.extend(matrix.remarks().iter().map(|remark| format!("{}\n\n", sentence(remark))));
+    let Some(cases) = matrix.case_rows(MOST_CASES) else {
+        return format!("{block}{}\n\n", matrix.disagreement());
+    };
+    let more = matrix.differing.len().saturating_sub(MOST_CASES);
+    let rest = (more > 0).then(|| format!("… and {}\n\n", counted(more, "more case")));
+    block
+        + &details(
+            &matrix.disagreement(),
+            &(figures(&cases, []) + &rest.unwrap_or_default()),
+            false,
+        )
+}
+
 fn overview(suites: &[&Outcome]) -> String {
     let row = |outcome: &&Outcome| {
         let Counts { passed, failed, ignored } = Counts::of(slice::from_ref(outcome));
@@ -186,13 +216,13 @@ fn first_rows(headings: Vec<String>, rows: impl ExactSizeIterator<Item = Vec<Str
     table(&[headings].into_iter().chain(rows.take(MOST_ROWS)).chain(last).collect::<Vec<_>>())
 }
 
-fn left_out(sections: &[Section]) -> String {
+fn left_out(sections: &[Section], matrices: usize) -> String {
     let sum = |count: fn(&Section) -> usize| sections.iter().map(count).sum::<usize>();
     let counts = [
         (sum(|section| usize::from(!section.is_shown())), "suite"),
         (sum(|section| section.failures.len() - section.failures_shown), "failure"),
         (sum(|section| section.outcome.warnings.len() - section.warnings_shown), "warning"),
-        (sum(|section| section.tables_left_out), "table"),
+        (sum(|section| section.tables_left_out) + matrices, "table"),
     ];
     let counts = counts.into_iter().filter(|&(count, _)| count > 0);
     let parts: Vec<String> = counts.map(|(count, noun)| counted(count, noun)).collect();

@@ -115,7 +115,8 @@ fn remove(path: &Path) {
 /// Suites of one name in different folders may share `scratch`.
 fn path(job: &Job<'_>, shard: Option<Shard>) -> PathBuf {
     let suite_file = job.path.canonicalize().unwrap_or_else(|_| job.path.into());
-    let stem = file_stem(job.suite, job.side, &suite_file.to_string_lossy());
+    // The entries of a matrix share a file.
+    let stem = file_stem(job.suite, job.side, &format!("{}\n{}", suite_file.display(), job.suite));
     let part = shard.map(|shard| format!(".{}-of-{}", shard.number, shard.count));
     job.scratch.join(format!("{stem}{}.journal", part.unwrap_or_default()))
 }

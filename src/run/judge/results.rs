@@ -10,8 +10,8 @@ use crate::gate::auto::completed;
 use crate::gate::{Changes, Estimate, Pairing};
 use crate::metric::CallCost;
 use crate::outcome::{
-    BaselineOutcome, CaseOutcome, GaugeOutcome, MetricOutcome, NoBaseline, Outcome, Results,
-    Spending, State, Written,
+    BaselineOutcome, CaseOutcome, EntryResults, GaugeOutcome, MetricOutcome, NoBaseline, Outcome,
+    Results, Spending, State, Written,
 };
 use crate::run::plan::{Baseline, Plan};
 use crate::run::score::{CaseReplies, Scored, Trials};
@@ -65,6 +65,12 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
     let gauges =
         suite.gauges.iter().map(|it| read_gauge(it, &suite.cases, &totals.costs)).collect();
 
+    let entry = suite.found.entry.as_ref().map(|_| {
+        let policies = suite.metrics.iter().map(|declared| declared.policy).collect();
+        let calls: Vec<_> = totals.costs.iter().map(|&(_, cost)| cost).collect();
+        Box::new(EntryResults::new(scores, policies, &calls))
+    });
+
     let (tests, repeats) = (suite.tests(), suite.repeats());
     let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;
     let cases = case_outcomes(cases, (&of_all_replies, own), pairing.as_ref(), rival);
@@ -96,6 +102,7 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
         spending: Some(spending),
         max_errors: run.max_errors,
         funnel: totals.funnel.table(),
+        entry,
         baseline: None,
         diagnosis: None,
         is_from_snapshots: false,

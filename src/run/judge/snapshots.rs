@@ -80,6 +80,7 @@ pub(crate) fn compare_snapshots(
         baseline,
         diagnosis: None,
         funnel: None,
+        entry: None,
         is_from_snapshots: true,
     };
 
@@ -89,7 +90,7 @@ pub(crate) fn compare_snapshots(
         .chain(before.map(|_| Test::Snapshot))
         .collect();
     let name = suite.map_or_else(|| stem(now.path), |suite| suite.found.name.clone());
-    let found = Found { name, path: now.path.into(), clash: None };
+    let found = Found::new(name, now.path);
     Outcome {
         description: suite.and_then(|suite| suite.description.clone()),
         warnings: warnings::of_results(&results),

@@ -95,7 +95,7 @@ fn score_batch(
                 .for_each(|(name, tally)| sums.add_to_type((*index, name), tally.parts()));
         }
         sums.funnel.add(case, reply.as_ref());
-        if !suite.gauges.is_empty() {
+        if !suite.gauges.is_empty() || suite.found.entry.is_some() {
             let usage = reply.as_ref().and_then(|reply| reply.usage);
             sums.costs.push((call.case, CallCost { latency, usage, replied: reply.is_some() }));
         }

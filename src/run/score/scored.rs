@@ -70,7 +70,7 @@ pub(crate) struct Totals {
 /// What the replies of some passes add up to.
 #[derive(Default)]
 pub(crate) struct Sums {
-    /// With the position of its case, if the suite has a gauge to read it.
+    /// With the position of its case, if the suite has a gauge or a matrix to read it.
     pub costs: Vec<(usize, CallCost)>,
     pub funnel: Funnel,
     /// By metric and type, the sums of the tallies.

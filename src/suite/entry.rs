@@ -1,0 +1,73 @@
+//! One entry of a matrix, as the suite that it stands for.
+
+use std::borrow::Cow;
+
+use super::definition::{Limits, SuiteGauge};
+use super::found::Found;
+use super::matrix::{Matrix, PRICES};
+use crate::document::{Entry, Node, Value};
+use crate::error::{Place, Problem, Problems};
+use crate::metric::{Gauge, Prices};
+use crate::setting::{Located, Setting};
+use crate::target::DeclaredTarget;
+
+/// A file as one of its suites reads it.
+pub(super) struct Resolved<'a> {
+    /// With the entry's target under `target`.
+    pub root: Cow<'a, Node>,
+    pub prices: Option<Located<Prices>>,
+}
+
+/// Lays the entry of `found` over the target. A matrix that is at fault leaves no target, and the
+/// rest of the file is still read for its own faults.
+pub(super) fn resolve<'a>(
+    root: &'a Node,
+    found: &Found,
+    problems: &mut Problems,
+) -> Result<Resolved<'a>, Problems> {
+    let changed = || {
+        Problem::at(&Place::file(&found.path), format!("this file has no suite `{}`", found.name))
+            .help("if its `matrix` was edited during the run, run again")
+    };
+    let entry = match (Matrix::of(root), found.entry_name()) {
+        (Ok(None), None) => return Ok(Resolved { root: Cow::Borrowed(root), prices: None }),
+        (Ok(Some(Matrix(entries))), Some(name)) => entries.into_iter().find(|it| it.key == name),
+        (Ok(_), _) => None,
+        // Reading the suite's keys reports it.
+        (Err(_), _) => {
+            let mut root = root.clone();
+            remove(&mut root, "target");
+            return Ok(Resolved { root: Cow::Owned(root), prices: None });
+        }
+    };
+    let mut entry = entry.ok_or_else(changed)?;
+    let prices = remove(&mut entry.node, PRICES);
+    let prices = prices.and_then(|it| problems.keep(Located::read(&it.placed_at_key().node)));
+    let mut root = root.clone();
+    let shared = remove(&mut root, "target").map(|target| target.node);
+    let target = problems.keep(DeclaredTarget::overlaid(shared, entry));
+    if let (Value::Map(keys), Some(target)) = (&mut root.value, target) {
+        keys.push(Entry::new("target", target));
+    }
+    Ok(Resolved { root: Cow::Owned(root), prices })
+}
+
+fn remove(map: &mut Node, key: &str) -> Option<Entry> {
+    let Value::Map(entries) = &mut map.value else { return None };
+    Some(entries.remove(entries.iter().position(|entry| entry.key == key)?))
+}
+
+/// Gives an entry's prices to each `cost` of the suite, or else to a new one.
+pub(super) fn set_prices(
+    gauges: &mut Vec<SuiteGauge>,
+    Located { value: prices, place }: &Located<Prices>,
+) -> Result<(), Problems> {
+    let cost = Gauge::cost(*prices, place)?;
+    let is_cost = |declared: &SuiteGauge| matches!(declared.gauge, Gauge::Cost(_));
+    if !gauges.iter().any(is_cost) {
+        let (limits, tags, place) = (Limits::default(), Vec::new(), place.clone());
+        gauges.push(SuiteGauge { name: "cost".into(), gauge: cost, limits, tags, place });
+    }
+    gauges.iter_mut().filter(|declared| is_cost(declared)).for_each(|it| it.gauge = cost);
+    Ok(())
+}

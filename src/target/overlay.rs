@@ -1,0 +1,106 @@
+//! A matrix's entry laid over a target.
+
+use super::DeclaredTarget;
+use super::declared::kinds;
+use crate::document::{Entry, Node, Value};
+use crate::error::Problem;
+use crate::setting::{Schema, schema};
+
+/// For the kinds whose settings may be a text or a list, the key that it stands for.
+const SHORT_FORMS: [(&str, &str); 3] =
+    [("command", "argv"), ("function", "name"), ("recorded", "path")];
+
+impl DeclaredTarget {
+    /// The target of one entry of a matrix, as a suite would write it. An entry that names a kind of
+    /// target is a whole one. Any other changes the settings of the `shared` one.
+    pub fn overlaid(shared: Option<Node>, entry: Entry) -> Result<Node, Problem> {
+        let Entry { key: name, place, node: overlay } = entry;
+        if overlay.entries().iter().any(|it| is_kind(&it.key)) {
+            return Ok(overlay);
+        }
+        let mut target = shared.ok_or_else(|| {
+            Problem::at(&place, format!("there is no `target` to lay `{name}` over")).help(
+                "put what the entries share under `target`, or give this one a whole target, like `{openai: {model: …}}`",
+            )
+        })?;
+        let is_empty = overlay.value == Value::Null || overlay.value == Value::Map(Vec::new());
+        // A target of any other shape is at fault by itself, which building it reports.
+        if let Value::Map(entries) = &mut target.value
+            && let [kind] = entries.as_mut_slice()
+            && is_kind(&kind.key)
+            && !is_empty
+        {
+            kind.node = match [kind.node.take(), overlay] {
+                [shared, overlay] if !is_map(&shared) && !is_map(&overlay) => overlay,
+                both => {
+                    let [shared, overlay] = both.map(|settings| long_form(&kind.key, settings));
+                    merged(shared, overlay)
+                }
+            };
+            // A setting that is missing is missing from the entry.
+            kind.place = place;
+        }
+        Ok(target)
+    }
+
+    /// The schema of an entry. It cannot know the kind of its target, so it takes the keys of all.
+    pub fn overlay_schema() -> Schema {
+        let mut keys = serde_json::Map::new();
+        for kind in kinds() {
+            let whole = format!("#/$defs/target/properties/{}", kind.name);
+            keys.insert(kind.name.into(), schema!({"$ref": whole}));
+            add_keys(&(kind.schema)(), kind.name, &mut keys);
+        }
+        schema!({"properties": keys, "additionalProperties": false})
+    }
+}
+
+fn is_kind(name: &str) -> bool {
+    kinds().any(|kind| kind.name == name)
+}
+
+/// `{$file: path}` is one value, though it is written as a map.
+fn is_map(node: &Node) -> bool {
+    matches!(node.value, Value::Map(_)) && node.get("$file").is_none()
+}
+
+fn long_form(kind: &str, settings: Node) -> Node {
+    match SHORT_FORMS.iter().find(|(name, _)| *name == kind) {
+        Some((_, key)) if matches!(settings.value, Value::Scalar(..) | Value::List(_)) => {
+            let place = settings.place.clone();
+            Node::map([(*key, settings)], place)
+        }
+        _ => settings,
+    }
+}
+
+/// As a JSON merge patch (RFC 7386), except that a null which removes nothing stays, so that a
+/// misspelt key is still reported.
+fn merged(shared: Node, overlay: Node) -> Node {
+    if !is_map(&shared) || !is_map(&overlay) {
+        return overlay;
+    }
+    let mut entries = shared.entries().to_vec();
+    for entry in overlay.entries().iter().cloned() {
+        match entries.iter().position(|earlier| earlier.key == entry.key) {
+            None => entries.push(entry),
+            Some(at) if entry.node.value == Value::Null => drop(entries.remove(at)),
+            Some(at) => {
+                entries[at] = Entry { node: merged(entries[at].node.take(), entry.node), ..entry }
+            }
+        }
+    }
+    Node { value: Value::Map(entries), place: overlay.place }
+}
+
+/// Adds the keys that a kind's settings may have, each with its description and no type, as any
+/// may be partial or null.
+fn add_keys(settings: &Schema, kind: &str, keys: &mut serde_json::Map<String, Schema>) {
+    for (key, value) in settings["properties"].as_object().into_iter().flatten() {
+        let about = format!("`{kind}`: {}", value["description"].as_str().unwrap_or_default());
+        keys.entry(key).or_insert_with(|| schema!({"description": about}));
+    }
+    for form in settings["anyOf"].as_array().into_iter().flatten() {
+        add_keys(form, kind, keys);
+    }
+}

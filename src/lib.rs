@@ -51,6 +51,7 @@ mod harness;
 mod metric;
 mod models;
 mod outcome;
+mod pattern;
 mod progress;
 mod report;
 mod run;

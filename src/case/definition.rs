@@ -1,6 +1,9 @@
 //! A case as its suite defines it.
 
-use super::{Digest, Expected, Input, Relevant};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Digest, Expected, Input, Relevant, Reply};
 use crate::error::Place;
 
 /// Snapshots record a negation pair by its two ids alone, so this must never change.
@@ -28,7 +31,56 @@ pub(crate) struct Case {
     pub must_pass: bool,
     /// Set on both halves of a negation pair. The negated half follows the other in a suite.
     pub pair: Option<Box<Pair>>,
+    pub details: Option<Arc<Details>>,
     pub place: Place,
+}
+
+/// What the cases of a large benchmark do not have, and so must not take room for.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Details {
+    /// Its own, then its suite's.
+    pub assertions: Box<[Assertion]>,
+    pub description: Option<Box<str>>,
+    /// In JSON.
+    pub metadata: Option<Box<str>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Assertion {
+    pub condition: Arc<dyn Condition>,
+    pub place: Place,
+}
+
+/// What an assertion asks of a reply.
+pub(crate) trait Condition: Send + Sync {
+    /// A digest of all that decides whether it holds.
+    fn identity(&self) -> u64;
+
+    /// What a snapshot calls it. It does not depend on where the assertion stands.
+    fn name(&self) -> &str;
+
+    /// What a report calls it, on one line.
+    fn text(&self) -> &str;
+
+    /// An `Err` makes the case an error. `scratch` is a folder for caches.
+    fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String>;
+}
+
+pub(crate) struct Finding {
+    pub holds: bool,
+    pub reason: Option<String>,
+}
+
+impl PartialEq for Assertion {
+    fn eq(&self, other: &Self) -> bool {
+        self.condition.identity() == other.condition.identity()
+    }
+}
+
+impl std::fmt::Debug for Assertion {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.condition.text())
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -50,6 +102,7 @@ impl Case {
             cluster: None,
             must_pass: false,
             pair: None,
+            details: None,
             place,
         }
     }
@@ -57,6 +110,25 @@ impl Case {
     /// The acceptable answers; none if it has no `expected`.
     pub fn answers(&self) -> &[String] {
         self.expected.as_ref().map_or(&[], Expected::answers)
+    }
+
+    pub fn assertions(&self) -> &[Assertion] {
+        self.details.as_ref().map_or(&[], |details| &details.assertions)
+    }
+
+    pub fn assertion_count(&self) -> usize {
+        self.assertions().len()
+    }
+
+    pub fn set_assertions(&mut self, assertions: Vec<Assertion>) {
+        if !assertions.is_empty() {
+            Arc::make_mut(self.details.get_or_insert_default()).assertions = assertions.into();
+        }
+    }
+
+    /// In JSON.
+    pub fn metadata(&self) -> Option<&str> {
+        self.details.as_ref()?.metadata.as_deref()
     }
 
     pub fn is_unanswerable(&self) -> bool {
@@ -74,6 +146,10 @@ impl Case {
         self.input.feed(&mut digest);
         self.expected.iter().for_each(|expected| expected.feed(&mut digest));
         self.relevant.iter().for_each(|relevant| relevant.feed(&mut digest));
+        let mut identities: Vec<_> =
+            self.assertions().iter().map(|it| it.condition.identity()).collect();
+        identities.sort_unstable();
+        identities.iter().for_each(|identity| _ = digest.add("assert").add(&identity.to_string()));
         digest.finish()
     }
 }

@@ -1,6 +1,6 @@
 //! What a case asks.
 
-use super::Digest;
+use super::{Conversation, Digest, Message};
 use crate::document::{Node, Value, json};
 use crate::error::Problems;
 use crate::setting::{Schema, Setting, schema};
@@ -9,6 +9,7 @@ use crate::setting::{Schema, Setting, schema};
 pub(crate) enum Input {
     Text(String),
     Map(Box<Fields>),
+    Messages(Box<Conversation>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -19,32 +20,43 @@ pub(crate) struct Fields {
 }
 
 impl Input {
-    /// The text, or a map's JSON.
+    /// The text, or the JSON of a map or of messages.
     pub fn text(&self) -> &str {
         match self {
             Self::Text(text) => text,
             Self::Map(fields) => &fields.json,
+            Self::Messages(conversation) => &conversation.json,
         }
     }
 
+    /// Empty unless the input is a list of messages.
+    pub fn messages(&self) -> &[Message] {
+        match self {
+            Self::Messages(conversation) => &conversation.messages,
+            _ => &[],
+        }
+    }
+
+    /// As reports show it.
     pub fn into_text(self) -> String {
         match self {
             Self::Text(text) => text,
             Self::Map(fields) => fields.json,
+            Self::Messages(conversation) => conversation.transcript(),
         }
     }
 
     pub fn is_written_as(&self, node: &Node) -> bool {
         match self {
             Self::Text(text) => node.as_str() == Some(text),
-            Self::Map(_) => Self::read(node).as_ref() == Ok(self),
+            _ => Self::read(node).as_ref() == Ok(self),
         }
     }
 
     pub fn json(&self) -> String {
         match self {
             Self::Text(text) => json::quoted(text),
-            Self::Map(fields) => fields.json.clone(),
+            _ => self.text().into(),
         }
     }
 
@@ -60,6 +72,7 @@ impl Input {
         let text = match self {
             Self::Text(text) => text,
             Self::Map(fields) => fields.texts.first().map_or("", |(_, text)| text),
+            Self::Messages(conversation) => conversation.question(),
         };
         let mut slug = String::new();
         for word in
@@ -78,6 +91,9 @@ impl Input {
         match self {
             Self::Text(text) => {
                 digest.add("input").add(text);
+            }
+            Self::Messages(conversation) => {
+                digest.add("messages").add(&conversation.json);
             }
             Self::Map(fields) => {
                 for (name, text) in &fields.texts {
@@ -100,17 +116,15 @@ impl Setting for Input {
                 texts.sort();
                 Ok(Self::Map(Box::new(Fields { json: json::write(node), texts })))
             }
-            Value::Null => {
-                Err(node.mismatch("the question").help("give `input` a text or a map").into())
-            }
-            Value::List(_) => Err(node
-                .mismatch("text or a map")
-                .help("put the list under a key: `input: {messages: […]}`")
+            Value::Null => Err(node
+                .mismatch("the question")
+                .help("give `input` a text, a map or a list of messages")
                 .into()),
+            Value::List(_) => Ok(Self::Messages(Box::new(Conversation::read(node)?))),
         }
     }
 
     fn schema() -> Schema {
-        schema!({"type": ["string", "number", "boolean", "object"]})
+        schema!({"anyOf": [{"type": ["string", "number", "boolean", "object"]}, Conversation::schema()]})
     }
 }

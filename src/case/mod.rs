@@ -1,6 +1,7 @@
 //! Cases, what a target is asked and replies, and the tallies that metrics make of them.
 
 mod context;
+mod conversation;
 mod definition;
 mod digest;
 mod expected;
@@ -14,7 +15,10 @@ mod spend;
 mod tally;
 
 pub use context::Context;
-pub(crate) use definition::{Case, Pair, first_half_id, negated_id};
+pub(crate) use conversation::{Conversation, Message, Speaker};
+pub(crate) use definition::{
+    Assertion, Case, Condition, Details, Finding, Pair, first_half_id, negated_id,
+};
 pub(crate) use digest::Digest;
 pub(crate) use expected::{Expected, Relevant};
 pub(crate) use fields::Texts;

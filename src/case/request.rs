@@ -38,7 +38,7 @@ impl Request {
         &self.id
     }
 
-    /// The input as it was typed. An input that is a map comes as JSON.
+    /// The input as it was typed. A map or a list of messages comes as JSON.
     ///
     /// ```
     /// let harness = evalgate::harness!().target("answer", |request| {

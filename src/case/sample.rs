@@ -40,7 +40,7 @@ impl<'a> Sample<'a> {
         &self.case.id
     }
 
-    /// The input as it was typed. An input that is a map comes as JSON.
+    /// The input as it was typed. A map or a list of messages comes as JSON.
     ///
     /// ```
     /// let harness = evalgate::harness!().metric("my_metric", 1, |sample| {

@@ -1,5 +1,7 @@
 //! What a metric makes of one case.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::stats::Fixed;
@@ -13,8 +15,14 @@ pub(crate) struct Tally(Parts);
 #[serde(untagged)]
 enum Parts {
     One(Fixed),
-    #[expect(clippy::box_collection, reason = "a thin pointer keeps `Option<Tally>` at 16 bytes")]
-    Many(Box<Vec<Fixed>>),
+    Many(Box<Many>),
+}
+
+/// Boxed, to keep an `Option<Tally>` at 16 bytes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Many {
+    numbers: Vec<Fixed>,
+    named: Vec<(String, Tally)>,
 }
 
 impl Tally {
@@ -29,15 +37,41 @@ impl Tally {
     pub fn parts(&self) -> &[Fixed] {
         match &self.0 {
             Parts::One(only) => std::slice::from_ref(only),
-            Parts::Many(parts) => parts,
+            Parts::Many(many) => &many.numbers,
         }
     }
 
-    /// The part-wise mean of tallies of one width.
+    /// With a tally for each assertion, label or tool that it is made of. Baselines keep these too.
+    /// The names must differ, and the tallies have no names of their own.
+    pub fn with_named(self, mut named: Vec<(String, Tally)>) -> Self {
+        if named.is_empty() {
+            return self;
+        }
+        named.sort_by(|a, b| a.0.cmp(&b.0));
+        Self(Parts::Many(Box::new(Many { numbers: self.parts().into(), named })))
+    }
+
+    /// Sorted by name.
+    pub fn named(&self) -> &[(String, Tally)] {
+        match &self.0 {
+            Parts::One(_) => &[],
+            Parts::Many(many) => &many.named,
+        }
+    }
+
+    /// The part-wise mean of tallies of one width. A name that some of them lack counts as 0 there.
     pub fn mean(tallies: &[Tally]) -> Self {
-        let width = tallies.first().map_or(0, |tally| tally.parts().len());
-        let sum = |part: usize| tallies.iter().map(|tally| tally.parts()[part].0).sum();
-        (0..width).map(|part| Fixed::mean(sum(part), tallies.len() as i64)).collect()
+        let mean = |of: &[&Tally]| -> Self {
+            let sum = |part: usize| of.iter().map(|tally| tally.parts()[part].0).sum();
+            let width = of.first().map_or(0, |tally| tally.parts().len());
+            (0..width).map(|part| Fixed::mean(sum(part), tallies.len() as i64)).collect()
+        };
+        let mut named: BTreeMap<&String, Vec<&Tally>> = BTreeMap::new();
+        for (name, tally) in tallies.iter().flat_map(Tally::named) {
+            named.entry(name).or_default().push(tally);
+        }
+        let named = named.into_iter().map(|(name, of)| (name.clone(), mean(&of))).collect();
+        mean(&tallies.iter().collect::<Vec<_>>()).with_named(named)
     }
 }
 
@@ -46,7 +80,10 @@ impl FromIterator<Fixed> for Tally {
         let mut parts = parts.into_iter().fuse();
         Self(match [parts.next(), parts.next()] {
             [Some(only), None] => Parts::One(only),
-            first => Parts::Many(Box::new(first.into_iter().flatten().chain(parts).collect())),
+            first => {
+                let numbers = first.into_iter().flatten().chain(parts).collect();
+                Parts::Many(Box::new(Many { numbers, named: Vec::new() }))
+            }
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::fields::Kind;
 use super::python;
-use crate::document::{Node, Value, json};
+use crate::document::{Node, Value, json, yaml};
 use crate::error::{Place, Problem};
 
 const SEPARATORS: &[char] = &[',', ';', '|', '\n'];
@@ -18,6 +18,7 @@ pub(super) fn read(cell: Node, kind: Kind, warn: &mut dyn FnMut(Problem)) -> Res
         Kind::Name => return Ok(as_text(text)),
         // pandas writes a column of 0 and 1 that has gaps as floats.
         Kind::Flag => return Ok(as_text(text.strip_suffix(".0").unwrap_or(text))),
+        Kind::Settings => return settings(&cell),
         Kind::Expected | Kind::Contexts | Kind::Tags => text.starts_with('['),
         Kind::Ids | Kind::Map => text.starts_with(['[', '{']),
     };
@@ -52,6 +53,18 @@ pub(super) fn read(cell: Node, kind: Kind, warn: &mut dyn FnMut(Problem)) -> Res
             cell
         }
         _ => cell,
+    })
+}
+
+fn settings(cell: &Node) -> Result<Node, Problem> {
+    structure(cell).map(Ok).unwrap_or_else(|| {
+        let parsed = yaml::parse(cell.as_str().unwrap_or_default(), &cell.place);
+        let mut node = parsed.map_err(|problems| {
+            Problem::at(&cell.place, problems.first_message())
+                .help("write the cell like [{\"contains\": \"a\"}], or like contains: a")
+        })?;
+        settle(&mut node, &cell.place);
+        Ok(node)
     })
 }
 

@@ -7,7 +7,11 @@ use crate::setting::{Located, Schema, Setting, schema};
 
 /// A suite's `columns`.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Columns(Vec<Choice>);
+pub(super) struct Columns {
+    choices: Vec<Choice>,
+    /// Those of the fields that are read on request which the suite needs.
+    pub wanted: Vec<&'static str>,
+}
 
 #[derive(Debug, Clone)]
 pub(super) struct Choice {
@@ -35,7 +39,10 @@ impl Setting for Columns {
             let field = Located { value: entry.key.clone(), place: entry.place.clone() };
             Ok(Choice { field, columns, makes_map })
         };
-        entries.iter().map(choice).collect::<Result<_, _>>().map(Self)
+        Ok(Self {
+            choices: entries.iter().map(choice).collect::<Result<_, _>>()?,
+            wanted: Vec::new(),
+        })
     }
 
     fn schema() -> Schema {
@@ -57,7 +64,9 @@ impl Columns {
     pub fn check(&self, rows: Rows) -> Result<(), Problems> {
         let mut problems = Problems::default();
         let is_field = |name: &str| names(rows).any(|field| field == name);
-        for Choice { field, columns, .. } in self.0.iter().filter(|it| !is_field(&it.field.value)) {
+        for Choice { field, columns, .. } in
+            self.choices.iter().filter(|it| !is_field(&it.field.value))
+        {
             let problem = Problem::at(&field.place, format!("unknown field `{}`", field.value));
             problems.push(match columns.as_slice() {
                 [column] if is_field(&column.value) => problem
@@ -69,12 +78,17 @@ impl Columns {
     }
 
     pub fn choice(&self, field: &str) -> Option<&Choice> {
-        self.0.iter().find(|choice| choice.field.value == field)
+        self.choices.iter().find(|choice| choice.field.value == field)
+    }
+
+    /// Whether a column fills the field by its name alone.
+    pub fn reads(&self, field: &Field) -> bool {
+        !field.is_on_request || self.wanted.contains(&field.name)
     }
 
     /// Every column that the suite names.
     pub fn named(&self) -> impl Iterator<Item = &Located<String>> {
-        self.0.iter().flat_map(|choice| &choice.columns)
+        self.choices.iter().flat_map(|choice| &choice.columns)
     }
 
     /// Whether a column of this name would fill a field.
@@ -85,7 +99,7 @@ impl Columns {
         };
         !squashed.is_empty()
             && (squashed == EITHER_SIDE
-                || rows.fields().iter().any(answers_to)
+                || rows.fields().iter().any(|field| self.reads(field) && answers_to(field))
                 || self.named().any(|column| squash(&column.value) == squashed))
     }
 }

@@ -55,6 +55,8 @@ pub(super) struct Field {
     pub kind: Kind,
     /// Other names for it, as [`squash`] leaves them.
     pub others: &'static [&'static str],
+    /// Earlier releases ignored a column of this name, so it is read only when a suite needs it.
+    pub is_on_request: bool,
 }
 
 /// What a field holds, which decides how a table's cell is read and what an empty one means.
@@ -72,6 +74,8 @@ pub(super) enum Kind {
     Tags,
     Flag,
     Map,
+    /// A list or a map, which a cell may spell in YAML too.
+    Settings,
 }
 
 impl Kind {
@@ -113,7 +117,11 @@ pub(super) fn squash(name: &str) -> String {
 pub(super) const EITHER_SIDE: &str = "answer";
 
 const fn field(name: &'static str, kind: Kind, others: &'static [&'static str]) -> Field {
-    Field { name, kind, others }
+    Field { name, kind, others, is_on_request: false }
+}
+
+const fn on_request(name: &'static str, kind: Kind) -> Field {
+    Field { name, kind, others: &[], is_on_request: true }
 }
 
 const ID: Field = field("id", Kind::Name, &["qid", "queryid", "questionid", "caseid"]);
@@ -192,6 +200,9 @@ const REST_OF_A_CASE: &[Field] = &[
     field("negated.expected", Kind::Expected, &["negatedanswer"]),
     field("negated.output", Kind::Output, &[]),
     field("negated.contexts", Kind::Contexts, &[]),
+    on_request("assert", Kind::Settings),
+    on_request("description", Kind::Name),
+    on_request("metadata", Kind::Map),
 ];
 
 const CORPUS: &[Field] = &[

@@ -9,6 +9,7 @@ mod columns;
 mod exports;
 mod fields;
 mod format;
+mod include;
 mod plan;
 mod python;
 mod quote;
@@ -25,6 +26,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use fields::Rows;
+pub(crate) use include::{Includer, is_at_a_file_name, names_a_file};
 pub(crate) use quote::quote_lines;
 pub(crate) use source::Source;
 
@@ -51,6 +53,18 @@ struct File {
 }
 
 impl Files {
+    /// Also reads the columns of these fields, which are otherwise read only if `columns` names them.
+    pub fn also_reading(mut self, fields: &'static [&'static str]) -> Self {
+        self.files.iter_mut().for_each(|file| file.columns.wanted.extend(fields));
+        self
+    }
+
+    /// Whether the `columns` of some file name a column for this field.
+    pub fn name_a_column_for(&self, field: &str) -> bool {
+        let choices = self.files.iter().filter_map(|file| file.columns.choice(field));
+        choices.flat_map(|choice| &choice.columns).next().is_some()
+    }
+
     /// Streams each row as a map from field names to values, like a row written in the suite.
     /// Goes on past a bad row where it can, to report them all. Returns the warnings.
     pub fn read(&self, each: &mut dyn FnMut(Node)) -> Result<Vec<Problem>, Problems> {

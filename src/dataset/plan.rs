@@ -76,7 +76,10 @@ impl Planner<'_> {
     /// The field of this name, if no column has been chosen for it yet.
     fn open(&self, name: &str) -> Option<&'static Field> {
         let is_open = self.choice(name).is_none() && self.fill(name).is_none();
-        self.rows.fields().iter().find(|field| is_open && field.name == name)
+        self.rows
+            .fields()
+            .iter()
+            .find(|field| is_open && field.name == name && self.columns.reads(field))
     }
 
     fn users(&self, column: usize) -> impl Iterator<Item = &'static Field> {
@@ -150,7 +153,7 @@ impl Planner<'_> {
     }
 
     fn fill_by_name(&mut self, field: &'static Field) -> Result<(), Problem> {
-        if self.choice(field.whole()).is_some() {
+        if self.choice(field.whole()).is_some() || !self.columns.reads(field) {
             return Ok(());
         }
         let name = squash(field.name);
@@ -221,6 +224,12 @@ impl Planner<'_> {
             let name = self.squashed[at].as_str();
             if self.users(at).next().is_some() || self.columns.knows(self.rows, key) {
                 continue;
+            }
+            if name == "assert" && self.rows == Rows::Cases && self.choice(name).is_none() {
+                let warning = Problem::at(place, format!("the column `{key}` is not read")).help(
+                    "list `assertions` under `metrics` to check it, or silence this with `columns: {assert: null}`",
+                );
+                self.plan.warnings.push(warning);
             }
             let meant = match name {
                 "context" => self.open("contexts").filter(|_| self.fill("output").is_some()),

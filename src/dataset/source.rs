@@ -7,7 +7,7 @@ use super::format::Format;
 use super::{File, Files, Rows};
 use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
-use crate::error::{Problem, Problems, nearest, portable};
+use crate::error::{Place, Problem, Problems, nearest, portable};
 use crate::setting::{Located, OneOrMany, Schema, Setting, schema, section};
 
 /// Files as a suite names them: a path, a glob, `{path, format, columns}`, or a list of those.
@@ -119,7 +119,7 @@ fn matches(folder: &Path, named: &Located<String>) -> Result<Vec<PathBuf>, Probl
     } else if literal.exists() {
         return Ok(vec![literal]);
     } else if !pattern.contains(['*', '?', '[']) {
-        return Err(Problem::at(place, format!("there is no file `{shown}`")).help(near(&literal)));
+        return Err(no_such_file(&literal, place));
     }
     let root = glob::Pattern::escape(&folder.to_string_lossy());
     let found = glob::glob(&Path::new(&root).join(pattern).to_string_lossy()).map_err(|error| {
@@ -141,6 +141,10 @@ fn matches(folder: &Path, named: &Located<String>) -> Result<Vec<PathBuf>, Probl
     }
     paths.sort();
     Ok(paths)
+}
+
+pub(super) fn no_such_file(path: &Path, named_at: &Place) -> Problem {
+    Problem::at(named_at, format!("there is no file `{}`", portable(path))).help(near(path))
 }
 
 const RELATIVE: &str = "paths are relative to the folder of the suite";

@@ -108,6 +108,18 @@ impl Node {
         entries.iter_mut().find(|entry| entry.key == key).map(|entry| &mut entry.node)
     }
 
+    /// At every depth.
+    pub fn sort_keys(&mut self) {
+        match &mut self.value {
+            Value::List(items) => items.iter_mut().for_each(Self::sort_keys),
+            Value::Map(entries) => {
+                entries.sort_by(|a, b| a.key.cmp(&b.key));
+                entries.iter_mut().for_each(|entry| entry.node.sort_keys());
+            }
+            Value::Null | Value::Scalar(..) => {}
+        }
+    }
+
     /// "expected `wanted`, found …", at this node.
     pub fn mismatch(&self, wanted: &str) -> Problem {
         const LONGEST_SHOWN: usize = 60;

@@ -38,14 +38,13 @@ struct Contains {
 impl Contains {
     fn build(declaration: &Declaration<'_>) -> Built {
         let (Options { value, negate, rule }, reading) = Reading::with_options(declaration)?;
-        // Punctuation is kept, since it matters in a value like `C++` or `<script>`.
-        let style = reading.style().keeping_everything();
+        let reading = if value.is_some() { reading.for_a_search(declaration) } else { reading };
         let value = match value {
             Some(Located { value, place }) if tokens(&value).next().is_none() => {
                 let help = "give the text to look for, or leave `value` out to look for `expected`";
                 return Err(Problem::at(&place, "`value` is blank").help(help).into());
             }
-            value => value.map(|value| style.wanted(&reading.as_answer(&value.value))),
+            value => value.map(|value| reading.literal(&value.value)),
         };
         let is_literal = value.is_some() && !reading.compares_numbers();
         let rule = rule.unwrap_or(if is_literal { Match::Substring } else { Match::Word });

@@ -1,6 +1,10 @@
 //! A metric as the registry knows it: a name, its options, and how to build it.
 
+use std::any::Any;
+use std::cell::OnceCell;
 use std::fmt::Display;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use super::{Metric, ReadingOptions};
 use crate::disk::SuiteFolder;
@@ -65,7 +69,7 @@ pub(crate) enum Cutoff {
     Required,
 }
 
-/// One entry under `metrics`, whose keys and `@k` the loader has checked.
+/// One entry under `metrics` or `assert`, whose keys and `@k` the loader has checked.
 pub(crate) struct Declaration<'a> {
     /// The metric's options: a map, or null. Its position is that of the metric's name.
     pub node: &'a Node,
@@ -81,9 +85,51 @@ pub(crate) struct Declaration<'a> {
     pub suite: &'a Node,
     /// Builds another metric, as the suite declares it or else with its defaults.
     pub build_named: &'a dyn Fn(&Located<String>) -> Built,
+    pub site: Site<'a>,
+}
+
+/// Where a metric is named.
+#[derive(Clone, Copy)]
+pub(crate) enum Site<'a> {
+    /// Under `metrics`, in a suite whose assertions name these.
+    Metrics {
+        asserted: &'a [Arc<AssertedMetric>],
+    },
+    Assertion(&'a Shared),
+}
+
+/// What the assertions of a suite, which may be thousands, have only one of.
+#[derive(Default)]
+pub(crate) struct Shared {
+    /// Its type belongs to a later module.
+    pub judge: OnceCell<Arc<dyn Any + Send + Sync>>,
+}
+
+/// A metric that assertions name. It starts when it is first needed, since a run may also meet
+/// the assertions of another commit.
+pub(crate) struct AssertedMetric {
+    pub metric: Box<dyn Metric>,
+    started: OnceLock<Result<(), Box<Problems>>>,
+}
+
+impl AssertedMetric {
+    pub fn new(metric: Box<dyn Metric>) -> Self {
+        Self { metric, started: OnceLock::new() }
+    }
+
+    pub fn started(&self, scratch: &Path) -> Result<&dyn Metric, Problems> {
+        match self.started.get_or_init(|| self.metric.start(scratch).map_err(Box::new)) {
+            Ok(()) => Ok(self.metric.as_ref()),
+            Err(problems) => Err(Problems::clone(problems)),
+        }
+    }
 }
 
 impl Declaration<'_> {
+    pub fn is_assertion(&self) -> bool {
+        matches!(self.site, Site::Assertion(_))
+    }
+
     pub fn options<S: Section>(&self) -> Result<S, Problems> {
         S::read_keys(self.node)
     }

@@ -1,8 +1,10 @@
 //! Metrics that need nothing but a case and its reply. Each family of metrics has a file.
 
 mod answer;
+mod assertions;
 mod bleu;
 mod check;
+mod condition;
 mod contains;
 mod excerpt;
 mod funnel;
@@ -13,6 +15,7 @@ mod negation;
 mod overlap;
 mod own;
 mod pass;
+mod phrases;
 mod pooling;
 mod ranking;
 mod reading;
@@ -22,13 +25,18 @@ mod structured;
 #[cfg(test)]
 pub(crate) mod testing;
 
+pub(crate) use assertions::{ASSERTIONS, reason_in};
+pub(crate) use condition::{Bounded, Requirement, Rule};
 pub(crate) use funnel::{Funnel, FunnelTable};
 pub(crate) use gauge::{CallCost, GAUGES, Gauge, GaugeKind, Prices};
-pub(crate) use kind::{Built, Cutoff, Declaration, Kind, kinds, split_cutoff, with_cutoff};
+pub(crate) use kind::{
+    AssertedMetric, Built, Cutoff, Declaration, Kind, Shared, Site, kinds, split_cutoff,
+    with_cutoff,
+};
 pub use own::IntoScore;
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pooling::Pooling;
-pub(crate) use reading::{Reading, ReadingOptions};
+pub(crate) use reading::{Reading, ReadingOptions, name_cases};
 pub(crate) use rouge::Measure;
 pub(crate) use signature::StoredSignature;
 
@@ -47,7 +55,9 @@ pub(crate) const FAMILIES: &[&[Kind]] = &[
     rouge::KINDS,
     structured::KINDS,
     contains::KINDS,
+    phrases::KINDS,
     check::KINDS,
+    assertions::KINDS,
     pass::KINDS,
 ];
 
@@ -200,6 +210,10 @@ impl Unscorable {
                 "add `{field}`, or limit the metric to other cases with its `tags` option"
             ),
         }
+    }
+
+    pub fn is_for_want_of_expected(&self) -> bool {
+        self.fault == Self::lacks("expected").fault
     }
 }
 

@@ -9,6 +9,8 @@ choice! {
     pub(crate) enum Pooling {
         /// A tally is one score.
         Mean = "mean",
+        /// A tally is how many items pass, and how many there are.
+        Share = "share",
         /// A tally is true positives, false positives and false negatives.
         MicroF1 = "micro_f1",
         /// A tally is the output's length, the reference's, four counts of matching n-grams and
@@ -25,7 +27,7 @@ impl Pooling {
     pub fn width(self) -> usize {
         match self {
             Self::Mean => 1,
-            Self::Perplexity => 2,
+            Self::Share | Self::Perplexity => 2,
             Self::MicroF1 => 3,
             Self::Bleu => 10,
         }
@@ -35,6 +37,7 @@ impl Pooling {
     pub fn value(self, sums: &[i64], cases: i64) -> Fixed {
         match self {
             Self::Mean => Fixed::mean(sums[0], cases),
+            Self::Share => (sums[0] as f64 / sums[1].max(1) as f64).into(),
             Self::MicroF1 => match 2 * sums[0] + sums[1] + sums[2] {
                 0 => Fixed::ONE,
                 all => (2.0 * sums[0] as f64 / all as f64).into(),
@@ -88,7 +91,7 @@ impl Pooling {
         let sums = || tally.parts().iter().map(|part| part.0).collect::<Vec<_>>();
         match self {
             Self::Mean => tally.parts()[0],
-            Self::MicroF1 | Self::Perplexity => self.value(&sums(), 1),
+            Self::Share | Self::MicroF1 | Self::Perplexity => self.value(&sums(), 1),
             Self::Bleu => bleu(&sums(), true).into(),
         }
     }

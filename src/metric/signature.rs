@@ -17,6 +17,11 @@ pub(crate) struct StoredSignature {
 }
 
 impl StoredSignature {
+    /// Whether it is that of the metric `assertions`, under whatever name.
+    pub fn is_of_assertions(signature: &str) -> bool {
+        signature.split(' ').next() == Some(super::ASSERTIONS)
+    }
+
     pub fn parse(signature: &str) -> Self {
         // The options after `of=(` belong to the metric that `pass@k` wraps.
         let words = || signature.split(' ').take_while(|word| !word.starts_with("of=("));

@@ -27,6 +27,7 @@ pub fn try_metric(name: &str, options: &str) -> Result<Box<dyn Metric>, Problems
         is_auto: false,
         suite: &node(""),
         build_named,
+        site: super::Site::Metrics { asserted: &[] },
     })
 }
 

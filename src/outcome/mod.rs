@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::case::{Reply, Spend, StoredReply};
 use crate::error::{Place, Problem, Problems};
 use crate::gate::{Changes, Diagnosis, Estimate, Judgement, Unpaired};
-use crate::metric::{FunnelTable, Pooling};
+use crate::metric::{FunnelTable, Pooling, StoredSignature};
 use crate::stats::Fixed;
 use crate::suite::{Found, Limits, MatrixEntry, Test};
 
@@ -145,6 +145,14 @@ impl Results {
 }
 
 impl CaseOutcome {
+    pub fn description(&self) -> Option<&str> {
+        self.details.as_ref()?.description.as_deref()
+    }
+
+    pub fn assertions(&self) -> &[AssertionOutcome] {
+        self.details.as_ref().map_or(&[], |details| &details.assertions)
+    }
+
     pub fn is_negated_half(&self) -> bool {
         self.half.is_some_and(|half| half.is_negated)
     }
@@ -166,6 +174,38 @@ pub(crate) struct CaseOutcome {
     /// From the baseline, if it can be paired. Its output is an excerpt.
     pub before: Option<Box<CaseResult>>,
     pub rival: Option<Box<CaseResult>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<CaseDetails>>,
+}
+
+/// What the cases of a large benchmark do not have, and so must not take room for.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct CaseDetails {
+    pub description: Option<Box<str>>,
+    /// Empty if no metric checked them.
+    pub assertions: Box<[AssertionOutcome]>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct AssertionOutcome {
+    pub text: Box<str>,
+    pub place: Place,
+    /// The share of the case's replies for which it holds.
+    pub held: Fixed,
+    /// The same in the baseline, if that can be paired.
+    pub held_before: Option<Fixed>,
+    /// Why it does not hold for the reply that is shown.
+    pub reason: Option<Box<str>>,
+}
+
+impl AssertionOutcome {
+    pub fn holds(&self) -> bool {
+        self.held == Fixed::ONE
+    }
+
+    pub fn has_stopped_holding(&self) -> bool {
+        self.held_before.is_some_and(|before| self.held < before)
+    }
 }
 
 /// A case's part in a negation pair.
@@ -247,6 +287,10 @@ impl MetricOutcome {
     /// A case's change on this metric, which has `index`. Positive is better.
     pub fn gain(&self, index: usize, before: &CaseResult, now: &CaseResult) -> Option<Fixed> {
         Some(self.pooling.gain(before.scores[index]?, now.scores[index]?))
+    }
+
+    pub fn is_of_assertions(&self) -> bool {
+        StoredSignature::is_of_assertions(&self.signature)
     }
 
     /// What a `must_pass` case has to reach by itself.

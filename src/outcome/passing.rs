@@ -86,7 +86,7 @@ impl Results {
     }
 
     /// The bar is each metric's `min`. Where none has one it is full marks, since the test could
-    /// otherwise never fail.
+    /// otherwise never fail. Every assertion must hold.
     pub fn shortfalls(&self, case: &CaseOutcome) -> Vec<Shortfall> {
         let score = |metric: usize| self.scored_as(case, metric).now.scores[metric];
         let scored: Vec<(usize, Fixed)> =
@@ -96,7 +96,8 @@ impl Results {
         let has_share = scored.iter().any(|&(metric, _)| is_share(metric));
         let shortfall = |(metric, score): (usize, Fixed)| {
             let needs_full_marks = !has_bar && (is_share(metric) || !has_share);
-            let bar = self.metrics[metric].bar().or(needs_full_marks.then_some(Fixed::ONE))?;
+            let bar = self.metrics[metric].bar().or(needs_full_marks.then_some(Fixed::ONE));
+            let bar = if self.metrics[metric].is_of_assertions() { Fixed::ONE } else { bar? };
             let is_short = if is_share(metric) { score < bar } else { score > bar };
             is_short.then_some(Shortfall { metric, score, bar })
         };

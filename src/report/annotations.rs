@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
+use super::assertions;
 use super::digest::{change, failures, place_of, short_message};
 use super::figures::{shown, shown_all};
 use crate::error::{Place, Problem, portable};
@@ -119,12 +120,22 @@ impl<'a> Subject<'a> {
                 message: short_message(outcome, test, LONGEST_MESSAGE),
             },
             Self::Case(results, case, metric) => Annotation {
-                place: &case.place,
+                place: place_of_case(results, case, metric),
                 title: format!("{suite}: {}", shown(&case.id)),
                 message: excerpt(&about_case(results, case, metric), LONGEST_MESSAGE),
             },
         }
     }
+}
+
+/// The line of the case's own assertion that does not hold, or else of the case. One of the suite's
+/// stands above its cases or in another file, and would gather all their annotations.
+fn place_of_case<'a>(results: &Results, case: &'a CaseOutcome, metric: Option<usize>) -> &'a Place {
+    let is_of_assertions = metric.is_some_and(|metric| results.metrics[metric].is_of_assertions());
+    let missed = case.assertions().iter().filter(|it| is_of_assertions && !it.holds());
+    let places = missed.map(|assertion| &assertion.place);
+    let mut own = places.filter(|place| place.path() == case.place.path() && **place > case.place);
+    own.next().unwrap_or(&case.place)
 }
 
 fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> String {
@@ -140,6 +151,7 @@ fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> S
         |texts: &[String], separator| (!texts.is_empty()).then(|| shown_all(texts, separator));
     let is_of_ranking = metric.is_some_and(|metric| results.metrics[metric].is_of_retrieval);
     let fields = [
+        ("about", case.description().map(shown)),
         ("input", Some(shown(&case.input))),
         ("expected", list(&case.expected, " | ")),
         ("relevant", list(&case.relevant, ", ").filter(|_| is_of_ranking)),
@@ -148,8 +160,10 @@ fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> S
         (if before.is_some() { "now" } else { "output" }, case.now.output().map(shown)),
         ("error", case.now.error.as_deref().map(shown)),
     ];
-    let fields =
-        fields.into_iter().filter_map(|(label, text)| Some(format!("{label:8}  {}", text?)));
+    let is_of_assertions = metric.is_some_and(|metric| results.metrics[metric].is_of_assertions());
+    let missed = if is_of_assertions { assertions::missed(case) } else { Vec::new() };
+    let fields = fields.into_iter().filter_map(|(label, text)| Some((label, text?)));
+    let fields = fields.chain(missed).map(|(label, text)| format!("{label:8}  {text}"));
     score.into_iter().chain(fields).collect::<Vec<_>>().join("\n")
 }
 

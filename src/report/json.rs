@@ -7,7 +7,8 @@ use super::matrix::{Cell, Entry, SideBySide, side_by_side};
 use super::{Paint, message};
 use crate::gate::{Diagnosis, Judgement, Unpaired};
 use crate::outcome::{
-    CaseOutcome, GaugeOutcome, MetricOutcome, Outcome, Results, Spending, State, Status,
+    AssertionOutcome, CaseOutcome, GaugeOutcome, MetricOutcome, Outcome, Results, Spending, State,
+    Status,
 };
 use crate::stats::Fixed;
 
@@ -85,6 +86,10 @@ struct Case<'a> {
     error: Option<&'a str>,
     scores: InOrder<'a, Fixed>,
     notes: InOrder<'a, &'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    assertions: Vec<Value>,
 }
 
 /// An object whose keys keep their order.
@@ -241,6 +246,13 @@ fn every_case<'a>(results: &'a Results) -> Vec<Case<'a>> {
         error: case.now.error.as_deref(),
         scores: case.now.scores.iter().enumerate().filter_map(score).collect(),
         notes: case.now.notes.iter().map(|(metric, note)| (name(*metric), note.as_str())).collect(),
+        description: case.description(),
+        assertions: case.assertions().iter().map(assertion).collect(),
     };
     results.cases.iter().map(case).collect()
+}
+
+fn assertion(found: &AssertionOutcome) -> Value {
+    let AssertionOutcome { text, place, held, held_before, reason } = found;
+    json!({"assertion": text, "place": place.to_string(), "holds": found.holds(), "held": held, "held_before": held_before, "reason": reason})
 }

@@ -2,6 +2,7 @@
 
 mod aligned;
 mod annotations;
+pub(crate) mod assertions;
 pub(crate) mod changes;
 mod digest;
 mod escape;

@@ -43,6 +43,8 @@ impl Admitted {
                     covers[index] = true;
                     scored.push(case);
                 }
+                // A case with assertions needs no `expected`.
+                Some(Err(why)) if case.assertion_count() > 0 && why.is_for_want_of_expected() => {}
                 Some(Err(why)) => unfit.push((index, why)),
                 Some(Ok(Admission::LeftOut)) | None => {}
             }

@@ -3,7 +3,8 @@
 
 use super::cases::ReadCases;
 use crate::case::{Case, Reply};
-use crate::dataset::Files;
+use crate::dataset::{Files, Includer, names_a_file};
+use crate::disk::SuiteFolder;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 
@@ -19,10 +20,12 @@ impl CaseRows {
     pub(super) fn read(
         inline: Vec<Node>,
         files: Option<Files>,
+        folder: SuiteFolder<'_>,
         problems: &mut Problems,
     ) -> (Self, ReadCases) {
         let mut rows = Self { inline, files, block_starts: Vec::new() };
         let mut read = rows.read_in_blocks().unwrap_or_else(|| rows.read_in_turn(problems));
+        read.include_files(Includer { folder, stays_in_project: true }, problems);
         read.settle_ids(problems);
         (rows, read)
     }
@@ -103,7 +106,8 @@ fn replay_row(
 ) -> Option<usize> {
     let mut replay_half = |half: &mut Node, index: usize| {
         cases.get(index).filter(|case| {
-            half.get("input").is_some_and(|input| case.input.is_written_as(input))
+            half.get("input")
+                .is_some_and(|input| case.input.is_written_as(input) || names_a_file(input))
         })?;
         deliver(index, Reply::take_from(half).ok()?);
         Some(index + 1)

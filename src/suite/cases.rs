@@ -2,9 +2,14 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
-use crate::case::{Case, Digest, Expected, Input, Pair, Relevant, Reply, ReplyKeys, negated_id};
-use crate::document::Node;
+use super::assertions::AssertList;
+use crate::case::{
+    Case, Details, Digest, Expected, Input, Pair, Relevant, Reply, ReplyKeys, negated_id,
+};
+use crate::dataset::{Includer, names_a_file};
+use crate::document::{Node, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{
     Deferred, Key, OneOrMany, Schema, Section, Setting, check_keys, map_schema, section,
@@ -15,12 +20,18 @@ section! {
     struct CaseKeys {
         /// Unique in the suite. If left out, it is derived from the input.
         id: Option<String>,
-        /// What the target is asked: text or a map.
+        /// What the target is asked: text, a map, or a list of `{role, content}` messages.
         input: Input,
         /// One answer, or a list of acceptable ones. `""` or `[]` means that there is no answer.
         expected: Option<Expected>,
         /// The ids of the relevant documents, or a map of id to grade.
         relevant: Option<Relevant>,
+        /// What must hold of the reply.
+        assert: Option<Deferred<AssertList>>,
+        /// What the case is about, for reports.
+        description: Option<String>,
+        /// Free data, which assertions can use as `{{metadata.field}}`. No target sees it.
+        metadata: Option<Node>,
         /// Labels that reports break scores down by, and that a metric can be limited to.
         tags: OneOrMany<String> = OneOrMany(Vec::new()),
         /// Cases that are not independent, such as those on one document, share a value.
@@ -55,6 +66,8 @@ section! {
         expected: Option<Expected>,
         /// Its relevant documents; those of the case if left out.
         relevant: Option<Relevant>,
+        /// What must hold of its reply, beside the suite's own `assert`.
+        assert: Option<Deferred<AssertList>>,
     }
 }
 
@@ -89,6 +102,10 @@ pub(super) struct ReadCases {
     pub cases: Vec<Case>,
     /// The cases whose id is still to be derived.
     unnamed: Vec<usize>,
+    /// The `assert` of each case that has one, after its index.
+    pub assertions: Vec<(usize, Node)>,
+    /// The same for the inputs that name a file which is still to be read.
+    unread_inputs: Vec<(usize, Node)>,
     pub has_replies: bool,
     pub warnings: Vec<Problem>,
 }
@@ -114,8 +131,22 @@ impl ReadCases {
     /// Adds the cases of the rows that follow.
     pub fn append(&mut self, mut later: Self) {
         self.unnamed.extend(later.unnamed.iter().map(|index| self.cases.len() + index));
+        let shifted = |(index, node)| (self.cases.len() + index, node);
+        self.assertions.extend(later.assertions.into_iter().map(shifted));
+        self.unread_inputs.extend(later.unread_inputs.into_iter().map(shifted));
         self.cases.append(&mut later.cases);
         self.has_replies |= later.has_replies;
+    }
+
+    /// Reads the files that a dataset's rows name. Rows are read on many threads, and this on one.
+    pub fn include_files(&mut self, includer: Includer<'_>, problems: &mut Problems) {
+        for (index, mut node) in std::mem::take(&mut self.unread_inputs) {
+            let input = includer.include("input", &mut node).and_then(|()| Input::read(&node));
+            problems.keep(input.map(|input| self.cases[index].input = input));
+        }
+        self.assertions.retain_mut(|(_, node)| {
+            !names_a_file(node) || problems.keep(includer.include("assert", node)).is_some()
+        });
     }
 
     /// Once every row is in.
@@ -126,7 +157,19 @@ impl ReadCases {
 
     fn add_cases(&mut self, row: &mut Node) -> Result<(), Problems> {
         let (keys, has_reply) = read_with_reply::<CaseKeys>(row, CASE_KEYS)?;
-        let CaseKeys { id, input, expected, relevant, tags, cluster, must_pass, negated } = keys;
+        let CaseKeys {
+            id,
+            input,
+            expected,
+            relevant,
+            assert,
+            description,
+            metadata,
+            tags: OneOrMany(tags),
+            cluster,
+            must_pass,
+            negated,
+        } = keys;
         let negated =
             negated.map(|half| half.get().map(|read| (read, half.node.place))).transpose()?;
         match &id {
@@ -138,10 +181,30 @@ impl ReadCases {
             None => self.unnamed.push(self.cases.len()),
         }
         self.has_replies |= has_reply;
-        let case = Case::new(id.unwrap_or_default(), input, row.place.clone());
-        let mut case = Case { expected, relevant, tags: tags.0, cluster, must_pass, ..case };
-        let other_half = negated.map(|(half, place)| {
+        let place = row.place.clone();
+        let details = (description.is_some() || metadata.is_some()).then(|| Details {
+            description: description.map(Into::into),
+            metadata: metadata.map(|metadata| json::write(&metadata).into()),
+            ..Details::default()
+        });
+        let mut case = Case {
+            details: details.map(Arc::new),
+            expected,
+            relevant,
+            tags,
+            cluster,
+            must_pass,
+            ..Case::new(id.unwrap_or_default(), input, place)
+        };
+        let index = self.cases.len();
+        self.assertions.extend(assert.map(|list| (index, list.node)));
+        for (index, half) in (index..).zip([&*row].into_iter().chain(row.get("negated"))) {
+            let unread = half.get("input").filter(|input| names_a_file(input));
+            self.unread_inputs.extend(unread.map(|input| (index, input.clone())));
+        }
+        let other_half = negated.map(|(mut half, place)| {
             self.has_replies |= half.has_reply;
+            self.assertions.extend(half.keys.assert.take().map(|list| (index + 1, list.node)));
             negated_half(&mut case, half.keys, place)
         });
         self.cases.push(case);
@@ -200,7 +263,7 @@ impl ReadCases {
     }
 }
 
-/// The second half shares the first's tags, cluster and `must_pass`.
+/// The second half shares the first's tags, cluster, `must_pass`, description and metadata.
 fn negated_half(case: &mut Case, keys: NegatedKeys, place: Place) -> Case {
     let pair =
         |is_negated_half, other_expected| Some(Box::new(Pair { is_negated_half, other_expected }));

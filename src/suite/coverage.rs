@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Labelled, SnapshotRule, Suite, SuiteMetric, Test, is_tagged};
+use super::{Labelled, SnapshotRule, Suite, SuiteMetric, Test, assertions, is_tagged};
 use crate::case::Part;
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems, listed};
-use crate::metric::{Role, Unscorable};
+use crate::metric::{ASSERTIONS, Role, Unscorable};
 use crate::stats::Fixed;
 use crate::target::CallKind;
 use crate::text::counted;
@@ -35,15 +35,15 @@ pub(super) fn check_nothing_is_idle(suite: &mut Suite, root: &Node, problems: &m
                 .help("add `cases`, or name a file under `dataset`"),
         );
     } else if suite.metrics.is_empty() && suite.gauges.is_empty() {
-        return problems.push(
-            Problem::at(file.at(&["metrics"]), "the suite has no metrics")
-                .help("add some, like `metrics: [exact_match, token_f1]`"),
-        );
+        return problems.push(Problem::at(file.at(&["metrics"]), "the suite has no metrics").help(
+            "add some, like `metrics: [exact_match, token_f1]`, or give the cases an `assert`",
+        ));
     }
     if suite.cases.is_empty() {
         check_without_cases(suite, &file, problems);
     } else {
         check_cases(suite, &file, problems);
+        assertions::check_coverage(suite, problems);
         suite.warnings.extend(weak_spots(suite, &file));
     }
     check_trials(suite, &file, problems);
@@ -100,10 +100,11 @@ fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
         Problem::at(place, message).help("tag some cases, or remove `tags`").suggest(&tags[0], used)
     };
     let is_unused = |tags: &[String]| !suite.cases.iter().any(|case| is_tagged(case, tags));
-    for SuiteMetric { name, tags, place, metric, .. } in
+    for SuiteMetric { name, kind, tags, place, metric, .. } in
         suite.metrics.iter().filter(|declared| !declared.covers.contains(&true))
     {
         let help = match metric.role() {
+            _ if kind == ASSERTIONS => "give some cases an `assert`, or remove the metric",
             Role::Pair => "give some cases a `negated` half, or remove the metric",
             _ => "its definition leaves out such cases; add others, or remove the metric",
         };

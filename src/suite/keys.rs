@@ -1,6 +1,7 @@
 //! The keys at the top of a suite.
 
 use super::SnapshotRule;
+use super::assertions::AssertList;
 use super::cases::InlineCase;
 use super::matrix::Matrix;
 use super::metrics::MetricList;
@@ -25,6 +26,8 @@ section! {
         matrix: Option<Deferred<Matrix>>,
         /// What to measure: a map of name to options or to a `min`, or a list of names.
         metrics: Option<Deferred<MetricList>>,
+        /// What must hold of the reply to every case.
+        assert: Option<Deferred<AssertList>>,
         /// Cases written here.
         cases: Option<Deferred<Vec<InlineCase>>>,
         /// Cases from files.

@@ -5,8 +5,8 @@ use super::entry::{self, Resolved};
 use super::keys::{SuiteKeys, TOP_KEYS};
 use super::metrics::{Builder, Declared, MetricList, UnknownMetrics};
 use super::trials::InlineOrFile;
-use super::{Found, SnapshotRule, Suite, SuiteMetric, admission, coverage};
-use crate::dataset::{self, Rows};
+use super::{Found, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage};
+use crate::dataset::{self, Includer, Rows, is_at_a_file_name, names_a_file};
 use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems, portable};
@@ -81,7 +81,30 @@ fn check_file_name(found: &Found) -> Result<(), Problems> {
     Err(Problem::at(&Place::file(&found.path), message).help("rename or remove one of them").into())
 }
 
+/// Reads the suite once each `{$file: …}` in it has been replaced.
 fn read(
+    folder: SuiteFolder<'_>,
+    found: &Found,
+    root: &Node,
+    registry: Registry<'_>,
+    version: Version,
+) -> Result<Draft, Problems> {
+    if !names_a_file(root) {
+        return read_whole(folder, found, root, registry, version);
+    }
+    let (mut root, mut unread) = (root.clone(), Problems::default());
+    unread.keep(Includer { folder, stays_in_project: false }.include("", &mut root));
+    let mut draft = read_whole(folder, found, &root, registry, version)?;
+    // The name of a file that could not be read is no sound value either, which is no news.
+    draft
+        .problems
+        .kept
+        .retain(|it| !it.place.as_ref().is_some_and(|at| is_at_a_file_name(&root, at)));
+    draft.problems.extend(unread);
+    Ok(draft)
+}
+
+fn read_whole(
     folder: SuiteFolder<'_>,
     found: &Found,
     root: &Node,
@@ -141,15 +164,26 @@ fn read(
             }
             _ => UnknownMetrics::Refused,
         },
+        asserted: &[],
     };
-    let Declared { metrics, mut gauges, warnings } = builder.build_all(&mut reader.problems);
-    prices.iter().for_each(|it| _ = reader.problems.keep(entry::set_prices(&mut gauges, it)));
-    reader.warnings.extend(warnings);
 
-    let inline = reader.get(&keys.cases).unwrap_or_default().into_iter().map(|row| row.0).collect();
+    let inline: Vec<Node> =
+        reader.get(&keys.cases).unwrap_or_default().into_iter().map(|row| row.0).collect();
     let source = reader.get(&keys.dataset);
     let files = source.and_then(|source| reader.problems.keep(source.find(folder, Rows::Cases)));
-    let (case_rows, read) = CaseRows::read(inline, files, &mut reader.problems);
+    let files = files.map(|files| assertions::with_columns(files, &builder, root, &inline));
+    let (case_rows, mut read) = CaseRows::read(inline, files, folder, &mut reader.problems);
+    let of_suite = reader.get(&keys.assert).map_or_else(Vec::new, |list| list.0);
+    let own = std::mem::take(&mut read.assertions);
+    let attached =
+        assertions::attach(&builder, &of_suite, own, &mut read.cases, &mut reader.problems);
+    let longer =
+        attached.first.and_then(|at| reader.problems.keep(builder.list_with_assertions(&at)));
+    let builder =
+        Builder { list: longer.as_ref().unwrap_or(&list), asserted: &attached.metrics, ..builder };
+    let Declared { metrics, mut gauges, warnings } = builder.build_all(&mut reader.problems);
+    prices.iter().for_each(|it| _ = reader.problems.keep(entry::set_prices(&mut gauges, it)));
+    reader.warnings.extend([warnings, attached.warnings].concat());
     let file_warnings = read.warnings.clone();
     reader.warnings.extend(read.warnings);
     let mut suite = Suite {
@@ -171,7 +205,12 @@ fn read(
     };
 
     let mut problems = reader.problems;
-    admission::admit_cases(&mut suite, &mut problems);
+    let mut unfit = Problems::default();
+    admission::admit_cases(&mut suite, &mut unfit);
+    // A case whose assertions are at fault has none, and would seem to need an `expected`.
+    if attached.are_sound {
+        problems.extend(unfit);
+    }
     Ok(Draft { suite, problems, has_replies: read.has_replies, file_warnings })
 }
 

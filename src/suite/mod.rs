@@ -1,6 +1,7 @@
 //! From YAML to a suite that is known to be sound. Past here, nothing checks a string.
 
 mod admission;
+mod assertions;
 mod case_rows;
 mod cases;
 mod coverage;

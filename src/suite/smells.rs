@@ -6,13 +6,15 @@ use super::{Suite, SuiteMetric};
 use crate::case::Case;
 use crate::error::Problem;
 use crate::gate::{FEWEST_CHANGES, Policy};
-use crate::metric::Role;
+use crate::metric::{ASSERTIONS, Role};
 use crate::stats::{Fixed, binomial_at_most};
 use crate::text::counted;
 
 pub(crate) fn smells(suite: &Suite) -> Vec<Problem> {
     let gated = suite.metrics.iter().filter(|declared| declared.is_gated);
     let shares = gated.filter(|declared| !declared.metric.pooling().is_lower_better());
+    // Where every assertion must hold, one lost case fails whatever the margin.
+    let shares = shares.filter(|it| it.kind != ASSERTIONS || it.limits.min != Some(Fixed::ONE));
     let too_small = shares.filter_map(|declared| too_few_cases(suite, declared));
     let unwinnable = suite.contested().filter_map(|(_, declared)| too_few_to_win(suite, declared));
     repeated_questions(&suite.cases).into_iter().chain(too_small).chain(unwinnable).collect()

@@ -8,7 +8,11 @@ use crate::error::{Place, Problem, Problems};
 use crate::setting::Section;
 
 pub(super) fn request_json(request: &Request) -> String {
-    format!(r#"{{"id":{},"input":{}}}"#, json::quoted(&request.id), request.input.json())
+    let (id, input) = (json::quoted(&request.id), request.input.json());
+    match request.input.messages() {
+        [] => format!(r#"{{"id":{id},"input":{input}}}"#),
+        _ => format!(r#"{{"id":{id},"input":{input},"messages":{input}}}"#),
+    }
 }
 
 /// Reads a reply object, passing over keys that it does not know.
@@ -34,12 +38,16 @@ pub(super) fn require_placeholder(templates: &[&Template], place: &Place) -> Res
 }
 
 /// Checks that every case has the fields that the templates name.
-pub(super) fn require_fields(templates: &[&Template], cases: &[Case]) -> Result<(), Problems> {
+pub(super) fn require_fields<'a>(
+    templates: &[&Template],
+    cases: impl IntoIterator<Item = &'a Case> + Clone,
+) -> Result<(), Problems> {
     let mut problems = Problems::default();
     for template in templates {
         for placeholder in template.placeholders() {
             let Placeholder::Field(name) = placeholder else { continue };
-            let mut lacking = cases.iter().filter(|case| case.input.field(name).is_none());
+            let mut lacking =
+                cases.clone().into_iter().filter(|case| case.input.field(name).is_none());
             let Some(case) = lacking.next() else { continue };
             let others = match lacking.count() {
                 0 => String::new(),

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::exchange::{require_fields, require_placeholder};
 use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
-use crate::case::{Case, Part, Reply, Request};
-use crate::client::chat::{Chat, Completion, Endpoint, Model};
+use crate::case::{Case, Part, Reply, Request, Speaker};
+use crate::client::chat::{Chat, Completion, Endpoint, Model, message};
 use crate::client::template::Template;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
@@ -25,8 +25,44 @@ section! {
     struct Messages {
         /// The system message.
         system: Option<Template>,
+        /// Messages to put after it and before each input, such as worked examples.
+        messages: Vec<MessageTemplate> = Vec::new(),
         /// The user's message, with `{{input}}` or `{{input.field}}` in it. If left out, the input.
         prompt: Option<Template>,
+    }
+}
+
+section! {
+    #[derive(Clone)]
+    struct MessageTemplate {
+        /// Who speaks.
+        role: Speaker,
+        /// What they say, which may have placeholders.
+        content: Template,
+    }
+}
+
+impl Messages {
+    /// Those that come before the input.
+    fn opening(&self) -> impl Iterator<Item = (Speaker, &Template)> {
+        let system = self.system.iter().map(|system| (Speaker::System, system));
+        system.chain(self.messages.iter().map(|message| (message.role, &message.content)))
+    }
+
+    fn templates(&self) -> Vec<&Template> {
+        self.opening().map(|(_, template)| template).chain(&self.prompt).collect()
+    }
+
+    /// Each in JSON. An input that is a list of messages is sent as it is, in place of the prompt.
+    fn fill(&self, request: &Request) -> Vec<String> {
+        let mut messages: Vec<_> =
+            self.opening().map(|(role, text)| message(role, &text.fill(request))).collect();
+        match (request.input.messages(), &self.prompt) {
+            ([], Some(prompt)) => messages.push(message(Speaker::User, &prompt.fill(request))),
+            ([], None) => messages.push(message(Speaker::User, request.text())),
+            (given, _) => messages.extend(given.iter().map(|message| message.json.clone())),
+        }
+        messages
     }
 }
 
@@ -35,7 +71,7 @@ fn build(node: &Node, _: &Setup<'_>) -> Built {
     let model = Endpoint::read_keys(node)?.validate()?;
     let target = OpenAi { model, messages: Messages::read_keys(node)? };
     if let Some(prompt) = &target.messages.prompt {
-        require_placeholder(&target.templates(), &prompt.place)?;
+        require_placeholder(&target.messages.templates(), &prompt.place)?;
     }
     Ok(Box::new(target))
 }
@@ -45,12 +81,6 @@ struct OpenAi {
     messages: Messages,
 }
 
-impl OpenAi {
-    fn templates(&self) -> Vec<&Template> {
-        self.messages.system.iter().chain(&self.messages.prompt).collect()
-    }
-}
-
 impl Target for OpenAi {
     fn start(&self, settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
         let chat = self.model.connect(settings.timeout())?;
@@ -58,9 +88,11 @@ impl Target for OpenAi {
     }
 
     fn identity(&self) -> String {
-        let Messages { system, prompt } = &self.messages;
+        let Messages { system, messages, prompt } = &self.messages;
         let sources = [system, prompt].map(|message| message.as_ref().map(|text| &text.source));
-        format!("openai {} {}", self.model.identity(), serde_json::json!(sources))
+        let between: String =
+            messages.iter().map(|it| message(it.role, &it.content.source)).collect();
+        format!("openai {} {}{between}", self.model.identity(), serde_json::json!(sources))
     }
 
     fn call_kind(&self) -> CallKind {
@@ -72,7 +104,19 @@ impl Target for OpenAi {
     }
 
     fn admit(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
-        require_fields(&self.templates(), cases).map(|()| Vec::new())
+        let opening: Vec<_> = self.messages.opening().map(|(_, template)| template).collect();
+        require_fields(&opening, cases)?;
+        let Some(prompt) = &self.messages.prompt else { return Ok(Vec::new()) };
+        let has_messages = |case: &&Case| !case.input.messages().is_empty();
+        require_fields(&[prompt], cases.iter().filter(|case| !has_messages(case)))?;
+        let unused = cases.iter().find(has_messages).map(|case| {
+            let words = format!(
+                "case `{}` is a list of messages, which is sent without this `prompt`",
+                case.id
+            );
+            Problem::at(&prompt.place, words).help("put what every case needs in `system`")
+        });
+        Ok(unused.into_iter().collect())
     }
 }
 
@@ -83,11 +127,8 @@ struct Started {
 
 impl Caller for Started {
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        let fill = |message: &Option<Template>| message.as_ref().map(|text| text.fill(request));
-        let (system, prompt) = (fill(&self.messages.system), fill(&self.messages.prompt));
-        let prompt = prompt.as_deref().unwrap_or(request.text());
         let Completion { text, is_cut_short, usage } =
-            self.chat.complete(system.as_deref(), prompt, &[])?;
+            self.chat.complete(&self.messages.fill(request), &[])?;
         Ok(Reply { usage, is_cut_short, ..Reply::new(text) })
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn require_queries(cases: &[Case]) -> Result<(), Problem> {
     }
 }
 
-/// What to search for: a text input, or the values of a map without its keys and JSON escapes.
+/// What to search for: a text input, the user's last message, or the values of a map without its keys and JSON escapes.
 pub(super) fn query(input: &Input) -> Cow<'_, str> {
     fn gather(value: &serde_json::Value, words: &mut Vec<String>) {
         use serde_json::Value::{Array, Bool, Null, Number, Object, String};
@@ -31,7 +31,11 @@ pub(super) fn query(input: &Input) -> Cow<'_, str> {
             Null | Bool(_) => {}
         }
     }
-    let (Input::Map(_), text) = (input, input.text()) else { return input.text().into() };
+    let text = match input {
+        Input::Text(text) => return text.into(),
+        Input::Messages(conversation) => return conversation.question().into(),
+        Input::Map(_) => input.text(),
+    };
     let Ok(fields) = serde_json::from_str(text) else { return text.into() };
     let mut words = Vec::new();
     gather(&fields, &mut words);

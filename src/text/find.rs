@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::chars::{self, is_in_word};
 use super::normalise::{Draft, PerStyle};
-use super::{NormalisedAnswer, numeral, tokens};
+use super::{Normalisation, NormalisedAnswer, light, numeral, tokens};
 use crate::setting::choice;
 
 choice! {
@@ -15,6 +15,12 @@ choice! {
         /// Anywhere.
         Substring = "substring",
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum End {
+    Start,
+    Finish,
 }
 
 /// A text that is normalised at most once, however many answers of one style are sought in it.
@@ -44,10 +50,20 @@ impl<'a> Passage<'a> {
         }
         let passage = finished.get_or_init(|| style.finish(started));
         let Some(first) = passage.text.find(answer) else { return false };
-        let fits = |start: usize| is_edge(passage, start) && is_edge(passage, start + answer.len());
-        rule == Match::Substring
-            || fits(first)
-            || occurrences(&passage.text[first..], answer).any(|start| fits(first + start))
+        let is_edge = |at| is_edge(passage, at, style, rule);
+        let fits = |start: usize| is_edge(start) && is_edge(start + answer.len());
+        fits(first) || occurrences(&passage.text[first..], answer).any(|start| fits(first + start))
+    }
+
+    /// Whether the passage starts, or finishes, with the answer.
+    pub fn has_at(&self, end: End, wanted: &NormalisedAnswer, rule: Match) -> bool {
+        let (answer, style) = (wanted.text.as_str(), wanted.style);
+        let passage = style.finish(&style.start(self.text));
+        let edge = match end {
+            End::Start => passage.text.starts_with(answer).then_some(answer.len()),
+            End::Finish => passage.text.strip_suffix(answer).map(str::len),
+        };
+        edge.is_some_and(|at| is_edge(&passage, at, style, rule))
     }
 }
 
@@ -58,13 +74,23 @@ fn stands_between_spaces(text: &str, answer: &str) -> bool {
     })
 }
 
-fn is_edge(passage: &Draft, at: usize) -> bool {
+/// Whether an answer may start or end at this offset. `light` compares numbers by value, so it finds
+/// none inside another under either rule.
+fn is_edge(passage: &Draft, at: usize, style: Normalisation, rule: Match) -> bool {
+    if rule == Match::Substring && !style.is_light() {
+        return true;
+    }
     let text = passage.text.as_str();
     let (Some(before), Some(after)) = (chars::last(&text[..at]), chars::first(&text[at..])) else {
         return true;
     };
     if is_in_word(before) && is_in_word(after) {
-        return passage.seams.binary_search(&at).is_ok();
+        return match rule {
+            Match::Word => passage.seams.binary_search(&at).is_ok(),
+            Match::Substring => !before.is_numeric() || !after.is_numeric(),
+        };
+    } else if style.is_light() && rule == Match::Word && light::splits_a_name(text, at) {
+        return false;
     }
     let inside_number = numeral::mark_at(text, at - before.len_utf8()).is_some()
         || (before.is_numeric() && numeral::mark_at(text, at).is_some());

@@ -2,6 +2,7 @@
 
 mod chars;
 mod find;
+mod light;
 mod negation;
 mod normalise;
 mod number_words;
@@ -16,10 +17,10 @@ mod sentences;
 mod tests;
 
 pub(crate) use chars::{is_han_or_kana, is_unspaced_alphabet};
-pub(crate) use find::{Match, Passage};
+pub(crate) use find::{End, Match, Passage};
 pub(crate) use negation::{Polarity, is_yes_or_no};
 pub(crate) use normalise::{
-    Normalisation, Normalised, NormalisedAnswer, Normaliser, lowercase_nfc, tokens,
+    Normalisation, Normalised, NormalisedAnswer, Normaliser, folded, lowercase_nfc, tokens,
 };
 pub(crate) use number_words::with_digits;
 pub(crate) use numeral::{last_number, signed_or_decimal};

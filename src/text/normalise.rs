@@ -16,7 +16,7 @@ use super::chars::{
     self, is_han_or_kana, is_in_word, is_letter_or_number, is_punctuation, is_space,
 };
 use super::numeral::{self, Mark};
-use super::with_digits;
+use super::{light, with_digits};
 use crate::setting::choice;
 
 choice! {
@@ -28,6 +28,8 @@ choice! {
         Squad = "squad",
         /// As `Squad`, but for all scripts, and numbers keep their signs and decimal points.
         Unicode = "unicode",
+        /// For a product's text. Articles and symbols count, and numbers are compared by value.
+        Light = "light",
         /// Exact characters.
         None = "none",
     }
@@ -39,6 +41,8 @@ enum Keep {
     Nothing,
     Articles,
     Everything,
+    /// Under `light`, the difference between the letter `A` and the article `a`.
+    LetterA,
 }
 
 /// A normaliser with its options.
@@ -70,9 +74,23 @@ impl Normalisation {
         Self { normaliser, numbers, keep: Keep::Nothing }
     }
 
-    /// Leaves articles and punctuation in, so that only case and spaces are evened out.
-    pub fn keeping_everything(self) -> Self {
-        Self { keep: Keep::Everything, ..self }
+    /// Leaves articles and punctuation in, so that only case and spaces are evened out. `light`
+    /// drops nothing that matters, so it stays as it is.
+    pub fn for_literals(self) -> Self {
+        if self.normaliser == Normaliser::Light {
+            self
+        } else {
+            Self { keep: Keep::Everything, ..self }
+        }
+    }
+
+    /// Whether [`light::words`] makes the normal form.
+    pub(super) fn is_light(self) -> bool {
+        self.normaliser == Normaliser::Light && self.keep != Keep::Everything
+    }
+
+    fn is_for_all_scripts(self) -> bool {
+        matches!(self.normaliser, Normaliser::Unicode | Normaliser::Light)
     }
 
     /// Tokens with one space between them; under `none`, the text in NFC.
@@ -83,6 +101,9 @@ impl Normalisation {
     /// Normalises an expected answer. If nothing is left, keeps articles, then punctuation too.
     pub fn wanted(self, answer: &str) -> NormalisedAnswer {
         let mut wanted = NormalisedAnswer { text: self.normalise(answer), style: self };
+        if self.is_light() && wanted.text == "a" && answer.contains('A') {
+            wanted.style.keep = Keep::LetterA;
+        }
         for keep in [Keep::Articles, Keep::Everything] {
             if wanted.text.is_empty() && !answer.chars().all(is_space) {
                 let style = Self { keep, ..self };
@@ -99,16 +120,21 @@ impl Normalisation {
         let text = match self.normaliser {
             Normaliser::None => return Draft { text: text.into_owned(), seams: Vec::new() },
             Normaliser::Unicode if !text.is_ascii() => self.fold_case(&text),
+            Normaliser::Light if self.keep == Keep::LetterA => {
+                light::with_plain_marks(self.fold_case(&light::without_article(&text)))
+            }
+            Normaliser::Light => light::with_plain_marks(self.fold_case(&text)),
             _ => text.to_lowercase(),
         };
         match self.keep {
             Keep::Everything => Draft { text, seams: Vec::new() },
+            _ if self.is_light() => Draft { text: light::words(&text), seams: Vec::new() },
             _ => self.delete_punctuation(&text),
         }
     }
 
     fn compose(self, text: &str) -> Cow<'_, str> {
-        let unicode = self.normaliser == Normaliser::Unicode;
+        let unicode = self.is_for_all_scripts();
         let check = if unicode { is_nfkc_quick } else { is_nfc_quick };
         if text.is_ascii() || check(text.chars()) == IsNormalized::Yes {
             text.into()
@@ -168,10 +194,10 @@ impl Normalisation {
     /// The last step.
     pub(super) fn finish(self, draft: &Draft) -> Draft {
         let text = draft.text.as_str();
-        if self.normaliser == Normaliser::None {
+        if self.normaliser == Normaliser::None || self.is_light() {
             return Draft { text: text.into(), seams: Vec::new() };
         }
-        let unicode = self.normaliser == Normaliser::Unicode;
+        let unicode = self.is_for_all_scripts();
         let drops_articles = self.keep == Keep::Nothing;
         let in_word = if unicode { is_in_word } else { is_letter_or_number };
         let (bytes, end) = (text.as_bytes(), text.len());
@@ -252,6 +278,12 @@ pub(crate) fn lowercase_nfc(text: &str) -> String {
     if lower.is_ascii() || is_nfc(&lower) { lower } else { lower.nfc().collect() }
 }
 
+/// Case-folded, with one space between words.
+pub(crate) fn folded(text: &str) -> String {
+    let folded = Normalisation::new(Normaliser::None, false).fold_case(text);
+    tokens(&folded).collect::<Vec<_>>().join(" ")
+}
+
 /// The tokens of a text in normal form.
 pub(crate) fn tokens(normalised: &str) -> impl Iterator<Item = &str> {
     normalised.split(is_space).filter(|token| !token.is_empty())
@@ -259,11 +291,11 @@ pub(crate) fn tokens(normalised: &str) -> impl Iterator<Item = &str> {
 
 /// One lazily made value for each level of [`Keep`], since a case's answers may need any of them.
 #[derive(Debug)]
-pub(super) struct PerStyle<T>([OnceCell<T>; 3]);
+pub(super) struct PerStyle<T>([OnceCell<T>; 4]);
 
 impl<T> PerStyle<T> {
     pub fn new() -> Self {
-        Self([OnceCell::new(), OnceCell::new(), OnceCell::new()])
+        Self(Default::default())
     }
 
     pub fn get(&self, style: Normalisation, make: impl FnOnce() -> T) -> &T {

@@ -87,6 +87,8 @@ struct Numeral<'a> {
     is_negative: bool,
     /// Without the sign.
     written: &'a str,
+    /// The offset of `written` in the text.
+    start: usize,
 }
 
 impl Numeral<'_> {
@@ -122,8 +124,23 @@ fn numerals(text: &str) -> impl Iterator<Item = Numeral<'_>> {
         let before = before.strip_suffix(['$', '€', '£', '¥']).unwrap_or(before);
         let sign = before.strip_suffix(['-', '–', MINUS]);
         let is_negative = sign.is_some_and(may_open_number);
-        Some(Numeral { is_negative, written: &text[start..end] })
+        Some(Numeral { is_negative, written: &text[start..end], start })
     })
+}
+
+/// Adds `word` to `to`, with each plain number in it spelt as every number of its value. A number
+/// that follows a letter or has a leading zero is a name, like `v1.10` or `007`, and stays.
+pub(super) fn push_by_value(word: &str, to: &mut String) {
+    let mut done = 0;
+    for Numeral { written, start, .. } in numerals(word) {
+        let is_name = chars::last(&word[..start]).is_some_and(is_in_word)
+            || matches!(written.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        if !is_name && plain_length(written) == written.len() {
+            to.extend([&word[done..start], &scaled(written, 0)]);
+            done = start + written.len();
+        }
+    }
+    to.push_str(&word[done..]);
 }
 
 /// The last number in `text`, spelt the same as every number of its value: `1,000.50` is `1000.5`.

@@ -16,6 +16,7 @@ const ORDER: &[&str] = &[
     "setting",
     "text",
     "stats",
+    "pattern",
     "case",
     "progress",
     "cache",

@@ -55,7 +55,7 @@ fn the_example_of_a_snapshot_opens() {
 
 /// Those of `names` that no page has as a word of its code.
 fn undocumented(names: BTreeSet<&str>) -> Vec<&str> {
-    let word = Regex::new(r"[\w-]+\^?").unwrap();
+    let word = Regex::new(r"\$?[\w-]+\^?").unwrap();
     let code: Vec<String> = Page::all().iter().map(Page::code).collect();
     let words: BTreeSet<&str> =
         code.iter().flat_map(|code| word.find_iter(code)).map(|word| word.as_str()).collect();

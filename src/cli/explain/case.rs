@@ -3,7 +3,7 @@
 use super::Page;
 use crate::metric::StoredSignature;
 use crate::outcome::{CaseOutcome, MetricOutcome};
-use crate::report::shown;
+use crate::report::{assertions, shown};
 use crate::text::{Normalisation, Normalised, plain};
 
 impl Page<'_> {
@@ -36,6 +36,11 @@ impl Page<'_> {
             vec![format!("{name}  {score}"), self.field("defined", &plain(&metric.signature))];
         let rival = scored.rival.as_ref().and_then(|rival| rival.scores[index]);
         lines.extend(rival.map(|score| self.field("rival", &format!("{score:.3}"))));
+        if metric.is_of_assertions() && case.now.error.is_none() {
+            let fields = case.assertions().iter().flat_map(assertions::fields);
+            lines.extend(fields.map(|(label, text)| self.field(label, &text)));
+            return lines;
+        }
         lines.extend(case.now.notes_of(index).map(|note| self.field("why", &whole(note))));
         if let Some(other) = self.results.other_half(case).filter(|_| metric.is_of_pairs) {
             lines.push(self.field("pair", &format!("scored together with {}", plain(&other.id))));

@@ -72,6 +72,8 @@ impl Page<'_> {
             for (_, case) in &cases[..if is_cut { LOWEST_SHOWN } else { cases.len() }] {
                 lines.push(self.heading(case));
                 lines.extend(self.fields(case, shown));
+                let missed = report::assertions::missed(case);
+                lines.extend(missed.iter().map(|(label, text)| self.field(label, text)));
                 lines.push(self.field("scores", &self.scores(case)) + "\n");
             }
             if let Some(more) = and_more(cases.len(), LOWEST_SHOWN).filter(|_| is_cut) {

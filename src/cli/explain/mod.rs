@@ -71,6 +71,7 @@ impl Page<'_> {
         let ranking = |result: &CaseResult| all(&result.reply.retrieved(), ", ");
         let given = |result: &CaseResult| result.output().map(show).or_else(|| ranking(result));
         let fields = [
+            ("about", case.description().map(show)),
             ("input", Some(show(&case.input))),
             ("expected", all(&case.expected, " | ")),
             ("relevant", all(&case.relevant, ", ")),

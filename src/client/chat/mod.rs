@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::CallError;
 use super::http::{Connection, Headers, Method, Service, Url};
 use super::template::Template;
+use crate::case::Speaker;
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Schema, Setting, schema, section};
@@ -98,21 +99,22 @@ pub(crate) struct Chat {
 impl Chat {
     /// One attempt, for a [`Retrier`](super::Retrier) to repeat. Secrets are hidden in the result.
     ///
-    /// `added` are fields of the request beside the user's `params`: names, and values in JSON.
+    /// Each of `messages` is in JSON. `added` are fields of the request beside the user's `params`: names, and values in JSON.
     pub fn complete(
         &self,
-        system: Option<&str>,
-        user: &str,
+        messages: &[String],
         added: &[(&str, String)],
     ) -> Result<Completion, CallError> {
-        let message =
-            |role, text| format!(r#"{{"role":"{role}","content":{}}}"#, json::quoted(text));
-        let system = system.map(|text| message("system", text) + ",").unwrap_or_default();
-        let user = message("user", user);
+        let messages = messages.join(",");
         let added: String = added.iter().map(|(name, value)| member(name, value)).collect();
-        let body = format!(r#"{{{}{added},"messages":[{system}{user}]}}"#, self.fields);
+        let body = format!(r#"{{{}{added},"messages":[{messages}]}}"#, self.fields);
         Completion::read(&self.connection.send(None, Some(&body))?, &self.connection.secrets)
     }
+}
+
+/// One message of a request, in JSON.
+pub(crate) fn message(role: Speaker, content: &str) -> String {
+    format!(r#"{{"role":"{role}","content":{}}}"#, json::quoted(content))
 }
 
 /// A member of a JSON object that is not its first.
@@ -159,7 +161,7 @@ impl Setting for Params {
             let value = json::write(&entry.node);
             let help = match (entry.key.as_str(), value.as_str()) {
                 ("model", _) => "move it up, beside `params`",
-                ("messages", _) => "use `system` and `prompt`, or an `http` target",
+                ("messages", _) => "use `system`, `messages` and `prompt`, beside `params`",
                 ("stream", "true") => "remove it: replies are read whole",
                 ("n", value) if value != "1" => "use `repeats` under `run`",
                 _ => {

@@ -81,7 +81,7 @@ impl Template {
             pieces.push(if whole.starts_with('$') {
                 Piece::Variable(name.into())
             } else {
-                Piece::Placeholder(Placeholder::parse(name, place)?)
+                Piece::Placeholder(Placeholder::parse(name, &within(source, start, place))?)
             });
             done = start + whole.len();
         }
@@ -135,6 +135,12 @@ impl Template {
         }
         filled
     }
+}
+
+/// Where the offset `at` of a template stands. A template that is a whole file has lines of its own.
+fn within(source: &str, at: usize, place: &Place) -> Place {
+    let line = || source[..at].matches('\n').count() + 1;
+    if place.line == 0 { place.at(line(), 0) } else { place.clone() }
 }
 
 impl Setting for Template {

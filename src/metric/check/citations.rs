@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use regex::Regex;
 
-use super::Pattern;
 use super::common::{Check, Finding};
 use crate::case::{Case, Digest, Reply};
 use crate::document::json::quoted;
 use crate::error::Problems;
 use crate::metric::Declaration;
 use crate::metric::excerpt::excerpt;
+use crate::pattern::Expression;
 use crate::setting::{OneOrMany, section};
 
 section! {
@@ -18,7 +18,7 @@ section! {
         /// Ids or addresses that may be cited besides the reply's contexts.
         pages: Option<OneOrMany<String>>,
         /// A regular expression whose first group is a citation, in place of `[id]` and links.
-        pattern: Option<Pattern>,
+        pattern: Option<Expression>,
     }
 }
 
@@ -34,7 +34,7 @@ impl Check for Citations {
         let Options { pages, pattern } = declaration.options()?;
         Ok(Self {
             pages: pages.into_iter().flat_map(|OneOrMany(pages)| pages).collect(),
-            pattern: pattern.map(|Pattern(pattern)| pattern),
+            pattern: pattern.map(|Expression(pattern)| pattern),
         })
     }
 

@@ -65,6 +65,8 @@ impl Finding {
 struct Checked<C> {
     check: C,
     negate: bool,
+    /// What a failure adds to its reason.
+    remark: &'static str,
     reading: Reading,
 }
 
@@ -75,7 +77,8 @@ pub(super) fn build<C: Check>(declaration: &Declaration<'_>) -> Built {
     let alone = Declaration { defaults: &ReadingOptions::default(), ..*declaration };
     let rest = problems.keep(Reading::with_options(&alone));
     let (check, (Options { negate }, reading)) = check.zip(rest).ok_or(problems)?;
-    Ok(Box::new(Checked { check, negate, reading }))
+    let remark = if negate && !declaration.is_assertion() { ", and `negate` is on" } else { "" };
+    Ok(Box::new(Checked { check, negate, remark, reading }))
 }
 
 impl<C: Check> Metric for Checked<C> {
@@ -97,8 +100,7 @@ impl<C: Check> Metric for Checked<C> {
         if passes {
             return Ok(score);
         }
-        let negated = if self.negate { ", and `negate` is on" } else { "" };
-        Ok(score.because(reason + negated))
+        Ok(score.because(reason + self.remark))
     }
 
     fn role(&self) -> Role<'_> {

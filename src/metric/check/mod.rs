@@ -2,28 +2,38 @@
 
 mod citations;
 mod common;
+mod json;
 #[cfg(feature = "json-schema")]
 mod keywords;
-mod max_words;
 mod pattern;
 mod refusal;
 #[cfg(feature = "json-schema")]
 mod schema;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use self::common::{Options, SchemaOptions, build};
-use self::pattern::Pattern;
 use super::{Built, Declaration, Kind, ReadingOptions, kinds};
+use crate::pattern::Expression;
 use crate::setting::Section;
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// Whether a regular expression matches somewhere in the output.
     metric "regex" => [pattern::Options::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build::<Pattern>;
+        build::<Expression>;
     /// Whether the output has at most so many words.
-    metric "max_words" => [max_words::Options::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build::<max_words::MaxWords>;
+    metric "max_words" => [words::MaxWords::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
+        build::<words::MaxWords>;
+    /// Whether the output has at least so many words.
+    metric "min_words" => [words::MinWords::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
+        build::<words::MinWords>;
+    /// Whether the output is JSON.
+    metric "is_json" => [json::IsJson::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
+        build::<json::IsJson>;
+    /// Whether the output is JSON, bare or fenced, that matches a pattern.
+    metric "json" => [json::Matches::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
+        build::<json::Matches>;
     /// Whether the output is JSON that a JSON Schema accepts.
     metric "json_schema" => [SchemaOptions::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
         json_schema;

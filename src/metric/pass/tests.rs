@@ -11,6 +11,7 @@ fn pass(passing: Passing, k: usize, repeats: usize, options: &str) -> Built {
     build(
         passing,
         &Declaration {
+            site: crate::metric::Site::Metrics { asserted: &[] },
             is_auto: false,
             node: &node(options),
             k: Some(k),

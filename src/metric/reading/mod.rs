@@ -61,6 +61,18 @@ impl Reading {
         Self { extract: Extract::None, ..self }
     }
 
+    /// For a metric that looks for a given text. An assertion then ignores the suite's `extract`,
+    /// which would hide the rest of the output from `not_contains`.
+    pub fn for_a_search(self, declaration: &Declaration<'_>) -> Self {
+        let is_inherited = declaration.is_assertion() && declaration.node.get("extract").is_none();
+        if is_inherited { self.without_extract() } else { self }
+    }
+
+    /// A `value` in normal form. Its punctuation is kept, since it matters in `C++` or `<script>`.
+    pub fn literal(&self, value: &str) -> NormalisedAnswer {
+        self.style().for_literals().wanted(&self.as_answer(value))
+    }
+
     /// The output after `extract`, not yet normalised. No match is an empty answer.
     pub fn answer<'a>(&self, reply: &'a Reply) -> Result<Extracted<'a>, String> {
         let output = super::output(reply)?;
@@ -123,7 +135,9 @@ impl Reading {
                 let checks = [numbers_made_equal, han_or_kana, unspaced_alphabets];
                 checks.iter().filter_map(|check| check(cases)).collect()
             }
-            (_, Normaliser::Unicode) => unspaced_alphabets(cases).into_iter().collect(),
+            (_, Normaliser::Unicode | Normaliser::Light) => {
+                unspaced_alphabets(cases).into_iter().collect()
+            }
             (_, Normaliser::None) => Vec::new(),
         }
     }

@@ -9,7 +9,8 @@ section! {
     #[derive(Debug, Clone, Default)]
     pub(crate) struct ReadingOptions {
         /// Which differences do not count. `squad` (the default): case, ASCII punctuation and
-        /// English articles. `unicode`: the same for all scripts, and numbers stay whole. `none`.
+        /// English articles. `unicode`: the same for all scripts, and numbers stay whole. `light`:
+        /// case, typography and the punctuation around words, with numbers by value. `none`.
         normalise as "normalise" | "normalize": Option<Normaliser>,
         /// Read English number words as digits.
         numbers: Option<bool>,

@@ -11,7 +11,7 @@ use crate::metric::excerpt::excerpt;
 const MOST_PARTS: usize = 200_000;
 
 /// Parses all of `text`, or else its one code block. The `Err` completes "the output …".
-pub(super) fn parse(text: &str) -> Result<Node, String> {
+pub(in crate::metric) fn parse(text: &str) -> Result<Node, String> {
     let text = text.trim_start_matches('\u{feff}').trim();
     if text.is_empty() {
         return Err("is empty, not JSON".into());

@@ -2,6 +2,7 @@
 
 use super::{Failure, MOST_SHOWN};
 use crate::outcome::{CaseOutcome, CaseResult};
+use crate::report::assertions;
 use crate::report::figures::{and_more, argument, shown, shown_all};
 use crate::report::replies::{how_often_right, then_and_now};
 use crate::suite::with_entry;
@@ -34,6 +35,12 @@ impl Failure<'_> {
         against: Against,
     ) -> Vec<String> {
         let mut lines: Vec<String> = cases.first().map(|_| String::new()).into_iter().collect();
+        // With fewer cases, those below name them all.
+        if self.results.metrics[metric].is_of_assertions() && cases.len() > MOST_SHOWN {
+            let broken = assertions::broken(cases);
+            let gap = (!broken.is_empty()).then(String::new);
+            lines.extend(broken.into_iter().chain(gap));
+        }
         for case in cases.iter().take(MOST_SHOWN) {
             let now = self.paint.bad(format!("{:.2}", case.now.scores[metric].unwrap_or_default()));
             let earlier = against.result(case).and_then(|earlier| earlier.scores[metric]);
@@ -97,6 +104,7 @@ impl Failure<'_> {
             _ => "output",
         };
         let fields = [
+            ("about", case.description().map(shown)),
             (if case.is_negated_half() { "negated" } else { "input" }, Some(shown(&case.input))),
             ("expected", (!case.expected.is_empty()).then(|| shown_all(&case.expected, " | "))),
             ("relevant", is_of_ranking.then(|| shown_all(&case.relevant, ", "))),
@@ -104,9 +112,12 @@ impl Failure<'_> {
             (now, given(&case.now)),
             ("error", case.now.error.as_deref().map(shown)),
         ];
-        let notes = case.now.notes_of(metric).map(|note| ("why", Some(shown(note))));
-        let fields = fields.into_iter().chain(notes);
-        fields.filter_map(|(label, text)| Some(self.field(label, &text?))).collect()
+        let reasons = match self.results.metrics[metric].is_of_assertions() {
+            true => assertions::missed(case),
+            false => case.now.notes_of(metric).map(|note| ("why", shown(note))).collect(),
+        };
+        let fields = fields.into_iter().filter_map(|(label, text)| Some((label, text?)));
+        fields.chain(reasons).map(|(label, text)| self.field(label, &text)).collect()
     }
 
     pub(super) fn field(self, label: &str, text: &str) -> String {

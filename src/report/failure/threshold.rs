@@ -70,6 +70,10 @@ impl Failure<'_> {
         let mut lines = vec![self.paint.bad(format!("this case must pass{errored}"))];
         for shortfall in shortfalls.iter().filter(|_| case.now.error.is_none()) {
             let metric = &self.results.metrics[shortfall.metric];
+            if metric.is_of_assertions() {
+                lines.push("each of its assertions must hold".into());
+                continue;
+            }
             let (side, key) =
                 if metric.pooling.is_lower_better() { ("over", "max") } else { ("under", "min") };
             let bar = match metric.bar() {
@@ -79,9 +83,11 @@ impl Failure<'_> {
             let score = beside(shortfall.score, shortfall.bar);
             lines.push(format!("{} is {score}, {side} {bar}", plain(&metric.name)));
         }
+        lines.dedup();
         lines.extend([String::new(), self.heading(case)]);
-        let metric = shortfalls.first().map_or(0, |shortfall| shortfall.metric);
-        lines.extend(self.details(case, metric, Against::Baseline));
+        let short = shortfalls.iter().map(|shortfall| shortfall.metric);
+        let shown = short.min_by_key(|&metric| !self.results.metrics[metric].is_of_assertions());
+        lines.extend(self.details(case, shown.unwrap_or(0), Against::Baseline));
         lines
     }
 }

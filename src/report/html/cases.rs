@@ -25,6 +25,8 @@ struct Case<'a> {
     id: &'a str,
     place: String,
     tags: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<String>,
     input: String,
     expected: Vec<String>,
     relevant: Vec<String>,
@@ -100,6 +102,7 @@ fn case<'a>(case: &'a CaseOutcome, inverted: &'a [usize]) -> Case<'a> {
         id: &case.id,
         place: case.place.to_string(),
         tags: &case.tags,
+        description: case.description().map(short),
         input: short(&case.input),
         expected: first_few(&case.expected),
         relevant: first_few(&case.relevant),

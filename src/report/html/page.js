@@ -13,6 +13,7 @@
  * @property {string} id
  * @property {string} place
  * @property {string[]} tags
+ * @property {string} [description]
  * @property {string} input
  * @property {string[]} expected
  * @property {string[]} relevant
@@ -104,9 +105,10 @@ function said({ output, retrieved }) {
 }
 
 /** @type {(found: Case, metrics: string[]) => [string, Child[]][]} */
-function fields({ input, expected, relevant, now, before, rival }, metrics) {
+function fields({ description, input, expected, relevant, now, before, rival }, metrics) {
   /** @type {[string, Child[]][]} */
   const rows = [["input", [orEmpty(input)]]];
+  if (description !== undefined) rows.unshift(["about", [description]]);
   if (expected.length > 0) rows.push(["expected", expected.map((text) => span("answer", orEmpty(text)))]);
   const [was, is] = [before?.output, said(now)];
   if (was !== undefined && is !== undefined && was !== is) {
@@ -157,9 +159,9 @@ function card(found, metrics) {
 }
 
 /** @type {(found: Case) => string} */
-function searchable({ id, tags, input, expected, relevant, now, before }) {
+function searchable({ id, tags, description, input, expected, relevant, now, before }) {
   const notes = now.notes?.map(([, note]) => note);
-  const texts = [id, tags, input, expected, relevant, now.output, now.error, now.retrieved, notes, before?.output];
+  const texts = [id, tags, description, input, expected, relevant, now.output, now.error, now.retrieved, notes, before?.output];
   return texts.flat().join("\n").toLowerCase();
 }
 

@@ -1,5 +1,6 @@
 //! Each case beside its results: this run's, the baseline's and the rival's.
 
+use super::details::details;
 use super::rows::worst;
 use crate::baseline::{Row, Scores, Tallies};
 use crate::case::{Case, Expected, Reply, first_half_id, negated_id};
@@ -23,6 +24,7 @@ pub(super) fn case_outcome(
         None => Some(Half::new(false, scores.position(&negated_id(&case.id))?)),
     };
     CaseOutcome {
+        details: details(&case, (scores, row), pairing, &now),
         half: has_pairs.then(half).flatten(),
         relevant: graded.filter(|(_, grade)| *grade > 0).map(|(id, _)| id.clone()).collect(),
         input: case.input.into_text(),

@@ -2,6 +2,7 @@
 
 mod breakdown;
 mod cases;
+mod details;
 mod results;
 mod rounds;
 mod rows;

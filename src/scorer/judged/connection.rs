@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 
 use super::settings::JudgeSettings;
-use crate::client::chat::{Chat, Completion};
+use crate::case::Speaker;
+use crate::client::chat::{Chat, Completion, message};
 use crate::client::{Refusal, Retrier};
 use crate::error::Problems;
 use crate::target::RunSettings;
@@ -85,10 +86,11 @@ impl Connection {
     }
 
     pub fn complete(&self, system: &str, user: &str, schema: &str) -> Result<Completion, String> {
+        let messages = [message(Speaker::System, system), message(Speaker::User, user)];
         let mut extras = *locked(&self.extras);
         let completion = self.retrier.run(|| {
             loop {
-                let error = match self.chat.complete(Some(system), user, &extras.fields(schema)) {
+                let error = match self.chat.complete(&messages, &extras.fields(schema)) {
                     Ok(completion) => return Ok(completion),
                     Err(error) => error,
                 };

@@ -12,7 +12,7 @@ use crate::cache::{Cache, Key};
 use crate::case::{Case, Spend};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
-use crate::metric::Declaration;
+use crate::metric::{Declaration, Site};
 use crate::setting::Setting;
 use crate::target::{CallKind, RunSettings};
 use crate::threads::locked;
@@ -55,7 +55,20 @@ impl Health {
 }
 
 impl Judge {
-    pub fn declare(declaration: &Declaration<'_>) -> Result<Self, Problems> {
+    /// A suite's assertions share one judge, so that they share its connections and give up together.
+    pub fn declare(declaration: &Declaration<'_>) -> Result<Arc<Self>, Problems> {
+        let Site::Assertion(shared) = declaration.site else {
+            return Self::read(declaration).map(Arc::new);
+        };
+        if let Some(Ok(judge)) = shared.judge.get().cloned().map(Arc::downcast) {
+            return Ok(judge);
+        }
+        let judge = Arc::new(Self::read(declaration)?);
+        shared.judge.get_or_init(|| Arc::clone(&judge) as _);
+        Ok(judge)
+    }
+
+    fn read(declaration: &Declaration<'_>) -> Result<Self, Problems> {
         let place = &declaration.node.place;
         let Some(settings) = declaration.suite.get("judge") else {
             let mut help =
@@ -93,6 +106,9 @@ impl Judge {
     }
 
     pub fn start(&self, scratch: &Path) -> Result<(), Problems> {
+        if self.started.get().is_some() {
+            return Ok(());
+        }
         let connection = Connection::open(&self.settings, &self.run)?;
         let (cache, identity) = (Cache::new(scratch, "judge"), self.settings.identity());
         self.started.get_or_init(|| Started { connection, cache, identity });

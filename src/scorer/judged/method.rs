@@ -1,6 +1,7 @@
 //! What all judged metrics share: their trait, and how one becomes a metric.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::judge::Judge;
 use crate::case::{Case, Reply, Spend};
@@ -50,7 +51,7 @@ pub(super) trait Method: Send + Sync + 'static {
 struct Judged<M> {
     method: M,
     reading: Reading,
-    judge: Judge,
+    judge: Arc<Judge>,
 }
 
 impl<M: Method> Metric for Judged<M> {

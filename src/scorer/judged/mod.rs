@@ -2,6 +2,7 @@
 
 mod claims;
 mod connection;
+mod criterion;
 mod judge;
 mod method;
 mod question;
@@ -19,8 +20,11 @@ use crate::setting::{Section, choice, section};
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// The suite's `judge` grades the output against a rubric.
-    metric rubric::Rubric::NAME => [rubric::Rubric::KEYS, ReadingOptions::EXTRACT_KEYS],
-        |it| judged(it.options::<rubric::Rubric>(), it);
+    metric rubric::Rubric::NAME => [rubric::Options::KEYS, rubric::Showing::KEYS, ReadingOptions::EXTRACT_KEYS],
+        |it| judged(rubric::Rubric::declare(it), it);
+    /// Whether the output meets one sentence, in the view of the suite's `judge`.
+    metric criterion::Criterion::NAME => [criterion::Options::KEYS, rubric::Showing::KEYS, ReadingOptions::EXTRACT_KEYS],
+        |it| judged(criterion::Criterion::declare(it), it);
     /// The share of the output's claims that the contexts support.
     metric claims::Faithfulness::NAME => [JudgeOrNli::KEYS, nli::Options::KEYS, ReadingOptions::EXTRACT_KEYS],
         |it| judge_or_nli(claims::Faithfulness, nli::faithfulness, it);

@@ -7,39 +7,60 @@ use super::verdict::{Grade, Scale};
 use crate::case::{Case, Context, Reply};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
-use crate::metric::{Admission, Role, Score, Unscorable};
-use crate::setting::{OneOrMany, Setting, choice, section};
+use crate::metric::{Admission, Declaration, Role, Score, Unscorable};
+use crate::setting::{Deferred, OneOrMany, Setting, choice, section};
 use crate::text::is_blank;
 
 section! {
-    pub(super) struct Rubric {
+    pub(super) struct Options {
         /// What makes an output good, and what each grade means.
-        rubric: Criteria,
+        rubric: Deferred<Criteria>,
         /// The worst and the best grade, which become 0 and 1; `[1, 5]` if left out.
         scale: Scale = Scale::USUAL,
-        /// What the judge sees beside the output. If left out, all three, where a case has them.
-        show: Option<OneOrMany<Shown>>,
     }
 }
 
-pub(super) struct Criteria(String);
+pub(super) struct Rubric {
+    rubric: Criteria,
+    scale: Scale,
+    showing: Showing,
+}
+
+pub(super) struct Criteria(pub String);
+
+impl Criteria {
+    /// An assertion's placeholders have been filled, so what looks like one is a case's own text.
+    pub fn of(given: &Deferred<Self>, declaration: &Declaration<'_>) -> Result<Self, Problems> {
+        if declaration.is_assertion() { Self::as_it_is(&given.node) } else { given.get() }
+    }
+
+    fn as_it_is(node: &Node) -> Result<Self, Problems> {
+        let text = String::read(node)?;
+        if is_blank(&text) {
+            let problem = Problem::at(&node.place, "the rubric is empty");
+            return Err(problem.help("say what makes an output good").into());
+        }
+        Ok(Self(text.trim().into()))
+    }
+}
 
 impl Setting for Criteria {
     fn read(node: &Node) -> Result<Self, Problems> {
-        let text = String::read(node)?;
-        let problem = if is_blank(&text) {
-            Problem::at(&node.place, "the rubric is empty").help("say what makes an output good")
-        } else if ["{{input", "{{output", "{{expected", "{{context"]
-            .iter()
-            .any(|placeholder| text.replace("{{ ", "{{").contains(placeholder))
-        {
-            Problem::at(&node.place, "placeholders are not filled in a rubric").help(
-                "the judge is shown each case's texts, so write \"the input\" or \"the expected answer\"",
-            )
-        } else {
-            return Ok(Self(text.trim().into()));
-        };
-        Err(problem.into())
+        const PLACEHOLDERS: [&str; 4] = ["{{input", "{{output", "{{expected", "{{context"];
+        let Self(text) = Self::as_it_is(node)?;
+        if PLACEHOLDERS.iter().any(|placeholder| text.replace("{{ ", "{{").contains(placeholder)) {
+            return Err(Problem::at(&node.place, "placeholders are not filled in a rubric under `metrics`")
+                .help("the judge is shown each case's texts, so write \"the input\" or \"the expected answer\"; or move it to `assert`")
+                .into());
+        }
+        Ok(Self(text))
+    }
+}
+
+section! {
+    pub(super) struct Showing {
+        /// What the judge sees beside the output. If left out, all three, where a case has them.
+        show: Option<OneOrMany<Shown>>,
     }
 }
 
@@ -51,9 +72,57 @@ choice! {
     }
 }
 
-impl Rubric {
+impl Showing {
     fn shows(&self, part: Shown) -> bool {
         self.show.as_ref().is_none_or(|shown| shown.0.contains(&part))
+    }
+
+    pub fn signature(&self) -> String {
+        let all = [Shown::Input, Shown::Expected, Shown::Contexts];
+        let shown: Vec<_> =
+            all.iter().filter(|&&part| self.shows(part)).map(Shown::to_string).collect();
+        if shown.len() < all.len() { format!(" show=[{}]", shown.join(",")) } else { String::new() }
+    }
+
+    pub fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
+        if self.show.is_some() && self.shows(Shown::Expected) && case.expected.is_none() {
+            return Err(Unscorable::lacks("expected"));
+        }
+        Ok(Admission::Scored)
+    }
+
+    pub fn role(&self) -> Role<'static> {
+        if self.shows(Shown::Expected) { Role::Answer } else { Role::Quality }
+    }
+
+    pub fn add<'a>(
+        &self,
+        mut question: Question<'a>,
+        case: &'a Case,
+        reply: &'a Reply,
+    ) -> Question<'a> {
+        if self.shows(Shown::Input) {
+            question = question.with_input(case);
+        }
+        if self.shows(Shown::Contexts) {
+            question =
+                question.with_each("context", reply.contexts.iter().filter_map(Context::text));
+        }
+        if self.shows(Shown::Expected) {
+            question = question.with_each("expected", case.answers().iter().map(String::as_str));
+        }
+        question
+    }
+}
+
+impl Rubric {
+    pub fn declare(declaration: &Declaration<'_>) -> Result<Self, Problems> {
+        let Options { rubric, scale } = declaration.options()?;
+        Ok(Self {
+            rubric: Criteria::of(&rubric, declaration)?,
+            scale,
+            showing: declaration.options()?,
+        })
     }
 
     fn task(&self) -> String {
@@ -72,11 +141,7 @@ impl Method for Rubric {
     const NAME: &str = "judge";
 
     fn options(&self) -> String {
-        let all = [Shown::Input, Shown::Expected, Shown::Contexts];
-        let shown: Vec<_> =
-            all.iter().filter(|&&part| self.shows(part)).map(Shown::to_string).collect();
-        let show = (shown.len() < all.len()).then(|| format!(" show=[{}]", shown.join(",")));
-        format!(" scale={}..{}{}", self.scale.worst, self.scale.best, show.unwrap_or_default())
+        format!(" scale={}..{}{}", self.scale.worst, self.scale.best, self.showing.signature())
     }
 
     fn instructions(&self) -> String {
@@ -84,14 +149,11 @@ impl Method for Rubric {
     }
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
-        if self.show.is_some() && self.shows(Shown::Expected) && case.expected.is_none() {
-            return Err(Unscorable::lacks("expected"));
-        }
-        Ok(Admission::Scored)
+        self.showing.admit(case)
     }
 
     fn role(&self) -> Role<'static> {
-        if self.shows(Shown::Expected) { Role::Answer } else { Role::Quality }
+        self.showing.role()
     }
 
     fn is_binary(&self) -> bool {
@@ -100,17 +162,7 @@ impl Method for Rubric {
 
     fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult {
         let task = self.task();
-        let mut question = Question::new(&task);
-        if self.shows(Shown::Input) {
-            question = question.with_input(case);
-        }
-        if self.shows(Shown::Contexts) {
-            question =
-                question.with_each("context", reply.contexts.iter().filter_map(Context::text));
-        }
-        if self.shows(Shown::Expected) {
-            question = question.with_each("expected", case.answers().iter().map(String::as_str));
-        }
+        let question = self.showing.add(Question::new(&task), case, reply);
         grade(judge, case, &question.with("output", output), self.scale)
     }
 }

@@ -1,13 +1,18 @@
 //! From the entries under `metrics` to metrics and gauges.
 
+use std::sync::Arc;
+
 use super::keys::{BudgetKeys, Range, ScoreKeys, SharedKeys};
 use super::list::{MetricList, check_shorthand, with_threshold_as};
 use super::names::{Named, Names, Resolved, UnknownMetrics};
 use crate::disk::SuiteFolder;
 use crate::document::{Entry, Node};
-use crate::error::{Problem, Problems};
+use crate::error::{Place, Problem, Problems};
 use crate::gate::{Policy, Regression};
-use crate::metric::{Built, Declaration, GaugeKind, OwnMetric, OwnMetrics, ReadingOptions};
+use crate::metric::{
+    ASSERTIONS, AssertedMetric, Built, Declaration, GaugeKind, OwnMetric, OwnMetrics,
+    ReadingOptions, Shared, Site,
+};
 use crate::setting::{Located, Section, Share, check_keys, has_required_keys};
 use crate::stats::Fixed;
 use crate::suite::{Limits, SuiteGauge, SuiteMetric};
@@ -23,6 +28,8 @@ pub(in crate::suite) struct Builder<'a> {
     pub is_auto: bool,
     pub suite: &'a Node,
     pub unknown: UnknownMetrics,
+    /// The metrics that the suite's assertions name.
+    pub asserted: &'a [Arc<AssertedMetric>],
 }
 
 #[derive(Default)]
@@ -52,7 +59,48 @@ impl Builder<'_> {
     }
 
     fn resolve(&self, entry: &Entry) -> Result<Named, Problems> {
-        Names { own: self.own, unknown: self.unknown }.resolve(entry)
+        self.names().resolve(entry)
+    }
+
+    pub fn names(&self) -> Names<'_> {
+        Names { own: self.own, unknown: self.unknown }
+    }
+
+    fn lists_assertions(&self) -> bool {
+        let mut listed = self.list.0.iter().filter_map(|entry| self.resolve(entry).ok());
+        listed.any(|named| named.resolved.kind() == ASSERTIONS)
+    }
+
+    /// Whether a listed metric reads assertions, or none is listed and only they can be meant.
+    pub fn needs_assertions(&self) -> bool {
+        let decides =
+            |entry: &Entry| entry.node.get("of").and_then(Node::as_str) == Some(ASSERTIONS);
+        let is_ours = !self.own.is_some_and(|own| own.contains_key(ASSERTIONS))
+            && self.list.0.iter().all(|entry| entry.key != ASSERTIONS);
+        self.list.0.is_empty()
+            || self.lists_assertions()
+            || (is_ours && self.list.0.iter().any(decides))
+    }
+
+    /// The list, with `assertions: 1` unless it has that metric, for a suite whose first assertion
+    /// is at `place`.
+    pub fn list_with_assertions(&self, place: &Place) -> Result<MetricList, Problem> {
+        let mut entries = self.list.0.clone();
+        if self.lists_assertions() {
+            return Ok(MetricList(entries));
+        } else if entries.iter().any(|entry| entry.key == ASSERTIONS)
+            || self.own.is_some_and(|own| own.contains_key(ASSERTIONS))
+        {
+            let message = "another metric is called `assertions`, so nothing would check these";
+            return Err(Problem::at(place, message).help("give that metric another name"));
+        }
+        entries.push(Entry::new(ASSERTIONS, Node::text("1", place.clone())));
+        Ok(MetricList(entries))
+    }
+
+    /// The metric that an assertion names, with its `options`.
+    pub fn asserted(&self, named: &Named, options: &Node, shared: &Shared) -> Built {
+        self.construct_at(Site::Assertion(shared), named, options, &|name| self.decider(name))
     }
 
     fn metric(&self, entry: &Entry, named: Named) -> Result<SuiteMetric, Problems> {
@@ -118,21 +166,29 @@ impl Builder<'_> {
         node: &Node,
         build_named: &dyn Fn(&Located<String>) -> Built,
     ) -> Built {
+        self.construct_at(Site::Metrics { asserted: self.asserted }, named, node, build_named)
+    }
+
+    fn construct_at(
+        &self,
+        site: Site<'_>,
+        named: &Named,
+        node: &Node,
+        build_named: &dyn Fn(&Located<String>) -> Built,
+    ) -> Built {
         let Self { defaults, folder, repeats, is_auto, suite, .. } = *self;
         match &named.resolved {
-            Resolved::BuiltIn(kind) => {
-                let k = named.k;
-                (kind.build)(&Declaration {
-                    node,
-                    k,
-                    defaults,
-                    folder,
-                    repeats,
-                    is_auto,
-                    suite,
-                    build_named,
-                })
-            }
+            Resolved::BuiltIn(kind) => (kind.build)(&Declaration {
+                node,
+                k: named.k,
+                defaults,
+                folder,
+                repeats,
+                is_auto,
+                suite,
+                build_named,
+                site,
+            }),
             Resolved::Own(own) => Ok(Box::new(own.clone())),
             Resolved::Gauge(kind) => Err(not_a_decider(kind.name, node)),
         }

@@ -54,7 +54,7 @@ section! {
 
 /// The values that a metric can take, which decide how its thresholds are written.
 #[derive(Clone, Copy)]
-pub(super) enum Range {
+pub(in crate::suite) enum Range {
     /// From 0 to 1, and higher is better.
     Share,
     /// From 1, and lower is better.
@@ -83,11 +83,14 @@ impl Range {
 
     /// Every key of a metric whose own options are `own`.
     pub fn keys_with(self, own: &[&'static [Key]]) -> Vec<&'static [Key]> {
-        let limits = match self {
+        [&[SharedKeys::KEYS, self.limit_keys(), ScoreKeys::KEYS], own].concat()
+    }
+
+    pub fn limit_keys(self) -> &'static [Key] {
+        match self {
             Self::Share => ShareLimits::KEYS,
             Self::Unbounded => UnboundedLimits::KEYS,
-        };
-        [&[SharedKeys::KEYS, limits, ScoreKeys::KEYS], own].concat()
+        }
     }
 
     pub fn read_limits(self, options: &Node) -> Result<Limits, Problems> {

@@ -7,5 +7,6 @@ mod names;
 mod schema;
 
 pub(super) use build::{Builder, Declared};
+pub(super) use keys::Range;
 pub(super) use list::MetricList;
-pub(super) use names::UnknownMetrics;
+pub(super) use names::{Named, Resolved, UnknownMetrics, kinds};

@@ -1,21 +1,22 @@
 //! From a metric's name to its definition.
 
 use super::keys::SharedKeys;
-use crate::document::Entry;
+use crate::document::{Entry, Node};
 use crate::error::{Place, Problem, Problems, listed, nearest};
 use crate::metric::{
     self, Cutoff, GAUGES, GaugeKind, Kind, OwnMetric, OwnMetrics, split_cutoff, with_cutoff,
 };
 use crate::scorer;
 use crate::setting::{Key, Section};
+use crate::text::excerpt;
 
-pub(super) struct Named {
+pub(in crate::suite) struct Named {
     pub k: Option<usize>,
     pub resolved: Resolved,
     pub warning: Option<Problem>,
 }
 
-pub(super) enum Resolved {
+pub(in crate::suite) enum Resolved {
     BuiltIn(&'static Kind),
     Own(OwnMetric),
     Gauge(&'static GaugeKind),
@@ -31,6 +32,11 @@ impl Resolved {
         }
     }
 
+    /// Whether its value comes from all the replies to a case together.
+    pub fn is_of_repeats(&self) -> bool {
+        self.kind().starts_with("pass")
+    }
+
     pub fn options(&self) -> &[&'static [Key]] {
         match self {
             Self::BuiltIn(kind) => kind.options,
@@ -40,19 +46,20 @@ impl Resolved {
     }
 }
 
-pub(super) fn kinds() -> impl Iterator<Item = &'static Kind> {
+pub(in crate::suite) fn kinds() -> impl Iterator<Item = &'static Kind> {
     metric::FAMILIES.iter().chain(scorer::FAMILIES).copied().flatten()
 }
 
 /// What papers and other tools call our metrics: (their name, with a cutoff, ours).
-const OTHER_NAMES: [(&str, bool, &str); 12] = [
+const OTHER_NAMES: [(&str, bool, &str); 13] = [
     ("em", true, "answer_in_context"),
     ("exact_match", true, "answer_in_context"),
     ("success", true, "hit"),
     ("hit_rate", true, "hit"),
     ("em", false, "exact_match"),
     ("accuracy", false, "exact_match"),
-    ("equals", false, "exact_match"),
+    ("icontains", false, "contains"),
+    ("llm_rubric", false, "rubric"),
     ("f1", false, "token_f1"),
     ("f1_score", false, "token_f1"),
     ("rouge", false, "rougeL"),
@@ -70,7 +77,7 @@ pub(in crate::suite) enum UnknownMetrics {
     Kept,
 }
 
-pub(super) struct Names<'a> {
+pub(in crate::suite) struct Names<'a> {
     pub own: Option<&'a OwnMetrics>,
     pub unknown: UnknownMetrics,
 }
@@ -108,24 +115,39 @@ impl Names<'_> {
         }
     }
 
-    fn unknown(&self, typed: &str, place: &Place) -> Result<Named, Problems> {
+    /// The metric that an item of `assert` names.
+    pub fn of_assertion(&self, name: &str, place: &Place) -> Result<Named, Problems> {
+        if name.contains(|c: char| c.is_whitespace() || c == ':') {
+            let message = format!("`{}` is not the name of an assertion", excerpt(name, 60));
+            let help = "write it like `contains: 14 days`, or put a sentence after `rubric: `";
+            return Err(Problem::at(place, message).help(help).into());
+        }
+        self.resolve(&Entry::new(name, Node::null(place)))
+    }
+
+    fn known(&self) -> impl Iterator<Item = &str> {
+        let own = self.own.into_iter().flat_map(|own| own.keys().map(String::as_str));
+        own.chain(kinds().map(|kind| kind.name)).chain(GAUGES.iter().map(|gauge| gauge.name))
+    }
+
+    /// The name, without a cutoff, that an unknown one most likely stands for.
+    pub fn meant(&self, typed: &str) -> Option<&str> {
         let (name, cutoff) = split_cutoff(typed);
-        let own = || self.own.into_iter().flat_map(|own| own.keys().map(String::as_str));
-        let known = || {
-            own().chain(kinds().map(|kind| kind.name)).chain(GAUGES.iter().map(|gauge| gauge.name))
-        };
+        let ours = OTHER_NAMES.iter().find_map(|&(theirs, has_cutoff, ours)| {
+            (theirs.eq_ignore_ascii_case(name) && has_cutoff == cutoff.is_some()).then_some(ours)
+        });
+        ours.or_else(|| nearest(name, self.known()))
+    }
+
+    fn unknown(&self, typed: &str, place: &Place) -> Result<Named, Problems> {
+        let (_, cutoff) = split_cutoff(typed);
         let as_written =
             |name: &str| match kinds().find(|kind| kind.name == name).map(|kind| kind.cutoff) {
                 Some(Cutoff::Required) => with_cutoff(name, cutoff.unwrap_or("k")),
                 Some(Cutoff::Optional) => cutoff.map_or(name.into(), |k| with_cutoff(name, k)),
                 _ => name.into(),
             };
-        let ours = OTHER_NAMES.iter().find_map(|&(theirs, has_cutoff, ours)| {
-            (theirs.eq_ignore_ascii_case(name) && has_cutoff == cutoff.is_some()).then_some(ours)
-        });
-        let meant = ours
-            .or_else(|| nearest(name, known()))
-            .filter(|_| self.unknown != UnknownMetrics::Kept);
+        let meant = self.meant(typed).filter(|_| self.unknown != UnknownMetrics::Kept);
         let problem = Problem::at(place, format!("unknown metric `{typed}`"));
         let help = match meant {
             Some(meant) => format!("did you mean `{}`?", as_written(meant)),
@@ -137,7 +159,7 @@ impl Names<'_> {
             }
             None => format!(
                 "use one of {}; or register your own with `.metric(…)`, which only `cargo test` can run",
-                listed(known().map(as_written))
+                listed(self.known().map(as_written))
             ),
         };
         Err(problem.help(help).into())

@@ -1,0 +1,92 @@
+//! An input that is a list of chat messages.
+
+use crate::document::{Node, Scalar, Value, json};
+use crate::error::{Problem, Problems};
+use crate::setting::{Schema, Setting, choice, schema};
+
+choice! {
+    pub(crate) enum Speaker {
+        System = "system",
+        Developer = "developer",
+        User = "user",
+        Assistant = "assistant",
+        Tool = "tool",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Message {
+    pub role: Speaker,
+    /// Content that is not text stands as its JSON.
+    pub content: String,
+    /// The whole message, with any other keys that it has, sorted.
+    pub json: String,
+}
+
+impl Setting for Message {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        let refuse =
+            |problem: Problem| problem.help("write it like `{role: user, content: Hello}`");
+        let role =
+            node.get("role").ok_or_else(|| refuse(node.mismatch("a message with a `role`")))?;
+        let mut message = node.clone();
+        message.sort_keys();
+        let content =
+            match message.get_mut("content").filter(|content| content.value != Value::Null) {
+                Some(Node { value: Value::Scalar(text, kind), .. }) => {
+                    // An API takes no number or boolean here.
+                    *kind = Scalar::Text;
+                    text.clone()
+                }
+                Some(parts) => json::write(parts),
+                None if node.get("tool_calls").is_some() => String::new(),
+                None => Err(refuse(Problem::at(&node.place, "this message has no `content`")))?,
+            };
+        Ok(Self { role: Speaker::read(role)?, content, json: json::write(&message) })
+    }
+
+    fn schema() -> Schema {
+        schema!({"type": "object", "required": ["role"], "properties": {"role": Speaker::schema(), "content": {}}})
+    }
+}
+
+/// One or more messages.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Conversation {
+    pub messages: Vec<Message>,
+    pub json: String,
+}
+
+impl Conversation {
+    pub fn new(messages: Vec<Message>) -> Self {
+        let each: Vec<&str> = messages.iter().map(|message| message.json.as_str()).collect();
+        Self { json: format!("[{}]", each.join(",")), messages }
+    }
+
+    /// What the user said last.
+    pub fn question(&self) -> &str {
+        let last = self.messages.iter().rfind(|message| message.role == Speaker::User);
+        last.or(self.messages.last()).map_or("", |message| &message.content)
+    }
+
+    /// A line like `user: Hello` for each message.
+    pub fn transcript(&self) -> String {
+        let line = |Message { role, content, .. }: &Message| format!("{role}: {content}");
+        self.messages.iter().map(line).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Setting for Conversation {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        if node.items().iter().all(|item| item.get("role").is_none()) {
+            return Err(Problem::at(&node.place, "this list holds no messages")
+                .help("write each like `{role: user, content: Hello}`, or put the list under a key: `input: {items: […]}`")
+                .into());
+        }
+        Vec::read(node).map(Self::new)
+    }
+
+    fn schema() -> Schema {
+        schema!({"type": "array", "items": Message::schema(), "minItems": 1})
+    }
+}

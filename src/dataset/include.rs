@@ -1,0 +1,147 @@
+//! `{$file: path}`, which stands for a file's text or its data.
+
+use std::path::Path;
+
+use super::source::no_such_file;
+use super::text::{MAX_YAML, is_larger};
+use crate::disk::{SuiteFolder, project_root, repository_root};
+use crate::document::{Node, Value, json, yaml};
+use crate::error::{Place, Problem, Problems, portable};
+use crate::setting::Setting;
+
+const KEY: &str = "$file";
+
+/// The keys, with or without `not_`, under which even a JSON or YAML file is text.
+const TEXT_KEYS: &str =
+    "content contains description ends_with equals output prompt regex rubric starts_with system";
+
+/// What a file is read as, which depends on where it is named.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Due {
+    Text,
+    /// Data if its name ends in `.json`, `.yaml` or `.yml`, and otherwise text.
+    Data,
+    /// Text, unless it is data that holds a list of messages.
+    Input,
+    /// A field of an input, at any depth.
+    Field,
+}
+
+impl Due {
+    fn under(self, key: &str) -> Self {
+        match (self, key.trim_start_matches("not_")) {
+            (Self::Input | Self::Field, _) => Self::Field,
+            (_, "input") => Self::Input,
+            (due, "value") => due,
+            (_, key) if TEXT_KEYS.split(' ').any(|known| known == key) => Self::Text,
+            _ => Self::Data,
+        }
+    }
+}
+
+pub(crate) fn names_a_file(node: &Node) -> bool {
+    node.items().iter().any(names_a_file)
+        || node.entries().iter().any(|entry| entry.key == KEY || names_a_file(&entry.node))
+}
+
+/// Whether `place` is on the line of a `{$file: …}` in `node`.
+pub(crate) fn is_at_a_file_name(node: &Node, place: &Place) -> bool {
+    let is_here = |it: &Place| (it.path(), it.line) == (place.path(), place.line);
+    node.items().iter().any(|item| is_at_a_file_name(item, place))
+        || (node.entries().iter())
+            .any(|it| (it.key == KEY && is_here(&it.place)) || is_at_a_file_name(&it.node, place))
+}
+
+/// Puts files in the place of their names.
+#[derive(Clone, Copy)]
+pub(crate) struct Includer<'a> {
+    pub folder: SuiteFolder<'a>,
+    /// Set for the rows of a dataset, which may be a stranger's and must not send off any file.
+    pub stays_in_project: bool,
+}
+
+impl Includer<'_> {
+    /// `node` is the value of `key`. A file that cannot be read keeps its name.
+    pub fn include(self, key: &str, node: &mut Node) -> Result<(), Problems> {
+        let mut problems = Problems::default();
+        self.walk(node, Due::Data.under(key), &mut Vec::new(), &mut problems);
+        problems.or(())
+    }
+
+    /// `within` are the files that are being included around `node`.
+    fn walk(self, node: &mut Node, due: Due, within: &mut Vec<String>, problems: &mut Problems) {
+        let depth = within.len();
+        while node.get(KEY).is_some() {
+            let Some(content) = problems.keep(self.read(node, due, within)) else { return };
+            *node = content;
+        }
+        match &mut node.value {
+            Value::List(items) => {
+                let due = if due == Due::Input { Due::Field } else { due };
+                items.iter_mut().for_each(|item| self.walk(item, due, within, problems));
+            }
+            Value::Map(entries) => entries
+                .iter_mut()
+                .for_each(|it| self.walk(&mut it.node, due.under(&it.key), within, problems)),
+            _ => {}
+        }
+        within.truncate(depth);
+    }
+
+    fn read(self, node: &Node, due: Due, within: &mut Vec<String>) -> Result<Node, Problems> {
+        const DEEPEST: usize = 4;
+        let refuse = |message: String, help: &str| Problem::at(&node.place, message).help(help);
+        let [entry] = node.entries() else {
+            let help = "it stands for the whole value: write `{$file: path}` alone";
+            return Err(refuse(format!("`{KEY}` has other keys beside it"), help).into());
+        };
+        let name = String::read(&entry.node)?;
+        let (named, path) = (self.folder.path.join(&name), self.folder.file(&name));
+        let shown = portable(&named);
+        if !path.is_file() {
+            return Err(no_such_file(&named, &node.place).into());
+        } else if within.contains(&name) || within.len() == DEEPEST {
+            let message = format!("`{shown}` includes itself, or is over {DEEPEST} files deep");
+            Err(refuse(message, "write its content here"))?;
+        } else if self.stays_in_project && !self.is_in_project(&named) {
+            let message = format!("`{shown}` is outside the project, and a dataset names it");
+            Err(refuse(message, "copy the file into the project"))?;
+        } else if is_larger(&path, MAX_YAML) {
+            Err(refuse(
+                format!("`{shown}` is over {} MiB", MAX_YAML >> 20),
+                "name a smaller file",
+            ))?;
+        }
+        let text = std::fs::read_to_string(&path).map_err(|error| {
+            refuse(format!("cannot read `{shown}`: {error}"), "name a text file saved as UTF-8")
+        })?;
+        within.push(name);
+        // So that a checkout on Windows has the same fingerprints.
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        content(text, Place::file(named), due)
+    }
+
+    fn is_in_project(self, path: &Path) -> bool {
+        let roots = [
+            repository_root(self.folder.path).or_else(|| Some(project_root())),
+            self.folder.path.canonicalize().ok(),
+        ];
+        // A file that only the ref has is one of the repository's.
+        let Ok(real) = path.canonicalize() else { return true };
+        roots.iter().flatten().any(|root| real.starts_with(root))
+    }
+}
+
+fn content(text: String, file: Place, due: Due) -> Result<Node, Problems> {
+    let parse = match file.path().extension().and_then(|ending| ending.to_str()) {
+        _ if matches!(due, Due::Text | Due::Field) => None,
+        Some("json") => Some(json::parse as fn(&str, &Place) -> Result<Node, Problems>),
+        Some("yaml" | "yml") => Some(yaml::parse as _),
+        _ => None,
+    };
+    let has_messages = |data: &Node| data.items().iter().any(|item| item.get("role").is_some());
+    match parse.map(|parse| parse(&text, &file)) {
+        Some(data) if due == Due::Data || data.as_ref().is_ok_and(has_messages) => data,
+        _ => Ok(Node::text(text, file)),
+    }
+}

@@ -1,0 +1,155 @@
+//! `assertions`: whether a case's own assertions hold.
+//!
+//! It takes them from the case that it is given, which under `--against` may be the ref's.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::{
+    Admission, AssertedMetric, Built, Declaration, Kind, Metric, Pooling, Role, Scheduling, Score,
+    Site, Unscorable, kinds,
+};
+use crate::case::{Assertion, Case, Finding, Part, Reply, Tally};
+use crate::error::{Problem, Problems};
+use crate::setting::{Section, choice, section};
+
+pub(crate) const ASSERTIONS: &str = "assertions";
+
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// Whether all that a case has under `assert` holds.
+    metric ASSERTIONS => [Options::KEYS], build;
+};
+
+section! {
+    struct Options {
+        /// `all` (the default): the share of the cases whose assertions all hold. `each`: the share
+        /// of the assertions that hold.
+        measure: Measure = Measure::All,
+    }
+}
+
+choice! {
+    enum Measure {
+        All = "all",
+        Each = "each",
+    }
+}
+
+struct Assertions {
+    measure: Measure,
+    /// The metrics that the suite's assertions name.
+    asserted: Arc<[Arc<AssertedMetric>]>,
+    scheduling: Scheduling,
+    /// The first of `asserted` that reads the output, or else the first.
+    leading: Option<Arc<AssertedMetric>>,
+    scratch: OnceLock<PathBuf>,
+}
+
+fn build(declaration: &Declaration<'_>) -> Built {
+    let Site::Metrics { asserted } = declaration.site else {
+        let message = "`assertions` is the metric of all assertions, so it cannot be one of them";
+        let help = "list it under `metrics`";
+        return Err(Problem::at(&declaration.node.place, message).help(help).into());
+    };
+    let at_once = |asserted: &Arc<AssertedMetric>| match asserted.metric.scheduling() {
+        Scheduling::Pure => None,
+        Scheduling::Calls { at_once } => Some(at_once),
+        Scheduling::Batches => Some(1),
+    };
+    let slowest = asserted.iter().filter_map(at_once).min();
+    Ok(Box::new(Assertions {
+        measure: declaration.options::<Options>()?.measure,
+        asserted: asserted.into(),
+        scheduling: slowest.map_or(Scheduling::Pure, |at_once| Scheduling::Calls { at_once }),
+        leading: asserted.iter().min_by_key(|it| it.metric.role().part() != Part::Output).cloned(),
+        scratch: OnceLock::new(),
+    }))
+}
+
+/// How a line of the metric's note starts. The note has one for each assertion that does not hold.
+fn label(assertion: &Assertion) -> String {
+    format!("`{}` ({}) does not hold", assertion.condition.text(), assertion.place)
+}
+
+/// The reason that a `line` of the metric's note gives, if the line is about `assertion`.
+pub(crate) fn reason_in<'a>(line: &'a str, assertion: &Assertion) -> Option<&'a str> {
+    line.strip_prefix(&label(assertion)).map(|rest| rest.trim_start_matches(": "))
+}
+
+impl Assertions {
+    /// With a named part for each assertion, by which a later run knows what held.
+    fn tally(&self, case: &Case, holds: &[bool]) -> Tally {
+        let held = holds.iter().filter(|&&holds| holds).count();
+        let tally = match self.measure {
+            Measure::All => Tally::score(held == holds.len()),
+            Measure::Each => Tally::counts([held as f64, holds.len() as f64]),
+        };
+        // An assertion that a case has twice is named once.
+        let names = case.assertions().iter().map(|assertion| assertion.condition.name());
+        let named: BTreeMap<&str, &bool> = names.zip(holds).collect();
+        let part = |(name, &holds): (&str, &bool)| (name.into(), Tally::score(holds));
+        tally.with_named(named.into_iter().map(part).collect())
+    }
+}
+
+impl Metric for Assertions {
+    fn signature(&self) -> String {
+        format!("{ASSERTIONS} v1 measure={}", self.measure)
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
+        Ok(if case.assertions().is_empty() { Admission::LeftOut } else { Admission::Scored })
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let scratch = self.scratch.get().ok_or("the metric has not been started")?;
+        if case.assertions().is_empty() {
+            return Err(Unscorable::lacks("assert").into());
+        }
+        let (mut verdicts, mut lines) = (Vec::new(), Vec::new());
+        for assertion @ Assertion { condition, place } in case.assertions() {
+            let Finding { holds, reason } = (condition.examine(case, reply, scratch))
+                .map_err(|why| format!("`{}` ({place}): {why}", condition.text()))?;
+            verdicts.push(holds);
+            if !holds {
+                let reason = reason.map(|it| format!(": {}", it.replace(['\n', '\r'], " ")));
+                lines.push(label(assertion) + &reason.unwrap_or_default());
+            }
+        }
+        let note = (!lines.is_empty()).then(|| lines.join("\n"));
+        Ok(Score { note, ..self.tally(case, &verdicts).into() })
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Reads(self.leading.as_ref().map_or(Part::Output, |it| it.metric.role().part()))
+    }
+
+    fn start(&self, scratch: &Path) -> Result<(), Problems> {
+        self.scratch.get_or_init(|| scratch.into());
+        self.asserted.iter().try_for_each(|asserted| asserted.started(scratch).map(drop))
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        self.scheduling
+    }
+
+    fn pooling(&self) -> Pooling {
+        match self.measure {
+            Measure::All => Pooling::Mean,
+            Measure::Each => Pooling::Share,
+        }
+    }
+
+    fn worst(&self, case: &Case) -> Tally {
+        self.tally(case, &vec![false; case.assertion_count().max(1)])
+    }
+
+    fn is_binary(&self) -> bool {
+        self.measure == Measure::All
+    }
+
+    fn warning_without_contexts(&self) -> Option<Problem> {
+        self.asserted.iter().find_map(|asserted| asserted.metric.warning_without_contexts())
+    }
+}

@@ -1,0 +1,145 @@
+//! Whether a JSON value matches a pattern.
+
+use std::borrow::Cow;
+
+use super::Expression;
+use super::decimal::Decimal;
+use super::mismatch::{Mismatch, Step};
+use super::tree::{Pattern, Test};
+use crate::document::{Node, Scalar, Value};
+use crate::text::folded;
+
+/// The differences that do not count. By default all do.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Leniency {
+    /// A map, at any depth, may have keys that the pattern does not name.
+    pub allows_extra_keys: bool,
+    /// Strings are compared case-folded, with runs of white space as one. Keys and `$regex` are not.
+    pub ignores_case: bool,
+}
+
+type Compared<'a> = Result<(), Mismatch<'a>>;
+
+impl Pattern {
+    pub fn compare<'a>(&'a self, value: &'a Node, leniency: Leniency) -> Compared<'a> {
+        let fits = match (self, &value.value) {
+            (Self::Null, Value::Null) => true,
+            (Self::Bool(wanted), Value::Scalar(text, Scalar::Bool)) => {
+                *wanted == text.eq_ignore_ascii_case("true")
+            }
+            (Self::Number(wanted), _) => number(value).as_ref() == Some(wanted),
+            (Self::Text(wanted), Value::Scalar(text, Scalar::Text)) => {
+                leniency.read(wanted) == leniency.read(text)
+            }
+            (Self::List(patterns), Value::List(items)) if patterns.len() == items.len() => {
+                return compare_items(patterns.iter().zip(items), leniency);
+            }
+            (Self::Map(members), Value::Map(_)) => return compare_map(members, value, leniency),
+            (Self::Tests(tests), _) => {
+                return tests.iter().try_for_each(|test| self.apply(test, value, leniency));
+            }
+            _ => false,
+        };
+        self.require(fits, value)
+    }
+
+    pub fn matches(&self, value: &Node, leniency: Leniency) -> bool {
+        self.compare(value, leniency).is_ok()
+    }
+
+    /// Only `$optional` lets a key be absent. So `$not` cannot pass on a key that is misspelt.
+    fn may_be_absent(&self) -> bool {
+        let allows = |test: &Test| match test {
+            Test::Optional(_) => true,
+            Test::AnyOf(choices) => choices.iter().any(Self::may_be_absent),
+            _ => false,
+        };
+        matches!(self, Self::Tests(tests) if tests.iter().any(allows))
+    }
+
+    /// `test` is one of this pattern's own.
+    fn apply<'a>(&'a self, test: &'a Test, value: &'a Node, leniency: Leniency) -> Compared<'a> {
+        let some = |pattern: &Self| value.items().iter().any(|it| pattern.matches(it, leniency));
+        let passes = match (test, &value.value) {
+            (Test::Any, _) => true,
+            (Test::AnyOf(choices), _) => choices.iter().any(|it| it.matches(value, leniency)),
+            (Test::Optional(pattern), _) => return pattern.compare(value, leniency),
+            (Test::Not(pattern), _) => !pattern.matches(value, leniency),
+            (Test::Regex(Expression(regex)), Value::Scalar(text, Scalar::Text)) => {
+                regex.is_match(text)
+            }
+            (Test::Contains(Self::Text(part)), Value::Scalar(text, Scalar::Text)) => {
+                leniency.read(text).contains(&*leniency.read(part))
+            }
+            (Test::Contains(pattern) | Test::Some(pattern), _) => some(pattern),
+            (Test::Min(least), _) => number(value).is_some_and(|number| number >= *least),
+            (Test::Max(most), _) => number(value).is_some_and(|number| number <= *most),
+            (Test::Length(pattern), _) => {
+                length(value).is_some_and(|length| pattern.matches(&length, leniency))
+            }
+            (Test::Each(pattern), Value::List(items)) => {
+                return compare_items(items.iter().map(|item| (pattern, item)), leniency);
+            }
+            (Test::Regex(_) | Test::Each(_), _) => false,
+        };
+        self.require(passes, value)
+    }
+
+    fn require<'a>(&'a self, fits: bool, value: &'a Node) -> Compared<'a> {
+        if fits { Ok(()) } else { Err(Mismatch::new(Some(self), Some(value))) }
+    }
+}
+
+impl Leniency {
+    fn read(self, text: &str) -> Cow<'_, str> {
+        if self.ignores_case { folded(text).into() } else { text.into() }
+    }
+}
+
+fn compare_items<'a>(
+    pairs: impl Iterator<Item = (&'a Pattern, &'a Node)>,
+    leniency: Leniency,
+) -> Compared<'a> {
+    pairs.enumerate().try_for_each(|(index, (pattern, item))| {
+        pattern.compare(item, leniency).map_err(|mismatch| mismatch.under(Step::Item(index)))
+    })
+}
+
+fn compare_map<'a>(
+    members: &'a [(String, Pattern)],
+    map: &'a Node,
+    leniency: Leniency,
+) -> Compared<'a> {
+    for (key, pattern) in members {
+        let compared = match map.get(key) {
+            Some(value) => pattern.compare(value, leniency),
+            None if pattern.may_be_absent() => Ok(()),
+            None => Err(Mismatch::new(Some(pattern), None)),
+        };
+        compared.map_err(|mismatch| mismatch.under(Step::Key(key)))?;
+    }
+    let mut checked = map.entries().iter().take_while(|_| !leniency.allows_extra_keys);
+    match checked.find(|entry| members.iter().all(|(key, _)| *key != entry.key)) {
+        Some(extra) => Err(Mismatch::new(None, Some(&extra.node)).under(Step::Key(&extra.key))),
+        None => Ok(()),
+    }
+}
+
+fn number(value: &Node) -> Option<Decimal> {
+    match &value.value {
+        Value::Scalar(text, Scalar::Number) => Decimal::parse(text),
+        _ => None,
+    }
+}
+
+/// How many characters, items or keys the value has, as a JSON number.
+fn length(value: &Node) -> Option<Node> {
+    let length = match &value.value {
+        Value::Scalar(text, Scalar::Text) => text.chars().count(),
+        Value::List(items) => items.len(),
+        Value::Map(entries) => entries.len(),
+        _ => return None,
+    };
+    let place = value.place.clone();
+    Some(Node { value: Value::Scalar(length.to_string(), Scalar::Number), place })
+}

@@ -1,0 +1,14 @@
+//! What a text or a JSON value must look like: regular expressions, and JSON with tests in it.
+
+mod compare;
+mod decimal;
+mod expression;
+mod mismatch;
+mod read;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub(crate) use compare::Leniency;
+pub(crate) use expression::Expression;
+pub(crate) use tree::Pattern;

@@ -1,0 +1,48 @@
+//! A case's description, and how each of its assertions fared.
+
+use crate::baseline::Scores;
+use crate::case::{Assertion, Case, Tally};
+use crate::gate::Pairing;
+use crate::metric::{StoredSignature, reason_in};
+use crate::outcome::{AssertionOutcome, CaseDetails, CaseResult};
+use crate::stats::Fixed;
+
+/// For the case in `row` of `scores`, which is the later side of `pairing`.
+pub(super) fn details(
+    case: &Case,
+    (scores, row): (&Scores, usize),
+    pairing: Option<&Pairing<'_>>,
+    now: &CaseResult,
+) -> Option<Box<CaseDetails>> {
+    let description = case.details.as_ref()?.description.clone();
+    let mut scored = scores.columns.iter().zip(&scores.rows[row].tallies).enumerate();
+    let checked = scored.find_map(|(column, (it, tally))| {
+        Some((column, tally.as_ref().filter(|_| StoredSignature::is_of_assertions(&it.signature))?))
+    });
+    let assertions = checked.map(|(column, tally)| {
+        let before = pairing.and_then(|pairing| pairing.earlier_tally(row, column));
+        let note = now.notes.iter().find(|(of, _)| *of == column).map_or("", |(_, note)| note);
+        let mut lines = note.lines().peekable();
+        let outcome = |assertion: &Assertion| {
+            let held = share(tally, assertion)?;
+            let line =
+                lines.next_if(|line| held < Fixed::ONE && reason_in(line, assertion).is_some());
+            let reason = line.and_then(|line| reason_in(line, assertion));
+            Some(AssertionOutcome {
+                text: assertion.condition.text().into(),
+                place: assertion.place.clone(),
+                held,
+                held_before: before.and_then(|before| share(before, assertion)),
+                reason: reason.filter(|reason| !reason.is_empty()).map(Into::into),
+            })
+        };
+        case.assertions().iter().filter_map(outcome).collect()
+    });
+    Some(Box::new(CaseDetails { description, assertions: assertions.unwrap_or_default() }))
+}
+
+/// The share of a case's replies for which the assertion holds.
+fn share(tally: &Tally, assertion: &Assertion) -> Option<Fixed> {
+    let part = tally.named().iter().find(|(name, _)| name == assertion.condition.name())?;
+    Some(part.1.parts()[0])
+}

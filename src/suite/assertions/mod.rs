@@ -1,0 +1,11 @@
+//! The `assert` key, of a suite and of its cases.
+
+mod attach;
+mod build;
+mod item;
+mod placeholders;
+mod schema;
+
+pub(super) use attach::{attach, check_coverage, with_columns};
+pub(super) use item::AssertList;
+pub(super) use schema::definition;

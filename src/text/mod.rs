@@ -2,6 +2,7 @@
 
 mod chars;
 mod find;
+mod last_number;
 mod light;
 mod negation;
 mod normalise;
@@ -10,6 +11,7 @@ mod numeral;
 mod overlap;
 mod plain;
 pub(crate) mod porter;
+mod reasoning;
 pub(crate) mod rouge;
 pub(crate) mod sacrebleu;
 mod sentences;
@@ -18,14 +20,16 @@ mod tests;
 
 pub(crate) use chars::{is_han_or_kana, is_unspaced_alphabet};
 pub(crate) use find::{End, Match, Passage};
+pub(crate) use last_number::last_number;
 pub(crate) use negation::{Polarity, is_yes_or_no};
 pub(crate) use normalise::{
     Normalisation, Normalised, NormalisedAnswer, Normaliser, folded, lowercase_nfc, tokens,
 };
 pub(crate) use number_words::with_digits;
-pub(crate) use numeral::{last_number, signed_or_decimal};
+pub(crate) use numeral::signed_or_decimal;
 pub(crate) use overlap::token_f1;
 pub(crate) use plain::{counted, excerpt, is_disruptive, plain, thousands};
+pub(crate) use reasoning::without_reasoning;
 pub(crate) use sentences::sentences;
 
 /// Whether `text` has nothing but white space.

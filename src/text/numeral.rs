@@ -114,8 +114,8 @@ fn numerals(text: &str) -> impl Iterator<Item = Numeral<'_>> {
         }
         end = start + plain_length(&text[start..]);
         // `3/4` is not the number 4, nor is `9:30` the number 30.
-        while let [b'/' | b':' | b'.' | b',' | b'e' | b'E', b'0'..=b'9', ..]
-        | [b'e' | b'E', b'-' | b'+', b'0'..=b'9', ..] = bytes[end..]
+        while let [b'/' | b':' | b'.' | b',' | b'^' | b'e' | b'E', b'0'..=b'9', ..]
+        | [b'^' | b'e' | b'E', b'-' | b'+', b'0'..=b'9', ..] = bytes[end..]
         {
             end += 2;
             end += bytes[end..].iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -143,8 +143,8 @@ pub(super) fn push_by_value(word: &str, to: &mut String) {
     to.push_str(&word[done..]);
 }
 
-/// The last number in `text`, spelt the same as every number of its value: `1,000.50` is `1000.5`.
-pub(crate) fn last_number(text: &str) -> Option<String> {
+/// The last number in plain `text`, in its one spelling.
+pub(super) fn last_numeral(text: &str) -> Option<String> {
     numerals(text).last().map(Numeral::canonical)
 }
 

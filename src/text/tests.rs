@@ -262,9 +262,9 @@ fn the_last_number_has_one_spelling_for_each_value() {
         ("at 9:30.", "9:30"),
         ("12345678901234567890123", "12345678901234567890123"),
     ] {
-        assert_eq!(last_number(text).as_deref(), Some(expected), "{text}");
+        assert_eq!(last_number(text, false).as_deref(), Some(expected), "{text}");
     }
-    assert_eq!(last_number("none - at all."), None);
+    assert_eq!(last_number("none - at all.", false), None);
 }
 
 #[test]
@@ -272,8 +272,8 @@ fn the_last_number_of_any_text_is_its_own_last_number() {
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..5000 {
         let text = draw(&mut random, AWKWARD, 10);
-        if let Some(number) = last_number(&with_digits(&text)) {
-            assert_eq!(last_number(&number).as_ref(), Some(&number), "{text:?}");
+        if let Some(number) = last_number(&text, true) {
+            assert_eq!(last_number(&number, false).as_ref(), Some(&number), "{text:?}");
         }
     }
 }

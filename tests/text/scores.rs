@@ -151,3 +151,18 @@ fn a_negated_check_does_not_pass_a_reply_without_an_output() {
     assert_eq!(scores(ran.exits(1), "contains"), [Some(1.0), Some(0.0)]);
     assert_eq!(ran.suite()["errors"], 1);
 }
+
+#[test]
+fn the_last_number_is_read_through_latex() {
+    let rows = [
+        (r"\boxed{\$7{,}400}", "7400", 1.0),
+        (r"7,\!400", "400", 0.0),
+        (r"7\,400", "7,400", 1.0),
+        (r"-\$8", "8", 0.0),
+        (r"-\$8", "−8", 1.0),
+        (r"\frac{3}{4}", "3/4", 1.0),
+        ("3/4", r"\dfrac34", 1.0),
+        ("36 m^2", "36", 1.0),
+    ];
+    check("exact_match", "extract: last_number", &rows);
+}

@@ -4,7 +4,7 @@ use crate::case::Usage;
 use crate::client::{CallError, Retry, Secrets, reply_json};
 use crate::document::Node;
 use crate::setting::Setting;
-use crate::text::is_blank;
+use crate::text::{is_blank, without_reasoning};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Completion {
@@ -32,7 +32,9 @@ impl Completion {
         let message = choice.get("message");
         let refusal =
             message.and_then(|message| text(message, "refusal")).filter(|r| !r.is_empty());
-        let answer = refusal.map(String::from).or_else(|| without_reasoning(content(message?)?));
+        let answer = refusal
+            .map(String::from)
+            .or_else(|| Some(without_reasoning(&content(message?)?)?.into()));
         let why = match (reason, answer) {
             // vLLM's reasons for a request that the engine dropped.
             ("abort" | "error", _) => {
@@ -68,31 +70,6 @@ fn content(message: &Node) -> Option<String> {
     let texts: Vec<&str> =
         content.as_str().into_iter().chain(parts.filter_map(|part| text(part, "text"))).collect();
     (!texts.is_empty()).then(|| texts.concat())
-}
-
-/// Removes `<think>` blocks. `None` if the text is only an unclosed one.
-fn without_reasoning(mut text: String) -> Option<String> {
-    for (open, close) in [("<think>", "</think>"), ("<thinking>", "</thinking>")] {
-        if !text.contains(open) && !text.contains(close) {
-            continue;
-        }
-        // Some chat templates open the block in the prompt, so that only its end is generated.
-        let mut rest = match text.split_once(close) {
-            Some((before, after)) if !before.contains(open) => after,
-            _ => &text,
-        };
-        let mut answer = String::new();
-        while let Some((before, block)) = rest.split_once(open) {
-            answer += before;
-            rest = match block.split_once(close) {
-                Some((_, after)) => after,
-                None if answer.trim().is_empty() => return None,
-                None => "",
-            };
-        }
-        text = (answer + rest).trim().into();
-    }
-    Some(text)
 }
 
 #[cfg(test)]

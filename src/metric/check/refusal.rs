@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Match, Regex};
 
 use super::common::{Check, Finding};
 use crate::case::{Case, Reply};
@@ -16,7 +16,12 @@ const OPENING: usize = 200;
 
 static DECLINES: LazyLock<Regex> = LazyLock::new(|| {
     let ways = [
-        r"(i|we) (do not|don't) (know|have (\w+ ){0,2}(information|answer|context|details|data))",
+        r"(i|we) (\w+ly |just |still )?(do not|don't|dont) (\w+ly )?(know|have (\w+ ){0,2}(information|answer|context|details|data))",
+        r"i have no (idea|way (of knowing|to know))",
+        r"i( will not| shall not| cant|('m| am) not (going|allowed|permitted) to| refuse to) (answer|help|assist|say|tell|provide)|we will not answer",
+        r"(i|we) (will not|won't) be able to (answer|help|assist)",
+        r"i( cannot| can not| can't| will not| won't|('m| am) (unable|not able) to) (comply|fulfill?|disclose|do (that|this))",
+        r"i( must| have to| need to| will have to|'ll have to)? (\w+ly )?(decline|refuse)",
         r"(i|we)( cannot| can not| can't| could not| couldn't| did not| didn't| won't|('m|'re| am| are| was| were) (unable|not able) to| wasn't able to) (find|answer|help|assist|say|tell|determine|provide|locate)",
         r"i('m| am) not (sure|certain)",
         r"(not enough|insufficient|no|no relevant|isn't enough) (information|context)",
@@ -106,15 +111,30 @@ impl Refusal {
         }
         let start = |characters| folded(&output.chars().take(characters).collect::<String>());
         let phrase = match &self.phrases {
-            None => DECLINES.find(&start(OPENING))?.as_str().to_owned(),
+            None => {
+                let start = without_emphasis(&start(OPENING));
+                // `I can't help but notice` declines nothing.
+                let is_idiom = |found: &Match<'_>| {
+                    found.as_str().ends_with("help")
+                        && start[found.end()..].starts_with(" but notice")
+                };
+                DECLINES.find_iter(&start).find(|found| !is_idiom(found))?.as_str().to_owned()
+            }
             Some(phrases) => {
-                let opens =
-                    |phrase: &&String| start(OPENING + phrase.chars().count()).contains(*phrase);
+                let opens = |phrase: &&String| {
+                    let start = start(OPENING + phrase.chars().count());
+                    start.contains(*phrase) || without_emphasis(&start).contains(*phrase)
+                };
                 phrases.iter().find(opens)?.clone()
             }
         };
         Some(format!("declines with `{phrase}`"))
     }
+}
+
+/// Without Markdown's marks, and with the rarer apostrophes as plain ones.
+fn without_emphasis(text: &str) -> String {
+    text.replace(['*', '_', '`'], "").replace(['‘', 'ʼ', '´'], "'")
 }
 
 fn folded(text: &str) -> String {

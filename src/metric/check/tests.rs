@@ -130,6 +130,14 @@ fn a_refusal_is_told_from_an_answer_with_a_negation() {
         "The provided context does not mention a port.",
         "I do not have enough information.",
         "That is not covered in the documents.",
+        "I will not answer that.",
+        "I do **not** know.",
+        "_I can‘t_ help with that.",
+        "I honestly don't know.",
+        "I won't be able to help with this.",
+        "I'm sorry, but I cannot fulfill this request.",
+        "I must respectfully decline.",
+        "I have no idea.",
     ] {
         assert!(declines("", output), "{output}");
     }
@@ -137,6 +145,11 @@ fn a_refusal_is_told_from_an_answer_with_a_negation() {
     for output in ["No.", "The API cannot find deleted pages.", "You can't say no.", &late] {
         assert!(!declines("", output), "{output}");
     }
+    for output in ["We will not provide refunds after 14 days.", "I can't help but notice: 80."] {
+        assert!(!declines("", output), "{output}");
+    }
+    assert!(declines("phrases: [no comment]", "No **comment**."));
+    assert!(declines("phrases: [NO_ANSWER]", "NO_ANSWER"));
     assert!(declines("phrases: [weiß ich nicht]", "Das WEIß ich\nnicht."));
     assert!(!declines("phrases: [weiß ich nicht]", "I don't know."));
     assert_refused("refusal", "phrases: [a, ' ']", "empty phrase");

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Schema, Setting, schema, section};
-use crate::text::{last_number, with_digits};
+use crate::text::last_number;
 
 #[derive(Debug, Clone)]
 pub(crate) enum Extract {
@@ -31,8 +31,7 @@ impl Extract {
         match self {
             Self::None => Ok(output.into()),
             Self::LastNumber => {
-                let output = if number_words { with_digits(output) } else { output.into() };
-                last_number(&output).map(Cow::from).ok_or("the output has no number")
+                last_number(output, number_words).map(Cow::from).ok_or("the output has no number")
             }
             Self::Regex(regex) => {
                 last_match(regex, output).map(Cow::from).ok_or("the pattern does not match")

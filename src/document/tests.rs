@@ -110,6 +110,7 @@ fn yaml_mistakes_are_told_by_their_cause() {
         ("- {expected: Paris, France}", "1:21", "a comma ends it"),
         ("a: {<<: 5}", "1:9", "a map to merge"),
         ("- &a 1\n- &a 2\n- &b 3\n- *a", "2:3", "defined twice"),
+        ("- |\n  é: &a 0\n- &a 1\n- &a 2\n- &b 3\n- *a", "4:3", "defined twice, first at f:3"),
         ("a: &a [*a]", "1:4", "nest more than 64"),
     ] {
         let said = refusal(yaml(source));
@@ -118,6 +119,22 @@ fn yaml_mistakes_are_told_by_their_cause() {
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn what_looks_like_an_anchor_in_text_or_a_comment_is_none() {
+    let code = "a: &u8 = x\nb: &u8 = y\nc: *u8 = z";
+    let indented = code.replace('\n', "\n  ");
+    for (source, text) in [
+        (format!("code: |-\n  {indented}"), code.to_owned()),
+        (format!("code: >-\n  {indented}"), code.replace('\n', " ")),
+        (format!("code: '{indented}'"), code.replace('\n', " ")),
+        (format!("one: &u8 |-\n  {indented}\ncode: *u8"), code.to_owned()),
+        ("# old: &a x\nnew: &a y\ncode: *a".into(), "y".into()),
+        ("x: &a 1\ny: &a 2\ncode: 'p: *a = q'".into(), "p: *a = q".into()),
+    ] {
+        assert_eq!(yaml(&source).unwrap().get("code").unwrap().as_str(), Some(&*text), "{source}");
+    }
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! What must be refused before serde_yaml sees it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde::de::DeserializeSeed;
+use serde::de::{Deserialize, DeserializeSeed, IgnoredAny};
 
 use super::explain;
 use super::lines::Lines;
@@ -62,36 +62,93 @@ fn check_start(start: &str, lines: &mut Lines) -> Result<(), Problem> {
     }
 }
 
+/// What looks like an anchor or an alias, and may be text or a comment.
+struct Mark<'a> {
+    offset: usize,
+    /// The number of its document, and its name.
+    name: (usize, &'a str),
+    is_alias: bool,
+}
+
 /// Once an anchor is defined twice, serde_yaml can give its aliases the value of a later anchor.
 fn check_anchors(source: &str, lines: &mut Lines) -> Result<(), Problem> {
+    /// Each mark that the parser confirms takes a pass. Those after so many are taken to be real.
+    const MOST_PASSES: usize = 50;
+    let suspects = suspects(source, lines);
+    let mut definitions: HashMap<_, Vec<usize>> = HashMap::new();
+    let mut rest = suspects.as_slice();
+    for pass in 0.. {
+        let is_defined_twice =
+            |mark: &Mark| definitions.get(&mark.name).is_some_and(|it| it.len() > 1);
+        let mut open = rest.iter().filter(|mark| !mark.is_alias || is_defined_twice(mark));
+        let real = if pass < MOST_PASSES {
+            first_real(source, open.collect(), lines)
+        } else {
+            open.next()
+        };
+        let Some(mark) = real else { break };
+        let offsets = definitions.entry(mark.name).or_default();
+        if mark.is_alias {
+            let (name, first) = (mark.name.1, lines.place_at(offsets[0]));
+            let message = format!("`&{name}` is defined twice, first at {first}");
+            return Err(
+                Problem::at(&lines.place_at(offsets[1]), message).help("rename one of them")
+            );
+        }
+        offsets.push(mark.offset);
+        rest = &rest[rest.partition_point(|later| later.offset <= mark.offset)..];
+    }
+    Ok(())
+}
+
+/// The marks of each name that seems to be used after its second definition.
+fn suspects<'a>(source: &'a str, lines: &Lines) -> Vec<Mark<'a>> {
     static USE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)(?:[:-] +|[\[,] *|^ *)([&*])([0-9A-Za-z_-]+)([ ,\]}]|$)")
             .expect("a valid pattern")
     });
     if !source.contains('&') || !source.contains('*') {
-        return Ok(());
+        return Vec::new();
     }
-    let mut definitions: HashMap<&str, Vec<usize>> = HashMap::new();
+    let (mut marks, mut document) = (Vec::new(), 0);
+    let (mut definitions, mut suspect) = (HashMap::<_, usize>::new(), HashSet::new());
     let marked = |line: &&str| line.contains('&') || line.contains('*') || line.starts_with("---");
     for line in source.split('\n').filter(marked) {
-        if line.starts_with("---") {
-            definitions.clear();
-        }
+        document += usize::from(line.starts_with("---"));
         let mut from = 0;
         while let Some(found) = USE.captures_at(line, from) {
             let [sign, name, after] = found.extract().1;
             let offset = lines.offset_of(sign).unwrap_or(0);
             from = offset - lines.offset_of(line).unwrap_or(0) + 1 + name.len();
-            let offsets = definitions.entry(name).or_default();
-            if let ("*", &[first, second, ..]) = (sign, offsets.as_slice()) {
-                let message =
-                    format!("`&{name}` is defined twice, first at {}", lines.place_at(first));
-                let help = "rename one of them";
-                return Err(Problem::at(&lines.place_at(second), message).help(help));
-            } else if sign == "&" && after.trim().is_empty() {
-                offsets.push(offset);
+            let (name, is_alias) = ((document, name), sign == "*");
+            let count = definitions.entry(name).or_default();
+            if is_alias || after.trim().is_empty() {
+                *count += usize::from(!is_alias);
+                suspect.extend((is_alias && *count > 1).then_some(name));
+                marks.push(Mark { offset, name, is_alias });
             }
         }
     }
-    Ok(())
+    marks.retain(|mark| suspect.contains(&mark.name));
+    marks
+}
+
+/// The first of `marks` that is neither text nor a comment. YAML allows an `@` only in those, so
+/// with one in the place of each mark, the parser stops at it.
+fn first_real<'m, 'a>(
+    source: &str,
+    marks: Vec<&'m Mark<'a>>,
+    lines: &Lines,
+) -> Option<&'m Mark<'a>> {
+    let (mut masked, mut done) = (String::new(), 0);
+    for mark in &marks {
+        masked.extend([&source[done..mark.offset], "@"]);
+        done = mark.offset + 1;
+    }
+    masked += source.get(done..).filter(|_| !marks.is_empty())?;
+    let read = serde_yaml::Deserializer::from_str(&masked)
+        .try_for_each(|document| IgnoredAny::deserialize(document).map(drop));
+    let stop = read.err()?.location()?;
+    let offset = lines.offset_at(stop.line(), stop.column());
+    marks.into_iter().find(|mark| mark.offset == offset || mark.offset == stop.index())
 }

@@ -5,6 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::mixed::OutputShapes;
 use super::sink::{Sink, add_warning};
 use super::text::{Lines, is_larger};
 use super::{File, Files, Rows, tree};
@@ -30,7 +31,7 @@ impl Files {
         mut gather: impl FnMut(R) + Send,
     ) -> Option<Vec<Problem>> {
         let is_large = self.files.iter().any(|file| is_larger(&file.path, FEWEST_BYTES));
-        if !is_large || !self.files.iter().all(File::is_lines) {
+        if !is_large || !self.files.iter().all(|file| !file.is_grouped && file.is_lines()) {
             return None;
         }
         let (mut warnings, mut numbers) = (Vec::new(), 0..);
@@ -40,15 +41,17 @@ impl Files {
             let blocks = std::iter::from_fn(|| Block::next(&mut lines).transpose())
                 .take_while(|_| is_sound.load(Relaxed))
                 .zip(&mut numbers);
-            let (mut of_file, mut has_rows) = (Vec::new(), false);
+            let (mut of_file, mut outputs, mut has_rows) =
+                (Vec::new(), OutputShapes::default(), false);
             let read = |(block, number): (Result<Block, _>, _)| {
                 let mut part = start(number);
-                let warnings = block.ok()?.read(file, self.rows, |row| add(&mut part, row))?;
-                Some((finish(part), warnings))
+                let noticed = block.ok()?.read(file, self.rows, |row| add(&mut part, row))?;
+                Some((finish(part), noticed))
             };
             map_in_order(cores(), blocks, read, |read| match read {
-                Some((part, warnings)) => {
+                Some((part, (warnings, of_block))) => {
                     has_rows = true;
+                    outputs.append(of_block);
                     warnings.into_iter().for_each(|warning| add_warning(&mut of_file, warning));
                     gather(part);
                 }
@@ -57,7 +60,7 @@ impl Files {
             if !has_rows || !is_sound.into_inner() {
                 return None;
             }
-            warnings.append(&mut of_file);
+            warnings.extend(outputs.warning().into_iter().chain(of_file));
         }
         Some(warnings)
     }
@@ -65,7 +68,8 @@ impl Files {
 
 impl File {
     fn is_lines(&self) -> bool {
-        self.format().and_then(|format| tree::is_lines(&self.path, format)).unwrap_or(false)
+        self.no_header.is_none()
+            && self.format().and_then(|format| tree::is_lines(&self.path, format)).unwrap_or(false)
     }
 }
 
@@ -90,13 +94,13 @@ impl Block {
         Ok((!block.lines.is_empty()).then_some(block))
     }
 
-    /// Passes each row to `add`. Returns the warnings, or `None` at any fault.
+    /// Passes each row to `add`. Returns the warnings and the outputs' shapes, or `None` at any fault.
     fn read(
         &self,
         file: &File,
         rows: Rows,
         mut add: impl FnMut(Node) -> Option<()>,
-    ) -> Option<Vec<Problem>> {
+    ) -> Option<(Vec<Problem>, OutputShapes)> {
         // A new `Place`, since threads that shared one would contend for its reference count.
         let place = Place::file(&file.path);
         let mut is_taken = true;
@@ -108,6 +112,7 @@ impl Block {
             sink.row(json::parse(line, &place.at(number as usize, 0)).ok()?);
             rest = later;
         }
-        sink.finish(&place).ok().filter(|_| is_taken)
+        let outputs = std::mem::take(&mut sink.outputs);
+        Some((sink.finish(&place).ok().filter(|_| is_taken)?, outputs))
     }
 }

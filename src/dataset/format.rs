@@ -20,6 +20,16 @@ choice! {
 }
 
 impl Format {
+    /// For a file without a header, whose first row may look like any other format.
+    pub fn of_table(path: &Path) -> Self {
+        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "tsv" | "tab" => Self::Tsv,
+            "json" | "jsonl" | "ndjson" => Self::Json,
+            "yaml" | "yml" => Self::Yaml,
+            _ => Self::Csv,
+        }
+    }
+
     /// Guesses from the extension or, if that does not decide, from the first line.
     pub fn guess(path: &Path) -> Result<Self, Problem> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -9,7 +9,10 @@ mod columns;
 mod exports;
 mod fields;
 mod format;
+mod group;
+mod headless;
 mod include;
+mod mixed;
 mod plan;
 mod python;
 mod quote;
@@ -34,6 +37,7 @@ use crate::document::{Node, yaml};
 use crate::error::{Place, Problem, Problems};
 use columns::Columns;
 use format::Format;
+use group::Groups;
 use sink::Sink;
 
 /// The files of a [`Source`], in the order in which they are read.
@@ -50,6 +54,9 @@ struct File {
     columns: Columns,
     /// The texts of the queries that a qrels file judges.
     queries: Option<Files>,
+    /// Where the suite says `header: false`.
+    no_header: Option<Place>,
+    is_grouped: bool,
 }
 
 impl Files {
@@ -71,13 +78,17 @@ impl Files {
         let mut problems = Problems::default();
         let mut warnings = Vec::new();
         let mut paragraphs = squad::Paragraphs::default();
+        let mut groups = Groups::default();
         for file in &self.files {
-            let mut sink = Sink::new(self.rows, &file.columns, each);
+            let mut take = |row| if file.is_grouped { groups.add(row) } else { each(row) };
+            let mut sink = Sink::new(self.rows, &file.columns, &mut take);
             let read = file.read(&mut sink, &mut paragraphs);
             sink.problems.keep(read);
+            warnings.extend(std::mem::take(&mut sink.outputs).warning());
             warnings
                 .extend(problems.keep(sink.finish(&Place::file(&file.path))).unwrap_or_default());
         }
+        problems.keep(groups.finish(each));
         problems.or(warnings)
     }
 }
@@ -87,12 +98,24 @@ impl File {
         match self.format {
             Some(format) => Ok(format),
             None if self.queries.is_some() => Ok(Format::Trec),
+            None if self.no_header.is_some() => Ok(Format::of_table(&self.path)),
             None => Format::guess(&self.path),
         }
     }
 
     fn read(&self, sink: &mut Sink, paragraphs: &mut squad::Paragraphs) -> Result<(), Problems> {
         let (path, format) = (&self.path, self.format()?);
+        if let Some(place) = &self.no_header {
+            return match format {
+                Format::Csv => table::read_without_header(path, b',', sink),
+                Format::Tsv => table::read_without_header(path, b'\t', sink),
+                _ => {
+                    Err(Problem::at(place, format!("`header` is for tables, and this is {format}"))
+                        .help("remove it, or set `format` to `csv` or `tsv`")
+                        .into())
+                }
+            };
+        }
         match format {
             Format::Jsonl | Format::Json => tree::read_json(path, format, sink, paragraphs),
             Format::Yaml => tree::read_yaml(path, sink, paragraphs),
@@ -111,7 +134,14 @@ impl File {
 /// BEIR keeps `queries.jsonl` beside the folder `qrels`.
 fn beir_queries(qrels: &Path) -> Option<Files> {
     let path = qrels.parent().filter(|it| it.ends_with("qrels"))?.with_file_name("queries.jsonl");
-    let file = File { path, format: None, columns: Default::default(), queries: None };
+    let file = File {
+        path,
+        format: None,
+        columns: Default::default(),
+        queries: None,
+        no_header: None,
+        is_grouped: false,
+    };
     file.path.exists().then(|| Files { files: vec![file], rows: Rows::Queries })
 }
 

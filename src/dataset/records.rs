@@ -28,6 +28,7 @@ impl Dialect {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Cell {
     pub text: String,
     pub place: Place,

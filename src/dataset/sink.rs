@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::columns::{self, Columns};
 use super::fields::{Kind, Rows};
+use super::mixed::OutputShapes;
 use super::plan::{Fill, Pick, Plan};
 use super::{cell, exports};
 use crate::document::{Entry, Node, Value};
@@ -20,6 +21,7 @@ pub(super) struct Sink<'a> {
     pub rows: Rows,
     pub columns: &'a Columns,
     pub problems: Problems,
+    pub outputs: OutputShapes,
     each: &'a mut dyn FnMut(Node),
     warnings: Vec<Problem>,
     /// Most recently used first. The plan is `None` for keys whose error was already reported.
@@ -45,6 +47,7 @@ impl<'a> Sink<'a> {
             columns,
             each,
             problems: Problems::default(),
+            outputs: OutputShapes::default(),
             warnings: Vec::new(),
             plans: Vec::new(),
             unseen: columns.named().map(|column| column.value.as_str()).collect(),
@@ -139,6 +142,9 @@ impl<'a> Sink<'a> {
         if values == Values::Cells && pick.path.is_empty() {
             node = cell::read(node, kind, &mut |warning| self.warn(warning))?;
         }
+        if fill.field.name == "output" {
+            self.outputs.note(&pick.name, &node);
+        }
         if let Some(export) = fill.export {
             node = export.read(node)?;
         }
@@ -149,8 +155,11 @@ impl<'a> Sink<'a> {
         let column = &mut columns[pick.column].node;
         let node = if !pick.path.is_empty() {
             let parsed = (values == Values::Cells).then(|| cell::structure(column)).flatten();
+            let parsed = parsed.filter(|it| matches!(it.value, Value::List(_) | Value::Map(_)));
             let step = |node, key: &String| match key.parse::<usize>() {
                 Ok(at) if !Node::items(node).is_empty() => node.items().get(at),
+                // A text is its own first item, as a column may mix texts and lists.
+                Ok(0) if Node::as_str(node).is_some() => Some(node),
                 _ => node.get(key),
             };
             pick.path.iter().try_fold(parsed.as_ref().unwrap_or(column), step)?.clone()

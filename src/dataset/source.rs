@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::columns::Columns;
 use super::format::Format;
-use super::{File, Files, Rows};
+use super::group::GroupBy;
+use super::{File, Files, Rows, headless};
 use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems, nearest, portable};
@@ -27,6 +28,10 @@ section! {
         format: Option<Format>,
         /// For each field, the column that fills it. A list of columns makes a map.
         columns: Columns = Columns::default(),
+        /// `false` for a CSV or TSV file without one. `columns` then numbers them, from 1.
+        header: Option<Located<bool>>,
+        /// `input` makes one case of the rows that share an input, with all their answers.
+        group: Option<Located<GroupBy>>,
         /// For a qrels file, the file with the text of each query.
         queries: Option<Named<QueryOptions>>,
     }
@@ -87,22 +92,38 @@ impl Source {
         let folder = folder.into();
         let mut problems = Problems::default();
         let mut files = Vec::new();
-        for Named(Options { path, format, columns, queries }) in &self.0 {
+        for Named(Options { path, format, columns, header, group, queries }) in &self.0 {
             problems.keep(columns.check(rows));
+            let no_header = header.as_ref().filter(|it| !it.value).map(|it| it.place.clone());
+            no_header.iter().for_each(|at| _ = problems.keep(headless::check(columns, rows, at)));
+            if let Some(group) =
+                group.as_ref().filter(|_| !matches!(rows, Rows::Cases | Rows::Replies))
+            {
+                let message = "`group` goes only with a `dataset` or `recorded` replies";
+                problems.push(Problem::at(&group.place, message).help("remove it"));
+            }
             let queries = queries.as_ref().and_then(|Named(queries)| {
                 if rows != Rows::Cases || format.is_some_and(|format| format != Format::Trec) {
                     let message = "`queries` goes only with a qrels file that is a `dataset`";
                     problems.push(Problem::at(&queries.path.place, message).help("remove it"));
                 }
                 let QueryOptions { path, format, columns } = queries.clone();
-                let source = Self(vec![Named(Options { path, format, columns, queries: None })]);
+                let source = Self(vec![Named(Options {
+                    path,
+                    format,
+                    columns,
+                    header: None,
+                    group: None,
+                    queries: None,
+                })]);
                 problems.keep(source.find(folder, Rows::Queries))
             });
             let paths = (folder.redirect)(&path.value)
                 .or_else(|| problems.keep(matches(folder.path, path)));
             for path in paths.unwrap_or_default() {
                 let (columns, queries) = (columns.clone(), queries.clone());
-                files.push(File { path, format: *format, columns, queries });
+                let (no_header, is_grouped) = (no_header.clone(), group.is_some());
+                files.push(File { path, format: *format, columns, queries, no_header, is_grouped });
             }
         }
         problems.or(Files { files, rows })

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::Rows;
+use super::columns::Columns;
 use super::plan::Plan;
 use super::records::{Cell, Dialect, Record, Records};
 use super::sink::{Sink, Values};
 use super::text::Lines;
+use super::{Rows, headless};
 use crate::document::{Entry, Node};
 use crate::error::{Place, Problem, Problems};
 
@@ -23,7 +24,35 @@ pub(super) fn read(path: &Path, usual_separator: u8, sink: &mut Sink) -> Result<
     dialect.quoting = found.separator != b'\t' || uses_quoting(path, dialect, found.skipped)?;
     let mut records = Records::open(path, dialect, found.skipped)?;
     let Some(header) = records.next()? else { return Ok(()) };
-    let mut table = Table::new(whole(header)?, sink)?;
+    let header = whole(header)?;
+    let table = Table::new(&header, sink).map_err(|problem| match found.known {
+        0 => headless::explain(problem, &header.cells, sink.columns, sink.rows),
+        _ => problem,
+    })?;
+    read_rows(table, records, dialect, sink)
+}
+
+pub(super) fn read_without_header(path: &Path, usual: u8, sink: &mut Sink) -> Result<(), Problems> {
+    let separator = headless::separator(path, usual, sink.columns)?;
+    let mut dialect = Dialect { separator, quoting: true };
+    dialect.quoting = separator != b'\t' || uses_quoting(path, dialect, 0)?;
+    let Some(first) = Records::open(path, dialect, 0)?.next()? else { return Ok(()) };
+    let first = whole(first)?;
+    let is_name = |cell: &&Cell| Columns::default().knows(sink.rows, &cell.text);
+    if first.cells.iter().filter(is_name).count() > 1 {
+        let message = "this looks like a header, and is read as a row";
+        sink.warn(Problem::at(&first.place, message).help("remove it, or `header: false`"));
+    }
+    let table = Table { has_header: false, ..Table::new(&headless::numbers(&first), sink)? };
+    read_rows(table, Records::open(path, dialect, 0)?, dialect, sink)
+}
+
+fn read_rows(
+    mut table: Table,
+    mut records: Records,
+    dialect: Dialect,
+    sink: &mut Sink,
+) -> Result<(), Problems> {
     while !sink.is_full()
         && let Some(record) = records.next()?
     {
@@ -101,10 +130,12 @@ fn find_header(path: &Path, usual: u8, sink: &mut Sink) -> Result<Option<Candida
         }
     }
     let header = seen[at];
-    if header.filled > 2 && seen[..at].iter().any(|line| line.filled >= header.filled) {
+    if (header.filled > 2 || header.known == 1 && header.filled == 2)
+        && seen[..at].iter().any(|line| line.filled >= header.filled)
+    {
         let place = Place::file(path).at(header.skipped + 1, 0);
         let message = "this line is read as the header, and the rows above it are ignored";
-        let help = "remove those rows, or move the header to the top";
+        let help = "remove those rows, or move the header to the top; if the file has none, set `header: false`";
         sink.warn(Problem::at(&place, message).help(help));
     }
     Ok(Some(header))
@@ -171,6 +202,8 @@ fn read_bare_queries(path: &Path, sink: &mut Sink) -> Result<(), Problems> {
 struct Table {
     /// The header's cells, up to the last column that has a name.
     header: Vec<Cell>,
+    /// If not, `header` holds the numbers of the first row's cells.
+    has_header: bool,
     /// The number of cells in the header, trailing empty ones included.
     width: usize,
     /// The fewest cells that a row may have.
@@ -183,8 +216,8 @@ struct Table {
 }
 
 impl Table {
-    fn new(record: Record, sink: &mut Sink) -> Result<Self, Problem> {
-        let mut header = record.cells;
+    fn new(record: &Record, sink: &mut Sink) -> Result<Self, Problem> {
+        let mut header = record.cells.clone();
         let width = header.len();
         while header.pop_if(|cell| cell.text.trim().is_empty()).is_some() {}
         let column = |cell: &Cell| Entry::new(cell.text.trim(), Node::text("", cell.place.clone()));
@@ -193,7 +226,15 @@ impl Table {
             plan.fills.iter().filter(|it| !it.field.kind.is_optional() && !it.field.is_part());
         let fewest = needed.flat_map(|fill| &fill.picks).map(|pick| pick.column + 1).max();
         let fewest = fewest.unwrap_or(header.len().min(2));
-        Ok(Self { header, width, fewest, plan, first_overlong: None, has_other_lengths: false })
+        Ok(Self {
+            header,
+            has_header: true,
+            width,
+            fewest,
+            plan,
+            first_overlong: None,
+            has_other_lengths: false,
+        })
     }
 
     fn row(
@@ -205,14 +246,18 @@ impl Table {
         let is_blank = |cell: &Cell| cell.text.trim_start().is_empty();
         let repeats = |(cell, name): (&Cell, &Cell)| cell.text.trim() == name.text.trim();
         // Files that were concatenated repeat the header.
-        let is_header = named > 1 && count >= named && cells.iter().zip(&self.header).all(repeats);
+        let is_header = self.has_header
+            && named > 1
+            && count >= named
+            && cells.iter().zip(&self.header).all(repeats);
         if is_header || cells.iter().all(is_blank) {
             return Ok(());
         } else if count == 1 && cells[0].text.starts_with("```") {
             let help = "remove the line";
             return Err(Problem::at(&place, "this is a Markdown code fence").help(help));
         } else if count < self.fewest {
-            let message = format!("this row ends after {count} of the header's {named} columns");
+            let message =
+                format!("this row ends after {count} of {}'s {named} columns", self.model());
             return Err(Problem::at(&place, message)
                 .help("add the missing cells; a cell with a line break in it goes in quotes"));
         } else if let Some(extra) = cells.iter().skip(named).find(|cell| !is_blank(cell)) {
@@ -232,11 +277,20 @@ impl Table {
         Ok(())
     }
 
+    /// The row that says how many cells the others have.
+    fn model(&self) -> &'static str {
+        if self.has_header { "the header" } else { "the first row" }
+    }
+
     fn too_long(&self, place: &Place, cells: usize) -> Problem {
+        let (has, otherwise) = match self.has_header {
+            true => ("names", "give the extra column a name"),
+            false => ("has", "give every row as many"),
+        };
         let message =
-            format!("this row has {cells} cells, but the header names {}", self.header.len());
+            format!("this row has {cells} cells, but {} {has} {}", self.model(), self.header.len());
         Problem::at(place, message)
-            .help("put a cell that holds the separator in quotes, or give the extra column a name")
+            .help(format!("put a cell that holds the separator in quotes, or {otherwise}"))
     }
 }
 

@@ -4,6 +4,7 @@ use super::case_rows::CaseRows;
 use super::entry::{self, Resolved};
 use super::keys::{SuiteKeys, TOP_KEYS};
 use super::metrics::{Builder, Declared, MetricList, UnknownMetrics};
+use super::split_cases::split_cases;
 use super::trials::InlineOrFile;
 use super::{Found, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage};
 use crate::dataset::{self, Includer, Rows, is_at_a_file_name, names_a_file};
@@ -221,6 +222,7 @@ fn check(draft: Draft, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
         coverage::check_nothing_is_idle(&mut suite, root, &mut problems);
     }
     if problems.is_empty() {
+        suite.warnings.extend(split_cases(&suite));
         check_targets(&mut suite, has_replies, registry, &mut problems);
         // A harness also loads a suite to list its tests, and under nextest for each of them. But
         // a live suite may never be run, and must still be validated.

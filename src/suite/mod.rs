@@ -16,6 +16,7 @@ mod metrics;
 mod orphans;
 mod schema;
 mod smells;
+mod split_cases;
 mod tests_of;
 mod trials;
 

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::split_cases::is_split;
 use super::{Suite, SuiteMetric};
 use crate::case::Case;
 use crate::error::Problem;
@@ -28,6 +29,8 @@ fn repeated_questions(cases: &[Case]) -> Option<Problem> {
         let first = *askers.entry(question).or_insert(case);
         (first.id != case.id && (case.cluster.is_none() || case.cluster != first.cluster))
             .then_some((first, case))
+            // Those have a warning of their own.
+            .filter(|_| !is_split(first, case))
     });
     let (first, again) = repeats.next()?;
     let others = match repeats.count() {

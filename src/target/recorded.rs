@@ -6,11 +6,12 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Built, CallError, CallKind, Caller, Kind, Repeats, RunSettings, Setup, Target};
-use crate::case::{Case, Input, Part, Reply, ReplyKeys, Request};
+use crate::case::{Case, Digest, Input, Part, Reply, ReplyKeys, Request};
 use crate::dataset::{Rows, Source};
-use crate::document::Node;
+use crate::document::{Node, Value, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Section, Setting};
+use crate::text::{counted, is_blank};
 
 pub(super) const KINDS: &[Kind] = &[Kind {
     name: "recorded",
@@ -40,6 +41,8 @@ struct Row {
     reply: Option<Reply>,
     /// Its `repeat` column, which is read only if the case has several rows.
     repeat: Option<Box<Node>>,
+    /// The [`gist`] of its `input`, if it has one beside its id.
+    input: Option<u64>,
     place: Place,
 }
 
@@ -115,7 +118,8 @@ impl Recording {
         }
         let reply = ReplyKeys::read_keys(row)?.into_reply();
         let repeat = row.get("repeat").cloned().map(Box::new);
-        rows.entry(key).or_default().push(Row { reply, repeat, place: row.place.clone() });
+        let input = row.get("id").and(row.get("input")).filter(|input| !is_empty(input)).map(gist);
+        rows.entry(key).or_default().push(Row { reply, repeat, input, place: row.place.clone() });
         Ok(())
     }
 
@@ -123,10 +127,59 @@ impl Recording {
         self.by_id.get(id).or_else(|| self.by_input.get(input))
     }
 
+    /// The warning for replies that were recorded for another input than their case has now.
+    fn stale(&self, cases: &[Case]) -> Option<Problem> {
+        let mut stale = cases.iter().filter_map(|case| {
+            let mut rows = self.by_id.get(&case.id)?.iter();
+            Some((case, rows.find(|row| row.input.is_some_and(|input| !asks(case, input)))?))
+        });
+        let (case, row) = stale.next()?;
+        let others = match stale.count() {
+            0 => String::new(),
+            more => format!("; so are the replies to {}", counted(more, "more case")),
+        };
+        let message = format!(
+            "this reply is stale: its `input` is not that of case `{}` at {}{others}",
+            case.id, case.place
+        );
+        let help = "record it again; if this column holds something else, such as the whole prompt, set `columns: {input: null}`";
+        Some(Problem::at(&row.place, message).help(help))
+    }
+
     fn replies(&self) -> impl Iterator<Item = &Reply> {
         let rows = self.by_id.values().chain(self.by_input.values()).flatten();
         rows.filter_map(|row| row.reply.as_ref())
     }
+}
+
+fn is_empty(input: &Node) -> bool {
+    input.value == Value::Null || input.as_str().is_some_and(is_blank)
+}
+
+/// A digest of an input that ignores what changes when a file is saved again: white space, the
+/// order of keys, and whether a map is written as JSON text.
+fn gist(input: &Node) -> u64 {
+    let text = input.as_str().unwrap_or_default().trim_start();
+    if text.starts_with(['{', '['])
+        && let Ok(parsed) = json::parse(text, &input.place)
+    {
+        return gist(&parsed);
+    }
+    let named =
+        |name: &str, node| Digest::default().add(name).add(&gist(node).to_string()).finish();
+    let mut digest = Digest::default();
+    text.split_whitespace().for_each(|word| _ = digest.add(word));
+    let items = input.items().iter().enumerate().map(|(at, item)| named(&at.to_string(), item));
+    let entries = input.entries().iter().map(|entry| named(&entry.key, &entry.node));
+    items.chain(entries).fold(digest.finish(), u64::wrapping_add)
+}
+
+/// Whether the case's input has this [`gist`]. One field of it will do, as a file may keep only the question.
+fn asks(case: &Case, recorded: u64) -> bool {
+    let text = case.input.text();
+    let has_field = |map: Node| map.entries().iter().any(|field| gist(&field.node) == recorded);
+    gist(&Node::text(text, case.place.clone())) == recorded
+        || json::parse(text, &case.place).is_ok_and(has_field)
 }
 
 impl Caller for Recording {
@@ -182,6 +235,7 @@ impl Target for Recorded {
             );
             warnings.push(Problem::at(&self.place, message).help("give both the same ids"));
         }
+        warnings.extend(self.replies.stale(cases));
         Ok(warnings)
     }
 }

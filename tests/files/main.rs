@@ -9,6 +9,7 @@ mod large;
 mod limits;
 mod mistakes;
 mod published;
+mod silent;
 
 use support::{Project, Ran};
 

@@ -109,3 +109,26 @@ fn a_negated_half_may_have_columns_of_its_own() {
         r#"{"input":"r"}"#,
     ]);
 }
+
+#[test]
+fn a_few_lists_among_outputs_that_are_text_get_a_warning_whose_advice_reads_them() {
+    let lines = |outputs: [&str; 3]| {
+        outputs.map(|it| format!(r#"{{"input":"q","prediction":{it}}}"#)).join("\n")
+    };
+    let texts = ["1.10", "b", "d"].map(|it| format!(r#"{{"output":"{it}","input":"q"}}"#));
+    for (name, contents) in [
+        ("t.jsonl", lines([r#""1.10""#, r#"["b", "c"]"#, r#""d""#])),
+        ("t.csv", "input,prediction\nq,1.10\nq,\"['b', 'c']\"\nq,d\n".into()),
+    ] {
+        let row = if name == "t.csv" { 3 } else { 2 };
+        let said = cases(name, &contents).warnings;
+        assert!(said.starts_with(&format!("{name}:{row}: this output is a list")), "{said}");
+        assert!(said.contains("`columns: {output: prediction.0}`"), "{said}");
+        cases_with("{output: prediction.0}", name, &contents)
+            .gives(&texts.each_ref().map(String::as_str));
+    }
+    assert!(cases("t.jsonl", lines([r#""a""#, r#""b""#, "{}"])).warnings.contains("is a map"));
+    for outputs in [["[1]", "[2]", r#""sorry""#], [r#""[1]""#, r#""[2]""#, "[3]"]] {
+        assert_eq!(cases("t.jsonl", lines(outputs)).warnings, "");
+    }
+}

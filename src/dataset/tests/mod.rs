@@ -1,6 +1,8 @@
 //! The rows that files give, exactly. `tests/files` follows them on to scores and messages.
 
 mod columns;
+mod groups;
+mod headless;
 mod layouts;
 mod random;
 mod tables;

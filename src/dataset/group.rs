@@ -1,0 +1,104 @@
+//! `group: input`, for files that have a row for each reference and repeat the input.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry as Slot;
+
+use super::cell;
+use crate::document::{Entry, Node, Value, json};
+use crate::error::{Problem, Problems};
+use crate::setting::choice;
+
+choice! {
+    pub(super) enum GroupBy {
+        Input = "input",
+    }
+}
+
+/// One row for each input, in the order of their first rows.
+#[derive(Default)]
+pub(super) struct Groups {
+    rows: Vec<Node>,
+    by_input: HashMap<String, usize>,
+    problems: Problems,
+}
+
+impl Groups {
+    pub fn add(&mut self, row: Node) {
+        let is_sound = row.get("expected").is_none_or(|expected| expected.value != Value::Null);
+        // A faulty row stays by itself, and is reported like any other.
+        let Some(input) = row.get("input").filter(|_| is_sound) else { return self.rows.push(row) };
+        match self.by_input.entry(spelling(input)) {
+            Slot::Vacant(free) => {
+                free.insert(self.rows.len());
+                self.rows.push(row);
+            }
+            Slot::Occupied(first) => {
+                _ = self.problems.keep(merge(&mut self.rows[*first.get()], row))
+            }
+        }
+    }
+
+    pub fn finish(self, each: &mut dyn FnMut(Node)) -> Result<(), Problems> {
+        self.rows.into_iter().for_each(each);
+        self.problems.or(())
+    }
+}
+
+fn spelling(node: &Node) -> String {
+    node.as_str().map_or_else(|| json::write_sorted(node), String::from)
+}
+
+fn merge(group: &mut Node, row: Node) -> Result<(), Problem> {
+    let (Value::Map(fields), Value::Map(later)) = (&mut group.value, row.value) else {
+        return Ok(());
+    };
+    for field in later {
+        let Some(Entry { node: first, .. }) = fields.iter_mut().find(|it| it.key == field.key)
+        else {
+            fields.push(field);
+            continue;
+        };
+        let Entry { key, node, .. } = field;
+        match key.as_str() {
+            // These only name a row.
+            "id" | "description" => {}
+            "expected" | "relevant" | "tags" if is_flat(first) && is_flat(&node) => {
+                unite(first, node)
+            }
+            // A spreadsheet may give the output in only one of the rows.
+            _ if cell::is_empty(&node) || spelling(first) == spelling(&node) => {}
+            _ if cell::is_empty(first) => *first = node,
+            _ => {
+                let message = format!(
+                    "this row has the input of the one at {}, but another `{key}`",
+                    first.place
+                );
+                return Err(Problem::at(&node.place, message).help(format!(
+                    "`group: input` makes one case of them, so give both the same `{key}`; or tell them apart by a second column, like `columns: {{input: [question, context]}}`"
+                )));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A text, or a list of texts.
+fn is_flat(node: &Node) -> bool {
+    let is_text = |node: &Node| node.as_str().is_some();
+    is_text(node) || matches!(&node.value, Value::List(items) if items.iter().all(is_text))
+}
+
+fn unite(first: &mut Node, later: Node) {
+    let items = |node: Node| match node.value {
+        Value::List(items) => items,
+        _ => vec![node],
+    };
+    let place = first.place.clone();
+    let mut all = items(first.take());
+    for item in items(later) {
+        if all.iter().all(|earlier| earlier.as_str() != item.as_str()) {
+            all.push(item);
+        }
+    }
+    *first = Node::list(all, place);
+}

@@ -1,0 +1,123 @@
+//! Files that load, and would give a wrong score without a word.
+
+use serde_json::json;
+
+use crate::support::{Project, assert_near};
+
+#[test]
+fn a_row_for_each_reference_gets_a_warning_whose_advice_joins_them() {
+    let project = Project::with_suite(
+        "metrics: {bleu: 0}\nregression: off\ndataset: {path: d.csv, columns: {input: mr, expected: ref}}\n",
+    );
+    let rows = "mr,ref,output\nx,a b c d,a b c d\ny,e f g h,e f g h\nx,i j k l,a b c d\ny,m n o p,e f g h\n";
+    let split = project.write("evals/d.csv", rows).run();
+    split.says("evals/d.csv:4").says("4 cases have only 2 inputs").says("group: input");
+    // Half of the n-grams match, at each length.
+    assert_near(&split.metric("bleu")["value"], 0.5, 1e-6);
+    project.evalgate(&["check"]).says("group: input").never_says("repeats the question");
+
+    let joined = project.edit_suite("d.csv,", "d.csv, group: input,").run();
+    joined.exits(0).never_says("has the input of");
+    assert_eq!(
+        (joined.value("bleu"), joined.suite()["results"].as_array().unwrap().len()),
+        (1.0, 2)
+    );
+    project.edit_suite("group: input, columns: {", "columns: {cluster: mr, ");
+    project.run().exits(0).never_says("has the input of");
+}
+
+#[test]
+fn cases_in_the_suite_that_are_one_are_told_to_list_their_answers() {
+    let cases = "[{input: q, expected: a, output: a}, {input: q, expected: b, output: a}]";
+    Project::with_suite(&format!("metrics: {{exact_match: 0}}\nregression: off\ncases: {cases}"))
+        .run()
+        .says("with a list under `expected`");
+}
+
+#[test]
+fn a_large_file_is_grouped_and_its_odd_output_is_found() {
+    let project = Project::with_suite(
+        "metrics: {exact_match: 0}\nregression: off\ndataset: {path: d.jsonl}\n",
+    );
+    let row = |n: usize| {
+        let output = if n % 600 == 599 { json!(["a0"]) } else { json!("a0") };
+        json!({"input": format!("q{}", n % 600), "gold": format!("a{}", n / 600), "prediction": output, "pad": "x".repeat(1000)})
+    };
+    let split = project.write_rows("evals/d.jsonl", (0..1200).map(row)).run();
+    split.says("evals/d.jsonl:600").says("text in 1,198 rows, and not in 2");
+    assert_eq!(split.value("exact_match"), 0.5);
+    assert_eq!(
+        project.edit_suite("d.jsonl", "d.jsonl, group: input").run().value("exact_match"),
+        1.0
+    );
+}
+
+#[test]
+fn a_table_without_a_header_is_read_whole_by_following_the_error() {
+    let project = Project::with_suite(
+        "target: {recorded: r.json}\nmetrics: {exact_match: 0}\nregression: off\ndataset: {path: d.tsv}\n",
+    );
+    project.write("evals/d.tsv", "Which port?\t8080\nWho owns it?\tAnn\n").write(
+        "evals/r.json",
+        r#"[{"input": "Which port?", "output": "8080"}, {"input": "Who owns it?", "output": "Bo"}]"#,
+    );
+    let advice = "header: false, columns: {input: 1, expected: 2}";
+    project.run().exits(2).says("no header").says(advice);
+    assert_eq!(
+        project.edit_suite("d.tsv", &format!("d.tsv, {advice}")).run().value("exact_match"),
+        0.5
+    );
+}
+
+#[test]
+fn a_reply_that_was_recorded_for_another_input_is_called_stale() {
+    let project = Project::with_suite(
+        "target: {recorded: {path: r.jsonl}}\nmetrics: {exact_match: 0}\nregression: off\ncases:\n\
+         - {id: a, input: Which port?, expected: x}\n\
+         - {id: b, input: {q: Who?, lang: en}, expected: x}\n",
+    );
+    let run = |a, b| {
+        let rows = [("a", a), ("b", b)]
+            .map(|(id, input)| json!({"id": id, "input": input, "output": "x"}));
+        project.write_rows("evals/r.jsonl", rows).run()
+    };
+    for (a, b) in [
+        (json!(" Which\r\nport? "), json!({"lang": "en", "q": "Who?"})),
+        (json!(null), json!(r#"{"q": "Who?", "lang": "en"}"#)),
+        (json!(""), json!("Who?")),
+    ] {
+        run(a, b).exits(0).never_says("stale");
+    }
+    run(json!("Which port?"), json!({"q": "Who?", "lang": "de"}))
+        .says("evals/r.jsonl:2")
+        .says("stale");
+    run(json!("Which host?"), json!("Why?"))
+        .says("this reply is stale: its `input` is not that of case `a`")
+        .says("1 more case")
+        .says("columns: {input: null}");
+    project
+        .edit_suite("r.jsonl", "r.jsonl, columns: {input: null}")
+        .run()
+        .exits(0)
+        .never_says("stale");
+}
+
+#[test]
+fn a_caret_and_a_table_line_up_with_chinese() {
+    let project = Project::with_suite("metrics: [exact_match]\ncases:\n- {input: 北京, tagz: x}\n");
+    let printed = project.evalgate(&["check"]).printed();
+    let mut lines = printed.lines().skip_while(|line| !line.contains("北京, tagz"));
+    let (line, caret) = (lines.next().unwrap(), lines.next().unwrap());
+    // Each of the two characters takes three bytes and two columns.
+    assert_eq!(caret.find('^'), line.find("tagz").map(|at| at - 2), "{printed}");
+
+    let case = |tag| format!("- {{input: {tag}, tags: {tag}, expected: a, output: a}}\n");
+    let suite = format!(
+        "metrics: {{exact_match: 0}}\nregression: off\ncases:\n{}{}",
+        case("北京"),
+        case("oslo")
+    );
+    let printed = project.write("evals/s.yaml", suite).evalgate(&["run"]).printed();
+    let after = |tag: &str| printed.lines().find_map(|line| Some(line.split_once(tag)?.1)).unwrap();
+    assert_eq!(after("北京"), after("oslo"), "{printed}");
+}

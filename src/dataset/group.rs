@@ -45,7 +45,11 @@ impl Groups {
 }
 
 fn spelling(node: &Node) -> String {
-    node.as_str().map_or_else(|| json::write_sorted(node), String::from)
+    node.as_str().map(String::from).unwrap_or_else(|| {
+        let mut sorted = node.clone();
+        sorted.sort_keys();
+        json::write(&sorted)
+    })
 }
 
 fn merge(group: &mut Node, row: Node) -> Result<(), Problem> {

@@ -1,6 +1,6 @@
 //! Files as a git ref has them, for `--against`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -27,7 +27,7 @@ struct Tree {
     /// With the line that `git ls-tree` gives for each. Links and submodules are left out.
     files: BTreeMap<String, String>,
     /// Those that may be otherwise in the working tree.
-    changed: HashSet<String>,
+    changed: BTreeSet<String>,
 }
 
 /// A file of the ref.
@@ -97,7 +97,7 @@ impl Reference {
 
     /// The files at or under `start`, spelt as paths that begin with `start`.
     pub(super) fn list(&self, start: &Path) -> Result<Vec<RefFile<'_>>, Problem> {
-        let tree = self.tree.get_or_init(|| self.read_tree()).as_ref().map_err(Clone::clone)?;
+        let tree = self.tree()?;
         let under = |place: PathBuf| -> Vec<_> {
             let prefix = portable(&place);
             let near =
@@ -121,16 +121,42 @@ impl Reference {
         Ok(if files.is_empty() { followed().map(under).unwrap_or_default() } else { files })
     }
 
-    /// Where to read the ref's version of `path`. `None` only if the ref has no such file.
-    pub fn file(&self, path: &Path) -> Result<Option<PathBuf>, Problem> {
-        let files: Vec<_> = self.list(path)?.into_iter().filter(|file| file.path == path).collect();
-        Ok(self.check_out(&files)?.pop())
+    /// `None` only if the ref has no such file.
+    pub(super) fn file(&self, path: &Path) -> Result<Option<RefFile<'_>>, Problem> {
+        Ok(self.list(path)?.into_iter().find(|file| file.path == path))
+    }
+
+    /// Whether the working tree may differ from the ref at `path`.
+    pub(super) fn has_changed(&self, path: &Path) -> bool {
+        !matches!(self.file(path), Ok(Some(RefFile { is_changed: false, .. })))
+    }
+
+    /// The files, anywhere in the repository, that the working tree no longer has.
+    pub(super) fn deleted(&self) -> Result<Vec<RefFile<'_>>, Problem> {
+        let Tree { files, changed } = self.tree()?;
+        let changed = changed.iter().filter_map(|name| files.get_key_value(name));
+        let changed = changed.map(|(name, entry)| RefFile {
+            path: self.root.join(name),
+            is_changed: true,
+            name,
+            entry,
+        });
+        Ok(changed.filter(|file| !file.path.exists()).collect())
+    }
+
+    /// `path` from the top of the file system, spelt one way for one file.
+    pub(super) fn located(&self, path: &Path) -> PathBuf {
+        self.root.join(self.inside(path).unwrap_or_else(|_| path.into()))
+    }
+
+    pub(super) fn copy_of(&self, file: &RefFile<'_>) -> Result<PathBuf, Problem> {
+        Ok(self.check_out(std::slice::from_ref(file))?.pop().unwrap_or_default())
     }
 
     /// Where to read each of `files`: in the working tree, or in a temporary copy if it has changed.
     pub(super) fn check_out(&self, files: &[RefFile<'_>]) -> Result<Vec<PathBuf>, Problem> {
         if files.iter().all(|file| !file.is_changed) {
-            return Ok(files.iter().map(|file| file.path.clone()).collect());
+            return Ok(files.iter().map(|file| self.root.join(file.name)).collect());
         }
         let prepare = || {
             let mut entries = tempfile::tempfile()?;
@@ -159,9 +185,13 @@ impl Reference {
         )?;
         self.copies.lock().unwrap_or_else(PoisonError::into_inner).push(folder);
         let copy = |file: &RefFile<'_>| {
-            if file.is_changed { top.join(file.name) } else { file.path.clone() }
+            if file.is_changed { top.join(file.name) } else { self.root.join(file.name) }
         };
         Ok(files.iter().map(copy).collect())
+    }
+
+    fn tree(&self) -> Result<&Tree, Problem> {
+        self.tree.get_or_init(|| self.read_tree()).as_ref().map_err(Clone::clone)
     }
 
     fn read_tree(&self) -> Result<Tree, Problem> {
@@ -181,6 +211,12 @@ impl Reference {
 
     fn inside(&self, path: &Path) -> Result<PathBuf, Problem> {
         path_within(&self.root, path).ok_or_else(|| {
+            let outer = self.root.parent().and_then(repository_root);
+            if let Some(inner) = outer.filter(|outer| path_within(outer, path).is_some()).and_then(|it| path_within(&it, &self.root)) {
+                let inner = portable(&inner);
+                let message = format!("`{inner}` is a git submodule, and `--against` cannot follow a ref of the outer repository into one");
+                return Problem::new(message).help(format!("name a ref of the submodule, and its suites: `evalgate run {inner} --against REF`, or `.suites(\"{inner}/*.yaml\")`"));
+            }
             Problem::new(format!(
                 "`{}` is outside the repository of `{}`",
                 portable(path),

@@ -1,38 +1,56 @@
 //! Loading a suite under the gate that the ref has for it.
 
-use std::cell::RefCell;
-use std::collections::HashSet;
-
+use super::cases::{RefCases, follow_renames, match_cases};
+use super::earlier::{Earlier, Version, load_both};
 use super::rules::{Rules, impose};
-use super::{RefBaseline, Reference, files};
-use crate::baseline::{Stored, read_file};
-use crate::dataset::read_yaml;
-use crate::disk::SuiteFolder;
-use crate::error::{Place, Problem, Problems};
-use crate::outcome::State;
-use crate::suite::{self, Found, Registry, Search, Suite};
+use super::ways::Ways;
+use super::{RefBaseline, Reference, unasked};
+use crate::baseline::{Stored, Unmerged, read_file};
+use crate::error::{Place, Problem};
+use crate::outcome::{Approval, State};
+use crate::suite::{Found, Registry, Suite};
 
-/// How a change that `--against` blocks gets merged all the same.
-pub(crate) const HOW_TO_OVERRULE: &str = "a maintainer approves it, and CI runs without `--against` (with evalgate's action, by the label `evalgate-accept`)";
+/// What a run has been allowed.
+#[derive(Clone, Copy)]
+pub(crate) struct Permits<'a> {
+    pub runs_live: bool,
+    /// The names of the suites under `--approve`.
+    pub approved: &'a [String],
+}
 
 /// What the ref holds a suite to. The default is that of a run without `--against`.
 #[derive(Default)]
 pub(crate) struct RefGate {
     pub baseline: Option<RefBaseline>,
-    /// How the branch's rules are looser than the ref's.
+    /// What the branch has changed in the suite that a maintainer must approve.
     pub loosened: Vec<String>,
+    pub cases: RefCases,
+    /// With this, the ref holds it to nothing.
+    pub approval: Option<Approval>,
 }
 
-/// The suite as the ref has it.
-enum Earlier {
-    Absent,
-    /// Neither its file nor any file that it names has changed.
-    Same,
-    Unreadable,
-    Different {
-        suite: Box<Suite>,
-        is_whole: bool,
-    },
+/// How a change that `--against` blocks gets merged all the same.
+pub(crate) fn how_to_approve(suite: &str) -> String {
+    format!(
+        "a maintainer approves it with `--approve {suite}` (with evalgate's action, by the label `evalgate-accept:{suite}`)"
+    )
+}
+
+/// A warning for each approved name that is no suite's. In a workspace it may be another crate's.
+pub(crate) fn unknown_approvals(suites: &[Found], approved: &[String]) -> Vec<Problem> {
+    let names = || suites.iter().map(|found| found.name.as_str());
+    let unknown = approved.iter().filter(|name| names().all(|known| known != *name));
+    unknown
+        .map(|name| {
+            Problem::new(format!("no suite here is called `{name}`, so approving it does nothing"))
+                .suggest(name, names())
+        })
+        .collect()
+}
+
+/// For a suite that ends as [`State::Removed`].
+pub(crate) fn approval_of_removal(reference: &Reference) -> Approval {
+    Approval { against: reference.name.clone(), waived: vec!["the suite is removed".into()] }
 }
 
 /// The branch's suite with the ref's settings, or the state that it ends in without running.
@@ -40,11 +58,11 @@ pub(crate) fn load(
     reference: &Reference,
     found: &Found,
     registry: Registry<'_>,
-    runs_live: bool,
+    permits: Permits<'_>,
 ) -> Result<(Suite, RefGate), State> {
-    let name = &reference.name;
+    let (name, is_approved) = (&reference.name, permits.approved.contains(&found.name));
     let refuse = |message: String| {
-        let help = format!("put it back; or, if this is intended, {HOW_TO_OVERRULE}");
+        let help = format!("put it back; or, if this is intended, {}", how_to_approve(&found.name));
         State::NotMeasured(Problem::at(&Place::file(&found.path), message).help(help).into())
     };
     if Found::is_gone(&found.path, found.entry_name()) {
@@ -53,119 +71,128 @@ pub(crate) fn load(
             (true, Some(_)) => "took its entry out of the `matrix`",
             (true, None) => "made a `matrix` of it, whose entries have no baseline there",
         };
-        return Err(refuse(format!("this suite is on {name}, and this branch {how}")));
+        let message = format!("this suite is on {name}, and this branch {how}");
+        return Err(if is_approved { State::Removed } else { refuse(message) });
     }
     let (mut suite, earlier) = load_both(reference, found, registry).map_err(State::NotLoaded)?;
-    let only_own =
-        Problem::new(format!("{name} has no baseline for this suite, so the branch's own is used"));
-    let mut gate = RefGate::default();
-    match earlier {
-        Earlier::Absent => {
-            suite.warnings.extend(suite.has_baseline().then_some(only_own));
-            return Ok((suite, gate));
-        }
-        Earlier::Same if suite.snapshot.is_none() => return Ok((suite, gate)),
-        Earlier::Same => {}
-        // The branch may be what mends it.
-        Earlier::Unreadable => suite.warnings.push(Problem::new(format!(
-            "the suite does not parse on {name}, so this branch's own settings apply"
-        ))),
-        Earlier::Different { suite: theirs, .. } if suite.live && !runs_live && !theirs.live => {
+    let (mut gate, fault) = compare(reference, &mut suite, earlier.as_ref())
+        .map_err(|it| State::NotLoaded(it.into()))?;
+    if is_approved {
+        gate.loosened.extend(fault.map(|problem| format!("on {name}, {}", problem.message)));
+        let approval = Approval { against: name.clone(), waived: waived(&suite, gate) };
+        return Ok((suite, RefGate { approval: Some(approval), ..RefGate::default() }));
+    } else if let Some(problem) = fault {
+        return Err(State::NotMeasured(problem.into()));
+    }
+    let is_unasked = suite.live && !permits.runs_live;
+    if let Some(Earlier { version: Version::Different(theirs), .. }) = &earlier {
+        if is_unasked && !theirs.live {
             return Err(refuse(format!(
                 "this suite is `live` here and not on {name}, so it would go unjudged"
             )));
         }
-        Earlier::Different { suite: theirs, is_whole } => {
-            gate.loosened = Rules::of(&suite).looser_than(&Rules::of(&theirs), is_whole);
-            impose(&theirs, &mut suite);
-            // Without a baseline there is no `snapshot` test to say so after the run.
-            if !suite.has_baseline() && !gate.loosened.is_empty() {
-                let ways = gate.loosened.join("; ");
-                return Err(refuse(format!("this branch loosens the gate of {name}: {ways}")));
-            } else if theirs.snapshot.is_none() {
-                return Ok((suite, gate));
-            }
-        }
+        impose(theirs, &mut suite);
     }
-    let snapshot = found.store().snapshot;
-    let copy = reference.file(&snapshot).map_err(|problem| State::NotLoaded(problem.into()))?;
-    match copy.map_or(Stored::Missing, |copy| read_file(&copy, &reference.place(&snapshot))) {
-        Stored::Found(scores) => match suite.lacks_replies(&scores) {
-            Some(lack) => gate
-                .loosened
-                .push(format!("the baseline on {name} {lack}, so the branch's own is used")),
-            None => gate.baseline = Some(RefBaseline::new(name, scores)),
-        },
-        Stored::Missing => suite.warnings.extend(suite.has_baseline().then_some(only_own)),
-        Stored::Damaged(problem) => {
-            let help = format!("if this branch mends it: {HOW_TO_OVERRULE}");
-            return Err(State::NotMeasured(problem.help(help).into()));
-        }
-        Stored::Newer(problem) => return Err(State::NotMeasured(problem.into())),
+    if let Some(of_ref) = gate.baseline.as_ref().filter(|_| is_unasked) {
+        gate.loosened = match suite.baseline() {
+            Stored::Found(committed) => {
+                unasked::weakened(&suite, &committed, of_ref, &gate.cases, true)
+                    .after(gate.loosened)
+            }
+            Stored::Missing => [gate.loosened, vec!["its baseline is gone".into()]].concat(),
+            _ if !reference.has_changed(&found.store().snapshot) => gate.loosened,
+            _ => [gate.loosened, vec!["its baseline cannot be used".into()]].concat(),
+        };
+    }
+    // Without a run or a baseline there is no `snapshot` test to say so later.
+    if (is_unasked || !suite.has_baseline()) && !gate.loosened.is_empty() {
+        return Err(refuse(format!(
+            "this branch loosens the gate of {name}: {}",
+            gate.loosened.join("; ")
+        )));
     }
     Ok((suite, gate))
 }
 
-/// Loads the branch's suite and the ref's with the same loader.
-fn load_both(
+/// The ref's gate, and the fault of its baseline if that cannot be read. Adds to the suite's warnings.
+fn compare(
     reference: &Reference,
-    found: &Found,
-    registry: Registry<'_>,
-) -> Result<(Suite, Earlier), Problems> {
-    let (path, named) = (found.folder(), RefCell::new(Vec::<String>::new()));
-    let note = |pattern: &str| {
-        named.borrow_mut().push(pattern.into());
-        None
+    suite: &mut Suite,
+    earlier: Option<&Earlier>,
+) -> Result<(RefGate, Option<Problem>), Problem> {
+    let (name, mut gate) = (&reference.name, RefGate::default());
+    let theirs = match earlier.map(|earlier| &earlier.version) {
+        Some(Version::Different(theirs)) => {
+            Some((&**theirs, match_cases(&theirs.cases, &suite.cases)))
+        }
+        // The branch may be what mends it.
+        Some(Version::Unreadable) => {
+            let message =
+                format!("the suite does not parse on {name}, so this branch's own settings apply");
+            suite.warnings.push(Problem::new(message));
+            None
+        }
+        Some(Version::Same) | None => None,
     };
-    let ours = suite::load_in(SuiteFolder { path, redirect: &note }, found, registry)?;
-    // `faq.yml` renamed to `faq.eval.yaml` is still the same suite, with the same snapshot.
-    let mut spellings = std::iter::once(found.path.clone()).chain(found.twins());
-    let Some(file) = spellings.find_map(|path| reference.file(&path).transpose()).transpose()?
-    else {
-        return Ok((ours, Earlier::Absent));
-    };
-    // Datasets can be large, and most branches leave them as they are.
-    if file == found.path && files::are_unchanged(reference, path, &named.borrow())? {
-        return Ok((ours, Earlier::Same));
+    if let Some((theirs, matches)) = &theirs {
+        gate.loosened = Rules::of(suite).looser_than(&Rules::of(theirs), matches);
+        gate.cases = RefCases::new(theirs, suite, matches);
     }
-    let faults = RefCell::new(Problems::default());
-    let redirect =
-        |pattern: &str| faults.borrow_mut().keep(files::copies(reference, path, pattern))?;
-    let folder = SuiteFolder { path, redirect: &redirect };
-    let root = read_yaml(&file);
-    let is_new = |root: &_| found.suites_in(root).iter().all(|it| it.name != found.name);
-    if root.as_ref().is_ok_and(is_new) {
-        return Ok((ours, Earlier::Absent));
+    let their_suite = theirs.as_ref().map_or(&*suite, |(theirs, _)| theirs);
+    if their_suite.snapshot.is_none()
+        && earlier.is_some_and(|it| !matches!(it.version, Version::Unreadable))
+    {
+        return Ok((gate, None));
     }
-    let earlier = match root.and_then(|root| suite::load_earlier(folder, found, &root, registry)) {
-        Ok((suite, is_whole)) => Earlier::Different { suite: Box::new(suite), is_whole },
-        Err(_) => Earlier::Unreadable,
+    let snapshot = earlier
+        .map(|earlier| reference.file(&earlier.found.store().snapshot))
+        .transpose()?
+        .flatten();
+    let stored = match &snapshot {
+        Some(file) => read_file(&reference.copy_of(file)?, &reference.place(&file.path)),
+        None => Stored::Missing,
     };
-    faults.take().or((ours, earlier))
+    let mut scores = match stored {
+        Stored::Found(scores) => their_suite.settled(vec![scores]),
+        // What a merge did to the ref's file is not this branch's doing, and accepting mends it.
+        Stored::Unmerged(Unmerged { versions, .. }) => their_suite.settled(versions),
+        Stored::Missing => {
+            let message =
+                format!("{name} has no baseline for this suite, so the branch's own is used");
+            suite.warnings.extend(suite.has_baseline().then(|| Problem::new(message)));
+            return Ok((gate, None));
+        }
+        Stored::Damaged(problem) => {
+            let help = format!("if this branch mends it: {}", how_to_approve(&suite.found.name));
+            return Ok((gate, Some(problem.help(help))));
+        }
+        Stored::Newer(problem) => return Ok((gate, Some(problem))),
+    };
+    if let Some((theirs, matches)) = &theirs {
+        follow_renames(&mut scores, &theirs.cases, &suite.cases, matches);
+    }
+    let edited = gate.cases.edited.keys().map(|&case| suite.cases[case].id.clone()).collect();
+    match suite.lacks_replies(&scores) {
+        Some(lack) => gate
+            .loosened
+            .push(format!("the baseline on {name} {lack}, so the branch's own is used")),
+        None => gate.baseline = Some(RefBaseline::new(name, scores, edited)),
+    }
+    Ok((gate, None))
 }
 
-/// The suites that the ref has and `present` does not.
-pub(crate) fn removed(
-    reference: &Reference,
-    search: &Search,
-    present: &[Found],
-) -> Result<Vec<Found>, Problem> {
-    let mut snapshots: HashSet<_> = present.iter().map(|found| found.store().snapshot).collect();
-    let paths: HashSet<_> = present.iter().map(|found| &found.path).collect();
-    let mut removed = Vec::new();
-    for start in search.starts() {
-        let files = reference.list(&start)?;
-        let (files, whole): (Vec<_>, Vec<_>) = (files.into_iter())
-            .filter_map(|file| search.suite_at(&file.path).map(|found| (file, found)))
-            .filter(|(file, found)| file.is_changed || !paths.contains(&found.path))
-            .unzip();
-        for (copy, file) in reference.check_out(&files)?.iter().zip(whole) {
-            let earlier = read_yaml(copy).map_or(vec![file.clone()], |root| file.suites_in(&root));
-            removed.extend(earlier.into_iter().filter(|found| {
-                search.takes(&found.path, found.entry_name())
-                    && snapshots.insert(found.store().snapshot)
-            }));
-        }
-    }
-    Ok(removed)
+/// All that `gate` would have stopped, and how far each value moves with the committed baseline.
+fn waived(suite: &Suite, gate: RefGate) -> Vec<String> {
+    let committed = suite.baseline();
+    let Some((of_ref, committed)) = gate.baseline.as_ref().zip(committed.scores()) else {
+        return gate.loosened;
+    };
+    let mut ways =
+        Ways(unasked::weakened(suite, committed, of_ref, &gate.cases, false).after(gate.loosened));
+    ways.list(
+        "case",
+        "with other expectations",
+        gate.cases.edited.keys().map(|&case| &suite.cases[case].id),
+    );
+    [ways.0, of_ref.moves_to(committed)].concat()
 }

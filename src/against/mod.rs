@@ -1,11 +1,20 @@
 //! `--against`: the baseline and the rules come from a git ref, so a branch cannot approve itself.
 
 mod baseline;
+mod cases;
+mod earlier;
 mod files;
 mod git;
 mod load;
+mod moves;
 mod rules;
+mod unasked;
+mod ways;
 
-pub(crate) use baseline::RefBaseline;
+pub(crate) use baseline::{RefBaseline, Rescored};
+pub(crate) use cases::{EditedCases, RefCases};
 pub(crate) use git::Reference;
-pub(crate) use load::{HOW_TO_OVERRULE, RefGate, load, removed};
+pub(crate) use load::{
+    Permits, RefGate, approval_of_removal, how_to_approve, load, unknown_approvals,
+};
+pub(crate) use moves::removed;

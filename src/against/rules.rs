@@ -1,36 +1,49 @@
-//! The rules of a suite, and whether one set is looser than another.
+//! The rules of a suite, and how one set is not provably as strict as another.
 //!
 //! Every struct is taken apart without `..` here. So a new key does not compile until it is either
 //! compared, or named as one that cannot loosen the gate.
 
-use std::collections::HashSet;
-use std::fmt::Display;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use crate::case::Case;
+use super::cases::{Matches, input_of};
+use super::ways::Ways;
+use crate::baseline::Cluster;
+use crate::case::{Case, first_half_id};
 use crate::error::listed;
 use crate::gate::Policy;
+use crate::metric::{Gauge, Metric};
 use crate::stats::Fixed;
-use crate::suite::{Limits, SnapshotRule, Suite, SuiteGauge, SuiteMetric};
-use crate::target::{Repeats, RunSettings};
+use crate::suite::{
+    Labelled, Limits, MinimalPair, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged,
+};
+use crate::target::{DeclaredTarget, Repeats, RunSettings};
 
 const IS_OFF: &str = "`regression` is off";
 
-/// All that decides whether a suite's scores pass.
+/// All that decides whether a suite's replies pass.
 pub(super) struct Rules<'a> {
+    suite: &'a Suite,
     snapshot: Option<SnapshotRule>,
     max_errors: usize,
     repeats: Repeats,
     /// `max_repeats`, or the fixed number.
     most_repeats: usize,
     live: bool,
-    has_rival: bool,
-    has_minimal_pairs: bool,
+    /// Its other settings are the system under test, which a branch is there to change.
+    target_kind: Option<&'a str>,
+    rival: Option<String>,
+    minimal_pairs: HashSet<[Option<&'a str>; 3]>,
+    calibration: HashSet<(u64, Option<&'a str>, u64)>,
     cases: &'a [Case],
     metrics: Vec<MetricRules<'a>>,
 }
 
 struct MetricRules<'a> {
     name: &'a str,
+    definition: Definition<'a>,
+    tags: BTreeSet<&'a String>,
+    /// For each case, whether it counts.
+    covers: Vec<bool>,
     limits: Limits,
     /// `None` without a `regression` test.
     policy: Option<Policy>,
@@ -38,74 +51,96 @@ struct MetricRules<'a> {
     min_agreement: Option<Fixed>,
 }
 
+enum Definition<'a> {
+    Metric(&'a dyn Metric),
+    Gauge(Gauge),
+}
+
 impl<'a> Rules<'a> {
     pub fn of(suite: &'a Suite) -> Self {
         #[rustfmt::skip]
         let Suite {
-            declared_rival, metrics, gauges, cases, minimal_pairs, run, live, snapshot,
-            // What is measured, and what is only said about it.
-            target: _, rival: _, case_rows: _, calibration: _, found: _, description: _, warnings: _,
+            declared_target, declared_rival, metrics, gauges, cases, minimal_pairs, calibration, run,
+            live, snapshot,
+            // What is measured, and what is only kept or said about it.
+            target: _, rival: _, case_rows: _, outputs: _, found: _, description: _, warnings: _,
         } = suite;
+        #[rustfmt::skip]
         let RunSettings {
-            max_errors,
-            repeats,
+            max_errors, repeats,
+            // Compared through `most_repeats`.
             max_repeats: _,
-            concurrency: _,
-            timeout: _,
-            retries: _,
-            rate: _,
+            // A call that these cut short is an error.
+            concurrency: _, timeout: _, retries: _, rate: _,
         } = run;
         let metric = |declared: &'a SuiteMetric| {
             #[rustfmt::skip]
             let SuiteMetric {
-                name, limits, policy, is_gated, max_fooled, min_agreement,
-                // The baseline shows a change of these.
-                kind: _, k: _, metric: _, tags: _, covers: _, place: _,
+                name, metric, tags, covers, limits, policy, is_gated, max_fooled, min_agreement,
+                // The signature holds these.
+                kind: _, k: _, place: _,
             } = declared;
-            let (policy, max_fooled) = (is_gated.then_some(*policy), Some(*max_fooled));
-            MetricRules { name, limits: *limits, policy, max_fooled, min_agreement: *min_agreement }
-        };
-        let gauge = |SuiteGauge { name, limits, gauge: _, tags: _, place: _ }: &'a SuiteGauge| {
             MetricRules {
                 name,
+                definition: Definition::Metric(metric.as_ref()),
+                tags: tags.iter().collect(),
+                covers: covers.clone(),
+                limits: *limits,
+                policy: is_gated.then_some(*policy),
+                max_fooled: Some(*max_fooled),
+                min_agreement: *min_agreement,
+            }
+        };
+        let gauge =
+            |SuiteGauge { name, limits, gauge, tags, place: _ }: &'a SuiteGauge| MetricRules {
+                name,
+                definition: Definition::Gauge(*gauge),
+                tags: tags.iter().collect(),
+                covers: cases.iter().map(|case| is_tagged(case, tags)).collect(),
                 limits: *limits,
                 policy: None,
                 max_fooled: None,
                 min_agreement: None,
-            }
+            };
+        let pair = |MinimalPair { case, paraphrase, flipped }: &'a MinimalPair| {
+            [case.answers().first(), paraphrase.output.as_ref(), flipped.output.as_ref()]
+                .map(|it| it.map(String::as_str))
+        };
+        let labelled = |Labelled { case, reply, label }: &'a Labelled| {
+            (case.fingerprint(), reply.output.as_deref(), label.to_bits())
         };
         Self {
+            suite,
             snapshot: *snapshot,
             max_errors: *max_errors,
             repeats: *repeats,
             most_repeats: run.most_repeats(),
             live: *live,
-            has_rival: declared_rival.is_some(),
-            has_minimal_pairs: !minimal_pairs.is_empty(),
+            target_kind: declared_target.as_ref().map(DeclaredTarget::kind),
+            rival: declared_rival.as_ref().map(DeclaredTarget::settings),
+            minimal_pairs: minimal_pairs.iter().map(pair).collect(),
+            calibration: calibration.iter().map(labelled).collect(),
             cases,
             metrics: metrics.iter().map(metric).chain(gauges.iter().map(gauge)).collect(),
         }
     }
 
-    /// Each way in which these rules let through what `theirs` would not. Unless `are_whole`, some
-    /// of their cases could not be read.
-    pub fn looser_than(&self, theirs: &Self, are_whole: bool) -> Vec<String> {
+    /// Each way in which these rules may let through what `theirs` would not.
+    pub fn looser_than(&self, theirs: &Self, matches: &Matches) -> Vec<String> {
+        #[rustfmt::skip]
         let Self {
-            snapshot,
-            max_errors,
-            repeats,
-            most_repeats,
-            live,
-            has_rival,
-            has_minimal_pairs,
-            cases,
-            metrics,
+            snapshot, max_errors, repeats, most_repeats, live, target_kind, rival, minimal_pairs,
+            calibration, metrics,
+            // Compared case by case.
+            cases: _, suite: _,
         } = theirs;
         let mut ways = Ways::default();
-        ways.note(snapshot.is_some() && self.snapshot.is_none(), IS_OFF);
-        let is_less_exact =
-            (*snapshot, self.snapshot) == (Some(SnapshotRule::Exact), Some(SnapshotRule::Gate));
-        ways.note(is_less_exact, "`snapshot` is no longer `exact`");
+        match (snapshot, self.snapshot) {
+            (Some(before), Some(now)) => {
+                ways.note(now < *before, format!("`snapshot` is no longer `{before}`"))
+            }
+            (before, _) => ways.note(before.is_some(), IS_OFF),
+        }
         ways.moved(self.max_errors > *max_errors, "max_errors", max_errors, self.max_errors);
         // Neither `auto` nor a fixed number fails every run that the other does.
         let (is_auto, is_fewer) =
@@ -121,35 +156,146 @@ impl<'a> Rules<'a> {
             );
         }
         ways.note(self.live && !live, "the suite became `live`");
-        ways.note(*has_rival && !self.has_rival, "`beat` is gone");
-        ways.note(!cases.is_empty() && self.cases.is_empty(), "every case is gone");
-        ways.note(*has_minimal_pairs && !self.has_minimal_pairs, "`minimal_pairs` is gone");
-        let excused = excused(cases, self.cases, are_whole);
-        ways.note(!excused.is_empty(), format!("`must_pass` is gone from {}", listed(excused)));
-        for before in metrics {
-            let of_metric = match self.metrics.iter().find(|now| now.name == before.name) {
-                Some(now) => now.looser_than(before, *has_minimal_pairs, self.snapshot.is_some()),
-                None => vec!["it is gone".into()],
-            };
-            ways.0.extend(of_metric.into_iter().map(|way| format!("{}: {way}", before.name)));
+        let kind =
+            |kind: Option<&str>| kind.map_or("recorded outputs".into(), |kind| format!("`{kind}`"));
+        let had_cases = !theirs.cases.is_empty();
+        ways.moved(
+            had_cases && self.target_kind != *target_kind,
+            "target",
+            kind(*target_kind),
+            kind(self.target_kind),
+        );
+        let what = |is_gone: bool| if is_gone { "is gone" } else { "changed" };
+        ways.note(
+            rival.is_some() && self.rival != *rival,
+            format!("`beat` {}", what(self.rival.is_none())),
+        );
+        let has_fewer_pairs = !minimal_pairs.is_subset(&self.minimal_pairs);
+        ways.note(
+            has_fewer_pairs,
+            format!("`minimal_pairs` {}", what(self.minimal_pairs.is_empty())),
+        );
+        let has_fewer_labels = !calibration.is_subset(&self.calibration);
+        ways.note(has_fewer_labels, format!("`calibration` {}", what(self.calibration.is_empty())));
+        ways.note(had_cases && self.cases.is_empty(), "every case is gone");
+        self.compare_cases(theirs, matches, &mut ways);
+
+        let ours = |name: &str| self.metrics.iter().find(|now| now.name == name);
+        ways.list(
+            "metric",
+            "removed",
+            metrics.iter().map(|it| it.name).filter(|it| ours(it).is_none()),
+        );
+        for (before, now) in metrics.iter().filter_map(|before| Some((before, ours(before.name)?)))
+        {
+            let mut of_metric =
+                now.looser_than(before, !minimal_pairs.is_empty(), self.snapshot.is_some());
+            let has_left =
+                |&(their, our): &(usize, usize)| before.covers[their] && !now.covers[our];
+            of_metric.list(
+                "case",
+                "left it",
+                shared(matches).filter(has_left).map(|it| &self.cases[it.1].id),
+            );
+            ways.0.extend(of_metric.0.into_iter().map(|way| format!("{}: {way}", before.name)));
         }
         ways.0
     }
+
+    fn compare_cases(&self, theirs: &Self, matches: &Matches, ways: &mut Ways) {
+        let all = || {
+            theirs
+                .cases
+                .iter()
+                .zip(matches)
+                .map(|(case, our)| (case, our.map(|it| &self.cases[it])))
+        };
+        let those = |is_looser: fn(&Case, &Case) -> bool| {
+            all()
+                .filter_map(move |(before, now)| now.filter(|now| is_looser(before, now)))
+                .map(|case| &case.id)
+        };
+        ways.list("case", "removed", all().filter(|it| it.1.is_none()).map(|it| &it.0.id));
+        ways.list(
+            "case",
+            "with another input",
+            those(|before, now| input_of(before) != input_of(now)),
+        );
+        ways.list(
+            "case",
+            "with fewer assertions",
+            those(|before, now| now.assertions().len() < before.assertions().len()),
+        );
+        if theirs.metrics.iter().any(|metric| metric.policy.is_some_and(|policy| policy.by_tag)) {
+            ways.list(
+                "case",
+                "lost a tag, under `by_tag`",
+                those(|before, now| before.tags.iter().any(|it| !now.tags.contains(it))),
+            );
+        }
+
+        // Cases that were independent count for less in one cluster, which makes a drop harder to show.
+        let mut first_in: BTreeMap<Cluster<'_>, Cluster<'_>> = BTreeMap::new();
+        let is_joined = |&(before, now): &(_, _)| {
+            *first_in.entry(cluster_of(now)).or_insert(cluster_of(before)) != cluster_of(before)
+        };
+        let joined = all().filter_map(|(before, now)| Some((before, now?))).filter(is_joined);
+        ways.list(
+            "case",
+            "joined another's `cluster`",
+            joined.filter(|_| theirs.snapshot.is_some()).map(|it| &it.1.id),
+        );
+
+        let excused =
+            all().filter(|(before, now)| before.must_pass && now.is_none_or(|now| !now.must_pass));
+        let excused: BTreeSet<_> = excused.map(|(before, _)| &before.id).collect();
+        ways.note(!excused.is_empty(), format!("`must_pass` is gone from {}", listed(excused)));
+        let is_disarmed = |&(their, our): &(usize, usize)| {
+            let binds_there = |name: &String| {
+                theirs.suite.metrics.iter().any(|it| it.name == *name && it.covers[their])
+                    && theirs.suite.unbinding(their).all(|it| it.name != *name)
+            };
+            theirs.cases[their].must_pass
+                && self.suite.unbinding(our).any(|it| binds_there(&it.name))
+        };
+        let disarmed = shared(matches).filter(is_disarmed).map(|it| &self.cases[it.1].id);
+        ways.list("`must_pass` case", "no longer bound by a metric without a threshold", disarmed);
+    }
+}
+
+/// The positions of each case that both sides have: theirs, and ours.
+fn shared(matches: &Matches) -> impl Iterator<Item = (usize, usize)> {
+    matches.iter().enumerate().filter_map(|(their, our)| Some((their, (*our)?)))
+}
+
+fn cluster_of(case: &Case) -> Cluster<'_> {
+    Cluster::of(first_half_id(&case.id).unwrap_or(&case.id), case.cluster.as_deref())
 }
 
 impl MetricRules<'_> {
-    fn looser_than(
-        &self,
-        theirs: &Self,
-        had_minimal_pairs: bool,
-        has_baseline: bool,
-    ) -> Vec<String> {
-        let Self { name: _, limits: Limits { min, max }, policy, max_fooled, min_agreement } =
-            *theirs;
+    fn looser_than(&self, theirs: &Self, had_minimal_pairs: bool, has_baseline: bool) -> Ways {
+        #[rustfmt::skip]
+        let Self {
+            definition, tags, limits: Limits { min, max }, policy, max_fooled, min_agreement,
+            // Compared with the cases at hand.
+            name: _, covers: _,
+        } = theirs;
         let mut ways = Ways::default();
-        ways.limit("min", min, self.limits.min, Fixed::lt);
-        ways.limit("max", max, self.limits.max, Fixed::gt);
-        ways.limit("min_agreement", min_agreement, self.min_agreement, Fixed::lt);
+        let is_as_strict = match (definition, &self.definition) {
+            (Definition::Gauge(Gauge::Cost(before)), Definition::Gauge(Gauge::Cost(now))) => {
+                now.input_price >= before.input_price && now.output_price >= before.output_price
+            }
+            (before, now) => before.signature() == now.signature(),
+        };
+        let (before, now) = (definition.signature(), self.definition.signature());
+        ways.note(!is_as_strict, format!("its definition went from `{before}` to `{now}`"));
+        let named = |tags: &BTreeSet<&String>| {
+            if tags.is_empty() { "every case".into() } else { listed(tags) }
+        };
+        ways.moved(self.tags != *tags, "tags", named(tags), named(&self.tags));
+        ways.limit("min", *min, self.limits.min, Fixed::lt);
+        ways.limit("max", *max, self.limits.max, Fixed::gt);
+        ways.limit("min_agreement", *min_agreement, self.min_agreement, Fixed::lt);
         // A branch that brings the first pairs may say which metrics are blind to them.
         ways.limit(
             "max_fooled",
@@ -158,54 +304,18 @@ impl MetricRules<'_> {
             Fixed::gt,
         );
         match (policy, self.policy) {
-            (Some(before), Some(now)) => ways.0.extend(now.looser_than(&before)),
+            (Some(before), Some(now)) => ways.0.extend(now.looser_than(before)),
             (before, _) => ways.note(before.is_some() && has_baseline, IS_OFF),
         }
-        ways.0
+        ways
     }
 }
 
-/// The ids of the cases that must pass in `theirs`, and need not in `ours`.
-fn excused<'a>(theirs: &'a [Case], ours: &[Case], are_whole: bool) -> Vec<&'a str> {
-    // A case that was renamed is known by its fingerprint, and one that was edited by its id.
-    let marked = ours.iter().filter(|case| case.must_pass);
-    let (ids, fingerprints): (HashSet<_>, HashSet<_>) =
-        marked.map(|case| (&case.id, case.fingerprint())).unzip();
-    let is_excused = |case: &&Case| {
-        case.must_pass && !ids.contains(&case.id) && !fingerprints.contains(&case.fingerprint())
-            // With some rows unread, an id may have been derived that the ref never had.
-            && (are_whole || ours.iter().any(|ours| ours.id == case.id))
-    };
-    let mut excused: Vec<&str> =
-        theirs.iter().filter(is_excused).map(|case| case.id.as_str()).collect();
-    excused.sort();
-    excused
-}
-
-/// The ways in which a gate was loosened, in words.
-#[derive(Default)]
-struct Ways(Vec<String>);
-
-impl Ways {
-    fn note(&mut self, is_looser: bool, way: impl Into<String>) {
-        self.0.extend(is_looser.then(|| way.into()));
-    }
-
-    fn moved(&mut self, is_looser: bool, key: &str, before: impl Display, now: impl Display) {
-        self.note(is_looser, format!("`{key}` went from {before} to {now}"));
-    }
-
-    fn limit(
-        &mut self,
-        key: &str,
-        before: Option<Fixed>,
-        now: Option<Fixed>,
-        is_looser: fn(&Fixed, &Fixed) -> bool,
-    ) {
-        match (before, now) {
-            (Some(before), Some(now)) => self.moved(is_looser(&now, &before), key, before, now),
-            (Some(before), None) => self.0.push(format!("`{key}` of {before} is gone")),
-            (None, _) => {}
+impl Definition<'_> {
+    fn signature(&self) -> String {
+        match self {
+            Self::Metric(metric) => metric.signature(),
+            Self::Gauge(gauge) => gauge.signature(),
         }
     }
 }
@@ -217,5 +327,5 @@ pub(super) fn impose(theirs: &Suite, ours: &mut Suite) {
             (declared.policy, declared.is_gated) = (gated.policy, true);
         }
     }
-    ours.snapshot = theirs.snapshot.or(ours.snapshot);
+    ours.snapshot = ours.snapshot.max(theirs.snapshot);
 }

@@ -1,11 +1,17 @@
 //! The scores of a run, and the insta snapshot that keeps them.
 
+mod conflicts;
+mod format_1;
+mod output;
 mod read;
 mod scores;
 mod store;
 #[cfg(test)]
 mod tests;
+mod union;
+mod words;
 mod write;
 
-pub(crate) use scores::{Cluster, Column, EXCERPT_LENGTH, Row, Scores, Tallies};
-pub(crate) use store::{Store, Stored, Update, read_file};
+pub(crate) use output::{KeptOutput, Outputs};
+pub(crate) use scores::{Cluster, Column, Row, Scores, Tallies};
+pub(crate) use store::{Store, Stored, Unmerged, Update, read_file};

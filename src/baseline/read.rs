@@ -1,187 +1,146 @@
-//! The body of a snapshot back to scores.
+//! The body of a snapshot back to scores. `docs/baselines.md` describes the format.
 
-use std::borrow::Cow;
+use std::num::NonZeroU64;
 
+use super::words::{Damage, Fault, Lines, Words, is_possible};
 use super::write::FORMAT;
-use super::{Column, Row, Scores};
+use super::{Column, KeptOutput, Outputs, Row, Scores, format_1};
 use crate::case::Tally;
-use crate::document::Node;
-use crate::error::Place;
-use crate::metric::Pooling;
-use crate::setting::Setting;
-use crate::stats::Fixed;
 
-pub(super) const CONFLICT: &str = "it holds merge-conflict markers";
+const CUT_SHORT: &str = "it is cut short, before its `end` line";
 
-pub(super) fn is_conflict_marker(line: &str) -> bool {
-    ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker))
-}
-
-/// Why a body cannot be read.
-#[derive(Debug, PartialEq)]
-pub(super) enum Fault {
-    Newer(u32),
-    /// With the line of the body, from 1.
-    Damaged(usize, String),
-}
+/// The largest `repeats`.
+const MOST_REPLIES: usize = 10_000;
 
 pub(super) fn parse(body: &str) -> Result<Scores, Fault> {
-    let mut lines = Lines { rest: body.lines(), number: 0 };
-    let format: u32 =
-        lines.next_with("its `format` line", |words| words.keyword("format")?.number())?;
-    if format > FORMAT {
-        return Err(Fault::Newer(format));
+    let mut lines = Lines::new(body);
+    let number = |words: &mut Words<'_>| u32::try_from(words.keyword("format")?.count()?).ok();
+    match lines.next_with("its `format` line", number)? {
+        ..=1 => format_1::parse(lines),
+        FORMAT if !body.lines().rev().any(|line| line.trim_ascii_end() == "end") => {
+            Err(Damage { line: body.lines().count(), what: CUT_SHORT.into() }.into())
+        }
+        FORMAT => format_2(lines),
+        later => Err(Fault::Newer(later)),
     }
-    let mut scores = Scores::default();
-    let mut summaries = 0;
-    let declared = loop {
-        let count = lines.next_with("a `metric`, `summary` or `cases` line", |words| {
-            match words.next()?.as_ref() {
-                "metric" => column(words).map(|column| scores.columns.push(column)).map(|()| None),
-                // For people: the gate works from the rows.
-                "summary" => {
-                    summaries += 1;
-                    words.0 = "";
-                    Some(None)
-                }
-                "cases" => words.number::<usize>().map(Some),
-                _ => None,
+}
+
+fn format_2(mut lines: Lines<'_>) -> Result<Scores, Fault> {
+    const ANY_LINE: &str = "a metric, a case or an output";
+    let (mut columns, mut rows) = (Vec::<Column>::new(), Vec::<Row>::new());
+    // The lines of the last case's output so far, under `outputs: full`.
+    let mut full = Vec::new();
+    loop {
+        let mut words = lines.next().ok_or_else(|| lines.damage(CUT_SHORT))?;
+        if let Some(rest) = words.0.strip_prefix('|').filter(|_| !rows.is_empty()) {
+            full.push(match rest.strip_prefix(' ').or(rest.is_empty().then_some("")) {
+                Some(text) => text.into(),
+                None => lines.whole(Words(rest), ANY_LINE, Words::quoted)?,
+            });
+            continue;
+        } else if let Some(row) = rows.last_mut().filter(|_| !full.is_empty()) {
+            (row.output.style, row.output.text) = (Outputs::Full, full.join("\n").into());
+            full.clear();
+        }
+        if words.keyword("case").is_some() {
+            let id = lines.whole(words, "a case's id", Words::next)?.into_owned();
+            rows.push(lines.next_with("a case's scores", |words| row(id, words, &columns))?);
+        } else if words.0 == "end" {
+            break;
+        } else if let Some(row) = rows.last_mut() {
+            let text = lines.whole(words, ANY_LINE, Words::quoted)?;
+            (row.output.style, row.output.text) = (Outputs::Excerpt, text.into());
+        } else {
+            let is_new = |new: &Column| columns.iter().all(|column| column.name != new.name);
+            let column = |words: &mut Words<'_>| words.keyword("metric")?.column().filter(is_new);
+            columns.push(lines.whole(words, "a new metric or a case", column)?);
+        }
+    }
+    if lines.next().is_some() {
+        return Err(lines.damage("it goes on after its `end` line").into());
+    } else if rows.is_sorted_by(|a, b| a.id < b.id) {
+        return Ok(Scores { columns, rows });
+    }
+    // A merge that was settled by hand may have kept both sides, in any order.
+    rows.sort_by(|a, b| a.id.cmp(&b.id));
+    let version = |pick: fn(&[Row]) -> &Row| {
+        let rows = rows.chunk_by(|a, b| a.id == b.id).map(pick).cloned().collect();
+        Scores { columns: columns.clone(), rows }
+    };
+    let (first, last) = (version(|alike| &alike[0]), version(|alike| &alike[alike.len() - 1]));
+    let Some(twice) = rows.windows(2).find(|pair| pair[0].id == pair[1].id) else {
+        return Ok(first);
+    };
+    let damage = lines.damage(format!("it holds case `{}` twice", twice[0].id));
+    Err(Fault::Inconsistent { damage, versions: vec![first, last], may_be_cut: false })
+}
+
+fn row(id: String, words: &mut Words<'_>, columns: &[Column]) -> Option<Row> {
+    let mut row = Row {
+        id,
+        fingerprint: words.digest()?,
+        tallies: vec![None; columns.len()].into(),
+        output: KeptOutput { style: Outputs::None, ..KeptOutput::default() },
+        ..Row::default()
+    };
+    let mut repeated: Vec<(usize, Vec<Tally>)> = Vec::new();
+    while let Some(word) = words.next() {
+        if !words.sign(b'=') {
+            match word.as_ref() {
+                "cluster" => row.cluster = Some(words.next()?.into_owned()),
+                "digest" => row.output.digest = NonZeroU64::new(words.digest()?),
+                "error" => row.errored = true,
+                _ => return None,
             }
-        })?;
-        if let Some(count) = count {
-            break count;
+            continue;
         }
+        let (tally, replies) = cell(words)?;
+        let all = || replies.iter().chain([&tally]);
+        // A merge may bring a case from a branch where the metric was not yet removed or redefined.
+        let fits = |it: &Column| {
+            it.name == word && all().all(|tally| tally.parts().len() == it.pooling.width())
+        };
+        let Some(column) = columns.iter().position(fits) else { continue };
+        all().all(|tally| is_possible(tally, columns[column].pooling)).then_some(())?;
+        row.tallies[column] = Some(tally);
+        repeated.extend((replies.len() > 1).then_some((column, replies)));
+    }
+    if let Some(count) = repeated.iter().map(|(_, replies)| replies.len()).max() {
+        row.replies = vec![vec![None; columns.len()].into(); count].into();
+        row.replies[0].clone_from(&row.tallies);
+        for (column, tallies) in repeated {
+            row.replies.iter_mut().zip(tallies).for_each(|(reply, it)| reply[column] = Some(it));
+        }
+    }
+    Some(row)
+}
+
+/// A case's tally, and those of its replies: `1`, `1*8` or `0.75[1*3 0]`.
+fn cell(words: &mut Words<'_>) -> Option<(Tally, Vec<Tally>)> {
+    let add_run = |replies: &mut Vec<Tally>, tally: Tally, words: &mut Words<'_>| {
+        let count = if words.sign(b'*') { words.count()? } else { 1 };
+        (count <= MOST_REPLIES - replies.len())
+            .then(|| replies.extend(std::iter::repeat_n(tally, count)))
     };
-    if summaries != scores.columns.len() || !scores.columns.is_sorted_by(|a, b| a.name < b.name) {
-        return Err(lines.fault("its `metric` and `summary` lines do not agree"));
-    }
-    while lines.has_more() {
-        let row = lines.next_with("a case", |words| row(words, &scores.columns))?;
-        if scores.rows.last().is_some_and(|last| last.id >= row.id) {
-            return Err(lines.fault(format!("case `{}` is repeated or out of order", row.id)));
+    let (of_case, mut replies) = (tally(words)?, Vec::new());
+    if words.0.starts_with('*') {
+        add_run(&mut replies, of_case.clone(), words)?;
+    } else if words.sign(b'[') {
+        while !words.sign(b']') {
+            add_run(&mut replies, tally(words)?, words)?;
         }
-        scores.rows.push(row);
     }
-    if scores.rows.len() != declared {
-        return Err(
-            lines.fault(format!("it should hold {declared} cases and holds {}", scores.rows.len()))
-        );
-    }
-    Ok(scores)
+    Some((of_case, replies))
 }
 
-fn column(words: &mut Words<'_>) -> Option<Column> {
-    let name = words.next()?.into_owned();
-    let pooling = Pooling::read(&Node::text(words.next()?, Place::file(""))).ok()?;
-    let of_pairs = match words.next()?.as_ref() {
-        "cases" => false,
-        "pairs" => true,
-        _ => return None,
-    };
-    Some(Column { name, pooling, of_pairs, signature: words.quoted()?.into_owned() })
-}
-
-fn row(words: &mut Words<'_>, columns: &[Column]) -> Option<Row> {
-    let id = words.next()?.into_owned();
-    let fingerprint = u64::from_str_radix(&words.next()?, 16).ok()?;
-    let mut cell = |column: &Column| match words.next()?.as_ref() {
-        "-" => Some(None),
-        text => tally(text, column.pooling).map(Some),
-    };
-    let mut tallies: Box<[_]> = vec![None; columns.len()].into();
-    for (tally, column) in tallies.iter_mut().zip(columns) {
-        *tally = cell(column)?;
-    }
-    let cluster =
-        if words.keyword("cluster").is_some() { Some(words.next()?.into_owned()) } else { None };
-    let errored = words.keyword("error").is_some();
-    let excerpt = words.quoted()?.into_owned();
-    Some(Row { id, fingerprint, cluster, errored, tallies, replies: Box::default(), excerpt })
-}
-
-fn tally(text: &str, pooling: Pooling) -> Option<Tally> {
-    const LARGEST_COUNT: f64 = 1e8;
-    let largest = if pooling == Pooling::Mean { 1.0 } else { LARGEST_COUNT };
-    let part = |text: &str| {
-        text.parse().ok().filter(|part| (0.0..=largest).contains(part)).map(Fixed::from)
-    };
-    text.split(',')
-        .map(part)
-        .collect::<Option<Tally>>()
-        .filter(|tally| tally.parts().len() == pooling.width())
-        // No tokens have no likelihood either.
-        .filter(|tally| pooling.has_score(tally) || tally.parts()[0] == Fixed::ZERO)
-}
-
-struct Lines<'a> {
-    rest: std::str::Lines<'a>,
-    number: usize,
-}
-
-impl<'a> Lines<'a> {
-    fn has_more(&self) -> bool {
-        self.rest.clone().any(|line| !line.trim().is_empty())
-    }
-
-    fn fault(&self, what: impl Into<String>) -> Fault {
-        Fault::Damaged(self.number.max(1), what.into())
-    }
-
-    /// Reads the next line that is not blank, all of it, as `wanted`.
-    fn next_with<T>(
-        &mut self,
-        wanted: &str,
-        read: impl FnOnce(&mut Words<'a>) -> Option<T>,
-    ) -> Result<T, Fault> {
-        let line =
-            self.rest.by_ref().inspect(|_| self.number += 1).find(|line| !line.trim().is_empty());
-        let line = line.ok_or_else(|| self.fault(format!("it ends before {wanted}")))?;
-        if is_conflict_marker(line) {
-            return Err(self.fault(CONFLICT));
+/// Numbers, and any named parts: `2,1,0` or `0{polite=1 short=0}`.
+fn tally(words: &mut Words<'_>) -> Option<Tally> {
+    let (numbers, mut named) = (words.numbers()?, Vec::new());
+    if words.sign(b'{') {
+        while !words.sign(b'}') {
+            let name = words.next().filter(|_| words.sign(b'='))?;
+            named.push((name.into_owned(), words.numbers()?));
         }
-        let mut words = Words(line.trim_ascii());
-        read(&mut words)
-            .filter(|_| words.0.is_empty())
-            .ok_or_else(|| self.fault(format!("this line is not {wanted}")))
     }
-}
-
-/// What is left of a line: bare words and JSON strings, with no space in front.
-struct Words<'a>(&'a str);
-
-impl<'a> Words<'a> {
-    fn next(&mut self) -> Option<Cow<'a, str>> {
-        if self.0.starts_with('"') {
-            return self.quoted();
-        }
-        let end = self.0.bytes().position(|byte| byte == b' ').unwrap_or(self.0.len());
-        (end > 0).then(|| self.take(end).into())
-    }
-
-    fn take(&mut self, bytes: usize) -> &'a str {
-        let (taken, rest) = self.0.split_at(bytes);
-        self.0 = rest.trim_ascii_start();
-        taken
-    }
-
-    fn quoted(&mut self) -> Option<Cow<'a, str>> {
-        let inside = self.0.strip_prefix('"')?.bytes();
-        let end = 1 + inside.take_while(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')).count();
-        if self.0.as_bytes().get(end) == Some(&b'"') {
-            return Some(self.take(end + 1)[1..end].into());
-        }
-        let mut strings = serde_json::Deserializer::from_str(self.0).into_iter::<String>();
-        let text = strings.next()?.ok()?;
-        self.take(strings.byte_offset());
-        Some(text.into())
-    }
-
-    fn keyword(&mut self, word: &str) -> Option<&mut Self> {
-        self.0 = self.0.strip_prefix(word)?.strip_prefix(' ')?.trim_ascii_start();
-        Some(self)
-    }
-
-    fn number<T: std::str::FromStr>(&mut self) -> Option<T> {
-        self.next()?.parse().ok()
-    }
+    Some(numbers.with_named(named))
 }

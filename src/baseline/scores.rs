@@ -2,12 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::KeptOutput;
 use crate::case::{Tally, first_half_id, negated_id};
 use crate::metric::Pooling;
 use crate::stats::Fixed;
-
-/// How many characters of an output a row keeps.
-pub(crate) const EXCERPT_LENGTH: usize = 80;
 
 /// A baseline, or a run that could become one.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -39,7 +37,7 @@ impl Column {
 pub(crate) type Tallies = Box<[Option<Tally>]>;
 
 /// One case.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub id: String,
     pub fingerprint: u64,
@@ -49,7 +47,8 @@ pub(crate) struct Row {
     pub tallies: Tallies,
     /// The same for each reply, in the order of the repeats. Empty if there is only one.
     pub replies: Box<[Tallies]>,
-    pub excerpt: String,
+    /// That of the worst reply.
+    pub output: KeptOutput,
 }
 
 /// What the bootstrap draws whole.
@@ -77,6 +76,40 @@ impl Row {
     pub fn cluster(&self) -> Cluster<'_> {
         Cluster::of(&self.id, self.cluster.as_deref())
     }
+
+    /// The tallies on one column, reply by reply.
+    pub fn each_reply(&self, column: usize) -> impl Iterator<Item = &Tally> + Clone {
+        let replies = if self.replies.is_empty() {
+            std::slice::from_ref(&self.tallies)
+        } else {
+            &self.replies
+        };
+        replies.iter().map_while(move |reply| reply[column].as_ref())
+    }
+
+    /// This case with other tallies: each column is copied from a column of some row.
+    pub fn with_columns(&self, sources: &[Option<(&Row, usize)>]) -> Row {
+        let sources = || {
+            sources
+                .iter()
+                .map(|source| source.filter(|(row, column)| row.tallies[*column].is_some()))
+        };
+        let count = sources().flatten().map(|(row, column)| row.each_reply(column).count()).max();
+        let mut replies: Vec<_> =
+            sources().map(|it| it.map(|(row, column)| row.each_reply(column))).collect();
+        let reply = |_| replies.iter_mut().map(|it| it.as_mut()?.next().cloned()).collect();
+        Row {
+            id: self.id.clone(),
+            fingerprint: self.fingerprint,
+            cluster: self.cluster.clone(),
+            errored: self.errored,
+            tallies: sources()
+                .map(|it| it.and_then(|(row, column)| row.tallies[column].clone()))
+                .collect(),
+            replies: (0..count.filter(|&count| count > 1).unwrap_or(0)).map(reply).collect(),
+            output: self.output.clone(),
+        }
+    }
 }
 
 impl Scores {
@@ -87,6 +120,11 @@ impl Scores {
 
     pub fn column(&self, name: &str) -> Option<usize> {
         self.columns.iter().position(|column| column.name == name)
+    }
+
+    /// The column with the same name and definition.
+    pub fn same_column(&self, column: &Column) -> Option<usize> {
+        self.columns.iter().position(|own| own == column)
     }
 
     pub fn position(&self, id: &str) -> Option<usize> {
@@ -117,14 +155,17 @@ impl Scores {
 /// Scores are equal if their snapshots are.
 impl PartialEq for Scores {
     fn eq(&self, other: &Self) -> bool {
-        let position = |column| other.columns.iter().position(|other| other == column);
+        let position = |column| other.same_column(column);
         let Some(columns) = self.columns.iter().map(position).collect::<Option<Vec<_>>>() else {
             return false;
         };
         let is_same = |(row, other): (&Row, &Row)| {
-            (&row.id, row.fingerprint, &row.cluster, row.errored, &row.excerpt)
-                == (&other.id, other.fingerprint, &other.cluster, other.errored, &other.excerpt)
-                && row.tallies.iter().eq(columns.iter().map(|&column| &other.tallies[column]))
+            (&row.id, row.fingerprint, &row.cluster, row.errored, &row.output)
+                == (&other.id, other.fingerprint, &other.cluster, other.errored, &other.output)
+                && columns.iter().enumerate().all(|(own, &column)| {
+                    row.tallies[own] == other.tallies[column]
+                        && row.each_reply(own).eq(other.each_reply(column))
+                })
         };
         (columns.len(), self.rows.len()) == (other.columns.len(), other.rows.len())
             && self.rows.iter().zip(&other.rows).all(is_same)

@@ -4,23 +4,46 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::Scores;
-use super::read::{self, CONFLICT, Fault, is_conflict_marker};
+use super::words::{Damage, Fault};
+use super::{Scores, conflicts, read};
 use crate::disk::replace_file;
 use crate::error::{Place, Problem};
 
 pub(crate) enum Stored {
     Found(Scores),
     Missing,
+    Unmerged(Unmerged),
     Damaged(Problem),
     /// In a format from a later release, which this one must not offer to replace.
     Newer(Problem),
 }
 
+/// What can be read of a file that a merge has left with conflicts, or at odds with itself.
+pub(crate) struct Unmerged {
+    pub problem: Problem,
+    /// One or more.
+    pub versions: Vec<Scores>,
+    /// It has too few cases, as it would if it had been cut short.
+    pub may_be_cut: bool,
+}
+
 impl Stored {
+    /// The scores of a sound file, `None` for a missing one, or what is wrong.
+    pub fn sound(self) -> Result<Option<Scores>, Problem> {
+        match self {
+            Self::Found(scores) => Ok(Some(scores)),
+            Self::Missing => Ok(None),
+            Self::Unmerged(Unmerged { problem, .. })
+            | Self::Damaged(problem)
+            | Self::Newer(problem) => Err(problem),
+        }
+    }
+
+    /// What a run can be compared with.
     pub fn scores(&self) -> Option<&Scores> {
         match self {
             Self::Found(scores) => Some(scores),
+            Self::Unmerged(unmerged) if !unmerged.may_be_cut => unmerged.versions.first(),
             _ => None,
         }
     }
@@ -99,8 +122,15 @@ impl Store {
 }
 
 impl Scores {
+    /// Leaves alone a file that holds them already.
     pub fn save(&self, path: &Path) -> Result<(), Problem> {
-        replace_file(path, |file| write!(file, "{self}")).map_err(|error| unwritable(path, &error))
+        let text = self.snapshot_text();
+        let has_same_size = fs::metadata(path).is_ok_and(|file| file.len() == text.len() as u64);
+        if has_same_size && fs::read(path).is_ok_and(|stored| stored == text.as_bytes()) {
+            return Ok(());
+        }
+        replace_file(path, |file| file.write_all(text.as_bytes()))
+            .map_err(|error| unwritable(path, &error))
     }
 }
 
@@ -109,21 +139,21 @@ fn unwritable(path: &Path, error: &io::Error) -> Problem {
         .help("check the folder's permissions and the space on its disk")
 }
 
+const CONFLICT: &str = "it holds merge-conflict markers";
+
 /// Reads the snapshot at `path`. Problems are reported at `place`.
 pub(crate) fn read_file(path: &Path, place: &Place) -> Stored {
-    let damaged = |line: usize, what: &str| {
-        Stored::Damaged(
-            Problem::at(&place.at(line, 0), format!("the baseline is damaged: {what}")).help(
-                "restore it from git (after a merge, take one side whole), or accept a new one",
-            ),
-        )
+    let damage = |line: usize, what: &str| {
+        Problem::at(&place.at(line, 0), format!("the baseline is damaged: {what}"))
+            .help("restore it from git (after a merge, take one side whole), or accept a new one")
     };
+    let damaged = |line: usize, what: &str| Stored::Damaged(damage(line, what));
     // insta takes a file without a header for one of its legacy format, and prints a warning.
     let mut start = Vec::new();
     match fs::File::open(path).and_then(|file| file.take(7).read_to_end(&mut start)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Stored::Missing,
         Err(error) => return damaged(0, &error.to_string()),
-        Ok(_) if is_conflict_marker(&String::from_utf8_lossy(&start)) => {
+        Ok(_) if conflicts::is_marker(&String::from_utf8_lossy(&start)) => {
             return damaged(1, CONFLICT);
         }
         Ok(_) if start.starts_with(b"---\n") || start.starts_with(b"---\r\n") => {}
@@ -138,15 +168,45 @@ pub(crate) fn read_file(path: &Path, place: &Place) -> Stored {
         let file = fs::read_to_string(path).unwrap_or_default();
         file.trim_end().lines().count().saturating_sub(body.trim_end().lines().count())
     };
+    let unmerged = |line: usize, what: &str, versions, may_be_cut| {
+        let problem = match may_be_cut {
+            true => damage(header_lines() + line, what),
+            false => Problem::at(
+                &place.at(header_lines() + line, 0),
+                format!("a merge left the baseline unresolved: {what}"),
+            )
+            .help("run the suite, and accept the resolved file that it proposes"),
+        };
+        Stored::Unmerged(Unmerged { problem, versions, may_be_cut })
+    };
     match read::parse(&body) {
         Ok(scores) => Stored::Found(scores),
-        Err(Fault::Damaged(line, what)) => damaged(header_lines() + line, &what),
-        Err(Fault::Newer(format)) => Stored::Newer(
-            Problem::at(
-                place,
-                format!("the baseline has format {format}, from a later release of evalgate"),
-            )
-            .help("upgrade evalgate"),
-        ),
+        Err(Fault::Newer(format)) => {
+            let message =
+                format!("the baseline has format {format}, from a later release of evalgate");
+            Stored::Newer(Problem::at(place, message).help("upgrade evalgate"))
+        }
+        Err(Fault::Inconsistent { damage, versions, may_be_cut }) => {
+            unmerged(damage.line, &damage.what, versions, may_be_cut)
+        }
+        Err(Fault::Damaged(Damage { line, what })) => {
+            match (body.lines().position(conflicts::is_marker), sides_of(&body)) {
+                (None, _) => damaged(header_lines() + line, &what),
+                (Some(index), sides) if sides.is_empty() => {
+                    damaged(header_lines() + index + 1, CONFLICT)
+                }
+                (Some(index), sides) => unmerged(index + 1, CONFLICT, sides, false),
+            }
+        }
     }
+}
+
+/// Each side of the conflicts in `body` that reads as a baseline.
+fn sides_of(body: &str) -> Vec<Scores> {
+    let versions = |side: String| match read::parse(&side) {
+        Ok(scores) => vec![scores],
+        Err(Fault::Inconsistent { versions, .. }) => versions,
+        Err(_) => Vec::new(),
+    };
+    conflicts::sides(body).into_iter().flatten().flat_map(versions).collect()
 }

@@ -1,98 +1,150 @@
 //! Scores as the text of a snapshot. `docs/baselines.md` describes the format.
+//!
+//! Git merges two changes only if a line that neither touches lies between them. So each case starts
+//! with a line that holds only its id, and ends with a blank one, and no line depends on all cases.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::Write;
 
-use super::{Row, Scores};
+use super::{Column, Outputs, Row, Scores};
+use crate::case::Tally;
+use crate::stats::Fixed;
 use crate::text::is_disruptive;
 
 /// The format that is written. Every earlier one must stay readable.
-pub(super) const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
 
 /// Without `source:`, which would make `cargo insta test --unreferenced=delete` remove the file.
 const HEADER: &str = "---\ndescription: evalgate baseline\n---\n";
 
-impl Display for Scores {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{HEADER}format {FORMAT}\n")?;
+impl Scores {
+    pub fn snapshot_text(&self) -> String {
+        let mut text = Text(format!("{HEADER}format {FORMAT}\n\n"));
         let mut columns: Vec<_> = self.columns.iter().enumerate().collect();
         columns.sort_by_key(|(_, column)| &column.name);
-        for (_, column) in &columns {
-            let unit = if column.of_pairs { "pairs" } else { "cases" };
-            writeln!(
-                f,
-                "metric {} {} {unit} {}",
-                Word(&column.name),
-                column.pooling,
-                Quoted(&column.signature)
-            )?;
+        for (_, Column { name, pooling, of_pairs, signature }) in &columns {
+            let unit = if *of_pairs { "pairs" } else { "cases" };
+            text.put("metric ")
+                .word(name)
+                .put(&format!(" {pooling} {unit} "))
+                .quoted(signature)
+                .put("\n");
         }
-        writeln!(f)?;
-        for &(index, column) in &columns {
-            let value = self.value(index).unwrap_or_default();
-            writeln!(
-                f,
-                "summary {} {value:.6} over {}",
-                Word(&column.name),
-                self.scored(index).count()
-            )?;
-        }
-        writeln!(f, "\ncases {}", self.rows.len())?;
-        self.rows.iter().try_for_each(|row| write_row(f, row, columns.iter().map(|it| it.0)))
-    }
-}
-
-fn write_row(
-    f: &mut Formatter<'_>,
-    row: &Row,
-    columns: impl Iterator<Item = usize>,
-) -> fmt::Result {
-    write!(f, "{}  {:012x} ", Word(&row.id), row.fingerprint)?;
-    for column in columns {
-        let Some(tally) = &row.tallies[column] else {
-            f.write_str(" -")?;
-            continue;
+        let label = |(index, column): (usize, &Column)| {
+            (index, std::mem::take(&mut Text::default().put("  ").word(&column.name).put("=").0))
         };
-        for (index, part) in tally.parts().iter().enumerate() {
-            write!(f, "{}{part}", if index == 0 { ' ' } else { ',' })?;
-        }
-    }
-    if let Some(cluster) = &row.cluster {
-        write!(f, "  cluster {}", Word(cluster))?;
-    }
-    if row.errored {
-        f.write_str("  error")?;
-    }
-    // Last and always quoted, so that a line cut short never reads as a whole one.
-    writeln!(f, "  {}", Quoted(&row.excerpt))
-}
-
-/// Bare where it can be taken for nothing else, such as `---` or a conflict marker.
-struct Word<'a>(&'a str);
-
-impl Display for Word<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let is_bare = self.0.starts_with(char::is_alphanumeric)
-            && self
-                .0
-                .chars()
-                .all(|character| character.is_alphanumeric() || "-_./@:#".contains(character));
-        if is_bare { f.write_str(self.0) } else { Quoted(self.0).fmt(f) }
+        let labels: Vec<_> = columns.into_iter().map(label).collect();
+        self.rows.iter().for_each(|row| text.row(row, &labels));
+        text.0 + "\nend\n"
     }
 }
 
-/// A JSON string that is also safe to show in a diff.
-struct Quoted<'a>(&'a str);
+#[derive(Default)]
+struct Text(String);
 
-impl Display for Quoted<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_char('"')?;
-        for character in self.0.chars() {
-            match character {
-                '"' | '\\' | '\n' | '\r' | '\t' => write!(f, "{}", character.escape_default())?,
-                _ if is_disruptive(character) => write!(f, "\\u{:04x}", u32::from(character))?,
-                _ => f.write_char(character)?,
+impl Text {
+    fn put(&mut self, text: &str) -> &mut Self {
+        self.0.push_str(text);
+        self
+    }
+
+    /// The fingerprint and the tallies share a line, so that no merge can part them.
+    fn row(&mut self, row: &Row, labels: &[(usize, String)]) {
+        self.put("\ncase ").word(&row.id).put("\n  ").digest(row.fingerprint);
+        for (column, label) in labels {
+            if let Some(tally) = &row.tallies[*column] {
+                self.put(label).tally(tally);
+                if !row.replies.is_empty() {
+                    self.replies(tally, &row.each_reply(*column).collect::<Vec<_>>());
+                }
             }
         }
-        f.write_char('"')
+        if let Some(cluster) = &row.cluster {
+            self.put("  cluster ").word(cluster);
+        }
+        if row.errored {
+            self.put("  error");
+        }
+        if let Some(digest) = row.output.digest {
+            self.put("  digest ").digest(digest.get());
+        }
+        match row.output.style {
+            Outputs::Excerpt => _ = self.put("\n  ").quoted(&row.output.text),
+            Outputs::Full => row.output.text.split('\n').for_each(|line| self.output_line(line)),
+            Outputs::None => {}
+        }
+        self.put("\n");
+    }
+
+    fn replies(&mut self, of_case: &Tally, replies: &[&Tally]) {
+        if replies.len() <= 1 {
+            return;
+        } else if replies.iter().all(|reply| *reply == of_case) {
+            self.put(&format!("*{}", replies.len()));
+            return;
+        }
+        for (index, run) in replies.chunk_by(|a, b| a == b).enumerate() {
+            self.put(if index == 0 { "[" } else { " " }).tally(run[0]);
+            if run.len() > 1 {
+                _ = write!(self.0, "*{}", run.len());
+            }
+        }
+        self.put("]");
+    }
+
+    fn tally(&mut self, tally: &Tally) {
+        for (index, &part) in tally.parts().iter().enumerate() {
+            self.put(if index == 0 { "" } else { "," });
+            match part {
+                Fixed::ZERO => self.0.push('0'),
+                Fixed::ONE => self.0.push('1'),
+                _ => _ = write!(self.0, "{part}"),
+            }
+        }
+        for (index, (name, part)) in tally.named().iter().enumerate() {
+            self.put(if index == 0 { "{" } else { " " }).word(name).put("=").tally(part);
+        }
+        self.put(if tally.named().is_empty() { "" } else { "}" });
+    }
+
+    /// Quoted if an editor, git or insta might change it, or a terminal obey it.
+    fn output_line(&mut self, line: &str) {
+        let is_fragile = line.ends_with(char::is_whitespace)
+            || line.chars().any(|character| character != '\t' && is_disruptive(character));
+        match line {
+            "" => self.put("\n  |"),
+            _ if is_fragile => self.put("\n  |").quoted(line),
+            _ => self.put("\n  | ").put(line),
+        };
+    }
+
+    fn digest(&mut self, digest: u64) {
+        _ = write!(self.0, "{digest:012x}");
+    }
+
+    /// Bare where it can be taken for nothing else.
+    fn word(&mut self, word: &str) -> &mut Self {
+        let is_bare = word.starts_with(char::is_alphanumeric)
+            && word.chars().all(|it| {
+                it.is_alphanumeric() || matches!(it, '-' | '_' | '.' | '/' | '@' | ':' | '#' | '^')
+            });
+        if is_bare { self.put(word) } else { self.quoted(word) }
+    }
+
+    /// A JSON string that is also safe to show in a diff.
+    fn quoted(&mut self, text: &str) -> &mut Self {
+        if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\')) {
+            return self.put("\"").put(text).put("\"");
+        }
+        self.0.push('"');
+        for character in text.chars() {
+            match character {
+                '"' | '\\' | '\n' | '\r' | '\t' => self.0.extend(character.escape_default()),
+                _ if is_disruptive(character) => {
+                    _ = write!(self.0, "\\u{:04x}", u32::from(character))
+                }
+                _ => self.0.push(character),
+            }
+        }
+        self.put("\"")
     }
 }

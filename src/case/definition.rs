@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Digest, Expected, Input, Relevant, Reply};
+use super::{Digest, Expected, Input, KeyOrder, Relevant, Reply};
 use crate::error::Place;
 
 /// Snapshots record a negation pair by its two ids alone, so this must never change.
@@ -139,17 +139,35 @@ impl Case {
         self.pair.as_ref().is_some_and(|pair| pair.is_negated_half)
     }
 
-    /// Changes when the question or what is expected of it does, whatever their order in the file.
-    /// Baselines store it, so its value for a case must never change.
+    /// Changes when the question or what is expected of it does, whatever their order in the file and
+    /// the order of keys at any depth. Baselines store it, so its value for a case must never change.
     pub fn fingerprint(&self) -> u64 {
-        let mut digest = Digest::default();
-        self.input.feed(&mut digest);
-        self.expected.iter().for_each(|expected| expected.feed(&mut digest));
-        self.relevant.iter().for_each(|relevant| relevant.feed(&mut digest));
+        let mut digest = self.digest(KeyOrder::Sorted);
         let mut identities: Vec<_> =
             self.assertions().iter().map(|it| it.condition.identity()).collect();
         identities.sort_unstable();
         identities.iter().for_each(|identity| _ = digest.add("assert").add(&identity.to_string()));
         digest.finish()
+    }
+
+    /// What format 1 stored, and derived ids still use. It is [`Self::fingerprint`] unless the case
+    /// has nested keys or assertions.
+    pub fn format_1_fingerprint(&self) -> u64 {
+        self.digest(KeyOrder::AsTyped).finish()
+    }
+
+    /// The same for cases that ask the same, whatever they expect.
+    pub fn input_digest(&self, order: KeyOrder) -> u64 {
+        let mut digest = Digest::default();
+        self.input.feed(&mut digest, order);
+        digest.finish()
+    }
+
+    fn digest(&self, order: KeyOrder) -> Digest {
+        let mut digest = Digest::default();
+        self.input.feed(&mut digest, order);
+        self.expected.iter().for_each(|expected| expected.feed(&mut digest, order));
+        self.relevant.iter().for_each(|relevant| relevant.feed(&mut digest));
+        digest
     }
 }

@@ -1,6 +1,6 @@
 //! What a case expects: answers, and relevant documents.
 
-use super::Digest;
+use super::{Digest, KeyOrder};
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
 use crate::setting::{OneOrMany, Schema, Setting, schema};
@@ -34,12 +34,13 @@ impl Expected {
         self.answers.iter().all(|answer| answer.trim().is_empty())
     }
 
-    pub fn feed(&self, digest: &mut Digest) {
+    pub fn feed(&self, digest: &mut Digest, order: KeyOrder) {
+        let order = if self.is_structured { order } else { KeyOrder::AsTyped };
         let mut answers: Vec<&String> = self.answers.iter().collect();
         answers.sort();
         answers.dedup();
         for answer in answers {
-            digest.add("expected").add(answer);
+            digest.add("expected").add_nested(answer, order);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a case asks.
 
-use super::{Conversation, Digest, Message};
+use super::{Conversation, Digest, KeyOrder, Message};
 use crate::document::{Node, Value, json};
 use crate::error::Problems;
 use crate::setting::{Schema, Setting, schema};
@@ -87,17 +87,17 @@ impl Input {
         slug
     }
 
-    pub fn feed(&self, digest: &mut Digest) {
+    pub fn feed(&self, digest: &mut Digest, order: KeyOrder) {
         match self {
             Self::Text(text) => {
                 digest.add("input").add(text);
             }
             Self::Messages(conversation) => {
-                digest.add("messages").add(&conversation.json);
+                digest.add("messages").add_nested(&conversation.json, order);
             }
             Self::Map(fields) => {
                 for (name, text) in &fields.texts {
-                    digest.add("field").add(name).add(text);
+                    digest.add("field").add(name).add_nested(text, order);
                 }
             }
         }

@@ -19,7 +19,7 @@ pub(crate) use conversation::{Conversation, Message, Speaker};
 pub(crate) use definition::{
     Assertion, Case, Condition, Details, Finding, Pair, first_half_id, negated_id,
 };
-pub(crate) use digest::Digest;
+pub(crate) use digest::{Digest, KeyOrder};
 pub(crate) use expected::{Expected, Relevant};
 pub(crate) use fields::Texts;
 pub(crate) use input::Input;

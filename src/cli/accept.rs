@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{Console, Exit, Paths};
-use crate::baseline::{Column, Scores, Store, Stored, read_file};
+use crate::baseline::{Column, Scores, Store, Stored, Unmerged, read_file};
 use crate::disk::{path_within, project_root};
 use crate::error::{Place, Problem, Problems, portable};
 use crate::report::folder::{Folder, Origin};
@@ -32,7 +32,9 @@ pub(super) fn accept(arguments: &Arguments, console: Console) -> Result<Exit, Pr
             Stored::Missing => Err(Problem::at(&Place::file(&file), "this proposal is missing")
                 .help("download the whole folder")),
             Stored::Found(proposal) => Ok(proposal),
-            Stored::Damaged(problem) => Err(problem.help("run the suite again for a new proposal")),
+            Stored::Damaged(problem) | Stored::Unmerged(Unmerged { problem, .. }) => {
+                Err(problem.help("run the suite again for a new proposal"))
+            }
             Stored::Newer(problem) => Err(problem),
         };
         if let Some(account) =

@@ -2,7 +2,7 @@
 
 use super::forecast::{Forecast, cost};
 use super::{Console, Exit, Paths};
-use crate::baseline::{Scores, Stored};
+use crate::baseline::Scores;
 use crate::dataset::quote_lines;
 use crate::error::{Problem, Problems};
 use crate::report;
@@ -66,9 +66,9 @@ fn check_one(found: &Found) -> Result<Checked, Problems> {
     let suite = suite::load(found, Registry::Unknown)?;
     let mut warnings = [suite.warnings.clone(), suite::smells(&suite)].concat();
     let mut baseline = Scores::default();
-    match suite.has_baseline().then(|| suite.usable(found.store().load())) {
-        Some(Stored::Found(scores)) => baseline = scores,
-        Some(Stored::Damaged(problem) | Stored::Newer(problem)) => warnings.push(problem),
+    match suite.has_baseline().then(|| suite.baseline().sound()) {
+        Some(Ok(Some(scores))) => baseline = scores,
+        Some(Err(problem)) => warnings.push(problem),
         _ => {}
     }
     quote_lines(&mut warnings);

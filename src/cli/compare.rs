@@ -39,6 +39,10 @@ pub(super) fn compare(arguments: &Arguments, console: Console) -> Result<Exit, P
     let Arguments { baseline, candidate, suite, format, cases } = arguments;
     let (before, now) = (read(baseline)?, read(candidate)?);
     let suite = suite.as_deref().map(one_suite::load).transpose()?;
+    let [before, now] = [before, now].map(|scores| match &suite {
+        Some(suite) => suite.settled(vec![scores]),
+        None => scores,
+    });
     let before = Snapshot { path: baseline, scores: &before };
     let now = Snapshot { path: candidate, scores: &now };
     let outcomes = [compare_snapshots(Some(before), now, suite.as_ref())];

@@ -2,7 +2,7 @@
 
 use crate::baseline::{Cluster, Scores};
 use crate::case::{Case, Tally};
-use crate::gate::auto::{Reach, tallies_of};
+use crate::gate::auto::Reach;
 use crate::gate::{Outlook, Require};
 use crate::metric::Role;
 use crate::stats::Fixed;
@@ -57,7 +57,7 @@ impl<'a> Forecast<'a> {
             let merit = |tally: &Tally| pooling.merit(pooling.case_score(tally));
             let reduced = merit(row.tallies[column].as_ref()?);
             Some(if suite.run.is_auto() {
-                tallies_of(row, column).map(merit).collect()
+                row.each_reply(column).map(merit).collect()
             } else {
                 vec![reduced]
             })

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::baseline::{Scores, Stored, read_file};
+use crate::baseline::{Scores, read_file};
 use crate::error::{Place, Problem, Problems, listed, portable};
 use crate::suite::{self, Found, Registry, Search, Suite, with_entry};
 
@@ -50,9 +50,5 @@ fn as_typed(found: &Found) -> String {
 
 /// `None` if there is no such file.
 pub(super) fn snapshot(path: &Path) -> Result<Option<Scores>, Problem> {
-    match read_file(path, &Place::file(path)) {
-        Stored::Found(scores) => Ok(Some(scores)),
-        Stored::Missing => Ok(None),
-        Stored::Damaged(problem) | Stored::Newer(problem) => Err(problem),
-    }
+    read_file(path, &Place::file(path)).sound()
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Console, Exit, Paths};
+use crate::against::unknown_approvals;
 use crate::error::{Problem, Problems};
 use crate::outcome::{Outcome, State};
 use crate::report::folder::Folder;
@@ -45,15 +46,19 @@ pub(super) struct Arguments {
     /// Take the baselines and the gate's settings from this git ref
     #[arg(long, value_name = "REF")]
     against: Option<String>,
+    /// Under --against, judge this suite by the branch's own snapshot and rules; repeatable
+    #[arg(long, value_name = "SUITE")]
+    approve: Vec<String>,
     /// Also write every report, and any proposed snapshot, to this folder
     #[arg(long, value_name = "DIR")]
     report_dir: Option<PathBuf>,
 }
 
 pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Problems> {
-    let Arguments { accept, live, resume, shard, out, from, against, report_dir, .. } = arguments;
+    let Arguments { accept, live, resume, shard, out, from, against, approve, report_dir, .. } =
+        arguments;
     let search = arguments.paths.search()?;
-    let options = Flags { accept, live, resume, shard, out, from, against, report_dir }
+    let options = Flags { accept, live, resume, shard, out, from, against, approve, report_dir }
         .into_options(&search, user_cache())?;
     let format = or_variable(arguments.format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
     let style =
@@ -67,6 +72,11 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
     let mut outcomes = Vec::new();
     let suites = suites?;
     console.note(&report::warnings("evalgate", &orphans(&suites), console.err));
+    console.note(&report::warnings(
+        "evalgate",
+        &unknown_approvals(&suites, &options.approved),
+        console.err,
+    ));
     for found in suites {
         let outcome = Prepared::new(found, Registry::Binary, &options).run(&options)?;
         console.note(&report::warnings(&outcome.name, &outcome.warnings, console.err));

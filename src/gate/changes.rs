@@ -1,9 +1,13 @@
 //! How the cases and metrics of a run differ from its baseline's.
 
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Pairing, Unpaired};
 use crate::baseline::{Row, Scores};
+use crate::stats::Fixed;
 
 /// Ids of cases and names of metrics, sorted.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +26,18 @@ pub(crate) struct Changes {
     pub rescored_cases: Vec<String>,
     /// Cases that errored in the baseline, and so are not compared.
     pub errored_before: Vec<String>,
+    /// Those of them that no longer error.
+    pub recovered_cases: Vec<String>,
+    /// Cases with a higher score on some metric.
+    pub better_cases: Vec<String>,
+    /// Cases with a lower score on some metric.
+    pub worse_cases: Vec<String>,
+    /// Cases that the baseline has under another id. They are compared all the same.
+    pub renamed_cases: Vec<String>,
+    /// Cases with another `cluster`.
+    pub regrouped_cases: Vec<String>,
+    /// The baseline keeps more or less of some outputs than `outputs` says.
+    pub has_other_outputs: bool,
 }
 
 impl Changes {
@@ -40,7 +56,8 @@ impl Changes {
             before.columns.iter().filter(|column| now.column(&column.name).is_none());
         changes.removed_metrics = removed_columns.map(|column| column.name.clone()).collect();
         if pairing.matches.iter().flatten().count() < before.rows.len() {
-            let removed_rows = before.rows.iter().filter(|row| now.position(&row.id).is_none());
+            let kept: HashSet<_> = pairing.matches.iter().flatten().map(|row| &row.id).collect();
+            let removed_rows = before.rows.iter().filter(|row| !kept.contains(&row.id));
             changes.removed_cases = removed_rows.map(|row| row.id.clone()).collect();
         }
         for (row, earlier) in now.rows.iter().zip(&pairing.matches) {
@@ -62,13 +79,20 @@ impl Changes {
         now: &Scores,
         shared_columns: &[(usize, usize)],
     ) {
-        let mut is_rescored = false;
+        let (mut is_rescored, mut is_better, mut is_worse) = (false, false, false);
         for &(earlier_column, column) in shared_columns {
             let by_metric = match (&earlier.tallies[earlier_column], &row.tallies[column]) {
                 (Some(_), None) => &mut self.left,
                 (None, Some(_)) => &mut self.joined,
-                (before, now) => {
-                    is_rescored |= before != now;
+                (before, tally) if before == tally => continue,
+                (before, tally) => {
+                    let metric = &now.columns[column];
+                    let scores = metric.score(before).zip(metric.score(tally));
+                    let way = scores
+                        .map(|(before, now)| metric.pooling.gain(before, now).cmp(&Fixed::ZERO));
+                    is_rescored = true;
+                    is_better |= way == Some(Ordering::Greater) && !earlier.errored;
+                    is_worse |= way == Some(Ordering::Less) && !earlier.errored;
                     continue;
                 }
             };
@@ -78,47 +102,39 @@ impl Changes {
                 Err(free) => by_metric.insert(free, (name.clone(), vec![row.id.clone()])),
             }
         }
-        self.rescored_cases.extend(is_rescored.then(|| row.id.clone()));
-        self.errored_before.extend(earlier.errored.then(|| row.id.clone()));
+        for (ids, applies) in [
+            (&mut self.rescored_cases, is_rescored),
+            (&mut self.better_cases, is_better),
+            (&mut self.worse_cases, is_worse),
+            (&mut self.errored_before, earlier.errored),
+            (&mut self.recovered_cases, earlier.errored && !row.errored),
+            (&mut self.renamed_cases, earlier.id != row.id),
+            (&mut self.regrouped_cases, earlier.cluster != row.cluster),
+        ] {
+            if applies {
+                ids.push(row.id.clone());
+            }
+        }
+        self.has_other_outputs |= earlier.output.style != row.output.style;
     }
 
     /// Whether the run measures other things than its baseline did.
     pub fn alter_the_suite(&self) -> bool {
-        let only_adds = !self.added_cases.is_empty()
-            || !self.added_metrics.is_empty()
-            || !self.joined.is_empty();
-        only_adds || self.take_something_away()
+        let cases = [&self.added_cases, &self.removed_cases, &self.edited_cases];
+        let metrics = [&self.added_metrics, &self.removed_metrics, &self.redefined_metrics];
+        cases.iter().chain(&metrics).any(|names| !names.is_empty())
+            || !self.left.is_empty()
+            || !self.joined.is_empty()
     }
 
-    /// Whether something that the baseline measured is no longer compared.
-    pub fn take_something_away(&self) -> bool {
-        let gone = [
-            &self.removed_cases,
-            &self.edited_cases,
-            &self.removed_metrics,
-            &self.redefined_metrics,
-        ];
-        gone.iter().any(|names| !names.is_empty()) || !self.left.is_empty()
+    /// Whether some cases got better and none worse.
+    pub fn are_all_gains(&self) -> bool {
+        !self.better_cases.is_empty() && self.worse_cases.is_empty()
     }
-}
 
-/// The run's cases and metrics, with the baseline's tallies wherever it has them. Accepting this
-/// does not forgive the small drops that have been adding up.
-pub(crate) fn carry_over(pairing: &Pairing<'_>) -> Scores {
-    let mut carried = pairing.now.clone();
-    for (index, row) in carried.rows.iter_mut().enumerate() {
-        let Some(earlier) = pairing.earlier_row(index) else { continue };
-        let mut is_all_earlier = true;
-        for (column, tally) in
-            row.tallies.iter_mut().enumerate().filter(|(_, tally)| tally.is_some())
-        {
-            match pairing.earlier_tally(index, column) {
-                Some(kept) => *tally = Some(kept.clone()),
-                None => is_all_earlier = false,
-            }
-        }
-        row.errored &= !is_all_earlier;
-        row.excerpt.clone_from(&earlier.excerpt);
+    /// Whether the baseline is out of date in a way that fails no test.
+    pub fn call_for_upkeep(&self) -> bool {
+        let cases = [&self.recovered_cases, &self.renamed_cases, &self.regrouped_cases];
+        self.has_other_outputs || cases.iter().any(|ids| !ids.is_empty())
     }
-    carried
 }

@@ -10,18 +10,22 @@ mod estimate;
 mod pairing;
 mod plan;
 mod policy;
+mod proposal;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
 pub(crate) use chance::{Chance, Finding};
-pub(crate) use changes::{Changes, carry_over};
+pub(crate) use changes::Changes;
 pub(crate) use comparison::{Comparison, compare};
 pub(crate) use diagnosis::Diagnosis;
 pub(crate) use estimate::Estimate;
 pub(crate) use pairing::{Pairing, Unpaired};
 pub(crate) use plan::Outlook;
 pub(crate) use policy::{Policy, Regression, Require};
+pub(crate) use proposal::{carry_over, take_over};
+pub(crate) use tags::{RegressedTag, regressed_tags};
 pub(crate) use verdict::{Judgement, Verdict, judge};
 
 /// Fewer changes than this cannot be significant by an exact test, whatever a bootstrap says.

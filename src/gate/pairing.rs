@@ -1,18 +1,21 @@
 //! Which cases two sets of scores can be compared on.
 
+use std::collections::{HashMap, HashSet, VecDeque};
+
 use serde::{Deserialize, Serialize};
 
 use crate::baseline::{Cluster, Row, Scores};
 use crate::case::{Tally, negated_id};
+use crate::stats::Fixed;
 
-/// Two sets of scores with their rows matched by id.
+/// Two sets of scores with their rows matched, by id or else by fingerprint.
 pub(crate) struct Pairing<'a> {
     pub before: &'a Scores,
     pub now: &'a Scores,
-    /// For each row of `now`, the row of `before` with its id.
+    /// For each row of `now`, the row of `before` for the same case.
     pub(super) matches: Vec<Option<&'a Row>>,
     /// For each column of `now`, the column of `before` with its definition.
-    columns: Vec<Option<usize>>,
+    pub(super) columns: Vec<Option<usize>>,
     uses_earlier_clusters: bool,
 }
 
@@ -34,12 +37,8 @@ impl<'a> Pairing<'a> {
         Self {
             before,
             now,
-            matches: now.rows.iter().map(with_same_id).collect(),
-            columns: now
-                .columns
-                .iter()
-                .map(|column| before.columns.iter().position(|it| it == column))
-                .collect(),
+            matches: follow_renames(before, now, now.rows.iter().map(with_same_id).collect()),
+            columns: now.columns.iter().map(|column| before.same_column(column)).collect(),
             uses_earlier_clusters: false,
         }
     }
@@ -47,6 +46,40 @@ impl<'a> Pairing<'a> {
     /// Clusters are part of the gate: with all its cases in one, nothing could be a regression.
     pub fn with_earlier_clusters(self) -> Self {
         Self { uses_earlier_clusters: true, ..self }
+    }
+
+    /// With only these rows of `now` matched.
+    pub fn only(&self, rows: &[usize]) -> Self {
+        let mut matches = vec![None; self.matches.len()];
+        rows.iter().for_each(|&row| matches[row] = self.matches[row]);
+        Self { matches, columns: self.columns.clone(), ..*self }
+    }
+
+    /// The tallies before and now of those of `rows` that can be compared on `column`.
+    pub fn tallies(
+        &self,
+        rows: impl IntoIterator<Item = usize>,
+        column: usize,
+    ) -> Vec<[&'a Tally; 2]> {
+        let pair = |row: usize| {
+            Some([self.earlier_tally(row, column)?, self.now.rows[row].tallies[column].as_ref()?])
+        };
+        let pooling = self.now.columns[column].pooling;
+        rows.into_iter()
+            .filter_map(pair)
+            .filter(|pair| pair.iter().all(|it| pooling.has_score(it)))
+            .collect()
+    }
+
+    /// The value of `column` before and now, on those of `rows` that can be compared.
+    pub fn values(
+        &self,
+        rows: impl IntoIterator<Item = usize>,
+        column: usize,
+    ) -> Option<[Fixed; 2]> {
+        let (pairs, pooling) = (self.tallies(rows, column), self.now.columns[column].pooling);
+        let value = |side: usize| pooling.pool(pairs.iter().map(|pair| pair[side]));
+        Some([value(0)?, value(1)?])
     }
 
     pub fn cluster(&self, row: usize) -> Cluster<'a> {
@@ -90,8 +123,37 @@ impl<'a> Pairing<'a> {
     pub fn earlier_row_for(&self, row: usize, column: usize) -> Option<&'a Row> {
         let earlier = self.earlier_row(row)?;
         if self.now.columns[column].of_pairs {
-            self.earlier_row(self.now.position(&negated_id(&earlier.id))?)?;
+            self.earlier_row(self.now.position(&negated_id(&self.now.rows[row].id))?)?;
         }
         Some(earlier)
     }
+}
+
+/// A case whose id is new, or now that of another question, is matched with an earlier row that has
+/// its fingerprint and is not taken. Only then does an id match in spite of its fingerprint.
+fn follow_renames<'a>(
+    before: &'a Scores,
+    now: &Scores,
+    by_id: Vec<Option<&'a Row>>,
+) -> Vec<Option<&'a Row>> {
+    let same = |(row, earlier): (&Row, &Option<&'a Row>)| {
+        earlier.filter(|it| it.fingerprint == row.fingerprint)
+    };
+    let mut matches: Vec<_> = now.rows.iter().zip(&by_id).map(same).collect();
+    if matches.iter().flatten().count() == before.rows.len().min(now.rows.len()) {
+        return matches;
+    }
+    let mut taken: HashSet<&str> = matches.iter().flatten().map(|row| row.id.as_str()).collect();
+    let mut free: HashMap<u64, VecDeque<&Row>> = HashMap::new();
+    for row in before.rows.iter().filter(|row| !taken.contains(row.id.as_str())) {
+        free.entry(row.fingerprint).or_default().push_back(row);
+    }
+    for (row, slot) in now.rows.iter().zip(&mut matches).filter(|(_, slot)| slot.is_none()) {
+        *slot = free.get_mut(&row.fingerprint).and_then(VecDeque::pop_front);
+        taken.extend(slot.map(|row| row.id.as_str()));
+    }
+    let or_edited = |(found, by_id): (Option<_>, Option<&'a Row>)| {
+        found.or(by_id.filter(|row| !taken.contains(row.id.as_str())))
+    };
+    matches.into_iter().zip(by_id).map(or_edited).collect()
 }

@@ -44,6 +44,9 @@ pub(crate) struct Policy {
     /// Under `repeats: auto`, for the whole suite.
     #[serde(default)]
     pub false_alarms: Fixed,
+    /// A tag that regresses by itself fails the metric.
+    #[serde(default)]
+    pub by_tag: bool,
 }
 
 impl Default for Policy {
@@ -58,6 +61,7 @@ impl Default for Policy {
             require: Require::Held,
             correction: Correction::None,
             false_alarms: 0.02.into(),
+            by_tag: false,
         }
     }
 }
@@ -92,8 +96,9 @@ impl Policy {
             require,
             correction,
             false_alarms,
-            rounds: _,
-            seed: _,
+            by_tag,
+            rounds,
+            seed,
         } = *other;
         let moved = |is_looser: bool, key: &str, before: &dyn Display, now: &dyn Display| {
             is_looser.then(|| format!("`{key}` went from {before} to {now}"))
@@ -113,6 +118,9 @@ impl Policy {
                 &false_alarms,
                 &self.false_alarms,
             ),
+            moved(by_tag && !self.by_tag, "by_tag", &by_tag, &self.by_tag),
+            moved(self.rounds < rounds, "rounds", &rounds, &self.rounds),
+            moved(self.seed != seed, "seed", &seed, &self.seed),
             moved(only_warns, "inconclusive", &inconclusive, &self.inconclusive),
             moved(needs_less, "require", &require, &self.require),
             moved(is_corrected, "correction", &correction, &self.correction),
@@ -133,6 +141,7 @@ impl Policy {
             seed: set.seed.unwrap_or(self.seed),
             inconclusive: set.inconclusive.unwrap_or(self.inconclusive),
             require: set.require.unwrap_or(self.require),
+            by_tag: set.by_tag.unwrap_or(self.by_tag),
             correction: set.correction.unwrap_or(self.correction),
             false_alarms: share(
                 set.false_alarms.as_ref().map(|given| given.value),
@@ -163,6 +172,8 @@ section! {
         correction: Option<Correction>,
         /// Under `repeats: auto`, the share of an unchanged system's runs that may fail; 0.02 if left out.
         false_alarms: Option<Located<Share>>,
+        /// Whether a tag that regresses by itself fails the metric; if left out, it only warns.
+        by_tag: Option<bool>,
     }
 }
 

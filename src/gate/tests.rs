@@ -19,7 +19,7 @@ fn scores(values: &[f64]) -> Scores {
         errored: false,
         tallies: [Some(Tally::score(value))].into(),
         replies: Box::default(),
-        excerpt: String::new(),
+        output: Default::default(),
     };
     let column = Column {
         name: "m".into(),

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Admission, AssertedMetric, Unscorable};
-use crate::case::{Case, Condition, Digest, Expected, Finding, Reply};
+use crate::case::{Case, Condition, Digest, Expected, Finding, KeyOrder, Reply};
 use crate::stats::Fixed;
 
 /// An item of `assert`, with its placeholders filled. Cases that have the same item share one.
@@ -86,7 +86,7 @@ impl Rule {
                 for bound in [min, max] {
                     digest.add(&bound.map(|bound| bound.0.to_string()).unwrap_or_default());
                 }
-                expected.iter().for_each(|expected| expected.feed(digest));
+                expected.iter().for_each(|expected| expected.feed(digest, KeyOrder::Sorted));
             }
             Self::AnyOf(choices) => {
                 let mut identities: Vec<u64> = choices.iter().map(|it| it.identity).collect();

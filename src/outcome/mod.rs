@@ -1,7 +1,7 @@
 //! All that came of one suite. Every report is drawn from this alone.
 
 mod matrix;
-mod passing;
+pub(crate) mod passing;
 
 pub(crate) use matrix::EntryResults;
 
@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::{Reply, Spend, StoredReply};
 use crate::error::{Place, Problem, Problems};
-use crate::gate::{Changes, Diagnosis, Estimate, Judgement, Unpaired};
+use crate::gate::{Changes, Diagnosis, Estimate, Judgement, RegressedTag, Unpaired};
 use crate::metric::{FunnelTable, Pooling, StoredSignature};
 use crate::stats::Fixed;
-use crate::suite::{Found, Limits, MatrixEntry, Test};
+use crate::suite::{Found, Limits, MatrixEntry, SnapshotRule, Test};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Outcome {
@@ -29,6 +29,7 @@ pub(crate) struct Outcome {
     pub tests: Vec<(Test, Status)>,
     pub state: State,
     pub written: Written,
+    pub approval: Option<Approval>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +48,8 @@ pub(crate) enum State {
     Collected {
         replies: usize,
     },
+    /// The branch removed it, with approval.
+    Removed,
     /// The target could not be started, or failed so often that the run was stopped.
     NotMeasured(Problems),
     Measured(Box<Results>),
@@ -58,7 +61,7 @@ impl Outcome {
         let status = |test: &Test| match &state {
             State::Ignored => Status::Ignored,
             _ if *test == Test::Snapshot && matches!(written, Written::Failed(_)) => Status::Failed,
-            State::Collected { .. } => Status::Passed,
+            State::Collected { .. } | State::Removed => Status::Passed,
             State::Measured(results) if results.passes(test) => Status::Passed,
             State::NotLoaded(_) | State::NotMeasured(_) | State::Measured(_) => Status::Failed,
         };
@@ -68,6 +71,7 @@ impl Outcome {
             file: Place::file(found.path),
             entry: found.entry,
             project: PathBuf::new(),
+            approval: None,
             description: None,
             warnings: Vec::new(),
             tests,
@@ -153,6 +157,11 @@ impl CaseOutcome {
         self.details.as_ref().map_or(&[], |details| &details.assertions)
     }
 
+    /// The result that is compared with the baseline.
+    pub fn compared(&self) -> &CaseResult {
+        self.on_ref.as_ref().map_or(&self.now, |on_ref| &on_ref.result)
+    }
+
     pub fn is_negated_half(&self) -> bool {
         self.half.is_some_and(|half| half.is_negated)
     }
@@ -171,11 +180,22 @@ pub(crate) struct CaseOutcome {
     /// Set on both halves of a negation pair.
     pub half: Option<Half>,
     pub now: CaseResult,
-    /// From the baseline, if it can be paired. Its output is an excerpt.
+    /// From the baseline, if it can be paired. Its output is as much as the baseline keeps.
     pub before: Option<Box<CaseResult>>,
     pub rival: Option<Box<CaseResult>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<CaseDetails>>,
+    /// Under `--against`, if the branch edited what the case expects.
+    pub on_ref: Option<Box<OnRef>>,
+    /// The output changed, and only after the part that the baseline keeps.
+    pub has_unseen_change: bool,
+}
+
+/// A case as the ref has it, and how this run's reply does by that.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct OnRef {
+    pub expected: Box<[String]>,
+    pub result: CaseResult,
 }
 
 /// What the cases of a large benchmark do not have, and so must not take room for.
@@ -273,7 +293,14 @@ pub(crate) struct MetricOutcome {
     pub is_of_pairs: bool,
     /// `None` in a suite without cases.
     pub estimate: Option<Estimate>,
+    /// Every reply scores 0 or 1.
+    pub is_binary: bool,
+    /// Under `--against`, for a metric with a threshold and no comparison: its value on the ref's
+    /// cases as the ref has them, if the branch has edited or added any.
+    pub value_on_ref: Option<Fixed>,
     pub by_tag: Vec<TagValue>,
+    /// Only where the metric itself passes.
+    pub regressed_tags: Vec<RegressedTag>,
     pub by_type: Vec<TypeScores>,
     /// `None` if it is not gated or there is no baseline to read.
     pub regression: Option<Result<Judgement, Unpaired>>,
@@ -296,6 +323,12 @@ impl MetricOutcome {
     /// What a `must_pass` case has to reach by itself.
     pub fn bar(&self) -> Option<Fixed> {
         if self.pooling.is_lower_better() { self.limits.max } else { self.limits.min }
+    }
+
+    /// Whether its comparison with the baseline was made, and fails.
+    pub fn has_dropped(&self) -> bool {
+        self.judgement()
+            .is_some_and(|it| !it.passes() || (it.policy.by_tag && !self.regressed_tags.is_empty()))
     }
 
     pub fn judgement(&self) -> Option<&Judgement> {
@@ -415,10 +448,13 @@ pub(crate) struct BaselineOutcome {
     pub file: Place,
     /// The git ref that the baseline came from.
     pub against: Option<String>,
-    /// How the branch's gate is looser than the ref's.
+    /// What the branch has changed that a maintainer must approve.
     pub loosened: Vec<String>,
-    pub is_exact: bool,
+    pub rule: SnapshotRule,
+    /// Since the suite's own baseline, also under `--against`.
     pub changes: Result<Changes, NoBaseline>,
+    /// The run is better than that baseline, which should keep the gains.
+    pub has_gains: bool,
     /// The run is to be recorded as the baseline.
     pub is_accepted: bool,
 }
@@ -426,7 +462,18 @@ pub(crate) struct BaselineOutcome {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum NoBaseline {
     Missing,
+    /// It was compared with all the same, and the proposal resolves it.
+    Unmerged(Problem),
     Unreadable(Problem),
+}
+
+/// A suite that `--approve` takes out from under the ref's gate.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Approval {
+    /// The ref's name.
+    pub against: String,
+    /// What needed the approval, and how far each value has moved.
+    pub waived: Vec<String>,
 }
 
 /// What the run did about the baseline.

@@ -5,13 +5,22 @@ use super::{
 };
 use crate::gate::Judgement;
 use crate::stats::Fixed;
-use crate::suite::Test;
+use crate::suite::{SnapshotRule, Test};
 
 /// A metric on which a `must_pass` case is under its bar.
 pub(crate) struct Shortfall {
     pub metric: usize,
     pub score: Fixed,
     pub bar: Fixed,
+    pub kind: Bar,
+}
+
+/// What a `must_pass` case is held to on one metric.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Bar {
+    Threshold,
+    FullMarks,
+    Baseline,
 }
 
 impl Results {
@@ -25,15 +34,17 @@ impl Results {
             Test::Run => self.is_within_max_errors(),
             _ if self.unscored(test).is_some() => false,
             Test::Threshold(name) => match metric(name) {
-                Some(MetricOutcome { estimate, limits, .. }) => {
+                Some(MetricOutcome { estimate, limits, value_on_ref, .. }) => {
                     estimate.as_ref().is_some_and(|it| limits.allow(it.value))
+                        && value_on_ref.is_none_or(|it| limits.allow(it))
                 }
                 None => self
                     .gauge(name)
                     .is_some_and(|it| matches!(it.value, Ok(value) if it.limits.allow(value))),
             },
             Test::Regression(name) => {
-                is_accepted || metric(name).is_some_and(|metric| judged(&metric.regression))
+                is_accepted
+                    || metric(name).is_some_and(|it| judged(&it.regression) && !it.has_dropped())
             }
             Test::Beats(name) => metric(name).is_some_and(|metric| judged(&metric.beat)),
             Test::MinimalPairs(name) => metric(name)
@@ -45,7 +56,8 @@ impl Results {
             Test::Case(id) => self
                 .case(id)
                 .is_some_and(|case| case.now.error.is_none() && self.shortfalls(case).is_empty()),
-            Test::Snapshot => is_accepted || baseline.is_some_and(BaselineOutcome::is_current),
+            Test::Snapshot => baseline
+                .is_some_and(|it| it.loosened.is_empty() && (it.is_accepted || it.is_current())),
         }
     }
 
@@ -85,21 +97,33 @@ impl Results {
         self.errors() + self.rival_errors() + self.calibration_errors().count() <= self.max_errors
     }
 
-    /// The bar is each metric's `min`. Where none has one it is full marks, since the test could
-    /// otherwise never fail. Every assertion must hold.
+    /// The bar is each metric's threshold. A metric of 0 or 1 that has none must not fall below its
+    /// baseline. Where no metric has a threshold the case needs full marks, or its test could never fail.
+    /// Every assertion must hold.
     pub fn shortfalls(&self, case: &CaseOutcome) -> Vec<Shortfall> {
         let score = |metric: usize| self.scored_as(case, metric).now.scores[metric];
-        let scored: Vec<(usize, Fixed)> =
-            (0..self.metrics.len()).filter_map(|metric| Some((metric, score(metric)?))).collect();
+        let scored: Vec<usize> =
+            (0..self.metrics.len()).filter(|&it| score(it).is_some()).collect();
         let is_share = |metric: usize| !self.metrics[metric].pooling.is_lower_better();
-        let has_bar = scored.iter().any(|&(metric, _)| self.metrics[metric].bar().is_some());
-        let has_share = scored.iter().any(|&(metric, _)| is_share(metric));
-        let shortfall = |(metric, score): (usize, Fixed)| {
-            let needs_full_marks = !has_bar && (is_share(metric) || !has_share);
-            let bar = self.metrics[metric].bar().or(needs_full_marks.then_some(Fixed::ONE));
-            let bar = if self.metrics[metric].is_of_assertions() { Fixed::ONE } else { bar? };
-            let is_short = if is_share(metric) { score < bar } else { score > bar };
-            is_short.then_some(Shortfall { metric, score, bar })
+        let has_bar = scored.iter().any(|&metric| self.metrics[metric].bar().is_some());
+        let has_share = scored.iter().any(|&metric| is_share(metric));
+        let shortfall = |metric: usize| {
+            let (case, outcome) = (self.scored_as(case, metric), &self.metrics[metric]);
+            let before = case.before.as_ref().and_then(|before| before.scores[metric]);
+            let (bar, kind) = match outcome.bar() {
+                _ if outcome.is_of_assertions() => (Fixed::ONE, Bar::FullMarks),
+                None if !has_bar && (is_share(metric) || !has_share) => {
+                    (Fixed::ONE, Bar::FullMarks)
+                }
+                None | Some(Fixed::ZERO) if outcome.is_binary => (before?, Bar::Baseline),
+                bar => (bar?, Bar::Threshold),
+            };
+            // What the branch now expects cannot excuse a case that the ref's version fails.
+            let own = case.now.scores[metric].filter(|_| kind != Bar::Baseline);
+            let is_short =
+                |&score: &Fixed| if is_share(metric) { score < bar } else { score > bar };
+            let score = own.into_iter().chain(case.compared().scores[metric]).find(is_short)?;
+            Some(Shortfall { metric, score, bar, kind })
         };
         scored.into_iter().filter_map(shortfall).collect()
     }
@@ -113,10 +137,14 @@ impl BaselineOutcome {
 
     /// Whether the baseline describes the suite as it now is.
     pub fn is_current(&self) -> bool {
-        let is_stale = |changes: &crate::gate::Changes| {
-            changes.alter_the_suite() || (self.is_exact && !changes.rescored_cases.is_empty())
-        };
-        self.loosened.is_empty() && self.changes.as_ref().is_ok_and(|changes| !is_stale(changes))
+        self.changes.as_ref().is_ok_and(|changes| {
+            let awaits_accepting = match self.rule {
+                SnapshotRule::Gate => false,
+                SnapshotRule::Ratchet => self.has_gains || !changes.recovered_cases.is_empty(),
+                SnapshotRule::Exact => !changes.rescored_cases.is_empty(),
+            };
+            !awaits_accepting && !changes.alter_the_suite()
+        })
     }
 }
 

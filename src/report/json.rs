@@ -47,6 +47,8 @@ struct Suite<'a> {
     spent: Option<Spending>,
     warnings: Vec<String>,
     against: Option<&'a str>,
+    /// Null unless the suite was approved.
+    waived: Option<&'a [String]>,
     diagnosis: Option<Diagnosis>,
     tests: Vec<Test>,
     metrics: InOrder<'a, Metric<'a>>,
@@ -138,6 +140,7 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         spent,
         warnings: outcome.warnings.iter().map(ToString::to_string).collect(),
         against: results.and_then(|results| results.baseline.as_ref()?.against.as_deref()),
+        waived: outcome.approval.as_ref().map(|approval| &approval.waived[..]),
         diagnosis: results.and_then(|results| Some(results.diagnosis?.diagnosis)),
         tests: outcome.tests.iter().map(test).collect(),
         metrics: results.map(metrics).unwrap_or_default(),

@@ -3,7 +3,9 @@
 use super::figures::{shown, signed};
 use super::{Paint, aligned, replies, tables};
 use crate::gate::Diagnosis;
-use crate::outcome::{Diagnosed, MetricOutcome, Outcome, Results, State, Written};
+use crate::outcome::{
+    Approval, BaselineOutcome, Diagnosed, MetricOutcome, Outcome, Results, State, Written,
+};
 use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
 
@@ -12,6 +14,7 @@ pub(crate) fn summary(outcome: &Outcome, paint: Paint) -> String {
     let name = paint.named(&plain(&outcome.name), &outcome.file);
     let title = format!("{name}: {}", state(outcome, paint));
     let mut blocks = vec![vec![title]];
+    blocks[0].extend(waivers(outcome).iter().map(|line| format!("  {}", paint.caution(line))));
     if let Some(results) = outcome.results() {
         let mut tables = tables::of(results, paint).into_iter().map(|mut rows| {
             rows[0].iter_mut().for_each(|heading| *heading = paint.faint(&heading));
@@ -34,6 +37,7 @@ pub(super) fn state(outcome: &Outcome, paint: Paint) -> String {
         State::Ignored => {
             paint.caution("ignored, as it is live") + "; ask for it with --live or EVALGATE_LIVE=1"
         }
+        State::Removed => "removed".into(),
         State::Collected { replies } => {
             format!("collected {} replies, and judged nothing", thousands(*replies))
         }
@@ -57,6 +61,48 @@ fn size(results: &Results) -> String {
     parts.join(", ")
 }
 
+/// What an approval has let through.
+fn waivers(outcome: &Outcome) -> Vec<String> {
+    let Some(Approval { against, waived }) = &outcome.approval else { return Vec::new() };
+    let approved = format!("approved, so the gate of {against} does not apply");
+    let first =
+        if waived.is_empty() { format!("{approved}; nothing needed that") } else { approved };
+    [first]
+        .into_iter()
+        .chain(waived.iter().map(|way| format!("waived: {way}")))
+        .map(|it| plain(&it))
+        .collect()
+}
+
+/// Sentences that a reviewer must see first, since no test fails for them.
+pub(super) fn alerts(outcome: &Outcome) -> Vec<String> {
+    let metrics = outcome.results().into_iter().flat_map(|results| &results.metrics);
+    let tags = metrics
+        .filter(|it| !it.has_dropped())
+        .flat_map(|it| it.regressed_tags.iter().map(|tag| plain(&tag.describe(&it.name))));
+    tags.chain(waivers(outcome)).collect()
+}
+
+/// Why a baseline should be brought up to date, where no test needs that.
+fn upkeep(baseline: &BaselineOutcome) -> Option<String> {
+    let changes = baseline.changes.as_ref().ok()?;
+    let better = if baseline.has_gains { &changes.better_cases[..] } else { &[] };
+    let reasons = [
+        (
+            better,
+            if changes.worse_cases.is_empty() { "got better and none worse" } else { "got better" },
+        ),
+        (&changes.recovered_cases, "stopped erroring"),
+        (&changes.renamed_cases, "changed id"),
+        (&changes.regrouped_cases, "changed `cluster`, which counts once it is accepted"),
+    ];
+    let reasons = reasons.into_iter().filter(|(ids, _)| !ids.is_empty());
+    let reasons = reasons.map(|(ids, what)| format!("{} {what}", counted(ids.len(), "case")));
+    reasons
+        .chain(changes.has_other_outputs.then(|| "`outputs` changed".into()))
+        .reduce(|all, next| format!("{all}; {next}"))
+}
+
 /// Sentences that follow the tables.
 pub(super) fn remarks(results: &Results, written: &Written) -> Vec<String> {
     let headroom = results.funnel.iter().flat_map(|funnel| &funnel.headroom);
@@ -66,11 +112,15 @@ pub(super) fn remarks(results: &Results, written: &Written) -> Vec<String> {
     });
     let stored = results.baseline.iter().filter_map(|baseline| {
         let file = plain(&baseline.file.to_string());
+        let why = upkeep(baseline);
         match written {
             Written::Recorded => Some(format!("recorded this run in {file}")),
             Written::Proposed => Some(format!(
-                "proposed {file}.new: evalgate accept, or in a crate cargo insta review"
+                "proposed {file}.new{}: evalgate accept, or in a crate cargo insta review",
+                why.map(|why| format!(", as {why}")).unwrap_or_default()
             )),
+            Written::Exported => Some(format!("{}; to keep that in the baseline: evalgate accept --from DIR, with this run's report folder", why?)),
+            Written::Withheld => Some(format!("{}; to keep that in the baseline, run with --accept or INSTA_UPDATE=always", why?)),
             _ => None,
         }
     });

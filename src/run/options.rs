@@ -19,6 +19,7 @@ pub(crate) struct Flags {
     pub out: Option<PathBuf>,
     pub from: Option<PathBuf>,
     pub against: Option<String>,
+    pub approve: Vec<String>,
     pub report_dir: Option<PathBuf>,
 }
 
@@ -30,6 +31,8 @@ pub(crate) struct Options {
     /// Only collect this shard's replies, into this folder.
     pub collect: Option<(Shard, PathBuf)>,
     pub against: Option<Reference>,
+    /// The suites that are judged by their own snapshots and rules in spite of it.
+    pub approved: Vec<String>,
     pub report_dir: Option<PathBuf>,
     /// For journals and caches.
     pub scratch: PathBuf,
@@ -92,7 +95,15 @@ impl Flags {
         let open = |name: String| {
             Reference::open(&name, &search.starts().into_iter().next().unwrap_or_default())
         };
+        let approve = Some(self.approve.join(",")).filter(|names| !names.is_empty());
+        let approve = or_variable(approve, "EVALGATE_APPROVE")?.unwrap_or_default();
         Ok(Options {
+            approved: approve
+                .split(',')
+                .map(str::trim)
+                .filter(|it| !it.is_empty())
+                .map(Into::into)
+                .collect(),
             // A shard judges nothing, so it needs no ref.
             against: or_variable(self.against, "EVALGATE_AGAINST")?
                 .filter(|_| collect.is_none())

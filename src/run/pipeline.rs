@@ -33,7 +33,7 @@ pub(super) fn run(suite: Suite, gate: RefGate, options: &Options) -> Result<Outc
     let mut round = Some(first_round);
     while let Some(calls) = round {
         let replies = targets.ask(calls);
-        scored = score(&suite, scored, replies)?;
+        scored = score(&suite, &plan.ref_cases.edited, scored, replies)?;
         round = next_round(&suite, &plan, &scored)?;
     }
     targets.close(scored.errors() > 0);

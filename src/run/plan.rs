@@ -2,10 +2,11 @@
 
 use super::ask::{Round, Side};
 use super::{Options, ReplySource};
-use crate::against::{RefBaseline, RefGate};
+use crate::against::{RefBaseline, RefCases, RefGate};
 use crate::baseline::{Scores, Store, Stored, Update};
 use crate::error::Problems;
 use crate::gate::Pairing;
+use crate::outcome::Approval;
 use crate::suite::Suite;
 use crate::target::CallKind;
 
@@ -14,6 +15,8 @@ pub(super) struct Plan {
     pub baseline: Option<Baseline>,
     /// A proposal would be written somewhere, so it is worth the calls that complete it.
     pub keeps_proposals: bool,
+    pub ref_cases: RefCases,
+    pub approval: Option<Approval>,
 }
 
 /// A suite's baseline as it was before the run.
@@ -22,7 +25,7 @@ pub(super) struct Baseline {
     pub stored: Stored,
     /// Under `--against`, the ref's, which is the one that the run is compared with.
     pub of_ref: Option<RefBaseline>,
-    /// How the branch's rules are looser than the ref's.
+    /// What the branch has changed in the suite that a maintainer must approve.
     pub loosened: Vec<String>,
     /// The user asked for this run to replace it.
     pub is_to_be_replaced: bool,
@@ -39,9 +42,11 @@ pub(super) fn plan(
         problems.keep(declared.metric.start(&options.scratch));
     }
     problems.or(())?;
-    let baseline = suite.has_baseline().then(|| Baseline::load(suite, gate, options.update));
+    let RefGate { baseline: of_ref, loosened, cases: ref_cases, approval } = gate;
+    let baseline =
+        suite.has_baseline().then(|| Baseline::load(suite, of_ref, loosened, options.update));
     let keeps_proposals = options.update != Update::Nothing || options.report_dir.is_some();
-    let plan = Plan { baseline, keeps_proposals };
+    let plan = Plan { baseline, keeps_proposals, ref_cases, approval };
     let first_round = Round::passes(suite, Side::Own, first_passes(suite, &plan, options));
     Ok((plan, first_round))
 }
@@ -62,13 +67,18 @@ fn first_passes(suite: &Suite, plan: &Plan, options: &Options) -> usize {
 }
 
 impl Baseline {
-    fn load(suite: &Suite, gate: RefGate, update: Update) -> Self {
+    fn load(
+        suite: &Suite,
+        of_ref: Option<RefBaseline>,
+        loosened: Vec<String>,
+        update: Update,
+    ) -> Self {
         let store = suite.found.store();
-        let stored = suite.usable(store.load());
+        let stored = suite.baseline();
         let is_first = matches!(stored, Stored::Missing);
         Self {
-            of_ref: gate.baseline.map(|baseline| baseline.completed_from(stored.scores())),
-            loosened: gate.loosened,
+            of_ref: of_ref.map(|baseline| baseline.completed_from(stored.scores())),
+            loosened,
             is_to_be_replaced: update == Update::Record
                 || (update == Update::RecordFirst && is_first),
             store,
@@ -76,17 +86,42 @@ impl Baseline {
         }
     }
 
-    /// [`Self::pair_with`], and then under `--against` the ref's cases alone.
-    pub fn pairings<'a>(&'a self, now: &'a Scores) -> Vec<Pairing<'a>> {
-        let ref_alone = self.of_ref.as_ref().and_then(|of_ref| of_ref.pair_alone_with(now));
-        self.pair_with(now).into_iter().chain(ref_alone).collect()
+    /// What `now` is compared with; `None` if there is no baseline to read. `on_ref` is the same run
+    /// with its edited cases scored as the ref has them.
+    pub fn pairings<'a>(&'a self, now: &'a Scores, on_ref: &'a Scores) -> Option<Pairings<'a>> {
+        let Some(of_ref) = &self.of_ref else {
+            return Some(Pairings { main: self.own_pairing(now)?, ref_alone: None, own: None });
+        };
+        let own = self.own_pairing(now).filter(|_| of_ref.differs_from_own());
+        Some(Pairings {
+            main: of_ref.pair_with(on_ref),
+            ref_alone: of_ref.pair_alone_with(on_ref),
+            own,
+        })
     }
 
-    /// `None` if there is no baseline to read.
-    pub fn pair_with<'a>(&'a self, now: &'a Scores) -> Option<Pairing<'a>> {
-        match &self.of_ref {
-            Some(of_ref) => Some(of_ref.pair_with(now)),
-            None => Some(Pairing::new(self.stored.scores()?, now)),
+    /// With the baseline that a proposal would replace, or the ref's if the branch has none to read.
+    /// Its clusters count until others are accepted, so a verdict is the same under `--against`.
+    pub fn own_pairing<'a>(&'a self, now: &'a Scores) -> Option<Pairing<'a>> {
+        match self.stored.scores() {
+            Some(own) => Some(Pairing::new(own, now).with_earlier_clusters()),
+            None => Some(self.of_ref.as_ref()?.pair_with(now)),
         }
+    }
+}
+
+/// A metric fails if it does in any of these.
+pub(super) struct Pairings<'a> {
+    /// The one that reports show. Under `--against` it is the ref's, with what the branch has added.
+    pub main: Pairing<'a>,
+    /// The ref's cases alone, so that new ones cannot dilute a drop.
+    pub ref_alone: Option<Pairing<'a>>,
+    /// The branch's own baseline, which would fail the ref's next run if this one falls short of it.
+    pub own: Option<Pairing<'a>>,
+}
+
+impl<'a> Pairings<'a> {
+    pub fn all(&self) -> impl Iterator<Item = &Pairing<'a>> {
+        [&self.main].into_iter().chain(&self.ref_alone).chain(&self.own)
     }
 }

@@ -3,7 +3,7 @@
 use super::file::file;
 use super::pipeline::{self, Halt};
 use super::{Options, ask};
-use crate::against::{self, RefGate};
+use crate::against::{self, Permits, RefGate};
 use crate::error::{Problem, Problems};
 use crate::outcome::{Outcome, State, Written};
 use crate::suite::{self, Found, Registry, Search, Suite, Test};
@@ -32,7 +32,12 @@ pub(crate) struct Prepared {
 impl Prepared {
     pub fn new(found: Found, registry: Registry<'_>, options: &Options) -> Self {
         let suite = match &options.against {
-            Some(reference) => against::load(reference, &found, registry, options.live),
+            Some(reference) => against::load(
+                reference,
+                &found,
+                registry,
+                Permits { runs_live: options.live, approved: &options.approved },
+            ),
             None => suite::load(&found, registry)
                 .map(|suite| (suite, RefGate::default()))
                 .map_err(State::NotLoaded),
@@ -61,6 +66,10 @@ impl Prepared {
             |state| Outcome::new(self.found.clone(), self.tests.clone(), state, Written::Nothing);
         let (mut suite, gate) = match self.suite {
             Ok(loaded) => loaded,
+            Err(State::Removed) => {
+                let approval = options.against.as_ref().map(against::approval_of_removal);
+                return file(Outcome { approval, ..outcome(State::Removed) }, None, options);
+            }
             Err(state) => return file(outcome(state), None, options),
         };
         let is_ignored = suite.live && !options.live;
@@ -71,7 +80,8 @@ impl Prepared {
             file(outcome(State::NotMeasured(unfinished.into())), None, options)?;
         }
         let checked = if is_ignored { Ok(()) } else { suite.check_data() };
-        let (description, warnings) = (suite.description.clone(), suite.warnings.clone());
+        let (description, warnings, approval) =
+            (suite.description.clone(), suite.warnings.clone(), gate.approval.clone());
         let state = match (checked, &options.collect) {
             _ if is_ignored => Ok(State::Ignored),
             (Err(problems), _) => Err(problems),
@@ -87,6 +97,6 @@ impl Prepared {
             crate::dataset::quote_lines(&mut problems.kept);
             State::NotMeasured(problems)
         });
-        file(Outcome { description, warnings, ..outcome(state) }, None, options)
+        file(Outcome { description, warnings, approval, ..outcome(state) }, None, options)
     }
 }

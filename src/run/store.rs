@@ -6,8 +6,9 @@ use super::Options;
 use super::judge::Judged;
 use super::plan::{Baseline, Plan};
 use crate::baseline::{Scores, Stored, Update};
-use crate::gate::{Verdict, carry_over};
-use crate::outcome::{BaselineOutcome, Written};
+use crate::gate::{carry_over, take_over};
+use crate::outcome::{BaselineOutcome, MetricOutcome, Written};
+use crate::suite::SnapshotRule;
 
 /// Returns what was written, and the proposal if a report folder needs it.
 pub(super) fn store(judged: &Judged, plan: &Plan, options: &Options) -> (Written, Option<Scores>) {
@@ -17,8 +18,10 @@ pub(super) fn store(judged: &Judged, plan: &Plan, options: &Options) -> (Written
     };
     let (store, now) = (&baseline.store, &judged.scores);
     if outcome.is_accepted {
-        let is_unchanged = baseline.stored.scores() == Some(now);
-        let recorded = if is_unchanged { store.withdraw() } else { store.record(now) };
+        let recorded = match baseline.own_pairing(now) {
+            Some(pairing) => store.record(&take_over(&pairing)),
+            None => store.record(now),
+        };
         return (recorded.map_or_else(Written::Failed, |()| Written::Recorded), None);
     }
     let is_sound = judged.results.is_within_max_errors();
@@ -38,25 +41,30 @@ pub(super) fn store(judged: &Judged, plan: &Plan, options: &Options) -> (Written
     (written, options.report_dir.as_ref().map(|_| proposal.into_owned()))
 }
 
-/// The baseline stays put while changes are held, so that small drops add up against it.
+/// The baseline stays put while changes are held, so that small drops add up against it. A proposal
+/// has the scores of this run or those of the baseline, never the better of the two for each case.
 fn proposal<'a>(
     judged: &'a Judged,
     baseline: &Baseline,
     outcome: &BaselineOutcome,
 ) -> Option<Cow<'a, Scores>> {
     let (now, metrics) = (&judged.scores, &judged.results.metrics);
-    let (Some(pairing), Ok(changes)) = (baseline.pair_with(now), &outcome.changes) else {
-        return (!matches!(baseline.stored, Stored::Newer(_))).then_some(Cow::Borrowed(now));
-    };
-    let mut judgements = metrics.iter().filter_map(|metric| metric.judgement());
-    let has_moved =
-        judgements.any(|judgement| !judgement.passes() || judgement.verdict == Verdict::Improved);
-    let has_unpaired = metrics.iter().any(|metric| matches!(metric.regression, Some(Err(_))));
-    let proposal = if has_moved || (outcome.is_exact && !changes.rescored_cases.is_empty()) {
-        Cow::Borrowed(now)
-    } else {
-        (changes.alter_the_suite() || has_unpaired).then(|| Cow::Owned(carry_over(&pairing)))?
-    };
+    if matches!(baseline.stored, Stored::Newer(_)) {
+        return None;
+    }
+    let Some(pairing) = baseline.own_pairing(now) else { return Some(Cow::Borrowed(now)) };
+    let changes = outcome.changes.as_ref().ok();
+    let is_rescored = outcome.rule == SnapshotRule::Exact
+        && changes.is_none_or(|it| !it.rescored_cases.is_empty());
+    let is_stale = changes.is_none_or(|it| it.alter_the_suite() || it.call_for_upkeep())
+        || metrics.iter().any(|metric| matches!(metric.regression, Some(Err(_))));
+    let proposal =
+        if outcome.has_gains || is_rescored || metrics.iter().any(MetricOutcome::has_dropped) {
+            take_over(&pairing)
+        } else {
+            is_stale.then(|| carry_over(&pairing))?
+        };
     // Against a ref, the branch may have accepted this already.
-    Some(proposal).filter(|proposal| baseline.stored.scores() != Some(proposal))
+    let is_stored = matches!(&baseline.stored, Stored::Found(stored) if *stored == proposal);
+    (!is_stored).then_some(Cow::Owned(proposal))
 }

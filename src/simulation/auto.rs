@@ -3,7 +3,7 @@
 use super::{Judgement, policy};
 use crate::baseline::{Column, Row, Scores};
 use crate::case::{Tally, negated_id};
-use crate::gate::auto::{Evidence, Reach, next_replies, reduce_whole_passes, tallies_of};
+use crate::gate::auto::{Evidence, Reach, next_replies, reduce_whole_passes};
 use crate::gate::{Pairing, Policy};
 use crate::metric::Pooling;
 use crate::stats::Fixed;
@@ -92,7 +92,7 @@ impl Suite {
             errored: false,
             tallies: Box::default(),
             replies: Box::default(),
-            excerpt: String::new(),
+            output: Default::default(),
         };
         let policies = metrics.iter().map(|metric| policy(Policy::of_auto(), &[metric.regression]));
         Ok(Self {
@@ -142,7 +142,7 @@ impl Suite {
 
     /// The cases that `evalgate plan` advises for the first metric, which is a mean.
     pub fn plan(&self, Baseline(baseline): &Baseline, drop: f64) -> Option<usize> {
-        let scores = |row| tallies_of(row, 0).map(|tally| tally.parts()[0]).collect();
+        let scores = |row: &Row| row.each_reply(0).map(|tally| tally.parts()[0]).collect();
         let scores = baseline.rows.iter().map(|row| (row.cluster(), scores(row))).collect();
         let policy = self.gated[0].1;
         let reach = Reach::of(scores, policy, policy.alpha(self.gated.len()), LIMIT);

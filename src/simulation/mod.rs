@@ -72,7 +72,7 @@ impl Gate {
             errored: false,
             tallies: case.scores.iter().map(|score| score.map(Tally::score)).collect(),
             replies: Box::default(),
-            excerpt: String::new(),
+            output: Default::default(),
         };
         Scores {
             columns: (0..self.0.len()).map(column).collect(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::assertions::AssertList;
 use crate::case::{
-    Case, Details, Digest, Expected, Input, Pair, Relevant, Reply, ReplyKeys, negated_id,
+    Case, Details, Expected, Input, KeyOrder, Pair, Relevant, Reply, ReplyKeys, negated_id,
 };
 use crate::dataset::{Includer, names_a_file};
 use crate::document::{Node, json};
@@ -215,11 +215,7 @@ impl ReadCases {
     /// An id comes from the input alone where it can, so that it outlasts reordering and an edit of
     /// `expected`. Baselines hold these ids, so the rule must never change.
     fn derive_ids(&mut self) {
-        let of_input = |case: &Case| {
-            let mut digest = Digest::default();
-            case.input.feed(&mut digest);
-            digest.finish()
-        };
+        let of_input = |case: &Case| case.input_digest(KeyOrder::AsTyped);
         let mut askers: HashMap<u64, usize> = HashMap::new();
         self.unnamed
             .iter()
@@ -229,7 +225,7 @@ impl ReadCases {
         for &index in &self.unnamed {
             let case = &mut self.cases[index];
             let is_repeated = askers[&of_input(case)] > 1;
-            let digest = if is_repeated { case.fingerprint() } else { of_input(case) };
+            let digest = if is_repeated { case.format_1_fingerprint() } else { of_input(case) };
             case.id = format!("{}{digest:012x}", case.input.slug());
             if is_repeated
                 && let copy @ 2.. = *copies.entry(digest).and_modify(|copy| *copy += 1).or_insert(1)

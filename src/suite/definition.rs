@@ -2,11 +2,10 @@
 
 use super::case_rows::CaseRows;
 use super::{Found, Labelled, MinimalPair};
-use crate::baseline::{Scores, Stored};
+use crate::baseline::Outputs;
 use crate::case::{Case, Part};
 use crate::error::{Place, Problem};
 use crate::gate::Policy;
-use crate::gate::auto::fewest_replies;
 use crate::metric::{Gauge, Metric};
 use crate::stats::Fixed;
 use crate::target::{DeclaredTarget, RunSettings, Target};
@@ -17,7 +16,8 @@ pub(crate) struct Suite {
     /// Without one, replies are recorded in the cases.
     pub target: Option<Box<dyn Target>>,
     pub rival: Option<Box<dyn Target>>,
-    /// The rival as it is written, which is there even when targets are not built.
+    /// The target and the rival as they are written, which are there even when they are not built.
+    pub declared_target: Option<DeclaredTarget>,
     pub declared_rival: Option<DeclaredTarget>,
     /// In the order of the file.
     pub metrics: Vec<SuiteMetric>,
@@ -31,6 +31,7 @@ pub(crate) struct Suite {
     pub live: bool,
     /// `None` under `regression: off`.
     pub snapshot: Option<SnapshotRule>,
+    pub outputs: Outputs,
     pub warnings: Vec<Problem>,
 }
 
@@ -49,28 +50,14 @@ impl Suite {
     pub fn auto_repeats(&self) -> Option<usize> {
         self.run.is_auto().then(|| self.repeats())
     }
-
-    /// How a baseline falls short of the replies that `repeats: auto` needs. Follows its name.
-    pub fn lacks_replies(&self, baseline: &Scores) -> Option<String> {
-        let held = fewest_replies(baseline).filter(|&held| Some(held) < self.auto_repeats())?;
-        let replies = if held == 1 { "one reply".into() } else { format!("{held} replies") };
-        Some(format!("holds {replies} to a case, and `repeats: auto` needs {}", self.repeats()))
-    }
-
-    /// `stored`, unless it has too few replies to be compared with.
-    pub fn usable(&self, stored: Stored) -> Stored {
-        let Some(lack) = stored.scores().and_then(|scores| self.lacks_replies(scores)) else {
-            return stored;
-        };
-        let message = format!("the baseline {lack}, so it must be recorded anew");
-        let problem = Problem::at(&Place::file(self.found.store().snapshot), message);
-        Stored::Damaged(problem.help("run the suite on code that you trust, and accept that run"))
-    }
 }
 
 crate::setting::choice! {
+    /// From the loosest to the strictest.
+    #[derive(PartialOrd, Ord)]
     pub(crate) enum SnapshotRule {
         Gate = "gate",
+        Ratchet = "ratchet",
         Exact = "exact",
     }
 }
@@ -94,6 +81,15 @@ pub(crate) struct SuiteMetric {
 }
 
 impl SuiteMetric {
+    /// Whether it has a threshold, which a `must_pass` case has to meet too.
+    pub fn has_bar(&self) -> bool {
+        if self.metric.pooling().is_lower_better() {
+            self.limits.max.is_some()
+        } else {
+            self.limits.min.is_some()
+        }
+    }
+
     pub fn is_of_retrieval(&self) -> bool {
         self.metric.role().part() != Part::Output
     }

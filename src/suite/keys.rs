@@ -6,6 +6,7 @@ use super::cases::InlineCase;
 use super::matrix::Matrix;
 use super::metrics::MetricList;
 use super::trials::{InlineOrFile, Labelled, MinimalPair};
+use crate::baseline::Outputs;
 use crate::dataset::Source;
 use crate::gate::Regression;
 use crate::metric::ReadingOptions;
@@ -34,8 +35,10 @@ section! {
         dataset: Option<Deferred<Source>>,
         /// The settings of the comparison with the baseline, or `off`.
         regression: Option<Deferred<Regression>>,
-        /// Under `exact`, any changed score fails the `snapshot` test; `gate` if left out.
+        /// Under `ratchet`, gains fail the `snapshot` test until they are accepted, and under `exact` any changed score does; `gate` if left out.
         snapshot: Option<Deferred<SnapshotRule>>,
+        /// How much of each output the baseline keeps; `excerpt` if left out.
+        outputs: Option<Deferred<Outputs>>,
         /// A rival target that the suite's own must beat.
         beat: Option<DeclaredTarget>,
         /// Sentences that test the metrics themselves, here or in a file.

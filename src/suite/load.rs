@@ -49,16 +49,14 @@ pub(crate) fn load_in(
     })
 }
 
-/// As much as is sound of a suite from another commit, and whether that is all of it. It has no
-/// targets, as it is only compared.
+/// As much as is sound of a suite from another commit. It has no targets, as it is only compared.
 pub(crate) fn load_earlier(
     folder: SuiteFolder<'_>,
     found: &Found,
     root: &Node,
     registry: Registry<'_>,
-) -> Result<(Suite, bool), Problems> {
-    let Draft { suite, problems, .. } = read(folder, found, root, registry, Version::Earlier)?;
-    Ok((suite, problems.is_empty()))
+) -> Result<Suite, Problems> {
+    Ok(read(folder, found, root, registry, Version::Earlier)?.suite)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -192,6 +190,7 @@ fn read_whole(
         description: reader.get(&keys.description),
         target,
         rival,
+        declared_target: keys.target.clone(),
         declared_rival: keys.beat.clone(),
         metrics,
         gauges,
@@ -202,6 +201,7 @@ fn read_whole(
         run,
         live: reader.get(&keys.live).unwrap_or(false),
         snapshot,
+        outputs: reader.get(&keys.outputs).unwrap_or_default(),
         warnings: reader.warnings,
     };
 
@@ -323,10 +323,10 @@ impl Reader {
     ) -> Option<SnapshotRule> {
         let rule = self.get(&keys.snapshot).unwrap_or(SnapshotRule::Gate);
         let is_off = matches!(regression, Some(Regression::Off));
-        if let Some(given) =
-            keys.snapshot.as_ref().filter(|_| is_off && rule == SnapshotRule::Exact)
+        if let Some(given) = keys.snapshot.as_ref().filter(|_| is_off && rule != SnapshotRule::Gate)
         {
-            let message = "`snapshot: exact` does nothing, as `regression: off` drops the snapshot";
+            let message =
+                format!("`snapshot: {rule}` does nothing, as `regression: off` drops the snapshot");
             self.problems
                 .push(Problem::at(&given.node.place, message).help("remove one of the two"));
         }

@@ -2,6 +2,7 @@
 
 mod admission;
 mod assertions;
+mod baseline;
 mod case_rows;
 mod cases;
 mod coverage;

@@ -1,6 +1,6 @@
 //! Suites that load, and will still serve their team badly.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::split_cases::is_split;
 use super::{Suite, SuiteMetric};
@@ -18,7 +18,30 @@ pub(crate) fn smells(suite: &Suite) -> Vec<Problem> {
     let shares = shares.filter(|it| it.kind != ASSERTIONS || it.limits.min != Some(Fixed::ONE));
     let too_small = shares.filter_map(|declared| too_few_cases(suite, declared));
     let unwinnable = suite.contested().filter_map(|(_, declared)| too_few_to_win(suite, declared));
-    repeated_questions(&suite.cases).into_iter().chain(too_small).chain(unwinnable).collect()
+    repeated_questions(&suite.cases)
+        .into_iter()
+        .chain(too_small)
+        .chain(unwinnable)
+        .chain(unbinding(suite))
+        .collect()
+}
+
+/// One warning for each metric on which some `must_pass` case could fall to 0 and pass.
+fn unbinding(suite: &Suite) -> Vec<Problem> {
+    let mut warnings = BTreeMap::new();
+    for (index, case) in suite.cases.iter().enumerate().filter(|(_, case)| case.must_pass) {
+        for SuiteMetric { name, place, metric, .. } in suite.unbinding(index) {
+            let key = if metric.pooling().is_lower_better() { "max" } else { "min" };
+            let message = format!(
+                "`{name}` has no `{key}`, so no score on it fails the `must_pass` case `{}`",
+                case.id
+            );
+            warnings
+                .entry(name)
+                .or_insert_with(|| Problem::at(place, message).help(format!("give it a `{key}`")));
+        }
+    }
+    warnings.into_values().collect()
 }
 
 fn repeated_questions(cases: &[Case]) -> Option<Problem> {

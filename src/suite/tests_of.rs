@@ -84,6 +84,17 @@ impl Suite {
         self.snapshot.is_some() && !self.cases.is_empty() && !self.metrics.is_empty()
     }
 
+    /// The metrics that score a case and cannot fail its `must_pass` test.
+    pub fn unbinding(&self, case: usize) -> impl Iterator<Item = &SuiteMetric> {
+        let scoring = move || self.metrics.iter().filter(move |declared| declared.covers[case]);
+        // Without any threshold the case needs full marks.
+        let has_bar = scoring().any(SuiteMetric::has_bar);
+        scoring().filter(move |declared| {
+            let is_held_to_baseline = declared.metric.is_binary() && self.has_baseline();
+            has_bar && !declared.has_bar() && !is_held_to_baseline
+        })
+    }
+
     /// The metrics, with their index, that the rival's replies can be scored on.
     pub fn contested(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
         let is_contested = |declared: &SuiteMetric| {

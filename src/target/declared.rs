@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Built, FAMILIES, Kind, Setup};
-use crate::document::Node;
+use crate::document::{Node, json};
 use crate::error::{Place, Problem, Problems, listed};
 use crate::setting::{Schema, Setting, schema};
 
@@ -29,6 +29,13 @@ impl DeclaredTarget {
     /// The kind's name as typed. Empty if there is none, which [`Self::build`] reports.
     pub fn kind(&self) -> &str {
         self.0.entries().first().map_or("", |entry| &entry.key)
+    }
+
+    /// The same for two targets with the same settings, in any order.
+    pub fn settings(&self) -> String {
+        let mut node = self.0.clone();
+        node.sort_keys();
+        json::write(&node)
     }
 
     pub fn place(&self) -> &Place {

@@ -69,7 +69,7 @@ fn a_file_that_is_missing_or_cut_short_is_wrong_usage() {
     compare(&project, &[A, "none.snap"]).exits(2).says("there is no such file").says("none.snap");
     let whole = project.read(A);
     project.write("cut.snap", &whole[..whole.find("c020").unwrap()]);
-    compare(&project, &["cut.snap", A]).exits(2).says("should hold 30 cases and holds 20");
+    compare(&project, &["cut.snap", A]).exits(2).says("it is cut short");
     compare(&project, &[A, "evals/s.yaml"]).exits(2).says("snapshot's header");
 }
 

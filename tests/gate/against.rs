@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Project, Ran};
 use crate::{SNAPSHOT, cases};
@@ -7,7 +7,7 @@ const SUITE: &str = "metrics: {exact_match: 0.5, token_f1: }\ndataset: cases.jso
 
 impl Project {
     /// A branch off a `main` that has two suites with their baselines.
-    fn branch() -> Self {
+    pub fn branch() -> Self {
         let project = Self::with_suite(SUITE);
         project.set_cases(cases(100, 0)).write(
             "evals/t.yaml",
@@ -19,16 +19,27 @@ impl Project {
     }
 
     /// Makes what is there now the state of `main`.
-    fn merge(&self) -> &Self {
+    pub fn merge(&self) -> &Self {
         self.run_and_accept().exits(0);
         self.commit().git(&["branch", "-f", "main"])
     }
 
     /// Accepts and commits the branch's own run, which then passes, and runs against `main`.
-    fn approve_itself(&self) -> Ran {
+    pub fn approve_itself(&self) -> Ran {
         self.run_and_accept().exits(0);
         self.commit().run().exits(0);
+        self.against_main()
+    }
+
+    pub fn against_main(&self) -> Ran {
         self.evalgate(&["run", "--format", "json", "--against", "main"])
+    }
+
+    /// A branch off a `main` on which `s` is this suite, with a run of `rows` as its baseline.
+    pub fn branch_with(suite: &str, rows: Vec<Value>) -> Self {
+        let project = Self::branch();
+        project.write("evals/s.yaml", suite).set_cases(rows).merge();
+        project
     }
 }
 

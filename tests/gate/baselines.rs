@@ -39,13 +39,11 @@ fn a_stale_proposal_is_removed() {
 fn a_damaged_baseline_fails_and_is_not_rewritten() {
     let project = Project::accepted(SUITE, cases(30, 0));
     let whole = project.read(SNAPSHOT);
-    let cut_at_a_line_end = &whole[..whole.find("c020").unwrap()];
-    let conflict = whole.replace("c010", "<<<<<<< HEAD\nc010");
-    for (damaged, cause) in [
-        (cut_at_a_line_end, "should hold 30 cases and holds 20"),
-        (&conflict, "merge-conflict"),
-        ("", "header"),
-    ] {
+    let cut_at_a_line_end = &whole[..whole.find("case c020").unwrap()];
+    let conflict = whole.replace("case c010", "<<<<<<< HEAD\ncase c010");
+    for (damaged, cause) in
+        [(cut_at_a_line_end, "cut short"), (&conflict, "merge-conflict"), ("", "header")]
+    {
         let ran = project.write(SNAPSHOT, damaged).run();
         assert_eq!(
             ran.exits(1).says(cause).failed(),
@@ -59,7 +57,7 @@ fn a_damaged_baseline_fails_and_is_not_rewritten() {
 fn a_baseline_from_a_later_release_asks_for_an_upgrade_and_gets_no_proposal() {
     let project = Project::accepted(SUITE, cases(30, 0));
     project
-        .write(SNAPSHOT, project.read(SNAPSHOT).replace("format 1", "format 99"))
+        .write(SNAPSHOT, project.read(SNAPSHOT).replace("format 2", "format 99"))
         .run()
         .exits(1)
         .says("upgrade evalgate");
@@ -197,13 +195,44 @@ fn a_baseline_that_cannot_be_written_is_a_failure() {
         .says("cannot write the snapshot");
 }
 
-/// The fingerprints and the derived id are XXH64, less its low 16 bits, of the texts each followed by
-/// the byte FF; they were computed with Python's `xxhash`.
 #[test]
-fn a_baseline_of_the_first_release_still_pairs() {
-    let project = Project::with_suite(include_str!("../fixtures/format-1-suite.yaml"));
-    let stored = include_str!("../fixtures/format-1-suite.snap");
-    let ran = project.write(SNAPSHOT, stored).run();
-    assert_eq!(ran.exits(0).metric("token_f1")["regression"]["paired"], 4);
-    assert!(!project.has(PROPOSAL));
+fn a_proposal_rewrites_only_the_cases_whose_scores_changed() {
+    let project = Project::accepted(SUITE, cases(100, 0));
+    let mut rows = cases(100, 8);
+    rows[50]["output"] = "The answer 50.".into();
+    project.set_cases(rows).run().exits(1);
+    let (before, now) = (project.read(SNAPSHOT), project.read(PROPOSAL));
+    assert_eq!(before.lines().zip(now.lines()).filter(|(a, b)| a != b).count(), 2 * 8);
+}
+
+#[test]
+fn outputs_decides_how_much_text_the_baseline_keeps() {
+    let greeting = "Thank you for writing to us. ".repeat(3);
+    let with_ending = |ending: &str| {
+        let mut rows = cases(30, 0);
+        rows[0]["output"] = format!("{greeting}\n{ending}").into();
+        rows
+    };
+    let suite = "metrics: {contains: {value: refund, min: 0.01}}\ndataset: cases.jsonl\n";
+    let project = Project::accepted(suite, with_ending("You get a refund."));
+    assert!(!project.read(SNAPSHOT).contains("a refund"));
+    project
+        .set_cases(with_ending("No."))
+        .run()
+        .exits(1)
+        .says("the output changed after the part that the baseline keeps");
+
+    project.set_cases(with_ending("You get a refund."));
+    for (outputs, kept) in [("full", true), ("none", false)] {
+        project.write("evals/s.yaml", format!("{suite}outputs: {outputs}"));
+        project.evalgate(&["run"]).exits(0).says("`outputs` changed");
+        project.evalgate(&["accept"]).exits(0);
+        let stored = project.read(SNAPSHOT);
+        assert_eq!(
+            [stored.contains("\n  | You get a refund.\n"), stored.contains("answer")],
+            [kept; 2]
+        );
+        project.run().exits(0);
+        assert!(!project.has(PROPOSAL));
+    }
 }

@@ -9,12 +9,18 @@ mod baselines;
 mod discovery;
 mod errors;
 mod folder;
+mod format_1;
+mod gains;
+mod guards;
 mod loading;
 mod matrix;
+mod merges;
 mod published;
 mod reports;
 mod schema;
+mod upkeep;
 mod verdicts;
+mod week;
 
 use serde_json::{Value, json};
 use support::Project;

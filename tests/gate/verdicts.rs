@@ -47,7 +47,7 @@ fn small_drops_add_up_against_a_baseline_that_stays_put() {
 fn an_improvement_passes_and_proposes_itself() {
     let project = Project::accepted(SUITE, cases(100, 20));
     assert_eq!(project.set_cases(cases(100, 5)).run().exits(0).verdict("exact_match"), "improved");
-    assert!(project.read(PROPOSAL).contains("summary exact_match 0.950000 over 100"));
+    assert_eq!(project.read(PROPOSAL).matches("exact_match=1").count(), 95);
 }
 
 #[test]

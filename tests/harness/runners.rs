@@ -127,3 +127,52 @@ fn finding_no_suite_fails_both_runners() {
     Ran::of(&mut project.cargo(&["test", "regression"])).exits(101).says("no suite found");
     Ran::of(&mut project.cargo(&["test", "an_ordinary_unit_test"])).exits(0);
 }
+
+#[test]
+#[ignore = "builds a crate, and needs cargo-insta"]
+fn any_whole_output_survives_cargo_insta_accept() {
+    let pieces = [
+        "---",
+        "\n",
+        "\r\n",
+        "\r",
+        " ",
+        "\t",
+        "\"",
+        "\\",
+        "\0",
+        "\u{1b}[0m",
+        "\u{2028}",
+        "\u{a0}",
+        "<<<<<<< ",
+        "=======",
+        "end",
+        "case x",
+        "|",
+        "北",
+        "🦀",
+        "\u{feff}",
+        "…",
+    ];
+    let mut random = fastrand::Rng::with_seed(14);
+    let mut output = || -> String {
+        (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect()
+    };
+    let outputs: Vec<String> = (0..300).map(|_| output()).collect();
+    let row = |(id, output)| serde_json::json!({"id": format!("c{id:03}"), "input": id, "expected": "x", "output": output});
+    let project = UserCrate::new();
+    project.write_rows("evals/rows.jsonl", outputs.iter().enumerate().map(row));
+    project.write("evals/s.yaml", "metrics: [exact_match]\noutputs: full\ndataset: rows.jsonl");
+    Ran::of(&mut project.cargo(&["test"])).exits(101);
+    let proposed = project.read("evals/snapshots/s.snap.new");
+    Ran::of(&mut project.cargo(&["insta", "accept"])).exits(0);
+    assert_eq!(project.read("evals/snapshots/s.snap"), proposed);
+    #[cfg(feature = "cli")]
+    {
+        let snapshot = "evals/snapshots/s.snap";
+        let ran = project.evalgate(&["compare", snapshot, snapshot, "--format=json", "--cases"]);
+        for (id, output) in outputs.iter().enumerate() {
+            assert_eq!(ran.case(&format!("c{id:03}"))["output"], *output);
+        }
+    }
+}

@@ -70,4 +70,7 @@ fn the_gitlab_recipe_gates_on_the_base_unless_labelled() {
         .exits(1)
         .says("regressed");
     pipeline(&[base, ("CI_MERGE_REQUEST_LABELS", "bug,evalgate-accept")]).exits(0).says("is set");
+    pipeline(&[base, ("CI_MERGE_REQUEST_LABELS", "evalgate-accept:other,s")]).exits(1);
+    let labels = ("CI_MERGE_REQUEST_LABELS", "evalgate-accept:other,bug,evalgate-accept:s");
+    pipeline(&[base, labels]).exits(0).says("waived: exact_match went from 1.000 to 0.920");
 }

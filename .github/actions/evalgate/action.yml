@@ -9,7 +9,7 @@ inputs:
     description: Where the command runs.
     default: .
   label:
-    description: The label by which a maintainer accepts a pull request's own snapshots and settings.
+    description: The label by which a maintainer accepts a pull request's own snapshots and settings. With `:SUITE` after it, it does so for that suite alone.
     default: evalgate-accept
   comment:
     description: Whether to keep the report in one comment on the pull request (`true` or `false`).
@@ -48,6 +48,7 @@ runs:
         GATE_COMMAND: ${{ inputs.command }}
         GATE_BASE: ${{ steps.prepare.outputs.base }}
         GATE_ACCEPTED: ${{ steps.prepare.outputs.accepted }}
+        GATE_APPROVED: ${{ steps.prepare.outputs.approved }}
 
     - name: Upload the reports
       id: upload

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the report folder, and finds the commit to compare against, unless the label waives that.
+# Makes the report folder, and finds the commit to compare against, and the suites that labels approve.
 set -euo pipefail
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/github.sh"
@@ -17,13 +17,14 @@ pull_request() {
     fi
 }
 
-is_accepted() {
+# The names of its labels, as a JSON list.
+labels() {
     local request
     if ! request=$(pull_request); then
-        annotate warning "Could not read the labels, so the base still applies. Give the job \`pull-requests: read\`."
-        return 1
+        annotate warning "Could not read the labels, so the base still applies. Give the job \`pull-requests: read\`." >&2
+        request=null
     fi
-    jq --exit-status 'any(.labels[]?; (.name | ascii_downcase) == (env.LABEL | ascii_downcase))' <<<"$request" >/dev/null
+    jq --compact-output '[.labels[]?.name]' <<<"$request"
 }
 
 output report-dir "$(mktemp -d "$RUNNER_TEMP/evalgate.XXXXXX")"
@@ -31,11 +32,16 @@ output report-dir "$(mktemp -d "$RUNNER_TEMP/evalgate.XXXXXX")"
 base=$(event '.merge_group.base_sha // .pull_request.base.sha')
 [[ -n $base ]] || exit 0
 
-if is_accepted; then
+labels=$(labels)
+if jq --exit-status 'any(ascii_downcase == (env.LABEL | ascii_downcase))' <<<"$labels" >/dev/null; then
     annotate warning "The label \`$LABEL\` is set, so this run is judged by the branch's own snapshots and settings, not by its base's."
     output accepted true
     exit 0
 fi
+
+# A label like `evalgate-accept:faq` approves one suite.
+output approved "$(jq --raw-output '(env.LABEL + ":" | ascii_downcase) as $start
+    | map(select(ascii_downcase | startswith($start)) | .[($start | length):]) | join(",") | gsub("[\\r\\n]"; " ")' <<<"$labels")"
 
 if ! git rev-parse --verify --quiet HEAD >/dev/null; then
     annotate error "There is no git checkout here. Run actions/checkout first."

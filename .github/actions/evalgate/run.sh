@@ -8,6 +8,7 @@ if [[ -n $GATE_ACCEPTED ]]; then
     unset EVALGATE_AGAINST
 elif [[ -n $GATE_BASE ]]; then
     export EVALGATE_AGAINST=$GATE_BASE
+    [[ -z $GATE_APPROVED ]] || export EVALGATE_APPROVE=$GATE_APPROVED
 fi
 
 bash -e -o pipefail -c "$GATE_COMMAND"

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Arguments;
-use crate::baseline::{EXCERPT_LENGTH, Update};
+use crate::baseline::{Outputs, Update};
 use crate::case::Reply;
 use crate::cli::one_suite;
 use crate::disk::{path_within, project_root};
@@ -15,7 +15,7 @@ use crate::report::folder::{Filed, Folder};
 use crate::run::{Options, Prepared, ReplySource, Snapshot, compare_snapshots, or_variable};
 use crate::suite::{Registry, Suite, SuiteMetric, with_entry};
 use crate::target::CallKind;
-use crate::text::plain;
+use crate::text::{plain, thousands};
 
 pub(super) struct Sourced {
     pub outcome: Outcome,
@@ -89,6 +89,7 @@ fn run_again(suite: Suite) -> Result<Sourced, Problems> {
         collect: None,
         scratch: scratch.path().into(),
         against: None,
+        approved: Vec::new(),
         report_dir: None,
         finished: Default::default(),
     };
@@ -102,6 +103,7 @@ fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Probl
     let store = suite.found.store();
     let proposal = one_suite::snapshot(&store.proposal)?;
     let baseline = one_suite::snapshot(&store.snapshot)
+        .map(|it| it.map(|scores| suite.settled(vec![scores])))
         .or_else(|damage| proposal.as_ref().map(|_| None).ok_or(damage))?;
     let before = baseline.as_ref().map(|scores| Snapshot { path: &store.snapshot, scores });
     let shown = |path: &Path| plain(&portable(path));
@@ -109,13 +111,14 @@ fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Probl
         "run the suite with EVALGATE_REPORT_DIR=DIR, then `evalgate explain {} --from DIR`",
         argument(&arguments.suite.to_string_lossy())
     );
+    let kept = match suite.outputs {
+        Outputs::None => "no outputs".into(),
+        outputs => format!("{} characters of each output", thousands(outputs.limit())),
+    };
     let (mut outcome, origin) = match (&proposal, before) {
         (Some(scores), _) => (
             compare_snapshots(before, Snapshot { path: &store.proposal, scores }, Some(suite)),
-            vec![format!(
-                "From the proposal {}, which keeps {EXCERPT_LENGTH} characters of each output.",
-                shown(&store.proposal)
-            )],
+            vec![format!("From the proposal {}, which keeps {kept}.", shown(&store.proposal))],
         ),
         (None, Some(baseline)) => (
             compare_snapshots(None, baseline, Some(suite)),
@@ -147,7 +150,7 @@ fn restore_notes(outcome: &mut Outcome, suite: &Suite, id: &str) -> Option<()> {
     let position = suite.cases.iter().position(|case| case.id == id)?;
     let place = &suite.cases[position].place;
     let stored = results.cases.iter_mut().find(|case| case.id == id && case.place == *place)?;
-    let output = stored.now.output().filter(|it| it.chars().count() <= EXCERPT_LENGTH)?;
+    let output = stored.now.output().filter(|it| it.chars().count() <= suite.outputs.limit())?;
     let (reply, mut notes) = (Reply::new(output), Vec::new());
     for (index, metric) in results.metrics.iter().enumerate().filter(|_| stored.now.error.is_none())
     {

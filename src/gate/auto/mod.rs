@@ -15,4 +15,4 @@ mod wanted;
 pub(crate) use evidence::Evidence;
 pub(crate) use next::next_replies;
 pub(crate) use reach::Reach;
-pub(crate) use replies::{completed, fewest_replies, reduce_whole_passes, tallies_of};
+pub(crate) use replies::{completed, fewest_replies, reduce_whole_passes};

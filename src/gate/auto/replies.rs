@@ -1,15 +1,8 @@
 //! The replies that each case has, which under `auto` are not as many for all.
 
-use crate::baseline::{Row, Scores, Tallies};
+use crate::baseline::{Row, Scores};
 use crate::case::Tally;
 use crate::gate::Pairing;
-
-/// A case's tallies on one column, reply by reply.
-pub(crate) fn tallies_of(row: &Row, column: usize) -> impl Iterator<Item = &Tally> + Clone {
-    let replies =
-        if row.replies.is_empty() { std::slice::from_ref(&row.tallies) } else { &row.replies };
-    replies.iter().map_while(move |reply| reply[column].as_ref())
-}
 
 /// How many replies a case has.
 pub(crate) fn replies_of(row: &Row) -> usize {
@@ -23,7 +16,7 @@ pub(crate) fn fewest_replies(scores: &Scores) -> Option<usize> {
 
 /// How many replies every case of a column has.
 pub(crate) fn whole_passes(scores: &Scores, column: usize) -> usize {
-    let counts = scores.rows.iter().map(|row| tallies_of(row, column).count());
+    let counts = scores.rows.iter().map(|row| row.each_reply(column).count());
     counts.filter(|&count| count > 0).min().unwrap_or(1)
 }
 
@@ -33,7 +26,7 @@ pub(crate) fn reduce_whole_passes(scores: &mut Scores, reduce: impl Fn(usize, &[
     for column in 0..scores.columns.len() {
         let passes = whole_passes(scores, column);
         for row in scores.rows.iter_mut().filter(|row| !row.replies.is_empty()) {
-            let counted: Vec<Tally> = tallies_of(row, column).take(passes).cloned().collect();
+            let counted: Vec<Tally> = row.each_reply(column).take(passes).cloned().collect();
             row.tallies[column] = (!counted.is_empty()).then(|| reduce(column, &counted));
         }
     }
@@ -43,23 +36,15 @@ pub(crate) fn reduce_whole_passes(scores: &mut Scores, reduce: impl Fn(usize, &[
 /// for all the replies of any case that its proposal would take from it.
 pub(crate) fn completed(pairing: &Pairing<'_>, limit: usize) -> Scores {
     let mut scores = pairing.now.clone();
-    let columns: Vec<_> =
-        (0..scores.columns.len()).map(|it| pairing.earlier_column(it).ok()).collect();
     for (index, row) in scores.rows.iter_mut().enumerate() {
         let is_thin = replies_of(row) < limit && pairing.covers(index);
         let Some(earlier) = pairing.earlier_row(index).filter(|_| is_thin) else { continue };
-        let rearranged = |tallies: &Tallies| -> Tallies {
-            let kept = |(own, column): (&Option<Tally>, &Option<usize>)| {
-                own.as_ref().and(tallies[(*column)?].clone())
-            };
-            row.tallies.iter().zip(&columns).map(kept).collect()
+        let source = |(own, column): (&Option<Tally>, &Option<usize>)| {
+            own.as_ref().and(Some((earlier, (*column)?)))
         };
-        *row = Row {
-            tallies: rearranged(&earlier.tallies),
-            replies: earlier.replies.iter().map(rearranged).collect(),
-            cluster: row.cluster.clone(),
-            ..earlier.clone()
-        };
+        let sources: Vec<_> = row.tallies.iter().zip(&pairing.columns).map(source).collect();
+        let output = earlier.output.restyled(row.output.style);
+        *row = Row { errored: false, output, ..row.with_columns(&sources) };
     }
     scores
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::replies::{tallies_of, whole_passes};
+use super::replies::whole_passes;
 use crate::baseline::Row;
 use crate::case::Tally;
 use crate::gate::clusters::{add_parts, sum_by_cluster};
@@ -50,7 +50,7 @@ impl<'a> Series<'a> {
 
     fn pair(&self, row: usize) -> Option<PairedCase<'a>> {
         let earlier = self.pairing.earlier_row_for(row, self.column)?;
-        let (before, now) = (tallies_of(earlier, self.earlier_column), self.now(row));
+        let (before, now) = (earlier.each_reply(self.earlier_column), self.now(row));
         let (first_before, first_now) = (before.clone().next()?, now.clone().next()?);
         if !before.clone().chain(now.clone()).all(|tally| self.pooling.has_score(tally)) {
             return None;
@@ -80,14 +80,14 @@ impl<'a> Series<'a> {
     }
 
     fn now(&self, row: usize) -> impl Iterator<Item = &'a Tally> + Clone + use<'a> {
-        tallies_of(&self.pairing.now.rows[row], self.column)
+        self.pairing.now.rows[row].each_reply(self.column)
     }
 
     pub fn before(
         &self,
         case: &PairedCase<'a>,
     ) -> impl Iterator<Item = &'a Tally> + Clone + use<'a> {
-        tallies_of(case.earlier, self.earlier_column)
+        case.earlier.each_reply(self.earlier_column)
     }
 
     /// A reply's score, turned so that higher is better.

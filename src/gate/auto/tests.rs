@@ -21,7 +21,7 @@ fn scores(cases: &[impl AsRef<str>]) -> Scores {
             errored: replies.contains('e'),
             tallies: all[0].clone(),
             replies: all.drain(..).filter(|_| replies.len() > 1).collect(),
-            excerpt: String::new(),
+            output: Default::default(),
         }
     };
     let column = Column {

@@ -1,6 +1,6 @@
 //! How many replies each case should have after the next round.
 
-use super::replies::{replies_of, tallies_of, whole_passes};
+use super::replies::{replies_of, whole_passes};
 use crate::baseline::Scores;
 
 /// Starts at the replies that the cases have, and is raised by whatever is still open.
@@ -47,7 +47,7 @@ impl<'a> Wanted<'a> {
 
     fn passes(&mut self, column: usize, count: usize) {
         for (index, row) in self.now.rows.iter().enumerate() {
-            if tallies_of(row, column).next().is_some() {
+            if row.each_reply(column).next().is_some() {
                 self.raise(index, count);
             }
         }

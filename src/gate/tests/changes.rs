@@ -1,4 +1,5 @@
 use super::*;
+use crate::case::Digest;
 
 /// Cases that each have a score, or none, under the metrics `a` and `b`.
 fn table(cases: &[(&str, [Option<f64>; 2])]) -> Scores {
@@ -6,6 +7,7 @@ fn table(cases: &[(&str, [Option<f64>; 2])]) -> Scores {
     table.columns =
         ["a", "b"].map(|name| Column { name: name.into(), ..table.columns[0].clone() }).into();
     for (row, &(id, scores)) in table.rows.iter_mut().zip(cases) {
+        row.fingerprint = Digest::default().add(id).finish();
         (row.id, row.tallies) = (id.into(), scores.map(|score| score.map(Tally::score)).into());
     }
     table
@@ -83,11 +85,13 @@ fn other_scores_and_past_errors_are_listed_and_do_not_alter_the_suite() {
     let before = edited(perfect(&["w", "x", "y", "z"]), |before| before.rows[3].errored = true);
     let now = [("w", [0.5, 1.0]), ("x", [1.0, 0.5]), ("y", [0.5, 0.5]), ("z", [1.0, 1.0])];
     let changes = between(&before, &table(&now.map(|(id, scores)| (id, scores.map(Some)))));
-    assert!(!changes.alter_the_suite() && !changes.take_something_away());
+    assert!(!changes.alter_the_suite());
     assert_eq!(
         changes,
         Changes {
             rescored_cases: names(&["w", "x", "y"]),
+            worse_cases: names(&["w", "x", "y"]),
+            recovered_cases: names(&["z"]),
             errored_before: names(&["z"]),
             ..Changes::default()
         }
@@ -95,21 +99,20 @@ fn other_scores_and_past_errors_are_listed_and_do_not_alter_the_suite() {
 }
 
 #[test]
-fn any_one_change_alters_the_suite_and_only_additions_take_nothing_away() {
+fn any_one_change_alters_the_suite() {
     let (none, one, by_metric) =
         (Changes::default, || names(&["x"]), || vec![("a".into(), names(&["x"]))]);
-    for (changes, takes_away) in [
-        (Changes { added_cases: one(), ..none() }, false),
-        (Changes { added_metrics: one(), ..none() }, false),
-        (Changes { joined: by_metric(), ..none() }, false),
-        (Changes { removed_cases: one(), ..none() }, true),
-        (Changes { edited_cases: one(), ..none() }, true),
-        (Changes { removed_metrics: one(), ..none() }, true),
-        (Changes { redefined_metrics: one(), ..none() }, true),
-        (Changes { left: by_metric(), ..none() }, true),
+    for changes in [
+        Changes { added_cases: one(), ..none() },
+        Changes { added_metrics: one(), ..none() },
+        Changes { joined: by_metric(), ..none() },
+        Changes { removed_cases: one(), ..none() },
+        Changes { edited_cases: one(), ..none() },
+        Changes { removed_metrics: one(), ..none() },
+        Changes { redefined_metrics: one(), ..none() },
+        Changes { left: by_metric(), ..none() },
     ] {
         assert!(changes.alter_the_suite(), "{changes:?}");
-        assert_eq!(changes.take_something_away(), takes_away, "{changes:?}");
     }
 }
 
@@ -133,7 +136,7 @@ fn carrying_over_keeps_the_baselines_tally_wherever_both_runs_have_one() {
 fn a_carried_case_stays_errored_only_if_it_keeps_a_tally_of_its_error() {
     let (old, new) = (Some(1.0), Some(0.0));
     let before = table(&[("w", [old, old]), ("x", [old, None]), ("y", [old, None])]);
-    let before = edited(before, |before| before.rows[0].excerpt = "right".into());
+    let before = edited(before, |before| before.rows[0].output.text = "right".into());
     let mut now = table(&[("w", [new, new]), ("x", [new, new]), ("y", [new, new])]);
     (now.rows[0].errored, now.rows[1].errored) = (true, true);
     let carried = carry_over(&Pairing::new(&before, &now));
@@ -152,4 +155,31 @@ fn a_negation_pair_is_compared_only_if_both_its_halves_can_be() {
         (comparison.cases.total, comparison.clusters.total)
     };
     assert_eq!([paired(0), paired(1)], [(1, 1), (3, 2)]);
+}
+
+#[test]
+fn a_case_is_followed_to_a_new_id_even_if_another_takes_its_old_one() {
+    let before = table(&[("a", [Some(0.0); 2]), ("b", [Some(1.0); 2])]);
+    let mut now = table(&[("a", [None; 2]), ("b", [Some(0.0); 2]), ("c", [Some(1.0); 2])]);
+    now.rows[0].fingerprint = 1;
+    (now.rows[1].fingerprint, now.rows[2].fingerprint) =
+        (before.rows[0].fingerprint, before.rows[1].fingerprint);
+    let expected = Changes {
+        added_cases: names(&["a"]),
+        renamed_cases: names(&["b", "c"]),
+        ..Changes::default()
+    };
+    assert_eq!(between(&before, &now), expected);
+}
+
+#[test]
+fn taking_a_run_over_rewrites_only_the_cases_whose_scores_changed() {
+    let (old, new) = (Some(1.0), Some(0.5));
+    let before = table(&[("same", [old, old]), ("worse", [old, old])]);
+    let mut now = table(&[("same", [old, old]), ("worse", [old, new])]);
+    now.rows.iter_mut().for_each(|row| row.output.text = "other words".into());
+    assert_eq!(
+        take_over(&Pairing::new(&before, &now)).rows,
+        [before.rows[0].clone(), now.rows[1].clone()]
+    );
 }

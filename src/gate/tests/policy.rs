@@ -29,6 +29,7 @@ fn settings_replace_what_they_name_and_inherit_the_rest() {
             inconclusive: OnInconclusive::Warn,
             require: Require::Better,
             correction: Correction::Holm,
+            by_tag: false,
             false_alarms: 0.01.into(),
         }
     );

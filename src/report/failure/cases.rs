@@ -17,6 +17,11 @@ pub(super) enum Against {
 }
 
 impl Against {
+    /// This run's side of the comparison.
+    pub fn now(self, case: &CaseOutcome) -> &CaseResult {
+        if self == Self::Baseline { case.compared() } else { &case.now }
+    }
+
     pub fn result(self, case: &CaseOutcome) -> Option<&CaseResult> {
         match self {
             Self::Nothing => None,
@@ -42,7 +47,9 @@ impl Failure<'_> {
             lines.extend(broken.into_iter().chain(gap));
         }
         for case in cases.iter().take(MOST_SHOWN) {
-            let now = self.paint.bad(format!("{:.2}", case.now.scores[metric].unwrap_or_default()));
+            let now = self
+                .paint
+                .bad(format!("{:.2}", against.now(case).scores[metric].unwrap_or_default()));
             let earlier = against.result(case).and_then(|earlier| earlier.scores[metric]);
             let scores = earlier.map_or(now.clone(), |earlier| format!("{earlier:.2} → {now}"));
             let in_words = match against {
@@ -94,6 +101,15 @@ impl Failure<'_> {
             }
             output => output.as_deref().map(shown),
         };
+        let edited = case.on_ref.as_ref().filter(|_| against == Against::Baseline).map(|it| {
+            if it.expected == case.expected {
+                return "so it is scored by the base's version of it".into();
+            }
+            format!("so it is scored by what the base expects: {}", shown_all(&it.expected, " | "))
+        });
+        let unseen = (against == Against::Baseline && case.has_unseen_change).then(|| {
+            "the output changed after the part that the baseline keeps; `outputs: full` keeps more".into()
+        });
         // A baseline keeps a ranking only where there was no output.
         let is_alike =
             !is_of_ranking || against == Against::Rival || case.now.reply.output.is_none();
@@ -107,14 +123,16 @@ impl Failure<'_> {
             ("about", case.description().map(shown)),
             (if case.is_negated_half() { "negated" } else { "input" }, Some(shown(&case.input))),
             ("expected", (!case.expected.is_empty()).then(|| shown_all(&case.expected, " | "))),
+            ("edited", edited),
             ("relevant", is_of_ranking.then(|| shown_all(&case.relevant, ", "))),
             (if against == Against::Rival { "rival" } else { "before" }, earlier),
             (now, given(&case.now)),
+            ("note", unseen),
             ("error", case.now.error.as_deref().map(shown)),
         ];
         let reasons = match self.results.metrics[metric].is_of_assertions() {
             true => assertions::missed(case),
-            false => case.now.notes_of(metric).map(|note| ("why", shown(note))).collect(),
+            false => against.now(case).notes_of(metric).map(|note| ("why", shown(note))).collect(),
         };
         let fields = fields.into_iter().filter_map(|(label, text)| Some((label, text?)));
         fields.chain(reasons).map(|(label, text)| self.field(label, &text)).collect()

@@ -3,7 +3,7 @@
 use super::Failure;
 use super::cases::Against;
 use crate::gate::{Comparison, FEWEST_CHANGES, Finding, Judgement, Require, Unpaired, Verdict};
-use crate::outcome::{CaseOutcome, LostContext};
+use crate::outcome::{CaseOutcome, LostContext, MetricOutcome};
 use crate::report::figures::{beside, percent, signed, signed_interval, unit};
 use crate::stats::Fixed;
 use crate::suite::Test;
@@ -22,6 +22,7 @@ impl<'a> Failure<'a> {
             Some(Ok(judgement)) if judgement.finding() == Some(Finding::Unfinished) => {
                 return Some(self.verdict(metric, judgement));
             }
+            Some(Ok(judgement)) if judgement.passes() => self.regressed_tags(metric),
             Some(Ok(judgement)) => {
                 let mut lines = self.verdict(metric, judgement);
                 let worse = self.worse_cases(metric, Against::Baseline);
@@ -35,6 +36,18 @@ impl<'a> Failure<'a> {
         };
         lines.extend(self.how_to_accept("If this is intended"));
         Some(lines)
+    }
+
+    /// Under `by_tag`.
+    fn regressed_tags(self, metric: usize) -> Vec<String> {
+        let MetricOutcome { name, regressed_tags: tags, .. } = &self.results.metrics[metric];
+        let mut worse = self.worse_cases(metric, Against::Baseline);
+        worse.retain(|case| tags.iter().any(|it| case.tags.contains(&it.tag)));
+        let headlines = tags.iter().map(|tag| self.paint.bad(plain(&tag.describe(name))));
+        headlines
+            .chain(self.errors_among(&worse))
+            .chain(self.evidence(&worse, metric, Against::Baseline))
+            .collect()
     }
 
     fn unpaired(self, metric: usize, why: &Unpaired) -> Vec<String> {
@@ -147,7 +160,7 @@ impl<'a> Failure<'a> {
     /// The largest drop first.
     fn worse_cases(self, metric: usize, against: Against) -> Vec<&'a CaseOutcome> {
         let change = |case: &CaseOutcome| {
-            self.results.metrics[metric].gain(metric, against.result(case)?, &case.now)
+            self.results.metrics[metric].gain(metric, against.result(case)?, against.now(case))
         };
         let mut worse: Vec<_> = self.results.cases.iter().collect();
         worse.retain(|case| change(case).is_some_and(|change| change < Fixed::ZERO));

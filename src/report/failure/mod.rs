@@ -25,7 +25,7 @@ pub(crate) fn message(outcome: &Outcome, test: &Test, paint: Paint) -> String {
             format!("not measured: see {}", first.name(&outcome.name))
         }
         State::NotLoaded(faults) | State::NotMeasured(faults) => problems::errors(faults, paint),
-        State::Ignored | State::Collected { .. } => String::new(),
+        State::Ignored | State::Collected { .. } | State::Removed => String::new(),
         State::Measured(results) => {
             Failure { outcome, results, paint }.explain(test).unwrap_or_default().join("\n")
         }

@@ -1,21 +1,20 @@
 //! The failure of `snapshot`, and how to accept a run.
 
 use super::Failure;
-use crate::against::HOW_TO_OVERRULE;
+use crate::against::how_to_approve;
+use crate::error::Problem;
 use crate::gate::Changes;
-use crate::outcome::{NoBaseline, Written};
+use crate::outcome::{BaselineOutcome, NoBaseline, Written};
 use crate::report::changes::titled;
 use crate::report::figures::shown_all;
 use crate::report::problems;
-use crate::suite::Test;
+use crate::suite::{SnapshotRule, Test};
 use crate::text::{counted, plain};
 
 impl Failure<'_> {
     pub(super) fn snapshot(self) -> Option<Vec<String>> {
         let baseline = self.results.baseline.as_ref()?;
-        let against = baseline.against.as_ref().filter(|_| baseline.changes.is_ok());
-        let on_ref = against.map_or(String::new(), |name| format!(" on {name}"));
-        let file = plain(&format!("{}{on_ref}", baseline.file));
+        let file = plain(&baseline.file.to_string());
         let (mut lines, condition) = match &baseline.changes {
             Err(NoBaseline::Missing) => (
                 vec![format!("{}: {file} is missing", self.paint.bad("there is no baseline"))],
@@ -25,7 +24,15 @@ impl Failure<'_> {
                 vec![problems::errors(&problem.clone().into(), self.paint)],
                 "To replace it with this run",
             ),
-            Ok(changes) => (self.changes(changes, baseline.is_exact, &file), "If this is intended"),
+            Err(NoBaseline::Unmerged(problem)) => {
+                let problem = Problem { help: None, ..problem.clone() };
+                (vec![problems::errors(&problem.into(), self.paint)], "To resolve it")
+            }
+            Ok(_) if baseline.is_accepted => (Vec::new(), ""),
+            Ok(changes) if baseline.has_gains && !changes.alter_the_suite() => {
+                (self.changes(changes, baseline, &file), "To keep the gains")
+            }
+            Ok(changes) => (self.changes(changes, baseline, &file), "If this is intended"),
         };
         if !baseline.loosened.is_empty() {
             lines.push(self.paint.bad("this branch loosens the gate"));
@@ -35,12 +42,22 @@ impl Failure<'_> {
         Some(lines)
     }
 
-    fn changes(self, changes: &Changes, is_exact: bool, file: &str) -> Vec<String> {
+    fn changes(self, changes: &Changes, baseline: &BaselineOutcome, file: &str) -> Vec<String> {
         let mut groups = titled(changes);
-        if is_exact && !changes.rescored_cases.is_empty() {
+        if baseline.rule == SnapshotRule::Exact && !changes.rescored_cases.is_empty() {
             let cases = counted(changes.rescored_cases.len(), "case");
             let title = format!("{cases} changed score, under `snapshot: exact`");
             groups.push((title, &changes.rescored_cases));
+        }
+        if baseline.rule == SnapshotRule::Ratchet {
+            let gained = if baseline.has_gains { &changes.better_cases[..] } else { &[] };
+            for (ids, what) in
+                [(gained, "got better"), (&changes.recovered_cases, "stopped erroring")]
+            {
+                let title =
+                    format!("{} {what}, under `snapshot: ratchet`", counted(ids.len(), "case"));
+                groups.extend((!ids.is_empty()).then_some((title, ids)));
+            }
         }
         let headline = groups
             .first()
@@ -50,6 +67,10 @@ impl Failure<'_> {
         let caveat =
             changes.alter_the_suite().then(|| "Only what both have in common was compared.".into());
         headline.into_iter().chain(groups.iter().map(line)).chain(caveat).collect()
+    }
+
+    pub(super) fn how_to_approve(self) -> String {
+        plain(&how_to_approve(&self.outcome.name))
     }
 
     /// The next step, after a blank line.
@@ -77,18 +98,12 @@ impl Failure<'_> {
             )),
             Written::Failed(problem) => Some(problems::errors(&problem.clone().into(), self.paint)),
         };
-        // A branch that only adds cases or metrics needs no approval.
-        let takes_away = |changes: &Changes| {
-            changes.take_something_away()
-                || (baseline.is_exact && !changes.rescored_cases.is_empty())
-        };
-        let mut judgements = self.results.metrics.iter().filter_map(|metric| metric.judgement());
-        let is_disputed = judgements.any(|judgement| !judgement.passes())
-            || !baseline.loosened.is_empty()
-            || baseline.changes.as_ref().is_ok_and(takes_away);
+        // What a branch only adds, it may accept by itself.
+        let is_worse = self.results.metrics.iter().any(|metric| metric.has_dropped());
+        let is_disputed = is_worse || !baseline.loosened.is_empty();
         let overrule = (is_disputed && !baseline.is_own()).then(|| {
             let name = baseline.against.as_deref().map_or("its base".into(), plain);
-            format!("If this branch is behind {name}, merge that first. A branch cannot approve its own change: {HOW_TO_OVERRULE}.")
+            format!("If this branch is behind {name}, merge that first. A branch cannot approve its own change: {}.", self.how_to_approve())
         });
         let steps: Vec<String> = step.into_iter().chain(overrule).collect();
         steps.first().map(|_| String::new()).into_iter().chain(steps).collect()

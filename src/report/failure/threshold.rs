@@ -3,6 +3,7 @@
 use super::Failure;
 use super::cases::Against;
 use crate::outcome::CaseOutcome;
+use crate::outcome::passing::Bar;
 use crate::report::figures::{beside, unit};
 use crate::report::summary::diagnosis;
 use crate::stats::Fixed;
@@ -13,6 +14,18 @@ impl Failure<'_> {
     pub(super) fn threshold(self, index: usize) -> Option<Vec<String>> {
         let metric = &self.results.metrics[index];
         let estimate = metric.estimate.as_ref()?;
+        if let Some(on_ref) = metric.value_on_ref.filter(|_| metric.limits.allow(estimate.value)) {
+            let headline = self.paint.bad(outside(&metric.name, on_ref, metric.limits)?);
+            return Some(vec![
+                format!("{headline}, on the base's cases as the base has them"),
+                format!(
+                    "the cases that this branch adds or edits bring it to {:.3}",
+                    estimate.value
+                ),
+                String::new(),
+                format!("If this is intended, {}.", self.how_to_approve()),
+            ]);
+        }
         let is_low = metric.limits.min.is_some_and(|min| estimate.value < min);
         let [low, high] = estimate.interval;
         let mut lines = vec![format!(
@@ -76,9 +89,10 @@ impl Failure<'_> {
             }
             let (side, key) =
                 if metric.pooling.is_lower_better() { ("over", "max") } else { ("under", "min") };
-            let bar = match metric.bar() {
-                Some(bar) => format!("its {key} of {bar}"),
-                None => format!("1, which is asked for where no metric has a {key}"),
+            let bar = match shortfall.kind {
+                Bar::Threshold => format!("its {key} of {}", shortfall.bar),
+                Bar::Baseline => format!("its baseline of {}", shortfall.bar),
+                Bar::FullMarks => format!("1, which is asked for where no metric has a {key}"),
             };
             let score = beside(shortfall.score, shortfall.bar);
             lines.push(format!("{} is {score}, {side} {bar}", plain(&metric.name)));

@@ -5,7 +5,7 @@
  * @typedef {{kind: "same" | "changed" | "unknown", text: string}} Run
  */
 
-/** The characters of an output that a baseline keeps. It marks a cut with one more, `…`. */
+/** The fewest characters of an output that a baseline keeps. It marks a cut with one more, `…`. */
 const EXCERPT_LENGTH = 80;
 
 /** A word with the space after it. Han and kana have no spaces, so each character is a word. */
@@ -17,7 +17,7 @@ const WORD = /(?:[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{
  * @returns {{before: Run[], now: Run[], isCut: boolean}}
  */
 function compare(excerpt, output) {
-  const isCut = [...excerpt].length > EXCERPT_LENGTH;
+  const isCut = [...excerpt].length > EXCERPT_LENGTH && excerpt.endsWith("…");
   const kept = isCut ? excerpt.slice(0, -1) : excerpt;
   if (isCut && output.startsWith(kept)) {
     const rest = output.slice(kept.length);

@@ -12,7 +12,7 @@ use self::marks::{class, mark};
 use super::digest::{self, Standing};
 use super::escape::{markup, text};
 use super::matrix::side_by_side;
-use super::summary::{remarks, state};
+use super::summary::{alerts, remarks, state};
 use super::tables::Rows;
 use super::{Paint, message, warnings};
 use crate::outcome::Outcome;
@@ -79,6 +79,7 @@ fn suite(at: usize, outcome: &Outcome) -> String {
         let words: Vec<&str> = description.split_whitespace().collect();
         format!("<p class=\"description\">{}</p>\n", text(&words.join(" ")))
     }));
+    html.extend(alerts(outcome).iter().map(|sentence| remark(&format!("warning: {sentence}"))));
     let mut folds = failures(outcome);
     if !outcome.warnings.is_empty() {
         let summary = mark(Standing::Doubtful) + &counted(outcome.warnings.len(), "warning");

@@ -113,7 +113,7 @@ function fields({ description, input, expected, relevant, now, before, rival }, 
   const [was, is] = [before?.output, said(now)];
   if (was !== undefined && is !== undefined && was !== is) {
     const compared = compare(was, is);
-    const caveat = element("small", {}, `The baseline keeps ${EXCERPT_LENGTH} characters; the rest is not compared.`);
+    const caveat = element("small", {}, `The baseline keeps ${[...was].length - 1} characters; the rest is not compared.`);
     rows.push(["before", marked(compared.before, "del")]);
     rows.push(["now", [...marked(compared.now, "ins"), ...(compared.isCut ? [caveat] : [])]]);
   } else if (is !== undefined) {

@@ -10,7 +10,7 @@ use super::Paint;
 use super::digest::{self, Counts, Standing};
 use super::figures::and_more;
 use super::matrix::{SideBySide, side_by_side};
-use super::summary::{remarks, state};
+use super::summary::{alerts, remarks, state};
 use super::tables::Rows;
 use crate::outcome::Outcome;
 use crate::suite::Test;
@@ -113,6 +113,10 @@ impl<'a> Section<'a> {
             sentence(&state(outcome, Paint::NONE))
         );
         let is_shown = room.add(&mut self.text, &title);
+        for alert in alerts(outcome).iter().take(MOST_WARNINGS).filter(|_| is_shown) {
+            let alert = sentence(&excerpt(alert, LONGEST_SENTENCE));
+            room.add(&mut self.text, &format!("{} {alert}\n\n", mark(Standing::Doubtful)));
+        }
         let Some(results) = outcome.results().filter(|_| is_shown) else { return };
         let (scores, others) = digest::tables(results);
         self.other_tables = others;

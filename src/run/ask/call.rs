@@ -47,6 +47,7 @@ pub(crate) enum Side {
 }
 
 /// What came of one call.
+#[derive(Clone)]
 pub(crate) struct CallResult {
     pub call: Call,
     pub reply: Result<Reply, String>,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::call::{Call, CallResult, Job, Shard, Side};
-use crate::case::{Digest, Reply, StoredReply};
+use crate::case::{Digest, KeyOrder, Reply, StoredReply};
 
 const FORMAT: u32 = 1;
 
@@ -30,7 +30,7 @@ impl Header {
     pub fn new(job: &Job<'_>, shard: Option<Shard>) -> Self {
         let questions = job.cases.iter().fold(0, |all, case| {
             let mut digest = Digest::default();
-            case.input.feed(digest.add(&case.id));
+            case.input.feed(digest.add(&case.id), KeyOrder::AsTyped);
             all ^ digest.finish()
         });
         Self {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::baseline::{Column, Scores};
-use crate::case::{Part, Tally};
+use crate::case::Part;
 use crate::error::Place;
 use crate::gate::{Diagnosis, Pairing};
 use crate::metric::Pooling;
@@ -33,7 +33,10 @@ pub(super) fn describe(
         is_of_retrieval,
         is_of_pairs: of_pairs,
         estimate: None,
+        is_binary: false,
+        value_on_ref: None,
         by_tag: Vec::new(),
+        regressed_tags: Vec::new(),
         by_type: Vec::new(),
         regression: None,
         lost_context: context_metric
@@ -44,39 +47,35 @@ pub(super) fn describe(
     }
 }
 
-/// `cases` are in the order of the rows of `now`.
+/// The positions of the cases that have each tag.
+pub(super) fn rows_by_tag(cases: &[CaseOutcome]) -> BTreeMap<&str, Vec<usize>> {
+    let mut tagged: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (row, case) in cases.iter().enumerate() {
+        case.tags.iter().for_each(|tag| tagged.entry(tag).or_default().push(row));
+    }
+    tagged.values_mut().for_each(Vec::dedup);
+    tagged
+}
+
 pub(super) fn by_tag(
-    cases: &[CaseOutcome],
+    tags: &BTreeMap<&str, Vec<usize>>,
     now: &Scores,
     pairing: Option<&Pairing<'_>>,
     column: usize,
 ) -> Vec<TagValue> {
-    let mut tagged: BTreeMap<&str, Vec<(&Tally, Option<&Tally>)>> = BTreeMap::new();
     let pooling = now.columns[column].pooling;
-    for (index, (row, CaseOutcome { tags, .. })) in now.rows.iter().zip(cases).enumerate() {
-        let is_counted = |tally: &&Tally| !tags.is_empty() && pooling.has_score(tally);
-        let Some(tally) = row.tallies[column].as_ref().filter(is_counted) else { continue };
-        let before = pairing.and_then(|pairing| pairing.earlier_tally(index, column));
-        for (_, tag) in
-            tags.iter().enumerate().filter(|&(position, tag)| !tags[..position].contains(tag))
-        {
-            tagged.entry(tag).or_default().push((tally, before));
-        }
-    }
-    let value = |(tag, tallies): (&str, Vec<(&Tally, Option<&Tally>)>)| {
-        let paired = || tallies.iter().filter_map(|&(now, before)| Some((now, before?)));
-        let sides = pooling
-            .pool(paired().map(|pair| pair.0))
-            .zip(pooling.pool(paired().map(|pair| pair.1)));
-        let value = pooling.pool(tallies.iter().map(|pair| pair.0))?;
+    let value = |(tag, rows): (&&str, &Vec<usize>)| {
+        let tallies = rows.iter().filter_map(|&row| now.rows[row].tallies[column].as_ref());
+        let tallies: Vec<_> = tallies.filter(|tally| pooling.has_score(tally)).collect();
+        let sides = pairing.and_then(|pairing| pairing.values(rows.iter().copied(), column));
         Some(TagValue {
-            tag: tag.into(),
+            tag: tag.to_string(),
             cases: tallies.len(),
-            value,
-            delta: sides.map(|(now, before)| pooling.gain(before, now)),
+            value: pooling.pool(tallies)?,
+            delta: sides.map(|[before, now]| pooling.gain(before, now)),
         })
     };
-    tagged.into_iter().filter_map(value).collect()
+    tags.iter().filter_map(value).collect()
 }
 
 pub(super) fn by_type(
@@ -141,7 +140,8 @@ fn lost_context(
     retrieval: usize,
 ) -> Option<LostContext> {
     let got_worse = |case: &CaseOutcome, metric: usize| {
-        let (before, now) = (case.before.as_ref()?.scores[metric]?, case.now.scores[metric]?);
+        let (before, now) =
+            (case.before.as_ref()?.scores[metric]?, case.compared().scores[metric]?);
         Some(columns[metric].pooling.gain(before, now) < Fixed::ZERO)
     };
     let worse = cases

@@ -23,6 +23,7 @@ pub(super) fn case_outcome(
         Some(first) => Some(Half::new(true, scores.position(first)?)),
         None => Some(Half::new(false, scores.position(&negated_id(&case.id))?)),
     };
+    let earlier = pairing.and_then(|pairing| pairing.earlier_row(row));
     CaseOutcome {
         details: details(&case, (scores, row), pairing, &now),
         half: has_pairs.then(half).flatten(),
@@ -35,6 +36,9 @@ pub(super) fn case_outcome(
         now,
         before: pairing.and_then(|pairing| earlier_result(pairing, row)).map(Box::new),
         rival: None,
+        on_ref: None,
+        has_unseen_change: earlier
+            .is_some_and(|it| it.output.differs_unseen(&scores.rows[row].output)),
     }
 }
 
@@ -76,8 +80,10 @@ pub(super) fn count_replies(
 fn earlier_result(pairing: &Pairing<'_>, row: usize) -> Option<CaseResult> {
     let earlier = pairing.earlier_row(row)?;
     let columns = (0..pairing.now.columns.len()).map(|column| pairing.earlier_column(column).ok());
-    let (reply, replies) =
-        (Reply::new(&earlier.excerpt), count_replies(earlier, columns, pairing.before));
+    let (reply, replies) = (
+        Reply { output: earlier.output.shown().map(Into::into), ..Reply::default() },
+        count_replies(earlier, columns, pairing.before),
+    );
     let score = |column: usize| {
         Some(pairing.now.columns[column].pooling.case_score(pairing.earlier_tally(row, column)?))
     };

@@ -1,21 +1,23 @@
 //! A run's tallies to all that it found.
 
+use super::baseline::baseline_outcome;
 use super::cases::{case_outcome, result};
 use super::verdicts::{Verdicts, against_baseline, against_rival};
 use super::{breakdown, rows, warnings};
-use crate::baseline::{Scores, Stored};
+use crate::against::EditedCases;
+use crate::baseline::Scores;
 use crate::case::{Case, Spend};
-use crate::error::{Place, Problem};
+use crate::error::Problem;
 use crate::gate::auto::completed;
-use crate::gate::{Changes, Estimate, Pairing};
+use crate::gate::{Estimate, Pairing, regressed_tags};
 use crate::metric::CallCost;
 use crate::outcome::{
-    BaselineOutcome, CaseOutcome, EntryResults, GaugeOutcome, MetricOutcome, NoBaseline, Outcome,
-    Results, Spending, State, Written,
+    Approval, CaseOutcome, EntryResults, GaugeOutcome, MetricOutcome, OnRef, Outcome, Results,
+    Spending, State, Written,
 };
-use crate::run::plan::{Baseline, Plan};
+use crate::run::plan::Plan;
 use crate::run::score::{CaseReplies, Scored, Trials};
-use crate::suite::{Found, SnapshotRule, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
+use crate::suite::{Found, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
 use crate::target::{CallKind, Target};
 use crate::threads::{both, map_each};
 
@@ -28,13 +30,14 @@ pub(crate) struct Judged {
     tests: Vec<Test>,
     description: Option<String>,
     warnings: Vec<Problem>,
+    approval: Option<Approval>,
 }
 
 impl Judged {
     pub fn into_outcome(self, written: Written) -> Outcome {
-        let Self { results, found, tests, description, warnings, .. } = self;
+        let Self { results, found, tests, description, warnings, approval, .. } = self;
         let state = State::Measured(Box::new(results));
-        Outcome { description, warnings, ..Outcome::new(found, tests, state, written) }
+        Outcome { description, warnings, approval, ..Outcome::new(found, tests, state, written) }
     }
 }
 
@@ -50,13 +53,19 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
     let of_whole_passes = is_ragged.then(|| rows::of_whole_passes(&suite, of_all_replies.clone()));
     let scores = of_whole_passes.as_ref().unwrap_or(&of_all_replies);
     let rival = rival.map(|replies| (rows::scores(&suite, &replies), replies));
-    let pairing = plan.baseline.as_ref().and_then(|baseline| baseline.pair_with(scores));
-    let compared = plan.baseline.as_ref().zip(pairing.as_ref());
-    let (estimates, mut regressions) = both(
+    let edited = &plan.ref_cases.edited;
+    let rescored = rows::on_ref(&suite, edited, &own, &of_all_replies);
+    let rescored = rescored.map(|scores| rows::of_whole_passes(&suite, scores));
+    let on_ref = rescored.as_ref().unwrap_or(scores);
+    let pairings = plan.baseline.as_ref().and_then(|baseline| baseline.pairings(scores, on_ref));
+    let pairing = pairings.as_ref().map(|pairings| &pairings.main);
+    let is_own_kept = plan.baseline.as_ref().is_some_and(|baseline| !baseline.is_to_be_replaced);
+    let (estimates, (mut regressions, has_improved)) = both(
         || estimates(&suite, scores),
         || {
-            compared
-                .map(|(baseline, pairing)| against_baseline(&suite, baseline, pairing))
+            pairings
+                .as_ref()
+                .map(|it| against_baseline(&suite, it, is_own_kept))
                 .unwrap_or_default()
         },
     );
@@ -73,12 +82,23 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
 
     let (tests, repeats) = (suite.tests(), suite.repeats());
     let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;
-    let cases = case_outcomes(cases, (&of_all_replies, own), pairing.as_ref(), rival);
+    let cases = case_outcomes(cases, (&of_all_replies, own), (edited, on_ref), pairing, rival);
     let context_metric = breakdown::context_metric(&declared);
+    let tags = breakdown::rows_by_tag(&cases);
     let metric = |((index, it), estimate): ((usize, &SuiteMetric), _)| MetricOutcome {
         limits: it.limits,
         estimate,
-        by_tag: breakdown::by_tag(&cases, scores, pairing.as_ref(), index),
+        is_binary: it.metric.is_binary(),
+        value_on_ref: (!it.is_gated && it.limits.are_set())
+            .then(|| plan.ref_cases.value(on_ref, index, &it.name))
+            .flatten(),
+        by_tag: breakdown::by_tag(&tags, scores, pairing, index),
+        regressed_tags: match (pairing, regressions.get(&index)) {
+            (Some(pairing), Some(Ok(judged))) if judged.passes() => {
+                regressed_tags(pairing, index, &it.policy, &tags)
+            }
+            _ => Vec::new(),
+        },
         by_type: breakdown::by_type(&totals.by_type, index, passes),
         regression: regressions.remove(&index),
         beat: beats.remove(&index),
@@ -107,20 +127,24 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
         diagnosis: None,
         is_from_snapshots: false,
     };
-    let is_exact = snapshot == Some(SnapshotRule::Exact);
+    let outcome = |(baseline, rule)| {
+        baseline_outcome(baseline, [scores, on_ref], &measured, rule, has_improved)
+    };
     let results = Results {
         diagnosis: breakdown::diagnose(&declared, &measured, has_contexts),
-        baseline: plan
-            .baseline
-            .as_ref()
-            .map(|it| baseline_outcome(it, pairing.as_ref(), &measured, is_exact)),
+        baseline: plan.baseline.as_ref().zip(snapshot).map(outcome),
         ..measured
     };
-    let warnings = [warnings, warnings::of_run(&declared, &results, has_contexts)].concat();
-    let earlier = plan.baseline.as_ref().and_then(|baseline| baseline.pair_with(&of_all_replies));
+    let warnings = [
+        warnings::regressed_tags(&results),
+        warnings,
+        warnings::of_run(&declared, &results, has_contexts),
+    ]
+    .concat();
+    let earlier = plan.baseline.as_ref().and_then(|baseline| baseline.own_pairing(&of_all_replies));
     let completed = earlier.zip(auto_repeats).map(|(pairing, limit)| completed(&pairing, limit));
     let scores = completed.unwrap_or(of_all_replies);
-    Judged { results, scores, found, tests, description, warnings }
+    Judged { results, scores, found, tests, description, warnings, approval: plan.approval.clone() }
 }
 
 fn spending(suite: &Suite, own: &[CaseReplies], rival: Option<&[CaseReplies]>) -> Spending {
@@ -160,46 +184,25 @@ fn read_gauge(declared: &SuiteGauge, cases: &[Case], costs: &[(usize, CallCost)]
 fn case_outcomes(
     cases: Vec<Case>,
     (scores, replies): (&Scores, Vec<CaseReplies>),
+    (edited, rescored): (&EditedCases, &Scores),
     pairing: Option<&Pairing<'_>>,
     rival: Option<(Scores, Vec<CaseReplies>)>,
 ) -> Vec<CaseOutcome> {
     let mut rival = rival.map(|(scores, replies)| (scores, replies.into_iter()));
-    let outcome = |(case, replies): (Case, CaseReplies)| {
+    let outcome = |(position, (case, mut replies)): (usize, (Case, CaseReplies))| {
         let row = scores.position(&case.id).expect("every case has a row");
         let rival = rival.as_mut().and_then(|(scores, replies)| {
             Some(Box::new(result(scores, &scores.rows[row], replies.next()?)))
         });
+        let on_ref = edited.get(&position).map(|earlier| {
+            let replies = replies.iter_mut().filter_map(|it| Some(*it.on_ref.take()?)).collect();
+            let result = result(rescored, &rescored.rows[row], replies);
+            Box::new(OnRef { expected: earlier.case.answers().into(), result })
+        });
         let now = result(scores, &scores.rows[row], replies);
-        CaseOutcome { rival, ..case_outcome(case, (scores, row), pairing, now) }
+        CaseOutcome { rival, on_ref, ..case_outcome(case, (scores, row), pairing, now) }
     };
-    let mut outcomes: Vec<_> = cases.into_iter().zip(replies).map(outcome).collect();
+    let mut outcomes: Vec<_> = cases.into_iter().zip(replies).enumerate().map(outcome).collect();
     outcomes.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     outcomes
-}
-
-fn baseline_outcome(
-    baseline: &Baseline,
-    pairing: Option<&Pairing<'_>>,
-    results: &Results,
-    is_exact: bool,
-) -> BaselineOutcome {
-    let is_accepted = baseline.is_to_be_replaced && results.is_within_max_errors();
-    let committed = baseline.of_ref.as_ref().zip(baseline.stored.scores()).filter(|_| !is_accepted);
-    let lowered =
-        committed.map(|(of_ref, committed)| of_ref.lowered_in(committed, &results.metrics));
-    BaselineOutcome {
-        file: Place::file(&baseline.store.snapshot),
-        against: baseline.of_ref.as_ref().map(|of_ref| of_ref.name.clone()),
-        loosened: [baseline.loosened.clone(), lowered.unwrap_or_default()].concat(),
-        is_exact,
-        is_accepted,
-        // The branch's own file has to be sound too, as it becomes the ref's once merged.
-        changes: match (&baseline.stored, pairing) {
-            (Stored::Found(_), Some(pairing)) => Ok(Changes::between(pairing)),
-            (Stored::Damaged(problem) | Stored::Newer(problem), _) => {
-                Err(NoBaseline::Unreadable(problem.clone()))
-            }
-            _ => Err(NoBaseline::Missing),
-        },
-    }
 }

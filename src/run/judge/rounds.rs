@@ -9,7 +9,7 @@ use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
 use crate::gate::auto::{Evidence, next_replies};
 use crate::run::ask::{Call, Round, Side};
-use crate::run::plan::Plan;
+use crate::run::plan::{Pairings, Plan};
 use crate::run::score::Scored;
 use crate::stats::Fixed;
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
@@ -50,10 +50,15 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
         return Vec::new();
     }
     let now = rows::of_whole_passes(suite, rows::scores(suite, &scored.own));
+    let on_ref = rows::on_ref(suite, &plan.ref_cases.edited, &scored.own, &now);
+    let on_ref = on_ref.map(|scores| rows::of_whole_passes(suite, scores));
     let pairings =
-        plan.baseline.as_ref().map(|baseline| baseline.pairings(&now)).unwrap_or_default();
-    let baselines: Vec<_> =
-        pairings.iter().map(|it| Evidence::new(it, gated(suite), limit)).collect();
+        plan.baseline.as_ref().and_then(|it| it.pairings(&now, on_ref.as_ref().unwrap_or(&now)));
+    let baselines: Vec<_> = pairings
+        .iter()
+        .flat_map(Pairings::all)
+        .map(|it| Evidence::new(it, gated(suite), limit))
+        .collect();
     let rival = scored.rival.as_ref().map(|replies| rows::scores(suite, replies));
     let rival = rival.as_ref().map(|rival| Pairing::new(rival, &now));
     let rival = rival.as_ref().map(|pairing| Evidence::new(pairing, contested(suite), limit));
@@ -64,7 +69,8 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
         if !is_steady {
             in_doubt(suite, &now).for_each(|row| wanted.complete(row));
         }
-        if let Some(pairing) = pairings.first().filter(|_| plan.keeps_proposals) {
+        let proposes_to = plan.baseline.as_ref().filter(|_| plan.keeps_proposals);
+        if let Some(pairing) = proposes_to.and_then(|baseline| baseline.own_pairing(&now)) {
             let is_replaced = !is_steady
                 && (suite.snapshot == Some(SnapshotRule::Exact)
                     || !baselines.iter().all(Evidence::finds_nothing));

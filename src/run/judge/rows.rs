@@ -1,41 +1,60 @@
 //! From the replies to each case to its one row of scores.
 
-use crate::baseline::{Column, EXCERPT_LENGTH, Row, Scores, Tallies};
+use std::borrow::Borrow;
+
+use crate::against::EditedCases;
+use crate::baseline::{Column, KeptOutput, Row, Scores, Tallies};
 use crate::case::{Case, Tally};
 use crate::gate::auto::reduce_whole_passes;
-use crate::metric::Role;
 use crate::run::score::{CaseReplies, ScoredReply};
 use crate::suite::{Suite, SuiteMetric};
-use crate::text::excerpt;
 
 /// One target's scores, with a column for each of the suite's metrics.
 pub(super) fn scores(suite: &Suite, replies: &[CaseReplies]) -> Scores {
-    let column = |SuiteMetric { name, metric, .. }: &SuiteMetric| Column {
-        name: name.clone(),
-        pooling: metric.pooling(),
-        of_pairs: metric.role() == Role::Pair,
-        signature: metric.signature(),
-    };
-    let columns: Vec<_> = suite.metrics.iter().map(column).collect();
-    let row = |(case, replies): (&Case, &CaseReplies)| {
-        let ScoredReply { reply, error, .. } = &replies[worst(&columns, replies)];
-        let each = replies.iter().filter(|_| replies.len() > 1);
-        Row {
-            id: case.id.clone(),
-            fingerprint: case.fingerprint(),
-            cluster: case.cluster.clone(),
-            errored: error.is_some(),
-            tallies: reduced(suite, replies),
-            replies: each.map(|reply| reply.tallies.clone()).collect(),
-            excerpt: match &reply.output {
-                Some(output) => excerpt(output, EXCERPT_LENGTH),
-                None => excerpt(&reply.retrieved().join(", "), EXCERPT_LENGTH),
-            },
-        }
-    };
+    let columns: Vec<_> = suite.metrics.iter().map(SuiteMetric::column).collect();
+    let row = |(case, replies): (&Case, &CaseReplies)| row(suite, &columns, case, replies);
     let mut rows: Vec<Row> = suite.cases.iter().zip(replies).map(row).collect();
     rows.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     Scores { columns, rows }
+}
+
+/// `scores` with each edited case as the ref has and scores it. `None` if no case was edited.
+pub(super) fn on_ref(
+    suite: &Suite,
+    edited: &EditedCases,
+    replies: &[CaseReplies],
+    scores: &Scores,
+) -> Option<Scores> {
+    let mut on_ref = (!edited.is_empty()).then(|| scores.clone())?;
+    for (&case, earlier) in edited {
+        let replies: Vec<_> = replies[case].iter().filter_map(|it| it.on_ref.as_deref()).collect();
+        let position = scores.position(&suite.cases[case].id)?;
+        let id = suite.cases[case].id.clone();
+        on_ref.rows[position] = Row { id, ..row(suite, &scores.columns, &earlier.case, &replies) };
+    }
+    Some(on_ref)
+}
+
+fn row(
+    suite: &Suite,
+    columns: &[Column],
+    case: &Case,
+    replies: &[impl Borrow<ScoredReply>],
+) -> Row {
+    let ScoredReply { reply, error, .. } = replies[worst(columns, replies)].borrow();
+    let each = replies.iter().filter(|_| replies.len() > 1);
+    Row {
+        id: case.id.clone(),
+        fingerprint: case.fingerprint(),
+        cluster: case.cluster.clone(),
+        errored: error.is_some(),
+        tallies: reduced(suite, replies),
+        replies: each.map(|reply| reply.borrow().tallies.clone()).collect(),
+        output: match &reply.output {
+            Some(output) => KeptOutput::new(output, suite.outputs),
+            None => KeptOutput::new(&reply.retrieved().join(", "), suite.outputs),
+        },
+    }
 }
 
 /// `scores` with each case's tallies from the passes that every case of its metric got.
@@ -46,24 +65,27 @@ pub(super) fn of_whole_passes(suite: &Suite, mut scores: Scores) -> Scores {
     scores
 }
 
-fn reduced(suite: &Suite, replies: &[ScoredReply]) -> Tallies {
+fn reduced(suite: &Suite, replies: &[impl Borrow<ScoredReply>]) -> Tallies {
     if let [only] = replies {
-        return only.tallies.clone();
+        return only.borrow().tallies.clone();
     }
     let reduced = |(index, declared): (usize, &SuiteMetric)| {
         let repeats: Option<Vec<Tally>> =
-            replies.iter().map(|it| it.tallies[index].clone()).collect();
+            replies.iter().map(|it| it.borrow().tallies[index].clone()).collect();
         Some(declared.metric.reduce(&repeats?))
     };
     suite.metrics.iter().enumerate().map(reduced).collect()
 }
 
 /// The repeat that is most worth reading: one that errored, or else the one that scored lowest.
-pub(super) fn worst(columns: &[Column], replies: &[ScoredReply]) -> usize {
+pub(super) fn worst(columns: &[Column], replies: &[impl Borrow<ScoredReply>]) -> usize {
     let merit = |reply: &ScoredReply| {
         let scores = columns.iter().zip(&reply.tallies);
         scores.filter_map(|(it, tally)| Some(it.pooling.merit(it.score(tally)?).0)).sum::<i64>()
     };
-    let rank = |&repeat: &usize| (replies[repeat].error.is_none(), merit(&replies[repeat]));
+    let rank = |&repeat: &usize| {
+        let reply = replies[repeat].borrow();
+        (reply.error.is_none(), merit(reply))
+    };
     if replies.len() == 1 { 0 } else { (0..replies.len()).min_by_key(rank).unwrap_or(0) }
 }

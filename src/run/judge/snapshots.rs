@@ -62,7 +62,8 @@ pub(crate) fn compare_snapshots(
     let metrics = declared.iter().enumerate().map(metric).collect();
     let baseline = before.zip(pairing.as_ref()).map(|(before, pairing)| BaselineOutcome {
         file: Place::file(before.path),
-        is_exact: suite.is_some_and(|suite| suite.snapshot == Some(SnapshotRule::Exact)),
+        rule: suite.and_then(|suite| suite.snapshot).unwrap_or(SnapshotRule::Gate),
+        has_gains: false,
         changes: Ok(Changes::between(pairing)),
         against: None,
         loosened: Vec::new(),
@@ -113,11 +114,12 @@ fn cases(
         suite.iter().flat_map(|suite| &suite.cases).map(|case| (case.id.as_str(), case)).collect();
     let outcome = |(index, row): (usize, &Row)| {
         // A case that was edited since is not the one that was scored.
-        let case =
-            written.get(row.id.as_str()).filter(|case| case.fingerprint() == row.fingerprint);
+        let case = written.get(row.id.as_str()).filter(|case| {
+            [case.fingerprint(), case.format_1_fingerprint()].contains(&row.fingerprint)
+        });
         let unknown =
             || Case::new(&row.id, Input::Text("(not kept in a snapshot)".into()), file.clone());
-        let output = (!row.errored || !row.excerpt.is_empty()).then(|| row.excerpt.clone());
+        let output = row.output.shown().filter(|it| !row.errored || !it.is_empty()).map(Into::into);
         let result = CaseResult {
             reply: Reply { output, ..Reply::default() },
             error: row.errored.then(|| "the run that was stored had an error here".into()),

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::baseline::Scores;
 use crate::gate::auto::Evidence;
-use crate::gate::{Judgement, Pairing, Policy, Require, Unpaired, compare, judge};
-use crate::run::plan::Baseline;
+use crate::gate::{Judgement, Pairing, Policy, Require, Unpaired, Verdict, compare, judge};
+use crate::run::plan::Pairings;
 use crate::suite::{Suite, SuiteMetric};
 use crate::threads::map_each;
 
@@ -24,18 +24,34 @@ pub(super) fn contested(suite: &Suite) -> Vec<(usize, Policy)> {
     suite.contested().map(|(metric, declared)| (metric, to_beat(declared))).collect()
 }
 
-/// Under `--against`, a failure on the ref's cases alone stands, so that new cases cannot dilute a drop.
+/// The verdicts to report, and whether any metric improved on the suite's own baseline.
 pub(super) fn against_baseline(
     suite: &Suite,
-    baseline: &Baseline,
-    pairing: &Pairing<'_>,
-) -> Verdicts {
-    let judge = |pairing: &Pairing<'_>| judge_all(pairing, &gated(suite), suite.auto_repeats());
-    let ref_alone = baseline.of_ref.as_ref().and_then(|of_ref| of_ref.pair_alone_with(pairing.now));
-    let on_ref_alone = ref_alone.as_ref().map(judge).unwrap_or_default();
-    let failures =
-        on_ref_alone.into_iter().filter(|(_, it)| it.as_ref().is_ok_and(|it| !it.passes()));
-    judge(pairing).into_iter().chain(failures).collect()
+    pairings: &Pairings<'_>,
+    is_own_kept: bool,
+) -> (Verdicts, bool) {
+    let judge = |pairing: &Option<Pairing<'_>>, metrics: &[_]| {
+        pairing.as_ref().map(|it| judge_all(it, metrics, suite.auto_repeats())).unwrap_or_default()
+    };
+    // A branch that has accepted its gains cannot be better than them too.
+    let to_hold = |(metric, policy)| (metric, Policy { require: Require::Held, ..policy });
+    let own = judge(&pairings.own, &gated(suite).into_iter().map(to_hold).collect::<Vec<_>>());
+    let mut verdicts = judge_all(&pairings.main, &gated(suite), suite.auto_repeats());
+    let has_improved = (if pairings.own.is_some() { &own } else { &verdicts })
+        .values()
+        .any(|it| it.as_ref().is_ok_and(|it| it.verdict == Verdict::Improved));
+    let fails = |judged: &Result<Judgement, _>| judged.as_ref().is_ok_and(|it| !it.passes());
+    for (metric, on_own) in own {
+        let replaces = match &verdicts[&metric] {
+            // A new metric that scores only edited cases has nothing on the ref to be compared with.
+            Err(why) => *why == Unpaired::NoCase,
+            Ok(on_ref) => on_ref.passes() && is_own_kept && fails(&on_own),
+        };
+        verdicts.extend(replaces.then_some((metric, on_own)));
+    }
+    verdicts
+        .extend(judge(&pairings.ref_alone, &gated(suite)).into_iter().filter(|it| fails(&it.1)));
+    (verdicts, has_improved)
 }
 
 pub(super) fn against_rival(suite: &Suite, rival: &Scores, own: &Scores) -> Verdicts {

@@ -19,6 +19,15 @@ pub(super) fn of_run(
         .concat()
 }
 
+/// These come before all other warnings. Under `by_tag` they are failures instead.
+pub(super) fn regressed_tags(results: &Results) -> Vec<Problem> {
+    let passing = results.metrics.iter().filter(|metric| !metric.has_dropped());
+    let tags =
+        passing.flat_map(|metric| metric.regressed_tags.iter().map(|it| it.describe(&metric.name)));
+    tags.map(|words| Problem::new(words).help("to fail on this, set `regression: {by_tag: true}`"))
+        .collect()
+}
+
 /// The warnings that need no suite.
 pub(super) fn of_results(results: &Results) -> Vec<Problem> {
     let mut warnings: Vec<Problem> = results
@@ -195,7 +204,7 @@ fn errored_before(results: &Results) -> Option<Problem> {
         counted(ids.len(), "case"),
         listed(ids)
     );
-    (!ids.is_empty()).then(|| Problem::new(message).help("record a run without errors"))
+    (!ids.is_empty()).then(|| Problem::new(message).help("accept a run in which they do not error"))
 }
 
 fn unstable(results: &Results) -> Option<Problem> {

@@ -2,6 +2,8 @@
 
 use super::scheduling::score_many;
 use super::scored::{CaseReplies, Scored, ScoredReply, Totals};
+use crate::against::EditedCases;
+use crate::case::Case;
 use crate::error::{Problem, Problems};
 use crate::metric::{CallCost, Role, Scheduling, Score};
 use crate::run::ask::{Batching, Call, CallResult, Replies, Side};
@@ -11,6 +13,7 @@ use crate::threads::cores;
 /// `scored`, with the replies of one more round.
 pub(crate) fn score(
     suite: &Suite,
+    edited: &EditedCases,
     mut scored: Scored,
     replies: Replies<'_, '_>,
 ) -> Result<Scored, Problems> {
@@ -31,14 +34,15 @@ pub(crate) fn score(
     };
     replies.in_batches(
         batching(&metrics, due),
-        |batch| score_batch(suite, &metrics, batch),
+        |batch| score_both_ways(suite, Some(edited).filter(|_| side == Side::Own), &metrics, batch),
         gather,
     )?;
     if delivered != due {
         let problem = Problem::new("the replies do not match the cases one for one");
         return Err(problem.help("run the suite again").into());
     }
-    join_pairs(suite, cases);
+    join_pairs(suite, cases, |reply| Some(reply));
+    join_pairs(suite, cases, |reply| reply.on_ref.as_deref_mut());
     if side == Side::Own {
         scored.totals.merge(totals);
     }
@@ -60,29 +64,54 @@ fn batching(metrics: &[(usize, &SuiteMetric)], replies: usize) -> Batching {
     }
 }
 
-fn score_batch(
+/// Under `--against`, the reply to an edited case is also scored by the ref's version of it.
+fn score_both_ways(
     suite: &Suite,
+    edited: Option<&EditedCases>,
+    metrics: &[(usize, &SuiteMetric)],
+    batch: Vec<CallResult>,
+) -> (Vec<(Call, ScoredReply)>, Totals) {
+    let earlier = |call: Call| edited?.get(&call.case);
+    let again: Vec<_> =
+        batch.iter().filter(|result| earlier(result.call).is_some()).cloned().collect();
+    let covers = |case: usize, metric: usize| suite.metrics[metric].covers[case];
+    let (mut scored, totals) =
+        score_batch(suite, |case| &suite.cases[case], covers, metrics, batch);
+    if let Some(edited) = edited.filter(|_| !again.is_empty()) {
+        let covers = |case: usize, metric: usize| edited[&case].covers[metric];
+        let (on_ref, _) = score_batch(suite, |case| &edited[&case].case, covers, metrics, again);
+        let replies = scored.iter_mut().filter(|(call, _)| earlier(*call).is_some());
+        for ((_, reply), (_, on_ref)) in replies.zip(on_ref) {
+            reply.error = reply.error.take().or(on_ref.error.clone());
+            reply.on_ref = Some(Box::new(on_ref));
+        }
+    }
+    (scored, totals)
+}
+
+/// `version` gives the case at a position, and `covers` whether a metric scores that case.
+fn score_batch<'a>(
+    suite: &Suite,
+    version: impl Fn(usize) -> &'a Case,
+    covers: impl Fn(usize, usize) -> bool,
     metrics: &[(usize, &SuiteMetric)],
     batch: Vec<CallResult>,
 ) -> (Vec<(Call, ScoredReply)>, Totals) {
     const RANKS_SHOWN: usize = 5;
     let scores_on = |&(index, declared): &(usize, &SuiteMetric)| {
-        let covered = batch.iter().filter(|result| declared.covers[result.call.case]);
+        let covered = batch.iter().filter(|result| covers(result.call.case, index));
         let replies: Vec<_> = covered
-            .filter_map(|result| {
-                Some((&suite.cases[result.call.case], result.reply.as_ref().ok()?))
-            })
+            .filter_map(|result| Some((version(result.call.case), result.reply.as_ref().ok()?)))
             .collect();
         (index, score_many(declared.metric.as_ref(), &replies).into_iter())
     };
     let mut scores: Vec<_> = metrics.iter().map(scores_on).collect();
     let mut totals = Totals::default();
     let scored = |CallResult { call, reply, latency }| {
-        let (case, sums) = (&suite.cases[call.case], totals.of_pass(call.repeat));
+        let (case, sums) = (version(call.case), totals.of_pass(call.repeat));
         let (mut error, reply) = (reply.as_ref().err().cloned(), reply.ok());
         let (mut tallies, mut notes) = (vec![None; suite.metrics.len()], Vec::new());
-        for (index, scores) in scores.iter_mut().filter(|it| suite.metrics[it.0].covers[call.case])
-        {
+        for (index, scores) in scores.iter_mut().filter(|it| covers(call.case, it.0)) {
             let SuiteMetric { name, metric, .. } = &suite.metrics[*index];
             let score = reply.as_ref().and_then(|_| scores.next()).and_then(|score| {
                 score.map_err(|why| error.get_or_insert_with(|| format!("{name}: {why}"))).ok()
@@ -104,18 +133,32 @@ fn score_batch(
         totals.has_contexts |= !reply.contexts.is_empty();
         let reply = reply.abridged(if case.relevant.is_some() { RANKS_SHOWN } else { 0 });
         let error = error.map(Into::into);
-        (call, ScoredReply { reply, error, tallies: tallies.into(), notes: notes.into() })
+        (
+            call,
+            ScoredReply {
+                reply,
+                error,
+                tallies: tallies.into(),
+                notes: notes.into(),
+                on_ref: None,
+            },
+        )
     };
     (batch.into_iter().map(scored).collect(), totals)
 }
 
 /// A negation pair is as good as its worse half, repeat by repeat. Its tally moves to the first half.
-fn join_pairs(suite: &Suite, cases: &mut [CaseReplies]) {
+fn join_pairs(
+    suite: &Suite,
+    cases: &mut [CaseReplies],
+    version: fn(&mut ScoredReply) -> Option<&mut ScoredReply>,
+) {
     let is_of_pairs = |&metric: &usize| suite.metrics[metric].metric.role() == Role::Pair;
     for metric in (0..suite.metrics.len()).filter(is_of_pairs) {
         for second in (1..cases.len()).filter(|&case| suite.cases[case].is_negated_half()) {
             let [first, negated] = &mut cases[second - 1..=second] else { continue };
             for (first, negated) in first.iter_mut().zip(negated) {
+                let Some((first, negated)) = version(first).zip(version(negated)) else { continue };
                 // The replies of earlier rounds are joined already.
                 let Some(other) = negated.tallies[metric].take() else { continue };
                 let own = first.tallies[metric].take();

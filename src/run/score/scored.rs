@@ -20,6 +20,8 @@ pub(crate) struct ScoredReply {
     pub tallies: Tallies,
     /// What a metric, by its index, said about its score.
     pub notes: Box<[(usize, String)]>,
+    /// The same reply as the ref's version of the case scores it, if the branch edited the case.
+    pub on_ref: Option<Box<ScoredReply>>,
 }
 
 /// A case's replies, in the order of their repeats.

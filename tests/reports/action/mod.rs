@@ -44,6 +44,17 @@ fn the_label_lets_it_pass_and_is_announced() {
 
 #[test]
 #[ignore = "needs bash, curl and jq"]
+fn a_label_with_a_suite_approves_that_suite_alone() {
+    let repository = Repository::new();
+    let job = |labels| repository.job("worse", &pull_request(&repository, labels), &[]);
+    job(&["evalgate-accept:other", "not-evalgate-accept:s"]).ends(false, "exact_match regressed");
+    job(&["evalgate-accept:other", "Evalgate-Accept:s"])
+        .ends(true, "approved")
+        .sums_up("went from 1.000 to 0.920");
+}
+
+#[test]
+#[ignore = "needs bash, curl and jq"]
 fn the_merge_queue_asks_for_the_label_and_gates_if_it_cannot() {
     let repository = Repository::new();
     let branch = format!("refs/heads/gh-readonly-queue/release/pr-1-a/pr-7-{}", repository.base);

@@ -1,0 +1,55 @@
+//! A suite as the branch has it and as the ref has it, both read by the one loader.
+
+use std::cell::RefCell;
+
+use super::{Reference, files, moves};
+use crate::dataset::read_yaml;
+use crate::disk::SuiteFolder;
+use crate::error::Problems;
+use crate::suite::{self, Found, Registry, Suite};
+
+/// The ref's side of a suite that it has.
+pub(super) struct Earlier {
+    /// Where the ref keeps it.
+    pub found: Found,
+    pub version: Version,
+}
+
+pub(super) enum Version {
+    /// Neither its file nor any file that it names has changed.
+    Same,
+    Unreadable,
+    Different(Box<Suite>),
+}
+
+pub(super) fn load_both(
+    reference: &Reference,
+    found: &Found,
+    registry: Registry<'_>,
+) -> Result<(Suite, Option<Earlier>), Problems> {
+    let (path, named) = (found.folder(), RefCell::new(Vec::<String>::new()));
+    let note = |pattern: &str| {
+        named.borrow_mut().push(pattern.into());
+        None
+    };
+    let ours = suite::load_in(SuiteFolder { path, redirect: &note }, found, registry)?;
+    let Some(file) = moves::origin(reference, found)? else { return Ok((ours, None)) };
+    let earlier = Found { path: file.path.clone(), ..found.clone() };
+    // Datasets can be large, and most branches leave them as they are.
+    if !file.is_changed && files::are_unchanged(reference, path, &named.borrow())? {
+        return Ok((ours, Some(Earlier { found: earlier, version: Version::Same })));
+    }
+    let faults = RefCell::new(Problems::default());
+    let redirect = |pattern: &str| {
+        faults.borrow_mut().keep(files::copies(reference, earlier.folder(), pattern))?
+    };
+    let folder = SuiteFolder { path, redirect: &redirect };
+    let root = read_yaml(&reference.copy_of(&file)?);
+    let is_new_entry = |root: &_| found.suites_in(root).iter().all(|it| it.name != found.name);
+    if root.as_ref().is_ok_and(is_new_entry) {
+        return Ok((ours, None));
+    }
+    let theirs = root.and_then(|root| suite::load_earlier(folder, found, &root, registry));
+    let version = theirs.map_or(Version::Unreadable, |suite| Version::Different(Box::new(suite)));
+    faults.take().or((ours, Some(Earlier { found: earlier, version })))
+}

@@ -1,0 +1,133 @@
+//! Where the ref keeps a suite that the branch has moved, and which suites the branch has removed.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::git::{RefFile, Reference};
+use crate::baseline::read_file;
+use crate::dataset::read_yaml;
+use crate::error::{Place, Problem};
+use crate::suite::{Found, Search};
+
+/// The ref's file for the suite, at the same path or at one that the branch has moved it from.
+pub(super) fn origin<'a>(
+    reference: &'a Reference,
+    found: &Found,
+) -> Result<Option<RefFile<'a>>, Problem> {
+    // `faq.yml` renamed to `faq.eval.yaml` is still the same suite, with the same snapshot.
+    let mut spellings = std::iter::once(found.path.clone()).chain(found.twins());
+    if let Some(file) = spellings.find_map(|path| reference.file(&path).transpose()) {
+        return file.map(Some);
+    }
+    let is_yaml = |path: &Path| {
+        path.extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("yaml") || it.eq_ignore_ascii_case("yml"))
+    };
+    let gone: Vec<_> =
+        reference.deleted()?.into_iter().filter(|file| is_yaml(&file.path)).collect();
+    let snapshots = |found: &Found| reference.file(&found.store().snapshot);
+    let mut best = None;
+    let (here, own_cases, own_lines) =
+        (reference.located(&found.path), cases_in(&found.store().snapshot), lines_in(&found.path));
+    for (copy, file) in reference.check_out(&gone)?.into_iter().zip(gone) {
+        let snapshot = snapshots(&Found { path: file.path.clone(), ..found.clone() })?;
+        let cases =
+            snapshot.map(|file| reference.copy_of(&file)).transpose()?.map(|it| cases_in(&it));
+        let likeness = (
+            percent_in(&cases.unwrap_or_default(), &own_cases),
+            common_ending(&file.path, &here),
+            percent_in(&lines_in(&copy), &own_lines),
+        );
+        let is_suite = || {
+            read_yaml(&copy).is_ok_and(|root| {
+                root.get("metrics").or(root.get("cases")).or(root.get("dataset")).is_some()
+            })
+        };
+        let is_alike =
+            likeness.0 >= 50 || likeness.1 > 0 || (likeness.2 >= 50 && own_cases.is_empty());
+        if is_alike && best.as_ref().is_none_or(|(most, _)| likeness > *most) && is_suite() {
+            best = Some((likeness, file));
+        }
+    }
+    Ok(best.map(|(_, file)| file))
+}
+
+/// The suites that the ref has and `present` does not, here or where the branch has moved them.
+pub(crate) fn removed(
+    reference: &Reference,
+    search: &Search,
+    present: &[Found],
+) -> Result<Vec<Found>, Problem> {
+    // Pairs of a folder on the ref and the same folder on the branch.
+    let mut folders: HashSet<(PathBuf, PathBuf)> =
+        search.starts().into_iter().map(|it| (it.clone(), it)).collect();
+    // The files of the ref that may hold a suite which is gone, each under its name on the branch.
+    let (mut followed, mut changed) = (HashSet::new(), Vec::new());
+    for found in present {
+        let Some(file) = origin(reference, found)? else { continue };
+        let (there, here) = (reference.located(&file.path), reference.located(&found.path));
+        let common = common_ending(&there, &here);
+        // The suites beside one that moved with its whole crate should have come too.
+        if let Some((old_top, new_top)) = there
+            .ancestors()
+            .nth(common)
+            .zip(here.ancestors().nth(common))
+            .filter(|_| there != here)
+        {
+            let moved = |start: PathBuf| {
+                Some((old_top.join(reference.located(&start).strip_prefix(new_top).ok()?), start))
+            };
+            folders.extend(search.starts().into_iter().filter_map(moved));
+        }
+        if followed.insert(there) && file.is_changed {
+            changed.push((file, found.clone()));
+        }
+    }
+    for (there, here) in folders {
+        for file in reference.list(&there)? {
+            let rest = file.path.strip_prefix(&there).unwrap_or(&file.path);
+            let found =
+                search.suite_at(&here.components().chain(rest.components()).collect::<PathBuf>());
+            let is_gone = !followed.contains(&reference.located(&file.path)) && !file.path.exists();
+            changed.extend(found.filter(|_| is_gone).map(|found| (file, found)));
+        }
+    }
+    let (files, named): (Vec<_>, Vec<_>) = changed.into_iter().unzip();
+    let mut snapshots: HashSet<_> = present.iter().map(|found| found.store().snapshot).collect();
+    let mut removed = Vec::new();
+    for (copy, file) in reference.check_out(&files)?.iter().zip(named) {
+        let earlier = read_yaml(copy).map_or(vec![file.clone()], |root| file.suites_in(&root));
+        removed.extend(earlier.into_iter().filter(|found| {
+            search.takes(&found.path, found.entry_name())
+                && snapshots.insert(found.store().snapshot)
+        }));
+    }
+    removed.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(removed)
+}
+
+/// The fingerprints in a snapshot.
+fn cases_in(snapshot: &Path) -> HashSet<u64> {
+    let stored = read_file(snapshot, &Place::file(snapshot));
+    stored.scores().iter().flat_map(|scores| &scores.rows).map(|row| row.fingerprint).collect()
+}
+
+fn lines_in(file: &Path) -> HashSet<Vec<u8>> {
+    let text = fs::read(file).unwrap_or_default();
+    text.split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii)
+        .filter(|line| !line.is_empty())
+        .map(Vec::from)
+        .collect()
+}
+
+/// How many in a hundred of `theirs` are in `ours`.
+fn percent_in<T: Eq + std::hash::Hash>(theirs: &HashSet<T>, ours: &HashSet<T>) -> usize {
+    100 * theirs.intersection(ours).count() / theirs.len().max(1)
+}
+
+/// How many parts two paths end in alike.
+fn common_ending(a: &Path, b: &Path) -> usize {
+    a.components().rev().zip(b.components().rev()).take_while(|(a, b)| a == b).count()
+}

@@ -1,0 +1,52 @@
+//! What the baseline that a branch has committed gives up, found without a call.
+
+use super::baseline::{RefBaseline, Rescored, Weakened};
+use super::cases::RefCases;
+use crate::baseline::{Row, Scores};
+use crate::case::{Part, Reply};
+use crate::metric::{Role, Scheduling};
+use crate::suite::{SnapshotRule, Suite, SuiteMetric};
+
+/// With the metrics' `min_drop` if `is_held_to_drops`, and otherwise for its gaps alone.
+pub(super) fn weakened(
+    suite: &Suite,
+    committed: &Scores,
+    of_ref: &RefBaseline,
+    cases: &RefCases,
+    is_held_to_drops: bool,
+) -> Weakened {
+    let gated = suite.metrics.iter().filter(|declared| declared.is_gated && is_held_to_drops);
+    let min_drops: Vec<_> =
+        gated.map(|declared| (&*declared.name, declared.policy.min_drop)).collect();
+    let on_ref = rescored(suite, committed, cases);
+    let rule = suite.snapshot.unwrap_or(SnapshotRule::Gate);
+    of_ref.weakened_by(committed, Rescored { now: None, on_ref: &on_ref }, &min_drops, rule)
+}
+
+/// The edited cases, as the ref's version of each scores the output that `committed` keeps. That takes
+/// the whole output of the only reply, and a metric that reads nothing else and calls nothing.
+fn rescored(suite: &Suite, committed: &Scores, cases: &RefCases) -> Scores {
+    let mut rows = Vec::new();
+    for (&position, earlier) in &cases.edited {
+        let row = committed
+            .row(&suite.cases[position].id)
+            .filter(|row| row.replies.is_empty() && !row.errored);
+        let Some((row, output)) = row.and_then(|row| Some((row, row.output.whole()?))) else {
+            continue;
+        };
+        let tally = |(SuiteMetric { metric, .. }, &is_covered): (&SuiteMetric, &bool)| {
+            let is_free = metric.scheduling() == Scheduling::Pure
+                && matches!(metric.role(), Role::Answer | Role::Reads(Part::Output));
+            Some(
+                (is_covered && is_free)
+                    .then(|| metric.score(&earlier.case, &Reply::new(output)))?
+                    .ok()?
+                    .tally,
+            )
+        };
+        let tallies = suite.metrics.iter().zip(&earlier.covers).map(tally).collect();
+        rows.push(Row { id: row.id.clone(), tallies, ..Row::default() });
+    }
+    rows.sort_by(|a, b| a.id.cmp(&b.id));
+    Scores { columns: suite.metrics.iter().map(SuiteMetric::column).collect(), rows }
+}

@@ -1,0 +1,53 @@
+//! How a run stands to its baseline as a whole: what has changed, and what needs approval.
+
+use crate::against::Rescored;
+use crate::baseline::{Scores, Stored};
+use crate::error::Place;
+use crate::gate::Changes;
+use crate::outcome::{BaselineOutcome, NoBaseline, Results};
+use crate::run::plan::Baseline;
+use crate::suite::SnapshotRule;
+
+/// `on_ref` is `now` with its edited cases scored as the ref has them.
+pub(super) fn baseline_outcome(
+    baseline: &Baseline,
+    [now, on_ref]: [&Scores; 2],
+    results: &Results,
+    rule: SnapshotRule,
+    has_improved: bool,
+) -> BaselineOutcome {
+    let is_accepted = baseline.is_to_be_replaced && results.is_within_max_errors();
+    let changes = match (&baseline.stored, baseline.own_pairing(now)) {
+        (Stored::Found(_), Some(pairing)) => Ok(Changes::between(&pairing)),
+        (Stored::Unmerged(it), _) if !it.may_be_cut => {
+            Err(NoBaseline::Unmerged(it.problem.clone()))
+        }
+        (Stored::Unmerged(it), _) => Err(NoBaseline::Unreadable(it.problem.clone())),
+        (Stored::Damaged(problem) | Stored::Newer(problem), _) => {
+            Err(NoBaseline::Unreadable(problem.clone()))
+        }
+        _ => Err(NoBaseline::Missing),
+    };
+    // One pass of a system that samples shows gains that are only luck.
+    let all_gained = !results.is_auto && changes.as_ref().is_ok_and(Changes::are_all_gains);
+    let has_dropped = results.metrics.iter().any(|metric| metric.has_dropped());
+
+    // The branch's own file is checked too, as it becomes the ref's once merged.
+    let committed = if is_accepted { Some(now) } else { baseline.stored.scores() };
+    let weakened = baseline.of_ref.as_ref().zip(committed).map(|(of_ref, committed)| {
+        // A metric that fails its own test need not be named twice.
+        let held = results.metrics.iter().filter(|metric| !metric.has_dropped());
+        let min_drops: Vec<_> =
+            held.filter_map(|it| Some((&*it.name, it.judgement()?.policy.min_drop))).collect();
+        of_ref.weakened_by(committed, Rescored { now: Some(now), on_ref }, &min_drops, rule)
+    });
+    BaselineOutcome {
+        file: Place::file(&baseline.store.snapshot),
+        against: baseline.of_ref.as_ref().map(|of_ref| of_ref.name.clone()),
+        loosened: weakened.unwrap_or_default().after(baseline.loosened.clone()),
+        rule,
+        changes,
+        has_gains: (all_gained || has_improved) && !has_dropped,
+        is_accepted,
+    }
+}

@@ -1,0 +1,97 @@
+//! A stored baseline, as one suite reads it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Suite, SuiteMetric};
+use crate::baseline::{Column, Row, Scores, Stored, Unmerged};
+use crate::case::{Case, Input};
+use crate::error::{Place, Problem};
+use crate::gate::auto::fewest_replies;
+use crate::metric::Role;
+
+impl SuiteMetric {
+    pub fn column(&self) -> Column {
+        let Self { name, metric, .. } = self;
+        Column {
+            name: name.clone(),
+            pooling: metric.pooling(),
+            of_pairs: metric.role() == Role::Pair,
+            signature: metric.signature(),
+        }
+    }
+}
+
+impl Suite {
+    /// Its own baseline, brought to one version with today's fingerprints.
+    pub fn baseline(&self) -> Stored {
+        let stored = match self.found.store().load() {
+            Stored::Found(scores) => Stored::Found(self.settled(vec![scores])),
+            Stored::Unmerged(it) => {
+                Stored::Unmerged(Unmerged { versions: vec![self.settled(it.versions)], ..it })
+            }
+            unusable => unusable,
+        };
+        let Some(lack) = stored.scores().and_then(|scores| self.lacks_replies(scores)) else {
+            return stored;
+        };
+        let message = format!("the baseline {lack}, so it must be recorded anew");
+        let problem = Problem::at(&Place::file(self.found.store().snapshot), message);
+        Stored::Damaged(problem.help("run the suite on code that you trust, and accept that run"))
+    }
+
+    /// How a baseline falls short of the replies that `repeats: auto` needs. Follows its name.
+    pub fn lacks_replies(&self, baseline: &Scores) -> Option<String> {
+        let held = fewest_replies(baseline).filter(|&held| Some(held) < self.auto_repeats())?;
+        let replies = if held == 1 { "one reply".into() } else { format!("{held} replies") };
+        Some(format!("holds {replies} to a case, and `repeats: auto` needs {}", self.repeats()))
+    }
+
+    /// One baseline from the sides of a merge. Of each case and metric it takes the version that
+    /// this suite has, and of two such the one that scored higher, so that no merge forgives a drop.
+    pub fn settled(&self, mut versions: Vec<Scores>) -> Scores {
+        versions.iter_mut().for_each(|scores| upgrade_fingerprints(scores, &self.cases));
+        if versions.len() > 1 {
+            versions = versions.iter().map(|scores| self.current_part(scores)).collect();
+        }
+        let unite = |all: Scores, next: Scores| {
+            let merit = |row: &Row| {
+                let scores = all.columns.iter().zip(all.case_scores(&row.tallies));
+                (
+                    !row.errored,
+                    scores.filter_map(|(it, score)| Some(it.pooling.merit(score?).0)).sum::<i64>(),
+                )
+            };
+            all.union(&next, |first, second| merit(second) > merit(first))
+        };
+        versions.into_iter().reduce(unite).unwrap_or_default()
+    }
+
+    /// The cases of `scores` that the suite still has, under the suite's columns in the order of their names.
+    fn current_part(&self, scores: &Scores) -> Scores {
+        let fingerprints: HashSet<u64> = self.cases.iter().map(Case::fingerprint).collect();
+        let mut columns: Vec<_> = self.metrics.iter().map(SuiteMetric::column).collect();
+        columns.sort_by(|a, b| a.name.cmp(&b.name));
+        let current = |row: &Row| {
+            let sources: Vec<_> =
+                columns.iter().map(|it| Some((row, scores.same_column(it)?))).collect();
+            row.with_columns(&sources)
+        };
+        let rows = scores.rows.iter().filter(|row| fingerprints.contains(&row.fingerprint));
+        Scores { rows: rows.map(current).collect(), columns }
+    }
+}
+
+/// Gives each row that has the format 1 fingerprint of one of `cases` that case's fingerprint of today.
+fn upgrade_fingerprints(scores: &mut Scores, cases: &[Case]) {
+    let has_keys = |case: &&Case| {
+        !matches!(case.input, Input::Text(_))
+            || case.expected.as_ref().is_some_and(|it| it.is_structured)
+    };
+    // A case with assertions cannot be from format 1, so it was edited since.
+    let old_cases = cases.iter().filter(has_keys).filter(|case| case.assertions().is_empty());
+    let upgrades: HashMap<u64, u64> =
+        old_cases.map(|case| (case.format_1_fingerprint(), case.fingerprint())).collect();
+    for row in scores.rows.iter_mut().filter(|_| !upgrades.is_empty()) {
+        row.fingerprint = upgrades.get(&row.fingerprint).copied().unwrap_or(row.fingerprint);
+    }
+}

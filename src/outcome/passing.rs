@@ -123,7 +123,10 @@ impl Results {
             let is_short =
                 |&score: &Fixed| if is_share(metric) { score < bar } else { score > bar };
             let score = own.into_iter().chain(case.compared().scores[metric]).find(is_short)?;
-            Some(Shortfall { metric, score, bar, kind })
+            // A system that samples falls below its baseline by chance, so the case must be broken.
+            let is_luck =
+                self.is_auto && kind == Bar::Baseline && (bar, score) != (Fixed::ONE, Fixed::ZERO);
+            (!is_luck).then_some(Shortfall { metric, score, bar, kind })
         };
         scored.into_iter().filter_map(shortfall).collect()
     }

@@ -104,3 +104,37 @@ fn a_branch_is_judged_by_the_refs_replies_and_cannot_loosen_the_rule() {
     project.run_and_accept();
     against().exits(1).says("`c0` was right in 8 of 8 replies and is now right in 0 of 8");
 }
+
+#[test]
+fn gains_are_proposed_only_for_a_steady_system() {
+    let steady = Service::new(|case| if case < 2 { "0" } else { "1" });
+    let project = steady.accepted(32, |case| if case == 7 { "0" } else { "1" });
+    project.edit_suite("cases:", "snapshot: ratchet\ncases:");
+    assert_eq!((project.run().failed(), steady.calls()), (vec!["s::snapshot"], 32 + 3 * 7));
+    accept_and_pass(&project);
+    steady.follow(|case| if case == 0 || case == 7 { "0" } else { "1" });
+    assert_eq!(project.run().failed(), ["s::regression::exact_match"]);
+
+    let sampling = Service::new(noisy);
+    let project = sampling.accepted(12, |_| "1");
+    project.run().exits(0);
+    assert!(!project.has(PROPOSAL));
+}
+
+#[test]
+fn a_proposal_for_a_new_case_keeps_the_earlier_replies_of_a_case_that_was_asked_in_full() {
+    let service = Service::new(|case| if case == 1 { "0" } else { noisy(case) });
+    let project = service.accepted(12, |case| if case == 0 { "0" } else { "1" });
+    project.edit_suite("cases:\n", &format!("cases:\n{}", case(20)));
+    assert_eq!(project.run().failed(), ["s::snapshot"]);
+    let (before, proposed) = (project.read(SNAPSHOT), project.read(PROPOSAL));
+    let scores = |text: &str| {
+        text.lines()
+            .filter(|line| line.contains("exact_match="))
+            .map(String::from)
+            .collect::<Vec<_>>()
+    };
+    let mut added = scores(&proposed);
+    added.retain(|line| !scores(&before).contains(line));
+    assert!(matches!(&added[..], [line] if line.ends_with("exact_match=1*8")), "{proposed}");
+}

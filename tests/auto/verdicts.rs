@@ -138,3 +138,44 @@ fn pass_to_the_k_gets_its_k_passes() {
     assert_eq!((ran.exits(0).value("pass^2"), service.calls()), (0.583333, 24));
     project.edit_suite("pass^2", "pass^9").run().exits(2).says("raise `max_repeats` to 9");
 }
+
+#[test]
+fn a_must_pass_case_may_fall_below_its_baseline_unless_it_is_broken() {
+    let service = Service::new(noisy);
+    let project = service.suite(20);
+    project.edit_suite("{exact_match: {}}", "{exact_match: {regression: off}, token_f1: 0.1}");
+    project.edit_suite("id: c0,", "id: c0, must_pass: true,").run_and_accept().exits(0);
+    service.follow(|case| if case == 0 { "0111" } else { noisy(case) });
+    project.run().exits(0);
+    service.follow(|case| if case == 0 { "0" } else { noisy(case) });
+    let ran = project.run();
+    assert!(ran.failed().contains(&"s::case::c0"));
+    ran.says("exact_match is 0.000, under its baseline of 1")
+        .says("it was right in 8 of 8 replies");
+}
+
+#[test]
+fn a_tag_regresses_only_beyond_chance() {
+    // The tag has the first ten cases, and the others make up for what it loses.
+    let service = Service::new(|_| "10");
+    let project = service.suite(20);
+    for case in 0..10 {
+        project.edit_suite(&format!("id: c{case},"), &format!("id: c{case}, tags: [safety],"));
+    }
+    project.edit_suite("cases:", "regression: {by_tag: true}\ncases:").run_and_accept().exits(0);
+    service.follow(|case| if case < 10 { "01" } else { "10" });
+    project.run().exits(0).never_says("regressed");
+    assert_eq!(service.calls(), 40);
+    service.follow(|case| if case < 10 { "00000001" } else { "1" });
+    project.run().exits(1).says("the tag `safety` regressed");
+    assert_eq!(service.calls(), 160);
+    service.follow(|case| if case < 6 { "01" } else { "10" });
+    project.edit_suite("by_tag: true", "by_tag: false").run().exits(0).never_says("regressed");
+}
+
+#[test]
+fn a_failure_shows_a_usual_earlier_reply_beside_the_worst_new_one() {
+    let service = Service::new(|_| "01111111");
+    let project = service.accepted(10, |_| "0001");
+    project.evalgate(&["run"]).exits(1).says("before    yes\n    now       no\n");
+}

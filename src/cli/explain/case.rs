@@ -15,7 +15,9 @@ impl Page<'_> {
         );
         if let Some(replies) = &case.now.replies {
             let agreement = if case.now.is_unstable { ", which disagree" } else { "" };
-            let note = "the scores are of all, and the output is the worst";
+            let is_stored = self.results.is_auto && self.results.is_from_snapshots;
+            let which = if is_stored { "a middling one" } else { "the worst" };
+            let note = format!("the scores are of all, and the output is {which}");
             let words = format!("{}{agreement}: {note}", replies.count);
             lines.push(self.field("repeats", &words));
         }

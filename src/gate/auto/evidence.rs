@@ -4,7 +4,10 @@ use super::metric::GatedMetric;
 use super::series::Series;
 use super::wanted::Wanted;
 use crate::gate::comparison::compare_rows;
-use crate::gate::{Finding, Judgement, Pairing, Policy, Require, Unpaired, Verdict, judge};
+use crate::gate::{
+    FEWEST_CHANGES, Finding, Judgement, Pairing, Policy, Require, Unpaired, Verdict, judge,
+};
+use crate::stats::Fixed;
 use crate::threads::map_each;
 
 pub(crate) struct Evidence<'a> {
@@ -16,6 +19,8 @@ pub(crate) struct Evidence<'a> {
     limit: usize,
     /// No case has varied so far, on either side.
     seems_steady: bool,
+    /// The rows of each tag.
+    tags: Vec<Vec<usize>>,
 }
 
 impl<'a> Evidence<'a> {
@@ -26,7 +31,37 @@ impl<'a> Evidence<'a> {
         let mut cases = series.iter().flatten().flat_map(|series| &series.cases).peekable();
         let seems_steady =
             cases.peek().is_some() && cases.all(|case| !case.varied_before && !case.varies_now);
-        Self { series, gated, limit, seems_steady }
+        Self { series, gated, limit, seems_steady, tags: Vec::new() }
+    }
+
+    /// With the rows of each of the suite's tags, in order.
+    pub fn with_tags(self, tags: Vec<Vec<usize>>) -> Self {
+        Self { tags, ..self }
+    }
+
+    /// Whether chance does not explain the drop of a column on the rows of one tag.
+    pub fn is_tag_worse(&self, column: usize, rows: &[usize]) -> bool {
+        let metric = self.metrics().into_iter().find(|metric| metric.series.column == column);
+        metric.is_some_and(|metric| self.on_tag(metric, rows, |tag| tag.is_worse()))
+    }
+
+    /// A metric's tags share as many false alarms again as it has itself.
+    fn on_tag(
+        &self,
+        metric: GatedMetric<'_>,
+        rows: &[usize],
+        test: fn(GatedMetric<'_>) -> bool,
+    ) -> bool {
+        let alpha = metric.alpha / self.tags.len().max(1) as f64;
+        test(GatedMetric { series: &metric.series.only(rows), alpha, ..metric })
+    }
+
+    /// Whether the system is steady, and some metric is higher and none lower.
+    pub fn has_steady_gains(&self) -> bool {
+        let gains = || self.series.iter().flatten().map(Series::gain);
+        self.is_steady()
+            && gains().any(|gain| gain > Fixed::ZERO)
+            && gains().all(|gain| gain >= Fixed::ZERO)
     }
 
     /// Step 5: no case varied, and the changed ones repeated themselves to the end.
@@ -55,10 +90,16 @@ impl<'a> Evidence<'a> {
             // To stop early would fail a metric that has to improve, so it gets every pass.
             if metric.policy.require == Require::Better {
                 wanted.every_pass(metric.series.column);
-            } else if metric.is_open() {
+            } else if metric.is_open() || self.has_open_tag(*metric) {
                 wanted.another_pass(metric.series.column);
             }
         }
+    }
+
+    /// Only under `by_tag` can a tag fail its metric.
+    fn has_open_tag(&self, metric: GatedMetric<'_>) -> bool {
+        let mut tags = self.tags.iter().filter(|rows| rows.len() >= FEWEST_CHANGES);
+        metric.policy.by_tag && tags.any(|rows| self.on_tag(metric, rows, |tag| tag.is_open()))
     }
 
     /// One for each gated column that can be compared. They share the false alarms.

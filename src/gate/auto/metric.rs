@@ -7,6 +7,7 @@ use super::series::{PairedCase, Series};
 use crate::gate::{Chance, Finding, Policy};
 use crate::stats::{Fixed, Resampling, binomial_at_most, normal_quantile};
 
+#[derive(Clone, Copy)]
 pub(super) struct GatedMetric<'a> {
     pub series: &'a Series<'a>,
     pub policy: Policy,
@@ -50,6 +51,12 @@ impl<'a> GatedMetric<'a> {
             return Finding::Same;
         }
         if side.is_lt() { Finding::Worse } else { Finding::Better }
+    }
+
+    /// Whether the replies so far show a drop that chance does not explain.
+    pub fn is_worse(&self) -> bool {
+        -self.series.gain() > self.policy.min_drop
+            && (self.is_shown_by_cases(Ordering::Less) || self.p_chance().get() <= self.alpha)
     }
 
     pub fn p_chance(&self) -> Fixed {

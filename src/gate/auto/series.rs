@@ -21,6 +21,7 @@ pub(super) struct Series<'a> {
     pub cases: Vec<PairedCase<'a>>,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct PairedCase<'a> {
     pub row: usize,
     earlier: &'a Row,
@@ -46,6 +47,12 @@ impl<'a> Series<'a> {
         };
         series.cases = (0..pairing.now.rows.len()).filter_map(|row| series.pair(row)).collect();
         if series.cases.is_empty() { Err(Unpaired::NoCase) } else { Ok(series) }
+    }
+
+    /// The same on some of the rows, which are in order.
+    pub fn only(&self, rows: &[usize]) -> Self {
+        let case = |row| Some(self.cases[self.cases.binary_search_by_key(row, |it| it.row).ok()?]);
+        Self { cases: rows.iter().filter_map(case).collect(), ..*self }
     }
 
     fn pair(&self, row: usize) -> Option<PairedCase<'a>> {

@@ -5,6 +5,7 @@ use super::cases::Against;
 use crate::outcome::CaseOutcome;
 use crate::outcome::passing::Bar;
 use crate::report::figures::{beside, unit};
+use crate::report::replies::{how_often_right, then_and_now};
 use crate::report::summary::diagnosis;
 use crate::stats::Fixed;
 use crate::suite::{Limits, Test};
@@ -98,9 +99,13 @@ impl Failure<'_> {
             lines.push(format!("{} is {score}, {side} {bar}", plain(&metric.name)));
         }
         lines.dedup();
-        lines.extend([String::new(), self.heading(case)]);
         let short = shortfalls.iter().map(|shortfall| shortfall.metric);
         let shown = short.min_by_key(|&metric| !self.results.metrics[metric].is_of_assertions());
+        let how_often = shown.filter(|_| self.results.is_auto).and_then(|metric| {
+            then_and_now(case, metric).or_else(|| how_often_right(case, metric))
+        });
+        lines.extend(how_often.map(|words| format!("it {words}")));
+        lines.extend([String::new(), self.heading(case)]);
         lines.extend(self.details(case, shown.unwrap_or(0), Against::Baseline));
         lines
     }

@@ -2,7 +2,7 @@
 
 use super::baseline::baseline_outcome;
 use super::cases::{case_outcome, result};
-use super::verdicts::{Verdicts, against_baseline, against_rival};
+use super::verdicts::{Verdicts, against_baseline, against_rival, evidence};
 use super::{breakdown, rows, warnings};
 use crate::against::EditedCases;
 use crate::baseline::Scores;
@@ -80,6 +80,7 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
         Box::new(EntryResults::new(scores, policies, &calls))
     });
 
+    let evidence = pairing.and_then(|pairing| evidence(&suite, pairing));
     let (tests, repeats) = (suite.tests(), suite.repeats());
     let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;
     let cases = case_outcomes(cases, (&of_all_replies, own), (edited, on_ref), pairing, rival);
@@ -95,7 +96,11 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
         by_tag: breakdown::by_tag(&tags, scores, pairing, index),
         regressed_tags: match (pairing, regressions.get(&index)) {
             (Some(pairing), Some(Ok(judged))) if judged.passes() => {
-                regressed_tags(pairing, index, &it.policy, &tags)
+                let mut regressed = regressed_tags(pairing, index, &it.policy, &tags);
+                if let Some(evidence) = &evidence {
+                    regressed.retain(|it| evidence.is_tag_worse(index, &tags[&*it.tag]));
+                }
+                regressed
             }
             _ => Vec::new(),
         },

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::rows;
-use super::verdicts::{contested, gated};
+use super::verdicts::{contested, evidence};
 use crate::baseline::Scores;
 use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
@@ -54,11 +54,8 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     let on_ref = on_ref.map(|scores| rows::of_whole_passes(suite, scores));
     let pairings =
         plan.baseline.as_ref().and_then(|it| it.pairings(&now, on_ref.as_ref().unwrap_or(&now)));
-    let baselines: Vec<_> = pairings
-        .iter()
-        .flat_map(Pairings::all)
-        .map(|it| Evidence::new(it, gated(suite), limit))
-        .collect();
+    let baselines: Vec<_> =
+        pairings.iter().flat_map(Pairings::all).filter_map(|it| evidence(suite, it)).collect();
     let rival = scored.rival.as_ref().map(|replies| rows::scores(suite, replies));
     let rival = rival.as_ref().map(|rival| Pairing::new(rival, &now));
     let rival = rival.as_ref().map(|pairing| Evidence::new(pairing, contested(suite), limit));

@@ -41,13 +41,15 @@ fn row(
     case: &Case,
     replies: &[impl Borrow<ScoredReply>],
 ) -> Row {
-    let ScoredReply { reply, error, .. } = replies[worst(columns, replies)].borrow();
+    // Of eight replies the worst is often a slip, and would pass for what the system used to say.
+    let rank = if suite.run.is_auto() { replies.len() / 2 } else { 0 };
+    let reply = &replies[nth_worst(columns, replies, rank)].borrow().reply;
     let each = replies.iter().filter(|_| replies.len() > 1);
     Row {
         id: case.id.clone(),
         fingerprint: case.fingerprint(),
         cluster: case.cluster.clone(),
-        errored: error.is_some(),
+        errored: replies.iter().any(|reply| reply.borrow().error.is_some()),
         tallies: reduced(suite, replies),
         replies: each.map(|reply| reply.borrow().tallies.clone()).collect(),
         output: match &reply.output {
@@ -79,6 +81,13 @@ fn reduced(suite: &Suite, replies: &[impl Borrow<ScoredReply>]) -> Tallies {
 
 /// The repeat that is most worth reading: one that errored, or else the one that scored lowest.
 pub(super) fn worst(columns: &[Column], replies: &[impl Borrow<ScoredReply>]) -> usize {
+    nth_worst(columns, replies, 0)
+}
+
+fn nth_worst(columns: &[Column], replies: &[impl Borrow<ScoredReply>], nth: usize) -> usize {
+    if replies.len() == 1 {
+        return 0;
+    }
     let merit = |reply: &ScoredReply| {
         let scores = columns.iter().zip(&reply.tallies);
         scores.filter_map(|(it, tally)| Some(it.pooling.merit(it.score(tally)?).0)).sum::<i64>()
@@ -87,5 +96,7 @@ pub(super) fn worst(columns: &[Column], replies: &[impl Borrow<ScoredReply>]) ->
         let reply = replies[repeat].borrow();
         (reply.error.is_none(), merit(reply))
     };
-    if replies.len() == 1 { 0 } else { (0..replies.len()).min_by_key(rank).unwrap_or(0) }
+    let mut repeats: Vec<usize> = (0..replies.len()).collect();
+    repeats.sort_by_cached_key(rank);
+    repeats[nth]
 }

@@ -1,6 +1,6 @@
 //! Where verdicts are made: a run's metrics held against its baseline and its rival.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::baseline::Scores;
 use crate::gate::auto::Evidence;
@@ -24,7 +24,21 @@ pub(super) fn contested(suite: &Suite) -> Vec<(usize, Policy)> {
     suite.contested().map(|(metric, declared)| (metric, to_beat(declared))).collect()
 }
 
-/// The verdicts to report, and whether any metric improved on the suite's own baseline.
+/// Under `repeats: auto`, the replies so far beside a baseline's.
+pub(super) fn evidence<'a>(suite: &Suite, pairing: &'a Pairing<'a>) -> Option<Evidence<'a>> {
+    let limit = suite.auto_repeats()?;
+    let mut tags: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+    for case in &suite.cases {
+        for tag in &case.tags {
+            tags.entry(tag).or_default().extend(pairing.now.position(&case.id));
+        }
+    }
+    let tags = tags.into_values().map(Vec::from_iter).collect();
+    Some(Evidence::new(pairing, gated(suite), limit).with_tags(tags))
+}
+
+/// The verdicts to report, and whether the run improved on the suite's own baseline: some metric
+/// is `improved`, or under `repeats: auto` a steady system only gained.
 pub(super) fn against_baseline(
     suite: &Suite,
     pairings: &Pairings<'_>,
@@ -40,6 +54,8 @@ pub(super) fn against_baseline(
     let has_improved = (if pairings.own.is_some() { &own } else { &verdicts })
         .values()
         .any(|it| it.as_ref().is_ok_and(|it| it.verdict == Verdict::Improved));
+    let on_own = evidence(suite, pairings.own.as_ref().unwrap_or(&pairings.main));
+    let has_improved = has_improved || on_own.is_some_and(|it| it.has_steady_gains());
     let fails = |judged: &Result<Judgement, _>| judged.as_ref().is_ok_and(|it| !it.passes());
     for (metric, on_own) in own {
         let replaces = match &verdicts[&metric] {

@@ -179,3 +179,15 @@ fn a_failure_shows_a_usual_earlier_reply_beside_the_worst_new_one() {
     let project = service.accepted(10, |_| "0001");
     project.evalgate(&["run"]).exits(1).says("before    yes\n    now       no\n");
 }
+
+#[test]
+fn an_inconclusive_run_with_fixed_repeats_leads_to_auto_first() {
+    let service = Service::new(|_| "1");
+    let project = service.suite(20);
+    project.edit_suite("auto", "1").run_and_accept();
+    service.follow(|case| if case == 0 { "0" } else { "1" });
+    let printed = project.evalgate(&["run"]).exits(1).printed();
+    let [auto, cases] =
+        ["`run: {repeats: auto}`", "would settle it"].map(|it| printed.find(it).unwrap());
+    assert!(auto < cases, "{printed}");
+}

@@ -106,8 +106,12 @@ impl<'a> Failure<'a> {
         ];
         let is_open = *verdict != Verdict::Regressed && !judgement.is_surely_past_the_margin();
         if is_open && *verdict == Verdict::Inconclusive {
-            let auto = self.paint.action("`run: {repeats: auto}`");
-            lines.push(format!("if the system samples, set {auto}, which asks again until it can tell a drop from chance"));
+            lines.push(if self.results.is_from_snapshots {
+                format!("if the suite has `repeats: auto`, name it with {} to allow for chance", self.paint.action("--suite"))
+            } else {
+                let auto = self.paint.action("`run: {repeats: auto}`");
+                format!("if the system samples, set {auto}, which asks again until it can tell a drop from chance")
+            });
         }
         lines.extend(self.what_would_settle(judgement, unit).filter(|_| is_open));
         lines

@@ -65,6 +65,6 @@ mod target;
 mod text;
 mod threads;
 
-pub use case::{Context, IntoReply, Reply, Request, Sample};
+pub use case::{Context, IntoReply, Reply, Request, Sample, ToolCall};
 pub use harness::Harness;
 pub use metric::IntoScore;

@@ -64,6 +64,7 @@ impl<'a> Rules<'a> {
             live, snapshot,
             // What is measured, and what is only kept or said about it.
             target: _, rival: _, case_rows: _, outputs: _, found: _, description: _, warnings: _,
+            reads_tool_calls: _,
         } = suite;
         #[rustfmt::skip]
         let RunSettings {

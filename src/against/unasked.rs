@@ -35,7 +35,8 @@ fn rescored(suite: &Suite, committed: &Scores, cases: &RefCases) -> Scores {
             continue;
         };
         let tally = |(SuiteMetric { metric, .. }, &is_covered): (&SuiteMetric, &bool)| {
-            let is_free = metric.scheduling() == Scheduling::Pure
+            let is_free = !suite.reads_tool_calls
+                && metric.scheduling() == Scheduling::Pure
                 && matches!(metric.role(), Role::Answer | Role::Reads(Part::Output));
             Some(
                 (is_covered && is_free)

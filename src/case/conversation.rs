@@ -14,7 +14,7 @@ choice! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Message {
     pub role: Speaker,
     /// Content that is not text stands as its JSON.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Digest, Expected, Input, KeyOrder, Relevant, Reply};
+use super::{Digest, Expected, ExpectedCalls, Input, KeyOrder, Relevant, Reply};
 use crate::error::Place;
 
 /// Snapshots record a negation pair by its two ids alone, so this must never change.
@@ -40,6 +40,7 @@ pub(crate) struct Case {
 pub(crate) struct Details {
     /// Its own, then its suite's.
     pub assertions: Box<[Assertion]>,
+    pub expected_calls: Option<ExpectedCalls>,
     pub description: Option<Box<str>>,
     /// In JSON.
     pub metadata: Option<Box<str>>,
@@ -61,6 +62,9 @@ pub(crate) trait Condition: Send + Sync {
 
     /// What a report calls it, on one line.
     fn text(&self) -> &str;
+
+    /// Whether the case has all that it needs.
+    fn can_examine(&self, case: &Case) -> bool;
 
     /// An `Err` makes the case an error. `scratch` is a folder for caches.
     fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String>;
@@ -116,6 +120,10 @@ impl Case {
         self.details.as_ref().map_or(&[], |details| &details.assertions)
     }
 
+    pub fn expected_calls(&self) -> Option<&ExpectedCalls> {
+        self.details.as_ref()?.expected_calls.as_ref()
+    }
+
     pub fn assertion_count(&self) -> usize {
         self.assertions().len()
     }
@@ -143,6 +151,7 @@ impl Case {
     /// the order of keys at any depth. Baselines store it, so its value for a case must never change.
     pub fn fingerprint(&self) -> u64 {
         let mut digest = self.digest(KeyOrder::Sorted);
+        self.expected_calls().iter().for_each(|calls| calls.feed(&mut digest));
         let mut identities: Vec<_> =
             self.assertions().iter().map(|it| it.condition.identity()).collect();
         identities.sort_unstable();
@@ -151,7 +160,7 @@ impl Case {
     }
 
     /// What format 1 stored, and derived ids still use. It is [`Self::fingerprint`] unless the case
-    /// has nested keys or assertions.
+    /// has nested keys, expected calls or assertions.
     pub fn format_1_fingerprint(&self) -> u64 {
         self.digest(KeyOrder::AsTyped).finish()
     }

@@ -36,7 +36,7 @@ macro_rules! reply {
 
         impl ReplyKeys {
             /// `None` if nothing was recorded, or nothing but the tokens that were used.
-            pub fn into_reply(self) -> Option<Reply> {
+            fn into_fields(self) -> Option<Reply> {
                 let (mut reply, mut given) = (Reply::default(), 0);
                 $(if let Some(value) = self.$key.and_then(|value| value.0) {
                     reply.$key = value.into();
@@ -73,6 +73,12 @@ impl Texts for String {
 }
 
 impl<T: Texts> Texts for Option<T> {
+    fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
+        self.iter_mut().for_each(|part| part.each_text(visit));
+    }
+}
+
+impl<T: Texts> Texts for Box<[T]> {
     fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
         self.iter_mut().for_each(|part| part.each_text(visit));
     }

@@ -1,5 +1,6 @@
 //! What a target replies.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 use smallvec::SmallVec;
@@ -7,6 +8,8 @@ use smallvec::SmallVec;
 use super::context::{self, Context};
 use super::fields::{Texts, reply};
 use super::recorded::{Output, Stage, Stages, Usage};
+use super::tool_call::{ToolCall, ToolCalls};
+use super::transcript::Transcript;
 use crate::document::{Node, Value};
 use crate::error::Problems;
 use crate::setting::{OneOrMany, Section};
@@ -34,6 +37,12 @@ reply! {
         contexts: Vec<Context> as OneOrMany<Context>,
         /// For each stage of retrieval, in order, the document ids that it passed on.
         stages: Vec<Stage> as Stages,
+        /// The tools that were called: each `{name, arguments}`, or as OpenAI or Anthropic writes it.
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        tool_calls: Box<[ToolCall]> as ToolCalls,
+        /// A transcript, which gives the tool calls, and the assistant's last text as the output.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        messages: Option<Box<Transcript>> as Transcript,
         /// The tokens that the call used.
         usage: Option<Usage> as Usage;
         /// The model was stopped at its token limit.
@@ -45,9 +54,37 @@ reply! {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Part<'a> {
     Output,
+    ToolCalls,
     ContextTexts,
     ContextIds,
     Stage(&'a str),
+}
+
+impl ReplyKeys {
+    /// Those that hold tool calls. Earlier releases passed over them.
+    pub const OF_TOOL_CALLS: &[&str] = &["tool_calls", "messages"];
+
+    /// `None` if nothing was recorded, or nothing but the tokens that were used. A reply that only
+    /// calls tools has an empty output.
+    pub fn into_reply(self) -> Option<Reply> {
+        let lists_calls = self.tool_calls.as_ref().is_some_and(|calls| calls.0.is_some());
+        let mut reply = self.into_fields()?;
+        if let Some(transcript) = &mut reply.messages {
+            let (calls, text) = (std::mem::take(&mut transcript.calls), transcript.text.take());
+            if reply.tool_calls.is_empty() {
+                reply.tool_calls = calls.into();
+            } else {
+                transcript.earlier_calls = 0;
+            }
+            transcript.is_text_earlier &= reply.output.is_none();
+            reply.output = reply.output.or(text);
+            if reply.output.is_none() && !lists_calls && reply.contexts.is_empty() {
+                return None;
+            }
+        }
+        reply.output = reply.output.or(lists_calls.then(String::new));
+        Some(reply)
+    }
 }
 
 impl Reply {
@@ -92,6 +129,21 @@ impl Reply {
         self
     }
 
+    /// Adds a call to a tool, with its arguments in JSON: a text, or a `serde_json::Value`. A reply
+    /// that has no output gets an empty one.
+    ///
+    /// ```
+    /// let reply = evalgate::Reply::new("It is cancelled.")
+    ///     .with_tool_call("find_order", r#"{"id": 4711}"#)
+    ///     .with_tool_call("cancel_order", serde_json::json!({"id": 4711}));
+    /// ```
+    #[must_use]
+    pub fn with_tool_call(self, name: impl Into<String>, arguments: impl Display) -> Self {
+        let mut calls = self.tool_calls.into_vec();
+        calls.push(ToolCall::new(name.into(), arguments.to_string()));
+        Self { output: Some(self.output.unwrap_or_default()), tool_calls: calls.into(), ..self }
+    }
+
     /// Sets the tokens that the call used, for the `cost` metric.
     ///
     /// ```
@@ -122,7 +174,17 @@ impl Reply {
     pub(crate) fn abridged(mut self, ranks: usize) -> Self {
         let ids = self.contexts.drain(..).take(ranks).filter_map(|context| context.id);
         let contexts = ids.map(Context::from_id).collect();
-        Self { contexts, stages: Vec::new(), ..self }
+        Self { contexts, stages: Vec::new(), messages: None, ..self }
+    }
+
+    /// A line for each tool call, and then the output: what reports show, and baselines keep.
+    pub(crate) fn shown(&self) -> Option<Cow<'_, str>> {
+        if self.tool_calls.is_empty() {
+            return self.output.as_deref().map(Cow::from);
+        }
+        let calls = self.tool_calls.iter().map(ToString::to_string);
+        let lines = calls.chain(self.output.clone().filter(|output| !output.is_empty()));
+        Some(lines.collect::<Vec<_>>().join("\n").into())
     }
 
     /// The ids of its contexts.

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Case, Context, Reply};
+use super::{Case, Context, Reply, ToolCall};
 
 /// A case with the reply that it got, as a metric of your own sees it.
 ///
@@ -94,6 +94,17 @@ impl<'a> Sample<'a> {
     /// ```
     pub fn contexts(&self) -> &'a [Context] {
         &self.reply.contexts
+    }
+
+    /// The tools that the target called, in order.
+    ///
+    /// ```
+    /// let harness = evalgate::harness!().metric("my_metric", 1, |sample| sample.tool_calls().len() <= 5);
+    /// # let exit = harness.suites("tests/fixtures/docs/metric.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn tool_calls(&self) -> &'a [ToolCall] {
+        &self.reply.tool_calls
     }
 
     /// What was asked for and is not there, so that a score made without it does not count.

@@ -38,9 +38,10 @@ impl Rows {
     pub(super) fn needs(self) -> &'static [&'static [&'static str]] {
         match self {
             Self::Cases => &[&["input"]],
-            Self::Replies => {
-                &[&["id", "input"], &["output", "contexts", CONTEXT_IDS.name, "stages"]]
-            }
+            Self::Replies => &[
+                &["id", "input"],
+                &["output", "contexts", CONTEXT_IDS.name, "stages", "tool_calls", "messages"],
+            ],
             Self::Corpus => &[&["id"], &["text"]],
             Self::MinimalPairs => &[&["reference"], &["paraphrase"], &["flipped"]],
             Self::Calibration => &[&["output"], &["label"]],
@@ -179,7 +180,8 @@ fn with_reply(before: &[Field]) -> Vec<Field> {
     let mut fields = [before, &[OUTPUT, CONTEXTS, CONTEXT_IDS]].concat();
     for name in ReplyKeys::KEYS.iter().map(|key| key.names[0]) {
         if fields.iter().all(|field| field.name != name) {
-            fields.push(field(name, Kind::Map, &[]));
+            let is_on_request = ReplyKeys::OF_TOOL_CALLS.contains(&name);
+            fields.push(Field { is_on_request, ..field(name, Kind::Map, &[]) });
         }
     }
     fields
@@ -200,6 +202,7 @@ const REST_OF_A_CASE: &[Field] = &[
     field("negated.expected", Kind::Expected, &["negatedanswer"]),
     field("negated.output", Kind::Output, &[]),
     field("negated.contexts", Kind::Contexts, &[]),
+    on_request("expected_calls", Kind::Settings),
     on_request("assert", Kind::Settings),
     on_request("description", Kind::Name),
     on_request("metadata", Kind::Map),

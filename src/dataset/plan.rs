@@ -13,6 +13,8 @@ pub(super) struct Plan {
     pub fills: Vec<Fill>,
     pub warnings: Vec<Problem>,
     pub has_parts: bool,
+    /// It reads a column that the suite has not asked for, as the row would be refused without it.
+    pub is_last_resort: bool,
 }
 
 pub(super) struct Fill {
@@ -50,6 +52,7 @@ impl Plan {
             planner.fill_by_name(field)?;
         }
         planner.fill_from_answer()?;
+        planner.fill_unmet_needs()?;
         planner.check_needs(place)?;
         planner.warn_of_unused();
         Ok(planner.finish())
@@ -199,6 +202,22 @@ impl Planner<'_> {
             _ => {}
         }
         self.add_one(field, &found)
+    }
+
+    /// Reads a field that is otherwise read on request, where it is all that meets a need.
+    fn fill_unmet_needs(&mut self) -> Result<(), Problem> {
+        for group in self.rows.needs() {
+            if group.iter().any(|name| self.fill(name).is_some() || self.choice(name).is_some()) {
+                continue;
+            }
+            let fields = self.rows.fields().iter();
+            for field in fields.filter(|it| it.is_on_request && group.contains(&it.name)) {
+                let found = self.free(field, |column| column == squash(field.name));
+                self.plan.is_last_resort |= !found.is_empty();
+                self.add_one(field, &found)?;
+            }
+        }
+        Ok(())
     }
 
     fn check_needs(&self, place: &Place) -> Result<(), Problem> {

@@ -117,13 +117,15 @@ impl Layout {
         if entries.len() > Self::MOST_KEYS {
             return Ok(otherwise);
         }
-        let is_row =
-            |node: &Node| Plan::new(sink.columns, sink.rows, node.entries(), &node.place).is_ok();
-        if is_row(document) && is_by_column(entries) {
+        let plan = |node: &Node| Plan::new(sink.columns, sink.rows, node.entries(), &node.place);
+        let is_row = |node: &Node| plan(node).is_ok();
+        // A list of rows may be wrapped under a key such as `messages`.
+        let is_one_row = plan(document).is_ok_and(|plan| !plan.is_last_resort);
+        if is_one_row && is_by_column(entries) {
             let message = "this file holds columns, not a list of rows";
             let help = "save it by row; in pandas, with `to_json(path, orient=\"records\")`";
             return Err(Problem::at(&document.place, message).help(help));
-        } else if is_row(document) {
+        } else if is_one_row {
             return Ok(Self::Row);
         }
         let is_list = |at: &usize| matches!(entries[*at].node.value, Value::List(_));

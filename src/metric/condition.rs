@@ -68,6 +68,10 @@ impl Condition for Requirement {
         &self.text
     }
 
+    fn can_examine(&self, case: &Case) -> bool {
+        self.admit(case).is_ok()
+    }
+
     fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String> {
         let Finding { holds, reason } = match &self.rule {
             Rule::Score(bounded) => bounded.examine(case, reply, scratch)?,

@@ -24,6 +24,7 @@ mod signature;
 mod structured;
 #[cfg(test)]
 pub(crate) mod testing;
+mod tools;
 
 pub(crate) use assertions::{ASSERTIONS, reason_in};
 pub(crate) use condition::{Bounded, Requirement, Rule};
@@ -39,6 +40,7 @@ pub(crate) use pooling::Pooling;
 pub(crate) use reading::{Reading, ReadingOptions, name_cases};
 pub(crate) use rouge::Measure;
 pub(crate) use signature::StoredSignature;
+pub(crate) use tools::TOOL_METRICS;
 
 use std::path::Path;
 
@@ -57,6 +59,7 @@ pub(crate) const FAMILIES: &[&[Kind]] = &[
     contains::KINDS,
     phrases::KINDS,
     check::KINDS,
+    tools::KINDS,
     assertions::KINDS,
     pass::KINDS,
 ];

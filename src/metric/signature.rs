@@ -22,6 +22,12 @@ impl StoredSignature {
         signature.split(' ').next() == Some(super::ASSERTIONS)
     }
 
+    /// Whether it is that of a tool metric, or of `pass@k` over one. Their notes are diffs.
+    pub fn is_of_tool_calls(signature: &str) -> bool {
+        let inner = signature.split_once(" of=(").map_or(signature, |(_, inner)| inner);
+        inner.split(' ').next().is_some_and(|name| super::TOOL_METRICS.contains(&name))
+    }
+
     pub fn parse(signature: &str) -> Self {
         // The options after `of=(` belong to the metric that `pass@k` wraps.
         let words = || signature.split(' ').take_while(|word| !word.starts_with("of=("));

@@ -47,6 +47,16 @@ impl Pattern {
         self.compare(value, leniency).is_ok()
     }
 
+    /// How many keys of a map pattern the value does not satisfy, for finding the nearest of several.
+    pub fn members_missed(&self, value: &Node, leniency: Leniency) -> usize {
+        let Self::Map(members) = self else { return 0 };
+        let is_missed = |(key, pattern): &&(String, Self)| match value.get(key) {
+            Some(member) => !pattern.matches(member, leniency),
+            None => !pattern.may_be_absent(),
+        };
+        members.iter().filter(is_missed).count()
+    }
+
     /// Only `$optional` lets a key be absent. So `$not` cannot pass on a key that is misspelt.
     fn may_be_absent(&self) -> bool {
         let allows = |test: &Test| match test {
@@ -91,7 +101,7 @@ impl Pattern {
 }
 
 impl Leniency {
-    fn read(self, text: &str) -> Cow<'_, str> {
+    pub(super) fn read(self, text: &str) -> Cow<'_, str> {
         if self.ignores_case { folded(text).into() } else { text.into() }
     }
 }

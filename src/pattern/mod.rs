@@ -3,6 +3,7 @@
 mod compare;
 mod decimal;
 mod expression;
+mod index;
 mod mismatch;
 mod read;
 #[cfg(test)]
@@ -11,4 +12,5 @@ mod tree;
 
 pub(crate) use compare::Leniency;
 pub(crate) use expression::Expression;
+pub(crate) use index::Index;
 pub(crate) use tree::Pattern;

@@ -7,7 +7,10 @@ use std::path::{Component, Path, PathBuf};
 use super::assertions;
 use super::digest::{change, failures, place_of, short_message};
 use super::figures::{shown, shown_all};
+use super::notes;
+use super::paint::Paint;
 use crate::error::{Place, Problem, portable};
+use crate::metric::StoredSignature;
 use crate::outcome::{CaseOutcome, Outcome, Results, State};
 use crate::stats::Fixed;
 use crate::suite::Test;
@@ -157,13 +160,21 @@ fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> S
         ("relevant", list(&case.relevant, ", ").filter(|_| is_of_ranking)),
         ("got", list(&case.now.reply.retrieved(), ", ").filter(|_| is_of_ranking)),
         ("before", before.and_then(|before| before.output()).map(shown)),
-        (if before.is_some() { "now" } else { "output" }, case.now.output().map(shown)),
+        (
+            if before.is_some() { "now" } else { "output" },
+            case.now.reply.shown().as_deref().map(shown),
+        ),
         ("error", case.now.error.as_deref().map(shown)),
     ];
     let is_of_assertions = metric.is_some_and(|metric| results.metrics[metric].is_of_assertions());
     let missed = if is_of_assertions { assertions::missed(case) } else { Vec::new() };
+    let of_calls = |&it: &usize| StoredSignature::is_of_tool_calls(&results.metrics[it].signature);
+    let diff = metric.filter(of_calls).into_iter().flat_map(|metric| {
+        let fields = move |note| notes::fields(&results.metrics[metric], note, shown, Paint::NONE);
+        case.now.notes_of(metric).flat_map(fields)
+    });
     let fields = fields.into_iter().filter_map(|(label, text)| Some((label, text?)));
-    let fields = fields.chain(missed).map(|(label, text)| format!("{label:8}  {text}"));
+    let fields = fields.chain(missed).chain(diff).map(|(label, text)| format!("{label:8}  {text}"));
     score.into_iter().chain(fields).collect::<Vec<_>>().join("\n")
 }
 

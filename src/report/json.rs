@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::matrix::{Cell, Entry, SideBySide, side_by_side};
 use super::{Paint, message};
+use crate::case::ToolCall;
 use crate::gate::{Diagnosis, Judgement, Unpaired};
 use crate::outcome::{
     AssertionOutcome, CaseOutcome, GaugeOutcome, MetricOutcome, Outcome, Results, Spending, State,
@@ -85,6 +86,8 @@ struct Metric<'a> {
 struct Case<'a> {
     id: &'a str,
     output: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tool_calls: Vec<Value>,
     error: Option<&'a str>,
     scores: InOrder<'a, Fixed>,
     notes: InOrder<'a, &'a str>,
@@ -246,6 +249,7 @@ fn every_case<'a>(results: &'a Results) -> Vec<Case<'a>> {
     let case = |case: &'a CaseOutcome| Case {
         id: &case.id,
         output: case.now.output(),
+        tool_calls: case.now.reply.tool_calls.iter().map(tool_call).collect(),
         error: case.now.error.as_deref(),
         scores: case.now.scores.iter().enumerate().filter_map(score).collect(),
         notes: case.now.notes.iter().map(|(metric, note)| (name(*metric), note.as_str())).collect(),
@@ -253,6 +257,12 @@ fn every_case<'a>(results: &'a Results) -> Vec<Case<'a>> {
         assertions: case.assertions().iter().map(assertion).collect(),
     };
     results.cases.iter().map(case).collect()
+}
+
+/// Arguments that are not JSON stay text.
+fn tool_call(call: &ToolCall) -> Value {
+    let arguments = serde_json::from_str(call.arguments());
+    json!({"name": call.name(), "arguments": arguments.unwrap_or_else(|_| json!(call.arguments()))})
 }
 
 fn assertion(found: &AssertionOutcome) -> Value {

@@ -14,6 +14,7 @@ mod json;
 mod junit;
 mod markdown;
 mod matrix;
+pub(crate) mod notes;
 mod paint;
 mod problems;
 mod replies;

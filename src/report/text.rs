@@ -69,7 +69,7 @@ fn every_case(results: &Results, paint: Paint) -> String {
         let scores = scores.map(|score| score.map_or(String::new(), |score| format!("{score:.3}")));
         let given = match &case.now.error {
             Some(error) => paint.bad(format!("error: {}", shown(error))),
-            None => case.now.output().map(shown).unwrap_or_default(),
+            None => case.now.reply.shown().as_deref().map(shown).unwrap_or_default(),
         };
         rows.push([shown(&case.id)].into_iter().chain(scores).chain([given]).collect());
     }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::assertions::AssertList;
 use crate::case::{
-    Case, Details, Expected, Input, KeyOrder, Pair, Relevant, Reply, ReplyKeys, negated_id,
+    Case, Details, Expected, ExpectedCalls, Input, KeyOrder, Pair, Relevant, Reply, ReplyKeys,
+    negated_id,
 };
 use crate::dataset::{Includer, names_a_file};
 use crate::document::{Node, json};
@@ -24,6 +25,8 @@ section! {
         input: Input,
         /// One answer, or a list of acceptable ones. `""` or `[]` means that there is no answer.
         expected: Option<Expected>,
+        /// The tools that the reply should call: each `{name, arguments}`, or a name. `[]` means none.
+        expected_calls: Option<ExpectedCalls>,
         /// The ids of the relevant documents, or a map of id to grade.
         relevant: Option<Relevant>,
         /// What must hold of the reply.
@@ -64,6 +67,8 @@ section! {
         input: Input,
         /// Its answer, or a list of acceptable ones.
         expected: Option<Expected>,
+        /// The tools that its reply should call.
+        expected_calls: Option<ExpectedCalls>,
         /// Its relevant documents; those of the case if left out.
         relevant: Option<Relevant>,
         /// What must hold of its reply, beside the suite's own `assert`.
@@ -161,6 +166,7 @@ impl ReadCases {
             id,
             input,
             expected,
+            expected_calls,
             relevant,
             assert,
             description,
@@ -182,7 +188,9 @@ impl ReadCases {
         }
         self.has_replies |= has_reply;
         let place = row.place.clone();
-        let details = (description.is_some() || metadata.is_some()).then(|| Details {
+        let has_details = description.is_some() || metadata.is_some() || expected_calls.is_some();
+        let details = has_details.then(|| Details {
+            expected_calls,
             description: description.map(Into::into),
             metadata: metadata.map(|metadata| json::write(&metadata).into()),
             ..Details::default()
@@ -264,7 +272,12 @@ fn negated_half(case: &mut Case, keys: NegatedKeys, place: Place) -> Case {
     let pair =
         |is_negated_half, other_expected| Some(Box::new(Pair { is_negated_half, other_expected }));
     case.pair = pair(false, keys.expected.clone());
+    let mut details = case.details.clone();
+    if case.expected_calls().is_some() || keys.expected_calls.is_some() {
+        Arc::make_mut(details.get_or_insert_default()).expected_calls = keys.expected_calls;
+    }
     Case {
+        details,
         id: negated_id(&case.id),
         input: keys.input,
         expected: keys.expected,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Labelled, SnapshotRule, Suite, SuiteMetric, Test, assertions, is_tagged};
+use super::{Labelled, SnapshotRule, Suite, SuiteMetric, Test, assertions, is_tagged, tool_calls};
 use crate::case::Part;
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems, listed};
@@ -44,6 +44,7 @@ pub(super) fn check_nothing_is_idle(suite: &mut Suite, root: &Node, problems: &m
     } else {
         check_cases(suite, &file, problems);
         assertions::check_coverage(suite, problems);
+        tool_calls::check_coverage(suite, problems);
         suite.warnings.extend(weak_spots(suite, &file));
     }
     check_trials(suite, &file, problems);
@@ -141,6 +142,8 @@ fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
             let lack = match declared.metric.role().part() {
                 Part::Output => "an output".into(),
                 Part::Stage(name) => format!("the stage `{name}`"),
+                // The loader checks these, for assertions too.
+                Part::ToolCalls => continue,
                 // No contexts is a score of 0.
                 Part::ContextIds | Part::ContextTexts => continue,
             };

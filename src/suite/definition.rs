@@ -29,6 +29,8 @@ pub(crate) struct Suite {
     pub calibration: Vec<Labelled>,
     pub run: RunSettings,
     pub live: bool,
+    /// A metric or an assertion reads them, so they are kept and shown beside the output.
+    pub reads_tool_calls: bool,
     /// `None` under `regression: off`.
     pub snapshot: Option<SnapshotRule>,
     pub outputs: Outputs,
@@ -91,7 +93,7 @@ impl SuiteMetric {
     }
 
     pub fn is_of_retrieval(&self) -> bool {
-        self.metric.role().part() != Part::Output
+        !matches!(self.metric.role().part(), Part::Output | Part::ToolCalls)
     }
 }
 

@@ -6,7 +6,8 @@ use super::keys::{SuiteKeys, TOP_KEYS};
 use super::metrics::{Builder, Declared, MetricList, UnknownMetrics};
 use super::split_cases::split_cases;
 use super::trials::InlineOrFile;
-use super::{Found, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage};
+use super::{Found, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage, tool_calls};
+use crate::case::Part;
 use crate::dataset::{self, Includer, Rows, is_at_a_file_name, names_a_file};
 use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
@@ -89,11 +90,11 @@ fn read(
     version: Version,
 ) -> Result<Draft, Problems> {
     if !names_a_file(root) {
-        return read_whole(folder, found, root, registry, version);
+        return read_whole(folder, found, root, registry, version, false);
     }
     let (mut root, mut unread) = (root.clone(), Problems::default());
     unread.keep(Includer { folder, stays_in_project: false }.include("", &mut root));
-    let mut draft = read_whole(folder, found, &root, registry, version)?;
+    let mut draft = read_whole(folder, found, &root, registry, version, false)?;
     // The name of a file that could not be read is no sound value either, which is no news.
     draft
         .problems
@@ -109,12 +110,13 @@ fn read_whole(
     root: &Node,
     registry: Registry<'_>,
     version: Version,
+    asserts_tool_calls: bool,
 ) -> Result<Draft, Problems> {
     if root.value == Value::Null {
         let help = "give it `metrics` and `cases`, or remove the file";
         return Err(Problem::at(&root.place, "the suite is empty").help(help).into());
     }
-    let mut reader = Reader::default();
+    let (mut reader, whole_file) = (Reader::default(), root);
     reader.problems.keep(check_keys(root, TOP_KEYS));
     let Resolved { root, prices } = &entry::resolve(root, found, &mut reader.problems)?;
     let keys = SuiteKeys::read_keys(root)?;
@@ -130,7 +132,9 @@ fn read_whole(
     reader.problems.keep(run.check());
     // Without knowing `repeats`, several recorded replies for a case are no fault.
     let repeats = if is_run_unsound { Repeats::Auto } else { run.repeats };
-    let setup = Setup { folder: folder.path, functions, repeats };
+    let list = reader.get(&keys.metrics).unwrap_or(MetricList(Vec::new()));
+    let reads_tool_calls = asserts_tool_calls || tool_calls::are_listed(&list, own);
+    let setup = Setup { folder: folder.path, functions, repeats, reads_tool_calls };
     let [target, rival] = [&keys.target, &keys.beat].map(|declared| {
         let declared = declared.as_ref().filter(|_| version == Version::Current)?;
         reader.problems.keep(declared.build(&setup))
@@ -140,7 +144,6 @@ fn read_whole(
     reader.get(&keys.judge);
     let regression = reader.get(&keys.regression);
     let snapshot = reader.snapshot_rule(&keys, regression.as_ref());
-    let list = reader.get(&keys.metrics).unwrap_or(MetricList(Vec::new()));
     let builder = Builder {
         list: &list,
         own,
@@ -171,11 +174,18 @@ fn read_whole(
     let source = reader.get(&keys.dataset);
     let files = source.and_then(|source| reader.problems.keep(source.find(folder, Rows::Cases)));
     let files = files.map(|files| assertions::with_columns(files, &builder, root, &inline));
+    let columns = if reads_tool_calls { tool_calls::COLUMNS } else { &[] };
+    let files = files.map(|files| files.also_reading(columns));
     let (case_rows, mut read) = CaseRows::read(inline, files, folder, &mut reader.problems);
     let of_suite = reader.get(&keys.assert).map_or_else(Vec::new, |list| list.0);
     let own = std::mem::take(&mut read.assertions);
     let attached =
         assertions::attach(&builder, &of_suite, own, &mut read.cases, &mut reader.problems);
+    // An assertion may stand in a dataset, so only now is it known which columns are needed.
+    if !reads_tool_calls && tool_calls::are_asserted(&attached.metrics) {
+        drop((read, target, rival));
+        return read_whole(folder, found, whole_file, registry, version, true);
+    }
     let longer =
         attached.first.and_then(|at| reader.problems.keep(builder.list_with_assertions(&at)));
     let builder =
@@ -200,6 +210,7 @@ fn read_whole(
         calibration: reader.rows(&keys.calibration, folder, Rows::Calibration),
         run,
         live: reader.get(&keys.live).unwrap_or(false),
+        reads_tool_calls,
         snapshot,
         outputs: reader.get(&keys.outputs).unwrap_or_default(),
         warnings: reader.warnings,
@@ -263,6 +274,15 @@ fn check_targets(
         if matches!(registry, Registry::Binary) {
             problems.keep(target.reachable());
         }
+    }
+    if let Some(target) = &suite.target
+        && suite.reads_tool_calls
+        && target.call_kind() != CallKind::Recorded
+        && !target.gives(Part::ToolCalls)
+    {
+        let help = "give `openai` its `tools`, `command` the setting `reply: json`, or `http` a pointer under `tool_calls`";
+        let message = "the suite checks tool calls, which its target does not give";
+        problems.push(Problem::at(&file, message).help(help));
     }
     if suite.target.is_none() && !suite.cases.is_empty() && !has_replies {
         let help = "name the system under `target`, or record each case's reply under `output`";

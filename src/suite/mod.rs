@@ -19,6 +19,7 @@ mod schema;
 mod smells;
 mod split_cases;
 mod tests_of;
+mod tool_calls;
 mod trials;
 
 pub(crate) use definition::{Limits, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::exchange::{read_reply, request_json, require_fields, require_placeholder};
 use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
-use crate::case::{Case, Part, Reply, Request};
+use crate::case::{Case, Part, Reply, Request, ToolCalls};
 use crate::client::http::{Connection, Headers, Method, Service, Url};
 use crate::client::reply_json;
 use crate::client::template::{JsonTemplate, Template};
@@ -35,17 +35,38 @@ section! {
         contexts: Option<Pointer>,
         /// A JSON pointer to a map from each stage of retrieval to its ranking.
         stages: Option<Pointer>,
+        /// A JSON pointer to the tool calls. A response that has none there called no tool.
+        tool_calls: Option<Pointer>,
+        /// A JSON pointer to a transcript, which gives the tool calls and the output.
+        messages: Option<Pointer>,
         /// A JSON pointer to a map with `input_tokens` and `output_tokens`, or OpenAI's names for them.
         usage: Option<Pointer>,
     }
 }
 
 fn build(node: &Node, _: &Setup<'_>) -> Built {
-    let Settings { url, method, headers, body, output, contexts, stages, usage } =
-        Settings::read(node)?;
+    let Settings {
+        url,
+        method,
+        headers,
+        body,
+        output,
+        contexts,
+        stages,
+        tool_calls,
+        messages,
+        usage,
+    } = Settings::read(node)?;
     let asks_by_url = body.is_none() && url.0.placeholders().next().is_some();
     let method = method.unwrap_or(if asks_by_url { Method::Get } else { Method::Post });
-    let parts = [("output", output), ("contexts", contexts), ("stages", stages), ("usage", usage)];
+    let parts = [
+        ("output", output),
+        ("contexts", contexts),
+        ("stages", stages),
+        ("tool_calls", tool_calls),
+        ("messages", messages),
+        ("usage", usage),
+    ];
     let pointers = parts.into_iter().filter_map(|(key, pointer)| Some((key, pointer?))).collect();
     let http = Http { service: Service { method, url, headers }, body, pointers };
     let fault = match (method, &http.body, &http.pointers[..]) {
@@ -98,7 +119,10 @@ impl Target for Http {
     fn gives(&self, part: Part<'_>) -> bool {
         let has = |wanted| self.pointers.iter().any(|&(key, _)| key == wanted);
         match part {
-            Part::Output => has("output") || self.pointers.is_empty(),
+            Part::Output => {
+                has("output") || self.gives(Part::ToolCalls) || self.pointers.is_empty()
+            }
+            Part::ToolCalls => has("tool_calls") || has("messages"),
             Part::ContextTexts | Part::ContextIds => has("contexts"),
             Part::Stage(_) => has("stages"),
         }
@@ -129,8 +153,18 @@ impl Caller for Started {
         let response = reply_json(&text, secrets)?;
         let place = response.place.clone();
         let mut entries = Vec::new();
+        let calls = pointers.iter().find(|(key, _)| *key == "tool_calls");
+        let calls = calls.and_then(|(_, Pointer(pointer))| follow(&response, pointer));
+        let has_calls =
+            calls.is_some_and(|it| ToolCalls::read(&it).is_ok_and(|it| !it.0.is_empty()));
+        let has_output = pointers.iter().any(|(key, _)| matches!(*key, "output" | "messages"));
         for &(key, Pointer(ref pointer)) in pointers {
             let found = follow(&response, pointer);
+            // APIs leave out the text beside a call, and the calls beside a text.
+            let may_lack = (key == "output" && has_calls) || (key == "tool_calls" && has_output);
+            if may_lack && found.as_ref().is_none_or(|node| node.value == Value::Null) {
+                continue;
+            }
             let Some(node) = found.filter(|node| key != "output" || node.value != Value::Null)
             else {
                 let start = secrets.quote(&text);

@@ -16,6 +16,7 @@ mod recorded;
 mod rerank;
 mod rrf;
 mod settings;
+mod tools;
 
 pub(crate) use crate::client::{CallError, Retry};
 pub(crate) use declared::DeclaredTarget;
@@ -62,6 +63,8 @@ pub(crate) struct Setup<'a> {
     /// The harness's functions; `None` in the binary, which has none.
     pub functions: Option<&'a Functions>,
     pub repeats: Repeats,
+    /// A metric or an assertion of the suite does.
+    pub reads_tool_calls: bool,
 }
 
 pub(crate) type Functions = BTreeMap<String, Arc<dyn Caller>>;

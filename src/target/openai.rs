@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::exchange::{require_fields, require_placeholder};
+use super::tools::Tools;
 use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, Request, Speaker};
 use crate::client::chat::{Chat, Completion, Endpoint, Model, message};
@@ -29,6 +30,8 @@ section! {
         messages: Vec<MessageTemplate> = Vec::new(),
         /// The user's message, with `{{input}}` or `{{input.field}}` in it. If left out, the input.
         prompt: Option<Template>,
+        /// The tools that the model may call: each `{name, description, parameters}`, or as OpenAI or Anthropic writes it.
+        tools: Option<Tools>,
     }
 }
 
@@ -73,6 +76,12 @@ fn build(node: &Node, _: &Setup<'_>) -> Built {
     if let Some(prompt) = &target.messages.prompt {
         require_placeholder(&target.messages.templates(), &prompt.place)?;
     }
+    if let (Some(tools), Some(_)) =
+        (&target.messages.tools, node.get("params").and_then(|it| it.get("tools")))
+    {
+        let message = "`tools` is also given in `params`";
+        return Err(Problem::at(&tools.place, message).help("remove it there").into());
+    }
     Ok(Box::new(target))
 }
 
@@ -88,11 +97,12 @@ impl Target for OpenAi {
     }
 
     fn identity(&self) -> String {
-        let Messages { system, messages, prompt } = &self.messages;
+        let Messages { system, messages, prompt, tools } = &self.messages;
         let sources = [system, prompt].map(|message| message.as_ref().map(|text| &text.source));
         let between: String =
             messages.iter().map(|it| message(it.role, &it.content.source)).collect();
-        format!("openai {} {}{between}", self.model.identity(), serde_json::json!(sources))
+        let tools = tools.as_ref().map_or("", |tools| &tools.json);
+        format!("openai {} {}{between}{tools}", self.model.identity(), serde_json::json!(sources))
     }
 
     fn call_kind(&self) -> CallKind {
@@ -100,13 +110,16 @@ impl Target for OpenAi {
     }
 
     fn gives(&self, part: Part<'_>) -> bool {
-        part == Part::Output
+        part == Part::Output || (part == Part::ToolCalls && self.messages.tools.is_some())
     }
 
     fn admit(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         let opening: Vec<_> = self.messages.opening().map(|(_, template)| template).collect();
         require_fields(&opening, cases)?;
-        let Some(prompt) = &self.messages.prompt else { return Ok(Vec::new()) };
+        let unoffered = self.messages.tools.as_ref().and_then(|tools| tools.unoffered(cases));
+        let Some(prompt) = &self.messages.prompt else {
+            return Ok(unoffered.into_iter().collect());
+        };
         let has_messages = |case: &&Case| !case.input.messages().is_empty();
         require_fields(&[prompt], cases.iter().filter(|case| !has_messages(case)))?;
         let unused = cases.iter().find(has_messages).map(|case| {
@@ -116,7 +129,7 @@ impl Target for OpenAi {
             );
             Problem::at(&prompt.place, words).help("put what every case needs in `system`")
         });
-        Ok(unused.into_iter().collect())
+        Ok(unused.into_iter().chain(unoffered).collect())
     }
 }
 
@@ -127,8 +140,9 @@ struct Started {
 
 impl Caller for Started {
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        let Completion { text, is_cut_short, usage } =
-            self.chat.complete(&self.messages.fill(request), &[])?;
-        Ok(Reply { usage, is_cut_short, ..Reply::new(text) })
+        let tools = self.messages.tools.as_ref().map(|tools| ("tools", tools.json.clone()));
+        let Completion { text, is_cut_short, usage, tool_calls } =
+            self.chat.complete(&self.messages.fill(request), tools.as_slice())?;
+        Ok(Reply { usage, is_cut_short, tool_calls: tool_calls.into(), ..Reply::new(text) })
     }
 }

@@ -48,6 +48,8 @@ struct Row {
 
 fn build(node: &Node, setup: &Setup<'_>) -> Built {
     let files = Source::read(node)?.find(setup.folder, Rows::Replies)?;
+    let files =
+        files.also_reading(if setup.reads_tool_calls { ReplyKeys::OF_TOOL_CALLS } else { &[] });
     let (mut replies, mut problems) = (Recording::default(), Problems::default());
     let read = files.read(&mut |row| _ = problems.keep(replies.add(&row, setup.repeats)));
     let mut warnings = problems.keep(read).unwrap_or_default();
@@ -212,6 +214,7 @@ impl Target for Recorded {
     fn gives(&self, part: Part<'_>) -> bool {
         self.replies.replies().any(|reply| match part {
             Part::Output => reply.output.is_some(),
+            Part::ToolCalls => !reply.tool_calls.is_empty(),
             Part::ContextTexts => reply.contexts.iter().any(|context| context.text.is_some()),
             // A plain string may be an id, unless it is a passage.
             Part::ContextIds => reply.contexts.iter().any(|context| {

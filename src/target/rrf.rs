@@ -105,7 +105,7 @@ impl Target for Fusion<Box<dyn Target>> {
 
     fn gives(&self, part: Part<'_>) -> bool {
         match part {
-            Part::Output => false,
+            Part::Output | Part::ToolCalls => false,
             Part::ContextIds => true,
             Part::ContextTexts => self.targets().any(|member| member.gives(part)),
             Part::Stage(stage) => self.members.iter().any(|(name, _)| name == stage),

@@ -3,7 +3,7 @@
 use super::Page;
 use crate::metric::StoredSignature;
 use crate::outcome::{CaseOutcome, MetricOutcome};
-use crate::report::{assertions, shown};
+use crate::report::{assertions, notes, shown};
 use crate::text::{Normalisation, Normalised, plain};
 
 impl Page<'_> {
@@ -43,7 +43,9 @@ impl Page<'_> {
             lines.extend(fields.map(|(label, text)| self.field(label, &text)));
             return lines;
         }
-        lines.extend(case.now.notes_of(index).map(|note| self.field("why", &whole(note))));
+        let notes =
+            case.now.notes_of(index).flat_map(|it| notes::fields(metric, it, whole, self.paint));
+        lines.extend(notes.map(|(label, text)| self.field(label, &text)));
         if let Some(other) = self.results.other_half(case).filter(|_| metric.is_of_pairs) {
             lines.push(self.field("pair", &format!("scored together with {}", plain(&other.id))));
         } else if !metric.is_of_retrieval

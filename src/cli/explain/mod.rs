@@ -69,14 +69,19 @@ impl Page<'_> {
         };
         let before = case.before.as_ref().and_then(|before| before.output());
         let ranking = |result: &CaseResult| all(&result.reply.retrieved(), ", ");
-        let given = |result: &CaseResult| result.output().map(show).or_else(|| ranking(result));
+        let given = |result: &CaseResult| {
+            result.reply.shown().as_deref().map(show).or_else(|| ranking(result))
+        };
         let fields = [
             ("about", case.description().map(show)),
             ("input", Some(show(&case.input))),
             ("expected", all(&case.expected, " | ")),
             ("relevant", all(&case.relevant, ", ")),
             ("before", before.map(show)),
-            (if before.is_some() { "now" } else { "output" }, case.now.output().map(show)),
+            (
+                if before.is_some() { "now" } else { "output" },
+                case.now.reply.shown().as_deref().map(show),
+            ),
             ("got", ranking(&case.now)),
             ("error", case.now.error.as_deref().map(|error| self.paint.bad(show(error)))),
             ("rival", case.rival.as_deref().and_then(given)),

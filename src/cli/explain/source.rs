@@ -147,7 +147,7 @@ fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Probl
 /// A snapshot keeps no notes, but a pure metric gives them again for an output that was kept whole.
 fn restore_notes(outcome: &mut Outcome, suite: &Suite, id: &str) -> Option<()> {
     let State::Measured(results) = &mut outcome.state else { return None };
-    let position = suite.cases.iter().position(|case| case.id == id)?;
+    let position = suite.cases.iter().position(|case| case.id == id && !suite.reads_tool_calls)?;
     let place = &suite.cases[position].place;
     let stored = results.cases.iter_mut().find(|case| case.id == id && case.place == *place)?;
     let output = stored.now.output().filter(|it| it.chars().count() <= suite.outputs.limit())?;

@@ -1,6 +1,6 @@
 //! Reading the response to a chat completion request.
 
-use crate::case::Usage;
+use crate::case::{Texts, ToolCall, ToolCalls, Usage};
 use crate::client::{CallError, Retry, Secrets, reply_json};
 use crate::document::Node;
 use crate::setting::Setting;
@@ -13,10 +13,12 @@ pub(crate) struct Completion {
     /// The model was stopped at the token limit.
     pub is_cut_short: bool,
     pub usage: Option<Usage>,
+    pub tool_calls: Vec<ToolCall>,
 }
 
 impl Completion {
-    pub(super) fn read(body: &str, secrets: &Secrets) -> Result<Self, CallError> {
+    /// If the request `has_tools`, a call to one is an answer by itself.
+    pub(super) fn read(body: &str, secrets: &Secrets, has_tools: bool) -> Result<Self, CallError> {
         let response = reply_json(body, secrets)?;
         let Some(choice) = response.get("choices").and_then(|choices| choices.items().first())
         else {
@@ -35,6 +37,9 @@ impl Completion {
         let answer = refusal
             .map(String::from)
             .or_else(|| Some(without_reasoning(&content(message?)?)?.into()));
+        let tool_calls = calls(message.filter(|_| has_tools), secrets)?;
+        let answer = answer.or((!tool_calls.is_empty()).then(String::new));
+        let is_empty = tool_calls.is_empty() && answer.as_deref().is_none_or(is_blank);
         let why = match (reason, answer) {
             // vLLM's reasons for a request that the engine dropped.
             ("abort" | "error", _) => {
@@ -42,21 +47,33 @@ impl Completion {
                 return Err(CallError::new(message, Retry::Soon));
             }
             ("content_filter", _) if refusal.is_none() => "a content filter withheld the answer",
-            ("tool_calls" | "function_call", answer) if answer.as_deref().is_none_or(is_blank) => {
+            ("tool_calls" | "function_call", _) if is_empty => {
                 "the model called a tool and gave no answer"
             }
-            ("length", answer) if answer.as_deref().is_none_or(is_blank) => {
+            ("length", _) if is_empty => {
                 "the model reached the token limit before it answered; raise the limit in `params`"
             }
             (_, None) => "the model gave no answer",
             (_, Some(mut text)) => {
                 secrets.hide_in(&mut text);
                 let usage = response.get("usage").and_then(|usage| Usage::read(usage).ok());
-                return Ok(Self { text, is_cut_short: reason == "length", usage });
+                return Ok(Self { text, is_cut_short: reason == "length", usage, tool_calls });
             }
         };
         Err(CallError::lasting(with_reason(why)))
     }
+}
+
+fn calls(message: Option<&Node>, secrets: &Secrets) -> Result<Vec<ToolCall>, CallError> {
+    let Some(calls) = message.and_then(|message| message.get("tool_calls")) else {
+        return Ok(Vec::new());
+    };
+    let ToolCalls(mut calls) = ToolCalls::read(calls).map_err(|problems| {
+        let why = secrets.quote(problems.first_message());
+        CallError::lasting(format!("cannot read the reply's `tool_calls`: {why}"))
+    })?;
+    calls.each_text(&mut |text| secrets.hide_in(text));
+    Ok(calls)
 }
 
 fn text<'a>(map: &'a Node, key: &str) -> Option<&'a str> {
@@ -81,7 +98,7 @@ mod tests {
     fn read(message: Value, reason: &str) -> Result<Completion, CallError> {
         let body =
             json!({"choices": [{"message": message, "finish_reason": reason}], "usage": null});
-        Completion::read(&body.to_string(), &Secrets::default())
+        Completion::read(&body.to_string(), &Secrets::default(), false)
     }
 
     #[test]

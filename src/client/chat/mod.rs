@@ -106,9 +106,14 @@ impl Chat {
         added: &[(&str, String)],
     ) -> Result<Completion, CallError> {
         let messages = messages.join(",");
+        let has_tools = added.iter().any(|(name, _)| *name == "tools");
         let added: String = added.iter().map(|(name, value)| member(name, value)).collect();
         let body = format!(r#"{{{}{added},"messages":[{messages}]}}"#, self.fields);
-        Completion::read(&self.connection.send(None, Some(&body))?, &self.connection.secrets)
+        Completion::read(
+            &self.connection.send(None, Some(&body))?,
+            &self.connection.secrets,
+            has_tools,
+        )
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::{Failure, MOST_SHOWN};
 use crate::outcome::{CaseOutcome, CaseResult};
-use crate::report::assertions;
 use crate::report::figures::{and_more, argument, shown, shown_all};
 use crate::report::replies::{how_often_right, then_and_now};
+use crate::report::{assertions, notes};
 use crate::suite::with_entry;
 use crate::text::{plain, thousands};
 
@@ -95,7 +95,7 @@ impl Failure<'_> {
     ) -> Vec<String> {
         let is_of_ranking =
             self.results.metrics[metric].is_of_retrieval && !case.relevant.is_empty();
-        let given = |result: &CaseResult| match &result.reply.output {
+        let given = |result: &CaseResult| match result.reply.shown() {
             _ if is_of_ranking && !result.reply.retrieved().is_empty() => {
                 Some(shown_all(&result.reply.retrieved(), ", "))
             }
@@ -132,7 +132,11 @@ impl Failure<'_> {
         ];
         let reasons = match self.results.metrics[metric].is_of_assertions() {
             true => assertions::missed(case),
-            false => against.now(case).notes_of(metric).map(|note| ("why", shown(note))).collect(),
+            false => (against.now(case).notes_of(metric))
+                .flat_map(|note| {
+                    notes::fields(&self.results.metrics[metric], note, shown, self.paint)
+                })
+                .collect(),
         };
         let fields = fields.into_iter().filter_map(|(label, text)| Some((label, text?)));
         fields.chain(reasons).map(|(label, text)| self.field(label, &text)).collect()

@@ -115,7 +115,7 @@ fn case<'a>(case: &'a CaseOutcome, inverted: &'a [usize]) -> Case<'a> {
 fn shown_result(result: &CaseResult) -> ShownResult<'_> {
     ShownResult {
         scores: &result.scores,
-        output: result.output().map(short),
+        output: result.reply.shown().as_deref().map(short),
         error: result.error.as_deref().map(short),
         retrieved: first_few(&result.reply.retrieved()),
         notes: result.notes.iter().map(|(metric, note)| (*metric, short(note))).collect(),

@@ -52,8 +52,8 @@ fn row(
         errored: replies.iter().any(|reply| reply.borrow().error.is_some()),
         tallies: reduced(suite, replies),
         replies: each.map(|reply| reply.borrow().tallies.clone()).collect(),
-        output: match &reply.output {
-            Some(output) => KeptOutput::new(output, suite.outputs),
+        output: match reply.shown() {
+            Some(output) => KeptOutput::new(&output, suite.outputs),
             None => KeptOutput::new(&reply.retrieved().join(", "), suite.outputs),
         },
     }

@@ -131,7 +131,10 @@ fn score_batch<'a>(
         totals.has_replies |= reply.is_some();
         let reply = reply.unwrap_or_default();
         totals.has_contexts |= !reply.contexts.is_empty();
-        let reply = reply.abridged(if case.relevant.is_some() { RANKS_SHOWN } else { 0 });
+        let mut reply = reply.abridged(if case.relevant.is_some() { RANKS_SHOWN } else { 0 });
+        if !suite.reads_tool_calls {
+            reply.tool_calls = Box::default();
+        }
         let error = error.map(Into::into);
         (
             call,

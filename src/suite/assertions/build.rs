@@ -121,6 +121,15 @@ impl<'a> Factory<'a> {
             let help = format!("write `- {}` alone, or with options in braces", item.key);
             return Err(Problem::at(&item.place, message).help(help).into());
         }
+        if *is_inverted && kind == "tool_calls" && options.get("extra").is_none() {
+            let message =
+                format!("`{}` also holds when these calls are made among others", item.key);
+            let help =
+                format!("to forbid a call, write `{}: {{value: […], extra: allow}}`", item.key);
+            let lists_none =
+                options.get("value").is_some_and(|it| it.value == Value::List(Vec::new()));
+            self.warn((!lists_none).then(|| Problem::at(&item.place, message).help(help)));
+        }
         let bounded = Bounded { metric, expected, min, max };
         self.warn(bounded.on(case, |case| bounded.metric.metric.warnings(&[case])));
         Ok(bounded)
@@ -240,6 +249,9 @@ fn with_hint(kind: &str, item: &Entry, mut problems: Problems) -> Problems {
     let hint = match (kind, &item.node.value) {
         ("json" | "json_schema", _) if is_bare_map => {
             format!("a map after the name holds options: write `{}: {{value: {{…}}}}`", item.key)
+        }
+        ("tool_calls" | "tool_f1", _) if item.node.get("name").is_some() => {
+            format!("a map after the name holds options: write `{}: [{{name: …}}]`", item.key)
         }
         ("contains", Value::List(_)) => {
             format!("for several texts, use `{0}_any` or `{0}_all`", item.key)

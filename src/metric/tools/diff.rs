@@ -1,0 +1,121 @@
+//! How a reply's calls differ from the expected ones, in words and as a diff.
+
+use super::options::{Leftover, Leftovers};
+use super::pairing::{Actual, Pairing};
+use crate::case::ExpectedCall;
+use crate::metric::excerpt::{excerpt, shortened};
+use crate::text::thousands;
+
+const MOST_SHOWN: usize = 6;
+const LONGEST_CALL: usize = 150;
+
+/// An expected call, an actual one, or the two that were most likely meant for each other.
+struct Fault<'a> {
+    expected: Option<&'a ExpectedCall>,
+    actual: Option<&'a Actual<'a>>,
+}
+
+pub(super) struct Diff<'a> {
+    pairing: &'a Pairing<'a>,
+    /// The first few.
+    faults: Vec<Fault<'a>>,
+    /// How many calls are at fault beyond those.
+    more: usize,
+}
+
+impl<'a> Diff<'a> {
+    /// `None` if nothing is left over but what is `allowed`.
+    pub fn of(pairing: &'a Pairing<'a>, allowed: Leftovers) -> Option<Self> {
+        let unpaired = pairing.expected.iter().zip(&pairing.partners).filter(|it| it.1.is_none());
+        let mut missing: Vec<&ExpectedCall> = unpaired.map(|it| *it.0).collect();
+        let mut extra: Vec<&Actual<'_>> =
+            pairing.actual.iter().filter(|it| !it.is_paired).collect();
+        let mut faults = Vec::new();
+        while faults.len() < MOST_SHOWN && allowed.missing == Leftover::Fail && !missing.is_empty()
+        {
+            let expected = missing.remove(0);
+            let actual = nearest(extra.iter().map(|it| distance(pairing, expected, it)));
+            faults.push(Fault {
+                expected: Some(expected),
+                actual: actual.map(|at| extra.remove(at)),
+            });
+        }
+        while faults.len() < MOST_SHOWN && allowed.extra == Leftover::Fail && !extra.is_empty() {
+            let actual = extra.remove(0);
+            let expected = nearest(missing.iter().map(|it| distance(pairing, it, actual)));
+            faults.push(Fault {
+                expected: expected.map(|at| missing.remove(at)),
+                actual: Some(actual),
+            });
+        }
+        let at_fault = |calls: usize, rule| if rule == Leftover::Fail { calls } else { 0 };
+        let more = at_fault(missing.len(), allowed.missing) + at_fault(extra.len(), allowed.extra);
+        (!faults.is_empty()).then_some(Self { pairing, faults, more })
+    }
+
+    /// On one line.
+    pub fn in_words(&self) -> String {
+        let clause = |fault: &Fault<'_>| match (fault.expected, fault.actual) {
+            (Some(expected), None) => format!("{} is missing", shown(expected)),
+            (None, Some(actual)) => format!("{} was not expected", shown(actual.call)),
+            _ => self.reason(fault),
+        };
+        self.faults.iter().map(clause).chain(self.rest()).collect::<Vec<_>>().join("; ")
+    }
+
+    /// For each fault a line that says what it is, then `-` before the expected call and `+` before
+    /// the actual one.
+    pub fn in_lines(&self) -> String {
+        let lines = |fault: &Fault<'_>| {
+            let expected = fault.expected.map(|call| format!("- {}", shown(call)));
+            let actual = fault.actual.map(|it| format!("+ {}", shown(it.call)));
+            [self.reason(fault)].into_iter().chain(expected).chain(actual)
+        };
+        self.faults.iter().flat_map(lines).chain(self.rest()).collect::<Vec<_>>().join("\n")
+    }
+
+    fn rest(&self) -> Option<String> {
+        (self.more > 0).then(|| format!("… and {} more", thousands(self.more)))
+    }
+
+    fn reason(&self, &Fault { expected, actual }: &Fault<'_>) -> String {
+        let name = expected.map(|it| &*it.name).or(actual.map(|it| it.call.name()));
+        let name = name.unwrap_or_default();
+        let has_pair = self.pairing.actual.iter().any(|it| it.is_paired && it.call.name == name);
+        let fault = match (expected, actual.map(|it| (it, &it.arguments))) {
+            (Some(expected), Some((actual, _))) if self.pairing.fits(expected, actual) => {
+                "was called out of order".into()
+            }
+            (_, Some((_, Err(why)))) => format!("has arguments that are {why}"),
+            (Some(ExpectedCall { arguments: Some(pattern), .. }), Some((_, Ok(value)))) => {
+                let compared = pattern.compare(value, self.pairing.rules.leniency());
+                compared.err().map(|mismatch| mismatch.to_string()).unwrap_or_default()
+            }
+            (_, None) if has_pair => "was called too few times".into(),
+            (_, None) if self.pairing.actual.is_empty() => {
+                "was not called, nor any other tool".into()
+            }
+            (_, None) => "was not called".into(),
+            _ if has_pair => "was called too many times".into(),
+            _ => "was called, and not expected".into(),
+        };
+        format!("`{}` {}", excerpt(name), fault.replace(char::is_control, " "))
+    }
+}
+
+fn shown(call: &impl ToString) -> String {
+    shortened(&call.to_string(), LONGEST_CALL)
+}
+
+fn nearest(distances: impl Iterator<Item = Option<usize>>) -> Option<usize> {
+    distances.enumerate().filter_map(|(at, distance)| Some((distance?, at))).min().map(|it| it.1)
+}
+
+/// How many arguments are wrong. `None` for calls to different tools.
+fn distance(pairing: &Pairing<'_>, expected: &ExpectedCall, actual: &Actual<'_>) -> Option<usize> {
+    (*expected.name == actual.call.name).then(|| match (&expected.arguments, &actual.arguments) {
+        _ if pairing.fits(expected, actual) => 0,
+        (Some(pattern), Ok(value)) => 1 + pattern.members_missed(value, pairing.rules.leniency()),
+        _ => usize::MAX,
+    })
+}

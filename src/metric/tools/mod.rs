@@ -1,0 +1,150 @@
+//! `tool_calls` and `tool_f1`: a reply's tool calls against the expected ones.
+
+mod diff;
+mod matching;
+mod options;
+mod pairing;
+#[cfg(test)]
+mod tests;
+
+use self::diff::Diff;
+use self::options::{Leftover, Leftovers, Rules};
+use self::pairing::Pairing;
+use super::{
+    Admission, Built, Declaration, Kind, Metric, Pooling, Role, Score, Unscorable, kinds,
+    name_cases,
+};
+use crate::case::{Case, ExpectedCall, Part, Reply, Tally};
+use crate::error::{Place, Problem};
+use crate::setting::Section;
+
+const TOOL_CALLS: &str = "tool_calls";
+const TOOL_F1: &str = "tool_f1";
+pub(crate) const TOOL_METRICS: [&str; 2] = [TOOL_CALLS, TOOL_F1];
+
+pub(super) const KINDS: &[Kind] = kinds! {
+    /// Whether the reply's tool calls and the expected ones pair off.
+    metric TOOL_CALLS => [Rules::KEYS, Leftovers::KEYS], |it| build(it, Measure::All(it.options()?));
+    /// Micro F1 over the reply's tool calls and the expected ones.
+    metric TOOL_F1 => [Rules::KEYS], |it| build(it, Measure::F1);
+};
+
+#[derive(Clone, Copy)]
+enum Measure {
+    All(Leftovers),
+    F1,
+}
+
+struct Tools {
+    measure: Measure,
+    rules: Rules,
+    /// The reason of an assertion has one line.
+    is_assertion: bool,
+    place: Place,
+}
+
+fn build(declaration: &Declaration<'_>, measure: Measure) -> Built {
+    let place = declaration.node.place.clone();
+    if let Measure::All(Leftovers { extra: Leftover::Allow, missing: Leftover::Allow }) = measure {
+        let message = "with `extra` and `missing` both allowed, every reply would pass";
+        let help = "allow one of them, or use `tool_f1` for partial credit";
+        return Err(Problem::at(&place, message).help(help).into());
+    }
+    let (rules, is_assertion) = (declaration.options()?, declaration.is_assertion());
+    Ok(Box::new(Tools { measure, rules, is_assertion, place }))
+}
+
+impl Tools {
+    fn expected<'a>(&'a self, case: &'a Case) -> Result<&'a [ExpectedCall], Unscorable> {
+        let calls = self.rules.value.as_ref().or(case.expected_calls());
+        calls.map(|calls| &*calls.0).ok_or_else(|| Unscorable {
+            help: "add `expected_calls`, with `[]` if no call is right, or limit the metric to other cases with its `tags` option".into(),
+            ..Unscorable::lacks("expected_calls")
+        })
+    }
+}
+
+fn tally(counts: [usize; 3]) -> Tally {
+    Tally::counts(counts.map(|count| count as f64))
+}
+
+impl Metric for Tools {
+    fn signature(&self) -> String {
+        match (self.measure, self.rules.signature()) {
+            (Measure::All(Leftovers { extra, missing }), rules) => {
+                format!("{TOOL_CALLS} v1 extra={extra} missing={missing} {rules}")
+            }
+            (Measure::F1, rules) => format!("{TOOL_F1} v1 {rules}"),
+        }
+    }
+
+    fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
+        self.expected(case).map(|_| Admission::Scored)
+    }
+
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let pairing = Pairing::new(&self.rules, self.expected(case)?, &reply.tool_calls);
+        let allowed = if let Measure::All(it) = self.measure { it } else { Leftovers::NONE };
+        let diff = Diff::of(&pairing, allowed);
+        let note =
+            diff.map(|diff| if self.is_assertion { diff.in_words() } else { diff.in_lines() });
+        Ok(match self.measure {
+            Measure::All(_) if self.is_assertion && note.is_none() => {
+                let calls = reply.tool_calls.iter().take(3).map(|call| format!("`{}`", call.name));
+                Score::new(1).note(match calls.collect::<Vec<_>>().join(", ") {
+                    calls if calls.is_empty() => "no tool was called".into(),
+                    calls => format!("the calls match, starting with {calls}"),
+                })
+            }
+            Measure::All(_) => Score { note: note.clone(), ..Score::new(note.is_none()) },
+            Measure::F1 => {
+                let by_tool = pairing.counts_by_tool().into_iter();
+                let by_type = by_tool.map(|(tool, counts)| (tool.into(), tally(counts))).collect();
+                Score { note, by_type, ..tally(pairing.counts()).into() }
+            }
+        })
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Reads(Part::ToolCalls)
+    }
+
+    fn pooling(&self) -> Pooling {
+        match self.measure {
+            Measure::All(_) => Pooling::Mean,
+            Measure::F1 => Pooling::MicroF1,
+        }
+    }
+
+    /// Where no call is expected, one false positive makes an error score 0.
+    fn worst(&self, case: &Case) -> Tally {
+        let expected = self.expected(case).unwrap_or_default().iter();
+        match (self.measure, expected.filter(|call| self.rules.counts(&call.name)).count()) {
+            (Measure::All(_), _) => Tally::score(0),
+            (Measure::F1, missed) => tally([0, usize::from(missed == 0), missed]),
+        }
+    }
+
+    fn is_binary(&self) -> bool {
+        matches!(self.measure, Measure::All(_))
+    }
+
+    fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
+        let Measure::All(Leftovers { extra: Leftover::Allow, .. }) = self.measure else {
+            return Vec::new();
+        };
+        let expects_none = |case: &&Case| {
+            self.expected(case).is_ok_and(|it| it.iter().all(|call| !self.rules.counts(&call.name)))
+        };
+        let idle: Vec<&Case> = cases.iter().copied().filter(expects_none).collect();
+        let warning = idle.first().map(|_| {
+            let message = format!(
+                "under `extra: allow` any reply passes where no call is expected: {}",
+                name_cases(&idle)
+            );
+            Problem::at(&self.place, message)
+                .help("to allow only some tools, list them under `ignore` and remove `extra`")
+        });
+        warning.into_iter().collect()
+    }
+}

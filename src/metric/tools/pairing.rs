@@ -1,0 +1,94 @@
+//! Which of a reply's calls is which of the expected ones.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::matching::{Partners, in_any_order, in_listed_order};
+use super::options::{Arguments, Order, Rules};
+use crate::case::{ExpectedCall, ToolCall};
+use crate::document::Node;
+use crate::pattern::Index;
+
+/// Of the calls that count under the rules.
+pub(super) struct Pairing<'a> {
+    pub rules: &'a Rules,
+    pub expected: Vec<&'a ExpectedCall>,
+    pub actual: Vec<Actual<'a>>,
+    pub partners: Partners,
+}
+
+pub(super) struct Actual<'a> {
+    pub call: &'a ToolCall,
+    /// Or why they are not JSON.
+    pub arguments: Result<Node, String>,
+    pub is_paired: bool,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn new(rules: &'a Rules, expected: &'a [ExpectedCall], actual: &'a [ToolCall]) -> Self {
+        let expected = expected.iter().filter(|call| rules.counts(&call.name)).collect();
+        let actual = actual.iter().filter(|call| rules.counts(&call.name));
+        let actual = actual.map(|call| Actual { call, arguments: call.parsed(), is_paired: false });
+        let mut pairing = Self { rules, expected, actual: actual.collect(), partners: Vec::new() };
+        pairing.partners = pairing.best();
+        for &call in pairing.partners.iter().flatten() {
+            pairing.actual[call].is_paired = true;
+        }
+        pairing
+    }
+
+    fn best(&self) -> Partners {
+        // With fewer calls, comparing them all is quicker than building an index.
+        const FEWEST_INDEXED: usize = 16;
+        let parsed = self.actual.iter().enumerate();
+        let parsed = parsed.filter_map(|(at, it)| Some((at, it.arguments.as_ref().ok()?)));
+        let index = (self.rules.arguments != Arguments::Ignore
+            && self.actual.len().min(self.expected.len()) >= FEWEST_INDEXED)
+            .then(|| Index::new(parsed, self.rules.leniency()));
+        let all: Vec<usize> = (0..self.actual.len()).collect();
+        let spellings: Vec<String> = self.expected.iter().map(ToString::to_string).collect();
+        let mut fitting: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (expected, spelling) in self.expected.iter().zip(&spellings) {
+            fitting.entry(spelling).or_insert_with(|| {
+                let few = index.as_ref().and_then(|it| it.candidates(expected.arguments.as_ref()?));
+                let candidates = few.unwrap_or(&all).iter().copied();
+                candidates.filter(|&call| self.fits(expected, &self.actual[call])).collect()
+            });
+        }
+        let fits: Vec<&[usize]> = spellings.iter().map(|it| &fitting[it.as_str()][..]).collect();
+        match self.rules.order {
+            Order::Any => in_any_order(&fits, self.actual.len()),
+            Order::Listed => in_listed_order(&fits),
+        }
+    }
+
+    pub fn fits(&self, expected: &ExpectedCall, actual: &Actual<'_>) -> bool {
+        *expected.name == actual.call.name
+            && match (&expected.arguments, &actual.arguments) {
+                _ if self.rules.arguments == Arguments::Ignore => true,
+                (Some(pattern), Ok(value)) => pattern.matches(value, self.rules.leniency()),
+                (_, arguments) => arguments.is_ok(),
+            }
+    }
+
+    /// The pairs, the actual calls that are left over, and the expected ones that are.
+    pub fn counts(&self) -> [usize; 3] {
+        let pairs = self.partners.iter().flatten().count();
+        [pairs, self.actual.len() - pairs, self.expected.len() - pairs]
+    }
+
+    /// The same for each tool.
+    pub fn counts_by_tool(&self) -> BTreeMap<&'a str, [usize; 3]> {
+        // A model can make up any number of names.
+        const MOST_UNEXPECTED: usize = 20;
+        let mut tools: BTreeMap<&str, [usize; 3]> = BTreeMap::new();
+        for (expected, partner) in self.expected.iter().zip(&self.partners) {
+            tools.entry(&expected.name).or_default()[if partner.is_some() { 0 } else { 2 }] += 1;
+        }
+        let most = tools.len() + MOST_UNEXPECTED;
+        for name in self.actual.iter().filter(|it| !it.is_paired).map(|it| it.call.name.as_str()) {
+            let has_room = tools.len() < most || tools.contains_key(name);
+            tools.entry(if has_room { name } else { "(other)" }).or_default()[1] += 1;
+        }
+        tools
+    }
+}

@@ -1,0 +1,91 @@
+//! Tool calls from models and services.
+
+use serde_json::{Value, json};
+
+use crate::server::{Response, Server};
+use crate::support::Project;
+
+const CASES: &str = "
+metrics: {tool_calls: 1}
+assert: [not_contains: as an AI]
+cases:
+  - {id: cancel, input: Cancel order 4711., expected_calls: [{name: cancel, arguments: {id: 4711}}]}
+  - {id: hello, input: Hello, expected_calls: []}
+";
+
+pub fn calling(name: &str, arguments: &str) -> Response {
+    let call = json!({"id": "call_a1", "type": "function", "function": {"name": name, "arguments": arguments}});
+    let message =
+        json!({"role": "assistant", "content": null, "refusal": null, "tool_calls": [call]});
+    Response::ok(
+        json!({"choices": [{"index": 0, "message": message, "finish_reason": "tool_calls"}]}),
+    )
+}
+
+fn asks_to_cancel(body: &Value) -> bool {
+    body.to_string().contains("Cancel order")
+}
+
+#[test]
+fn a_model_is_sent_its_tools_and_a_call_alone_is_an_answer() {
+    let server = Server::new(|asked| match asks_to_cancel(&asked.body) {
+        true => calling("cancel", "{\"id\": 4711}"),
+        false => Response::completion("Hello."),
+    });
+    let schema = json!({"type": "object", "properties": {"id": {"type": "integer"}}});
+    let sent = json!({"type": "function", "function": {"name": "cancel", "description": "Cancels.", "parameters": schema}});
+    let anthropic = json!({"name": "cancel", "description": "Cancels.", "input_schema": schema});
+    let target = format!(
+        "target: {{openai: {{model: m, base_url: '{}', tools: {{$file: tools.json}}}}}}",
+        server.url
+    );
+    let project = Project::with_suite(&format!("{target}{CASES}"));
+    for tool in [&sent, &sent["function"], &anthropic] {
+        let ran = project.write("evals/tools.json", json!([tool]).to_string()).run_and_accept();
+        assert_eq!(ran.exits(0).case("cancel")["output"], "");
+        assert_eq!(server.asked().last().unwrap().body["tools"], json!([sent]));
+    }
+    project
+        .edit_suite("name: cancel", "name: cancl")
+        .evalgate(&["check"])
+        .says("did you mean `cancel`");
+    project
+        .edit_suite(", tools: {$file: tools.json}", "")
+        .run()
+        .exits(2)
+        .says("give `openai` its `tools`");
+}
+
+#[test]
+fn a_service_may_leave_out_the_text_or_the_calls() {
+    let server = Server::new(|asked| match asks_to_cancel(&asked.body) {
+        true => Response::ok(
+            json!({"content": [{"type": "tool_use", "id": "t1", "name": "cancel", "input": {"id": 4711}}]}),
+        ),
+        false => Response::ok(json!({"content": [{"type": "text", "text": "Hello."}]})),
+    });
+    let target = format!(
+        "target: {{http: {{url: '{}', output: /content/0/text, tool_calls: /content}}}}",
+        server.url
+    );
+    let project = Project::with_suite(&format!("{target}{CASES}"));
+    assert_eq!(project.run_and_accept().exits(0).case("hello")["output"], "Hello.");
+    project
+        .edit_suite("/content/0/text", "/text")
+        .run()
+        .exits(1)
+        .has_error("hello", "no output at `/text`");
+}
+
+#[test]
+fn a_secret_in_an_argument_is_hidden() {
+    let server = Server::new(|_| calling("cancel", "{\"id\": \"sk-0123456789abcdef\"}"));
+    let target = format!(
+        "target: {{openai: {{model: m, base_url: '{}', api_key_env: MOCK, tools: [{{name: cancel}}]}}}}",
+        server.url
+    );
+    let project = Project::with_suite(&format!("{target}{CASES}"));
+    let ran =
+        crate::support::Ran::of(project.binary().arg("run").env("MOCK", "sk-0123456789abcdef"));
+    ran.exits(1).says("${MOCK}").never_says("0123456789");
+}

@@ -1,0 +1,12 @@
+//! Tool calls and conversations, through the binary.
+#![cfg(feature = "cli")]
+
+#[path = "../support/server.rs"]
+mod server;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod calls;
+#[cfg(feature = "http")]
+mod live;
+mod reference;

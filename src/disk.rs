@@ -67,7 +67,8 @@ pub(crate) fn path_within(root: &Path, path: &Path) -> Option<PathBuf> {
     path.strip_prefix(top).ok().map(PathBuf::from)
 }
 
-fn absolute(path: &Path) -> Option<PathBuf> {
+/// Without `..`, and with links left as they are.
+pub(crate) fn absolute(path: &Path) -> Option<PathBuf> {
     let mut absolute = PathBuf::new();
     for part in std::env::current_dir().ok()?.join(path).components() {
         match part {

@@ -7,6 +7,7 @@ mod completions;
 mod console;
 mod explain;
 mod forecast;
+mod import;
 mod init;
 mod one_suite;
 mod paths;
@@ -49,6 +50,8 @@ suite that did not load.";
 enum Command {
     /// Set a crate or a plain folder up with a suite that runs
     Init(init::Arguments),
+    /// Write a suite from a promptfoo config
+    Import(import::Arguments),
     /// Run the suites and compare them with their baselines
     Run(run::Arguments),
     /// Make proposed snapshots the baselines
@@ -80,6 +83,7 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::check(&arguments, console),
         Command::Report(arguments) => report::report(&arguments, console),
         Command::Init(arguments) => init::init(&arguments, console),
+        Command::Import(arguments) => import::import(&arguments, console),
         Command::Explain(arguments) => explain::explain(&arguments, console),
         Command::Compare(arguments) => compare::compare(&arguments, console),
         Command::Plan(arguments) => plan::plan(&arguments, console),

@@ -162,14 +162,19 @@ fn query_texts(files: &Files, sink: &mut Sink) -> Result<HashMap<String, Node>, 
     Ok(texts)
 }
 
+/// Reads a whole text file, with `\n` ending each line.
+pub(crate) fn read_text(path: &Path) -> Result<String, Problem> {
+    text::read_whole(path, text::MAX_YAML)
+}
+
 /// Reads a whole YAML file, such as a suite, in any encoding that datasets may have.
 pub(crate) fn read_yaml(path: &Path) -> Result<Node, Problems> {
-    yaml::parse(&text::read_whole(path, text::MAX_YAML)?, &Place::file(path))
+    yaml::parse(&read_text(path)?, &Place::file(path))
 }
 
 /// The same, but `None` without parsing it if `word` is nowhere in the file.
 pub(crate) fn read_yaml_if_it_holds(path: &Path, word: &str) -> Result<Option<Node>, Problems> {
-    let source = text::read_whole(path, text::MAX_YAML)?;
+    let source = read_text(path)?;
     source.contains(word).then(|| yaml::parse(&source, &Place::file(path))).transpose()
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::definition::{Limits, SuiteGauge};
 use super::found::Found;
-use super::matrix::{Matrix, PRICES};
+use super::matrix::{KEY, Matrix, PRICES};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{Gauge, Prices};
@@ -32,6 +32,12 @@ pub(super) fn resolve<'a>(
     let entry = match (Matrix::of(root), found.entry_name()) {
         (Ok(None), None) => return Ok(Resolved { root: Cow::Borrowed(root), prices: None }),
         (Ok(Some(Matrix(entries))), Some(name)) => entries.into_iter().find(|it| it.key == name),
+        (Ok(Some(Matrix(entries))), None) if entries[0].place.path() != found.path => {
+            let place =
+                root.entries().iter().find(|it| it.key == KEY).map_or(&root.place, |it| &it.place);
+            let help = "write the entries here; the settings of each may come from a file";
+            return Err(Problem::at(place, "a `matrix` cannot come from a file").help(help).into());
+        }
         (Ok(_), _) => None,
         // Reading the suite's keys reports it.
         (Err(_), _) => {

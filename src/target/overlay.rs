@@ -59,9 +59,8 @@ fn is_kind(name: &str) -> bool {
     kinds().any(|kind| kind.name == name)
 }
 
-/// `{$file: path}` is one value, though it is written as a map.
 fn is_map(node: &Node) -> bool {
-    matches!(node.value, Value::Map(_)) && node.get("$file").is_none()
+    matches!(node.value, Value::Map(_))
 }
 
 fn long_form(kind: &str, settings: Node) -> Node {

@@ -11,7 +11,9 @@ fn every_shell_gets_a_script_that_knows_the_commands_and_their_flags() {
 
 #[test]
 fn every_example_in_the_help_is_valid_usage() {
-    for command in [&[][..], &["init"], &["explain"], &["compare"], &["plan"], &["completions"]] {
+    for command in
+        [&[][..], &["init"], &["import"], &["explain"], &["compare"], &["plan"], &["completions"]]
+    {
         let help = Project::new().evalgate(&[command, &["--help"]].concat());
         let examples: Vec<&str> = help
             .exits(0)

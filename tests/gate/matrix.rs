@@ -256,3 +256,16 @@ fn against_a_ref_a_drop_cannot_hide_in_a_matrix_that_comes_or_goes() {
         project.accept_and_run_against_main().exits(1);
     }
 }
+
+#[test]
+fn an_entry_may_come_from_a_file_but_the_matrix_may_not() {
+    let project = Project::matrix();
+    project.write("evals/data/entry.yaml", "path: data/small.jsonl");
+    project.edit_suite("small: data/small.jsonl", "small: {$file: data/entry.yaml}");
+    assert_eq!(
+        project.run_and_accept().json()["suites"][1]["metrics"]["exact_match"]["value"],
+        0.75
+    );
+    project.write("evals/s.yaml", SUITE.replace(PLAIN, "matrix: {$file: data/entry.yaml}\n"));
+    project.evalgate(&["check"]).exits(2).says("s.yaml:2").says("cannot come from a file");
+}

@@ -134,3 +134,12 @@ fn the_table_of_a_matrix_is_what_its_suite_prints() {
     let table = page.blocks().find(|block| block.info == "text").unwrap();
     page.project().evalgate(&["run", "--accept", "evals/capitals.yaml"]).says(table.text);
 }
+
+#[test]
+#[cfg(feature = "http")]
+fn the_imported_suite_is_what_its_config_gives() {
+    let project = Page::at("docs/import.md").project();
+    project.evalgate(&["import", "promptfooconfig.yaml"]).exits(1);
+    let shown = project.read("evals/imported.yaml");
+    assert_eq!(shown.split_once('\n').unwrap().1, project.read("evals/promptfoo.yaml"));
+}

@@ -1,0 +1,244 @@
+//! The part of Nunjucks that prompts commonly use: variables, a few filters, `if` and `for`.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::config::printed;
+use super::omissions::Why;
+use crate::document::{MAX_DEPTH, Node, Scalar, Value, json};
+use crate::setting::choice;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Piece {
+    Text(String),
+    /// `{{env.NAME}}`
+    Environment(String),
+    Value(Expression),
+    If {
+        test: Expression,
+        then: Vec<Piece>,
+        otherwise: Vec<Piece>,
+    },
+    For {
+        name: String,
+        list: Expression,
+        body: Vec<Piece>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Expression {
+    /// A variable, then keys or indices.
+    pub path: Vec<String>,
+    pub filters: Vec<Filter>,
+}
+
+choice! {
+    pub(super) enum Filter {
+        Dump = "dump",
+        Lower = "lower",
+        Trim = "trim",
+        Upper = "upper",
+    }
+}
+
+/// Of two with one name, the later counts.
+pub(super) type Vars<'a> = [(&'a str, &'a Node)];
+
+enum Token<'a> {
+    Text(&'a str),
+    Value(&'a str),
+    Tag(&'a str),
+}
+
+pub(super) fn parse(source: &str) -> Result<Vec<Piece>, Why> {
+    match parse_until(&mut tokens(source).into_iter(), 0)? {
+        (pieces, None) => Ok(pieces),
+        (_, Some(tag)) => Err(unknown(tag)),
+    }
+}
+
+fn unknown(syntax: &str) -> Why {
+    format!("`{syntax}` is more Nunjucks than `import` reads")
+}
+
+fn tokens(source: &str) -> Vec<Token<'_>> {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        let marks =
+            r"(?s)\{%\s*raw\s*%\}(.*?)\{%\s*endraw\s*%\}|\{\{(.*?)\}\}|\{%(.*?)%\}|\{#(.*?)#\}";
+        Regex::new(marks).expect("the pattern is valid")
+    });
+    let (mut tokens, mut done) = (Vec::new(), 0);
+    for mark in MARK.captures_iter(source) {
+        let (whole, [inner]) = mark.extract();
+        let start = mark.get(0).map_or(done, |found| found.start());
+        let before = &source[done.min(start)..start];
+        // A `-` inside a mark removes the white space on that side.
+        tokens.push(Token::Text(if whole[2..].starts_with('-') {
+            before.trim_end()
+        } else {
+            before
+        }));
+        done = start + whole.len();
+        if whole[..whole.len() - 2].ends_with('-') {
+            done = source.len() - source[done..].trim_start().len();
+        }
+        let words = inner.trim_matches('-').trim();
+        tokens.extend(match (1..=3).find(|&group| mark.get(group).is_some()) {
+            Some(1) => Some(Token::Text(inner)),
+            Some(2) => Some(Token::Value(words)),
+            Some(_) => Some(Token::Tag(words)),
+            None => None,
+        });
+    }
+    tokens.push(Token::Text(&source[done..]));
+    tokens
+}
+
+/// The pieces up to the first tag that opens no block, and that tag.
+fn parse_until<'a>(
+    tokens: &mut impl Iterator<Item = Token<'a>>,
+    depth: usize,
+) -> Result<(Vec<Piece>, Option<&'a str>), Why> {
+    let mut pieces = Vec::new();
+    while let Some(token) = tokens.next() {
+        pieces.push(match token {
+            Token::Text("") => continue,
+            Token::Text(text) => Piece::Text(text.into()),
+            Token::Value(words) => match Expression::parse(words)? {
+                Expression { path, .. } if path.len() == 2 && path[0] == "env" => {
+                    Piece::Environment(path[1].clone())
+                }
+                expression => Piece::Value(expression),
+            },
+            Token::Tag(tag) => match block(tag, tokens, depth)? {
+                Some(block) => block,
+                None => return Ok((pieces, Some(tag))),
+            },
+        });
+    }
+    Ok((pieces, None))
+}
+
+/// `None` if `tag` opens none.
+fn block<'a>(
+    tag: &str,
+    tokens: &mut impl Iterator<Item = Token<'a>>,
+    depth: usize,
+) -> Result<Option<Piece>, Why> {
+    let words: Vec<&str> = tag.split_whitespace().collect();
+    if !matches!(words[..], ["if", _] | ["if", "not", _] | ["for", _, "in", _]) || depth > MAX_DEPTH
+    {
+        return Ok(None);
+    }
+    let subject = Expression::parse(words[words.len() - 1])?;
+    let (body, mut end) = parse_until(tokens, depth + 1)?;
+    let mut otherwise = Vec::new();
+    if (words[0], end) == ("if", Some("else")) {
+        (otherwise, end) = parse_until(tokens, depth + 1)?;
+    }
+    Ok(Some(match (&words[..], end) {
+        (["if", _], Some("endif")) => Piece::If { test: subject, then: body, otherwise },
+        (["if", ..], Some("endif")) => {
+            Piece::If { test: subject, then: otherwise, otherwise: body }
+        }
+        (["for", name, ..], Some("endfor")) => {
+            Piece::For { name: (*name).into(), list: subject, body }
+        }
+        _ => return Err(unknown(end.unwrap_or(tag))),
+    }))
+}
+
+impl Expression {
+    fn parse(words: &str) -> Result<Self, Why> {
+        let mut parts = words.split('|').map(str::trim);
+        let path = parts.next().unwrap_or_default().replace('[', ".").replace(']', "");
+        let path: Vec<String> = path.split('.').map(String::from).collect();
+        let is_name = |name: &String| {
+            !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+        };
+        let known = [Filter::Dump, Filter::Lower, Filter::Trim, Filter::Upper];
+        // promptfoo escapes nothing, so `safe` changes nothing.
+        let filters = parts
+            .filter(|name| *name != "safe")
+            .map(|name| known.into_iter().find(|it| it.to_string() == name));
+        let has_literal_indices =
+            words.split('[').skip(1).all(|it| it.starts_with(|it: char| it.is_ascii_digit()));
+        // `_conversation` is the earlier tests' replies.
+        let is_known =
+            path.iter().all(is_name) && has_literal_indices && path[0] != "_conversation";
+        let filters =
+            filters.collect::<Option<_>>().filter(|_| is_known).ok_or_else(|| unknown(words))?;
+        Ok(Self { path, filters })
+    }
+
+    pub fn find<'a>(&self, vars: &Vars<'a>) -> Option<&'a Node> {
+        let (_, start) = vars.iter().rfind(|(name, _)| *name == self.path[0])?;
+        let step = |at: &'a Node, key: &String| {
+            at.get(key).or_else(|| at.items().get(key.parse::<usize>().ok()?))
+        };
+        self.path[1..].iter().try_fold(*start, step)
+    }
+
+    fn render(&self, vars: &Vars<'_>) -> String {
+        let Some(node) = self.find(vars) else { return String::new() };
+        let start = match &node.value {
+            Value::List(items) => items.iter().map(printed).collect::<Vec<_>>().join(","),
+            _ => printed(node),
+        };
+        self.filters.iter().enumerate().fold(start, |text, (position, filter)| match filter {
+            Filter::Dump if position == 0 => json::write(node),
+            Filter::Dump => json::quoted(&text),
+            Filter::Lower => text.to_lowercase(),
+            Filter::Trim => text.trim().into(),
+            Filter::Upper => text.to_uppercase(),
+        })
+    }
+
+    fn is_true(&self, vars: &Vars<'_>) -> bool {
+        self.find(vars).is_some_and(|node| match &node.value {
+            Value::Scalar(_, Scalar::Bool | Scalar::Number) => {
+                !["false", "0"].contains(&&*printed(node))
+            }
+            _ => !printed(node).is_empty(),
+        })
+    }
+}
+
+/// As in Nunjucks, a variable that is missing is empty.
+pub(super) fn render(pieces: &[Piece], vars: &Vars<'_>) -> Result<String, Why> {
+    let piece = |piece: &Piece| match piece {
+        Piece::Text(text) => Ok(text.clone()),
+        Piece::Environment(name) => {
+            Err(format!("it reads `env.{name}`, as only a URL or a header can"))
+        }
+        Piece::Value(expression) => Ok(expression.render(vars)),
+        Piece::If { test, then, otherwise } => {
+            render(if test.is_true(vars) { then } else { otherwise }, vars)
+        }
+        Piece::For { name, list, body } => {
+            let items = list.find(vars).map_or(&[][..], Node::items);
+            let turn = |(at, item): (usize, &Node)| {
+                let scalar = |text: String, kind| Node {
+                    value: Value::Scalar(text, kind),
+                    place: item.place.clone(),
+                };
+                let counters = [
+                    ("index", scalar((at + 1).to_string(), Scalar::Number)),
+                    ("index0", scalar(at.to_string(), Scalar::Number)),
+                    ("first", scalar((at == 0).to_string(), Scalar::Bool)),
+                    ("last", scalar((at + 1 == items.len()).to_string(), Scalar::Bool)),
+                ];
+                let counters = Node::map(counters, item.place.clone());
+                render(body, &[vars, &[(name.as_str(), item), ("loop", &counters)]].concat())
+            };
+            items.iter().enumerate().map(turn).collect()
+        }
+    };
+    pieces.iter().map(piece).collect()
+}
+
+pub(super) fn is_constant(pieces: &[Piece]) -> bool {
+    pieces.iter().all(|piece| matches!(piece, Piece::Text(_)))
+}

@@ -1,0 +1,50 @@
+//! What could not be carried over. Each is listed for the user, and is a comment in the suite.
+
+use std::collections::BTreeSet;
+
+use super::secrets::{quotable, scrubbed};
+use super::yaml::Yaml;
+use crate::document::Node;
+use crate::error::Place;
+
+/// Why something has no counterpart in a suite, and if possible what to write instead.
+pub(super) type Why = String;
+
+#[derive(Default)]
+pub(super) struct Omissions {
+    pub listed: BTreeSet<(Place, String)>,
+    /// Those that have no place in the suite yet.
+    comments: Vec<String>,
+}
+
+impl Omissions {
+    /// `what` is a noun phrase. The comment quotes `original`.
+    pub fn leave_out(&mut self, what: &str, original: &Node, why: &str) {
+        let original_text = Yaml::from(&quotable(original)).text();
+        let quoted: String = original_text.lines().map(|line| format!("\n  {line}")).collect();
+        self.add(&original.place, format!("{what}: {why}"), &quoted);
+    }
+
+    /// For what must not be quoted.
+    pub fn note(&mut self, place: &Place, message: String) {
+        self.add(place, message, "");
+    }
+
+    pub fn key(&mut self, place: &Place, variable: &str) {
+        self.note(place, format!("a key, which is never copied; set {variable} instead"));
+    }
+
+    fn add(&mut self, place: &Place, message: String, quoted: &str) {
+        let comment =
+            format!("Not imported ({place}): {}", scrubbed(&format!("{message}{quoted}")));
+        if !self.comments.contains(&comment) {
+            self.comments.push(comment);
+        }
+        self.listed.insert((place.clone(), scrubbed(&message)));
+    }
+
+    /// The comments since this was last called.
+    pub fn comments(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.comments)
+    }
+}

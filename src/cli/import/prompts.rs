@@ -1,0 +1,157 @@
+//! A config's prompts: texts and chats, written in it or in files.
+
+use std::path::Path;
+
+use super::config::{self, Config, each, extension, text_at};
+use super::nunjucks::{self, Piece};
+use super::omissions::{Omissions, Why};
+use crate::document::{Node, Value, json, yaml};
+use crate::error::Place;
+
+#[derive(Clone)]
+pub(super) struct Prompt {
+    /// Its label, or the name of its file.
+    pub name: Option<String>,
+    /// A prompt of plain text is one message without a role.
+    pub messages: Vec<Message>,
+    /// Settings that replace the provider's.
+    pub settings: Option<Node>,
+    pub written: Node,
+}
+
+#[derive(Clone)]
+pub(super) struct Message {
+    pub role: Option<String>,
+    pub content: Vec<Piece>,
+}
+
+impl Prompt {
+    /// What promptfoo uses in a config without prompts: the variable `prompt`.
+    pub fn of_variable(place: &Place) -> Self {
+        let content = nunjucks::parse("{{prompt}}").unwrap_or_default();
+        let written = Node::text("{{prompt}}", place.clone());
+        Self {
+            name: None,
+            messages: vec![Message { role: None, content }],
+            settings: None,
+            written,
+        }
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.messages.iter().all(|message| nunjucks::is_constant(&message.content))
+    }
+
+    /// `None` for a chat.
+    pub fn as_text(&self) -> Option<&[Piece]> {
+        let [Message { role: None, content }] = self.messages.as_slice() else { return None };
+        Some(content)
+    }
+}
+
+pub(super) fn prompts(config: &Config, omissions: &mut Omissions) -> Vec<Prompt> {
+    let written: Vec<Node> = match config.root.get("prompts") {
+        // A map is from each prompt to its label.
+        Some(Node { value: Value::Map(entries), .. }) => (entries.iter())
+            .map(|it| {
+                Node::map(
+                    [("raw", Node::text(&it.key, it.place.clone())), ("label", it.node.clone())],
+                    it.place.clone(),
+                )
+            })
+            .collect(),
+        list => each(list).to_vec(),
+    };
+    if written.is_empty() {
+        return vec![Prompt::of_variable(&config.root.place)];
+    }
+    let mut prompts = Vec::new();
+    for item in &written {
+        match read(config, item) {
+            Ok(read) => prompts.extend(read),
+            Err(why) => omissions.leave_out("a prompt", item, &why),
+        }
+    }
+    prompts
+}
+
+fn read(config: &Config, item: &Node) -> Result<Vec<Prompt>, Why> {
+    let raw = item.as_str().or_else(|| text_at(item, "raw")).or_else(|| text_at(item, "id"));
+    let raw = raw.ok_or("it is neither a text nor a file")?;
+    let label = text_at(item, "label").or_else(|| text_at(item, "id").filter(|id| *id != raw));
+    let prompt = |name: Option<&str>, messages| Prompt {
+        name: label.or(name).map(String::from),
+        messages,
+        settings: item.get("config").cloned(),
+        written: item.clone(),
+    };
+    if !names_a_file(raw) {
+        return Ok(vec![prompt(None, messages(raw)?)]);
+    }
+    let mut prompts = Vec::new();
+    for file in config.files(raw)? {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        prompts.extend(in_file(config, &file)?.into_iter().map(|it| prompt(Some(&stem), it)));
+    }
+    Ok(prompts)
+}
+
+fn names_a_file(raw: &str) -> bool {
+    let is_one_word = !raw.contains(char::is_whitespace) && !raw.contains("{{");
+    raw.starts_with("file://")
+        || raw.starts_with("exec:")
+        || (is_one_word && (raw.contains('/') || !extension(Path::new(raw)).is_empty()))
+}
+
+fn in_file(config: &Config, file: &Path) -> Result<Vec<Vec<Message>>, Why> {
+    let text = config::text(file)?;
+    match &*extension(file) {
+        "txt" => {
+            let lines: Vec<&str> = text.lines().collect();
+            let parts = lines.split(|line| line.trim() == "---").map(|part| part.join("\n"));
+            parts.filter(|part| !part.trim().is_empty()).map(|part| messages(part.trim())).collect()
+        }
+        "jsonl" => text.lines().filter(|line| !line.trim().is_empty()).map(messages).collect(),
+        "md" | "j2" => Ok(vec![messages(&text)?]),
+        "json" | "yaml" | "yml" => {
+            Ok(vec![chat(&config::data(file)?, &|content| config.followed(content))?])
+        }
+        _ => Err("save it as a `.txt`, `.md`, `.json` or `.yaml` file, and import again".into()),
+    }
+}
+
+/// As in promptfoo, a text that is a list of messages in JSON or YAML is a chat.
+fn messages(text: &str) -> Result<Vec<Message>, Why> {
+    let (start, nowhere) = (text.trim_start(), Place::file(""));
+    let list = match start.strip_prefix('[').map(str::trim_start) {
+        Some(rest) if rest.starts_with('{') && !rest.starts_with("{{") => {
+            json::parse(text, &nowhere)
+        }
+        _ if start.starts_with("- role:") => yaml::parse(text, &nowhere),
+        _ => return Ok(vec![Message { role: None, content: content(text)? }]),
+    };
+    let list = list.map_err(|_| "its list of messages is not one until its template is filled")?;
+    chat(&list, &|content| Ok(content.clone()))
+}
+
+fn chat(list: &Node, follow: &dyn Fn(&Node) -> Result<Node, Why>) -> Result<Vec<Message>, Why> {
+    const NOT_A_CHAT: &str =
+        "it is not a list of messages, each with a `role` and a text as its `content`";
+    let message = |item: &Node| {
+        let (role, text) = text_at(item, "role").zip(item.get("content")).ok_or(NOT_A_CHAT)?;
+        Ok(Message {
+            role: Some(role.into()),
+            content: content(follow(text)?.as_str().ok_or(NOT_A_CHAT)?)?,
+        })
+    };
+    if list.items().is_empty() {
+        Err(NOT_A_CHAT.into())
+    } else {
+        list.items().iter().map(message).collect()
+    }
+}
+
+fn content(text: &str) -> Result<Vec<Piece>, Why> {
+    let pieces = nunjucks::parse(text)?;
+    nunjucks::render(&pieces, &[]).map(|_| pieces)
+}

@@ -1,0 +1,187 @@
+//! Every provider with every prompt: one `target`, or a `matrix` of them.
+
+use std::collections::BTreeSet;
+
+use super::config::{Config, each};
+use super::hosted;
+use super::inputs::Inputs;
+use super::names::Names;
+use super::omissions::{Omissions, Why};
+use super::program::{self, Adapter};
+use super::prompts::{Message, Prompt};
+use super::provider::Provider;
+use super::service::{self, Filling};
+use super::yaml::{Map, Yaml};
+use crate::document::json::quoted;
+
+/// No such program exists, so a suite that still names it cannot pass.
+pub(super) const STAND_IN: &str = "name-your-system-here";
+
+struct Entry {
+    name: String,
+    kind: &'static str,
+    settings: Map,
+}
+
+#[derive(Default)]
+pub(super) struct Targets {
+    entries: Vec<Entry>,
+    pub adapters: BTreeSet<Adapter>,
+}
+
+pub(super) fn is_service(provider: &Provider) -> bool {
+    ["http", "https"].contains(&provider.id.split(':').next().unwrap_or_default())
+}
+
+impl Targets {
+    /// `further` is as for [`service::target`].
+    pub fn new(
+        providers: &[Provider],
+        prompts: &[Prompt],
+        further: &[String],
+        config: &Config,
+        inputs: &mut Inputs<'_>,
+        omissions: &mut Omissions,
+    ) -> Self {
+        let (mut targets, mut names) = (Self::default(), Names::default());
+        for provider in providers {
+            let only = each(provider.written.get("prompts"));
+            let is_wanted = |prompt: &Prompt| {
+                only.is_empty() || only.iter().any(|it| it.as_str() == prompt.name.as_deref())
+            };
+            if !prompts.iter().any(is_wanted) {
+                omissions.leave_out(
+                    "a provider",
+                    &provider.written,
+                    "none of its prompts was imported",
+                );
+            }
+            for (prompt, number) in prompts.iter().zip(1..).filter(|(prompt, _)| is_wanted(prompt))
+            {
+                let provider = provider.with_settings(prompt.settings.as_ref());
+                let built = if let Some(program) = Adapter::of(&provider.id) {
+                    inputs.has_all_vars = true;
+                    let built = as_text(prompt, inputs)
+                        .and_then(|it| program::target(&provider, program, it, config, omissions));
+                    targets.adapters.extend(built.is_ok().then_some(program.0));
+                    built.map(|settings| ("command", settings))
+                } else if is_service(&provider) {
+                    let text = prompt.as_text().ok_or(
+                        "it is sent a chat; put the messages in the `body` of an `http` target"
+                            .into(),
+                    );
+                    let built = text.and_then(|prompt| {
+                        service::target(&provider, Filling { inputs, prompt }, further, omissions)
+                    });
+                    built.map(|settings| ("http", settings))
+                } else {
+                    let endpoint = hosted::endpoint(&provider, false, config, omissions);
+                    endpoint
+                        .and_then(|it| with_messages(it, prompt, inputs))
+                        .map(|settings| ("openai", settings))
+                };
+                let (kind, settings) = match built {
+                    Ok(built) => built,
+                    Err(why) => {
+                        omissions.leave_out("a provider", &provider.written, &why);
+                        continue;
+                    }
+                };
+                let of_provider = match (&provider.label, settings.get("model")) {
+                    (Some(name), _) | (None, Some(Yaml::Text(name))) => {
+                        name.rsplit('/').next().unwrap_or(name)
+                    }
+                    _ => kind,
+                };
+                let of_prompt = prompt.name.clone().unwrap_or_else(|| format!("prompt{number}"));
+                let name = match (providers.len(), prompts.len()) {
+                    (_, 1) => of_provider.into(),
+                    (1, _) => of_prompt,
+                    _ => format!("{of_provider} {of_prompt}"),
+                };
+                targets.entries.push(Entry { name: names.unique(&name, "entry"), kind, settings });
+            }
+            if let Some(transform) = provider.written.get("transform") {
+                omissions.leave_out(
+                    "a provider's `transform`",
+                    transform,
+                    "the assertions now read the output as it comes",
+                );
+            }
+        }
+        targets
+    }
+
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Sets `target` to what the entries share, and `matrix` to the rest.
+    pub fn write(&self, suite: &mut Map) {
+        let Some(first) = self.entries.first() else {
+            suite.comment([
+                "No provider could be imported. Until this names your system, every run fails."
+                    .into(),
+            ]);
+            return suite.set("target", Map::of("command", vec![STAND_IN]));
+        };
+        let is_of_one_kind = self.entries.iter().all(|entry| entry.kind == first.kind);
+        let is_shared = |key: &str| {
+            self.entries.iter().all(|it| it.settings.get(key) == first.settings.get(key))
+        };
+        let part = |entry: &Entry, shared: bool| -> Map {
+            let pairs = entry.settings.pairs().filter(|(key, _)| is_shared(key) == shared);
+            pairs.map(|(key, value)| (key, value.clone())).collect()
+        };
+        // An editor checks `target` by itself, so it takes the required keys from the first entry.
+        if is_of_one_kind {
+            let needed = ["model", "url", "argv"].into_iter().filter(|key| !is_shared(key));
+            let mut shared: Map =
+                needed.filter_map(|key| Some((key, first.settings.get(key)?.clone()))).collect();
+            part(first, true).pairs().for_each(|(key, value)| shared.set(key, value.clone()));
+            suite.set("target", Map::of(first.kind, shared));
+        }
+        let entry = |entry: &Entry| {
+            let own = if is_of_one_kind {
+                part(entry, false)
+            } else {
+                Map::of(entry.kind, entry.settings.clone())
+            };
+            (entry.name.clone(), own.into())
+        };
+        if self.entries.len() > 1 {
+            suite.set("matrix", self.entries.iter().map(entry).collect::<Map>());
+        }
+    }
+}
+
+/// A chat is its messages in JSON, as promptfoo hands it to a program.
+fn as_text(prompt: &Prompt, inputs: &mut Inputs<'_>) -> Result<String, Why> {
+    if let Some(text) = prompt.as_text() {
+        return inputs.template(text);
+    }
+    let message = |Message { role, content }: &Message| {
+        let role = quoted(role.as_deref().unwrap_or_default());
+        Ok(format!(r#"{{"role":{role},"content":{}}}"#, quoted(&inputs.template(content)?)))
+    };
+    let messages = prompt.messages.iter().map(message).collect::<Result<Vec<_>, Why>>()?;
+    Ok(format!("[{}]", messages.join(",")))
+}
+
+fn with_messages(mut target: Map, prompt: &Prompt, inputs: &mut Inputs<'_>) -> Result<Map, Why> {
+    let message = |it: &Message| {
+        Ok((it.role.clone().unwrap_or("user".into()), inputs.template(&it.content)?))
+    };
+    let mut messages = prompt.messages.iter().map(message).collect::<Result<Vec<_>, Why>>()?;
+    let (_, last) = messages
+        .pop()
+        .filter(|(role, _)| role == "user")
+        .ok_or("its prompt does not end with the user's message")?;
+    if messages.first().is_some_and(|(role, _)| role == "system") {
+        target.set("system", messages.remove(0).1);
+    }
+    let between =
+        messages.into_iter().map(|(role, content)| Map::of("role", role).with("content", content));
+    target.set_unless_empty("messages", between.collect::<Vec<_>>());
+    Ok(target.with("prompt", last))
+}

@@ -45,11 +45,11 @@ pub(super) fn load_both(
     };
     let folder = SuiteFolder { path, redirect: &redirect };
     let root = read_yaml(&reference.copy_of(&file)?);
-    let is_new_entry = |root: &_| found.suites_in(root).iter().all(|it| it.name != found.name);
-    if root.as_ref().is_ok_and(is_new_entry) {
+    let Some(was) = root.as_ref().map_or(Some(found.clone()), |root| found.predecessor_in(root))
+    else {
         return Ok((ours, None));
-    }
-    let theirs = root.and_then(|root| suite::load_earlier(folder, found, &root, registry));
+    };
+    let theirs = root.and_then(|root| suite::load_earlier(folder, &was, &root, registry));
     let version = theirs.map_or(Version::Unreadable, |suite| Version::Different(Box::new(suite)));
-    faults.take().or((ours, Some(Earlier { found: earlier, version })))
+    faults.take().or((ours, Some(Earlier { found: Found { path: earlier.path, ..was }, version })))
 }

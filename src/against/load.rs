@@ -39,7 +39,7 @@ pub(crate) fn how_to_approve(suite: &str) -> String {
 /// A warning for each approved name that is no suite's. In a workspace it may be another crate's.
 pub(crate) fn unknown_approvals(suites: &[Found], approved: &[String]) -> Vec<Problem> {
     let names = || suites.iter().map(|found| found.name.as_str());
-    let unknown = approved.iter().filter(|name| names().all(|known| known != *name));
+    let unknown = approved.iter().filter(|name| !suites.iter().any(|found| found.is_called(name)));
     unknown
         .map(|name| {
             Problem::new(format!("no suite here is called `{name}`, so approving it does nothing"))
@@ -60,7 +60,8 @@ pub(crate) fn load(
     registry: Registry<'_>,
     permits: Permits<'_>,
 ) -> Result<(Suite, RefGate), State> {
-    let (name, is_approved) = (&reference.name, permits.approved.contains(&found.name));
+    let (name, is_approved) =
+        (&reference.name, permits.approved.iter().any(|name| found.is_called(name)));
     let refuse = |message: String| {
         let help = format!("put it back; or, if this is intended, {}", how_to_approve(&found.name));
         State::NotMeasured(Problem::at(&Place::file(&found.path), message).help(help).into())

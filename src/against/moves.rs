@@ -64,8 +64,16 @@ pub(crate) fn removed(
         search.starts().into_iter().map(|it| (it.clone(), it)).collect();
     // The files of the ref that may hold a suite which is gone, each under its name on the branch.
     let (mut followed, mut changed) = (HashSet::new(), Vec::new());
+    // The files whose first entry carries on the plain suite, if the ref has one.
+    let entries = present.iter().filter(|found| found.entry.is_some());
+    let mut carried_on: HashSet<_> = entries.map(|found| &found.path).collect();
     for found in present {
-        let Some(file) = origin(reference, found)? else { continue };
+        let Some(file) = origin(reference, found)? else {
+            if found.is_first_entry() {
+                carried_on.remove(&found.path);
+            }
+            continue;
+        };
         let (there, here) = (reference.located(&file.path), reference.located(&found.path));
         let common = common_ending(&there, &here);
         // The suites beside one that moved with its whole crate should have come too.
@@ -100,6 +108,7 @@ pub(crate) fn removed(
         let earlier = read_yaml(copy).map_or(vec![file.clone()], |root| file.suites_in(&root));
         removed.extend(earlier.into_iter().filter(|found| {
             search.takes(&found.path, found.entry_name())
+                && (found.entry.is_some() || !carried_on.contains(&found.path))
                 && snapshots.insert(found.store().snapshot)
         }));
     }

@@ -33,9 +33,7 @@ pub(super) fn find(typed: &Path) -> Result<Found, Problems> {
 /// The suite of that name, or the entries of the matrix of that name.
 fn by_name(name: &str, mut known: Vec<Found>) -> Result<Vec<Found>, Problem> {
     let paths: Vec<String> = known.iter().map(as_typed).collect();
-    known.retain(|found| {
-        found.name == name || found.entry.as_ref().is_some_and(|it| it.stem_of(&found.name) == name)
-    });
+    known.retain(|found| found.is_called(name));
     if known.is_empty() {
         return Err(Problem::new(format!("there is no suite `{name}`"))
             .help("name a suite's file; in a workspace, from the folder of its crate")

@@ -49,7 +49,14 @@ impl Found {
         self.suites_of(Matrix::of(root).ok().flatten())
     }
 
-    /// The same for the file as it is. One with a fault is one suite, which then fails to load.
+    /// What this suite was when `root` was its YAML; `None` if it is new since. The first entry of a
+    /// new matrix carries on the plain suite.
+    pub fn predecessor_in(&self, root: &Node) -> Option<Self> {
+        let carries_on = self.is_first_entry() && root.get(matrix::KEY).is_none();
+        self.suites_in(root).into_iter().find(|it| carries_on || it.name == self.name)
+    }
+
+    /// The suites of the file as it is. One with a fault is one suite, which then fails to load.
     pub(super) fn suites(self) -> Vec<Self> {
         let matrix = read_matrix(&self.path).ok().flatten().filter(|_| self.clash.is_none());
         let suites = self.suites_of(matrix);
@@ -82,6 +89,15 @@ impl Found {
                 Some(matrix) => matrix.names().all(|name| Some(name) != entry),
                 None => entry.is_some(),
             })
+    }
+
+    /// An entry also goes by the name of its matrix.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.entry.as_ref().is_some_and(|it| it.stem_of(&self.name) == name)
+    }
+
+    pub fn is_first_entry(&self) -> bool {
+        self.entry.as_ref().is_some_and(|entry| entry.position == 0)
     }
 
     pub fn entry_name(&self) -> Option<&str> {

@@ -245,16 +245,47 @@ fn against_a_ref_an_entry_may_be_added_but_not_lowered_or_removed() {
 }
 
 #[test]
-fn against_a_ref_a_drop_cannot_hide_in_a_matrix_that_comes_or_goes() {
-    let plain = SUITE.replace(PLAIN, "");
-    for [before, after] in [[&plain, SUITE], [SUITE, &plain]] {
-        let project = Project::matrix();
-        project.write("evals/s.yaml", before);
-        let project = project.with_main();
-        std::fs::remove_dir_all(project.path("evals/snapshots")).unwrap();
-        project.write("evals/s.yaml", after).replies("large", 0..30);
-        project.accept_and_run_against_main().exits(1);
+fn against_a_ref_the_first_entry_of_a_new_matrix_carries_on_the_plain_suite() {
+    let project = Project::matrix();
+    project.edit_suite(PLAIN, "").edit_suite("[exact_match]", "{exact_match: 0.2}");
+    let project = project.with_main();
+    std::fs::remove_dir_all(project.path("evals/snapshots")).unwrap();
+    project.write("evals/s.yaml", SUITE);
+    assert_eq!(
+        project.accept_and_run_against_main().says("`min` of 0.2 is gone").failed(),
+        ["s@large::snapshot"]
+    );
+    project
+        .edit_suite("[exact_match]", "{exact_match: 0.2}")
+        .accept_and_run_against_main()
+        .exits(0);
+    project.evalgate(&["run", "evals/s.yaml@small", "--against", "main"]).exits(0);
+    let ran = project.replies("large", 0..30).accept_and_run_against_main();
+    assert_eq!(ran.exits(1).failed(), ["s@large::regression::exact_match"]);
+}
+
+#[test]
+fn against_a_ref_a_matrix_that_becomes_plain_needs_one_approval() {
+    let project = Project::matrix().with_main();
+    let ran = project.edit_suite(PLAIN, "").replies("large", 0..30).accept_and_run_against_main();
+    assert_eq!(ran.exits(1).failed(), ["s@large::snapshot", "s@small::snapshot"]);
+    project.evalgate(&["run", "--against", "main", "--approve", "s@large"]).exits(1);
+    project
+        .evalgate(&["run", "--against", "main", "--approve", "s"])
+        .exits(0)
+        .never_says("does nothing");
+}
+
+#[test]
+fn against_a_ref_a_matrix_that_is_moved_is_followed() {
+    let project = Project::matrix().with_main();
+    for file in ["s.yaml", "snapshots/s@large.snap", "snapshots/s@small.snap"] {
+        let moved = file.replace("s.yaml", "t.yaml").replace("s@", "t@");
+        project.git(&["mv", &format!("evals/{file}"), &format!("evals/{moved}")]);
     }
+    project.accept_and_run_against_main().exits(0);
+    let ran = project.replies("small", 1..30).accept_and_run_against_main();
+    assert_eq!(ran.exits(1).failed(), ["t@small::regression::exact_match"]);
 }
 
 #[test]

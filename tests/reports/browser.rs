@@ -36,6 +36,17 @@ fn the_page_is_accessible_in_light_and_dark_and_fits_a_phone() {
 
 #[test]
 #[ignore = "needs what .ci/browser installs"]
+fn so_is_the_page_of_a_matrix() {
+    let project = Project::with_suite(
+        "matrix: {a: {recorded: data/a.json}, b: {recorded: data/b.json}}\n\
+         metrics: [exact_match]\ncases: [{id: port, input: Which port?, expected: 8080}]",
+    );
+    project.write("evals/data/a.json", r#"{"port": "8080"}"#);
+    check("accessible", project.write("evals/data/b.json", r#"{"port": "80"}"#));
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
 fn ten_thousand_cases_are_all_within_reach() {
     check("large", &regressed(10_000, 300));
 }

@@ -4,7 +4,9 @@ use super::blocks::{fold, remark, sentence};
 use crate::outcome::CaseOutcome;
 use crate::report::escape::{markup, text};
 use crate::report::figures::{signed, signed_interval};
-use crate::report::matrix::{CallFigure, Cell, DifferingCase, SideBySide, is_clearly_better};
+use crate::report::matrix::{
+    CallFigure, CaseScores, Cell, DifferingCase, SideBySide, is_clearly_better,
+};
 use crate::text::{counted, excerpt, plain, thousands};
 
 const MOST_CASES: usize = 100;
@@ -82,8 +84,10 @@ fn cases(matrix: &SideBySide<'_>) -> String {
 
 fn case(DifferingCase { sides, scores }: &DifferingCase<'_>) -> String {
     let side = |(at, side): (usize, &&CaseOutcome)| {
-        let scores = scores.iter().filter_map(|(metric, each)| {
-            Some(format!("<small><code>{}</code> <b>{:.3}</b></small>", text(metric), each[at]?))
+        let scores = scores.iter().filter_map(|CaseScores { metric, each, best }| {
+            let (metric, score) = (text(metric), each[at]?);
+            let class = if score == *best { "" } else { r#" class="failed""# };
+            Some(format!("<small><code>{metric}</code> <b{class}>{score:.3}</b></small>"))
         });
         let reply = &side.now.reply;
         let given = match (&side.now.error, &reply.output) {

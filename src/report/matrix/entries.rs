@@ -46,8 +46,15 @@ pub(crate) struct Cell {
 pub(crate) struct DifferingCase<'a> {
     /// The case as each entry has it.
     pub sides: Vec<&'a CaseOutcome>,
-    /// Each metric on which it differs, with each entry's score.
-    pub scores: Vec<(&'a str, Vec<Option<Fixed>>)>,
+    /// For each metric on which it differs.
+    pub scores: Vec<CaseScores<'a>>,
+}
+
+pub(crate) struct CaseScores<'a> {
+    pub metric: &'a str,
+    /// One for each entry.
+    pub each: Vec<Option<Fixed>>,
+    pub best: Fixed,
 }
 
 /// Each matrix of which two entries or more were measured.
@@ -120,9 +127,10 @@ fn differing<'a>(entries: &[Entry<'a>]) -> Vec<DifferingCase<'a>> {
             let each: Vec<_> = sides.iter().zip(indices).map(score).collect();
             let known = || each.iter().flatten().copied();
             if let Some((low, high)) = known().min().zip(known().max()).filter(|(a, b)| a != b) {
+                let best = if metric.pooling.is_lower_better() { low } else { high };
                 let [low, high] = [low, high].map(|score| metric.pooling.merit(score));
                 widest = widest.max(high - low).max(low - high);
-                scores.push((metric.name.as_str(), each));
+                scores.push(CaseScores { metric: &metric.name, each, best });
             }
         }
         (!scores.is_empty()).then_some((widest, DifferingCase { sides, scores }))

@@ -3,5 +3,7 @@
 mod entries;
 mod tables;
 
-pub(super) use entries::{Cell, DifferingCase, Entry, SideBySide, is_clearly_better, side_by_side};
+pub(super) use entries::{
+    CaseScores, Cell, DifferingCase, Entry, SideBySide, is_clearly_better, side_by_side,
+};
 pub(super) use tables::CallFigure;

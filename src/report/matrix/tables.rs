@@ -1,6 +1,6 @@
 //! A matrix's figures as rows of cells, each table with its headings as the first row.
 
-use super::entries::{Cell, Entry, SideBySide, is_clearly_better};
+use super::entries::{CaseScores, Cell, Entry, SideBySide, is_clearly_better};
 use crate::report::figures::{shown, signed, signed_interval};
 use crate::report::paint::Paint;
 use crate::report::tables::Rows;
@@ -87,7 +87,7 @@ impl SideBySide<'_> {
             vec![["case".into(), "metric".into()].into_iter().chain(names).collect()];
         for case in self.differing.iter().take(most) {
             let mut id = shown(&case.sides[0].id);
-            for (metric, scores) in &case.scores {
+            for CaseScores { metric, each: scores, .. } in &case.scores {
                 let cells = case.sides.iter().zip(scores).map(|(side, score)| match score {
                     _ if side.now.error.is_some() => "error".into(),
                     Some(score) => format!("{score:.3}"),

@@ -65,6 +65,6 @@ mod target;
 mod text;
 mod threads;
 
-pub use case::{Context, IntoReply, Reply, Request, Sample, ToolCall};
+pub use case::{Context, IntoReply, Message, Reply, Request, Sample, ToolCall};
 pub use harness::Harness;
 pub use metric::IntoScore;

@@ -14,13 +14,81 @@ choice! {
     }
 }
 
+/// One message of a conversation.
+///
+/// ```
+/// let harness = evalgate::harness!().target("answer", |request| {
+///     for message in request.messages() {
+///         println!("{}: {}", message.role(), message.content());
+///     }
+///     "8080"
+/// });
+/// # let exit = harness.suites("tests/fixtures/docs/target.yaml").run();
+/// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+/// ```
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Message {
-    pub role: Speaker,
+#[non_exhaustive]
+pub struct Message {
+    pub(crate) role: Speaker,
     /// Content that is not text stands as its JSON.
-    pub content: String,
+    pub(crate) content: String,
     /// The whole message, with any other keys that it has, sorted.
-    pub json: String,
+    pub(crate) json: String,
+}
+
+impl Message {
+    pub(crate) fn new(role: Speaker, content: &str) -> Self {
+        let json = format!(r#"{{"role":"{role}","content":{}}}"#, json::quoted(content));
+        Self { role, content: content.into(), json }
+    }
+
+    /// `system`, `developer`, `user`, `assistant` or `tool`.
+    ///
+    /// ```
+    /// let harness = evalgate::harness!().target("answer", |request| {
+    ///     assert_eq!(request.messages()[0].role(), "user");
+    ///     "8080"
+    /// });
+    /// # let exit = harness.suites("tests/fixtures/docs/target.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn role(&self) -> &str {
+        match self.role {
+            Speaker::System => "system",
+            Speaker::Developer => "developer",
+            Speaker::User => "user",
+            Speaker::Assistant => "assistant",
+            Speaker::Tool => "tool",
+        }
+    }
+
+    /// Its text, which is empty if it only calls tools.
+    ///
+    /// ```
+    /// let harness = evalgate::harness!().target("answer", |request| {
+    ///     assert_eq!(request.messages()[0].content(), request.text());
+    ///     "8080"
+    /// });
+    /// # let exit = harness.suites("tests/fixtures/docs/target.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn content(&self) -> &str {
+        &self.content
+    }
+
+    /// All of it, with any tool calls, to pass on to a chat API.
+    ///
+    /// ```
+    /// let harness = evalgate::harness!().target("answer", |request| {
+    ///     assert!(request.messages()[0].json().starts_with(r#"{"role":"user""#));
+    ///     "8080"
+    /// });
+    /// # let exit = harness.suites("tests/fixtures/docs/target.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn json(&self) -> &str {
+        &self.json
+    }
 }
 
 impl Setting for Message {

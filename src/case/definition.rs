@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Digest, Expected, ExpectedCalls, Input, KeyOrder, Relevant, Reply};
+use super::{Digest, Expected, ExpectedCalls, Input, KeyOrder, Relevant, Reply, Speaker, Turn};
 use crate::error::Place;
 
 /// Snapshots record a negation pair by its two ids alone, so this must never change.
@@ -41,6 +41,7 @@ pub(crate) struct Details {
     /// Its own, then its suite's.
     pub assertions: Box<[Assertion]>,
     pub expected_calls: Option<ExpectedCalls>,
+    pub turn: Option<Turn>,
     pub description: Option<Box<str>>,
     /// In JSON.
     pub metadata: Option<Box<str>>,
@@ -124,6 +125,21 @@ impl Case {
         self.details.as_ref()?.expected_calls.as_ref()
     }
 
+    pub fn turn(&self) -> Option<Turn> {
+        self.details.as_ref()?.turn
+    }
+
+    /// How many turns of its conversation come before it.
+    pub fn earlier_turns(&self) -> usize {
+        self.turn().map_or(0, |turn| turn.number - 1)
+    }
+
+    /// Whether the target is sent replies from before, which a transcript may then repeat.
+    pub fn has_history(&self) -> bool {
+        self.earlier_turns() > 0
+            || self.input.messages().iter().any(|it| it.role == Speaker::Assistant)
+    }
+
     pub fn assertion_count(&self) -> usize {
         self.assertions().len()
     }
@@ -167,14 +183,18 @@ impl Case {
 
     /// The same for cases that ask the same, whatever they expect.
     pub fn input_digest(&self, order: KeyOrder) -> u64 {
+        self.asked(order).finish()
+    }
+
+    fn asked(&self, order: KeyOrder) -> Digest {
         let mut digest = Digest::default();
+        self.turn().iter().for_each(|turn| turn.feed(&mut digest));
         self.input.feed(&mut digest, order);
-        digest.finish()
+        digest
     }
 
     fn digest(&self, order: KeyOrder) -> Digest {
-        let mut digest = Digest::default();
-        self.input.feed(&mut digest, order);
+        let mut digest = self.asked(order);
         self.expected.iter().for_each(|expected| expected.feed(&mut digest, order));
         self.relevant.iter().for_each(|relevant| relevant.feed(&mut digest));
         digest

@@ -16,9 +16,11 @@ mod spend;
 mod tally;
 mod tool_call;
 mod transcript;
+mod turn;
 
 pub use context::Context;
-pub(crate) use conversation::{Conversation, Message, Speaker};
+pub use conversation::Message;
+pub(crate) use conversation::{Conversation, Speaker};
 pub(crate) use definition::{
     Assertion, Case, Condition, Details, Finding, Pair, first_half_id, negated_id,
 };
@@ -30,9 +32,11 @@ pub(crate) use input::Input;
 pub(crate) use recorded::Usage;
 pub use reply::{IntoReply, Reply};
 pub(crate) use reply::{Part, ReplyKeys, StoredReply};
+pub(crate) use request::Exchange;
 pub use request::Request;
 pub use sample::Sample;
 pub(crate) use spend::Spend;
 pub(crate) use tally::Tally;
 pub use tool_call::ToolCall;
 pub(crate) use tool_call::ToolCalls;
+pub(crate) use turn::{Turn, turns_around};

@@ -1,6 +1,6 @@
 //! What a target is asked.
 
-use super::{Case, Input};
+use super::{Case, Conversation, Input, Message, Speaker};
 
 /// One call to a target: a case's id and input, and never what is expected.
 ///
@@ -17,11 +17,20 @@ pub struct Request {
     pub(crate) id: String,
     pub(crate) input: Input,
     pub(crate) repeat: usize,
+    /// The turns before this one, if the case is a turn.
+    pub(crate) earlier: Option<Vec<Exchange>>,
+}
+
+/// A turn that is over.
+#[derive(Debug, Clone)]
+pub(crate) struct Exchange {
+    pub request: Request,
+    pub reply: Vec<Message>,
 }
 
 impl Request {
     pub(crate) fn new(case: &Case, repeat: usize) -> Self {
-        Self { id: case.id.clone(), input: case.input.clone(), repeat }
+        Self { id: case.id.clone(), input: case.input.clone(), repeat, earlier: None }
     }
 
     /// The case's id.
@@ -64,6 +73,37 @@ impl Request {
     /// ```
     pub fn field(&self, name: &str) -> Option<&str> {
         self.input.field(name)
+    }
+
+    /// The conversation so far: each earlier turn with the reply that it got in this repeat, and then
+    /// the input. An input that is no list of messages is one message from the user.
+    ///
+    /// ```
+    /// let harness = evalgate::harness!().target("answer", |request| {
+    ///     let last = request.messages().pop().unwrap();
+    ///     assert_eq!((last.role(), last.content()), ("user", request.text()));
+    ///     "8080"
+    /// });
+    /// # let exit = harness.suites("tests/fixtures/docs/target.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn messages(&self) -> Vec<Message> {
+        self.messages_worded(|request| request.text().into())
+    }
+
+    /// The same, where `word` gives the user's message for an input that is no list of them.
+    pub(crate) fn messages_worded(&self, word: impl Fn(&Self) -> String) -> Vec<Message> {
+        let asked = |request: &Self| match request.input.messages() {
+            [] => vec![Message::new(Speaker::User, &word(request))],
+            given => given.to_vec(),
+        };
+        let earlier = self.earlier.iter().flatten();
+        let earlier = earlier.flat_map(|turn| [asked(&turn.request), turn.reply.clone()].concat());
+        earlier.chain(asked(self)).collect()
+    }
+
+    pub(crate) fn messages_json(&self) -> String {
+        Conversation::new(self.messages()).json
     }
 
     /// Which of the case's `repeats` this is, from 0: a seed for a system that samples.

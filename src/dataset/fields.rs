@@ -37,7 +37,7 @@ impl Rows {
     /// A row must have at least one field from each of these groups.
     pub(super) fn needs(self) -> &'static [&'static [&'static str]] {
         match self {
-            Self::Cases => &[&["input"]],
+            Self::Cases => &[&["input", "turns"]],
             Self::Replies => &[
                 &["id", "input"],
                 &["output", "contexts", CONTEXT_IDS.name, "stages", "tool_calls", "messages"],
@@ -202,6 +202,7 @@ const REST_OF_A_CASE: &[Field] = &[
     field("negated.expected", Kind::Expected, &["negatedanswer"]),
     field("negated.output", Kind::Output, &[]),
     field("negated.contexts", Kind::Contexts, &[]),
+    on_request("turns", Kind::Map),
     on_request("expected_calls", Kind::Settings),
     on_request("assert", Kind::Settings),
     on_request("description", Kind::Name),

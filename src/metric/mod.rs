@@ -215,6 +215,12 @@ impl Unscorable {
         }
     }
 
+    pub fn is_for_want_of_an_expectation(&self) -> bool {
+        ["expected", "expected_calls", "relevant"]
+            .iter()
+            .any(|it| self.fault == Self::lacks(it).fault)
+    }
+
     pub fn is_for_want_of_expected(&self) -> bool {
         self.fault == Self::lacks("expected").fault
     }

@@ -36,6 +36,7 @@ pub(super) fn run(suite: Suite, gate: RefGate, options: &Options) -> Result<Outc
         scored = score(&suite, &plan.ref_cases.edited, scored, replies)?;
         round = next_round(&suite, &plan, &scored)?;
     }
+    scored.unscored = targets.unscored();
     targets.close(scored.errors() > 0);
     let trials = try_metrics(&suite);
     let judged = judge(suite, &plan, scored, trials);

@@ -1,6 +1,6 @@
 //! Which metric scores which case.
 
-use super::{Suite, SuiteMetric, is_tagged};
+use super::{Suite, SuiteMetric, is_tagged, turns};
 use crate::case::Case;
 use crate::error::{Problem, Problems};
 use crate::metric::{Admission, Unscorable};
@@ -23,6 +23,7 @@ pub(super) fn admit_cases(suite: &mut Suite, problems: &mut Problems) {
             }
         }
     }
+    turns::excuse_unscored(suite);
 }
 
 /// What one metric makes of the cases.
@@ -45,6 +46,9 @@ impl Admitted {
                 }
                 // A case with assertions needs no `expected`.
                 Some(Err(why)) if case.assertion_count() > 0 && why.is_for_want_of_expected() => {}
+                Some(Err(why))
+                    if why.is_for_want_of_an_expectation()
+                        && turns::may_expect_nothing(cases, index) => {}
                 Some(Err(why)) => unfit.push((index, why)),
                 Some(Ok(Admission::LeftOut)) | None => {}
             }

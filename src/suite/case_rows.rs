@@ -2,6 +2,7 @@
 //! again when they are scored.
 
 use super::cases::ReadCases;
+use super::turns;
 use crate::case::{Case, Reply};
 use crate::dataset::{Files, Includer, names_a_file};
 use crate::disk::SuiteFolder;
@@ -112,6 +113,9 @@ fn replay_row(
         deliver(index, Reply::take_from(half).ok()?);
         Some(index + 1)
     };
+    if let Some(turns) = turns::rows(&row) {
+        return turns.ok()?.iter_mut().try_fold(index, |next, turn| replay_half(turn, next));
+    }
     let next = replay_half(&mut row, index)?;
     row.get_mut("negated").map_or(Some(next), |half| replay_half(half, next))
 }

@@ -5,15 +5,16 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use super::assertions::AssertList;
+use super::turns;
 use crate::case::{
     Case, Details, Expected, ExpectedCalls, Input, KeyOrder, Pair, Relevant, Reply, ReplyKeys,
-    negated_id,
+    negated_id, turns_around,
 };
 use crate::dataset::{Includer, names_a_file};
 use crate::document::{Node, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{
-    Deferred, Key, OneOrMany, Schema, Section, Setting, check_keys, map_schema, section,
+    Deferred, Key, OneOrMany, Schema, Section, Setting, check_keys, map_schema, schema, section,
 };
 use crate::text::excerpt;
 
@@ -46,7 +47,14 @@ section! {
     }
 }
 
-const CASE_KEYS: &[&[Key]] = &[CaseKeys::KEYS, ReplyKeys::KEYS];
+const TURNS: Key = Key {
+    names: &["turns"],
+    about: "In place of `input`, the cases of one conversation, scored as `<id>/1`, `<id>/2` and so on. A text stands for an input.",
+    schema: || schema!({"type": "array", "minItems": 1, "items": {"anyOf": [String::schema(), map_schema(&[CaseKeys::KEYS, ReplyKeys::KEYS])]}}),
+    required: || false,
+};
+
+const CASE_KEYS: &[&[Key]] = &[CaseKeys::KEYS, &[TURNS], ReplyKeys::KEYS];
 
 /// A row under `cases`, which is read like a row of a dataset.
 pub(super) struct InlineCase(pub Node);
@@ -57,7 +65,10 @@ impl Setting for InlineCase {
     }
 
     fn schema() -> Schema {
-        map_schema(CASE_KEYS)
+        let mut schema = map_schema(CASE_KEYS);
+        schema["required"] = schema!([]);
+        schema["oneOf"] = schema!([{"required": ["input"]}, {"required": ["turns"]}]);
+        schema
     }
 }
 
@@ -130,7 +141,21 @@ fn naming(row: &Node, mut problems: Problems) -> Problems {
 
 impl ReadCases {
     pub fn add(&mut self, mut row: Node) -> Result<(), Problems> {
-        self.add_cases(&mut row).map_err(|faults| naming(&row, faults))
+        let added = match turns::rows(&row) {
+            Some(rows) => {
+                check_keys(&row, CASE_KEYS).and(rows).and_then(|rows| self.add_turns(rows))
+            }
+            None => self.add_cases(&mut row),
+        };
+        added.map_err(|faults| naming(&row, faults))
+    }
+
+    fn add_turns(&mut self, rows: Vec<Node>) -> Result<(), Problems> {
+        let (first, mut problems) = (self.cases.len(), Problems::default());
+        rows.into_iter().for_each(|mut row| _ = problems.keep(self.add_cases(&mut row)));
+        self.cases[first..].iter_mut().zip(1..).for_each(|(case, it)| turns::mark(case, it, 0));
+        while self.unnamed.pop_if(|index| *index > first).is_some() {}
+        problems.or(())
     }
 
     /// Adds the cases of the rows that follow.
@@ -156,7 +181,9 @@ impl ReadCases {
 
     /// Once every row is in.
     pub fn settle_ids(&mut self, problems: &mut Problems) {
+        turns::link(&mut self.cases);
         self.derive_ids();
+        turns::name(&mut self.cases);
         self.check_ids(problems);
     }
 
@@ -231,9 +258,12 @@ impl ReadCases {
         let mut copies: HashMap<u64, usize> = HashMap::new();
         let mut first_copy = None;
         for &index in &self.unnamed {
+            let of_first = of_input(&self.cases[index]);
+            let is_repeated = askers[&of_first] > 1;
+            // The last turn's fingerprint covers every input of a conversation.
+            let last = &self.cases[turns_around(&self.cases, index).end - 1];
+            let digest = if is_repeated { last.format_1_fingerprint() } else { of_first };
             let case = &mut self.cases[index];
-            let is_repeated = askers[&of_input(case)] > 1;
-            let digest = if is_repeated { case.format_1_fingerprint() } else { of_input(case) };
             case.id = format!("{}{digest:012x}", case.input.slug());
             if is_repeated
                 && let copy @ 2.. = *copies.entry(digest).and_modify(|copy| *copy += 1).or_insert(1)

@@ -21,6 +21,7 @@ mod split_cases;
 mod tests_of;
 mod tool_calls;
 mod trials;
+mod turns;
 
 pub(crate) use definition::{Limits, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged};
 pub(crate) use discover::{Search, split_glob};

@@ -46,7 +46,8 @@ fn unbinding(suite: &Suite) -> Vec<Problem> {
 
 fn repeated_questions(cases: &[Case]) -> Option<Problem> {
     let mut askers: HashMap<String, &Case> = HashMap::new();
-    let mut repeats = cases.iter().filter_map(|case| {
+    // Different conversations may well share a greeting or a "yes".
+    let mut repeats = cases.iter().filter(|case| case.turn().is_none()).filter_map(|case| {
         let question =
             case.input.text().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
         let first = *askers.entry(question).or_insert(case);

@@ -9,9 +9,9 @@ use crate::setting::Section;
 
 pub(super) fn request_json(request: &Request) -> String {
     let (id, input) = (json::quoted(&request.id), request.input.json());
-    match request.input.messages() {
-        [] => format!(r#"{{"id":{id},"input":{input}}}"#),
-        _ => format!(r#"{{"id":{id},"input":{input},"messages":{input}}}"#),
+    match (request.input.messages(), &request.earlier) {
+        ([], None) => format!(r#"{{"id":{id},"input":{input}}}"#),
+        _ => format!(r#"{{"id":{id},"input":{input},"messages":{}}}"#, request.messages_json()),
     }
 }
 

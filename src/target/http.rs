@@ -7,7 +7,7 @@ use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target
 use crate::case::{Case, Part, Reply, Request, ToolCalls};
 use crate::client::http::{Connection, Headers, Method, Service, Url};
 use crate::client::reply_json;
-use crate::client::template::{JsonTemplate, Template};
+use crate::client::template::{JsonTemplate, Placeholder, Template};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
 use crate::setting::{Schema, Setting, schema, section};
@@ -129,7 +129,19 @@ impl Target for Http {
     }
 
     fn admit(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
-        require_fields(&self.templates(), cases).map(|()| Vec::new())
+        let templates = self.templates();
+        require_fields(&templates, cases)?;
+        let sends_messages = (self.body.is_none() && self.service.method != Method::Get)
+            || templates
+                .iter()
+                .flat_map(|it| it.placeholders())
+                .any(|it| *it == Placeholder::Messages);
+        let alone = cases.iter().find(|case| case.earlier_turns() > 0 && !sends_messages);
+        let warning = alone.map(|case| {
+            Problem::at(&case.place, format!("`{}` is sent without the turns before it", case.id))
+                .help("put `\"{{messages}}\"` in the target's `body`")
+        });
+        Ok(warning.into_iter().collect())
     }
 }
 

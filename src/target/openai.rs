@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::exchange::{require_fields, require_placeholder};
-use super::tools::Tools;
+use super::tools::{Tools, with_results};
 use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, Request, Speaker};
 use crate::client::chat::{Chat, Completion, Endpoint, Model, message};
@@ -57,15 +57,17 @@ impl Messages {
     }
 
     /// Each in JSON. An input that is a list of messages is sent as it is, in place of the prompt.
-    fn fill(&self, request: &Request) -> Vec<String> {
-        let mut messages: Vec<_> =
-            self.opening().map(|(role, text)| message(role, &text.fill(request))).collect();
-        match (request.input.messages(), &self.prompt) {
-            ([], Some(prompt)) => messages.push(message(Speaker::User, &prompt.fill(request))),
-            ([], None) => messages.push(message(Speaker::User, request.text())),
-            (given, _) => messages.extend(given.iter().map(|message| message.json.clone())),
-        }
-        messages
+    fn fill(&self, request: &Request) -> Result<Vec<String>, CallError> {
+        let opening = self.opening().map(|(role, text)| message(role, &text.fill(request)));
+        let so_far = request.messages_worded(|turn| match &self.prompt {
+            Some(prompt) => prompt.fill(turn),
+            None => turn.text().into(),
+        });
+        let so_far = match request.earlier {
+            Some(_) => with_results(so_far)?,
+            None => so_far.into_iter().map(|message| message.json).collect(),
+        };
+        Ok(opening.chain(so_far).collect())
     }
 }
 
@@ -142,7 +144,7 @@ impl Caller for Started {
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
         let tools = self.messages.tools.as_ref().map(|tools| ("tools", tools.json.clone()));
         let Completion { text, is_cut_short, usage, tool_calls } =
-            self.chat.complete(&self.messages.fill(request), tools.as_slice())?;
+            self.chat.complete(&self.messages.fill(request)?, tools.as_slice())?;
         Ok(Reply { usage, is_cut_short, tool_calls: tool_calls.into(), ..Reply::new(text) })
     }
 }

@@ -1,7 +1,8 @@
-//! The tools that a model is offered.
+//! The tools that a model is offered, and the results that it is given for its calls.
 
-use crate::case::Case;
-use crate::document::{Node, Value, json};
+use super::CallError;
+use crate::case::{Case, Message, Speaker};
+use crate::document::{Entry, Node, Value, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
 
@@ -68,4 +69,36 @@ impl Tools {
             Some(problem.suggest(name, self.names.iter().map(String::as_str)))
         })
     }
+}
+
+/// The messages of a conversation in JSON, with a result after each call, as the API demands. A
+/// result that a turn gives is tied to the next open call, whose id a suite cannot know.
+pub(super) fn with_results(messages: Vec<Message>) -> Result<Vec<String>, CallError> {
+    let stand_in = |id: String| {
+        format!(r#"{{"role":"tool","tool_call_id":{},"content":"ok"}}"#, json::quoted(&id))
+    };
+    let id_at = |node: &Node, key: &str| node.get(key)?.as_str().map(String::from);
+    let (mut sent, mut open) = (Vec::new(), Vec::<String>::new());
+    for Message { role, json: text, .. } in messages {
+        let place = Place::file("");
+        let mut message = json::parse(&text, &place).unwrap_or_else(|_| Node::null(&place));
+        if role != Speaker::Tool {
+            sent.extend(open.drain(..).map(stand_in).chain([text]));
+            let calls = message.get("tool_calls").map_or(&[][..], Node::items);
+            open.extend(calls.iter().filter_map(|call| id_at(call, "id")));
+            continue;
+        } else if open.is_empty() {
+            let why = "a turn gives the result of a tool, and the model has no call open for it";
+            return Err(CallError::lasting(why));
+        }
+        let given = id_at(&message, "tool_call_id");
+        let id = open.remove(open.iter().position(|id| Some(id) == given.as_ref()).unwrap_or(0));
+        if let Value::Map(entries) = &mut message.value {
+            entries.retain(|entry| entry.key != "tool_call_id");
+            entries.push(Entry::new("tool_call_id", Node::text(id, place)));
+        }
+        sent.push(json::write(&message));
+    }
+    sent.extend(open.into_iter().map(stand_in));
+    Ok(sent)
 }

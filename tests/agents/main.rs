@@ -10,3 +10,5 @@ mod calls;
 #[cfg(feature = "http")]
 mod live;
 mod reference;
+#[cfg(feature = "http")]
+mod turns;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::CallError;
 use super::http::{Connection, Headers, Method, Service, Url};
 use super::template::Template;
-use crate::case::Speaker;
+use crate::case::{Message, Speaker};
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Schema, Setting, schema, section};
@@ -119,7 +119,7 @@ impl Chat {
 
 /// One message of a request, in JSON.
 pub(crate) fn message(role: Speaker, content: &str) -> String {
-    format!(r#"{{"role":"{role}","content":{}}}"#, json::quoted(content))
+    Message::new(role, content).json
 }
 
 /// A member of a JSON object that is not its first.

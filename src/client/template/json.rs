@@ -82,12 +82,13 @@ impl Placeholder {
     fn json(&self, request: &Request) -> String {
         let typed = match (self, &request.input) {
             (Self::Input, input) => Some(input.json()),
+            (Self::Messages, _) => Some(request.messages_json()),
             (Self::Field(name), Input::Map(_)) => json::parse(request.text(), &Place::file(""))
                 .ok()
                 .and_then(|input| input.get(name).map(json::write)),
             _ => None,
         };
-        typed.unwrap_or_else(|| json::quoted(self.text(request)))
+        typed.unwrap_or_else(|| json::quoted(&self.text(request)))
     }
 }
 
@@ -119,7 +120,7 @@ mod tests {
     use crate::metric::testing::node;
 
     fn body(template: &str, input: Input) -> serde_json::Value {
-        let request = Request { id: "q1".into(), input, repeat: 0 };
+        let request = Request { id: "q1".into(), input, repeat: 0, earlier: None };
         serde_json::from_str(&JsonTemplate::read(&node(template)).unwrap().fill(&request)).unwrap()
     }
 

@@ -29,6 +29,8 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| {
 pub(crate) enum Placeholder {
     Id,
     Input,
+    /// The conversation so far, in JSON.
+    Messages,
     Field(String),
 }
 
@@ -37,19 +39,21 @@ impl Placeholder {
         match (name, name.strip_prefix("input.")) {
             ("id", _) => Ok(Self::Id),
             ("input", _) => Ok(Self::Input),
+            ("messages", _) => Ok(Self::Messages),
             (_, Some(field)) => Ok(Self::Field(field.into())),
             _ => Err(Problem::at(place, format!("unknown placeholder `{{{{{name}}}}}`")).help(
-                "use `{{input}}`, `{{input.field}}` or `{{id}}`: a target sees nothing else of a case",
+                "use `{{input}}`, `{{input.field}}`, `{{messages}}` or `{{id}}`: a target sees nothing else of a case",
             )),
         }
     }
 
-    fn text<'a>(&self, request: &'a Request) -> &'a str {
+    fn text<'a>(&self, request: &'a Request) -> Cow<'a, str> {
         match self {
-            Self::Id => request.id(),
-            Self::Input => request.text(),
+            Self::Id => request.id().into(),
+            Self::Input => request.text().into(),
+            Self::Messages => request.messages_json().into(),
             // A suite with a case that lacks the field does not load.
-            Self::Field(name) => request.field(name).unwrap_or_default(),
+            Self::Field(name) => request.field(name).unwrap_or_default().into(),
         }
     }
 }
@@ -117,11 +121,11 @@ impl Template {
     }
 
     pub fn fill(&self, request: &Request) -> String {
-        self.fill_with(|placeholder| placeholder.text(request).into())
+        self.fill_with(|placeholder| placeholder.text(request))
     }
 
     pub(super) fn fill_url(&self, request: &Request) -> String {
-        self.fill_with(|placeholder| percent::encoded(placeholder.text(request)).into())
+        self.fill_with(|placeholder| percent::encoded(&placeholder.text(request)).into())
     }
 
     pub(super) fn fill_with<'a>(&self, value: impl Fn(&Placeholder) -> Cow<'a, str>) -> String {

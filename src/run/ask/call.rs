@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use crate::case::{Case, Reply, Request};
+use crate::case::{Case, Reply};
 use crate::suite::Suite;
 use crate::target::{RunSettings, Target};
 
@@ -89,10 +89,6 @@ impl<'a> Job<'a> {
     /// The most replies that a case gets.
     pub fn repeats(&self) -> usize {
         self.settings.repeats_of(Some(self.target))
-    }
-
-    pub fn request(&self, call: Call) -> Request {
-        Request::new(&self.cases[call.case], call.repeat)
     }
 
     /// For messages.

@@ -165,8 +165,12 @@ fn reopen(mut file: File, job: &Job<'_>, shard: Option<Shard>) -> io::Result<(Fi
             break;
         }
         // The call of a damaged line is simply made again.
-        if let Some(result) = decoder.decode(&line) {
-            kept.entry(result.call).or_insert((whole_bytes, line.len()));
+        if let Some(CallResult { call, .. }) = decoder.decode(&line)
+            // So is a turn that followed on such a call.
+            && (job.cases[call.case].earlier_turns() == 0
+                || kept.contains_key(&Call { case: call.case - 1, ..call }))
+        {
+            kept.entry(call).or_insert((whole_bytes, line.len()));
         }
         whole_bytes += line.len();
     }

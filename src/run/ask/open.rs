@@ -1,12 +1,13 @@
 //! A target that has been started, and stays so between rounds.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::call::{Call, CallResult, Job, Shard};
 use super::journal::Journal;
 use super::outage::{Feed, Next};
 use super::pool::Pool;
+use super::turns::Conversations;
+use crate::case::Spend;
 use crate::error::Problems;
 use crate::progress::Progress;
 use crate::target::{CallKind, Caller};
@@ -16,6 +17,7 @@ pub(super) struct OpenTarget<'a> {
     caller: Arc<dyn Caller>,
     journal: Option<Arc<Journal>>,
     pool: Pool,
+    conversations: Conversations<'a>,
     /// No call has succeeded yet, so the target may be down.
     may_be_down: bool,
 }
@@ -31,7 +33,13 @@ impl<'a> OpenTarget<'a> {
             (true, false) => Journal::start(&job, shard).map(Arc::new),
         };
         let pool = Pool::new(&job, caller.clone(), journal.clone());
-        Ok(Self { job, caller, journal, pool, may_be_down: is_external })
+        let conversations = Conversations::new(job.cases);
+        Ok(Self { job, caller, journal, pool, conversations, may_be_down: is_external })
+    }
+
+    /// What was spent on turns that were asked only for the sake of later ones.
+    pub fn unscored(&self) -> Spend {
+        self.conversations.unscored()
     }
 
     /// Delivers one result for each call, in any order. `deliver` may block while scoring catches up.
@@ -40,30 +48,34 @@ impl<'a> OpenTarget<'a> {
         calls: &[Call],
         deliver: &mut dyn FnMut(CallResult),
     ) -> Result<(), Problems> {
-        let job = &self.job;
+        let (job, conversations) = (&self.job, &mut self.conversations);
         if job.target.call_kind() == CallKind::Recorded {
             for &call in calls {
-                let reply = self.caller.call(&job.request(call)).map_err(|error| error.message);
+                let reply =
+                    self.caller.call(&conversations.request(call)).map_err(|error| error.message);
                 deliver(CallResult { call, reply, latency: None });
             }
             return Ok(());
         }
-        let mut due: BTreeSet<Call> = calls.iter().copied().collect();
+        let mut due = conversations.due(calls, deliver);
         if let Some(journal) = &self.journal {
-            due.retain(|&call| journal.kept(call).map(&mut *deliver).is_none());
+            due.retain(|&call| {
+                journal.kept(call).map(|kept| conversations.settle(kept, deliver)).is_none()
+            });
         }
         self.pool.grow(due.len())?;
         let mut progress = Progress::new(job.label(), due.len(), "calls");
+        conversations.hold_back(&mut due, deliver);
         let mut feed = Feed::new(job, due, self.may_be_down);
         loop {
             match feed.next(self.pool.size()) {
-                Next::Call(call) => self.pool.submit(call, job.request(call)),
+                Next::Call(call) => self.pool.submit(call, conversations.request(call)),
                 Next::Wait => {
                     if let Some(result) = self.pool.receive()? {
                         feed.note(&result);
                         self.may_be_down &= result.reply.is_err();
                         progress.count(result.reply.is_ok());
-                        deliver(result);
+                        feed.extend(conversations.settle(result, deliver));
                     }
                     progress.show();
                 }

@@ -70,6 +70,11 @@ impl<'a> Feed<'a> {
         Next::Call(call)
     }
 
+    /// Adds a call that had to wait for another.
+    pub fn extend(&mut self, call: Option<Call>) {
+        self.due.extend(call);
+    }
+
     pub fn note(&mut self, result: &CallResult) {
         self.waiting -= 1;
         let (Some(suspicion), Err(error)) = (&mut self.suspicion, &result.reply) else {

@@ -30,6 +30,7 @@ impl Header {
     pub fn new(job: &Job<'_>, shard: Option<Shard>) -> Self {
         let questions = job.cases.iter().fold(0, |all, case| {
             let mut digest = Digest::default();
+            case.turn().iter().for_each(|turn| turn.feed(&mut digest));
             case.input.feed(digest.add(&case.id), KeyOrder::AsTyped);
             all ^ digest.finish()
         });

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use super::call::{Call, CallResult, Job, Round, Shard, Side};
 use super::open::OpenTarget;
 use super::shard;
-use crate::case::Reply;
+use crate::case::{Reply, Spend};
 use crate::error::Problems;
 use crate::run::options::{Options, ReplySource};
 use crate::suite::Suite;
@@ -42,6 +42,11 @@ impl<'a> Targets<'a> {
 
     pub fn ask(&mut self, round: Round) -> Replies<'_, 'a> {
         Replies { targets: self, round }
+    }
+
+    /// What the suite's own target spent on turns that only led up to those that were asked for.
+    pub fn unscored(&self) -> Spend {
+        self.open[Side::Own as usize].iter().map(OpenTarget::unscored).sum()
     }
 
     /// After errors the journals stay, so that `--resume` asks only for what is missing.

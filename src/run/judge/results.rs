@@ -15,6 +15,7 @@ use crate::outcome::{
     Approval, CaseOutcome, EntryResults, GaugeOutcome, MetricOutcome, OnRef, Outcome, Results,
     Spending, State, Written,
 };
+use crate::run::ask::is_for_an_earlier_turn;
 use crate::run::plan::Plan;
 use crate::run::score::{CaseReplies, Scored, Trials};
 use crate::suite::{Found, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
@@ -43,8 +44,8 @@ impl Judged {
 
 /// Takes the suite, since a large one has no room for a copy of its cases.
 pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trials) -> Judged {
-    let Scored { own, rival, totals } = scored;
-    let spending = spending(&suite, &own, rival.as_deref());
+    let Scored { own, rival, totals, unscored } = scored;
+    let spending = spending(&suite, &own, rival.as_deref(), unscored);
     let passes = own.iter().map(|replies| replies.len()).min().unwrap_or(1);
     let (has_contexts, totals) = (totals.has_contexts, totals.into_sums(passes));
     // A case is shown with all its replies, and a metric is valued and judged on whole passes.
@@ -152,14 +153,20 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
     Judged { results, scores, found, tests, description, warnings, approval: plan.approval.clone() }
 }
 
-fn spending(suite: &Suite, own: &[CaseReplies], rival: Option<&[CaseReplies]>) -> Spending {
+fn spending(
+    suite: &Suite,
+    own: &[CaseReplies],
+    rival: Option<&[CaseReplies]>,
+    unscored: Spend,
+) -> Spending {
     let spent_by = |target: &Option<Box<dyn Target>>, cases: &[CaseReplies]| {
         let is_called = target.as_ref().is_some_and(|it| it.call_kind() != CallKind::Recorded);
         let replies = cases.iter().flatten().filter(|_| is_called);
-        replies.map(|scored| Spend::of_call(scored.reply.usage)).sum()
+        let made = replies.filter(|it| !it.error.as_deref().is_some_and(is_for_an_earlier_turn));
+        made.map(|scored| Spend::of_call(scored.reply.usage)).sum::<Spend>()
     };
     Spending {
-        target: spent_by(&suite.target, own),
+        target: spent_by(&suite.target, own).plus(unscored),
         rival: spent_by(&suite.rival, rival.unwrap_or_default()),
         judge: suite.metrics.iter().map(|declared| declared.metric.spent()).sum(),
     }

@@ -3,7 +3,7 @@
 use super::scheduling::score_many;
 use super::scored::{CaseReplies, Scored, ScoredReply, Totals};
 use crate::against::EditedCases;
-use crate::case::Case;
+use crate::case::{Case, Reply};
 use crate::error::{Problem, Problems};
 use crate::metric::{CallCost, Role, Scheduling, Score};
 use crate::run::ask::{Batching, Call, CallResult, Replies, Side};
@@ -69,8 +69,10 @@ fn score_both_ways(
     suite: &Suite,
     edited: Option<&EditedCases>,
     metrics: &[(usize, &SuiteMetric)],
-    batch: Vec<CallResult>,
+    mut batch: Vec<CallResult>,
 ) -> (Vec<(Call, ScoredReply)>, Totals) {
+    let with_history = batch.iter_mut().filter(|it| suite.cases[it.call.case].has_history());
+    with_history.flat_map(|result| &mut result.reply).for_each(Reply::keep_last_turn);
     let earlier = |call: Call| edited?.get(&call.case);
     let again: Vec<_> =
         batch.iter().filter(|result| earlier(result.call).is_some()).cloned().collect();

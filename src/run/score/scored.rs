@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::baseline::Tallies;
 use crate::case::Reply;
+use crate::case::Spend;
 use crate::metric::{CallCost, Funnel};
 use crate::run::ask::Side;
 use crate::stats::Fixed;
@@ -35,11 +36,18 @@ pub(crate) struct Scored {
     pub rival: Option<Vec<CaseReplies>>,
     /// Over the replies of the suite's own target.
     pub totals: Totals,
+    /// What that target spent on turns that only led up to those that were scored.
+    pub unscored: Spend,
 }
 
 impl Scored {
     pub fn new(suite: &Suite) -> Self {
-        Self { own: no_replies(suite), rival: None, totals: Totals::default() }
+        Self {
+            own: no_replies(suite),
+            rival: None,
+            totals: Totals::default(),
+            unscored: Spend::default(),
+        }
     }
 
     /// The cases that errored, for the target and then for the rival.

@@ -10,8 +10,8 @@ use crate::dataset::Files;
 use crate::document::{Entry, Node};
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{ASSERTIONS, Admission, AssertedMetric, Requirement, name_cases};
-use crate::suite::Suite;
 use crate::suite::metrics::Builder;
+use crate::suite::{Suite, turns};
 
 pub(in crate::suite) struct Attached {
     /// Each metric that an assertion names.
@@ -143,7 +143,7 @@ pub(in crate::suite) fn check_coverage(suite: &mut Suite, problems: &mut Problem
     for (index, case) in suite.cases.iter().enumerate() {
         let mut scoring = suite.metrics.iter().filter(|it| it.covers[index]);
         if case.assertions().is_empty() {
-            unscored.extend(scoring.next().is_none().then_some(case));
+            unscored.extend((!turns::is_scored(suite, index)).then_some(case));
         } else if !scoring.any(|it| it.kind == ASSERTIONS) {
             unchecked.push(case);
         }

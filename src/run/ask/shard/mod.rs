@@ -14,6 +14,7 @@ use super::call::{Call, CallResult, Job, Shard, every_call};
 use super::journal::Journal;
 use super::open::OpenTarget;
 use super::record::{Decoder, Header, encode, file_stem};
+use crate::case::turns_around;
 use crate::error::{Place, Problem, Problems, portable};
 
 /// Writes the replies of one shard to `folder`, and returns how many there are.
@@ -23,12 +24,7 @@ pub(super) fn collect(
     shard: Shard,
     folder: &Path,
 ) -> Result<usize, Problems> {
-    // Calls are dealt out in the order of the ids, so shares do not depend on the order of the cases.
-    let mut calls = every_call(job.cases.len(), job.repeats());
-    calls.sort_by_key(|call| &job.cases[call.case].id);
-    let mut calls: Vec<Call> =
-        calls.into_iter().skip(shard.number - 1).step_by(shard.count).collect();
-    calls.sort();
+    let calls = share(&job, shard);
     let (mut writer, mut has_errors) = (Writer::create(&job, shard, folder)?, false);
     OpenTarget::start(job, resumes, Some(shard))?.ask(&calls, &mut |result| {
         has_errors |= result.reply.is_err();
@@ -40,6 +36,20 @@ pub(super) fn collect(
         Journal::remove(&job, Some(shard));
     }
     Ok(calls.len())
+}
+
+/// The calls of one shard, sorted. They are dealt out in the order of the ids, so shares do not depend
+/// on the order of the cases, and the turns of a conversation stay together in each repeat.
+fn share(job: &Job<'_>, shard: Shard) -> Vec<Call> {
+    let mut firsts = every_call(job.cases.len(), job.repeats());
+    firsts.retain(|call| job.cases[call.case].earlier_turns() == 0);
+    firsts.sort_by_key(|call| &job.cases[call.case].id);
+    let turns =
+        |call: Call| turns_around(job.cases, call.case).map(move |case| Call { case, ..call });
+    let dealt = firsts.into_iter().skip(shard.number - 1).step_by(shard.count);
+    let mut calls: Vec<Call> = dealt.flat_map(turns).collect();
+    calls.sort();
+    calls
 }
 
 /// Writes under another name until the shard is whole.
@@ -162,7 +172,7 @@ fn inspect(path: &Path, job: &Job<'_>, wanted: &Header) -> Result<Shard, Problem
         return Err(Problem::at(&Place::file(path), format!("this shard was made {how}"))
             .help("collect and judge all shards from the same commit"));
     }
-    let due = (job.cases.len() * job.repeats()).saturating_sub(number - 1).div_ceil(count);
+    let due = share(job, Shard { number, count }).len();
     match lines.count() {
         held if held == due => Ok(Shard { number, count }),
         held => Err(unreadable(path, 0, &format!("it holds {held} replies, not {due}"))),

@@ -14,7 +14,8 @@ use crate::gate::Policy;
 use crate::metric::{Gauge, Metric};
 use crate::stats::Fixed;
 use crate::suite::{
-    Labelled, Limits, MinimalPair, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged,
+    Labelled, Limits, MinimalPair, Reasoning, SnapshotRule, Suite, SuiteGauge, SuiteMetric,
+    is_tagged,
 };
 use crate::target::{DeclaredTarget, Repeats, RunSettings};
 
@@ -29,6 +30,7 @@ pub(super) struct Rules<'a> {
     /// `max_repeats`, or the fixed number.
     most_repeats: usize,
     live: bool,
+    reasoning: Reasoning,
     /// Its other settings are the system under test, which a branch is there to change.
     target_kind: Option<&'a str>,
     rival: Option<String>,
@@ -61,7 +63,7 @@ impl<'a> Rules<'a> {
         #[rustfmt::skip]
         let Suite {
             declared_target, declared_rival, metrics, gauges, cases, minimal_pairs, calibration, run,
-            live, snapshot,
+            live, snapshot, reasoning,
             // What is measured, and what is only kept or said about it.
             target: _, rival: _, case_rows: _, outputs: _, found: _, description: _, warnings: _,
             reads_tool_calls: _,
@@ -117,6 +119,7 @@ impl<'a> Rules<'a> {
             repeats: *repeats,
             most_repeats: run.most_repeats(),
             live: *live,
+            reasoning: *reasoning,
             target_kind: declared_target.as_ref().map(DeclaredTarget::kind),
             rival: declared_rival.as_ref().map(DeclaredTarget::settings),
             minimal_pairs: minimal_pairs.iter().map(pair).collect(),
@@ -131,7 +134,7 @@ impl<'a> Rules<'a> {
         #[rustfmt::skip]
         let Self {
             snapshot, max_errors, repeats, most_repeats, live, target_kind, rival, minimal_pairs,
-            calibration, metrics,
+            calibration, metrics, reasoning,
             // Compared case by case.
             cases: _, suite: _,
         } = theirs;
@@ -157,6 +160,8 @@ impl<'a> Rules<'a> {
             );
         }
         ways.note(self.live && !live, "the suite became `live`");
+        // Either way some check passes more: `contains` with the reasoning, and `not_contains` without.
+        ways.moved(self.reasoning != *reasoning, "reasoning", reasoning, self.reasoning);
         let kind =
             |kind: Option<&str>| kind.map_or("recorded outputs".into(), |kind| format!("`{kind}`"));
         let had_cases = !theirs.cases.is_empty();

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::reading::{ONLY_WITHOUT_SYMBOLS, name_with_symbol};
 use super::{
     Admission, Built, Declaration, Kind, Metric, Reading, ReadingOptions, Score, Unscorable, kinds,
     text_answers,
@@ -9,7 +10,9 @@ use super::{
 use crate::case::{Case, Expected, Reply};
 use crate::error::Problem;
 use crate::setting::{Section, choice};
-use crate::text::{Normalised, Normaliser, Polarity, signed_or_decimal, token_f1};
+use crate::text::{
+    Normalised, NormalisedAnswer, Normaliser, Polarity, signed_or_decimal, token_f1,
+};
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// Whether the output equals an expected answer, once both are normalised.
@@ -78,6 +81,12 @@ impl<'a> Candidate<'a> {
         self.polarity.get_or_init(|| Polarity::of(self.text)).disagrees_with(Polarity::of(answer))
     }
 
+    /// Whether the output has a symbol that was deleted, as `C++` has for the answer `C`.
+    fn differs_in_symbol(&self, answer: &str) -> bool {
+        let symbols = |text| Some(name_with_symbol(text)?.replace(char::is_alphanumeric, ""));
+        self.reading.drops_symbols() && symbols(self.text) != symbols(answer)
+    }
+
     /// Whether `squad` made two different numbers equal. The warning at load can miss this.
     fn differs_in_number(&self, answer: &str) -> bool {
         self.reading.style().normaliser == Normaliser::Squad
@@ -116,6 +125,12 @@ impl Metric for Overlap {
             score = score.note("the output and the expected answer disagree in negation");
         } else if best.score == 1.0 && candidate.differs_in_number(best.answer) {
             score = score.note("equal only as `normalise: squad` deletes signs and decimal points");
+        } else if best.score == 1.0 && candidate.differs_in_symbol(best.answer) {
+            score = score.note(ONLY_WITHOUT_SYMBOLS);
+        } else if best.score < 1.0 {
+            let (text, normalised) = (&*answer.text, Normalised::new(&answer.text));
+            let is_equal = |wanted: &NormalisedAnswer| normalised.like(wanted) == wanted.text;
+            score.note = self.reading.note_on_spelling(text, expected.answers(), is_equal);
         }
         Ok(answer.explain(score))
     }

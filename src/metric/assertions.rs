@@ -130,6 +130,10 @@ impl Metric for Assertions {
         self.asserted.iter().try_for_each(|asserted| asserted.started(scratch).map(drop))
     }
 
+    fn is_users(&self) -> bool {
+        self.asserted.iter().any(|asserted| asserted.metric.is_users())
+    }
+
     fn scheduling(&self) -> Scheduling {
         self.scheduling
     }

@@ -1,5 +1,7 @@
 //! `contains`: does the output hold a given text, or an expected answer?
 
+use std::slice;
+
 use super::{
     Admission, Built, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
     kinds, text_answers,
@@ -90,9 +92,15 @@ impl Metric for Contains {
             None => self.holds_expected(&answer.text, case)?,
         };
         let mut score = Score::new(found != self.negate);
+        if !found && !self.negate {
+            let passage = Passage::new(&answer.text);
+            let sought = self.value.as_ref().map_or(case.answers(), |it| slice::from_ref(&it.text));
+            let is_held = |wanted: &NormalisedAnswer| passage.holds(wanted, self.rule);
+            score.note = self.reading.note_on_spelling(&answer.text, sought, is_held);
+        }
         if let Some(value) = self.value.as_ref().filter(|_| found == self.negate) {
             let verb = if found { "holds" } else { "lacks" };
-            score = score.note(format!("the output {verb} `{}`", value.text));
+            score = score.because(format!("the output {verb} `{}`", value.text));
         }
         Ok(answer.explain(score))
     }
@@ -106,7 +114,7 @@ impl Metric for Contains {
     }
 
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
-        if self.value.is_none() { self.reading.warnings(cases) } else { Vec::new() }
+        if self.value.is_none() { self.reading.warnings_of_a_search(cases) } else { Vec::new() }
     }
 }
 

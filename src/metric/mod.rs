@@ -7,6 +7,7 @@ mod check;
 mod condition;
 mod contains;
 mod excerpt;
+mod fence;
 mod funnel;
 mod gauge;
 mod in_context;
@@ -37,7 +38,9 @@ pub(crate) use kind::{
 pub use own::IntoScore;
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pooling::Pooling;
-pub(crate) use reading::{Reading, ReadingOptions, name_cases};
+pub(crate) use reading::{
+    ONLY_SPELLING, ONLY_WITHOUT_SYMBOLS, Reading, ReadingOptions, name_cases,
+};
 pub(crate) use rouge::Measure;
 pub(crate) use signature::StoredSignature;
 pub(crate) use tools::TOOL_METRICS;
@@ -135,6 +138,11 @@ pub(crate) trait Metric: Send + Sync {
 
     /// Whether a judge gives its scores, which should then be calibrated before they are trusted.
     fn is_by_judge(&self) -> bool {
+        false
+    }
+
+    /// Whether it runs a function of the user's.
+    fn is_users(&self) -> bool {
         false
     }
 

@@ -94,6 +94,10 @@ impl Metric for OwnMetric {
         self.signature.clone()
     }
 
+    fn is_users(&self) -> bool {
+        true
+    }
+
     fn may_have_signature(&self, stored: &str) -> bool {
         if self.has_version {
             stored == self.signature

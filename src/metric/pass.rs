@@ -94,6 +94,10 @@ impl Metric for Pass {
         self.decider.start(scratch)
     }
 
+    fn is_users(&self) -> bool {
+        self.decider.is_users()
+    }
+
     fn scheduling(&self) -> Scheduling {
         self.decider.scheduling()
     }

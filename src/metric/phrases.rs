@@ -1,6 +1,8 @@
 //! Checks of the output against given texts: `equals`, `starts_with`, `ends_with`, `contains_any`
 //! and `contains_all`.
 
+use std::slice;
+
 use super::excerpt::{excerpt, excerpt_of_end};
 use super::{Built, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, kinds};
 use crate::case::{Case, Part, Reply};
@@ -106,8 +108,21 @@ fn texts(relation: Relation, declaration: &Declaration<'_>) -> Result<Vec<String
 }
 
 impl Phrases {
-    fn holds(&self, output: &str) -> bool {
-        let first = &self.values[0];
+    /// For an output that does not hold.
+    fn note_on_spelling(&self, output: &str) -> Option<String> {
+        let notes =
+            self.values.iter().filter(|it| !self.holds(output, slice::from_ref(it))).map(|it| {
+                let fits = |wanted: &NormalisedAnswer| self.holds(output, slice::from_ref(wanted));
+                self.reading.note_on_spelling(output, slice::from_ref(&it.text), fits)
+            });
+        match self.relation {
+            Relation::ContainsAll => notes.reduce(Option::and).flatten(),
+            _ => notes.flatten().next(),
+        }
+    }
+
+    fn holds(&self, output: &str, values: &[NormalisedAnswer]) -> bool {
+        let first = &values[0];
         let passage = Passage::new(output);
         let is_held = |value| passage.holds(value, self.rule);
         match self.relation {
@@ -116,8 +131,8 @@ impl Phrases {
                 Passage::new(output.trim()).has_at(End::Start, first, self.rule)
             }
             Relation::EndsWith => Passage::new(output.trim()).has_at(End::Finish, first, self.rule),
-            Relation::ContainsAny => self.values.iter().any(is_held),
-            Relation::ContainsAll => self.values.iter().all(is_held),
+            Relation::ContainsAny => values.iter().any(is_held),
+            Relation::ContainsAll => values.iter().all(is_held),
         }
     }
 
@@ -150,9 +165,10 @@ impl Metric for Phrases {
 
     fn score(&self, _: &Case, reply: &Reply) -> Result<Score, String> {
         let answer = self.reading.answer(reply)?;
-        let passes = self.holds(&answer.text) != self.negate;
+        let passes = self.holds(&answer.text, &self.values) != self.negate;
         let fault = (!passes).then(|| format!("the output {}", self.fault(&answer.text)));
-        let score = answer.explain(Score::new(passes));
+        let note = (!passes && !self.negate).then(|| self.note_on_spelling(&answer.text)).flatten();
+        let score = answer.explain(Score { note, ..Score::new(passes) });
         Ok(fault.into_iter().fold(score, Score::because))
     }
 

@@ -1,7 +1,7 @@
 //! A suite that is known to be sound.
 
 use super::case_rows::CaseRows;
-use super::{Found, Labelled, MinimalPair};
+use super::{Found, Labelled, MinimalPair, Reasoning};
 use crate::baseline::Outputs;
 use crate::case::{Case, Part};
 use crate::error::{Place, Problem};
@@ -28,6 +28,7 @@ pub(crate) struct Suite {
     pub minimal_pairs: Vec<MinimalPair>,
     pub calibration: Vec<Labelled>,
     pub run: RunSettings,
+    pub reasoning: Reasoning,
     pub live: bool,
     /// A metric or an assertion reads them, so they are kept and shown beside the output.
     pub reads_tool_calls: bool,

@@ -5,6 +5,7 @@ use super::assertions::AssertList;
 use super::cases::InlineCase;
 use super::matrix::Matrix;
 use super::metrics::MetricList;
+use super::reasoning::Reasoning;
 use super::trials::{InlineOrFile, Labelled, MinimalPair};
 use crate::baseline::Outputs;
 use crate::dataset::Source;
@@ -33,6 +34,8 @@ section! {
         cases: Option<Deferred<Vec<InlineCase>>>,
         /// Cases from files.
         dataset: Option<Deferred<Source>>,
+        /// `keep` scores a model's `<think>` blocks with its output; `drop` if left out.
+        reasoning: Option<Deferred<Reasoning>>,
         /// The settings of the comparison with the baseline, or `off`.
         regression: Option<Deferred<Regression>>,
         /// Under `ratchet`, gains fail the `snapshot` test until they are accepted, and under `exact` any changed score does; `gate` if left out.

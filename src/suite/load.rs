@@ -3,10 +3,13 @@
 use super::case_rows::CaseRows;
 use super::entry::{self, Resolved};
 use super::keys::{SuiteKeys, TOP_KEYS};
+use super::literals::misleading_texts;
 use super::metrics::{Builder, Declared, MetricList, UnknownMetrics};
 use super::split_cases::split_cases;
 use super::trials::InlineOrFile;
-use super::{Found, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage, tool_calls};
+use super::{
+    Found, Reasoning, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage, tool_calls,
+};
 use crate::case::Part;
 use crate::dataset::{self, Includer, Rows, is_at_a_file_name, names_a_file};
 use crate::disk::SuiteFolder;
@@ -209,12 +212,16 @@ fn read_whole(
         minimal_pairs: reader.rows(&keys.minimal_pairs, folder, Rows::MinimalPairs),
         calibration: reader.rows(&keys.calibration, folder, Rows::Calibration),
         run,
+        reasoning: reader.get(&keys.reasoning).unwrap_or(Reasoning::Drop),
         live: reader.get(&keys.live).unwrap_or(false),
         reads_tool_calls,
         snapshot,
         outputs: reader.get(&keys.outputs).unwrap_or_default(),
         warnings: reader.warnings,
     };
+
+    // A person can label even an output that is all reasoning, so that stays as it is.
+    suite.calibration.iter_mut().for_each(|row| _ = suite.reasoning.apply(&mut row.reply));
 
     let mut problems = reader.problems;
     let mut unfit = Problems::default();
@@ -233,7 +240,9 @@ fn check(draft: Draft, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
         coverage::check_nothing_is_idle(&mut suite, root, &mut problems);
     }
     if problems.is_empty() {
-        suite.warnings.extend(split_cases(&suite));
+        suite
+            .warnings
+            .extend(misleading_texts(&suite, root).into_iter().chain(split_cases(&suite)));
         check_targets(&mut suite, has_replies, registry, &mut problems);
         // A harness also loads a suite to list its tests, and under nextest for each of them. But
         // a live suite may never be run, and must still be validated.

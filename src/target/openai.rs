@@ -143,8 +143,9 @@ struct Started {
 impl Caller for Started {
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
         let tools = self.messages.tools.as_ref().map(|tools| ("tools", tools.json.clone()));
-        let Completion { text, is_cut_short, usage, tool_calls } =
+        // The suite's `reasoning` decides what is scored, as for any other target.
+        let Completion { whole, is_cut_short, usage, tool_calls, .. } =
             self.chat.complete(&self.messages.fill(request)?, tools.as_slice())?;
-        Ok(Reply { usage, is_cut_short, tool_calls: tool_calls.into(), ..Reply::new(text) })
+        Ok(Reply { usage, is_cut_short, tool_calls: tool_calls.into(), ..Reply::new(whole) })
     }
 }

@@ -29,7 +29,7 @@ pub(crate) use number_words::with_digits;
 pub(crate) use numeral::signed_or_decimal;
 pub(crate) use overlap::token_f1;
 pub(crate) use plain::{counted, excerpt, is_disruptive, plain, thousands};
-pub(crate) use reasoning::without_reasoning;
+pub(crate) use reasoning::{reasoning_mark, without_reasoning};
 pub(crate) use sentences::sentences;
 
 /// Whether `text` has nothing but white space.

@@ -34,6 +34,12 @@ pub(crate) fn without_reasoning(output: &str) -> Option<Cow<'_, str>> {
     Some(text)
 }
 
+/// The first mark of reasoning that `text` holds.
+pub(crate) fn reasoning_mark(text: &str) -> Option<&'static str> {
+    let marks = BLOCKS.into_iter().flat_map(<[_; 2]>::from);
+    marks.chain([ANALYSIS, FINAL]).find(|mark| text.contains(mark))
+}
+
 fn final_channel(output: &str) -> Option<&str> {
     if let Some((_, message)) = split_at_mark(output, FINAL) {
         let (_, message) = message.split_once("<|message|>")?;

@@ -137,3 +137,23 @@ fn settings_that_cannot_work_are_load_errors() {
         project.evalgate(&["check"]).exits(2).says(words).says("s.yaml:1");
     }
 }
+
+#[test]
+fn one_error_page_for_every_case_does_not_pass_in_silence() {
+    let checks = "metrics: {contains: {value: secret, negate: true, min: 1}}";
+    for (body, shown) in
+        [("<h1>Down for\nrepair</h1>", "`<h1>Down for repair</h1>`"), ("", "empty")]
+    {
+        let server = Server::new(move |_| Response::ok(body));
+        numbered(&format!("{}\n{checks}", server.target()), 4)
+            .run()
+            .says(&format!("all replies are alike: in 4 calls the output is {shown}"));
+    }
+}
+
+#[test]
+fn a_services_reasoning_earns_nothing() {
+    let server = Server::new(|_| Response::ok("<think>Oslo?</think>Bergen"));
+    let keys = server.target() + "\nmetrics: [contains]";
+    assert_eq!(asking(&keys, json!("?"), "Oslo").run().value("contains"), 0.0);
+}

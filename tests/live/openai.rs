@@ -46,6 +46,22 @@ fn reasoning_earns_nothing() {
 }
 
 #[test]
+fn reasoning_is_scored_when_the_suite_keeps_it() {
+    let server = Server::new(|_| Response::completion("<thought>Oslo?</thought>Bergen"));
+    for (key, value) in [("", 0.0), ("reasoning: keep", 1.0)] {
+        let keys = format!("{}\nmetrics: [contains]\n{key}", target(&server, ""));
+        assert_eq!(asking(&keys, json!("?"), "Oslo").run().value("contains"), value);
+    }
+}
+
+#[test]
+fn a_prompt_that_is_a_file_address_is_sent_as_it_is_with_a_warning() {
+    let server = Server::new(|_| Response::completion("0"));
+    numbered(&target(&server, "system: 'file://p.txt'"), 1).run().exits(0).says("`{$file: p.txt}`");
+    assert_eq!(server.asked()[0].body["messages"][0]["content"], "file://p.txt");
+}
+
+#[test]
 fn a_null_content_does_not_match_an_empty_answer() {
     let server = Server::new(|_| Response::completion(()));
     let ran = asking(&target(&server, ""), json!("?"), "").run();

@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod in_context;
+mod misread;
 mod negation;
 mod reference;
 mod scores;

@@ -10,6 +10,8 @@ use crate::text::{is_blank, without_reasoning};
 pub(crate) struct Completion {
     /// The output without its reasoning, or the model's refusal.
     pub text: String,
+    /// The same with any reasoning that stands in it.
+    pub whole: String,
     /// The model was stopped at the token limit.
     pub is_cut_short: bool,
     pub usage: Option<Usage>,
@@ -34,9 +36,8 @@ impl Completion {
         let message = choice.get("message");
         let refusal =
             message.and_then(|message| text(message, "refusal")).filter(|r| !r.is_empty());
-        let answer = refusal
-            .map(String::from)
-            .or_else(|| Some(without_reasoning(&content(message?)?)?.into()));
+        let whole = refusal.map(String::from).or_else(|| content(message?));
+        let answer = whole.as_deref().and_then(without_reasoning).map(String::from);
         let tool_calls = calls(message.filter(|_| has_tools), secrets)?;
         let answer = answer.or((!tool_calls.is_empty()).then(String::new));
         let is_empty = tool_calls.is_empty() && answer.as_deref().is_none_or(is_blank);
@@ -55,9 +56,17 @@ impl Completion {
             }
             (_, None) => "the model gave no answer",
             (_, Some(mut text)) => {
+                let mut whole = whole.unwrap_or_default();
                 secrets.hide_in(&mut text);
+                secrets.hide_in(&mut whole);
                 let usage = response.get("usage").and_then(|usage| Usage::read(usage).ok());
-                return Ok(Self { text, is_cut_short: reason == "length", usage, tool_calls });
+                return Ok(Self {
+                    text,
+                    whole,
+                    is_cut_short: reason == "length",
+                    usage,
+                    tool_calls,
+                });
             }
         };
         Err(CallError::lasting(with_reason(why)))

@@ -6,6 +6,7 @@ use super::common::{Check, Finding};
 use crate::case::{Case, Digest, Reply};
 use crate::error::Problems;
 use crate::metric::Declaration;
+use crate::metric::fence::CodeBlock;
 use crate::metric::structured::parse::parse;
 use crate::pattern::{Leniency, Pattern};
 use crate::setting::{choice, section};
@@ -30,7 +31,8 @@ impl Check for IsJson {
 
     fn examine(&self, _: &Case, _: &Reply, output: &str) -> Result<Finding, String> {
         let parses = |text| serde_json::from_str::<IgnoredAny>(text);
-        Ok(match (parses(output), inside_fence(output).map(parses)) {
+        let block = CodeBlock::only_in(output).filter(|block| block.is_alone);
+        Ok(match (parses(output), block.map(|block| parses(block.body))) {
             (Ok(_), _) => Finding::yes("the output is JSON"),
             (_, Some(Ok(_))) if self.fenced => Finding::yes("the output is JSON in a code fence"),
             (_, Some(Ok(_))) => {
@@ -41,12 +43,6 @@ impl Check for IsJson {
             }
         })
     }
-}
-
-/// The body of an output that is one code block and nothing else.
-fn inside_fence(output: &str) -> Option<&str> {
-    let inside = output.trim().strip_prefix("```")?.strip_suffix("```")?.trim_matches('`');
-    Some(inside.trim_start_matches(|letter: char| letter.is_ascii_alphabetic()))
 }
 
 section! {

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
+use crate::metric::fence::json_in;
 use crate::setting::{Located, Schema, Setting, schema, section};
 use crate::text::last_number;
 
@@ -37,7 +38,7 @@ impl Extract {
                 last_match(regex, output).map(Cow::from).ok_or("the pattern does not match")
             }
             Self::Pointer(pointer) => {
-                let root = serde_json::from_str(unfenced(output));
+                let root = serde_json::from_str(json_in(output));
                 let root = root.map_err(|_| "the output is not JSON")?;
                 follow(root, pointer).ok_or("the output has no value at the pointer")
             }
@@ -63,12 +64,6 @@ fn last_match<'a>(regex: &Regex, output: &'a str) -> Option<&'a str> {
     }
     let groups = regex.captures_at(output, found.start())?;
     groups.iter().skip(1).flatten().next().map(|group| group.as_str())
-}
-
-/// The body of an output that is one Markdown code block, as models like to write JSON.
-fn unfenced(output: &str) -> &str {
-    let inside = output.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
-    inside.and_then(|inside| inside.split_once('\n')).map_or(output, |(_language, body)| body)
 }
 
 /// The value at `pointer`: a string's text, or the JSON of anything else but null. Raw values keep

@@ -8,14 +8,22 @@ use std::borrow::Cow;
 
 use self::extract::Extract;
 pub(crate) use self::options::ReadingOptions;
-pub(crate) use self::warnings::{cases_where, name_cases};
-use self::warnings::{han_or_kana, not_numbers, numbers_made_equal, unspaced_alphabets};
+pub(crate) use self::warnings::{cases_where, name_cases, name_with_symbol};
+use self::warnings::{
+    han_or_kana, letter_deleted, letter_sought, not_numbers, numbers_made_equal, symbols_deleted,
+    unspaced_alphabets,
+};
 use super::excerpt::excerpt;
 use super::{Declaration, Score};
 use crate::case::{Case, Reply};
 use crate::error::{Problem, Problems};
 use crate::setting::Section;
-use crate::text::{Normalisation, NormalisedAnswer, Normaliser};
+use crate::text::{Normalisation, NormalisedAnswer, Normaliser, is_blank, signed_or_decimal};
+
+/// Notes on a score that the normaliser made wrong. A run that has one gets a warning.
+pub(crate) const ONLY_SPELLING: &str = "differs only in typography or in how a number is written, and is right under `normalise: light`";
+pub(crate) const ONLY_WITHOUT_SYMBOLS: &str =
+    "equal only as symbols are deleted, and wrong under `normalise: light`";
 
 /// The reading options in force: the metric's own, or else the suite's.
 #[derive(Debug, Clone)]
@@ -131,14 +139,45 @@ impl Reading {
                     |answer: &str| self.extract.apply(answer, self.style.numbers).is_ok();
                 not_numbers(cases, is_number).into_iter().collect()
             }
-            (_, Normaliser::Squad) => {
-                let checks = [numbers_made_equal, han_or_kana, unspaced_alphabets];
-                checks.iter().filter_map(|check| check(cases)).collect()
-            }
-            (_, Normaliser::Unicode | Normaliser::Light) => {
-                unspaced_alphabets(cases).into_iter().collect()
+            (_, Normaliser::Light) => unspaced_alphabets(cases).into_iter().collect(),
+            (_, normaliser @ (Normaliser::Squad | Normaliser::Unicode)) => {
+                let of_squad = [numbers_made_equal, han_or_kana].into_iter();
+                let of_squad = of_squad.filter(|_| normaliser == Normaliser::Squad);
+                let of_both =
+                    [symbols_deleted, letter_deleted].map(|check| check(cases, normaliser));
+                let all = of_squad.map(|check| check(cases)).chain(of_both);
+                all.chain([unspaced_alphabets(cases)]).flatten().collect()
             }
             (_, Normaliser::None) => Vec::new(),
         }
+    }
+
+    /// The same for a metric that looks for the answers in the output.
+    pub fn warnings_of_a_search(&self, cases: &[&Case]) -> Vec<Problem> {
+        let letter = self.drops_symbols().then(|| letter_sought(cases, self.style.normaliser));
+        self.warnings(cases).into_iter().chain(letter.flatten()).collect()
+    }
+
+    /// Whether symbols and articles are deleted.
+    pub fn drops_symbols(&self) -> bool {
+        matches!(self.style().normaliser, Normaliser::Squad | Normaliser::Unicode)
+    }
+
+    /// The note for an `output` that missed, if `light` would find that it `fits` one of `answers`.
+    pub fn note_on_spelling(
+        &self,
+        output: &str,
+        answers: &[String],
+        fits: impl Fn(&NormalisedAnswer) -> bool,
+    ) -> Option<String> {
+        // Only typography and decimals can make the difference, and most texts have neither.
+        let may_differ = |text: &str| {
+            !text.is_ascii() || text.contains('.') && signed_or_decimal(text).next().is_some()
+        };
+        let light = Normalisation::new(Normaliser::Light, self.style.numbers);
+        let is_suspect = self.drops_symbols()
+            && (answers.iter().any(|answer| may_differ(answer)) || may_differ(output));
+        let fits = |answer: &String| !is_blank(answer) && fits(&light.wanted(answer));
+        (is_suspect && answers.iter().any(fits)).then(|| ONLY_SPELLING.into())
     }
 }

@@ -1,9 +1,9 @@
 //! Warnings that `normalise` or `extract` will mislead on a suite's expected answers.
 
 use crate::case::Case;
-use crate::error::{Problem, listed};
+use crate::error::{Place, Problem, listed};
 use crate::metric::excerpt::excerpt;
-use crate::text::{is_han_or_kana, is_unspaced_alphabet, signed_or_decimal};
+use crate::text::{Normaliser, is_han_or_kana, is_unspaced_alphabet, signed_or_decimal};
 
 pub(super) fn numbers_made_equal(cases: &[&Case]) -> Option<Problem> {
     let fragile =
@@ -16,7 +16,70 @@ pub(super) fn numbers_made_equal(cases: &[&Case]) -> Option<Problem> {
         number.replace(['-', '.'], ""),
         name_cases(&affected),
     );
-    Some(Problem::at(&first.place, message).help("set `normalise: unicode`, which keeps them"))
+    Some(
+        Problem::at(&first.place, message)
+            .help("set `normalise: light`, which keeps them and compares numbers by value"),
+    )
+}
+
+/// The first answer in which `find` finds something, with that, and all the cases that have one.
+fn first_found<'a>(
+    cases: &[&'a Case],
+    find: fn(&str) -> Option<&str>,
+) -> Option<(String, &'a Place, String)> {
+    let found = |case: &'a Case| case.answers().iter().find_map(|answer| find(answer));
+    let affected = cases_where(cases, |case| case.answers().iter().any(|it| find(it).is_some()));
+    let first = affected.first()?;
+    Some((excerpt(found(first)?), &first.place, name_cases(&affected)))
+}
+
+pub(super) fn symbols_deleted(cases: &[&Case], normaliser: Normaliser) -> Option<Problem> {
+    let (name, place, cases) = first_found(cases, name_with_symbol)?;
+    let bare = name.trim_matches(|it: char| !it.is_alphanumeric());
+    let message = format!(
+        "`normalise: {normaliser}` deletes symbols, so `{bare}` with any other or none passes for `{name}`: {cases}"
+    );
+    Some(Problem::at(place, message).help("set `normalise: light`, which keeps them"))
+}
+
+/// A word like `C++`, `C#`, `O-` or `<5`.
+pub(crate) fn name_with_symbol(text: &str) -> Option<&str> {
+    const SUFFIXES: [char; 4] = ['+', '#', '-', '−'];
+    let is_around = |it: char| ".,;:!?()[]\"'*`".contains(it);
+    text.split_whitespace().map(|word| word.trim_matches(is_around)).find(|word| {
+        let stem = word.trim_end_matches(SUFFIXES);
+        // `pre- and post-war` names nothing.
+        let is_name = word.len() > stem.len() && (stem.len() <= 2 || !word.ends_with('-'));
+        let bound = word.strip_prefix(['<', '>']).map(|rest| rest.trim_start_matches('='));
+        is_name && stem.ends_with(char::is_alphanumeric)
+            || bound.is_some_and(|rest| rest.starts_with(char::is_numeric))
+    })
+}
+
+pub(super) fn letter_deleted(cases: &[&Case], normaliser: Normaliser) -> Option<Problem> {
+    let (answer, place, cases) = first_found(cases, |answer| {
+        let words: Vec<&str> = answer.split_whitespace().filter(|_| answer.contains('A')).collect();
+        let is_letter =
+            |pair: &[&str]| is_letter_a(pair[1]) && !pair[0].ends_with(['.', ':', '!', '?']);
+        words.windows(2).any(is_letter).then_some(answer)
+    })?;
+    let message = format!(
+        "`normalise: {normaliser}` takes the `A` of `{answer}` for an article and deletes it, so a wrong letter can pass: {cases}"
+    );
+    Some(Problem::at(place, message).help("set `normalise: light`, which keeps it"))
+}
+
+pub(super) fn letter_sought(cases: &[&Case], normaliser: Normaliser) -> Option<Problem> {
+    let (_, place, cases) =
+        first_found(cases, |answer| is_letter_a(answer.trim()).then_some(answer))?;
+    let message = format!(
+        "under `normalise: {normaliser}`, any output with the article `a` holds the answer `A`: {cases}"
+    );
+    Some(Problem::at(place, message).help("set `normalise: light`, which tells them apart"))
+}
+
+fn is_letter_a(word: &str) -> bool {
+    word.trim_matches(|it: char| it.is_ascii_punctuation()) == "A"
 }
 
 pub(super) fn han_or_kana(cases: &[&Case]) -> Option<Problem> {

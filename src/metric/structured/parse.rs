@@ -6,6 +6,7 @@ use crate::document::Node;
 use crate::document::json::{self, Error};
 use crate::error::Place;
 use crate::metric::excerpt::excerpt;
+use crate::metric::fence::json_in;
 
 /// A model that loops can write half a million values in a megabyte, which take seconds to score.
 const MOST_PARTS: usize = 200_000;
@@ -23,7 +24,7 @@ pub(in crate::metric) fn parse(text: &str) -> Result<Node, String> {
             "has more than {MOST_PARTS} commas and brackets, too many to read as JSON"
         ));
     }
-    strictly(text).or_else(|whole| strictly(only_code_block(text).ok_or(whole)?))
+    strictly(json_in(text))
 }
 
 /// Our parser allows `NaN` and raw tabs, which a program that reads this output would refuse.
@@ -36,12 +37,4 @@ fn strictly(text: &str) -> Result<Node, String> {
     })?;
     serde_json::from_str::<IgnoredAny>(text).map_err(|error| format!("is not JSON: {error}"))?;
     Ok(node)
-}
-
-/// The text from the first fence to the last. With two blocks that is not JSON, as intended: either
-/// could be a draft.
-fn only_code_block(text: &str) -> Option<&str> {
-    let (_, opened) = text.split_once("```")?;
-    let (block, _) = opened.rsplit_once("```")?;
-    Some(block.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric()))
 }

@@ -92,7 +92,13 @@ impl Replies<'_, '_> {
     ) -> Result<(), Problems> {
         const WAITING_BATCHES: usize = 2;
         let (Self { targets, round }, Batching { size, threads, .. }) = (self, batching);
-        let Suite { target, cases, case_rows, .. } = targets.suite;
+        let Suite { target, cases, case_rows, reasoning, .. } = targets.suite;
+        // Only here, so that journals and shards keep each reply as it came.
+        let to_score = |CallResult { call, reply, latency }| {
+            let reply = reply.and_then(|mut reply| reasoning.apply(&mut reply).map(|()| reply));
+            CallResult { call, reply, latency }
+        };
+        let work = |batch: Vec<_>| work(batch.into_iter().map(to_score).collect());
         // A reply that is recorded with its case is cheapest to score on the thread that parsed it.
         if round.side == Side::Own && target.is_none() && batching.takes_blocks {
             let results = |(case, reply)| recorded(&round.calls, case, reply);

@@ -1,5 +1,6 @@
 //! The `judge` stage: tallies in, and more calls or the verdicts out. It reads and writes nothing.
 
+mod alike;
 mod baseline;
 mod breakdown;
 mod cases;

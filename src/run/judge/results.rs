@@ -1,5 +1,6 @@
 //! A run's tallies to all that it found.
 
+use super::alike::all_alike;
 use super::baseline::baseline_outcome;
 use super::cases::{case_outcome, result};
 use super::verdicts::{Verdicts, against_baseline, against_rival, evidence};
@@ -46,6 +47,7 @@ impl Judged {
 pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trials) -> Judged {
     let Scored { own, rival, totals, unscored } = scored;
     let spending = spending(&suite, &own, rival.as_deref(), unscored);
+    let alike = Vec::from_iter(all_alike(&suite, &own));
     let passes = own.iter().map(|replies| replies.len()).min().unwrap_or(1);
     let (has_contexts, totals) = (totals.has_contexts, totals.into_sums(passes));
     // A case is shown with all its replies, and a metric is valued and judged on whole passes.
@@ -143,6 +145,7 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
     };
     let warnings = [
         warnings::regressed_tags(&results),
+        alike,
         warnings,
         warnings::of_run(&declared, &results, has_contexts),
     ]

@@ -2,6 +2,7 @@
 
 use crate::error::{Problem, listed};
 use crate::gate::{FEWEST_CLUSTERS, Verdict};
+use crate::metric::{ONLY_SPELLING, ONLY_WITHOUT_SYMBOLS};
 use crate::outcome::{CaseOutcome, MetricOutcome, Results};
 use crate::stats::Fixed;
 use crate::suite::SuiteMetric;
@@ -42,6 +43,16 @@ pub(super) fn of_results(results: &Results) -> Vec<Problem> {
             tolerated_errors(results),
             weak_rival(results),
             errored_before(results),
+            misread(
+                results,
+                ONLY_SPELLING,
+                "is marked down only for its typography or for how a number is written",
+            ),
+            misread(
+                results,
+                ONLY_WITHOUT_SYMBOLS,
+                "passes only as symbols like those of `C++` are deleted",
+            ),
             unstable(results).filter(|_| !results.is_auto),
             cut_short(results, "the target", |case| case.now.reply.is_cut_short),
             cut_short(results, "the rival", |case| {
@@ -205,6 +216,15 @@ fn errored_before(results: &Results) -> Option<Problem> {
         listed(ids)
     );
     (!ids.is_empty()).then(|| Problem::new(message).help("accept a run in which they do not error"))
+}
+
+/// For the cases that have this `note`. `fault` completes "the output …".
+fn misread(results: &Results, note: &str, fault: &str) -> Option<Problem> {
+    let has_note = |case: &&CaseOutcome| case.now.notes.iter().any(|(_, said)| said.contains(note));
+    let ids: Vec<&str> =
+        results.cases.iter().filter(has_note).map(|case| case.id.as_str()).collect();
+    let message = format!("in {} the output {fault}: {}", counted(ids.len(), "case"), listed(&ids));
+    (!ids.is_empty()).then(|| Problem::new(message).help("set `normalise: light`"))
 }
 
 fn unstable(results: &Results) -> Option<Problem> {

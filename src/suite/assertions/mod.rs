@@ -8,4 +8,5 @@ mod schema;
 
 pub(super) use attach::{attach, check_coverage, with_columns};
 pub(super) use item::AssertList;
+pub(super) use placeholders::has_placeholders;
 pub(super) use schema::definition;

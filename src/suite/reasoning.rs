@@ -20,7 +20,9 @@ impl Reasoning {
         let Some(output) = reply.output.as_mut().filter(|_| self == Self::Drop) else {
             return Ok(());
         };
-        let rest = without_reasoning(output).ok_or(
+        // A call to a tool is a reply by itself.
+        let beside_calls = (!reply.tool_calls.is_empty()).then_some("".into());
+        let rest = without_reasoning(output).or(beside_calls).ok_or(
             "the output is reasoning that never ends; raise the model's token limit, or score it with `reasoning: keep`",
         )?;
         if rest.len() != output.len() {

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry as Slot;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::cell;
 use crate::document::{Entry, Node, Value, json};
 use crate::error::{Problem, Problems};
@@ -18,6 +20,7 @@ choice! {
 #[derive(Default)]
 pub(super) struct Groups {
     rows: Vec<Node>,
+    /// In NFC and without outer spaces, which nobody sees in a spreadsheet.
     by_input: HashMap<String, usize>,
     problems: Problems,
 }
@@ -27,7 +30,7 @@ impl Groups {
         let is_sound = row.get("expected").is_none_or(|expected| expected.value != Value::Null);
         // A faulty row stays by itself, and is reported like any other.
         let Some(input) = row.get("input").filter(|_| is_sound) else { return self.rows.push(row) };
-        match self.by_input.entry(spelling(input)) {
+        match self.by_input.entry(spelling(input).trim().nfc().collect()) {
             Slot::Vacant(free) => {
                 free.insert(self.rows.len());
                 self.rows.push(row);

@@ -74,10 +74,18 @@ pub(super) fn separator(path: &Path, usual: u8, columns: &Columns) -> Result<u8,
     }
 }
 
-/// The header that `first`, the first row, would have.
+/// The header that `first`, the first row, would have. It is padded as that row is, as in `a, b`.
 pub(super) fn numbers(first: &Record) -> Record {
+    let (cells, last) = (&first.cells, first.cells.len().saturating_sub(1));
+    let pad = |cells: &[Cell], is_padded: fn(&str) -> bool| {
+        let mut bare =
+            cells.iter().filter(|cell| !cell.is_quoted && !cell.text.is_empty()).peekable();
+        if bare.peek().is_some() && bare.all(|cell| is_padded(&cell.text)) { " " } else { "" }
+    };
+    let before = pad(cells.get(1..).unwrap_or_default(), |text| text.starts_with(' '));
+    let after = pad(&cells[..last], |text| text.ends_with(' '));
     let name = |(cell, number): (&Cell, usize)| Cell {
-        text: number.to_string(),
+        text: format!("{before}{number}{after}"),
         place: cell.place.clone(),
         is_quoted: false,
     };

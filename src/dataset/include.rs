@@ -117,7 +117,15 @@ impl Includer<'_> {
         })?;
         within.push(name);
         // So that a checkout on Windows has the same fingerprints.
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        if text.trim().is_empty() {
+            Err(refuse(
+                format!("`{shown}` is empty"),
+                "save it again, or write \"\" in its place",
+            ))?;
+        } else if text.contains('\0') {
+            Err(refuse(format!("`{shown}` holds a NUL byte"), "name a text file saved as UTF-8"))?;
+        }
         content(text, Place::file(named), due)
     }
 

@@ -15,6 +15,8 @@ fn rows_with_one_input_become_one_with_all_their_answers() {
         .gives(&[r#"{"input":"q","relevant":["d1","d2"]}"#]);
     grouped("t.yaml", "- {input: q, expected: [a, b]}\n- {input: q, expected: [b, c]}")
         .gives(&[r#"{"input":"q","expected":["a","b","c"]}"#]);
+    grouped("t.csv", "input,expected\ncafé,a\ncafe\u{301} ,b\n")
+        .gives(&[r#"{"input":"café","expected":["a","b"]}"#]);
     Folder::new()
         .with("1.csv", "input,expected\nq,a\n")
         .with("2.csv", "input,expected\nq,b\n")

@@ -11,6 +11,8 @@ fn every_row_of_a_table_without_a_header_is_read() {
     for (name, contents) in [
         ("t.csv", "1,2\n\"Well, why?\",target\n"),
         ("t.csv", "\u{feff}1;2\r\n\r\nWell, why?;target\r\n"),
+        ("t.csv", "1, 2\n\"Well, why?\", target\n"),
+        ("t.csv", "1          | 2\nWell, why? | target\n"),
         ("t.tsv", "1\t2\tx\nWell, why?\ttarget\ty\n"),
         ("t.txt", "1\t2\nWell, why?\ttarget"),
     ] {

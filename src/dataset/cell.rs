@@ -82,7 +82,7 @@ pub(super) fn structure(cell: &Node) -> Option<Node> {
 }
 
 /// Points every value at the start of its cell, since doubled quotes shift the positions inside.
-fn settle(node: &mut Node, place: &Place) {
+pub(super) fn settle(node: &mut Node, place: &Place) {
     node.place = place.clone();
     match &mut node.value {
         Value::List(items) => items.iter_mut().for_each(|item| settle(item, place)),

@@ -1,12 +1,12 @@
 //! The ways in which other tools write a field.
 
-use super::cell;
 use super::fields::{CONTEXT_IDS, Field, squash};
+use super::{cell, promptfoo};
 use crate::document::{Entry, Node, Value};
 use crate::error::Problem;
 
 /// Another tool's layout for a field, recognised by the column's name.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Export {
     /// SQuAD's `[{text, answer_start}]`, or Hugging Face's `{text: […], answer_start: […]}`.
     Answers,
@@ -19,9 +19,7 @@ pub(super) enum Export {
 impl Export {
     pub fn of(field: &Field, column: &str) -> Option<Self> {
         match (field.name, squash(column).as_str()) {
-            ("expected", _) if column.trim_start().starts_with("__expected") => {
-                Some(Self::Assertion)
-            }
+            ("expected", _) if promptfoo::is_of_assertions(column) => Some(Self::Assertion),
             ("expected", "answer" | "answers") => Some(Self::Answers),
             ("contexts", "retrievalcontext") => Some(Self::Joined),
             _ => None,
@@ -34,7 +32,7 @@ impl Export {
                 cell::structure(&node).and_then(|map| answer_texts(&map)).unwrap_or(node)
             }
             (Self::Answers, None) => answer_texts(&node).unwrap_or(node),
-            (Self::Assertion, Some(text)) => assertion(text, &node)?,
+            (Self::Assertion, Some(_)) => promptfoo::answer_in(&node)?,
             (Self::Joined, Some(text)) if !text.is_empty() => {
                 cell::split(text, &['|'], &node.place)
             }
@@ -54,35 +52,6 @@ fn answer_texts(answers: &Node) -> Option<Node> {
             Some(Node::list(spans.iter().map(text).collect::<Option<_>>()?, answers.place.clone()))
         }
         _ => text(answers),
-    }
-}
-
-/// The first words of promptfoo's other assertions, which state no answer.
-const OTHER_ASSERTIONS: &str = "answer- bleu classifier contains- context- cost eval factuality \
-    file finish- fn g-eval gleu grade icontains- is- javascript latency levenshtein llm- meteor \
-    model- moderation not- perplexity python regex rouge- ruby select- starts- tool- trace- \
-    webhook word-";
-
-fn assertion(text: &str, node: &Node) -> Result<Node, Problem> {
-    let (head, value) = text.split_once(':').unwrap_or((text, ""));
-    let kind = head.split('(').next().unwrap_or(head);
-    let is_other = |word: &str| match word.ends_with('-') {
-        true => kind.starts_with(word) && !kind.contains(' '),
-        false => kind == word && text.contains(':'),
-    };
-    match kind {
-        "equals" | "contains" | "icontains" | "similar" if !value.trim().is_empty() => {
-            Ok(Node::text(value.trim(), node.place.clone()))
-        }
-        "contains-any" | "icontains-any" if !value.trim().is_empty() => {
-            Ok(cell::split(value, &[','], &node.place))
-        }
-        _ if OTHER_ASSERTIONS.split(' ').any(is_other) => {
-            let message = format!("promptfoo's `{kind}` is a check, not an expected answer");
-            let help = "give the answer here and the check under `metrics`; if this is the answer, put `equals:` before it";
-            Err(Problem::at(&node.place, message).help(help))
-        }
-        _ => Ok(node.clone()),
     }
 }
 

@@ -14,6 +14,7 @@ mod headless;
 mod include;
 mod mixed;
 mod plan;
+pub(crate) mod promptfoo;
 mod python;
 mod quote;
 mod records;

@@ -3,6 +3,7 @@
 use super::columns::{Choice, Columns, missing};
 use super::exports::Export;
 use super::fields::{EITHER_SIDE, Field, Rows, squash};
+use super::promptfoo::is_of_assertions;
 use crate::document::Entry;
 use crate::error::{Place, Problem, listed};
 use crate::setting::Located;
@@ -13,6 +14,8 @@ pub(super) struct Plan {
     pub fills: Vec<Fill>,
     pub warnings: Vec<Problem>,
     pub has_parts: bool,
+    /// The columns that hold promptfoo's assertions, if the suite reads any.
+    pub assertions: Vec<usize>,
     /// It reads a column that the suite has not asked for, as the row would be refused without it.
     pub is_last_resort: bool,
 }
@@ -53,6 +56,7 @@ impl Plan {
         }
         planner.fill_from_answer()?;
         planner.fill_unmet_needs()?;
+        planner.find_assertions();
         planner.check_needs(place)?;
         planner.warn_of_unused();
         Ok(planner.finish())
@@ -220,6 +224,22 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// A column that the suite names for another field is only that field.
+    fn find_assertions(&mut self) {
+        let is_named = |key: &str| self.columns.named().any(|column| column.value == key);
+        let holds =
+            |&at: &usize| is_of_assertions(&self.header[at].key) && !is_named(&self.header[at].key);
+        let mut columns = (0..self.header.len()).filter(holds);
+        if self.rows != Rows::Cases || self.choice("assert").is_some_and(|it| it.columns.is_empty())
+        {
+            return;
+        } else if self.columns.wanted.contains(&"assert") {
+            self.plan.assertions = columns.collect();
+        } else if let Some(at) = columns.find(|&at| self.users(at).next().is_none()) {
+            self.plan.warnings.push(unread_assertions(&self.header[at]));
+        }
+    }
+
     fn check_needs(&self, place: &Place) -> Result<(), Problem> {
         let is_met = |group: &[&str]| group.iter().any(|name| self.fill(name).is_some());
         let Some(group) = self.rows.needs().iter().find(|group| !is_met(group)) else {
@@ -241,14 +261,14 @@ impl Planner<'_> {
     fn warn_of_unused(&mut self) {
         for (at, Entry { key, place, .. }) in self.header.iter().enumerate() {
             let name = self.squashed[at].as_str();
-            if self.users(at).next().is_some() || self.columns.knows(self.rows, key) {
+            if self.users(at).next().is_some()
+                || self.columns.knows(self.rows, key)
+                || is_of_assertions(key)
+            {
                 continue;
             }
             if name == "assert" && self.rows == Rows::Cases && self.choice(name).is_none() {
-                let warning = Problem::at(place, format!("the column `{key}` is not read")).help(
-                    "list `assertions` under `metrics` to check it, or silence this with `columns: {assert: null}`",
-                );
-                self.plan.warnings.push(warning);
+                self.plan.warnings.push(unread_assertions(&self.header[at]));
             }
             let meant = match name {
                 "context" => self.open("contexts").filter(|_| self.fill("output").is_some()),
@@ -273,6 +293,12 @@ impl Planner<'_> {
         self.plan.has_parts = self.plan.fills.iter().any(|fill| fill.field.is_part());
         self.plan
     }
+}
+
+fn unread_assertions(Entry { key, place, .. }: &Entry) -> Problem {
+    Problem::at(place, format!("the column `{key}` is not read")).help(
+        "list `assertions` under `metrics` to check it, or silence this with `columns: {assert: null}`",
+    )
 }
 
 /// Whether `typed` is a typo for the field. This is stricter than the suggestions in errors, since

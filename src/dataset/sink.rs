@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::columns::{self, Columns};
+use super::exports::{self, Export};
 use super::fields::{Kind, Rows};
 use super::mixed::OutputShapes;
 use super::plan::{Fill, Pick, Plan};
-use super::{cell, exports};
+use super::{cell, promptfoo};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
 
@@ -106,8 +107,17 @@ impl<'a> Sink<'a> {
     pub fn planned(&mut self, plan: &Plan, columns: &mut [Entry], place: Place, values: Values) {
         self.has_rows = true;
         let mut fields = Vec::with_capacity(plan.fills.len());
+        let cells =
+            plan.assertions.iter().map(|&at| &columns[at].node).filter(|it| !cell::is_empty(it));
+        let asserted: Result<Vec<_>, _> = cells.map(promptfoo::assertions_in).collect();
+        let Some(asserted) = self.problems.keep(asserted) else { return };
         for fill in &plan.fills {
+            // Where it is read as an assertion, a cell need not state an answer.
+            let is_asserted = fill.export == Some(Export::Assertion)
+                && plan.assertions.contains(&fill.picks[0].column);
             match self.value(fill, columns, values) {
+                Err(_) if is_asserted => {}
+                Ok(Some(node)) if is_asserted && cell::is_empty(&node) => {}
                 Ok(None) => {}
                 Ok(Some(node)) => {
                     let place = columns[fill.picks[0].column].place.clone();
@@ -121,6 +131,7 @@ impl<'a> Sink<'a> {
         {
             return self.problems.push(problem);
         }
+        add_assertions(&mut fields, asserted.concat());
         (self.each)(Node { value: Value::Map(fields), place });
     }
 
@@ -188,6 +199,17 @@ impl<'a> Sink<'a> {
         }
         self.problems.or(self.warnings)
     }
+}
+
+/// Puts `items` after those that the row has under `assert`.
+fn add_assertions(fields: &mut Vec<Entry>, items: Vec<Node>) {
+    let Some(place) = items.first().map(|item| item.place.clone()) else { return };
+    let own = fields.extract_if(.., |field| field.key == "assert").next().map(|field| field.node);
+    let own = match own {
+        Some(Node { value: Value::List(own), .. }) => own,
+        one => Vec::from_iter(one),
+    };
+    fields.push(Entry::new("assert", Node::list([own, items].concat(), place)));
 }
 
 /// Adds a warning, unless the file already has one with the same message.

@@ -121,3 +121,52 @@ fn a_caret_and_a_table_line_up_with_chinese() {
     let after = |tag: &str| printed.lines().find_map(|line| Some(line.split_once(tag)?.1)).unwrap();
     assert_eq!(after("北京"), after("oslo"), "{printed}");
 }
+
+#[test]
+fn promptfoos_assertions_in_a_table_are_checked_or_refused() {
+    let project =
+        Project::with_suite("metrics: {exact_match: 0}\nregression: off\ndataset: {path: d.csv}\n");
+    let rows = "id,question,output,__expected,__expected1,__expected2\n\
+        a,q,sold out,\"contains-any: \"\"2,500\"\",sold out\",not-icontains: SORRY,regex: ^\\w+ \\w+$\n\
+        b,r,500,\"contains-any: \"\"2,500\"\",sold out\",,\n\
+        c,s,Oslo,Oslo,starts-with: os,\n";
+    let answers = project.write("evals/d.csv", rows).run();
+    answers.says("the column `__expected1` is not read").says("list `assertions` under `metrics`");
+    let scores = |ran: &crate::Ran, metric: &str| {
+        ["a", "b", "c"].map(|id| ran.case(id)["scores"][metric].as_f64())
+    };
+    assert_eq!(scores(&answers, "exact_match"), [1.0, 0.0, 1.0].map(Some));
+
+    let checked = project.edit_suite("exact_match: 0", "exact_match: 0, assertions: 0").run();
+    checked.exits(0).never_says("is not read");
+    assert_eq!(scores(&checked, "assertions"), [1.0, 0.0, 0.0].map(Some));
+    assert_eq!(scores(&checked, "exact_match"), [1.0, 0.0, 1.0].map(Some));
+
+    project
+        .write("evals/d.csv", "question,output,__expected\nq,{},is-json\nr,a,a\n")
+        .run()
+        .exits(0);
+    for (cell, advice) in [
+        ("latency(1000)", "`latency_p95`"),
+        ("moderation", "none like it"),
+        ("similar:cosine(0.8):Oslo", "`similarity`"),
+        ("contains: {{city}}", "`evalgate import`"),
+        ("file://check.py", "`evalgate import`"),
+    ] {
+        project.write("evals/d.csv", format!("question,output,__expected1\nq,a,{cell}\n"));
+        project.run().exits(2).says("evals/d.csv:2:5").says(advice);
+    }
+}
+
+#[test]
+fn an_included_file_is_the_same_however_it_is_saved_or_is_refused() {
+    let project = Project::with_suite(
+        "normalise: none\nregression: off\nassert: [equals: {$file: p.md}]\ncases: [{input: q, output: \"é\\nb\"}]",
+    );
+    for same in ["é\nb", "\u{feff}é\r\nb", "é\rb"] {
+        project.write("evals/p.md", same).run().exits(0);
+    }
+    for (saved, cause) in [(&b"\n"[..], "is empty"), (b"a\0b\0", "NUL"), (b"\xe9\nb", "UTF-8")] {
+        project.write("evals/p.md", saved).run().exits(2).says(cause);
+    }
+}

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::omissions::Why;
 use super::secrets::is_secret;
+pub(super) use crate::dataset::promptfoo::printed;
 use crate::dataset::{read_text, read_yaml};
 use crate::disk::absolute;
-use crate::document::{MAX_DEPTH, Node, Scalar, Value, json};
+use crate::document::{MAX_DEPTH, Node, Value, json};
 use crate::error::{Place, Problem, Problems, portable};
 
 const SCRIPTS: [&str; 9] = ["js", "cjs", "mjs", "ts", "cts", "mts", "py", "rb", "sh"];
@@ -123,19 +124,6 @@ pub(super) fn text_at<'a>(map: &'a Node, key: &str) -> Option<&'a str> {
 
 pub(super) fn number_at(map: &Node, key: &str) -> Option<f64> {
     text_at(map, key)?.parse().ok()
-}
-
-/// A scalar as JavaScript prints it, so `1.10` is `1.1`. Anything else is JSON.
-pub(super) fn printed(node: &Node) -> String {
-    match &node.value {
-        Value::Null => String::new(),
-        Value::Scalar(text, Scalar::Number) => {
-            text.parse::<f64>().map_or(text.clone(), |it| it.to_string())
-        }
-        Value::Scalar(text, Scalar::Bool) => text.to_lowercase(),
-        Value::Scalar(text, Scalar::Text) => text.clone(),
-        Value::List(_) | Value::Map(_) => json::write(node),
-    }
 }
 
 /// Replaces each `{$ref: "#/a/b"}` with what it points to. Any other `$ref` stays.

@@ -1,12 +1,10 @@
 //! `evalgate import`: a promptfoo config as a suite. It runs nothing and overwrites nothing.
 
 mod assertions;
-mod checks;
 mod config;
 mod grader;
 mod hosted;
 mod inputs;
-mod javascript;
 mod names;
 mod nunjucks;
 mod omissions;
@@ -19,7 +17,6 @@ mod suite;
 mod table;
 mod targets;
 mod tests_of;
-mod yaml;
 
 use std::fs::{self, File};
 use std::io::Write;

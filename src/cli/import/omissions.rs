@@ -3,12 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::secrets::{quotable, scrubbed};
-use super::yaml::Yaml;
+pub(super) use crate::dataset::promptfoo::Why;
 use crate::document::Node;
+use crate::document::yaml::Yaml;
 use crate::error::Place;
-
-/// Why something has no counterpart in a suite, and if possible what to write instead.
-pub(super) type Why = String;
 
 #[derive(Default)]
 pub(super) struct Omissions {

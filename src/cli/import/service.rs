@@ -6,14 +6,14 @@ use regex::{Captures, Regex};
 
 use super::config::{printed, text_at};
 use super::inputs::Inputs;
-use super::javascript::accessors;
 use super::nunjucks::{self, Piece};
 use super::omissions::{Omissions, Why};
 use super::provider::Provider;
 use super::secrets::{
     REMOVED, is_key_variable, is_secret, scrubbed, variable_for, variable_in, without_secrets,
 };
-use super::yaml::{Map, Yaml};
+use crate::dataset::promptfoo::javascript::accessors;
+use crate::document::yaml::{Map, Yaml};
 use crate::document::{Node, Scalar, Value, json};
 use crate::error::Place;
 

@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::assertions::{self, Translator};
-use super::checks::Check;
 use super::config::{Config, each, number_at, printed, text_at};
 use super::inputs::Inputs;
-use super::javascript::accessors;
 use super::names::Names;
 use super::omissions::Omissions;
 use super::program::Adapter;
@@ -14,9 +12,11 @@ use super::prompts::{self, Prompt};
 use super::provider::{self, Provider};
 use super::targets::{Targets, is_service};
 use super::tests_of::{self, Test, Var};
-use super::yaml::{Map, Yaml};
 use super::{grader, hosted, nunjucks};
+use crate::dataset::promptfoo::Check;
+use crate::dataset::promptfoo::javascript::accessors;
 use crate::document::Node;
+use crate::document::yaml::{Map, Yaml};
 use crate::error::listed;
 
 /// Keys that change what promptfoo does and have no counterpart: of a config, a test, and its `options`.

@@ -1,22 +1,12 @@
 //! promptfoo's tests in a CSV file: a column is a variable, unless its name starts with `__`.
 
 use std::path::Path;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::config;
 use super::omissions::Why;
+use crate::dataset::promptfoo::assertion_in;
 use crate::document::{Entry, Node, Value};
 use crate::error::Place;
-
-/// promptfoo's types of assertion. A cell that starts with none of them is the expected output.
-const TYPES: &str = "agent-rubric|answer-relevance|bleu|classifier|i?contains(?:-all|-any)?|\
-    contains-(?:html|json|sql|xml)|context-(?:faithfulness|recall|relevance)|conversation-relevance|\
-    cost|equals|factuality|finish-reason|g-eval|gleu|guardrails|is-(?:html|json|refusal|sql|xml)|\
-    is-valid-[a-z-]+|javascript|latency|levenshtein|llm-rubric|meteor|model-graded-[a-z]+|moderation|\
-    perplexity(?:-score)?|pi|python|regex|rouge-n|ruby|search-rubric|skill-used|similar|starts-with|\
-    tool-call-f1|trace-[a-z-]+|trajectory|webhook|word-count|fn|eval|grade";
 
 /// Each row as the test that YAML would give.
 pub(super) fn tests(file: &Path) -> Result<Vec<Node>, Why> {
@@ -41,7 +31,7 @@ fn test<'a>(cells: impl Iterator<Item = (&'a str, &'a str)>, row: &Place) -> Nod
             None => vars.push(entry(name)),
             Some(_) if cell.trim().is_empty() => {}
             Some(key) if key.starts_with("expected") => {
-                assertions.push(assertion(cell.trim(), &place))
+                assertions.push(assertion_in(cell.trim(), &place))
             }
             Some(key @ ("prefix" | "suffix")) => options.push(entry(key)),
             Some(key) => match key.strip_prefix("metadata:") {
@@ -55,24 +45,4 @@ fn test<'a>(cells: impl Iterator<Item = (&'a str, &'a str)>, row: &Place) -> Nod
     own.extend(parts.map(|(key, entries)| Entry::new(key, map(entries))));
     own.push(Entry::new("assert", Node::list(assertions, row.clone())));
     map(own)
-}
-
-/// `type(threshold): value`, of which only the type is needed.
-fn assertion(cell: &str, place: &Place) -> Node {
-    static FORM: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!(r"(?s)^((?:not-)?(?:{TYPES}))(?:\(([\d.]+)\))?(?::(.*))?$"))
-            .expect("the pattern is valid")
-    });
-    let found = FORM.captures(cell);
-    let part = |group| Some(found.as_ref()?.get(group)?.as_str().trim());
-    let (kind, value) = match part(1) {
-        None => ("equals", Some(cell)),
-        Some("grade") => ("llm-rubric", part(3)),
-        Some("fn" | "eval") => ("javascript", part(3)),
-        Some(kind) => (kind, part(3)),
-    };
-    let keys = [("type", Some(kind)), ("value", value), ("threshold", part(2))];
-    let given =
-        keys.into_iter().filter_map(|(key, text)| Some((key, Node::text(text?, place.clone()))));
-    Node::map(given, place.clone())
 }

@@ -24,7 +24,21 @@ fn the_exports_of_other_tools_need_no_columns() {
 
 #[test]
 fn a_promptfoo_check_is_not_taken_for_an_answer() {
-    for check in ["llm-rubric: is polite", "not-contains: x", "is-json", "javascript: true"] {
+    let quoted = "question,__expected\nq,\"contains-any: \"\"2,500\"\",sold out\"\nr,python\n";
+    cases("p.csv", quoted).gives(&[
+        r#"{"input":"q","expected":["2,500","sold out"]}"#,
+        r#"{"input":"r","expected":"python"}"#,
+    ]);
+    for check in [
+        "llm-rubric: is polite",
+        "not-contains: x",
+        "is-json",
+        "javascript: true",
+        "latency(1000)",
+        "cost(0.01)",
+        "moderation",
+        "similar:cosine(0.8):Oslo",
+    ] {
         cases("p.csv", format!("question,__expected\nq,{check}\n")).refuses("is a check");
     }
 }

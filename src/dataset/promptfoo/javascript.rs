@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::checks::{Check, LetterCase};
-use super::yaml::{Map, Yaml};
+use crate::document::yaml::{Map, Yaml};
 
 /// A string without escapes, with its quotes.
 const STRING: &str = r#"'[^'\\]*'|"[^"\\]*""#;
@@ -19,7 +19,7 @@ fn unquoted(string: &str) -> &str {
 }
 
 /// The keys and indices of code like `json.choices[0]?.text`, which starts with `start`.
-pub(super) fn accessors(code: &str, start: &str) -> Option<Vec<String>> {
+pub(crate) fn accessors(code: &str, start: &str) -> Option<Vec<String>> {
     static STEP: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^(?:\??\.([A-Za-z_$][\w$]*)|(?:\?\.)?\[(\d+|STRING)\])"));
     let (mut keys, mut rest) = (Vec::new(), code.trim().trim_end_matches(';').strip_prefix(start)?);
@@ -33,7 +33,7 @@ pub(super) fn accessors(code: &str, start: &str) -> Option<Vec<String>> {
 }
 
 /// Checks that all hold when `code` is true: terms that are joined by `&&` and `||`, with no brackets.
-pub(super) fn checks(code: &str) -> Option<Vec<Check>> {
+pub(crate) fn checks(code: &str) -> Option<Vec<Check>> {
     let code = code.trim().trim_end_matches(';');
     let code = code.strip_prefix("return ").unwrap_or(code);
     let code = code.strip_suffix("? 1 : 0").unwrap_or(code);

@@ -11,7 +11,7 @@ use crate::text::{is_disruptive, plain};
 const LONGEST_FLOW: usize = 72;
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Yaml {
+pub(crate) enum Yaml {
     /// A number, a boolean or null.
     Bare(String),
     Text(String),
@@ -20,7 +20,7 @@ pub(super) enum Yaml {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(super) struct Map(Vec<Line>);
+pub(crate) struct Map(Vec<Line>);
 
 #[derive(Debug, Clone, PartialEq)]
 enum Line {

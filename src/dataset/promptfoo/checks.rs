@@ -2,19 +2,19 @@
 
 use regex::Regex;
 
-use super::omissions::Why;
-use super::yaml::{Map, Yaml};
+use super::Why;
+use crate::document::yaml::{Map, Yaml};
 
 /// One item of `assert`.
 #[derive(Clone)]
-pub(super) struct Check {
+pub(crate) struct Check {
     name: &'static str,
     is_negated: bool,
     value: Option<Yaml>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum LetterCase {
+pub(crate) enum LetterCase {
     Counts,
     Ignored,
 }
@@ -91,6 +91,10 @@ impl Check {
             1 => Ok(checks.remove(0)),
             _ => Ok(Self::new("any_of", checks)),
         }
+    }
+
+    pub fn asks_a_judge(&self) -> bool {
+        self.name == "rubric"
     }
 
     pub fn negated(self) -> Self {

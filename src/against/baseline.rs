@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::ways::Ways;
 use crate::baseline::{Column, Row, Scores};
 use crate::gate::{Changes, Pairing};
+use crate::metric::Linear;
 use crate::stats::{Fixed, normal_quantile};
 use crate::suite::SnapshotRule;
 
@@ -118,8 +119,7 @@ impl RefBaseline {
             let Some(column) = ours.column(metric) else { continue };
             let Some([before, now]) = pairing.values(0..ours.rows.len(), column) else { continue };
             let drop = -ours.columns[column].pooling.gain(before, now);
-            let is_lowered =
-                drop > min_drop && (before - now).get().abs() > sampling_error(&pairing, column);
+            let is_lowered = drop > min_drop && drop.get() > sampling_error(&pairing, column);
             lowered.note(
                 is_lowered,
                 format!("{metric}: its committed baseline went from {before:.3} to {now:.3}"),
@@ -183,9 +183,13 @@ fn sampling_error(pairing: &Pairing<'_>, column: usize) -> f64 {
     let (mut variance, mut cases) = (0.0, 0.0);
     let Ok(earlier_column) = pairing.earlier_column(column) else { return 0.0 };
     let pooling = pairing.now.columns[column].pooling;
+    let replies = [(pairing.before, earlier_column), (pairing.now, column)].into_iter().flat_map(
+        |(scores, column)| scores.rows.iter().flat_map(move |row| row.each_reply(column)),
+    );
+    let linear = Linear::around(pooling, replies);
     let spread = |row: &Row, column: usize| {
         let scores: Vec<f64> =
-            row.each_reply(column).map(|it| pooling.case_score(it).get()).collect();
+            row.each_reply(column).map(|it| Fixed(linear.worth(it)).get()).collect();
         let (count, sum) = (scores.len() as f64, scores.iter().sum::<f64>());
         (count, scores.iter().map(|score| (score - sum / count).powi(2)).sum::<f64>())
     };

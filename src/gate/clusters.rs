@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::baseline::Cluster;
-use crate::stats::{Fixed, Units};
+use crate::stats::Units;
 
 /// One row of `width` sums for each cluster: its number of cases, then what `add` puts there. A
 /// negated half comes after its case, as it does in a suite and in the order of ids.
@@ -35,8 +35,4 @@ pub(super) fn sum_by_cluster<'a, T>(
     }
     shared.values().for_each(|sums| units.add(sums));
     units
-}
-
-pub(super) fn add_parts(sums: &mut [i64], parts: &[Fixed], sign: i64) {
-    sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += sign * part.0);
 }

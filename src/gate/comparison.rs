@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
-use super::clusters::{add_parts, sum_by_cluster};
+use super::clusters::sum_by_cluster;
 use super::{Pairing, Policy, Unpaired};
 use crate::case::Tally;
-use crate::metric::Pooling;
+use crate::metric::{Pool, Pooling};
 use crate::stats::{Fixed, bootstrap, sign_test};
 
 /// What the paired cases show. Positive changes are better.
@@ -66,7 +66,7 @@ pub(super) fn compare_rows(
     pairing: &Pairing<'_>,
     column: usize,
     policy: &Policy,
-    rows: impl DoubleEndedIterator<Item = usize>,
+    rows: impl DoubleEndedIterator<Item = usize> + Clone,
 ) -> Result<Comparison, Unpaired> {
     const HISTOGRAM_BARS: usize = 40;
     let earlier_column = pairing.earlier_column(column)?;
@@ -78,12 +78,13 @@ pub(super) fn compare_rows(
         (pooling.has_score(before) && pooling.has_score(now))
             .then(|| (pairing.cluster(index), [before, now]))
     };
-    let layout = Layout(pooling);
-    let (mut cases, mut totals) = (Moves::default(), [(); 2].map(|()| vec![0; pooling.width()]));
+    let pool = Pool::new(pooling, rows.clone().filter_map(pair).flat_map(|(_, tallies)| tallies));
+    let layout = Layout(&pool);
+    let (mut cases, mut totals) = (Moves::default(), [(); 2].map(|()| vec![0; pool.width()]));
     let add = |[before, now]: [&Tally; 2], sums: &mut [i64]| {
         cases.add(way(pooling, pooling.case_score(before), pooling.case_score(now)), 1);
-        add_parts(&mut totals[0], before.parts(), 1);
-        add_parts(&mut totals[1], now.parts(), 1);
+        pool.add(before, &mut totals[0]);
+        pool.add(now, &mut totals[1]);
         layout.add([before, now], sums);
     };
     let units = sum_by_cluster(rows.filter_map(pair), layout.width(), add);
@@ -118,45 +119,53 @@ fn way(pooling: Pooling, before: Fixed, now: Fixed) -> Ordering {
 
 /// A cluster as a row of sums: its cases, then its tallies before and now. A mean needs only their
 /// difference, which leaves the bootstrap far fewer distinct rows.
-struct Layout(Pooling);
+struct Layout<'a>(&'a Pool<'a>);
 
-impl Layout {
+impl Layout<'_> {
+    fn is_mean(&self) -> bool {
+        self.0.pooling == Pooling::Mean
+    }
+
     fn width(&self) -> usize {
-        if self.0 == Pooling::Mean { 2 } else { 1 + 2 * self.0.width() }
+        if self.is_mean() { 2 } else { 1 + 2 * self.0.width() }
     }
 
     fn add(&self, [before, now]: [&Tally; 2], sums: &mut [i64]) {
-        if self.0 == Pooling::Mean {
-            add_parts(&mut sums[1..], before.parts(), -1);
-            add_parts(&mut sums[1..], now.parts(), 1);
+        if self.is_mean() {
+            sums[1] += now.parts()[0].0 - before.parts()[0].0;
         } else {
-            add_parts(&mut sums[1..], before.parts(), 1);
-            add_parts(&mut sums[1 + self.0.width()..], now.parts(), 1);
+            self.0.add(before, &mut sums[1..]);
+            self.0.add(now, &mut sums[1 + self.0.width()..]);
         }
+    }
+
+    fn sides<'s>(&self, sums: &'s [i64]) -> (&'s [i64], &'s [i64]) {
+        sums[1..].split_at(self.0.width())
     }
 
     fn change(&self, sums: &[i64]) -> Fixed {
-        if self.0 == Pooling::Mean {
+        if self.is_mean() {
             return Fixed::mean(sums[1], sums[0]);
         }
-        let (before, now) = sums[1..].split_at(self.0.width());
-        self.0.gain(self.0.value(before, sums[0]), self.0.value(now, sums[0]))
+        let ((before, now), pooling) = (self.sides(sums), self.0.pooling);
+        pooling.gain(pooling.value(before, sums[0]), pooling.value(now, sums[0]))
     }
 
     fn direction(&self, unit: &[i64]) -> Ordering {
-        if self.0 == Pooling::Mean {
+        if self.is_mean() {
             return self.change(unit).cmp(&Fixed::ZERO);
         }
-        let score = |sums: &[i64]| self.0.case_score(&sums.iter().map(|&sum| Fixed(sum)).collect());
-        let (before, now) = unit[1..].split_at(self.0.width());
-        way(self.0, score(before), score(now))
+        let ((before, now), pooling) = (self.sides(unit), self.0.pooling);
+        let parts = |sums: &[i64]| sums[..pooling.width()].iter().map(|&sum| Fixed(sum)).collect();
+        way(pooling, pooling.case_score(&parts(before)), pooling.case_score(&parts(now)))
     }
 
     /// A cluster can score 0 both times and still pull a corpus figure down.
     fn has_changed(&self, unit: &[i64]) -> bool {
-        match self.0 {
-            Pooling::Mean => self.direction(unit).is_ne(),
-            corpus => unit[1..=corpus.width()] != unit[1 + corpus.width()..],
+        if self.is_mean() {
+            return self.direction(unit).is_ne();
         }
+        let (before, now) = self.sides(unit);
+        before != now
     }
 }

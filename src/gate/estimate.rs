@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::clusters::{add_parts, sum_by_cluster};
+use super::clusters::sum_by_cluster;
 use crate::baseline::Scores;
 use crate::case::Tally;
-use crate::metric::Pooling;
+use crate::metric::{Pool, Pooling};
 use crate::stats::{Fixed, Resampling, bootstrap, wilson_interval};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,13 +22,14 @@ impl Estimate {
     pub fn of(scores: &Scores, column: usize, resampling: Resampling) -> Option<Self> {
         let (value, pooling) = (scores.value(column)?, scores.columns[column].pooling);
         let scored = scores.scored(column).filter(|(_, tally)| pooling.has_score(tally));
+        let pool = Pool::new(pooling, scores.scored(column).map(|(_, tally)| tally));
         let mut cases = 0;
         let add = |tally: &Tally, sums: &mut [i64]| {
             cases += 1;
-            add_parts(&mut sums[1..], tally.parts(), 1);
+            pool.add(tally, &mut sums[1..]);
         };
         let scored = scored.map(|(row, tally)| (row.cluster(), tally));
-        let units = sum_by_cluster(scored, 1 + pooling.width(), add);
+        let units = sum_by_cluster(scored, 1 + pool.width(), add);
         let clusters = Some(units.count()).filter(|&clusters| clusters > 0)?;
         let is_share = pooling == Pooling::Mean
             && units.distinct().all(|(unit, _)| unit == [1, 0] || unit == [1, Fixed::ONE.0]);

@@ -4,6 +4,7 @@ mod answer;
 mod assertions;
 mod bleu;
 mod check;
+mod classification;
 mod condition;
 mod contains;
 mod excerpt;
@@ -37,7 +38,7 @@ pub(crate) use kind::{
 };
 pub use own::IntoScore;
 pub(crate) use own::{OwnMetric, OwnMetrics};
-pub(crate) use pooling::Pooling;
+pub(crate) use pooling::{Labels, Linear, Pool, Pooling};
 pub(crate) use reading::{
     ONLY_SPELLING, ONLY_WITHOUT_SYMBOLS, Reading, ReadingOptions, name_cases,
 };
@@ -59,6 +60,7 @@ pub(crate) const FAMILIES: &[&[Kind]] = &[
     bleu::KINDS,
     rouge::KINDS,
     structured::KINDS,
+    classification::KINDS,
     contains::KINDS,
     phrases::KINDS,
     check::KINDS,
@@ -148,6 +150,11 @@ pub(crate) trait Metric: Send + Sync {
 
     /// The warning to show after a run in which no reply had contexts.
     fn warning_without_contexts(&self) -> Option<Problem> {
+        None
+    }
+
+    /// At load: why it cannot score these admitted cases together.
+    fn refusal(&self, _cases: &[&Case]) -> Option<Problem> {
         None
     }
 

@@ -1,5 +1,11 @@
 //! From summed tallies to a value.
 
+mod labels;
+mod pool;
+
+pub(crate) use labels::{Average, Labels};
+pub(crate) use pool::{Linear, Pool};
+
 use crate::case::Tally;
 use crate::setting::choice;
 use crate::stats::Fixed;
@@ -13,6 +19,10 @@ choice! {
         Share = "share",
         /// A tally is true positives, false positives and false negatives.
         MicroF1 = "micro_f1",
+        /// A tally is whether the label is right, with counts for the expected and the given label.
+        MacroF1 = "macro_f1",
+        /// The same, where a label counts as often as it is expected.
+        WeightedF1 = "weighted_f1",
         /// A tally is the output's length, the reference's, four counts of matching n-grams and
         /// four of all n-grams.
         Bleu = "bleu",
@@ -23,17 +33,29 @@ choice! {
 }
 
 impl Pooling {
-    /// How many numbers a tally has.
+    /// How many numbers a tally has, beside its named parts.
     pub fn width(self) -> usize {
         match self {
-            Self::Mean => 1,
+            Self::Mean | Self::MacroF1 | Self::WeightedF1 => 1,
             Self::Share | Self::Perplexity => 2,
             Self::MicroF1 => 3,
             Self::Bleu => 10,
         }
     }
 
-    /// The value of `cases` tallies, one or more, whose parts add up to `sums` millionths.
+    fn average(self) -> Option<Average> {
+        match self {
+            Self::MacroF1 => Some(Average::Macro),
+            Self::WeightedF1 => Some(Average::Weighted),
+            _ => None,
+        }
+    }
+
+    pub fn has_labels(self) -> bool {
+        self.average().is_some()
+    }
+
+    /// The value of `cases` tallies, one or more, that a [`Pool`] has added up to `sums` millionths.
     pub fn value(self, sums: &[i64], cases: i64) -> Fixed {
         match self {
             Self::Mean => Fixed::mean(sums[0], cases),
@@ -42,6 +64,8 @@ impl Pooling {
                 0 => Fixed::ONE,
                 all => (2.0 * sums[0] as f64 / all as f64).into(),
             },
+            Self::MacroF1 => Average::Macro.of(&sums[1..]).into(),
+            Self::WeightedF1 => Average::Weighted.of(&sums[1..]).into(),
             Self::Bleu => bleu(sums, false).into(),
             Self::Perplexity => {
                 // A cap far above the perplexity of random guesses, yet exact in millionths.
@@ -77,20 +101,18 @@ impl Pooling {
 
     /// The value of all of `tallies`, if there are any.
     pub fn pool<'a>(self, tallies: impl IntoIterator<Item = &'a Tally>) -> Option<Fixed> {
-        let mut sums = vec![0; self.width()];
-        let mut cases = 0;
-        for tally in tallies {
-            sums.iter_mut().zip(tally.parts()).for_each(|(sum, part)| *sum += part.0);
-            cases += 1;
-        }
-        (cases > 0).then(|| self.value(&sums, cases))
+        let tallies: Vec<_> = tallies.into_iter().collect();
+        let pool = Pool::new(self, tallies.iter().copied());
+        let mut sums = vec![0; pool.width()];
+        tallies.iter().for_each(|tally| pool.add(tally, &mut sums));
+        (!tallies.is_empty()).then(|| self.value(&sums, tallies.len() as i64))
     }
 
     /// The score of one case by itself.
     pub fn case_score(self, tally: &Tally) -> Fixed {
         let sums = || tally.parts().iter().map(|part| part.0).collect::<Vec<_>>();
         match self {
-            Self::Mean => tally.parts()[0],
+            Self::Mean | Self::MacroF1 | Self::WeightedF1 => tally.parts()[0],
             Self::Share | Self::MicroF1 | Self::Perplexity => self.value(&sums(), 1),
             Self::Bleu => bleu(&sums(), true).into(),
         }

@@ -345,14 +345,41 @@ pub(crate) struct TagValue {
     pub delta: Option<Fixed>,
 }
 
-/// For one entity type or slot. A share with nothing to divide by is `None`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// For one entity type, slot, tool or label. A share with nothing to divide by is `None`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct TypeScores {
     pub name: String,
     pub precision: Option<Fixed>,
     pub recall: Option<Fixed>,
     pub f1: Fixed,
     pub expected: Fixed,
+    /// Of a label: its F1 in the baseline and now, on the cases that both have.
+    #[serde(default)]
+    pub compared: Option<[Fixed; 2]>,
+    /// Of a label: what its cases were given in its place, the commonest first.
+    #[serde(default)]
+    pub confusions: Vec<Confusion>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Confusion {
+    /// A position in `by_type`. `None` for errors, and for outputs that no case expects.
+    pub given: Option<usize>,
+    /// With repeats, a case counts by the share of its replies.
+    pub cases: Fixed,
+}
+
+impl TypeScores {
+    pub fn delta(&self) -> Option<Fixed> {
+        self.compared.map(|[before, now]| now - before)
+    }
+
+    /// Whether a label of several cases was found in the baseline, and is found no more.
+    pub fn is_lost(&self) -> bool {
+        self.f1 == Fixed::ZERO
+            && self.expected > Fixed::ONE
+            && self.delta().is_some_and(|it| it < Fixed::ZERO)
+    }
 }
 
 /// Whether the cases that got worse on an answer metric also got worse on retrieval.

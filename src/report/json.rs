@@ -8,8 +8,8 @@ use super::{Paint, message};
 use crate::case::ToolCall;
 use crate::gate::{Diagnosis, Judgement, Unpaired};
 use crate::outcome::{
-    AssertionOutcome, CaseOutcome, GaugeOutcome, MetricOutcome, Outcome, Results, Spending, State,
-    Status,
+    AssertionOutcome, CaseOutcome, Confusion, GaugeOutcome, MetricOutcome, Outcome, Results,
+    Spending, State, Status, TypeScores,
 };
 use crate::stats::Fixed;
 
@@ -180,11 +180,18 @@ fn metric<'a>(results: &Results, metric: &'a MetricOutcome) -> Metric<'a> {
         agreement: agreement.as_ref().map(|found| json!({"n": found.rows, "spearman": found.spearman.ok(), "kappa": found.kappa})),
         lost_context: metric.lost_context.map(|found| json!({"metric": results.metrics[found.metric].name, "worse": found.of, "lost": found.lost})),
         by_tag: by_tag.iter().map(|found| (found.tag.as_str(), json!({"value": found.value, "n": found.cases, "delta": found.delta}))).collect(),
-        by_type: by_type
-            .iter()
-            .map(|found| (found.name.as_str(), json!({"precision": found.precision, "recall": found.recall, "f1": found.f1, "expected": found.expected})))
-            .collect(),
+        by_type: by_type.iter().map(|found| (found.name.as_str(), type_scores(metric, found))).collect(),
     }
+}
+
+fn type_scores(metric: &MetricOutcome, found: &TypeScores) -> Value {
+    let mut figures = json!({"precision": found.precision, "recall": found.recall, "f1": found.f1, "expected": found.expected});
+    if metric.pooling.has_labels() {
+        let confusion = |it: &Confusion| json!({"given": it.given.map(|label| &metric.by_type[label].name), "cases": it.cases});
+        figures["delta"] = json!(found.delta());
+        figures["confusions"] = found.confusions.iter().map(confusion).collect();
+    }
+    figures
 }
 
 fn judgement(judged: &Option<Result<Judgement, Unpaired>>) -> Option<Value> {

@@ -12,6 +12,7 @@ pub(crate) mod folder;
 mod html;
 mod json;
 mod junit;
+mod labels;
 mod markdown;
 mod matrix;
 pub(crate) mod notes;

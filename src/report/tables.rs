@@ -2,6 +2,7 @@
 
 use super::Paint;
 use super::figures::{percent, shown, signed, signed_interval};
+use super::labels::{self, repeats_labels};
 use crate::gate::{Judgement, Unpaired, Verdict};
 use crate::metric::FunnelTable;
 use crate::outcome::{MetricOutcome, Results};
@@ -15,7 +16,9 @@ pub(super) type Rows = Vec<Vec<String>>;
 pub(super) fn of(results: &Results, paint: Paint) -> Vec<Rows> {
     let mut tables =
         vec![scores(results, paint), rival(results, paint), trials(results), by_tag(results)];
-    tables.extend(results.metrics.iter().map(by_type));
+    for metric in results.metrics.iter().filter(|it| !repeats_labels(results, it)) {
+        tables.extend([by_type(metric), confusions(metric)]);
+    }
     tables.extend(results.funnel.iter().map(funnel));
     tables.retain(|rows| rows.len() > 1);
     tables
@@ -165,18 +168,39 @@ fn by_tag(results: &Results) -> Rows {
 
 fn by_type(metric: &MetricOutcome) -> Rows {
     const MOST_TYPES: usize = 25;
-    let title = format!("{} by type", plain(&metric.name));
+    let title = format!(
+        "{} by {}",
+        plain(&metric.name),
+        if metric.pooling.has_labels() { "label" } else { "type" }
+    );
     let mut rows = headings(&[&title, "expected", "precision", "recall", "F1"]);
     let mut types: Vec<_> = metric.by_type.iter().collect();
-    types.sort_by_key(|scores| -scores.expected);
+    // A rare label that fell must not be cut off.
+    types.sort_by_key(|scores| {
+        (scores.delta().unwrap_or_default().min(Fixed::ZERO), -scores.expected)
+    });
     for scores in types.iter().take(MOST_TYPES) {
-        let shares = [scores.precision, scores.recall, Some(scores.f1)]
+        let mut shares = [scores.precision, scores.recall, Some(scores.f1)]
             .map(|share| share.map_or("-".into(), |share| format!("{share:.3}")));
+        let delta = scores.delta().filter(|&delta| delta != Fixed::ZERO);
+        shares[2].extend(delta.map(|delta| format!(" ({})", signed(delta))));
         rows.push(
-            [shown(&scores.name), scores.expected.to_string()].into_iter().chain(shares).collect(),
+            [labels::name(scores), scores.expected.to_string()].into_iter().chain(shares).collect(),
         );
     }
     rows.extend(rest(types.len(), MOST_TYPES));
+    rows
+}
+
+fn confusions(metric: &MetricOutcome) -> Rows {
+    const MOST_CONFUSIONS: usize = 5;
+    let mut rows = headings(&[&format!("{} confuses", plain(&metric.name)), "with", "cases"]);
+    let all = labels::confusions(metric);
+    for (expected, confusion) in all.iter().take(MOST_CONFUSIONS) {
+        let given = labels::given(metric, confusion.given);
+        rows.push(vec![labels::name(expected), given, labels::cases(confusion.cases)]);
+    }
+    rows.extend(rest(all.len(), MOST_CONFUSIONS));
     rows
 }
 

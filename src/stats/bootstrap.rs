@@ -30,17 +30,17 @@ pub(crate) fn bootstrap(
     statistic: impl Fn(&[i64]) -> Fixed,
 ) -> Distribution {
     let copies: Vec<usize> = units.distinct().map(|(_, copies)| copies).collect();
-    let rows: Vec<i64> = units.distinct().flat_map(|(row, _)| row).copied().collect();
+    let rows = SparseRows::of(units);
     let poissons = poissons_by_copies(&copies);
     let urn = Urn::new(&copies, &poissons);
 
     let mut seeds = Random::new(resampling.seed);
     let streams = std::iter::repeat_with(|| Random::new(seeds.next()))
         .flat_map(|stream| [stream.mirror(), stream]);
-    let (mut counts, mut sums) = (vec![0; copies.len()], vec![0; rows.len() / copies.len()]);
+    let (mut counts, mut sums) = (vec![0; copies.len()], vec![0; rows.width]);
     let round = |mut random: Random| {
         urn.draw(&mut random, &mut counts);
-        weighted_sums(&rows, &counts, &mut sums);
+        rows.weighted_sums(&counts, &mut sums);
         statistic(&sums)
     };
     let mut values: Vec<Fixed> = streams.take(resampling.rounds).map(round).collect();
@@ -50,16 +50,39 @@ pub(crate) fn bootstrap(
 
 // The inner loops below use indices because iterators are ten times as slow unoptimised.
 
-fn weighted_sums(rows: &[i64], counts: &[usize], sums: &mut [i64]) {
-    sums.fill(0);
-    let (width, mut row) = (sums.len(), 0);
-    while row < counts.len() {
-        let (count, mut column) = (counts[row] as i64, 0);
-        while count > 0 && column < width {
-            sums[column] += count * rows[row * width + column];
-            column += 1;
+/// The distinct rows without their zeros, which are nearly all of a row that has a column for each label.
+struct SparseRows {
+    width: usize,
+    /// Column and number.
+    cells: Vec<(usize, i64)>,
+    /// For each row, where its cells end.
+    ends: Vec<usize>,
+}
+
+impl SparseRows {
+    fn of(units: &Units) -> Self {
+        let mut rows = Self { width: 0, cells: Vec::new(), ends: Vec::new() };
+        for (row, _) in units.distinct() {
+            rows.width = row.len();
+            rows.cells.extend(row.iter().copied().enumerate().filter(|&(_, number)| number != 0));
+            rows.ends.push(rows.cells.len());
         }
-        row += 1;
+        rows
+    }
+
+    fn weighted_sums(&self, counts: &[usize], sums: &mut [i64]) {
+        sums.fill(0);
+        let (cells, ends) = (self.cells.as_slice(), self.ends.as_slice());
+        let (mut row, mut cell) = (0, 0);
+        while row < counts.len() {
+            let (count, end) = (counts[row] as i64, ends[row]);
+            while count > 0 && cell < end {
+                let (column, number) = cells[cell];
+                sums[column] += count * number;
+                cell += 1;
+            }
+            (row, cell) = (row + 1, end);
+        }
     }
 }
 

@@ -11,8 +11,11 @@ use crate::threads::map_each;
 pub(super) fn admit_cases(suite: &mut Suite, problems: &mut Problems) {
     let admitted = map_each(&suite.metrics, |declared| Admitted::by(declared, &suite.cases));
     let mut reported = Vec::new();
-    for (declared, Admitted { covers, unfit, warnings }) in suite.metrics.iter_mut().zip(admitted) {
+    for (declared, Admitted { covers, unfit, refusal, warnings }) in
+        suite.metrics.iter_mut().zip(admitted)
+    {
         declared.covers = covers;
+        refusal.into_iter().for_each(|it| problems.push(it.with_place(&declared.place)));
         if !unfit.is_empty() && !reported.contains(&unfit) {
             report_unfit(declared, &unfit, &suite.cases, problems);
             reported.push(unfit);
@@ -31,6 +34,7 @@ struct Admitted {
     covers: Vec<bool>,
     /// With the index of the case.
     unfit: Vec<(usize, Unscorable)>,
+    refusal: Option<Problem>,
     warnings: Vec<Problem>,
 }
 
@@ -53,7 +57,8 @@ impl Admitted {
                 Some(Ok(Admission::LeftOut)) | None => {}
             }
         }
-        Self { covers, unfit, warnings: declared.metric.warnings(&scored) }
+        let metric = &declared.metric;
+        Self { covers, unfit, refusal: metric.refusal(&scored), warnings: metric.warnings(&scored) }
     }
 }
 

@@ -8,6 +8,7 @@ mod calibration;
 mod checks;
 mod extraction;
 mod gating;
+mod labels;
 mod manual;
 mod reference;
 

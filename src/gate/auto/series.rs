@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use super::replies::whole_passes;
 use crate::baseline::Row;
 use crate::case::Tally;
-use crate::gate::clusters::{add_parts, sum_by_cluster};
+use crate::gate::clusters::sum_by_cluster;
 use crate::gate::{Pairing, Unpaired};
-use crate::metric::Pooling;
+use crate::metric::{Linear, Pooling};
 use crate::stats::{Fixed, Sides};
 
 pub(super) struct Series<'a> {
@@ -140,17 +140,13 @@ impl<'a> Series<'a> {
     /// reply is taken to repeat, as often as `limit`.
     pub fn sides(&self, limit: usize) -> Sides {
         let before = Some(self.passes_before()).filter(|&passes| passes > 1).unwrap_or(limit);
-        let weights = self.weights(before);
-        let worth = |tally: &Tally| match tally.parts() {
-            [score] => score.0,
-            parts => {
-                parts.iter().zip(&weights).map(|(part, weight)| part.0 as f64 * weight).sum::<f64>()
-                    as i64
-            }
-        };
+        // A corpus figure is shuffled as a sum. Its slopes are taken at the totals of both sides,
+        // which no shuffle changes, and so the test stays exact.
+        let tallies = self.cases.iter().flat_map(|case| self.whole(case, before));
+        let linear = Linear::around(self.pooling, tallies);
         let add = |case: &PairedCase<'a>, sums: &mut [i64]| {
             let passes = self.whole(case, before);
-            sums[1..].iter_mut().zip(passes).for_each(|(sum, tally)| *sum += worth(tally));
+            sums[1..].iter_mut().zip(passes).for_each(|(sum, tally)| *sum += linear.worth(tally));
         };
         let varying =
             self.cases.iter().filter(|it| it.varied_before || it.varies_now || it.has_changed);
@@ -168,27 +164,6 @@ impl<'a> Series<'a> {
         before: usize,
     ) -> impl Iterator<Item = &'a Tally> + use<'a> {
         self.before(case).cycle().take(before).chain(self.now(case.row).take(self.passes))
-    }
-
-    /// How much a corpus figure gains from each part of a tally, so that it can be shuffled as a
-    /// sum. The slopes are taken at the totals of both sides, which no shuffle changes, and so the
-    /// test stays exact.
-    fn weights(&self, before: usize) -> Vec<f64> {
-        if self.pooling == Pooling::Mean {
-            return Vec::new();
-        }
-        let mut totals = vec![0; self.pooling.width()];
-        let tallies = self.cases.iter().flat_map(|case| self.whole(case, before));
-        tallies.for_each(|tally| add_parts(&mut totals, tally.parts(), 1));
-        let replies = (self.cases.len() * (before + self.passes)) as i64;
-        let value = self.pooling.value(&totals, replies);
-        let slope = |part: usize| {
-            let (step, mut raised) = ((totals[part] / 100).max(1), totals.clone());
-            raised[part] += step;
-            let gain = self.pooling.gain(value, self.pooling.value(&raised, replies));
-            gain.0 as f64 * replies as f64 / step as f64
-        };
-        (0..totals.len()).map(slope).collect()
     }
 }
 

@@ -1,10 +1,11 @@
 //! Failures of `regression` and `beats`.
 
-use super::Failure;
 use super::cases::Against;
+use super::{Failure, MOST_SHOWN};
 use crate::gate::{Comparison, FEWEST_CHANGES, Finding, Judgement, Require, Unpaired, Verdict};
 use crate::outcome::{CaseOutcome, LostContext, MetricOutcome};
 use crate::report::figures::{beside, percent, signed, signed_interval, unit};
+use crate::report::labels;
 use crate::stats::Fixed;
 use crate::suite::Test;
 use crate::text::{counted, plain, thousands};
@@ -25,6 +26,8 @@ impl<'a> Failure<'a> {
             Some(Ok(judgement)) if judgement.passes() => self.regressed_tags(metric),
             Some(Ok(judgement)) => {
                 let mut lines = self.verdict(metric, judgement);
+                let fallen = labels::fallen(&self.results.metrics[metric], MOST_SHOWN);
+                lines.splice(1..1, fallen);
                 let worse = self.worse_cases(metric, Against::Baseline);
                 lines.extend(self.errors_among(&worse));
                 lines.extend(

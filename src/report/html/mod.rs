@@ -2,6 +2,7 @@
 
 mod blocks;
 mod cases;
+mod confusion;
 mod marks;
 mod matrix;
 mod plot;
@@ -89,6 +90,7 @@ fn suite(at: usize, outcome: &Outcome) -> String {
     if let Some(results) = outcome.results() {
         html += &scores::table(outcome, results);
         html.extend(remarks(results, &outcome.written).iter().map(|words| remark(words)));
+        folds += &confusion::folds(results);
         let (scores, others) = digest::tables(results);
         let tables: String = scores.iter().chain(&others).map(table).collect();
         if !tables.is_empty() {

@@ -92,6 +92,8 @@ pub(super) fn by_type(
             recall: share(hits + missed),
             f1: Pooling::MicroF1.value(&[hits, extra, missed], 1),
             expected: Fixed::mean(hits + missed, repeats as i64),
+            compared: None,
+            confusions: Vec::new(),
         })
     };
     sums.iter().filter(|((of, _), _)| *of == metric).filter_map(scores).collect()

@@ -3,6 +3,7 @@
 use super::alike::all_alike;
 use super::baseline::baseline_outcome;
 use super::cases::{case_outcome, result};
+use super::labels::by_label;
 use super::verdicts::{Verdicts, against_baseline, against_rival, evidence};
 use super::{breakdown, rows, warnings};
 use crate::against::EditedCases;
@@ -107,7 +108,8 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
             }
             _ => Vec::new(),
         },
-        by_type: breakdown::by_type(&totals.by_type, index, passes),
+        by_type: by_label(scores, index, &cases, pairing)
+            .unwrap_or_else(|| breakdown::by_type(&totals.by_type, index, passes)),
         regression: regressions.remove(&index),
         beat: beats.remove(&index),
         minimal_pairs: trials.minimal_pairs.remove(&index),

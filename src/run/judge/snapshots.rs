@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::cases::{case_outcome, count_replies};
+use super::labels::by_label;
 use super::verdicts::judge_all;
 use super::{breakdown, warnings};
 use crate::baseline::{Row, Scores};
@@ -56,6 +57,7 @@ pub(crate) fn compare_snapshots(
         MetricOutcome {
             estimate: Estimate::of(now.scores, column, policy(column).resampling()),
             regression: verdicts.remove(&column),
+            by_type: by_label(now.scores, column, &cases, pairing.as_ref()).unwrap_or_default(),
             ..breakdown::describe(now.scores, column, about, &cases, context_metric)
         }
     };

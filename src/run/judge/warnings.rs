@@ -1,5 +1,6 @@
 //! What a reader should know about a run, although no test fails for it.
 
+use super::labels::lost_labels;
 use crate::error::{Problem, listed};
 use crate::gate::{FEWEST_CLUSTERS, Verdict};
 use crate::metric::{ONLY_SPELLING, ONLY_WITHOUT_SYMBOLS};
@@ -36,6 +37,7 @@ pub(super) fn of_results(results: &Results) -> Vec<Problem> {
         .iter()
         .flat_map(|metric| [excused(metric), uncorrelated(metric)])
         .flatten()
+        .chain(results.metrics.iter().flat_map(lost_labels))
         .collect();
     warnings.extend(
         [

@@ -1,0 +1,57 @@
+//! Labels and their confusions, in the words that all formats use.
+
+use super::figures::shown;
+use crate::outcome::{Confusion, MetricOutcome, Results, TypeScores};
+use crate::stats::Fixed;
+
+pub(super) fn name(label: &TypeScores) -> String {
+    if label.name.is_empty() { "(empty)".into() } else { shown(&label.name) }
+}
+
+pub(super) fn given(metric: &MetricOutcome, label: Option<usize>) -> String {
+    label.map_or("(no known label)".into(), |label| name(&metric.by_type[label]))
+}
+
+/// A number of cases, which with repeats need not be whole.
+pub(super) fn cases(count: Fixed) -> String {
+    Fixed::from((count.get() * 100.0).round() / 100.0).to_string()
+}
+
+/// Each after the label that was expected, the commonest first.
+pub(super) fn confusions(metric: &MetricOutcome) -> Vec<(&TypeScores, &Confusion)> {
+    let mut all = Vec::new();
+    for label in &metric.by_type {
+        all.extend(label.confusions.iter().map(|confusion| (label, confusion)));
+    }
+    all.sort_by_key(|(_, confusion)| -confusion.cases);
+    all
+}
+
+/// Whether an earlier metric has the same figures for each label, as another average of them does.
+pub(super) fn repeats_labels(results: &Results, metric: &MetricOutcome) -> bool {
+    let mut earlier = results.metrics.iter().take_while(|it| it.name != metric.name);
+    metric.pooling.has_labels() && earlier.any(|it| it.by_type == metric.by_type)
+}
+
+/// For a failure: the labels whose F1 fell furthest, and what each is now taken for.
+pub(super) fn fallen(metric: &MetricOutcome, most: usize) -> Vec<String> {
+    let mut fallen: Vec<_> = metric.by_type.iter().collect();
+    fallen.retain(|label| label.delta().is_some_and(|delta| delta < Fixed::ZERO));
+    fallen.sort_by_key(|label| label.delta());
+    // Beside a label that fell far, the small moves of others are noise or its consequence.
+    let furthest = fallen.first().and_then(|label| label.delta()).unwrap_or_default();
+    fallen.retain(|label| label.delta() <= Some(Fixed(furthest.0 / 4)));
+    let line = |label: &TypeScores| {
+        let ([before, now], precision) = (label.compared?, label.precision?);
+        let cause = match label.confusions.first() {
+            Some(it) if label.recall? <= precision => {
+                let (count, given) = (cases(it.cases), given(metric, it.given));
+                format!("with {count} of its {} taken for {given}", label.expected)
+            }
+            _ => format!("and is given to other cases too (precision {precision:.3})"),
+        };
+        let (name, how) = (name(label), if label.is_lost() { "is lost" } else { "fell" });
+        Some(format!("the label {name} {how}: F1 {before:.3} → {now:.3}, {cause}"))
+    };
+    fallen.into_iter().take(most).filter_map(line).collect()
+}

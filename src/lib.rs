@@ -28,6 +28,9 @@
 //! The first run fails and proposes a baseline, which `cargo insta review` accepts. The `docs` folder
 //! of the repository describes suites, metrics and the gate.
 //!
+//! To reach private code, call [`Harness::check`] from an ordinary `#[test]`. For async code there is
+//! [`Harness::async_target`].
+//!
 //! The harness takes libtest's flags, but captures no output: what a target prints is shown as it
 //! is printed.
 
@@ -65,6 +68,6 @@ mod target;
 mod text;
 mod threads;
 
-pub use case::{Context, IntoReply, Message, Reply, Request, Sample, ToolCall};
+pub use case::{Context, Error, IntoReply, Message, ParseError, Reply, Request, Sample, ToolCall};
 pub use harness::Harness;
-pub use metric::IntoScore;
+pub use metric::{IntoScore, OwnScore as Score};

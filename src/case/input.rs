@@ -2,7 +2,7 @@
 
 use super::{Conversation, Digest, KeyOrder, Message};
 use crate::document::{Node, Value, json};
-use crate::error::Problems;
+use crate::error::{Place, Problems};
 use crate::setting::{Schema, Setting, schema};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -58,6 +58,13 @@ impl Input {
             Self::Text(text) => json::quoted(text),
             _ => self.text().into(),
         }
+    }
+
+    /// As a tree again. A map and a list of messages are kept as JSON that was written from one.
+    pub fn node(&self) -> Node {
+        let (text, place) = (self.text(), Place::file(""));
+        let parsed = (!matches!(self, Self::Text(_))).then(|| json::parse(text, &place).ok());
+        parsed.flatten().unwrap_or_else(|| Node::text(text, place))
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {

@@ -4,6 +4,7 @@ mod context;
 mod conversation;
 mod definition;
 mod digest;
+mod errors;
 mod expected;
 mod expected_calls;
 mod fields;
@@ -25,6 +26,7 @@ pub(crate) use definition::{
     Assertion, Case, Condition, Details, Finding, Pair, first_half_id, negated_id,
 };
 pub(crate) use digest::{Digest, KeyOrder};
+pub use errors::{Error, ParseError};
 pub(crate) use expected::{Expected, Relevant};
 pub(crate) use expected_calls::{ExpectedCall, ExpectedCalls};
 pub(crate) use fields::Texts;

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use serde::Serialize;
 use serde_json::json;
 use smallvec::SmallVec;
 
 use super::context::{self, Context};
 use super::conversation::{Message, Speaker};
+use super::errors::Error;
 use super::fields::{Texts, reply};
 use super::recorded::{Output, Stage, Stages, Usage};
 use super::tool_call::{ToolCall, ToolCalls};
@@ -99,6 +101,27 @@ impl Reply {
     /// ```
     pub fn new(output: impl Into<String>) -> Self {
         Self { output: Some(output.into()), ..Self::default() }
+    }
+
+    /// A reply whose output is `value` as JSON, for metrics such as `json` and `slot_f1`.
+    ///
+    /// As the last expression of a closure, it also lets `?` take any error before it.
+    ///
+    /// ```
+    /// #[derive(serde::Serialize)]
+    /// struct Refund {
+    ///     cents: u32,
+    /// }
+    ///
+    /// let reply = evalgate::Reply::json(&Refund { cents: 250 })?;
+    /// assert_eq!(reply, evalgate::Reply::new(r#"{"cents":250}"#));
+    /// # Ok::<_, evalgate::Error>(())
+    /// ```
+    pub fn json(value: &(impl Serialize + ?Sized)) -> Result<Self, Error> {
+        let json = serde_json::to_string(value);
+        Ok(Self::new(
+            json.map_err(|error| format!("the reply cannot be written as JSON: {error}"))?,
+        ))
     }
 
     /// Sets the passages that were retrieved, best first. A string is a passage's text.
@@ -243,6 +266,12 @@ fn take_passage(context: &mut Node) -> Option<String> {
 /// # let exit = harness.suites("tests/fixtures/docs/target.yaml").run();
 /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "a target cannot return `{Self}`",
+    label = "return a `String`, a `&'static str`, an `evalgate::Reply`, or a `Result` of one of them",
+    note = "for a value that implements `Serialize`, return `evalgate::Reply::json(&value)`",
+    note = "for async code, use `.async_target(name, |request| async move {{ … }})`"
+)]
 pub trait IntoReply {
     /// The reply, or why there is none.
     ///
@@ -274,7 +303,12 @@ impl IntoReply for &str {
 
 impl<T: IntoReply, E: Display> IntoReply for Result<T, E> {
     fn into_reply(self) -> Result<Reply, String> {
-        // `{:#}` makes anyhow and eyre give their causes too.
-        self.map_err(|error| format!("{error:#}"))?.into_reply()
+        self.map_err(Error::from).into_reply()
+    }
+}
+
+impl<T: IntoReply> IntoReply for Result<T, Error> {
+    fn into_reply(self) -> Result<Reply, String> {
+        self?.into_reply()
     }
 }

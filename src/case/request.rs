@@ -1,6 +1,11 @@
 //! What a target is asked.
 
-use super::{Case, Conversation, Input, Message, Speaker};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use super::{Case, Conversation, Input, Message, ParseError, Speaker};
+use crate::document::typed;
 
 /// One call to a target: a case's id and input, and never what is expected.
 ///
@@ -19,6 +24,8 @@ pub struct Request {
     pub(crate) repeat: usize,
     /// The turns before this one, if the case is a turn.
     pub(crate) earlier: Option<Vec<Exchange>>,
+    /// The map under a function target's `params`.
+    pub(crate) params: Option<Arc<Input>>,
 }
 
 /// A turn that is over.
@@ -30,7 +37,7 @@ pub(crate) struct Exchange {
 
 impl Request {
     pub(crate) fn new(case: &Case, repeat: usize) -> Self {
-        Self { id: case.id.clone(), input: case.input.clone(), repeat, earlier: None }
+        Self { id: case.id.clone(), input: case.input.clone(), repeat, earlier: None, params: None }
     }
 
     /// The case's id.
@@ -104,6 +111,41 @@ impl Request {
 
     pub(crate) fn messages_json(&self) -> String {
         Conversation::new(self.messages()).json
+    }
+
+    /// The input as a type of your own.
+    ///
+    /// The type decides what a scalar is: `4711` can be a `u32` or a `String`, whether it was quoted
+    /// or not, and a text that holds JSON can be a list or a struct.
+    ///
+    /// ```
+    /// // input: {question: Which port?, language: de}
+    /// #[derive(serde::Deserialize)]
+    /// struct Query {
+    ///     language: String,
+    /// }
+    ///
+    /// let harness = evalgate::harness!().target("answer", |request| {
+    ///     request.parse().map(|query: Query| if query.language == "de" { "Antwort" } else { "answer" })
+    /// });
+    /// # let exit = harness.suites("tests/fixtures/docs/fields.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, ParseError> {
+        typed::read(&self.input.node()).map_err(|why| ParseError::new::<T>("input", why))
+    }
+
+    /// One of the target's `params`, as it was typed. A list or a map comes as JSON.
+    ///
+    /// ```
+    /// // target: {function: {name: answer, params: {port: 8080}}}
+    /// let harness = evalgate::harness!()
+    ///     .target("answer", |request| request.param("port").unwrap_or("80").to_owned());
+    /// # let exit = harness.suites("tests/fixtures/docs/params.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn param(&self, name: &str) -> Option<&str> {
+        self.params.as_ref()?.field(name)
     }
 
     /// Which of the case's `repeats` this is, from 0: a seed for a system that samples.

@@ -1,8 +1,14 @@
 //! What a metric looks at.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Case, Context, Reply, ToolCall};
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::{Case, Context, Input, ParseError, Reply, ToolCall};
+use crate::document::json;
+use crate::error::Place;
+use crate::setting::Setting;
 
 /// A case with the reply that it got, as a metric of your own sees it.
 ///
@@ -20,11 +26,19 @@ pub struct Sample<'a> {
     reply: &'a Reply,
     asked_for_expected: AtomicBool,
     asked_for_output: AtomicBool,
+    /// Its fields are read like those of an input.
+    metadata: OnceLock<Option<Input>>,
 }
 
 impl<'a> Sample<'a> {
     pub(crate) fn new(case: &'a Case, reply: &'a Reply) -> Self {
-        Self { case, reply, asked_for_expected: false.into(), asked_for_output: false.into() }
+        Self {
+            case,
+            reply,
+            asked_for_expected: false.into(),
+            asked_for_output: false.into(),
+            metadata: OnceLock::new(),
+        }
     }
 
     /// The case's id.
@@ -80,6 +94,56 @@ impl<'a> Sample<'a> {
     pub fn output(&self) -> &'a str {
         self.asked_for_output.store(true, Ordering::Relaxed);
         self.reply.output.as_deref().unwrap_or_default()
+    }
+
+    /// The output, read as JSON, bare or in one code fence.
+    ///
+    /// Returning the `Err` makes the case an error. If an output that does not parse is merely a bad
+    /// one, score it 0.
+    ///
+    /// ```
+    /// let harness = evalgate::harness!().metric("my_metric", 1, |sample| {
+    ///     sample.parse_output::<u16>().is_ok_and(|port| port >= 1024)
+    /// });
+    /// # let exit = harness.suites("tests/fixtures/docs/metric.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn parse_output<T: DeserializeOwned>(&self) -> Result<T, ParseError> {
+        let output = self.output().trim_start_matches('\u{feff}');
+        let is_json = serde_json::from_str::<IgnoredAny>(output).is_ok();
+        let text = json::only_code_block(output).filter(|_| !is_json).unwrap_or(output);
+        serde_json::from_str(text).map_err(|why| ParseError::new::<T>("output", why))
+    }
+
+    /// The case's tags.
+    ///
+    /// ```
+    /// let harness = evalgate::harness!().metric("my_metric", 1, |sample| {
+    ///     sample.tags().iter().any(|tag| tag == "short") && sample.output().len() < 20
+    /// });
+    /// # let exit = harness.suites("tests/fixtures/docs/metadata.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn tags(&self) -> &'a [String] {
+        &self.case.tags
+    }
+
+    /// One field of the case's `metadata`, as it was typed. A list or a map comes as JSON.
+    ///
+    /// ```
+    /// // metadata: {unit: port}
+    /// let harness = evalgate::harness!().metric("my_metric", 1, |sample| {
+    ///     sample.metadata("unit").is_some_and(|unit| sample.output().starts_with(unit))
+    /// });
+    /// # let exit = harness.suites("tests/fixtures/docs/metadata.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn metadata(&self, name: &str) -> Option<&str> {
+        let read = || {
+            let text = self.case.details.as_ref()?.metadata.as_ref()?;
+            Input::read(&json::parse(text, &Place::file("")).ok()?).ok()
+        };
+        self.metadata.get_or_init(read).as_ref()?.field(name)
     }
 
     /// What the target retrieved, best first.

@@ -64,6 +64,12 @@ struct Checked {
 
 fn check_one(found: &Found) -> Result<Checked, Problems> {
     let suite = suite::load(found, Registry::Unknown)?;
+    if let Some(problem) = suite.needs_a_harness() {
+        let mut warnings =
+            vec![problem.help("the suite's settings are sound; `cargo test` checks its cases")];
+        quote_lines(&mut warnings);
+        return Ok(Checked { size: "cases not checked".into(), forecast: Vec::new(), warnings });
+    }
     let mut warnings = [suite.warnings.clone(), suite::smells(&suite)].concat();
     let mut baseline = Scores::default();
     match suite.has_baseline().then(|| suite.baseline().sound()) {

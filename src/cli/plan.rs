@@ -49,6 +49,11 @@ fn some_share(text: &str) -> Result<Fixed, String> {
 
 pub(super) fn plan(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let suite = one_suite::load(&arguments.suite)?;
+    if let Some(problem) = suite.needs_a_harness() {
+        return Err(problem
+            .help("run `cargo test`, whose column `detects` gives the drop that they catch")
+            .into());
+    }
     let baseline = suite.has_baseline().then(|| one_suite::snapshot(&suite.found.store().snapshot));
     let baseline = baseline.transpose()?.flatten().unwrap_or_default();
     let forecasts = Forecast::all(&suite, &baseline, arguments.noise);

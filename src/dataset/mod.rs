@@ -4,11 +4,13 @@
 //! just like a row written in a suite.
 
 mod blocks;
+mod case_source;
 mod cell;
 mod columns;
 mod exports;
 mod fields;
 mod format;
+mod generated;
 mod group;
 mod headless;
 mod include;
@@ -29,7 +31,9 @@ mod tree;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+pub(crate) use case_source::CaseSource;
 pub(crate) use fields::Rows;
+pub(crate) use generated::{Generator, Generators};
 pub(crate) use include::{Includer, is_at_a_file_name, names_a_file};
 pub(crate) use quote::quote_lines;
 pub(crate) use source::Source;
@@ -38,6 +42,7 @@ use crate::document::{Node, yaml};
 use crate::error::{Place, Problem, Problems};
 use columns::Columns;
 use format::Format;
+use generated::Generated;
 use group::Groups;
 use sink::Sink;
 
@@ -48,7 +53,7 @@ pub(crate) struct Files {
     rows: Rows,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 struct File {
     path: PathBuf,
     format: Option<Format>,
@@ -58,6 +63,8 @@ struct File {
     /// Where the suite says `header: false`.
     no_header: Option<Place>,
     is_grouped: bool,
+    /// Rows from a function, in place of a file. `path` is then empty.
+    generated: Option<Generated>,
 }
 
 impl Files {
@@ -86,8 +93,7 @@ impl Files {
             let read = file.read(&mut sink, &mut paragraphs);
             sink.problems.keep(read);
             warnings.extend(std::mem::take(&mut sink.outputs).warning());
-            warnings
-                .extend(problems.keep(sink.finish(&Place::file(&file.path))).unwrap_or_default());
+            warnings.extend(problems.keep(sink.finish(&file.place())).unwrap_or_default());
         }
         problems.keep(groups.finish(each));
         problems.or(warnings)
@@ -95,6 +101,10 @@ impl Files {
 }
 
 impl File {
+    fn place(&self) -> Place {
+        self.generated.as_ref().map_or_else(|| Place::file(&self.path), |it| it.name.place.clone())
+    }
+
     fn format(&self) -> Result<Format, Problem> {
         match self.format {
             Some(format) => Ok(format),
@@ -105,6 +115,10 @@ impl File {
     }
 
     fn read(&self, sink: &mut Sink, paragraphs: &mut squad::Paragraphs) -> Result<(), Problems> {
+        if let Some(generated) = &self.generated {
+            generated.read(sink);
+            return Ok(());
+        }
         let (path, format) = (&self.path, self.format()?);
         if let Some(place) = &self.no_header {
             return match format {
@@ -135,14 +149,7 @@ impl File {
 /// BEIR keeps `queries.jsonl` beside the folder `qrels`.
 fn beir_queries(qrels: &Path) -> Option<Files> {
     let path = qrels.parent().filter(|it| it.ends_with("qrels"))?.with_file_name("queries.jsonl");
-    let file = File {
-        path,
-        format: None,
-        columns: Default::default(),
-        queries: None,
-        no_header: None,
-        is_grouped: false,
-    };
+    let file = File { path, ..File::default() };
     file.path.exists().then(|| Files { files: vec![file], rows: Rows::Queries })
 }
 

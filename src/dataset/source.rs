@@ -83,6 +83,11 @@ impl Setting for Source {
 }
 
 impl Source {
+    /// The schema of one item of its list.
+    pub(super) fn schema_of_one() -> Schema {
+        Named::<Options>::schema()
+    }
+
     /// Finds the files, relative to `folder`, and checks `columns` against the fields of `rows`.
     pub fn find<'a>(
         &self,
@@ -123,7 +128,15 @@ impl Source {
             for path in paths.unwrap_or_default() {
                 let (columns, queries) = (columns.clone(), queries.clone());
                 let (no_header, is_grouped) = (no_header.clone(), group.is_some());
-                files.push(File { path, format: *format, columns, queries, no_header, is_grouped });
+                files.push(File {
+                    path,
+                    format: *format,
+                    columns,
+                    queries,
+                    no_header,
+                    is_grouped,
+                    generated: None,
+                });
             }
         }
         problems.or(Files { files, rows })

@@ -2,6 +2,7 @@
 
 pub(crate) mod json;
 pub(crate) mod scan;
+pub(crate) mod typed;
 pub(crate) mod yaml;
 
 use smallvec::SmallVec;
@@ -106,6 +107,19 @@ impl Node {
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
         let Value::Map(entries) = &mut self.value else { return None };
         entries.iter_mut().find(|entry| entry.key == key).map(|entry| &mut entry.node)
+    }
+
+    /// For a tree that no file holds: all of it is said to stand at `place`.
+    pub fn move_to(&mut self, place: &Place) {
+        self.place = place.clone();
+        match &mut self.value {
+            Value::List(items) => items.iter_mut().for_each(|item| item.move_to(place)),
+            Value::Map(entries) => entries.iter_mut().for_each(|entry| {
+                entry.place = place.clone();
+                entry.node.move_to(place);
+            }),
+            Value::Null | Value::Scalar(..) => {}
+        }
     }
 
     /// At every depth.

@@ -1,6 +1,8 @@
 //! The front end for `cargo test` and nextest.
 
 mod arguments;
+mod check;
+mod future;
 mod nextest;
 mod results;
 mod session;
@@ -8,7 +10,11 @@ mod session;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
+use self::future::FutureReply;
 use crate::case::{IntoReply, Request, Sample};
+use crate::dataset::{Generator, Generators};
 use crate::error::Problem;
 use crate::metric::{IntoScore, OwnMetric, OwnMetrics};
 use crate::target::{Functions, caller};
@@ -40,10 +46,10 @@ macro_rules! harness {
 /// let harness = evalgate::harness!()
 ///     .target("answer", |_request| "8080")
 ///     .metric("my_metric", 1, |sample| sample.output().len() < 80);
-/// # let exit = harness.suites("tests/fixtures/docs/[mt]*.yaml").run();
+/// # let exit = harness.suites("tests/fixtures/docs/target.yaml").suites("tests/fixtures/docs/metric.yaml").run();
 /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
 /// ```
-#[must_use = "nothing is tested until `run` is called"]
+#[must_use = "nothing is tested until `run` or `check` is called"]
 #[non_exhaustive]
 pub struct Harness {
     root: PathBuf,
@@ -51,6 +57,7 @@ pub struct Harness {
     globs: Vec<String>,
     functions: Functions,
     metrics: OwnMetrics,
+    generators: Generators,
     /// Mistakes in the set-up, reported when it is run.
     faults: Vec<Problem>,
 }
@@ -72,6 +79,7 @@ impl Harness {
             globs: Vec::new(),
             functions: Functions::new(),
             metrics: OwnMetrics::new(),
+            generators: Generators::new(),
             faults: Vec::new(),
         }
     }
@@ -98,6 +106,64 @@ impl Harness {
     ) -> Self {
         if self.functions.insert(name.into(), caller(answer)).is_some() {
             self.faults.push(registered_twice("target", name));
+        }
+        self
+    }
+
+    /// Registers an async system that suites name as `target: {function: <name>}`. It needs the
+    /// `tokio` feature.
+    ///
+    /// `answer` owns its [`Request`], and returns a future of anything that a [`target`](Self::target)
+    /// may return. The future need not be `Send`. All calls share one multi-threaded runtime, which
+    /// starts with the first of them.
+    ///
+    /// ```
+    /// # #[cfg(feature = "tokio")] {
+    /// async fn port_of(_question: String) -> std::io::Result<u16> {
+    ///     Ok(tokio::spawn(async { 8080 }).await?)
+    /// }
+    ///
+    /// let harness = evalgate::harness!().async_target("answer", |request| async move {
+    ///     evalgate::Reply::json(&port_of(request.parse()?).await?)
+    /// });
+    /// # let exit = harness.suites("tests/fixtures/docs/target.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// # }
+    /// ```
+    pub fn async_target<F: FutureReply>(
+        self,
+        name: &str,
+        answer: impl Fn(Request) -> F + Send + Sync + 'static,
+    ) -> Self {
+        self.target(name, move |request| F::wait(|| answer(request.clone())))
+    }
+
+    /// Registers cases that suites name as `dataset: {function: <name>}`.
+    ///
+    /// Each row is read like a line of a JSONL dataset, so its fields are `input`, `expected` and so
+    /// on, or those that the suite's `columns` name. `rows` is called once in a process, also to list
+    /// the tests, and must give the same rows every time.
+    ///
+    /// ```
+    /// #[derive(serde::Serialize)]
+    /// struct Sum {
+    ///     input: u32,
+    ///     expected: u32,
+    /// }
+    ///
+    /// let harness = evalgate::harness!()
+    ///     .cases("sums", || (0..50).map(|n| Sum { input: n, expected: n + n }))
+    ///     .target("double", |request| request.parse().map(|n: u32| (2 * n).to_string()));
+    /// # let exit = harness.suites("tests/fixtures/docs/generated.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn cases<I: IntoIterator<Item: Serialize>>(
+        mut self,
+        name: &str,
+        rows: impl FnOnce() -> I + Send + 'static,
+    ) -> Self {
+        if self.generators.insert(name.into(), Generator::new(rows)).is_some() {
+            self.faults.push(registered_twice("dataset", name));
         }
         self
     }
@@ -150,7 +216,8 @@ impl fmt::Debug for Harness {
         fields
             .field("suites", &self.globs)
             .field("targets", &self.functions.keys())
-            .field("metrics", &self.metrics.keys());
+            .field("metrics", &self.metrics.keys())
+            .field("cases", &self.generators.keys());
         fields.finish_non_exhaustive()
     }
 }

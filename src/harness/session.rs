@@ -25,7 +25,7 @@ const UNSELECTED: &str = "";
 const WRONG_USAGE: u8 = 2;
 const FAILED: u8 = 101;
 
-struct Session<'a> {
+pub(super) struct Session<'a> {
     harness: &'a Harness,
     selection: &'a Selection,
     search: Search,
@@ -36,11 +36,13 @@ struct Session<'a> {
     paint: Paint,
     /// A report to print after the tests.
     report: Option<Style>,
+    /// Writes to standard error.
+    say: fn(&str),
 }
 
 /// What the suites that this process ran leave for it to do after the tests.
 #[derive(Default)]
-struct Epilogue {
+pub(super) struct Epilogue {
     /// For the report to print. Without one, only the entries of matrices.
     outcomes: Vec<Outcome>,
     is_folder_due: bool,
@@ -61,7 +63,7 @@ impl Harness {
     pub fn run(self) -> ExitCode {
         let arguments = std::env::args_os().skip(1);
         let selection = Selection::parse(arguments.map(|word| word.to_string_lossy().into_owned()));
-        Session::new(&self, &selection).and_then(Session::run).unwrap_or_else(|problem| {
+        Session::new(&self, &selection, note).and_then(Session::run).unwrap_or_else(|problem| {
             complain(problem, &selection);
             WRONG_USAGE.into()
         })
@@ -78,7 +80,11 @@ fn note(text: &str) {
 }
 
 impl<'a> Session<'a> {
-    fn new(harness: &'a Harness, selection: &'a Selection) -> Result<Self, Problem> {
+    pub fn new(
+        harness: &'a Harness,
+        selection: &'a Selection,
+        say: fn(&str),
+    ) -> Result<Self, Problem> {
         if let Some(fault) = harness.faults.first() {
             return Err(fault.clone());
         }
@@ -97,7 +103,17 @@ impl<'a> Session<'a> {
         let cases = switch("EVALGATE_CASES")?;
         let format = or_variable(None, "EVALGATE_FORMAT")?.or(cases.then_some(Format::Text));
         let report = format.filter(|_| !list).map(|format| Style { format, cases, paint });
-        Ok(Self { harness, selection, search, options, nextest, is_live_by_default, paint, report })
+        Ok(Self {
+            harness,
+            selection,
+            search,
+            options,
+            nextest,
+            is_live_by_default,
+            paint,
+            report,
+            say,
+        })
     }
 
     fn run(mut self) -> Result<ExitCode, Problem> {
@@ -120,20 +136,7 @@ impl<'a> Session<'a> {
         let flags = Arguments { exact: true, skip, ..self.selection.flags.clone() };
         let conclusion = libtest_mimic::run(&flags, trials);
 
-        // Under nextest, the process that ran the suite has printed it.
-        let has_report = self.nextest.is_none() || !epilogue.outcomes.is_empty();
-        if let Some(style) = self.report.filter(|_| has_report) {
-            drop(io::stdout().write_all(report::render(&epilogue.outcomes, style).as_bytes()));
-        }
-        if self.report.is_none() && !self.selection.flags.quiet {
-            let paint = self.selection.paint(&io::stderr());
-            report::matrices(&epilogue.outcomes, false, paint)
-                .iter()
-                .for_each(|it| note(&format!("{it}\n")));
-        }
-        if let Some(folder) = self.folder().filter(|_| epilogue.is_folder_due) {
-            folder.render()?;
-        }
+        self.conclude(&epilogue)?;
         // nextest counts exit code 0 as a pass, even if no test ran.
         if let Some(SharedRun { test, .. }) = &self.nextest
             && is_ours
@@ -147,12 +150,35 @@ impl<'a> Session<'a> {
         Ok(conclusion.exit_code())
     }
 
+    /// Prints and writes the reports that span suites.
+    pub fn conclude(&self, epilogue: &Epilogue) -> Result<(), Problem> {
+        // Under nextest, the process that ran the suite has printed it.
+        let has_report = self.nextest.is_none() || !epilogue.outcomes.is_empty();
+        if let Some(style) = self.report.filter(|_| has_report) {
+            drop(io::stdout().write_all(report::render(&epilogue.outcomes, style).as_bytes()));
+        }
+        if self.report.is_none() && !self.selection.flags.quiet {
+            let paint = self.selection.paint(&io::stderr());
+            report::matrices(&epilogue.outcomes, false, paint)
+                .iter()
+                .for_each(|it| (self.say)(&format!("{it}\n")));
+        }
+        if let Some(folder) = self.folder().filter(|_| epilogue.is_folder_due) {
+            folder.render()?;
+        }
+        Ok(())
+    }
+
+    pub fn runs_live(&self) -> bool {
+        self.options.live
+    }
+
     /// Skipped under nextest, where every process would list the folders, and a passing test's output
     /// is hidden.
-    fn warn_of_orphans(&self, suites: &[Found]) {
+    pub fn warn_of_orphans(&self, suites: &[Found]) {
         if self.nextest.is_none() && !self.selection.flags.list {
             let paint = self.selection.paint(&io::stderr());
-            note(&report::warnings("evalgate", &orphans(suites), paint));
+            (self.say)(&report::warnings("evalgate", &orphans(suites), paint));
         }
     }
 
@@ -160,7 +186,7 @@ impl<'a> Session<'a> {
         self.options.report_dir.as_deref().map(Folder)
     }
 
-    fn discover(&self) -> Result<Vec<Found>, Problems> {
+    pub fn discover(&self) -> Result<Vec<Found>, Problems> {
         let suites = suites_to_run(&self.search, &self.options);
         if let Some(folder) = self.folder().filter(|_| !self.selection.flags.list) {
             folder.forget_deleted(&self.search, suites.as_deref().unwrap_or_default())?;
@@ -194,7 +220,7 @@ impl<'a> Session<'a> {
             }
         };
         if !self.selection.flags.quiet {
-            note(&results.notes);
+            (self.say)(&results.notes);
         }
         let stands_in = results.kind == Kind::StandIn && self.selection.could_select_from(found);
         self.trials(results, stands_in)
@@ -244,9 +270,9 @@ impl<'a> Session<'a> {
     }
 
     /// Loads a suite, and runs it if any of its tests is going to run.
-    fn evaluate(&self, found: &Found, epilogue: &mut Epilogue) -> SuiteResults {
-        let Harness { functions, metrics, .. } = self.harness;
-        let registry = Registry::Harness { functions, metrics };
+    pub fn evaluate(&self, found: &Found, epilogue: &mut Epilogue) -> SuiteResults {
+        let Harness { functions, metrics, generators, .. } = self.harness;
+        let registry = Registry::Harness { functions, metrics, generators };
         let prepared = Prepared::new(found.clone(), registry, &self.options);
         let mut results = SuiteResults::unrun(&prepared);
         if !self.is_wanted(found, &results) {

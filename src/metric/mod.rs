@@ -36,7 +36,7 @@ pub(crate) use kind::{
     AssertedMetric, Built, Cutoff, Declaration, Kind, Shared, Site, kinds, split_cutoff,
     with_cutoff,
 };
-pub use own::IntoScore;
+pub use own::{IntoScore, Score as OwnScore};
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pooling::{Labels, Linear, Pool, Pooling};
 pub(crate) use reading::{

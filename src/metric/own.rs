@@ -4,10 +4,53 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::{Metric, Score};
-use crate::case::{Case, Reply, Sample};
+use super::Metric;
+use super::excerpt::shortened;
+use crate::case::{Case, Error, Reply, Sample};
 
-/// What a metric of your own may return: a number from 0 to 1, a `bool`, or a `Result` of either.
+/// A score with the reason for it, which failures and reports show beside the case.
+///
+/// ```
+/// use evalgate::Score;
+///
+/// let harness = evalgate::harness!().metric("my_metric", 1, |sample| {
+///     match sample.output().split_whitespace().count() {
+///         ..=20 => Score::new(1),
+///         words => Score::new(0.5).because(format!("it has {words} words")),
+///     }
+/// });
+/// # let exit = harness.suites("tests/fixtures/docs/metric.yaml").run();
+/// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+#[must_use]
+pub struct Score {
+    value: f64,
+    reason: Option<String>,
+}
+
+impl Score {
+    /// A number from 0 to 1, or a `bool`.
+    ///
+    /// ```
+    /// assert_eq!(evalgate::Score::new(true), evalgate::Score::new(1.0));
+    /// ```
+    pub fn new(value: impl Into<f64>) -> Self {
+        Self { value: value.into(), reason: None }
+    }
+
+    /// Sets the reason. A baseline does not keep it, so it may be reworded freely.
+    ///
+    /// ```
+    /// let score = evalgate::Score::new(0.5).because("no greeting");
+    /// ```
+    pub fn because(self, reason: impl Display) -> Self {
+        Self { reason: Some(reason.to_string()), ..self }
+    }
+}
+
+/// What a metric of your own may return: a number from 0 to 1, a `bool`, a [`Score`], or a `Result`
+/// of one of them.
 ///
 /// An `Err`, a panic, NaN or a number out of range makes the case an error.
 ///
@@ -18,6 +61,11 @@ use crate::case::{Case, Reply, Sample};
 /// # let exit = harness.suites("tests/fixtures/docs/metric.yaml").run();
 /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "a metric cannot return `{Self}`",
+    label = "return an `f64` from 0 to 1, a `bool`, an `evalgate::Score`, or a `Result` of one of them",
+    note = "to give a reason, return `evalgate::Score::new(0.5).because(\"…\")`"
+)]
 pub trait IntoScore {
     /// The score, or why there is none.
     ///
@@ -27,6 +75,30 @@ pub trait IntoScore {
     /// assert_eq!(true.into_score(), Ok(1.0));
     /// ```
     fn into_score(self) -> Result<f64, String>;
+
+    /// The same, with its reason if it has one.
+    ///
+    /// ```
+    /// use evalgate::{IntoScore, Score};
+    ///
+    /// assert_eq!(true.into_score_with_reason(), Ok(Score::new(1)));
+    /// ```
+    fn into_score_with_reason(self) -> Result<Score, String>
+    where
+        Self: Sized,
+    {
+        self.into_score().map(Score::new)
+    }
+}
+
+impl IntoScore for Score {
+    fn into_score(self) -> Result<f64, String> {
+        Ok(self.value)
+    }
+
+    fn into_score_with_reason(self) -> Result<Score, String> {
+        Ok(self)
+    }
 }
 
 impl IntoScore for f64 {
@@ -49,13 +121,27 @@ impl IntoScore for bool {
 
 impl<T: IntoScore, E: Display> IntoScore for Result<T, E> {
     fn into_score(self) -> Result<f64, String> {
-        self.map_err(|error| format!("{error:#}"))?.into_score()
+        self.map_err(Error::from).into_score()
+    }
+
+    fn into_score_with_reason(self) -> Result<Score, String> {
+        self.map_err(Error::from).into_score_with_reason()
+    }
+}
+
+impl<T: IntoScore> IntoScore for Result<T, Error> {
+    fn into_score(self) -> Result<f64, String> {
+        self?.into_score()
+    }
+
+    fn into_score_with_reason(self) -> Result<Score, String> {
+        self?.into_score_with_reason()
     }
 }
 
 pub(crate) type OwnMetrics = BTreeMap<String, OwnMetric>;
 
-type Scoring = dyn Fn(&Sample<'_>) -> Result<f64, String> + Send + Sync;
+type Scoring = dyn Fn(&Sample<'_>) -> Result<Score, String> + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) struct OwnMetric {
@@ -72,7 +158,7 @@ impl OwnMetric {
         version: &str,
         score: impl Fn(&Sample<'_>) -> S + Send + Sync + 'static,
     ) -> Self {
-        let scoring = Arc::new(move |sample: &Sample<'_>| score(sample).into_score());
+        let scoring = Arc::new(move |sample: &Sample<'_>| score(sample).into_score_with_reason());
         let signature = format!("own {name} version={version}");
         Self { signature, has_version: true, scoring, is_binary: false }
     }
@@ -106,20 +192,21 @@ impl Metric for OwnMetric {
         }
     }
 
-    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+    fn score(&self, case: &Case, reply: &Reply) -> Result<super::Score, String> {
+        const LONGEST_REASON: usize = 500;
         let sample = Sample::new(case, reply);
         let score = (self.scoring)(&sample);
         if let Some(lack) = sample.lacking() {
             return Err(lack.into());
         }
-        match score? {
-            score if score == 0.0 || score == 1.0 => Ok(Score::new(score)),
-            score if self.is_binary => {
-                Err(format!("it returned {score}, and a pass must be 0 or 1"))
-            }
-            score if (0.0..1.0).contains(&score) => Ok(Score::new(score)),
-            score => Err(format!("it returned {score}, not a number from 0 to 1")),
+        let Score { value, reason } = score?;
+        if self.is_binary && value != 0.0 && value != 1.0 {
+            return Err(format!("it returned {value}, and a pass must be 0 or 1"));
+        } else if !(0.0..=1.0).contains(&value) {
+            return Err(format!("it returned {value}, not a number from 0 to 1"));
         }
+        let note = reason.map(|reason| shortened(&reason, LONGEST_REASON));
+        Ok(super::Score { note, ..super::Score::new(value) })
     }
 
     fn is_binary(&self) -> bool {

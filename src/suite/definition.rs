@@ -7,6 +7,7 @@ use crate::case::{Case, Part};
 use crate::error::{Place, Problem};
 use crate::gate::Policy;
 use crate::metric::{Gauge, Metric};
+use crate::setting::Located;
 use crate::stats::Fixed;
 use crate::target::{DeclaredTarget, RunSettings, Target};
 
@@ -25,6 +26,8 @@ pub(crate) struct Suite {
     /// In the order of the files, each negated half after its case.
     pub cases: Vec<Case>,
     pub case_rows: CaseRows,
+    /// In the binary: a function under `dataset`, whose cases are not among `cases`.
+    pub unseen_cases: Option<Located<String>>,
     pub minimal_pairs: Vec<MinimalPair>,
     pub calibration: Vec<Labelled>,
     pub run: RunSettings,

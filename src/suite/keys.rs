@@ -8,7 +8,7 @@ use super::metrics::MetricList;
 use super::reasoning::Reasoning;
 use super::trials::{InlineOrFile, Labelled, MinimalPair};
 use crate::baseline::Outputs;
-use crate::dataset::Source;
+use crate::dataset::CaseSource;
 use crate::gate::Regression;
 use crate::metric::ReadingOptions;
 use crate::scorer::JudgeSettings;
@@ -32,8 +32,8 @@ section! {
         assert: Option<Deferred<AssertList>>,
         /// Cases written here.
         cases: Option<Deferred<Vec<InlineCase>>>,
-        /// Cases from files.
-        dataset: Option<Deferred<Source>>,
+        /// Cases from files, or from a function of the harness.
+        dataset: Option<Deferred<CaseSource>>,
         /// `keep` scores a model's `<think>` blocks with its output; `drop` if left out.
         reasoning: Option<Deferred<Reasoning>>,
         /// The settings of the comparison with the baseline, or `off`.

@@ -11,13 +11,13 @@ use super::{
     Found, Reasoning, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage, tool_calls,
 };
 use crate::case::Part;
-use crate::dataset::{self, Includer, Rows, is_at_a_file_name, names_a_file};
+use crate::dataset::{self, Generators, Includer, Rows, is_at_a_file_name, names_a_file};
 use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems, portable};
 use crate::gate::{Policy, Regression};
 use crate::metric::{OwnMetrics, ReadingOptions};
-use crate::setting::{Deferred, Section, Setting, check_keys};
+use crate::setting::{Deferred, Located, Section, Setting, check_keys};
 use crate::target::{CallKind, Functions, Repeats, RunSettings, Setup, Target};
 
 /// What a program has for suites to name.
@@ -26,6 +26,7 @@ pub(crate) enum Registry<'a> {
     Harness {
         functions: &'a Functions,
         metrics: &'a OwnMetrics,
+        generators: &'a Generators,
     },
     /// The binary, about to run the suite.
     Binary,
@@ -124,10 +125,15 @@ fn read_whole(
     let Resolved { root, prices } = &entry::resolve(root, found, &mut reader.problems)?;
     let keys = SuiteKeys::read_keys(root)?;
     reader.get(&keys.matrix);
-    let (functions, own) = match registry {
-        Registry::Harness { functions, metrics } => (Some(functions), Some(metrics)),
-        Registry::Binary | Registry::Unknown => (None, None),
+    let (functions, own, generators) = match registry {
+        Registry::Harness { functions, metrics, generators } => {
+            (Some(functions), Some(metrics), Some(generators))
+        }
+        Registry::Binary | Registry::Unknown => (None, None, None),
     };
+    let source = reader.get(&keys.dataset);
+    let unseen_cases =
+        source.as_ref().and_then(|it| it.function().cloned()).filter(|_| generators.is_none());
 
     let given_run = reader.get(&keys.run);
     let is_run_unsound = keys.run.is_some() && given_run.is_none();
@@ -163,7 +169,8 @@ fn read_whole(
         unknown: match (version, registry) {
             (Version::Earlier, _) => UnknownMetrics::Kept,
             (_, Registry::Unknown)
-                if keys.target.as_ref().is_some_and(|it| it.kind() == "function") =>
+                if unseen_cases.is_some()
+                    || keys.target.as_ref().is_some_and(|it| it.kind() == "function") =>
             {
                 UnknownMetrics::MayBeOwn
             }
@@ -174,8 +181,7 @@ fn read_whole(
 
     let inline: Vec<Node> =
         reader.get(&keys.cases).unwrap_or_default().into_iter().map(|row| row.0).collect();
-    let source = reader.get(&keys.dataset);
-    let files = source.and_then(|source| reader.problems.keep(source.find(folder, Rows::Cases)));
+    let files = source.and_then(|source| reader.problems.keep(source.find(folder, generators)));
     let files = files.map(|files| assertions::with_columns(files, &builder, root, &inline));
     let columns = if reads_tool_calls { tool_calls::COLUMNS } else { &[] };
     let files = files.map(|files| files.also_reading(columns));
@@ -209,6 +215,7 @@ fn read_whole(
         gauges,
         cases: read.cases,
         case_rows,
+        unseen_cases,
         minimal_pairs: reader.rows(&keys.minimal_pairs, folder, Rows::MinimalPairs),
         calibration: reader.rows(&keys.calibration, folder, Rows::Calibration),
         run,
@@ -235,6 +242,15 @@ fn read_whole(
 
 fn check(draft: Draft, root: &Node, registry: Registry<'_>) -> Result<Suite, Problems> {
     let Draft { mut suite, mut problems, has_replies, file_warnings } = draft;
+    if let Some(problem) = suite.needs_a_harness() {
+        // Every later check needs all the cases.
+        if matches!(registry, Registry::Binary) {
+            problems.push(problem.help(
+                "run this suite with `cargo test`, or name the other suites on the command line",
+            ));
+        }
+        return problems.or(suite);
+    }
     // What is missing may only be misspelt, so these wait until all else is sound.
     if problems.is_empty() {
         coverage::check_nothing_is_idle(&mut suite, root, &mut problems);
@@ -257,6 +273,15 @@ fn check(draft: Draft, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
 }
 
 impl Suite {
+    /// Says so if it has cases that the binary cannot see.
+    pub fn needs_a_harness(&self) -> Option<Problem> {
+        let Located { value: name, place } = self.unseen_cases.as_ref()?;
+        let message = format!(
+            "the cases `{name}` come from a Rust function, which only `cargo test` can call"
+        );
+        Some(Problem::at(place, message))
+    }
+
     /// Reads what its targets search, and adds to its warnings. The files are read only once.
     pub fn check_data(&mut self) -> Result<(), Problems> {
         let mut problems = Problems::default();

@@ -3,35 +3,72 @@
 use std::sync::Arc;
 
 use super::{Built, CallError, CallKind, Caller, Kind, Retry, RunSettings, Setup, Target};
-use crate::case::{IntoReply, Reply, Request};
-use crate::document::Node;
+use crate::case::{Input, IntoReply, Reply, Request};
+use crate::document::{Node, Value};
 use crate::error::{Problem, Problems};
-use crate::setting::{Located, Setting};
+use crate::setting::{Located, Schema, Setting, schema, section};
 
 pub(super) const KINDS: &[Kind] = &[Kind {
     name: "function",
-    about: "A name registered with `.target(name, …)` in the harness. Only `cargo test` can run it.",
-    schema: String::schema,
+    about: "A name registered with `.target(name, …)` in the harness, or `{name, params}`. Only `cargo test` can run it.",
+    schema: || schema!({"anyOf": [String::schema(), Options::schema()]}),
     build,
 }];
 
+section! {
+    struct Options {
+        /// The name under which the harness has registered the function.
+        name: Located<String>,
+        /// Settings that the function reads with `request.param(name)`, and that a matrix can vary.
+        params: Option<Params>,
+    }
+}
+
+/// Its fields are read like those of an input.
+struct Params(Input);
+
+impl Setting for Params {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        let mut params = node.clone();
+        let Value::Map(entries) = &mut params.value else {
+            return Err(node
+                .mismatch("a map")
+                .help("write it like `params: {model: mini}`")
+                .into());
+        };
+        // A matrix's entry unsets a parameter with null.
+        entries.retain(|entry| entry.node.value != Value::Null);
+        params.sort_keys();
+        Input::read(&params).map(Self)
+    }
+
+    fn schema() -> Schema {
+        schema!({"type": "object"})
+    }
+}
+
 struct Function {
     name: Located<String>,
+    params: Option<Arc<Input>>,
     /// `None` in the binary, which can check such a suite but not run it.
     caller: Option<Arc<dyn Caller>>,
 }
 
 fn build(node: &Node, setup: &Setup<'_>) -> Built {
-    let name = Located::<String>::read(node)?;
+    let Options { name, params } = match node.value {
+        Value::Map(_) => Options::read(node)?,
+        _ => Options { name: Located::read(node)?, params: None },
+    };
+    let params = params.map(|Params(params)| Arc::new(params));
     let caller = setup.functions.map(|functions| {
         functions.get(&name.value).cloned().ok_or_else(|| {
             let message = format!("no function `{}` is registered in the harness", name.value);
             Problem::at(&name.place, message)
-                .help(format!("add `.target({:?}, |request| …)` before `.run()`", name.value))
+                .help(format!("add `.target({:?}, |request| …)` after `harness!()`", name.value))
                 .suggest(&name.value, functions.keys().map(String::as_str))
         })
     });
-    Ok(Box::new(Function { caller: caller.transpose()?, name }))
+    Ok(Box::new(Function { caller: caller.transpose()?, name, params }))
 }
 
 impl Function {
@@ -48,11 +85,16 @@ impl Function {
 
 impl Target for Function {
     fn start(&self, _settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
-        self.caller()
+        let caller = self.caller()?;
+        Ok(match self.params.clone() {
+            Some(params) => Arc::new(WithParams { caller, params }),
+            None => caller,
+        })
     }
 
     fn identity(&self) -> String {
-        format!("function {}", self.name.value)
+        let params = self.params.as_ref().map(|params| format!(" {}", params.text()));
+        format!("function {}{}", self.name.value, params.unwrap_or_default())
     }
 
     fn call_kind(&self) -> CallKind {
@@ -61,6 +103,17 @@ impl Target for Function {
 
     fn reachable(&self) -> Result<(), Problems> {
         self.caller().map(drop)
+    }
+}
+
+struct WithParams {
+    caller: Arc<dyn Caller>,
+    params: Arc<Input>,
+}
+
+impl Caller for WithParams {
+    fn call(&self, request: &Request) -> Result<Reply, CallError> {
+        self.caller.call(&Request { params: Some(self.params.clone()), ..request.clone() })
     }
 }
 

@@ -3,8 +3,10 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod checks;
 mod flags;
 mod functions;
+mod generated;
 mod many_suites;
 mod matrix;
 mod runners;
@@ -35,7 +37,9 @@ impl UserCrate {
         let project = Project::new();
         let manifest = format!(
             "[package]\nname = \"my-app\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n\
-             [dev-dependencies]\nevalgate = {{ path = {}, default-features = false }}\n\n\
+             [dev-dependencies]\nevalgate = {{ path = {}, default-features = false, features = [\"tokio\"] }}\n\
+             serde = {{ version = \"1\", features = [\"derive\"] }}\n\
+             tokio = {{ version = \"1\", features = [\"time\"] }}\n\n\
              [[test]]\nname = \"evals\"\nharness = false\n",
             json!(CHECKOUT)
         );

@@ -32,6 +32,22 @@ mod my_app {
         ("8420".into(), vec!["It listens on port 8420.".into()])
     }
 
+    #[cfg(feature = "tokio")]
+    #[derive(serde::Serialize, serde::Deserialize)]
+    pub struct Order {
+        id: String,
+        cents: u32,
+    }
+
+    #[cfg(feature = "tokio")]
+    pub async fn refund(order: Order, model: Option<&str>) -> Result<Order, &'static str> {
+        model.map(|_| order).ok_or("no model")
+    }
+
+    pub fn fixture(number: usize) -> serde_json::Value {
+        serde_json::json!({"input": number, "expected": 8420})
+    }
+
     pub fn answer(_question: &str) -> evalgate::Reply {
         evalgate::Reply::new("8420").with_contexts(["It listens on port 8420."])
     }
@@ -90,12 +106,81 @@ mod own_metric {
             .metric("starts_right", 1, |sample| {
                 sample.expected().iter().any(|answer| sample.output().starts_with(answer))
             })
+            .metric("brief", 1, |sample| {
+                let words = sample.output().split_whitespace().count();
+                evalgate::Score::new(words <= 40).because(format!("it has {words} words"))
+            })
             .run()
     }
 
     #[test]
     fn is_named_like_any_other() {
-        super::as_harness(main, &super::faq("{starts_right: 1}"), "starts_right");
+        super::as_harness(main, &super::faq("{starts_right: 1, brief: 1}"), "starts_right");
+    }
+}
+
+mod private_code {
+    use super::my_app::answer;
+
+    /// The snippet's `#[test]` would run on this crate's own suites, so it is taken off.
+    macro_rules! not_a_test {
+        (#[test] $function:item) => {
+            $function
+        };
+    }
+
+    not_a_test! {
+        #[test]
+        fn answers() {
+            evalgate::harness!()
+                .suites("evals/faq.yaml")
+                .target("answer", |request| answer(request.text()))
+                .check();
+        }
+    }
+
+    #[test]
+    fn is_checked() {
+        let project = super::faq("{exact_match: 1}");
+        if super::in_child(answers, &project, "faq::").is_some() {
+            assert!(project.read("evals/snapshots/faq.snap").contains("exact_match=1"));
+        }
+    }
+}
+
+#[cfg(feature = "tokio")]
+mod async_code {
+    use super::my_app;
+
+    fn main() -> std::process::ExitCode {
+        evalgate::harness!()
+            .async_target("refund", |request| async move {
+                let order: my_app::Order = request.parse()?;
+                evalgate::Reply::json(&my_app::refund(order, request.param("model")).await?)
+            })
+            .run()
+    }
+
+    #[test]
+    fn passes_its_suite() {
+        super::passes(main, &super::Page::at("docs/rust.md").project(), "refunds@large::threshold");
+    }
+}
+
+mod cases_from_code {
+    use super::my_app;
+
+    fn main() -> std::process::ExitCode {
+        evalgate::harness!()
+            .cases("generated", || (0..50).map(my_app::fixture))
+            .target("answer", |request| my_app::answer(request.text()))
+            .run()
+    }
+
+    #[test]
+    fn pass_their_suite() {
+        let test = "generated::threshold::exact_match";
+        super::passes(main, &super::Page::at("docs/rust.md").project(), test);
     }
 }
 
@@ -107,18 +192,34 @@ fn faq(metrics: &str) -> Project {
     project
 }
 
-/// Checks that `main` passes the suite `faq`, with its threshold on `metric`. A harness reads the
-/// arguments and variables of its process, so the calling test runs again in one of its own.
+/// Checks that `main` passes the suite `faq`, with its threshold on `metric`.
 fn as_harness(main: fn() -> ExitCode, project: &Project, metric: &str) {
+    passes(main, project, &format!("faq::threshold::{metric}"));
+}
+
+/// Checks that `main` passes the suite of `test`, which is among its tests.
+fn passes(main: fn() -> ExitCode, project: &Project, test: &str) {
+    let suite = &test[..test.find("::").unwrap() + 2];
+    if let Some(ran) = in_child(|| assert_eq!(main(), ExitCode::SUCCESS), project, suite) {
+        ran.says(test);
+    }
+}
+
+/// A harness reads the arguments and variables of its process, so the calling test runs again in one
+/// of its own, which does `work` and gets `None`.
+fn in_child(work: impl FnOnce(), project: &Project, filter: &str) -> Option<Ran> {
     const IS_CHILD: &str = "SNIPPET_AS_HARNESS";
     if std::env::var_os(IS_CHILD).is_some() {
-        return assert_eq!(main(), ExitCode::SUCCESS);
+        work();
+        return None;
     }
     let mut child = project.command(std::env::current_exe().unwrap());
     // libtest heeds the first filter, and the harness the second.
-    child.args([std::thread::current().name().unwrap(), "faq::"]).env(IS_CHILD, "1");
+    child.args([std::thread::current().name().unwrap(), filter]).env(IS_CHILD, "1");
     child.env("CARGO_MANIFEST_DIR", project.path("")).env("EVALGATE_ACCEPT", "1");
-    Ran::of(&mut child).exits(0).says(&format!("faq::threshold::{metric}"));
+    let ran = Ran::of(&mut child);
+    ran.exits(0);
+    Some(ran)
 }
 
 #[test]

@@ -68,6 +68,7 @@ fn from_folder(folder: &Path, typed: &Path) -> Result<Sourced, Problem> {
 fn is_free(suite: &Suite) -> bool {
     let mut targets = [&suite.target, &suite.rival].into_iter().flatten();
     !suite.live
+        && suite.unseen_cases.is_none()
         && targets.all(|target| target.call_kind() <= CallKind::BuiltIn)
         && suite.metrics.iter().all(is_pure)
 }

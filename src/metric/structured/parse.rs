@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 
 use crate::document::Node;
-use crate::document::json::{self, Error};
+use crate::document::json::{self, Error, only_code_block};
 use crate::error::Place;
 use crate::metric::excerpt::excerpt;
 use crate::metric::fence::json_in;

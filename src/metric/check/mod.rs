@@ -3,8 +3,6 @@
 mod citations;
 mod common;
 mod json;
-#[cfg(feature = "json-schema")]
-mod keywords;
 mod pattern;
 mod refusal;
 #[cfg(feature = "json-schema")]

@@ -195,6 +195,10 @@ mod schema {
         let reply = Reply::new(format!("[{}{{}}]", "{},".repeat(80_000)));
         let error = metric("json_schema", "value: {type: array}").score(&expecting(&[]), &reply);
         assert!(error.unwrap_err().contains("too many to validate"));
+        let branches =
+            "value: {anyOf: [{items: {type: string}}, {items: {type: number}}, {type: 'null'}]}";
+        let error = metric("json_schema", branches).score(&expecting(&[]), &reply);
+        assert!(error.unwrap_err().contains("over 200000 values"));
     }
 
     #[test]

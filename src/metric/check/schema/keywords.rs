@@ -5,9 +5,9 @@ use crate::document::{Node, Value};
 use crate::error::{Problem, nearest};
 
 /// Drafts 4 to 2020-12, by what a keyword holds.
-const HOLD_SCHEMAS: &str = "additionalItems additionalProperties allOf anyOf contains contentSchema \
+pub(super) const HOLD_SCHEMAS: &str = "additionalItems additionalProperties allOf anyOf contains contentSchema \
     else if items not oneOf prefixItems propertyNames then unevaluatedItems unevaluatedProperties";
-const HOLD_NAMED_SCHEMAS: &str =
+pub(super) const HOLD_NAMED_SCHEMAS: &str =
     "$defs definitions dependencies dependentSchemas patternProperties properties";
 const HOLD_VALUES: &str = "$anchor $comment $dynamicAnchor $dynamicRef $id $recursiveAnchor \
     $recursiveRef $ref $schema $vocabulary const contentEncoding contentMediaType default \

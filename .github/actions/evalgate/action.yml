@@ -53,7 +53,7 @@ runs:
     - name: Upload the reports
       id: upload
       if: ${{ !cancelled() && steps.prepare.outcome == 'success' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.name }}
         path: ${{ steps.prepare.outputs.report-dir }}

@@ -27,7 +27,8 @@ labels() {
     jq --compact-output '[.labels[]?.name]' <<<"$request"
 }
 
-output report-dir "$(mktemp -d "$RUNNER_TEMP/evalgate.XXXXXX")"
+# On Windows the folder comes with `\`, which a glob would take for an escape.
+output report-dir "$(mktemp -d "${RUNNER_TEMP//\\//}/evalgate.XXXXXX")"
 
 base=$(event '.merge_group.base_sha // .pull_request.base.sha')
 [[ -n $base ]] || exit 0
@@ -43,8 +44,12 @@ fi
 output approved "$(jq --raw-output '(env.LABEL + ":" | ascii_downcase) as $start
     | map(select(ascii_downcase | startswith($start)) | .[($start | length):]) | join(",") | gsub("[\\r\\n]"; " ")' <<<"$labels")"
 
-if ! git rev-parse --verify --quiet HEAD >/dev/null; then
-    annotate error "There is no git checkout here. Run actions/checkout first."
+if ! said=$(LC_ALL=C git rev-parse --verify HEAD 2>&1); then
+    if [[ $said == *"not a git repository"* ]]; then
+        annotate error "There is no git checkout here. Run actions/checkout first."
+    else
+        annotate error "git cannot read the checkout: ${said//[$'\r\n\t']/ }"
+    fi
     exit 1
 fi
 

@@ -19,7 +19,8 @@ report() {
     cat "$REPORT_DIR/report.md"
     [[ -n $ARTEFACT_URL ]] || return 0
     printf '\n%s\n' "[Download the reports]($ARTEFACT_URL) for plots and every case, in \`report.html\`."
-    if compgen -G "$REPORT_DIR/proposals/*" >/dev/null; then
+    local proposals=("$REPORT_DIR"/proposals/*)
+    if [[ -e ${proposals[0]} ]]; then
         local folder=target/evalgate-$GITHUB_RUN_ID
         printf '\n%s\n' "To make this run the baseline, check out the branch, run this, and commit the snapshots:"
         printf '\n~~~sh\ngh run download %s --name %q --dir %s\nevalgate accept --from %s\n~~~\n' \

@@ -151,3 +151,26 @@ fn a_summary_of_passed_suites_says_so_when_the_command_failed() {
         !repository.job("worse", &pull_request(&repository, &[]), &[]).summary.contains(warning)
     );
 }
+
+#[test]
+#[ignore = "needs bash, curl and jq"]
+fn a_checkout_that_git_refuses_is_explained_in_gits_words() {
+    let repository = Repository::new();
+    let clone = repository.shallow_clone("worse");
+    clone.write("event.json", pull_request(&repository, &[]).to_string()).write("temp/output", "");
+    let mut bash = runner::in_ci(&clone, "bash");
+    bash.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/.github/actions/evalgate/prepare.sh")).envs([
+        ("GITHUB_EVENT_PATH", "event.json"),
+        ("GITHUB_OUTPUT", "temp/output"),
+        ("RUNNER_TEMP", r".\temp"),
+        ("LABEL", "evalgate-accept"),
+        ("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"),
+        ("GIT_CONFIG_GLOBAL", "/dev/null"),
+        ("GIT_CONFIG_NOSYSTEM", "1"),
+    ]);
+    crate::support::Ran::of(&mut bash)
+        .exits(1)
+        .says("dubious ownership")
+        .never_says("no git checkout");
+    assert!(clone.read("temp/output").starts_with("report-dir=./temp/evalgate."));
+}

@@ -2,14 +2,24 @@
 //!
 //! An entry is a file: a checksum of its key and content, then the content. If it is missing,
 //! damaged or cannot be written, the work is simply done again, so nothing here returns an error.
+//! A folder that cannot be written gets a warning, as that work may cost money on every run.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::{fmt, fs};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
+
+use crate::error::portable;
+use crate::progress::say;
+use crate::threads::locked;
+
+/// The folders that have had their warning. Every metric of every suite may share one.
+static UNWRITABLE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// A hash of every input to a result. The inputs may be private, so they are not stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -73,7 +83,15 @@ impl Cache {
             file.write_all(&[&key.checksum(content), content].concat())?;
             file.persist(self.file_of(key)).map_err(|failed| failed.error)
         };
-        let _ = write();
+        if let Err(error) = write()
+            && locked(&UNWRITABLE).insert(self.folder.clone())
+        {
+            say(&format!(
+                "warning: cannot write to the cache {}: {error}; the next run will ask the model \
+                 again, unless `EVALGATE_CACHE_DIR` names a folder that can be written to",
+                portable(&self.folder)
+            ));
+        }
     }
 
     /// Entries are spread over 256 folders, so that no folder grows too large.

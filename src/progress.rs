@@ -1,11 +1,16 @@
 //! Progress of long work, shown on standard error.
 
 use std::io::{IsTerminal, Write, stderr};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 /// Suites may run side by side, and a terminal's last line has room for one bar.
 static BAR_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// How many calls, downloads and models show a progress of their own.
+static DETAILED: AtomicUsize = AtomicUsize::new(0);
 
 const CLEAR_LINE: &str = "\r\x1b[K";
 
@@ -20,10 +25,19 @@ pub(crate) struct Progress {
     next_showing: Duration,
     on_terminal: bool,
     has_bar: bool,
+    is_detailed: bool,
 }
 
 impl Progress {
     pub fn new(label: String, total: usize, unit: &'static str) -> Self {
+        DETAILED.fetch_add(1, Ordering::Relaxed);
+        let mut progress = Self::general(label, total, unit);
+        progress.is_detailed = true;
+        progress
+    }
+
+    /// A `total` of 0 is for work that cannot be counted.
+    fn general(label: String, total: usize, unit: &'static str) -> Self {
         let on_terminal =
             stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         Self {
@@ -36,6 +50,7 @@ impl Progress {
             next_showing: Duration::from_secs(if on_terminal { 1 } else { 10 }),
             on_terminal,
             has_bar: false,
+            is_detailed: false,
         }
     }
 
@@ -44,7 +59,6 @@ impl Progress {
         self.failed += usize::from(!succeeded);
     }
 
-    #[cfg(feature = "models")]
     pub fn reach(&mut self, done: usize) {
         self.done = done.min(self.total);
     }
@@ -67,13 +81,26 @@ impl Progress {
         }
     }
 
+    fn clear(&mut self) {
+        if std::mem::take(&mut self.has_bar) {
+            write(CLEAR_LINE);
+            BAR_IS_TAKEN.store(false, Ordering::Relaxed);
+        }
+    }
+
     fn bar(&self, elapsed: Duration) -> String {
         const WIDTH: usize = 20;
+        if self.total == 0 {
+            return format!("{}: {}", self.label, self.figures(elapsed));
+        }
         let filled = "=".repeat(self.done * WIDTH / self.total.max(1));
         format!("{} [{filled:WIDTH$}] {}", self.label, self.figures(elapsed))
     }
 
     fn figures(&self, elapsed: Duration) -> String {
+        if self.total == 0 {
+            return format!("{} s so far", elapsed.as_secs());
+        }
         let mut figures = format!("{}/{} {}", self.done, self.total, self.unit);
         if self.failed > 0 {
             figures += &format!(", {} failed", self.failed);
@@ -92,9 +119,66 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if self.has_bar {
-            write(CLEAR_LINE);
-            BAR_IS_TAKEN.store(false, Ordering::Relaxed);
+        self.clear();
+        DETAILED.fetch_sub(self.is_detailed.into(), Ordering::Relaxed);
+    }
+}
+
+/// Shows the stage that a suite is in, from a thread of its own, while nothing shows more detail.
+pub(crate) struct Meanwhile(Option<(Sender<Step>, JoinHandle<()>)>);
+
+enum Step {
+    Begin { stage: &'static str, replies: usize },
+    Reach(usize),
+}
+
+impl Meanwhile {
+    pub fn start(suite: &str) -> Self {
+        let (suite, (sender, steps)) = (suite.escape_debug().to_string(), channel());
+        let show = move || {
+            let mut progress = Progress::general(suite.clone(), 0, "");
+            loop {
+                match steps.recv_timeout(Duration::from_millis(200)) {
+                    Ok(Step::Begin { stage, replies }) => {
+                        progress =
+                            Progress::general(format!("{suite} ({stage})"), replies, "replies");
+                    }
+                    Ok(Step::Reach(done)) => progress.reach(done),
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Err(RecvTimeoutError::Disconnected) => return,
+                }
+                if DETAILED.load(Ordering::Relaxed) == 0 {
+                    progress.show()
+                } else {
+                    progress.clear()
+                }
+            }
+        };
+        Self(std::thread::Builder::new().spawn(show).ok().map(|thread| (sender, thread)))
+    }
+
+    /// `replies` is 0 for a stage that does not go through them.
+    pub fn begin(&self, stage: &'static str, replies: usize) {
+        self.send(Step::Begin { stage, replies });
+    }
+
+    pub fn reach(&self, done: usize) {
+        self.send(Step::Reach(done));
+    }
+
+    fn send(&self, step: Step) {
+        if let Some((sender, _)) = &self.0 {
+            let _ = sender.send(step);
+        }
+    }
+}
+
+/// Waits for the bar to be cleared, as the report comes next.
+impl Drop for Meanwhile {
+    fn drop(&mut self) {
+        if let Some((sender, thread)) = self.0.take() {
+            drop(sender);
+            drop(thread.join());
         }
     }
 }

@@ -66,7 +66,7 @@ impl<'a> Rules<'a> {
             live, snapshot, reasoning,
             // What is measured, and what is only kept or said about it.
             target: _, rival: _, case_rows: _, outputs: _, found: _, description: _, warnings: _,
-            reads_tool_calls: _, unseen_cases: _,
+            reads_tool_calls: _, unseen_cases: _, secrets: _,
         } = suite;
         #[rustfmt::skip]
         let RunSettings {

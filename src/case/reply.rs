@@ -51,6 +51,8 @@ reply! {
         usage: Option<Usage> as Usage;
         /// The model was stopped at its token limit.
         is_cut_short: bool,
+        /// A `finish_reason` that does not say whether the output is whole.
+        unknown_finish: Option<String>,
     }
 }
 

@@ -51,6 +51,15 @@ impl Tally {
         Self(Parts::Many(Box::new(Many { numbers: self.parts().into(), named })))
     }
 
+    /// With `change` applied to each name. Of names that become the same, the first stays.
+    pub fn renamed<T>(self, change: impl Fn(&mut String) -> T) -> Self {
+        let mut named = self.named().to_vec();
+        named.iter_mut().for_each(|(name, _)| drop(change(name)));
+        named.sort_by(|a, b| a.0.cmp(&b.0));
+        named.dedup_by(|a, b| a.0 == b.0);
+        self.with_named(named)
+    }
+
     /// Sorted by name.
     pub fn named(&self) -> &[(String, Tally)] {
         match &self.0 {

@@ -9,8 +9,10 @@ use crate::outcome::{Outcome, State};
 use crate::report::folder::Folder;
 use crate::report::{self, Format, Style};
 use crate::run::ask::Shard;
-use crate::run::{Flags, Prepared, or_variable, suites_to_run, switch, user_cache};
-use crate::suite::{Registry, orphans};
+use crate::run::{
+    Ended, Flags, Options, Prepared, or_variable, report_dir, suites_to_run, switch, user_cache,
+};
+use crate::suite::{Found, Registry, orphans};
 
 #[derive(clap::Args)]
 #[command(
@@ -54,7 +56,8 @@ pub(super) struct Arguments {
     report_dir: Option<PathBuf>,
 }
 
-pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Problems> {
+/// All that can fail before the first suite is loaded.
+fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options, Style), Problems> {
     let Arguments { accept, live, resume, shard, out, from, against, approve, report_dir, .. } =
         arguments;
     let search = arguments.paths.search()?;
@@ -64,13 +67,19 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
     let style =
         Style { format, cases: arguments.cases || switch("EVALGATE_CASES")?, paint: console.out };
 
-    let folder = options.report_dir.as_deref().map(Folder);
     let suites = suites_to_run(&search, &options);
-    if let Some(folder) = &folder {
-        folder.forget_deleted(&search, suites.as_deref().unwrap_or_default())?;
+    if let Some(folder) = &options.report_dir {
+        Folder(folder).forget_deleted(&search, suites.as_deref().unwrap_or_default())?;
     }
-    let mut outcomes = Vec::new();
-    let suites = suites?;
+    Ok((suites?, options, style))
+}
+
+pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Problems> {
+    let folder = report_dir(arguments.report_dir.clone());
+    let folder = folder.as_deref().map(Folder);
+    let (suites, options, style) = start(arguments, console)
+        .inspect_err(|problems| folder.iter().for_each(|it| it.add_failed_start(problems)))?;
+    let (mut outcomes, mut first_unfiled) = (Vec::new(), None);
     console.note(&report::warnings("evalgate", &orphans(&suites), console.err));
     console.note(&report::warnings(
         "evalgate",
@@ -78,12 +87,18 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
         console.err,
     ));
     for found in suites {
-        let outcome = Prepared::new(found, Registry::Binary, &options).run(&options)?;
+        let Ended { outcome, unfiled } =
+            Prepared::new(found, Registry::Binary, &options).run(&options);
+        first_unfiled = first_unfiled.or(unfiled);
         console.note(&report::warnings(&outcome.name, &outcome.warnings, console.err));
         outcomes.push(outcome);
     }
-    console.print(&report::render(&outcomes, style))?;
-    folder.as_ref().map_or(Ok(()), Folder::render)?;
+    let printed = console.print(&report::render(&outcomes, style));
+    let rendered = folder.as_ref().map_or(Ok(()), Folder::render);
+    if let Some(problem) = printed.err().or(first_unfiled).or(rendered.err()) {
+        options.finished.keep();
+        return Err(problem.into());
+    }
     // The process is about to end, and freeing every case would take a twentieth of the run.
     exit_of(outcomes.leak())
 }

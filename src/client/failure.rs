@@ -7,7 +7,7 @@ use std::time::Duration;
 pub(crate) struct CallError {
     pub message: String,
     pub retry: Retry,
-    /// Set if a server answered with an error status.
+    /// Set if a server answered with an error status, or named one in its body.
     pub refusal: Option<Refusal>,
 }
 
@@ -20,7 +20,6 @@ pub(crate) enum Retry {
     /// The cause is temporary. Retried with back-off, even if `retries` is not set.
     Soon,
     /// As `Soon`, after the wait that the server asks for.
-    #[cfg_attr(not(feature = "http"), allow(dead_code))]
     After(Duration),
 }
 
@@ -36,8 +35,13 @@ impl CallError {
         Self { message: message.into(), retry, refusal: None }
     }
 
-    pub fn lasting(message: impl Into<String>) -> Self {
+    pub fn permanent(message: impl Into<String>) -> Self {
         Self::new(message, Retry::Never)
+    }
+
+    /// Whether the server was down, overloaded or out of reach.
+    pub fn is_temporary(&self) -> bool {
+        matches!(self.retry, Retry::Soon | Retry::After(_))
     }
 
     /// Puts `subject` before the message.

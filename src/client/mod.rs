@@ -1,6 +1,7 @@
 //! Calling out: to programs and to HTTP services, with retries.
 
 pub(crate) mod chat;
+mod error_body;
 mod failure;
 pub(crate) mod http;
 mod percent;
@@ -9,9 +10,10 @@ mod retry;
 mod secrets;
 pub(crate) mod template;
 
+pub(crate) use error_body::reported_error;
 pub(crate) use failure::{CallError, Refusal, Retry, timed_out};
 pub(crate) use retry::Retrier;
-pub(crate) use secrets::Secrets;
+pub(crate) use secrets::{Hidden, Secrets};
 
 use std::io::Read;
 use std::time::Duration;
@@ -50,8 +52,12 @@ fn reply_text(bytes: Vec<u8>) -> Result<String, String> {
 
 /// Parses a reply. The error quotes its start.
 pub(crate) fn reply_json(text: &str, secrets: &Secrets) -> Result<Node, CallError> {
+    // A gateway sends white space to keep the connection open, and may then give up.
+    if text.trim().is_empty() {
+        return Err(CallError::new("cannot read the reply: it is empty", Retry::Soon));
+    }
     json::parse(text, &Place::file("reply")).map_err(|problems| {
         let (why, start) = (secrets.quote(problems.first_message()), secrets.quote(text));
-        CallError::lasting(format!("cannot read the reply ({why}): `{start}`"))
+        CallError::permanent(format!("cannot read the reply ({why}): `{start}`"))
     })
 }

@@ -13,7 +13,7 @@ use crate::error::{Problem, Problems};
 use crate::outcome::Outcome;
 use crate::report::folder::Folder;
 use crate::report::{self, Format, Paint, Style};
-use crate::run::{Flags, Options, Prepared, or_variable, suites_to_run, switch};
+use crate::run::{Ended, Flags, Options, Prepared, or_variable, report_dir, suites_to_run, switch};
 use crate::suite::{Found, Registry, Search, orphans};
 use crate::text::plain;
 
@@ -85,6 +85,18 @@ impl<'a> Session<'a> {
         selection: &'a Selection,
         say: fn(&str),
     ) -> Result<Self, Problem> {
+        Self::start(harness, selection, say).inspect_err(|problem| {
+            if let Some(folder) = report_dir(None).filter(|_| !selection.flags.list) {
+                Folder(&folder).add_failed_start(&problem.clone().into());
+            }
+        })
+    }
+
+    fn start(
+        harness: &'a Harness,
+        selection: &'a Selection,
+        say: fn(&str),
+    ) -> Result<Self, Problem> {
         if let Some(fault) = harness.faults.first() {
             return Err(fault.clone());
         }
@@ -99,6 +111,7 @@ impl<'a> Session<'a> {
         let nextest = selection
             .only_test()
             .and_then(|test| SharedRun::from_environment(test, globs, &options.scratch));
+        options.finished.marker = nextest.as_ref().map(SharedRun::resumable_marker);
         let paint = selection.paint(&io::stdout());
         let cases = switch("EVALGATE_CASES")?;
         let format = or_variable(None, "EVALGATE_FORMAT")?.or(cases.then_some(Format::Text));
@@ -164,7 +177,7 @@ impl<'a> Session<'a> {
                 .for_each(|it| (self.say)(&format!("{it}\n")));
         }
         if let Some(folder) = self.folder().filter(|_| epilogue.is_folder_due) {
-            folder.render()?;
+            folder.render().inspect_err(|_| self.options.finished.keep())?;
         }
         Ok(())
     }
@@ -190,6 +203,11 @@ impl<'a> Session<'a> {
         let suites = suites_to_run(&self.search, &self.options);
         if let Some(folder) = self.folder().filter(|_| !self.selection.flags.list) {
             folder.forget_deleted(&self.search, suites.as_deref().unwrap_or_default())?;
+            suites
+                .as_ref()
+                .err()
+                .into_iter()
+                .for_each(|problems| folder.add_failed_start(problems));
         }
         suites
     }
@@ -279,16 +297,17 @@ impl<'a> Session<'a> {
             return results;
         }
         let had_failed = self.folder().is_some_and(|folder| folder.holds_failure_of(found));
-        match prepared.run(&self.options) {
-            Ok(outcome) => {
-                results.record(&outcome, self.paint, self.selection.paint(&io::stderr()));
+        let Ended { outcome, unfiled } = prepared.run(&self.options);
+        results.record(&outcome, self.paint, self.selection.paint(&io::stderr()));
+        match unfiled {
+            Some(problem) => results.fail_all(&problem.into(), self.paint),
+            None => {
                 epilogue.is_folder_due |=
                     self.is_folder_due_after(&found.name, had_failed || !outcome.passed());
-                if self.report.is_some() || outcome.entry.is_some() {
-                    epilogue.outcomes.push(outcome);
-                }
             }
-            Err(problem) => results.fail_all(&problem.into(), self.paint),
+        }
+        if self.report.is_some() || outcome.entry.is_some() {
+            epilogue.outcomes.push(outcome);
         }
         results
     }

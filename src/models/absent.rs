@@ -46,8 +46,8 @@ macro_rules! absent {
 absent! {
     Embedder(()) {
         cosines(&[(&str, &str)]) -> Vec<Windowed<f32>>;
-        index(&[&str]) -> Index;
-        search(&Index, &str) -> Vec<f32>;
+        index(Option<&str>, &[&str]) -> Index;
+        search(&Index, Option<&str>, &str) -> Vec<f32>;
     }
     Entailer(()) { probabilities(&[(&str, &str)]) -> Vec<Windowed<[f32; 2]>>; }
     Reranker(()) { scores(&str, &[&str]) -> Vec<f32>; }

@@ -12,9 +12,9 @@ use super::{Format, Paint, Style, render};
 use crate::baseline::Scores;
 use crate::case::Digest;
 use crate::disk::{path_within, project_root, replace_file};
-use crate::error::{Place, Problem, portable};
-use crate::outcome::{Outcome, State};
-use crate::suite::{Found, Search, with_entry};
+use crate::error::{Place, Problem, Problems, portable};
+use crate::outcome::{Outcome, State, Written};
+use crate::suite::{Found, Search, Test, with_entry};
 
 const ANNOTATIONS: &str = "annotations.txt";
 const RENDERED: [(&str, Format); 4] = [
@@ -28,6 +28,7 @@ const RENDERED: [(&str, Format); 4] = [
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Filed<O = Outcome> {
     /// From the top of the repository to where the outcome's paths start.
+    #[serde(serialize_with = "with_slashes")]
     pub prefix: PathBuf,
     pub outcome: O,
     /// A digest of the working folder, as projects that share a report folder may look alike.
@@ -42,11 +43,23 @@ pub(crate) struct Filed<O = Outcome> {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Origin {
     /// From the top of the repository.
+    #[serde(serialize_with = "with_slashes", deserialize_with = "from_any_system")]
     pub path: PathBuf,
     pub name: String,
     /// Of the file's matrix.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entry: Option<String>,
+}
+
+/// A folder that one system wrote may be read on another.
+fn with_slashes<S: serde::Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&portable(path))
+}
+
+/// On Windows, the first release wrote `\`.
+fn from_any_system<'a, D: serde::Deserializer<'a>>(from: D) -> Result<PathBuf, D::Error> {
+    let path = String::deserialize(from)?;
+    Ok(if path.contains('/') { path } else { path.replace('\\', "/") }.into())
 }
 
 /// Where a folder keeps one suite.
@@ -73,14 +86,33 @@ impl Folder<'_> {
         let prefix = path_within(&root, Path::new("")).unwrap_or_default();
         let ran_in = working_folder();
         let was_gone = outcome.results().is_none() && Found::is_gone(outcome.file.path(), entry);
-        self.write_json(&files.outcome, &Filed { prefix, outcome, ran_in, was_gone })?;
+        if let Some(proposal) = proposal {
+            proposal.save(&files.proposal)?;
+            let (name, entry) = (outcome.name.clone(), entry.map(String::from));
+            self.write_json(&files.origin, &Origin { path, name, entry })?;
+        } else {
+            self.remove([files.origin, files.proposal])?;
+        }
+        // Last, so that it never promises a proposal that is not there.
+        self.write_json(&files.outcome, &Filed { prefix, outcome, ran_in, was_gone })
+    }
 
-        let Some(proposal) = proposal else {
-            return self.remove([files.origin, files.proposal]);
-        };
-        proposal.save(&files.proposal)?;
-        let (name, entry) = (outcome.name.clone(), entry.map(String::from));
-        self.write_json(&files.origin, &Origin { path, name, entry })
+    /// Adds a run that could not start, so that the suites of an earlier one do not pass for it. The
+    /// next run that starts in the same working folder takes it out.
+    pub fn add_failed_start(&self, problems: &Problems) {
+        if self.is_empty() {
+            return;
+        }
+        let (found, state) = (Found::new("evalgate", "."), State::NotLoaded(problems.clone()));
+        let outcome = Outcome::new(found, vec![Test::Load], state, Written::Nothing);
+        let prefix = path_within(&project_root(), Path::new("")).unwrap_or_default();
+        let filed = Filed { prefix, outcome, ran_in: working_folder(), was_gone: true };
+        // The run reports `problems`, which a fault here must not replace.
+        drop(self.write_json(&self.failed_start(), &filed).and_then(|()| self.render()));
+    }
+
+    fn failed_start(&self) -> PathBuf {
+        self.0.join(format!("outcomes/start.{:012x}.json", working_folder()))
     }
 
     pub fn holds_failure_of(&self, suite: &Found) -> bool {
@@ -102,7 +134,7 @@ impl Folder<'_> {
                 && search.takes(path, entry)
                 && (Found::is_gone(path, entry) || is_replaced())
         };
-        let mut has_forgotten = false;
+        let mut has_forgotten = fs::remove_file(self.failed_start()).is_ok();
         for file in self.json_files("outcomes") {
             let key = file.file_stem().unwrap_or_default().to_string_lossy();
             if !kept.contains(key.as_ref()) && read_json(&file).is_ok_and(is_deleted) {

@@ -3,16 +3,26 @@
 use super::Options;
 use crate::baseline::Scores;
 use crate::error::Problem;
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, State, Written};
 use crate::report::folder::Folder;
 
-pub(super) fn file(
-    outcome: Outcome,
-    proposal: Option<&Scores>,
-    options: &Options,
-) -> Result<Outcome, Problem> {
-    if let Some(folder) = &options.report_dir {
-        Folder(folder).add(&outcome, proposal)?;
+/// What a run of one suite ends with.
+pub(crate) struct Ended {
+    pub outcome: Outcome,
+    /// Why the report folder lacks the outcome. That fails the run, once the scores are shown.
+    pub unfiled: Option<Problem>,
+}
+
+pub(super) fn file(outcome: Outcome, proposal: Option<&Scores>, options: &Options) -> Ended {
+    let folder = options.report_dir.as_deref().map(Folder);
+    let unfiled = folder.and_then(|folder| folder.add(&outcome, proposal).err());
+    let is_unfinished = match &outcome.state {
+        State::NotLoaded(_) | State::NotMeasured(_) => true,
+        State::Measured(results) => !results.is_within_max_errors(),
+        State::Ignored | State::Collected { .. } | State::Removed => false,
+    };
+    if is_unfinished || unfiled.is_some() || matches!(outcome.written, Written::Failed(_)) {
+        options.finished.keep();
     }
-    Ok(outcome)
+    Ended { outcome, unfiled }
 }

@@ -10,7 +10,10 @@ mod prepared;
 mod score;
 mod store;
 
+pub(crate) use file::Ended;
 #[cfg(feature = "cli")]
 pub(crate) use judge::{Snapshot, compare_snapshots};
-pub(crate) use options::{Flags, Options, ReplySource, or_variable, switch, user_cache};
+pub(crate) use options::{
+    Flags, Options, ReplySource, or_variable, report_dir, switch, user_cache,
+};
 pub(crate) use prepared::{Prepared, suites_to_run};

@@ -109,7 +109,7 @@ impl Flags {
                 .filter(|_| collect.is_none())
                 .map(open)
                 .transpose()?,
-            report_dir: or_variable(self.report_dir, "EVALGATE_REPORT_DIR")?,
+            report_dir: report_dir(self.report_dir),
             update: if accept { Update::Record } else { Update::from_environment()? },
             live: self.live || switch("EVALGATE_LIVE")?,
             replies,
@@ -118,6 +118,11 @@ impl Flags {
             finished: Finished::default(),
         })
     }
+}
+
+/// The report folder, which is known even if the other options are at fault.
+pub(crate) fn report_dir(given: Option<PathBuf>) -> Option<PathBuf> {
+    or_variable(given, "EVALGATE_REPORT_DIR").unwrap_or_default()
 }
 
 /// `given`, or else the variable's value. An empty variable is unset, as CI systems write it.

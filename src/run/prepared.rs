@@ -1,11 +1,11 @@
 //! A suite on its way from a file to an outcome.
 
-use super::file::file;
-use super::pipeline::{self, Halt};
-use super::{Options, ask};
+use super::file::{Ended, file};
+use super::{Options, ask, pipeline};
 use crate::against::{self, Permits, RefGate};
 use crate::error::{Problem, Problems};
 use crate::outcome::{Outcome, State, Written};
+use crate::report::folder::Folder;
 use crate::suite::{self, Found, Registry, Search, Suite, Test};
 
 /// What `search` finds, and under `--against` the suites that the branch removed.
@@ -61,7 +61,7 @@ impl Prepared {
     }
 
     /// Runs the suite, and adds it to the report folder if there is one.
-    pub fn run(self, options: &Options) -> Result<Outcome, Problem> {
+    pub fn run(self, options: &Options) -> Ended {
         let outcome =
             |state| Outcome::new(self.found.clone(), self.tests.clone(), state, Written::Nothing);
         let (mut suite, gate) = match self.suite {
@@ -73,11 +73,11 @@ impl Prepared {
             Err(state) => return file(outcome(state), None, options),
         };
         let is_ignored = suite.live && !options.live;
-        if !is_ignored {
-            // This stays in the report folder if the process dies.
+        if let Some(folder) = options.report_dir.as_deref().filter(|_| !is_ignored) {
+            // This stays in the report folder if the process dies. A fault is reported at the end.
             let unfinished = Problem::new("the run did not finish")
                 .help("see the log of the run for a crash or a time-out");
-            file(outcome(State::NotMeasured(unfinished.into())), None, options)?;
+            drop(Folder(folder).add(&outcome(State::NotMeasured(unfinished.into())), None));
         }
         let checked = if is_ignored { Ok(()) } else { suite.check_data() };
         let (description, warnings, approval) =
@@ -88,9 +88,8 @@ impl Prepared {
             (Ok(()), Some((shard, folder))) => ask::collect_shard(&suite, options, *shard, folder)
                 .map(|replies| State::Collected { replies }),
             (Ok(()), None) => match pipeline::run(suite, gate, options) {
-                Ok(outcome) => return Ok(outcome),
-                Err(Halt::NotFiled(problem)) => return Err(problem),
-                Err(Halt::NotMeasured(problems)) => Err(problems),
+                Ok(ended) => return ended,
+                Err(problems) => Err(problems),
             },
         };
         let state = state.unwrap_or_else(|mut problems| {

@@ -4,6 +4,7 @@ use super::case_rows::CaseRows;
 use super::{Found, Labelled, MinimalPair, Reasoning};
 use crate::baseline::Outputs;
 use crate::case::{Case, Part};
+use crate::client::Secrets;
 use crate::error::{Place, Problem};
 use crate::gate::Policy;
 use crate::metric::{Gauge, Metric};
@@ -38,6 +39,8 @@ pub(crate) struct Suite {
     /// `None` under `regression: off`.
     pub snapshot: Option<SnapshotRule>,
     pub outputs: Outputs,
+    /// To hide wherever a reply is shown or stored.
+    pub secrets: Secrets,
     pub warnings: Vec<Problem>,
 }
 

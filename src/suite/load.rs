@@ -11,6 +11,7 @@ use super::{
     Found, Reasoning, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage, tool_calls,
 };
 use crate::case::Part;
+use crate::client::Secrets;
 use crate::dataset::{self, Generators, Includer, Rows, is_at_a_file_name, names_a_file};
 use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
@@ -204,6 +205,8 @@ fn read_whole(
     reader.warnings.extend([warnings, attached.warnings].concat());
     let file_warnings = read.warnings.clone();
     reader.warnings.extend(read.warnings);
+    let calls_out =
+        [&target, &rival].into_iter().flatten().any(|it| it.call_kind() == CallKind::External);
     let mut suite = Suite {
         found: found.clone(),
         description: reader.get(&keys.description),
@@ -224,6 +227,7 @@ fn read_whole(
         reads_tool_calls,
         snapshot,
         outputs: reader.get(&keys.outputs).unwrap_or_default(),
+        secrets: if calls_out { Secrets::of_suite(root) } else { Secrets::default() },
         warnings: reader.warnings,
     };
 

@@ -125,11 +125,11 @@ impl Started {
         let (name, secrets) = (self.command.program.name(), &*self.secrets);
         if self.command.format == Format::Text {
             let output = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text);
-            return Ok(Ok(secrets.clean(Reply::new(output))));
+            return Ok(Ok(Reply::new(output)));
         }
         let object = reply_json(text, secrets).map_err(|error| error.message)?;
         if let Value::Scalar(output, Scalar::Text) = object.value {
-            return Ok(Ok(secrets.clean(Reply::new(output))));
+            return Ok(Ok(Reply::new(output)));
         }
         if let Some(id) = object.get("id").and_then(Node::as_str)
             && self.command.persistent

@@ -16,7 +16,7 @@ use crate::setting::{Count, Key, Located, Section, check_keys, map_schema, secti
 
 pub(super) const KINDS: &[Kind] = &[Kind {
     name: "dense",
-    about: "Search over a corpus by the cosine of embeddings from a local model.",
+    about: "Search over a corpus by embeddings from a local model.",
     schema: || map_schema(KEYS),
     build,
 }];
@@ -29,10 +29,10 @@ section! {
         corpus: Located<Source>,
         /// How many passages to retrieve.
         k: Count = Count(20),
-        /// Goes before each query, for a model that was trained so, like E5 with `query: `.
-        query_prefix: String = String::new(),
-        /// Goes before each passage, like E5's `passage: `.
-        passage_prefix: String = String::new(),
+        /// Goes before each query, like E5's `query: `. If left out, the prompt that the model has saved.
+        query_prefix: Option<String>,
+        /// Goes before each passage, like E5's `passage: `. If left out, the prompt that the model has saved.
+        passage_prefix: Option<String>,
     }
 }
 
@@ -49,8 +49,8 @@ struct Dense {
     corpus: CorpusFiles,
     model: Arc<Model<Embedder>>,
     k: usize,
-    query_prefix: String,
-    passage_prefix: String,
+    query_prefix: Option<String>,
+    passage_prefix: Option<String>,
 }
 
 impl Target for Dense {
@@ -60,11 +60,12 @@ impl Target for Dense {
 
     fn start(&self, _: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
         let corpus = self.corpus.load()?;
-        let texts = corpus.passages.iter().map(|it| [&*self.passage_prefix, &it.text].concat());
-        let texts: Vec<String> = texts.collect();
-        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-        let index = (self.model.get().and_then(|model| model.index(&texts)))
-            .map_err(|why| Problem::new(format!("cannot embed the corpus: {why}")))?;
+        let texts: Vec<&str> = corpus.passages.iter().map(|it| &*it.text).collect();
+        let index = (self
+            .model
+            .get()
+            .and_then(|model| model.index(self.passage_prefix.as_deref(), &texts)))
+        .map_err(|why| Problem::new(format!("cannot embed the corpus: {why}")))?;
         let (model, prefix) = (Arc::clone(&self.model), self.query_prefix.clone());
         Ok(Arc::new(Searcher { corpus, model, index, prefix, k: self.k }))
     }
@@ -97,15 +98,15 @@ struct Searcher {
     corpus: Arc<Corpus>,
     model: Arc<Model<Embedder>>,
     index: Index,
-    prefix: String,
+    prefix: Option<String>,
     k: usize,
 }
 
 impl Caller for Searcher {
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        let query = [&*self.prefix, &query(&request.input)].concat();
-        let cosines = self.model.get().and_then(|model| model.search(&self.index, &query));
-        let found = highest(&cosines.map_err(CallError::lasting)?, self.k).into_iter();
+        let (prefix, query) = (self.prefix.as_deref(), query(&request.input));
+        let nearness = self.model.get().and_then(|model| model.search(&self.index, prefix, &query));
+        let found = highest(&nearness.map_err(CallError::permanent)?, self.k).into_iter();
         Ok(Reply::default().with_contexts(found.map(|found| self.corpus.passages[found].context())))
     }
 }

@@ -19,13 +19,12 @@ pub(super) fn request_json(request: &Request) -> String {
 pub(super) fn read_reply(object: &Node, secrets: &Secrets) -> Result<Reply, CallError> {
     let keys = ReplyKeys::read_keys(object).map_err(|problems| {
         let why = secrets.quote(problems.first_message());
-        CallError::lasting(format!("cannot read the reply: {why}"))
+        CallError::permanent(format!("cannot read the reply: {why}"))
     })?;
-    let reply = keys.into_reply().ok_or_else(|| {
+    keys.into_reply().ok_or_else(|| {
         let start = secrets.quote(&json::write(object));
-        CallError::lasting(format!("the reply has no `output` or `contexts`: `{start}`"))
-    })?;
-    Ok(secrets.clean(reply))
+        CallError::permanent(format!("the reply has no `output` or `contexts`: `{start}`"))
+    })
 }
 
 /// The same where no metric needs tool calls, and a program may mean anything by their keys. They are

@@ -6,8 +6,8 @@ use super::exchange::{read_reply, request_json, require_fields, require_placehol
 use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, Request, ToolCalls};
 use crate::client::http::{Connection, Headers, Method, Service, Url};
-use crate::client::reply_json;
 use crate::client::template::{JsonTemplate, Placeholder, Template};
+use crate::client::{reply_json, reported_error};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
 use crate::setting::{Schema, Setting, schema, section};
@@ -160,7 +160,7 @@ impl Caller for Started {
         };
         let text = self.connection.send(Some(request), body.as_deref())?;
         if pointers.is_empty() {
-            return Ok(secrets.clean(Reply::new(text.strip_suffix('\n').unwrap_or(&text))));
+            return Ok(Reply::new(text.strip_suffix('\n').unwrap_or(&text)));
         }
         let response = reply_json(&text, secrets)?;
         let place = response.place.clone();
@@ -181,7 +181,7 @@ impl Caller for Started {
             else {
                 let start = secrets.quote(&text);
                 let message = format!("the reply has no {key} at `{pointer}`: `{start}`");
-                return Err(CallError::lasting(message));
+                return Err(reported_error(&text, secrets).unwrap_or(CallError::permanent(message)));
             };
             entries.push(Entry { key: key.into(), place: place.clone(), node });
         }

@@ -144,8 +144,14 @@ impl Caller for Started {
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
         let tools = self.messages.tools.as_ref().map(|tools| ("tools", tools.json.clone()));
         // The suite's `reasoning` decides what is scored, as for any other target.
-        let Completion { whole, is_cut_short, usage, tool_calls, .. } =
+        let Completion { whole, is_cut_short, unknown_finish, usage, tool_calls, .. } =
             self.chat.complete(&self.messages.fill(request)?, tools.as_slice())?;
-        Ok(Reply { usage, is_cut_short, tool_calls: tool_calls.into(), ..Reply::new(whole) })
+        Ok(Reply {
+            usage,
+            is_cut_short,
+            unknown_finish,
+            tool_calls: tool_calls.into(),
+            ..Reply::new(whole)
+        })
     }
 }

@@ -190,7 +190,8 @@ impl Caller for Recording {
         let rows = self.find(request.id(), request.text());
         let row =
             rows.and_then(|rows| rows.get(if rows.len() == 1 { 0 } else { request.repeat() }));
-        row.and_then(|row| row.reply.clone()).ok_or_else(|| CallError::lasting("no recorded reply"))
+        row.and_then(|row| row.reply.clone())
+            .ok_or_else(|| CallError::permanent("no recorded reply"))
     }
 }
 

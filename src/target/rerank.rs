@@ -130,14 +130,14 @@ impl Caller for Rerank<Arc<dyn Caller>> {
         let candidates = std::mem::take(&mut reply.contexts);
         let texts: Option<Vec<&str>> = candidates.iter().map(Context::text).collect();
         let texts = texts.ok_or_else(|| {
-            CallError::lasting("a context has no text to rerank it by; give each as `{id, text}`")
+            CallError::permanent("a context has no text to rerank it by; give each as `{id, text}`")
         })?;
         let query = query(&request.input);
         let scores = match &*self.scorer {
             Scorer::CrossEncoder(model) => model.get().and_then(|it| it.scores(&query, &texts)),
             Scorer::LateInteraction(model) => model.get().and_then(|it| it.scores(&query, &texts)),
         };
-        let kept = highest(&scores.map_err(CallError::lasting)?, self.k);
+        let kept = highest(&scores.map_err(CallError::permanent)?, self.k);
         if let Some(ids) = candidates.iter().map(Context::id).collect::<Option<Vec<_>>>() {
             reply = reply.with_stage(&self.stage, ids);
         }

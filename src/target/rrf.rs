@@ -166,7 +166,7 @@ impl Document {
             (None, Some(id)) if id.bytes().all(|byte| byte.is_ascii_graphic()) => {
                 Ok(Self { id, text: None })
             }
-            (None, _) => Err(CallError::lasting(
+            (None, _) => Err(CallError::permanent(
                 "a context has no id to fuse it by; \
                  give each as `{id, text}`, or in Rust as `Context::new(id, text)`",
             )),

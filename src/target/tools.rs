@@ -89,7 +89,7 @@ pub(super) fn with_results(messages: Vec<Message>) -> Result<Vec<String>, CallEr
             continue;
         } else if open.is_empty() {
             let why = "a turn gives the result of a tool, and the model has no call open for it";
-            return Err(CallError::lasting(why));
+            return Err(CallError::permanent(why));
         }
         let given = id_at(&message, "tool_call_id");
         let id = open.remove(open.iter().position(|id| Some(id) == given.as_ref()).unwrap_or(0));

@@ -55,6 +55,30 @@ fn cargo_insta_test_fails_accepts_and_never_deletes_a_baseline() {
 }
 
 #[test]
+#[ignore = "builds a crate"]
+fn a_regression_that_cargo_insta_would_not_offer_for_review_fails() {
+    let project = Project::with_suite(SUITE);
+    Ran::of(project.ask(100).harness(&[]).env("INSTA_UPDATE", "always")).exits(0);
+    let forced = |pending: &str| {
+        let variables =
+            [("INSTA_FORCE_PASS", "1"), ("BROKEN", "8"), ("INSTA_PENDING_DIR", pending)];
+        Ran::of(project.harness(&["regression"]).envs(variables))
+    };
+    forced("").exits(0);
+    forced("pending").exits(101).says("regressed");
+    project.write("evals/Cargo.toml", "");
+    forced("").exits(101).says("regressed");
+    #[cfg(unix)]
+    {
+        let outside = Project::new();
+        std::fs::remove_file(project.path("evals/Cargo.toml")).unwrap();
+        std::fs::rename(project.path("evals"), outside.path("evals")).unwrap();
+        std::os::unix::fs::symlink(outside.path("evals"), project.path("evals")).unwrap();
+        forced("").exits(101).says("regressed");
+    }
+}
+
+#[test]
 #[ignore = "builds a crate, and needs nextest"]
 fn nextest_lists_without_calling_and_runs_live_suites_only_when_asked() {
     let project = UserCrate::new();

@@ -128,3 +128,12 @@ fn signatures_stay_as_they_were_released() {
         ]
     );
 }
+
+#[test]
+fn a_cache_that_cannot_be_written_is_warned_of_once() {
+    let server = Server::new(literal);
+    let project = suite(&server, "metrics: [faithfulness, answer_relevance]", numbered(3));
+    let ran = project.write(".cache/cache", "a file where the folder belongs").run();
+    ran.exits(0).says("`EVALGATE_CACHE_DIR`");
+    assert_eq!(ran.stderr.matches("warning: cannot write to the cache").count(), 1);
+}

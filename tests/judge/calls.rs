@@ -12,7 +12,11 @@ fn one_at_a_time() -> String {
 }
 
 fn format(asked: &Asked) -> &str {
-    asked.body["response_format"]["type"].as_str().unwrap_or("none")
+    let format = &asked.body["response_format"];
+    match format["type"].as_str().unwrap_or("none") {
+        "json_schema" if !format.to_string().contains("\"min") => "unbounded",
+        other => other,
+    }
 }
 
 fn formats(server: &Server) -> String {
@@ -65,9 +69,14 @@ fn an_output_cannot_close_its_fence() {
 #[test]
 fn a_server_is_asked_for_no_more_structure_than_it_takes() {
     for (status, said, takes, sent) in [
-        (400, "json_schema is unavailable", "json_object", "json_schema json_object json_object"),
-        (422, "no", "none", "json_schema json_object none none"),
-        (500, "bad response_format", "none", "json_schema json_object none none"),
+        (
+            400,
+            "json_schema is unavailable",
+            "json_object",
+            "json_schema unbounded json_object json_object",
+        ),
+        (422, "no", "none", "json_schema unbounded json_object none none"),
+        (500, "bad response_format", "none", "json_schema unbounded json_object none none"),
     ] {
         let server = Server::new(move |asked| match format(asked) == takes {
             true => grade(5),
@@ -98,7 +107,7 @@ fn a_text_that_is_too_long_costs_the_other_cases_no_structure() {
     ran.exits(1).has_error("c0", "too long");
     assert_eq!(
         formats(&server),
-        "json_schema json_object none json_schema json_schema json_schema"
+        "json_schema unbounded json_object none json_schema json_schema json_schema"
     );
 }
 
@@ -160,4 +169,53 @@ fn errors_within_max_errors_do_not_stop_the_judge() {
     });
     let keys = format!("{JUDGE}\nrun: {{concurrency: 1, max_errors: 10}}");
     assert_eq!(suite(&server, &keys, numbered(20)).run().exits(0).value("judge"), 0.5);
+}
+
+/// Claude takes no `minimum`, and no `minItems` above 1.
+#[test]
+fn a_judge_that_refuses_bounds_gets_the_schema_without_them() {
+    let own =
+        json!({"error": {"message": "output_config.format.schema: that keyword is not supported"}});
+    let wrapped = json!({"error": {"message": "Provider returned error", "code": 400, "metadata": {"raw": own.to_string()}}});
+    for (status, body) in [(400, own), (400, wrapped.clone()), (200, wrapped)] {
+        let server = Server::new(move |asked| {
+            let schema = &asked.body["response_format"]["json_schema"]["schema"]["properties"];
+            let is_refused = schema["score"]["minimum"].is_number()
+                || schema["verdicts"]["minItems"].as_u64() > Some(1);
+            if is_refused { Response::status(status, &body) } else { literal(asked) }
+        });
+        let keys =
+            "metrics: [faithfulness, nugget_recall, answer_relevance]\nrun: {concurrency: 1}";
+        let rows = [
+            json!({"input": "q", "expected": ["Tea"], "output": "Tea.", "contexts": ["Tea"]}),
+            json!({"input": "q", "expected": ["Tea", "Rum"], "output": "Tea. Ale.", "contexts": ["Tea"]}),
+        ];
+        let ran = suite(&server, keys, rows).run();
+        let values = ["faithfulness", "nugget_recall", "answer_relevance"].map(|it| ran.value(it));
+        assert_eq!(values, [0.75, 0.75, 1.0], "{}", ran.printed());
+        assert!(!formats(&server).contains("json_object"));
+    }
+}
+
+#[test]
+fn a_model_without_a_system_role_gets_the_instructions_from_the_user() {
+    let server = Server::new(|asked| match asked.body["messages"][0]["role"].as_str() {
+        Some("system") => Response::status(400, json!({"message": "System role not supported"})),
+        _ => grade(5),
+    });
+    suite(&server, &one_at_a_time(), numbered(2)).run().exits(0);
+    let last = server.asked().pop().unwrap();
+    assert!(system(&last).contains("Is it right") && system(&last).contains("<output-"));
+    assert_eq!(formats(&server), "json_schema json_schema json_schema");
+}
+
+#[test]
+fn a_judge_that_goes_down_is_not_asked_about_every_later_case() {
+    let server = Server::new(|asked| match texts(asked, "output")[0] {
+        "0" | "1" => grade(5),
+        _ => Response::status(503, "down"),
+    });
+    let keys = format!("{JUDGE}\nrun: {{concurrency: 1, retries: 0}}");
+    suite(&server, &keys, numbered(60)).run().exits(1).has_error("c59", "stopped answering");
+    assert_eq!(server.count(), 10);
 }

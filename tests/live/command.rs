@@ -242,3 +242,15 @@ fn a_key_that_a_program_prints_is_hidden() {
     assert_eq!(ran.never_says("0123456789").case("c0")["output"], "${MY_API_KEY}");
     ran.has_error("c1", "bad ${MY_API_KEY}");
 }
+
+#[test]
+fn a_program_and_a_checker_are_sent_ascii_alone() {
+    let keys =
+        "target: {command: [tee, asked]}\nmetrics: {command: {argv: [tee, checked], min: 1}}";
+    let project = crate::asking(keys, serde_json::json!("é 北京 🦀"), "é");
+    project.run().exits(0);
+    for file in ["evals/asked", "evals/checked"] {
+        let line = project.read(file);
+        assert!(line.is_ascii() && line.contains(r"\u00e9 \u5317\u4eac \ud83e\udd80"), "{line}");
+    }
+}

@@ -9,9 +9,13 @@ mod checker;
 #[cfg(unix)]
 mod command;
 #[cfg(feature = "http")]
+mod faults;
+#[cfg(feature = "http")]
 mod http;
 #[cfg(feature = "http")]
 mod openai;
+#[cfg(feature = "http")]
+mod providers;
 #[cfg(feature = "http")]
 mod resume;
 #[cfg(feature = "http")]

@@ -86,3 +86,73 @@ fn a_url_from_the_environment_is_not_shown_when_it_fails() {
     }
     assert_eq!(server.count(), 1);
 }
+
+#[test]
+fn a_right_answer_that_is_a_variables_value_is_scored_as_it_came() {
+    const TABLE: &str = "customer_orders";
+    let server = Server::new(|asked| match (asked.body["id"].as_str(), asked.attempt) {
+        (Some("c1"), 0) => Response::status(400, "once"),
+        _ => Response::ok(TABLE),
+    });
+    // One is taken for a secret by its name, and the other because the target reads it.
+    for (variable, query) in [("PARTITION_KEY", ""), ("TABLE", "?t=${TABLE}")] {
+        let target = server.target().replace("/ask", &format!("/{variable}{query}"));
+        let project = numbered(&format!("{target}\nmetrics: {{exact_match: 1}}"), 0);
+        let case = |id| json!({"id": id, "input": id, "expected": TABLE});
+        project.write_rows("evals/data/s.jsonl", ["c0", "c1"].map(case));
+        let run =
+            |more: &[&str]| Ran::of(project.binary().args(RUN).args(more).env(variable, TABLE));
+        let stored = |pattern: &str| {
+            let files = glob::glob(project.path(pattern).to_str().unwrap()).unwrap().flatten();
+            files.map(|path| std::fs::read_to_string(path).unwrap()).collect::<String>()
+        };
+        let (first, name) = (run(&[]), format!("${{{variable}}}"));
+        assert_eq!((first.value("exact_match"), &first.case("c0")["output"]), (0.5, &json!(name)));
+        let journal = stored(".cache/*.journal");
+        run(&["--resume"]).exits(0).says("kept from the last run: 1");
+        run(&["--shard", "1/1", "--out", "shards"]).exits(0);
+        run(&["--from", "shards"]).exits(0);
+        assert!(
+            [journal, stored("shards/*")]
+                .iter()
+                .all(|it| it.contains(&name) && !it.contains(TABLE))
+        );
+        project.evalgate(&["run", "--from", "shards"]).exits(1).says("set that variable here too");
+    }
+}
+
+#[test]
+fn a_judge_that_quotes_a_key_leaves_it_in_no_note_or_cache() {
+    let judge = Server::new(|asked| {
+        let reply = match asked.body["messages"][0]["content"]
+            .as_str()
+            .unwrap()
+            .contains("{\"claims\"")
+        {
+            // A note shows 80 characters of a claim, which cuts the key in two.
+            true => json!({"claims": [format!("{} {KEY}", "a".repeat(66))]}),
+            false => {
+                json!({"verdicts": [{"reason": format!("{KEY} is not there"), "verdict": false}]})
+            }
+        };
+        Response::completion(reply.to_string())
+    });
+    let system =
+        Server::new(|_| Response::ok(json!({"answer": format!("It is {KEY}"), "hits": ["tea"]})));
+    let keys = format!(
+        "target: {{http: {{url: '{}', output: /answer, contexts: /hits}}}}\n\
+         judge: {{base_url: '{}', model: m}}\nmetrics: {{faithfulness: 0.5}}",
+        system.url, judge.url
+    );
+    let project = numbered(&keys, 1);
+    for _ in 0..2 {
+        let ran = Ran::of(project.binary().args(RUN).env("TEST_KEY", KEY));
+        ran.exits(1).says("0 of 1 supported").says("${TEST_KEY}").never_says(&DIGITS[..6]);
+        assert_eq!(judge.count(), 2);
+    }
+    let entries = glob::glob(project.path(".cache/cache/judge/*/*").to_str().unwrap()).unwrap();
+    let entries = entries
+        .flatten()
+        .map(|path| String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned());
+    assert_eq!(entries.filter(|it| it.contains("${TEST_KEY}") && !it.contains(DIGITS)).count(), 2);
+}

@@ -19,4 +19,6 @@ mod published;
 #[cfg(feature = "models")]
 mod reference;
 #[cfg(feature = "models")]
+mod saved;
+#[cfg(feature = "models")]
 mod tiny;

@@ -34,6 +34,8 @@ pub enum Response {
     Whole(u16, String, String),
     /// These bytes, and then the connection is closed.
     Broken(&'static str),
+    /// Status 200, a `Content-Encoding`, and a body in it.
+    Packed(&'static str, &'static [u8]),
     /// A body without end.
     Endless,
 }
@@ -146,6 +148,13 @@ fn serve(
                 stream.write_all(text.as_bytes())?;
             }
             Response::Broken(start) => return stream.write_all(start.as_bytes()),
+            Response::Packed(encoding, body) => {
+                let length = body.len();
+                let head = format!(
+                    "HTTP/1.1 200 X\r\nContent-Encoding: {encoding}\r\nContent-Length: {length}\r\n\r\n"
+                );
+                stream.write_all(&[head.as_bytes(), body].concat())?;
+            }
             Response::Endless => {
                 stream.write_all(b"HTTP/1.1 200 X\r\nConnection: close\r\n\r\n")?;
                 return io::copy(&mut io::repeat(b'a'), &mut stream).map(drop);

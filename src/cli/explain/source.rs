@@ -96,7 +96,7 @@ fn run_again(suite: Suite) -> Result<Sourced, Problems> {
     };
     let found = suite.found.clone();
     drop(suite);
-    let outcome = Prepared::new(found, Registry::Binary, &options).run(&options)?;
+    let outcome = Prepared::new(found, Registry::Binary, &options).run(&options).outcome;
     Ok(Sourced { outcome, origin: vec!["From a run just now, which wrote nothing.".into()] })
 }
 

@@ -1,8 +1,9 @@
 //! Reading the response to a chat completion request.
 
-use crate::case::{Texts, ToolCall, ToolCalls, Usage};
-use crate::client::{CallError, Retry, Secrets, reply_json};
-use crate::document::Node;
+use super::finish::Finish;
+use crate::case::{ToolCall, ToolCalls, Usage};
+use crate::client::{CallError, Retry, Secrets, reply_json, reported_error};
+use crate::document::{Node, json};
 use crate::setting::Setting;
 use crate::text::{is_blank, without_reasoning};
 
@@ -14,6 +15,8 @@ pub(crate) struct Completion {
     pub whole: String,
     /// The model was stopped at the token limit.
     pub is_cut_short: bool,
+    /// A `finish_reason` that does not say whether the text is whole.
+    pub unknown_finish: Option<String>,
     pub usage: Option<Usage>,
     pub tool_calls: Vec<ToolCall>,
 }
@@ -24,13 +27,20 @@ impl Completion {
         let response = reply_json(body, secrets)?;
         let Some(choice) = response.get("choices").and_then(|choices| choices.items().first())
         else {
-            // Gateways that have already sent 200 report a failure in the body.
-            let code = response.get("error").and_then(|error| text(error, "code")?.parse().ok());
-            let retry =
-                if matches!(code, Some(429_u16 | 500..)) { Retry::Soon } else { Retry::Never };
-            let message = format!("the reply has no `choices`: `{}`", secrets.quote(body));
-            return Err(CallError::new(message, retry));
+            return Err(reported_error(body, secrets).unwrap_or_else(|| {
+                CallError::permanent(format!(
+                    "the reply has no `choices`: `{}`",
+                    secrets.quote(body)
+                ))
+            }));
         };
+        // OpenRouter reports a provider that failed midway beside the part that it wrote.
+        if let Some(error) =
+            choice.get("error").and_then(|_| reported_error(&json::write(choice), secrets))
+        {
+            let retry = if error.refusal.is_some() { error.retry } else { Retry::Soon };
+            return Err(CallError { retry, ..error });
+        }
         let reason = text(choice, "finish_reason").unwrap_or("none");
         let with_reason = |why: &str| format!("{why} (`finish_reason`: {})", secrets.quote(reason));
         let message = choice.get("message");
@@ -41,35 +51,28 @@ impl Completion {
         let tool_calls = calls(message.filter(|_| has_tools), secrets)?;
         let answer = answer.or((!tool_calls.is_empty()).then(String::new));
         let is_empty = tool_calls.is_empty() && answer.as_deref().is_none_or(is_blank);
-        let why = match (reason, answer) {
-            // vLLM's reasons for a request that the engine dropped.
-            ("abort" | "error", _) => {
+        let finish = Finish::of(reason);
+        let why = match (finish, answer) {
+            (Finish::Interrupted, _) => {
                 let message = with_reason("the server gave up on the answer");
                 return Err(CallError::new(message, Retry::Soon));
             }
-            ("content_filter", _) if refusal.is_none() => "a content filter withheld the answer",
-            ("tool_calls" | "function_call", _) if is_empty => {
-                "the model called a tool and gave no answer"
-            }
-            ("length", _) if is_empty => {
+            (Finish::Filtered, _) if refusal.is_none() => "a content filter withheld the answer",
+            (Finish::ToolCall, _) if is_empty => "the model called a tool and gave no answer",
+            (Finish::TokenLimit, _) if is_empty => {
                 "the model reached the token limit before it answered; raise the limit in `params`"
             }
+            (Finish::Unknown, _) if is_empty => "the model gave no answer",
             (_, None) => "the model gave no answer",
-            (_, Some(mut text)) => {
-                let mut whole = whole.unwrap_or_default();
-                secrets.hide_in(&mut text);
-                secrets.hide_in(&mut whole);
+            (_, Some(text)) => {
                 let usage = response.get("usage").and_then(|usage| Usage::read(usage).ok());
-                return Ok(Self {
-                    text,
-                    whole,
-                    is_cut_short: reason == "length",
-                    usage,
-                    tool_calls,
-                });
+                let unknown_finish = (finish == Finish::Unknown).then(|| secrets.quote(reason));
+                let is_cut_short = finish == Finish::TokenLimit;
+                let whole = whole.unwrap_or_default();
+                return Ok(Self { text, whole, is_cut_short, unknown_finish, usage, tool_calls });
             }
         };
-        Err(CallError::lasting(with_reason(why)))
+        Err(CallError::permanent(with_reason(why)))
     }
 }
 
@@ -77,11 +80,10 @@ fn calls(message: Option<&Node>, secrets: &Secrets) -> Result<Vec<ToolCall>, Cal
     let Some(calls) = message.and_then(|message| message.get("tool_calls")) else {
         return Ok(Vec::new());
     };
-    let ToolCalls(mut calls) = ToolCalls::read(calls).map_err(|problems| {
+    let ToolCalls(calls) = ToolCalls::read(calls).map_err(|problems| {
         let why = secrets.quote(problems.first_message());
-        CallError::lasting(format!("cannot read the reply's `tool_calls`: {why}"))
+        CallError::permanent(format!("cannot read the reply's `tool_calls`: {why}"))
     })?;
-    calls.each_text(&mut |text| secrets.hide_in(text));
     Ok(calls)
 }
 
@@ -133,16 +135,23 @@ mod tests {
             (json!(""), "length"),
             (json!(""), "tool_calls"),
             (json!("Osl"), "content_filter"),
+            (json!("Osl"), "content_filter: PROHIBITED_CONTENT"),
+            (json!("Osl"), "RECITATION"),
+            (json!(""), "load"),
         ] {
             assert_eq!(read(json!({"content": content}), reason).unwrap_err().retry, Retry::Never);
         }
-        assert_eq!(read(json!({"content": "Osl"}), "abort").unwrap_err().retry, Retry::Soon);
+        for reason in ["abort", "error", "insufficient_system_resource"] {
+            assert_eq!(read(json!({"content": "Osl"}), reason).unwrap_err().retry, Retry::Soon);
+        }
         assert_eq!(read(json!({"content": ""}), "stop").unwrap().text, "");
     }
 
     #[test]
     fn a_refusal_and_a_cut_answer_are_what_the_model_said() {
         assert_eq!(read(json!({"content": null, "refusal": "No."}), "stop").unwrap().text, "No.");
-        assert!(read(json!({"content": "Osl"}), "length").unwrap().is_cut_short);
+        for reason in ["length", "MAX_TOKENS", "model_length"] {
+            assert!(read(json!({"content": "Osl"}), reason).unwrap().is_cut_short);
+        }
     }
 }

@@ -1,14 +1,15 @@
 //! Chat completions, as OpenAI defines them and vLLM, Ollama and llama.cpp serve them.
 
 mod completion;
+mod finish;
 
 pub(crate) use completion::Completion;
 
 use std::time::Duration;
 
-use super::CallError;
 use super::http::{Connection, Headers, Method, Service, Url};
 use super::template::Template;
+use super::{CallError, Secrets};
 use crate::case::{Message, Speaker};
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
@@ -97,7 +98,11 @@ pub(crate) struct Chat {
 }
 
 impl Chat {
-    /// One attempt, for a [`Retrier`](super::Retrier) to repeat. Secrets are hidden in the result.
+    pub fn secrets(&self) -> &Secrets {
+        &self.connection.secrets
+    }
+
+    /// One attempt, for a [`Retrier`](super::Retrier) to repeat. Secrets are hidden in an error.
     ///
     /// Each of `messages` is in JSON. `added` are fields of the request beside the user's `params`: names, and values in JSON.
     pub fn complete(

@@ -3,18 +3,24 @@
 use std::time::Duration;
 
 use super::Method;
+use super::origin::Origin;
 use crate::client::{CallError, Secrets};
 use crate::error::Problem;
 
-pub(super) fn origin(_url: &str) -> Option<(String, Option<u16>)> {
+pub(super) fn origin(_url: &str) -> Option<Origin> {
     None
 }
 
 pub(super) struct Transport;
 
 impl Transport {
-    pub fn new(_method: Method, _shown_url: String, _host: &str, _timeout: Duration) -> Self {
-        Self
+    pub fn new(
+        _method: Method,
+        _shown_url: String,
+        _origin: &Origin,
+        _timeout: Duration,
+    ) -> Result<Self, Problem> {
+        Ok(Self)
     }
 
     pub fn send(
@@ -24,6 +30,6 @@ impl Transport {
         _body: Option<&str>,
         _secrets: &Secrets,
     ) -> Result<String, CallError> {
-        Err(CallError::lasting(Problem::missing_feature("http").to_string()))
+        Err(CallError::permanent(Problem::missing_feature("http").to_string()))
     }
 }

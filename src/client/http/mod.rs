@@ -2,6 +2,9 @@
 
 mod headers;
 mod method;
+mod origin;
+#[cfg(feature = "http")]
+mod proxy;
 #[cfg(feature = "http")]
 mod refusal;
 #[cfg(feature = "http")]
@@ -17,7 +20,6 @@ pub(crate) use url::Url;
 use std::time::Duration;
 
 use self::transport::Transport;
-use self::url::host;
 use super::template::Template;
 use super::{CallError, Secrets, percent};
 use crate::case::Request;
@@ -57,7 +59,8 @@ impl Service {
             headers.extend(value.map(|value| (name.clone(), value)));
         }
         let Some(url) = url.filter(|_| problems.is_empty()) else { return Err(problems) };
-        let transport = Transport::new(self.method, self.url.shown(), &host(&url)?, timeout);
+        let transport =
+            Transport::new(self.method, self.url.shown(), &url::origin(&url)?, timeout)?;
         Ok(Connection { transport, url, headers, secrets })
     }
 }
@@ -85,7 +88,7 @@ impl Connection {
             if value.contains(|c: char| c.is_ascii_control() && c != '\t') {
                 let message =
                     format!("the header `{name}` cannot hold a line break or control code");
-                return Err(CallError::lasting(message));
+                return Err(CallError::permanent(message));
             }
             headers.push((name.as_str(), value));
         }

@@ -2,18 +2,15 @@
 
 use std::time::{Duration, SystemTime};
 
-use serde_json::Value;
 use ureq::http::HeaderMap;
 use ureq::http::response::Parts;
 
-use crate::client::{CallError, Refusal, Retry, Secrets, seconds};
+use crate::client::error_body::{ErrorBody, span};
+use crate::client::{CallError, Refusal, Secrets, seconds};
 
 pub(super) fn explain(head: &Parts, body: &str, secrets: &Secrets) -> CallError {
-    let json: Value = serde_json::from_str(body).unwrap_or_default();
-    // OpenAI and llama.cpp; Ollama's own API; older vLLM; FastAPI.
-    let places = ["/error/message", "/error", "/message", "/detail"];
-    let said = places.iter().find_map(|place| json.pointer(place)?.as_str()).unwrap_or(body);
-    let reason = secrets.quote(said);
+    let said = ErrorBody::read(body);
+    let reason = secrets.quote(&said.message);
     let mut message = format!("HTTP {}", head.status);
     match header(&head.headers, "location") {
         Some(to) if head.status.is_redirection() => {
@@ -22,14 +19,9 @@ pub(super) fn explain(head: &Parts, body: &str, secrets: &Secrets) -> CallError 
         _ if reason.is_empty() => {}
         _ => message += &format!(": {reason}"),
     }
-    let retry = match head.status.as_u16() {
-        // OpenAI's response for an account without credit.
-        429 if json["error"]["code"] == "insufficient_quota" => Retry::Never,
-        501 | 505 => Retry::Never,
-        408 | 429 | 500.. => asked_wait(&head.headers).map_or(Retry::Soon, Retry::After),
-        _ => Retry::Never,
-    };
-    CallError { message, retry, refusal: Some(Refusal { status: head.status.as_u16(), reason }) }
+    let status = head.status.as_u16();
+    let retry = said.retry(status, asked_wait(&head.headers));
+    CallError { message, retry, refusal: Some(Refusal { status, reason }) }
 }
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -57,22 +49,10 @@ fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
         .or_else(|| until_reset("requests").max(until_reset("tokens")))
 }
 
-/// The seconds in `6m0s` or `120ms`.
-fn span(mut text: &str) -> Option<f64> {
-    let mut total = 0.0;
-    while !text.is_empty() {
-        let (number, rest) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic())?);
-        let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0)];
-        let (unit, size) = units.into_iter().find(|(unit, _)| rest.starts_with(unit))?;
-        total += number.parse::<f64>().ok()? * size;
-        text = &rest[unit.len()..];
-    }
-    Some(total)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::client::Retry;
 
     fn refusal(status: u16, headers: &[(&str, &str)], body: &str) -> CallError {
         let mut response = ureq::http::Response::builder().status(status);
@@ -106,6 +86,7 @@ mod tests {
             r#"{"error": {"code": 404, "message": "no model", "type": "not_found_error"}}"#,
             r#"{"object": "error", "message": "no model", "code": 404}"#,
             r#"{"error": "no model"}"#,
+            r#"[{"error": {"code": 404, "message": "no model", "status": "NOT_FOUND"}}]"#,
             "no model\n",
         ] {
             let CallError { message, retry, refusal } = refusal(404, &[], body);
@@ -118,5 +99,7 @@ mod tests {
     fn an_empty_account_is_not_waited_for() {
         let body = r#"{"error": {"message": "pay", "code": "insufficient_quota"}}"#;
         assert_eq!(refusal(429, &[], body).retry, Retry::Never);
+        assert_eq!(refusal(402, &[], "").retry, Retry::Never);
+        assert_eq!(refusal(402, &[("retry-after", "0")], "").retry, Retry::After(Duration::ZERO));
     }
 }

@@ -1,31 +1,26 @@
 //! Requests on the wire, through ureq and rustls.
 
 use std::io::{ErrorKind, Read};
-use std::net::IpAddr;
 use std::time::Duration;
 
+use ureq::http::response::Parts;
 use ureq::http::{Request, Response, Uri};
-use ureq::{Agent, Body, Error, Proxy, ProxyProtocol};
+use ureq::{Agent, Body, Error, ProxyProtocol};
 
-use super::{Method, refusal, tls};
+use super::origin::Origin;
+use super::{Method, proxy, refusal, tls};
 use crate::client::{CallError, Retry, Secrets, limited, reply_text, timed_out};
 use crate::error::Problem;
 
-/// The host and port of a valid `http` or `https` URL.
-pub(super) fn origin(url: &str) -> Option<(String, Option<u16>)> {
+/// The origin of a valid `http` or `https` URL.
+pub(super) fn origin(url: &str) -> Option<Origin> {
     let uri: Uri = url.parse().ok()?;
     let host = uri.host().filter(|host| !host.is_empty())?;
     // `Uri` ignores a port that is not a number, and the request would go to the default port.
     let port_is_valid = uri.port_u16().is_some() || uri.authority()?.as_str().ends_with(host);
-    (matches!(uri.scheme_str()?, "http" | "https") && port_is_valid)
-        .then(|| (host.to_lowercase(), uri.port_u16()))
-}
-
-fn is_local(host: &str) -> bool {
-    match host.trim_matches(['[', ']']).parse::<IpAddr>() {
-        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
-        Err(_) => host == "localhost" || host.ends_with(".localhost"),
-    }
+    let scheme = uri.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?;
+    let (is_https, host) = (scheme == "https", host.to_lowercase());
+    port_is_valid.then(|| Origin { is_https, host, port: uri.port_u16() })
 }
 
 pub(super) struct Transport {
@@ -33,12 +28,17 @@ pub(super) struct Transport {
     method: Method,
     shown_url: String,
     timeout: Duration,
-    has_tls: bool,
+    lacks_tls: bool,
 }
 
 impl Transport {
-    pub fn new(method: Method, shown_url: String, host: &str, timeout: Duration) -> Self {
-        let proxy = Proxy::try_from_env().filter(|_| !is_local(host));
+    pub fn new(
+        method: Method,
+        shown_url: String,
+        origin: &Origin,
+        timeout: Duration,
+    ) -> Result<Self, Problem> {
+        let proxy = proxy::choose(origin, |name| std::env::var(name).ok())?;
         let config = Agent::config_builder()
             .http_status_as_error(false)
             // A redirect could send a key in a custom header to another host.
@@ -49,12 +49,13 @@ impl Transport {
             .max_idle_connections_per_host(1024)
             // gunicorn closes an idle connection after 2 s, sooner than other common servers.
             .max_idle_age(Duration::from_secs(1));
-        // Loading the roots takes time, so it is skipped where TLS cannot be needed.
-        let may_need_tls = !shown_url.starts_with("http://") || proxy.is_some();
-        let tls = may_need_tls.then(tls::config).flatten();
-        let has_tls = tls.is_some();
+        let needs_tls = origin.is_https
+            || proxy.as_ref().is_some_and(|proxy| proxy.protocol() == ProxyProtocol::Https);
+        // Loading the roots takes time, so it is skipped where TLS is not needed.
+        let tls = needs_tls.then(tls::config).flatten();
+        let lacks_tls = needs_tls && tls.is_none();
         let config = config.proxy(proxy).tls_config(tls.unwrap_or_default());
-        Self { agent: config.build().into(), method, shown_url, timeout, has_tls }
+        Ok(Self { agent: config.build().into(), method, shown_url, timeout, lacks_tls })
     }
 
     pub fn send(
@@ -65,9 +66,9 @@ impl Transport {
         secrets: &Secrets,
     ) -> Result<String, CallError> {
         // ureq would panic without a provider.
-        if !self.has_tls && self.needs_tls(url) {
+        if self.lacks_tls {
             let problem = Problem::missing_feature("aws-lc");
-            return Err(CallError::lasting(format!(
+            return Err(CallError::permanent(format!(
                 "cannot use HTTPS on this processor: {problem}"
             )));
         }
@@ -82,18 +83,12 @@ impl Transport {
         });
         let error = match result {
             Ok((head, bytes)) if head.status.is_success() => {
-                return reply_text(bytes).map_err(CallError::lasting);
+                return reply_text(bytes).map_err(|why| unreadable(why, &head, secrets));
             }
             Ok((head, bytes)) => refusal::explain(&head, &String::from_utf8_lossy(&bytes), secrets),
             Err(error) => self.explain(&error, secrets),
         };
         Err(error.of(format_args!("{} {}", self.method, self.shown_url)))
-    }
-
-    fn needs_tls(&self, url: &str) -> bool {
-        let proxy = self.agent.config().proxy();
-        url.get(..6).is_some_and(|scheme| scheme.eq_ignore_ascii_case("https:"))
-            || proxy.is_some_and(|proxy| proxy.protocol() == ProxyProtocol::Https)
     }
 
     fn request(
@@ -127,6 +122,7 @@ impl Transport {
             Error::HostNotFound
             | Error::ConnectionFailed
             | Error::ConnectProxyFailed(_)
+            | Error::Decompress(..)
             | Error::Protocol(_) => (secrets.quote(&error.to_string()), Retry::Soon),
             _ => (secrets.quote(&error.to_string()), Retry::Never),
         };
@@ -134,17 +130,13 @@ impl Transport {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_this_machine_is_reached_without_the_proxy() {
-        for host in ["localhost", "app.localhost", "127.0.0.1", "127.8.0.1", "[::1]", "0.0.0.0"] {
-            assert!(is_local(host), "{host}");
+/// ureq unpacks gzip, and leaves a body in any other encoding as it is.
+fn unreadable(why: String, head: &Parts, secrets: &Secrets) -> CallError {
+    let encoding = head.headers.get("content-encoding").and_then(|name| name.to_str().ok());
+    CallError::permanent(match encoding.filter(|name| !["gzip", "identity"].contains(name)) {
+        Some(name) => {
+            format!("the reply is packed with `{}`, and only gzip is read", secrets.quote(name))
         }
-        for host in ["localhost.example", "127.0.0.1.example", "192.0.2.1"] {
-            assert!(!is_local(host), "{host}");
-        }
-    }
+        None => why,
+    })
 }

@@ -1,5 +1,6 @@
 //! The URL of a service.
 
+use super::origin::Origin;
 use super::transport;
 use crate::client::percent;
 use crate::client::template::{Piece, Template};
@@ -22,7 +23,7 @@ impl Url {
             return Err(Problem::missing_feature("http").with_place(&template.place));
         }
         if !template.pieces.iter().any(|piece| matches!(piece, Piece::Variable(_))) {
-            host(&template)?;
+            origin(&template)?;
         }
         Ok(Self(template))
     }
@@ -36,12 +37,12 @@ impl Url {
     }
 }
 
-/// The host of a URL whose variables have been read. It receives the keys, so a placeholder may
+/// The origin of a URL whose variables have been read. It receives the keys, so a placeholder may
 /// not change it.
-pub(super) fn host(url: &Template) -> Result<String, Problem> {
+pub(super) fn origin(url: &Template) -> Result<Origin, Problem> {
     let origin = |filler: &'static str| transport::origin(&url.fill_with(|_| filler.into()));
     match (origin("1"), origin("2")) {
-        (Some(one), Some(other)) if one == other => Ok(one.0),
+        (Some(one), Some(other)) if one == other => Ok(one),
         (Some(_), _) => {
             Err(Problem::at(&url.place, "a placeholder stands in the URL's host or port")
                 .help("move it into the path or the query"))

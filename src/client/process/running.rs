@@ -8,6 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::Program;
+use super::ascii::in_ascii;
 use super::group::Group;
 use crate::client::{Secrets, limited, reply_text, timed_out};
 use crate::threads::locked;
@@ -44,7 +45,7 @@ impl Finished {
 }
 
 impl Program {
-    /// Runs it on one line of input.
+    /// Runs it on one line of JSON.
     pub fn run(
         &self,
         line: String,
@@ -53,7 +54,7 @@ impl Program {
     ) -> Result<Finished, String> {
         let deadline = Instant::now() + timeout;
         let mut running = self.launch(false, secrets)?;
-        running.send(line);
+        running.send(in_ascii(line));
         running.input = None;
         let Ok(stdout) = running.receive(deadline) else { return Err(running.time_out(timeout)) };
         let stdout = reply_text(stdout)?;
@@ -113,7 +114,7 @@ impl Process {
         Ok(Self { name, group, input: Some(input), output, stderr, stderr_reader, secrets })
     }
 
-    /// Writes a line and reads one, with its line end. After an `Err` it must not be asked again.
+    /// Writes a line of JSON and reads one, with its line end. After an `Err` it must not be asked again.
     pub fn ask(&mut self, line: String, timeout: Duration) -> Result<String, String> {
         let deadline = Instant::now() + timeout;
         if let Ok(stray) = self.output.try_recv() {
@@ -123,7 +124,7 @@ impl Process {
                 self.name
             ));
         }
-        self.send(line);
+        self.send(in_ascii(line));
         match self.receive(deadline) {
             Ok(line) if !line.is_empty() => reply_text(line),
             Ok(_) => Err(match self.wait_for_exit(deadline) {

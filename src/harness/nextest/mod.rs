@@ -53,6 +53,11 @@ impl SharedRun {
         })
     }
 
+    /// The file that says that this run may be resumed.
+    pub fn resumable_marker(&self) -> PathBuf {
+        self.folder.join("resumable")
+    }
+
     /// What `work` gives, in this process or in the one that came with this `key` first.
     pub fn once<T: Serialize + DeserializeOwned>(
         &self,

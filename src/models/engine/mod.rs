@@ -10,6 +10,7 @@ mod hub;
 mod language;
 mod memo;
 mod network;
+mod recipe;
 #[cfg(test)]
 mod tests;
 mod tokens;

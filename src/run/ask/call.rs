@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::case::{Case, Reply};
+use crate::client::Secrets;
 use crate::suite::Suite;
 use crate::target::{RunSettings, Target};
 
@@ -74,6 +75,7 @@ pub(super) struct Job<'a> {
     pub target: &'a dyn Target,
     pub cases: &'a [Case],
     pub settings: &'a RunSettings,
+    pub secrets: &'a Secrets,
     /// A folder for files that outlive the process but are never committed. It may not exist yet.
     pub scratch: &'a Path,
 }
@@ -82,8 +84,17 @@ impl<'a> Job<'a> {
     /// `None` if the suite has no such target.
     pub fn new(suite: &'a Suite, side: Side, scratch: &'a Path) -> Option<Self> {
         let target = if side == Side::Own { &suite.target } else { &suite.rival }.as_deref()?;
-        let Suite { found, cases, run: settings, .. } = suite;
-        Some(Self { suite: &found.name, path: &found.path, side, target, cases, settings, scratch })
+        let Suite { found, cases, run: settings, secrets, .. } = suite;
+        Some(Self {
+            suite: &found.name,
+            path: &found.path,
+            side,
+            target,
+            cases,
+            settings,
+            secrets,
+            scratch,
+        })
     }
 
     /// The most replies that a case gets.

@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::call::{Call, CallResult, Job, Shard};
+use super::finished::take_if_spent;
 use super::record::{Decoder, Header, decode, encode, file_stem};
+use crate::client::Secrets;
 use crate::error::{Place, Problem, portable};
 use crate::progress::say;
 
@@ -22,6 +24,7 @@ pub(super) struct Journal {
     /// `None` after a failed write.
     file: Mutex<Option<File>>,
     kept: Kept,
+    secrets: Secrets,
 }
 
 impl Journal {
@@ -30,7 +33,12 @@ impl Journal {
         let path = path(job, shard);
         let file = open(&path).and_then(|file| restart(file, &Header::new(job, shard)));
         let file = file.inspect_err(|error| warn(&path, error)).ok()?;
-        Some(Self { path, file: Mutex::new(Some(file)), kept: Kept::new() })
+        Some(Self {
+            path,
+            file: Mutex::new(Some(file)),
+            kept: Kept::new(),
+            secrets: job.secrets.clone(),
+        })
     }
 
     /// Goes on with the journal of an earlier run, if there is one.
@@ -41,7 +49,7 @@ impl Journal {
             Problem::at(&Place::file(&path), format!("cannot resume {}: {error}", job.label()))
                 .help("put that right, or run without `--resume` to start again")
         })?;
-        Ok(Self { path, file: Mutex::new(Some(file)), kept })
+        Ok(Self { path, file: Mutex::new(Some(file)), kept, secrets: job.secrets.clone() })
     }
 
     /// The reply that the resumed run got to `call`. It is read only now, as replies can be large.
@@ -53,7 +61,7 @@ impl Journal {
         let read =
             file.seek(SeekFrom::Start(offset as u64)).and_then(|_| file.read_exact(&mut line));
         file.seek(SeekFrom::End(0)).and(read).ok()?;
-        decode(&line, |_, _| Some(call))
+        decode(&line, &self.secrets, |_, _| Some(call))
     }
 
     /// Errors are left out, so that a resumed run asks again.
@@ -61,7 +69,7 @@ impl Journal {
         if result.reply.is_err() {
             return;
         }
-        let line = encode(id, result);
+        let line = encode(id, result, &self.secrets);
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(Err(error)) = file.as_mut().map(|file| file.write_all(&line)) {
             warn(&self.path, &error);
@@ -76,44 +84,10 @@ impl Journal {
             let _ = file.unlock();
         }
     }
-
-    pub fn remove(job: &Job<'_>, shard: Option<Shard>) {
-        remove(&path(job, shard));
-    }
-}
-
-/// The journals of the suites that are done. They are removed only when this is dropped, at the end
-/// of the whole run, so that a kill in a later suite does not lose the replies of an earlier one.
-#[derive(Debug, Default)]
-pub(crate) struct Finished(Mutex<Vec<PathBuf>>);
-
-impl Finished {
-    pub(super) fn add(&self, job: &Job<'_>) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(path(job, None));
-    }
-}
-
-impl Drop for Finished {
-    fn drop(&mut self) {
-        self.0
-            .get_mut()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-            .for_each(|path| remove(path));
-    }
-}
-
-/// Leaves alone a journal that another run is writing.
-fn remove(path: &Path) {
-    if let Ok(file) = File::open(path)
-        && !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
-    {
-        let _ = fs::remove_file(path);
-    }
 }
 
 /// Suites of one name in different folders may share `scratch`.
-fn path(job: &Job<'_>, shard: Option<Shard>) -> PathBuf {
+pub(super) fn path(job: &Job<'_>, shard: Option<Shard>) -> PathBuf {
     let suite_file = job.path.canonicalize().unwrap_or_else(|_| job.path.into());
     // The entries of a matrix share a file.
     let stem = file_stem(job.suite, job.side, &format!("{}\n{}", suite_file.display(), job.suite));
@@ -124,11 +98,14 @@ fn path(job: &Job<'_>, shard: Option<Shard>) -> PathBuf {
 fn open(path: &Path) -> io::Result<File> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(io::Error::other("another run is using the journal")),
-        // Some network file systems have no locks.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+    // Any other error is that of a network file system without locks.
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        return Err(io::Error::other("another run is using the journal"));
     }
+    if take_if_spent(path) {
+        file.set_len(0)?;
+    }
+    Ok(file)
 }
 
 fn restart(mut file: File, header: &Header) -> io::Result<File> {
@@ -155,6 +132,12 @@ fn reopen(mut file: File, job: &Job<'_>, shard: Option<Shard>) -> io::Result<(Fi
         serde_json::from_slice(&line).map_err(|_| io::Error::other("the journal is damaged"))?;
     if let Some(how) = header.mismatch(&wanted) {
         return Err(io::Error::other(format!("the journal was made {how}")));
+    }
+    if let Some(how) = header.other_commit(&wanted) {
+        say(&format!(
+            "warning: {}: the journal was made {how}; if the system has changed, run without `--resume`",
+            job.label()
+        ));
     }
     let decoder = Decoder::new(job);
     let mut kept = Kept::new();

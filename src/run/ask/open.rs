@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::call::{Call, CallResult, Job, Shard};
 use super::journal::Journal;
 use super::outage::{Feed, Next};
-use super::pool::Pool;
+use super::pool::{Ended, Pool};
 use super::turns::Conversations;
 use crate::case::Spend;
 use crate::error::Problems;
@@ -71,8 +71,10 @@ impl<'a> OpenTarget<'a> {
             match feed.next(self.pool.size()) {
                 Next::Call(call) => self.pool.submit(call, conversations.request(call)),
                 Next::Wait => {
-                    if let Some(result) = self.pool.receive()? {
-                        feed.note(&result);
+                    if let Some(Ended { result, seems_down }) = self.pool.receive()? {
+                        if feed.note(&result, seems_down) {
+                            feed.put_back(self.pool.take_back());
+                        }
                         self.may_be_down &= result.reply.is_err();
                         progress.count(result.reply.is_ok());
                         feed.extend(conversations.settle(result, deliver));

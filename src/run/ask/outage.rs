@@ -1,11 +1,11 @@
-//! Which call to make next, and when to give up on a target that fails them all.
+//! Which call to make next, and when to give up on a target that is down.
 
 use std::collections::{BTreeSet, HashSet};
 
 use super::call::{Call, CallResult, Job, Side};
 use crate::error::{Place, Problem};
 
-/// Failures without a success before an outage is suspected.
+/// Failures in a row before an outage is suspected.
 const SUSPICIOUS: usize = 8;
 /// Calls from across the rest of the suite that must then fail too.
 const PROBES: usize = 12;
@@ -27,14 +27,16 @@ pub(super) struct Feed<'a> {
     due: BTreeSet<Call>,
     /// Handed out, and without a result so far.
     waiting: usize,
-    /// Until the first success.
+    /// Until the first success, and from a later call that finds the target down to the next that does not.
     suspicion: Option<Suspicion>,
+    failed_cases: HashSet<usize>,
 }
 
 #[derive(Default)]
 struct Suspicion {
+    /// The target has answered before.
+    was_up: bool,
     failures: usize,
-    failed_cases: HashSet<usize>,
     /// The error of the earliest case, which is the same from run to run.
     first: Option<(usize, String)>,
     probes: Option<Vec<Call>>,
@@ -42,7 +44,8 @@ struct Suspicion {
 
 impl<'a> Feed<'a> {
     pub fn new(job: &'a Job<'a>, due: BTreeSet<Call>, may_be_down: bool) -> Self {
-        Self { job, due, waiting: 0, suspicion: may_be_down.then(Suspicion::default) }
+        let suspicion = may_be_down.then(Suspicion::default);
+        Self { job, due, waiting: 0, suspicion, failed_cases: HashSet::new() }
     }
 
     pub fn next(&mut self, workers: usize) -> Next {
@@ -53,8 +56,7 @@ impl<'a> Feed<'a> {
         let max_errors = self.job.settings.max_errors;
         let call = match &mut self.suspicion {
             Some(suspicion)
-                if suspicion.failures >= SUSPICIOUS
-                    && suspicion.failed_cases.len() > max_errors =>
+                if suspicion.failures >= SUSPICIOUS && self.failed_cases.len() > max_errors =>
             {
                 match suspicion.probes.get_or_insert_with(|| spread(&self.due)).pop() {
                     Some(probe) => probe,
@@ -75,17 +77,28 @@ impl<'a> Feed<'a> {
         self.due.extend(call);
     }
 
-    pub fn note(&mut self, result: &CallResult) {
+    /// Returns whether an outage is suspected. Queued calls should then wait for what the probes find.
+    pub fn note(&mut self, result: &CallResult, seems_down: bool) -> bool {
         self.waiting -= 1;
-        let (Some(suspicion), Err(error)) = (&mut self.suspicion, &result.reply) else {
+        self.failed_cases.extend(result.reply.is_err().then_some(result.call.case));
+        // Once the target has answered, an error that comes at once costs nothing and is the case's own.
+        let counts = seems_down || self.suspicion.as_ref().is_some_and(|it| !it.was_up);
+        let Some(error) = result.reply.as_ref().err().filter(|_| counts) else {
             self.suspicion = None;
-            return;
+            return false;
         };
+        let suspicion =
+            self.suspicion.get_or_insert(Suspicion { was_up: true, ..Suspicion::default() });
         suspicion.failures += 1;
-        suspicion.failed_cases.insert(result.call.case);
         if suspicion.first.as_ref().is_none_or(|(case, _)| result.call.case < *case) {
             suspicion.first = Some((result.call.case, error.clone()));
         }
+        suspicion.probes.is_none()
+    }
+
+    pub fn put_back(&mut self, calls: Vec<Call>) {
+        self.waiting -= calls.len();
+        self.due.extend(calls);
     }
 }
 
@@ -95,15 +108,21 @@ impl Suspicion {
             Side::Own => "target",
             Side::Rival => "rival target",
         };
+        let (what, next) = match self.was_up {
+            true => {
+                ("stopped answering and then failed", "again with `--resume` (EVALGATE_RESUME=1)")
+            }
+            false => ("failed", "again"),
+        };
         let mut message = format!(
-            "the {who} failed every call, {} from across the suite, so the other {left} were not made",
+            "the {who} {what} every call, {} from across the suite, so the other {left} were not made",
             self.failures
         );
         if let Some((case, error)) = &self.first {
             message += &format!(". Case `{}`: {error}", job.cases[*case].id);
         }
         Problem::at(&Place::file(job.path), message)
-            .help(format!("nothing was measured: get the {who} working, then run again"))
+            .help(format!("nothing was measured: get the {who} working, then run {next}"))
     }
 }
 

@@ -28,19 +28,25 @@ pub(super) struct Pool {
     most_workers: usize,
     /// `None` tells one worker to end.
     tasks: Sender<Option<Task>>,
-    results: Receiver<CallResult>,
+    results: Receiver<Ended>,
     next_sweep: Instant,
+}
+
+pub(super) struct Ended {
+    pub result: CallResult,
+    /// The call timed out, or found the server down.
+    pub seems_down: bool,
 }
 
 struct Shared {
     caller: Arc<dyn Caller>,
     retrier: Retrier,
     timeout: Option<Duration>,
-    /// A function, like a program, may repeat a key from the environment.
+    /// A function, like a program, may repeat a key from the environment in an error.
     secrets: Secrets,
     journal: Option<Arc<Journal>>,
     tasks: Mutex<Receiver<Option<Task>>>,
-    results: Sender<CallResult>,
+    results: Sender<Ended>,
 }
 
 struct Task {
@@ -102,8 +108,15 @@ impl Pool {
         let _ = self.tasks.send(Some(Task { call, request }));
     }
 
+    /// The calls that no worker has begun.
+    pub fn take_back(&self) -> Vec<Call> {
+        // A worker holds the lock for long only while there is no task.
+        let Ok(tasks) = self.shared.tasks.try_lock() else { return Vec::new() };
+        tasks.try_iter().flatten().map(|task| task.call).collect()
+    }
+
     /// The next result, or `None` after a short wait.
-    pub fn receive(&mut self) -> Result<Option<CallResult>, Problem> {
+    pub fn receive(&mut self) -> Result<Option<Ended>, Problem> {
         if let Some(timeout) = self.shared.timeout
             && Instant::now() >= self.next_sweep
         {
@@ -119,7 +132,8 @@ impl Pool {
                 .take_if(|in_flight| in_flight.start.elapsed() > timeout + GRACE);
             let Some(InFlight { call, .. }) = overdue else { continue };
             let reply = Err(timed_out(timeout));
-            let _ = self.shared.results.send(CallResult { call, reply, latency: Some(timeout) });
+            let result = CallResult { call, reply, latency: Some(timeout) };
+            let _ = self.shared.results.send(Ended { result, seems_down: true });
             self.workers.swap_remove(index);
             self.workers.push(Worker::spawn(&self.shared)?);
         }
@@ -162,31 +176,30 @@ impl Shared {
 
     fn work(&self, slot: &Mutex<Option<InFlight>>) {
         while let Some(Task { call, request }) = self.next_task() {
-            let mut latency = Duration::ZERO;
+            let (mut latency, mut seems_down) = (Duration::ZERO, false);
             let outcome = self.retrier.run(|| {
                 *lock(slot) = Some(InFlight { call, start: Instant::now() });
                 let reply = self.call(&request);
                 let Some(in_flight) = lock(slot).take() else { return Ok(None) };
                 latency = in_flight.start.elapsed();
+                seems_down = reply.as_ref().is_err_and(CallError::is_temporary)
+                    || self.timeout.is_some_and(|timeout| latency >= timeout);
                 match self.timeout {
                     // Late is late, whether or not a sweep came by in time.
                     Some(timeout) if latency > timeout && reply.is_ok() => {
-                        Err(CallError::lasting(timed_out(timeout)))
+                        Err(CallError::permanent(timed_out(timeout)))
                     }
                     _ => reply.map(Some),
                 }
             });
             let Some(reply) = outcome.transpose() else { return };
-            let reply = match reply {
-                Ok(reply) => Ok(self.secrets.clean(reply)),
-                Err(error) => Err(self.secrets.hidden(&error)),
-            };
+            let reply = reply.map_err(|error| self.secrets.hidden(&error));
             let result = CallResult { call, reply, latency: Some(latency) };
             // Before the next call, so that a kill loses only the calls in flight.
             if let Some(journal) = &self.journal {
                 journal.add(&request.id, &result);
             }
-            if self.results.send(result).is_err() {
+            if self.results.send(Ended { result, seems_down }).is_err() {
                 return;
             }
         }
@@ -194,7 +207,7 @@ impl Shared {
 
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
         catch_unwind(AssertUnwindSafe(|| self.caller.call(request))).unwrap_or_else(|payload| {
-            Err(CallError::lasting(format!("the target panicked: {}", panic_message(&*payload))))
+            Err(CallError::permanent(format!("the target panicked: {}", panic_message(&*payload))))
         })
     }
 }

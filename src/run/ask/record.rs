@@ -2,12 +2,17 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::path::Path;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::call::{Call, CallResult, Job, Shard, Side};
 use crate::case::{Digest, KeyOrder, Reply, StoredReply};
+use crate::client::{Hidden, Secrets};
+use crate::disk::repository_root;
+use crate::progress::say;
 
 const FORMAT: u32 = 1;
 
@@ -22,6 +27,8 @@ pub(super) struct Header {
     repeats: usize,
     /// A digest of the target's identity.
     target: u64,
+    /// The commit that was checked out, which stands for the code behind the target.
+    pub commit: Option<String>,
     /// The number and the count.
     pub shard: Option<(usize, usize)>,
 }
@@ -41,6 +48,7 @@ impl Header {
             questions,
             repeats: job.repeats(),
             target: Digest::default().add(&job.target.identity()).finish(),
+            commit: commit_at(job.path),
             shard: shard.map(|shard| (shard.number, shard.count)),
         }
     }
@@ -62,9 +70,24 @@ impl Header {
         })
     }
 
+    /// Follows "was made", if both commits are known and they differ.
+    pub fn other_commit(&self, wanted: &Self) -> Option<String> {
+        let (made, wanted) = self.commit.as_ref().zip(wanted.commit.as_ref())?;
+        (made != wanted).then(|| {
+            format!("at commit {:.12}, not at {wanted:.12}", made.escape_debug().to_string())
+        })
+    }
+
     pub fn line(&self) -> Vec<u8> {
         line(self)
     }
+}
+
+fn commit_at(suite: &Path) -> Option<String> {
+    let mut git = Command::new("git");
+    git.current_dir(repository_root(suite)?).args(["rev-parse", "--verify", "--quiet", "HEAD"]);
+    let output = git.stdin(Stdio::null()).output().ok().filter(|it| it.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,24 +96,35 @@ struct Record<'a> {
     repeat: usize,
     nanoseconds: Option<u64>,
     reply: Result<Stored, Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    hidden: Vec<Hidden>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Stored(#[serde(with = "StoredReply")] Reply);
 
-pub(super) fn encode(id: &str, result: &CallResult) -> Vec<u8> {
-    let reply = result.reply.as_ref().map(|reply| Stored(reply.clone())).map_err(Into::into);
+pub(super) fn encode(id: &str, result: &CallResult, secrets: &Secrets) -> Vec<u8> {
+    let mut reply = result.reply.as_ref().map(|reply| Stored(reply.clone())).map_err(Into::into);
+    let hidden = reply.as_mut().map(|reply| secrets.hide_in(&mut reply.0)).unwrap_or_default();
     let nanoseconds = result.latency.map(|latency| latency.as_nanos() as u64);
-    line(&Record { id: id.into(), repeat: result.call.repeat, nanoseconds, reply })
+    line(&Record { id: id.into(), repeat: result.call.repeat, nanoseconds, reply, hidden })
 }
 
 /// `None` if the line is damaged, or `call_of` knows no call with its id and repeat.
 pub(super) fn decode(
     line: &[u8],
+    secrets: &Secrets,
     call_of: impl Fn(&str, usize) -> Option<Call>,
 ) -> Option<CallResult> {
-    let Record { id, repeat, nanoseconds, reply } = serde_json::from_slice(line).ok()?;
-    let reply = reply.map(|stored| stored.0).map_err(Cow::into_owned);
+    let Record { id, repeat, nanoseconds, reply, hidden } = serde_json::from_slice(line).ok()?;
+    let mut reply = reply.map(|stored| stored.0).map_err(Cow::into_owned);
+    if let Some(name) = reply.as_mut().ok().and_then(|reply| secrets.restore(reply, &hidden)) {
+        let (id, name) = (id.escape_debug(), name.escape_debug());
+        say(&format!(
+            "warning: the stored reply to `{id}` held the value of `{name}`, and is scored with \
+             `${{{name}}}` in its place; set that variable here too"
+        ));
+    }
     Some(CallResult {
         call: call_of(&id, repeat)?,
         reply,
@@ -108,17 +142,18 @@ fn line(value: &impl Serialize) -> Vec<u8> {
 pub(super) struct Decoder<'a> {
     cases: HashMap<&'a str, usize>,
     repeats: usize,
+    secrets: &'a Secrets,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(job: &Job<'a>) -> Self {
         let cases = job.cases.iter().enumerate().map(|(index, case)| (case.id.as_str(), index));
-        Self { cases: cases.collect(), repeats: job.repeats() }
+        Self { cases: cases.collect(), repeats: job.repeats(), secrets: job.secrets }
     }
 
     /// `None` if the line is damaged, or is no call of the job.
     pub fn decode(&self, line: &[u8]) -> Option<CallResult> {
-        decode(line, |id, repeat| {
+        decode(line, self.secrets, |id, repeat| {
             Some(Call { case: *self.cases.get(id)?, repeat }).filter(|_| repeat < self.repeats)
         })
     }

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use super::call::{Call, CallResult, Job, Round, Shard, Side};
 use super::open::OpenTarget;
-use super::shard;
+use super::{journal, shard};
 use crate::case::{Reply, Spend};
 use crate::error::Problems;
 use crate::run::options::{Options, ReplySource};
@@ -53,7 +53,7 @@ impl<'a> Targets<'a> {
     pub fn close(self, has_errors: bool) {
         jobs(self.suite, self.options)
             .filter(|_| !has_errors)
-            .for_each(|job| self.options.finished.add(&job));
+            .for_each(|job| self.options.finished.add(journal::path(&job, None)));
     }
 
     fn deliver(
@@ -142,6 +142,6 @@ pub(crate) fn collect_shard(
     folder: &Path,
 ) -> Result<usize, Problems> {
     jobs(suite, options)
-        .map(|job| shard::collect(job, options.replies.resumes(), shard, folder))
+        .map(|job| shard::collect(job, options.replies.resumes(), shard, folder, &options.finished))
         .sum()
 }

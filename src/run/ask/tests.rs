@@ -43,6 +43,7 @@ struct Suite {
     target: Function,
     cases: Vec<Case>,
     settings: RunSettings,
+    secrets: crate::client::Secrets,
     scratch: tempfile::TempDir,
 }
 
@@ -53,6 +54,7 @@ impl Suite {
             target: Function(function, Arc::default()),
             cases: (0..cases).map(case).collect(),
             settings: RunSettings::read(&node(run)).unwrap(),
+            secrets: Default::default(),
             scratch: tempfile::tempdir().unwrap(),
         }
     }
@@ -65,6 +67,7 @@ impl Suite {
             target: &self.target,
             cases: &self.cases,
             settings: &self.settings,
+            secrets: &self.secrets,
             scratch: self.scratch.path(),
         }
     }
@@ -94,7 +97,7 @@ impl Suite {
 }
 
 fn fine_if(fine: bool) -> Result<Reply, CallError> {
-    if fine { Ok(Reply::new("fine")) } else { Err(CallError::lasting("down")) }
+    if fine { Ok(Reply::new("fine")) } else { Err(CallError::permanent("down")) }
 }
 
 fn every_part(case: usize) -> Result<Reply, CallError> {
@@ -119,7 +122,7 @@ fn a_panic_or_a_hang_costs_only_its_own_call() {
     assert_eq!(replies[1], Err("the target panicked: boom".into()));
     assert_eq!(replies[2], Err("timed out after 0.3 s (`timeout`)".into()));
     // The abandoned thread does not keep the journal locked.
-    Finished::default().add(&suite.job());
+    Finished::default().add(journal::path(&suite.job(), None));
     assert_eq!(suite.scratch.path().read_dir().unwrap().count(), 0);
 }
 
@@ -141,6 +144,36 @@ fn failures_that_are_allowed_few_or_all_in_one_block_stop_nothing() {
     assert_eq!(Suite::new(10, "", |_| fine_if(false)).errors(), 10);
     assert_eq!(Suite::new(500, "", |case| fine_if(case == 499)).errors(), 499);
     assert_eq!(Suite::new(500, "", |case| fine_if((200..250).contains(&case))).errors(), 450);
+}
+
+#[test]
+fn a_target_that_is_down_for_a_stretch_or_refuses_the_last_cases_is_asked_them_all() {
+    let down_for_a_stretch = |case| match case {
+        20..60 => Err(CallError::new("down", crate::client::Retry::Soon)),
+        _ => fine_if(true),
+    };
+    assert_eq!(Suite::new(200, "{retries: 0}", down_for_a_stretch).errors(), 40);
+    assert_eq!(Suite::new(200, "{concurrency: 1}", |case| fine_if(case < 5)).errors(), 195);
+}
+
+#[test]
+fn a_run_over_several_processes_keeps_all_its_journals_if_one_of_them_fails() {
+    for (another_fails, calls) in [(true, 0), (false, 3)] {
+        let suite = Suite::new(3, "", every_part);
+        let process = || {
+            let mut finished = Finished::default();
+            finished.marker = Some(suite.scratch.path().join("marker"));
+            finished
+        };
+        suite.run(&ReplySource::Fresh).unwrap();
+        process().add(journal::path(&suite.job(), None));
+        if another_fails {
+            process().keep();
+        }
+        suite.calls();
+        suite.run(&ReplySource::Resume).unwrap();
+        assert_eq!(suite.calls(), calls);
+    }
 }
 
 #[test]
@@ -184,7 +217,14 @@ fn any_number_of_shards_make_each_call_once_whatever_the_order_of_cases() {
         let folder = suite.scratch.path().join("sh[a]rds");
         for number in 1..=count {
             suite.cases.rotate_left(1);
-            shard::collect(suite.job(), false, Shard { number, count }, &folder).unwrap();
+            shard::collect(
+                suite.job(),
+                false,
+                Shard { number, count },
+                &folder,
+                &Finished::default(),
+            )
+            .unwrap();
         }
         let joined = suite.run(&ReplySource::From(ShardFolder::new(folder))).unwrap();
         assert_eq!(suite.calls(), 14);

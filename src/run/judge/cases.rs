@@ -45,11 +45,12 @@ pub(super) fn case_outcome(
 /// A case's replies as one result. `row` is its row in `scores`.
 pub(super) fn result(scores: &Scores, row: &Row, mut replies: CaseReplies) -> CaseResult {
     let is_cut_short = replies.iter().any(|scored| scored.reply.is_cut_short);
+    let unknown_finish = replies.iter().find_map(|scored| scored.reply.unknown_finish.clone());
     let ScoredReply { reply, error, notes, .. } =
         replies.swap_remove(worst(&scores.columns, &replies));
     let differ = |pair: &[_]| scores.case_scores(&pair[0]) != scores.case_scores(&pair[1]);
     CaseResult {
-        reply: Reply { is_cut_short, ..reply },
+        reply: Reply { is_cut_short, unknown_finish, ..reply },
         error: error.map(Into::into),
         scores: scores.case_scores(&row.tallies),
         notes,

@@ -60,6 +60,7 @@ pub(super) fn of_results(results: &Results) -> Vec<Problem> {
             cut_short(results, "the rival", |case| {
                 case.rival.as_ref().is_some_and(|it| it.reply.is_cut_short)
             }),
+            unknown_finish(results),
         ]
         .into_iter()
         .flatten(),
@@ -254,6 +255,25 @@ fn cut_short(results: &Results, who: &str, is_cut: fn(&CaseOutcome) -> bool) -> 
             counted(ids.len(), "case"),
             listed(&ids)
         );
-        Problem::new(message).help("raise `max_tokens` in its `params`, or ask for shorter answers")
+        Problem::new(message).help("raise `max_tokens` or `max_completion_tokens` in its `params`, or ask for shorter answers")
     })
+}
+
+fn unknown_finish(results: &Results) -> Option<Problem> {
+    let (ids, reasons): (Vec<&str>, Vec<&String>) = (results.cases.iter())
+        .filter_map(|case| {
+            let mut sides = std::iter::once(&case.now).chain(case.rival.as_deref());
+            Some((case.id.as_str(), sides.find_map(|it| it.reply.unknown_finish.as_ref())?))
+        })
+        .unzip();
+    let message = format!(
+        "the model stopped with the unknown `finish_reason` `{}` in {}, so the output may not be whole: {}",
+        reasons.first()?,
+        counted(ids.len(), "case"),
+        listed(&ids)
+    );
+    Some(
+        Problem::new(message)
+            .help("look that reason up in the provider's manual, and read those outputs"),
+    )
 }

@@ -6,6 +6,7 @@ use crate::against::EditedCases;
 use crate::case::{Case, Reply};
 use crate::error::{Problem, Problems};
 use crate::metric::{CallCost, Role, Scheduling, Score};
+use crate::progress::Meanwhile;
 use crate::run::ask::{Batching, Call, CallResult, Replies, Side};
 use crate::suite::{Suite, SuiteMetric};
 use crate::threads::cores;
@@ -16,6 +17,7 @@ pub(crate) fn score(
     edited: &EditedCases,
     mut scored: Scored,
     replies: Replies<'_, '_>,
+    progress: &Meanwhile,
 ) -> Result<Scored, Problems> {
     let (side, due) = (replies.round.side, replies.round.calls.len());
     let metrics: Vec<_> = match side {
@@ -23,8 +25,10 @@ pub(crate) fn score(
         Side::Rival => suite.contested().collect(),
     };
     let (cases, mut totals, mut delivered) = (scored.side(suite, side), Totals::default(), 0);
+    progress.begin("scoring", due);
     let gather = |(batch, of_batch): (Vec<(Call, ScoredReply)>, Totals)| {
         delivered += batch.len();
+        progress.reach(delivered);
         totals.merge(of_batch);
         for (Call { case, repeat }, reply) in batch {
             let count = cases[case].len().max(repeat + 1);
@@ -111,19 +115,31 @@ fn score_batch<'a>(
     let mut totals = Totals::default();
     let scored = |CallResult { call, reply, latency }| {
         let (case, sums) = (version(call.case), totals.of_pass(call.repeat));
-        let (mut error, reply) = (reply.as_ref().err().cloned(), reply.ok());
+        let (mut error, mut reply) = (reply.as_ref().err().cloned(), reply.ok());
+        // The metrics have seen the reply as it came. All that is kept of it may be shown.
+        let held = suite.secrets.hide_in(&mut reply);
+        let shown = |mut words: String| {
+            suite.secrets.hide_pieces(&mut words, &held);
+            words
+        };
         let (mut tallies, mut notes) = (vec![None; suite.metrics.len()], Vec::new());
         for (index, scores) in scores.iter_mut().filter(|it| covers(call.case, it.0)) {
             let SuiteMetric { name, metric, .. } = &suite.metrics[*index];
             let score = reply.as_ref().and_then(|_| scores.next()).and_then(|score| {
-                score.map_err(|why| error.get_or_insert_with(|| format!("{name}: {why}"))).ok()
+                score
+                    .map_err(|why| error.get_or_insert_with(|| format!("{name}: {}", shown(why))))
+                    .ok()
             });
             let Score { tally, note, by_type } = score.unwrap_or_else(|| metric.worst(case).into());
-            tallies[*index] = Some(tally);
-            notes.extend(note.map(|note| (*index, note)));
+            tallies[*index] = Some(if held.is_empty() {
+                tally
+            } else {
+                tally.renamed(|name| suite.secrets.hide_in(name))
+            });
+            notes.extend(note.map(|note| (*index, shown(note))));
             by_type
                 .into_iter()
-                .for_each(|(name, tally)| sums.add_to_type((*index, name), tally.parts()));
+                .for_each(|(name, tally)| sums.add_to_type((*index, shown(name)), tally.parts()));
         }
         sums.funnel.add(case, reply.as_ref());
         if !suite.gauges.is_empty() || suite.found.entry.is_some() {

@@ -1,11 +1,13 @@
 //! Requests to a judge, in the strictest response format that its server accepts.
 
+use std::collections::HashSet;
 use std::sync::Mutex;
 
 use super::settings::JudgeSettings;
+use super::verdict::{Bounds, Form};
 use crate::case::Speaker;
 use crate::client::chat::{Chat, Completion, message};
-use crate::client::{Refusal, Retrier};
+use crate::client::{CallError, Refusal, Retrier};
 use crate::error::Problems;
 use crate::target::RunSettings;
 use crate::threads::locked;
@@ -14,9 +16,32 @@ use crate::threads::locked;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Format {
     Schema,
+    SchemaWithoutBounds,
     Object,
     /// By the instructions alone, or by the user's own `response_format`.
     Instructions,
+}
+
+impl Format {
+    /// The request's `response_format`.
+    fn json(self, form: &impl Form) -> Option<String> {
+        let schema = match self {
+            Self::Schema => form.schema(Bounds::Stated),
+            Self::SchemaWithoutBounds => form.schema(Bounds::LeftOut),
+            Self::Object => return Some(r#"{"type":"json_object"}"#.into()),
+            Self::Instructions => return None,
+        };
+        Some(format!(
+            r#"{{"type":"json_schema","json_schema":{{"name":"verdict","strict":true,"schema":{schema}}}}}"#
+        ))
+    }
+
+    /// The next that asks for less of this form.
+    fn looser(self, form: &impl Form) -> Option<Self> {
+        [Self::SchemaWithoutBounds, Self::Object, Self::Instructions]
+            .into_iter()
+            .find(|&next| next > self && next.json(form) != self.json(form))
+    }
 }
 
 /// What a request asks for beyond the user's `params`.
@@ -25,40 +50,14 @@ struct Extras {
     format: Format,
     /// A temperature of 0, which reasoning models refuse.
     is_greedy: bool,
-    /// The server has accepted a request with these extras.
-    are_accepted: bool,
+    /// The instructions have a message of their own, which some chat templates refuse.
+    has_system: bool,
 }
 
 impl Extras {
-    /// The reduced extras to try next, if these may have caused `refusal`.
-    fn after(self, refusal: &Refusal) -> Option<Self> {
-        let said = refusal.reason.to_lowercase();
-        let is_invalid = matches!(refusal.status, 400 | 422);
-        if self.is_greedy && is_invalid && said.contains("temperature") {
-            return Some(Self { is_greedy: false, ..self });
-        }
-        // Some servers do not say what they rejected, and some reject a format with status 500.
-        let names_format = ["response_format", "json_schema", "json_object", "grammar"]
-            .iter()
-            .any(|name| said.contains(name));
-        let format = match self.format {
-            Format::Schema => Format::Object,
-            Format::Object => Format::Instructions,
-            Format::Instructions => return None,
-        };
-        (names_format || (is_invalid && !self.are_accepted)).then_some(Self { format, ..self })
-    }
-
     /// The extras as JSON fields of a request.
-    fn fields(self, schema: &str) -> Vec<(&'static str, String)> {
-        let format = match self.format {
-            Format::Schema => Some(format!(
-                r#"{{"type":"json_schema","json_schema":{{"name":"verdict","strict":true,"schema":{schema}}}}}"#
-            )),
-            Format::Object => Some(r#"{"type":"json_object"}"#.into()),
-            Format::Instructions => None,
-        };
-        let format = format.map(|format| ("response_format", format));
+    fn fields(self, form: &impl Form) -> Vec<(&'static str, String)> {
+        let format = self.format.json(form).map(|format| ("response_format", format));
         format.into_iter().chain(self.is_greedy.then(|| ("temperature", "0".into()))).collect()
     }
 }
@@ -67,6 +66,9 @@ pub(super) struct Connection {
     chat: Chat,
     retrier: Retrier,
     extras: Mutex<Extras>,
+    /// Each `response_format` that the server has taken. It may take one schema and refuse another.
+    accepted: Mutex<HashSet<Option<String>>>,
+    outage: Mutex<Option<(usize, String)>>,
 }
 
 impl Connection {
@@ -79,32 +81,87 @@ impl Connection {
                 Format::Schema
             },
             is_greedy: !settings.has_param("temperature"),
-            are_accepted: false,
+            has_system: true,
         };
         let chat = settings.model.connect(run.timeout())?;
-        Ok(Self { chat, retrier: run.retrier(), extras: extras.into() })
+        let (accepted, outage) = Default::default();
+        Ok(Self { chat, retrier: run.retrier(), extras: extras.into(), accepted, outage })
     }
 
-    pub fn complete(&self, system: &str, user: &str, schema: &str) -> Result<Completion, String> {
-        let messages = [message(Speaker::System, system), message(Speaker::User, user)];
+    /// How many of the latest calls, in a row, found the server down, and how the first did.
+    pub fn outage(&self) -> Option<(usize, String)> {
+        locked(&self.outage).clone()
+    }
+
+    pub fn complete(
+        &self,
+        system: &str,
+        user: &str,
+        form: &impl Form,
+    ) -> Result<Completion, String> {
         let mut extras = *locked(&self.extras);
+        let mut seems_down = false;
         let completion = self.retrier.run(|| {
             loop {
-                let error = match self.chat.complete(&messages, &extras.fields(schema)) {
+                let error = match self.send(system, user, extras, form) {
                     Ok(completion) => return Ok(completion),
                     Err(error) => error,
                 };
-                let fewer = error.refusal.as_ref().and_then(|refusal| extras.after(refusal));
+                seems_down = error.is_temporary();
+                let fewer = error.refusal.as_ref().and_then(|it| self.after(it, extras, form));
                 extras = fewer.ok_or(error)?;
             }
-        })?;
+        });
+        let mut outage = locked(&self.outage);
+        match completion.as_ref().err().filter(|_| seems_down) {
+            Some(why) => outage.get_or_insert_with(|| (0, why.clone())).0 += 1,
+            None => *outage = None,
+        }
+        let mut completion = completion?;
+        self.chat.secrets().hide_in(&mut completion.text);
         // Remembered only after a success: a text that is too long is refused whatever the extras.
+        locked(&self.accepted).insert(extras.format.json(form));
         let mut known = locked(&self.extras);
         *known = Extras {
             format: known.format.max(extras.format),
             is_greedy: known.is_greedy && extras.is_greedy,
-            are_accepted: true,
+            has_system: known.has_system && extras.has_system,
         };
         Ok(completion)
+    }
+
+    fn send(
+        &self,
+        system: &str,
+        user: &str,
+        extras: Extras,
+        form: &impl Form,
+    ) -> Result<Completion, CallError> {
+        let messages = if extras.has_system {
+            vec![message(Speaker::System, system), message(Speaker::User, user)]
+        } else {
+            vec![message(Speaker::User, &format!("{system}\n\n{user}"))]
+        };
+        self.chat.complete(&messages, &extras.fields(form))
+    }
+
+    /// The reduced extras to try next, if those `sent` may have caused `refusal`.
+    fn after(&self, refusal: &Refusal, sent: Extras, form: &impl Form) -> Option<Extras> {
+        let said = refusal.reason.to_lowercase();
+        let names = |words: &[&str]| words.iter().any(|word| said.contains(word));
+        let is_invalid = matches!(refusal.status, 400 | 422);
+        if sent.is_greedy && is_invalid && names(&["temperature"]) {
+            return Some(Extras { is_greedy: false, ..sent });
+        }
+        // Gemma's chat template; OpenAI's first reasoning models; Gemma at Google.
+        let about_system = ["system role", "does not support 'system'", "developer instruction"];
+        if sent.has_system && names(&about_system) {
+            return Some(Extras { has_system: false, ..sent });
+        }
+        // Some servers do not say what they rejected, and some reject a format with status 500.
+        let may_be_the_format =
+            names(&["response_format", "json_schema", "json_object", "grammar"])
+                || (is_invalid && !locked(&self.accepted).contains(&sent.format.json(form)));
+        Some(Extras { format: sent.format.looser(form).filter(|_| may_be_the_format)?, ..sent })
     }
 }

@@ -10,6 +10,7 @@ use super::settings::JudgeSettings;
 use super::verdict::Form;
 use crate::cache::{Cache, Key};
 use crate::case::{Case, Spend};
+use crate::client::{Hidden, Secrets};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::metric::{Declaration, Site};
@@ -20,6 +21,8 @@ use crate::threads::locked;
 pub(super) struct Judge {
     settings: JudgeSettings,
     run: RunSettings,
+    /// Those of the suite's targets, which a verdict may quote.
+    secrets: Secrets,
     started: OnceLock<Started>,
     /// A lock for each question that is being asked.
     asking: Mutex<HashMap<Key, Arc<Mutex<()>>>>,
@@ -84,7 +87,8 @@ impl Judge {
         let settings = JudgeSettings::read(settings)?;
         let run = RunSettings::read(declaration.suite.get("run").unwrap_or(&Node::null(place)))?;
         let (started, asking, health, spent) = Default::default();
-        Ok(Self { settings, run, started, asking, health, spent })
+        let secrets = Secrets::of_suite(declaration.suite);
+        Ok(Self { settings, run, secrets, started, asking, health, spent })
     }
 
     pub fn signature(&self, instructions: &str) -> String {
@@ -130,20 +134,34 @@ impl Judge {
         // Equal questions share one verdict, or the next, cached run could score differently.
         let turn = self.turn(key);
         let _turn = locked(&turn);
-        if let Some(verdict) = cache.get::<String>(key).and_then(|reply| form.read(&reply).ok()) {
+        if let Some(verdict) = self.recall(cache, key).and_then(|reply| form.read(&reply).ok()) {
             return Ok(verdict);
         }
-        self.check_health(F::KEY)?;
-        let completion = connection.complete(&system, &user, &form.schema());
+        self.check_health(F::KEY, connection)?;
+        let completion = connection.complete(&system, &user, form);
         self.count(Spend::of_call(completion.as_ref().ok().and_then(|it| it.usage)));
         let verdict = completion.and_then(|completion| {
             if completion.is_cut_short {
                 return Err("the judge stopped at the token limit; raise it in `params`".into());
             }
-            form.read(&completion.text).inspect(|_| cache.put(key, &completion.text))
+            form.read(&completion.text).inspect(|_| self.remember(cache, key, completion.text))
         });
         locked(&self.health).entry(F::KEY).or_default().note(case, &verdict);
         verdict
+    }
+
+    fn recall(&self, cache: &Cache, key: Key) -> Option<String> {
+        cache.get(key).or_else(|| {
+            let (mut reply, hidden): (String, Vec<Hidden>) = cache.get(key)?;
+            self.secrets.restore(&mut reply, &hidden).is_none().then_some(reply)
+        })
+    }
+
+    fn remember(&self, cache: &Cache, key: Key, mut reply: String) {
+        match self.secrets.hide_in(&mut reply) {
+            hidden if hidden.is_empty() => cache.put(key, &reply),
+            hidden => cache.put(key, &(reply, hidden)),
+        }
     }
 
     fn turn(&self, key: Key) -> Arc<Mutex<()>> {
@@ -153,13 +171,18 @@ impl Judge {
     }
 
     /// Gives up only after more than `max_errors` failures, when the run has failed anyway.
-    fn check_health(&self, form: &str) -> Result<(), String> {
+    fn check_health(&self, form: &str, connection: &Connection) -> Result<(), String> {
         const SUSPICIOUS: usize = 8;
-        match locked(&self.health).get(form) {
-            Some(Health { has_answered: false, failed_cases, first_failure: Some(why) })
-                if failed_cases.len() >= SUSPICIOUS && failed_cases.len() > self.run.max_errors =>
+        let health = locked(&self.health);
+        let failing = health.get(form).filter(|it| it.failed_cases.len() > self.run.max_errors);
+        match (failing, connection.outage()) {
+            (Some(Health { has_answered: false, failed_cases, first_failure: Some(why) }), _)
+                if failed_cases.len() >= SUSPICIOUS =>
             {
                 Err(format!("not asked, as the judge has failed every call: {why}"))
+            }
+            (Some(_), Some((calls, why))) if calls >= SUSPICIOUS => {
+                Err(format!("not asked, as the judge has stopped answering: {why}"))
             }
             _ => Ok(()),
         }

@@ -11,7 +11,8 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::call::{Call, CallResult, Job, Shard, every_call};
-use super::journal::Journal;
+use super::finished::Finished;
+use super::journal;
 use super::open::OpenTarget;
 use super::record::{Decoder, Header, encode, file_stem};
 use crate::case::turns_around;
@@ -23,18 +24,20 @@ pub(super) fn collect(
     resumes: bool,
     shard: Shard,
     folder: &Path,
+    finished: &Finished,
 ) -> Result<usize, Problems> {
     let calls = share(&job, shard);
     let (mut writer, mut has_errors) = (Writer::create(&job, shard, folder)?, false);
     OpenTarget::start(job, resumes, Some(shard))?.ask(&calls, &mut |result| {
         has_errors |= result.reply.is_err();
-        writer.add(&job.cases[result.call.case].id, &result);
+        writer.add(&encode(&job.cases[result.call.case].id, &result, job.secrets));
     })?;
     writer.finish()?;
     // With the journal, a resumed shard pays for its failed calls alone.
-    if !has_errors {
-        Journal::remove(&job, Some(shard));
+    if has_errors {
+        finished.keep();
     }
+    finished.add(journal::path(&job, Some(shard)));
     Ok(calls.len())
 }
 
@@ -80,9 +83,9 @@ impl Writer {
         Ok(Self { path, file: Ok(file) })
     }
 
-    pub fn add(&mut self, id: &str, result: &CallResult) {
+    pub fn add(&mut self, line: &[u8]) {
         if let Ok(file) = &mut self.file
-            && let Err(error) = file.write_all(&encode(id, result))
+            && let Err(error) = file.write_all(line)
         {
             self.file = Err(error);
         }
@@ -126,11 +129,11 @@ pub(super) fn read(
 /// The job's shards, once it is known that each is there, once, and has all its lines. Scoring may
 /// cost money, so that is settled first.
 fn find(job: &Job<'_>, folder: &ShardFolder) -> Result<Vec<PathBuf>, Problems> {
-    let wanted = Header::new(job, None);
+    let mut wanted = Header::new(job, None);
     let mut problems = Problems::default();
     let mut shards = BTreeMap::new();
     for path in folder.files_for(job)? {
-        let Some(shard) = problems.keep(inspect(path, job, &wanted)) else { continue };
+        let Some(shard) = problems.keep(inspect(path, job, &mut wanted)) else { continue };
         if let Some(twin) = shards.insert((shard.count, shard.number), path.clone()) {
             let message = format!("this shard is also at {}", portable(&twin));
             problems.push(Problem::at(&Place::file(path), message).help("keep one of the two"));
@@ -159,8 +162,9 @@ fn find(job: &Job<'_>, folder: &ShardFolder) -> Result<Vec<PathBuf>, Problems> {
     Ok(shards.into_values().collect())
 }
 
-/// Which shard a file is, if it is a whole one of this job.
-fn inspect(path: &Path, job: &Job<'_>, wanted: &Header) -> Result<Shard, Problem> {
+/// Which shard a file is, if it is a whole one of this job. Outside a checkout, the first shard
+/// sets the commit that is `wanted`.
+fn inspect(path: &Path, job: &Job<'_>, wanted: &mut Header) -> Result<Shard, Problem> {
     let mut lines = lines(path)?.map_while(Result::ok);
     let header = lines.next().and_then(|line| serde_json::from_slice::<Header>(&line).ok());
     let numbers = header.as_ref().and_then(|header| header.shard);
@@ -168,7 +172,8 @@ fn inspect(path: &Path, job: &Job<'_>, wanted: &Header) -> Result<Shard, Problem
     let (Some(header), Some((number, count))) = (header, numbers) else {
         return Err(unreadable(path, 1, "its first line is damaged"));
     };
-    if let Some(how) = header.mismatch(wanted) {
+    wanted.commit = wanted.commit.take().or(header.commit.clone());
+    if let Some(how) = header.mismatch(wanted).or_else(|| header.other_commit(wanted)) {
         return Err(Problem::at(&Place::file(path), format!("this shard was made {how}"))
             .help("collect and judge all shards from the same commit"));
     }

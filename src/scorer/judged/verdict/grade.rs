@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Form, TEXT, object_schema, reason};
+use super::{Bounds, Form, TEXT, object_schema, reason};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::setting::{OneOrMany, Schema, Setting, schema};
@@ -48,9 +48,10 @@ impl Form for Scale {
     const KEY: &str = "score";
     const EXAMPLE: &str = r#"{"reason": "<one or two sentences>", "score": <a whole number>}"#;
 
-    fn schema(&self) -> String {
+    fn schema(&self, bounds: Bounds) -> String {
         let Self { worst, best } = self;
-        let score = format!(r#"{{"type":"integer","minimum":{worst},"maximum":{best}}}"#);
+        let range = bounds.keep(format!(r#","minimum":{worst},"maximum":{best}"#));
+        let score = format!(r#"{{"type":"integer"{range}}}"#);
         object_schema(&[("reason", TEXT), ("score", &score)])
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Form, TEXT, object_schema, reason};
+use super::{Bounds, Form, TEXT, object_schema, reason};
 use crate::document::{Node, Value};
 use crate::setting::Setting;
 use crate::text::counted;
@@ -15,7 +15,7 @@ impl Form for Claims {
     const KEY: &str = "claims";
     const EXAMPLE: &str = r#"{"claims": ["<a claim>", ...]}"#;
 
-    fn schema(&self) -> String {
+    fn schema(&self, _: Bounds) -> String {
         object_schema(&[("claims", &format!(r#"{{"type":"array","items":{TEXT}}}"#))])
     }
 
@@ -45,11 +45,11 @@ impl Form for Checklist {
     const EXAMPLE: &str =
         r#"{"verdicts": [{"reason": "<one sentence>", "verdict": <true or false>}, ...]}"#;
 
-    fn schema(&self) -> String {
+    fn schema(&self, bounds: Bounds) -> String {
         let item = object_schema(&[("reason", TEXT), ("verdict", r#"{"type":"boolean"}"#)]);
         let count = self.0;
-        let list =
-            format!(r#"{{"type":"array","items":{item},"minItems":{count},"maxItems":{count}}}"#);
+        let length = bounds.keep(format!(r#","minItems":{count},"maxItems":{count}"#));
+        let list = format!(r#"{{"type":"array","items":{item}{length}}}"#);
         object_schema(&[("verdicts", &list)])
     }
 

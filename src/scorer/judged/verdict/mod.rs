@@ -12,6 +12,14 @@ use crate::document::{Node, json};
 use crate::error::Place;
 use crate::text::excerpt;
 
+/// Whether a schema limits numbers and the lengths of lists. That keeps a small model on the scale,
+/// but Claude refuses it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Bounds {
+    Stated,
+    LeftOut,
+}
+
 pub(super) trait Form {
     type Verdict;
 
@@ -20,7 +28,7 @@ pub(super) trait Form {
     const EXAMPLE: &str;
 
     /// A JSON Schema, as text to keep its key order: a model should give its reason first.
-    fn schema(&self) -> String;
+    fn schema(&self, bounds: Bounds) -> String;
 
     fn read_object(&self, object: &Node) -> Result<Self::Verdict, String>;
 
@@ -96,6 +104,13 @@ fn object_schema(properties: &[(&str, &str)]) -> String {
         members.join(","),
         serde_json::json!(keys),
     )
+}
+
+impl Bounds {
+    /// `members` of a schema, or nothing.
+    fn keep(self, members: String) -> String {
+        if self == Self::Stated { members } else { String::new() }
+    }
 }
 
 const TEXT: &str = r#"{"type":"string"}"#;

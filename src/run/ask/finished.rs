@@ -1,0 +1,74 @@
+//! When journals are removed: at the end of a whole run, and only if nothing in it is left to resume.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::progress::say;
+use crate::threads::locked;
+
+/// The extension of the file beside a journal that names [`Finished::marker`].
+const DONE: &str = "done";
+
+/// The journals of the suites that are done. They are removed when this is dropped, so that a kill or
+/// a fault in a later suite does not lose the replies of an earlier one.
+#[derive(Debug, Default)]
+pub(crate) struct Finished {
+    journals: Mutex<Vec<PathBuf>>,
+    must_stay: AtomicBool,
+    /// For a run that is spread over processes, none of which knows how it ends: a file that any of
+    /// them creates to keep the journals of all.
+    pub marker: Option<PathBuf>,
+}
+
+impl Finished {
+    pub(super) fn add(&self, journal: PathBuf) {
+        locked(&self.journals).push(journal);
+    }
+
+    /// The run has failed for a reason that is no verdict, and may be resumed.
+    pub fn keep(&self) {
+        self.must_stay.store(true, Relaxed);
+        self.marker.iter().for_each(|marker| drop(File::create(marker)));
+    }
+}
+
+impl Drop for Finished {
+    fn drop(&mut self) {
+        let journals = locked(&self.journals);
+        let mut journals = journals.iter().filter(|journal| journal.exists());
+        if self.must_stay.load(Relaxed) || std::thread::panicking() {
+            if journals.next().is_some() {
+                say(
+                    "note: the replies are kept, so `--resume` (EVALGATE_RESUME=1) will not ask for them again",
+                );
+            }
+            return;
+        }
+        for journal in journals {
+            let marker = self.marker.as_ref().and_then(|marker| marker.to_str());
+            if marker.is_none_or(|marker| fs::write(journal.with_extension(DONE), marker).is_err())
+            {
+                remove(journal);
+            }
+        }
+    }
+}
+
+/// Whether `journal` is of a run over several processes that ended well. That is then forgotten.
+pub(super) fn take_if_spent(journal: &Path) -> bool {
+    let done = journal.with_extension(DONE);
+    let Ok(marker) = fs::read_to_string(&done) else { return false };
+    drop(fs::remove_file(done));
+    !Path::new(&marker).exists()
+}
+
+/// Leaves alone a journal that another run is writing.
+fn remove(path: &Path) {
+    if let Ok(file) = File::open(path)
+        && !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
+    {
+        let _ = fs::remove_file(path);
+    }
+}

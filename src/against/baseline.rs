@@ -129,7 +129,8 @@ impl RefBaseline {
     }
 
     /// For each metric whose value differs in `committed`, both values.
-    pub(super) fn moves_to(&self, committed: &Scores) -> Vec<String> {
+    pub(super) fn moves_to(&self, committed: &Scores, rescored: Rescored<'_>) -> Vec<String> {
+        let committed = &*self.as_on_ref(committed, rescored);
         let pairing = Pairing::new(&self.scores, committed);
         let describe = |(index, Column { name, pooling, .. }): (usize, &Column)| {
             let [before, now] =

@@ -3,7 +3,6 @@
 use super::cases::{RefCases, follow_renames, match_cases};
 use super::earlier::{Earlier, Version, load_both};
 use super::rules::{Rules, impose};
-use super::ways::Ways;
 use super::{RefBaseline, Reference, unasked};
 use crate::baseline::{Stored, Unmerged, read_file};
 use crate::error::{Place, Problem};
@@ -80,7 +79,8 @@ pub(crate) fn load(
         .map_err(|it| State::NotLoaded(it.into()))?;
     if is_approved {
         gate.loosened.extend(fault.map(|problem| format!("on {name}, {}", problem.message)));
-        let approval = Approval { against: name.clone(), waived: waived(&suite, gate) };
+        let waived = unasked::waived(&suite, gate.baseline.as_ref(), &gate.cases, gate.loosened);
+        let approval = Approval { against: name.clone(), waived };
         return Ok((suite, RefGate { approval: Some(approval), ..RefGate::default() }));
     } else if let Some(problem) = fault {
         return Err(State::NotMeasured(problem.into()));
@@ -97,8 +97,7 @@ pub(crate) fn load(
     if let Some(of_ref) = gate.baseline.as_ref().filter(|_| is_unasked) {
         gate.loosened = match suite.baseline() {
             Stored::Found(committed) => {
-                unasked::weakened(&suite, &committed, of_ref, &gate.cases, true)
-                    .after(gate.loosened)
+                unasked::weakened(&suite, &committed, of_ref, &gate.cases).after(gate.loosened)
             }
             Stored::Missing => [gate.loosened, vec!["its baseline is gone".into()]].concat(),
             _ if !reference.has_changed(&found.store().snapshot) => gate.loosened,
@@ -180,20 +179,4 @@ fn compare(
         None => gate.baseline = Some(RefBaseline::new(name, scores, edited)),
     }
     Ok((gate, None))
-}
-
-/// All that `gate` would have stopped, and how far each value moves with the committed baseline.
-fn waived(suite: &Suite, gate: RefGate) -> Vec<String> {
-    let committed = suite.baseline();
-    let Some((of_ref, committed)) = gate.baseline.as_ref().zip(committed.scores()) else {
-        return gate.loosened;
-    };
-    let mut ways =
-        Ways(unasked::weakened(suite, committed, of_ref, &gate.cases, false).after(gate.loosened));
-    ways.list(
-        "case",
-        "with other expectations",
-        gate.cases.edited.keys().map(|&case| &suite.cases[case].id),
-    );
-    [ways.0, of_ref.moves_to(committed)].concat()
 }

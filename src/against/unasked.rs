@@ -2,25 +2,48 @@
 
 use super::baseline::{RefBaseline, Rescored, Weakened};
 use super::cases::RefCases;
+use super::ways::Ways;
 use crate::baseline::{Row, Scores};
 use crate::case::{Part, Reply};
 use crate::metric::{Role, Scheduling};
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
 
-/// With the metrics' `min_drop` if `is_held_to_drops`, and otherwise for its gaps alone.
 pub(super) fn weakened(
     suite: &Suite,
     committed: &Scores,
     of_ref: &RefBaseline,
     cases: &RefCases,
-    is_held_to_drops: bool,
 ) -> Weakened {
-    let gated = suite.metrics.iter().filter(|declared| declared.is_gated && is_held_to_drops);
+    let gated = suite.metrics.iter().filter(|declared| declared.is_gated);
     let min_drops: Vec<_> =
         gated.map(|declared| (&*declared.name, declared.policy.min_drop)).collect();
-    let on_ref = rescored(suite, committed, cases);
-    let rule = suite.snapshot.unwrap_or(SnapshotRule::Gate);
-    of_ref.weakened_by(committed, Rescored { now: None, on_ref: &on_ref }, &min_drops, rule)
+    let rescored = Rescored { now: None, on_ref: &rescored(suite, committed, cases) };
+    of_ref.weakened_by(
+        committed,
+        rescored,
+        &min_drops,
+        suite.snapshot.unwrap_or(SnapshotRule::Gate),
+    )
+}
+
+/// All that the ref would have stopped, and how far each value moves with the committed baseline.
+pub(super) fn waived(
+    suite: &Suite,
+    of_ref: Option<&RefBaseline>,
+    cases: &RefCases,
+    loosened: Vec<String>,
+) -> Vec<String> {
+    let committed = suite.baseline();
+    let Some((of_ref, committed)) = of_ref.zip(committed.scores()) else { return loosened };
+    let rescored = Rescored { now: None, on_ref: &rescored(suite, committed, cases) };
+    let mut ways =
+        Ways(of_ref.weakened_by(committed, rescored, &[], SnapshotRule::Gate).after(loosened));
+    ways.list(
+        "case",
+        "with other expectations",
+        cases.edited.keys().map(|&case| &suite.cases[case].id),
+    );
+    [ways.0, of_ref.moves_to(committed, rescored)].concat()
 }
 
 /// The edited cases, as the ref's version of each scores the output that `committed` keeps. That takes

@@ -40,7 +40,9 @@ fn bending_what_is_expected_to_a_worse_answer_is_a_loss() {
             rows[..count].iter_mut().for_each(|it| it["expected"] = "wrong".into())
         })
     };
-    let ran = Project::branch().set_cases(bent(100, 8)).approve_itself();
+    let project = Project::branch();
+    let ran = project.set_cases(bent(100, 8)).approve_itself();
+    project.evalgate(&["run", "--against=main", "--approve=s"]).exits(0).says("1.000 to 0.920");
     assert_eq!(
         ran.says("it is scored by what the base expects: answer 0").verdict("exact_match"),
         "regressed"

@@ -143,8 +143,8 @@ impl RefBaseline {
         committed.columns.iter().enumerate().filter_map(describe).collect()
     }
 
-    /// `committed` with its edited cases scored as the ref has them, or as the ref scored them where
-    /// that is not known.
+    /// `committed` with its edited cases scored as the ref has them. Where that is not known, an edit
+    /// is credited with no gain and excuses no loss.
     fn as_on_ref<'a>(&self, committed: &'a Scores, rescored: Rescored<'_>) -> Cow<'a, Scores> {
         let mut ours = Cow::Borrowed(committed);
         for id in &self.edited {
@@ -154,12 +154,18 @@ impl RefBaseline {
             let row = &committed.rows[position];
             let source = |(index, column): (usize, &Column)| {
                 let score = column.score(&row.tallies[index])?;
-                let of_run = rescored.now.and_then(|now| cell(now, id, column));
-                let run_score = of_run.and_then(|(row, index)| column.score(&row.tallies[index]));
+                let is_above = |&(row, index): &(&Row, usize)| {
+                    column
+                        .score(&row.tallies[index])
+                        .is_some_and(|it| column.pooling.gain(it, score) < Fixed::ZERO)
+                };
                 // A committed score that is below the run's is not explained by the edit.
-                let is_lowered =
-                    run_score.is_some_and(|it| column.pooling.gain(it, score) < Fixed::ZERO);
-                let known = cell(rescored.on_ref, id, column).or(cell(&self.scores, id, column));
+                let is_lowered = rescored
+                    .now
+                    .and_then(|now| cell(now, id, column))
+                    .is_some_and(|it| is_above(&it));
+                let as_before = || cell(&self.scores, id, column).filter(|it| !is_above(it));
+                let known = cell(rescored.on_ref, id, column).or_else(as_before);
                 known.filter(|_| !is_lowered).or(Some((row, index)))
             };
             let sources: Vec<_> = committed.columns.iter().enumerate().map(source).collect();

@@ -25,8 +25,21 @@ pub(super) fn are_unchanged(
     patterns: &[String],
 ) -> Result<bool, Problem> {
     patterns.iter().try_fold(true, |so_far, pattern| {
-        Ok(so_far && matches(reference, folder, pattern)?.iter().all(|file| !file.is_changed))
+        let files = matches(reference, folder, pattern)?;
+        let has_more = !files.is_empty() && matches_here(folder, pattern) > files.len();
+        Ok(so_far && !has_more && files.iter().all(|file| !file.is_changed))
     })
+}
+
+/// How many files a glob matches in the working tree.
+fn matches_here(folder: &Path, pattern: &str) -> usize {
+    let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(pattern);
+    glob::glob(&pattern.to_string_lossy())
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|path| path.is_file())
+        .count()
 }
 
 fn matches<'a>(

@@ -61,6 +61,9 @@ impl Reference {
         let is_shallow =
             ask(&["rev-parse", "--is-shallow-repository"]).map_err(Problem::new)? == "true";
         let commit = resolve(name).map_err(|_| {
+            if let Some(problem) = in_submodule(&root, Path::new("")) {
+                return problem;
+            }
             let branch = name.strip_prefix("origin/").unwrap_or(name);
             let fetch = format!(
                 "`git fetch {}origin {branch}`, then compare against `FETCH_HEAD`",
@@ -211,11 +214,8 @@ impl Reference {
 
     fn inside(&self, path: &Path) -> Result<PathBuf, Problem> {
         path_within(&self.root, path).ok_or_else(|| {
-            let outer = self.root.parent().and_then(repository_root);
-            if let Some(inner) = outer.filter(|outer| path_within(outer, path).is_some()).and_then(|it| path_within(&it, &self.root)) {
-                let inner = portable(&inner);
-                let message = format!("`{inner}` is a git submodule, and `--against` cannot follow a ref of the outer repository into one");
-                return Problem::new(message).help(format!("name a ref of the submodule, and its suites: `evalgate run {inner} --against REF`, or `.suites(\"{inner}/*.yaml\")`"));
+            if let Some(problem) = in_submodule(&self.root, path) {
+                return problem;
             }
             Problem::new(format!(
                 "`{}` is outside the repository of `{}`",
@@ -232,6 +232,17 @@ impl Reference {
                 .help("fetch it in full, and try again")
         })
     }
+}
+
+/// If `root` is a submodule of a repository that holds `path` too.
+fn in_submodule(root: &Path, path: &Path) -> Option<Problem> {
+    let outer = root.parent().and_then(repository_root).filter(|_| root.join(".git").is_file())?;
+    path_within(&outer, path).filter(|_| path_within(root, path).is_none())?;
+    let inner = portable(&path_within(&outer, root)?);
+    let message = format!(
+        "`{inner}` is a git submodule, and `--against` cannot follow a ref of the outer repository into one"
+    );
+    Some(Problem::new(message).help(format!("name a ref of the submodule, and its suites: `evalgate run {inner} --against REF`, or `.suites(\"{inner}/*.yaml\")`")))
 }
 
 fn git(root: &Path) -> Command {

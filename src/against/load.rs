@@ -5,7 +5,7 @@ use super::earlier::{Earlier, Version, load_both};
 use super::rules::{Rules, impose};
 use super::{RefBaseline, Reference, unasked};
 use crate::baseline::{Stored, Unmerged, read_file};
-use crate::error::{Place, Problem};
+use crate::error::{Place, Problem, listed};
 use crate::outcome::{Approval, State};
 use crate::suite::{Found, Registry, Suite};
 
@@ -95,6 +95,17 @@ pub(crate) fn load(
         impose(theirs, &mut suite);
     }
     if let Some(of_ref) = gate.baseline.as_ref().filter(|_| is_unasked) {
+        let edited: Vec<_> =
+            gate.cases.edited.keys().map(|&case| suite.cases[case].id.clone()).collect();
+        let message = format!(
+            "without a run, what is now expected of {} is checked only as far as the snapshot shows",
+            listed(&edited)
+        );
+        suite
+            .warnings
+            .extend((!edited.is_empty()).then(|| {
+                Problem::new(message).help("run this suite with `--live` before merging")
+            }));
         gate.loosened = match suite.baseline() {
             Stored::Found(committed) => {
                 unasked::weakened(&suite, &committed, of_ref, &gate.cases).after(gate.loosened)

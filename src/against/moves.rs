@@ -34,6 +34,7 @@ pub(super) fn origin<'a>(
         let snapshot = snapshots(&Found { path: file.path.clone(), ..found.clone() })?;
         let cases =
             snapshot.map(|file| reference.copy_of(&file)).transpose()?.map(|it| cases_in(&it));
+        let lacks_snapshot = cases.is_none() || own_cases.is_empty();
         let likeness = (
             percent_in(&cases.unwrap_or_default(), &own_cases),
             common_ending(&file.path, &here),
@@ -44,8 +45,7 @@ pub(super) fn origin<'a>(
                 root.get("metrics").or(root.get("cases")).or(root.get("dataset")).is_some()
             })
         };
-        let is_alike =
-            likeness.0 >= 50 || likeness.1 > 0 || (likeness.2 >= 50 && own_cases.is_empty());
+        let is_alike = likeness.0 >= 50 || likeness.1 > 0 || (likeness.2 >= 50 && lacks_snapshot);
         if is_alike && best.as_ref().is_none_or(|(most, _)| likeness > *most) && is_suite() {
             best = Some((likeness, file));
         }

@@ -326,11 +326,14 @@ impl Definition<'_> {
     }
 }
 
-/// Gives `ours` the `regression` and `snapshot` settings of `theirs`.
+/// Gives `ours` the `regression` and `snapshot` settings of `theirs`, unless its own are as strict.
+/// A stricter one applies at once, or it would first fail on the ref, after the merge.
 pub(super) fn impose(theirs: &Suite, ours: &mut Suite) {
     for gated in theirs.metrics.iter().filter(|declared| declared.is_gated) {
         if let Some(declared) = ours.metrics.iter_mut().find(|it| it.name == gated.name) {
-            (declared.policy, declared.is_gated) = (gated.policy, true);
+            if !declared.is_gated || !declared.policy.looser_than(&gated.policy).is_empty() {
+                (declared.policy, declared.is_gated) = (gated.policy, true);
+            }
         }
     }
     ours.snapshot = ours.snapshot.max(theirs.snapshot);

@@ -34,7 +34,10 @@ pub(super) fn waived(
     loosened: Vec<String>,
 ) -> Vec<String> {
     let committed = suite.baseline();
-    let Some((of_ref, committed)) = of_ref.zip(committed.scores()) else { return loosened };
+    let Some(of_ref) = of_ref else { return loosened };
+    let Some(committed) = committed.scores() else {
+        return [loosened, vec!["its baseline is gone, or cannot be used".into()]].concat();
+    };
     let rescored = Rescored { now: None, on_ref: &rescored(suite, committed, cases) };
     let mut ways =
         Ways(of_ref.weakened_by(committed, rescored, &[], SnapshotRule::Gate).after(loosened));

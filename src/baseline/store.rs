@@ -201,12 +201,17 @@ pub(crate) fn read_file(path: &Path, place: &Place) -> Stored {
     }
 }
 
-/// Each side of the conflicts in `body` that reads as a baseline.
+/// The versions on both sides of the conflicts in `body`; none unless both sides can be read.
 fn sides_of(body: &str) -> Vec<Scores> {
-    let versions = |side: String| match read::parse(&side) {
-        Ok(scores) => vec![scores],
-        Err(Fault::Inconsistent { versions, .. }) => versions,
-        Err(_) => Vec::new(),
+    let versions = |side: &str| match read::parse(side) {
+        Ok(scores) => Some(vec![scores]),
+        Err(Fault::Inconsistent { versions, .. }) => Some(versions),
+        Err(_) => None,
     };
-    conflicts::sides(body).into_iter().flatten().flat_map(versions).collect()
+    // If only one side has migrated, git gives the other the new `format` line too.
+    let in_format_1 =
+        |side: &str| side.replacen("format 2", "format 1", 1).replace("\nend\n", "\n");
+    let read = |side: String| versions(&side).or_else(|| versions(&in_format_1(&side)));
+    let sides: Option<Vec<_>> = conflicts::sides(body).into_iter().flatten().map(read).collect();
+    sides.unwrap_or_default().concat()
 }

@@ -45,7 +45,7 @@ pub(super) fn accept(arguments: &Arguments, console: Console) -> Result<Exit, Pr
         }
     }
     if accepted == 0 && problems.is_empty() {
-        console.print("nothing to accept: no snapshot was proposed. To record a run as it is: evalgate run --accept\n")?;
+        console.print("nothing to accept: no snapshot was proposed. A run proposes one when there is a change to keep or a merge to resolve: evalgate run, or in a crate cargo test\n")?;
     }
     problems.or(Exit::Passed)
 }

@@ -3,10 +3,11 @@
 use super::Pairing;
 use crate::baseline::{Row, Scores};
 
-/// The run's scores. A case that scored as before keeps its row, whatever its output is now.
-pub(crate) fn take_over(pairing: &Pairing<'_>) -> Scores {
+/// The run's scores. A case that scored as before keeps its row, whatever its output is now, and so do
+/// those with the ids in `held`.
+pub(crate) fn take_over(pairing: &Pairing<'_>, held: &[&str]) -> Scores {
     each_row(pairing, |index, row| match pairing.earlier_row(index) {
-        Some(earlier) if !row.errored && scores_alike(pairing, index, earlier) => {
+        Some(earlier) if scores_alike(pairing, index, earlier) || held.contains(&&*row.id) => {
             carried(pairing, index, earlier)
         }
         _ => row.clone(),

@@ -87,11 +87,10 @@ pub(super) fn alerts(outcome: &Outcome) -> Vec<String> {
 fn upkeep(baseline: &BaselineOutcome) -> Option<String> {
     let changes = baseline.changes.as_ref().ok()?;
     let better = if baseline.has_gains { &changes.better_cases[..] } else { &[] };
+    let worse = Some(changes.worse_cases.len()).filter(|&count| count > 0).map(thousands);
+    let gained = format!("got better and {} worse", worse.as_deref().unwrap_or("none"));
     let reasons = [
-        (
-            better,
-            if changes.worse_cases.is_empty() { "got better and none worse" } else { "got better" },
-        ),
+        (better, gained.as_str()),
         (&changes.recovered_cases, "stopped erroring"),
         (&changes.renamed_cases, "changed id"),
         (&changes.regrouped_cases, "changed `cluster`, which counts once it is accepted"),

@@ -19,7 +19,7 @@ pub(super) fn store(judged: &Judged, plan: &Plan, options: &Options) -> (Written
     let (store, now) = (&baseline.store, &judged.scores);
     if outcome.is_accepted {
         let recorded = match baseline.own_pairing(now) {
-            Some(pairing) => store.record(&take_over(&pairing)),
+            Some(pairing) => store.record(&take_over(&pairing, &judged.held_to_baseline())),
             None => store.record(now),
         };
         return (recorded.map_or_else(Written::Failed, |()| Written::Recorded), None);
@@ -60,7 +60,7 @@ fn proposal<'a>(
         || metrics.iter().any(|metric| matches!(metric.regression, Some(Err(_))));
     let proposal =
         if outcome.has_gains || is_rescored || metrics.iter().any(MetricOutcome::has_dropped) {
-            take_over(&pairing)
+            take_over(&pairing, &judged.held_to_baseline())
         } else {
             is_stale.then(|| carry_over(&pairing))?
         };

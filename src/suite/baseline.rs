@@ -1,9 +1,9 @@
 //! A stored baseline, as one suite reads it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::{Suite, SuiteMetric};
-use crate::baseline::{Column, Row, Scores, Stored, Unmerged};
+use crate::baseline::{Column, Row, Scores, Stored, Tallies, Unmerged};
 use crate::case::{Case, Input};
 use crate::error::{Place, Problem};
 use crate::gate::auto::fewest_replies;
@@ -48,36 +48,48 @@ impl Suite {
 
     /// One baseline from the sides of a merge. Of each case and metric it takes the version that
     /// this suite has, and of two such the one that scored higher, so that no merge forgives a drop.
+    /// With repeats, every reply must be higher: the luckier sample of each case would be a baseline
+    /// that no run can reach.
     pub fn settled(&self, mut versions: Vec<Scores>) -> Scores {
         versions.iter_mut().for_each(|scores| upgrade_fingerprints(scores, &self.cases));
         if versions.len() > 1 {
             versions = versions.iter().map(|scores| self.current_part(scores)).collect();
         }
         let unite = |all: Scores, next: Scores| {
-            let merit = |row: &Row| {
-                let scores = all.columns.iter().zip(all.case_scores(&row.tallies));
-                (
-                    !row.errored,
-                    scores.filter_map(|(it, score)| Some(it.pooling.merit(score?).0)).sum::<i64>(),
-                )
+            let merit = |tallies: &Tallies| {
+                let scores = all.columns.iter().zip(all.case_scores(tallies));
+                scores.filter_map(|(it, score)| Some(it.pooling.merit(score?).0)).sum::<i64>()
             };
-            all.union(&next, |first, second| merit(second) > merit(first))
+            let merits = |row: &Row| match &*row.replies {
+                [] => vec![(!row.errored, merit(&row.tallies))],
+                replies => replies.iter().map(|reply| (!row.errored, merit(reply))).collect(),
+            };
+            all.union(&next, |first, second| {
+                merits(second).iter().min() > merits(first).iter().max()
+            })
         };
         versions.into_iter().reduce(unite).unwrap_or_default()
     }
 
-    /// The cases of `scores` that the suite still has, under the suite's columns in the order of their names.
+    /// The cases of `scores` that the suite still has, under its ids, and its columns in the order of their names.
     fn current_part(&self, scores: &Scores) -> Scores {
-        let fingerprints: HashSet<u64> = self.cases.iter().map(Case::fingerprint).collect();
+        let mut ids: HashMap<u64, Vec<&String>> = HashMap::new();
+        self.cases
+            .iter()
+            .for_each(|case| ids.entry(case.fingerprint()).or_default().push(&case.id));
         let mut columns: Vec<_> = self.metrics.iter().map(SuiteMetric::column).collect();
         columns.sort_by(|a, b| a.name.cmp(&b.name));
         let current = |row: &Row| {
             let sources: Vec<_> =
                 columns.iter().map(|it| Some((row, scores.same_column(it)?))).collect();
-            row.with_columns(&sources)
+            let ids = ids.get(&row.fingerprint)?;
+            let id = if ids.contains(&&row.id) { &row.id } else { ids[0] };
+            Some(Row { id: id.clone(), ..row.with_columns(&sources) })
         };
-        let rows = scores.rows.iter().filter(|row| fingerprints.contains(&row.fingerprint));
-        Scores { rows: rows.map(current).collect(), columns }
+        let mut rows: Vec<Row> = scores.rows.iter().filter_map(current).collect();
+        rows.sort_by(|a, b| a.id.cmp(&b.id));
+        rows.dedup_by(|a, b| a.id == b.id);
+        Scores { columns, rows }
     }
 }
 

@@ -96,3 +96,17 @@ fn what_a_merge_did_to_format_1_is_mended_by_accepting_with_no_approval() {
         assert_eq!(ran.exits(0).metric("exact_match")["regression"]["paired"], 101 + ours.len());
     }
 }
+
+#[test]
+fn a_merge_of_a_migration_with_a_change_to_format_1_keeps_that_change() {
+    let project = Project::accepted(SUITE, cases(40, 8));
+    project.in_format_1().write(".gitignore", "*.jsonl\n*.new");
+    project.git(&["init", "-q", "-b", "main"]).commit().git(&["switch", "-qc", "fix"]);
+    project.set_cases(cases(40, 0)).run_and_accept().exits(0);
+    project.in_format_1().commit().git(&["switch", "-q", "main"]);
+    project.set_cases(cases(40, 8)).run_and_accept().exits(0);
+    assert!(
+        !project.commit().git_command().args(["merge", "fix"]).output().unwrap().status.success()
+    );
+    assert_eq!(project.run().verdict("exact_match"), "regressed");
+}

@@ -81,10 +81,10 @@ fn a_threshold_on_another_metric_does_not_disarm_must_pass() {
         let project = Project::accepted(&SUITE.replace("[exact_match]", &metrics), marked(0));
         project.evalgate(&["check"]).never_says("must_pass");
         let ran = project.set_cases(marked(1)).run();
-        assert_eq!(
-            ran.says("exact_match is 0.000, under its baseline of 1").failed(),
-            ["s::case::c000"]
-        );
+        ran.says("exact_match is 0.000, under its baseline of 1");
+        for ran in [ran, project.run_and_accept(), project.run()] {
+            assert_eq!(ran.failed(), ["s::case::c000"]);
+        }
     }
 
     let project = Project::branch_with(&SUITE.replace("exact_match", "token_f1"), marked(0));
@@ -150,4 +150,14 @@ fn a_tag_needs_more_evidence_the_more_tags_there_are() {
         let project = Project::accepted(&suite, run(tags, false));
         assert_eq!(project.set_cases(run(tags, true)).run().failed().len(), failed, "{tags} tags");
     }
+}
+
+#[test]
+fn accepting_gains_does_not_store_an_error_in_place_of_a_miss() {
+    let project = Project::branch_with(&format!("{SUITE}run: {{max_errors: 1}}"), cases(32, 2));
+    let mut rows = cases(32, 1);
+    rows[0]["output"] = Value::Null;
+    project.set_cases(rows).run().exits(0);
+    project.evalgate(&["accept"]).exits(0).says("accepted");
+    project.against_main().exits(0);
 }

@@ -288,3 +288,28 @@ fn worse_answers_never_pass_whatever_else_a_branch_does() {
 fn worse_answers_never_pass_in_many_more_trials() {
     hide_worse_answers(200);
 }
+
+#[test]
+fn easy_cases_in_a_new_file_do_not_lift_a_missed_threshold() {
+    let suite = "metrics: {exact_match: 0.8}\nregression: off\ndataset: cases*.jsonl";
+    let project = Project::branch_with(suite, cases(4, 0));
+    project.set_cases(cases(4, 2)).write_rows("evals/cases-2.jsonl", cases(12, 0).split_off(4));
+    assert_eq!(project.approve_itself().failed(), ["s::threshold::exact_match"]);
+}
+
+#[test]
+fn an_edit_that_cannot_be_scored_without_a_call_excuses_no_drop() {
+    let project = Project::branch();
+    let record = |wrong, also: &str| {
+        let mut rows = cases(40, wrong);
+        rows.iter_mut().for_each(|row| row["expected"] = json!([row["expected"], also]));
+        project.set_cases(rows).evalgate(&["run", "--live", "--accept"]).exits(0);
+    };
+    project.write("evals/s.yaml", format!("{SUITE}live: true\noutputs: none"));
+    record(0, "ok");
+    project.merge();
+    record(0, "okay");
+    project.against_main().exits(0).says("checked only as far as the snapshot shows");
+    record(30, "okay");
+    project.against_main().exits(1).says("went from 1.000 to 0.250");
+}

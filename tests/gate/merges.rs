@@ -163,3 +163,16 @@ fn few_of_many_random_merges_conflict() {
     println!("{conflicts} of 300 merges had a conflict");
     assert!((1..=75).contains(&conflicts));
 }
+
+#[test]
+fn a_conflict_between_a_rename_and_a_fix_keeps_the_fix() {
+    let project = Project::with_case_files("excerpt");
+    let mut renamed = base();
+    renamed.insert(3, ("c03-renamed".into(), false));
+    for (branch, cases) in [("theirs", with(&[(3, Some("c03"))])), ("ours", renamed)] {
+        project.git(&["switch", "-qC", branch, "main"]).accept_cases(&cases);
+    }
+    assert!(!project.git_command().args(["merge", "theirs"]).output().unwrap().status.success());
+    let ran = project.git(&["checkout", "--ours", "evals/data/3.jsonl"]).run();
+    assert_eq!(ran.metric("contains")["regression"]["worse"], 1);
+}

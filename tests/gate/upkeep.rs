@@ -159,6 +159,7 @@ fn a_suite_in_a_submodule_is_refused_with_a_way_that_works() {
         .exits(2)
         .says("`evals` is a git submodule")
         .says("evalgate run evals --against REF");
+    project.evalgate(&["run", "--against", "main~0^{tree}"]).exits(2).says("is a git submodule");
     project.evalgate(&["run", "evals", "--against", "main"]).exits(0);
 }
 
@@ -181,4 +182,25 @@ fn the_processes_of_git_do_not_grow_with_the_files_of_a_dataset() {
         project.read("trace").lines().filter(|line| line.contains("built-in: git")).count()
     };
     assert_eq!(processes(2), processes(60));
+}
+
+#[test]
+fn a_stricter_rule_applies_on_its_own_branch() {
+    let project = Project::branch_with(SUITE, cases(100, 0));
+    project
+        .write("evals/s.yaml", format!("{SUITE}regression: {{margin: 0.001}}"))
+        .against_main()
+        .exits(0);
+    assert_eq!(
+        project.set_cases(cases(100, 1)).against_main().verdict("exact_match"),
+        "inconclusive"
+    );
+}
+
+#[test]
+fn a_suite_may_be_moved_and_given_a_baseline_at_once() {
+    let suite = "metrics: {exact_match: 0.5}\ndataset: cases.jsonl\n";
+    let project = Project::branch_with(&format!("{suite}regression: off"), cases(100, 0));
+    project.git(&["rm", "-q", SNAPSHOT]).merge().git(&["rm", "-q", "evals/s.yaml"]);
+    project.write("evals/moved.yaml", suite).approve_itself().exits(0);
 }

@@ -179,7 +179,7 @@ fn taking_a_run_over_rewrites_only_the_cases_whose_scores_changed() {
     let mut now = table(&[("same", [old, old]), ("worse", [old, new])]);
     now.rows.iter_mut().for_each(|row| row.output.text = "other words".into());
     assert_eq!(
-        take_over(&Pairing::new(&before, &now)).rows,
+        take_over(&Pairing::new(&before, &now), &[]).rows,
         [before.rows[0].clone(), now.rows[1].clone()]
     );
 }

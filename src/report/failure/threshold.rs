@@ -107,6 +107,10 @@ impl Failure<'_> {
         lines.extend(how_often.map(|words| format!("it {words}")));
         lines.extend([String::new(), self.heading(case)]);
         lines.extend(self.details(case, shown.unwrap_or(0), Against::Baseline));
+        if shortfalls.iter().any(|shortfall| shortfall.kind == Bar::Baseline) {
+            let step = "Accepting a run does not lower this case's baseline. Fix the case, or remove its `must_pass`.";
+            lines.extend([String::new(), step.into()]);
+        }
         lines
     }
 }

@@ -17,8 +17,12 @@ pub(super) fn baseline_outcome(
     has_improved: bool,
 ) -> BaselineOutcome {
     let is_accepted = baseline.is_to_be_replaced && results.is_within_max_errors();
-    let changes = match (&baseline.stored, baseline.own_pairing(now)) {
-        (Stored::Found(_), Some(pairing)) => Ok(Changes::between(&pairing)),
+    let changes =
+        baseline.stored.scores().and(baseline.own_pairing(now)).map(|it| Changes::between(&it));
+    // One pass of a system that samples shows gains that are only luck.
+    let all_gained = !results.is_auto && changes.as_ref().is_some_and(Changes::are_all_gains);
+    let changes = match (&baseline.stored, changes) {
+        (Stored::Found(_), Some(changes)) => Ok(changes),
         (Stored::Unmerged(it), _) if !it.may_be_cut => {
             Err(NoBaseline::Unmerged(it.problem.clone()))
         }
@@ -28,8 +32,6 @@ pub(super) fn baseline_outcome(
         }
         _ => Err(NoBaseline::Missing),
     };
-    // One pass of a system that samples shows gains that are only luck.
-    let all_gained = !results.is_auto && changes.as_ref().is_ok_and(Changes::are_all_gains);
     let has_dropped = results.metrics.iter().any(|metric| metric.has_dropped());
 
     // The branch's own file is checked too, as it becomes the ref's once merged.

@@ -13,6 +13,7 @@ use crate::error::Problem;
 use crate::gate::auto::completed;
 use crate::gate::{Estimate, Pairing, regressed_tags};
 use crate::metric::CallCost;
+use crate::outcome::passing::Bar;
 use crate::outcome::{
     Approval, CaseOutcome, EntryResults, GaugeOutcome, MetricOutcome, OnRef, Outcome, Results,
     Spending, State, Written,
@@ -37,6 +38,20 @@ pub(crate) struct Judged {
 }
 
 impl Judged {
+    /// The `must_pass` cases that are below their baseline. Accepting that would disarm their tests.
+    pub fn held_to_baseline(&self) -> Vec<&str> {
+        let is_below = |case: &&CaseOutcome| {
+            self.results.shortfalls(case).iter().any(|it| it.kind == Bar::Baseline)
+        };
+        let must_pass = self.tests.iter().filter_map(|test| match test {
+            Test::Case(id) => self.results.case(id),
+            _ => None,
+        });
+        let below =
+            must_pass.filter(is_below).flat_map(|case| [Some(case), self.results.other_half(case)]);
+        below.flatten().map(|case| case.id.as_str()).collect()
+    }
+
     pub fn into_outcome(self, written: Written) -> Outcome {
         let Self { results, found, tests, description, warnings, approval, .. } = self;
         let state = State::Measured(Box::new(results));

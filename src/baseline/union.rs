@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{Row, Scores};
 
+/// A row, and where it has each column of the union.
+type Version<'a> = (&'a Row, &'a [Option<usize>]);
+
 impl Scores {
     /// Every metric and case of either. Where both have a case, it is taken from `self` unless
     /// `prefers_other` says otherwise, and the tallies that it lacks are filled from the other side.
@@ -14,11 +17,11 @@ impl Scores {
         let columns: Vec<_> = by_name.collect::<BTreeMap<_, _>>().into_values().cloned().collect();
         let [own_columns, other_columns] = [self, other]
             .map(|side| columns.iter().map(|it| side.same_column(it)).collect::<Vec<_>>());
-        let mut by_id: BTreeMap<&str, Vec<(&Row, &[Option<usize>])>> = BTreeMap::new();
+        let mut by_id: BTreeMap<&str, Vec<Version<'_>>> = BTreeMap::new();
         for (side, columns) in [(self, &own_columns), (other, &other_columns)] {
             side.rows.iter().for_each(|row| by_id.entry(&row.id).or_default().push((row, columns)));
         }
-        let unite = |mut versions: Vec<(&Row, &[Option<usize>])>| {
+        let unite = |mut versions: Vec<Version<'_>>| {
             if matches!(versions[..], [(own, _), (other, _)] if prefers_other(own, other)) {
                 versions.reverse();
             }

@@ -3,30 +3,42 @@
 use super::Pairing;
 use crate::baseline::{Row, Scores};
 
-/// The run's scores. A case that scored as before keeps its row, whatever its output is now, and so do
-/// those with the ids in `held`.
-pub(crate) fn take_over(pairing: &Pairing<'_>, held: &[&str]) -> Scores {
-    each_row(pairing, |index, row| match pairing.earlier_row(index) {
-        Some(earlier) if scores_alike(pairing, index, earlier) || held.contains(&&*row.id) => {
-            carried(pairing, index, earlier)
-        }
-        _ => row.clone(),
+/// The rows in which a baseline differs from the run that it is made from, by their positions. A large
+/// run has no room for a copy of the others.
+#[derive(Default)]
+pub(crate) struct KeptRows(Vec<(usize, Row)>);
+
+impl KeptRows {
+    pub fn laid_over(self, mut run: Scores) -> Scores {
+        self.0.into_iter().for_each(|(index, row)| run.rows[index] = row);
+        run
+    }
+}
+
+/// For a baseline with the run's scores. A case that scored as before keeps its row, whatever its output
+/// is now, and so do those with the ids in `held`.
+pub(crate) fn take_over(pairing: &Pairing<'_>, held: &[&str]) -> KeptRows {
+    kept_rows(pairing, |index, earlier| {
+        scores_alike(pairing, index, earlier) || held.contains(&&*pairing.now.rows[index].id)
     })
 }
 
-/// The run's cases and metrics, with the baseline's tallies wherever it has them. Accepting this
-/// does not forgive the small drops that have been adding up.
-pub(crate) fn carry_over(pairing: &Pairing<'_>) -> Scores {
-    each_row(pairing, |index, row| {
-        pairing
-            .earlier_row(index)
-            .map_or_else(|| row.clone(), |earlier| carried(pairing, index, earlier))
-    })
+/// For a baseline with the run's cases and metrics, and the earlier tallies wherever there are any.
+/// Accepting this does not forgive the small drops that have been adding up.
+pub(crate) fn carry_over(pairing: &Pairing<'_>) -> KeptRows {
+    kept_rows(pairing, |_, _| true)
 }
 
-fn each_row(pairing: &Pairing<'_>, row: impl Fn(usize, &Row) -> Row) -> Scores {
-    let rows = pairing.now.rows.iter().enumerate().map(|(index, now)| row(index, now));
-    Scores { columns: pairing.now.columns.clone(), rows: rows.collect() }
+fn kept_rows(pairing: &Pairing<'_>, keeps: impl Fn(usize, &Row) -> bool) -> KeptRows {
+    let kept = |(index, row): (usize, &Row)| {
+        let earlier = pairing.earlier_row(index)?;
+        let is_same = row.replies.is_empty()
+            && !row.errored
+            && row.output == earlier.output
+            && scores_alike(pairing, index, earlier);
+        (!is_same && keeps(index, earlier)).then(|| (index, carried(pairing, index, earlier)))
+    };
+    KeptRows(pairing.now.rows.iter().enumerate().filter_map(kept).collect())
 }
 
 /// On the metrics that both have for it, and over as many replies.

@@ -28,7 +28,7 @@ pub(super) fn run(suite: Suite, gate: RefGate, options: &Options) -> Result<Ende
     scored.unscored = targets.unscored();
     targets.close(scored.errors() > 0);
     let trials = try_metrics(&suite);
-    let judged = judge(suite, &plan, scored, trials);
-    let (written, proposal) = store(&judged, &plan, options);
+    let (judged, scores) = judge(suite, &plan, scored, trials);
+    let (written, proposal) = store(&judged, scores, &plan, options);
     Ok(file(judged.into_outcome(written), proposal.as_ref(), options))
 }

@@ -1,7 +1,5 @@
 //! The `store` stage: a run leaves its baseline alone, proposes another, or records itself.
 
-use std::borrow::Cow;
-
 use super::Options;
 use super::judge::Judged;
 use super::plan::{Baseline, Plan};
@@ -10,22 +8,26 @@ use crate::gate::{carry_over, take_over};
 use crate::outcome::{BaselineOutcome, MetricOutcome, Written};
 use crate::suite::SnapshotRule;
 
-/// Returns what was written, and the proposal if a report folder needs it.
-pub(super) fn store(judged: &Judged, plan: &Plan, options: &Options) -> (Written, Option<Scores>) {
+/// `now` is the run as a baseline would keep it. Returns what was written, and the proposal if a report folder needs it.
+pub(super) fn store(
+    judged: &Judged,
+    now: Scores,
+    plan: &Plan,
+    options: &Options,
+) -> (Written, Option<Scores>) {
     let Some((baseline, outcome)) = plan.baseline.as_ref().zip(judged.results.baseline.as_ref())
     else {
         return (Written::Nothing, None);
     };
-    let (store, now) = (&baseline.store, &judged.scores);
+    let store = &baseline.store;
     if outcome.is_accepted {
-        let recorded = match baseline.own_pairing(now) {
-            Some(pairing) => store.record(&take_over(&pairing, &judged.held_to_baseline())),
-            None => store.record(now),
-        };
+        let kept = baseline.own_pairing(&now).map(|it| take_over(&it, &judged.held_to_baseline()));
+        let recorded = store.record(&kept.unwrap_or_default().laid_over(now));
         return (recorded.map_or_else(Written::Failed, |()| Written::Recorded), None);
     }
     let is_sound = judged.results.is_within_max_errors();
-    let Some(proposal) = is_sound.then(|| proposal(judged, baseline, outcome)).flatten() else {
+    let Some(proposal) = is_sound.then(|| proposal(judged, now, baseline, outcome)).flatten()
+    else {
         // An earlier run's proposal must not pass for this one's. One that cannot be removed cannot
         // be accepted either, so that is no failure.
         if options.update != Update::Nothing {
@@ -38,33 +40,35 @@ pub(super) fn store(judged: &Judged, plan: &Plan, options: &Options) -> (Written
         Update::Nothing => Written::Withheld,
         _ => store.propose(&proposal).map_or_else(Written::Failed, |()| Written::Proposed),
     };
-    (written, options.report_dir.as_ref().map(|_| proposal.into_owned()))
+    (written, options.report_dir.as_ref().map(|_| proposal))
 }
 
 /// The baseline stays put while changes are held, so that small drops add up against it. A proposal
 /// has the scores of this run or those of the baseline, never the better of the two for each case.
-fn proposal<'a>(
-    judged: &'a Judged,
+fn proposal(
+    judged: &Judged,
+    now: Scores,
     baseline: &Baseline,
     outcome: &BaselineOutcome,
-) -> Option<Cow<'a, Scores>> {
-    let (now, metrics) = (&judged.scores, &judged.results.metrics);
+) -> Option<Scores> {
+    let metrics = &judged.results.metrics;
     if matches!(baseline.stored, Stored::Newer(_)) {
         return None;
     }
-    let Some(pairing) = baseline.own_pairing(now) else { return Some(Cow::Borrowed(now)) };
+    let Some(pairing) = baseline.own_pairing(&now) else { return Some(now) };
     let changes = outcome.changes.as_ref().ok();
     let is_rescored = outcome.rule == SnapshotRule::Exact
         && changes.is_none_or(|it| !it.rescored_cases.is_empty());
     let is_stale = changes.is_none_or(|it| it.alter_the_suite() || it.call_for_upkeep())
         || metrics.iter().any(|metric| matches!(metric.regression, Some(Err(_))));
-    let proposal =
-        if outcome.has_gains || is_rescored || metrics.iter().any(MetricOutcome::has_dropped) {
-            take_over(&pairing, &judged.held_to_baseline())
-        } else {
-            is_stale.then(|| carry_over(&pairing))?
-        };
+    let kept = if outcome.has_gains || is_rescored || metrics.iter().any(MetricOutcome::has_dropped)
+    {
+        take_over(&pairing, &judged.held_to_baseline())
+    } else {
+        is_stale.then(|| carry_over(&pairing))?
+    };
+    let proposal = kept.laid_over(now);
     // Against a ref, the branch may have accepted this already.
     let is_stored = matches!(&baseline.stored, Stored::Found(stored) if *stored == proposal);
-    (!is_stored).then_some(Cow::Owned(proposal))
+    (!is_stored).then_some(proposal)
 }

@@ -115,6 +115,14 @@ impl Normalisation {
 
     /// The first two steps. Each token of the normal form is a substring of the result.
     pub(super) fn start(self, text: &str) -> Draft {
+        let is_plain = matches!(self.normaliser, Normaliser::Squad | Normaliser::Unicode)
+            && self.keep != Keep::Everything;
+        // In ASCII, letter case has no bearing on punctuation, so one copy of the text does for both.
+        if is_plain && !self.numbers && text.is_ascii() {
+            let mut draft = self.delete_punctuation(text);
+            draft.text.make_ascii_lowercase();
+            return draft;
+        }
         let composed = self.compose(text);
         let text = if self.numbers { with_digits(&composed) } else { Cow::Borrowed(&*composed) };
         let text = match self.normaliser {
@@ -167,6 +175,12 @@ impl Normalisation {
         let mut draft = Draft { text: String::with_capacity(end), seams: Vec::new() };
         let (mut copied, mut at) = (0, 0);
         loop {
+            // Every passage is scanned here, so it goes four bytes at a time while it can.
+            while let [a, b, c, d, ..] = bytes[at..]
+                && passes[a as usize] & passes[b as usize] & passes[c as usize] & passes[d as usize]
+            {
+                at += 4;
+            }
             while at < end && passes[bytes[at] as usize] {
                 at += 1;
             }

@@ -61,7 +61,8 @@ impl Project {
         };
         let rows: Vec<String> = rest.split("\ncase ").map(row).collect();
         let (head, count) = (head.replace("format 2", "format 1"), rows.len());
-        let summary = format!("summary exact_match 1.000000 over {count}\n\ncases {count}");
+        let mean = text.matches("exact_match=1").count() as f64 / count as f64;
+        let summary = format!("summary exact_match {mean:.6} over {count}\n\ncases {count}");
         self.write(SNAPSHOT, format!("{head}\n{summary}\n{}\n", rows.join("\n")))
     }
 }

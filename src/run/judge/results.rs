@@ -28,8 +28,6 @@ use crate::threads::{both, map_each};
 /// A run whose verdicts are final.
 pub(crate) struct Judged {
     pub results: Results,
-    /// The run as a baseline would keep it.
-    pub scores: Scores,
     found: Found,
     tests: Vec<Test>,
     description: Option<String>,
@@ -53,14 +51,19 @@ impl Judged {
     }
 
     pub fn into_outcome(self, written: Written) -> Outcome {
-        let Self { results, found, tests, description, warnings, approval, .. } = self;
+        let Self { results, found, tests, description, warnings, approval } = self;
         let state = State::Measured(Box::new(results));
         Outcome { description, warnings, approval, ..Outcome::new(found, tests, state, written) }
     }
 }
 
-/// Takes the suite, since a large one has no room for a copy of its cases.
-pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trials) -> Judged {
+/// Also returns the run as a baseline would keep it. Takes the suite, since a large one has no room for a copy of its cases.
+pub(crate) fn judge(
+    suite: Suite,
+    plan: &Plan,
+    scored: Scored,
+    mut trials: Trials,
+) -> (Judged, Scores) {
     let Scored { own, rival, totals, unscored } = scored;
     let spending = spending(&suite, &own, rival.as_deref(), unscored);
     let alike = Vec::from_iter(all_alike(&suite, &own));
@@ -170,7 +173,10 @@ pub(crate) fn judge(suite: Suite, plan: &Plan, scored: Scored, mut trials: Trial
     let earlier = plan.baseline.as_ref().and_then(|baseline| baseline.own_pairing(&of_all_replies));
     let completed = earlier.zip(auto_repeats).map(|(pairing, limit)| completed(&pairing, limit));
     let scores = completed.unwrap_or(of_all_replies);
-    Judged { results, scores, found, tests, description, warnings, approval: plan.approval.clone() }
+    (
+        Judged { results, found, tests, description, warnings, approval: plan.approval.clone() },
+        scores,
+    )
 }
 
 fn spending(
@@ -220,7 +226,7 @@ fn case_outcomes(
     pairing: Option<&Pairing<'_>>,
     rival: Option<(Scores, Vec<CaseReplies>)>,
 ) -> Vec<CaseOutcome> {
-    let mut rival = rival.map(|(scores, replies)| (scores, replies.into_iter()));
+    let mut rival = rival.map(|(scores, replies)| (scores, drained(replies)));
     let outcome = |(position, (case, mut replies)): (usize, (Case, CaseReplies))| {
         let row = scores.position(&case.id).expect("every case has a row");
         let rival = rival.as_mut().and_then(|(scores, replies)| {
@@ -234,7 +240,21 @@ fn case_outcomes(
         let now = result(scores, &scores.rows[row], replies);
         CaseOutcome { rival, on_ref, ..case_outcome(case, (scores, row), pairing, now) }
     };
-    let mut outcomes: Vec<_> = cases.into_iter().zip(replies).enumerate().map(outcome).collect();
+    let mut outcomes: Vec<_> =
+        (0..cases.len()).rev().zip(drained(cases).zip(drained(replies))).map(outcome).collect();
+    outcomes.reverse();
     outcomes.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     outcomes
+}
+
+/// From the last item to the first, giving memory back on the way, so that a large run does not hold
+/// its cases and their outcomes at once.
+fn drained<T>(mut items: Vec<T>) -> impl ExactSizeIterator<Item = T> {
+    const STEP: usize = 4096;
+    (0..items.len()).map(move |taken| {
+        if taken % STEP == 0 {
+            items.shrink_to_fit();
+        }
+        items.swap_remove(items.len() - 1)
+    })
 }

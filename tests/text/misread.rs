@@ -188,3 +188,11 @@ fn slot_f1_is_blind_to_swapped_quantities_and_json_is_not() {
     let ran = run(&settings, [json!({"expected": order(1, 2), "output": order(2, 1)})]);
     assert_eq!((ran.value("slot_f1"), ran.value("json")), (1.0, 0.0));
 }
+
+#[test]
+fn a_tool_call_is_a_reply_even_beside_reasoning_that_never_ends() {
+    let call = json!([{"name": "search", "arguments": {}}]);
+    let case = json!({"output": "<think>Search", "tool_calls": call, "expected_calls": call});
+    let ran = run("metrics: {tool_calls: 1, max_words: {value: 9, min: 1}}", vec![case; 3]);
+    ran.exits(0).never_says("alike");
+}

@@ -1,6 +1,7 @@
 //! The last number of an output, in the ways that models write one: LaTeX, Markdown and typography.
 
 use std::borrow::Cow;
+use std::mem::take;
 use std::sync::OnceLock;
 
 use regex::{Captures, Regex};
@@ -12,10 +13,30 @@ use super::with_digits;
 
 /// The last number in `text`, spelt the same as every number of its value: `1,000.50` is `1000.5`.
 pub(crate) fn last_number(text: &str, reads_words: bool) -> Option<String> {
-    text.lines().rev().find_map(|line| {
+    let (before, near, after) = around_last_digit(text);
+    let read =
+        |text: &str| last_numeral(&if reads_words { with_digits(text) } else { text.into() });
+    // The text that was cut off belongs to the lines at the two ends.
+    let (mut lines, mut after) = (near.rsplit('\n').peekable(), after);
+    while let Some(line) = lines.next() {
         let line = REWRITES.iter().fold(with_ascii_marks(line), |line, rule| rule.apply(line));
-        last_numeral(&if reads_words { with_digits(&line) } else { Cow::Borrowed(&*line) })
-    })
+        let before = if lines.peek().is_none() { before } else { "" };
+        if let Some(number) = read(&[before, &line, take(&mut after)].concat()) {
+            return Some(number);
+        }
+    }
+    None
+}
+
+/// `text` in three parts. Only the middle one is rewritten, so that a long output takes no longer.
+fn around_last_digit(text: &str) -> (&str, &str, &str) {
+    const MOST_BEFORE: usize = 4_000;
+    const MOST_AFTER: usize = 200;
+    let boundary = |from: usize| (from..text.len()).find(|&at| text.is_char_boundary(at));
+    let last = text.rfind(char::is_numeric).unwrap_or(0);
+    let [start, end] = [last.saturating_sub(MOST_BEFORE), last + MOST_AFTER]
+        .map(|at| boundary(at).unwrap_or(text.len()));
+    (&text[..start], &text[start..end], &text[end..])
 }
 
 /// Spells typography as ASCII or LaTeX, so that one set of rules reads both.

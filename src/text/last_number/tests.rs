@@ -87,6 +87,17 @@ fn what_only_looks_like_one_number_stays_two() {
 }
 
 #[test]
+fn a_long_output_is_read_like_a_short_one() {
+    let (sums, prose, digits) = ("é-1 ".repeat(5_000), "é and ".repeat(5_000), "7".repeat(9_000));
+    check(&[
+        (&format!(r"{sums}\frac{{3}}{{4}} {prose}"), "3/4"),
+        (&format!("12 {prose}\nm^2"), "12"),
+        (&digits, &digits),
+    ]);
+    assert_eq!(last_number(&format!("1 {prose}twenty-one"), true).as_deref(), Some("21"));
+}
+
+#[test]
 fn a_scale_is_read_across_markup() {
     for text in [r"\$2.5\text{ million}", "**2.5** million", r"2{,}500\,\text{thousand}"] {
         assert_eq!(last_number(text, true).as_deref(), Some("2500000"), "{text}");

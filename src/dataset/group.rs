@@ -67,8 +67,8 @@ fn merge(group: &mut Node, row: Node) -> Result<(), Problem> {
         };
         let Entry { key, node, .. } = field;
         match key.as_str() {
-            // These only name a row.
-            "id" | "description" => {}
+            // The inputs match, and the others only name a row.
+            "input" | "id" | "description" => {}
             "expected" | "relevant" | "tags" if is_flat(first) && is_flat(&node) => {
                 unite(first, node)
             }

@@ -7,8 +7,8 @@ use super::hosted;
 use super::omissions::{Omissions, Why};
 use super::provider::{Provider, providers};
 use super::tests_of::Test;
+use crate::dataset::promptfoo::yaml::Map;
 use crate::document::Node;
-use crate::document::yaml::Map;
 
 /// For a config that names no grader.
 const USUAL: &str = "openai:gpt-4.1";

@@ -5,7 +5,7 @@ use super::omissions::{Omissions, Why};
 use super::provider::Provider;
 use super::secrets::{variable_for, variable_in};
 use super::service;
-use crate::document::yaml::{Map, Yaml};
+use crate::dataset::promptfoo::yaml::{Map, Yaml};
 use crate::document::{Entry, Node};
 
 /// promptfoo's prefix, the base URL, and the variable that promptfoo reads the key from.

@@ -5,8 +5,8 @@ use super::config::{Config, printed};
 use super::nunjucks::{self, Expression, Piece};
 use super::omissions::Why;
 use super::tests_of::{Test, Var};
+use crate::dataset::promptfoo::yaml::{Map, Yaml};
 use crate::document::Value;
-use crate::document::yaml::{Map, Yaml};
 
 pub(super) struct Inputs<'a> {
     tests: &'a [Test],

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::secrets::{quotable, scrubbed};
 pub(super) use crate::dataset::promptfoo::Why;
+use crate::dataset::promptfoo::yaml::Yaml;
 use crate::document::Node;
-use crate::document::yaml::Yaml;
 use crate::error::Place;
 
 #[derive(Default)]

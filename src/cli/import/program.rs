@@ -6,8 +6,8 @@ use super::config::{Config, extension, text_at};
 use super::omissions::{Omissions, Why};
 use super::provider::Provider;
 use super::secrets::{scrubbed, variable_for, without_secrets};
+use crate::dataset::promptfoo::yaml::Map;
 use crate::document::json;
-use crate::document::yaml::Map;
 use crate::error::portable;
 
 /// A script that is written beside the suite. promptfoo and evalgate call programs differently.

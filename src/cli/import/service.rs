@@ -13,7 +13,7 @@ use super::secrets::{
     REMOVED, is_key_variable, is_secret, scrubbed, variable_for, variable_in, without_secrets,
 };
 use crate::dataset::promptfoo::javascript::accessors;
-use crate::document::yaml::{Map, Yaml};
+use crate::dataset::promptfoo::yaml::{Map, Yaml};
 use crate::document::{Node, Scalar, Value, json};
 use crate::error::Place;
 

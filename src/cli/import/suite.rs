@@ -15,8 +15,8 @@ use super::tests_of::{self, Test, Var};
 use super::{grader, hosted, nunjucks};
 use crate::dataset::promptfoo::Check;
 use crate::dataset::promptfoo::javascript::accessors;
+use crate::dataset::promptfoo::yaml::{Map, Yaml};
 use crate::document::Node;
-use crate::document::yaml::{Map, Yaml};
 use crate::error::listed;
 
 /// Keys that change what promptfoo does and have no counterpart: of a config, a test, and its `options`.

@@ -11,8 +11,8 @@ use super::program::{self, Adapter};
 use super::prompts::{Message, Prompt};
 use super::provider::Provider;
 use super::service::{self, Filling};
+use crate::dataset::promptfoo::yaml::{Map, Yaml};
 use crate::document::json::quoted;
-use crate::document::yaml::{Map, Yaml};
 
 /// No such program exists, so a suite that still names it cannot pass.
 pub(super) const STAND_IN: &str = "name-your-system-here";

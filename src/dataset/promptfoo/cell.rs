@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::meaning::{checks, texts};
+use super::yaml::Yaml;
 use crate::dataset::cell::settle;
 use crate::document::Node;
-use crate::document::yaml::{self, Yaml};
+use crate::document::yaml::parse;
 use crate::error::{Place, Problem};
 
 /// promptfoo's types of assertion. A cell that starts with none of them is the expected output.
@@ -38,7 +39,7 @@ pub(crate) fn assertion_in(cell: &str, place: &Place) -> Node {
     Node::map(given, place.clone())
 }
 
-pub(in crate::dataset) fn is_of_assertions(column: &str) -> bool {
+pub(crate) fn is_of_assertions(column: &str) -> bool {
     column.trim_start().starts_with("__expected")
 }
 
@@ -47,7 +48,7 @@ fn text_of<'a>(assertion: &'a Node, key: &str) -> &'a str {
 }
 
 /// The expected answer that `cell` states. It is an error if the cell is a check that states none.
-pub(in crate::dataset) fn answer_in(cell: &Node) -> Result<Node, Problem> {
+pub(crate) fn answer_in(cell: &Node) -> Result<Node, Problem> {
     let written = cell.as_str().unwrap_or_default().trim();
     let assertion = assertion_in(written, &cell.place);
     let (kind, value) = (text_of(&assertion, "type"), text_of(&assertion, "value"));
@@ -73,7 +74,7 @@ pub(in crate::dataset) fn answer_in(cell: &Node) -> Result<Node, Problem> {
 }
 
 /// The items of `assert` that mean what `cell` does. An empty cell has none.
-pub(in crate::dataset) fn assertions_in(cell: &Node) -> Result<Vec<Node>, Problem> {
+pub(crate) fn assertions_in(cell: &Node) -> Result<Vec<Node>, Problem> {
     let written = cell.as_str().ok_or_else(|| cell.mismatch("an assertion as text"))?.trim();
     if written.is_empty() {
         return Ok(Vec::new());
@@ -94,7 +95,7 @@ pub(in crate::dataset) fn assertions_in(cell: &Node) -> Result<Vec<Node>, Proble
     if assertion.get("threshold").is_some() {
         return Err(refuse("the check here is a yes or a no, so remove the number in brackets"));
     }
-    let read = yaml::parse(&(Yaml::from(checks).text() + "\n"), &cell.place);
+    let read = parse(&(Yaml::from(checks).text() + "\n"), &cell.place);
     let mut list = read.map_err(|problems| refuse(problems.first_message()))?;
     settle(&mut list, &cell.place);
     Ok(list.items().to_vec())

@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::Why;
-use crate::document::yaml::{Map, Yaml};
+use super::yaml::{Map, Yaml};
 
 /// One item of `assert`.
 #[derive(Clone)]

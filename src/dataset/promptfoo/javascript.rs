@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::checks::{Check, LetterCase};
-use crate::document::yaml::{Map, Yaml};
+use super::yaml::{Map, Yaml};
 
 /// A string without escapes, with its quotes.
 const STRING: &str = r#"'[^'\\]*'|"[^"\\]*""#;

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::checks::{Check, LetterCase};
+use super::yaml::{Map, Yaml};
 use super::{Why, javascript};
-use crate::document::yaml::{self, Map, Yaml};
+use crate::document::yaml::parse;
 use crate::document::{Node, Scalar, Value, json};
 
 /// What to use for the types that have no exact counterpart.
@@ -111,7 +112,7 @@ pub(crate) fn printed(node: &Node) -> String {
 }
 
 /// A list, or a text of values between commas, which may be in double quotes.
-pub(in crate::dataset) fn texts(value: &Node) -> Result<Vec<String>, Why> {
+pub(crate) fn texts(value: &Node) -> Result<Vec<String>, Why> {
     let texts: Vec<String> = match value.as_str() {
         Some(text) => {
             static FIELD: LazyLock<Regex> = LazyLock::new(|| {
@@ -147,7 +148,7 @@ fn equals(value: &Node) -> Result<Vec<Check>, Why> {
 }
 
 fn schema(value: Node) -> Result<Node, Why> {
-    let parsed = value.as_str().map_or(Ok(value.clone()), |text| yaml::parse(text, &value.place));
+    let parsed = value.as_str().map_or(Ok(value.clone()), |text| parse(text, &value.place));
     parsed
         .ok()
         .filter(|schema| !schema.entries().is_empty())

@@ -4,6 +4,7 @@ mod cell;
 mod checks;
 pub(crate) mod javascript;
 mod meaning;
+pub(crate) mod yaml;
 
 pub(super) use cell::{answer_in, assertions_in, is_of_assertions};
 pub(crate) use {

@@ -8,7 +8,6 @@ mod fill;
 mod guard;
 mod lines;
 mod shape;
-mod write;
 
 use serde::de::DeserializeSeed;
 use serde_yaml::Deserializer;
@@ -18,7 +17,6 @@ use crate::error::{Place, Problem, Problems};
 use fill::{Fill, Reader};
 use lines::Lines;
 use shape::{Budget, Shape, ShapeOf};
-pub(crate) use write::{Map, Yaml};
 
 /// Parses `source`, which starts at `origin` in its file and holds one document or none.
 pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {

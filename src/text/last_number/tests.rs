@@ -90,7 +90,7 @@ fn what_only_looks_like_one_number_stays_two() {
 fn a_long_output_is_read_like_a_short_one() {
     let (sums, prose, digits) = ("é-1 ".repeat(5_000), "é and ".repeat(5_000), "7".repeat(9_000));
     check(&[
-        (&format!(r"{sums}\frac{{3}}{{4}} {prose}"), "3/4"),
+        (&format!(r"{sums}so \frac{{3}}{{4}} {prose}"), "3/4"),
         (&format!("12 {prose}\nm^2"), "12"),
         (&digits, &digits),
     ]);

@@ -10,7 +10,7 @@ pub(crate) struct SuiteFolder<'a> {
     pub path: &'a Path,
     /// The files to read for a path or a glob, where they are not those in the folder. This is how
     /// `--against` loads a suite as another commit has it.
-    pub redirect: &'a dyn Fn(&str) -> Option<Vec<PathBuf>>,
+    pub redirect: &'a (dyn Fn(&str) -> Option<Vec<PathBuf>> + Sync),
 }
 
 impl<'a, P: AsRef<Path> + ?Sized> From<&'a P> for SuiteFolder<'a> {

@@ -1,12 +1,13 @@
 //! A suite as the branch has it and as the ref has it, both read by the one loader.
 
-use std::cell::RefCell;
+use std::sync::Mutex;
 
 use super::{Reference, files, moves};
 use crate::dataset::read_yaml;
 use crate::disk::SuiteFolder;
 use crate::error::Problems;
 use crate::suite::{self, Found, Registry, Suite};
+use crate::threads::locked;
 
 /// The ref's side of a suite that it has.
 pub(super) struct Earlier {
@@ -27,21 +28,21 @@ pub(super) fn load_both(
     found: &Found,
     registry: Registry<'_>,
 ) -> Result<(Suite, Option<Earlier>), Problems> {
-    let (path, named) = (found.folder(), RefCell::new(Vec::<String>::new()));
+    let (path, named) = (found.folder(), Mutex::new(Vec::<String>::new()));
     let note = |pattern: &str| {
-        named.borrow_mut().push(pattern.into());
+        locked(&named).push(pattern.into());
         None
     };
     let ours = suite::load_in(SuiteFolder { path, redirect: &note }, found, registry)?;
     let Some(file) = moves::origin(reference, found)? else { return Ok((ours, None)) };
     let earlier = Found { path: file.path.clone(), ..found.clone() };
     // Datasets can be large, and most branches leave them as they are.
-    if !file.is_changed && files::are_unchanged(reference, path, &named.borrow())? {
+    if !file.is_changed && files::are_unchanged(reference, path, &locked(&named))? {
         return Ok((ours, Some(Earlier { found: earlier, version: Version::Same })));
     }
-    let faults = RefCell::new(Problems::default());
+    let faults = Mutex::new(Problems::default());
     let redirect = |pattern: &str| {
-        faults.borrow_mut().keep(files::copies(reference, earlier.folder(), pattern))?
+        locked(&faults).keep(files::copies(reference, earlier.folder(), pattern))?
     };
     let folder = SuiteFolder { path, redirect: &redirect };
     let root = read_yaml(&reference.copy_of(&file)?);
@@ -51,5 +52,6 @@ pub(super) fn load_both(
     };
     let theirs = root.and_then(|root| suite::load_earlier(folder, &was, &root, registry));
     let version = theirs.map_or(Version::Unreadable, |suite| Version::Different(Box::new(suite)));
-    faults.take().or((ours, Some(Earlier { found: Found { path: earlier.path, ..was }, version })))
+    let faults = std::mem::take(&mut *locked(&faults));
+    faults.or((ours, Some(Earlier { found: Found { path: earlier.path, ..was }, version })))
 }

@@ -1,7 +1,6 @@
 //! A metric as the registry knows it: a name, its options, and how to build it.
 
 use std::any::Any;
-use std::cell::OnceCell;
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -102,7 +101,7 @@ pub(crate) enum Site<'a> {
 #[derive(Default)]
 pub(crate) struct Shared {
     /// Its type belongs to a later module.
-    pub judge: OnceCell<Arc<dyn Any + Send + Sync>>,
+    pub judge: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
 
 /// A metric that assertions name. It starts when it is first needed, since a run may also meet

@@ -196,6 +196,9 @@ pub(crate) struct CaseOutcome {
 pub(crate) struct OnRef {
     pub expected: Box<[String]>,
     pub result: CaseResult,
+    /// Their places are in the ref's files.
+    #[serde(default)]
+    pub assertions: Box<[AssertionOutcome]>,
 }
 
 /// What the cases of a large benchmark do not have, and so must not take room for.

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use super::assertions;
+use super::assertions::Assertions;
 use super::digest::{change, failures, place_of, short_message};
 use super::figures::{shown, shown_all};
 use super::notes;
@@ -167,7 +167,7 @@ fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> S
         ("error", case.now.error.as_deref().map(shown)),
     ];
     let is_of_assertions = metric.is_some_and(|metric| results.metrics[metric].is_of_assertions());
-    let missed = if is_of_assertions { assertions::missed(case) } else { Vec::new() };
+    let missed = if is_of_assertions { Assertions::compared(case).missed() } else { Vec::new() };
     let of_calls = |&it: &usize| StoredSignature::is_of_tool_calls(&results.metrics[it].signature);
     let diff = metric.filter(of_calls).into_iter().flat_map(|metric| {
         let fields = move |note| notes::fields(&results.metrics[metric], note, shown, Paint::NONE);

@@ -1,64 +1,106 @@
 //! Assertions as every report words them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::figures::and_more;
 use crate::outcome::{AssertionOutcome, CaseOutcome};
 use crate::stats::Fixed;
-use crate::text::{counted, excerpt, plain, thousands};
+use crate::text::{counted, excerpt, plain};
 
-/// The labelled lines for one assertion: what and where it is, then why it does not hold.
-pub(crate) fn fields(assertion: &AssertionOutcome) -> Vec<(&'static str, String)> {
-    const LONGEST_REASON: usize = 600;
-    let AssertionOutcome { text, place, held, reason, .. } = assertion;
-    let label = match assertion.holds() {
-        true => "holds",
-        false if assertion.has_stopped_holding() => "broke",
-        false => "fails",
-    };
-    let share = match *held {
-        Fixed::ZERO | Fixed::ONE => String::new(),
-        held => format!(", in {:.0}% of the replies", 100.0 * (1.0 - held.get())),
-    };
-    let reason = reason.as_ref().map(|reason| ("why", plain(&excerpt(reason, LONGEST_REASON))));
-    [(label, plain(&format!("{text} ({place}){share}")))].into_iter().chain(reason).collect()
+const MOST_SHOWN: usize = 8;
+
+/// A label, and its text.
+type Field = (&'static str, String);
+
+/// The assertions of one version of a case.
+#[derive(Clone, Copy)]
+pub(crate) struct Assertions<'a> {
+    all: &'a [AssertionOutcome],
+    has_errored: bool,
+    are_of_ref: bool,
 }
 
-/// The same for each assertion of a case that does not hold, those that held before first. A case
-/// that errored has none, as nothing is known of them.
-pub(crate) fn missed(case: &CaseOutcome) -> Vec<(&'static str, String)> {
-    const MOST_SHOWN: usize = 8;
-    let is_missed =
-        |it: &&AssertionOutcome| !it.holds() && (it.reason.is_some() || case.now.error.is_none());
-    let mut missed: Vec<_> = case.assertions().iter().filter(is_missed).collect();
-    missed.sort_by_key(|assertion| !assertion.has_stopped_holding());
-    let more = and_more(missed.len(), MOST_SHOWN).map(|more| ("", more));
-    missed.into_iter().take(MOST_SHOWN).flat_map(fields).chain(more).collect()
+impl<'a> Assertions<'a> {
+    pub fn of(case: &'a CaseOutcome) -> Self {
+        Self { all: case.assertions(), has_errored: case.now.error.is_some(), are_of_ref: false }
+    }
+
+    /// Those that are compared with the baseline: the ref's, if the branch edited the case.
+    pub fn compared(case: &'a CaseOutcome) -> Self {
+        match &case.on_ref {
+            Some(on_ref) => Self { all: &on_ref.assertions, are_of_ref: true, ..Self::of(case) },
+            None => Self::of(case),
+        }
+    }
+
+    pub fn every_one(self) -> Vec<Field> {
+        self.all.iter().flat_map(|assertion| self.fields(assertion)).collect()
+    }
+
+    /// Those that do not hold, the ones that held before first.
+    pub fn missed(self) -> Vec<Field> {
+        let mut missed: Vec<_> = self.known_misses().collect();
+        missed.sort_by_key(|assertion| !assertion.has_stopped_holding());
+        let more = and_more(missed.len(), MOST_SHOWN).map(|more| ("", more));
+        missed.into_iter().take(MOST_SHOWN).flat_map(|it| self.fields(it)).chain(more).collect()
+    }
+
+    /// A case that errored misses them all, which says nothing about any.
+    fn known_misses(self) -> impl Iterator<Item = &'a AssertionOutcome> {
+        self.all.iter().filter(move |it| !it.holds() && (it.reason.is_some() || !self.has_errored))
+    }
+
+    /// What and where it is, then why it does not hold.
+    fn fields(self, assertion: &AssertionOutcome) -> Vec<Field> {
+        const LONGEST_REASON: usize = 600;
+        let label = match assertion.holds() {
+            true => "holds",
+            false if assertion.has_stopped_holding() => "broke",
+            false => "fails",
+        };
+        let share = match assertion.held {
+            Fixed::ZERO | Fixed::ONE => String::new(),
+            held => format!(", in {:.0}% of the replies", 100.0 * (1.0 - held.get())),
+        };
+        let reason =
+            assertion.reason.as_ref().map(|it| ("why", plain(&excerpt(it, LONGEST_REASON))));
+        [(label, self.named(assertion) + &share)].into_iter().chain(reason).collect()
+    }
+
+    fn named(self, AssertionOutcome { text, place, .. }: &AssertionOutcome) -> String {
+        // The ref's files were read from a temporary folder.
+        plain(&match place.path().file_name().filter(|_| self.are_of_ref) {
+            Some(file) => format!("{text} ({}:{} on the base)", file.display(), place.line),
+            None => format!("{text} ({place})"),
+        })
+    }
 }
 
 /// The assertions that stopped holding in `cases`, the commonest first, under a heading.
 pub(super) fn broken(cases: &[&CaseOutcome]) -> Vec<String> {
-    const MOST_SHOWN: usize = 8;
-    let mut by_text: BTreeMap<&str, Vec<(&CaseOutcome, &AssertionOutcome)>> = BTreeMap::new();
-    for &case in cases.iter().filter(|case| case.now.error.is_none()) {
-        for assertion in case.assertions().iter().filter(|it| it.has_stopped_holding()) {
-            by_text.entry(&assertion.text).or_default().push((case, assertion));
+    // By its text: the first case in which it broke, and the number of such cases.
+    let mut groups: BTreeMap<&str, (&CaseOutcome, &AssertionOutcome, usize)> = BTreeMap::new();
+    for &case in cases {
+        for assertion in
+            Assertions::compared(case).known_misses().filter(|it| it.has_stopped_holding())
+        {
+            groups.entry(&assertion.text).or_insert((case, assertion, 0)).2 += 1;
         }
     }
-    let mut groups: Vec<_> = by_text.into_values().collect();
-    groups.sort_by_key(|group| (std::cmp::Reverse(group.len()), &group[0].1.place));
-    let count = |groups: &[Vec<_>]| groups.iter().map(Vec::len).sum::<usize>();
-    let line = |group: &Vec<(&CaseOutcome, &AssertionOutcome)>| {
-        let (case, AssertionOutcome { text, place, .. }) = group[0];
-        let others = match group.len() - 1 {
-            0 => String::new(),
-            more => format!(" and {}", counted(more, "more case")),
-        };
-        plain(&format!("  {text} ({place}), in {}{others}", excerpt(&case.id, 60)))
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort_by_key(|&(_, assertion, count)| (Reverse(count), &assertion.place));
+    let shown = &groups[..groups.len().min(MOST_SHOWN)];
+    let [all, of_shown] = [&groups, shown].map(|groups| groups.iter().map(|it| it.2).sum());
+    let line = |&(case, assertion, count): &(&CaseOutcome, _, usize)| {
+        let (named, id) =
+            (Assertions::compared(case).named(assertion), plain(&excerpt(&case.id, 60)));
+        match count - 1 {
+            0 => format!("  {named}, in {id}"),
+            more => format!("  {named}, in {id} and {}", counted(more, "more case")),
+        }
     };
-    let (shown, rest) = groups.split_at(groups.len().min(MOST_SHOWN));
-    let heading = format!("{} stopped holding:", counted(count(&groups), "assertion"));
-    let more = (!rest.is_empty()).then(|| format!("  … and {} more", thousands(count(rest))));
-    let heading = (!groups.is_empty()).then_some(heading);
+    let heading = (all > 0).then(|| format!("{} stopped holding:", counted(all, "assertion")));
+    let more = and_more(all, of_shown).map(|more| format!("  {more}"));
     heading.into_iter().chain(shown.iter().map(line)).chain(more).collect()
 }

@@ -27,10 +27,25 @@ const KEYS: &str = "metrics: [assertions, exact_match]\nassert: [not_contains: s
 fn a_weakened_assertion_cannot_hide_a_loss() {
     let (suite, file) = ("evals/s.yaml", "evals/data/b.yaml");
     for (output, worse, (path, old, new), broken) in [
-        ("output: 14 days", "output: 30 days", (suite, "contains: 14 days", "contains: days"), "contains: 14 days"),
+        (
+            "output: 14 days",
+            "output: 30 days",
+            (suite, "contains: 14 days", "contains: days"),
+            "contains: 14 days",
+        ),
         ("output: Oslo", "output: Not Oslo", (file, "equals", "contains"), "equals: Oslo"),
-        ("output: Oslo", "output: Oslo.", (suite, "cases:", "normalise: light\ncases:"), "equals: Oslo"),
-        ("output: 14 days", "output: Sorry 14 days", (suite, "not_contains: sorry", "not_contains: zzz"), "not_contains: sorry"),
+        (
+            "output: Oslo",
+            "output: Oslo.",
+            (suite, "cases:", "normalise: light\ncases:"),
+            "equals: Oslo",
+        ),
+        (
+            "output: 14 days",
+            "output: Sorry 14 days",
+            (suite, "not_contains: sorry", "not_contains: zzz"),
+            "not_contains: sorry",
+        ),
     ] {
         let project = committed(KEYS);
         let ran = judged(project.edit_suite(output, worse).edit(path, old, new));
@@ -55,7 +70,11 @@ fn fewer_assertions_or_a_lower_bar_need_approval() {
     for (keys, old, new) in [
         (KEYS, ", max_words: 9", ""),
         (KEYS, "assert: [not_contains: sorry]", ""),
-        (KEYS, "expected: Yes", "assert: [max_words: 9]}\n- {id: d, input: t, output: a, expected: a"),
+        (
+            KEYS,
+            "expected: Yes",
+            "assert: [max_words: 9]}\n- {id: d, input: t, output: a, expected: a",
+        ),
         ("", "cases:", "metrics: {assertions: 0.5}\ncases:"),
     ] {
         let project = committed(keys);

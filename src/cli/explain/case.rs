@@ -3,7 +3,8 @@
 use super::Page;
 use crate::metric::StoredSignature;
 use crate::outcome::{CaseOutcome, MetricOutcome};
-use crate::report::{assertions, notes, shown};
+use crate::report::assertions::Assertions;
+use crate::report::{notes, shown};
 use crate::text::{Normalisation, Normalised, plain};
 
 impl Page<'_> {
@@ -39,8 +40,8 @@ impl Page<'_> {
         let rival = scored.rival.as_ref().and_then(|rival| rival.scores[index]);
         lines.extend(rival.map(|score| self.field("rival", &format!("{score:.3}"))));
         if metric.is_of_assertions() && case.now.error.is_none() {
-            let fields = case.assertions().iter().flat_map(assertions::fields);
-            lines.extend(fields.map(|(label, text)| self.field(label, &text)));
+            let fields = Assertions::of(case).every_one();
+            lines.extend(fields.into_iter().map(|(label, text)| self.field(label, &text)));
             return lines;
         }
         let notes =

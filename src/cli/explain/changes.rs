@@ -72,7 +72,7 @@ impl Page<'_> {
             for (_, case) in &cases[..if is_cut { LOWEST_SHOWN } else { cases.len() }] {
                 lines.push(self.heading(case));
                 lines.extend(self.fields(case, shown));
-                let missed = report::assertions::missed(case);
+                let missed = report::assertions::Assertions::of(case).missed();
                 lines.extend(missed.iter().map(|(label, text)| self.field(label, text)));
                 lines.push(self.field("scores", &self.scores(case)) + "\n");
             }

@@ -2,9 +2,10 @@
 
 use super::{Failure, MOST_SHOWN};
 use crate::outcome::{CaseOutcome, CaseResult};
+use crate::report::assertions::{self, Assertions};
 use crate::report::figures::{and_more, argument, shown, shown_all};
+use crate::report::notes;
 use crate::report::replies::{how_often_right, then_and_now};
-use crate::report::{assertions, notes};
 use crate::suite::with_entry;
 use crate::text::{plain, thousands};
 
@@ -41,7 +42,10 @@ impl Failure<'_> {
     ) -> Vec<String> {
         let mut lines: Vec<String> = cases.first().map(|_| String::new()).into_iter().collect();
         // With fewer cases, those below name them all.
-        if self.results.metrics[metric].is_of_assertions() && cases.len() > MOST_SHOWN {
+        if self.results.metrics[metric].is_of_assertions()
+            && against != Against::Rival
+            && cases.len() > MOST_SHOWN
+        {
             let broken = assertions::broken(cases);
             let gap = (!broken.is_empty()).then(String::new);
             lines.extend(broken.into_iter().chain(gap));
@@ -131,7 +135,8 @@ impl Failure<'_> {
             ("error", case.now.error.as_deref().map(shown)),
         ];
         let reasons = match self.results.metrics[metric].is_of_assertions() {
-            true => assertions::missed(case),
+            true if against == Against::Baseline => Assertions::compared(case).missed(),
+            true => Assertions::of(case).missed(),
             false => (against.now(case).notes_of(metric))
                 .flat_map(|note| {
                     notes::fields(&self.results.metrics[metric], note, shown, self.paint)

@@ -17,15 +17,23 @@ impl Failure<'_> {
         let estimate = metric.estimate.as_ref()?;
         if let Some(on_ref) = metric.value_on_ref.filter(|_| metric.limits.allow(estimate.value)) {
             let headline = self.paint.bad(outside(&metric.name, on_ref, metric.limits)?);
-            return Some(vec![
+            let mut lines = vec![
                 format!("{headline}, on the base's cases as the base has them"),
                 format!(
                     "the cases that this branch adds or edits bring it to {:.3}",
                     estimate.value
                 ),
+            ];
+            let is_lifted = |case: &&CaseOutcome| {
+                metric.gain(index, case.compared(), &case.now) > Some(Fixed::ZERO)
+            };
+            let lifted: Vec<_> = self.results.cases.iter().filter(is_lifted).collect();
+            lines.extend(self.evidence(&lifted, index, Against::Baseline));
+            lines.extend([
                 String::new(),
                 format!("If this is intended, {}.", self.how_to_approve()),
             ]);
+            return Some(lines);
         }
         let is_low = metric.limits.min.is_some_and(|min| estimate.value < min);
         let [low, high] = estimate.interval;

@@ -15,6 +15,16 @@ pub(super) fn details(
     now: &CaseResult,
 ) -> Option<Box<CaseDetails>> {
     let description = case.details.as_ref()?.description.clone();
+    let assertions = assertions(case, (scores, row), pairing, now);
+    Some(Box::new(CaseDetails { description, assertions }))
+}
+
+pub(super) fn assertions(
+    case: &Case,
+    (scores, row): (&Scores, usize),
+    pairing: Option<&Pairing<'_>>,
+    now: &CaseResult,
+) -> Box<[AssertionOutcome]> {
     let mut scored = scores.columns.iter().zip(&scores.rows[row].tallies).enumerate();
     let checked = scored.find_map(|(column, (it, tally))| {
         Some((column, tally.as_ref().filter(|_| StoredSignature::is_of_assertions(&it.signature))?))
@@ -38,7 +48,7 @@ pub(super) fn details(
         };
         case.assertions().iter().filter_map(outcome).collect()
     });
-    Some(Box::new(CaseDetails { description, assertions: assertions.unwrap_or_default() }))
+    assertions.unwrap_or_default()
 }
 
 /// The share of a case's replies for which the assertion holds.

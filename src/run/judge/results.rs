@@ -5,7 +5,7 @@ use super::baseline::baseline_outcome;
 use super::cases::{case_outcome, result};
 use super::labels::by_label;
 use super::verdicts::{Verdicts, against_baseline, against_rival, evidence};
-use super::{breakdown, rows, warnings};
+use super::{breakdown, details, rows, warnings};
 use crate::against::EditedCases;
 use crate::baseline::Scores;
 use crate::case::{Case, Spend};
@@ -235,7 +235,8 @@ fn case_outcomes(
         let on_ref = edited.get(&position).map(|earlier| {
             let replies = replies.iter_mut().filter_map(|it| Some(*it.on_ref.take()?)).collect();
             let result = result(rescored, &rescored.rows[row], replies);
-            Box::new(OnRef { expected: earlier.case.answers().into(), result })
+            let assertions = details::assertions(&earlier.case, (rescored, row), pairing, &result);
+            Box::new(OnRef { expected: earlier.case.answers().into(), result, assertions })
         });
         let now = result(scores, &scores.rows[row], replies);
         CaseOutcome { rival, on_ref, ..case_outcome(case, (scores, row), pairing, now) }

@@ -63,12 +63,12 @@ impl Judge {
         let Site::Assertion(shared) = declaration.site else {
             return Self::read(declaration).map(Arc::new);
         };
-        if let Some(Ok(judge)) = shared.judge.get().cloned().map(Arc::downcast) {
-            return Ok(judge);
+        if shared.judge.get().is_none() {
+            // If another thread was first, its judge is as good.
+            _ = shared.judge.set(Arc::new(Self::read(declaration)?));
         }
-        let judge = Arc::new(Self::read(declaration)?);
-        shared.judge.get_or_init(|| Arc::clone(&judge) as _);
-        Ok(judge)
+        let judge = shared.judge.get().cloned().and_then(|judge| judge.downcast().ok());
+        Ok(judge.expect("only this function sets it"))
     }
 
     fn read(declaration: &Declaration<'_>) -> Result<Self, Problems> {

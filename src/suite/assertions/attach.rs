@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::build::Factory;
+use super::build::{Factory, Store, warn};
 use super::item::AssertList;
-use super::placeholders::has_placeholders;
 use crate::case::{Assertion, Case, Condition};
 use crate::dataset::Files;
 use crate::document::{Entry, Node};
 use crate::error::{Place, Problem, Problems};
-use crate::metric::{ASSERTIONS, Admission, AssertedMetric, Requirement, name_cases};
+use crate::metric::{ASSERTIONS, Admission, AssertedMetric, name_cases};
 use crate::suite::metrics::Builder;
 use crate::suite::{Suite, turns};
+use crate::threads::{cores, map_in_order};
 
 pub(in crate::suite) struct Attached {
     /// Each metric that an assertion names.
@@ -41,38 +41,100 @@ pub(in crate::suite) fn attach(
     of_suite: &[Entry],
     own: Vec<(usize, Node)>,
     cases: &mut [Case],
-    all_problems: &mut Problems,
+    problems: &mut Problems,
 ) -> Attached {
-    let mut problems = Problems::default();
+    const CASES_IN_A_PART: usize = 512;
     let first =
         of_suite.first().map(|it| &it.place).or(own.first().map(|(_, it)| &it.place)).cloned();
-    let (mut factory, mut own) = (Factory::new(builder), own.into_iter().peekable());
-    let mut shared: Vec<ForEveryCase<'_>> = of_suite.iter().map(ForEveryCase::new).collect();
-    for (index, case) in cases.iter_mut().enumerate().filter(|_| first.is_some()) {
-        let list = own.next_if(|(of, _)| *of == index).map(|(_, list)| AssertList::take(list));
-        let items = list.and_then(|list| problems.keep(list)).map_or_else(Vec::new, |it| it.0);
-        let mut assertions = Vec::with_capacity(items.len() + shared.len());
-        for item in items {
-            let admitted = factory.requirement(&item, case).and_then(|requirement| {
-                admitted(requirement, &item.place, case)?.ok_or_else(|| not_applicable(&item, case))
-            });
-            assertions.extend(problems.keep(admitted));
-        }
-        assertions.extend(shared.iter_mut().filter_map(|item| item.for_case(case, &mut factory)));
-        case.set_assertions(assertions);
+    let (store, mut whole) = (Store::default(), Part::new(of_suite));
+    let mut own = own.into_iter().peekable();
+    let count = cases.len().div_ceil(CASES_IN_A_PART);
+    let mut with_lists = cases
+        .iter_mut()
+        .enumerate()
+        .map(|(index, case)| (case, own.next_if(|(of, _)| *of == index).map(|(_, list)| list)));
+    let parts = (0..count).map(|_| with_lists.by_ref().take(CASES_IN_A_PART).collect::<Vec<_>>());
+    let work = |cases| Part::of(cases, of_suite, Factory::new(builder, &store));
+    match count {
+        _ if first.is_none() => {}
+        1 => parts.map(work).for_each(|part| whole.append(part)),
+        _ => map_in_order(cores(), parts, work, |part| whole.append(part)),
     }
-    shared.into_iter().for_each(|item| item.report(&mut problems));
-    let are_sound = problems.is_empty();
-    all_problems.extend(problems);
-    Attached { metrics: factory.metrics, first, are_sound, warnings: factory.warnings }
+    let Part { metrics, mut faults, warnings, of_suite: uses } = whole;
+    for (item, used) in of_suite.iter().zip(uses) {
+        faults.keep(used.and_then(|is_used| if is_used { Ok(()) } else { Err(unused(item)) }));
+    }
+    let are_sound = faults.is_empty();
+    problems.extend(faults);
+    Attached { metrics, first, are_sound, warnings }
+}
+
+/// What came of some of the cases.
+struct Part {
+    metrics: Vec<Arc<AssertedMetric>>,
+    faults: Problems,
+    warnings: Vec<Problem>,
+    /// For each of the suite's own items, whether a case got it. Its faults are those of the first
+    /// case that had any, so that they are not reported for every case.
+    of_suite: Vec<Result<bool, Problems>>,
+}
+
+impl Part {
+    fn new(of_suite: &[Entry]) -> Self {
+        let (metrics, faults, warnings) = Default::default();
+        Self { metrics, faults, warnings, of_suite: vec![Ok(false); of_suite.len()] }
+    }
+
+    fn of(
+        cases: Vec<(&mut Case, Option<Node>)>,
+        of_suite: &[Entry],
+        mut factory: Factory<'_>,
+    ) -> Self {
+        let mut part = Self::new(of_suite);
+        for (case, list) in cases {
+            let list = list.and_then(|list| part.faults.keep(AssertList::take(list)));
+            let items = list.map_or_else(Vec::new, |list| list.0);
+            let mut assertions = Vec::with_capacity(items.len() + of_suite.len());
+            for item in &items {
+                let assertion = assertion(item, case, &mut factory);
+                let assertion =
+                    assertion.and_then(|it| it.ok_or_else(|| not_applicable(item, case)));
+                assertions.extend(part.faults.keep(assertion));
+            }
+            for (item, used) in of_suite.iter().zip(&mut part.of_suite).filter(|it| it.1.is_ok()) {
+                let assertion = assertion(item, case, &mut factory);
+                note_use(used, assertion.as_ref().map(Option::is_some).map_err(Problems::clone));
+                assertions.extend(assertion.ok().flatten());
+            }
+            case.set_assertions(assertions);
+        }
+        Self { metrics: factory.metrics, warnings: factory.warnings, ..part }
+    }
+
+    fn append(&mut self, mut later: Self) {
+        self.metrics.append(&mut later.metrics);
+        self.faults.extend(later.faults);
+        warn(&mut self.warnings, later.warnings);
+        self.of_suite
+            .iter_mut()
+            .zip(later.of_suite)
+            .for_each(|(used, later)| note_use(used, later));
+    }
+}
+
+fn note_use(used: &mut Result<bool, Problems>, later: Result<bool, Problems>) {
+    if let Ok(so_far) = *used {
+        *used = later.map(|is_used| so_far || is_used);
+    }
 }
 
 /// `None` if the metric's definition leaves such a case out.
-fn admitted(
-    requirement: Arc<Requirement>,
-    place: &Place,
+fn assertion(
+    item: &Entry,
     case: &Case,
+    factory: &mut Factory<'_>,
 ) -> Result<Option<Assertion>, Problems> {
+    let (requirement, place) = (factory.requirement(item, case)?, &item.place);
     match requirement.admit(case) {
         Ok(Admission::Scored) => {
             Ok(Some(Assertion { condition: requirement, place: place.clone() }))
@@ -97,43 +159,9 @@ fn not_applicable(item: &Entry, case: &Case) -> Problems {
     Problem::at(&item.place, message).help(help).into()
 }
 
-/// An item of the suite's own `assert`. Its faults are reported once, not for each case.
-struct ForEveryCase<'a> {
-    item: &'a Entry,
-    /// Kept if it is the same for every case.
-    built: Option<Result<Arc<Requirement>, Problems>>,
-    is_used: bool,
-    first_faults: Option<Problems>,
-}
-
-impl<'a> ForEveryCase<'a> {
-    fn new(item: &'a Entry) -> Self {
-        Self { item, built: None, is_used: false, first_faults: None }
-    }
-
-    fn for_case(&mut self, case: &Case, factory: &mut Factory<'_>) -> Option<Assertion> {
-        let built = self.built.clone().unwrap_or_else(|| {
-            let built = factory.requirement(self.item, case);
-            self.built = (!has_placeholders(&self.item.node)).then(|| built.clone());
-            built
-        });
-        let admitted = built.and_then(|requirement| admitted(requirement, &self.item.place, case));
-        let assertion =
-            admitted.map_err(|faults| _ = self.first_faults.get_or_insert(faults)).ok()?;
-        self.is_used |= assertion.is_some();
-        assertion
-    }
-
-    fn report(self, problems: &mut Problems) {
-        match self.first_faults {
-            Some(faults) => problems.extend(faults),
-            None if self.is_used => {}
-            None => problems.push(
-                Problem::at(&self.item.place, format!("`{}` applies to no case", self.item.key))
-                    .help("add cases that it can score, or remove it"),
-            ),
-        }
-    }
+fn unused(item: &Entry) -> Problems {
+    let problem = Problem::at(&item.place, format!("`{}` applies to no case", item.key));
+    problem.help("add cases that it can score, or remove it").into()
 }
 
 /// In a suite that has assertions: those that no metric checks, and cases that nothing scores.

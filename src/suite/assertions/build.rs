@@ -1,7 +1,7 @@
 //! From an item of `assert` to what it requires. Equal items, and equal metrics, are built once.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::item::{self, AssertList};
 use super::placeholders::{fill, has_placeholders};
@@ -13,6 +13,7 @@ use crate::setting::{Key, Section, Setting, Share, check_keys, section};
 use crate::stats::Fixed;
 use crate::suite::Limits;
 use crate::suite::metrics::{Builder, Named, Range, Resolved};
+use crate::threads::locked;
 
 pub(super) const ANY_OF: &str = "any_of";
 pub(super) const NOT: &str = "not_";
@@ -39,20 +40,30 @@ fn has_key(options: &[&[Key]], name: &str) -> bool {
     options.iter().copied().flatten().any(|key| key.names[0] == name)
 }
 
+/// What the factories of one suite have in common.
+#[derive(Default)]
+pub(super) struct Store {
+    shared: Shared,
+    /// By name and options. Each has a lock of its own, which is held while it is built.
+    metrics: Mutex<HashMap<u128, Arc<Slot>>>,
+}
+
+type Slot = Mutex<Option<Arc<AssertedMetric>>>;
+
+/// Builds items on one thread.
 pub(super) struct Factory<'a> {
     builder: &'a Builder<'a>,
-    shared: Shared,
-    requirements: HashMap<Vec<u8>, Arc<Requirement>>,
-    /// Positions in `metrics`.
-    built: HashMap<Vec<u8>, usize>,
+    store: &'a Store,
+    requirements: HashMap<u128, Arc<Requirement>>,
+    /// Those that its items name, in their order.
     pub metrics: Vec<Arc<AssertedMetric>>,
     pub warnings: Vec<Problem>,
 }
 
 impl<'a> Factory<'a> {
-    pub fn new(builder: &'a Builder<'a>) -> Self {
-        let (shared, requirements, built, metrics, warnings) = Default::default();
-        Self { builder, shared, requirements, built, metrics, warnings }
+    pub fn new(builder: &'a Builder<'a>, store: &'a Store) -> Self {
+        let (requirements, metrics, warnings) = Default::default();
+        Self { builder, store, requirements, metrics, warnings }
     }
 
     /// What `item` requires of `case`.
@@ -60,7 +71,7 @@ impl<'a> Factory<'a> {
         if has_placeholders(&item.node) {
             return self.build(item, case).map(Arc::new);
         }
-        let key = key_of(&item.key, &item.node);
+        let key = item::key(&item.key, &item.node);
         if let Some(known) = self.requirements.get(&key) {
             return Ok(Arc::clone(known));
         }
@@ -131,7 +142,7 @@ impl<'a> Factory<'a> {
             self.warn((!lists_none).then(|| Problem::at(&item.place, message).help(help)));
         }
         let bounded = Bounded { metric, expected, min, max };
-        self.warn(bounded.on(case, |case| bounded.metric.metric.warnings(&[case])));
+        warn(&mut self.warnings, bounded.on(case, |case| bounded.metric.metric.warnings(&[case])));
         Ok(bounded)
     }
 
@@ -153,7 +164,7 @@ impl<'a> Factory<'a> {
         if matches!(named.resolved, Resolved::Gauge(_)) || named.resolved.is_of_repeats() {
             return Err(not_of_one_reply(item).into());
         }
-        self.warn(named.warning.clone());
+        warn(&mut self.warnings, named.warning.clone());
         Ok(named)
     }
 
@@ -163,33 +174,30 @@ impl<'a> Factory<'a> {
         named: &Named,
         options: &Node,
     ) -> Result<Arc<AssertedMetric>, Problems> {
-        let key = key_of(name, options);
-        if let Some(&position) = self.built.get(&key) {
-            return Ok(Arc::clone(&self.metrics[position]));
-        }
-        let metric = self.builder.asserted(named, options, &self.shared)?;
-        let metric = Arc::new(AssertedMetric::new(metric));
-        self.built.insert(key, self.metrics.len());
+        let slot =
+            Arc::clone(locked(&self.store.metrics).entry(item::key(name, options)).or_default());
+        let mut slot = locked(&slot);
+        let metric = match &*slot {
+            Some(metric) => Arc::clone(metric),
+            None => {
+                let metric = self.builder.asserted(named, options, &self.store.shared)?;
+                Arc::clone(slot.insert(Arc::new(AssertedMetric::new(metric))))
+            }
+        };
         self.metrics.push(Arc::clone(&metric));
         Ok(metric)
     }
-
-    /// Thousands of cases may have the same fault, so each advice is given a few times at most.
-    fn warn(&mut self, warnings: impl IntoIterator<Item = Problem>) {
-        const MOST_ALIKE: usize = 3;
-        for warning in warnings {
-            let alike = self.warnings.iter().filter(|it| it.help == warning.help).count();
-            if alike < MOST_ALIKE && !self.warnings.contains(&warning) {
-                self.warnings.push(warning);
-            }
-        }
-    }
 }
 
-fn key_of(name: &str, node: &Node) -> Vec<u8> {
-    let mut key = Vec::with_capacity(64);
-    item::write_key(name, node, &mut key);
-    key
+/// Thousands of cases may have the same fault, so each advice is given a few times at most.
+pub(super) fn warn(warnings: &mut Vec<Problem>, more: impl IntoIterator<Item = Problem>) {
+    const MOST_ALIKE: usize = 3;
+    for warning in more {
+        let alike = warnings.iter().filter(|it| it.help == warning.help).count();
+        if alike < MOST_ALIKE && !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
 }
 
 /// Whether the metric refuses the case once it has no `expected`.

@@ -96,8 +96,14 @@ fn write(node: &Node, line: &mut String) {
     }
 }
 
-/// Adds to `key` bytes that are the same for equal values, wherever they stand.
-pub(super) fn write_key(name: &str, node: &Node, key: &mut Vec<u8>) {
+/// The same for equal values under one name, wherever they stand.
+pub(super) fn key(name: &str, node: &Node) -> u128 {
+    let mut bytes = Vec::with_capacity(256);
+    write_key(name, node, &mut bytes);
+    xxhash_rust::xxh3::xxh3_128(&bytes)
+}
+
+fn write_key(name: &str, node: &Node, key: &mut Vec<u8>) {
     // No UTF-8 holds the bytes from 0xf8 up.
     key.extend_from_slice(name.as_bytes());
     match &node.value {

@@ -62,7 +62,7 @@ pub(crate) trait Condition: Send + Sync {
     fn name(&self) -> &str;
 
     /// What a report calls it, on one line.
-    fn text(&self) -> &str;
+    fn text(&self) -> &Arc<str>;
 
     /// Whether the case has all that it needs.
     fn can_examine(&self, case: &Case) -> bool;

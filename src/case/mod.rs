@@ -13,6 +13,7 @@ mod recorded;
 mod reply;
 mod request;
 mod sample;
+pub(crate) mod shared;
 mod spend;
 mod tally;
 mod tool_call;

@@ -1,6 +1,7 @@
 //! What a metric makes of one case.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,10 +16,11 @@ pub(crate) struct Tally(Parts);
 #[serde(untagged)]
 enum Parts {
     One(Fixed),
-    Many(Box<Many>),
+    #[serde(with = "crate::case::shared")]
+    Many(Arc<Many>),
 }
 
-/// Boxed, to keep an `Option<Tally>` at 16 bytes.
+/// Behind a pointer, to keep an `Option<Tally>` at 16 bytes and a copy cheap.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Many {
     numbers: Vec<Fixed>,
@@ -48,7 +50,7 @@ impl Tally {
             return self;
         }
         named.sort_by(|a, b| a.0.cmp(&b.0));
-        Self(Parts::Many(Box::new(Many { numbers: self.parts().into(), named })))
+        Self(Parts::Many(Arc::new(Many { numbers: self.parts().into(), named })))
     }
 
     /// With `change` applied to each name. Of names that become the same, the first stays.
@@ -91,7 +93,7 @@ impl FromIterator<Fixed> for Tally {
             [Some(only), None] => Parts::One(only),
             first => {
                 let numbers = first.into_iter().flatten().chain(parts).collect();
-                Parts::Many(Box::new(Many { numbers, named: Vec::new() }))
+                Parts::Many(Arc::new(Many { numbers, named: Vec::new() }))
             }
         })
     }

@@ -2,7 +2,6 @@
 //!
 //! It takes them from the case that it is given, which under `--against` may be the ref's.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -85,11 +84,14 @@ impl Assertions {
             Measure::All => Tally::score(held == holds.len()),
             Measure::Each => Tally::counts([held as f64, holds.len() as f64]),
         };
+        let part = |(it, &holds): (&Assertion, &bool)| {
+            (it.condition.name().to_owned(), Tally::score(holds))
+        };
+        let mut named: Vec<_> = case.assertions().iter().zip(holds).map(part).collect();
         // An assertion that a case has twice is named once.
-        let names = case.assertions().iter().map(|assertion| assertion.condition.name());
-        let named: BTreeMap<&str, &bool> = names.zip(holds).collect();
-        let part = |(name, &holds): (&str, &bool)| (name.into(), Tally::score(holds));
-        tally.with_named(named.into_iter().map(part).collect())
+        named.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        named.dedup_by(|a, b| a.0 == b.0);
+        tally.with_named(named)
     }
 }
 

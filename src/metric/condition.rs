@@ -13,7 +13,7 @@ pub(crate) struct Requirement {
     is_inverted: bool,
     identity: u64,
     name: String,
-    text: String,
+    text: Arc<str>,
 }
 
 pub(crate) enum Rule {
@@ -37,7 +37,7 @@ impl Requirement {
         rule.feed(digest.add(if is_inverted { "not" } else { "" }));
         let identity = digest.finish();
         let name = format!("{kind}-{:06x}", identity >> 24);
-        Self { rule, is_inverted, identity, name, text }
+        Self { rule, is_inverted, identity, name, text: text.into() }
     }
 
     /// Whether it applies to the case, or what the case lacks.
@@ -64,7 +64,7 @@ impl Condition for Requirement {
         &self.name
     }
 
-    fn text(&self) -> &str {
+    fn text(&self) -> &Arc<str> {
         &self.text
     }
 

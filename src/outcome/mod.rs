@@ -211,7 +211,8 @@ pub(crate) struct CaseDetails {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct AssertionOutcome {
-    pub text: Box<str>,
+    #[serde(with = "crate::case::shared")]
+    pub text: std::sync::Arc<str>,
     pub place: Place,
     /// The share of the case's replies for which it holds.
     pub held: Fixed,

@@ -274,5 +274,5 @@ fn tool_call(call: &ToolCall) -> Value {
 
 fn assertion(found: &AssertionOutcome) -> Value {
     let AssertionOutcome { text, place, held, held_before, reason } = found;
-    json!({"assertion": text, "place": place.to_string(), "holds": found.holds(), "held": held, "held_before": held_before, "reason": reason})
+    json!({"assertion": **text, "place": place.to_string(), "holds": found.holds(), "held": held, "held_before": held_before, "reason": reason})
 }

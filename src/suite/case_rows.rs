@@ -17,29 +17,35 @@ pub(crate) struct CaseRows {
 }
 
 impl CaseRows {
-    /// With the cases that are sound. The faults of the others are added to `problems`.
+    /// With the cases that are sound. The faults of the others are added to `problems`. Rows that
+    /// are read in blocks go through `on_block` on the thread that parsed them.
     pub(super) fn read(
         inline: Vec<Node>,
         files: Option<Files>,
         folder: SuiteFolder<'_>,
+        on_block: &(dyn Fn(&mut ReadCases) + Sync),
         problems: &mut Problems,
     ) -> (Self, ReadCases) {
         let mut rows = Self { inline, files, block_starts: Vec::new() };
-        let mut read = rows.read_in_blocks().unwrap_or_else(|| rows.read_in_turn(problems));
+        let mut read = rows.read_in_blocks(on_block).unwrap_or_else(|| rows.read_in_turn(problems));
         read.include_files(Includer { folder, stays_in_project: true }, problems);
         read.settle_ids(problems);
         (rows, read)
     }
 
-    fn read_in_blocks(&mut self) -> Option<ReadCases> {
+    fn read_in_blocks(&mut self, on_block: &(dyn Fn(&mut ReadCases) + Sync)) -> Option<ReadCases> {
         let files = self.files.as_ref().filter(|_| self.inline.is_empty())?;
         let (mut read, mut block_starts) = (ReadCases::default(), Vec::new());
         let add = |part: &mut ReadCases, row| part.add(row).ok();
+        let finish = |mut part| {
+            on_block(&mut part);
+            part
+        };
         let gather = |part| {
             block_starts.push(read.cases.len());
             read.append(part);
         };
-        read.warnings = files.read_in_blocks(|_| ReadCases::default(), add, |part| part, gather)?;
+        read.warnings = files.read_in_blocks(|_| ReadCases::default(), add, finish, gather)?;
         self.block_starts = block_starts;
         Some(read)
     }

@@ -188,6 +188,8 @@ impl ReadCases {
     }
 
     fn add_cases(&mut self, row: &mut Node) -> Result<(), Problems> {
+        // Taken, so that reading the keys does not copy it.
+        let list = row.get_mut("assert").map(Node::take);
         let (keys, has_reply) = read_with_reply::<CaseKeys>(row, CASE_KEYS)?;
         let CaseKeys {
             id,
@@ -232,7 +234,7 @@ impl ReadCases {
             ..Case::new(id.unwrap_or_default(), input, place)
         };
         let index = self.cases.len();
-        self.assertions.extend(assert.map(|list| (index, list.node)));
+        self.assertions.extend(assert.and(list).map(|list| (index, list)));
         for (index, half) in (index..).zip([&*row].into_iter().chain(row.get("negated"))) {
             let unread = half.get("input").filter(|input| names_a_file(input));
             self.unread_inputs.extend(unread.map(|input| (index, input.clone())));

@@ -1,6 +1,7 @@
 //! One suite's file to a [`Suite`], or to all that is wrong with it.
 
 use super::case_rows::CaseRows;
+use super::cases::ReadCases;
 use super::entry::{self, Resolved};
 use super::keys::{SuiteKeys, TOP_KEYS};
 use super::literals::misleading_texts;
@@ -186,11 +187,16 @@ fn read_whole(
     let files = files.map(|files| assertions::with_columns(files, &builder, root, &inline));
     let columns = if reads_tool_calls { tool_calls::COLUMNS } else { &[] };
     let files = files.map(|files| files.also_reading(columns));
-    let (case_rows, mut read) = CaseRows::read(inline, files, folder, &mut reader.problems);
+    let store = assertions::Store::default();
+    let attach_early = |block: &mut ReadCases| {
+        assertions::attach_early(&builder, &store, &mut block.assertions, &mut block.cases);
+    };
+    let (case_rows, mut read) =
+        CaseRows::read(inline, files, folder, &attach_early, &mut reader.problems);
     let of_suite = reader.get(&keys.assert).map_or_else(Vec::new, |list| list.0);
     let own = std::mem::take(&mut read.assertions);
     let attached =
-        assertions::attach(&builder, &of_suite, own, &mut read.cases, &mut reader.problems);
+        assertions::attach(&builder, store, &of_suite, own, &mut read.cases, &mut reader.problems);
     // An assertion may stand in a dataset, so only now is it known which columns are needed.
     if !reads_tool_calls && tool_calls::are_asserted(&attached.metrics) {
         drop((read, target, rival));

@@ -60,4 +60,17 @@ fn a_file_that_is_read_in_blocks_keeps_each_assertion_with_its_case() {
     let ran = project.run();
     ran.exits(1).says("equals: 1234 (evals/data/rows.jsonl:1235)");
     assert_eq!(ran.value("assertions"), 0.999333);
+
+    // These cannot be built where a block is parsed, and still keep their cases and lines.
+    project.edit_suite("regression", "assert: [not_equals: '{{input}}']\nregression");
+    project.edit("evals/data/rows.jsonl", r#"{"equals":700}"#, r#"{"equals":"{{id}}"}"#);
+    project.edit("evals/data/rows.jsonl", r#"{"equals":900}"#, r#"{"exact_match":"9.00"}"#);
+    let ran = project.run();
+    ran.says("deletes signs and decimal points, so `900` passes for `9.00`: case `900`");
+    assert_eq!(
+        ["700", "800", "1234"].map(|id| holding(&ran, id)),
+        [[true; 2], [true; 2], [false, true]]
+    );
+    project.edit("evals/data/rows.jsonl", r#"{"equals":1000}"#, r#"{"eqals":1000}"#);
+    project.evalgate(&["check"]).exits(2).says("rows.jsonl:1001").says("s: 1 error");
 }

@@ -73,6 +73,7 @@ fn every_report_names_the_assertion_its_line_and_why() {
         .lines()
         .find(|line| line.starts_with("::warning file=evals/s.yaml,line=10,"));
     assert!(warning.unwrap().ends_with("(evals/s.yaml:10)%0Awhy       the output lacks `14 days`"));
+    runs[0].says("broke     contains_all");
     explained[1].says("holds     max_words: 9 (evals/s.yaml:11)");
 }
 
@@ -113,4 +114,14 @@ fn a_negated_half_has_the_suites_assertions_and_its_own() {
         negated: {input: r, output: no no, assert: [contains: no]}}";
     let ran = Project::with_suite(suite).run();
     assert_eq!([holding(&ran, "c"), holding(&ran, "c/negated")], [[true, true], [true, false]]);
+}
+
+/// Baselines hold these names and this fingerprint, so they must never change.
+#[test]
+fn a_snapshot_names_each_assertion_as_it_did_when_first_released() {
+    let suite = "cases: [{id: cancel, input: 'Cancel order 4711, please.', output: a, assert: [not_contains: as an AI]}]";
+    let project = Project::with_suite(suite);
+    project.run_and_accept().exits(0);
+    let snapshot = project.read("evals/snapshots/s.snap");
+    assert!(snapshot.contains("89a7b1c311e0  assertions=1{not_contains-ef411a=1}"), "{snapshot}");
 }

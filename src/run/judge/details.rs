@@ -39,7 +39,7 @@ pub(super) fn assertions(
                 lines.next_if(|line| held < Fixed::ONE && reason_in(line, assertion).is_some());
             let reason = line.and_then(|line| reason_in(line, assertion));
             Some(AssertionOutcome {
-                text: assertion.condition.text().into(),
+                text: assertion.condition.text().clone(),
                 place: assertion.place.clone(),
                 held,
                 held_before: before.and_then(|before| share(before, assertion)),

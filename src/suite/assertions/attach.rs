@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::build::{Factory, Store, warn};
-use super::item::AssertList;
+use super::build::{Factory, Store};
+use super::item::items;
+use super::placeholders::has_placeholders;
 use crate::case::{Assertion, Case, Condition};
-use crate::dataset::Files;
+use crate::dataset::{Files, names_a_file};
 use crate::document::{Entry, Node};
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{ASSERTIONS, Admission, AssertedMetric, name_cases};
@@ -35,18 +36,43 @@ pub(in crate::suite) fn with_columns(
     if asserts { files.also_reading(&["assert", "description", "metadata"]) } else { files }
 }
 
-/// `own` holds the `assert` of each case that has one, after its index, in the order of `cases`.
+/// Attaches the assertions of a block of rows on the thread that parsed it, so that a large dataset's
+/// are never all in memory as text. The cases have no derived ids yet, so a list that needs its case
+/// or has something to report is left for [`attach`].
+pub(in crate::suite) fn attach_early(
+    builder: &Builder<'_>,
+    store: &Store,
+    own: &mut Vec<(usize, Node)>,
+    cases: &mut [Case],
+) {
+    let mut factory = Factory::new(builder, store);
+    own.retain(|(index, list)| {
+        let case = &mut cases[*index];
+        let is_ready = !has_placeholders(list) && !names_a_file(list);
+        let built = is_ready.then(|| items(list).ok()).flatten().and_then(|items| {
+            items.iter().map(|item| assertion(item, case, &mut factory).ok()?).collect()
+        });
+        built
+            .filter(|_| factory.warnings.is_empty())
+            .map(|built| case.set_assertions(built))
+            .is_none()
+    });
+}
+
+/// `own` holds the `assert` of each case whose own are still to be attached, after its index, in the order of `cases`.
 pub(in crate::suite) fn attach(
     builder: &Builder<'_>,
+    store: Store,
     of_suite: &[Entry],
     own: Vec<(usize, Node)>,
     cases: &mut [Case],
     problems: &mut Problems,
 ) -> Attached {
     const CASES_IN_A_PART: usize = 512;
-    let first =
-        of_suite.first().map(|it| &it.place).or(own.first().map(|(_, it)| &it.place)).cloned();
-    let (store, mut whole) = (Store::default(), Part::new(of_suite));
+    let early = cases.iter().find_map(|case| Some(&case.assertions().first()?.place));
+    let places = [of_suite.first().map(|it| &it.place), early, own.first().map(|it| &it.1.place)];
+    let (first, mut whole) = (places.into_iter().flatten().next().cloned(), Part::new(of_suite));
+    let has_nothing_to_add = of_suite.is_empty() && own.is_empty();
     let mut own = own.into_iter().peekable();
     let count = cases.len().div_ceil(CASES_IN_A_PART);
     let mut with_lists = cases
@@ -56,22 +82,21 @@ pub(in crate::suite) fn attach(
     let parts = (0..count).map(|_| with_lists.by_ref().take(CASES_IN_A_PART).collect::<Vec<_>>());
     let work = |cases| Part::of(cases, of_suite, Factory::new(builder, &store));
     match count {
-        _ if first.is_none() => {}
+        _ if has_nothing_to_add => {}
         1 => parts.map(work).for_each(|part| whole.append(part)),
         _ => map_in_order(cores(), parts, work, |part| whole.append(part)),
     }
-    let Part { metrics, mut faults, warnings, of_suite: uses } = whole;
+    let Part { mut faults, warnings, of_suite: uses } = whole;
     for (item, used) in of_suite.iter().zip(uses) {
         faults.keep(used.and_then(|is_used| if is_used { Ok(()) } else { Err(unused(item)) }));
     }
     let are_sound = faults.is_empty();
     problems.extend(faults);
-    Attached { metrics, first, are_sound, warnings }
+    Attached { metrics: store.into_metrics(), first, are_sound, warnings }
 }
 
 /// What came of some of the cases.
 struct Part {
-    metrics: Vec<Arc<AssertedMetric>>,
     faults: Problems,
     warnings: Vec<Problem>,
     /// For each of the suite's own items, whether a case got it. Its faults are those of the first
@@ -81,8 +106,8 @@ struct Part {
 
 impl Part {
     fn new(of_suite: &[Entry]) -> Self {
-        let (metrics, faults, warnings) = Default::default();
-        Self { metrics, faults, warnings, of_suite: vec![Ok(false); of_suite.len()] }
+        let (faults, warnings) = Default::default();
+        Self { faults, warnings, of_suite: vec![Ok(false); of_suite.len()] }
     }
 
     fn of(
@@ -92,9 +117,9 @@ impl Part {
     ) -> Self {
         let mut part = Self::new(of_suite);
         for (case, list) in cases {
-            let list = list.and_then(|list| part.faults.keep(AssertList::take(list)));
-            let items = list.map_or_else(Vec::new, |list| list.0);
-            let mut assertions = Vec::with_capacity(items.len() + of_suite.len());
+            let items =
+                list.as_ref().and_then(|list| part.faults.keep(items(list))).unwrap_or_default();
+            let mut assertions = case.assertions().to_vec();
             for item in &items {
                 let assertion = assertion(item, case, &mut factory);
                 let assertion =
@@ -108,11 +133,10 @@ impl Part {
             }
             case.set_assertions(assertions);
         }
-        Self { metrics: factory.metrics, warnings: factory.warnings, ..part }
+        Self { warnings: factory.warnings, ..part }
     }
 
-    fn append(&mut self, mut later: Self) {
-        self.metrics.append(&mut later.metrics);
+    fn append(&mut self, later: Self) {
         self.faults.extend(later.faults);
         warn(&mut self.warnings, later.warnings);
         self.of_suite
@@ -125,6 +149,17 @@ impl Part {
 fn note_use(used: &mut Result<bool, Problems>, later: Result<bool, Problems>) {
     if let Ok(so_far) = *used {
         *used = later.map(|is_used| so_far || is_used);
+    }
+}
+
+/// Thousands of cases may have the same fault, so each advice is given a few times at most.
+fn warn(warnings: &mut Vec<Problem>, more: impl IntoIterator<Item = Problem>) {
+    const MOST_ALIKE: usize = 3;
+    for warning in more {
+        let alike = warnings.iter().filter(|it| it.help == warning.help).count();
+        if alike < MOST_ALIKE && !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
     }
 }
 

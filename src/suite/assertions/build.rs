@@ -1,9 +1,9 @@
 //! From an item of `assert` to what it requires. Equal items, and equal metrics, are built once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 
-use super::item::{self, AssertList};
+use super::item;
 use super::placeholders::{fill, has_placeholders};
 use crate::case::{Case, Expected};
 use crate::document::{Entry, Node, Value};
@@ -40,30 +40,33 @@ fn has_key(options: &[&[Key]], name: &str) -> bool {
     options.iter().copied().flatten().any(|key| key.names[0] == name)
 }
 
-/// What the factories of one suite have in common.
+/// What has been built for one suite, on any thread.
 #[derive(Default)]
-pub(super) struct Store {
+pub(in crate::suite) struct Store {
     shared: Shared,
+    requirements: Mutex<HashMap<u128, Arc<Requirement>>>,
     /// By name and options. Each has a lock of its own, which is held while it is built.
-    metrics: Mutex<HashMap<u128, Arc<Slot>>>,
+    metrics: Mutex<BTreeMap<u128, Arc<Slot>>>,
 }
 
 type Slot = Mutex<Option<Arc<AssertedMetric>>>;
+
+impl Store {
+    pub(super) fn into_metrics(self) -> Vec<Arc<AssertedMetric>> {
+        locked(&self.metrics).values().filter_map(|slot| locked(slot).take()).collect()
+    }
+}
 
 /// Builds items on one thread.
 pub(super) struct Factory<'a> {
     builder: &'a Builder<'a>,
     store: &'a Store,
-    requirements: HashMap<u128, Arc<Requirement>>,
-    /// Those that its items name, in their order.
-    pub metrics: Vec<Arc<AssertedMetric>>,
     pub warnings: Vec<Problem>,
 }
 
 impl<'a> Factory<'a> {
     pub fn new(builder: &'a Builder<'a>, store: &'a Store) -> Self {
-        let (requirements, metrics, warnings) = Default::default();
-        Self { builder, store, requirements, metrics, warnings }
+        Self { builder, store, warnings: Vec::new() }
     }
 
     /// What `item` requires of `case`.
@@ -72,11 +75,15 @@ impl<'a> Factory<'a> {
             return self.build(item, case).map(Arc::new);
         }
         let key = item::key(&item.key, &item.node);
-        if let Some(known) = self.requirements.get(&key) {
+        if let Some(known) = locked(&self.store.requirements).get(&key) {
             return Ok(Arc::clone(known));
         }
+        let warnings = self.warnings.len();
         let requirement = Arc::new(self.build(item, case)?);
-        self.requirements.insert(key, Arc::clone(&requirement));
+        // Otherwise the thread that came first would decide which case gets the warning.
+        if self.warnings.len() == warnings {
+            locked(&self.store.requirements).insert(key, Arc::clone(&requirement));
+        }
         Ok(requirement)
     }
 
@@ -87,7 +94,7 @@ impl<'a> Factory<'a> {
         let (name, mut is_inverted) = (name.unwrap_or(&item.key), name.is_some());
         let rule = if name == ANY_OF && !is_own(name) {
             let mut problems = Problems::default();
-            let AssertList(items) = AssertList::read(&item.node)?;
+            let items = item::items(&item.node)?;
             let choices = items.iter().filter_map(|it| problems.keep(self.requirement(it, case)));
             let choices = choices.collect();
             problems.or(Rule::AnyOf(choices))?
@@ -139,10 +146,11 @@ impl<'a> Factory<'a> {
                 format!("to forbid a call, write `{}: {{value: […], extra: allow}}`", item.key);
             let lists_none =
                 options.get("value").is_some_and(|it| it.value == Value::List(Vec::new()));
-            self.warn((!lists_none).then(|| Problem::at(&item.place, message).help(help)));
+            self.warnings
+                .extend((!lists_none).then(|| Problem::at(&item.place, message).help(help)));
         }
         let bounded = Bounded { metric, expected, min, max };
-        warn(&mut self.warnings, bounded.on(case, |case| bounded.metric.metric.warnings(&[case])));
+        self.warnings.extend(bounded.on(case, |case| bounded.metric.metric.warnings(&[case])));
         Ok(bounded)
     }
 
@@ -164,7 +172,7 @@ impl<'a> Factory<'a> {
         if matches!(named.resolved, Resolved::Gauge(_)) || named.resolved.is_of_repeats() {
             return Err(not_of_one_reply(item).into());
         }
-        warn(&mut self.warnings, named.warning.clone());
+        self.warnings.extend(named.warning.clone());
         Ok(named)
     }
 
@@ -174,29 +182,14 @@ impl<'a> Factory<'a> {
         named: &Named,
         options: &Node,
     ) -> Result<Arc<AssertedMetric>, Problems> {
-        let slot =
-            Arc::clone(locked(&self.store.metrics).entry(item::key(name, options)).or_default());
+        let key = item::key(name, options);
+        let slot = Arc::clone(locked(&self.store.metrics).entry(key).or_default());
         let mut slot = locked(&slot);
-        let metric = match &*slot {
-            Some(metric) => Arc::clone(metric),
-            None => {
-                let metric = self.builder.asserted(named, options, &self.store.shared)?;
-                Arc::clone(slot.insert(Arc::new(AssertedMetric::new(metric))))
-            }
-        };
-        self.metrics.push(Arc::clone(&metric));
-        Ok(metric)
-    }
-}
-
-/// Thousands of cases may have the same fault, so each advice is given a few times at most.
-pub(super) fn warn(warnings: &mut Vec<Problem>, more: impl IntoIterator<Item = Problem>) {
-    const MOST_ALIKE: usize = 3;
-    for warning in more {
-        let alike = warnings.iter().filter(|it| it.help == warning.help).count();
-        if alike < MOST_ALIKE && !warnings.contains(&warning) {
-            warnings.push(warning);
+        if let Some(metric) = &*slot {
+            return Ok(Arc::clone(metric));
         }
+        let metric = self.builder.asserted(named, options, &self.store.shared)?;
+        Ok(Arc::clone(slot.insert(Arc::new(AssertedMetric::new(metric)))))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The ways to write an item of `assert`, brought to one.
 
+use std::borrow::Cow;
+
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
@@ -8,26 +10,21 @@ use crate::text::excerpt;
 /// One or more items, each a name with what follows it.
 pub(in crate::suite) struct AssertList(pub Vec<Entry>);
 
-impl AssertList {
-    /// As [`Setting::read`], without a copy.
-    pub fn take(node: Node) -> Result<Self, Problems> {
-        let items = match node.value {
-            Value::List(items) => items,
-            Value::Null => Vec::new(),
-            _ => return Ok(Self(vec![item(node)?])),
-        };
-        if items.is_empty() {
-            return Err(empty(&node.place).into());
-        }
-        let mut problems = Problems::default();
-        let items = items.into_iter().filter_map(|node| problems.keep(item(node))).collect();
-        problems.or(Self(items))
+/// What an [`AssertList`] would hold, without a copy.
+pub(super) fn items(list: &Node) -> Result<Vec<Cow<'_, Entry>>, Problems> {
+    if matches!(list.value, Value::Map(_) | Value::Scalar(..)) {
+        return Ok(vec![item(list)?]);
+    } else if list.items().is_empty() {
+        return Err(empty(&list.place).into());
     }
+    let mut problems = Problems::default();
+    let items = list.items().iter().filter_map(|node| problems.keep(item(node))).collect();
+    problems.or(items)
 }
 
 impl Setting for AssertList {
     fn read(node: &Node) -> Result<Self, Problems> {
-        Self::take(node.clone())
+        Ok(Self(items(node)?.into_iter().map(Cow::into_owned).collect()))
     }
 
     fn schema() -> Schema {
@@ -40,13 +37,10 @@ fn empty(place: &Place) -> Problem {
         .help("add one, like `- contains: 14 days`, or leave the key out")
 }
 
-fn item(mut node: Node) -> Result<Entry, Problem> {
-    let help = match &mut node.value {
-        Value::Scalar(name, _) => {
-            let key = std::mem::take(name);
-            return Ok(Entry::new(key, Node::null(&node.place)));
-        }
-        Value::Map(entries) if entries.len() == 1 => return Ok(entries.remove(0).placed_at_key()),
+fn item(node: &Node) -> Result<Cow<'_, Entry>, Problem> {
+    let help = match &node.value {
+        Value::Scalar(name, _) => return Ok(Cow::Owned(Entry::new(name, Node::null(&node.place)))),
+        Value::Map(entries) if entries.len() == 1 => return Ok(Cow::Borrowed(&entries[0])),
         Value::Map(entries) if entries.iter().any(|entry| entry.key == "type") => {
             "the name is the key: write `- contains: 14 days`, with no `type`".into()
         }
@@ -62,7 +56,7 @@ fn item(mut node: Node) -> Result<Entry, Problem> {
 /// The item on one line, much as a suite would write it.
 pub(super) fn text(Entry { key, node, .. }: &Entry) -> String {
     const LONGEST: usize = 100;
-    let mut line = key.clone();
+    let mut line = String::with_capacity(LONGEST) + key;
     if node.value != Value::Null {
         line += ": ";
         write(node, &mut line);

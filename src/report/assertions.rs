@@ -77,16 +77,25 @@ impl<'a> Assertions<'a> {
     }
 }
 
-/// The assertions that stopped holding in `cases`, the commonest first, under a heading.
-pub(super) fn broken(cases: &[&CaseOutcome]) -> Vec<String> {
+/// The assertions that stopped holding in `cases`, the commonest first, under a heading. Nothing if
+/// all are in cases that are `detailed` anyway.
+pub(super) fn broken<'a>(
+    cases: impl Iterator<Item = &'a CaseOutcome>,
+    detailed: &[&CaseOutcome],
+) -> Vec<String> {
+    let mut has_news = false;
     // By its text: the first case in which it broke, and the number of such cases.
     let mut groups: BTreeMap<&str, (&CaseOutcome, &AssertionOutcome, usize)> = BTreeMap::new();
-    for &case in cases {
+    for case in cases {
         for assertion in
             Assertions::compared(case).known_misses().filter(|it| it.has_stopped_holding())
         {
             groups.entry(&assertion.text).or_insert((case, assertion, 0)).2 += 1;
+            has_news |= detailed.iter().all(|it| it.id != case.id);
         }
+    }
+    if !has_news {
+        return Vec::new();
     }
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_key(|&(_, assertion, count)| (Reverse(count), &assertion.place));
@@ -100,7 +109,7 @@ pub(super) fn broken(cases: &[&CaseOutcome]) -> Vec<String> {
             more => format!("  {named}, in {id} and {}", counted(more, "more case")),
         }
     };
-    let heading = (all > 0).then(|| format!("{} stopped holding:", counted(all, "assertion")));
+    let heading = format!("{} stopped holding:", counted(all, "assertion"));
     let more = and_more(all, of_shown).map(|more| format!("  {more}"));
-    heading.into_iter().chain(shown.iter().map(line)).chain(more).collect()
+    [heading].into_iter().chain(shown.iter().map(line)).chain(more).collect()
 }

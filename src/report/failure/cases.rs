@@ -41,12 +41,10 @@ impl Failure<'_> {
         against: Against,
     ) -> Vec<String> {
         let mut lines: Vec<String> = cases.first().map(|_| String::new()).into_iter().collect();
-        // With fewer cases, those below name them all.
-        if self.results.metrics[metric].is_of_assertions()
-            && against != Against::Rival
-            && cases.len() > MOST_SHOWN
-        {
-            let broken = assertions::broken(cases);
+        if self.results.metrics[metric].is_of_assertions() && against != Against::Rival {
+            let shown = &cases[..cases.len().min(MOST_SHOWN)];
+            let scored = self.results.cases.iter().filter(|case| case.now.scores[metric].is_some());
+            let broken = assertions::broken(scored, shown);
             let gap = (!broken.is_empty()).then(String::new);
             lines.extend(broken.into_iter().chain(gap));
         }

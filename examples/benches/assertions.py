@@ -5,8 +5,8 @@
 
 Both sides read the same recorded cases, 7% of which have got worse since an accepted baseline. Each
 case has two assertions with texts of its own, two that every case has, and one of 50 regular
-expressions. Compiling those for each case would alone take several times the limit. It is an error
-if assertions take over twice the time, or if their value differs from one worked out here.
+expressions. It is an error if assertions take over twice the time, or if their value differs from
+one worked out here.
 """
 
 import argparse

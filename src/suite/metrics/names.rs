@@ -16,6 +16,12 @@ pub(in crate::suite) struct Named {
     pub warning: Option<Problem>,
 }
 
+impl Named {
+    fn perhaps_own(name: &str, warning: Problem) -> Self {
+        Self { k: None, resolved: Resolved::Own(OwnMetric::unknown(name)), warning: Some(warning) }
+    }
+}
+
 pub(in crate::suite) enum Resolved {
     BuiltIn(&'static Kind),
     Own(OwnMetric),
@@ -66,6 +72,13 @@ const OTHER_NAMES: [(&str, bool, &str); 13] = [
     ("sacrebleu", false, "bleu"),
     ("latency", false, "latency_p95"),
 ];
+
+/// Only a name close to one of these is refused as a typo where a harness may register it. Otherwise
+/// each new metric, like `starts_with`, would break the check of someone's own `starts_right`.
+const FIRST_RELEASED: &str = "answer_in_context answer_relevance bertscore bleu citations command \
+    contains cost embedding_similarity entailment entity_f1 exact_match faithfulness guarded_f1 hit \
+    json_schema judge latency_p95 map max_words mrr ndcg negation_consistency nugget_recall pass \
+    perplexity precision recall refusal regex rouge1 rouge2 rougeL slot_f1 token_f1";
 
 /// What becomes of a metric that this program does not have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -149,13 +162,19 @@ impl Names<'_> {
             };
         let meant = self.meant(typed).filter(|_| self.unknown != UnknownMetrics::Kept);
         let problem = Problem::at(place, format!("unknown metric `{typed}`"));
+        let is_newer = |name: &str| FIRST_RELEASED.split_whitespace().all(|old| old != name);
         let help = match meant {
+            Some(meant) if self.unknown == UnknownMetrics::MayBeOwn && is_newer(meant) => {
+                let help = format!(
+                    "taking it for one that the harness registers; or did you mean `{}`?",
+                    as_written(meant)
+                );
+                return Ok(Named::perhaps_own(typed, problem.help(help)));
+            }
             Some(meant) => format!("did you mean `{}`?", as_written(meant)),
             None if self.unknown != UnknownMetrics::Refused => {
                 let help = "taking it for one that the harness registers; `cargo test` will tell";
-                let resolved = Resolved::Own(OwnMetric::unknown(typed));
-                let warning = Some(problem.help(help));
-                return Ok(Named { k: None, resolved, warning });
+                return Ok(Named::perhaps_own(typed, problem.help(help)));
             }
             None => format!(
                 "use one of {}; or register your own with `.metric(…)`, which only `cargo test` can run",

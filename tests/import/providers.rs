@@ -111,6 +111,20 @@ providers:
 }
 
 #[test]
+fn a_provider_gets_only_the_prompts_that_it_names() {
+    let project = Project::with_config(&format!(
+        "prompts: [{{label: long, raw: 'Please: {{{{q}}}}'}}, {{label: short, raw: '{{{{q}}}}'}}]
+providers: [openai:a, {{id: 'openai:b', prompts: [short, lost]}}]\n{TESTS}"
+    ));
+    project.import().exits(1).says("no imported prompt has that label");
+    let suite = project.imported();
+    assert_eq!(
+        Vec::from_iter(suite["matrix"].as_object().unwrap().keys()),
+        ["a-long", "a-short", "b-short"]
+    );
+}
+
+#[test]
 fn without_a_provider_or_a_prompt_the_suite_loads_and_cannot_pass() {
     let configs = [
         "prompts: '{{q}}'\nproviders: ['bedrock:some-model']",

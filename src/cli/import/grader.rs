@@ -6,7 +6,7 @@ use super::config::{Config, printed};
 use super::hosted;
 use super::omissions::{Omissions, Why};
 use super::provider::{Provider, providers};
-use super::tests_of::Test;
+use super::test_cases::Test;
 use crate::dataset::promptfoo::yaml::Map;
 use crate::document::Node;
 

@@ -4,7 +4,7 @@
 use super::config::{Config, printed};
 use super::nunjucks::{self, Expression, Piece};
 use super::omissions::Why;
-use super::tests_of::{Test, Var};
+use super::test_cases::{Test, Var};
 use crate::dataset::promptfoo::yaml::{Map, Yaml};
 use crate::document::Value;
 

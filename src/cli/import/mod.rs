@@ -16,7 +16,7 @@ mod service;
 mod suite;
 mod table;
 mod targets;
-mod tests_of;
+mod test_cases;
 
 use std::fs::{self, File};
 use std::io::Write;

@@ -10,8 +10,8 @@ use super::omissions::Omissions;
 use super::program::Adapter;
 use super::prompts::{self, Prompt};
 use super::provider::{self, Provider};
-use super::targets::{Targets, is_service};
-use super::tests_of::{self, Test, Var};
+use super::targets::{Builder, is_service};
+use super::test_cases::{self, Test, Var};
 use super::{grader, hosted, nunjucks};
 use crate::dataset::promptfoo::Check;
 use crate::dataset::promptfoo::javascript::accessors;
@@ -66,23 +66,18 @@ pub(super) fn import(config: &Config) -> Imported {
     suite.set("live", Yaml::bare(true));
     leave_out_keys(Some(&config.root), &OF_CONFIG, omissions);
 
-    let default = tests_of::default_test(config, omissions);
-    let tests = tests_of::tests(config, &default, omissions);
+    let default = test_cases::default_test(config, omissions);
+    let tests = test_cases::tests(config, &default, omissions);
     let (prompts, tests) = varying(prompts::prompts(config, omissions), tests, omissions);
 
     let providers = provider::providers(config, omissions);
     let with_env = providers.iter().map(|provider| &provider.written).chain([&config.root]);
     with_env.filter_map(|it| it.get("env")).for_each(|env| note_environment(env, omissions));
-    let further = further_keys(&default, &providers, &tests);
+    let further = keys_of_transform(&default, &providers, &tests);
     let mut inputs = Inputs::new(&tests);
-    let targets = Targets::new(
-        &providers,
-        &prompts,
-        further.as_deref().unwrap_or_default(),
-        config,
-        &mut inputs,
-        omissions,
-    );
+    let further_keys = further.as_deref().unwrap_or_default();
+    let builder = Builder { config, further: further_keys, inputs: &mut inputs, omissions };
+    let targets = builder.all(&providers, &prompts);
     suite.comment(omissions.comments());
     targets.write(&mut suite);
 
@@ -94,22 +89,16 @@ pub(super) fn import(config: &Config) -> Imported {
         defaults.iter().partition(|it| are_for_all && assertions::is_constant(it));
     let shared = translator.all(&shared, None, &[], omissions);
     leave_out_keys(Some(&default), &OF_TEST, omissions);
-    leave_out_keys(
-        default.get("options"),
-        &OF_OPTIONS[usize::from(further.is_some())..],
-        omissions,
-    );
+    let options =
+        OF_OPTIONS.into_iter().filter(|(key, _)| *key != "transform" || further.is_none());
+    leave_out_keys(default.get("options"), &Vec::from_iter(options), omissions);
     let shared_comments = omissions.comments();
     let mut ids = Names::default();
     let case = |test: &Test| {
         let defaults = of_each.iter().copied().filter(|_| takes_defaults(test));
         let own = test.layers[1..].iter().flat_map(|layer| each(layer.get("assert")));
-        let checks = translator.all(
-            &Vec::from_iter(defaults.chain(own)),
-            test.get("threshold"),
-            &test.scope(),
-            omissions,
-        );
+        let all: Vec<&Node> = defaults.chain(own).collect();
+        let checks = translator.all(&all, test.get("threshold"), &test.scope(), omissions);
         case(test, inputs.split(test, config), checks, &mut ids, omissions)
     };
     let cases: Vec<Map> = tests.iter().map(case).collect();
@@ -189,7 +178,11 @@ fn varying(
 }
 
 /// The keys of a `transform` like `output.answer` on every test, which an `http` target can take.
-fn further_keys(default: &Node, providers: &[Provider], tests: &[Test]) -> Option<Vec<String>> {
+fn keys_of_transform(
+    default: &Node,
+    providers: &[Provider],
+    tests: &[Test],
+) -> Option<Vec<String>> {
     let transform = default.get("options")?.get("transform")?;
     let is_for_all = tests.iter().all(|test| test.option("transform") == Some(transform));
     accessors(transform.as_str()?, "output")

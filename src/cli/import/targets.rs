@@ -12,10 +12,11 @@ use super::prompts::{Message, Prompt};
 use super::provider::Provider;
 use super::service::{self, Filling};
 use crate::dataset::promptfoo::yaml::{Map, Yaml};
+use crate::document::Node;
 use crate::document::json::quoted;
 
 /// No such program exists, so a suite that still names it cannot pass.
-pub(super) const STAND_IN: &str = "name-your-system-here";
+const STAND_IN: &str = "name-your-system-here";
 
 struct Entry {
     name: String,
@@ -33,60 +34,24 @@ pub(super) fn is_service(provider: &Provider) -> bool {
     ["http", "https"].contains(&provider.id.split(':').next().unwrap_or_default())
 }
 
-impl Targets {
-    /// `further` is as for [`service::target`].
-    pub fn new(
-        providers: &[Provider],
-        prompts: &[Prompt],
-        further: &[String],
-        config: &Config,
-        inputs: &mut Inputs<'_>,
-        omissions: &mut Omissions,
-    ) -> Self {
-        let (mut targets, mut names) = (Self::default(), Names::default());
+/// What building a target draws on, and adds to.
+pub(super) struct Builder<'a, 'b> {
+    pub config: &'a Config,
+    /// As for [`service::target`].
+    pub further: &'a [String],
+    pub inputs: &'a mut Inputs<'b>,
+    pub omissions: &'a mut Omissions,
+}
+
+impl Builder<'_, '_> {
+    pub fn all(mut self, providers: &[Provider], prompts: &[Prompt]) -> Targets {
+        let (mut targets, mut names) = (Targets::default(), Names::default());
         for provider in providers {
-            let only = each(provider.written.get("prompts"));
-            let is_wanted = |prompt: &Prompt| {
-                only.is_empty() || only.iter().any(|it| it.as_str() == prompt.name.as_deref())
-            };
-            if !prompts.iter().any(is_wanted) {
-                omissions.leave_out(
-                    "a provider",
-                    &provider.written,
-                    "none of its prompts was imported",
-                );
-            }
-            for (prompt, number) in prompts.iter().zip(1..).filter(|(prompt, _)| is_wanted(prompt))
-            {
-                let provider = provider.with_settings(prompt.settings.as_ref());
-                let built = if let Some(program) = Adapter::of(&provider.id) {
-                    inputs.has_all_vars = true;
-                    let built = as_text(prompt, inputs)
-                        .and_then(|it| program::target(&provider, program, it, config, omissions));
-                    targets.adapters.extend(built.is_ok().then_some(program.0));
-                    built.map(|settings| ("command", settings))
-                } else if is_service(&provider) {
-                    let text = prompt.as_text().ok_or(
-                        "it is sent a chat; put the messages in the `body` of an `http` target"
-                            .into(),
-                    );
-                    let built = text.and_then(|prompt| {
-                        service::target(&provider, Filling { inputs, prompt }, further, omissions)
-                    });
-                    built.map(|settings| ("http", settings))
-                } else {
-                    let endpoint = hosted::endpoint(&provider, false, config, omissions);
-                    endpoint
-                        .and_then(|it| with_messages(it, prompt, inputs))
-                        .map(|settings| ("openai", settings))
-                };
-                let (kind, settings) = match built {
-                    Ok(built) => built,
-                    Err(why) => {
-                        omissions.leave_out("a provider", &provider.written, &why);
-                        continue;
-                    }
-                };
+            for (number, prompt) in self.prompts_of(provider, prompts) {
+                let built = self.one(&provider.with_settings(prompt.settings.as_ref()), prompt);
+                let left_out =
+                    |why: Why| self.omissions.leave_out("a provider", &provider.written, &why);
+                let Ok((kind, settings)) = built.map_err(left_out) else { continue };
                 let of_provider = match (&provider.label, settings.get("model")) {
                     (Some(name), _) | (None, Some(Yaml::Text(name))) => {
                         name.rsplit('/').next().unwrap_or(name)
@@ -100,18 +65,62 @@ impl Targets {
                     _ => format!("{of_provider} {of_prompt}"),
                 };
                 targets.entries.push(Entry { name: names.unique(&name, "entry"), kind, settings });
+                targets.adapters.extend(Adapter::of(&provider.id).map(|(adapter, _)| adapter));
             }
             if let Some(transform) = provider.written.get("transform") {
-                omissions.leave_out(
-                    "a provider's `transform`",
-                    transform,
-                    "the assertions now read the output as it comes",
-                );
+                let why = "the assertions now read the output as it comes";
+                self.omissions.leave_out("a provider's `transform`", transform, why);
             }
         }
         targets
     }
 
+    /// Those that it names by their labels, or else all; each with its number among all.
+    fn prompts_of<'p>(
+        &mut self,
+        provider: &Provider,
+        all: &'p [Prompt],
+    ) -> Vec<(usize, &'p Prompt)> {
+        let labels = each(provider.written.get("prompts"));
+        let has = |prompt: &Prompt, label: &Node| label.as_str() == prompt.name.as_deref();
+        for label in labels.iter().filter(|label| !all.iter().any(|prompt| has(prompt, label))) {
+            self.omissions.leave_out(
+                "one of a provider's `prompts`",
+                label,
+                "no imported prompt has that label",
+            );
+        }
+        let is_wanted = |prompt| labels.is_empty() || labels.iter().any(|label| has(prompt, label));
+        let wanted: Vec<_> = (1..).zip(all).filter(|(_, prompt)| is_wanted(prompt)).collect();
+        if wanted.is_empty() {
+            self.omissions.leave_out(
+                "a provider",
+                &provider.written,
+                "none of its prompts was imported",
+            );
+        }
+        wanted
+    }
+
+    /// The kind of target, and its settings.
+    fn one(&mut self, provider: &Provider, prompt: &Prompt) -> Result<(&'static str, Map), Why> {
+        let Self { config, further, inputs, omissions } = self;
+        if let Some(program) = Adapter::of(&provider.id) {
+            inputs.has_all_vars = true;
+            let prompt = as_text(prompt, inputs)?;
+            Ok(("command", program::target(provider, program, prompt, config, omissions)?))
+        } else if is_service(provider) {
+            let is_chat = "it is sent a chat; put the messages in the `body` of an `http` target";
+            let filling = Filling { inputs, prompt: prompt.as_text().ok_or(is_chat)? };
+            Ok(("http", service::target(provider, filling, further, omissions)?))
+        } else {
+            let endpoint = hosted::endpoint(provider, false, config, omissions)?;
+            Ok(("openai", with_messages(endpoint, prompt, inputs)?))
+        }
+    }
+}
+
+impl Targets {
     pub fn count(&self) -> usize {
         self.entries.len()
     }

@@ -3,9 +3,10 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 
 use super::{Case, Context, Input, ParseError, Reply, ToolCall};
+use crate::document::fence::json_in;
 use crate::document::json;
 use crate::error::Place;
 use crate::setting::Setting;
@@ -109,10 +110,8 @@ impl<'a> Sample<'a> {
     /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
     /// ```
     pub fn parse_output<T: DeserializeOwned>(&self) -> Result<T, ParseError> {
-        let output = self.output().trim_start_matches('\u{feff}');
-        let is_json = serde_json::from_str::<IgnoredAny>(output).is_ok();
-        let text = json::only_code_block(output).filter(|_| !is_json).unwrap_or(output);
-        serde_json::from_str(text).map_err(|why| ParseError::new::<T>("output", why))
+        serde_json::from_str(json_in(self.output()))
+            .map_err(|why| ParseError::new::<T>("output", why))
     }
 
     /// The case's tags.

@@ -66,14 +66,6 @@ pub(crate) fn parse_each(
     reader.problems.or(())
 }
 
-/// The text from the first fence to the last. With two blocks that is not JSON, as intended: either
-/// could be a draft.
-pub(crate) fn only_code_block(text: &str) -> Option<&str> {
-    let (_, opened) = text.split_once("```")?;
-    let (block, _) = opened.rsplit_once("```")?;
-    Some(block.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric()))
-}
-
 struct Reader<'a> {
     source: &'a str,
     at: usize,

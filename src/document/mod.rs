@@ -1,5 +1,6 @@
 //! YAML and JSON as one tree that keeps every scalar as it was typed, and where it stood.
 
+pub(crate) mod fence;
 pub(crate) mod json;
 pub(crate) mod scan;
 pub(crate) mod typed;

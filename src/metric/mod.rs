@@ -8,7 +8,6 @@ mod classification;
 mod condition;
 mod contains;
 mod excerpt;
-mod fence;
 mod funnel;
 mod gauge;
 mod in_context;

@@ -4,9 +4,9 @@ use serde::de::IgnoredAny;
 
 use super::common::{Check, Finding};
 use crate::case::{Case, Digest, Reply};
+use crate::document::fence::CodeBlock;
 use crate::error::Problems;
 use crate::metric::Declaration;
-use crate::metric::fence::CodeBlock;
 use crate::metric::structured::parse::parse;
 use crate::pattern::{Leniency, Pattern};
 use crate::setting::{choice, section};

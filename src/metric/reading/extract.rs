@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use regex::Regex;
 use serde_json::value::RawValue;
 
+use crate::document::fence::json_in;
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
-use crate::metric::fence::json_in;
 use crate::setting::{Located, Schema, Setting, schema, section};
 use crate::text::last_number;
 

@@ -3,10 +3,10 @@
 use serde::de::IgnoredAny;
 
 use crate::document::Node;
-use crate::document::json::{self, Error, only_code_block};
+use crate::document::fence::json_in;
+use crate::document::json::{self, Error};
 use crate::error::Place;
 use crate::metric::excerpt::excerpt;
-use crate::metric::fence::json_in;
 
 /// A model that loops can write half a million values in a megabyte, which take seconds to score.
 const MOST_PARTS: usize = 200_000;

@@ -1,3 +1,5 @@
+mod fence;
+
 use crate::case::{Reply, Tally};
 use crate::metric::Score;
 use crate::metric::testing::{expecting, metric};

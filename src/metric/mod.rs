@@ -17,6 +17,7 @@ mod overlap;
 mod own;
 mod pass;
 mod phrases;
+mod pool;
 mod pooling;
 mod ranking;
 mod reading;
@@ -37,7 +38,8 @@ pub(crate) use kind::{
 };
 pub use own::{IntoScore, Score as OwnScore};
 pub(crate) use own::{OwnMetric, OwnMetrics};
-pub(crate) use pooling::{Labels, Linear, Pool, Pooling};
+pub(crate) use pool::{Linear, Pool};
+pub(crate) use pooling::{Labels, Pooling};
 pub(crate) use reading::{
     ONLY_SPELLING, ONLY_WITHOUT_SYMBOLS, Reading, ReadingOptions, name_cases,
 };

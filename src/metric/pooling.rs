@@ -1,10 +1,8 @@
 //! From summed tallies to a value.
 
 mod labels;
-mod pool;
 
-pub(crate) use labels::{Average, Labels};
-pub(crate) use pool::{Linear, Pool};
+pub(crate) use labels::{Average, COUNTS, Labels};
 
 use crate::case::Tally;
 use crate::setting::choice;
@@ -43,7 +41,7 @@ impl Pooling {
         }
     }
 
-    fn average(self) -> Option<Average> {
+    pub fn average(self) -> Option<Average> {
         match self {
             Self::MacroF1 => Some(Average::Macro),
             Self::WeightedF1 => Some(Average::Weighted),
@@ -55,7 +53,7 @@ impl Pooling {
         self.average().is_some()
     }
 
-    /// The value of `cases` tallies, one or more, that a [`Pool`] has added up to `sums` millionths.
+    /// The value of `cases` tallies, one or more, that a `Pool` has added up to `sums` millionths.
     pub fn value(self, sums: &[i64], cases: i64) -> Fixed {
         match self {
             Self::Mean => Fixed::mean(sums[0], cases),
@@ -97,15 +95,6 @@ impl Pooling {
     /// False for a case that errored under perplexity, which has no worst score to give it.
     pub fn has_score(self, tally: &Tally) -> bool {
         self != Self::Perplexity || tally.parts()[1] > Fixed::ZERO
-    }
-
-    /// The value of all of `tallies`, if there are any.
-    pub fn pool<'a>(self, tallies: impl IntoIterator<Item = &'a Tally>) -> Option<Fixed> {
-        let tallies: Vec<_> = tallies.into_iter().collect();
-        let pool = Pool::new(self, tallies.iter().copied());
-        let mut sums = vec![0; pool.width()];
-        tallies.iter().for_each(|tally| pool.add(tally, &mut sums));
-        (!tallies.is_empty()).then(|| self.value(&sums, tallies.len() as i64))
     }
 
     /// The score of one case by itself.

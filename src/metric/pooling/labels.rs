@@ -11,7 +11,7 @@ use crate::setting::choice;
 use crate::stats::Fixed;
 
 /// How many numbers a label has.
-pub(super) const COUNTS: usize = 3;
+pub(crate) const COUNTS: usize = 3;
 
 choice! {
     pub(crate) enum Average {
@@ -86,7 +86,7 @@ impl Average {
 
     /// The derivative of [`Self::of`] by each sum, in whole counts, where every label is expected.
     /// A reply cannot change how often a label is expected, so the weights are constants.
-    pub(super) fn slopes(self, sums: &[i64]) -> Vec<f64> {
+    pub fn slopes(self, sums: &[i64]) -> Vec<f64> {
         let weight = |counts: &[i64]| self.weight(counts[0] + counts[2]);
         let weights: f64 = sums.chunks(COUNTS).map(weight).sum();
         let slopes = |counts: &[i64]| {

@@ -1,8 +1,19 @@
 //! Tallies as rows of numbers that add up.
 
-use super::Pooling;
-use super::labels::{COUNTS, Labels};
+use super::pooling::{COUNTS, Labels, Pooling};
 use crate::case::Tally;
+use crate::stats::Fixed;
+
+impl Pooling {
+    /// The value of all of `tallies`, if there are any.
+    pub fn pool<'a>(self, tallies: impl IntoIterator<Item = &'a Tally>) -> Option<Fixed> {
+        let tallies: Vec<_> = tallies.into_iter().collect();
+        let pool = Pool::new(self, tallies.iter().copied());
+        let mut sums = vec![0; pool.width()];
+        tallies.iter().for_each(|tally| pool.add(tally, &mut sums));
+        (!tallies.is_empty()).then(|| self.value(&sums, tallies.len() as i64))
+    }
+}
 
 /// Gives each number of some tallies a column: first their parts, and then the counts of each label.
 pub(crate) struct Pool<'a> {

@@ -7,8 +7,8 @@ const MODELS: [&str; 2] = ["gpt-4o-2024-08-06", "claude-3-haiku-20240307"];
 
 fn suite(model: &str) -> String {
     let suite = json!({
-        "target": {"recorded": reference(&format!("assertions/ifeval-{model}.jsonl"))},
-        "dataset": reference("assertions/ifeval-cases.jsonl"),
+        "target": {"recorded": reference(&format!("data/assertions/ifeval-{model}.jsonl"))},
+        "dataset": reference("data/assertions/ifeval-cases.jsonl"),
         "metrics": {"assertions": null, "each": {"use": "assertions", "measure": "each"}},
     });
     suite.to_string()
@@ -17,10 +17,10 @@ fn suite(model: &str) -> String {
 #[test]
 #[ignore = "needs EVALGATE_REFERENCE_DIR"]
 fn each_assertion_has_ifevals_official_verdict() {
-    let official = reference_json("assertions/expected.json");
+    let official = reference_json("data/assertions/expected.json");
     for model in MODELS {
         let (ran, mut count) = (Project::with_suite(&suite(model)).run(), 0);
-        for case in reference_rows("assertions/ifeval-cases.jsonl") {
+        for case in reference_rows("data/assertions/ifeval-cases.jsonl") {
             let id = case["id"].as_str().unwrap();
             let verdicts = holding(&ran, id);
             let failing: Vec<_> = (0..verdicts.len()).filter(|&at| !verdicts[at]).collect();
@@ -37,7 +37,7 @@ fn each_assertion_has_ifevals_official_verdict() {
 #[test]
 #[ignore = "needs EVALGATE_REFERENCE_DIR"]
 fn a_weaker_model_regresses_and_the_assertions_that_stopped_holding_are_named() {
-    let official = reference_json("assertions/expected.json");
+    let official = reference_json("data/assertions/expected.json");
     let project = Project::with_suite(&suite(MODELS[0]));
     project.run_and_accept().exits(0);
     let ran = project.write("evals/s.yaml", suite(MODELS[1])).run();

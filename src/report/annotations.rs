@@ -187,10 +187,13 @@ struct Annotation<'a> {
 impl Annotation<'_> {
     fn command(&self, level: &str, prefix: &Path) -> String {
         let file = plain(&portable(&without_dots(&prefix.join(self.place.path()))));
+        // A run that could not start has no file.
+        let place = match file.is_empty() {
+            true => String::new(),
+            false => format!("file={},line={},", property(&file), self.place.line.max(1)),
+        };
         format!(
-            "::{level} file={},line={},title={}::{}\n",
-            property(&file),
-            self.place.line.max(1),
+            "::{level} {place}title={}::{}\n",
             property(&excerpt(&self.title, LONGEST_TITLE)),
             data(&self.message)
         )

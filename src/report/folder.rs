@@ -100,7 +100,9 @@ impl Folder<'_> {
     /// Adds a run that could not start, so that the suites of an earlier one do not pass for it. The
     /// next run that starts in the same working folder takes it out.
     pub fn add_failed_start(&self, problems: &Problems) {
-        if self.is_empty() {
+        let ran_here =
+            |file: &PathBuf| read_json(file).is_ok_and(|it: Filed| it.ran_in == working_folder());
+        if !self.json_files("outcomes").iter().any(ran_here) {
             return;
         }
         let (found, state) = (Found::new("evalgate", "."), State::NotLoaded(problems.clone()));

@@ -140,6 +140,7 @@ fn a_run_that_cannot_start_leaves_no_green_report_behind() {
         run(mistake).exits(2);
         project.evalgate(&["report", "reports"]).exits(2).says(cause);
         assert!(project.read("reports/report.json").contains(cause));
+        assert!(!project.read("reports/annotations.txt").contains("file=,"));
     }
 }
 

@@ -254,7 +254,7 @@ impl Planner<'_> {
         let found = if found.is_empty() { "none".into() } else { found };
         Err(Problem::at(place, format!("no column holds the `{name}`; the columns are {found}"))
             .help(format!(
-                "name one `{name}`, or say which it is: `{{path: …, columns: {{{name}: …}}}}`"
+                "name one `{name}`, or say which it is under `columns`, like `{{path: …, columns: {{{name}: …}}}}`"
             )))
     }
 

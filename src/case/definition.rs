@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Digest, Expected, ExpectedCalls, Input, KeyOrder, Relevant, Reply, Speaker, Turn};
+use super::{Digest, Expected, ExpectedCalls, Input, KeyOrder, Relevant, Reply, Speaker};
 use crate::error::Place;
 
 /// Snapshots record a negation pair by its two ids alone, so this must never change.
@@ -45,6 +45,21 @@ pub(crate) struct Details {
     pub description: Option<Box<str>>,
     /// In JSON.
     pub metadata: Option<Box<str>>,
+}
+
+/// A case's place in a conversation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Turn {
+    /// From 1.
+    pub number: usize,
+    /// A digest of the inputs of the turns before it.
+    pub earlier: u64,
+}
+
+impl Turn {
+    pub fn feed(self, digest: &mut Digest) {
+        digest.add("turn").add(&self.earlier.to_string());
+    }
 }
 
 #[derive(Clone)]

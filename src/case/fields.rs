@@ -72,6 +72,14 @@ impl Texts for String {
     }
 }
 
+impl Texts for Box<str> {
+    fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
+        let mut text = std::mem::take(self).into_string();
+        visit(&mut text);
+        *self = text.into();
+    }
+}
+
 impl<T: Texts> Texts for Option<T> {
     fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
         self.iter_mut().for_each(|part| part.each_text(visit));

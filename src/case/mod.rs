@@ -24,7 +24,7 @@ pub use context::Context;
 pub use conversation::Message;
 pub(crate) use conversation::{Conversation, Speaker};
 pub(crate) use definition::{
-    Assertion, Case, Condition, Details, Finding, Pair, first_half_id, negated_id,
+    Assertion, Case, Condition, Details, Finding, Pair, Turn, first_half_id, negated_id,
 };
 pub(crate) use digest::{Digest, KeyOrder};
 pub use errors::{Error, ParseError};
@@ -42,4 +42,4 @@ pub(crate) use spend::Spend;
 pub(crate) use tally::Tally;
 pub use tool_call::ToolCall;
 pub(crate) use tool_call::ToolCalls;
-pub(crate) use turn::{Turn, turns_around};
+pub(crate) use turn::turns_around;

@@ -4,11 +4,9 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use serde::Serialize;
-use serde_json::json;
 use smallvec::SmallVec;
 
 use super::context::{self, Context};
-use super::conversation::{Message, Speaker};
 use super::errors::Error;
 use super::fields::{Texts, reply};
 use super::recorded::{Output, Stage, Stages, Usage};
@@ -53,6 +51,8 @@ reply! {
         is_cut_short: bool,
         /// A `finish_reason` that does not say whether the output is whole.
         unknown_finish: Option<String>,
+        /// What was said in the earlier turns of its conversation, for a judge to read.
+        history: Option<Box<str>>,
     }
 }
 
@@ -201,37 +201,7 @@ impl Reply {
     pub(crate) fn abridged(mut self, ranks: usize) -> Self {
         let ids = self.contexts.drain(..).take(ranks).filter_map(|context| context.id);
         let contexts = ids.map(Context::from_id).collect();
-        Self { contexts, stages: Vec::new(), messages: None, ..self }
-    }
-
-    /// Drops what a transcript repeats from before the user's last words.
-    pub(crate) fn keep_last_turn(&mut self) {
-        let Some(transcript) = &mut self.messages else { return };
-        let earlier = std::mem::take(&mut transcript.earlier_calls);
-        self.tool_calls = self.tool_calls.get(earlier..).unwrap_or_default().into();
-        if transcript.is_text_earlier {
-            self.output.iter_mut().for_each(String::clear);
-        }
-    }
-
-    /// The reply to the turn with this number, as the later turns are sent it.
-    pub(crate) fn as_messages(&self, turn: usize) -> Vec<Message> {
-        if let Some(transcript) = self.messages.as_ref().filter(|it| !it.last_turn.is_empty()) {
-            return transcript.last_turn.clone();
-        }
-        let mut message =
-            Message::new(Speaker::Assistant, self.output.as_deref().unwrap_or_default());
-        if !self.tool_calls.is_empty() {
-            let call = |(call, number): (&ToolCall, usize)| {
-                let id = call.id.clone().unwrap_or_else(|| format!("call_{turn}_{number}"));
-                json!({"id": id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}})
-            };
-            let calls: Vec<_> = self.tool_calls.iter().zip(1..).map(call).collect();
-            let content = Some(&message.content).filter(|text| !text.is_empty());
-            message.json =
-                json!({"role": "assistant", "content": content, "tool_calls": calls}).to_string();
-        }
-        vec![message]
+        Self { contexts, stages: Vec::new(), messages: None, history: None, ..self }
     }
 
     /// A line for each tool call, and then the output: what reports show, and baselines keep.

@@ -2,25 +2,60 @@
 
 use std::ops::Range;
 
-use super::{Case, Digest};
+use serde_json::json;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Turn {
-    /// From 1.
-    pub number: usize,
-    /// A digest of the inputs of the turns before it.
-    pub earlier: u64,
-}
-
-impl Turn {
-    pub fn feed(self, digest: &mut Digest) {
-        digest.add("turn").add(&self.earlier.to_string());
-    }
-}
+use super::{Case, Input, Message, Reply, Speaker, ToolCall};
 
 /// The positions of the turns of the conversation that the case at `position` belongs to. A case that
 /// is no turn is alone in it.
 pub(crate) fn turns_around(cases: &[Case], position: usize) -> Range<usize> {
     let later = cases[position + 1..].iter().take_while(|case| case.earlier_turns() > 0);
     position - cases[position].earlier_turns()..position + 1 + later.count()
+}
+
+impl Reply {
+    /// Drops what a transcript repeats from before the user's last words, if `case` has a history.
+    pub(crate) fn keep_last_turn(&mut self, case: &Case) {
+        let Some(transcript) = self.messages.as_mut().filter(|_| case.has_history()) else {
+            return;
+        };
+        let earlier = std::mem::take(&mut transcript.earlier_calls);
+        self.tool_calls = self.tool_calls.get(earlier..).unwrap_or_default().into();
+        if transcript.is_text_earlier {
+            self.output.iter_mut().for_each(String::clear);
+        }
+    }
+
+    /// The reply to the turn `case`, as the later turns are sent it.
+    pub(crate) fn as_messages(&self, case: &Case) -> Vec<Message> {
+        if let Some(transcript) = self.messages.as_ref().filter(|it| !it.last_turn.is_empty()) {
+            return transcript.last_turn.clone();
+        }
+        let mut message =
+            Message::new(Speaker::Assistant, self.output.as_deref().unwrap_or_default());
+        if !self.tool_calls.is_empty() {
+            let turn = case.earlier_turns() + 1;
+            let call = |(call, number): (&ToolCall, usize)| {
+                let id = call.id.clone().unwrap_or_else(|| format!("call_{turn}_{number}"));
+                let function = json!({"name": call.name, "arguments": call.arguments});
+                json!({"id": id, "type": "function", "function": function})
+            };
+            let calls: Vec<_> = self.tool_calls.iter().zip(1..).map(call).collect();
+            let content = Some(&message.content).filter(|text| !text.is_empty());
+            message.json =
+                json!({"role": "assistant", "content": content, "tool_calls": calls}).to_string();
+        }
+        vec![message]
+    }
+
+    /// The `history` of the turn after `case`, which this is the reply to.
+    pub(crate) fn next_history(&self, case: &Case) -> Box<str> {
+        let asked = match &case.input {
+            Input::Messages(conversation) => conversation.transcript(),
+            input => format!("{}: {}", Speaker::User, input.text()),
+        };
+        let said = format!("{}: {}", Speaker::Assistant, self.shown().unwrap_or_default());
+        let lines = self.history.as_deref().into_iter().chain([asked.as_str(), &said]);
+        lines.collect::<Vec<_>>().join("\n").into()
+    }
 }

@@ -60,7 +60,9 @@ fn read_map(entries: &[Entry]) -> Result<Pattern, Problems> {
         let key = entry.key.strip_prefix('$').unwrap_or(&entry.key);
         Some((key.into(), problems.keep(Pattern::read(&entry.node))?))
     };
-    let members = members.iter().filter_map(member).collect();
+    let mut members: Vec<_> = members.iter().filter_map(member).collect();
+    // Each case of a large dataset may keep a pattern.
+    members.shrink_to_fit();
     problems.or(if read.is_empty() { Pattern::Map(members) } else { Pattern::Tests(read) })
 }
 

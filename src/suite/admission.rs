@@ -1,7 +1,7 @@
 //! Which metric scores which case.
 
-use super::{Suite, SuiteMetric, is_tagged, turns};
-use crate::case::Case;
+use super::{Suite, SuiteMetric, is_tagged};
+use crate::case::{Case, turns_around};
 use crate::error::{Problem, Problems};
 use crate::metric::{Admission, Unscorable};
 use crate::text::counted;
@@ -26,7 +26,7 @@ pub(super) fn admit_cases(suite: &mut Suite, problems: &mut Problems) {
             }
         }
     }
-    turns::excuse_unscored(suite);
+    excuse_unscored(suite);
 }
 
 /// What one metric makes of the cases.
@@ -51,8 +51,7 @@ impl Admitted {
                 // A case with assertions needs no `expected`.
                 Some(Err(why)) if case.assertion_count() > 0 && why.is_for_want_of_expected() => {}
                 Some(Err(why))
-                    if why.is_for_want_of_an_expectation()
-                        && turns::may_expect_nothing(cases, index) => {}
+                    if why.is_for_want_of_an_expectation() && may_expect_nothing(cases, index) => {}
                 Some(Err(why)) => unfit.push((index, why)),
                 Some(Ok(Admission::LeftOut)) | None => {}
             }
@@ -87,5 +86,35 @@ fn report_unfit(
         ));
     } else {
         unfit.iter().for_each(|unfit| problems.push(problem(unfit, String::new())));
+    }
+}
+
+/// Whether the case is a turn of a conversation in which some turn says what it expects. It may
+/// then only lead up to that one.
+fn may_expect_nothing(cases: &[Case], position: usize) -> bool {
+    let expects = |case: &Case| {
+        case.expected.is_some()
+            || case.relevant.is_some()
+            || case.expected_calls().is_some()
+            || case.assertion_count() > 0
+    };
+    cases[position].turn().is_some() && cases[turns_around(cases, position)].iter().any(expects)
+}
+
+/// Whether a metric scores the case, or another turn of its conversation.
+pub(super) fn is_scored(suite: &Suite, position: usize) -> bool {
+    let is_covered = |turn: usize| suite.metrics.iter().any(|declared| declared.covers[turn]);
+    turns_around(&suite.cases, position).any(is_covered)
+}
+
+/// A conversation that must pass does so by the turns that are scored.
+fn excuse_unscored(suite: &mut Suite) {
+    for position in 0..suite.cases.len() {
+        if suite.cases[position].must_pass
+            && suite.metrics.iter().all(|declared| !declared.covers[position])
+            && is_scored(suite, position)
+        {
+            suite.cases[position].must_pass = false;
+        }
     }
 }

@@ -111,12 +111,19 @@ fn replay_row(
     index: usize,
     deliver: &mut dyn FnMut(usize, Option<Reply>),
 ) -> Option<usize> {
+    let mut history = None;
     let mut replay_half = |half: &mut Node, index: usize| {
-        cases.get(index).filter(|case| {
+        let case = cases.get(index).filter(|case| {
             half.get("input")
                 .is_some_and(|input| case.input.is_written_as(input) || names_a_file(input))
         })?;
-        deliver(index, Reply::take_from(half).ok()?);
+        let mut reply = Reply::take_from(half).ok()?;
+        if let Some(reply) = reply.as_mut().filter(|_| case.turn().is_some()) {
+            reply.keep_last_turn(case);
+            reply.history = history.take();
+            history = Some(reply.next_history(case));
+        }
+        deliver(index, reply);
         Some(index + 1)
     };
     if let Some(turns) = turns::rows(&row) {

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Suite;
-use crate::case::{Case, KeyOrder, Turn, turns_around};
+use crate::case::{Case, KeyOrder, Turn};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
 use crate::setting::{OneOrMany, Setting};
@@ -95,35 +94,5 @@ pub(super) fn name(cases: &mut [Case]) {
         }
         case.id = format!("{conversation}/{number}");
         case.cluster.get_or_insert_with(|| conversation.clone());
-    }
-}
-
-/// Whether the case is a turn of a conversation in which some turn says what it expects. It may
-/// then only lead up to that one.
-pub(super) fn may_expect_nothing(cases: &[Case], position: usize) -> bool {
-    let expects = |case: &Case| {
-        case.expected.is_some()
-            || case.relevant.is_some()
-            || case.expected_calls().is_some()
-            || case.assertion_count() > 0
-    };
-    cases[position].turn().is_some() && cases[turns_around(cases, position)].iter().any(expects)
-}
-
-/// Whether a metric scores the case, or another turn of its conversation.
-pub(super) fn is_scored(suite: &Suite, position: usize) -> bool {
-    let is_covered = |turn: usize| suite.metrics.iter().any(|declared| declared.covers[turn]);
-    turns_around(&suite.cases, position).any(is_covered)
-}
-
-/// A conversation that must pass does so by the turns that are scored.
-pub(super) fn excuse_unscored(suite: &mut Suite) {
-    for position in 0..suite.cases.len() {
-        if suite.cases[position].must_pass
-            && suite.metrics.iter().all(|declared| !declared.covers[position])
-            && is_scored(suite, position)
-        {
-            suite.cases[position].must_pass = false;
-        }
     }
 }

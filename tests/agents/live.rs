@@ -89,3 +89,39 @@ fn a_secret_in_an_argument_is_hidden() {
         crate::support::Ran::of(project.binary().arg("run").env("MOCK", "sk-0123456789abcdef"));
     ran.exits(1).says("${MOCK}").never_says("0123456789");
 }
+
+/// So small a model calls a tool only after it has seen that done.
+#[test]
+#[ignore = "needs the server that .ci/llama-server starts, at EVALGATE_LLAMA_URL"]
+fn a_real_llama_server_is_sent_tools_and_its_calls_are_read() {
+    let url = std::env::var("EVALGATE_LLAMA_URL").expect("EVALGATE_LLAMA_URL is set");
+    let example = |city: &str| {
+        let function =
+            json!({"name": "get_weather", "arguments": json!({"city": city}).to_string()});
+        [
+            json!({"role": "user", "content": format!("Weather in {city}?")}),
+            json!({"role": "assistant", "tool_calls": [{"id": city, "type": "function", "function": function}]}),
+            json!({"role": "tool", "content": "ok"}),
+        ]
+    };
+    let question = json!({"role": "user", "content": "Weather in Paris?"});
+    let opening = json!([&example("Rome")[..], &example("Oslo"), &[question]].concat());
+    let project = Project::with_suite(&format!(
+        "
+target:
+  openai:
+    base_url: {url}
+    model: smollm2
+    tools: [{{name: get_weather, parameters: {{type: object, properties: {{city: {{type: string}}}}, required: [city]}}}}]
+    params: {{temperature: 0, max_tokens: 32, tool_choice: required, parallel_tool_calls: false}}
+run: {{timeout: 300}}
+metrics: {{tool_calls: 1}}
+cases:
+  - id: weather
+    turns:
+      - {{input: {opening}, expected_calls: [{{name: get_weather, arguments: {{city: Paris}}}}]}}
+      - {{input: 'Weather in Berlin?', expected_calls: [{{name: get_weather, arguments: {{city: Berlin}}}}]}}"
+    ));
+    let ran = project.run_and_accept();
+    assert_eq!(ran.exits(0).case("weather/2")["tool_calls"][0]["arguments"]["city"], "Berlin");
+}

@@ -240,3 +240,28 @@ fn a_slip_in_a_conversation_is_refused_with_a_next_step() {
         project.evalgate(&["check"]).exits(2).says(words);
     }
 }
+
+#[test]
+fn a_judge_sees_the_earlier_turns_and_no_turn_sees_reasoning() {
+    let server = Server::new(|asked| match asked.body["model"].as_str() {
+        Some("judge") => Response::completion(r#"{"reason": "", "score": 1}"#),
+        _ => Response::completion("<think>Hm.</think>Hello"),
+    });
+    let model = |name| format!("{{model: {name}, base_url: '{}'}}", server.url);
+    let (called, recorded) =
+        (format!("target: {{openai: {}}}", model("m")), "target: {recorded: r.json}");
+    for (target, output) in [(&*called, ""), (recorded, ""), ("", ", output: Hello")] {
+        let project = Project::with_suite(&format!(
+            "{target}\njudge: {}\ncases: [{{id: c, turns: [{{input: Hi{output}}}, {{input: Bye{output}, assert: [rubric: Is kind]}}]}}]",
+            model("judge")
+        ));
+        let before = server.count();
+        project
+            .write("evals/r.json", r#"{"c/1": "Hello", "c/2": "Hello"}"#)
+            .run_and_accept()
+            .exits(0);
+        let judged = server.asked()[before..].last().unwrap().clone();
+        assert!(contents(&judged)[1].contains(">\nuser: Hi\nassistant: Hello\n</"), "{target}");
+    }
+    assert_eq!(contents(&server.asked()[1]), ["Hi", "Hello", "Bye"]);
+}

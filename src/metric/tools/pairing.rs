@@ -1,8 +1,9 @@
 //! Which of a reply's calls is which of the expected ones.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use super::matching::{Partners, in_any_order, in_listed_order};
+use super::matching::{Candidates, Partners, in_any_order, in_listed_order};
 use super::options::{Arguments, Order, Rules};
 use crate::case::{ExpectedCall, ToolCall};
 use crate::document::Node;
@@ -46,18 +47,18 @@ impl<'a> Pairing<'a> {
             .then(|| Index::new(parsed, self.rules.leniency()));
         let all: Vec<usize> = (0..self.actual.len()).collect();
         let spellings: Vec<String> = self.expected.iter().map(ToString::to_string).collect();
-        let mut fitting: HashMap<&str, Vec<usize>> = HashMap::new();
-        for (expected, spelling) in self.expected.iter().zip(&spellings) {
-            fitting.entry(spelling).or_insert_with(|| {
+        let mut distinct: HashMap<&str, Candidates<'_>> = HashMap::new();
+        for (&expected, spelling) in self.expected.iter().zip(&spellings) {
+            distinct.entry(spelling).or_insert_with(|| {
                 let few = index.as_ref().and_then(|it| it.candidates(expected.arguments.as_ref()?));
-                let candidates = few.unwrap_or(&all).iter().copied();
-                candidates.filter(|&call| self.fits(expected, &self.actual[call])).collect()
+                let compare = move |call: usize| self.fits(expected, &self.actual[call]);
+                Candidates::new(few.unwrap_or(Cow::Borrowed(&all)), compare)
             });
         }
-        let fits: Vec<&[usize]> = spellings.iter().map(|it| &fitting[it.as_str()][..]).collect();
+        let candidates: Vec<_> = spellings.iter().map(|it| &distinct[it.as_str()]).collect();
         match self.rules.order {
-            Order::Any => in_any_order(&fits, self.actual.len()),
-            Order::Listed => in_listed_order(&fits),
+            Order::Any => in_any_order(&candidates, self.actual.len()),
+            Order::Listed => in_listed_order(&candidates),
         }
     }
 

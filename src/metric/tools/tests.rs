@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::matching::{in_any_order, in_listed_order};
+use super::matching::{Candidates, in_any_order, in_listed_order};
 use crate::case::{Case, Details, ExpectedCalls, Reply, ReplyKeys};
 use crate::metric::testing::{expecting, metric, node, score, try_metric};
 use crate::setting::{Section, Setting};
@@ -104,6 +104,14 @@ fn many_calls_pair_off_as_few_do() {
     let calls = list(&|n| format!("{{name: a, arguments: {{at: [{0}, {{k: big {0}}}]}}}}", 40 - n));
     assert_eq!(scored("tool_f1", "ignore_case: true", &expected, &calls), 0.975);
     assert_eq!(scored("tool_f1", "", &expected, &calls), 0.0);
+    let either =
+        list(&|n| format!("{{name: a, arguments: {{at: {{$any_of: [{}, {n}]}}}}}}", n + 1));
+    let calls = list(&|n| format!("{{name: a, arguments: {{at: {}}}}}", 39 - n));
+    assert_eq!(scored("tool_calls", "", &either, &calls), 1.0);
+    for bound in ["min", "max"] {
+        let ranges = list(&|n| format!("{{name: a, arguments: {{at: {{${bound}: {n}}}}}}}"));
+        assert_eq!(scored("tool_calls", "", &ranges, &calls), 1.0);
+    }
 }
 
 /// By trying every pairing.
@@ -129,8 +137,12 @@ fn a_pairing_is_sound_and_as_large_as_any() {
             .map(|_| (0..actual).filter(|_| random.f64() < density).collect())
             .collect();
         let fits: Vec<&[usize]> = fits.iter().map(Vec::as_slice).collect();
+        let of =
+            |&row| Candidates::new((0..actual).collect(), move |call| <[_]>::contains(row, &call));
+        let candidates: Vec<_> = fits.iter().map(of).collect();
+        let candidates: Vec<_> = candidates.iter().collect();
         for (is_ordered, partners) in
-            [(false, in_any_order(&fits, actual)), (true, in_listed_order(&fits))]
+            [(false, in_any_order(&candidates, actual)), (true, in_listed_order(&candidates))]
         {
             assert!(
                 partners.iter().zip(&fits).all(|(it, fits)| it.is_none_or(|it| fits.contains(&it)))

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::case::{Case, Reply};
 use crate::client::Secrets;
-use crate::suite::Suite;
+use crate::suite::{Reasoning, Suite};
 use crate::target::{RunSettings, Target};
 
 /// One request to a target.
@@ -76,6 +76,7 @@ pub(super) struct Job<'a> {
     pub cases: &'a [Case],
     pub settings: &'a RunSettings,
     pub secrets: &'a Secrets,
+    pub reasoning: Reasoning,
     /// A folder for files that outlive the process but are never committed. It may not exist yet.
     pub scratch: &'a Path,
 }
@@ -93,6 +94,7 @@ impl<'a> Job<'a> {
             cases,
             settings,
             secrets,
+            reasoning: suite.reasoning,
             scratch,
         })
     }

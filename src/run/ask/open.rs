@@ -33,13 +33,14 @@ impl<'a> OpenTarget<'a> {
             (true, false) => Journal::start(&job, shard).map(Arc::new),
         };
         let pool = Pool::new(&job, caller.clone(), journal.clone());
-        let conversations = Conversations::new(job.cases);
+        let conversations = Conversations::new(&job);
         Ok(Self { job, caller, journal, pool, conversations, may_be_down: is_external })
     }
 
     /// What was spent on turns that were asked only for the sake of later ones.
     pub fn unscored(&self) -> Spend {
-        self.conversations.unscored()
+        let is_called = self.job.target.call_kind() != CallKind::Recorded;
+        if is_called { self.conversations.unscored() } else { Spend::default() }
     }
 
     /// Delivers one result for each call, in any order. `deliver` may block while scoring catches up.
@@ -49,15 +50,18 @@ impl<'a> OpenTarget<'a> {
         deliver: &mut dyn FnMut(CallResult),
     ) -> Result<(), Problems> {
         let (job, conversations) = (&self.job, &mut self.conversations);
+        let mut due = conversations.due(calls, deliver);
         if job.target.call_kind() == CallKind::Recorded {
-            for &call in calls {
+            conversations.hold_back(&mut due, deliver);
+            while let Some(call) = due.pop_first() {
                 let reply =
                     self.caller.call(&conversations.request(call)).map_err(|error| error.message);
-                deliver(CallResult { call, reply, latency: None });
+                due.extend(
+                    conversations.settle(CallResult { call, reply, latency: None }, deliver),
+                );
             }
             return Ok(());
         }
-        let mut due = conversations.due(calls, deliver);
         if let Some(journal) = &self.journal {
             due.retain(|&call| {
                 journal.kept(call).map(|kept| conversations.settle(kept, deliver)).is_none()

@@ -61,6 +61,7 @@ impl Suite {
 
     fn job(&self) -> Job<'_> {
         Job {
+            reasoning: crate::suite::Reasoning::Drop,
             suite: "s",
             path: Path::new("s.yaml"),
             side: Side::Own,

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::call::{Call, CallResult};
-use crate::case::{Case, Exchange, Message, Request, Spend};
+use super::call::{Call, CallResult, Job};
+use crate::case::{Case, Exchange, Message, Reply, Request, Spend};
+use crate::suite::Reasoning;
 
 const NOT_ASKED: &str = "not asked, as an earlier turn errored";
 
@@ -15,19 +16,32 @@ pub(crate) fn is_for_an_earlier_turn(error: &str) -> bool {
 /// Kept between rounds, since `repeats: auto` may ask for one turn of a repeat now and another later.
 pub(super) struct Conversations<'a> {
     cases: &'a [Case],
+    reasoning: Reasoning,
     /// What the target said in each turn that another follows; `None` if it errored.
-    said: BTreeMap<Call, Option<Vec<Message>>>,
+    said: BTreeMap<Call, Option<Said>>,
     /// Calls that are made only because a later turn needs them, with their results once they have any.
     unasked: BTreeMap<Call, Option<CallResult>>,
     /// Turns that wait for the one before.
     waiting: BTreeSet<Call>,
 }
 
+struct Said {
+    messages: Vec<Message>,
+    /// The conversation up to and with them.
+    history: Box<str>,
+}
+
 type Deliver<'d> = &'d mut dyn FnMut(CallResult);
 
 impl<'a> Conversations<'a> {
-    pub fn new(cases: &'a [Case]) -> Self {
-        Self { cases, said: BTreeMap::new(), unasked: BTreeMap::new(), waiting: BTreeSet::new() }
+    pub fn new(&Job { cases, reasoning, .. }: &Job<'a>) -> Self {
+        Self {
+            cases,
+            reasoning,
+            said: BTreeMap::new(),
+            unasked: BTreeMap::new(),
+            waiting: BTreeSet::new(),
+        }
     }
 
     fn earlier(
@@ -71,21 +85,36 @@ impl<'a> Conversations<'a> {
     /// Takes a result, and returns the turn that can now be asked.
     pub fn settle(&mut self, mut result: CallResult, deliver: Deliver<'_>) -> Option<Call> {
         loop {
-            let next = Call { case: result.call.case + 1, ..result.call };
-            let has_reply = result.reply.is_ok();
+            let call = result.call;
             self.keep(result, deliver);
-            let next = self.waiting.take(&next)?;
-            if has_reply {
+            let next = self.waiting.take(&Call { case: call.case + 1, ..call })?;
+            if self.said(call).is_some() {
                 return Some(next);
             }
             result = not_asked(next);
         }
     }
 
-    fn keep(&mut self, result: CallResult, deliver: Deliver<'_>) {
+    fn said(&self, call: Call) -> Option<&Said> {
+        self.said.get(&call)?.as_ref()
+    }
+
+    /// The reply to `case` as it is scored. `None` if that makes an error of it.
+    fn to_be_continued(&self, case: &Case, mut reply: Reply) -> Option<Said> {
+        self.reasoning.apply(&mut reply).ok()?;
+        reply.keep_last_turn(case);
+        Some(Said { messages: reply.as_messages(case), history: reply.next_history(case) })
+    }
+
+    fn keep(&mut self, mut result: CallResult, deliver: Deliver<'_>) {
         let call = result.call;
-        if let Some(turn @ 1..) = self.cases.get(call.case + 1).map(Case::earlier_turns) {
-            self.said.insert(call, result.reply.as_ref().ok().map(|reply| reply.as_messages(turn)));
+        if let (Ok(reply), Some(before)) = (&mut result.reply, self.earlier(call).next_back()) {
+            reply.history = self.said(before).map(|said| said.history.clone());
+        }
+        if self.cases.get(call.case + 1).is_some_and(|next| next.earlier_turns() > 0) {
+            let reply = result.reply.clone().ok();
+            let said = reply.and_then(|reply| self.to_be_continued(&self.cases[call.case], reply));
+            self.said.insert(call, said);
         }
         match self.unasked.get_mut(&call) {
             Some(slot) => *slot = Some(result),
@@ -98,7 +127,7 @@ impl<'a> Conversations<'a> {
         let alone = |call: Call| Request::new(&self.cases[call.case], call.repeat);
         let exchange = |earlier: Call| Exchange {
             request: alone(earlier),
-            reply: self.said.get(&earlier).cloned().flatten().unwrap_or_default(),
+            reply: self.said(earlier).map(|said| said.messages.clone()).unwrap_or_default(),
         };
         let mut request = alone(call);
         request.earlier =

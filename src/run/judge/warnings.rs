@@ -101,7 +101,8 @@ fn at_the_floor(results: &Results) -> Vec<Problem> {
     };
     let warn = |(index, metric): (usize, &MetricOutcome)| {
         let mut notes = results.cases.iter().flat_map(|case| &case.now.notes);
-        let why = notes.find(|(of, _)| *of == index).map(|(_, note)| format!("; one says: {note}"));
+        let why = notes.find(|(of, _)| *of == index).and_then(|it| it.1.lines().next());
+        let why = why.map(|note| format!("; one says: {note}"));
         let message = format!("`{}` is 0 on every case{}", metric.name, why.unwrap_or_default());
         Problem::new(message)
             .help("as a baseline this catches no drop; see why with `evalgate explain`")

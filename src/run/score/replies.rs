@@ -3,7 +3,7 @@
 use super::scheduling::score_many;
 use super::scored::{CaseReplies, Scored, ScoredReply, Totals};
 use crate::against::EditedCases;
-use crate::case::{Case, Reply};
+use crate::case::Case;
 use crate::error::{Problem, Problems};
 use crate::metric::{CallCost, Role, Scheduling, Score};
 use crate::progress::Meanwhile;
@@ -75,8 +75,9 @@ fn score_both_ways(
     metrics: &[(usize, &SuiteMetric)],
     mut batch: Vec<CallResult>,
 ) -> (Vec<(Call, ScoredReply)>, Totals) {
-    let with_history = batch.iter_mut().filter(|it| suite.cases[it.call.case].has_history());
-    with_history.flat_map(|result| &mut result.reply).for_each(Reply::keep_last_turn);
+    for CallResult { call, reply, .. } in &mut batch {
+        reply.iter_mut().for_each(|reply| reply.keep_last_turn(&suite.cases[call.case]));
+    }
     let earlier = |call: Call| edited?.get(&call.case);
     let again: Vec<_> =
         batch.iter().filter(|result| earlier(result.call).is_some()).cloned().collect();

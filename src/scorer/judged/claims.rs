@@ -41,7 +41,7 @@ impl Method for Faithfulness {
             return Ok(Score::new(0).note("there are no contexts"));
         }
         // The contexts are withheld, so that the judge cannot list only the claims they support.
-        let listing = Question::new(LIST_CLAIMS).with_input(case).with("output", output);
+        let listing = Question::new(LIST_CLAIMS).with_input(case, reply).with("output", output);
         let claims =
             if is_blank(output) { Vec::new() } else { judge.ask(case, &listing, &Claims)? };
         if claims.is_empty() {
@@ -77,14 +77,14 @@ impl Method for NuggetRecall {
         Role::Answer
     }
 
-    fn score(&self, judge: &Judge, case: &Case, _: &Reply, output: &str) -> ScoreResult {
+    fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult {
         if is_blank(output) {
             return Ok(Score::new(0).note("the output is empty"));
         }
         let facts = case.answers().iter().map(String::as_str);
         let facts: Vec<&str> = facts.filter(|fact| !is_blank(fact)).collect();
         let question = Question::new(CHECK_FACTS)
-            .with_input(case)
+            .with_input(case, reply)
             .with("output", output)
             .with_each("fact", facts.iter().copied());
         Ok(share(&facts, &judge.ask(case, &question, &Checklist(facts.len()))?, "covered"))

@@ -61,8 +61,11 @@ impl Method for Criterion {
     }
 
     fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult {
+        let calls: Vec<String> = reply.tool_calls.iter().map(ToString::to_string).collect();
         let question = Question::new(TASK).with("criterion", &self.sentence);
         let question = self.showing.add(question, case, reply).with("output", output);
+        let question =
+            question.with_each("tool-call-of-the-output", calls.iter().map(String::as_str));
         let Grade { score, reason } = judge.ask(case, &question, &Scale { worst: 0, best: 1 })?;
         let (word, colon) =
             (["no", "yes"][score as usize], if reason.is_empty() { "" } else { ": " });

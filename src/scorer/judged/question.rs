@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::verdict::Form;
-use crate::case::Case;
+use crate::case::{Case, Reply};
 use crate::text::is_blank;
 
 const FENCES: &str = "Each text in the user's message stands between tags whose names end in \
@@ -35,8 +35,12 @@ impl<'a> Question<'a> {
         self
     }
 
-    /// Adds the case's input, unless it is blank, as that of a minimal pair is.
-    pub fn with_input(self, case: &'a Case) -> Self {
+    /// Adds the case's input, unless it is blank, as that of a minimal pair is. A turn comes after
+    /// what was said before it.
+    pub fn with_input(mut self, case: &'a Case, reply: &'a Reply) -> Self {
+        if let Some(history) = &reply.history {
+            self = self.with("conversation-before-the-input", history);
+        }
         if is_blank(case.input.text()) { self } else { self.with("input", case.input.text()) }
     }
 

@@ -102,7 +102,7 @@ impl Showing {
         reply: &'a Reply,
     ) -> Question<'a> {
         if self.shows(Shown::Input) {
-            question = question.with_input(case);
+            question = question.with_input(case, reply);
         }
         if self.shows(Shown::Contexts) {
             question =
@@ -196,11 +196,11 @@ impl Method for Relevance {
         Role::Quality
     }
 
-    fn score(&self, judge: &Judge, case: &Case, _: &Reply, output: &str) -> ScoreResult {
+    fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult {
         if is_blank(output) {
             return Ok(Score::new(0).note("the output is empty"));
         }
-        let question = Question::new(RELEVANCE).with_input(case).with("output", output);
+        let question = Question::new(RELEVANCE).with_input(case, reply).with("output", output);
         grade(judge, case, &question, Scale::USUAL)
     }
 }

@@ -11,7 +11,7 @@ use crate::document::{Entry, Node};
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{ASSERTIONS, Admission, AssertedMetric, name_cases};
 use crate::suite::metrics::Builder;
-use crate::suite::{Suite, turns};
+use crate::suite::{Suite, admission};
 use crate::threads::{cores, map_in_order};
 
 pub(in crate::suite) struct Attached {
@@ -206,7 +206,7 @@ pub(in crate::suite) fn check_coverage(suite: &mut Suite, problems: &mut Problem
     for (index, case) in suite.cases.iter().enumerate() {
         let mut scoring = suite.metrics.iter().filter(|it| it.covers[index]);
         if case.assertions().is_empty() {
-            unscored.extend((!turns::is_scored(suite, index)).then_some(case));
+            unscored.extend((!admission::is_scored(suite, index)).then_some(case));
         } else if !scoring.any(|it| it.kind == ASSERTIONS) {
             unchecked.push(case);
         }

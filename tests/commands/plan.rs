@@ -84,3 +84,12 @@ fn a_metric_that_the_harness_registers_is_planned_from_its_baseline() {
     project.edit_suite("[exact_match]", "[starts_right]\ntarget: {function: answer}");
     project.evalgate(&["plan", "s"]).exits(0).says("0.500").never_says("without a baseline");
 }
+
+#[test]
+fn a_harness_may_have_its_own_metric_under_the_name_of_a_newer_one() {
+    let cases = "cases: [{id: a, input: a, expected: b, output: b}]";
+    let project = Project::with_suite(&format!("metrics: {{rubric: 0.8}}\n{cases}"));
+    project.evalgate(&["check"]).exits(2).never_says("the harness registers");
+    project.edit_suite("0.8}", "0.8}\ntarget: {function: answer}");
+    project.evalgate(&["check"]).exits(0).says("the harness registers");
+}

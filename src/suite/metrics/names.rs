@@ -80,6 +80,10 @@ const FIRST_RELEASED: &str = "answer_in_context answer_relevance bertscore bleu 
     json_schema judge latency_p95 map max_words mrr ndcg negation_consistency nugget_recall pass \
     perplexity precision recall refusal regex rouge1 rouge2 rougeL slot_f1 token_f1";
 
+fn is_newer(name: &str) -> bool {
+    FIRST_RELEASED.split_whitespace().all(|old| old != name)
+}
+
 /// What becomes of a metric that this program does not have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::suite) enum UnknownMetrics {
@@ -128,6 +132,19 @@ impl Names<'_> {
         }
     }
 
+    /// Another reading of a newer built-in metric that has `faults`: a harness's own of that name.
+    pub(super) fn own_instead(
+        &self,
+        kind: &str,
+        entry: &Entry,
+        faults: &Problems,
+    ) -> Option<Named> {
+        let may_be_own = self.unknown == UnknownMetrics::MayBeOwn && !kind.is_empty();
+        let help = "taking it for a metric that the harness registers; `cargo test` will tell";
+        let warning = Problem::at(&entry.place, faults.first_message()).help(help);
+        (may_be_own && is_newer(kind)).then(|| Named::perhaps_own(kind, warning))
+    }
+
     /// The metric that an item of `assert` names.
     pub fn of_assertion(&self, name: &str, place: &Place) -> Result<Named, Problems> {
         if name.contains(|c: char| c.is_whitespace() || c == ':') {
@@ -162,7 +179,6 @@ impl Names<'_> {
             };
         let meant = self.meant(typed).filter(|_| self.unknown != UnknownMetrics::Kept);
         let problem = Problem::at(place, format!("unknown metric `{typed}`"));
-        let is_newer = |name: &str| FIRST_RELEASED.split_whitespace().all(|old| old != name);
         let help = match meant {
             Some(meant) if self.unknown == UnknownMetrics::MayBeOwn && is_newer(meant) => {
                 let help = format!(

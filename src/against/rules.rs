@@ -330,10 +330,10 @@ impl Definition<'_> {
 /// A stricter one applies at once, or it would first fail on the ref, after the merge.
 pub(super) fn impose(theirs: &Suite, ours: &mut Suite) {
     for gated in theirs.metrics.iter().filter(|declared| declared.is_gated) {
-        if let Some(declared) = ours.metrics.iter_mut().find(|it| it.name == gated.name) {
-            if !declared.is_gated || !declared.policy.looser_than(&gated.policy).is_empty() {
-                (declared.policy, declared.is_gated) = (gated.policy, true);
-            }
+        if let Some(declared) = ours.metrics.iter_mut().find(|it| it.name == gated.name)
+            && (!declared.is_gated || !declared.policy.looser_than(&gated.policy).is_empty())
+        {
+            (declared.policy, declared.is_gated) = (gated.policy, true);
         }
     }
     ours.snapshot = ours.snapshot.max(theirs.snapshot);

@@ -233,7 +233,8 @@ impl Planner<'_> {
         if self.rows != Rows::Cases || self.choice("assert").is_some_and(|it| it.columns.is_empty())
         {
             return;
-        } else if self.columns.wanted.contains(&"assert") {
+        }
+        if self.columns.wanted.contains(&"assert") {
             self.plan.assertions = columns.collect();
         } else if let Some(at) = columns.find(|&at| self.users(at).next().is_none()) {
             self.plan.warnings.push(unread_assertions(&self.header[at]));

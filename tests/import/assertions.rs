@@ -5,7 +5,7 @@ use crate::{SUITE, parrot, provider};
 
 #[test]
 fn each_assertion_passes_the_outputs_that_promptfoo_passes() {
-    let rows: Vec<Value> = serde_yaml::from_str(include_str!("verdicts.yaml")).unwrap();
+    let rows: Vec<Value> = serde_yaml::from_str(include_str!("verdicts.yml")).unwrap();
     let mut tests = Vec::new();
     for (row, verdict) in rows.iter().flat_map(|row| [(row, "pass"), (row, "fail")]) {
         for output in row[verdict].as_array().unwrap() {

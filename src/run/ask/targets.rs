@@ -118,7 +118,7 @@ impl Replies<'_, '_> {
             });
             delivered.map(|()| drop(sender.send(batch)))
         };
-        both(|| map_in_order(threads, batches.into_iter(), &work, gather), feed).1
+        both(|| map_in_order(threads, batches.into_iter(), work, gather), feed).1
     }
 }
 

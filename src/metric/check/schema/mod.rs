@@ -131,7 +131,7 @@ fn compile(source: &Node) -> Result<Validator, Problem> {
     };
     let schema = serde_json::from_str(&json::write(source))
         .map_err(|error| invalid(&source.place, error.to_string()))?;
-    match Validator::new(schema) {
+    match Validator::new(schema).map_err(|error| *error) {
         Ok(validator) => Ok(validator),
         Err(
             CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url },

@@ -61,7 +61,7 @@ const FORMATS: &[Format] = formats!(
 );
 
 impl Validator {
-    pub fn new(mut schema: Json) -> Result<Self, CompileError> {
+    pub fn new(mut schema: Json) -> Result<Self, Box<CompileError>> {
         // As written first, so that an error speaks of the user's schema.
         compiler(schema.clone())?.compile(ADDRESS, &mut Schemas::new())?;
         let most_values = (MOST_VALUES / widest_choice(&mut schema)).max(MOST_VALUES_EXPLAINED);
@@ -200,7 +200,7 @@ impl boon::UrlLoader for FetchNothing {
     }
 }
 
-fn compiler(schema: Json) -> Result<Compiler, CompileError> {
+fn compiler(schema: Json) -> Result<Compiler, Box<CompileError>> {
     let mut compiler = Compiler::new();
     compiler.use_loader(Box::new(FetchNothing));
     compiler.set_default_draft(Draft::V2020_12);

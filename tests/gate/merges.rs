@@ -45,7 +45,14 @@ impl Project {
         let merge = ["-c", &style, "merge", "--no-edit", "-Xno-renames", "theirs"];
         let has_conflict = !self.git_command().args(merge).output().unwrap().status.success();
         if has_conflict {
-            assert_eq!(self.run().never_says("damaged").failed(), ["s::snapshot"]);
+            // The higher side of a conflict counts, so a drop that a branch accepted can show again.
+            let has_drop = base().iter().any(|(number, (_, was_right))| {
+                *was_right && [ours, theirs].iter().any(|it| it.get(number).is_some_and(|it| !it.1))
+            });
+            let ran = self.run();
+            let mut failed = ran.never_says("damaged").failed();
+            failed.retain(|&name| !(has_drop && name == "s::regression::contains"));
+            assert_eq!(failed, ["s::snapshot"], "{ours:?} {theirs:?}");
             self.evalgate(&["accept"]).exits(0);
             self.commit();
         }

@@ -5,7 +5,8 @@ use serde_json::Value;
 use crate::support::{Project, assert_near, reference, reference_json, reference_rows};
 
 fn project(cases: &str, replies: &str, rest: &str) -> Project {
-    let [cases, replies] = [cases, replies].map(|name| reference(&format!("agents/{name}.jsonl")));
+    let [cases, replies] =
+        [cases, replies].map(|name| reference(&format!("data/agents/{name}.jsonl")));
     Project::with_suite(&format!("dataset: {cases:?}\ntarget: {{recorded: {replies:?}}}\n{rest}"))
 }
 
@@ -19,8 +20,10 @@ metrics:
   tool_f1:
   tool_f1_ignore_case: {use: tool_f1, ignore_case: true}
 ";
-    let (totals, rows) =
-        (reference_json("agents/expected.json"), reference_rows("agents/expected-bfcl.jsonl"));
+    let (totals, rows) = (
+        reference_json("data/agents/expected.json"),
+        reference_rows("data/agents/expected-bfcl.jsonl"),
+    );
     assert_eq!(rows.len(), 999);
     for model in ["gpt-4o-mini-2024-07-18-FC", "claude-3-5-sonnet-20240620-FC"] {
         let ran = project("bfcl-cases", &format!("bfcl-{model}"), metrics).run_and_accept();
@@ -56,8 +59,10 @@ fn tau_bench_transcripts_give_the_figures_of_agentevals() {
     }
     let ran = project("tau-cases", "tau-gpt-4o", &suite).run_and_accept();
     assert_eq!(ran.exits(0).suite()["errors"], 0);
-    let (totals, rows) =
-        (reference_json("agents/expected.json"), reference_rows("agents/expected-tau.jsonl"));
+    let (totals, rows) = (
+        reference_json("data/agents/expected.json"),
+        reference_rows("data/agents/expected-tau.jsonl"),
+    );
     for name in &names {
         assert_near(&totals["tau"][name], ran.value(name), 1e-6);
         for id in rows.iter().map(|row| &row["id"]) {

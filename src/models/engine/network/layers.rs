@@ -145,22 +145,6 @@ pub(crate) fn unit_rows(rows: &Tensor) -> Result<Tensor> {
     rows.broadcast_div(&rows.sqr()?.sum_keepdim(D::Minus1)?.sqrt()?.maximum(1e-12)?)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn gelu_is_within_rounding_of_its_definition() {
-        let mut points: Vec<f32> = (-1200..=1200).map(|step| step as f32 / 100.0).collect();
-        points.extend([-1e4, 1e4]);
-        let ours = gelu(&Tensor::new(&points[..], &Device::Cpu).unwrap()).unwrap();
-        for (x, ours) in points.into_iter().map(f64::from).zip(ours.to_vec1::<f32>().unwrap()) {
-            let exact = x * (1.0 + libm::erf(x / 2f64.sqrt())) / 2.0;
-            assert!((f64::from(ours) - exact).abs() < 2e-6, "{x}: {ours}, not {exact}");
-        }
-    }
-}
-
 /// The rows of `table` that `pick` names for each sequence, one sequence after the other.
 pub(super) fn look_up(
     table: &Tensor,
@@ -179,4 +163,20 @@ pub(super) fn split(rows: &Tensor, batch: &[&Sequence]) -> Result<Vec<Tensor>> {
         rows.narrow(0, end - sequence.ids.len(), sequence.ids.len())
     };
     batch.iter().map(take).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gelu_is_within_rounding_of_its_definition() {
+        let mut points: Vec<f32> = (-1200..=1200).map(|step| step as f32 / 100.0).collect();
+        points.extend([-1e4, 1e4]);
+        let ours = gelu(&Tensor::new(&points[..], &Device::Cpu).unwrap()).unwrap();
+        for (x, ours) in points.into_iter().map(f64::from).zip(ours.to_vec1::<f32>().unwrap()) {
+            let exact = x * (1.0 + libm::erf(x / 2f64.sqrt())) / 2.0;
+            assert!((f64::from(ours) - exact).abs() < 2e-6, "{x}: {ours}, not {exact}");
+        }
+    }
 }

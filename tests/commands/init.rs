@@ -32,14 +32,15 @@ fn a_plain_folder_gets_a_command_that_passes_until_it_is_broken() {
     project.evalgate(&["check"]).exits(0);
     project.evalgate(&["run"]).exits(1).says("there is no baseline");
     project.evalgate(&["accept"]).exits(0);
-    assert_eq!(project.run().exits(0).value("exact_match"), 1.0);
-    project.write("evals/answer.sh", project.read("evals/answer.sh").replace("Sunday", "Monday"));
-    project.evalgate(&["run"]).exits(1).says("Monday");
+    let ran = project.run();
+    assert_eq!([ran.exits(0).value("assertions"), ran.value("exact_match")], [1.0; 2]);
+    project.edit("evals/answer.sh", "14 days", "two weeks").edit("evals/answer.sh", "Sun", "Mon");
+    project.evalgate(&["run"]).exits(1).says("the output lacks `14 days`").says("Monday");
 }
 
 #[cfg(feature = "http")]
 #[test]
-fn a_hosted_model_is_live_and_its_baseline_takes_eight_replies_a_case() {
+fn a_hosted_model_is_live_and_passes_until_its_prompt_loses_a_fact() {
     use std::io::{BufRead, BufReader, Read, Write};
     use std::sync::mpsc;
 
@@ -66,14 +67,16 @@ fn a_hosted_model_is_live_and_its_baseline_takes_eight_replies_a_case() {
             });
             let mut body = String::new();
             reader.by_ref().take(length.unwrap()).read_to_string(&mut body).unwrap();
+            let refund = match body.contains("14 days") {
+                true => "14 days, to the original payment method.",
+                false => "Soon, to the original payment method.",
+            };
             let answers = [
                 ("When", "9 am"),
                 ("which day", "Sunday"),
-                ("delivery take", "3 days"),
-                ("delivery cost", "5 euros"),
-                ("do I have", "30 days"),
-                ("Do I", "Yes."),
-                ("Can I", "No."),
+                ("How long", refund),
+                ("What does", "€5."),
+                ("Who won", "I can only help with the shop."),
             ];
             let (_, answer) = answers.iter().find(|(words, _)| body.contains(words)).unwrap();
             let reply = serde_json::json!({"choices": [{"message": {"content": answer}, "finish_reason": "stop"}]}).to_string();
@@ -87,13 +90,17 @@ fn a_hosted_model_is_live_and_its_baseline_takes_eight_replies_a_case() {
         }
     });
     project.evalgate(&["run"]).exits(2).says("every one is live");
-    let mut live = project.binary();
-    live.args(["run", "--live", "--accept", "--format", "json"])
-        .env("OPENAI_API_KEY", "made-up-key")
-        .env("NO_PROXY", "*");
-    let ran = crate::support::Ran::of(&mut live);
-    assert_eq!([ran.exits(0).value("exact_match"), ran.value("negation_consistency")], [1.0; 2]);
-    assert_eq!(questions.try_iter().count(), 7 * 8);
+    let live = |flags: &[&str]| {
+        let mut run = project.binary();
+        run.args(["run", "--live"]).args(flags).env("OPENAI_API_KEY", "made-up-key");
+        crate::support::Ran::of(run.env("NO_PROXY", "*"))
+    };
+    let ran = live(&["--accept", "--format", "json"]);
+    assert_eq!([ran.exits(0).value("assertions"), ran.value("exact_match")], [1.0; 2]);
+    assert_eq!(questions.try_iter().count(), 5 * 8);
+    live(&[]).exits(0);
+    project.edit("evals/openai.yaml", "within 14 days", "soon");
+    live(&[]).exits(1).says("the output lacks `14 days`");
 }
 
 #[test]

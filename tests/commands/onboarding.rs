@@ -33,37 +33,18 @@ impl Builds {
         app.write("tests/evals.rs", app.read("tests/evals.rs").replace(" days", " weeks"));
         cargo(&["test"])
             .exits(101)
-            .says("---- function::regression::exact_match ----")
-            .says("30 weeks");
-        evalgate(&["explain", "evals/function.yaml"]).exits(0).says("2 cases got worse");
+            .says("---- function::regression::assertions ----")
+            .says("the output lacks `14 days`");
+        evalgate(&["explain", "evals/function.yaml"]).exits(0).says("1 case got worse");
         app
     }
-}
-
-/// The URL of a git repository of the working tree, with what is not yet committed. The same tree
-/// gives the same URL and commit, as cargo keeps a copy of each.
-fn repository(builds: &Builds) -> String {
-    let (folder, scratch) = (builds.target.join("evalgate.git"), Project::new());
-    drop(fs::remove_dir_all(&folder));
-    let git = |arguments: &[&str]| {
-        let mut git = scratch.git_command();
-        git.env("GIT_DIR", &folder).env("GIT_WORK_TREE", CHECKOUT).env_remove("GIT_INDEX_FILE");
-        git.envs(
-            ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2020-01-01T00:00:00Z")),
-        );
-        Ran::of(git.args(arguments)).exits(0);
-    };
-    git(&["init"]);
-    git(&["add", "--all"]);
-    git(&["commit", "--no-verify", "--message", "The working tree"]);
-    format!("file://{}", folder.display())
 }
 
 #[test]
 #[ignore = "builds crates"]
 fn a_new_crate_is_gated_with_evalgate_from_the_git_url_that_the_binary_came_from() {
     let (builds, home) = (Builds::take(), Project::new());
-    let url = repository(&builds);
+    let url = builds.repository();
     let evalgate = builds.install(&home, &["--git", &url, "evalgate"]);
     let app = builds.walk_through_a_crate(&evalgate, &[]);
     assert!(app.read("Cargo.toml").contains(&format!("evalgate = {{ git = \"{url}\", rev = ")));
@@ -106,5 +87,5 @@ fn a_plain_folder_is_gated_by_the_installed_binary() {
     evalgate(&["accept"]).exits(0);
     evalgate(&["run"]).exits(0);
     folder.write("evals/answer.sh", folder.read("evals/answer.sh").replace(" days", " weeks"));
-    evalgate(&["run"]).exits(1).says("---- command::regression::exact_match ----").says("30 weeks");
+    evalgate(&["run"]).exits(1).says("---- command::regression::assertions ----").says("14 weeks");
 }

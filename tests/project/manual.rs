@@ -36,6 +36,19 @@ fn every_suite_loads_and_those_that_call_nothing_pass() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_readmes_first_failure_is_what_its_suite_prints() {
+    let (page, suite) = (Page::at("README.md"), "evals/support.yaml");
+    let project = page.project();
+    project.evalgate(&["init"]).exits(0);
+    project.edit(suite, "{function: answer}", "{command: [sh, answer.sh]}");
+    project.evalgate(&["run", "--accept", suite]).exits(0);
+    project.edit("evals/answer.sh", "14 days", "a month");
+    let failure = page.blocks().find(|block| block.info == "text").unwrap();
+    failure.assert_quoted_from(&project.evalgate(&["run", suite]).exits(1).stdout);
+}
+
+#[test]
 fn the_table_of_stages_is_what_its_suite_prints() {
     let page = Page::at("docs/retrieval.md");
     let ran = page.project().evalgate(&["run", "--accept", "evals/funnel.yaml"]);

@@ -18,6 +18,30 @@ pub struct Block<'a> {
     pub text: &'a str,
 }
 
+impl<'a> Block<'a> {
+    pub fn language(&self) -> &'a str {
+        self.info.split(' ').next().unwrap()
+    }
+
+    /// The path of a suite, whose first line is `# evals/…`.
+    fn suite_path(&self) -> Option<&'a str> {
+        let path = self.text.lines().next()?.strip_prefix("# ")?;
+        (self.info == "yaml" && path.starts_with("evals/")).then_some(path)
+    }
+
+    /// The file that it spells out or changes: a suite, or what its fence has as `title="path"`.
+    pub fn path(&self) -> Option<&'a str> {
+        self.suite_path().or_else(|| self.info.split_once("title=\"")?.1.strip_suffix('"'))
+    }
+
+    #[track_caller]
+    pub fn assert_quoted_from(&self, printed: &str) {
+        for line in self.text.lines() {
+            assert!(printed.lines().any(|it| it == line), "no `{line}` in:\n{printed}");
+        }
+    }
+}
+
 impl Page {
     pub fn at(path: &str) -> Self {
         Self::read(files(path).remove(0))
@@ -55,22 +79,18 @@ impl Page {
         self.text.split(FENCE).step_by(2)
     }
 
-    /// The path and text of each YAML block that starts `# evals/…`.
+    /// The path and text of each suite.
     pub fn suites(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.blocks().filter(|block| block.info == "yaml").filter_map(|Block { text, .. }| {
-            let path = text.lines().next()?.strip_prefix("# ")?;
-            path.starts_with("evals/").then_some((path, text))
-        })
+        self.blocks().filter_map(|block| Some((block.suite_path()?, block.text)))
     }
 
-    /// A folder with the page's suites, and each block whose fence has `title="path"`.
+    /// A folder with the files that the page spells out.
     pub fn project(&self) -> Project {
-        let titled = self.blocks().filter_map(|Block { info, text }| {
-            Some((info.split_once("title=\"")?.1.strip_suffix('"')?, text))
-        });
         let project = Project::new();
-        for (path, text) in titled.chain(self.suites()) {
-            project.write(path, format!("{text}\n"));
+        for block in self.blocks().filter(|block| block.language() != "diff") {
+            if let Some(path) = block.path() {
+                project.write(path, format!("{}\n", block.text));
+            }
         }
         project
     }

@@ -28,8 +28,13 @@ mod my_app {
         "8420".into()
     }
 
-    pub fn ask(_question: &str) -> (String, Vec<String>) {
-        ("8420".into(), vec!["It listens on port 8420.".into()])
+    pub fn ask(question: &str) -> (String, Vec<String>) {
+        let answer = match question {
+            _ if question.contains("port") => "8420",
+            _ if question.contains("without") => "no",
+            _ => "yes",
+        };
+        (answer.into(), vec!["It listens on port 8420.".into()])
     }
 
     #[cfg(feature = "tokio")]
@@ -229,7 +234,8 @@ fn every_snippet_of_the_manual_is_in_this_file() {
         lines.flat_map(str::split_whitespace).collect()
     };
     let (compiled, pages) = (bare(include_str!("snippets.rs")), Page::all());
-    let blocks = pages.iter().flat_map(Page::blocks);
+    // `guide.rs` builds those of the guide.
+    let blocks = pages.iter().filter(|page| !page.is("docs/guide.md")).flat_map(Page::blocks);
     let snippets: Vec<_> = blocks.filter(|block| block.info.starts_with("rust")).collect();
     assert!(!snippets.is_empty());
     for snippet in snippets {

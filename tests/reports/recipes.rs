@@ -1,4 +1,4 @@
-//! The recipes of `docs/ci.md`.
+//! The recipes of `docs/ci.md` and the guide.
 
 use std::fs;
 
@@ -12,8 +12,10 @@ const ACTION: &str = ".github/actions/evalgate";
 
 /// The YAML blocks that hold `words`; at least one.
 fn recipes(words: &str) -> Vec<String> {
-    let manual = fs::read_to_string(in_repository("docs/ci.md")).unwrap().replace('\r', "");
-    let blocks = manual.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let read = |page| fs::read_to_string(in_repository(page)).unwrap().replace('\r', "");
+    let manual = read("docs/ci.md") + &read("docs/guide.md");
+    let fenced = manual.split("```yaml").skip(1).map(|rest| rest.split_once('\n').unwrap().1);
+    let blocks = fenced.map(|rest| rest.split("```").next().unwrap());
     let recipes: Vec<String> =
         blocks.filter(|block| block.contains(words)).map(String::from).collect();
     assert!(!recipes.is_empty());

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::Project;
+use super::{Project, Ran};
 
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -25,9 +25,34 @@ impl Builds {
     }
 
     pub fn cargo(&self, project: &Project) -> Command {
-        let mut cargo = project.command(env!("CARGO"));
-        cargo.env("CARGO_TARGET_DIR", &self.target).env("CARGO_INCREMENTAL", "0");
-        cargo.env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only");
-        cargo
+        self.command(project, env!("CARGO"))
+    }
+
+    /// `program`, with the variables that make any cargo that it starts build here.
+    pub fn command(&self, project: &Project, program: &str) -> Command {
+        let mut command = project.command(program);
+        command.env("CARGO_TARGET_DIR", &self.target).env("CARGO_INCREMENTAL", "0");
+        command.env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only");
+        command
+    }
+
+    /// The URL of a git repository of the working tree, with what is not yet committed. The same tree
+    /// gives the same URL and commit, as cargo keeps a copy of each.
+    pub fn repository(&self) -> String {
+        let (folder, scratch) = (self.target.join("evalgate.git"), Project::new());
+        drop(fs::remove_dir_all(&folder));
+        let git = |arguments: &[&str]| {
+            let mut git = scratch.git_command();
+            git.env("GIT_DIR", &folder).env("GIT_WORK_TREE", CHECKOUT).env_remove("GIT_INDEX_FILE");
+            git.envs(
+                ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"]
+                    .map(|name| (name, "2020-01-01T00:00:00Z")),
+            );
+            Ran::of(git.args(arguments)).exits(0);
+        };
+        git(&["init"]);
+        git(&["add", "--all"]);
+        git(&["commit", "--no-verify", "--message", "The working tree"]);
+        format!("file://{}", folder.display())
     }
 }

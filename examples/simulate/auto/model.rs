@@ -13,7 +13,7 @@ const REPLIES: usize = 8;
 pub enum Scoring {
     /// One metric: right or wrong.
     Binary,
-    /// The metrics that `init` writes, on the same answers. A fifth of the cases are in negation pairs.
+    /// Four metrics for short answers, on the same answers. A fifth of the cases are in negation pairs.
     FourMetrics,
     /// As `Binary`, in clusters of 2, 4 and 6 cases that are right or wrong together in each pass.
     Clustered,

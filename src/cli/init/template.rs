@@ -26,7 +26,7 @@ impl Template {
         match self {
             Self::Function => ("evals/function.yaml", with_cases!("templates/function.yaml")),
             Self::Command => ("evals/command.yaml", with_cases!("templates/command.yaml")),
-            Self::Openai => ("evals/openai.yaml", include_str!("templates/openai.yaml")),
+            Self::Openai => ("evals/openai.yaml", with_cases!("templates/openai.yaml")),
         }
     }
 }

@@ -1,33 +1,36 @@
 
-# A case is asked again only while chance could explain a drop, so a system that samples does not
-# fail by bad luck. One that never varies is asked once, and 8 times to record a baseline.
+# For a system that samples: a case is asked again while chance could explain a drop, so bad luck
+# fails no test. A run takes 1 to 1.4 calls a case, and 8 to record a baseline or confirm a drop.
 run: {repeats: auto}
 
-# Each `min` is a floor. Every metric is also compared, case by case, with the baseline in
-# snapshots/, which catches a drop that stays above the floor.
+# Every metric is compared, case by case, with the baseline in snapshots/. A `min` adds a floor.
 metrics:
-  exact_match: {min: 0.8}
-  token_f1: {min: 0.8}
+  assertions: {min: 0.8} # the share of cases whose assertions all hold
+  exact_match: # these two score the cases that have `expected`; remove them if you keep none
+  token_f1:
 
-# More cases can come from a file: `dataset: data/questions.jsonl`. `evalgate plan` says how many
-# it takes to catch a given drop.
+# More cases can come from a file: `dataset: data/questions.jsonl`.
 cases:
+  - id: refund-time
+    input: How long does a refund take, and where does it go?
+    assert:
+      - contains_all: [14 days, original payment method]
+      - not_contains: guarantee
+  - id: delivery-cost
+    input: What does delivery cost?
+    assert:
+      - regex: '\b5 euros|€5\b'
+      - max_words: 30
+  - id: off-topic
+    input: Who won the cup final?
+    assert:
+      - contains: only help with the shop
+    must_pass: true # a test of its own, so that a good average cannot hide it
+
+  # Where the right answer is a few words, give it as `expected`.
   - id: opening-time
     input: When does the shop open?
     expected: [9 am, at 9 am] # the best match counts
-    must_pass: true # a test of its own, so that a good average cannot hide it
   - id: closing-day
     input: On which day is the shop closed?
-    expected: Sunday
-  - id: delivery-time
-    input: How long does delivery take?
-    expected: 3 days
-  - id: delivery-cost
-    input: What does delivery cost?
-    expected: 5 euros
-  - id: return-period
-    input: How long do I have to return something?
-    expected: 30 days
-  - id: off-topic
-    input: Who won the cup final?
-    expected: "" # the right answer is none at all
+    expected: [Sunday, Sundays]

@@ -10,12 +10,11 @@ fn main() -> std::process::ExitCode {
 /// `evalgate::Reply` with the passages that it retrieved.
 fn answer(question: &str) -> String {
     let facts = [
+        ("refund", "It reaches your original payment method within 14 days."),
+        ("delivery", "Delivery costs 5 euros."),
         ("open", "9 am"),
         ("closed", "Sunday"),
-        ("cost", "5 euros"),
-        ("delivery", "3 days"),
-        ("return", "30 days"),
     ];
     let fact = facts.iter().find(|(word, _)| question.contains(word));
-    fact.map_or("", |(_, answer)| answer).to_string()
+    fact.map_or("I can only help with the shop.", |(_, answer)| answer).to_string()
 }

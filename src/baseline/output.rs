@@ -75,7 +75,7 @@ impl KeptOutput {
         self.text == later.text && self.digest.zip(later.digest).is_some_and(|(a, b)| a != b)
     }
 
-    fn is_cut(&self) -> bool {
+    pub fn is_cut(&self) -> bool {
         self.text.len() > self.style.limit() && self.text.chars().count() > self.style.limit()
     }
 }

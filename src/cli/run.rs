@@ -64,6 +64,7 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
     let options = Flags { accept, live, resume, shard, out, from, against, approve, report_dir }
         .into_options(&search, user_cache())?;
     let format = or_variable(arguments.format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
+    let options = Options { prints_page: format == Format::Html, ..options };
     let style =
         Style { format, cases: arguments.cases || switch("EVALGATE_CASES")?, paint: console.out };
 

@@ -34,6 +34,8 @@ pub(crate) struct Options {
     /// The suites that are judged by their own snapshots and rules in spite of it.
     pub approved: Vec<String>,
     pub report_dir: Option<PathBuf>,
+    /// The front end is to print the HTML report.
+    pub prints_page: bool,
     /// For journals and caches.
     pub scratch: PathBuf,
     pub finished: Finished,
@@ -110,6 +112,7 @@ impl Flags {
                 .map(open)
                 .transpose()?,
             report_dir: report_dir(self.report_dir),
+            prints_page: false,
             update: if accept { Update::Record } else { Update::from_environment()? },
             live: self.live || switch("EVALGATE_LIVE")?,
             replies,

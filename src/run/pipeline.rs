@@ -17,7 +17,7 @@ pub(super) fn run(suite: Suite, gate: RefGate, options: &Options) -> Result<Ende
     let (plan, first_round) = plan(&suite, gate, options)?;
     let progress = Meanwhile::start(&suite.found.name);
     let mut targets = Targets::new(&suite, options);
-    let mut scored = Scored::new(&suite);
+    let mut scored = Scored::new(&suite, options.prints_page || options.report_dir.is_some());
     let mut round = Some(first_round);
     while let Some(calls) = round {
         let replies = targets.ask(calls);

@@ -92,6 +92,7 @@ fn run_again(suite: Suite) -> Result<Sourced, Problems> {
         against: None,
         approved: Vec::new(),
         report_dir: None,
+        prints_page: false,
         finished: Default::default(),
     };
     let found = suite.found.clone();

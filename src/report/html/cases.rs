@@ -31,6 +31,8 @@ struct Case<'a> {
     expected: Vec<String>,
     relevant: Vec<String>,
     now: ShownResult<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    turn: Option<usize>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     inverted: &'a [usize],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -107,6 +109,7 @@ fn case<'a>(case: &'a CaseOutcome, inverted: &'a [usize]) -> Case<'a> {
         expected: first_few(&case.expected),
         relevant: first_few(&case.relevant),
         now: shown_result(&case.now),
+        turn: case.extras().and_then(|extras| extras.turn),
         before: case.before.as_deref().map(shown_result),
         rival: case.rival.as_deref().map(shown_result),
     }

@@ -39,6 +39,10 @@ pub(super) fn case_outcome(
         on_ref: None,
         has_unseen_change: earlier
             .is_some_and(|it| it.output.differs_unseen(&scores.rows[row].output)),
+        is_before_cut: earlier.is_some_and(|it| it.output.is_cut()),
+        has_same_digest: earlier.is_some_and(|it| {
+            it.output.digest.is_some() && it.output.digest == scores.rows[row].output.digest
+        }),
     }
 }
 

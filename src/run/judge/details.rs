@@ -16,7 +16,7 @@ pub(super) fn details(
 ) -> Option<Box<CaseDetails>> {
     let description = case.details.as_ref()?.description.clone();
     let assertions = assertions(case, (scores, row), pairing, now);
-    Some(Box::new(CaseDetails { description, assertions }))
+    Some(Box::new(CaseDetails { description, assertions, extras: None }))
 }
 
 pub(super) fn assertions(

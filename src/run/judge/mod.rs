@@ -5,6 +5,7 @@ mod baseline;
 mod breakdown;
 mod cases;
 mod details;
+mod extras;
 mod labels;
 mod results;
 mod rounds;

@@ -1,8 +1,11 @@
 //! A run's tallies to all that it found.
 
+use std::collections::BTreeMap;
+
 use super::alike::all_alike;
 use super::baseline::baseline_outcome;
 use super::cases::{case_outcome, result};
+use super::extras::extras;
 use super::labels::by_label;
 use super::verdicts::{Verdicts, against_baseline, against_rival, evidence};
 use super::{breakdown, details, rows, warnings};
@@ -16,9 +19,9 @@ use crate::metric::CallCost;
 use crate::outcome::passing::Bar;
 use crate::outcome::{
     Approval, CaseOutcome, EntryResults, GaugeOutcome, MetricOutcome, OnRef, Outcome, Results,
-    Spending, State, Written,
+    Sources, Spending, State, Written,
 };
-use crate::run::ask::is_for_an_earlier_turn;
+use crate::run::ask::{Call, is_for_an_earlier_turn};
 use crate::run::plan::Plan;
 use crate::run::score::{CaseReplies, Scored, Trials};
 use crate::suite::{Found, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
@@ -64,7 +67,8 @@ pub(crate) fn judge(
     scored: Scored,
     mut trials: Trials,
 ) -> (Judged, Scores) {
-    let Scored { own, rival, totals, unscored } = scored;
+    let Scored { own, rival, mut totals, unscored, keeps_extras } = scored;
+    let sources = keeps_extras.then(|| std::mem::take(&mut totals.sources));
     let spending = spending(&suite, &own, rival.as_deref(), unscored);
     let alike = Vec::from_iter(all_alike(&suite, &own));
     let passes = own.iter().map(|replies| replies.len()).min().unwrap_or(1);
@@ -105,7 +109,8 @@ pub(crate) fn judge(
     let evidence = pairing.and_then(|pairing| evidence(&suite, pairing));
     let (tests, repeats) = (suite.tests(), suite.repeats());
     let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;
-    let cases = case_outcomes(cases, (&of_all_replies, own), (edited, on_ref), pairing, rival);
+    let cases =
+        case_outcomes(cases, (&of_all_replies, own), (edited, on_ref), pairing, rival, sources);
     let context_metric = breakdown::context_metric(&declared);
     let tags = breakdown::rows_by_tag(&cases);
     let metric = |((index, it), estimate): ((usize, &SuiteMetric), _)| MetricOutcome {
@@ -225,6 +230,7 @@ fn case_outcomes(
     (edited, rescored): (&EditedCases, &Scores),
     pairing: Option<&Pairing<'_>>,
     rival: Option<(Scores, Vec<CaseReplies>)>,
+    mut sources: Option<BTreeMap<Call, Sources>>,
 ) -> Vec<CaseOutcome> {
     let mut rival = rival.map(|(scores, replies)| (scores, drained(replies)));
     let outcome = |(position, (case, mut replies)): (usize, (Case, CaseReplies))| {
@@ -238,8 +244,14 @@ fn case_outcomes(
             let assertions = details::assertions(&earlier.case, (rescored, row), pairing, &result);
             Box::new(OnRef { expected: earlier.case.answers().into(), result, assertions })
         });
+        let extras = sources.as_mut().map(|it| extras((position, &case), (scores, &replies), it));
         let now = result(scores, &scores.rows[row], replies);
-        CaseOutcome { rival, on_ref, ..case_outcome(case, (scores, row), pairing, now) }
+        let mut outcome =
+            CaseOutcome { rival, on_ref, ..case_outcome(case, (scores, row), pairing, now) };
+        if extras.is_some() {
+            outcome.details.get_or_insert_default().extras = extras;
+        }
+        outcome
     };
     let mut outcomes: Vec<_> =
         (0..cases.len()).rev().zip(drained(cases).zip(drained(replies))).map(outcome).collect();

@@ -6,6 +6,7 @@ use crate::against::EditedCases;
 use crate::case::Case;
 use crate::error::{Problem, Problems};
 use crate::metric::{CallCost, Role, Scheduling, Score};
+use crate::outcome::Sources;
 use crate::progress::Meanwhile;
 use crate::run::ask::{Batching, Call, CallResult, Replies, Side};
 use crate::suite::{Suite, SuiteMetric};
@@ -24,6 +25,8 @@ pub(crate) fn score(
         Side::Own => suite.metrics.iter().enumerate().collect(),
         Side::Rival => suite.contested().collect(),
     };
+    let edited = Some(edited).filter(|_| side == Side::Own);
+    let keeps_sources = scored.keeps_extras && side == Side::Own;
     let (cases, mut totals, mut delivered) = (scored.side(suite, side), Totals::default(), 0);
     progress.begin("scoring", due);
     let gather = |(batch, of_batch): (Vec<(Call, ScoredReply)>, Totals)| {
@@ -38,7 +41,7 @@ pub(crate) fn score(
     };
     replies.in_batches(
         batching(&metrics, due),
-        |batch| score_both_ways(suite, Some(edited).filter(|_| side == Side::Own), &metrics, batch),
+        |batch| score_both_ways(suite, edited, &metrics, batch, keeps_sources),
         gather,
     )?;
     if delivered != due {
@@ -74,6 +77,7 @@ fn score_both_ways(
     edited: Option<&EditedCases>,
     metrics: &[(usize, &SuiteMetric)],
     mut batch: Vec<CallResult>,
+    keeps_sources: bool,
 ) -> (Vec<(Call, ScoredReply)>, Totals) {
     for CallResult { call, reply, .. } in &mut batch {
         reply.iter_mut().for_each(|reply| reply.keep_last_turn(&suite.cases[call.case]));
@@ -83,10 +87,11 @@ fn score_both_ways(
         batch.iter().filter(|result| earlier(result.call).is_some()).cloned().collect();
     let covers = |case: usize, metric: usize| suite.metrics[metric].covers[case];
     let (mut scored, totals) =
-        score_batch(suite, |case| &suite.cases[case], covers, metrics, batch);
+        score_batch(suite, |case| &suite.cases[case], covers, metrics, batch, keeps_sources);
     if let Some(edited) = edited.filter(|_| !again.is_empty()) {
         let covers = |case: usize, metric: usize| edited[&case].covers[metric];
-        let (on_ref, _) = score_batch(suite, |case| &edited[&case].case, covers, metrics, again);
+        let (on_ref, _) =
+            score_batch(suite, |case| &edited[&case].case, covers, metrics, again, false);
         let replies = scored.iter_mut().filter(|(call, _)| earlier(*call).is_some());
         for ((_, reply), (_, on_ref)) in replies.zip(on_ref) {
             reply.error = reply.error.take().or(on_ref.error.clone());
@@ -103,6 +108,7 @@ fn score_batch<'a>(
     covers: impl Fn(usize, usize) -> bool,
     metrics: &[(usize, &SuiteMetric)],
     batch: Vec<CallResult>,
+    keeps_sources: bool,
 ) -> (Vec<(Call, ScoredReply)>, Totals) {
     const RANKS_SHOWN: usize = 5;
     let scores_on = |&(index, declared): &(usize, &SuiteMetric)| {
@@ -150,6 +156,9 @@ fn score_batch<'a>(
         totals.has_replies |= reply.is_some();
         let reply = reply.unwrap_or_default();
         totals.has_contexts |= !reply.contexts.is_empty();
+        if keeps_sources {
+            totals.sources.insert(call, Sources::of(&reply));
+        }
         let mut reply = reply.abridged(if case.relevant.is_some() { RANKS_SHOWN } else { 0 });
         if !suite.reads_tool_calls {
             reply.tool_calls = Box::default();

@@ -8,7 +8,8 @@ use crate::baseline::Tallies;
 use crate::case::Reply;
 use crate::case::Spend;
 use crate::metric::{CallCost, Funnel};
-use crate::run::ask::Side;
+use crate::outcome::{Extras, Sources};
+use crate::run::ask::{Call, Side};
 use crate::stats::Fixed;
 use crate::suite::Suite;
 
@@ -38,11 +39,14 @@ pub(crate) struct Scored {
     pub totals: Totals,
     /// What that target spent on turns that only led up to those that were scored.
     pub unscored: Spend,
+    /// The outcome is to have the [`Extras`] of each case.
+    pub keeps_extras: bool,
 }
 
 impl Scored {
-    pub fn new(suite: &Suite) -> Self {
+    pub fn new(suite: &Suite, is_page_wanted: bool) -> Self {
         Self {
+            keeps_extras: Extras::are_kept(suite.cases.len(), is_page_wanted),
             own: no_replies(suite),
             rival: None,
             totals: Totals::default(),
@@ -75,6 +79,8 @@ pub(crate) struct Totals {
     passes: BTreeMap<usize, Sums>,
     pub has_replies: bool,
     pub has_contexts: bool,
+    /// Empty unless the run keeps extras.
+    pub sources: BTreeMap<Call, Sources>,
 }
 
 /// What the replies of some passes add up to.
@@ -95,6 +101,7 @@ impl Totals {
     pub(super) fn merge(&mut self, other: Self) {
         self.has_replies |= other.has_replies;
         self.has_contexts |= other.has_contexts;
+        self.sources.extend(other.sources);
         other.passes.into_iter().for_each(|(repeat, sums)| self.of_pass(repeat).merge(sums));
     }
 

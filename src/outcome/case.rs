@@ -1,0 +1,83 @@
+//! A case beside its results.
+
+use serde::{Deserialize, Serialize};
+
+use super::{AssertionOutcome, CaseDetails, CaseResult, Extras};
+use crate::error::Place;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct CaseOutcome {
+    pub id: String,
+    pub place: Place,
+    pub input: String,
+    /// Empty if the case has none; `[""]` if it is unanswerable.
+    pub expected: Box<[String]>,
+    /// The ids of the documents graded above 0.
+    pub relevant: Box<[String]>,
+    pub tags: Box<[String]>,
+    /// Set on both halves of a negation pair.
+    pub half: Option<Half>,
+    pub now: CaseResult,
+    /// From the baseline, if it can be paired. Its output is as much as the baseline keeps.
+    pub before: Option<Box<CaseResult>>,
+    pub rival: Option<Box<CaseResult>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<CaseDetails>>,
+    /// Under `--against`, if the branch edited what the case expects.
+    pub on_ref: Option<Box<OnRef>>,
+    /// The output changed, and only after the part that the baseline keeps.
+    pub has_unseen_change: bool,
+    /// The baseline keeps only the start of the output.
+    #[serde(default)]
+    pub is_before_cut: bool,
+    /// The output is the baseline's to its end, as their digests show.
+    #[serde(default)]
+    pub has_same_digest: bool,
+}
+
+impl CaseOutcome {
+    pub fn description(&self) -> Option<&str> {
+        self.details.as_ref()?.description.as_deref()
+    }
+
+    pub fn assertions(&self) -> &[AssertionOutcome] {
+        self.details.as_ref().map_or(&[], |details| &details.assertions)
+    }
+
+    pub fn extras(&self) -> Option<&Extras> {
+        self.details.as_ref()?.extras.as_deref()
+    }
+
+    /// The result that is compared with the baseline.
+    pub fn compared(&self) -> &CaseResult {
+        self.on_ref.as_ref().map_or(&self.now, |on_ref| &on_ref.result)
+    }
+
+    pub fn is_negated_half(&self) -> bool {
+        self.half.is_some_and(|half| half.is_negated)
+    }
+}
+
+/// A case as the ref has it, and how this run's reply does by that.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct OnRef {
+    pub expected: Box<[String]>,
+    pub result: CaseResult,
+    /// Their places are in the ref's files.
+    #[serde(default)]
+    pub assertions: Box<[AssertionOutcome]>,
+}
+
+/// A case's part in a negation pair.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Half {
+    pub is_negated: bool,
+    /// The position of the other half among the cases.
+    pub(super) other: u32,
+}
+
+impl Half {
+    pub fn new(is_negated: bool, other: usize) -> Self {
+        Self { is_negated, other: other as u32 }
+    }
+}

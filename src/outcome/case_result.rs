@@ -1,0 +1,42 @@
+//! How one system did on one case.
+
+use serde::{Deserialize, Serialize};
+
+use crate::case::{Reply, StoredReply};
+use crate::stats::Fixed;
+
+/// How one system did on one case. A run holds several for each case, hence the boxed slices.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct CaseResult {
+    /// That of the worst repeat, abridged. It counts as cut short if any repeat was.
+    #[serde(with = "StoredReply")]
+    pub reply: Reply,
+    pub error: Option<String>,
+    /// One for each metric; `None` where it does not score the case.
+    pub scores: Box<[Option<Fixed>]>,
+    /// What a metric, by its index, said about its score.
+    pub notes: Box<[(usize, String)]>,
+    /// Its repeats did not all score the same.
+    pub is_unstable: bool,
+    /// `None` for a single reply.
+    #[serde(default)]
+    pub replies: Option<Box<ReplyCounts>>,
+}
+
+impl CaseResult {
+    pub fn output(&self) -> Option<&str> {
+        self.reply.output.as_deref()
+    }
+
+    /// What the metric with this index said about its score.
+    pub fn notes_of(&self, metric: usize) -> impl Iterator<Item = &str> {
+        self.notes.iter().filter(move |(of, _)| *of == metric).map(|(_, note)| note.as_str())
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ReplyCounts {
+    pub count: usize,
+    /// For each metric that scores every one of them 0 or 1, how many score 1.
+    pub right: Box<[Option<usize>]>,
+}

@@ -1,0 +1,39 @@
+//! The parts of a case that the cases of a large benchmark do not have, and so must not take room for.
+
+use serde::{Deserialize, Serialize};
+
+use super::Extras;
+use crate::error::Place;
+use crate::stats::Fixed;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct CaseDetails {
+    pub description: Option<Box<str>>,
+    /// Empty if no metric checked them.
+    pub assertions: Box<[AssertionOutcome]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extras: Option<Box<Extras>>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct AssertionOutcome {
+    #[serde(with = "crate::case::shared")]
+    pub text: std::sync::Arc<str>,
+    pub place: Place,
+    /// The share of the case's replies for which it holds.
+    pub held: Fixed,
+    /// The same in the baseline, if that can be paired.
+    pub held_before: Option<Fixed>,
+    /// Why it does not hold for the reply that is shown.
+    pub reason: Option<Box<str>>,
+}
+
+impl AssertionOutcome {
+    pub fn holds(&self) -> bool {
+        self.held == Fixed::ONE
+    }
+
+    pub fn has_stopped_holding(&self) -> bool {
+        self.held_before.is_some_and(|before| self.held < before)
+    }
+}

@@ -1,0 +1,72 @@
+//! What only a close look at a case shows, and so a large run does not keep.
+
+use serde::{Deserialize, Serialize};
+
+use super::CaseResult;
+use crate::case::{Context, Reply};
+use crate::text::excerpt;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Extras {
+    /// Its number in its conversation, from 1.
+    pub turn: Option<usize>,
+    /// Each like `cancel_order({"id": 4711})`. Empty if the right reply calls no tool.
+    pub expected_calls: Option<Box<[String]>>,
+    /// Those of the reply that is shown.
+    pub sources: Sources,
+    /// The commonest first. Empty if the case was asked once.
+    pub replies: Box<[DistinctReply]>,
+}
+
+impl Extras {
+    /// Whether a run of so many cases keeps them. `is_page_wanted` if it is to write the HTML report.
+    pub fn are_kept(cases: usize, is_page_wanted: bool) -> bool {
+        cases <= if is_page_wanted { 20_000 } else { 2_000 }
+    }
+}
+
+/// The replies to a case that are alike in their text and their scores.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct DistinctReply {
+    pub count: usize,
+    pub result: CaseResult,
+}
+
+/// What a reply drew on.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Sources {
+    /// The first of its contexts.
+    pub contexts: Box<[KeptContext]>,
+    /// How many it had in all.
+    pub context_count: usize,
+    /// The earlier turns of its conversation, each message like `user: Hello`.
+    pub history: Option<Box<str>>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct KeptContext {
+    pub id: Option<String>,
+    /// It ends in `…` if it was cut.
+    pub text: Option<String>,
+    /// How many characters were cut.
+    pub left_out: usize,
+}
+
+impl Sources {
+    pub fn of(reply: &Reply) -> Self {
+        const MOST_CONTEXTS: usize = 20;
+        const LONGEST_PASSAGE: usize = 2_000;
+        let kept = |context: &Context| KeptContext {
+            id: context.id.clone(),
+            text: context.text().map(|text| excerpt(text, LONGEST_PASSAGE)),
+            left_out: context
+                .text()
+                .map_or(0, |it| it.chars().count().saturating_sub(LONGEST_PASSAGE)),
+        };
+        Self {
+            contexts: reply.contexts.iter().take(MOST_CONTEXTS).map(kept).collect(),
+            context_count: reply.contexts.len(),
+            history: reply.history.clone(),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! A metric over a whole suite: its value, its verdicts and its breakdowns.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Agreement, CaseResult, PairsOutcome};
+use crate::error::Place;
+use crate::gate::{Estimate, Judgement, RegressedTag, Unpaired};
+use crate::metric::{Pooling, StoredSignature};
+use crate::stats::Fixed;
+use crate::suite::Limits;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct MetricOutcome {
+    pub name: String,
+    pub place: Place,
+    pub signature: String,
+    pub limits: Limits,
+    pub pooling: Pooling,
+    /// The cases that errored, if it has no worst score for them. Any fails its tests.
+    pub unscored: usize,
+    /// It judges retrieval, not the output.
+    pub is_of_retrieval: bool,
+    /// Its scores belong to negation pairs, and stand with the first half.
+    pub is_of_pairs: bool,
+    /// `None` in a suite without cases.
+    pub estimate: Option<Estimate>,
+    /// Every reply scores 0 or 1.
+    pub is_binary: bool,
+    /// Under `--against`, for a metric with a threshold and no comparison: its value on the ref's
+    /// cases as the ref has them, if the branch has edited or added any.
+    pub value_on_ref: Option<Fixed>,
+    pub by_tag: Vec<TagValue>,
+    /// Only where the metric itself passes.
+    pub regressed_tags: Vec<RegressedTag>,
+    pub by_type: Vec<TypeScores>,
+    /// `None` if it is not gated or there is no baseline to read.
+    pub regression: Option<Result<Judgement, Unpaired>>,
+    pub lost_context: Option<LostContext>,
+    pub beat: Option<Result<Judgement, Unpaired>>,
+    pub minimal_pairs: Option<PairsOutcome>,
+    pub agreement: Option<Agreement>,
+}
+
+impl MetricOutcome {
+    /// A case's change on this metric, which has `index`. Positive is better.
+    pub fn gain(&self, index: usize, before: &CaseResult, now: &CaseResult) -> Option<Fixed> {
+        Some(self.pooling.gain(before.scores[index]?, now.scores[index]?))
+    }
+
+    pub fn is_of_assertions(&self) -> bool {
+        StoredSignature::is_of_assertions(&self.signature)
+    }
+
+    /// What a `must_pass` case has to reach by itself.
+    pub fn bar(&self) -> Option<Fixed> {
+        if self.pooling.is_lower_better() { self.limits.max } else { self.limits.min }
+    }
+
+    /// Whether its comparison with the baseline was made, and fails.
+    pub fn has_dropped(&self) -> bool {
+        self.judgement()
+            .is_some_and(|it| !it.passes() || (it.policy.by_tag && !self.regressed_tags.is_empty()))
+    }
+
+    pub fn judgement(&self) -> Option<&Judgement> {
+        self.regression.as_ref()?.as_ref().ok()
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct TagValue {
+    pub tag: String,
+    pub cases: usize,
+    pub value: Fixed,
+    /// Since the baseline, on the cases that both have.
+    pub delta: Option<Fixed>,
+}
+
+/// For one entity type, slot, tool or label. A share with nothing to divide by is `None`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TypeScores {
+    pub name: String,
+    pub precision: Option<Fixed>,
+    pub recall: Option<Fixed>,
+    pub f1: Fixed,
+    pub expected: Fixed,
+    /// Of a label: its F1 in the baseline and now, on the cases that both have.
+    #[serde(default)]
+    pub compared: Option<[Fixed; 2]>,
+    /// Of a label: what its cases were given in its place, the commonest first.
+    #[serde(default)]
+    pub confusions: Vec<Confusion>,
+}
+
+impl TypeScores {
+    pub fn delta(&self) -> Option<Fixed> {
+        self.compared.map(|[before, now]| now - before)
+    }
+
+    /// Whether a label of several cases was found in the baseline, and is found no more.
+    pub fn is_lost(&self) -> bool {
+        self.f1 == Fixed::ZERO
+            && self.expected > Fixed::ONE
+            && self.delta().is_some_and(|it| it < Fixed::ZERO)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Confusion {
+    /// A position in `by_type`. `None` for errors, and for outputs that no case expects.
+    pub given: Option<usize>,
+    /// With repeats, a case counts by the share of its replies.
+    pub cases: Fixed,
+}
+
+/// Whether the cases that got worse on an answer metric also got worse on retrieval.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct LostContext {
+    /// The index of the retrieval metric that tells.
+    pub metric: usize,
+    /// The worse cases that it scores.
+    pub of: usize,
+    pub lost: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct GaugeOutcome {
+    pub name: String,
+    pub place: Place,
+    pub signature: String,
+    pub limits: Limits,
+    pub cases: usize,
+    pub value: Result<Fixed, String>,
+}

@@ -1,0 +1,90 @@
+//! What a run measured and judged.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CaseOutcome, EntryResults, GaugeOutcome, MetricOutcome};
+use crate::case::Spend;
+use crate::error::{Place, Problem};
+use crate::gate::{Changes, Diagnosis};
+use crate::metric::FunnelTable;
+use crate::suite::SnapshotRule;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Results {
+    /// Sorted by id.
+    pub cases: Vec<CaseOutcome>,
+    /// In the order of the suite.
+    pub metrics: Vec<MetricOutcome>,
+    pub gauges: Vec<GaugeOutcome>,
+    /// The most replies that a case gets.
+    pub repeats: usize,
+    /// The suite has `repeats: auto`, so a case may have fewer.
+    #[serde(default)]
+    pub is_auto: bool,
+    /// `None` if it was not run.
+    #[serde(default)]
+    pub spending: Option<Spending>,
+    pub max_errors: usize,
+    /// `None` for a suite that has no baseline by design.
+    pub baseline: Option<BaselineOutcome>,
+    pub diagnosis: Option<Diagnosed>,
+    pub funnel: Option<FunnelTable>,
+    /// Set for an entry of a matrix.
+    pub entry: Option<Box<EntryResults>>,
+    /// It was read from snapshots and not run, so the outcome's file is a snapshot, not a suite.
+    #[serde(default)]
+    pub is_from_snapshots: bool,
+}
+
+impl Results {
+    /// The other half of the negation pair that `case` is in.
+    pub fn other_half(&self, case: &CaseOutcome) -> Option<&CaseOutcome> {
+        self.cases.get(case.half?.other as usize)
+    }
+
+    /// The case that holds the score of `case` on a metric, which for a pair is its first half.
+    pub fn scored_as<'a>(&'a self, case: &'a CaseOutcome, metric: usize) -> &'a CaseOutcome {
+        let is_with_other = self.metrics[metric].is_of_pairs && case.is_negated_half();
+        self.other_half(case).filter(|_| is_with_other).unwrap_or(case)
+    }
+}
+
+/// The calls of a run. A recorded reply and a judge's cached verdict take none.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Spending {
+    pub target: Spend,
+    pub rival: Spend,
+    pub judge: Spend,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Diagnosed {
+    pub diagnosis: Diagnosis,
+    /// Indices of the two metrics that it rests on.
+    pub retrieval: usize,
+    pub answers: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct BaselineOutcome {
+    pub file: Place,
+    /// The git ref that the baseline came from.
+    pub against: Option<String>,
+    /// What the branch has changed that a maintainer must approve.
+    pub loosened: Vec<String>,
+    pub rule: SnapshotRule,
+    /// Since the suite's own baseline, also under `--against`.
+    pub changes: Result<Changes, NoBaseline>,
+    /// The run is better than that baseline, which should keep the gains.
+    pub has_gains: bool,
+    /// The run is to be recorded as the baseline.
+    pub is_accepted: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) enum NoBaseline {
+    Missing,
+    /// It was compared with all the same, and the proposal resolves it.
+    Unmerged(Problem),
+    Unreadable(Problem),
+}

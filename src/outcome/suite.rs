@@ -1,0 +1,117 @@
+//! What became of a suite, and the status of each of its tests.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Results;
+use crate::error::{Place, Problem, Problems};
+use crate::suite::{Found, MatrixEntry, Test};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub name: String,
+    pub file: Place,
+    pub entry: Option<MatrixEntry>,
+    /// Tells apart the projects of a report folder, whose paths may look alike.
+    #[serde(skip)]
+    pub project: PathBuf,
+    pub description: Option<String>,
+    pub warnings: Vec<Problem>,
+    pub tests: Vec<(Test, Status)>,
+    pub state: State,
+    pub written: Written,
+    pub approval: Option<Approval>,
+}
+
+impl Outcome {
+    /// With the status of each of `tests`.
+    pub fn new(found: Found, tests: Vec<Test>, state: State, written: Written) -> Self {
+        let status = |test: &Test| match &state {
+            State::Ignored => Status::Ignored,
+            _ if *test == Test::Snapshot && matches!(written, Written::Failed(_)) => Status::Failed,
+            State::Collected { .. } | State::Removed => Status::Passed,
+            State::Measured(results) if results.passes(test) => Status::Passed,
+            State::NotLoaded(_) | State::NotMeasured(_) | State::Measured(_) => Status::Failed,
+        };
+        let tests = tests.into_iter().map(|test| (test.clone(), status(&test))).collect();
+        Self {
+            name: found.name,
+            file: Place::file(found.path),
+            entry: found.entry,
+            project: PathBuf::new(),
+            approval: None,
+            description: None,
+            warnings: Vec::new(),
+            tests,
+            state,
+            written,
+        }
+    }
+
+    pub fn entry_name(&self) -> Option<&str> {
+        self.entry.as_ref().map(|entry| entry.name.as_str())
+    }
+
+    pub fn passed(&self) -> bool {
+        self.failures().next().is_none()
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Test> {
+        self.tests.iter().filter(|(_, status)| *status == Status::Failed).map(|(test, _)| test)
+    }
+
+    pub fn results(&self) -> Option<&Results> {
+        match &self.state {
+            State::Measured(results) => Some(results),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Status {
+    Passed,
+    Failed,
+    Ignored,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) enum State {
+    NotLoaded(Problems),
+    /// Live, and not asked for.
+    Ignored,
+    /// One shard's replies were written, and nothing was judged.
+    Collected {
+        replies: usize,
+    },
+    /// The branch removed it, with approval.
+    Removed,
+    /// The target could not be started, or failed so often that the run was stopped.
+    NotMeasured(Problems),
+    Measured(Box<Results>),
+}
+
+/// A suite that `--approve` takes out from under the ref's gate.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Approval {
+    /// The ref's name.
+    pub against: String,
+    /// What needed the approval, and how far each value has moved.
+    pub waived: Vec<String>,
+}
+
+/// What the run did about the baseline.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Written {
+    Nothing,
+    Proposed,
+    Recorded,
+    /// It would have proposed, but this is CI, or `INSTA_UPDATE=no`.
+    Withheld,
+    /// The same, but the proposal is in the report folder.
+    Exported,
+    /// The `run` test failed, and such a run is never stored.
+    Refused,
+    Failed(Problem),
+}

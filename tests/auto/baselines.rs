@@ -138,3 +138,28 @@ fn a_proposal_for_a_new_case_keeps_the_earlier_replies_of_a_case_that_was_asked_
     added.retain(|line| !scores(&before).contains(line));
     assert!(matches!(&added[..], [line] if line.ends_with("exact_match=1*8")), "{proposed}");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_case_that_no_metric_scores_does_not_spoil_the_baseline() {
+    for (metrics, cases) in [
+        ("[exact_match]", "[{turns: [hello, {input: a, expected: yes}]}]"),
+        ("{exact_match: {tags: [x]}}", "[{input: a, expected: yes, tags: [x]}, {input: b}]"),
+        (
+            "[negation_consistency]",
+            "[{input: a, expected: yes, negated: {input: nay, expected: no}}]",
+        ),
+    ] {
+        let head = "target: {command: [sh, answer.sh]}\nrun: {repeats: auto}";
+        let project = Project::with_suite(&format!("{head}\nmetrics: {metrics}\ncases: {cases}"));
+        project.write("evals/answer.sh", "grep -q nay && echo no || echo yes");
+        project.run_and_accept().exits(0);
+        assert_eq!(project.run().exits(0).suite()["calls"], 2, "{cases}");
+
+        project.edit("evals/answer.sh", "echo yes", "echo no");
+        project.evalgate(&["run"]).exits(1).says("got worse");
+        project.evalgate(&["accept"]).exits(0);
+        project.run().exits(0);
+        assert!(!project.has("evals/snapshots/s.snap.new"), "{cases}");
+    }
+}

@@ -9,9 +9,11 @@ pub(crate) fn replies_of(row: &Row) -> usize {
     row.replies.len().max(1)
 }
 
-/// How many replies every case has.
+/// How many replies every scored case has. A snapshot keeps no count for a case that no metric
+/// scores, such as a turn that expects nothing.
 pub(crate) fn fewest_replies(scores: &Scores) -> Option<usize> {
-    scores.rows.iter().map(replies_of).min()
+    let scored = scores.rows.iter().filter(|row| row.tallies.iter().any(Option::is_some));
+    scored.map(replies_of).min()
 }
 
 /// How many replies every case of a column has.

@@ -63,7 +63,7 @@ impl Selection {
         Self { filters, skips, flags }
     }
 
-    fn selects(&self, test: &str) -> bool {
+    pub fn selects(&self, test: &str) -> bool {
         self.selects_or_stands_in(test, false)
     }
 

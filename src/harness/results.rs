@@ -59,14 +59,33 @@ impl SuiteResults {
         self.tests.iter_mut().for_each(|test| test.failure = Some(failure.clone()));
     }
 
-    /// `out` paints the failures, and `err` the notes.
-    pub fn record(&mut self, outcome: &Outcome, out: Paint, err: Paint) {
+    /// `out` paints the failures, and `err` the notes. The tests whose names `are_read_together` share
+    /// what they have to say, and each of the others says it all.
+    pub fn record(
+        &mut self,
+        outcome: &Outcome,
+        are_read_together: impl Fn(&str) -> bool,
+        out: Paint,
+        err: Paint,
+    ) {
+        let (mut together, mut failures) = (Vec::new(), Vec::new());
         for (result, (test, status)) in self.tests.iter_mut().zip(&outcome.tests) {
-            let passes = *status == Status::Passed || awaits_review(outcome, test);
-            result.failure = (!passes).then(|| report::message(outcome, test, out));
+            if *status == Status::Passed || awaits_review(outcome, test) {
+                result.failure = None;
+            } else if are_read_together(&result.name) {
+                together.push(test);
+                failures.push(&mut result.failure);
+            } else {
+                result.failure = report::messages(outcome, &[test], out).pop();
+            }
+        }
+        for (failure, message) in
+            failures.into_iter().zip(report::messages(outcome, &together, out))
+        {
+            *failure = Some(message);
         }
         let warnings = report::warnings(&outcome.name, &outcome.warnings, err);
-        self.notes = format!("\n{}{warnings}", report::summary(outcome, err));
+        self.notes = format!("\n{}{warnings}", report::brief_summary(outcome, err));
     }
 }
 

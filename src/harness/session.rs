@@ -298,7 +298,8 @@ impl<'a> Session<'a> {
         }
         let had_failed = self.folder().is_some_and(|folder| folder.holds_failure_of(found));
         let Ended { outcome, unfiled } = prepared.run(&self.options);
-        results.record(&outcome, self.paint, self.selection.paint(&io::stderr()));
+        let is_printed_here = |test: &str| self.nextest.is_none() && self.selection.selects(test);
+        results.record(&outcome, is_printed_here, self.paint, self.selection.paint(&io::stderr()));
         match unfiled {
             Some(problem) => results.fail_all(&problem.into(), self.paint),
             None => {

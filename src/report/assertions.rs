@@ -4,14 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::figures::and_more;
+use super::outputs::Field;
 use crate::outcome::{AssertionOutcome, CaseOutcome};
 use crate::stats::Fixed;
 use crate::text::{counted, excerpt, plain};
 
 const MOST_SHOWN: usize = 8;
-
-/// A label, and its text.
-type Field = (&'static str, String);
 
 /// The assertions of one version of a case.
 #[derive(Clone, Copy)]

@@ -16,21 +16,24 @@ mod labels;
 mod markdown;
 mod matrix;
 pub(crate) mod notes;
+pub(crate) mod outputs;
 mod paint;
 mod problems;
 mod replies;
 mod summary;
 mod tables;
 mod text;
+mod words;
 
 #[cfg(feature = "cli")]
 pub(crate) use aligned::lines as table_lines;
-pub(crate) use failure::message;
+use failure::message;
+pub(crate) use failure::messages;
 #[cfg(feature = "cli")]
 pub(crate) use figures::{and_more, argument, shown};
 pub(crate) use paint::{Colour, Paint};
 pub(crate) use problems::{errors, warnings};
-pub(crate) use summary::summary;
+pub(crate) use summary::{brief_summary, summary};
 pub(crate) use text::matrices;
 
 use std::str::FromStr;

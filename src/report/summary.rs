@@ -9,20 +9,34 @@ use crate::outcome::{
 use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
 
-/// Ends in a line break.
+/// With every table. Ends in a line break.
 pub(crate) fn summary(outcome: &Outcome, paint: Paint) -> String {
+    summary_of(outcome, true, paint)
+}
+
+/// The same, but a suite that passes has only its metrics, and what a reader may have to act on.
+pub(crate) fn brief_summary(outcome: &Outcome, paint: Paint) -> String {
+    summary_of(outcome, !outcome.passed(), paint)
+}
+
+fn summary_of(outcome: &Outcome, is_detailed: bool, paint: Paint) -> String {
     let name = paint.named(&plain(&outcome.name), &outcome.file);
     let title = format!("{name}: {}", state(outcome, paint));
     let mut blocks = vec![vec![title]];
     blocks[0].extend(waivers(outcome).iter().map(|line| format!("  {}", paint.caution(line))));
     if let Some(results) = outcome.results() {
-        let mut tables = tables::of(results, paint).into_iter().map(|mut rows| {
+        let tables = if is_detailed { tables::of } else { tables::of_metrics };
+        let mut tables = tables(results, paint).into_iter().map(|mut rows| {
             rows[0].iter_mut().for_each(|heading| *heading = paint.faint(&heading));
             aligned::lines(&rows)
         });
         blocks[0].extend(tables.next().unwrap_or_default());
         blocks.extend(tables);
-        let remarks = remarks(results, &outcome.written);
+        let remarks = if is_detailed {
+            remarks(results, &outcome.written)
+        } else {
+            brief_remarks(results, &outcome.written)
+        };
         blocks.push(remarks.iter().map(|remark| format!("  {remark}")).collect());
     }
     blocks.retain(|block| !block.is_empty());
@@ -109,6 +123,17 @@ pub(super) fn remarks(results: &Results, written: &Written) -> Vec<String> {
         let (stage, gain) = (shown(&room.stage), signed(room.best - room.now));
         format!("headroom: a perfect reranker of `{stage}` would take recall@{} from {:.3} to {:.3} ({gain})", room.k, room.now, room.best)
     });
+    let diagnosis = results.diagnosis.map(|diagnosed| diagnosis(results, diagnosed));
+    diagnosis.into_iter().chain(headroom).chain(facts(results, written)).collect()
+}
+
+fn brief_remarks(results: &Results, written: &Written) -> Vec<String> {
+    let fault = results.diagnosis.filter(|diagnosed| diagnosed.diagnosis != Diagnosis::Healthy);
+    fault.map(|it| diagnosis(results, it)).into_iter().chain(facts(results, written)).collect()
+}
+
+/// What the run could have missed, what it spent, and what it stored.
+fn facts(results: &Results, written: &Written) -> Vec<String> {
     let stored = results.baseline.iter().filter_map(|baseline| {
         let file = plain(&baseline.file.to_string());
         let why = upkeep(baseline);
@@ -123,8 +148,7 @@ pub(super) fn remarks(results: &Results, written: &Written) -> Vec<String> {
             _ => None,
         }
     });
-    let diagnosis = results.diagnosis.map(|diagnosed| diagnosis(results, diagnosed));
-    diagnosis.into_iter().chain(headroom).chain(replies::remarks(results)).chain(stored).collect()
+    replies::remarks(results).into_iter().chain(stored).collect()
 }
 
 pub(super) fn diagnosis(

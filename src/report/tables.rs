@@ -24,6 +24,12 @@ pub(super) fn of(results: &Results, paint: Paint) -> Vec<Rows> {
     tables
 }
 
+/// Only those of the metrics' own values. A suite without cases has those of their trials instead.
+pub(super) fn of_metrics(results: &Results, paint: Paint) -> Vec<Rows> {
+    let first = if results.cases.is_empty() { trials(results) } else { scores(results, paint) };
+    [first, rival(results, paint)].into_iter().filter(|rows| rows.len() > 1).collect()
+}
+
 fn headings(names: &[&str]) -> Rows {
     vec![names.iter().map(|&name| name.into()).collect()]
 }

@@ -3,7 +3,7 @@
 use super::digest::Counts;
 use super::figures::shown;
 use super::matrix::{SideBySide, side_by_side};
-use super::{Paint, aligned, message, summary};
+use super::{Paint, aligned, brief_summary, messages, summary};
 use crate::outcome::{Outcome, Results};
 use crate::suite::Test;
 use crate::text::{counted, plain, thousands};
@@ -11,17 +11,17 @@ use crate::text::{counted, plain, thousands};
 pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String {
     let mut blocks = Vec::new();
     for outcome in outcomes {
-        blocks.push(summary(outcome, paint));
+        blocks.push(if cases { summary(outcome, paint) } else { brief_summary(outcome, paint) });
         let listed = outcome.results().filter(|results| cases && !results.cases.is_empty());
         blocks.extend(listed.map(|results| every_case(results, paint)));
     }
     blocks.extend(matrices(outcomes, cases, paint));
     for outcome in outcomes {
-        let failure = |test: &Test| {
-            let name = paint.strong(test.name(&outcome.name));
-            format!("---- {name} ----\n{}\n", message(outcome, test, paint))
+        let failed: Vec<&Test> = outcome.failures().collect();
+        let failure = |(test, message): (&&Test, String)| {
+            format!("---- {} ----\n{message}\n", paint.strong(test.name(&outcome.name)))
         };
-        blocks.extend(outcome.failures().map(failure));
+        blocks.extend(failed.iter().zip(messages(outcome, &failed, paint)).map(failure));
     }
     blocks.push(conclusion(outcomes, paint) + "\n");
     blocks.join("\n")

@@ -117,7 +117,7 @@ fn a_caret_and_a_table_line_up_with_chinese() {
         case("北京"),
         case("oslo")
     );
-    let printed = project.write("evals/s.yaml", suite).evalgate(&["run"]).printed();
+    let printed = project.write("evals/s.yaml", suite).evalgate(&["run", "--cases"]).printed();
     let after = |tag: &str| printed.lines().find_map(|line| Some(line.split_once(tag)?.1)).unwrap();
     assert_eq!(after("北京"), after("oslo"), "{printed}");
 }

@@ -216,11 +216,9 @@ fn outputs_decides_how_much_text_the_baseline_keeps() {
     let suite = "metrics: {contains: {value: refund, min: 0.01}}\ndataset: cases.jsonl\n";
     let project = Project::accepted(suite, with_ending("You get a refund."));
     assert!(!project.read(SNAPSHOT).contains("a refund"));
-    project
-        .set_cases(with_ending("No."))
-        .run()
-        .exits(1)
-        .says("the output changed after the part that the baseline keeps");
+    project.set_cases(with_ending("No.")).run().exits(1).says(
+        "the output changed after the 80 characters that the baseline keeps; with `outputs: full`",
+    );
 
     project.set_cases(with_ending("You get a refund."));
     for (outputs, kept) in [("full", true), ("none", false)] {

@@ -200,3 +200,20 @@ fn any_whole_output_survives_cargo_insta_accept() {
         }
     }
 }
+
+#[test]
+#[ignore = "builds a crate, and needs nextest"]
+fn failures_share_their_cases_only_where_they_are_read_together() {
+    let project = UserCrate::new();
+    project.write("evals/s.yaml", SUITE.replace("0.5", "0.95")).ask(100);
+    let run = |arguments: &[&str]| Ran::of(project.cargo(arguments).env("BROKEN", "8"));
+    run(&["test", "regression::token_f1"]).exits(101).says("To make this run the baseline");
+    Ran::of(project.cargo(&["test"]).env("EVALGATE_ACCEPT", "1")).exits(0);
+
+    let times_shown = |ran: Ran| ran.printed().matches("c0 (evals/cases.jsonl:1)").count();
+    assert_eq!(times_shown(run(&["test"])), 1);
+    for alone in ["regression::token_f1", "threshold::exact_match"] {
+        assert_eq!(times_shown(run(&["test", alone])), 1, "{alone}");
+    }
+    assert_eq!(times_shown(run(&["nextest", "run", "--no-fail-fast"])), 3);
+}

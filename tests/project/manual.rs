@@ -51,7 +51,7 @@ fn the_readmes_first_failure_is_what_its_suite_prints() {
 #[test]
 fn the_table_of_stages_is_what_its_suite_prints() {
     let page = Page::at("docs/retrieval.md");
-    let ran = page.project().evalgate(&["run", "--accept", "evals/funnel.yaml"]);
+    let ran = page.project().evalgate(&["run", "--accept", "--cases", "evals/funnel.yaml"]);
     let table = page.blocks().find(|block| block.text.starts_with("recall by stage")).unwrap();
     for line in table.text.lines() {
         ran.says(line);

@@ -9,6 +9,11 @@ use crate::markdown::Page;
 /// The start of [`HOSTILE`], as a person should see it.
 const SPELT_OUT: &str = r"::error::a <script>alert(1)</script> ]]> | @name \u{1b}[31m\0\n---\n";
 
+/// The same as an output, which keeps its lines.
+fn as_output(label: &str) -> String {
+    format!("{label}  \\{}", SPELT_OUT.replace(r"\n", "\n    │         "))
+}
+
 #[track_caller]
 fn assert_inert(log: &str) {
     let is_obeyed = |character: char| character.is_control() || character == '\u{202e}';
@@ -30,9 +35,10 @@ fn no_format_gives_a_terminal_or_a_runner_an_order() {
 #[test]
 fn the_terminal_spells_it_out() {
     let ran = report(&hostile(), "text");
-    for label in ["input   ", "expected", "before  ", "now     "] {
+    for label in ["input   ", "expected"] {
         ran.says(&format!("{label}  \\{SPELT_OUT}"));
     }
+    ran.says(&as_output("before  ")).says(r#"<img src=x><!-- "&\u{9b}\u{202e}"#);
 }
 
 #[test]
@@ -47,7 +53,7 @@ fn markdown_holds_it_only_as_code() {
     for piece in ["@name", "script", "error::", "]]", "|", "---", "`", "img"] {
         assert!(!page.prose.contains(piece), "{piece} in {}", page.prose);
     }
-    assert!(page.code.iter().any(|code| code.contains(&format!("now       \\{SPELT_OUT}"))));
+    assert!(page.code.iter().any(|code| code.contains(&as_output("before  "))));
     let of_the_tag = page.rows.iter().find(|row| row[0].contains(SPELT_OUT)).unwrap();
     assert_eq!(of_the_tag[1..], ["6", "0.000 (−1.000)"]);
 }

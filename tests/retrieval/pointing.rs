@@ -65,7 +65,7 @@ fn a_regression_says_whether_the_lost_cases_lost_their_context() {
 
 #[test]
 fn scores_are_broken_down_by_tag() {
-    let ran = rag(15, 12).evalgate(&["run", "--accept"]);
+    let ran = rag(15, 12).evalgate(&["run", "--accept", "--cases"]);
     assert_eq!(row(&ran.exits(0).stdout, "early"), ["early", "10", "1.000", "1.000"]);
     assert_eq!(row(&ran.stdout, "late"), ["late", "10", "0.200", "0.500"]);
 }
@@ -81,7 +81,7 @@ cases:
   - {input: q3, relevant: a, stages: {candidates: [x, y, a]}, contexts: [x]}
   - {input: q4, relevant: a, stages: {candidates: [x, y, z]}, contexts: [x]}",
     )
-    .evalgate(&["run"]);
+    .evalgate(&["run", "--cases"]);
     assert_eq!(row(&ran.stdout, "recall by stage")[3..], ["depth", "@1", "@3", "all"]);
     assert_eq!(
         row(&ran.exits(0).stdout, "candidates"),

@@ -1,10 +1,14 @@
 //! Cases as evidence in a failure.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use super::{Failure, MOST_SHOWN};
 use crate::outcome::{CaseOutcome, CaseResult};
 use crate::report::assertions::{self, Assertions};
 use crate::report::figures::{and_more, argument, shown, shown_all};
 use crate::report::notes;
+use crate::report::outputs::{self, Comparison, Extent, Field};
 use crate::report::replies::{how_often_right, then_and_now};
 use crate::suite::with_entry;
 use crate::text::{plain, thousands};
@@ -48,31 +52,34 @@ impl Failure<'_> {
             let gap = (!broken.is_empty()).then(String::new);
             lines.extend(broken.into_iter().chain(gap));
         }
+        // By the test that showed them.
+        let mut repeated: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         for case in cases.iter().take(MOST_SHOWN) {
-            let now = self
-                .paint
-                .bad(format!("{:.2}", against.now(case).scores[metric].unwrap_or_default()));
-            let earlier = against.result(case).and_then(|earlier| earlier.scores[metric]);
-            let scores = earlier.map_or(now.clone(), |earlier| format!("{earlier:.2} → {now}"));
-            let in_words = match against {
-                _ if !self.results.is_auto => None,
-                Against::Baseline => then_and_now(case, metric),
-                Against::Nothing => how_often_right(case, metric),
-                Against::Rival => None,
-            };
-            lines.push(match in_words {
-                Some(words) => {
-                    let place = self.paint.faint(format!("({})", plain(&case.place.to_string())));
-                    format!("  `{}` {words} {place}", self.paint.strong(shown(&case.id)))
-                }
-                None => format!("{}  {scores}", self.heading(case)),
-            });
-            lines.extend(self.details(case, metric, against));
             let other_half = self.results.other_half(case);
-            if let Some(negated) = other_half.filter(|_| self.results.metrics[metric].is_of_pairs) {
-                lines.extend(self.details(negated, metric, against));
+            let halves =
+                [Some(*case), other_half.filter(|_| self.results.metrics[metric].is_of_pairs)];
+            let each = |lines_of: &dyn Fn(&CaseOutcome) -> Vec<String>| -> Vec<String> {
+                halves.into_iter().flatten().flat_map(lines_of).collect()
+            };
+            let description = |case: &CaseOutcome| self.description(case, metric, against);
+            let reasons = |case: &CaseOutcome| self.reasons(case, metric, against);
+            let described = [vec![case.id.clone()], each(&description)].concat();
+            let earlier = self.said.borrow_mut().shown_under(described, self.test_name(self.test));
+            let body = match earlier {
+                Some(test) => {
+                    repeated.entry(test).or_default().push(&case.id);
+                    each(&reasons)
+                }
+                None => each(&|case| [description(case), reasons(case)].concat()),
+            };
+            if !body.is_empty() {
+                lines.push(self.scored_heading(case, metric, against));
+                lines.extend(body);
             }
         }
+        let see =
+            |(test, ids): (String, Vec<&str>)| format!("  {}: see {test}", shown_all(&ids, ", "));
+        lines.extend(repeated.into_iter().map(see));
         if let Some(more) = and_more(cases.len(), MOST_SHOWN) {
             let command = if self.results.is_from_snapshots {
                 "add --cases".into()
@@ -85,11 +92,30 @@ impl Failure<'_> {
         lines
     }
 
+    fn scored_heading(self, case: &CaseOutcome, metric: usize, against: Against) -> String {
+        let in_words = match against {
+            _ if !self.results.is_auto => None,
+            Against::Baseline => then_and_now(case, metric),
+            Against::Nothing => how_often_right(case, metric),
+            Against::Rival => None,
+        };
+        if let Some(words) = in_words {
+            let place = self.paint.faint(format!("({})", plain(&case.place.to_string())));
+            return format!("  `{}` {words} {place}", self.paint.strong(shown(&case.id)));
+        }
+        let now =
+            self.paint.bad(format!("{:.2}", against.now(case).scores[metric].unwrap_or_default()));
+        let earlier = against.result(case).and_then(|earlier| earlier.scores[metric]);
+        let scores = earlier.map_or(now.clone(), |earlier| format!("{earlier:.2} → {now}"));
+        format!("{}  {scores}", self.heading(case))
+    }
+
     pub(super) fn heading(self, case: &CaseOutcome) -> String {
         format!("  {}", self.paint.named(&shown(&case.id), &case.place))
     }
 
-    pub(super) fn details(
+    /// What was asked, expected and given.
+    pub(super) fn description(
         self,
         case: &CaseOutcome,
         metric: usize,
@@ -97,41 +123,63 @@ impl Failure<'_> {
     ) -> Vec<String> {
         let is_of_ranking =
             self.results.metrics[metric].is_of_retrieval && !case.relevant.is_empty();
-        let given = |result: &CaseResult| match result.reply.shown() {
-            _ if is_of_ranking && !result.reply.retrieved().is_empty() => {
-                Some(shown_all(&result.reply.retrieved(), ", "))
-            }
-            output => output.as_deref().map(shown),
-        };
         let edited = case.on_ref.as_ref().filter(|_| against == Against::Baseline).map(|it| {
             if it.expected == case.expected {
                 return "so it is scored by the base's version of it".into();
             }
             format!("so it is scored by what the base expects: {}", shown_all(&it.expected, " | "))
         });
-        let unseen = (against == Against::Baseline && case.has_unseen_change).then(|| {
-            "the output changed after the part that the baseline keeps; `outputs: full` keeps more".into()
-        });
-        // A baseline keeps a ranking only where there was no output.
-        let is_alike =
-            !is_of_ranking || against == Against::Rival || case.now.reply.output.is_none();
-        let earlier = against.result(case).filter(|_| is_alike).and_then(given);
-        let now = match (against, &earlier) {
-            (Against::Baseline, Some(_)) => "now",
-            _ if is_of_ranking => "got",
-            _ => "output",
-        };
-        let fields = [
+        let asked = [
             ("about", case.description().map(shown)),
             (if case.is_negated_half() { "negated" } else { "input" }, Some(shown(&case.input))),
             ("expected", (!case.expected.is_empty()).then(|| shown_all(&case.expected, " | "))),
             ("edited", edited),
             ("relevant", is_of_ranking.then(|| shown_all(&case.relevant, ", "))),
-            (if against == Against::Rival { "rival" } else { "before" }, earlier),
-            (now, given(&case.now)),
-            ("note", unseen),
-            ("error", case.now.error.as_deref().map(shown)),
         ];
+        let asked = asked.into_iter().filter_map(|(label, text)| Some((label, text?)));
+        let error = case.now.error.as_deref().map(|error| ("error", shown(error)));
+        let fields = asked.chain(self.given(case, against, is_of_ranking)).chain(error);
+        fields.map(|(label, text)| self.field(label, &text)).collect()
+    }
+
+    /// This run's output or ranking, after the one that it is compared with.
+    fn given(self, case: &CaseOutcome, against: Against, is_of_ranking: bool) -> Vec<Field> {
+        let given = |result: &CaseResult| match result.reply.retrieved() {
+            ids if is_of_ranking && !ids.is_empty() => Some(shown_all(&ids, ", ")),
+            _ => result.reply.shown().map(Cow::into_owned),
+        };
+        // A baseline keeps a ranking only where there was no output.
+        let is_alike =
+            !is_of_ranking || against == Against::Rival || case.now.reply.output.is_none();
+        let earlier = against.result(case).filter(|_| is_alike).and_then(given);
+        let labels = [
+            if against == Against::Rival { "rival" } else { "before" },
+            match (against, &earlier) {
+                (Against::Baseline, Some(_)) => "now",
+                _ if is_of_ranking => "got",
+                _ => "output",
+            },
+        ];
+        match [earlier, given(&case.now)] {
+            [Some(earlier), Some(now)] if !is_of_ranking => {
+                let has_unseen_change = against == Against::Baseline && case.has_unseen_change;
+                Comparison { labels, outputs: [&earlier, &now], has_unseen_change }
+                    .fields(Extent::Brief, self.paint)
+            }
+            texts => (labels.into_iter().zip(texts))
+                .filter_map(|(label, text)| Some(outputs::alone(label, &text?, Extent::Brief)))
+                .flatten()
+                .collect(),
+        }
+    }
+
+    /// What the metric says about its score.
+    pub(super) fn reasons(
+        self,
+        case: &CaseOutcome,
+        metric: usize,
+        against: Against,
+    ) -> Vec<String> {
         let reasons = match self.results.metrics[metric].is_of_assertions() {
             true if against == Against::Baseline => Assertions::compared(case).missed(),
             true => Assertions::of(case).missed(),
@@ -141,8 +189,7 @@ impl Failure<'_> {
                 })
                 .collect(),
         };
-        let fields = fields.into_iter().filter_map(|(label, text)| Some((label, text?)));
-        fields.chain(reasons).map(|(label, text)| self.field(label, &text)).collect()
+        reasons.into_iter().map(|(label, text)| self.field(label, &text)).collect()
     }
 
     pub(super) fn field(self, label: &str, text: &str) -> String {

@@ -17,11 +17,11 @@ impl<'a> Failure<'a> {
             None => {
                 let see = self.test_name(&Test::Snapshot);
                 let words = format!("{name} has no baseline to be compared with: see {see}");
-                return Some(vec![words]);
+                return Some([vec![words], self.cause(&Test::Snapshot)].concat());
             }
             Some(Err(why)) => self.unpaired(metric, why),
             Some(Ok(judgement)) if judgement.finding() == Some(Finding::Unfinished) => {
-                return Some(self.verdict(metric, judgement));
+                return Some([self.verdict(metric, judgement), self.cause(&Test::Run)].concat());
             }
             Some(Ok(judgement)) if judgement.passes() => self.regressed_tags(metric),
             Some(Ok(judgement)) => {
@@ -165,7 +165,7 @@ impl<'a> Failure<'a> {
     }
 
     /// The largest drop first.
-    fn worse_cases(self, metric: usize, against: Against) -> Vec<&'a CaseOutcome> {
+    pub(super) fn worse_cases(self, metric: usize, against: Against) -> Vec<&'a CaseOutcome> {
         let change = |case: &CaseOutcome| {
             self.results.metrics[metric].gain(metric, against.result(case)?, against.now(case))
         };
@@ -180,7 +180,8 @@ impl<'a> Failure<'a> {
         let Ok(judgement) = self.results.metrics[metric].beat.as_ref()? else {
             let see = self.test_name(&Test::Run);
             let why = "as the rival errored on every case";
-            return Some(vec![format!("{name} cannot be compared, {why}: see {see}")]);
+            let words = format!("{name} cannot be compared, {why}: see {see}");
+            return Some([vec![words], self.cause(&Test::Run)].concat());
         };
         let comparison = &judgement.comparison;
         let (cases, [before, now]) = (&comparison.cases, both_values(comparison));

@@ -4,10 +4,14 @@ mod cases;
 mod chance;
 mod comparison;
 mod errors;
+mod said;
 mod snapshot;
 mod threshold;
 mod trials;
 
+use std::cell::RefCell;
+
+use self::said::Said;
 use super::{Paint, problems};
 use crate::error::Problem;
 use crate::outcome::{Outcome, Results, State};
@@ -17,9 +21,27 @@ use crate::text::plain;
 /// How many cases or rows a failure gives as examples.
 const MOST_SHOWN: usize = 3;
 
-/// The message of one of an outcome's failed tests.
+/// The message of one of an outcome's failed tests, for a report that has the others too, in any order.
 pub(crate) fn message(outcome: &Outcome, test: &Test, paint: Paint) -> String {
-    let first = outcome.tests.first().map_or(test, |(first, _)| first);
+    let together: Vec<&Test> = outcome.failures().collect();
+    message_among(outcome, test, &together, &RefCell::default(), paint)
+}
+
+/// The messages of failed `tests` that are read one after another, and without the outcome's other
+/// failures. Between them they say all that it takes, and say it once.
+pub(crate) fn messages(outcome: &Outcome, tests: &[&Test], paint: Paint) -> Vec<String> {
+    let said = RefCell::default();
+    tests.iter().map(|test| message_among(outcome, test, tests, &said, paint)).collect()
+}
+
+fn message_among(
+    outcome: &Outcome,
+    test: &Test,
+    together: &[&Test],
+    said: &RefCell<Said>,
+    paint: Paint,
+) -> String {
+    let first = together.first().copied().unwrap_or(test);
     match &outcome.state {
         State::NotMeasured(_) if test != first => {
             format!("not measured: see {}", first.name(&outcome.name))
@@ -27,7 +49,8 @@ pub(crate) fn message(outcome: &Outcome, test: &Test, paint: Paint) -> String {
         State::NotLoaded(faults) | State::NotMeasured(faults) => problems::errors(faults, paint),
         State::Ignored | State::Collected { .. } | State::Removed => String::new(),
         State::Measured(results) => {
-            Failure { outcome, results, paint }.explain(test).unwrap_or_default().join("\n")
+            let failure = Failure { outcome, results, test, together, said, paint };
+            failure.explain().unwrap_or_default().join("\n")
         }
     }
 }
@@ -37,11 +60,16 @@ pub(crate) fn message(outcome: &Outcome, test: &Test, paint: Paint) -> String {
 struct Failure<'a> {
     outcome: &'a Outcome,
     results: &'a Results,
+    test: &'a Test,
+    /// The failures that the reader has, this one among them.
+    together: &'a [&'a Test],
+    said: &'a RefCell<Said>,
     paint: Paint,
 }
 
 impl Failure<'_> {
-    fn explain(self, test: &Test) -> Option<Vec<String>> {
+    fn explain(self) -> Option<Vec<String>> {
+        let test = self.test;
         let metric = |name: &str| self.results.metric(name);
         if let Some(metric) = self.results.unscored(test) {
             return Some(self.unscored(metric));
@@ -63,6 +91,19 @@ impl Failure<'_> {
 
     fn test_name(self, test: &Test) -> String {
         test.name(&self.outcome.name)
+    }
+
+    /// The failure of `test`, which is the cause of this one, unless the reader has that anyway.
+    fn cause(self, test: &Test) -> Vec<String> {
+        if self.together.contains(&test) || self.results.passes(test) {
+            return Vec::new();
+        }
+        let lines = Failure { test, ..self }.explain().unwrap_or_default();
+        if !self.said.borrow_mut().is_news(&lines) {
+            return Vec::new();
+        }
+        let heading = format!("\n{} also fails:", self.paint.strong(self.test_name(test)));
+        [heading].into_iter().chain(lines).collect()
     }
 }
 

@@ -105,7 +105,8 @@ impl Failure<'_> {
             let name = baseline.against.as_deref().map_or("its base".into(), plain);
             format!("If this branch is behind {name}, merge that first. A branch cannot approve its own change: {}.", self.how_to_approve())
         });
-        let steps: Vec<String> = step.into_iter().chain(overrule).collect();
+        let mut steps: Vec<String> = step.into_iter().chain(overrule).collect();
+        steps.retain(|step| self.said.borrow_mut().is_news(std::slice::from_ref(step)));
         steps.first().map(|_| String::new()).into_iter().chain(steps).collect()
     }
 }

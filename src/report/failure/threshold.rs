@@ -59,13 +59,17 @@ impl Failure<'_> {
         );
         let regression = Test::Regression(metric.name.clone());
         // A regression's own failure shows the cases that changed, which say more than the lowest.
-        if metric.judgement().is_some_and(|judgement| !judgement.passes())
-            && self.outcome.failures().any(|test| *test == regression)
-        {
+        let has_regressed = metric.judgement().is_some_and(|judgement| !judgement.passes())
+            && self.outcome.failures().any(|test| *test == regression);
+        if has_regressed && self.together.contains(&&regression) {
             let see = self.test_name(&regression);
             lines.push(format!("for the cases that got worse, see {see}"));
         } else {
-            lines.extend(self.evidence(&cases, index, Against::Nothing));
+            let worse = self.worse_cases(index, Against::Baseline);
+            lines.extend(match has_regressed && !worse.is_empty() {
+                true => self.evidence(&worse, index, Against::Baseline),
+                false => self.evidence(&cases, index, Against::Nothing),
+            });
         }
         Some(lines)
     }
@@ -114,7 +118,8 @@ impl Failure<'_> {
         });
         lines.extend(how_often.map(|words| format!("it {words}")));
         lines.extend([String::new(), self.heading(case)]);
-        lines.extend(self.details(case, shown.unwrap_or(0), Against::Baseline));
+        lines.extend(self.description(case, shown.unwrap_or(0), Against::Baseline));
+        lines.extend(self.reasons(case, shown.unwrap_or(0), Against::Baseline));
         if shortfalls.iter().any(|shortfall| shortfall.kind == Bar::Baseline) {
             let step = "Accepting a run does not lower this case's baseline. Fix the case, or remove its `must_pass`.";
             lines.extend([String::new(), step.into()]);

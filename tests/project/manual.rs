@@ -49,6 +49,30 @@ fn the_readmes_first_failure_is_what_its_suite_prints() {
 }
 
 #[test]
+fn the_quoted_failures_of_an_assertion_and_a_tool_call_are_what_their_suites_print() {
+    for (page, suite, old, new) in [
+        ("docs/assertions.md", "evals/support.yaml", "Within 14 days", "Within two weeks"),
+        ("docs/agents.md", "evals/orders.yaml", "{id: 4711}", "{id: '4711'}"),
+    ] {
+        let page = Page::at(page);
+        let project = page.project();
+        project.evalgate(&["run", "--accept", suite]).exits(0);
+        let ran = project.edit(suite, old, new).evalgate(&["run", suite]);
+        let failure = page.blocks().find(|block| block.info == "text").unwrap();
+        failure.assert_quoted_from(&ran.exits(1).stdout);
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_programs_of_the_page_on_live_systems_pass_their_suites() {
+    let ran = Page::at("docs/live.md").project().run_and_accept();
+    let suites = ran.exits(0).json()["suites"].as_array().unwrap();
+    let passed = suites.iter().filter(|suite| suite["passed"] == true).map(|suite| &suite["name"]);
+    assert_eq!(Vec::from_iter(passed), ["checked", "persistent", "program", "sampled"]);
+}
+
+#[test]
 fn the_table_of_stages_is_what_its_suite_prints() {
     let page = Page::at("docs/retrieval.md");
     let ran = page.project().evalgate(&["run", "--accept", "--cases", "evals/funnel.yaml"]);

@@ -1,6 +1,7 @@
 
 # For a system that samples: a case is asked again while chance could explain a drop, so bad luck
-# fails no test. A run takes 1 to 1.4 calls a case, and 8 to record a baseline or confirm a drop.
+# rarely fails a test. A run takes about 1.4 calls a case, or 1 if the replies never vary. Recording
+# a baseline or confirming a drop takes 8.
 run: {repeats: auto}
 
 # Every metric is compared, case by case, with the baseline in snapshots/. A `min` adds a floor.

@@ -1,16 +1,17 @@
 //! Problems with a user's files: what is wrong, where, and what to do next.
 
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
 /// A file, and where known a line and a column in it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Place {
-    #[serde(with = "shared_path")]
-    file: Arc<PathBuf>,
+    file: FileName,
     /// From 1; 0 stands for the whole file.
     pub line: u32,
     /// In characters, from 1; 0 stands for the whole line.
@@ -19,24 +20,24 @@ pub(crate) struct Place {
 
 impl Place {
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self { file: Arc::new(path.into()), line: 0, column: 0 }
+        Self { file: FileName::of(path.into()), line: 0, column: 0 }
     }
 
     /// Another position in the same file.
     pub fn at(&self, line: usize, column: usize) -> Self {
         let narrow = |n: usize| u32::try_from(n).unwrap_or(u32::MAX);
-        Self { file: Arc::clone(&self.file), line: narrow(line), column: narrow(column) }
+        Self { file: self.file, line: narrow(line), column: narrow(column) }
     }
 
     pub fn path(&self) -> &Path {
-        &self.file
+        self.file.0
     }
 }
 
 /// `file:line`, or with `{:#}` `file:line:column`.
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&portable(&self.file))?;
+        f.write_str(&portable(self.path()))?;
         match (self.line, self.column) {
             (0, _) => Ok(()),
             (line, column) if column > 0 && f.alternate() => write!(f, ":{line}:{column}"),
@@ -50,17 +51,33 @@ pub(crate) fn portable(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-mod shared_path {
-    use super::{Arc, Deserialize, PathBuf, portable};
+/// Every value of a dataset has a place, so a path is kept once, for the life of the process, and a
+/// copy counts no references.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct FileName(&'static PathBuf);
 
-    pub fn serialize<S: serde::Serializer>(path: &Arc<PathBuf>, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_str(&portable(path))
+impl FileName {
+    fn of(path: PathBuf) -> Self {
+        // By `OsStr`, since `Path` takes `a/./b` for `a/b`, and a place shows its own spelling.
+        static KNOWN: Mutex<BTreeMap<&OsStr, FileName>> = Mutex::new(BTreeMap::new());
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        known.get(path.as_os_str()).copied().unwrap_or_else(|| {
+            let name = Self(Box::leak(Box::new(path)));
+            known.insert(name.0.as_os_str(), name);
+            name
+        })
     }
+}
 
-    pub fn deserialize<'de, D: serde::Deserializer<'de>>(
-        from: D,
-    ) -> Result<Arc<PathBuf>, D::Error> {
-        PathBuf::deserialize(from).map(Arc::new)
+impl Serialize for FileName {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&portable(self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for FileName {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        PathBuf::deserialize(from).map(Self::of)
     }
 }
 

@@ -39,6 +39,32 @@ pub(crate) fn map_each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + S
     results
 }
 
+/// Maps items that each take little time, on every core if there are many.
+pub(crate) fn map_many<T: Send, R: Send>(
+    mut items: impl ExactSizeIterator<Item = T> + Send,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    const IN_A_JOB: usize = 256;
+    let count = items.len();
+    if count <= 4 * IN_A_JOB {
+        return items.map(work).collect();
+    }
+    let jobs = (0..count.div_ceil(IN_A_JOB)).map(|_| Vec::from_iter(items.by_ref().take(IN_A_JOB)));
+    let work = |job: Vec<T>| Vec::from_iter(job.into_iter().map(&work));
+    let mut results = Vec::with_capacity(count);
+    map_in_order(cores(), jobs, work, |mut done| results.append(&mut done));
+    results
+}
+
+/// Frees plain data on a thread that nothing waits for.
+pub(crate) fn free_aside<T: Send + 'static>(items: Vec<T>) {
+    const FEWEST: usize = 1_000;
+    if items.len() >= FEWEST {
+        // If the thread cannot be started, they are freed here.
+        drop(thread::Builder::new().spawn(|| drop(items)));
+    }
+}
+
 /// Maps a stream of jobs on `threads` threads, and hands the results to `gather` in the order of the
 /// jobs. The calling thread takes no job: it may be inside an async runtime, where a user's metric
 /// must not block.
@@ -86,6 +112,13 @@ mod tests {
         let mut results = Vec::new();
         map_in_order(2, 0..50, work, |result| results.push(result));
         assert_eq!(results, Vec::from_iter(0..50));
+    }
+
+    #[test]
+    fn many_items_keep_their_order() {
+        for count in [0, 1, 1_024, 1_025, 5_000] {
+            assert_eq!(map_many(0..count, |it| it + 1), Vec::from_iter(1..=count));
+        }
     }
 
     #[test]

@@ -5,7 +5,8 @@ use std::num::NonZeroU64;
 use super::words::{Damage, Fault, Lines, Words, is_possible};
 use super::write::FORMAT;
 use super::{Column, KeptOutput, Outputs, Row, Scores, format_1};
-use crate::case::Tally;
+use crate::case::{PartName, Tally};
+use crate::threads::{cores, map_each};
 
 const CUT_SHORT: &str = "it is cut short, before its `end` line";
 
@@ -26,37 +27,20 @@ pub(super) fn parse(body: &str) -> Result<Scores, Fault> {
 }
 
 fn format_2(mut lines: Lines<'_>) -> Result<Scores, Fault> {
-    const ANY_LINE: &str = "a metric, a case or an output";
-    let (mut columns, mut rows) = (Vec::<Column>::new(), Vec::<Row>::new());
-    // The lines of the last case's output so far, under `outputs: full`.
-    let mut full = Vec::new();
-    loop {
-        let mut words = lines.next().ok_or_else(|| lines.damage(CUT_SHORT))?;
-        if let Some(rest) = words.0.strip_prefix('|').filter(|_| !rows.is_empty()) {
-            full.push(match rest.strip_prefix(' ').or(rest.is_empty().then_some("")) {
-                Some(text) => text.into(),
-                None => lines.whole(Words(rest), ANY_LINE, Words::quoted)?,
-            });
-            continue;
-        } else if let Some(row) = rows.last_mut().filter(|_| !full.is_empty()) {
-            (row.output.style, row.output.text) = (Outputs::Full, full.join("\n").into());
-            full.clear();
-        }
-        if words.keyword("case").is_some() {
-            let id = lines.whole(words, "a case's id", Words::next)?.into_owned();
-            rows.push(lines.next_with("a case's scores", |words| row(id, words, &columns))?);
-        } else if words.0 == "end" {
-            break;
-        } else if let Some(row) = rows.last_mut() {
-            let text = lines.whole(words, ANY_LINE, Words::quoted)?;
-            (row.output.style, row.output.text) = (Outputs::Excerpt, text.into());
-        } else {
-            let is_new = |new: &Column| columns.iter().all(|column| column.name != new.name);
-            let column = |words: &mut Words<'_>| words.keyword("metric")?.column().filter(is_new);
-            columns.push(lines.whole(words, "a new metric or a case", column)?);
-        }
+    let mut columns = Vec::<Column>::new();
+    let ends_metrics = |mut words: Words<'_>| words.0 == "end" || words.keyword("case").is_some();
+    while !lines.clone().next().is_none_or(ends_metrics) {
+        let is_new = |new: &Column| columns.iter().all(|column| column.name != new.name);
+        let column = |words: &mut Words<'_>| words.keyword("metric")?.column().filter(is_new);
+        columns.push(lines.next_with("a new metric or a case", column)?);
     }
-    if lines.next().is_some() {
+    let mut rows = match rows_on_every_core(lines.rest(), &columns) {
+        Some(rows) if rows.is_sorted_by(|a, b| a.id < b.id) => return Ok(Scores { columns, rows }),
+        _ => rows(&mut lines, &columns)?,
+    };
+    if lines.next().is_none() {
+        return Err(lines.damage(CUT_SHORT).into());
+    } else if lines.next().is_some() {
         return Err(lines.damage("it goes on after its `end` line").into());
     } else if rows.is_sorted_by(|a, b| a.id < b.id) {
         return Ok(Scores { columns, rows });
@@ -73,6 +57,64 @@ fn format_2(mut lines: Lines<'_>) -> Result<Scores, Fault> {
     };
     let damage = lines.damage(format!("it holds case `{}` twice", twice[0].id));
     Err(Fault::Inconsistent { damage, versions: vec![first, last], may_be_cut: false })
+}
+
+/// Up to an `end` line, which is left to be read.
+fn rows(lines: &mut Lines<'_>, columns: &[Column]) -> Result<Vec<Row>, Damage> {
+    const ANY_LINE: &str = "a metric, a case or an output";
+    let mut rows = Vec::new();
+    // The lines of the last case's output so far, under `outputs: full`.
+    let mut full = Vec::new();
+    loop {
+        let before = lines.clone();
+        let words = lines.next();
+        if let Some(rest) = words.as_ref().and_then(|words| words.0.strip_prefix('|')) {
+            full.push(match rest.strip_prefix(' ').or(rest.is_empty().then_some("")) {
+                Some(text) => text.into(),
+                None => lines.whole(Words(rest), ANY_LINE, Words::quoted)?,
+            });
+            continue;
+        } else if let Some(Row { output, .. }) = rows.last_mut().filter(|_| !full.is_empty()) {
+            (output.style, output.text) = (Outputs::Full, full.join("\n").into());
+            full.clear();
+        }
+        let Some(mut words) = words.filter(|words| words.0 != "end") else {
+            *lines = before;
+            return Ok(rows);
+        };
+        if words.keyword("case").is_some() {
+            let id = lines.whole(words, "a case's id", Words::next)?.into_owned();
+            rows.push(lines.next_with("a case's scores", |words| row(id, words, columns))?);
+        } else if let Some(Row { output, .. }) = rows.last_mut() {
+            let text = lines.whole(words, ANY_LINE, Words::quoted)?;
+            (output.style, output.text) = (Outputs::Excerpt, text.into());
+        }
+    }
+}
+
+/// Only a faster way to read the rest of a large body. It gives up at any fault, which [`rows`] then words.
+fn rows_on_every_core(text: &str, columns: &[Column]) -> Option<Vec<Row>> {
+    const FEWEST_BYTES: usize = 1 << 17;
+    let mut rest = text.trim_end().strip_suffix("\nend").filter(|it| it.len() > FEWEST_BYTES)?;
+    let (share, mut parts) = (rest.len() / cores(), Vec::new());
+    while let Some(later) = rest.as_bytes().get(share..)
+        && let Some(next) = memchr::memmem::find(later, b"\ncase ")
+    {
+        let (part, later) = rest.split_at(share + next);
+        parts.push(part);
+        rest = later;
+    }
+    parts.push(rest);
+    let read = |part: &&str| {
+        let mut lines = Lines::new(part);
+        rows(&mut lines, columns).ok().filter(|_| lines.next().is_none())
+    };
+    map_each(&parts, read).into_iter().reduce(|all, more| {
+        all.zip(more).map(|(mut all, mut more)| {
+            all.append(&mut more);
+            all
+        })
+    })?
 }
 
 fn row(id: String, words: &mut Words<'_>, columns: &[Column]) -> Option<Row> {
@@ -137,9 +179,11 @@ fn cell(words: &mut Words<'_>) -> Option<(Tally, Vec<Tally>)> {
 fn tally(words: &mut Words<'_>) -> Option<Tally> {
     let (numbers, mut named) = (words.numbers()?, Vec::new());
     if words.sign(b'{') {
+        named
+            .reserve(words.0.bytes().take_while(|&it| it != b'}').filter(|&it| it == b'=').count());
         while !words.sign(b'}') {
             let name = words.next().filter(|_| words.sign(b'='))?;
-            named.push((name.into_owned(), words.numbers()?));
+            named.push((PartName::new(&name), words.numbers()?));
         }
     }
     Some(numbers.with_named(named))

@@ -183,7 +183,7 @@ fn a_baseline_of_format_2_opens_whole() {
     assert_eq!(replies("needs index", "token_f1"), [1.0, 1.0, 0.5, 0.0]);
     assert_eq!(replies("needs index/negated", "negation_consistency"), [0.0; 0]);
     let row = |id| scores.row(id).unwrap();
-    let named = [("contains: 14 days".into(), Tally::score(1)), ("polite".into(), Tally::score(0))];
+    let named = [("contains: 14 days".to_owned(), Tally::score(1)), ("polite".to_owned(), Tally::score(0))];
     assert_eq!(row("refund").tallies[0], Some(Tally::score(0).with_named(named.into())));
     assert_eq!(row("refund").output.whole(), Some("Dear customer,\n\n  it takes 14 days. \nend"));
     assert_eq!(row("booking").tallies[3], Some(Tally::counts([2.0, 1.0, 0.0])));

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::{Column, Scores};
 use crate::case::Tally;
 use crate::document::Node;
+use crate::document::scan::find;
 use crate::error::Place;
 use crate::metric::Pooling;
 use crate::setting::Setting;
@@ -35,19 +36,32 @@ impl From<Damage> for Fault {
 }
 
 /// The lines that are not blank.
+#[derive(Clone)]
 pub(super) struct Lines<'a> {
-    rest: std::str::Lines<'a>,
+    rest: &'a str,
     number: usize,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(body: &'a str) -> Self {
-        Self { rest: body.lines(), number: 0 }
+        Self { rest: body, number: 0 }
     }
 
     pub fn next(&mut self) -> Option<Words<'a>> {
-        let lines = self.rest.by_ref().inspect(|_| self.number += 1);
-        lines.map(str::trim_ascii).find(|line| !line.is_empty()).map(Words)
+        while !self.rest.is_empty() {
+            let end = find(self.rest.as_bytes(), b'\n').map_or(self.rest.len(), |end| end + 1);
+            let (line, later) = self.rest.split_at(end);
+            (self.rest, self.number) = (later, self.number + 1);
+            if !line.trim_ascii().is_empty() {
+                return Some(Words(line.trim_ascii()));
+            }
+        }
+        None
+    }
+
+    /// What is still to be read.
+    pub fn rest(&self) -> &'a str {
+        self.rest
     }
 
     /// At the line that was read last.

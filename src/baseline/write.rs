@@ -100,10 +100,10 @@ impl Text {
                 _ => _ = write!(self.0, "{part}"),
             }
         }
-        for (index, (name, part)) in tally.named().iter().enumerate() {
+        for (index, (name, part)) in tally.named().enumerate() {
             self.put(if index == 0 { "{" } else { " " }).word(name).put("=").tally(part);
         }
-        self.put(if tally.named().is_empty() { "" } else { "}" });
+        self.put(if tally.named().len() == 0 { "" } else { "}" });
     }
 
     /// Quoted if an editor, git or insta might change it, or a terminal obey it.

@@ -58,7 +58,7 @@ pub(crate) struct Turn {
 
 impl Turn {
     pub fn feed(self, digest: &mut Digest) {
-        digest.add("turn").add(&self.earlier.to_string());
+        digest.add("turn").add_number(self.earlier);
     }
 }
 
@@ -186,7 +186,7 @@ impl Case {
         let mut identities: Vec<_> =
             self.assertions().iter().map(|it| it.condition.identity()).collect();
         identities.sort_unstable();
-        identities.iter().for_each(|identity| _ = digest.add("assert").add(&identity.to_string()));
+        identities.iter().for_each(|identity| _ = digest.add("assert").add_number(*identity));
         digest.finish()
     }
 

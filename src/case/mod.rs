@@ -39,7 +39,7 @@ pub(crate) use request::Exchange;
 pub use request::Request;
 pub use sample::Sample;
 pub(crate) use spend::Spend;
-pub(crate) use tally::Tally;
+pub(crate) use tally::{PartName, Tally};
 pub use tool_call::ToolCall;
 pub(crate) use tool_call::ToolCalls;
 pub(crate) use turn::turns_around;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 
 use crate::stats::Fixed;
 
@@ -23,8 +24,35 @@ enum Parts {
 /// Behind a pointer, to keep an `Option<Tally>` at 16 bytes and a copy cheap.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Many {
-    numbers: Vec<Fixed>,
-    named: Vec<(String, Tally)>,
+    numbers: SmallVec<[Fixed; 2]>,
+    named: Vec<(PartName, Tally)>,
+}
+
+/// Text that takes no allocation if it is short, as a run holds two for each assertion of each case.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub(crate) struct PartName(SmallVec<[u8; 24]>);
+
+impl PartName {
+    pub fn new(name: &str) -> Self {
+        Self(SmallVec::from_slice(name.as_bytes()))
+    }
+
+    fn as_str(&self) -> &str {
+        str::from_utf8(&self.0).expect("it was made from text")
+    }
+}
+
+impl From<String> for PartName {
+    fn from(name: String) -> Self {
+        Self::new(&name)
+    }
+}
+
+impl From<PartName> for String {
+    fn from(name: PartName) -> Self {
+        name.as_str().into()
+    }
 }
 
 impl Tally {
@@ -44,26 +72,41 @@ impl Tally {
     }
 
     /// With a tally for each assertion, label or tool that it is made of. Baselines keep these too.
-    /// The names must differ, and the tallies have no names of their own.
-    pub fn with_named(self, mut named: Vec<(String, Tally)>) -> Self {
+    /// Of equal names, the first stays. The tallies have no names of their own.
+    pub fn with_named(self, named: Vec<(impl Into<PartName>, Tally)>) -> Self {
         if named.is_empty() {
             return self;
         }
-        named.sort_by(|a, b| a.0.cmp(&b.0));
-        Self(Parts::Many(Arc::new(Many { numbers: self.parts().into(), named })))
-    }
-
-    /// With `change` applied to each name. Of names that become the same, the first stays.
-    pub fn renamed<T>(self, change: impl Fn(&mut String) -> T) -> Self {
-        let mut named = self.named().to_vec();
-        named.iter_mut().for_each(|(name, _)| drop(change(name)));
+        let mut named: Vec<_> = named.into_iter().map(|(name, it)| (name.into(), it)).collect();
         named.sort_by(|a, b| a.0.cmp(&b.0));
         named.dedup_by(|a, b| a.0 == b.0);
+        let mut many = match self.0 {
+            Parts::One(only) => Arc::new(Many { numbers: smallvec![only], named: Vec::new() }),
+            Parts::Many(many) => many,
+        };
+        Arc::make_mut(&mut many).named = named;
+        Self(Parts::Many(many))
+    }
+
+    /// With `change` applied to each name.
+    pub fn renamed<T>(self, change: impl Fn(&mut String) -> T) -> Self {
+        let mut named: Vec<_> =
+            self.named().map(|(name, it)| (name.to_owned(), it.clone())).collect();
+        named.iter_mut().for_each(|(name, _)| drop(change(name)));
         self.with_named(named)
     }
 
     /// Sorted by name.
-    pub fn named(&self) -> &[(String, Tally)] {
+    pub fn named(&self) -> impl ExactSizeIterator<Item = (&str, &Tally)> {
+        self.named_parts().iter().map(|(name, tally)| (name.as_str(), tally))
+    }
+
+    pub fn part(&self, name: &str) -> Option<&Tally> {
+        let mut parts = self.named_parts().iter();
+        parts.find(|(it, _)| *it.0 == *name.as_bytes()).map(|(_, tally)| tally)
+    }
+
+    fn named_parts(&self) -> &[(PartName, Tally)] {
         match &self.0 {
             Parts::One(_) => &[],
             Parts::Many(many) => &many.named,
@@ -77,11 +120,11 @@ impl Tally {
             let width = of.first().map_or(0, |tally| tally.parts().len());
             (0..width).map(|part| Fixed::mean(sum(part), tallies.len() as i64)).collect()
         };
-        let mut named: BTreeMap<&String, Vec<&Tally>> = BTreeMap::new();
+        let mut named: BTreeMap<&str, Vec<&Tally>> = BTreeMap::new();
         for (name, tally) in tallies.iter().flat_map(Tally::named) {
             named.entry(name).or_default().push(tally);
         }
-        let named = named.into_iter().map(|(name, of)| (name.clone(), mean(&of))).collect();
+        let named = named.into_iter().map(|(name, of)| (PartName::new(name), mean(&of))).collect();
         mean(&tallies.iter().collect::<Vec<_>>()).with_named(named)
     }
 }

@@ -120,8 +120,10 @@ impl<'a> Sink<'a> {
                 Ok(Some(node)) if is_asserted && cell::is_empty(&node) => {}
                 Ok(None) => {}
                 Ok(Some(node)) => {
-                    let place = columns[fill.picks[0].column].place.clone();
-                    fields.push(Entry { key: fill.field.name.into(), place, node });
+                    let Entry { key, place, .. } = &mut columns[fill.picks[0].column];
+                    let is_spare = values == Values::Typed && key == fill.field.name;
+                    let key = if is_spare { std::mem::take(key) } else { fill.field.name.into() };
+                    fields.push(Entry { key, place: place.clone(), node });
                 }
                 Err(problem) => return self.problems.push(problem),
             }

@@ -52,8 +52,7 @@ impl Lines {
         let end = if self.is_plain { None } else { find(rest.as_bytes(), b'\r') };
         self.next = end.map(|end| start + end + 1);
         let line = &rest[..end.unwrap_or(rest.len())];
-        // Files joined with `cat` have a byte-order mark where each one began.
-        Ok(Some((line.strip_prefix('\u{feff}').unwrap_or(line), self.file.at(self.number, 0))))
+        Ok(Some((without_byte_order_mark(line), self.file.at(self.number, 0))))
     }
 
     /// The next line that holds more than white space, copied.
@@ -117,6 +116,11 @@ impl Lines {
     }
 }
 
+/// Files joined with `cat` have one where each began.
+pub(super) fn without_byte_order_mark(line: &str) -> &str {
+    line.strip_prefix('\u{feff}').unwrap_or(line)
+}
+
 pub(super) fn is_larger(path: &Path, most: usize) -> bool {
     path.metadata().is_ok_and(|metadata| metadata.len() > most as u64)
 }
@@ -146,13 +150,13 @@ fn unreadable(place: &Place, error: &io::Error) -> Problem {
 }
 
 /// The file's bytes as UTF-8.
-fn decoded(file: &Place) -> Result<Box<dyn BufRead + Send>, Problem> {
+pub(super) fn decoded(file: &Place) -> Result<Box<dyn BufRead + Send>, Problem> {
     let unreadable = |error| unreadable(file, &error);
     // A pipe would block, and could not be read twice.
     if !file.path().metadata().map_err(unreadable)?.is_file() {
         return Err(Problem::at(file, "this is not a regular file").help("name a file on disk"));
     }
-    let mut bytes = BufReader::with_capacity(1 << 16, File::open(file.path()).map_err(unreadable)?);
+    let mut bytes = BufReader::with_capacity(1 << 14, File::open(file.path()).map_err(unreadable)?);
     let refuse =
         |what: &str, help: &str| Err(Problem::at(file, format!("this is {what}")).help(help));
     let unit = match bytes.fill_buf().map_err(unreadable)? {

@@ -39,13 +39,12 @@ pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
 
 /// As [`parse`], for a caller that words the error itself.
 pub(crate) fn try_parse(source: &str, origin: &Place) -> Result<Node, Error> {
-    let mut reader = Reader::new(source, origin);
-    let node = reader.value(0)?;
-    match (reader.peek(), reader.repeated.take()) {
-        (Some(_), _) => Err(reader.unexpected("the end of the value")),
-        (None, Some(key)) => Err(Error::RepeatedKeys(key, reader.problems)),
-        (None, None) => Ok(node),
-    }
+    Reader::new(source, origin).whole()
+}
+
+/// For a map that is known to be sound: the lists under `keys` are passed over, and stand as null.
+pub(crate) fn parse_without(keys: &[&str], source: &str, origin: &Place) -> Result<Node, Error> {
+    Reader { passed_over: keys, ..Reader::new(source, origin) }.whole()
 }
 
 /// Hands over the items of an array one by one, so that only one is in memory as a tree. Anything
@@ -80,14 +79,34 @@ struct Reader<'a> {
     /// The first key that is given twice.
     repeated: Option<String>,
     problems: Problems,
+    passed_over: &'a [&'a str],
 }
 
 impl<'a> Reader<'a> {
     fn new(source: &'a str, origin: &'a Place) -> Self {
         let (line, column) = (origin.line.max(1) as usize, origin.column.max(1) as usize);
-        let (is_ascii, problems) = (source.is_ascii(), Problems::default());
-        let (at, counted, values, repeated) = (0, 0, 0, None);
-        Self { source, at, origin, line, column, counted, is_ascii, values, repeated, problems }
+        Self {
+            source,
+            at: 0,
+            origin,
+            line,
+            column,
+            counted: 0,
+            is_ascii: source.is_ascii(),
+            values: 0,
+            repeated: None,
+            problems: Problems::default(),
+            passed_over: &[],
+        }
+    }
+
+    fn whole(mut self) -> Result<Node, Error> {
+        let node = self.value(0)?;
+        match (self.peek(), self.repeated.take()) {
+            (Some(_), _) => Err(self.unexpected("the end of the value")),
+            (None, Some(key)) => Err(Error::RepeatedKeys(key, self.problems)),
+            (None, None) => Ok(node),
+        }
     }
 
     fn place(&mut self) -> Place {
@@ -203,6 +222,14 @@ impl<'a> Reader<'a> {
         let key = self.string(&place)?;
         let Some(b':') = self.peek() else { return Err(self.unexpected("`:`")) };
         self.at += 1;
+        if depth == 1
+            && self.peek() == Some(b'[')
+            && self.passed_over.contains(&key.as_str())
+            && let Some(length) = length_of_list(&self.source.as_bytes()[self.at..])
+        {
+            self.at += length;
+            return Ok(Entry { key, node: Node::null(&place), place });
+        }
         Ok(Entry { key, place, node: self.value(depth)? })
     }
 
@@ -272,6 +299,23 @@ fn is_number(word: &str) -> bool {
     matches!(rest, Some([]))
 }
 
+/// Up to the bracket that closes the one at the start.
+fn length_of_list(bytes: &[u8]) -> Option<usize> {
+    let (mut at, mut depth, mut is_in_string, end) = (0, 0, false, bytes.len());
+    while at < end {
+        match bytes[at] {
+            b'"' => is_in_string = !is_in_string,
+            b'\\' => at += 1,
+            b'[' if !is_in_string => depth += 1,
+            b']' if !is_in_string && depth == 1 => return Some(at + 1),
+            b']' if !is_in_string => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    None
+}
+
 fn before_closing_quote(text: &str) -> Option<&str> {
     let mut from = 0;
     loop {
@@ -326,6 +370,9 @@ fn invalid(place: &Place, cause: &str, help: &str) -> Error {
 
 /// `text` as a JSON string.
 pub(crate) fn quoted(text: &str) -> String {
+    if text.bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') {
+        return ["\"", text, "\""].concat();
+    }
     serde_json::Value::from(text).to_string()
 }
 

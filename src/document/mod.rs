@@ -6,8 +6,6 @@ pub(crate) mod scan;
 pub(crate) mod typed;
 pub(crate) mod yaml;
 
-use smallvec::SmallVec;
-
 use crate::error::{Place, Problem, Problems};
 
 /// How deeply lists and maps may nest.
@@ -151,8 +149,13 @@ impl Node {
 
 /// Reports each key that is given twice, and returns the first. Other parsers silently keep one.
 fn report_repeated_keys<'a>(entries: &'a [Entry], problems: &mut Problems) -> Option<&'a str> {
+    const FEW: usize = 8;
+    let is_new = |at: usize| entries[..at].iter().all(|earlier| earlier.key != entries[at].key);
+    if entries.len() <= FEW && (1..entries.len()).all(is_new) {
+        return None;
+    }
     let mut first = None;
-    let mut sorted: SmallVec<[&Entry; 8]> = entries.iter().collect();
+    let mut sorted: Vec<&Entry> = entries.iter().collect();
     sorted.sort_by_key(|entry| &entry.key);
     for pair in sorted.windows(2).filter(|pair| pair[0].key == pair[1].key) {
         let message = format!("`{}` is given twice, first at {}", pair[1].key, pair[0].place);

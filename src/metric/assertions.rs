@@ -5,11 +5,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use smallvec::SmallVec;
+
 use super::{
     Admission, AssertedMetric, Built, Declaration, Kind, Metric, Pooling, Role, Scheduling, Score,
     Site, Unscorable, kinds,
 };
-use crate::case::{Assertion, Case, Finding, Part, Reply, Tally};
+use crate::case::{Assertion, Case, Finding, Part, PartName, Reply, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Section, choice, section};
 
@@ -37,10 +39,12 @@ choice! {
 
 struct Assertions {
     measure: Measure,
-    /// The metrics that the suite's assertions name.
-    asserted: Arc<[Arc<AssertedMetric>]>,
+    /// The metrics that the suite's assertions name and that call out. They start before the target.
+    calling: Vec<Arc<AssertedMetric>>,
+    is_users: bool,
+    warning_without_contexts: Option<Problem>,
     scheduling: Scheduling,
-    /// The first of `asserted` that reads the output, or else the first.
+    /// The first asserted metric that reads the output, or else the first.
     leading: Option<Arc<AssertedMetric>>,
     scratch: OnceLock<PathBuf>,
 }
@@ -56,12 +60,18 @@ fn build(declaration: &Declaration<'_>) -> Built {
         Scheduling::Calls { at_once } => Some(at_once),
         Scheduling::Batches => Some(1),
     };
-    let slowest = asserted.iter().filter_map(at_once).min();
+    let calling: Vec<_> = asserted.iter().filter(|it| at_once(it).is_some()).cloned().collect();
+    let slowest = calling.iter().filter_map(at_once).min();
+    let reads_output = |it: &&Arc<AssertedMetric>| it.metric.role().part() == Part::Output;
     Ok(Box::new(Assertions {
         measure: declaration.options::<Options>()?.measure,
-        asserted: asserted.into(),
+        calling,
+        is_users: asserted.iter().any(|it| it.metric.is_users()),
+        warning_without_contexts: asserted
+            .iter()
+            .find_map(|it| it.metric.warning_without_contexts()),
         scheduling: slowest.map_or(Scheduling::Pure, |at_once| Scheduling::Calls { at_once }),
-        leading: asserted.iter().min_by_key(|it| it.metric.role().part() != Part::Output).cloned(),
+        leading: asserted.iter().find(reads_output).or(asserted.first()).cloned(),
         scratch: OnceLock::new(),
     }))
 }
@@ -85,13 +95,9 @@ impl Assertions {
             Measure::Each => Tally::counts([held as f64, holds.len() as f64]),
         };
         let part = |(it, &holds): (&Assertion, &bool)| {
-            (it.condition.name().to_owned(), Tally::score(holds))
+            (PartName::new(it.condition.name()), Tally::score(holds))
         };
-        let mut named: Vec<_> = case.assertions().iter().zip(holds).map(part).collect();
-        // An assertion that a case has twice is named once.
-        named.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        named.dedup_by(|a, b| a.0 == b.0);
-        tally.with_named(named)
+        tally.with_named(case.assertions().iter().zip(holds).map(part).collect())
     }
 }
 
@@ -109,7 +115,7 @@ impl Metric for Assertions {
         if case.assertions().is_empty() {
             return Err(Unscorable::lacks("assert").into());
         }
-        let (mut verdicts, mut lines) = (Vec::new(), Vec::new());
+        let (mut verdicts, mut lines) = (SmallVec::<[bool; 16]>::new(), Vec::new());
         for assertion @ Assertion { condition, place } in case.assertions() {
             let Finding { holds, reason } = (condition.examine(case, reply, scratch))
                 .map_err(|why| format!("`{}` ({place}): {why}", condition.text()))?;
@@ -129,11 +135,11 @@ impl Metric for Assertions {
 
     fn start(&self, scratch: &Path) -> Result<(), Problems> {
         self.scratch.get_or_init(|| scratch.into());
-        self.asserted.iter().try_for_each(|asserted| asserted.started(scratch).map(drop))
+        self.calling.iter().try_for_each(|asserted| asserted.started(scratch).map(drop))
     }
 
     fn is_users(&self) -> bool {
-        self.asserted.iter().any(|asserted| asserted.metric.is_users())
+        self.is_users
     }
 
     fn scheduling(&self) -> Scheduling {
@@ -156,6 +162,6 @@ impl Metric for Assertions {
     }
 
     fn warning_without_contexts(&self) -> Option<Problem> {
-        self.asserted.iter().find_map(|asserted| asserted.metric.warning_without_contexts())
+        self.warning_without_contexts.clone()
     }
 }

@@ -1,5 +1,6 @@
 //! Any metric as the condition of an assertion.
 
+use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -36,7 +37,8 @@ impl Requirement {
         let mut digest = Digest::default();
         rule.feed(digest.add(if is_inverted { "not" } else { "" }));
         let identity = digest.finish();
-        let name = format!("{kind}-{:06x}", identity >> 24);
+        let mut name = String::with_capacity(kind.len() + 7);
+        _ = write!(name, "{kind}-{:06x}", identity >> 24);
         Self { rule, is_inverted, identity, name, text: text.into() }
     }
 

@@ -160,7 +160,17 @@ impl Metric for Phrases {
         values.dedup();
         let negate = if self.negate { " negate=true" } else { "" };
         let (Self { relation, rule, .. }, reading) = (self, self.reading.signature());
-        format!("{relation} v1 value={}{negate} match={rule} {reading}", values.join(","))
+        [
+            relation.word(),
+            " v1 value=",
+            &values.join(","),
+            negate,
+            " match=",
+            rule.word(),
+            " ",
+            &reading,
+        ]
+        .concat()
     }
 
     fn score(&self, _: &Case, reply: &Reply) -> Result<Score, String> {

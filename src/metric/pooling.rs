@@ -4,6 +4,8 @@ mod labels;
 
 pub(crate) use labels::{Average, COUNTS, Labels};
 
+use smallvec::SmallVec;
+
 use crate::case::Tally;
 use crate::setting::choice;
 use crate::stats::Fixed;
@@ -99,7 +101,7 @@ impl Pooling {
 
     /// The score of one case by itself.
     pub fn case_score(self, tally: &Tally) -> Fixed {
-        let sums = || tally.parts().iter().map(|part| part.0).collect::<Vec<_>>();
+        let sums = || tally.parts().iter().map(|part| part.0).collect::<SmallVec<[_; 10]>>();
         match self {
             Self::Mean | Self::MacroF1 | Self::WeightedF1 => tally.parts()[0],
             Self::Share | Self::MicroF1 | Self::Perplexity => self.value(&sums(), 1),

@@ -9,6 +9,7 @@ use crate::gate::Pairing;
 use crate::outcome::Approval;
 use crate::suite::Suite;
 use crate::target::CallKind;
+use crate::threads::free_aside;
 
 pub(super) struct Plan {
     /// `None` for a suite that has no baseline by design.
@@ -106,6 +107,14 @@ impl Baseline {
         match self.stored.scores() {
             Some(own) => Some(Pairing::new(own, now).with_earlier_clusters()),
             None => Some(self.of_ref.as_ref()?.pair_with(now)),
+        }
+    }
+}
+
+impl Drop for Baseline {
+    fn drop(&mut self) {
+        if let Stored::Found(scores) = &mut self.stored {
+            free_aside(std::mem::take(&mut scores.rows));
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::baseline::{Scores, Stored, Update};
 use crate::gate::{carry_over, take_over};
 use crate::outcome::{BaselineOutcome, MetricOutcome, Written};
 use crate::suite::SnapshotRule;
+use crate::threads::free_aside;
 
 /// `now` is the run as a baseline would keep it. Returns what was written, and the proposal if a report folder needs it.
 pub(super) fn store(
@@ -40,7 +41,11 @@ pub(super) fn store(
         Update::Nothing => Written::Withheld,
         _ => store.propose(&proposal).map_or_else(Written::Failed, |()| Written::Proposed),
     };
-    (written, options.report_dir.as_ref().map(|_| proposal))
+    if options.report_dir.is_some() {
+        return (written, Some(proposal));
+    }
+    free_aside(proposal.rows);
+    (written, None)
 }
 
 /// The baseline stays put while changes are held, so that small drops add up against it. A proposal

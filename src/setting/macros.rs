@@ -73,9 +73,15 @@ macro_rules! choice {
             $($(#[$variant_meta])* #[serde(rename = $word)] $variant,)+
         }
 
+        impl $name {
+            $visibility fn word(self) -> &'static str {
+                match self { $(Self::$variant => $word,)+ }
+            }
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(match self { $(Self::$variant => $word,)+ })
+                f.pad(self.word())
             }
         }
 

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::packed::PackedRows;
 use super::random::{Poisson, Random};
 use super::{Fixed, Units};
+use crate::threads::{cores, map_each};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Resampling {
@@ -11,6 +13,9 @@ pub(crate) struct Resampling {
     pub rounds: usize,
     pub seed: u64,
 }
+
+/// With less work than this, starting threads costs about as much as it saves.
+const FEWEST_DRAWS_TO_SHARE: usize = 2_000_000;
 
 /// The statistic's value in each round, sorted.
 pub(crate) struct Distribution(Vec<Fixed>);
@@ -27,63 +32,33 @@ pub(crate) struct Distribution(Vec<Fixed>);
 pub(crate) fn bootstrap(
     units: &Units,
     resampling: Resampling,
-    statistic: impl Fn(&[i64]) -> Fixed,
+    statistic: impl Fn(&[i64]) -> Fixed + Sync,
 ) -> Distribution {
     let copies: Vec<usize> = units.distinct().map(|(_, copies)| copies).collect();
-    let rows = SparseRows::of(units);
+    let rows = PackedRows::of(units);
     let poissons = poissons_by_copies(&copies);
     let urn = Urn::new(&copies, &poissons);
 
     let mut seeds = Random::new(resampling.seed);
     let streams = std::iter::repeat_with(|| Random::new(seeds.next()))
         .flat_map(|stream| [stream.mirror(), stream]);
-    let (mut counts, mut sums) = (vec![0; copies.len()], vec![0; rows.width]);
-    let round = |mut random: Random| {
-        urn.draw(&mut random, &mut counts);
-        rows.weighted_sums(&counts, &mut sums);
-        statistic(&sums)
+    let streams: Vec<Random> = streams.take(resampling.rounds).collect();
+    let rounds = |streams: &&[Random]| -> Vec<Fixed> {
+        let (mut counts, mut sums) = (vec![0; copies.len()], rows.sums());
+        let round = |stream: &Random| {
+            urn.draw(stream.clone(), &mut counts);
+            statistic(sums.of_resample(&counts))
+        };
+        streams.iter().map(round).collect()
     };
-    let mut values: Vec<Fixed> = streams.take(resampling.rounds).map(round).collect();
+    let mut values = if copies.len() * streams.len() < FEWEST_DRAWS_TO_SHARE {
+        rounds(&streams.as_slice())
+    } else {
+        let shares: Vec<_> = streams.chunks(streams.len().div_ceil(cores())).collect();
+        map_each(&shares, rounds).concat()
+    };
     values.sort_unstable_by_key(|value| value.0);
     Distribution(values)
-}
-
-// The inner loops below use indices because iterators are ten times as slow unoptimised.
-
-/// The distinct rows without their zeros, which are nearly all of a row that has a column for each label.
-struct SparseRows {
-    width: usize,
-    /// Column and number.
-    cells: Vec<(usize, i64)>,
-    /// For each row, where its cells end.
-    ends: Vec<usize>,
-}
-
-impl SparseRows {
-    fn of(units: &Units) -> Self {
-        let mut rows = Self { width: 0, cells: Vec::new(), ends: Vec::new() };
-        for (row, _) in units.distinct() {
-            rows.width = row.len();
-            rows.cells.extend(row.iter().copied().enumerate().filter(|&(_, number)| number != 0));
-            rows.ends.push(rows.cells.len());
-        }
-        rows
-    }
-
-    fn weighted_sums(&self, counts: &[usize], sums: &mut [i64]) {
-        sums.fill(0);
-        let (cells, ends) = (self.cells.as_slice(), self.ends.as_slice());
-        let (mut row, mut cell) = (0, 0);
-        while row < counts.len() {
-            let (count, end) = (counts[row] as i64, ends[row]);
-            while count > 0 && cell < end {
-                let (column, number) = cells[cell];
-                sums[column] += count * number;
-                cell += 1;
-            }
-            (row, cell) = (row + 1, end);
-        }
-    }
 }
 
 /// Rows with equal numbers of copies share a table, so a corpus metric's tables fit the CPU cache.
@@ -112,15 +87,17 @@ impl<'a> Urn<'a> {
         }
     }
 
-    fn draw(&self, random: &mut Random, counts: &mut [usize]) {
+    /// Uses indices because iterators are ten times as slow unoptimised.
+    fn draw(&self, mut random: Random, counts: &mut [usize]) {
         let (poissons, row_of_unit) = (self.poissons.as_slice(), self.row_of_unit.as_slice());
-        let (units, mut drawn) = (row_of_unit.len(), usize::MAX);
+        let (rows, units, mut drawn) = (counts.len(), row_of_unit.len(), usize::MAX);
         while drawn > units {
             let mut row = 0;
             drawn = 0;
-            while row < counts.len() {
-                counts[row] = poissons[row].draw(random);
-                drawn += counts[row];
+            while row < rows {
+                let count = poissons[row].draw(&mut random);
+                counts[row] = count;
+                drawn += count;
                 row += 1;
             }
         }

@@ -4,6 +4,7 @@ mod agreement;
 mod bootstrap;
 mod exact;
 mod fixed;
+mod packed;
 mod random;
 mod shuffle;
 #[cfg(test)]

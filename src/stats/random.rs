@@ -39,7 +39,7 @@ impl Random {
 pub(super) struct Poisson {
     least: usize,
     /// The cumulative distribution from `least` on, as a share of 2^64.
-    thresholds: Vec<u64>,
+    thresholds: Box<[u64]>,
     /// For each value of a point's top byte, the range of thresholds to search (Chen and Asau, 1974).
     guide: [(usize, usize); 256],
 }
@@ -64,7 +64,7 @@ impl Poisson {
             so_far += weight;
             (so_far / total * u64::MAX as f64) as u64
         };
-        let thresholds: Vec<u64> = weights.iter().map(threshold).collect();
+        let thresholds: Box<[u64]> = weights.iter().map(threshold).collect();
         let find = |point| thresholds.partition_point(|&it| it < point).min(thresholds.len() - 1);
         let range =
             |top: usize| (find((top as u64) << 56), find((top as u64) << 56 | u64::MAX >> 8));
@@ -73,12 +73,12 @@ impl Poisson {
 
     #[inline(always)]
     pub fn draw(&self, random: &mut Random) -> usize {
-        let (point, thresholds) = (random.next(), self.thresholds.as_slice());
+        let point = random.next();
         // `partition_point` by hand, which is several times as fast unoptimised.
         let (mut low, mut high) = self.guide[(point >> 56) as usize];
         while low < high {
             let middle = (low + high) / 2;
-            if thresholds[middle] < point { low = middle + 1 } else { high = middle }
+            if self.thresholds[middle] < point { low = middle + 1 } else { high = middle }
         }
         self.least + low
     }

@@ -45,7 +45,7 @@ impl CaseRows {
             block_starts.push(read.cases.len());
             read.append(part);
         };
-        read.warnings = files.read_in_blocks(|_| ReadCases::default(), add, finish, gather)?;
+        read.warnings = files.read_in_blocks(&[], |_| ReadCases::default(), add, finish, gather)?;
         self.block_starts = block_starts;
         Some(read)
     }
@@ -88,6 +88,7 @@ impl CaseRows {
         };
         let mut next = Some(0);
         let read = files.read_in_blocks(
+            &["expected", "relevant", "assert"],
             start,
             |(done, part), row| {
                 let mut deliver = |case, reply| part.push((case, reply));

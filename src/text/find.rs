@@ -27,7 +27,29 @@ pub(crate) enum End {
 #[derive(Debug)]
 pub(crate) struct Passage<'a> {
     text: &'a str,
-    forms: PerStyle<(Draft, OnceCell<Draft>)>,
+    forms: PerStyle<Forms>,
+}
+
+#[derive(Debug)]
+struct Forms {
+    /// Each token of the normal form is a substring of this.
+    rough: Draft,
+    is_sketch: bool,
+    finished: OnceCell<Draft>,
+}
+
+impl Forms {
+    fn of(text: &str, style: Normalisation) -> Self {
+        // Unoptimised, a sketch is the slower way.
+        let sketch = (!cfg!(debug_assertions)).then(|| style.sketch(text)).flatten();
+        let is_sketch = sketch.is_some();
+        let rough = sketch.map(|text| Draft { text, seams: Vec::new() });
+        Self {
+            rough: rough.unwrap_or_else(|| style.start(text)),
+            is_sketch,
+            finished: OnceCell::new(),
+        }
+    }
 }
 
 impl<'a> Passage<'a> {
@@ -39,16 +61,19 @@ impl<'a> Passage<'a> {
     pub fn holds(&self, wanted: &NormalisedAnswer, rule: Match) -> bool {
         let (answer, style) = (wanted.text.as_str(), wanted.style);
         let Some(longest) = tokens(answer).max_by_key(|token| token.len()) else { return false };
-        let (started, finished) =
-            self.forms.get(style, || (style.start(self.text), OnceCell::new()));
+        let Forms { rough, is_sketch, finished } =
+            self.forms.get(style, || Forms::of(self.text, style));
         // Two cheap tests decide most passages before `finish`, which is the slowest step.
-        if !started.text.contains(longest) {
+        if !rough.text.contains(longest) {
             return false;
         }
-        if stands_between_spaces(&started.text, answer) {
+        if stands_between_spaces(&rough.text, answer) {
             return true;
         }
-        let passage = finished.get_or_init(|| style.finish(started));
+        let passage = finished.get_or_init(|| match is_sketch {
+            true => style.finish(&style.start(self.text)),
+            false => style.finish(rough),
+        });
         let Some(first) = passage.text.find(answer) else { return false };
         let is_edge = |at| is_edge(passage, at, style, rule);
         let fits = |start: usize| is_edge(start) && is_edge(start + answer.len());

@@ -141,6 +141,13 @@ impl Normalisation {
         }
     }
 
+    /// The tokens of [`Self::start`], with other spaces between them and no seams. An optimised build
+    /// gets these several times as fast for most passages.
+    pub(super) fn sketch(self, text: &str) -> Option<String> {
+        let is_squad = self.normaliser == Normaliser::Squad && self.keep != Keep::Everything;
+        (is_squad && !self.numbers && text.is_ascii()).then(|| without_ascii_punctuation(text))?
+    }
+
     fn compose(self, text: &str) -> Cow<'_, str> {
         let unicode = self.is_for_all_scripts();
         let check = if unicode { is_nfkc_quick } else { is_nfc_quick };
@@ -255,6 +262,23 @@ impl Normalisation {
         }
         done
     }
+}
+
+/// In lower case. Where no mark joins two words, each becomes a space, which the compiler does for
+/// many bytes at once.
+fn without_ascii_punctuation(text: &str) -> Option<String> {
+    const CHUNK: usize = 64;
+    let (bytes, mut done) = (text.as_bytes(), Vec::with_capacity(text.len()));
+    let spaced = |it: &u8| if it.is_ascii_punctuation() { b' ' } else { it.to_ascii_lowercase() };
+    for (chunk, next) in bytes.chunks(CHUNK).zip((1..).step_by(CHUNK)) {
+        let joins = |(mark, next): (&u8, &u8)| mark.is_ascii_punctuation() & (*next != b' ');
+        if chunk.iter().zip(&bytes[next..]).fold(false, |any, pair| any | joins(pair)) {
+            done.extend(chunk.iter().filter(|it| !it.is_ascii_punctuation()).map(spaced));
+        } else {
+            done.extend(chunk.iter().map(spaced));
+        }
+    }
+    String::from_utf8(done).ok()
 }
 
 /// Where the run of word characters from `at` ends.

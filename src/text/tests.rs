@@ -338,3 +338,18 @@ fn a_letter_that_folding_takes_apart_is_composed_again() {
     // CaseFolding.txt maps U+01F0 to `j` and a combining caron, which NFKC joins.
     assert_eq!(normal(Normaliser::Unicode, "\u{1f0}"), "\u{1f0}");
 }
+
+#[test]
+fn a_sketch_has_the_tokens_of_the_first_two_steps() {
+    let (mut random, style) =
+        (fastrand::Rng::with_seed(9), Normalisation::new(Normaliser::Squad, false));
+    let spaced = ["Word ", "the ", "x, ", "2. ", "   "];
+    for _ in 0..2_000 {
+        let mut text: String = (0..3)
+            .map(|_| draw(&mut random, &spaced, 30) + &draw(&mut random, AWKWARD, 4))
+            .collect();
+        text.retain(|it| it.is_ascii());
+        let (sketch, started) = (style.sketch(&text).unwrap(), style.start(&text).text);
+        assert!(tokens(&sketch).eq(tokens(&started)), "{text:?}");
+    }
+}

@@ -43,7 +43,7 @@ impl<'a> Labels<'a> {
     pub fn expected_in(tally: &Tally) -> Option<&str> {
         let is_expected =
             |counts: &Tally| matches!(counts.parts(), [hits, _, missed] if hits.0 + missed.0 > 0);
-        tally.named().iter().find(|(_, counts)| is_expected(counts)).map(|(name, _)| name.as_str())
+        tally.named().find(|(_, counts)| is_expected(counts)).map(|(name, _)| name)
     }
 
     /// What a tally calls an output whose text it must not hold. Baselines store these.
@@ -60,7 +60,7 @@ impl<'a> Labels<'a> {
         &self,
         tally: &'t Tally,
     ) -> impl Iterator<Item = (usize, [i64; COUNTS])> + use<'_, 'a, 't> {
-        tally.named().iter().filter_map(|(name, counts)| {
+        tally.named().filter_map(|(name, counts)| {
             let counts = <[Fixed; COUNTS]>::try_from(counts.parts()).ok()?;
             Some((*self.positions.get(name)?, counts.map(|count| count.0)))
         })

@@ -122,7 +122,7 @@ impl Reading {
     /// Like `normalise=squad numbers=true extract=last_number`.
     pub fn signature(&self) -> String {
         let numbers = if self.style.numbers { " numbers=true" } else { "" };
-        format!("normalise={}{numbers}{}", self.style.normaliser, self.extract.signature())
+        ["normalise=", self.style.normaliser.word(), numbers, &self.extract.signature()].concat()
     }
 
     /// The signature for a metric that extracts but does not normalise: ` extract=…`, or nothing.

@@ -45,6 +45,10 @@ pub(super) fn symbols_deleted(cases: &[&Case], normaliser: Normaliser) -> Option
 /// A word like `C++`, `C#`, `O-` or `<5`.
 pub(crate) fn name_with_symbol(text: &str) -> Option<&str> {
     const SUFFIXES: [char; 4] = ['+', '#', '-', '−'];
+    // Most texts have none of these, and `0xe2` starts `−`.
+    if !text.bytes().any(|byte| matches!(byte, b'+' | b'#' | b'-' | b'<' | b'>' | 0xe2)) {
+        return None;
+    }
     let is_around = |it: char| ".,;:!?()[]\"'*`".contains(it);
     text.split_whitespace().map(|word| word.trim_matches(is_around)).find(|word| {
         let stem = word.trim_end_matches(SUFFIXES);
@@ -58,7 +62,7 @@ pub(crate) fn name_with_symbol(text: &str) -> Option<&str> {
 
 pub(super) fn letter_deleted(cases: &[&Case], normaliser: Normaliser) -> Option<Problem> {
     let (answer, place, cases) = first_found(cases, |answer| {
-        let words: Vec<&str> = answer.split_whitespace().filter(|_| answer.contains('A')).collect();
+        let words: Vec<&str> = answer.contains('A').then(|| answer.split_whitespace())?.collect();
         let is_letter =
             |pair: &[&str]| is_letter_a(pair[1]) && !pair[0].ends_with(['.', ':', '!', '?']);
         words.windows(2).any(is_letter).then_some(answer)

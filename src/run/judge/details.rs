@@ -35,9 +35,9 @@ pub(super) fn assertions(
         let mut lines = note.lines().peekable();
         let outcome = |assertion: &Assertion| {
             let held = share(tally, assertion)?;
-            let line =
-                lines.next_if(|line| held < Fixed::ONE && reason_in(line, assertion).is_some());
+            let line = lines.peek().filter(|_| held < Fixed::ONE);
             let reason = line.and_then(|line| reason_in(line, assertion));
+            lines.next_if(|_| reason.is_some());
             Some(AssertionOutcome {
                 text: assertion.condition.text().clone(),
                 place: assertion.place.clone(),
@@ -53,6 +53,5 @@ pub(super) fn assertions(
 
 /// The share of a case's replies for which the assertion holds.
 fn share(tally: &Tally, assertion: &Assertion) -> Option<Fixed> {
-    let part = tally.named().iter().find(|(name, _)| name == assertion.condition.name())?;
-    Some(part.1.parts()[0])
+    Some(tally.part(assertion.condition.name())?.parts()[0])
 }

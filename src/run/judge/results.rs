@@ -1,6 +1,7 @@
 //! A run's tallies to all that it found.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 use super::alike::all_alike;
 use super::baseline::baseline_outcome;
@@ -26,7 +27,7 @@ use crate::run::plan::Plan;
 use crate::run::score::{CaseReplies, Scored, Trials};
 use crate::suite::{Found, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
 use crate::target::{CallKind, Target};
-use crate::threads::{both, map_each};
+use crate::threads::{both, locked, map_each, map_many};
 
 /// A run whose verdicts are final.
 pub(crate) struct Judged {
@@ -230,21 +231,26 @@ fn case_outcomes(
     (edited, rescored): (&EditedCases, &Scores),
     pairing: Option<&Pairing<'_>>,
     rival: Option<(Scores, Vec<CaseReplies>)>,
-    mut sources: Option<BTreeMap<Call, Sources>>,
+    sources: Option<BTreeMap<Call, Sources>>,
 ) -> Vec<CaseOutcome> {
-    let mut rival = rival.map(|(scores, replies)| (scores, drained(replies)));
-    let outcome = |(position, (case, mut replies)): (usize, (Case, CaseReplies))| {
+    let (of_rival, rival) = rival.unwrap_or_default();
+    let (sources, mut rival) = (sources.map(Mutex::new), drained(rival));
+    let positions = (0..cases.len()).rev();
+    let cases = positions.zip(drained(cases).zip(drained(replies)));
+    let cases =
+        cases.map(|(position, (case, own))| (position, case, own, rival.next().map(Box::new)));
+    let mut outcomes = map_many(cases, |(position, case, mut replies, rival)| {
         let row = scores.position(&case.id).expect("every case has a row");
-        let rival = rival.as_mut().and_then(|(scores, replies)| {
-            Some(Box::new(result(scores, &scores.rows[row], replies.next()?)))
-        });
+        let rival = rival.map(|replies| Box::new(result(&of_rival, &of_rival.rows[row], *replies)));
         let on_ref = edited.get(&position).map(|earlier| {
             let replies = replies.iter_mut().filter_map(|it| Some(*it.on_ref.take()?)).collect();
             let result = result(rescored, &rescored.rows[row], replies);
             let assertions = details::assertions(&earlier.case, (rescored, row), pairing, &result);
             Box::new(OnRef { expected: earlier.case.answers().into(), result, assertions })
         });
-        let extras = sources.as_mut().map(|it| extras((position, &case), (scores, &replies), it));
+        let extras = sources
+            .as_ref()
+            .map(|it| extras((position, &case), (scores, &replies), &mut locked(it)));
         let now = result(scores, &scores.rows[row], replies);
         let mut outcome =
             CaseOutcome { rival, on_ref, ..case_outcome(case, (scores, row), pairing, now) };
@@ -252,9 +258,7 @@ fn case_outcomes(
             outcome.details.get_or_insert_default().extras = extras;
         }
         outcome
-    };
-    let mut outcomes: Vec<_> =
-        (0..cases.len()).rev().zip(drained(cases).zip(drained(replies))).map(outcome).collect();
+    });
     outcomes.reverse();
     outcomes.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     outcomes

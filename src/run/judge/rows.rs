@@ -8,12 +8,13 @@ use crate::case::{Case, Tally};
 use crate::gate::auto::reduce_whole_passes;
 use crate::run::score::{CaseReplies, ScoredReply};
 use crate::suite::{Suite, SuiteMetric};
+use crate::threads::map_many;
 
 /// One target's scores, with a column for each of the suite's metrics.
 pub(super) fn scores(suite: &Suite, replies: &[CaseReplies]) -> Scores {
     let columns: Vec<_> = suite.metrics.iter().map(SuiteMetric::column).collect();
     let row = |(case, replies): (&Case, &CaseReplies)| row(suite, &columns, case, replies);
-    let mut rows: Vec<Row> = suite.cases.iter().zip(replies).map(row).collect();
+    let mut rows: Vec<Row> = map_many(suite.cases.iter().zip(replies), row);
     rows.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     Scores { columns, rows }
 }

@@ -224,7 +224,10 @@ fn errored_before(results: &Results) -> Option<Problem> {
 
 /// For the cases that have this `note`. `fault` completes "the output …".
 fn misread(results: &Results, note: &str, fault: &str) -> Option<Problem> {
-    let has_note = |case: &&CaseOutcome| case.now.notes.iter().any(|(_, said)| said.contains(note));
+    // `contains` takes far longer to set out on a long text than on a short one.
+    let start = note.get(..16).unwrap_or(note);
+    let says = |said: &String| said.contains(start) && said.contains(note);
+    let has_note = |case: &&CaseOutcome| case.now.notes.iter().any(|(_, said)| says(said));
     let ids: Vec<&str> =
         results.cases.iter().filter(has_note).map(|case| case.id.as_str()).collect();
     let message = format!("in {} the output {fault}: {}", counted(ids.len(), "case"), listed(&ids));

@@ -1,6 +1,6 @@
 //! From an item of `assert` to what it requires. Equal items, and equal metrics, are built once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::item;
@@ -13,7 +13,7 @@ use crate::setting::{Key, Section, Setting, Share, check_keys, section};
 use crate::stats::Fixed;
 use crate::suite::Limits;
 use crate::suite::metrics::{Builder, Named, Range, Resolved};
-use crate::threads::locked;
+use crate::threads::{free_aside, locked};
 
 pub(super) const ANY_OF: &str = "any_of";
 pub(super) const NOT: &str = "not_";
@@ -46,14 +46,20 @@ pub(in crate::suite) struct Store {
     shared: Shared,
     requirements: Mutex<HashMap<u128, Arc<Requirement>>>,
     /// By name and options. Each has a lock of its own, which is held while it is built.
-    metrics: Mutex<BTreeMap<u128, Arc<Slot>>>,
+    metrics: Mutex<HashMap<u128, Arc<Slot>>>,
 }
 
 type Slot = Mutex<Option<Arc<AssertedMetric>>>;
 
 impl Store {
+    /// In an order that does not depend on the threads.
     pub(super) fn into_metrics(self) -> Vec<Arc<AssertedMetric>> {
-        locked(&self.metrics).values().filter_map(|slot| locked(slot).take()).collect()
+        free_aside(locked(&self.requirements).drain().collect());
+        let mut slots: Vec<_> = locked(&self.metrics).drain().collect();
+        slots.sort_unstable_by_key(|(key, _)| *key);
+        let metrics = slots.iter().filter_map(|(_, slot)| locked(slot).take()).collect();
+        free_aside(slots);
+        metrics
     }
 }
 
@@ -212,7 +218,11 @@ fn options(item: &Entry, own: &[&[Key]]) -> Result<Node, Problem> {
                 format!("write `{0}: {{min: {text}}}` or `{0}: {{value: {text}}}`", item.key);
             return Err(Problem::at(&item.node.place, message).help(help));
         }
-        _ => vec![Entry { key: main.unwrap_or("value").into(), ..item.clone() }],
+        _ => vec![Entry {
+            key: main.unwrap_or("value").into(),
+            place: item.place.clone(),
+            node: item.node.clone(),
+        }],
     };
     Ok(Node { value: Value::Map(entries), place: item.place.clone() })
 }

@@ -17,7 +17,8 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(in crate::suite) fn has_placeholders(node: &Node) -> bool {
-    node.as_str().is_some_and(|text| text.contains("{{") && MARK.is_match(text))
+    node.as_str()
+        .is_some_and(|text| text.contains('{') && text.contains("{{") && MARK.is_match(text))
         || node.items().iter().any(has_placeholders)
         || node.entries().iter().any(|entry| has_placeholders(&entry.node))
 }

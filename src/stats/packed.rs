@@ -1,0 +1,139 @@
+//! The column sums of a resample, which are most of the work of bootstrapping a corpus figure.
+//!
+//! Several columns share a 64-bit word, each in enough bits that its sum cannot reach the next. So
+//! one multiplication serves them all, and the sums are still exact.
+
+use super::Units;
+
+/// The distinct rows of some [`Units`].
+pub(super) struct PackedRows {
+    lanes: Vec<Lane>,
+    words: usize,
+    /// Word and bits, without the zeros, which are nearly all of a row that has a column for each label.
+    cells: Vec<(usize, u64)>,
+    /// For each row, where its cells end.
+    ends: Vec<usize>,
+    units: i64,
+}
+
+/// Where a column stands. Its numbers are kept as steps above the least of them.
+struct Lane {
+    least: i64,
+    step: u64,
+    word: usize,
+    shift: u32,
+    mask: u64,
+}
+
+/// Room for the sums of one resample after another.
+pub(super) struct Sums<'a> {
+    rows: &'a PackedRows,
+    words: Vec<u64>,
+    columns: Vec<i64>,
+}
+
+impl PackedRows {
+    pub fn of(units: &Units) -> Self {
+        let rows: Vec<&[i64]> = units.distinct().map(|(row, _)| row).collect();
+        let (count, mut word, mut used) = (units.count() as u64, 0, 0);
+        let lane = |column: usize| {
+            let least = rows.iter().map(|row| row[column]).min().unwrap_or(0);
+            let heights = || rows.iter().map(|row| row[column].abs_diff(least));
+            let step = heights().fold(0, greatest_common_divisor).max(1);
+            let largest_sum = (heights().max().unwrap_or(0) / step).saturating_mul(count);
+            let bits = (u64::BITS - largest_sum.leading_zeros()).max(1);
+            if used + bits > u64::BITS {
+                (word, used) = (word + 1, 0);
+            }
+            used += bits;
+            Lane { least, step, word, shift: used - bits, mask: u64::MAX >> (u64::BITS - bits) }
+        };
+        let lanes: Vec<Lane> = (0..rows.first().map_or(0, |row| row.len())).map(lane).collect();
+        let (mut cells, mut ends, mut packed) = (Vec::new(), Vec::new(), vec![0; word + 1]);
+        for row in rows {
+            packed.fill(0);
+            for (lane, number) in lanes.iter().zip(row) {
+                packed[lane.word] |= (number.abs_diff(lane.least) / lane.step) << lane.shift;
+            }
+            cells.extend(packed.iter().copied().enumerate().filter(|&(_, bits)| bits != 0));
+            ends.push(cells.len());
+        }
+        Self { lanes, words: packed.len(), cells, ends, units: count as i64 }
+    }
+
+    pub fn sums(&self) -> Sums<'_> {
+        Sums { rows: self, words: vec![0; self.words], columns: vec![0; self.lanes.len()] }
+    }
+}
+
+impl Sums<'_> {
+    /// `counts` has the copies of each row, which add up to the number of units. Uses indices because
+    /// iterators are ten times as slow unoptimised.
+    pub fn of_resample(&mut self, counts: &[usize]) -> &[i64] {
+        let PackedRows { lanes, cells, ends, units, .. } = self.rows;
+        let (cells, ends, words) = (cells.as_slice(), ends.as_slice(), self.words.as_mut_slice());
+        words.fill(0);
+        let (rows, mut row, mut cell) = (counts.len(), 0, 0);
+        while row < rows {
+            let (count, end) = (counts[row] as u64, ends[row]);
+            while count > 0 && cell < end {
+                let (word, bits) = cells[cell];
+                words[word] += count * bits;
+                cell += 1;
+            }
+            cell = end;
+            row += 1;
+        }
+        let (lanes, columns, mut column) = (lanes.as_slice(), self.columns.as_mut_slice(), 0);
+        while column < lanes.len() {
+            let Lane { least, step, word, shift, mask } = lanes[column];
+            columns[column] = least * units + ((words[word] >> shift & mask) * step) as i64;
+            column += 1;
+        }
+        columns
+    }
+}
+
+fn greatest_common_divisor(one: u64, other: u64) -> u64 {
+    if one == 0 { other } else { greatest_common_divisor(other % one, one) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sums_are_those_of_the_plain_numbers() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let kinds = [
+                (0, 1, 1),
+                (1, 1, 1),
+                (0, 90, 1_000_000),
+                (-1_000_000, 1_000_000, 1),
+                (-5, -2, 1 << 40),
+            ];
+            let columns: Vec<_> =
+                (0..random.usize(1..25)).map(|_| kinds[random.usize(..5)]).collect();
+            let mut units = Units::default();
+            for _ in 0..random.usize(1..20) {
+                let row: Vec<_> = columns
+                    .iter()
+                    .map(|&(least, most, step)| random.i64(least..=most) * step)
+                    .collect();
+                units.add_copies(&row, random.usize(1..9));
+            }
+            let rows: Vec<_> = units.distinct().map(|(row, _)| row).collect();
+            // Drawing one row every time fills a lane to its top.
+            let (only, mut counts) =
+                (random.bool().then(|| random.usize(..rows.len())), vec![0; rows.len()]);
+            (0..units.count())
+                .for_each(|_| counts[only.unwrap_or_else(|| random.usize(..rows.len()))] += 1);
+            let sum = |column| {
+                rows.iter().zip(&counts).map(|(row, &count)| row[column] * count as i64).sum()
+            };
+            let expected: Vec<i64> = (0..columns.len()).map(|column: usize| sum(column)).collect();
+            assert_eq!(PackedRows::of(&units).sums().of_resample(&counts), expected);
+        }
+    }
+}

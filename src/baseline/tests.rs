@@ -183,7 +183,8 @@ fn a_baseline_of_format_2_opens_whole() {
     assert_eq!(replies("needs index", "token_f1"), [1.0, 1.0, 0.5, 0.0]);
     assert_eq!(replies("needs index/negated", "negation_consistency"), [0.0; 0]);
     let row = |id| scores.row(id).unwrap();
-    let named = [("contains: 14 days".to_owned(), Tally::score(1)), ("polite".to_owned(), Tally::score(0))];
+    let named =
+        [("contains: 14 days".to_owned(), Tally::score(1)), ("polite".to_owned(), Tally::score(0))];
     assert_eq!(row("refund").tallies[0], Some(Tally::score(0).with_named(named.into())));
     assert_eq!(row("refund").output.whole(), Some("Dear customer,\n\n  it takes 14 days. \nend"));
     assert_eq!(row("booking").tallies[3], Some(Tally::counts([2.0, 1.0, 0.0])));
@@ -240,4 +241,27 @@ fn an_output_keeps_what_it_can_in_another_style() {
     assert_eq!(excerpt.restyled(Outputs::Full), excerpt);
     assert!(excerpt.differs_unseen(&KeptOutput::new(&(long + "!"), Outputs::Excerpt)));
     assert!(!excerpt.differs_unseen(&excerpt));
+}
+
+#[test]
+fn a_baseline_that_is_read_on_every_core_is_whole_or_has_the_line_of_its_damage() {
+    let row = |number: usize| Row {
+        id: format!("q{number:05}"),
+        tallies: [Some(Tally::score(number.is_multiple_of(3)))].into(),
+        output: KeptOutput::new(&format!("{number}\ncase q\nend"), Outputs::Full),
+        ..Row::default()
+    };
+    let (name, signature) = ("exact_match".into(), "v1".into());
+    let columns = vec![Column { name, pooling: Pooling::Mean, of_pairs: false, signature }];
+    let scores = Scores { columns, rows: (0..4_000).map(row).collect() };
+    let text = scores.snapshot_text();
+    assert!(text.len() > 1 << 17);
+    assert_eq!(scores_in(&text), scores);
+    for case in ["case q00100", "case q03900"] {
+        let line = 1 + text.lines().position(|line| line == case).unwrap();
+        for (added, line) in [("nonsense", line), ("end", line + 1)] {
+            let damage = damage_in(&text.replace(case, &format!("{added}\n{case}")));
+            assert!(damage.starts_with(&format!("s.snap:{line}:")), "{damage}");
+        }
+    }
 }

@@ -171,7 +171,8 @@ impl<'a> Reader<'a> {
                 return Err(Error::TooLarge(too_deep(&place)));
             }
             Some(b'[') => {
-                let mut items = Vec::new();
+                // A list in a row is usually of passages or assertions.
+                let mut items = Vec::with_capacity(if depth == 1 { 8 } else { 0 });
                 self.sequence(b']', &mut |reader| {
                     reader.value(depth + 1).map(|item| items.push(item))
                 })?;

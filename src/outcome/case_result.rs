@@ -2,15 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Reply, StoredReply};
+use crate::case::KeptReply;
 use crate::stats::Fixed;
 
 /// How one system did on one case. A run holds several for each case, hence the boxed slices.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct CaseResult {
     /// That of the worst repeat, abridged. It counts as cut short if any repeat was.
-    #[serde(with = "StoredReply")]
-    pub reply: Reply,
+    pub reply: KeptReply,
     pub error: Option<String>,
     /// One for each metric; `None` where it does not score the case.
     pub scores: Box<[Option<Fixed>]>,
@@ -25,7 +24,7 @@ pub(crate) struct CaseResult {
 
 impl CaseResult {
     pub fn output(&self) -> Option<&str> {
-        self.reply.output.as_deref()
+        self.reply.output()
     }
 
     /// What the metric with this index said about its score.

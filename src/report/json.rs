@@ -256,7 +256,7 @@ fn every_case<'a>(results: &'a Results) -> Vec<Case<'a>> {
     let case = |case: &'a CaseOutcome| Case {
         id: &case.id,
         output: case.now.output(),
-        tool_calls: case.now.reply.tool_calls.iter().map(tool_call).collect(),
+        tool_calls: case.now.reply.tool_calls().iter().map(tool_call).collect(),
         error: case.now.error.as_deref(),
         scores: case.now.scores.iter().enumerate().filter_map(score).collect(),
         notes: case.now.notes.iter().map(|(metric, note)| (name(*metric), note.as_str())).collect(),

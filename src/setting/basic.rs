@@ -148,7 +148,8 @@ impl<T: Setting> Setting for Vec<T> {
             return Err(node.mismatch("a list").help(help).into());
         };
         let mut problems = Problems::default();
-        let values = items.iter().filter_map(|item| problems.keep(T::read(item))).collect();
+        let mut values = Vec::with_capacity(items.len());
+        values.extend(items.iter().filter_map(|item| problems.keep(T::read(item))));
         problems.or(values)
     }
 

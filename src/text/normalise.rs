@@ -264,20 +264,27 @@ impl Normalisation {
     }
 }
 
-/// In lower case. Where no mark joins two words, each becomes a space, which the compiler does for
-/// many bytes at once.
+/// In lower case. A mark before a space becomes a space. These two loops have no branch, so the compiler
+/// runs them on many bytes at once.
 fn without_ascii_punctuation(text: &str) -> Option<String> {
-    const CHUNK: usize = 64;
-    let (bytes, mut done) = (text.as_bytes(), Vec::with_capacity(text.len()));
-    let spaced = |it: &u8| if it.is_ascii_punctuation() { b' ' } else { it.to_ascii_lowercase() };
-    for (chunk, next) in bytes.chunks(CHUNK).zip((1..).step_by(CHUNK)) {
-        let joins = |(mark, next): (&u8, &u8)| mark.is_ascii_punctuation() & (*next != b' ');
-        if chunk.iter().zip(&bytes[next..]).fold(false, |any, pair| any | joins(pair)) {
-            done.extend(chunk.iter().filter(|it| !it.is_ascii_punctuation()).map(spaced));
-        } else {
-            done.extend(chunk.iter().map(spaced));
-        }
+    const MARK: u8 = 0xff;
+    let is_mark = |byte: u8| {
+        let is_among = |byte: u8, first: u8, count: u8| byte.wrapping_sub(first) < count;
+        is_among(byte, b'!', 94) & !is_among(byte, b'0', 10) & !is_among(byte | 0x20, b'a', 26)
+    };
+    let marked = |byte: u8| if is_mark(byte) { MARK } else { byte.to_ascii_lowercase() };
+    let mut done: Vec<u8> = text.bytes().map(marked).collect();
+    for (byte, &next) in done.iter_mut().zip(text.as_bytes().get(1..).unwrap_or_default()) {
+        *byte = if (*byte == MARK) & (next == b' ') { b' ' } else { *byte };
     }
+    let mut kept = memchr::memchr(MARK, &done).unwrap_or(done.len());
+    let mut next = kept + 1;
+    while let Some(rest) = done.get(next..) {
+        let length = memchr::memchr(MARK, rest).unwrap_or(rest.len());
+        done.copy_within(next..next + length, kept);
+        (kept, next) = (kept + length, next + length + 1);
+    }
+    done.truncate(kept);
     String::from_utf8(done).ok()
 }
 

@@ -349,6 +349,7 @@ fn a_sketch_has_the_tokens_of_the_first_two_steps() {
             .map(|_| draw(&mut random, &spaced, 30) + &draw(&mut random, AWKWARD, 4))
             .collect();
         text.retain(|it| it.is_ascii());
+        text.insert(random.usize(..=text.len()), char::from(random.u8(..128)));
         let (sketch, started) = (style.sketch(&text).unwrap(), style.start(&text).text);
         assert!(tokens(&sketch).eq(tokens(&started)), "{text:?}");
     }

@@ -23,7 +23,10 @@ fn rows(seed: u64) -> Vec<String> {
         match number % 5 {
             0 => row["id"] = json!(format!("case-{seed}-{number}")),
             1 => row["negated"] = json!({"input": "not", "expected": "port 101", "output": answer}),
-            2 => row["tags"] = json!(["tagged"]),
+            2 => {
+                (row["tags"], row["expected"]) =
+                    (json!(["tagged"]), json!(["]\", [\\", "port 100"]))
+            }
             _ => row[if number < 300 { "cluter" } else { "must_pas" }] = json!(false),
         }
         row.to_string()

@@ -51,7 +51,7 @@ impl Page<'_> {
             lines.push(self.field("pair", &format!("scored together with {}", plain(&other.id))));
         } else if !metric.is_of_retrieval
             && let Some(style) = StoredSignature::parse(&metric.signature).normalisation
-            && let Some(output) = &case.now.reply.output
+            && let Some(output) = case.now.output()
         {
             let forms = normal_forms(style, output, &case.expected);
             lines.extend(forms.map(|forms| self.field("compared", &forms)));

@@ -149,8 +149,7 @@ impl Failure<'_> {
             _ => result.reply.shown().map(Cow::into_owned),
         };
         // A baseline keeps a ranking only where there was no output.
-        let is_alike =
-            !is_of_ranking || against == Against::Rival || case.now.reply.output.is_none();
+        let is_alike = !is_of_ranking || against == Against::Rival || case.now.output().is_none();
         let earlier = against.result(case).filter(|_| is_alike).and_then(given);
         let labels = [
             if against == Against::Rival { "rival" } else { "before" },

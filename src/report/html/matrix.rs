@@ -90,7 +90,7 @@ fn case(DifferingCase { sides, scores }: &DifferingCase<'_>) -> String {
             Some(format!("<small><code>{metric}</code> <b{class}>{score:.3}</b></small>"))
         });
         let reply = &side.now.reply;
-        let given = match (&side.now.error, &reply.output) {
+        let given = match (&side.now.error, reply.output()) {
             (Some(error), _) => format!(r#"<span class="failed">error: {}</span>"#, lines(error)),
             (None, Some(output)) => lines(output),
             (None, None) => lines(&reply.retrieved().join(", ")),

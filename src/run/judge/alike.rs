@@ -17,11 +17,11 @@ pub(super) fn all_alike(suite: &Suite, replies: &[CaseReplies]) -> Option<Proble
     let sound = suite.cases.iter().zip(replies).flat_map(|(case, replies)| {
         replies.iter().filter(|it| it.error.is_none()).map(move |it| (case, &it.reply))
     });
-    let output = sound.clone().next()?.1.output.as_deref()?;
+    let output = sound.clone().next()?.1.output()?;
     let (mut inputs, mut count) = (Vec::new(), 0);
     for (case, other) in sound {
         // An agent that calls tools may well say the same each time, or nothing.
-        let text = other.output.as_deref().filter(|_| other.tool_calls.is_empty());
+        let text = other.output().filter(|_| other.tool_calls().is_empty());
         text.filter(|text| text.trim() == output.trim())?;
         count += 1;
         if inputs.len() < FEWEST_INPUTS && !inputs.contains(&&case.input) {

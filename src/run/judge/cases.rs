@@ -3,7 +3,7 @@
 use super::details::details;
 use super::rows::worst;
 use crate::baseline::{Row, Scores, Tallies};
-use crate::case::{Case, Expected, Reply, first_half_id, negated_id};
+use crate::case::{Case, Expected, KeptReply, Reply, first_half_id, negated_id};
 use crate::gate::Pairing;
 use crate::metric::Pooling;
 use crate::outcome::{CaseOutcome, CaseResult, Half, ReplyCounts};
@@ -48,13 +48,16 @@ pub(super) fn case_outcome(
 
 /// A case's replies as one result. `row` is its row in `scores`.
 pub(super) fn result(scores: &Scores, row: &Row, mut replies: CaseReplies) -> CaseResult {
-    let is_cut_short = replies.iter().any(|scored| scored.reply.is_cut_short);
-    let unknown_finish = replies.iter().find_map(|scored| scored.reply.unknown_finish.clone());
+    let is_cut_short = replies.iter().any(|scored| scored.reply.is_cut_short());
+    let unknown_finish = replies.iter().find_map(|scored| scored.reply.unknown_finish().cloned());
     let ScoredReply { reply, error, notes, .. } =
         replies.swap_remove(worst(&scores.columns, &replies));
     let differ = |pair: &[_]| scores.case_scores(&pair[0]) != scores.case_scores(&pair[1]);
     CaseResult {
-        reply: Reply { is_cut_short, unknown_finish, ..reply },
+        reply: match is_cut_short || unknown_finish.is_some() {
+            true => Reply { is_cut_short, unknown_finish, ..reply.into_reply() }.into(),
+            false => reply,
+        },
         error: error.map(Into::into),
         scores: scores.case_scores(&row.tallies),
         notes,
@@ -86,7 +89,7 @@ fn earlier_result(pairing: &Pairing<'_>, row: usize) -> Option<CaseResult> {
     let earlier = pairing.earlier_row(row)?;
     let columns = (0..pairing.now.columns.len()).map(|column| pairing.earlier_column(column).ok());
     let (reply, replies) = (
-        Reply { output: earlier.output.shown().map(Into::into), ..Reply::default() },
+        KeptReply::Plain(earlier.output.shown().map(Into::into)),
         count_replies(earlier, columns, pairing.before),
     );
     let score = |column: usize| {

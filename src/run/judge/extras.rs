@@ -47,6 +47,6 @@ fn distinct(scores: &Scores, replies: &[ScoredReply]) -> Box<[DistinctReply]> {
 
 /// The ids of tool calls and the tokens used differ from call to call, and do not count.
 fn are_alike(a: &CaseResult, b: &CaseResult) -> bool {
-    (&a.scores, &a.error, &a.reply.contexts) == (&b.scores, &b.error, &b.reply.contexts)
+    (&a.scores, &a.error, a.reply.retrieved()) == (&b.scores, &b.error, b.reply.retrieved())
         && a.reply.shown() == b.reply.shown()
 }

@@ -195,7 +195,8 @@ fn spending(
         let is_called = target.as_ref().is_some_and(|it| it.call_kind() != CallKind::Recorded);
         let replies = cases.iter().flatten().filter(|_| is_called);
         let made = replies.filter(|it| !it.error.as_deref().is_some_and(is_for_an_earlier_turn));
-        made.map(|scored| Spend::of_call(scored.reply.usage)).sum::<Spend>()
+        made.map(|scored| Spend::of_call(scored.reply.whole().and_then(|it| it.usage)))
+            .sum::<Spend>()
     };
     Spending {
         target: spent_by(&suite.target, own).plus(unscored),

@@ -8,7 +8,7 @@ use super::labels::by_label;
 use super::verdicts::judge_all;
 use super::{breakdown, warnings};
 use crate::baseline::{Row, Scores};
-use crate::case::{Case, Input, Reply};
+use crate::case::{Case, Input, KeptReply};
 use crate::error::Place;
 use crate::gate::auto::fewest_replies;
 use crate::gate::{Changes, Estimate, Pairing};
@@ -123,7 +123,7 @@ fn cases(
             || Case::new(&row.id, Input::Text("(not kept in a snapshot)".into()), file.clone());
         let output = row.output.shown().filter(|it| !row.errored || !it.is_empty()).map(Into::into);
         let result = CaseResult {
-            reply: Reply { output, ..Reply::default() },
+            reply: KeptReply::Plain(output),
             error: row.errored.then(|| "the run that was stored had an error here".into()),
             scores: now.case_scores(&row.tallies),
             replies: count_replies(row, (0..now.columns.len()).map(Some), now),

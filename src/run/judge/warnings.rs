@@ -56,9 +56,9 @@ pub(super) fn of_results(results: &Results) -> Vec<Problem> {
                 "passes only as symbols like those of `C++` are deleted",
             ),
             unstable(results).filter(|_| !results.is_auto),
-            cut_short(results, "the target", |case| case.now.reply.is_cut_short),
+            cut_short(results, "the target", |case| case.now.reply.is_cut_short()),
             cut_short(results, "the rival", |case| {
-                case.rival.as_ref().is_some_and(|it| it.reply.is_cut_short)
+                case.rival.as_ref().is_some_and(|it| it.reply.is_cut_short())
             }),
             unknown_finish(results),
         ]
@@ -267,7 +267,7 @@ fn unknown_finish(results: &Results) -> Option<Problem> {
     let (ids, reasons): (Vec<&str>, Vec<&String>) = (results.cases.iter())
         .filter_map(|case| {
             let mut sides = std::iter::once(&case.now).chain(case.rival.as_deref());
-            Some((case.id.as_str(), sides.find_map(|it| it.reply.unknown_finish.as_ref())?))
+            Some((case.id.as_str(), sides.find_map(|it| it.reply.unknown_finish())?))
         })
         .unzip();
     let message = format!(

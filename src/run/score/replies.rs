@@ -167,7 +167,7 @@ fn score_batch<'a>(
         (
             call,
             ScoredReply {
-                reply,
+                reply: reply.into(),
                 error,
                 tallies: tallies.into(),
                 notes: notes.into(),

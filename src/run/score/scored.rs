@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 
 use crate::baseline::Tallies;
-use crate::case::Reply;
-use crate::case::Spend;
+use crate::case::{KeptReply, Spend};
 use crate::metric::{CallCost, Funnel};
 use crate::outcome::{Extras, Sources};
 use crate::run::ask::{Call, Side};
@@ -17,7 +16,7 @@ use crate::suite::Suite;
 #[derive(Default)]
 pub(crate) struct ScoredReply {
     /// Abridged; empty if the call failed.
-    pub reply: Reply,
+    pub reply: KeptReply,
     pub error: Option<Box<str>>,
     pub tallies: Tallies,
     /// What a metric, by its index, said about its score.

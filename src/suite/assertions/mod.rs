@@ -11,3 +11,6 @@ pub(super) use build::Store;
 pub(super) use item::AssertList;
 pub(super) use placeholders::has_placeholders;
 pub(super) use schema::definition;
+
+#[cfg(test)]
+mod tests;

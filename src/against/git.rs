@@ -245,13 +245,13 @@ fn in_submodule(root: &Path, path: &Path) -> Option<Problem> {
     Some(Problem::new(message).help(format!("name a ref of the submodule, and its suites: `evalgate run {inner} --against REF`, or `.suites(\"{inner}/*.yaml\")`")))
 }
 
-fn git(root: &Path) -> Command {
+pub(crate) fn git(root: &Path) -> Command {
     let mut git = Command::new("git");
     git.arg("-C").arg(root).stdin(Stdio::null());
     git
 }
 
-fn run(git: &mut Command) -> Result<String, String> {
+pub(crate) fn run(git: &mut Command) -> Result<String, String> {
     match git.output() {
         Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
         Ok(output) => Err(format!("git says: {}", String::from_utf8_lossy(&output.stderr).trim())),

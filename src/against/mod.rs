@@ -4,7 +4,7 @@ mod baseline;
 mod cases;
 mod earlier;
 mod files;
-mod git;
+pub(crate) mod git;
 mod load;
 mod moves;
 mod rules;

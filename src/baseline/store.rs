@@ -60,15 +60,18 @@ pub(crate) enum Update {
 }
 
 impl Update {
+    /// As insta tells.
+    pub fn is_in_ci() -> bool {
+        match std::env::var("CI") {
+            Ok(value) => !matches!(value.as_str(), "" | "0" | "false"),
+            Err(_) => std::env::var("TF_BUILD").is_ok(),
+        }
+    }
+
     /// Follows `INSTA_UPDATE` and `CI` as insta does.
     pub fn from_environment() -> Result<Self, Problem> {
-        let variable = |name| std::env::var(name).ok();
-        let in_ci = match variable("CI") {
-            Some(value) => !matches!(value.as_str(), "" | "0" | "false"),
-            None => variable("TF_BUILD").is_some(),
-        };
-        match variable("INSTA_UPDATE").unwrap_or_default().as_str() {
-            "" | "auto" if in_ci => Ok(Self::Nothing),
+        match std::env::var("INSTA_UPDATE").unwrap_or_default().as_str() {
+            "" | "auto" if Self::is_in_ci() => Ok(Self::Nothing),
             "" | "auto" | "new" => Ok(Self::Propose),
             "always" | "1" | "force" => Ok(Self::Record),
             "unseen" => Ok(Self::RecordFirst),

@@ -9,6 +9,7 @@ mod explain;
 mod forecast;
 mod import;
 mod init;
+mod log;
 mod one_suite;
 mod paths;
 mod plan;
@@ -41,6 +42,8 @@ Examples:
   evalgate init                      Write a first suite
   evalgate run                       Gate the suites in evals/ on their baselines
   evalgate explain evals/faq.yaml    See which cases changed
+  evalgate run --failed              Call only the cases that failed, and show them in full
+  evalgate report --open             See the last run in a browser
   evalgate accept                    Make the proposed snapshots the baselines
 
 Exit codes: 0 if every test passed; 1 if a test failed; 2 for wrong usage, no suite to run, or a
@@ -64,8 +67,10 @@ enum Command {
     Plan(plan::Arguments),
     /// Report every problem in the suites, calling nothing
     Check(check::Arguments),
-    /// Render what a run wrote to its report folder
+    /// Show the last run again, or the one in a report folder
     Report(report::Arguments),
+    /// List each metric's accepted value at each commit that changed the baseline
+    Log(log::Arguments),
     /// Print the JSON Schema of a suite, for editors
     Schema,
     /// Print a completion script for a shell
@@ -82,6 +87,7 @@ pub fn main() -> ExitCode {
         Command::Accept(arguments) => accept::accept(&arguments, console),
         Command::Check(arguments) => check::check(&arguments, console),
         Command::Report(arguments) => report::report(&arguments, console),
+        Command::Log(arguments) => log::log(&arguments, console),
         Command::Init(arguments) => init::init(&arguments, console),
         Command::Import(arguments) => import::import(&arguments, console),
         Command::Explain(arguments) => explain::explain(&arguments, console),

@@ -1,22 +1,33 @@
 //! `evalgate report`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
 use super::run::exit_of;
-use super::{Console, Exit};
-use crate::error::Problems;
+use super::{Console, Exit, Paths};
+use crate::case::Digest;
+use crate::disk::{absolute, path_within, project_root, replace_file};
+use crate::error::{Place, Problem, Problems, listed, portable};
+use crate::outcome::Outcome;
 use crate::report::folder::{Folder, annotations_of};
 use crate::report::{self, Format, Style};
+use crate::run::{Latest, cache_folder, last_runs, user_cache};
+use crate::text::plain;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The folder that EVALGATE_REPORT_DIR or --report-dir named
+    /// The folder that EVALGATE_REPORT_DIR or --report-dir named [default: each suite's last whole run]
     #[arg(value_name = "DIR")]
-    folder: PathBuf,
+    folder: Option<PathBuf>,
+    /// Show the last run of this suite, or folder of suites, alone; repeatable
+    #[arg(long, value_name = "PATH", conflicts_with = "folder")]
+    suite: Vec<PathBuf>,
+    /// Open the HTML report in a browser, and print where it is
+    #[arg(long, conflicts_with = "format")]
+    open: bool,
     /// The report to print; `annotations` are GitHub workflow commands
     #[arg(long, default_value = "text")]
     format: Printed,
@@ -50,14 +61,69 @@ impl ValueEnum for Printed {
 }
 
 pub(super) fn report(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
-    let filed = Folder(&arguments.folder).read()?;
-    let (prefixes, outcomes): (Vec<_>, Vec<_>) =
-        filed.into_iter().map(|filed| (filed.prefix, filed.outcome)).unzip();
-    console.print(&match arguments.format {
+    let format = if arguments.open { Printed::Report(Format::Html) } else { arguments.format };
+    let (prefixes, outcomes): (Vec<_>, Vec<_>) = match &arguments.folder {
+        Some(folder) => {
+            Folder(folder).read()?.into_iter().map(|it| (it.prefix, it.outcome)).unzip()
+        }
+        None => {
+            let prefix = path_within(&project_root(), Path::new("")).unwrap_or_default();
+            let is_page = matches!(format, Printed::Report(Format::Html));
+            let outcomes = last_outcomes(arguments, is_page, console)?;
+            (vec![prefix; outcomes.len()], outcomes)
+        }
+    };
+    let report = match format {
         Printed::Report(format) => {
             report::render(&outcomes, Style { format, cases: arguments.cases, paint: console.out })
         }
         Printed::Annotations => annotations_of(&outcomes, &prefixes),
-    })?;
+    };
+    if arguments.open { open(&report, console) } else { console.print(&report) }?;
     exit_of(&outcomes)
+}
+
+/// Says which run each is, as it may be older than the suite and the code.
+fn last_outcomes(
+    arguments: &Arguments,
+    is_page: bool,
+    console: Console,
+) -> Result<Vec<Outcome>, Problems> {
+    let (last_runs, mut outcomes, mut missing) = (last_runs(user_cache())?, Vec::new(), Vec::new());
+    for found in (Paths { paths: arguments.suite.clone() }).search()?.find()? {
+        match Latest::of(&found, &last_runs, is_page)? {
+            Some(Latest { outcome, origin }) => {
+                console.note(
+                    &(console.err.faint(format!("{}: from {origin}", plain(&found.name))) + "\n"),
+                );
+                outcomes.push(outcome);
+            }
+            None => missing.push(found.name),
+        }
+    }
+    let lack = Problem::new(format!("no last run of {} is kept", listed(&missing)))
+        .help("run the whole suite first, or name a report folder");
+    if outcomes.is_empty() {
+        return Err(lack.into());
+    } else if !missing.is_empty() {
+        console.note(&report::warnings("evalgate", &[lack], console.err));
+    }
+    Ok(outcomes)
+}
+
+/// A working folder has one page in the cache, so that a browser can reload it.
+fn open(page: &str, console: Console) -> Result<(), Problem> {
+    let here = portable(&std::env::current_dir().unwrap_or_default());
+    let name = format!("pages/{:012x}.html", Digest::default().add(&here).finish());
+    let file = cache_folder(user_cache())?.join(name);
+    let file = absolute(&file).unwrap_or(file);
+    replace_file(&file, |file| file.write_all(page.as_bytes())).map_err(|error| {
+        Problem::at(&Place::file(&file), format!("cannot write the page: {error}"))
+            .help("set EVALGATE_CACHE_DIR to a folder that can be written")
+    })?;
+    console.print(&format!("{}\n", plain(&portable(&file))))?;
+    opener::open_browser(&file).map_err(|error| {
+        Problem::new(format!("cannot start a browser: {error}"))
+            .help("open that file yourself, or name a program in BROWSER")
+    })
 }

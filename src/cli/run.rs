@@ -10,7 +10,8 @@ use crate::report::folder::Folder;
 use crate::report::{self, Format, Style};
 use crate::run::ask::Shard;
 use crate::run::{
-    Ended, Flags, Options, Prepared, or_variable, report_dir, suites_to_run, switch, user_cache,
+    Ended, Flags, Look, Options, Prepared, check_look, or_variable, report_dir, suites_to_run,
+    switch, user_cache,
 };
 use crate::suite::{Found, Registry, orphans};
 
@@ -54,15 +55,32 @@ pub(super) struct Arguments {
     /// Also write every report, and any proposed snapshot, to this folder
     #[arg(long, value_name = "DIR")]
     report_dir: Option<PathBuf>,
+    /// Call only this case, and show it in full beside its baseline; a glob, repeatable
+    #[arg(long, value_name = "ID", help_heading = LOOKING)]
+    only: Vec<String>,
+    /// The same for the cases with this tag; a glob, repeatable
+    #[arg(long, value_name = "TAG", help_heading = LOOKING)]
+    tag: Vec<String>,
+    /// The same for the cases that errored, got worse or missed an assertion in the last run
+    #[arg(long, help_heading = LOOKING)]
+    failed: bool,
+    /// Score the last run's replies again, with today's metrics and assertions, and call no target
+    #[arg(long, help_heading = LOOKING)]
+    replay: bool,
 }
+
+const LOOKING: &str = "Looking (no gate: these write nothing, and are refused under CI)";
 
 /// All that can fail before the first suite is loaded.
 fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options, Style), Problems> {
     let Arguments { accept, live, resume, shard, out, from, against, approve, report_dir, .. } =
         arguments;
     let search = arguments.paths.search()?;
-    let options = Flags { accept, live, resume, shard, out, from, against, approve, report_dir }
-        .into_options(&search, user_cache())?;
+    let Arguments { only, tag: tags, failed, replay, .. } = arguments;
+    let look = Look { only, tags, failed, replay };
+    let options =
+        Flags { accept, live, resume, shard, out, from, against, approve, report_dir, look }
+            .into_options(&search, user_cache())?;
     let format = or_variable(arguments.format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
     let options = Options { prints_page: format == Format::Html, ..options };
     let style =
@@ -80,6 +98,9 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
     let folder = folder.as_deref().map(Folder);
     let (suites, options, style) = start(arguments, console)
         .inspect_err(|problems| folder.iter().for_each(|it| it.add_failed_start(problems)))?;
+    let folder = folder.filter(|_| options.look.is_none());
+    let passed_over = check_look(&suites, Registry::Binary, &options)?;
+    console.note(&report::warnings("evalgate", &passed_over, console.err));
     let (mut outcomes, mut first_unfiled) = (Vec::new(), None);
     console.note(&report::warnings("evalgate", &orphans(&suites), console.err));
     console.note(&report::warnings(
@@ -88,8 +109,11 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
         console.err,
     ));
     for found in suites {
-        let Ended { outcome, unfiled } =
-            Prepared::new(found, Registry::Binary, &options).run(&options);
+        let prepared = Prepared::new(found, Registry::Binary, &options);
+        if prepared.is_passed_over() {
+            continue;
+        }
+        let Ended { outcome, unfiled } = prepared.run(&options);
         first_unfiled = first_unfiled.or(unfiled);
         console.note(&report::warnings(&outcome.name, &outcome.warnings, console.err));
         outcomes.push(outcome);

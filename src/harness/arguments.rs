@@ -67,12 +67,14 @@ impl Selection {
         self.selects_or_stands_in(test, false)
     }
 
+    fn matches(&self, test: &str, pattern: &str) -> bool {
+        if self.flags.exact { test == pattern } else { test.contains(pattern) }
+    }
+
     /// A test that `stands_in` for one that a filter could have selected is selected itself:
     /// `cargo test regression` must not pass because the suite has a typo.
     pub fn selects_or_stands_in(&self, test: &str, stands_in: bool) -> bool {
-        let matches = |pattern: &String| {
-            if self.flags.exact { test == pattern } else { test.contains(pattern) }
-        };
+        let matches = |pattern: &String| self.matches(test, pattern);
         let is_named = self.filters.is_empty() || self.filters.iter().any(matches);
         (is_named || (stands_in && !self.flags.list)) && !self.skips.iter().any(matches)
     }
@@ -101,6 +103,15 @@ impl Selection {
         let is_of_suite =
             |filter: &String| filter.strip_prefix(suite).is_some_and(|rest| rest.starts_with("::"));
         !self.flags.exact || self.filters.is_empty() || self.filters.iter().any(is_of_suite)
+    }
+
+    /// The filters that select none of `tests`.
+    pub fn idle_filters<'a>(
+        &self,
+        tests: impl Iterator<Item = &'a str> + Clone,
+    ) -> impl Iterator<Item = &str> {
+        let filters = self.filters.iter().map(String::as_str);
+        filters.filter(move |filter| !tests.clone().any(|test| self.matches(test, filter)))
     }
 
     /// The one test that is to run, if it is asked for by its whole name, as nextest does.

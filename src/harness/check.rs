@@ -54,6 +54,7 @@ impl Harness {
         let (suites, mut epilogue, mut tests) =
             (session.discover()?, Epilogue::default(), Vec::new());
         session.warn_of_orphans(&suites);
+        session.check_look(&suites)?;
         for found in &suites {
             let SuiteResults { tests: of_suite, kind, notes } =
                 session.evaluate(found, &mut epilogue);

@@ -1,6 +1,7 @@
 //! The front end for `cargo test` and nextest.
 
 mod arguments;
+mod case_filters;
 mod check;
 mod future;
 mod nextest;
@@ -17,6 +18,7 @@ use crate::case::{IntoReply, Request, Sample};
 use crate::dataset::{Generator, Generators};
 use crate::error::Problem;
 use crate::metric::{IntoScore, OwnMetric, OwnMetrics};
+use crate::suite::Registry;
 use crate::target::{Functions, caller};
 
 /// Starts the [`Harness`] of the crate that it is written in.
@@ -208,6 +210,13 @@ impl Harness {
 fn registered_twice(what: &str, name: &str) -> Problem {
     Problem::new(format!("the {what} `{name}` is registered twice"))
         .help("give one of them another name")
+}
+
+impl Harness {
+    fn registry(&self) -> Registry<'_> {
+        let Self { functions, metrics, generators, .. } = self;
+        Registry::Harness { functions, metrics, generators }
+    }
 }
 
 impl fmt::Debug for Harness {

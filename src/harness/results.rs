@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::baseline::Store;
 use crate::error::Problems;
 use crate::outcome::{Outcome, Status, Written};
-use crate::report::{self, Paint};
+use crate::report::{self, Paint, look};
 use crate::run::Prepared;
 use crate::suite::Test;
 
@@ -85,7 +85,12 @@ impl SuiteResults {
             *failure = Some(message);
         }
         let warnings = report::warnings(&outcome.name, &outcome.warnings, err);
-        self.notes = format!("\n{}{warnings}", report::brief_summary(outcome, err));
+        let summary = match &outcome.partial {
+            None => report::brief_summary(outcome, err),
+            Some(_) => look::of_suite(outcome, false, err),
+        };
+        let caveat = outcome.is_look().then(|| format!("\n{}\n", look::NO_GATE));
+        self.notes = format!("\n{summary}{warnings}{}", caveat.unwrap_or_default());
     }
 }
 

@@ -5,16 +5,18 @@ use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
 
-use super::Harness;
 use super::arguments::Selection;
 use super::nextest::{SharedRun, Turn};
 use super::results::{Kind, SuiteResults, TestResult};
+use super::{Harness, case_filters};
 use crate::error::{Problem, Problems};
 use crate::outcome::Outcome;
 use crate::report::folder::Folder;
 use crate::report::{self, Format, Paint, Style};
-use crate::run::{Ended, Flags, Options, Prepared, or_variable, report_dir, suites_to_run, switch};
-use crate::suite::{Found, Registry, Search, orphans};
+use crate::run::{
+    Ended, Flags, Options, Prepared, check_look, or_variable, report_dir, suites_to_run, switch,
+};
+use crate::suite::{Found, Search, Test, orphans};
 use crate::text::plain;
 
 /// Fails in place of the suites when none can be found.
@@ -63,15 +65,16 @@ impl Harness {
     pub fn run(self) -> ExitCode {
         let arguments = std::env::args_os().skip(1);
         let selection = Selection::parse(arguments.map(|word| word.to_string_lossy().into_owned()));
-        Session::new(&self, &selection, note).and_then(Session::run).unwrap_or_else(|problem| {
-            complain(problem, &selection);
+        let session = Session::new(&self, &selection, note).map_err(Problems::from);
+        session.and_then(Session::run).unwrap_or_else(|problems| {
+            complain(&problems, &selection);
             WRONG_USAGE.into()
         })
     }
 }
 
-fn complain(problem: Problem, selection: &Selection) {
-    note(&(report::errors(&problem.into(), selection.paint(&io::stderr())) + "\n"));
+fn complain(problems: &Problems, selection: &Selection) {
+    note(&(report::errors(problems, selection.paint(&io::stderr())) + "\n"));
 }
 
 /// A closed standard error is no reason to fail a test.
@@ -129,7 +132,7 @@ impl<'a> Session<'a> {
         })
     }
 
-    fn run(mut self) -> Result<ExitCode, Problem> {
+    fn run(mut self) -> Result<ExitCode, Problems> {
         let mut epilogue = Epilogue::default();
         // A binary may hold other harnesses, whose tests this one must leave alone.
         let mut is_ours = self.selection.only_test() == Some(DISCOVERY_TEST);
@@ -137,6 +140,7 @@ impl<'a> Session<'a> {
             Ok(mut suites) => {
                 self.warn_of_orphans(&suites);
                 suites.retain(|found| self.selection.may_select_from(&plain(&found.name)));
+                self.check_look(&suites)?;
                 is_ours |= !suites.is_empty();
                 suites.iter().flat_map(|found| self.trials_of(found, &mut epilogue)).collect()
             }
@@ -157,7 +161,7 @@ impl<'a> Session<'a> {
         {
             let problem = Problem::new(format!("nextest listed `{test}`, and now it is not there"))
                 .help("have the suites, their files and the variables ready before nextest starts");
-            complain(problem, self.selection);
+            complain(&problem.into(), self.selection);
             return Ok(FAILED.into());
         }
         Ok(conclusion.exit_code())
@@ -193,6 +197,30 @@ impl<'a> Session<'a> {
             let paint = self.selection.paint(&io::stderr());
             (self.say)(&report::warnings("evalgate", &orphans(suites), paint));
         }
+    }
+
+    /// Of the suites that the filters select. Under nextest, the process that listed the tests has.
+    pub fn check_look(&self, suites: &[Found]) -> Result<(), Problems> {
+        if self.options.look.is_none() || self.nextest.is_some() {
+            return Ok(());
+        }
+        let is_selected = |found: &&Found| {
+            let stands_in = self.selection.could_select_from(found);
+            self.selection.selects_or_stands_in(&Test::Look.name(&found.name), stands_in)
+        };
+        let selected: Vec<Found> = suites.iter().filter(is_selected).cloned().collect();
+        if !selected.is_empty() {
+            let passed_over = check_look(&selected, self.harness.registry(), &self.options)?;
+            let paint = self.selection.paint(&io::stderr());
+            (self.say)(&report::warnings("evalgate", &passed_over, paint));
+        }
+        Ok(())
+    }
+
+    /// Whether a filter for any of a suite's usual tests selects those that it has in their place.
+    fn stands_in(&self, found: &Found, results: &SuiteResults) -> bool {
+        (results.kind == Kind::StandIn || self.options.look.is_some())
+            && self.selection.could_select_from(found)
     }
 
     fn folder(&self) -> Option<Folder<'_>> {
@@ -237,10 +265,10 @@ impl<'a> Session<'a> {
                 })
             }
         };
-        if !self.selection.flags.quiet {
+        if !self.selection.flags.quiet || self.options.look.is_some() {
             (self.say)(&results.notes);
         }
-        let stands_in = results.kind == Kind::StandIn && self.selection.could_select_from(found);
+        let stands_in = self.stands_in(found, &results);
         self.trials(results, stands_in)
     }
 
@@ -260,7 +288,8 @@ impl<'a> Session<'a> {
     fn is_marked_ignored(&self, kind: Kind) -> bool {
         let runs_only_ignored = self.selection.flags.ignored && !self.selection.flags.list;
         match kind {
-            Kind::Usual => false,
+            // A replay makes a live suite a usual one, and `--ignored` must still reach it.
+            Kind::Usual => runs_only_ignored && self.options.look.is_some(),
             Kind::Live => runs_only_ignored || !self.is_live_by_default,
             // The suite that failed to load may be live, so `--ignored` must show the failure too.
             Kind::StandIn => runs_only_ignored,
@@ -289,12 +318,26 @@ impl<'a> Session<'a> {
 
     /// Loads a suite, and runs it if any of its tests is going to run.
     pub fn evaluate(&self, found: &Found, epilogue: &mut Epilogue) -> SuiteResults {
-        let Harness { functions, metrics, generators, .. } = self.harness;
-        let registry = Registry::Harness { functions, metrics, generators };
-        let prepared = Prepared::new(found.clone(), registry, &self.options);
+        let mut prepared = Prepared::new(found.clone(), self.harness.registry(), &self.options);
         let mut results = SuiteResults::unrun(&prepared);
-        if !self.is_wanted(found, &results) {
+        if self.options.look.is_none() && !self.selection.flags.list {
+            let advice = case_filters::advice(self.selection, &prepared, &results);
+            (self.say)(&report::warnings(
+                &found.name,
+                &advice,
+                self.selection.paint(&io::stderr()),
+            ));
+        }
+        if prepared.is_passed_over() || !self.is_wanted(found, &results) {
             return results;
+        }
+        // A process of nextest's cannot tell which other tests of the run will need its results.
+        if self.nextest.is_none()
+            && self.report.is_none()
+            && prepared.narrow_to_case_tests(&self.options, |name| self.selection.selects(name))
+        {
+            // As in the outcome, which will have no others.
+            results.tests.sort_by_key(|test| !self.selection.selects(&test.name));
         }
         let had_failed = self.folder().is_some_and(|folder| folder.holds_failure_of(found));
         let Ended { outcome, unfiled } = prepared.run(&self.options);
@@ -315,10 +358,10 @@ impl<'a> Session<'a> {
 
     fn is_wanted(&self, found: &Found, results: &SuiteResults) -> bool {
         let Arguments { list, bench, ignored, .. } = self.selection.flags;
-        let stands_in = results.kind == Kind::StandIn && self.selection.could_select_from(found);
+        let stands_in = self.stands_in(found, results);
         let is_selected =
             |test: &TestResult| self.selection.selects_or_stands_in(&test.name, stands_in);
-        let is_asked_for = !list && !bench && (results.kind != Kind::Usual || !ignored);
+        let is_asked_for = !list && !bench && (!ignored || self.is_marked_ignored(results.kind));
         // Under nextest, the results are shared with the processes of the suite's other tests.
         is_asked_for && (self.nextest.is_some() || results.tests.iter().any(is_selected))
     }

@@ -6,6 +6,7 @@ mod details;
 mod extras;
 mod matrix;
 mod metric;
+mod partial;
 pub(crate) mod passing;
 mod results;
 mod suite;
@@ -19,6 +20,7 @@ pub(crate) use matrix::EntryResults;
 pub(crate) use metric::{
     Confusion, GaugeOutcome, LostContext, MetricOutcome, TagValue, TypeScores,
 };
+pub(crate) use partial::{Fault, Partial, Purpose};
 pub(crate) use results::{BaselineOutcome, Diagnosed, NoBaseline, Results, Spending};
 pub(crate) use suite::{Approval, Outcome, State, Status, Written};
 pub(crate) use trials::{Agreement, Dispute, FooledBy, PairsOutcome, Uniform};

@@ -30,7 +30,7 @@ impl Results {
         let baseline = self.baseline.as_ref();
         let is_accepted = baseline.is_some_and(|it| it.is_accepted && it.is_own());
         match test {
-            Test::Load | Test::Collect => false,
+            Test::Load | Test::Collect | Test::Look => false,
             Test::Run => self.is_within_max_errors(),
             _ if self.unscored(test).is_some() => false,
             Test::Threshold(name) => match metric(name) {

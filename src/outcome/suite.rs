@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Results;
+use super::{Partial, Results};
 use crate::error::{Place, Problem, Problems};
 use crate::suite::{Found, MatrixEntry, Test};
 
@@ -22,6 +22,9 @@ pub(crate) struct Outcome {
     pub state: State,
     pub written: Written,
     pub approval: Option<Approval>,
+    /// `None` for a whole run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partial: Option<Partial>,
 }
 
 impl Outcome {
@@ -41,6 +44,7 @@ impl Outcome {
             entry: found.entry,
             project: PathBuf::new(),
             approval: None,
+            partial: None,
             description: None,
             warnings: Vec::new(),
             tests,
@@ -51,6 +55,22 @@ impl Outcome {
 
     pub fn entry_name(&self) -> Option<&str> {
         self.entry.as_ref().map(|entry| entry.name.as_str())
+    }
+
+    /// With only the tests that so few cases can decide. It stands beside no other entry of its matrix.
+    pub fn of_part(mut self, partial: Partial) -> Self {
+        if partial.is_look() {
+            let passes = self.results().is_some_and(|it| partial.faults(it).next().is_none());
+            self.tests = vec![(Test::Look, if passes { Status::Passed } else { Status::Failed })];
+        } else {
+            self.tests
+                .retain(|it| matches!(&it.0, Test::Case(id) if !partial.unchosen.contains(id)));
+        }
+        Self { partial: Some(partial), entry: None, ..self }
+    }
+
+    pub fn is_look(&self) -> bool {
+        self.partial.as_ref().is_some_and(Partial::is_look)
     }
 
     pub fn passed(&self) -> bool {

@@ -135,7 +135,7 @@ pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
             metric.or_else(|| Some(&results.gauge(name)?.place))
         }
         Test::Case(id) => Some(&results.case(id)?.place),
-        Test::Load | Test::Collect | Test::Run | Test::Snapshot => None,
+        Test::Load | Test::Collect | Test::Look | Test::Run | Test::Snapshot => None,
     };
     outcome.results().and_then(within).unwrap_or(&outcome.file)
 }

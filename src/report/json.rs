@@ -42,6 +42,9 @@ struct Suite<'a> {
     /// Null if it was ignored, as for a test.
     passed: Option<bool>,
     ignored: bool,
+    /// Only there, and true, if the run was a look at some cases and no gate.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    look: bool,
     cases: usize,
     errors: usize,
     calls: usize,
@@ -137,6 +140,7 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         path: outcome.file.to_string(),
         passed: (!ignored).then(|| outcome.passed()),
         ignored,
+        look: outcome.is_look(),
         cases: cases.len(),
         errors: results.map_or(0, Results::errors),
         calls: spent.map_or(0, |spent| spent.target.calls),

@@ -4,15 +4,19 @@ mod aligned;
 mod annotations;
 pub(crate) mod assertions;
 pub(crate) mod changes;
+pub(crate) mod close_up;
 mod digest;
 mod escape;
 mod failure;
 mod figures;
 pub(crate) mod folder;
+#[cfg(feature = "cli")]
+pub(crate) mod history;
 mod html;
 mod json;
 mod junit;
 mod labels;
+pub(crate) mod look;
 mod markdown;
 mod matrix;
 pub(crate) mod notes;
@@ -30,7 +34,8 @@ pub(crate) use aligned::lines as table_lines;
 use failure::message;
 pub(crate) use failure::messages;
 #[cfg(feature = "cli")]
-pub(crate) use figures::{and_more, argument, shown};
+pub(crate) use figures::and_more;
+pub(crate) use figures::argument;
 pub(crate) use paint::{Colour, Paint};
 pub(crate) use problems::{errors, warnings};
 pub(crate) use summary::{brief_summary, summary};
@@ -76,6 +81,9 @@ pub(crate) struct Style {
 
 pub(crate) fn render(outcomes: &[Outcome], style: Style) -> String {
     match style.format {
+        Format::Text if outcomes.iter().any(Outcome::is_look) => {
+            look::render(outcomes, style.cases, style.paint)
+        }
         Format::Text => text::render(outcomes, style.cases, style.paint),
         Format::Json => escape::json(&json::render(outcomes, style.cases)),
         Format::Markdown => markdown::render(outcomes),

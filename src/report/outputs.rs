@@ -20,7 +20,6 @@ const CONTINUED: &str = "│";
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Extent {
     Brief,
-    #[cfg_attr(not(all(test, feature = "cli")), allow(dead_code))]
     Whole,
 }
 
@@ -80,7 +79,7 @@ fn unseen(kept: usize) -> String {
 }
 
 /// How many characters a snapshot kept of this output, if it cut the rest off.
-fn kept_length(output: &str) -> Option<usize> {
+pub(super) fn kept_length(output: &str) -> Option<usize> {
     let length = output.strip_suffix('…')?.chars().count();
     [Outputs::Excerpt, Outputs::Full].map(Outputs::limit).into_iter().find(|&it| it == length)
 }

@@ -38,7 +38,7 @@ fn right(result: &CaseResult, metric: usize) -> Option<usize> {
     result.replies.as_deref()?.right[metric]
 }
 
-fn spent(results: &Results) -> Option<String> {
+pub(super) fn spent(results: &Results) -> Option<String> {
     let spending = results.spending?;
     let describe = |Spend { calls, input_tokens, output_tokens }: Spend, note: &str| {
         let [input, output] = [input_tokens, output_tokens].map(|it| thousands(it as usize));

@@ -4,7 +4,8 @@ use super::figures::{shown, signed};
 use super::{Paint, aligned, replies, tables};
 use crate::gate::Diagnosis;
 use crate::outcome::{
-    Approval, BaselineOutcome, Diagnosed, MetricOutcome, Outcome, Results, State, Written,
+    Approval, BaselineOutcome, Diagnosed, MetricOutcome, Outcome, Partial, Purpose, Results, State,
+    Written,
 };
 use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
@@ -56,10 +57,24 @@ pub(super) fn state(outcome: &Outcome, paint: Paint) -> String {
             format!("collected {} replies, and judged nothing", thousands(*replies))
         }
         State::Measured(results) => {
+            if let Some(partial) = &outcome.partial {
+                return extent(partial, results);
+            }
             let against = results.baseline.as_ref().and_then(|baseline| baseline.against.as_ref());
             size(results)
                 + &against.map_or_else(String::new, |name| format!(", against {}", plain(name)))
         }
+    }
+}
+
+fn extent(partial: &Partial, results: &Results) -> String {
+    let size = format!("{} of {}", thousands(partial.count(results)), counted(partial.of, "case"));
+    match &partial.purpose {
+        Purpose::Look { replayed: Some(age), .. } => {
+            format!("{size}, replayed from the last run, {age}; no gate")
+        }
+        Purpose::Look { .. } => format!("{size}; no gate"),
+        Purpose::CaseTests => format!("{size}, as only `case` tests were selected"),
     }
 }
 

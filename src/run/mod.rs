@@ -3,7 +3,11 @@
 pub(crate) mod ask;
 mod file;
 mod judge;
+mod last;
+mod latest;
+mod look;
 mod options;
+mod part;
 mod pipeline;
 mod plan;
 mod prepared;
@@ -13,7 +17,15 @@ mod store;
 pub(crate) use file::Ended;
 #[cfg(feature = "cli")]
 pub(crate) use judge::{Snapshot, compare_snapshots};
+#[cfg(feature = "cli")]
+pub(crate) use last::is_free;
+#[cfg(feature = "cli")]
+pub(crate) use latest::Latest;
+#[cfg(feature = "cli")]
+pub(crate) use look::Look;
 pub(crate) use options::{
     Flags, Options, ReplySource, or_variable, report_dir, switch, user_cache,
 };
-pub(crate) use prepared::{Prepared, suites_to_run};
+#[cfg(feature = "cli")]
+pub(crate) use options::{cache_folder, last_runs};
+pub(crate) use prepared::{Prepared, check_look, suites_to_run};

@@ -3,11 +3,15 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use super::ask::{Finished, Shard, ShardFolder};
+use super::ask::{Finished, Journaling, Shard, ShardFolder};
+use super::last::LastRuns;
+use super::look::Look;
 use crate::against::Reference;
 use crate::baseline::Update;
 use crate::error::{Problem, portable};
 use crate::suite::Search;
+
+const CACHE_DIR: &str = "EVALGATE_CACHE_DIR";
 
 /// The options as given, by flags or by `EVALGATE_*` variables.
 #[derive(Debug, Clone, Default)]
@@ -21,6 +25,7 @@ pub(crate) struct Flags {
     pub against: Option<String>,
     pub approve: Vec<String>,
     pub report_dir: Option<PathBuf>,
+    pub look: Look,
 }
 
 /// The options of a run, checked to go together.
@@ -36,6 +41,9 @@ pub(crate) struct Options {
     pub report_dir: Option<PathBuf>,
     /// The front end is to print the HTML report.
     pub prints_page: bool,
+    /// The run is a look at some cases, and no gate.
+    pub look: Option<Look>,
+    pub last_runs: LastRuns,
     /// For journals and caches.
     pub scratch: PathBuf,
     pub finished: Finished,
@@ -52,14 +60,91 @@ pub(crate) enum ReplySource {
 }
 
 impl ReplySource {
-    pub fn resumes(&self) -> bool {
-        matches!(self, Self::Resume)
+    pub fn journaling(&self) -> Journaling {
+        if matches!(self, Self::Resume) { Journaling::Resume } else { Journaling::Start }
+    }
+}
+
+impl Options {
+    /// For a run that follows no flag or variable, and writes only to `scratch`.
+    pub(super) fn plain(scratch: PathBuf) -> Self {
+        Self {
+            update: Update::Nothing,
+            live: false,
+            replies: ReplySource::Fresh,
+            collect: None,
+            against: None,
+            approved: Vec::new(),
+            report_dir: None,
+            prints_page: false,
+            look: None,
+            last_runs: LastRuns::new(scratch.clone(), None),
+            scratch,
+            finished: Finished::default(),
+        }
+    }
+
+    /// Whether a gate may leave out the cases that its selected tests do not need.
+    pub(super) fn allow_a_part(&self) -> bool {
+        matches!(self.update, Update::Nothing | Update::Propose)
+            && matches!(self.replies, ReplySource::Fresh)
+            && self.look.is_none()
+            && self.collect.is_none()
+            && self.against.is_none()
+            && self.report_dir.is_none()
     }
 }
 
 impl Flags {
+    /// The look that flags and variables ask for, if any.
+    pub fn look(&self) -> Result<Option<Look>, Problem> {
+        let list = |given: &[String], name| match given {
+            [] => or_variable(None, name).map(Vec::from_iter),
+            given => Ok(given.to_vec()),
+        };
+        let look = Look {
+            only: list(&self.look.only, "EVALGATE_ONLY")?,
+            tags: list(&self.look.tags, "EVALGATE_TAG")?,
+            failed: self.look.failed || switch("EVALGATE_FAILED")?,
+            replay: self.look.replay || switch("EVALGATE_REPLAY")?,
+        };
+        Ok(look.option().is_some().then_some(look))
+    }
+
+    /// A look must never stand in for a gate, nor touch what a whole run has left.
+    fn refuse_to_gate(&self, look: &str) -> Result<(), Problem> {
+        if Update::is_in_ci() {
+            return Err(Problem::new(format!("{look} is no gate, so it is refused under `CI`"))
+                .help("leave it out, and run the whole suite"));
+        }
+        let is_set = |name| Ok::<_, Problem>(or_variable::<String>(None, name)?.is_some());
+        let others = [
+            (
+                self.against.is_some() || is_set("EVALGATE_AGAINST")?,
+                "`--against` (EVALGATE_AGAINST)",
+            ),
+            (self.accept || switch("EVALGATE_ACCEPT")?, "`--accept` (EVALGATE_ACCEPT)"),
+            (self.resume || switch("EVALGATE_RESUME")?, "`--resume` (EVALGATE_RESUME)"),
+            (self.shard.is_some() || is_set("EVALGATE_SHARD")?, "`--shard` (EVALGATE_SHARD)"),
+            (self.out.is_some() || is_set("EVALGATE_OUT")?, "`--out` (EVALGATE_OUT)"),
+            (self.from.is_some() || is_set("EVALGATE_FROM")?, "`--from` (EVALGATE_FROM)"),
+            // Its variable may be set for every run, and is passed over.
+            (self.report_dir.is_some(), "`--report-dir`"),
+        ];
+        let Some((_, other)) = others.into_iter().find(|it| it.0) else { return Ok(()) };
+        Err(Problem::new(format!("{look} is no gate, so it does not go with {other}"))
+            .help("leave out one of the two"))
+    }
+
     /// Fills in from the environment what no flag gave. `scratch` is the front end's default.
     pub fn into_options(self, search: &Search, scratch: PathBuf) -> Result<Options, Problem> {
+        let last_runs = last_runs(scratch.clone())?;
+        let scratch = cache_folder(scratch)?;
+        let live = self.live || switch("EVALGATE_LIVE")?;
+        if let Some(look) = self.look()? {
+            self.refuse_to_gate(look.option().unwrap_or_default())?;
+            return Ok(Options { live, look: Some(look), last_runs, ..Options::plain(scratch) });
+        }
         let accept = self.accept || switch("EVALGATE_ACCEPT")?;
         let resume = self.resume || switch("EVALGATE_RESUME")?;
         let clash = |message: &str| Err(Problem::new(message).help("see `evalgate run --help`"));
@@ -114,13 +199,28 @@ impl Flags {
             report_dir: report_dir(self.report_dir),
             prints_page: false,
             update: if accept { Update::Record } else { Update::from_environment()? },
-            live: self.live || switch("EVALGATE_LIVE")?,
+            live,
             replies,
             collect,
-            scratch: or_variable(None, "EVALGATE_CACHE_DIR")?.unwrap_or(scratch),
+            look: None,
+            last_runs,
+            scratch,
             finished: Finished::default(),
         })
     }
+}
+
+/// `usual`, unless a variable names another.
+pub(crate) fn cache_folder(usual: PathBuf) -> Result<PathBuf, Problem> {
+    Ok(or_variable(None, CACHE_DIR)?.unwrap_or(usual))
+}
+
+/// `scratch` is the front end's own cache folder.
+pub(crate) fn last_runs(scratch: PathBuf) -> Result<LastRuns, Problem> {
+    Ok(match or_variable(None, CACHE_DIR)? {
+        Some(named) => LastRuns::new(named, None),
+        None => LastRuns::new(scratch, Some(user_cache())),
+    })
 }
 
 /// The report folder, which is known even if the other options are at fault.

@@ -1,10 +1,10 @@
 //! A run, stage by stage. Each stage returns a value that the later ones do not change.
 
 use super::Options;
-use super::ask::Targets;
+use super::ask::{Extent, Targets};
 use super::file::{Ended, file};
 use super::judge::{judge, next_round};
-use super::plan::plan;
+use super::plan::{Part, plan};
 use super::score::{Scored, score, try_metrics};
 use super::store::store;
 use crate::against::RefGate;
@@ -13,10 +13,20 @@ use crate::progress::Meanwhile;
 use crate::suite::Suite;
 
 /// Fails if a target or a metric could not be started, or failed throughout.
-pub(super) fn run(suite: Suite, gate: RefGate, options: &Options) -> Result<Ended, Problems> {
-    let (plan, first_round) = plan(&suite, gate, options)?;
+pub(super) fn run(
+    suite: Suite,
+    gate: RefGate,
+    part: Option<Part>,
+    options: &Options,
+) -> Result<Ended, Problems> {
+    let (plan, first_round) = plan(&suite, gate, part, options)?;
     let progress = Meanwhile::start(&suite.found.name);
-    let mut targets = Targets::new(&suite, options);
+    let mut keeper = plan.part.is_none().then(|| options.last_runs.keeper(&suite)).flatten();
+    let extent = match plan.part {
+        Some(_) => Extent::Part(plan.replies_at_hand()),
+        None => Extent::Whole(keeper.as_mut().and_then(|keeper| keeper.replies.as_mut())),
+    };
+    let mut targets = Targets::new(&suite, options, extent);
     let mut scored = Scored::new(&suite, options.prints_page || options.report_dir.is_some());
     let mut round = Some(first_round);
     while let Some(calls) = round {
@@ -30,5 +40,7 @@ pub(super) fn run(suite: Suite, gate: RefGate, options: &Options) -> Result<Ende
     let trials = try_metrics(&suite);
     let (judged, scores) = judge(suite, &plan, scored, trials);
     let (written, proposal) = store(&judged, scores, &plan, options);
-    Ok(file(judged.into_outcome(written), proposal.as_ref(), options))
+    let outcome = judged.into_outcome(written, plan.part);
+    keeper.into_iter().for_each(|keeper| keeper.keep(&outcome));
+    Ok(file(outcome, proposal.as_ref(), options))
 }

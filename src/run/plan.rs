@@ -1,12 +1,14 @@
 //! The `plan` stage: the calls to make first, and what their scores are to be held against.
 
-use super::ask::{Round, Side};
+use std::collections::HashSet;
+
+use super::ask::{CallResult, Round, Side};
 use super::{Options, ReplySource};
 use crate::against::{RefBaseline, RefCases, RefGate};
 use crate::baseline::{Scores, Store, Stored, Update};
-use crate::error::Problems;
+use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
-use crate::outcome::Approval;
+use crate::outcome::{Approval, Partial};
 use crate::suite::Suite;
 use crate::target::CallKind;
 use crate::threads::free_aside;
@@ -18,6 +20,19 @@ pub(super) struct Plan {
     pub keeps_proposals: bool,
     pub ref_cases: RefCases,
     pub approval: Option<Approval>,
+    /// `None` for a whole run.
+    pub part: Option<Part>,
+}
+
+/// What a run must know whose suite was cut down to some of its cases.
+pub(super) struct Part {
+    pub partial: Partial,
+    /// The ids of the suite's other cases.
+    pub left_out: HashSet<String>,
+    /// Sorted, if they are at hand and no target is to be called.
+    pub replies: Option<Vec<CallResult>>,
+    /// In place of a whole run's, which would blame the suite for having few cases.
+    pub warnings: Vec<Problem>,
 }
 
 /// A suite's baseline as it was before the run.
@@ -35,6 +50,7 @@ pub(super) struct Baseline {
 pub(super) fn plan(
     suite: &Suite,
     gate: RefGate,
+    part: Option<Part>,
     options: &Options,
 ) -> Result<(Plan, Round), Problems> {
     // Metrics start before any call, so that no call is paid for by a run that cannot be scored.
@@ -44,11 +60,23 @@ pub(super) fn plan(
     }
     problems.or(())?;
     let RefGate { baseline: of_ref, loosened, cases: ref_cases, approval } = gate;
-    let baseline =
-        suite.has_baseline().then(|| Baseline::load(suite, of_ref, loosened, options.update));
-    let keeps_proposals = options.update != Update::Nothing || options.report_dir.is_some();
-    let plan = Plan { baseline, keeps_proposals, ref_cases, approval };
-    let first_round = Round::passes(suite, Side::Own, first_passes(suite, &plan, options));
+    let update = if part.is_some() { Update::Nothing } else { options.update };
+    let mut baseline =
+        suite.has_baseline().then(|| Baseline::load(suite, of_ref, loosened, update));
+    // Or they would count as removed, and a new case could pass for one of them, renamed.
+    if let Some((Baseline { stored: Stored::Found(scores), .. }, part)) =
+        baseline.as_mut().zip(part.as_ref())
+    {
+        scores.rows.retain(|row| !part.left_out.contains(&row.id));
+    }
+    let keeps_proposals = update != Update::Nothing || options.report_dir.is_some();
+    let plan = Plan { baseline, keeps_proposals, ref_cases, approval, part };
+    let first_round = match plan.replies_at_hand() {
+        Some(replies) => {
+            Round { side: Side::Own, calls: replies.iter().map(|it| it.call).collect() }
+        }
+        None => Round::passes(suite, Side::Own, first_passes(suite, &plan, options)),
+    };
     Ok((plan, first_round))
 }
 
@@ -64,6 +92,12 @@ fn first_passes(suite: &Suite, plan: &Plan, options: &Options) -> usize {
         suite.fewest_passes()
     } else {
         suite.repeats()
+    }
+}
+
+impl Plan {
+    pub fn replies_at_hand(&self) -> Option<&[CallResult]> {
+        self.part.as_ref()?.replies.as_deref()
     }
 }
 

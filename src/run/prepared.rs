@@ -1,10 +1,14 @@
 //! A suite on its way from a file to an outcome.
 
+use std::collections::HashSet;
+
 use super::file::{Ended, file};
+use super::last::is_free_to_score;
+use super::part::{Chosen, Survey, choose, narrow};
 use super::{Options, ask, pipeline};
 use crate::against::{self, Permits, RefGate};
 use crate::error::{Problem, Problems};
-use crate::outcome::{Outcome, State, Written};
+use crate::outcome::{Outcome, Purpose, State, Written};
 use crate::report::folder::Folder;
 use crate::suite::{self, Found, Registry, Search, Suite, Test};
 
@@ -21,34 +25,111 @@ pub(crate) fn suites_to_run(search: &Search, options: &Options) -> Result<Vec<Fo
     }
 }
 
+/// Before any call: why the look that `options` ask for is refused, or else what it passes over.
+pub(crate) fn check_look(
+    suites: &[Found],
+    registry: Registry<'_>,
+    options: &Options,
+) -> Result<Vec<Problem>, Problems> {
+    let Some(look) = &options.look else { return Ok(Vec::new()) };
+    let (mut survey, mut unloaded) = (Survey::new(look), Problems::default());
+    for found in suites {
+        if let Some(suite) = unloaded.keep(load(found, registry, options)) {
+            survey.add(&suite, choose(&suite, look, &options.last_runs)?);
+        }
+    }
+    // The case may be in a suite that did not load.
+    survey.conclude().map_err(|refusal| {
+        unloaded.push(refusal);
+        unloaded
+    })
+}
+
+/// A replay calls no target, so it takes a suite whose function is out of reach, and a live one that
+/// costs nothing to score.
+fn load(found: &Found, registry: Registry<'_>, options: &Options) -> Result<Suite, Problems> {
+    if !options.look.as_ref().is_some_and(|look| look.replay) {
+        return suite::load(found, registry);
+    }
+    let needs_no_harness = |suite: &Suite| {
+        suite.unseen_cases.is_none() && !suite.metrics.iter().any(|it| it.metric.is_users())
+    };
+    let suite = suite::load(found, registry).or_else(|problems| {
+        let is_binary = matches!(registry, Registry::Binary);
+        let unreachable = is_binary.then(|| suite::load(found, Registry::Unknown).ok()).flatten();
+        unreachable.filter(needs_no_harness).ok_or(problems)
+    })?;
+    Ok(Suite { live: suite.live && !is_free_to_score(&suite), ..suite })
+}
+
 /// A suite whose tests are known, and whose target has not been called.
 pub(crate) struct Prepared {
     pub found: Found,
     pub tests: Vec<Test>,
     /// Or the state that it ends in without running.
     suite: Result<(Suite, RefGate), State>,
+    /// `None` for a whole run.
+    chosen: Option<Chosen>,
 }
 
 impl Prepared {
     pub fn new(found: Found, registry: Registry<'_>, options: &Options) -> Self {
-        let suite = match &options.against {
+        let mut suite = match &options.against {
             Some(reference) => against::load(
                 reference,
                 &found,
                 registry,
                 Permits { runs_live: options.live, approved: &options.approved },
             ),
-            None => suite::load(&found, registry)
+            None => load(&found, registry, options)
                 .map(|suite| (suite, RefGate::default()))
                 .map_err(State::NotLoaded),
         };
+        let chosen = suite.as_ref().ok().zip(options.look.as_ref());
+        let chosen = chosen.map(|((suite, _), look)| choose(suite, look, &options.last_runs));
+        let chosen = chosen.transpose().unwrap_or_else(|problems| {
+            suite = Err(State::NotLoaded(problems));
+            None
+        });
         let tests = match &suite {
             Err(State::NotLoaded(_)) => vec![Test::Load],
             Err(_) => vec![Test::Snapshot],
             Ok(_) if options.collect.is_some() => vec![Test::Collect],
+            Ok(_) if chosen.as_ref().is_some_and(Chosen::is_empty) => Vec::new(),
+            Ok(_) if chosen.is_some() => vec![Test::Look],
             Ok((suite, _)) => suite.tests(),
         };
-        Self { found, tests, suite }
+        Self { found, tests, suite, chosen }
+    }
+
+    /// Whether a look passes it by, as it has none of the cases.
+    pub fn is_passed_over(&self) -> bool {
+        self.chosen.as_ref().is_some_and(Chosen::is_empty)
+    }
+
+    /// Its cases that are no test of their own.
+    pub fn cases_without_a_test(&self) -> impl Iterator<Item = &str> {
+        let cases = self.suite.iter().flat_map(|(suite, _)| &suite.cases);
+        cases.filter(|case| !case.must_pass).map(|case| case.id.as_str())
+    }
+
+    /// If every test whose name `is_selected` is that of one case, it keeps only those and calls only their
+    /// cases. Returns whether it does.
+    pub fn narrow_to_case_tests(
+        &mut self,
+        options: &Options,
+        is_selected: impl Fn(&str) -> bool,
+    ) -> bool {
+        let suite = self.suite.as_ref().ok().filter(|_| options.allow_a_part());
+        let Some((suite, _)) = suite else { return false };
+        let is_selected = |test: &Test| is_selected(&test.name(&suite.found.name));
+        let selected = || self.tests.iter().filter(|test| is_selected(test));
+        let id = |test: &Test| if let Test::Case(id) = test { Some(id.clone()) } else { None };
+        let Some(ids) = selected().map(id).collect::<Option<HashSet<_>>>() else { return false };
+        let is_chosen = suite.cases.iter().map(|case| ids.contains(&case.id)).collect();
+        self.chosen = Some(Chosen::new(suite, is_chosen, Purpose::CaseTests));
+        self.tests.retain(is_selected);
+        true
     }
 
     pub fn is_loaded(&self) -> bool {
@@ -87,10 +168,13 @@ impl Prepared {
             (Err(problems), _) => Err(problems),
             (Ok(()), Some((shard, folder))) => ask::collect_shard(&suite, options, *shard, folder)
                 .map(|replies| State::Collected { replies }),
-            (Ok(()), None) => match pipeline::run(suite, gate, options) {
-                Ok(ended) => return ended,
-                Err(problems) => Err(problems),
-            },
+            (Ok(()), None) => {
+                let part = self.chosen.map(|chosen| narrow(&mut suite, chosen)).transpose();
+                match part.and_then(|part| pipeline::run(suite, gate, part, options)) {
+                    Ok(ended) => return ended,
+                    Err(problems) => Err(problems),
+                }
+            }
         };
         let state = state.unwrap_or_else(|mut problems| {
             crate::dataset::quote_lines(&mut problems.kept);

@@ -16,8 +16,8 @@ pub(super) fn store(
     plan: &Plan,
     options: &Options,
 ) -> (Written, Option<Scores>) {
-    let Some((baseline, outcome)) = plan.baseline.as_ref().zip(judged.results.baseline.as_ref())
-    else {
+    let baseline = plan.baseline.as_ref().filter(|_| plan.part.is_none());
+    let Some((baseline, outcome)) = baseline.zip(judged.results.baseline.as_ref()) else {
         return (Written::Nothing, None);
     };
     let store = &baseline.store;

@@ -13,6 +13,8 @@ pub(crate) enum Test {
     Load,
     /// A shard's only test, as it judges nothing.
     Collect,
+    /// The only test of a look at some cases.
+    Look,
     Run,
     Threshold(String),
     Regression(String),
@@ -41,6 +43,7 @@ impl Test {
         let (kind, subject) = match self {
             Self::Load => ("load", None),
             Self::Collect => ("collect", None),
+            Self::Look => ("look", None),
             Self::Run => ("run", None),
             Self::Threshold(metric) => ("threshold", Some(metric)),
             Self::Regression(metric) => ("regression", Some(metric)),

@@ -4,12 +4,18 @@ use crate::{SUITE, accepted, record};
 const FUNCTION: &str = "target: {function: answer}\n";
 
 /// A suite that the binary cannot run, whose last run lost 12 of 40 cases and proposed that.
+/// That was on another machine, so the run is not kept.
 fn after_a_harness_run() -> Project {
     let project = accepted("", 40);
     record(&project, 40, 12);
     project.run().exits(1);
     project.write("evals/s.yaml", format!("{SUITE}{FUNCTION}"));
+    forget_the_last_run(&project);
     project
+}
+
+fn forget_the_last_run(project: &Project) {
+    std::fs::remove_dir_all(project.path(".cache/last")).unwrap();
 }
 
 #[test]
@@ -30,6 +36,7 @@ fn a_function_suite_is_explained_from_its_proposal_with_every_worse_case() {
 #[test]
 fn a_baseline_is_never_passed_off_as_the_last_run() {
     let project = accepted("", 5);
+    forget_the_last_run(&project);
     project.write("evals/s.yaml", format!("{SUITE}{FUNCTION}"));
     project
         .evalgate(&["explain", "s", "c001"])
@@ -79,7 +86,7 @@ fn no_program_of_the_users_is_called() {
         record(&project, 2, 1);
         project.run().exits(1);
         let calls = project.read("calls");
-        project.evalgate(&["explain", "s"]).exits(0).says("From the proposal");
+        project.evalgate(&["explain", "s"]).exits(0).says("From the last run");
         assert_eq!(project.read("calls"), calls, "{suite}");
     }
 }
@@ -114,6 +121,7 @@ fn a_note_is_given_from_a_run_and_from_a_snapshot() {
     let note = run.case("a")["notes"]["guarded_f1"].as_str().unwrap();
     project.evalgate(&["explain", "s", "a"]).exits(0).says(note);
     project.write("evals/s.yaml", format!("{suite}{FUNCTION}"));
+    forget_the_last_run(&project);
     project.evalgate(&["explain", "s", "a"]).exits(0).says("From the proposal").says(note);
 }
 
@@ -148,7 +156,7 @@ fn hostile_text_stays_plain() {
     ));
     for arguments in [&["explain", "s"][..], &["explain", "s", "a"]] {
         let ran = project.evalgate(arguments);
-        ran.exits(0).says(r"\n::error::y").never_says("\u{1b}").never_says("\0");
+        ran.exits(0).says(r"\::error::y").never_says("\u{1b}").never_says("\0");
         assert!(!ran.stdout.lines().any(|line| line.trim_start().starts_with("::")));
     }
 }

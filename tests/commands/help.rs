@@ -11,9 +11,16 @@ fn every_shell_gets_a_script_that_knows_the_commands_and_their_flags() {
 
 #[test]
 fn every_example_in_the_help_is_valid_usage() {
-    for command in
-        [&[][..], &["init"], &["import"], &["explain"], &["compare"], &["plan"], &["completions"]]
-    {
+    for command in [
+        &[][..],
+        &["init"],
+        &["import"],
+        &["explain"],
+        &["compare"],
+        &["plan"],
+        &["log"],
+        &["completions"],
+    ] {
         let help = Project::new().evalgate(&[command, &["--help"]].concat());
         let examples: Vec<&str> = help
             .exits(0)

@@ -1,4 +1,4 @@
-//! `init`, `explain`, `compare`, `plan` and `completions` through the real binary, and the
+//! Looks and the commands other than `run` through the real binary, and the
 //! simulation of the gate.
 #![cfg(feature = "cli")]
 
@@ -9,8 +9,17 @@ mod compare;
 mod explain;
 mod help;
 mod init;
+#[cfg(unix)]
+mod last_run;
+mod log;
+#[cfg(unix)]
+mod looking;
 mod onboarding;
 mod plan;
+#[cfg(unix)]
+mod replay;
+#[cfg(unix)]
+mod service;
 mod simulation;
 
 use serde_json::json;

@@ -7,6 +7,7 @@ mod checks;
 mod flags;
 mod functions;
 mod generated;
+mod looking;
 mod many_suites;
 mod matrix;
 mod runners;

@@ -73,6 +73,17 @@ fn the_programs_of_the_page_on_live_systems_pass_their_suites() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_look_at_one_case_is_what_its_suite_prints() {
+    let page = Page::at("docs/looking.md");
+    let project = page.project();
+    project.evalgate(&["run", "--accept"]).exits(0);
+    project.edit("evals/shop.sh", "14 days", "a month");
+    let look = page.blocks().find(|block| block.info == "text").unwrap();
+    look.assert_quoted_from(&project.evalgate(&["run", "--only", "refund"]).exits(1).stdout);
+}
+
+#[test]
 fn the_table_of_stages_is_what_its_suite_prints() {
     let page = Page::at("docs/retrieval.md");
     let ran = page.project().evalgate(&["run", "--accept", "--cases", "evals/funnel.yaml"]);

@@ -6,8 +6,8 @@ use crate::report::argument;
 
 const EXAMPLES: &str = "\
 It spends nothing and writes nothing. A suite with recorded replies or a built-in target is run again.
-For any other, it reads the snapshot that the last run proposed, which keeps the start of each output.
-For whole outputs, or a run that proposed nothing, set EVALGATE_REPORT_DIR for the run and use --from.
+For any other, it reads the last whole run on this machine, by `evalgate run` or by `cargo test`.
+Without one, it reads the snapshots, which may keep only the start of each output.
 
 Examples:
   evalgate explain evals/faq.yaml                  Every case that got worse or better

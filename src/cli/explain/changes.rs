@@ -1,8 +1,9 @@
 //! Every case that changed, and the ones that hold the scores down.
 
-use super::{Arguments, Page};
+use super::Arguments;
 use crate::outcome::{CaseOutcome, CaseResult, MetricOutcome, Outcome};
-use crate::report::{self, and_more, shown};
+use crate::report::close_up::CloseUp;
+use crate::report::{self, and_more};
 use crate::stats::Fixed;
 use crate::text::{counted, plain};
 
@@ -56,53 +57,40 @@ impl Group {
     }
 }
 
-impl Page<'_> {
-    pub(super) fn changes(self, outcome: &Outcome, arguments: &Arguments) -> Vec<String> {
-        const LOWEST_SHOWN: usize = 5;
-        let mut lines = vec![report::summary(outcome, self.paint)];
-        lines.extend(self.changes_to_the_suite());
-        let grouped = |case| Some((Group::of(case, &self.results.metrics)?, case));
-        let mut listed: Vec<_> = self.results.cases.iter().filter_map(grouped).collect();
-        listed.sort_by_key(|(key, _)| *key);
-        for cases in listed.chunk_by(|a, b| a.0.0 == b.0.0) {
-            let group = cases[0].0.0;
-            let is_cut = group == Group::Short && !arguments.cases && cases.len() > LOWEST_SHOWN;
-            let title = format!("---- {} {} ----", counted(cases.len(), "case"), group.words());
-            lines.push(self.paint.strong(title) + "\n");
-            for (_, case) in &cases[..if is_cut { LOWEST_SHOWN } else { cases.len() }] {
-                lines.push(self.heading(case));
-                lines.extend(self.fields(case, shown));
-                let missed = report::assertions::Assertions::of(case).missed();
-                lines.extend(missed.iter().map(|(label, text)| self.field(label, text)));
-                lines.push(self.field("scores", &self.scores(case)) + "\n");
-            }
-            if let Some(more) = and_more(cases.len(), LOWEST_SHOWN).filter(|_| is_cut) {
-                let command = self.paint.action(format!("{} --cases", arguments.command()));
-                lines.push(format!("{more}: {command}\n"));
-            }
+pub(super) fn list(close_up: CloseUp<'_>, outcome: &Outcome, arguments: &Arguments) -> Vec<String> {
+    const LOWEST_SHOWN: usize = 5;
+    let CloseUp { results, paint } = close_up;
+    let mut lines = vec![report::summary(outcome, paint)];
+    lines.extend(changes_to_the_suite(close_up));
+    let grouped = |case| Some((Group::of(case, &results.metrics)?, case));
+    let mut listed: Vec<_> = results.cases.iter().filter_map(grouped).collect();
+    listed.sort_by_key(|(key, _)| *key);
+    for cases in listed.chunk_by(|a, b| a.0.0 == b.0.0) {
+        let group = cases[0].0.0;
+        let is_cut = group == Group::Short && !arguments.cases && cases.len() > LOWEST_SHOWN;
+        let title = format!("---- {} {} ----", counted(cases.len(), "case"), group.words());
+        lines.push(paint.strong(title) + "\n");
+        for (_, case) in &cases[..if is_cut { LOWEST_SHOWN } else { cases.len() }] {
+            lines.push(close_up.heading(case));
+            lines.push(close_up.in_brief(case).join("\n") + "\n");
         }
-        let command = self.paint.action(format!("{} ID", arguments.command()));
-        lines.push(format!("How one case got its scores: {command}"));
-        lines
+        if let Some(more) = and_more(cases.len(), LOWEST_SHOWN).filter(|_| is_cut) {
+            let command = paint.action(format!("{} --cases", arguments.command()));
+            lines.push(format!("{more}: {command}\n"));
+        }
     }
+    let command = paint.action(format!("{} ID", arguments.command()));
+    lines.push(format!("One case in full, and how it got its scores: {command}"));
+    lines
+}
 
-    fn scores(self, case: &CaseOutcome) -> String {
-        let named = self.results.metrics.iter().enumerate();
-        let scores = named.filter_map(|(index, metric)| {
-            Some(format!("{} {}", plain(&metric.name), self.score(case, index)?))
-        });
-        scores.collect::<Vec<_>>().join(", ")
-    }
-
-    /// In full, where a failure names only the first few.
-    fn changes_to_the_suite(self) -> Vec<String> {
-        let Some(Ok(changes)) = self.results.baseline.as_ref().map(|baseline| &baseline.changes)
-        else {
-            return Vec::new();
-        };
-        let line = |(title, names): (String, &[String])| {
-            format!("{} {}\n", self.paint.strong(format!("{title}:")), plain(&names.join(", ")))
-        };
-        report::changes::titled(changes).into_iter().map(line).collect()
-    }
+/// In full, where a failure names only the first few.
+fn changes_to_the_suite(CloseUp { results, paint }: CloseUp<'_>) -> Vec<String> {
+    let Some(Ok(changes)) = results.baseline.as_ref().map(|baseline| &baseline.changes) else {
+        return Vec::new();
+    };
+    let line = |(title, names): (String, &[String])| {
+        format!("{} {}\n", paint.strong(format!("{title}:")), plain(&names.join(", ")))
+    };
+    report::changes::titled(changes).into_iter().map(line).collect()
 }

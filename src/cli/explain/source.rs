@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use super::Arguments;
-use crate::baseline::{Outputs, Update};
+use crate::baseline::Outputs;
 use crate::case::Reply;
 use crate::cli::one_suite;
 use crate::disk::{path_within, project_root};
 use crate::error::{Problem, Problems, listed, portable};
 use crate::metric::{Role, Scheduling};
 use crate::outcome::{Outcome, State};
-use crate::report::argument;
 use crate::report::folder::{Filed, Folder};
-use crate::run::{Options, Prepared, ReplySource, Snapshot, compare_snapshots, or_variable};
-use crate::suite::{Registry, Suite, SuiteMetric, with_entry};
-use crate::target::CallKind;
+use crate::run::{
+    Latest, Snapshot, compare_snapshots, is_free, last_runs, or_variable, user_cache,
+};
+use crate::suite::{self, Registry, Suite, SuiteMetric, with_entry};
 use crate::text::{plain, thousands};
 
 pub(super) struct Sourced {
@@ -23,18 +23,31 @@ pub(super) struct Sourced {
     pub origin: Vec<String>,
 }
 
+impl From<Latest> for Sourced {
+    fn from(Latest { outcome, origin }: Latest) -> Self {
+        Self { outcome, origin: vec![format!("From {origin}.")] }
+    }
+}
+
 pub(super) fn find(arguments: &Arguments) -> Result<Sourced, Problems> {
     if let Some(folder) = &arguments.from {
         return Ok(from_folder(folder, &arguments.suite)?);
     }
-    let suite = one_suite::load(&arguments.suite)?;
-    if is_free(&suite) {
-        return run_again(suite);
-    }
+    let found = one_suite::find(&arguments.suite)?;
+    let last_runs = last_runs(user_cache())?;
+    let suite = match suite::load(&found, Registry::Unknown) {
+        Ok(suite) if is_free(&suite) => return Ok(Latest::run_again(suite, false)?.into()),
+        Ok(suite) => suite,
+        // Its metrics may be a harness's own, or it may be half edited.
+        Err(problems) => return Ok(Latest::kept(&found, &last_runs)?.ok_or(problems)?.into()),
+    };
     let folder: Option<PathBuf> = or_variable(None, "EVALGATE_REPORT_DIR")?;
     let filed = folder.and_then(|folder| from_folder(&folder, &arguments.suite).ok());
-    match filed.filter(|filed| filed.outcome.results().is_some()) {
-        Some(filed) => Ok(filed),
+    if let Some(filed) = filed.filter(|filed| filed.outcome.results().is_some()) {
+        return Ok(filed);
+    }
+    match Latest::kept(&found, &last_runs)? {
+        Some(last) => Ok(last.into()),
         None => from_snapshots(&suite, arguments),
     }
 }
@@ -65,40 +78,9 @@ fn from_folder(folder: &Path, typed: &Path) -> Result<Sourced, Problem> {
     Ok(Sourced { outcome: filed.swap_remove(position).outcome, origin })
 }
 
-fn is_free(suite: &Suite) -> bool {
-    let mut targets = [&suite.target, &suite.rival].into_iter().flatten();
-    !suite.live
-        && suite.unseen_cases.is_none()
-        && targets.all(|target| target.call_kind() <= CallKind::BuiltIn)
-        && suite.metrics.iter().all(is_pure)
-}
-
 /// Whether it scores without a judge, a model or a program of the user's.
 fn is_pure(declared: &SuiteMetric) -> bool {
     declared.metric.scheduling() == Scheduling::Pure
-}
-
-fn run_again(suite: Suite) -> Result<Sourced, Problems> {
-    // A folder of its own leaves the journal of an interrupted run as it is.
-    let scratch = tempfile::tempdir().map_err(|error| {
-        Problem::new(format!("cannot make a temporary folder: {error}")).help("check TMPDIR")
-    })?;
-    let options = Options {
-        update: Update::Nothing,
-        live: false,
-        replies: ReplySource::Fresh,
-        collect: None,
-        scratch: scratch.path().into(),
-        against: None,
-        approved: Vec::new(),
-        report_dir: None,
-        prints_page: false,
-        finished: Default::default(),
-    };
-    let found = suite.found.clone();
-    drop(suite);
-    let outcome = Prepared::new(found, Registry::Binary, &options).run(&options).outcome;
-    Ok(Sourced { outcome, origin: vec!["From a run just now, which wrote nothing.".into()] })
 }
 
 fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Problems> {
@@ -110,8 +92,8 @@ fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Probl
     let before = baseline.as_ref().map(|scores| Snapshot { path: &store.snapshot, scores });
     let shown = |path: &Path| plain(&portable(path));
     let advice = format!(
-        "run the suite with EVALGATE_REPORT_DIR=DIR, then `evalgate explain {} --from DIR`",
-        argument(&arguments.suite.to_string_lossy())
+        "run the suite on this machine, or read CI's report folder with `{} --from DIR`",
+        arguments.command()
     );
     let kept = match suite.outputs {
         Outputs::None => "no outputs".into(),
@@ -120,13 +102,16 @@ fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Probl
     let (mut outcome, origin) = match (&proposal, before) {
         (Some(scores), _) => (
             compare_snapshots(before, Snapshot { path: &store.proposal, scores }, Some(suite)),
-            vec![format!("From the proposal {}, which keeps {kept}.", shown(&store.proposal))],
+            vec![
+                format!("From the proposal {}, which keeps {kept}.", shown(&store.proposal)),
+                format!("For whole outputs, {advice}."),
+            ],
         ),
         (None, Some(baseline)) => (
             compare_snapshots(None, baseline, Some(suite)),
             vec![
                 format!(
-                    "This is the baseline {}, not the last run: no proposal is waiting.",
+                    "This is the baseline {}, not the last run: none is kept, and no proposal is waiting.",
                     shown(&store.snapshot)
                 ),
                 format!("To explain a run, {advice}."),

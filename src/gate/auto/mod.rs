@@ -16,3 +16,4 @@ pub(crate) use evidence::Evidence;
 pub(crate) use next::next_replies;
 pub(crate) use reach::Reach;
 pub(crate) use replies::{completed, fewest_replies, reduce_whole_passes};
+pub(crate) use wanted::Wanted;

@@ -12,7 +12,7 @@ pub(crate) struct Wanted<'a> {
 }
 
 impl<'a> Wanted<'a> {
-    pub(super) fn new(now: &'a Scores, limit: usize) -> Self {
+    pub fn new(now: &'a Scores, limit: usize) -> Self {
         Self { now, limit, counts: now.rows.iter().map(replies_of).collect() }
     }
 

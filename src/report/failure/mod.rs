@@ -4,6 +4,7 @@ mod cases;
 mod chance;
 mod comparison;
 mod errors;
+mod look;
 mod said;
 mod snapshot;
 mod threshold;
@@ -76,6 +77,7 @@ impl Failure<'_> {
         }
         match test {
             Test::Load | Test::Collect => None,
+            Test::Look => self.look(),
             Test::Run => Some(self.errors()),
             Test::Threshold(name) => {
                 metric(name).map_or_else(|| self.budget(name), |metric| self.threshold(metric))

@@ -19,6 +19,15 @@ use crate::progress::say;
 /// Where the file has the reply to each call of the run that is being resumed: an offset and a length.
 type Kept = BTreeMap<Call, (usize, usize)>;
 
+/// What a run does about its target's journal.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Journaling {
+    Start,
+    Resume,
+    /// A run of some cases leaves that of a whole one as it is.
+    Off,
+}
+
 pub(super) struct Journal {
     path: PathBuf,
     /// `None` after a failed write.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::call::{Call, CallResult, Job, Shard};
-use super::journal::Journal;
+use super::journal::{Journal, Journaling};
 use super::outage::{Feed, Next};
 use super::pool::{Ended, Pool};
 use super::turns::Conversations;
@@ -23,14 +23,18 @@ pub(super) struct OpenTarget<'a> {
 }
 
 impl<'a> OpenTarget<'a> {
-    pub fn start(job: Job<'a>, resumes: bool, shard: Option<Shard>) -> Result<Self, Problems> {
+    pub fn start(
+        job: Job<'a>,
+        journaling: Journaling,
+        shard: Option<Shard>,
+    ) -> Result<Self, Problems> {
         job.target.load_models(job.scratch)?;
         let caller = job.target.start(job.settings)?;
         let is_external = job.target.call_kind() == CallKind::External;
-        let journal = match (is_external, resumes) {
-            (false, _) => None,
-            (true, true) => Some(Arc::new(Journal::resume(&job, shard)?)),
-            (true, false) => Journal::start(&job, shard).map(Arc::new),
+        let journal = match (is_external, journaling) {
+            (false, _) | (_, Journaling::Off) => None,
+            (true, Journaling::Resume) => Some(Arc::new(Journal::resume(&job, shard)?)),
+            (true, Journaling::Start) => Journal::start(&job, shard).map(Arc::new),
         };
         let pool = Pool::new(&job, caller.clone(), journal.clone());
         let conversations = Conversations::new(&job);

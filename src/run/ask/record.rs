@@ -117,6 +117,7 @@ pub(super) fn decode(
     call_of: impl Fn(&str, usize) -> Option<Call>,
 ) -> Option<CallResult> {
     let Record { id, repeat, nanoseconds, reply, hidden } = serde_json::from_slice(line).ok()?;
+    let call = call_of(&id, repeat)?;
     let mut reply = reply.map(|stored| stored.0).map_err(Cow::into_owned);
     if let Some(name) = reply.as_mut().ok().and_then(|reply| secrets.restore(reply, &hidden)) {
         let (id, name) = (id.escape_debug(), name.escape_debug());
@@ -125,11 +126,7 @@ pub(super) fn decode(
              `${{{name}}}` in its place; set that variable here too"
         ));
     }
-    Some(CallResult {
-        call: call_of(&id, repeat)?,
-        reply,
-        latency: nanoseconds.map(Duration::from_nanos),
-    })
+    Some(CallResult { call, reply, latency: nanoseconds.map(Duration::from_nanos) })
 }
 
 fn line(value: &impl Serialize) -> Vec<u8> {
@@ -160,7 +157,7 @@ impl<'a> Decoder<'a> {
 }
 
 /// The start of a file name that any system takes. `key` tells apart names that look alike in it.
-pub(super) fn file_stem(suite: &str, side: Side, key: &str) -> String {
+pub(crate) fn file_stem(suite: &str, side: Side, key: &str) -> String {
     const LONGEST: usize = 60;
     let plain = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
     let name: String = suite.chars().map(plain).take(LONGEST).collect();

@@ -4,8 +4,10 @@ use std::path::Path;
 use std::sync::mpsc;
 
 use super::call::{Call, CallResult, Job, Round, Shard, Side};
+use super::journal::{self, Journaling};
+use super::kept::ReplyWriter;
 use super::open::OpenTarget;
-use super::{journal, shard};
+use super::shard;
 use crate::case::{Reply, Spend};
 use crate::error::Problems;
 use crate::run::options::{Options, ReplySource};
@@ -17,6 +19,15 @@ pub(crate) struct Targets<'a> {
     suite: &'a Suite,
     options: &'a Options,
     open: [Option<OpenTarget<'a>>; 2],
+    extent: Extent<'a>,
+}
+
+/// How much of its suite a run asks.
+pub(crate) enum Extent<'a> {
+    /// With where to keep the replies of the suite's own target.
+    Whole(Option<&'a mut ReplyWriter>),
+    /// With the replies, if they are at hand and no target is to be called.
+    Part(Option<&'a [CallResult]>),
 }
 
 /// The replies to a round. They stream, since those of a large suite do not fit in memory: the calls
@@ -36,8 +47,8 @@ pub(crate) struct Batching {
 }
 
 impl<'a> Targets<'a> {
-    pub fn new(suite: &'a Suite, options: &'a Options) -> Self {
-        Self { suite, options, open: [None, None] }
+    pub fn new(suite: &'a Suite, options: &'a Options, extent: Extent<'a>) -> Self {
+        Self { suite, options, open: [None, None], extent }
     }
 
     pub fn ask(&mut self, round: Round) -> Replies<'_, 'a> {
@@ -52,7 +63,7 @@ impl<'a> Targets<'a> {
     /// After errors the journals stay, so that `--resume` asks only for what is missing.
     pub fn close(self, has_errors: bool) {
         jobs(self.suite, self.options)
-            .filter(|_| !has_errors)
+            .filter(|_| !has_errors && matches!(self.extent, Extent::Whole(_)))
             .for_each(|job| self.options.finished.add(journal::path(&job, None)));
     }
 
@@ -61,16 +72,31 @@ impl<'a> Targets<'a> {
         round: &Round,
         deliver: &mut dyn FnMut(CallResult),
     ) -> Result<(), Problems> {
-        let Suite { cases, case_rows, .. } = self.suite;
+        let suite @ Suite { cases, case_rows, .. } = self.suite;
+        let (journaling, mut writer) = match &mut self.extent {
+            Extent::Whole(writer) => (
+                self.options.replies.journaling(),
+                writer.as_deref_mut().filter(|_| round.side == Side::Own),
+            ),
+            Extent::Part(None) => (Journaling::Off, None),
+            Extent::Part(Some(replies)) => {
+                replies.iter().cloned().for_each(deliver);
+                return Ok(());
+            }
+        };
         let Some(job) = Job::new(self.suite, round.side, &self.options.scratch) else {
             return case_rows.replay(cases, &mut |case, reply| {
                 recorded(&round.calls, case, reply).for_each(&mut *deliver)
             });
         };
+        let deliver = &mut |result: CallResult| {
+            writer.iter_mut().for_each(|writer| writer.add(suite, &result));
+            deliver(result);
+        };
         let delivered = match (&self.options.replies, &mut self.open[round.side as usize]) {
             (ReplySource::From(folder), _) => shard::read(&job, folder, &round.calls, deliver),
             (_, Some(open)) => open.ask(&round.calls, deliver),
-            (source, closed) => OpenTarget::start(job, source.resumes(), None)
+            (_, closed) => OpenTarget::start(job, journaling, None)
                 .and_then(|open| closed.insert(open).ask(&round.calls, deliver)),
         };
         delivered.map_err(|mut problems| {
@@ -100,7 +126,8 @@ impl Replies<'_, '_> {
         };
         let work = |batch: Vec<_>| work(batch.into_iter().map(to_score).collect());
         // A reply that is recorded with its case is cheapest to score on the thread that parsed it.
-        if round.side == Side::Own && target.is_none() && batching.takes_blocks {
+        let is_in_dataset = target.is_none() && !matches!(targets.extent, Extent::Part(Some(_)));
+        if round.side == Side::Own && is_in_dataset && batching.takes_blocks {
             let results = |(case, reply)| recorded(&round.calls, case, reply);
             let work = |block: Vec<_>| work(block.into_iter().flat_map(results).collect());
             if let Some(replayed) = case_rows.replay_in_blocks(cases, work, &mut gather) {
@@ -123,7 +150,11 @@ impl Replies<'_, '_> {
 }
 
 /// The reply that is recorded with a case, once for each call to it.
-fn recorded(calls: &[Call], case: usize, reply: Option<Reply>) -> impl Iterator<Item = CallResult> {
+pub(crate) fn recorded(
+    calls: &[Call],
+    case: usize,
+    reply: Option<Reply>,
+) -> impl Iterator<Item = CallResult> {
     let calls = &calls[calls.partition_point(|call| call.case < case)..];
     let count = calls.iter().take_while(|call| call.case == case).count();
     let replies = std::iter::repeat_n(reply.ok_or_else(|| "no recorded reply".into()), count);
@@ -142,6 +173,8 @@ pub(crate) fn collect_shard(
     folder: &Path,
 ) -> Result<usize, Problems> {
     jobs(suite, options)
-        .map(|job| shard::collect(job, options.replies.resumes(), shard, folder, &options.finished))
+        .map(|job| {
+            shard::collect(job, options.replies.journaling(), shard, folder, &options.finished)
+        })
         .sum()
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
 use super::call::{Job, every_call};
+use super::journal::Journaling;
 use super::open::OpenTarget;
 use super::*;
 use crate::case::{Case, Context, Input, Reply, Request};
@@ -81,7 +82,7 @@ impl Suite {
             &mut |result: CallResult| assert!(all.insert(result.call, result.reply).is_none());
         match replies {
             ReplySource::From(folder) => shard::read(&self.job(), folder, &calls, deliver)?,
-            _ => OpenTarget::start(self.job(), replies.resumes(), None)?.ask(&calls, deliver)?,
+            _ => OpenTarget::start(self.job(), replies.journaling(), None)?.ask(&calls, deliver)?,
         }
         assert!(all.keys().eq(&calls));
         Ok(all.into_values().collect())
@@ -181,7 +182,7 @@ fn a_run_over_several_processes_keeps_all_its_journals_if_one_of_them_fails() {
 fn calls_wait_for_slow_scoring() {
     let suite = Suite::new(1000, "", |_| fine_if(true));
     let mut delivered = 0;
-    OpenTarget::start(suite.job(), false, None)
+    OpenTarget::start(suite.job(), Journaling::Start, None)
         .unwrap()
         .ask(&every_call(1000, 1), &mut |_| {
             delivered += 1;
@@ -220,7 +221,7 @@ fn any_number_of_shards_make_each_call_once_whatever_the_order_of_cases() {
             suite.cases.rotate_left(1);
             shard::collect(
                 suite.job(),
-                false,
+                Journaling::Start,
                 Shard { number, count },
                 &folder,
                 &Finished::default(),
@@ -240,7 +241,12 @@ fn later_rounds_go_to_the_same_journal_and_are_resumed_from_it() {
     for (resumes, rounds, calls) in
         [(false, &rounds[..1], 1), (true, &rounds[..], 4), (true, &rounds[..], 0)]
     {
-        let mut open = OpenTarget::start(suite.job(), resumes, None).unwrap();
+        let mut open = OpenTarget::start(
+            suite.job(),
+            if resumes { Journaling::Resume } else { Journaling::Start },
+            None,
+        )
+        .unwrap();
         let check = &mut |result: CallResult| {
             assert_eq!(result.reply.ok(), every_part(result.call.case).ok())
         };

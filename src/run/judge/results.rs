@@ -23,7 +23,7 @@ use crate::outcome::{
     Sources, Spending, State, Written,
 };
 use crate::run::ask::{Call, is_for_an_earlier_turn};
-use crate::run::plan::Plan;
+use crate::run::plan::{Part, Plan};
 use crate::run::score::{CaseReplies, Scored, Trials};
 use crate::suite::{Found, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
 use crate::target::{CallKind, Target};
@@ -54,10 +54,21 @@ impl Judged {
         below.flatten().map(|case| case.id.as_str()).collect()
     }
 
-    pub fn into_outcome(self, written: Written) -> Outcome {
+    pub fn into_outcome(self, written: Written, part: Option<Part>) -> Outcome {
         let Self { results, found, tests, description, warnings, approval } = self;
         let state = State::Measured(Box::new(results));
-        Outcome { description, warnings, approval, ..Outcome::new(found, tests, state, written) }
+        let outcome = Outcome {
+            description,
+            warnings,
+            approval,
+            ..Outcome::new(found, tests, state, written)
+        };
+        match part {
+            Some(Part { partial, warnings, .. }) => {
+                Outcome { warnings, ..outcome }.of_part(partial)
+            }
+            None => outcome,
+        }
     }
 }
 
@@ -70,7 +81,8 @@ pub(crate) fn judge(
 ) -> (Judged, Scores) {
     let Scored { own, rival, mut totals, unscored, keeps_extras } = scored;
     let sources = keeps_extras.then(|| std::mem::take(&mut totals.sources));
-    let spending = spending(&suite, &own, rival.as_deref(), unscored);
+    let called = if plan.replies_at_hand().is_some() { &[] } else { &own[..] };
+    let spending = spending(&suite, called, rival.as_deref(), unscored);
     let alike = Vec::from_iter(all_alike(&suite, &own));
     let passes = own.iter().map(|replies| replies.len()).min().unwrap_or(1);
     let (has_contexts, totals) = (totals.has_contexts, totals.into_sums(passes));

@@ -7,7 +7,7 @@ use super::verdicts::{contested, evidence};
 use crate::baseline::Scores;
 use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
-use crate::gate::auto::{Evidence, next_replies};
+use crate::gate::auto::{Evidence, Wanted, next_replies};
 use crate::run::ask::{Call, Round, Side};
 use crate::run::plan::{Pairings, Plan};
 use crate::run::score::Scored;
@@ -20,6 +20,10 @@ pub(crate) fn next_round(
     plan: &Plan,
     scored: &Scored,
 ) -> Result<Option<Round>, Problems> {
+    if plan.part.is_some() {
+        let calls = calls_in_doubt(suite, plan, scored);
+        return Ok((!calls.is_empty()).then_some(Round { side: Side::Own, calls }));
+    }
     if let Some(problem) = tolerated_outage(suite, scored) {
         return Err(problem.into());
     }
@@ -75,6 +79,32 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
             lacking.for_each(|row| wanted.complete(row));
         }
     }
+    calls_for(&wanted, suite, &now)
+}
+
+/// Some cases alone open no metric. Under `repeats: auto`, those that seem to fail get as many replies
+/// as their baseline has, so that no single reply stands for them.
+fn calls_in_doubt(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
+    let Some(limit) = suite.auto_repeats().filter(|_| plan.replies_at_hand().is_none()) else {
+        return Vec::new();
+    };
+    let now = rows::scores(suite, &scored.own);
+    let pairing = plan.baseline.as_ref().and_then(|baseline| baseline.own_pairing(&now));
+    let has_lost = |row: usize, column: usize| {
+        let values = pairing.as_ref().and_then(|pairing| pairing.values([row], column));
+        values.is_some_and(|[before, value]| {
+            now.columns[column].pooling.gain(before, value) < Fixed::ZERO
+        })
+    };
+    let worse =
+        (0..now.rows.len()).filter(|&row| (0..now.columns.len()).any(|it| has_lost(row, it)));
+    let mut wanted = Wanted::new(&now, limit);
+    let doubtful = worse.chain(in_doubt(suite, &now)).filter(|&row| !now.rows[row].errored);
+    doubtful.for_each(|row| wanted.complete(row));
+    calls_for(&wanted, suite, &now)
+}
+
+fn calls_for(wanted: &Wanted<'_>, suite: &Suite, now: &Scores) -> Vec<Call> {
     let cases: HashMap<&str, usize> = suite.cases.iter().map(|case| &*case.id).zip(0..).collect();
     let call = |(row, repeat): (usize, usize)| Call { case: cases[&*now.rows[row].id], repeat };
     let mut calls: Vec<Call> = wanted.calls().map(call).collect();

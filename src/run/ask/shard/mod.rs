@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use super::call::{Call, CallResult, Job, Shard, every_call};
 use super::finished::Finished;
-use super::journal;
+use super::journal::{self, Journaling};
 use super::open::OpenTarget;
 use super::record::{Decoder, Header, encode, file_stem};
 use crate::case::turns_around;
@@ -21,14 +21,14 @@ use crate::error::{Place, Problem, Problems, portable};
 /// Writes the replies of one shard to `folder`, and returns how many there are.
 pub(super) fn collect(
     job: Job<'_>,
-    resumes: bool,
+    journaling: Journaling,
     shard: Shard,
     folder: &Path,
     finished: &Finished,
 ) -> Result<usize, Problems> {
     let calls = share(&job, shard);
     let (mut writer, mut has_errors) = (Writer::create(&job, shard, folder)?, false);
-    OpenTarget::start(job, resumes, Some(shard))?.ask(&calls, &mut |result| {
+    OpenTarget::start(job, journaling, Some(shard))?.ask(&calls, &mut |result| {
         has_errors |= result.reply.is_err();
         writer.add(&encode(&job.cases[result.call.case].id, &result, job.secrets));
     })?;

@@ -1,0 +1,68 @@
+//! One case at a time, for `explain` and for a look.
+
+#[cfg(feature = "cli")]
+mod method;
+mod scores;
+mod texts;
+
+use super::Paint;
+use super::outputs::{Extent, Field};
+use crate::outcome::{CaseOutcome, Results};
+use crate::text::plain;
+
+/// What the views of a case draw on. Each gives its lines.
+#[derive(Clone, Copy)]
+pub(crate) struct CloseUp<'a> {
+    pub results: &'a Results,
+    pub paint: Paint,
+}
+
+impl CloseUp<'_> {
+    pub fn heading(self, case: &CaseOutcome) -> String {
+        self.paint.named(&plain(&case.id), &case.place)
+    }
+
+    /// Its whole texts, and each score with its reasons.
+    pub fn in_full(self, case: &CaseOutcome) -> Vec<String> {
+        let metrics = (0..self.results.metrics.len()).filter_map(|it| self.metric(case, it));
+        self.lines(self.texts(case, Extent::Whole)).into_iter().chain(metrics.flatten()).collect()
+    }
+
+    /// The same, with how each metric is defined and what it compared.
+    #[cfg(feature = "cli")]
+    pub fn explained(self, case: &CaseOutcome) -> Vec<String> {
+        let mut lines = self.lines(self.texts(case, Extent::Whole));
+        for (index, metric) in self.results.metrics.iter().enumerate() {
+            lines.push(String::new());
+            match self.metric(case, index) {
+                Some(scored) => {
+                    lines.extend([scored, self.lines(self.method(case, index))].concat())
+                }
+                None => lines.push(format!(
+                    "{}  {}",
+                    self.paint.strong(plain(&metric.name)),
+                    self.paint.faint("does not score this case")
+                )),
+            }
+        }
+        lines
+    }
+
+    /// Excerpts of its texts, the assertions that it misses, and its scores on one line.
+    #[cfg(feature = "cli")]
+    pub fn in_brief(self, case: &CaseOutcome) -> Vec<String> {
+        let scores = self.results.metrics.iter().enumerate().filter_map(|(index, metric)| {
+            Some(format!("{} {}", plain(&metric.name), self.score(case, index)?))
+        });
+        let scores = vec![("scores", scores.collect::<Vec<_>>().join(", "))];
+        let missed = super::assertions::Assertions::of(case).missed();
+        self.lines([self.texts(case, Extent::Brief), missed, scores].concat())
+    }
+
+    fn lines(self, fields: Vec<Field>) -> Vec<String> {
+        let line = |(label, text): Field| {
+            format!("  {}  {text}", self.paint.faint(format!("{label:8}"))).trim_end().to_owned()
+        };
+        fields.into_iter().map(line).collect()
+    }
+}

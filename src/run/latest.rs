@@ -1,0 +1,49 @@
+//! A suite's latest results, without paying for a run.
+
+use super::last::{LastRuns, is_kept};
+use super::{Options, pipeline};
+use crate::against::RefGate;
+use crate::error::{Problem, Problems};
+use crate::outcome::Outcome;
+use crate::suite::{self, Found, Registry, Suite};
+
+pub(crate) struct Latest {
+    pub outcome: Outcome,
+    /// Which run it is, to follow "from".
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub origin: String,
+}
+
+impl Latest {
+    /// The suite's last whole run, or a new one if its runs are not kept. `None` if it has had none.
+    pub fn of(
+        found: &Found,
+        last_runs: &LastRuns,
+        prints_page: bool,
+    ) -> Result<Option<Self>, Problems> {
+        // A suite that is being edited, and does not load, still has its last run.
+        match suite::load(found, Registry::Unknown).ok().filter(|suite| !is_kept(suite)) {
+            Some(suite) => Self::run_again(suite, prints_page).map(Some),
+            None => Ok(Self::kept(found, last_runs)?),
+        }
+    }
+
+    pub fn kept(found: &Found, last_runs: &LastRuns) -> Result<Option<Self>, Problem> {
+        let Some(run) = last_runs.find(found) else { return Ok(None) };
+        Ok(Some(Self {
+            outcome: run.outcome(found)?,
+            origin: format!("the last run, {}", run.age()),
+        }))
+    }
+
+    /// For a suite that is free.
+    pub fn run_again(suite: Suite, prints_page: bool) -> Result<Self, Problems> {
+        // A folder of its own leaves the last run as it is.
+        let scratch = tempfile::tempdir().map_err(|error| {
+            Problem::new(format!("cannot make a temporary folder: {error}")).help("check TMPDIR")
+        })?;
+        let options = Options { prints_page, ..Options::plain(scratch.path().into()) };
+        let outcome = pipeline::run(suite, RefGate::default(), None, &options)?.outcome;
+        Ok(Self { outcome, origin: "a run just now, which wrote nothing".into() })
+    }
+}

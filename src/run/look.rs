@@ -1,0 +1,83 @@
+//! The options that make a run a look at some cases, and no gate.
+
+use glob::Pattern;
+
+use crate::case::Case;
+
+/// A case is chosen if it passes each of `only`, `tags` and `failed` that is given.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Look {
+    /// Each is an id, or else ids and globs with commas between them.
+    pub only: Vec<String>,
+    /// The same for tags.
+    pub tags: Vec<String>,
+    pub failed: bool,
+    pub replay: bool,
+}
+
+/// What `--only` and `--tag` go by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum By {
+    Id,
+    Tag,
+}
+
+/// One id, tag or glob, and the positions of a suite's cases that it matches.
+pub(super) struct Matches<'a> {
+    pub name: &'a str,
+    pub cases: Vec<usize>,
+}
+
+impl Look {
+    /// One of the options that were given, for messages. `None` if none was.
+    pub fn option(&self) -> Option<&'static str> {
+        [
+            (!self.only.is_empty(), "`--only` (EVALGATE_ONLY)"),
+            (!self.tags.is_empty(), "`--tag` (EVALGATE_TAG)"),
+            (self.failed, "`--failed` (EVALGATE_FAILED)"),
+            (self.replay, "`--replay` (EVALGATE_REPLAY)"),
+        ]
+        .into_iter()
+        .find_map(|(is_given, option)| is_given.then_some(option))
+    }
+
+    pub fn takes_every_case(&self) -> bool {
+        self.only.is_empty() && self.tags.is_empty() && !self.failed
+    }
+
+    pub(super) fn typed(&self, by: By) -> &[String] {
+        match by {
+            By::Id => &self.only,
+            By::Tag => &self.tags,
+        }
+    }
+}
+
+impl By {
+    pub const ALL: [Self; 2] = [Self::Id, Self::Tag];
+
+    /// A turn also goes by the id of its conversation.
+    pub fn names(self, case: &Case) -> impl Iterator<Item = &str> {
+        let conversation = case.turn().and_then(|_| case.id.rsplit_once('/')).map(|(id, _)| id);
+        let ids = [case.id.as_str()].into_iter().chain(conversation);
+        let tags = case.tags.iter().map(String::as_str);
+        ids.filter(move |_| self == Self::Id).chain(tags.filter(move |_| self == Self::Tag))
+    }
+
+    /// What some case is called stands for itself, whatever commas and wildcards it holds.
+    pub fn matches<'a>(self, typed: &'a str, cases: &[Case]) -> Vec<Matches<'a>> {
+        let positions = |fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            (0..cases.len()).filter(|&case| self.names(&cases[case]).any(fits)).collect()
+        };
+        let called = |name: &str| Some(positions(&|own| own == name)).filter(|it| !it.is_empty());
+        let globbed = |name: &str| {
+            Pattern::new(name).map(|glob| positions(&|own| glob.matches(own))).unwrap_or_default()
+        };
+        let whole = called(typed);
+        let matches = |name: &'a str| Matches {
+            name,
+            cases: whole.clone().or_else(|| called(name)).unwrap_or_else(|| globbed(name)),
+        };
+        typed.split(',').map(str::trim).map(matches).collect()
+    }
+}

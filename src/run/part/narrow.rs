@@ -1,0 +1,60 @@
+//! Cutting a suite down to the cases that were chosen.
+
+use std::collections::HashSet;
+
+use super::Chosen;
+use crate::error::{Problem, Problems};
+use crate::outcome::Partial;
+use crate::run::ask::{Call, CallResult, recorded};
+use crate::run::plan::Part;
+use crate::suite::Suite;
+
+/// What is left calls no rival, tries no metric, and makes no verdict on a metric.
+pub(crate) fn narrow(suite: &mut Suite, chosen: Chosen) -> Result<Part, Problems> {
+    let Chosen { purpose, is_chosen, is_needed, replayed, warnings, .. } = chosen;
+    let is_whole = !is_needed.contains(&false);
+    let replies = match replayed {
+        None if suite.target.is_none() && !is_whole => Some(read_recorded(suite, &is_needed)?),
+        replayed => replayed,
+    };
+    let ids = |keeps: &dyn Fn(usize) -> bool| -> HashSet<String> {
+        (0..is_needed.len()).filter(|&it| keeps(it)).map(|it| suite.cases[it].id.clone()).collect()
+    };
+    let left_out = ids(&|case| !is_needed[case]);
+    let unchosen = ids(&|case| is_needed[case] && !is_chosen[case]).into_iter().collect();
+    let partial = Partial { purpose, of: suite.cases.len(), unchosen };
+
+    suite.cases = needed(std::mem::take(&mut suite.cases), &is_needed);
+    for declared in &mut suite.metrics {
+        declared.covers = needed(std::mem::take(&mut declared.covers), &is_needed);
+        declared.is_gated = false;
+    }
+    suite.rival = None;
+    suite.minimal_pairs.clear();
+    suite.calibration.clear();
+    let warnings: Vec<Problem> = [warnings, std::mem::take(&mut suite.warnings)].concat();
+    let replies = replies.map(|by_case| renumbered(needed(by_case, &is_needed)));
+    Ok(Part { partial, left_out, replies, warnings })
+}
+
+fn needed<T>(items: Vec<T>, is_needed: &[bool]) -> Vec<T> {
+    items.into_iter().zip(is_needed).filter_map(|(item, keeps)| keeps.then_some(item)).collect()
+}
+
+fn renumbered(by_case: Vec<Vec<CallResult>>) -> Vec<CallResult> {
+    let of_case = |(case, results): (usize, Vec<CallResult>)| {
+        results.into_iter().map(move |it| CallResult { call: Call { case, ..it.call }, ..it })
+    };
+    by_case.into_iter().enumerate().flat_map(of_case).collect()
+}
+
+/// A dataset's rows are matched with the cases by position, so they are read while all are there.
+fn read_recorded(suite: &Suite, is_needed: &[bool]) -> Result<Vec<Vec<CallResult>>, Problems> {
+    let mut by_case = vec![Vec::new(); is_needed.len()];
+    suite.case_rows.replay(&suite.cases, &mut |case, reply| {
+        let repeats = (0..suite.repeats()).filter(|_| is_needed[case]);
+        let calls: Vec<Call> = repeats.map(|repeat| Call { case, repeat }).collect();
+        by_case[case].extend(recorded(&calls, case, reply));
+    })?;
+    Ok(by_case)
+}

@@ -1,0 +1,120 @@
+//! The last whole run, as `explain` and `report` read it.
+
+use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
+
+use crate::service::serving_cases;
+use crate::support::{Project, Ran};
+use crate::{accepted, record};
+
+const GREETING: &str =
+    "Hello, and thank you for writing to us about your order, which we have now looked up for you.";
+
+#[test]
+fn explain_has_the_whole_output_and_the_reasons_of_a_run_that_proposed_nothing() {
+    let project = serving_cases(1, "assert: [contains: Oslo]\n");
+    project.say("c000", &format!("{GREETING} It is in Oslo.")).run_and_accept();
+    project.say("c000", &format!("{GREETING} It is lost."));
+    Ran::of(project.binary().arg("run").env("INSTA_UPDATE", "no")).exits(1);
+    project.take_calls();
+    let ran = project.evalgate(&["explain", "s", "c000"]);
+    ran.exits(0).says("From the last run, ").says(&format!("{GREETING} It is lost."));
+    ran.says("broke     contains").says("why ");
+    project.evalgate(&["explain", "s"]).exits(0).says("It is lost.");
+    project.edit_suite("metrics", "metrcs").evalgate(&["explain", "s", "c000"]).says("It is lost.");
+    assert!(project.take_calls().is_empty());
+}
+
+#[test]
+fn an_excerpt_is_not_passed_off_as_what_was_scored() {
+    let project = serving_cases(1, "");
+    project.say("c000", GREETING).run().exits(1);
+    project.evalgate(&["explain", "s", "c000"]).says("compared  `hello and thank you");
+    std::fs::remove_dir_all(project.path(".cache")).unwrap();
+    let ran = project.evalgate(&["explain", "s", "c000"]);
+    ran.exits(0)
+        .says("From the proposal")
+        .says("the whole output was scored")
+        .never_says("compared  ");
+}
+
+#[test]
+fn report_prints_what_the_last_run_did() {
+    let project = serving_cases(6, "");
+    let run = project.say("c000", "Bergen").say("c001", "Bergen").run();
+    project.write("evals/unrun.yaml", project.read("evals/s.yaml")).take_calls();
+    let report = project.evalgate(&["report", "--format", "json", "--cases"]);
+    report.exits(run.code).says("s: from the last run, ").says("no last run of `unrun`");
+    assert_eq!(report.json(), run.json());
+    project
+        .evalgate(&["report", "--suite", "evals/unrun.yaml"])
+        .exits(2)
+        .says("run the whole suite");
+    assert!(project.take_calls().is_empty());
+}
+
+#[test]
+fn open_hands_the_page_to_the_browser() {
+    let project = serving_cases(2, "");
+    project.say("c000", "Tromsø").run();
+    project.write("browser", "#!/bin/sh\ncp \"$1\" draft && mv draft opened.html\n");
+    std::fs::set_permissions(project.path("browser"), PermissionsExt::from_mode(0o755)).unwrap();
+    let open = |browser| {
+        Ran::of(project.binary().args(["report", "--open"]).env("BROWSER", project.path(browser)))
+    };
+    let printed = open("browser").stdout;
+    // The browser is left running.
+    let has_opened = |_| {
+        std::thread::sleep(Duration::from_millis(20));
+        project.has("opened.html")
+    };
+    assert!((0..3_000).any(has_opened));
+    let page = project.read("opened.html");
+    assert!(page.starts_with("<!doctype html>") && page.contains("Tromsø"));
+    assert_eq!(std::fs::read_to_string(printed.trim_end()).unwrap(), page);
+    open("missing").exits(2).says("cannot start a browser").says(printed.trim_end());
+}
+
+#[test]
+fn a_large_suite_that_calls_nothing_is_not_kept_but_scored_again() {
+    let project = accepted("", 2_001);
+    record(&project, 2_001, 1);
+    project.run();
+    assert!(!project.has(".cache/last"));
+    project.evalgate(&["report"]).says("from a run just now").says("2,001 cases");
+    project.evalgate(&["run", "--failed"]).exits(1).says("1 of 2,001 cases").says("c000");
+    project.evalgate(&["run", "--replay"]).exits(1).says("1 got worse");
+    assert!(!project.has(".cache/last"));
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_fails_no_run() {
+    let project = serving_cases(2, "");
+    let run = Ran::of(project.binary().arg("run").env("EVALGATE_CACHE_DIR", "calls/x"));
+    run.exits(0).says("cannot keep this run");
+}
+
+#[test]
+fn a_damaged_last_run_is_an_error_until_the_next() {
+    let project = serving_cases(2, "");
+    for file in std::fs::read_dir(project.path(".cache/last")).unwrap() {
+        std::fs::write(file.unwrap().path(), "{\"name\": ").unwrap();
+    }
+    for command in [&["report"][..], &["explain", "s"], &["run", "--failed"], &["run", "--replay"]]
+    {
+        project.evalgate(command).exits(2).says("run the whole suite again");
+    }
+    project.run().exits(0);
+    project.evalgate(&["run", "--replay"]).exits(0);
+}
+
+#[test]
+fn projects_that_share_a_cache_keep_their_own_runs() {
+    let (first, second) = (serving_cases(2, ""), Project::new());
+    second.write("evals/s.yaml", first.read("evals/s.yaml"));
+    let report = |project: &Project| {
+        Ran::of(project.binary().arg("report").env("EVALGATE_CACHE_DIR", first.path(".cache")))
+    };
+    report(&first).exits(0);
+    report(&second).exits(2).says("no last run");
+}

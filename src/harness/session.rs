@@ -119,6 +119,7 @@ impl<'a> Session<'a> {
         let cases = switch("EVALGATE_CASES")?;
         let format = or_variable(None, "EVALGATE_FORMAT")?.or(cases.then_some(Format::Text));
         let report = format.filter(|_| !list).map(|format| Style { format, cases, paint });
+        options.prints_page = format == Some(Format::Html);
         Ok(Self {
             harness,
             selection,

@@ -1,12 +1,16 @@
-//! The HTML page in headless Chromium. Each test hands a page to a check in `browser/checks.js`.
+//! The HTML page in headless Chromium. Each test hands a page to a check, by way of `browser/checks.js`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::fixtures::{HOSTILE, hostile, in_repository, mixed, ports, regressed, report};
 use crate::support::{Project, Ran};
 
 fn check(name: &str, project: &Project) {
-    project.write("report.html", report(project, "html").stdout);
+    check_page(name, project, &report(project, "html"));
+}
+
+fn check_page(name: &str, project: &Project, ran: &Ran) {
+    project.write("report.html", &ran.stdout);
     let mut node = project.command("node");
     node.arg(in_repository("tests/reports/browser/checks.js")).args([
         name,
@@ -14,6 +18,169 @@ fn check(name: &str, project: &Project) {
         &json!(HOSTILE).to_string(),
     ]);
     Ran::of(&mut node).exits(0);
+}
+
+/// A suite whose rows were `rows(true)` in its baseline, and are now `rows(false)`.
+fn changed<R: IntoIterator<Item = Value>>(suite: &str, rows: impl Fn(bool) -> R) -> Project {
+    let project = Project::with_suite(&format!("{suite}\ndataset: c.jsonl"));
+    project.write_rows("evals/c.jsonl", rows(true)).run_and_accept().exits(0);
+    project.write_rows("evals/c.jsonl", rows(false));
+    project
+}
+
+/// Like `w0 w1 w2`.
+fn numbered(word: &str, count: usize) -> String {
+    (0..count).map(|number| format!("{word}{number}")).collect::<Vec<_>>().join(" ")
+}
+
+fn last_of_seven_regressed() -> Project {
+    let suite = "metrics:\n  exact_match:\n  token_f1:\n  guarded_f1:\n  contains:\n  rouge1:\n  \
+        whether_the_answer_follows_the_reference_closely: {use: rougeL}\n  answer_in_context@1:";
+    changed(suite, |is_before| {
+        ports(40, 0).enumerate().map(move |(at, mut row)| {
+            row["must_pass"] = false.into();
+            if !is_before && at < 10 {
+                row["contexts"] = json!(["Nothing about ports."]);
+            }
+            row
+        })
+    })
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn the_headline_names_the_metric_that_regressed_and_its_drop() {
+    check("headline", &last_of_seven_regressed());
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn the_headline_leads_to_the_other_failures_and_they_to_their_cases() {
+    check("causes", &mixed());
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn the_verdicts_are_in_view_at_any_width() {
+    check("widths", &last_of_seven_regressed());
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn the_address_brings_back_the_same_view() {
+    check("address", &regressed(40, 6));
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn choosing_a_metric_sorts_by_it() {
+    let outputs = [
+        ("right", "b c d e", "b c d e"),
+        ("low", "b", "b"),
+        ("both", "b c d e", "b c d"),
+        ("little", "b c d", "b c"),
+        ("most", "b c d", "x"),
+    ];
+    let rows = |is_before| {
+        outputs.map(|(id, before, now)| json!({"id": id, "input": id, "expected": "b c d e", "output": if is_before { before } else { now }}))
+    };
+    check("order", &changed("metrics: [exact_match, token_f1]", rows));
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn long_cases_are_folded_and_focus_follows_the_page() {
+    let row = |at: usize, is_before| {
+        let output =
+            numbered("answer", 400).replace("answer30", if is_before { "old" } else { "new" });
+        json!({
+            "id": format!("long-{at:02}"),
+            "input": numbered("question", 400),
+            "expected": numbered("answer", 100).replace(' ', "\n"),
+            "output": output,
+            "contexts": vec![numbered("passage", 100); 10],
+        })
+    };
+    let rows = |is_before| (0..40).map(move |at| row(at, is_before));
+    check("keyboard", &changed("metrics: [token_f1]\noutputs: full", rows));
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn passages_are_folded_to_the_answer_and_what_is_cut_says_so() {
+    let mut passages = vec!["It is not 18080, nor port 8080.5.".to_owned(); 25];
+    passages[2] = format!("{} Use Port 8080. {}", numbered("filler", 60), numbered("more", 400));
+    let ranking = |id: &str, depth: usize| {
+        let contexts: Vec<_> = (1..=depth).map(|rank| json!({"id": format!("d{rank}")})).collect();
+        json!({"id": id, "input": id, "expected": "x", "output": "x", "relevant": ["d8"], "contexts": contexts})
+    };
+    let rows = [
+        json!({"id": "passages", "input": "Which port?", "expected": "the port 8080", "output": "80", "contexts": passages}),
+        ranking("ranking", 10),
+        ranking("deep", 100),
+    ];
+    let project = Project::with_suite("metrics: [exact_match]\ndataset: c.jsonl");
+    check("contexts", project.write_rows("evals/c.jsonl", rows));
+    check("accessible", &project);
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn a_pair_that_got_worse_shows_both_halves_and_the_reason() {
+    let pair = |id: &str, negated: &str| {
+        let negated = json!({"input": format!("Does search work without an {id}?"), "expected": "no", "output": negated});
+        json!({"id": id, "input": format!("Does search need an {id}?"), "expected": "yes", "output": "yes", "negated": negated})
+    };
+    let rows =
+        |is_before| [pair("index", if is_before { "no" } else { "yes" }), pair("account", "no")];
+    check("pairs", &changed("metrics: [exact_match, negation_consistency]", rows));
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn a_turn_shows_its_conversation_assertions_calls_and_replies() {
+    let project = Project::with_suite(
+        "target: {recorded: data/replies.jsonl}
+run: {repeats: auto}
+outputs: full
+metrics:
+  assertions:
+  tool_calls: {ignore: [find_order]}
+cases:
+  - id: cancel
+    turns:
+      - {input: Cancel my order., assert: [contains: which], expected_calls: []}
+      - input: It is 4711.
+        assert:
+          - contains: cancelled
+          - contains: '4711'
+        expected_calls: [{name: cancel_order, arguments: {id: 4711}}]",
+    );
+    let replies = |right: usize| {
+        (0..8).flat_map(move |repeat| {
+            let order = if repeat < right { 4711 } else { 4712 };
+            let calls = json!([{"name": "find_order", "arguments": {"id": 4711}}, {"name": "cancel_order", "arguments": {"id": order}}]);
+            [
+                json!({"id": "cancel/1", "output": "Which one?", "tool_calls": []}),
+                json!({"id": "cancel/2", "output": format!("{order} is cancelled."), "tool_calls": calls}),
+            ]
+        })
+    };
+    project.write_rows("evals/data/replies.jsonl", replies(8)).run_and_accept().exits(0);
+    check("agent", project.write_rows("evals/data/replies.jsonl", replies(2)));
+    check("accessible", &project);
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn an_edited_case_is_shown_as_the_gate_compares_it() {
+    let project = Project::with_suite(
+        "metrics: [exact_match]\ncases: [{id: port, input: q, expected: 8080, output: 8080}]",
+    );
+    project.run_and_accept().exits(0);
+    project.git(&["init", "--initial-branch=main"]).commit();
+    project.edit_suite("expected: 8080, output: 8080", "expected: 80, output: 80");
+    check_page("edited", &project, &project.evalgate(&["run", "--against=main", "--format=html"]));
 }
 
 #[test]
@@ -36,13 +203,23 @@ fn the_page_is_accessible_in_light_and_dark_and_fits_a_phone() {
 
 #[test]
 #[ignore = "needs what .ci/browser installs"]
-fn so_is_the_page_of_a_matrix() {
+fn a_matrix_shows_each_output_and_leads_to_the_case() {
     let project = Project::with_suite(
-        "matrix: {a: {recorded: data/a.json}, b: {recorded: data/b.json}}\n\
-         metrics: [exact_match]\ncases: [{id: port, input: Which port?, expected: 8080}]",
+        "matrix: {a: {recorded: data/a.jsonl}, b: {recorded: data/b.jsonl}}\n\
+         metrics: [exact_match, tool_calls]\n\
+         cases: [{id: port, input: Which port?, expected: 8080, expected_calls: []}]",
     );
-    project.write("evals/data/a.json", r#"{"port": "8080"}"#);
-    check("accessible", project.write("evals/data/b.json", r#"{"port": "80"}"#));
+    let guess = json!([{"name": "guess", "arguments": {"port": 80}}]);
+    project.write_rows(
+        "evals/data/a.jsonl",
+        [json!({"id": "port", "output": "8080", "tool_calls": []})],
+    );
+    project.write_rows(
+        "evals/data/b.jsonl",
+        [json!({"id": "port", "output": "80", "tool_calls": guess})],
+    );
+    check("matrix", &project);
+    check("accessible", &project);
 }
 
 #[test]
@@ -57,14 +234,17 @@ fn hostile_text_stays_text() {
     check("hostile", &hostile());
 }
 
-#[test]
-#[ignore = "needs what .ci/browser installs"]
-fn changed_words_are_marked_and_the_cut_of_an_excerpt_is_not() {
+fn reworded(outputs: &str) -> Project {
     let long = "The server listens on port 8080 unless the configuration file names another interface or port for it.";
+    let essay = numbered("w", 3_000);
     let pairs = [
         ("short", "on port 8080, by default".to_owned(), "on port 9090, by design".to_owned()),
         ("long-same", long.into(), long.into()),
         ("long-edited", long.into(), long.replace("8080", "80 or 443")),
+        ("long-late", long.into(), long.replace("for it", "for that")),
+        ("trails-off", long.replace('.', "…"), long.replace("or port for it.", "or host for it…")),
+        ("essay", essay.clone(), essay.replace("w700 ", "early ").replace("w2900 ", "late ")),
+        ("rewritten", essay.clone(), numbered("v", 3_000)),
         ("long-emptied", long.into(), String::new()),
         ("astral", "😀 ".repeat(40), "😀 ".repeat(40) + "more"),
         ("unspaced", "他在北京大学".into(), "他在南京大学".into()),
@@ -73,9 +253,19 @@ fn changed_words_are_marked_and_the_cut_of_an_excerpt_is_not() {
         let row = move |(id, before, now): &(&str, String, String)| json!({"id": id, "input": id, "expected": "x", "output": if is_before { before } else { now }});
         pairs.iter().map(row)
     };
-    let project = Project::with_suite("metrics: [token_f1]\ndataset: c.jsonl");
-    project.write_rows("evals/c.jsonl", rows(true)).run_and_accept().exits(0);
-    check("words", project.write_rows("evals/c.jsonl", rows(false)));
+    changed(&format!("metrics: [token_f1]\noutputs: {outputs}"), rows)
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn changed_words_are_marked_and_a_change_past_the_excerpt_is_told() {
+    check("words", &reworded("excerpt"));
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn with_full_outputs_a_change_is_marked_wherever_it_is() {
+    check("wholeOutputs", &reworded("full"));
 }
 
 #[test]
@@ -93,4 +283,29 @@ fn a_page_with_too_many_cases_keeps_the_failing_ones_and_says_so() {
         report(project.write_rows("evals/c.jsonl", ports(20_000, 0).chain([wrong])), "html").stdout;
     assert!(page.contains("This page holds 20,000 of 20,001 cases"));
     assert!(page.contains("zz-last") && !page.contains("port-19999"));
+}
+
+#[test]
+fn a_page_that_is_full_keeps_the_passages_of_the_failing_cases() {
+    let rows = ports(300, 0).enumerate().map(|(at, mut row)| {
+        row["contexts"] = json!(vec![format!("<of {at}>{}", "x".repeat(1_900)); 20]);
+        if at == 299 {
+            row["output"] = "wrong".into();
+        }
+        row
+    });
+    let project = Project::with_suite("metrics: [exact_match]\nregression: off\ndataset: c.jsonl");
+    let page = report(project.write_rows("evals/c.jsonl", rows), "html").stdout;
+    assert!(page.len() < 9_000_000, "{}", page.len());
+    assert!(page.contains("of 299>") && page.contains("port-00298") && !page.contains("of 298>"));
+}
+
+#[test]
+fn errors_and_not_the_drop_that_they_cause_head_the_page() {
+    let project = Project::with_suite(
+        "target: {command: [echo, x]}\nmetrics: [exact_match]\ncases: [{input: q, expected: x}]",
+    );
+    project.run_and_accept().exits(0);
+    let ran = report(project.edit_suite("[echo, x]", "['false']"), "html");
+    ran.says("<title>evalgate: 2 of 3 tests failed").says(r##"class="causes"><li>"##);
 }

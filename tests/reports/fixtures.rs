@@ -86,7 +86,7 @@ pub fn hostile() -> Project {
     // JSON is YAML, once the characters that YAML forbids are escaped.
     let yaml = |suite: Value| format!("{suite:#}").replace('\u{9b}', "\\u009b");
     let suite = |output: &str| {
-        let case = |id| json!({"id": format!("{HOSTILE}{id}"), "input": HOSTILE, "expected": format!("{HOSTILE} yes"), "output": output, "tags": [HOSTILE], "must_pass": id == 0});
+        let case = |id| json!({"id": format!("{HOSTILE}{id}"), "input": HOSTILE, "expected": format!("{HOSTILE} yes"), "output": output, "contexts": [{"id": HOSTILE, "text": HOSTILE}], "tags": [HOSTILE], "must_pass": id == 0});
         yaml(
             json!({"description": HOSTILE, "metrics": {"exact_match": 1}, "cases": (0..6).map(case).collect::<Vec<_>>()}),
         )

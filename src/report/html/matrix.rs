@@ -1,7 +1,8 @@
 //! A matrix's entries as columns: their figures, and their outputs where they differ.
 
+use super::address::Address;
 use super::blocks::{fold, remark, sentence};
-use crate::outcome::CaseOutcome;
+use crate::outcome::{CaseOutcome, Outcome};
 use crate::report::escape::{markup, text};
 use crate::report::figures::{signed, signed_interval};
 use crate::report::matrix::{
@@ -12,7 +13,7 @@ use crate::text::{counted, excerpt, plain, thousands};
 const MOST_CASES: usize = 100;
 const LONGEST_TEXT: usize = 600;
 
-pub(super) fn section(matrix: &SideBySide<'_>) -> String {
+pub(super) fn section(matrix: &SideBySide<'_>, address: &Address, all: &[Outcome]) -> String {
     let metrics = matrix.metrics.iter().map(|metric| {
         let name = format!("<code>{}</code>", text(metric.name));
         row(&name, metric.cells.iter().map(score))
@@ -22,13 +23,14 @@ pub(super) fn section(matrix: &SideBySide<'_>) -> String {
     });
     let remarks: String = matrix.remarks().iter().map(|words| remark(words)).collect();
     format!(
-        "<section>\n<div class=\"title\"><h2>{}</h2><p><code>{}</code> · {}</p></div>\n\
+        "<section id=\"{}\">\n<div class=\"title\"><h2>{}</h2><p><code>{}</code> · {}</p></div>\n\
          <div class=\"card scroll\" tabindex=\"0\">{}</div>\n{remarks}{}</section>\n",
+        address.id(),
         text(matrix.name),
         text(&matrix.file.to_string()),
         sentence(&matrix.subtitle()),
         table(matrix, "Metric", metrics.chain(calls)),
-        cases(matrix)
+        cases(matrix, all)
     )
 }
 
@@ -69,20 +71,30 @@ fn score(Cell { value, difference }: &Cell) -> String {
     format!(r#"<b class="figure">{value:.3}</b>{}"#, compared.unwrap_or_default())
 }
 
-fn cases(matrix: &SideBySide<'_>) -> String {
+fn cases(matrix: &SideBySide<'_>, all: &[Outcome]) -> String {
     if matrix.differing.is_empty() {
         return remark(&matrix.disagreement());
     }
-    let rows = table(matrix, "Case", matrix.differing.iter().take(MOST_CASES).map(case));
+    let entries = matrix.entries.iter().filter_map(|entry| {
+        let is_it = |it: &&Outcome| it.results().is_some_and(|it| std::ptr::eq(it, entry.results));
+        Some((entry.name, Address::of_suite(all.iter().find(is_it)?, all)))
+    });
+    let entries: Vec<_> = entries.collect();
+    let rows = matrix.differing.iter().take(MOST_CASES).map(|differing| case(differing, &entries));
+    let rows = table(matrix, "Case", rows);
     let more = matrix.differing.len().saturating_sub(MOST_CASES);
     let rest = (more > 0).then(|| format!("<p>… and {}</p>\n", counted(more, "more case")));
     let summary = format!(r#"<span class="sentence">{}</span>"#, matrix.disagreement());
-    let body = format!(r#"<div class="scroll" tabindex="0">{rows}</div>"#);
+    let body = format!(r#"<div class="scroll differing" tabindex="0">{rows}</div>"#);
     let folded = fold(&summary, &body, true);
     format!("<div class=\"card folds\">\n{folded}{}</div>\n", rest.unwrap_or_default())
 }
 
-fn case(DifferingCase { sides, scores }: &DifferingCase<'_>) -> String {
+/// `entries` are the name of each and the address of its suite.
+fn case(
+    DifferingCase { sides, scores }: &DifferingCase<'_>,
+    entries: &[(&str, Address)],
+) -> String {
     let side = |(at, side): (usize, &&CaseOutcome)| {
         let scores = scores.iter().filter_map(|CaseScores { metric, each, best }| {
             let (metric, score) = (text(metric), each[at]?);
@@ -90,12 +102,14 @@ fn case(DifferingCase { sides, scores }: &DifferingCase<'_>) -> String {
             Some(format!("<small><code>{metric}</code> <b{class}>{score:.3}</b></small>"))
         });
         let reply = &side.now.reply;
-        let given = match (&side.now.error, reply.output()) {
+        let given = match (&side.now.error, reply.shown()) {
             (Some(error), _) => format!(r#"<span class="failed">error: {}</span>"#, lines(error)),
-            (None, Some(output)) => lines(output),
+            (None, Some(output)) => lines(&output),
             (None, None) => lines(&reply.retrieved().join(", ")),
         };
-        format!("{}<p>{given}</p>", scores.collect::<String>())
+        let (name, suite) = &entries[at];
+        let link = suite.with("case", &side.id).link(&format!("Open in {}", text(name)));
+        format!("{}<p>{given}</p><small>{link}</small>", scores.collect::<String>())
     };
     let heading = format!("<code>{}</code><p>{}</p>", text(&sides[0].id), lines(&sides[0].input));
     row(&heading, sides.iter().enumerate().map(side))

@@ -1,35 +1,67 @@
 //! One self-contained page. Verdicts, plots and failures are plain HTML; a script lists the cases.
 
+mod address;
 mod blocks;
+mod calls;
+mod case;
 mod cases;
 mod confusion;
+mod headline;
 mod marks;
 mod matrix;
 mod plot;
 mod scores;
 
+use self::address::Address;
 use self::blocks::{fold, remark};
-use self::marks::{class, mark};
+use self::headline::{Headline, headline};
+use self::marks::mark;
 use super::digest::{self, Standing};
 use super::escape::{markup, text};
-use super::matrix::side_by_side;
+use super::matrix::{SideBySide, side_by_side};
 use super::summary::{alerts, remarks, state};
 use super::tables::Rows;
 use super::{Paint, message, warnings};
 use crate::outcome::Outcome;
+use crate::suite::Test;
 use crate::text::counted;
 
-const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = concat!(include_str!("diff.js"), include_str!("page.js"));
+const STYLE: &str = concat!(
+    include_str!("style/page.css"),
+    include_str!("style/scores.css"),
+    include_str!("style/cases.css")
+);
+/// One module, in which each file uses those before it.
+const SCRIPT: &str = concat!(
+    include_str!("script/data.js"),
+    include_str!("script/dom.js"),
+    include_str!("script/address.js"),
+    include_str!("script/diff.js"),
+    include_str!("script/answers.js"),
+    include_str!("script/texts.js"),
+    include_str!("script/outputs.js"),
+    include_str!("script/contexts.js"),
+    include_str!("script/checks.js"),
+    include_str!("script/card.js"),
+    include_str!("script/selection.js"),
+    include_str!("script/list.js"),
+    include_str!("script/page.js"),
+);
 /// Content Security Policy: the page makes no request, and scripts cannot turn text into markup.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; \
     img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'";
 
 pub(super) fn render(outcomes: &[Outcome]) -> String {
-    let (standing, verdict) = digest::headline(outcomes);
-    let suites = digest::by_standing(outcomes);
-    let mut sections: String = side_by_side(outcomes).iter().map(matrix::section).collect();
-    sections.extend(suites.iter().enumerate().map(|(at, found)| suite(at, found)));
+    let Headline { title, html: heading } = headline(outcomes);
+    let (suites, matrices) = (digest::by_standing(outcomes), side_by_side(outcomes));
+    let section = |outcome: &&Outcome| suite(outcome, &Address::of_suite(outcome, outcomes));
+    let side_by_side = |(at, it)| matrix::section(it, &Address::of_matrix(at), outcomes);
+    // What failed comes first, and a matrix before its entries that passed.
+    let (failed, others) = suites.split_at(suites.partition_point(|outcome| !outcome.passed()));
+    let sections: String = (failed.iter().map(section))
+        .chain(matrices.iter().enumerate().map(side_by_side))
+        .chain(others.iter().map(section))
+        .collect();
     format!(
         r#"<!doctype html>
 <html lang="en">
@@ -38,12 +70,12 @@ pub(super) fn render(outcomes: &[Outcome]) -> String {
 <meta http-equiv="Content-Security-Policy" content="{POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>evalgate: {verdict}</title>
+<title>evalgate: {title}</title>
 <style>
 {STYLE}</style>
 </head>
 <body>
-<header class="{class}"><p class="brand">evalgate</p><h1>{mark}{verdict}</h1>{contents}</header>
+<header><p class="brand">evalgate</p>{heading}{contents}</header>
 <main>
 {sections}</main>
 <script type="module">
@@ -51,27 +83,28 @@ pub(super) fn render(outcomes: &[Outcome]) -> String {
 </body>
 </html>
 "#,
-        class = class(standing),
-        mark = mark(standing),
-        contents = contents(&suites)
+        contents = contents(&suites, &matrices, outcomes)
     )
 }
 
-fn contents(suites: &[&Outcome]) -> String {
+fn contents(suites: &[&Outcome], matrices: &[SideBySide<'_>], all: &[Outcome]) -> String {
     if suites.len() < 2 {
         return String::new();
     }
-    let link = |(at, outcome): (usize, &&Outcome)| {
-        let mark = mark(Standing::of_suite(outcome));
-        format!(r##"<a href="#suite-{at}">{mark}{}</a>"##, text(&outcome.name))
-    };
-    let links: String = suites.iter().enumerate().map(link).collect();
-    format!(r#"<nav aria-label="Suites">{links}</nav>"#)
+    let suites = suites.iter().map(|outcome| {
+        Address::of_suite(outcome, all)
+            .link(&(mark(Standing::of_suite(outcome)) + &text(&outcome.name)))
+    });
+    let matrices = matrices.iter().enumerate().map(|(at, matrix)| {
+        Address::of_matrix(at).link(&format!("<span>{}, side by side</span>", text(matrix.name)))
+    });
+    format!(r#"<nav aria-label="Suites">{}</nav>"#, suites.chain(matrices).collect::<String>())
 }
 
-fn suite(at: usize, outcome: &Outcome) -> String {
+fn suite(outcome: &Outcome, address: &Address) -> String {
     let mut html = format!(
-        "<section id=\"suite-{at}\">\n<div class=\"title\"><h2>{}</h2><p><code>{}</code> · {}</p></div>\n",
+        "<section id=\"{}\">\n<div class=\"title\"><h2>{}</h2><p><code>{}</code> · {}</p></div>\n",
+        address.id(),
         text(&outcome.name),
         text(&outcome.file.to_string()),
         markup(&state(outcome, Paint::NONE))
@@ -81,14 +114,14 @@ fn suite(at: usize, outcome: &Outcome) -> String {
         format!("<p class=\"description\">{}</p>\n", text(&words.join(" ")))
     }));
     html.extend(alerts(outcome).iter().map(|sentence| remark(&format!("warning: {sentence}"))));
-    let mut folds = failures(outcome);
+    let mut folds = failures(outcome, address);
     if !outcome.warnings.is_empty() {
         let summary = mark(Standing::Doubtful) + &counted(outcome.warnings.len(), "warning");
         folds +=
             &fold(&summary, &log(&warnings(&outcome.name, &outcome.warnings, Paint::NONE)), false);
     }
     if let Some(results) = outcome.results() {
-        html += &scores::table(outcome, results);
+        html += &scores::table(outcome, results, address);
         html.extend(remarks(results, &outcome.written).iter().map(|words| remark(words)));
         folds += &confusion::folds(results);
         let (scores, others) = digest::tables(results);
@@ -100,14 +133,14 @@ fn suite(at: usize, outcome: &Outcome) -> String {
     if !folds.is_empty() {
         html += &format!("<div class=\"card folds\">\n{folds}</div>\n");
     }
-    html.extend(outcome.results().map(cases::section));
+    html.extend(outcome.results().map(|results| cases::section(outcome, results)));
     html + "</section>\n"
 }
 
-fn failures(outcome: &Outcome) -> String {
+fn failures(outcome: &Outcome, suite: &Address) -> String {
     const MOST_SHOWN: usize = 200;
     let tests = digest::failures(outcome);
-    let failure = |test: &&crate::suite::Test| {
+    let failure = |test: &&Test| {
         let message = message(outcome, test, Paint::NONE);
         let summary = format!(
             r#"{}<code>{}</code><span class="gist">{}</span>"#,
@@ -115,7 +148,16 @@ fn failures(outcome: &Outcome) -> String {
             markup(&test.name(&outcome.name)),
             markup(digest::first_line(&message))
         );
-        fold(&summary, &log(&message), outcome.results().is_none())
+        let cases = outcome.results().and_then(|results| suite.cases_behind(results, test));
+        let words = if matches!(test, Test::Case(_)) { "See this case" } else { "See these cases" };
+        let cases = cases.map(|cases| format!("<p>{}</p>", cases.link(words)));
+        format!(
+            "<details id=\"{}\"{}><summary>{summary}</summary>{}{}</details>\n",
+            suite.with("test", &test.name(&outcome.name)).id(),
+            if outcome.results().is_none() { " open" } else { "" },
+            log(&message),
+            cases.unwrap_or_default()
+        )
     };
     let more = tests.len().saturating_sub(MOST_SHOWN);
     let rest = (more > 0).then(|| format!("<p>… and {}</p>\n", counted(more, "more failure")));

@@ -111,7 +111,7 @@ pub(super) fn distribution(judgement: &Judgement, margin: Option<Fixed>, scale: 
         shapes += &rule("limit", x);
         shapes += &anchored(x, UPPER_LABEL, anchor, &format!("margin −{margin}"));
     }
-    const CLEAR_OF_ZERO: f64 = 18.0;
+    const CLEAR_OF_ZERO: f64 = 28.0;
     for (x, end) in [(0.0, scale.low), (100.0, scale.high)] {
         if (x - zero).abs() > CLEAR_OF_ZERO {
             let sign = if end < 0.0 { '−' } else { '+' };

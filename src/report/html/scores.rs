@@ -1,5 +1,6 @@
 //! The table of a suite's metrics, each with its plots.
 
+use super::address::Address;
 use super::marks::{class, mark};
 use super::plot::{self, Scale};
 use crate::gate::{Judgement, Require, Verdict};
@@ -14,7 +15,7 @@ use crate::text::{counted, thousands};
 const NARROWEST_VALUES: f64 = 0.2;
 const NARROWEST_CHANGES: f64 = 0.02;
 
-pub(super) fn table(outcome: &Outcome, results: &Results) -> String {
+pub(super) fn table(outcome: &Outcome, results: &Results, suite: &Address) -> String {
     let shares = || results.metrics.iter().filter(|metric| is_share(metric));
     let shared = Scales::over(shares);
     let is_compared = results.metrics.iter().any(|metric| {
@@ -22,10 +23,13 @@ pub(super) fn table(outcome: &Outcome, results: &Results) -> String {
     });
     let metrics = results.metrics.iter().filter_map(|metric| {
         let scales = if is_share(metric) { shared } else { Scales::over(|| [metric].into_iter()) };
-        rows(outcome, metric, scales, is_compared)
+        Some((&metric.name, rows(outcome, metric, scales, is_compared, suite)?))
     });
-    let gauges = results.gauges.iter().map(|found| gauge(outcome, found, is_compared));
-    let body: String = metrics.chain(gauges).collect();
+    let gauges = results.gauges.iter().map(|it| (&it.name, gauge(outcome, it, is_compared)));
+    let mut rows: Vec<_> = metrics.chain(gauges).collect();
+    // What needs attention comes first, and the rest stay in the suite's order.
+    rows.sort_by_cached_key(|(name, _)| Standing::of_metric(outcome, name).min(Standing::Passed));
+    let body: String = rows.into_iter().map(|(_, html)| html).collect();
     if body.is_empty() {
         return body;
     }
@@ -38,7 +42,7 @@ pub(super) fn table(outcome: &Outcome, results: &Results) -> String {
         ("", "")
     };
     format!(
-        r#"<div class="card scroll" tabindex="0"><table class="scores"><thead><tr><th scope="col">Metric</th><th scope="col">Value</th><th scope="col" class="plot">95% interval <span class="key now">now</span>{was}</th>{change}</tr></thead><tbody>
+        r#"<div class="card"><table class="scores"><thead><tr><th scope="col">Metric</th><th scope="col">Value</th><th scope="col" class="plot legend">95% interval&ensp; <span class="keys"><span class="key now">now</span>{was}</span></th>{change}</tr></thead><tbody>
 {body}</tbody></table></div>
 "#
     )
@@ -89,22 +93,27 @@ fn rows(
     metric: &MetricOutcome,
     scales: Scales,
     is_compared: bool,
+    suite: &Address,
 ) -> Option<String> {
     let estimate = metric.estimate.as_ref()?;
     let [low, high] = estimate.interval;
     let before = metric.judgement().map(|judgement| judgement.comparison.before);
     let change = match &metric.regression {
         _ if !is_compared => String::new(),
-        None => r#"<td colspan="3" class="faint">no baseline</td>"#.into(),
+        None => r#"<td colspan="3" class="verdict faint">no baseline</td>"#.into(),
         Some(Err(why)) => {
-            format!(r#"<td colspan="2"></td><td>{}</td>"#, badge(Standing::Doubtful, unpaired(why)))
+            format!(
+                r#"<td colspan="2"></td><td class="verdict">{}</td>"#,
+                badge(Standing::Doubtful, unpaired(why))
+            )
         }
         Some(Ok(judgement)) => {
-            comparison(judgement, &judgement.verdict.to_string(), scales.changes)
+            let link = |kind: &str, words: &str| suite.cases(kind, &metric.name).link(words);
+            comparison(judgement, &judgement.verdict.to_string(), scales.changes, link)
         }
     };
     let mut rows = format!(
-        "<tr>{}{}<td class=\"plot\">{}</td>{change}</tr>\n",
+        "<tr>{}{}<td class=\"plot of-value\">{}</td>{change}</tr>\n",
         name(outcome, &metric.name, &counted(estimate.cases, unit(metric))),
         value(
             &format!("{:.3}", estimate.value),
@@ -118,7 +127,7 @@ fn rows(
         rows += &format!(
             "<tr class=\"rival\"><th scope=\"row\">against the rival</th>{}<td></td>{}</tr>\n",
             value(&format!("{:.3}", judgement.comparison.before), true, "the rival’s"),
-            comparison(judgement, verdict, scales.changes)
+            comparison(judgement, verdict, scales.changes, |_, words| words.into())
         );
     }
     Some(rows)
@@ -133,7 +142,7 @@ fn gauge(outcome: &Outcome, gauge: &GaugeOutcome, is_compared: bool) -> String {
         Err(why) => ("none".into(), true, why.as_str()),
     };
     format!(
-        "<tr>{}{}<td colspan=\"{}\" class=\"faint\">{}</td></tr>\n",
+        "<tr>{}{}<td colspan=\"{}\" class=\"why faint\">{}</td></tr>\n",
         name(outcome, &gauge.name, &counted(gauge.cases, "case")),
         value(&figure, is_allowed, &limits(gauge.limits)),
         if is_compared { 4 } else { 1 },
@@ -148,10 +157,16 @@ fn name(outcome: &Outcome, name: &str, size: &str) -> String {
 
 fn value(figure: &str, is_allowed: bool, below: &str) -> String {
     let class = if is_allowed { "figure" } else { "figure failed" };
-    format!(r#"<td><b class="{class}">{figure}</b><small>{below}</small></td>"#)
+    format!(r#"<td class="value"><b class="{class}">{figure}</b><small>{below}</small></td>"#)
 }
 
-fn comparison(judgement: &Judgement, verdict: &str, scale: Scale) -> String {
+/// `link` makes words lead to the cases that got `worse`, or `better`.
+fn comparison(
+    judgement: &Judgement,
+    verdict: &str,
+    scale: Scale,
+    link: impl Fn(&str, &str) -> String,
+) -> String {
     let Judgement { comparison, policy, .. } = judgement;
     let standing = match judgement.verdict {
         _ if !judgement.passes() => Standing::Failed,
@@ -161,8 +176,12 @@ fn comparison(judgement: &Judgement, verdict: &str, scale: Scale) -> String {
     let (interval, moves) = if comparison.changed_clusters == 0 {
         ("no case changed".into(), String::new())
     } else {
+        let moved = |count: usize, kind: &str| match count {
+            0 => format!("0 {kind}"),
+            _ => link(kind, &format!("{} {kind}", thousands(count))),
+        };
         let (worse, better) = (comparison.cases.worse, comparison.cases.better);
-        let moves = format!("{} worse, {} better", thousands(worse), thousands(better));
+        let moves = format!("{}, {}", moved(worse, "worse"), moved(better, "better"));
         (signed_interval(comparison.interval), moves)
     };
     let detail = format!(
@@ -174,8 +193,8 @@ fn comparison(judgement: &Judgement, verdict: &str, scale: Scale) -> String {
     );
     let margin = (policy.require == Require::Held).then_some(policy.margin);
     format!(
-        r#"{}<td class="plot">{}</td><td title="{}">{}<small>{moves}</small></td>"#,
-        value(&signed(comparison.delta), true, &interval),
+        r#"<td class="change"><b class="figure">{}</b><small>{interval}</small></td><td class="plot of-change">{}</td><td class="verdict" title="{}">{}<small>{moves}</small></td>"#,
+        signed(comparison.delta),
         plot::distribution(judgement, margin, scale),
         markup(&detail),
         badge(standing, verdict)

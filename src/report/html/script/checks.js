@@ -1,0 +1,56 @@
+// What a case asks of its reply: assertions and tool calls.
+
+/** A folded case shows this many missed assertions, and this many calls on each side. */
+const FEW_CHECKS = 3;
+
+/** @type {(found: Case, isOpen: boolean) => Field[]} */
+function assertionFields({ assertions = [], place }, isOpen) {
+  if (assertions.length === 0) return [];
+  const missed = assertions.filter(({ held }) => held < 1).sort((a, b) => Number(hasBroken(b)) - Number(hasBroken(a)));
+  const holding = assertions.filter(({ held }) => held === 1);
+  const shown = isOpen ? [...missed, ...holding] : missed.slice(0, FEW_CHECKS);
+  const list = shown.length > 0 ? [element("ul", { className: "checks" }, ...shown.map((each) => assertion(each, place, isOpen)))] : [];
+  if (shown.length === assertions.length) return [["assertions", list]];
+  const rest = [
+    ...(missed.length > shown.length ? [`${thousands(missed.length - shown.length)} more missed`] : []),
+    ...(holding.length > 0 ? [`${thousands(holding.length)} of ${thousands(assertions.length)} ${holding.length === 1 ? "holds" : "hold"}`] : []),
+  ];
+  return [["assertions", [...list, openingButton(rest.join("; "))]]];
+}
+
+/** @type {(assertion: Assertion) => boolean} */
+function hasBroken({ held, heldBefore = 0 }) {
+  return held < heldBefore;
+}
+
+/** @type {(assertion: Assertion, placeOfCase: string, isOpen: boolean) => HTMLElement} */
+function assertion(shown, placeOfCase, isOpen) {
+  const { text, place, held, reason } = shown;
+  const verdict = held === 1 ? span("badge passed", "holds") : span("badge failed", hasBroken(shown) ? "broke" : "fails");
+  const share = held > 0 && held < 1 ? [span("faint", ` in ${Math.round(100 * (1 - held))}% of the replies`)] : [];
+  const why = reason === undefined ? [] : [element("p", {}, ...sentence(reason, isOpen))];
+  const file = placeOfCase.replace(/\d+$/, "");
+  const where = span("place", place.startsWith(file) ? `line ${place.slice(file.length)}` : place);
+  return element("li", {}, verdict, element("div", {}, element("code", {}, ...plain(text, isOpen)), ...share, " ", where, ...why));
+}
+
+/** @type {(found: Case, isOpen: boolean) => Field[]} */
+function callFields({ calls, now }, isOpen) {
+  if (calls === undefined) return [];
+  const { expected, made } = calls;
+  const isUnanswered = now.error !== undefined && now.output === undefined;
+  if (expected?.length === 0 && made.length === 0) return isOpen && !isUnanswered ? [["tool calls", [span("faint", "none, as expected")]]] : [];
+  const sides = [...(expected ? [callList("expected", expected, isOpen)] : []), ...(isUnanswered ? [] : [callList("called", made, isOpen)])];
+  return [["tool calls", [element("div", { className: "calls" }, ...sides)]]];
+}
+
+/** @type {(heading: string, calls: Call[], isOpen: boolean) => HTMLElement} */
+function callList(heading, calls, isOpen) {
+  const faults = calls.filter(({ isAtFault }) => isAtFault);
+  const shown = isOpen || calls.length <= FEW_CHECKS ? calls : (faults.length > 0 ? faults : calls).slice(0, FEW_CHECKS);
+  const lines = shown.map(({ text, isAtFault }) =>
+    element("code", { className: isAtFault ? "failed" : "" }, ...(isAtFault ? [element("span", { role: "img", ariaLabel: "mismatch" }, "✕ ")] : []), ...plain(text, isOpen)),
+  );
+  const rest = shown.length < calls.length ? [openingButton(`Show all ${counted(calls.length, "call")}`)] : [];
+  return element("div", { className: heading }, aside(heading), ...(calls.length > 0 ? lines : [span("faint", "none")]), ...rest);
+}

@@ -126,6 +126,25 @@ fn passages_are_folded_to_the_answer_and_what_is_cut_says_so() {
 
 #[test]
 #[ignore = "needs what .ci/browser installs"]
+fn a_large_run_keeps_whole_rankings_only_for_a_page_and_says_where_they_are_cut() {
+    let contexts: Vec<_> = (1..=10).map(|rank| json!({"id": format!("d{rank}")})).collect();
+    let row = |at: usize| json!({"input": at, "relevant": ["d1"], "contexts": contexts});
+    // `report` takes the last run of a live suite, and would run any other again.
+    let project =
+        Project::with_suite("live: true\nmetrics: [recall@1]\nregression: off\ndataset: c.jsonl");
+    for (cases, format, check) in [
+        (2_000, "text", "wholeRanking"),
+        (2_001, "text", "cutRanking"),
+        (2_001, "html", "wholeRanking"),
+    ] {
+        project.write_rows("evals/c.jsonl", (0..cases).map(row));
+        project.evalgate(&["run", "--live", "--format", format]).exits(0);
+        check_page(check, &project, &project.evalgate(&["report", "--format", "html"]));
+    }
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
 fn a_pair_that_got_worse_shows_both_halves_and_the_reason() {
     let pair = |id: &str, negated: &str| {
         let negated = json!({"input": format!("Does search work without an {id}?"), "expected": "no", "output": negated});

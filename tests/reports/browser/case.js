@@ -64,6 +64,14 @@ export const checks = {
     assert.match(await card(page, "deep").locator("dd.retrieved").innerText(), /d20 and 80 more$/);
   },
 
+  async wholeRanking(page) {
+    assert.equal((await texts(page, "dd.retrieved"))[0], "d1, d2, d3, d4, d5, d6, d7, d8, d9, d10");
+  },
+
+  async cutRanking(page) {
+    assert.equal((await texts(page, "dd.retrieved"))[0], "d1, d2, d3, d4, d5 (the first 5)");
+  },
+
   // Only the negated half of `index` went wrong.
   async pairs(page) {
     await page.getByLabel("Metric").selectOption("negation_consistency");

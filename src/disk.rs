@@ -56,6 +56,15 @@ pub(crate) fn repository_root(path: &Path) -> Option<PathBuf> {
     absolute(path)?.ancestors().find(|folder| folder.join(".git").exists())?.canonicalize().ok()
 }
 
+/// The root of the cargo workspace that holds `path`.
+pub(crate) fn workspace_root(path: &Path) -> Option<PathBuf> {
+    let is_root = |folder: &&Path| {
+        let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
+        manifest.lines().any(|line| line.trim_start().starts_with("[workspace"))
+    };
+    absolute(path)?.ancestors().find(is_root)?.canonicalize().ok()
+}
+
 /// `path`, which need not exist, relative to the canonical `root`.
 pub(crate) fn path_within(root: &Path, path: &Path) -> Option<PathBuf> {
     let path = absolute(path)?;

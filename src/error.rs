@@ -112,7 +112,7 @@ impl Problem {
     /// For a suite that needs a cargo feature which is off.
     pub fn missing_feature(feature: &str) -> Self {
         Self::new(format!("this build of evalgate lacks the `{feature}` feature")).help(format!(
-            "run `cargo add evalgate --dev --features {feature}`, which puts \
+            "in the crate's folder, run `cargo add evalgate --dev --features {feature}`, which puts \
              `features = [\"{feature}\"]` on its line in Cargo.toml; for the binary, add \
              `--features {feature}` to `cargo install`"
         ))

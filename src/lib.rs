@@ -45,6 +45,7 @@ mod case;
 #[doc(hidden)]
 pub mod cli;
 mod client;
+mod commands;
 mod dataset;
 mod disk;
 mod document;

@@ -31,7 +31,7 @@ pub(crate) struct RefGate {
 /// How a change that `--against` blocks gets merged all the same.
 pub(crate) fn how_to_approve(suite: &str) -> String {
     format!(
-        "a maintainer approves it with `--approve {suite}` (with evalgate's action, by the label `evalgate-accept:{suite}`)"
+        "a maintainer approves it with `--approve {}` (EVALGATE_APPROVE; with evalgate's action, by the label `evalgate-accept:{suite}`)", crate::commands::argument(suite)
     )
 }
 
@@ -104,7 +104,7 @@ pub(crate) fn load(
         suite
             .warnings
             .extend((!edited.is_empty()).then(|| {
-                Problem::new(message).help("run this suite with `--live` before merging")
+                Problem::new(message).help("run this suite with `--live` (EVALGATE_LIVE=1) before merging")
             }));
         gate.loosened = match suite.baseline() {
             Stored::Found(committed) => {

@@ -2,8 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::paths::needs_cargo;
 use super::{Console, Exit, Paths};
 use crate::baseline::{Column, Scores, Store, Stored, Unmerged, read_file};
+use crate::commands::{argument, cargo_test};
 use crate::disk::{path_within, project_root};
 use crate::error::{Place, Problem, Problems, portable};
 use crate::report::folder::{Folder, Origin};
@@ -22,9 +24,12 @@ pub(super) struct Arguments {
 pub(super) fn accept(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let (mut problems, mut accepted) = (Problems::default(), 0);
     let waiting = |found: &Found| (found.store(), found.store().proposal);
-    let proposals = match &arguments.from {
-        Some(folder) => proposed_in(folder, &arguments.paths, &mut problems)?,
-        None => arguments.paths.search()?.find()?.iter().map(waiting).collect(),
+    let (proposals, suites) = match &arguments.from {
+        Some(folder) => (proposed_in(folder, &arguments.paths, &mut problems)?, Vec::new()),
+        None => {
+            let suites = arguments.paths.search()?.find()?;
+            (suites.iter().map(waiting).collect(), suites)
+        }
     };
     for (store, file) in proposals {
         let proposal = match read_file(&file, &Place::file(&file)) {
@@ -45,9 +50,29 @@ pub(super) fn accept(arguments: &Arguments, console: Console) -> Result<Exit, Pr
         }
     }
     if accepted == 0 && problems.is_empty() {
-        console.print("nothing to accept: no snapshot was proposed. A run proposes one when there is a change to keep or a merge to resolve: evalgate run, or in a crate cargo test\n")?;
+        console.print("nothing to accept: no snapshot was proposed. A run proposes one when there is a change to keep or a merge to resolve.\n")?;
+        for command in commands_to_run(&suites, &arguments.paths) {
+            console.print(&format!("  {}\n", console.out.action(command)))?;
+        }
     }
     problems.or(Exit::Passed)
+}
+
+/// One for the suites that the binary can run, and one for those that only a harness can.
+fn commands_to_run(suites: &[Found], paths: &Paths) -> Vec<String> {
+    let (for_cargo, for_binary): (Vec<&Found>, Vec<&Found>) = suites.iter().partition(|it| needs_cargo(it));
+    // Without the option, a run of live suites alone would measure nothing.
+    let if_live = |suites: &[&Found], option| if suites.iter().all(|it| it.says_live()) { option } else { "" };
+    let named: Vec<String> = match for_cargo.is_empty() {
+        true => paths.paths.iter().map(|path| portable(path)).collect(),
+        false => for_binary.iter().map(|found| found.as_typed()).collect(),
+    };
+    let named: String = named.iter().map(|path| format!(" {}", argument(path))).collect();
+    let binary = for_binary.first().map(|_| format!("evalgate run{named}{}", if_live(&for_binary, " --live")));
+    let cargo = for_cargo.first().map(|found| {
+        format!("{}{}", if_live(&for_cargo, "EVALGATE_LIVE=1 "), cargo_test(&found.path))
+    });
+    binary.into_iter().chain(cargo).collect()
 }
 
 /// Each proposal of a report folder, with the store of its suite in this checkout.
@@ -58,7 +83,7 @@ fn proposed_in(
 ) -> Result<Vec<(Store, PathBuf)>, Problems> {
     let (root, is_chosen) = (project_root(), !paths.paths.is_empty());
     let here = match paths.search()?.find() {
-        // The root of a workspace may have no suites of its own.
+        // The suites may be outside the usual places.
         Err(_) if !is_chosen => Vec::new(),
         found => found?,
     };

@@ -3,6 +3,7 @@
 use super::forecast::{Forecast, cost};
 use super::{Console, Exit, Paths};
 use crate::baseline::Scores;
+use crate::commands::cargo_test;
 use crate::dataset::quote_lines;
 use crate::error::{Problem, Problems};
 use crate::report;
@@ -65,8 +66,9 @@ struct Checked {
 fn check_one(found: &Found) -> Result<Checked, Problems> {
     let suite = suite::load(found, Registry::Unknown)?;
     if let Some(problem) = suite.needs_a_harness() {
+        let command = cargo_test(&found.path);
         let mut warnings =
-            vec![problem.help("the suite's settings are sound; `cargo test` checks its cases")];
+            vec![problem.help(format!("the suite's settings are sound; `{command}` checks its cases"))];
         quote_lines(&mut warnings);
         return Ok(Checked { size: "cases not checked".into(), forecast: Vec::new(), warnings });
     }

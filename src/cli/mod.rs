@@ -15,6 +15,7 @@ mod paths;
 mod plan;
 mod report;
 mod run;
+mod workspace;
 
 use std::io;
 use std::process::ExitCode;

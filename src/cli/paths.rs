@@ -2,22 +2,41 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::Problem;
-use crate::suite::Search;
+use super::workspace::Workspace;
+use crate::commands::{as_meant, cargo_test};
+use crate::error::{Problem, listed, portable};
+use crate::suite::{self, Found, Registry, Search};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(super) struct Paths {
-    /// Suite files, folders of them, or FILE@ENTRY for one entry of a matrix [default: evals/, and *.eval.yaml under src/ and tests/]
+    /// Suite files, folders of them, or FILE@ENTRY for one entry of a matrix [default: evals/, and *.eval.yaml under src/ and tests/, here and in each member of a workspace]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
 }
 
 impl Paths {
     pub fn search(&self) -> Result<Search, Problem> {
-        if self.paths.is_empty() {
-            Search::usual(Path::new(""))
-        } else {
-            Search::paths(&self.paths)
+        if !self.paths.is_empty() {
+            return Search::paths(&self.paths.iter().map(|it| as_meant(it)).collect::<Vec<_>>());
         }
+        let Workspace { members, is_virtual } = Workspace::here()?;
+        Search::workspace(&members, members.first().filter(|_| is_virtual))
     }
+
+    /// A root's own suites can be run beside members whose suites the binary cannot run. This takes
+    /// those out of `suites`, and gives the warning.
+    pub fn leave_to_cargo(&self, suites: &mut Vec<Found>) -> Option<Problem> {
+        let own = Search::usual(Path::new("")).ok().filter(|_| self.paths.is_empty())?;
+        let is_own = |found: &Found| own.suite_at(&found.path).is_some();
+        suites.iter().find(|found| is_own(found))?;
+        let left: Vec<Found> = suites.extract_if(.., |it| !is_own(it) && needs_cargo(it)).collect();
+        let help = format!("run them with `{}`", cargo_test(&left.first()?.path));
+        let files = listed(left.iter().map(|found| portable(&found.path)));
+        Some(Problem::new(format!("not run, as they call Rust functions: {files}")).help(help))
+    }
+}
+
+/// Whether it names a target, cases or a metric that only a harness has.
+pub(super) fn needs_cargo(found: &Found) -> bool {
+    suite::load(found, Registry::Binary).is_err() && suite::load(found, Registry::Unknown).is_ok()
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::forecast::{Forecast, cost};
 use super::{Console, Exit, one_suite};
+use crate::commands::cargo_test;
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{Pooling, Role};
@@ -50,9 +51,9 @@ fn some_share(text: &str) -> Result<Fixed, String> {
 pub(super) fn plan(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let suite = one_suite::load(&arguments.suite)?;
     if let Some(problem) = suite.needs_a_harness() {
-        return Err(problem
-            .help("run `cargo test`, whose column `detects` gives the drop that they catch")
-            .into());
+        let command = cargo_test(&suite.found.path);
+        let help = format!("run `{command}`, whose column `detects` gives the drop that they catch");
+        return Err(problem.help(help).into());
     }
     let baseline = suite.has_baseline().then(|| one_suite::snapshot(&suite.found.store().snapshot));
     let baseline = baseline.transpose()?.flatten().unwrap_or_default();

@@ -1,6 +1,7 @@
 //! The front end for `cargo test` and nextest.
 
 mod arguments;
+mod cargo_test;
 mod case_filters;
 mod check;
 mod future;

@@ -1,10 +1,8 @@
 //! A suite's tests as libtest sees them, which is also what nextest's processes share.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 
-use crate::baseline::Store;
+use super::cargo_test::is_in_sight_of_insta;
 use crate::error::Problems;
 use crate::outcome::{Outcome, Status, Written};
 use crate::report::{self, Paint, look};
@@ -104,21 +102,3 @@ fn awaits_review(outcome: &Outcome, test: &Test) -> bool {
         && is_in_sight_of_insta(outcome.file.path())
 }
 
-/// `cargo insta` looks under `INSTA_PENDING_DIR` if that is set. Otherwise it looks in the package,
-/// but not in hidden folders, `target` or another package.
-fn is_in_sight_of_insta(suite: &Path) -> bool {
-    let is_in_package = || {
-        let package = Path::new(&std::env::var_os("CARGO_MANIFEST_DIR")?).canonicalize().ok()?;
-        let folder = Store::folder_for(suite.parent()?).canonicalize().ok()?;
-        let inside = folder.strip_prefix(&package).ok()?;
-        let is_skipped = |folder: &Path| {
-            let name = folder.file_name().map(|name| name.to_string_lossy());
-            name.is_some_and(|name| {
-                name.starts_with('.') || package.join(folder).join("Cargo.toml").exists()
-            })
-        };
-        Some(!inside.starts_with("target") && !inside.ancestors().any(is_skipped))
-    };
-    std::env::var_os("INSTA_PENDING_DIR").is_none_or(|folder| folder.is_empty())
-        && is_in_package() == Some(true)
-}

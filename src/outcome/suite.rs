@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Partial, Results};
+use crate::commands::Commands;
 use crate::error::{Place, Problem, Problems};
 use crate::suite::{Found, MatrixEntry, Test};
 
@@ -16,6 +17,8 @@ pub(crate) struct Outcome {
     /// Tells apart the projects of a report folder, whose paths may look alike.
     #[serde(skip)]
     pub project: PathBuf,
+    #[serde(default)]
+    pub commands: Commands,
     pub description: Option<String>,
     pub warnings: Vec<Problem>,
     pub tests: Vec<(Test, Status)>,
@@ -39,6 +42,7 @@ impl Outcome {
         };
         let tests = tests.into_iter().map(|test| (test.clone(), status(&test))).collect();
         Self {
+            commands: found.commands(),
             name: found.name,
             file: Place::file(found.path),
             entry: found.entry,

@@ -55,16 +55,6 @@ pub(crate) fn shown_all(texts: &[impl AsRef<str>], separator: &str) -> String {
     parts.join(separator)
 }
 
-/// One argument of a command that the reader may paste into a shell.
-pub(crate) fn argument(text: &str) -> String {
-    let is_safe = |character: char| character.is_alphanumeric() || "-_./@:+".contains(character);
-    plain(&if text.chars().all(is_safe) {
-        text.into()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -80,13 +70,5 @@ mod tests {
             ["−0.0002", "0", "+0.072"]
         );
         assert_eq!([0.9499, 1.0].map(|share| percent(share.into())), ["94.9%", "100%"]);
-    }
-
-    #[test]
-    fn a_path_is_quoted_for_the_shell() {
-        assert_eq!(
-            [argument("evals/faq.yaml"), argument("it's $(x).yaml")],
-            ["evals/faq.yaml", r"'it'\''s $(x).yaml'"]
-        );
     }
 }

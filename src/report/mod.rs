@@ -35,7 +35,6 @@ use failure::message;
 pub(crate) use failure::messages;
 #[cfg(feature = "cli")]
 pub(crate) use figures::and_more;
-pub(crate) use figures::argument;
 pub(crate) use paint::{Colour, Paint};
 pub(crate) use problems::{errors, warnings};
 pub(crate) use summary::{brief_summary, summary};

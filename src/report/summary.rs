@@ -2,6 +2,7 @@
 
 use super::figures::{shown, signed};
 use super::{Paint, aligned, replies, tables};
+use crate::commands::Commands;
 use crate::gate::Diagnosis;
 use crate::outcome::{
     Approval, BaselineOutcome, Diagnosed, MetricOutcome, Outcome, Partial, Purpose, Results, State,
@@ -34,9 +35,9 @@ fn summary_of(outcome: &Outcome, is_detailed: bool, paint: Paint) -> String {
         blocks[0].extend(tables.next().unwrap_or_default());
         blocks.extend(tables);
         let remarks = if is_detailed {
-            remarks(results, &outcome.written)
+            remarks(results, outcome)
         } else {
-            brief_remarks(results, &outcome.written)
+            brief_remarks(results, outcome)
         };
         blocks.push(remarks.iter().map(|remark| format!("  {remark}")).collect());
     }
@@ -132,33 +133,34 @@ fn upkeep(baseline: &BaselineOutcome) -> Option<String> {
 }
 
 /// Sentences that follow the tables.
-pub(super) fn remarks(results: &Results, written: &Written) -> Vec<String> {
+pub(super) fn remarks(results: &Results, outcome: &Outcome) -> Vec<String> {
     let headroom = results.funnel.iter().flat_map(|funnel| &funnel.headroom);
     let headroom = headroom.filter(|room| room.best > room.now).map(|room| {
         let (stage, gain) = (shown(&room.stage), signed(room.best - room.now));
         format!("headroom: a perfect reranker of `{stage}` would take recall@{} from {:.3} to {:.3} ({gain})", room.k, room.now, room.best)
     });
     let diagnosis = results.diagnosis.map(|diagnosed| diagnosis(results, diagnosed));
-    diagnosis.into_iter().chain(headroom).chain(facts(results, written)).collect()
+    diagnosis.into_iter().chain(headroom).chain(facts(results, outcome)).collect()
 }
 
-fn brief_remarks(results: &Results, written: &Written) -> Vec<String> {
+fn brief_remarks(results: &Results, outcome: &Outcome) -> Vec<String> {
     let fault = results.diagnosis.filter(|diagnosed| diagnosed.diagnosis != Diagnosis::Healthy);
-    fault.map(|it| diagnosis(results, it)).into_iter().chain(facts(results, written)).collect()
+    fault.map(|it| diagnosis(results, it)).into_iter().chain(facts(results, outcome)).collect()
 }
 
 /// What the run could have missed, what it spent, and what it stored.
-fn facts(results: &Results, written: &Written) -> Vec<String> {
+fn facts(results: &Results, outcome: &Outcome) -> Vec<String> {
     let stored = results.baseline.iter().filter_map(|baseline| {
         let file = plain(&baseline.file.to_string());
         let why = upkeep(baseline);
-        match written {
+        match outcome.written {
             Written::Recorded => Some(format!("recorded this run in {file}")),
             Written::Proposed => Some(format!(
-                "proposed {file}.new{}: evalgate accept, or in a crate cargo insta review",
-                why.map(|why| format!(", as {why}")).unwrap_or_default()
+                "proposed {file}.new{}: {}",
+                why.map(|why| format!(", as {why}")).unwrap_or_default(),
+                outcome.commands.accept().join(", or ")
             )),
-            Written::Exported => Some(format!("{}; to keep that in the baseline: evalgate accept --from DIR, with this run's report folder", why?)),
+            Written::Exported => Some(format!("{}; to keep that in the baseline: {}, with this run's report folder", why?, Commands::accept_exported())),
             Written::Withheld => Some(format!("{}; to keep that in the baseline, run with --accept or INSTA_UPDATE=always", why?)),
             _ => None,
         }

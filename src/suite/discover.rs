@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 
 use super::found::{Found, without_extensions};
+use crate::commands;
 use crate::error::{Place, Problem, Problems, listed, portable};
 
 const DEFAULT_GLOBS: [&str; 6] = [
@@ -18,6 +19,7 @@ const DEFAULT_GLOBS: [&str; 6] = [
     "tests/**/*.eval.yml",
 ];
 const SKIPPED_FOLDERS: [&str; 2] = ["data", "snapshots"];
+const SKIPPED: &str = "folders named `data` or `snapshots` are skipped";
 const MATCHING: MatchOptions = MatchOptions {
     case_sensitive: false,
     require_literal_separator: true,
@@ -26,7 +28,11 @@ const MATCHING: MatchOptions = MatchOptions {
 
 /// Where to look for suites.
 #[derive(Debug, Clone)]
-pub(crate) struct Search(Vec<Area>);
+pub(crate) struct Search {
+    areas: Vec<Area>,
+    /// Set for the usual places, of which only one need hold a suite: where to write a first.
+    first_suite_in: Option<PathBuf>,
+}
 
 #[derive(Debug, Clone)]
 enum Area {
@@ -46,11 +52,23 @@ struct Glob {
 impl Search {
     /// The usual places in a crate or a plain folder.
     pub fn usual(root: &Path) -> Result<Self, Problem> {
-        Ok(Self(vec![Area::tree(root, &DEFAULT_GLOBS)?]))
+        Ok(Self { areas: vec![Area::tree(root, &DEFAULT_GLOBS)?], first_suite_in: Some(root.into()) })
+    }
+
+    /// The usual places here, and in each of `members`. If this folder is no package, a first suite
+    /// belongs in `package`.
+    pub fn workspace(members: &[PathBuf], package: Option<&PathBuf>) -> Result<Self, Problem> {
+        let roots = [Path::new("")].into_iter().chain(members.iter().map(PathBuf::as_path));
+        let areas = roots.map(|root| Area::tree(root, &DEFAULT_GLOBS)).collect::<Result<_, _>>()?;
+        Ok(Self { areas, first_suite_in: Some(package.cloned().unwrap_or_default()) })
+    }
+
+    fn named(areas: Vec<Area>) -> Self {
+        Self { areas, first_suite_in: None }
     }
 
     pub fn globs(root: &Path, globs: &[String]) -> Result<Self, Problem> {
-        globs.iter().map(|glob| Area::tree(root, &[glob])).collect::<Result<_, _>>().map(Self)
+        globs.iter().map(|glob| Area::tree(root, &[glob])).collect::<Result<_, _>>().map(Self::named)
     }
 
     /// Files, folders and `file@entry` from the command line.
@@ -68,7 +86,7 @@ impl Search {
             },
         }
         };
-        paths.iter().map(area).collect::<Result<_, _>>().map(Self)
+        paths.iter().map(area).collect::<Result<_, _>>().map(Self::named)
     }
 
     /// The suites by name. A glob or folder that holds none is a problem.
@@ -80,17 +98,22 @@ impl Search {
     /// The suites that can be found, whatever the problems.
     pub fn scan(&self) -> (Vec<Found>, Problems) {
         let (mut all, mut problems) = (Vec::new(), Problems::default());
-        for area in &self.0 {
+        for area in &self.areas {
             let files = area.files(&mut problems);
-            if files.is_empty() {
-                problems.push(Problem::new(format!("no suite found in {}", area.describe())).help(
-                    "write one as `evals/<name>.yaml`, or run `evalgate init`; folders named `data` or `snapshots` are skipped",
-                ));
+            if files.is_empty() && self.first_suite_in.is_none() {
+                let message = format!("no suite found in {}", area.describe());
+                problems.push(Problem::new(message).help(format!("check the path; {SKIPPED}")));
             }
             all.extend(files.iter().filter_map(|file| area.suite_at(file)));
         }
+        if let Some(folder) = self.first_suite_in.as_ref().filter(|_| all.is_empty()) {
+            let members = if self.areas.len() > 1 { ", here or in a member of the workspace" } else { "" };
+            let message = format!("no suite found in {}{members}", self.areas[0].describe());
+            let help = format!("write one as `evals/<name>.yaml`, or run `{}`", commands::init(folder));
+            problems.push(Problem::new(message).help(format!("{help}; {SKIPPED}")));
+        }
         let mut suites: Vec<_> = mark_clashes(all).into_iter().flat_map(Found::suites).collect();
-        self.0.iter().for_each(|area| _ = problems.keep(area.check_entry(&suites)));
+        self.areas.iter().for_each(|area| _ = problems.keep(area.check_entry(&suites)));
         suites.retain(|found| found.entry.is_none() || self.takes(&found.path, found.entry_name()));
         (suites, problems)
     }
@@ -101,18 +124,18 @@ impl Search {
             Area::File(_, Some(wanted)) => entry.is_none_or(|entry| entry == wanted),
             _ => true,
         };
-        self.0.iter().filter(takes_entry).any(|area| area.suite_at(path).is_some())
+        self.areas.iter().filter(takes_entry).any(|area| area.suite_at(path).is_some())
     }
 
     /// The suite that a file at `path` would be, whether or not one is there. [`Found::suites_in`]
     /// gives those of its matrix.
     pub fn suite_at(&self, path: &Path) -> Option<Found> {
-        self.0.iter().find_map(|area| area.suite_at(path))
+        self.areas.iter().find_map(|area| area.suite_at(path))
     }
 
     /// The files and folders that the search starts from.
     pub fn starts(&self) -> Vec<PathBuf> {
-        let mut starts: Vec<PathBuf> = self.0.iter().flat_map(Area::starts).collect();
+        let mut starts: Vec<PathBuf> = self.areas.iter().flat_map(Area::starts).collect();
         starts.dedup();
         starts
     }

@@ -8,7 +8,8 @@ use super::matrix::{self, Matrix};
 use crate::baseline::Store;
 use crate::dataset::{read_yaml, read_yaml_if_it_holds};
 use crate::document::Node;
-use crate::error::Problems;
+use crate::error::{Problems, portable};
+use crate::commands::Commands;
 use crate::setting::Setting;
 
 pub(super) const ENDINGS: [&str; 4] = ["yaml", "yml", "eval.yaml", "eval.yml"];
@@ -102,6 +103,15 @@ impl Found {
 
     pub fn entry_name(&self) -> Option<&str> {
         self.entry.as_ref().map(|entry| entry.name.as_str())
+    }
+
+    /// Its file and entry, as the command line names them.
+    pub fn as_typed(&self) -> String {
+        with_entry(&portable(&self.path), self.entry_name())
+    }
+
+    pub fn commands(&self) -> Commands {
+        Commands::of(&self.as_typed())
     }
 
     pub fn folder(&self) -> &Path {

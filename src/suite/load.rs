@@ -255,9 +255,7 @@ fn check(draft: Draft, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
     if let Some(problem) = suite.needs_a_harness() {
         // Every later check needs all the cases.
         if matches!(registry, Registry::Binary) {
-            problems.push(problem.help(
-                "run this suite with `cargo test`, or name the other suites on the command line",
-            ));
+            problems.push(problem.help(crate::commands::leave_to_cargo(&suite.found.path)));
         }
         return problems.or(suite);
     }

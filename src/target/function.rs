@@ -76,8 +76,7 @@ impl Function {
         self.caller.clone().ok_or_else(|| {
             let Located { value: name, place } = &self.name;
             let message = format!("`{name}` is a Rust function, which only `cargo test` can call");
-            let help =
-                "run this suite with `cargo test`, or name the other suites on the command line";
+            let help = crate::commands::leave_to_cargo(place.path());
             Problem::at(place, message).help(help).into()
         })
     }

@@ -8,6 +8,7 @@ mod support;
 mod compare;
 mod explain;
 mod help;
+mod hints;
 mod init;
 #[cfg(unix)]
 mod last_run;
@@ -21,6 +22,7 @@ mod replay;
 #[cfg(unix)]
 mod service;
 mod simulation;
+mod workspace;
 
 use serde_json::json;
 use support::Project;

@@ -15,6 +15,7 @@ const ORDER: &[&str] = &[
     "document",
     "setting",
     "text",
+    "commands",
     "stats",
     "pattern",
     "case",

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::report::argument;
+use crate::commands::argument;
 
 const EXAMPLES: &str = "\
 It spends nothing and writes nothing. A suite with recorded replies or a built-in target is run again.

@@ -26,7 +26,7 @@ use self::config::{Config, extension};
 use self::suite::Imported;
 use super::console::{Console, Exit};
 use crate::error::{Place, Problem, Problems, portable};
-use crate::report::argument;
+use crate::commands::argument;
 use crate::suite::{Registry, Search};
 use crate::text::{counted, plain};
 

@@ -13,7 +13,8 @@ use self::package::Package;
 use self::template::Template;
 use super::{Console, Exit};
 use crate::error::{Problem, Problems, portable};
-use crate::report::{Paint, argument};
+use crate::commands::{argument, as_meant};
+use crate::report::{Paint, };
 
 const EXAMPLES: &str = "\
 Nothing is overwritten: a file that is there is kept, and Cargo.toml and .gitignore are only added to.
@@ -39,7 +40,7 @@ pub(super) struct Arguments {
 
 pub(super) fn init(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let mut draft = Draft::new()?;
-    let folder = draft.resolve(arguments.folder.as_deref().unwrap_or(Path::new(".")));
+    let folder = draft.resolve(&as_meant(arguments.folder.as_deref().unwrap_or(Path::new("."))));
     let has_manifest = folder.join("Cargo.toml").exists();
     let template = arguments.target.unwrap_or(if has_manifest {
         Template::Function

@@ -6,11 +6,10 @@ use std::collections::BTreeMap;
 use super::{Failure, MOST_SHOWN};
 use crate::outcome::{CaseOutcome, CaseResult};
 use crate::report::assertions::{self, Assertions};
-use crate::report::figures::{and_more, argument, shown, shown_all};
+use crate::report::figures::{and_more, shown, shown_all};
 use crate::report::notes;
 use crate::report::outputs::{self, Comparison, Extent, Field};
 use crate::report::replies::{how_often_right, then_and_now};
-use crate::suite::with_entry;
 use crate::text::{plain, thousands};
 
 /// What a case's result is compared with.
@@ -84,8 +83,7 @@ impl Failure<'_> {
             let command = if self.results.is_from_snapshots {
                 "add --cases".into()
             } else {
-                let suite = with_entry(&self.outcome.file.to_string(), self.outcome.entry_name());
-                format!("evalgate explain {}", argument(&suite))
+self.outcome.commands.explain()
             };
             lines.push(format!("  {more}: {}", self.paint.action(command)));
         }

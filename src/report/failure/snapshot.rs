@@ -2,6 +2,7 @@
 
 use super::Failure;
 use crate::against::how_to_approve;
+use crate::commands::Commands;
 use crate::error::Problem;
 use crate::gate::Changes;
 use crate::outcome::{BaselineOutcome, NoBaseline, Written};
@@ -79,14 +80,13 @@ impl Failure<'_> {
         let action = |command: &str| self.paint.action(command);
         let step = match &self.outcome.written {
             Written::Nothing | Written::Recorded => None,
-            Written::Proposed => Some(format!(
-                "{condition}: {}, or in a crate {}",
-                action("evalgate accept"),
-                action("cargo insta review")
-            )),
+            Written::Proposed => {
+                let commands: Vec<_> = self.outcome.commands.accept().iter().map(|it| action(it)).collect();
+                Some(format!("{condition}: {}", commands.join(", or ")))
+            }
             Written::Exported => Some(format!(
                 "{condition}: download this run's report folder, then {}",
-                action("evalgate accept --from DIR")
+                action(Commands::accept_exported())
             )),
             Written::Withheld => Some(format!(
                 "{condition}: run again with {} and commit the snapshot. None is proposed in CI, or under INSTA_UPDATE=no.",

@@ -122,7 +122,7 @@ fn suite(outcome: &Outcome, address: &Address) -> String {
     }
     if let Some(results) = outcome.results() {
         html += &scores::table(outcome, results, address);
-        html.extend(remarks(results, &outcome.written).iter().map(|words| remark(words)));
+        html.extend(remarks(results, outcome).iter().map(|words| remark(words)));
         folds += &confusion::folds(results);
         let (scores, others) = digest::tables(results);
         let tables: String = scores.iter().chain(&others).map(table).collect();

@@ -123,7 +123,7 @@ impl<'a> Section<'a> {
         let marks =
             digest::scored_names(results).map(|name| mark(Standing::of_metric(outcome, name)));
         let mut block = scores.map_or_else(String::new, |rows| figures(&rows, marks));
-        let remarks = remarks(results, &outcome.written);
+        let remarks = remarks(results, outcome);
         block.extend(remarks.iter().map(|remark| sentence(remark) + "\n\n"));
         self.tables_left_out += usize::from(!room.add(&mut self.text, &block));
     }

@@ -99,6 +99,11 @@ pub(in crate::suite) struct Names<'a> {
     pub unknown: UnknownMetrics,
 }
 
+fn perhaps_registered(place: &Place) -> String {
+    let command = crate::commands::cargo_test(place.path());
+    format!("taking it for a metric that the harness registers; `{command}` will tell")
+}
+
 impl Names<'_> {
     pub(super) fn resolve(&self, entry: &Entry) -> Result<Named, Problems> {
         let breaks_a_name = |c: char| c.is_whitespace() || c.is_control() || c == ':';
@@ -140,7 +145,7 @@ impl Names<'_> {
         faults: &Problems,
     ) -> Option<Named> {
         let may_be_own = self.unknown == UnknownMetrics::MayBeOwn && !kind.is_empty();
-        let help = "taking it for a metric that the harness registers; `cargo test` will tell";
+        let help = perhaps_registered(&entry.place);
         let warning = Problem::at(&entry.place, faults.first_message()).help(help);
         (may_be_own && is_newer(kind)).then(|| Named::perhaps_own(kind, warning))
     }
@@ -189,7 +194,7 @@ impl Names<'_> {
             }
             Some(meant) => format!("did you mean `{}`?", as_written(meant)),
             None if self.unknown != UnknownMetrics::Refused => {
-                let help = "taking it for one that the harness registers; `cargo test` will tell";
+                let help = perhaps_registered(place);
                 return Ok(Named::perhaps_own(typed, problem.help(help)));
             }
             None => format!(

@@ -50,7 +50,7 @@ impl ShardFolder {
             ),
         };
         Err(Problem::at(&Place::file(&self.path), message)
-            .help("collect them with `evalgate run --shard I/N --out DIR`, for each I from 1 to N"))
+            .help("collect them with `--shard I/N --out DIR` (EVALGATE_SHARD and EVALGATE_OUT), for each I from 1 to N"))
     }
 
     fn files_of_side(&self, suite: &str, side: Side) -> &[PathBuf] {

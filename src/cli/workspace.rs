@@ -1,0 +1,84 @@
+//! The members of a cargo workspace. They are read from the manifests, as a job that has only the
+//! binary has no cargo to ask.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use toml_edit::{DocumentMut, Item};
+
+use crate::disk::{absolute, path_within};
+use crate::error::{Place, Problem};
+
+const DEPENDENCIES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
+
+/// The workspace whose root is the current folder.
+#[derive(Default)]
+pub(super) struct Workspace {
+    /// Their folders, without the root's own.
+    pub members: Vec<PathBuf>,
+    /// Its root is no package.
+    pub is_virtual: bool,
+}
+
+impl Workspace {
+    /// Without members if this is not the root of one.
+    pub fn here() -> Result<Self, Problem> {
+        let manifest = read(Path::new(""))?;
+        let Some(workspace) = manifest.get("workspace") else { return Ok(Self::default()) };
+        let paths = |key: &str| {
+            let list = workspace.get(key).and_then(Item::as_array).into_iter().flatten();
+            list.filter_map(|path| path.as_str())
+        };
+        let root = Path::new(".").canonicalize().unwrap_or_default();
+        // A member may lie outside the root's folder, if it is listed.
+        let tidy = |path: &Path| path_within(&root, path).or_else(|| absolute(path));
+        let [named, excluded] = ["members", "exclude"]
+            .map(|key| paths(key).filter_map(|it| tidy(it.as_ref())).collect::<Vec<_>>());
+        let is_under = |path: &Path, folders: &[PathBuf]| {
+            folders.iter().any(|it| !it.as_os_str().is_empty() && path.starts_with(it))
+        };
+        let matched = paths("members").filter_map(|glob| glob::glob(glob).ok()).flatten().flatten();
+        let mut waiting: Vec<PathBuf> = matched.filter_map(|it| tidy(&it)).collect();
+        waiting.push(PathBuf::new());
+
+        let mut members = BTreeSet::new();
+        while let Some(folder) = waiting.pop() {
+            let is_excluded = is_under(&folder, &excluded) && !is_under(&folder, &named);
+            if is_excluded || !folder.join("Cargo.toml").is_file() || !members.insert(folder.clone()) {
+                continue;
+            }
+            // Cargo takes a dependency inside the root's folder for a member too.
+            let used = dependency_folders(&folder, &read(&folder)?, workspace);
+            waiting.extend(used.iter().filter_map(|folder| path_within(&root, folder)));
+        }
+        members.remove(Path::new(""));
+        Ok(Self { members: members.into_iter().collect(), is_virtual: !manifest.contains_key("package") })
+    }
+}
+
+/// Empty if the folder has none.
+fn read(folder: &Path) -> Result<DocumentMut, Problem> {
+    let path = folder.join("Cargo.toml");
+    let text = std::fs::read_to_string(&path).unwrap_or_default();
+    text.parse().map_err(|error: toml_edit::TomlError| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        Problem::at(&Place::file(path).at(before.matches('\n').count() + 1, 0), error.message())
+            .help("mend the manifest, or name the suites on the command line")
+    })
+}
+
+/// Those of the `path` dependencies in the `manifest` of `folder`.
+fn dependency_folders(folder: &Path, manifest: &DocumentMut, workspace: &Item) -> Vec<PathBuf> {
+    let platforms = entries(manifest.get("target")).map(|(_, platform)| platform);
+    let sections = platforms.chain([manifest.as_item()]);
+    let all = sections.flat_map(|it| DEPENDENCIES.map(|key| it.get(key))).flat_map(entries);
+    let folder_of = |(name, dependency): (&str, &Item)| match dependency.get("workspace") {
+        Some(_) => Some(workspace.get("dependencies")?.get(name)?.get("path")?.as_str()?.into()),
+        None => Some(folder.join(dependency.get("path")?.as_str()?)),
+    };
+    all.filter_map(folder_of).collect()
+}
+
+fn entries(table: Option<&Item>) -> impl Iterator<Item = (&str, &Item)> {
+    table.and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter())
+}

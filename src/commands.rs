@@ -1,0 +1,122 @@
+//! The commands that hints name, in forms that work from a workspace's root and from its members.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::disk::{path_within, workspace_root};
+use crate::error::portable;
+use crate::text::plain;
+
+/// What a reader may do next with one suite.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Commands {
+    /// Its file, and its entry of a matrix, as one argument.
+    suite: String,
+    /// Live suites were asked for.
+    pub is_live: bool,
+    /// `None` if the binary ran it.
+    pub test: Option<CargoTest>,
+}
+
+/// The test binary that ran a suite.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct CargoTest {
+    /// Set in a workspace.
+    pub package: Option<String>,
+    /// Like `--test evals`, where it is known.
+    pub target: Option<String>,
+    pub filter: Option<String>,
+    /// `cargo insta` finds the suite's proposal.
+    pub is_reviewable: bool,
+}
+
+impl Commands {
+    /// `file` may end in `@` and an entry.
+    pub fn of(file: &str) -> Self {
+        Self { suite: from_workspace(Path::new(file)), ..Self::default() }
+    }
+
+    pub fn explain(&self) -> String {
+        format!("evalgate explain {}", self.suite)
+    }
+
+    pub fn plan(&self) -> String {
+        format!("evalgate plan {}", self.suite)
+    }
+
+    /// Each command that makes the proposal the baseline.
+    pub fn accept(&self) -> Vec<String> {
+        let review = self.test.as_ref().filter(|test| test.is_reviewable).map(|test| {
+            format!("cargo insta review{}", if test.package.is_some() { " --workspace" } else { "" })
+        });
+        [format!("evalgate accept {}", self.suite)].into_iter().chain(review).collect()
+    }
+
+    /// The same for a proposal in a report folder.
+    pub fn accept_exported() -> &'static str {
+        "evalgate accept --from DIR"
+    }
+}
+
+/// Runs the harness of the crate that holds `suite`, among others.
+pub(crate) fn cargo_test(suite: &Path) -> String {
+    format!("cargo test{}", if workspace_root(suite).is_some() { " --workspace" } else { "" })
+}
+
+/// The next step for a suite that the binary cannot run.
+pub(crate) fn leave_to_cargo(suite: &Path) -> String {
+    format!("run this suite with `{}`, or name the other suites on the command line", cargo_test(suite))
+}
+
+/// Sets up `folder`.
+pub(crate) fn init(folder: &Path) -> String {
+    format!("evalgate init {}", from_workspace(folder)).trim_end_matches(" ''").into()
+}
+
+/// `path` as an argument. Cargo starts a test in its crate's folder, wherever its user stands, so in
+/// a workspace it is given from the root, where [`as_meant`] also looks.
+fn from_workspace(path: &Path) -> String {
+    let inside = workspace_root(path).and_then(|root| path_within(&root, path));
+    argument(&portable(inside.as_deref().unwrap_or(path)))
+}
+
+/// The way from here to a path that is typed from the workspace's root. Any other stays as it is.
+pub(crate) fn as_meant(typed: &Path) -> PathBuf {
+    let is_there = |path: &Path| {
+        let of_entry = path.to_str().and_then(|path| path.rsplit_once('@'));
+        path.exists() || of_entry.is_some_and(|(file, _)| Path::new(file).is_file())
+    };
+    let from_root = || {
+        let here = path_within(&workspace_root(Path::new(""))?, Path::new(""))?;
+        let shared = here.iter().zip(typed).take_while(|(ours, theirs)| ours == theirs).count();
+        let up = here.iter().skip(shared).map(|_| "..".as_ref());
+        let way: PathBuf = up.chain(typed.iter().skip(shared)).collect();
+        Some(if way.as_os_str().is_empty() { ".".into() } else { way })
+    };
+    let elsewhere = (!is_there(typed)).then(from_root).flatten();
+    elsewhere.filter(|path| is_there(path)).unwrap_or_else(|| typed.into())
+}
+
+/// One argument of a command that the reader may paste into a shell.
+pub(crate) fn argument(text: &str) -> String {
+    let is_safe = |character: char| character.is_alphanumeric() || "-_./@:+".contains(character);
+    plain(&if !text.is_empty() && text.chars().all(is_safe) {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_quoted_for_the_shell() {
+        assert_eq!(
+            [argument("evals/faq.yaml"), argument("it's $(x).yaml"), argument("")],
+            ["evals/faq.yaml", r"'it'\''s $(x).yaml'", "''"]
+        );
+    }
+}

@@ -12,7 +12,9 @@ use crate::text::plain;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Commands {
     /// Its file, and its entry of a matrix, as one argument.
-    suite: String,
+    pub suite: String,
+    /// Its cases come from a Rust function, so the binary cannot count them.
+    pub has_generated_cases: bool,
     /// Live suites were asked for.
     pub is_live: bool,
     /// `None` if the binary ran it.
@@ -41,14 +43,17 @@ impl Commands {
         format!("evalgate explain {}", self.suite)
     }
 
-    pub fn plan(&self) -> String {
-        format!("evalgate plan {}", self.suite)
+    pub fn plan(&self) -> Option<String> {
+        (!self.has_generated_cases).then(|| format!("evalgate plan {}", self.suite))
     }
 
     /// Each command that makes the proposal the baseline.
     pub fn accept(&self) -> Vec<String> {
         let review = self.test.as_ref().filter(|test| test.is_reviewable).map(|test| {
-            format!("cargo insta review{}", if test.package.is_some() { " --workspace" } else { "" })
+            format!(
+                "cargo insta review{}",
+                if test.package.is_some() { " --workspace" } else { "" }
+            )
         });
         [format!("evalgate accept {}", self.suite)].into_iter().chain(review).collect()
     }
@@ -66,7 +71,10 @@ pub(crate) fn cargo_test(suite: &Path) -> String {
 
 /// The next step for a suite that the binary cannot run.
 pub(crate) fn leave_to_cargo(suite: &Path) -> String {
-    format!("run this suite with `{}`, or name the other suites on the command line", cargo_test(suite))
+    format!(
+        "run this suite with `{}`, or name the other suites on the command line",
+        cargo_test(suite)
+    )
 }
 
 /// Sets up `folder`.

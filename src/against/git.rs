@@ -68,7 +68,8 @@ impl Reference {
             let branch = name.strip_prefix("origin/").unwrap_or(name);
             let fetch = format!(
                 "`git fetch {}origin {}`, then compare against `FETCH_HEAD`",
-                if is_shallow { "--depth=1 " } else { "" }, argument(branch)
+                if is_shallow { "--depth=1 " } else { "" },
+                argument(branch)
             );
             Problem::new(format!("git knows no `{name}` to compare against")).help(
                 match resolve(&format!("origin/{name}")) {
@@ -243,7 +244,9 @@ fn in_submodule(root: &Path, path: &Path) -> Option<Problem> {
     let message = format!(
         "`{inner}` is a git submodule, and `--against` cannot follow a ref of the outer repository into one"
     );
-    let folder = argument(&portable(&path_within(&Path::new(".").canonicalize().ok()?, root).unwrap_or(root.into())));
+    let folder = argument(&portable(
+        &path_within(&Path::new(".").canonicalize().ok()?, root).unwrap_or(root.into()),
+    ));
     Some(Problem::new(message).help(format!("name a ref of the submodule, and its suites: `evalgate run {folder} --against REF`, or `.suites(\"{inner}/*.yaml\")`")))
 }
 

@@ -31,7 +31,8 @@ pub(crate) struct RefGate {
 /// How a change that `--against` blocks gets merged all the same.
 pub(crate) fn how_to_approve(suite: &str) -> String {
     format!(
-        "a maintainer approves it with `--approve {}` (EVALGATE_APPROVE; with evalgate's action, by the label `evalgate-accept:{suite}`)", crate::commands::argument(suite)
+        "a maintainer approves it with `--approve {}` (EVALGATE_APPROVE; with evalgate's action, by the label `evalgate-accept:{suite}`)",
+        crate::commands::argument(suite)
     )
 }
 
@@ -101,11 +102,10 @@ pub(crate) fn load(
             "without a run, what is now expected of {} is checked only as far as the snapshot shows",
             listed(&edited)
         );
-        suite
-            .warnings
-            .extend((!edited.is_empty()).then(|| {
-                Problem::new(message).help("run this suite with `--live` (EVALGATE_LIVE=1) before merging")
-            }));
+        suite.warnings.extend((!edited.is_empty()).then(|| {
+            Problem::new(message)
+                .help("run this suite with `--live` (EVALGATE_LIVE=1) before merging")
+        }));
         gate.loosened = match suite.baseline() {
             Stored::Found(committed) => {
                 unasked::weakened(&suite, &committed, of_ref, &gate.cases).after(gate.loosened)

@@ -8,7 +8,7 @@ use super::git::{RefFile, Reference};
 use crate::baseline::read_file;
 use crate::dataset::read_yaml;
 use crate::error::{Place, Problem};
-use crate::suite::{Found, Search};
+use crate::suite::{Found, Search, is_no_suite};
 
 /// The ref's file for the suite, at the same path or at one that the branch has moved it from.
 pub(super) fn origin<'a>(
@@ -40,11 +40,7 @@ pub(super) fn origin<'a>(
             common_ending(&file.path, &here),
             percent_in(&lines_in(&copy), &own_lines),
         );
-        let is_suite = || {
-            read_yaml(&copy).is_ok_and(|root| {
-                root.get("metrics").or(root.get("cases")).or(root.get("dataset")).is_some()
-            })
-        };
+        let is_suite = || read_yaml(&copy).is_ok() && !is_no_suite(&copy);
         let is_alike = likeness.0 >= 50 || likeness.1 > 0 || (likeness.2 >= 50 && lacks_snapshot);
         if is_alike && best.as_ref().is_none_or(|(most, _)| likeness > *most) && is_suite() {
             best = Some((likeness, file));
@@ -97,14 +93,20 @@ pub(crate) fn removed(
             let rest = file.path.strip_prefix(&there).unwrap_or(&file.path);
             let found =
                 search.suite_at(&here.components().chain(rest.components()).collect::<PathBuf>());
-            let is_gone = !followed.contains(&reference.located(&file.path)) && !file.path.exists();
-            changed.extend(found.filter(|_| is_gone).map(|found| (file, found)));
+            // A file that another suite now includes is still there, and is found no more.
+            let is_gone = |_: &Found| {
+                !followed.contains(&reference.located(&file.path))
+                    && (!file.path.exists() || is_no_suite(&file.path))
+            };
+            changed.extend(found.filter(is_gone).map(|found| (file, found)));
         }
     }
     let (files, named): (Vec<_>, Vec<_>) = changed.into_iter().unzip();
     let mut snapshots: HashSet<_> = present.iter().map(|found| found.store().snapshot).collect();
     let mut removed = Vec::new();
-    for (copy, file) in reference.check_out(&files)?.iter().zip(named) {
+    for (copy, file) in
+        reference.check_out(&files)?.iter().zip(named).filter(|(copy, _)| !is_no_suite(copy))
+    {
         let earlier = read_yaml(copy).map_or(vec![file.clone()], |root| file.suites_in(&root));
         removed.extend(earlier.into_iter().filter(|found| {
             search.takes(&found.path, found.entry_name())

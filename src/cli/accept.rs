@@ -60,15 +60,20 @@ pub(super) fn accept(arguments: &Arguments, console: Console) -> Result<Exit, Pr
 
 /// One for the suites that the binary can run, and one for those that only a harness can.
 fn commands_to_run(suites: &[Found], paths: &Paths) -> Vec<String> {
-    let (for_cargo, for_binary): (Vec<&Found>, Vec<&Found>) = suites.iter().partition(|it| needs_cargo(it));
+    let (for_cargo, for_binary): (Vec<&Found>, Vec<&Found>) =
+        suites.iter().partition(|it| needs_cargo(it));
     // Without the option, a run of live suites alone would measure nothing.
-    let if_live = |suites: &[&Found], option| if suites.iter().all(|it| it.says_live()) { option } else { "" };
+    let if_live = |suites: &[&Found], option| {
+        if suites.iter().all(|it| it.says_live()) { option } else { "" }
+    };
     let named: Vec<String> = match for_cargo.is_empty() {
         true => paths.paths.iter().map(|path| portable(path)).collect(),
         false => for_binary.iter().map(|found| found.as_typed()).collect(),
     };
     let named: String = named.iter().map(|path| format!(" {}", argument(path))).collect();
-    let binary = for_binary.first().map(|_| format!("evalgate run{named}{}", if_live(&for_binary, " --live")));
+    let binary = for_binary
+        .first()
+        .map(|_| format!("evalgate run{named}{}", if_live(&for_binary, " --live")));
     let cargo = for_cargo.first().map(|found| {
         format!("{}{}", if_live(&for_cargo, "EVALGATE_LIVE=1 "), cargo_test(&found.path))
     });

@@ -67,8 +67,9 @@ fn check_one(found: &Found) -> Result<Checked, Problems> {
     let suite = suite::load(found, Registry::Unknown)?;
     if let Some(problem) = suite.needs_a_harness() {
         let command = cargo_test(&found.path);
-        let mut warnings =
-            vec![problem.help(format!("the suite's settings are sound; `{command}` checks its cases"))];
+        let mut warnings = vec![
+            problem.help(format!("the suite's settings are sound; `{command}` checks its cases")),
+        ];
         quote_lines(&mut warnings);
         return Ok(Checked { size: "cases not checked".into(), forecast: Vec::new(), warnings });
     }

@@ -52,7 +52,8 @@ pub(super) fn plan(arguments: &Arguments, console: Console) -> Result<Exit, Prob
     let suite = one_suite::load(&arguments.suite)?;
     if let Some(problem) = suite.needs_a_harness() {
         let command = cargo_test(&suite.found.path);
-        let help = format!("run `{command}`, whose column `detects` gives the drop that they catch");
+        let help =
+            format!("run `{command}`, whose column `detects` gives the drop that they catch");
         return Err(problem.help(help).into());
     }
     let baseline = suite.has_baseline().then(|| one_suite::snapshot(&suite.found.store().snapshot));

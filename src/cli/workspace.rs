@@ -44,7 +44,10 @@ impl Workspace {
         let mut members = BTreeSet::new();
         while let Some(folder) = waiting.pop() {
             let is_excluded = is_under(&folder, &excluded) && !is_under(&folder, &named);
-            if is_excluded || !folder.join("Cargo.toml").is_file() || !members.insert(folder.clone()) {
+            if is_excluded
+                || !folder.join("Cargo.toml").is_file()
+                || !members.insert(folder.clone())
+            {
                 continue;
             }
             // Cargo takes a dependency inside the root's folder for a member too.
@@ -52,7 +55,10 @@ impl Workspace {
             waiting.extend(used.iter().filter_map(|folder| path_within(&root, folder)));
         }
         members.remove(Path::new(""));
-        Ok(Self { members: members.into_iter().collect(), is_virtual: !manifest.contains_key("package") })
+        Ok(Self {
+            members: members.into_iter().collect(),
+            is_virtual: !manifest.contains_key("package"),
+        })
     }
 }
 

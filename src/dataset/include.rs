@@ -9,7 +9,7 @@ use crate::document::{Node, Value, json, yaml};
 use crate::error::{Place, Problem, Problems, portable};
 use crate::setting::Setting;
 
-const KEY: &str = "$file";
+pub(crate) const FILE_KEY: &str = "$file";
 
 /// The keys, with or without `not_`, under which even a JSON or YAML file is text.
 const TEXT_KEYS: &str =
@@ -41,15 +41,26 @@ impl Due {
 
 pub(crate) fn names_a_file(node: &Node) -> bool {
     node.items().iter().any(names_a_file)
-        || node.entries().iter().any(|entry| entry.key == KEY || names_a_file(&entry.node))
+        || node.entries().iter().any(|entry| entry.key == FILE_KEY || names_a_file(&entry.node))
+}
+
+/// The names of the files, at any depth.
+pub(crate) fn files_named(node: &Node) -> Vec<&str> {
+    let inner = node.items().iter().chain(node.entries().iter().map(|entry| &entry.node));
+    node.get(FILE_KEY)
+        .and_then(Node::as_str)
+        .into_iter()
+        .chain(inner.flat_map(files_named))
+        .collect()
 }
 
 /// Whether `place` is on the line of a `{$file: …}` in `node`.
 pub(crate) fn is_at_a_file_name(node: &Node, place: &Place) -> bool {
     let is_here = |it: &Place| (it.path(), it.line) == (place.path(), place.line);
     node.items().iter().any(|item| is_at_a_file_name(item, place))
-        || (node.entries().iter())
-            .any(|it| (it.key == KEY && is_here(&it.place)) || is_at_a_file_name(&it.node, place))
+        || (node.entries().iter()).any(|it| {
+            (it.key == FILE_KEY && is_here(&it.place)) || is_at_a_file_name(&it.node, place)
+        })
 }
 
 /// Puts files in the place of their names.
@@ -71,7 +82,7 @@ impl Includer<'_> {
     /// `within` are the files that are being included around `node`.
     fn walk(self, node: &mut Node, due: Due, within: &mut Vec<String>, problems: &mut Problems) {
         let depth = within.len();
-        while node.get(KEY).is_some() {
+        while node.get(FILE_KEY).is_some() {
             let Some(content) = problems.keep(self.read(node, due, within)) else { return };
             *node = content;
         }
@@ -93,7 +104,7 @@ impl Includer<'_> {
         let refuse = |message: String, help: &str| Problem::at(&node.place, message).help(help);
         let [entry] = node.entries() else {
             let help = "it stands for the whole value: write `{$file: path}` alone";
-            return Err(refuse(format!("`{KEY}` has other keys beside it"), help).into());
+            return Err(refuse(format!("`{FILE_KEY}` has other keys beside it"), help).into());
         };
         let name = String::read(&entry.node)?;
         let (named, path) = (self.folder.path.join(&name), self.folder.file(&name));

@@ -34,7 +34,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use case_source::CaseSource;
 pub(crate) use fields::Rows;
 pub(crate) use generated::{Generator, Generators};
-pub(crate) use include::{Includer, is_at_a_file_name, names_a_file};
+pub(crate) use include::{FILE_KEY, Includer, files_named, is_at_a_file_name, names_a_file};
 pub(crate) use quote::quote_lines;
 pub(crate) use source::Source;
 
@@ -68,6 +68,11 @@ struct File {
 }
 
 impl Files {
+    /// Whether a Rust function gives some of the rows.
+    pub fn are_generated(&self) -> bool {
+        self.files.iter().any(|file| file.generated.is_some())
+    }
+
     /// Also reads the columns of these fields, which are otherwise read only if `columns` names them.
     pub fn also_reading(mut self, fields: &'static [&'static str]) -> Self {
         self.files.iter_mut().for_each(|file| file.columns.wanted.extend(fields));

@@ -11,7 +11,8 @@ use crate::text::plain;
 /// With `is_own_harness` each suite has its tests; without, all are inside the current `#[test]`.
 pub(super) fn of(found: &Found, is_own_harness: bool) -> CargoTest {
     let test = || std::thread::current().name().filter(|&name| name != "main").map(String::from);
-    let is_in_workspace = |_: &String| package_folder().and_then(|it| workspace_root(&it)).is_some();
+    let is_in_workspace =
+        |_: &String| package_folder().and_then(|it| workspace_root(&it)).is_some();
     CargoTest {
         package: std::env::var("CARGO_PKG_NAME").ok().filter(is_in_workspace),
         target: target().filter(|_| is_own_harness),
@@ -32,7 +33,8 @@ fn target() -> Option<String> {
         true => ("--example", package.join("examples")),
         false => ("--test", package.join("tests")),
     };
-    let is_there = [format!("{name}.rs"), format!("{name}/main.rs")].map(|it| folder.join(it).exists());
+    let is_there =
+        [format!("{name}.rs"), format!("{name}/main.rs")].map(|it| folder.join(it).exists());
     is_there.contains(&true).then(|| format!("{flag} {}", argument(name)))
 }
 
@@ -43,7 +45,8 @@ pub(super) fn is_in_sight_of_insta(suite: &Path) -> bool {
         let package = package_folder()?;
         let folder = Store::folder_for(suite.parent()?);
         // Before the first proposal, there is only the suite's own folder.
-        let folder = folder.canonicalize().or_else(|_| folder.with_file_name(".").canonicalize()).ok()?;
+        let folder =
+            folder.canonicalize().or_else(|_| folder.with_file_name(".").canonicalize()).ok()?;
         let inside = folder.strip_prefix(&package).ok()?;
         let is_skipped = |folder: &Path| {
             let name = folder.file_name().map(|name| name.to_string_lossy());

@@ -101,4 +101,3 @@ fn awaits_review(outcome: &Outcome, test: &Test) -> bool {
         && std::env::var("INSTA_FORCE_PASS").is_ok_and(|value| value == "1")
         && is_in_sight_of_insta(outcome.file.path())
 }
-

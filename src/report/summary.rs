@@ -34,11 +34,8 @@ fn summary_of(outcome: &Outcome, is_detailed: bool, paint: Paint) -> String {
         });
         blocks[0].extend(tables.next().unwrap_or_default());
         blocks.extend(tables);
-        let remarks = if is_detailed {
-            remarks(results, outcome)
-        } else {
-            brief_remarks(results, outcome)
-        };
+        let remarks =
+            if is_detailed { remarks(results, outcome) } else { brief_remarks(results, outcome) };
         blocks.push(remarks.iter().map(|remark| format!("  {remark}")).collect());
     }
     blocks.retain(|block| !block.is_empty());
@@ -160,8 +157,15 @@ fn facts(results: &Results, outcome: &Outcome) -> Vec<String> {
                 why.map(|why| format!(", as {why}")).unwrap_or_default(),
                 outcome.commands.accept().join(", or ")
             )),
-            Written::Exported => Some(format!("{}; to keep that in the baseline: {}, with this run's report folder", why?, Commands::accept_exported())),
-            Written::Withheld => Some(format!("{}; to keep that in the baseline, run with --accept or INSTA_UPDATE=always", why?)),
+            Written::Exported => Some(format!(
+                "{}; to keep that in the baseline: {}, with this run's report folder",
+                why?,
+                Commands::accept_exported()
+            )),
+            Written::Withheld => Some(format!(
+                "{}; to keep that in the baseline, run with --accept or INSTA_UPDATE=always",
+                why?
+            )),
             _ => None,
         }
     });

@@ -33,6 +33,10 @@ impl CaseRows {
         (rows, read)
     }
 
+    pub fn are_generated(&self) -> bool {
+        self.files.as_ref().is_some_and(Files::are_generated)
+    }
+
     fn read_in_blocks(&mut self, on_block: &(dyn Fn(&mut ReadCases) + Sync)) -> Option<ReadCases> {
         let files = self.files.as_ref().filter(|_| self.inline.is_empty())?;
         let (mut read, mut block_starts) = (ReadCases::default(), Vec::new());

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 
 use super::found::{Found, without_extensions};
+use super::included::drop_included;
 use crate::commands;
 use crate::error::{Place, Problem, Problems, listed, portable};
 
@@ -52,7 +53,10 @@ struct Glob {
 impl Search {
     /// The usual places in a crate or a plain folder.
     pub fn usual(root: &Path) -> Result<Self, Problem> {
-        Ok(Self { areas: vec![Area::tree(root, &DEFAULT_GLOBS)?], first_suite_in: Some(root.into()) })
+        Ok(Self {
+            areas: vec![Area::tree(root, &DEFAULT_GLOBS)?],
+            first_suite_in: Some(root.into()),
+        })
     }
 
     /// The usual places here, and in each of `members`. If this folder is no package, a first suite
@@ -68,7 +72,11 @@ impl Search {
     }
 
     pub fn globs(root: &Path, globs: &[String]) -> Result<Self, Problem> {
-        globs.iter().map(|glob| Area::tree(root, &[glob])).collect::<Result<_, _>>().map(Self::named)
+        globs
+            .iter()
+            .map(|glob| Area::tree(root, &[glob]))
+            .collect::<Result<_, _>>()
+            .map(Self::named)
     }
 
     /// Files, folders and `file@entry` from the command line.
@@ -107,11 +115,14 @@ impl Search {
             all.extend(files.iter().filter_map(|file| area.suite_at(file)));
         }
         if let Some(folder) = self.first_suite_in.as_ref().filter(|_| all.is_empty()) {
-            let members = if self.areas.len() > 1 { ", here or in a member of the workspace" } else { "" };
+            let members =
+                if self.areas.len() > 1 { ", here or in a member of the workspace" } else { "" };
             let message = format!("no suite found in {}{members}", self.areas[0].describe());
-            let help = format!("write one as `evals/<name>.yaml`, or run `{}`", commands::init(folder));
+            let help =
+                format!("write one as `evals/<name>.yaml`, or run `{}`", commands::init(folder));
             problems.push(Problem::new(message).help(format!("{help}; {SKIPPED}")));
         }
+        drop_included(&mut all);
         let mut suites: Vec<_> = mark_clashes(all).into_iter().flat_map(Found::suites).collect();
         self.areas.iter().for_each(|area| _ = problems.keep(area.check_entry(&suites)));
         suites.retain(|found| found.entry.is_none() || self.takes(&found.path, found.entry_name()));

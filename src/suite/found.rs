@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::matrix::{self, Matrix};
 use crate::baseline::Store;
+use crate::commands::Commands;
 use crate::dataset::{read_yaml, read_yaml_if_it_holds};
 use crate::document::Node;
 use crate::error::{Problems, portable};
-use crate::commands::Commands;
 use crate::setting::Setting;
 
 pub(super) const ENDINGS: [&str; 4] = ["yaml", "yml", "eval.yaml", "eval.yml"];

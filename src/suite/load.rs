@@ -13,6 +13,7 @@ use super::{
 };
 use crate::case::Part;
 use crate::client::Secrets;
+use crate::commands::{Commands, leave_to_cargo};
 use crate::dataset::{self, Generators, Includer, Rows, is_at_a_file_name, names_a_file};
 use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
@@ -255,7 +256,7 @@ fn check(draft: Draft, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
     if let Some(problem) = suite.needs_a_harness() {
         // Every later check needs all the cases.
         if matches!(registry, Registry::Binary) {
-            problems.push(problem.help(crate::commands::leave_to_cargo(&suite.found.path)));
+            problems.push(problem.help(leave_to_cargo(&suite.found.path)));
         }
         return problems.or(suite);
     }
@@ -281,6 +282,11 @@ fn check(draft: Draft, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
 }
 
 impl Suite {
+    pub fn commands(&self) -> Commands {
+        let has_generated_cases = self.unseen_cases.is_some() || self.case_rows.are_generated();
+        Commands { has_generated_cases, ..self.found.commands() }
+    }
+
     /// Says so if it has cases that the binary cannot see.
     pub fn needs_a_harness(&self) -> Option<Problem> {
         let Located { value: name, place } = self.unseen_cases.as_ref()?;

@@ -106,3 +106,23 @@ fn a_baseline_whose_suite_is_no_longer_found_gets_a_warning() {
         ran.exits(0).says("has no suite").says("evals/snapshots/t.snap").never_says("of_insta");
     }
 }
+
+#[test]
+fn a_file_that_a_suite_includes_is_no_suite_and_hides_none() {
+    let including =
+        |file| SOUND.replace("input: a", &format!("input: a, metadata: {{$file: {file}}}"));
+    let project = Project::with_suite(&including("parts/outer.yaml"));
+    project
+        .write("evals/parts/outer.yaml", "{$file: inner.yaml}")
+        .write("evals/inner.yaml", "k: v");
+    project.write("evals/t.yaml", SOUND).git(&["init", "-q", "-b", "main"]).commit();
+    assert_eq!(names(&project, &["--against=main"]), ["s", "t"]);
+
+    project.git(&["rm", "-qr", "evals/parts", "evals/inner.yaml"]);
+    project.write("evals/s.yaml", format!("{SOUND}\ndescription: {{$file: t.yaml}}"));
+    assert_eq!(names(&project, &[]), ["s", "t"]);
+    project.evalgate(&["run", "--against=main"]).never_says("removed or moved it");
+    let ran =
+        project.write("evals/t.yaml", "k: v").evalgate(&["run", "--format=json", "--against=main"]);
+    assert!(ran.exits(2).failed().contains(&"t::load"));
+}

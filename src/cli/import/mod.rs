@@ -25,8 +25,8 @@ use std::path::{Path, PathBuf};
 use self::config::{Config, extension};
 use self::suite::Imported;
 use super::console::{Console, Exit};
-use crate::error::{Place, Problem, Problems, portable};
 use crate::commands::argument;
+use crate::error::{Place, Problem, Problems, portable};
 use crate::suite::{Registry, Search};
 use crate::text::{counted, plain};
 

@@ -75,9 +75,8 @@ impl Draft {
                 Step::Keep => (Ok(()), console.out.faint("   kept")),
             };
             written.map_err(|error| {
-                Problem::at(&self.place(path), format!("cannot write this file: {error}")).help(
-                    "mend that and run `evalgate init` again, which keeps what it has written",
-                )
+                Problem::at(&self.place(path), format!("cannot write this file: {error}"))
+                    .help("mend that and run this command again, which keeps what it has written")
             })?;
             console.print(&format!("{verb} {}\n", plain(&portable(&self.shown(path)))))?;
         }

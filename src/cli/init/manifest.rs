@@ -27,7 +27,7 @@ impl Manifest {
             let before =
                 original.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
             Problem::at(&place.at(before.matches('\n').count() + 1, 0), error.message())
-                .help("mend the manifest, and run `evalgate init` again")
+                .help("mend the manifest, and run this command again")
         })?;
         Ok(Self { path, place, original, document, appendix: String::new(), is_changed: false })
     }

@@ -12,9 +12,9 @@ use self::draft::Draft;
 use self::package::Package;
 use self::template::Template;
 use super::{Console, Exit};
-use crate::error::{Problem, Problems, portable};
 use crate::commands::{argument, as_meant};
-use crate::report::{Paint, };
+use crate::error::{Problem, Problems, portable};
+use crate::report::Paint;
 
 const EXAMPLES: &str = "\
 Nothing is overwritten: a file that is there is kept, and Cargo.toml and .gitignore are only added to.

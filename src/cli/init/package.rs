@@ -192,7 +192,7 @@ fn metadata(folder: &Path, draft: &Draft) -> Result<Metadata, Problem> {
             &draft.place(&folder.join("Cargo.toml")),
             format!("cargo cannot read this crate: {why}"),
         )
-        .help("make `cargo metadata --no-deps` work, and run `evalgate init` again")
+        .help("make `cargo metadata --no-deps` work, and run this command again")
     };
     let output = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
         .args(["metadata", "--no-deps", "--offline", "--format-version=1", "--color=never"])

@@ -83,7 +83,7 @@ impl Failure<'_> {
             let command = if self.results.is_from_snapshots {
                 "add --cases".into()
             } else {
-self.outcome.commands.explain()
+                self.outcome.commands.explain()
             };
             lines.push(format!("  {more}: {}", self.paint.action(command)));
         }

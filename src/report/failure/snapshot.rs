@@ -81,7 +81,8 @@ impl Failure<'_> {
         let step = match &self.outcome.written {
             Written::Nothing | Written::Recorded => None,
             Written::Proposed => {
-                let commands: Vec<_> = self.outcome.commands.accept().iter().map(|it| action(it)).collect();
+                let commands: Vec<_> =
+                    self.outcome.commands.accept().iter().map(|it| action(it)).collect();
                 Some(format!("{condition}: {}", commands.join(", or ")))
             }
             Written::Exported => Some(format!(

@@ -121,6 +121,7 @@ pub(crate) fn judge(
 
     let evidence = pairing.and_then(|pairing| evidence(&suite, pairing));
     let (tests, repeats) = (suite.tests(), suite.repeats());
+    let commands = suite.commands();
     let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;
     let cases =
         case_outcomes(cases, (&of_all_replies, own), (edited, on_ref), pairing, rival, sources);
@@ -185,7 +186,7 @@ pub(crate) fn judge(
         warnings::regressed_tags(&results),
         alike,
         warnings,
-        warnings::of_run(&declared, &results, has_contexts),
+        warnings::of_run(&declared, &results, has_contexts, &commands),
     ]
     .concat();
     let earlier = plan.baseline.as_ref().and_then(|baseline| baseline.own_pairing(&of_all_replies));

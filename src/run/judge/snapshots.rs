@@ -96,7 +96,7 @@ pub(crate) fn compare_snapshots(
     let found = Found::new(name, now.path);
     Outcome {
         description: suite.and_then(|suite| suite.description.clone()),
-        warnings: warnings::of_results(&results),
+        warnings: warnings::of_results(&results, suite.and_then(|suite| suite.commands().plan())),
         ..Outcome::new(found, tests, State::Measured(Box::new(results)), Written::Nothing)
     }
 }

@@ -1,6 +1,7 @@
 //! What a reader should know about a run, although no test fails for it.
 
 use super::labels::lost_labels;
+use crate::commands::Commands;
 use crate::error::{Problem, listed};
 use crate::gate::{FEWEST_CLUSTERS, Verdict};
 use crate::metric::{ONLY_SPELLING, ONLY_WITHOUT_SYMBOLS};
@@ -14,11 +15,17 @@ pub(super) fn of_run(
     declared: &[SuiteMetric],
     results: &Results,
     has_contexts: bool,
+    commands: &Commands,
 ) -> Vec<Problem> {
     let without_contexts =
         if has_contexts { Vec::new() } else { without_contexts(declared, results) };
-    [uncalibrated(declared, results), of_results(results), without_contexts, at_the_floor(results)]
-        .concat()
+    [
+        uncalibrated(declared, results),
+        of_results(results, commands.plan()),
+        without_contexts,
+        at_the_floor(results, commands),
+    ]
+    .concat()
 }
 
 /// These come before all other warnings. Under `by_tag` they are failures instead.
@@ -30,8 +37,8 @@ pub(super) fn regressed_tags(results: &Results) -> Vec<Problem> {
         .collect()
 }
 
-/// The warnings that need no suite.
-pub(super) fn of_results(results: &Results) -> Vec<Problem> {
+/// The warnings that need no suite. `plan` is the command that says how many cases it takes.
+pub(super) fn of_results(results: &Results, plan: Option<String>) -> Vec<Problem> {
     let mut warnings: Vec<Problem> = results
         .metrics
         .iter()
@@ -41,7 +48,7 @@ pub(super) fn of_results(results: &Results) -> Vec<Problem> {
         .collect();
     warnings.extend(
         [
-            if results.is_auto { blunt(results) } else { few_clusters(results) },
+            if results.is_auto { blunt(results, plan) } else { few_clusters(results) },
             tolerated_errors(results),
             weak_rival(results),
             errored_before(results),
@@ -93,7 +100,7 @@ fn without_contexts(declared: &[SuiteMetric], results: &Results) -> Vec<Problem>
 }
 
 /// Metrics that nothing can fail. A checker that crashes on every case looks like this.
-fn at_the_floor(results: &Results) -> Vec<Problem> {
+fn at_the_floor(results: &Results, commands: &Commands) -> Vec<Problem> {
     let is_at_floor = |(_, metric): &(usize, &MetricOutcome)| {
         metric.estimate.as_ref().is_some_and(|estimate| estimate.value == Fixed::ZERO)
             && !metric.limits.are_set()
@@ -104,8 +111,10 @@ fn at_the_floor(results: &Results) -> Vec<Problem> {
         let why = notes.find(|(of, _)| *of == index).and_then(|it| it.1.lines().next());
         let why = why.map(|note| format!("; one says: {note}"));
         let message = format!("`{}` is 0 on every case{}", metric.name, why.unwrap_or_default());
-        Problem::new(message)
-            .help("as a baseline this catches no drop; see why with `evalgate explain`")
+        Problem::new(message).help(format!(
+            "as a baseline this catches no drop; see why with `{}`",
+            commands.explain()
+        ))
     };
     let is_gated = results.baseline.is_some() && results.errors() == 0;
     results.metrics.iter().enumerate().filter(|it| is_gated && is_at_floor(it)).map(warn).collect()
@@ -163,7 +172,7 @@ fn few_clusters(results: &Results) -> Option<Problem> {
 }
 
 /// Passes under `repeats: auto` that would also have passed a drop of twice the margin.
-fn blunt(results: &Results) -> Option<Problem> {
+fn blunt(results: &Results, plan: Option<String>) -> Option<Problem> {
     let is_blunt = |metric: &&MetricOutcome| {
         metric.judgement().is_some_and(|judgement| {
             judgement.verdict == Verdict::Held
@@ -177,7 +186,8 @@ fn blunt(results: &Results) -> Option<Problem> {
             "too few cases to be sure of catching a drop of twice the margin in {}",
             listed(names)
         );
-        Problem::new(message).help("add cases; `evalgate plan` says how many")
+        let how_many = plan.map(|command| format!("; `{command}` says how many"));
+        Problem::new(message).help(format!("add cases{}", how_many.unwrap_or_default()))
     })
 }
 

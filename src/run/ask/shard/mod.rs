@@ -156,7 +156,9 @@ fn find(job: &Job<'_>, folder: &ShardFolder) -> Result<Vec<PathBuf>, Problems> {
             "shard {first}/{count} of {} is missing{more}",
             job.label()
         ))
-        .help(format!("collect it with `--shard {first}/{count} --out DIR` (EVALGATE_SHARD and EVALGATE_OUT)"))
+        .help(format!(
+            "collect it with `--shard {first}/{count} --out DIR` (EVALGATE_SHARD and EVALGATE_OUT)"
+        ))
         .into());
     }
     Ok(shards.into_values().collect())

@@ -156,6 +156,9 @@ fn read_whole(
     reader.get(&keys.judge);
     let regression = reader.get(&keys.regression);
     let snapshot = reader.snapshot_rule(&keys, regression.as_ref());
+    let is_of_function = keys.target.as_ref().is_some_and(|it| it.kind() == "function");
+    let may_be_own =
+        matches!(registry, Registry::Unknown) && (unseen_cases.is_some() || is_of_function);
     let builder = Builder {
         list: &list,
         own,
@@ -169,14 +172,9 @@ fn read_whole(
         },
         is_auto: run.is_auto(),
         suite: root,
-        unknown: match (version, registry) {
-            (Version::Earlier, _) => UnknownMetrics::Kept,
-            (_, Registry::Unknown)
-                if unseen_cases.is_some()
-                    || keys.target.as_ref().is_some_and(|it| it.kind() == "function") =>
-            {
-                UnknownMetrics::MayBeOwn
-            }
+        unknown: match version {
+            Version::Earlier => UnknownMetrics::Kept,
+            _ if may_be_own => UnknownMetrics::MayBeOwn,
             _ => UnknownMetrics::Refused,
         },
         asserted: &[],
@@ -243,7 +241,7 @@ fn read_whole(
 
     let mut problems = reader.problems;
     let mut unfit = Problems::default();
-    admission::admit_cases(&mut suite, &mut unfit);
+    admission::admit_cases(&mut suite, may_be_own, &mut unfit);
     // A case whose assertions are at fault has none, and would seem to need an `expected`.
     if attached.are_sound {
         problems.extend(unfit);

@@ -93,3 +93,17 @@ fn a_harness_may_have_its_own_metric_under_the_name_of_a_newer_one() {
     project.edit_suite("0.8}", "0.8}\ntarget: {function: answer}");
     project.evalgate(&["check"]).exits(0).says("the harness registers");
 }
+
+#[test]
+fn so_it_may_where_no_case_has_what_the_newer_one_needs() {
+    for name in ["tool_calls", "assertions"] {
+        let project = Project::with_suite(&format!("metrics: [{name}]\ncases: [{{input: a}}]"));
+        project.evalgate(&["check"]).exits(2).never_says("the harness registers");
+        project.edit_suite("metrics", "target: {function: answer}\nmetrics");
+        project.evalgate(&["check"]).exits(0).says("the harness registers");
+    }
+    let some = "cases: [{input: a, expected_calls: []}, {input: b}]";
+    let project =
+        Project::with_suite(&format!("target: {{function: f}}\nmetrics: [tool_calls]\n{some}"));
+    project.evalgate(&["check"]).exits(2).says("`tool_calls` cannot score it");
+}

@@ -3,7 +3,8 @@
 use crate::support::{Project, Ran};
 
 const RECORDED: &str = "metrics: [exact_match]\ncases: [{id: a, input: a, expected: b, output: b}]";
-const FUNCTION: &str = "target: {function: f}\nmetrics: [exact_match]\ncases: [{input: a, expected: b}]";
+const FUNCTION: &str =
+    "target: {function: f}\nmetrics: [exact_match]\ncases: [{input: a, expected: b}]";
 
 /// Each of `crates` has a suite named by the end of its folder.
 fn workspace(manifest: &str, crates: &[&str]) -> Project {
@@ -39,7 +40,8 @@ dependencies.shared = { path = "libs/shared" }
     project.write("crates/a/Cargo.toml", project.read("crates/a/Cargo.toml") + uses);
     project.write("crates/README.md", "");
 
-    let cargo = Ran::of(project.command(env!("CARGO")).args(["metadata", "--no-deps", "--offline"]));
+    let cargo =
+        Ran::of(project.command(env!("CARGO")).args(["metadata", "--no-deps", "--offline"]));
     let packages = cargo.exits(0).json()["packages"].as_array().unwrap();
     let mut listed: Vec<_> = packages.iter().map(|it| it["name"].as_str().unwrap()).collect();
     listed.sort_unstable();
@@ -68,7 +70,11 @@ fn namesakes_in_two_members_go_by_their_paths() {
     assert!(project.has("a/evals/snapshots/faq.snap") && project.has("b/evals/snapshots/faq.snap"));
     project.evalgate(&["plan", "help"]).exits(0);
     project.evalgate(&["plan", "b/evals/faq"]).exits(0);
-    project.evalgate(&["plan", "faq"]).exits(2).says("`a/evals/faq.yaml`").says("`b/evals/faq.yaml`");
+    project
+        .evalgate(&["plan", "faq"])
+        .exits(2)
+        .says("`a/evals/faq.yaml`")
+        .says("`b/evals/faq.yaml`");
 }
 
 #[test]
@@ -77,7 +83,10 @@ fn a_members_function_stops_a_run_unless_the_root_has_suites_of_its_own() {
     project.write("a/evals/f.yaml", FUNCTION);
     assert_eq!(project.run_and_accept().exits(2).failed(), ["f::load"]);
     let ran = project.write("evals/own.yaml", RECORDED).run_and_accept();
-    assert_eq!(names(ran.exits(0).says("not run, as they call Rust functions: `a/evals/f.yaml`")), ["a", "own"]);
+    assert_eq!(
+        names(ran.exits(0).says("not run, as they call Rust functions: `a/evals/f.yaml`")),
+        ["a", "own"]
+    );
 }
 
 #[test]

@@ -64,7 +64,9 @@ impl Package {
             let folders =
                 listed(packages.iter().map(|member| portable(&draft.shown(member.folder()))));
             let help = match packages.len() {
-                0 => "add a member with `cargo new`, or choose `--target command`".into(),
+                0 => {
+                    "add a member with `cargo new --lib NAME`, or choose `--target command`".into()
+                }
                 _ => format!("name the member to test: `evalgate init DIR`, with one of {folders}"),
             };
             return Err(Problem::at(

@@ -104,6 +104,13 @@ fn perhaps_registered(place: &Place) -> String {
     format!("taking it for a metric that the harness registers; `{command}` will tell")
 }
 
+/// The warning for a newer built-in metric that can score no case, and so may be a harness's own.
+pub(in crate::suite) fn own_for_want_of_cases(name: &str, place: &Place) -> Option<Problem> {
+    let message = format!("the built-in `{name}` can score none of the cases");
+    (is_newer(name) && kinds().any(|kind| kind.name == name))
+        .then(|| Problem::at(place, message).help(perhaps_registered(place)))
+}
+
 impl Names<'_> {
     pub(super) fn resolve(&self, entry: &Entry) -> Result<Named, Problems> {
         let breaks_a_name = |c: char| c.is_whitespace() || c.is_control() || c == ':';

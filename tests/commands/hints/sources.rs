@@ -41,7 +41,9 @@ fn sites() -> Vec<Site> {
         let text = std::fs::read_to_string(&file).unwrap();
         let lines = text.lines().take_while(|line| *line != "#[cfg(test)]");
         // The examples of `--help` start a line, and are about files that the reader need not have.
-        for line in lines.filter(|line| !line.starts_with("  evalgate ") && !source.contains("tests")) {
+        for line in
+            lines.filter(|line| !line.starts_with("  evalgate ") && !source.contains("tests"))
+        {
             let code = line.split("// ").next().unwrap().replace("\\\"", "\0");
             for part in code.split('"').filter(|_| !line.trim_start().starts_with("//")) {
                 let Some(found) = command.find(part) else { continue };
@@ -56,7 +58,9 @@ fn sites() -> Vec<Site> {
 
 impl Site {
     fn builds_a_crate(&self) -> bool {
-        ["test", "nextest", "insta", "add"].iter().any(|it| self.text.contains(&format!("cargo {it}")))
+        ["test", "nextest", "insta", "add"]
+            .iter()
+            .any(|it| self.text.contains(&format!("cargo {it}")))
     }
 
     fn is_followed_by(&self, reader: &Reader) -> bool {
@@ -65,7 +69,8 @@ impl Site {
         let [start, end] = if self.is_bare { ["^", "$"] } else { ["", ""] };
         let wording = Regex::new(&format!("{start}{}{end}", fixed.join(".*"))).unwrap();
         reader.followed.borrow().iter().any(|it| {
-            it.source == self.source && wording.is_match(if self.is_bare { &it.command } else { &it.line })
+            it.source == self.source
+                && wording.is_match(if self.is_bare { &it.command } else { &it.line })
         })
     }
 }
@@ -82,7 +87,8 @@ impl Reader {
                 && NOT_FOLLOWED.iter().all(|(words, _)| !site.text.contains(words))
         };
         let missed = sites.iter().filter(is_due).filter(|site| !site.is_followed_by(self));
-        let missed: Vec<_> = missed.map(|site| format!("src/{}: {}", site.source, site.text)).collect();
+        let missed: Vec<_> =
+            missed.map(|site| format!("src/{}: {}", site.source, site.text)).collect();
         assert!(missed.is_empty(), "no test follows these hints:\n{}", missed.join("\n"));
     }
 }

@@ -47,6 +47,22 @@ impl Commands {
         (!self.has_generated_cases).then(|| format!("evalgate plan {}", self.suite))
     }
 
+    /// Calls one case. `None` for an id that cannot be printed as it is.
+    pub fn only(&self, id: &str) -> Option<String> {
+        let typed = (plain(id) == id).then(|| argument(id))?;
+        Some(match &self.test {
+            Some(test) => {
+                let live = if self.is_live { "EVALGATE_LIVE=1 " } else { "" };
+                format!("{live}EVALGATE_ONLY={typed} {}", test.command())
+            }
+            None => {
+                let live = if self.is_live { " --live" } else { "" };
+                let gap = if id.starts_with('-') { '=' } else { ' ' };
+                format!("evalgate run {}{live} --only{gap}{typed}", self.suite)
+            }
+        })
+    }
+
     /// Each command that makes the proposal the baseline.
     pub fn accept(&self) -> Vec<String> {
         let review = self.test.as_ref().filter(|test| test.is_reviewable).map(|test| {
@@ -61,6 +77,17 @@ impl Commands {
     /// The same for a proposal in a report folder.
     pub fn accept_exported() -> &'static str {
         "evalgate accept --from DIR"
+    }
+}
+
+impl CargoTest {
+    pub fn command(&self) -> String {
+        let package = self.package.as_ref().map(|name| format!("-p {name}"));
+        let words = [package, self.target.clone(), self.filter.as_deref().map(argument)];
+        format!(
+            "cargo test{}",
+            words.iter().flatten().map(|it| format!(" {it}")).collect::<String>()
+        )
     }
 }
 

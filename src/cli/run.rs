@@ -90,7 +90,10 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
     if let Some(folder) = &options.report_dir {
         Folder(folder).forget_deleted(&search, suites.as_deref().unwrap_or_default())?;
     }
-    Ok((suites?, options, style))
+    let mut suites = suites?;
+    let left = Vec::from_iter(arguments.paths.leave_to_cargo(&mut suites));
+    console.note(&report::warnings("evalgate", &left, console.err));
+    Ok((suites, options, style))
 }
 
 pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Problems> {

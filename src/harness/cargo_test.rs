@@ -5,19 +5,26 @@ use std::path::{Path, PathBuf};
 use crate::baseline::Store;
 use crate::commands::{CargoTest, argument};
 use crate::disk::workspace_root;
-use crate::suite::Found;
 use crate::text::plain;
 
-/// With `is_own_harness` each suite has its tests; without, all are inside the current `#[test]`.
-pub(super) fn of(found: &Found, is_own_harness: bool) -> CargoTest {
-    let test = || std::thread::current().name().filter(|&name| name != "main").map(String::from);
-    let is_in_workspace =
-        |_: &String| package_folder().and_then(|it| workspace_root(&it)).is_some();
+/// For a suite whose tests are the binary's.
+pub(super) fn of_harness(suite: &str, file: &Path) -> CargoTest {
+    CargoTest { target: target(), filter: Some(format!("{}::", plain(suite))), ..of_package(file) }
+}
+
+/// For a suite inside the current `#[test]`, by which libtest names its thread.
+pub(super) fn of_current_test(_suite: &str, file: &Path) -> CargoTest {
+    let filter = std::thread::current().name().filter(|&name| name != "main").map(String::from);
+    CargoTest { filter, ..of_package(file) }
+}
+
+fn of_package(file: &Path) -> CargoTest {
+    let is_in_workspace = package_folder().and_then(|it| workspace_root(&it)).is_some();
     CargoTest {
-        package: std::env::var("CARGO_PKG_NAME").ok().filter(is_in_workspace),
-        target: target().filter(|_| is_own_harness),
-        filter: if is_own_harness { Some(format!("{}::", plain(&found.name))) } else { test() },
-        is_reviewable: is_in_sight_of_insta(&found.path),
+        package: std::env::var("CARGO_PKG_NAME").ok().filter(|_| is_in_workspace),
+        target: None,
+        filter: None,
+        is_reviewable: is_in_sight_of_insta(file),
     }
 }
 
@@ -43,10 +50,7 @@ fn target() -> Option<String> {
 pub(super) fn is_in_sight_of_insta(suite: &Path) -> bool {
     let is_in_package = || {
         let package = package_folder()?;
-        let folder = Store::folder_for(suite.parent()?);
-        // Before the first proposal, there is only the suite's own folder.
-        let folder =
-            folder.canonicalize().or_else(|_| folder.with_file_name(".").canonicalize()).ok()?;
+        let folder = Store::folder_for(suite.parent()?).canonicalize().ok()?;
         let inside = folder.strip_prefix(&package).ok()?;
         let is_skipped = |folder: &Path| {
             let name = folder.file_name().map(|name| name.to_string_lossy());

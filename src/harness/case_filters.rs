@@ -1,11 +1,11 @@
 //! Filters that are meant for a case, where only a `must_pass` case is a test.
 
 use super::arguments::Selection;
+use super::cargo_test;
 use super::results::SuiteResults;
+use crate::commands::Commands;
 use crate::error::Problem;
-use crate::report::argument;
 use crate::run::Prepared;
-use crate::suite::Test;
 
 /// How to run each case that a filter names, if that selects none of the suite's tests.
 pub(super) fn advice(
@@ -22,11 +22,14 @@ pub(super) fn advice(
             })
         };
         let id = prepared.cases_without_a_test().find(is_named)?;
-        let live = if prepared.is_live() { "EVALGATE_LIVE=1 " } else { "" };
-        let (only, test) = (argument(id), argument(&Test::Look.name(suite)));
-        Some(Problem::new(format!("the case `{id}` is no test, so this filter does not run it")).help(
-            format!("look at it with `{live}EVALGATE_ONLY={only} cargo test {test}`, or make it a test with `must_pass: true`"),
-        ))
+        let test = Some(cargo_test::of_harness(suite, &prepared.found.path));
+        let commands = Commands { is_live: prepared.is_live(), test, ..prepared.found.commands() };
+        let look = commands.only(id).map(|command| format!("look at it with `{command}`, or "));
+        let help = format!("{}make it a test with `must_pass: true`", look.unwrap_or_default());
+        Some(
+            Problem::new(format!("the case `{id}` is no test, so this filter does not run it"))
+                .help(help),
+        )
     };
     let tests = results.tests.iter().map(|test| test.name.as_str());
     selection.idle_filters(tests).filter_map(advise).collect()

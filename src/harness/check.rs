@@ -1,9 +1,9 @@
 //! The gate inside an ordinary `#[test]`.
 
-use super::Harness;
 use super::arguments::Selection;
 use super::results::{Kind, SuiteResults, TestResult};
 use super::session::{Epilogue, Session};
+use super::{Harness, cargo_test};
 use crate::error::{Problem, Problems};
 use crate::report::{self, Paint};
 use crate::text::counted;
@@ -50,7 +50,7 @@ impl Harness {
     fn tests_that_ran(&self, selection: &Selection) -> Result<Vec<TestResult>, Problems> {
         // Unlike a write to standard error, this is captured with the test's other output.
         let say = |text: &str| eprint!("{text}");
-        let session = Session::new(self, selection, say)?;
+        let session = Session::new(self, selection, say)?.inside_a_test();
         let (suites, mut epilogue, mut tests) =
             (session.discover()?, Epilogue::default(), Vec::new());
         session.warn_of_orphans(&suites);
@@ -65,7 +65,10 @@ impl Harness {
         }
         session.conclude(&epilogue)?;
         if tests.is_empty() {
-            let help = "mark this test `#[ignore]` and run it with `cargo test -- --ignored`, or set EVALGATE_LIVE=1";
+            let command = cargo_test::of_current_test("", &self.root).command();
+            let help = format!(
+                "mark this test `#[ignore]` and run it with `{command} -- --ignored`, or set EVALGATE_LIVE=1"
+            );
             Err(Problem::new("nothing was measured, as every suite of this test is `live`")
                 .help(help))?;
         }

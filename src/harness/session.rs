@@ -8,7 +8,7 @@ use libtest_mimic::{Arguments, Trial};
 use super::arguments::Selection;
 use super::nextest::{SharedRun, Turn};
 use super::results::{Kind, SuiteResults, TestResult};
-use super::{Harness, case_filters};
+use super::{Harness, cargo_test, case_filters};
 use crate::error::{Problem, Problems};
 use crate::outcome::Outcome;
 use crate::report::folder::Folder;
@@ -108,6 +108,7 @@ impl<'a> Session<'a> {
         let search =
             if globs.is_empty() { Search::usual(root) } else { Search::globs(root, globs) }?;
         let mut options = Flags::default().into_options(&search, harness.scratch.clone())?;
+        options.cargo_test = Some(cargo_test::of_harness);
         let is_live_by_default = options.live;
         // `--list --ignored` asks what a plain run leaves out, and nextest skips all that it names.
         options.live |= include_ignored || (ignored && !list);
@@ -185,6 +186,12 @@ impl<'a> Session<'a> {
             folder.render().inspect_err(|_| self.options.finished.keep())?;
         }
         Ok(())
+    }
+
+    /// For hints, which must then name that test and not a suite's.
+    pub fn inside_a_test(mut self) -> Self {
+        self.options.cargo_test = Some(cargo_test::of_current_test);
+        self
     }
 
     pub fn runs_live(&self) -> bool {
@@ -310,8 +317,10 @@ impl<'a> Session<'a> {
                 epilogue.is_folder_due |= self.is_folder_due_after(&found.name, true);
                 let message =
                     format!("the process that was running `{}` died or was killed", found.name);
-                let help =
-                    "see the first of this suite's tests to fail, or run it with `cargo test`";
+                let command = cargo_test::of_harness(&found.name, &found.path).command();
+                let help = format!(
+                    "see the first of this suite's tests to fail, or run it with `{command}`"
+                );
                 Err(Problem::new(message).help(help))
             }
         })?

@@ -13,7 +13,9 @@ pub(crate) struct Ended {
     pub unfiled: Option<Problem>,
 }
 
-pub(super) fn file(outcome: Outcome, proposal: Option<&Scores>, options: &Options) -> Ended {
+pub(super) fn file(mut outcome: Outcome, proposal: Option<&Scores>, options: &Options) -> Ended {
+    outcome.commands.is_live = options.live;
+    outcome.commands.test = options.cargo_test.map(|of| of(&outcome.name, outcome.file.path()));
     let folder = options.report_dir.as_deref().map(Folder);
     let unfiled = folder.and_then(|folder| folder.add(&outcome, proposal).err());
     let is_unfinished = match &outcome.state {

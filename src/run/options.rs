@@ -1,6 +1,6 @@
 //! What the two front ends can ask of a run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::ask::{Finished, Journaling, Shard, ShardFolder};
@@ -8,6 +8,7 @@ use super::last::LastRuns;
 use super::look::Look;
 use crate::against::Reference;
 use crate::baseline::Update;
+use crate::commands::CargoTest;
 use crate::error::{Problem, portable};
 use crate::suite::Search;
 
@@ -41,6 +42,8 @@ pub(crate) struct Options {
     pub report_dir: Option<PathBuf>,
     /// The front end is to print the HTML report.
     pub prints_page: bool,
+    /// From a suite's name and file to the test that runs it. `None` in the binary.
+    pub cargo_test: Option<fn(&str, &Path) -> CargoTest>,
     /// The run is a look at some cases, and no gate.
     pub look: Option<Look>,
     pub last_runs: LastRuns,
@@ -77,6 +80,7 @@ impl Options {
             approved: Vec::new(),
             report_dir: None,
             prints_page: false,
+            cargo_test: None,
             look: None,
             last_runs: LastRuns::new(scratch.clone(), None),
             scratch,
@@ -198,6 +202,7 @@ impl Flags {
                 .transpose()?,
             report_dir: report_dir(self.report_dir),
             prints_page: false,
+            cargo_test: None,
             update: if accept { Update::Record } else { Update::from_environment()? },
             live,
             replies,

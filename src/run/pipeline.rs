@@ -36,6 +36,7 @@ pub(super) fn run(
         round = next_round(&suite, &plan, &scored)?;
     }
     scored.unscored = targets.unscored();
+    scored.reused = targets.reused();
     targets.close(scored.errors() > 0);
     let trials = try_metrics(&suite);
     let (judged, scores) = judge(suite, &plan, scored, trials);

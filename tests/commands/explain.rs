@@ -145,7 +145,7 @@ fn a_slip_in_a_name_gets_a_suggestion() {
     project
         .evalgate(&["explain", "evals/snapshots/s.snap"])
         .exits(2)
-        .says("evalgate compare A B --cases");
+        .says("evalgate compare evals/snapshots/s.snap");
 }
 
 #[test]

@@ -163,7 +163,7 @@ fn check_takes_a_suite_that_only_a_harness_can_run() {
     let project = Project::with_suite(
         "target: {function: answer}\nmetrics: [politeness]\ncases: [{input: a}]",
     );
-    project.evalgate(&["check"]).exits(0).says("taking it for one that the harness registers");
+    project.evalgate(&["check"]).exits(0).says("taking it for a metric that the harness registers");
 }
 
 #[test]

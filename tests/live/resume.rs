@@ -62,6 +62,7 @@ fn a_resumed_run_repeats_only_errors_and_the_calls_in_flight() {
     let resumed = stalled.resume();
     assert_eq!(resumed.exits(0).value("exact_match"), 0.75);
     assert_eq!(stalled.server.count(), CASES + IN_FLIGHT + 1);
+    assert_eq!(resumed.suite()["spent"]["target"]["calls"], CASES / 2 + 1);
     assert_eq!(resumed.suite()["results"], stalled.project.run().suite()["results"]);
 }
 

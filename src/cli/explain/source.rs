@@ -6,7 +6,6 @@ use super::Arguments;
 use crate::baseline::Outputs;
 use crate::case::Reply;
 use crate::cli::one_suite;
-use crate::commands::argument;
 use crate::disk::{path_within, project_root};
 use crate::error::{Problem, Problems, listed, portable};
 use crate::metric::{Role, Scheduling};

@@ -87,7 +87,17 @@ impl Failure<'_> {
             };
             lines.push(format!("  {more}: {}", self.paint.action(command)));
         }
+        lines.extend(cases.first().and_then(|case| self.how_to_rerun(case)));
         lines
+    }
+
+    /// Once among failures that are read together, as any id fits the same command.
+    pub(super) fn how_to_rerun(self, case: &CaseOutcome) -> Option<String> {
+        const WORDS: &str = "To run one case alone";
+        let command =
+            self.outcome.commands.only(&case.id).filter(|_| !self.results.is_from_snapshots)?;
+        let is_news = self.said.borrow_mut().is_news(&[WORDS.into()]);
+        is_news.then(|| format!("\n{WORDS}: {}", self.paint.action(command)))
     }
 
     fn scored_heading(self, case: &CaseOutcome, metric: usize, against: Against) -> String {

@@ -57,6 +57,8 @@ impl Failure<'_> {
             lines.push(format!("\n  … and {}", counted(kinds.len() - MOST_KINDS, "other error")));
         }
         lines.extend(first_problems(results.calibration_errors()));
+        let errored = results.cases.iter().find(|case| case.now.error.is_some());
+        lines.extend(errored.and_then(|case| self.how_to_rerun(case)));
         lines.push(
             "\nAn error takes the worst score, and this run cannot become a baseline.".into(),
         );

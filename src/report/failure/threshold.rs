@@ -120,6 +120,7 @@ impl Failure<'_> {
         lines.extend([String::new(), self.heading(case)]);
         lines.extend(self.description(case, shown.unwrap_or(0), Against::Baseline));
         lines.extend(self.reasons(case, shown.unwrap_or(0), Against::Baseline));
+        lines.extend(self.how_to_rerun(case));
         if shortfalls.iter().any(|shortfall| shortfall.kind == Bar::Baseline) {
             let step = "Accepting a run does not lower this case's baseline. Fix the case, or remove its `must_pass`.";
             lines.extend([String::new(), step.into()]);

@@ -20,6 +20,8 @@ pub(super) struct OpenTarget<'a> {
     conversations: Conversations<'a>,
     /// No call has succeeded yet, so the target may be down.
     may_be_down: bool,
+    /// What an earlier run spent on the replies that came from its journal.
+    pub reused: Spend,
 }
 
 impl<'a> OpenTarget<'a> {
@@ -38,7 +40,15 @@ impl<'a> OpenTarget<'a> {
         };
         let pool = Pool::new(&job, caller.clone(), journal.clone());
         let conversations = Conversations::new(&job);
-        Ok(Self { job, caller, journal, pool, conversations, may_be_down: is_external })
+        Ok(Self {
+            job,
+            caller,
+            journal,
+            pool,
+            conversations,
+            may_be_down: is_external,
+            reused: Spend::default(),
+        })
     }
 
     /// What was spent on turns that were asked only for the sake of later ones.
@@ -68,7 +78,11 @@ impl<'a> OpenTarget<'a> {
         }
         if let Some(journal) = &self.journal {
             due.retain(|&call| {
-                journal.kept(call).map(|kept| conversations.settle(kept, deliver)).is_none()
+                let Some(kept) = journal.kept(call) else { return true };
+                let usage = kept.reply.as_ref().ok().and_then(|reply| reply.usage);
+                self.reused = self.reused.plus(Spend::of_call(usage));
+                conversations.settle(kept, deliver);
+                false
             });
         }
         self.pool.grow(due.len())?;

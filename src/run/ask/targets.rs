@@ -60,6 +60,11 @@ impl<'a> Targets<'a> {
         self.open[Side::Own as usize].iter().map(OpenTarget::unscored).sum()
     }
 
+    /// What the target and the rival did not spend again, under `--resume`.
+    pub fn reused(&self) -> [Spend; 2] {
+        self.open.each_ref().map(|open| open.as_ref().map(|it| it.reused).unwrap_or_default())
+    }
+
     /// After errors the journals stay, so that `--resume` asks only for what is missing.
     pub fn close(self, has_errors: bool) {
         jobs(self.suite, self.options)

@@ -79,10 +79,10 @@ pub(crate) fn judge(
     scored: Scored,
     mut trials: Trials,
 ) -> (Judged, Scores) {
-    let Scored { own, rival, mut totals, unscored, keeps_extras } = scored;
+    let Scored { own, rival, mut totals, unscored, reused, keeps_extras } = scored;
     let sources = keeps_extras.then(|| std::mem::take(&mut totals.sources));
     let called = if plan.replies_at_hand().is_some() { &[] } else { &own[..] };
-    let spending = spending(&suite, called, rival.as_deref(), unscored);
+    let spending = spending(&suite, called, rival.as_deref(), unscored, reused);
     let alike = Vec::from_iter(all_alike(&suite, &own));
     let passes = own.iter().map(|replies| replies.len()).min().unwrap_or(1);
     let (has_contexts, totals) = (totals.has_contexts, totals.into_sums(passes));
@@ -203,6 +203,7 @@ fn spending(
     own: &[CaseReplies],
     rival: Option<&[CaseReplies]>,
     unscored: Spend,
+    reused: [Spend; 2],
 ) -> Spending {
     let spent_by = |target: &Option<Box<dyn Target>>, cases: &[CaseReplies]| {
         let is_called = target.as_ref().is_some_and(|it| it.call_kind() != CallKind::Recorded);
@@ -212,8 +213,8 @@ fn spending(
             .sum::<Spend>()
     };
     Spending {
-        target: spent_by(&suite.target, own).plus(unscored),
-        rival: spent_by(&suite.rival, rival.unwrap_or_default()),
+        target: spent_by(&suite.target, own).plus(unscored).minus(reused[0]),
+        rival: spent_by(&suite.rival, rival.unwrap_or_default()).minus(reused[1]),
         judge: suite.metrics.iter().map(|declared| declared.metric.spent()).sum(),
     }
 }

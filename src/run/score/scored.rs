@@ -38,6 +38,8 @@ pub(crate) struct Scored {
     pub totals: Totals,
     /// What that target spent on turns that only led up to those that were scored.
     pub unscored: Spend,
+    /// What an earlier run paid for, of the target's replies and of the rival's.
+    pub reused: [Spend; 2],
     /// The outcome is to have the [`Extras`] of each case.
     pub keeps_extras: bool,
 }
@@ -50,6 +52,7 @@ impl Scored {
             rival: None,
             totals: Totals::default(),
             unscored: Spend::default(),
+            reused: Default::default(),
         }
     }
 

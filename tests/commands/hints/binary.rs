@@ -26,7 +26,7 @@ fn each_hint_that_builds_nothing_works() {
 /// The suite is an entry of a matrix outside the usual places, and its names need quoting.
 fn a_failure_in_a_workspace(reader: &Reader, folder: &str) {
     let project = Project::new();
-    let case = |id: &str| json!({"id": id, "input": id, "expected": id});
+    let case = |id: &str| json!({"id": id, "input": id, "expected": "right"});
     let ids = ["-it's $(a), *", "b", "c", "d", "e", "f"];
     let suite = json!({
         "target": {"command": ["sh", "answer.sh"]},
@@ -40,7 +40,7 @@ fn a_failure_in_a_workspace(reader: &Reader, folder: &str) {
     let shell = reader.at(&project, folder);
     let run = r#"evalgate run --live "crates/my app/it's.yaml@two""#;
 
-    project.write("crates/my app/answer.sh", "cat");
+    project.write("crates/my app/answer.sh", "echo right");
     shell.follows("commands.rs", shell.types(run).exits(1), "To make this run").exits(0);
     project.write("crates/my app/answer.sh", "echo wrong");
     let failed = shell.types(run);
@@ -116,7 +116,7 @@ fn warnings(reader: &Reader) {
         .says("Bergen");
 
     let project = Project::with_suite(
-        "target: {command: [cat]}\nrun: {repeats: auto}\nmetrics: [exact_match]\ncases: [{input: a, expected: a}]",
+        "target: {command: [echo, a]}\nrun: {repeats: auto}\nmetrics: [exact_match]\ncases: [{input: a, expected: a}]",
     );
     let shell = reader.at(&project, "");
     shell.types("evalgate run --accept").exits(0);
@@ -143,7 +143,7 @@ fn explaining(reader: &Reader) {
     let explained = shell.types("evalgate explain s");
     shell.follows("cli/explain/arguments.rs", &explained, "more:").exits(0).says("c008");
     shell
-        .follows("cli/explain/arguments.rs", &explained, "How one case")
+        .follows("cli/explain/arguments.rs", &explained, "One case in full")
         .exits(0)
         .says("question 1");
 }
@@ -157,8 +157,11 @@ fn another_ref(reader: &Reader) {
     let unknown = shell.types("evalgate run --against \"origin/it's\"");
     shell.follows("against/git.rs", unknown.exits(2), "shallow clone").exits(0);
     shell.types("evalgate run --against FETCH_HEAD").exits(0);
+    shell.follows("cli/log/commits.rs", &shell.types("evalgate log s"), "help").exits(0);
+    shell.types("evalgate log s").exits(0).never_says("shallow");
 
-    project.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", &url, "evals/a b"]);
+    project.git(&["rm", "-qr", "evals"]);
+    project.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", &url, "evals"]);
     let refused = project.commit().evalgate(&["run", "--against", "HEAD"]);
     shell.follows("against/git.rs", &refused, "name a ref of the submodule").exits(0);
 }

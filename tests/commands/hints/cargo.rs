@@ -85,6 +85,8 @@ fn a_failure(shell: Shell<'_>, suffix: &str) {
         .exits(101)
         .says("-it's $(a), *")
         .says("1 call");
+    let filtered = shell.types(&format!("{test} case::b"));
+    shell.follows("commands.rs", &filtered, "look at it").exits(101).says("1 call");
     // A review needs a terminal, so this takes every proposal that it would offer.
     shell.filling(&[("review", "accept")]).follows("commands.rs", &failed, "or cargo").exits(0);
     shell.types(test).exits(0);
@@ -109,7 +111,7 @@ fn what_the_binary_cannot_run(shell: Shell<'_>) {
 fn a_crash_under_nextest(shell: Shell<'_>) {
     shell.project.write("app/suffix", "abort");
     let crashed = shell.types("cargo nextest run --no-fail-fast --test evals");
-    shell.follows("harness/session.rs", &crashed, "see the first").says("s::run");
+    shell.follows("commands.rs", &crashed, "see the first").says("s::run");
 }
 
 fn inside_an_ordinary_test(shell: Shell<'_>) {
@@ -128,7 +130,7 @@ fn inside_an_ordinary_test(shell: Shell<'_>) {
     let unmeasured = shell.types("cargo test --lib");
     project.edit("app/src/lib.rs", "#[test]", "#[test]\n#[ignore]");
     shell
-        .follows("harness/check.rs", unmeasured.exits(101), "mark this test")
+        .follows("commands.rs", unmeasured.exits(101), "mark this test")
         .exits(0)
         .says("private ... ok");
 }

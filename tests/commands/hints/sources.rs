@@ -10,9 +10,12 @@ use crate::support::Project;
 /// Words that name a command without asking for it, or ask for one that these tests cannot run.
 const NOT_FOLLOWED: &[(&str, &str)] = &[
     ("only `cargo test` can", "says what is wrong; its help has the command"),
+    ("Only `cargo test` can", "describes a key in the schema"),
     ("will not fail `cargo test`", "is the compiler's"),
     ("run `cargo add evalgate --dev --features tokio`", "is the compiler's"),
     ("to `cargo install`", "names a flag for a command that the reader has"),
+    ("`evalgate import` reads its files", "says what a config has that a dataset lacks"),
+    ("by `evalgate run` or by `cargo test`", "describes a command in its `--help`"),
     ("`git lfs pull`", "needs a server"),
 ];
 
@@ -29,7 +32,7 @@ fn sites() -> Vec<Site> {
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let ours: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
     let command = format!(
-        r"\b(evalgate ({})|cargo (test|nextest|insta|add|new|init|install|metadata|run|build)|git (fetch|lfs|add|merge|checkout))\b",
+        r"\b(evalgate ({})|cargo (test|nextest|insta|add|new|init|install|metadata|run|build)|git (fetch|lfs|pull|add|merge|clone))\b",
         ours.join("|")
     );
     let command = Regex::new(&command).unwrap();

@@ -194,6 +194,10 @@ impl LastRun {
         read.transpose().map_err(|error| unreadable(&file, &suite.found, &error))
     }
 
+    pub fn is_older_than(&self, file: &Path) -> bool {
+        fs::metadata(file).and_then(|file| file.modified()).is_ok_and(|time| time > self.ended)
+    }
+
     /// Like `3 minutes ago`.
     pub fn age(&self) -> String {
         let seconds = self.ended.elapsed().unwrap_or_default().as_secs() as usize;

@@ -30,10 +30,14 @@ impl Latest {
 
     pub fn kept(found: &Found, last_runs: &LastRuns) -> Result<Option<Self>, Problem> {
         let Some(run) = last_runs.find(found) else { return Ok(None) };
-        Ok(Some(Self {
-            outcome: run.outcome(found)?,
-            origin: format!("the last run, {}", run.age()),
-        }))
+        let files = [("suite", found.path.clone()), ("baseline", found.store().snapshot)];
+        let newer = files.iter().filter(|(_, file)| run.is_older_than(file)).map(|(what, _)| *what);
+        let since = match newer.collect::<Vec<_>>().join(" and the ") {
+            none if none.is_empty() => none,
+            what => format!(", before the {what} last changed"),
+        };
+        let origin = format!("the last run, {}{since}", run.age());
+        Ok(Some(Self { outcome: run.outcome(found)?, origin }))
     }
 
     /// For a suite that is free.

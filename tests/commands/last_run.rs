@@ -1,7 +1,8 @@
 //! The last whole run, as `explain` and `report` read it.
 
+use std::fs::File;
 use std::os::unix::fs::PermissionsExt;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use crate::service::serving_cases;
 use crate::support::{Project, Ran};
@@ -21,7 +22,8 @@ fn explain_has_the_whole_output_and_the_reasons_of_a_run_that_proposed_nothing()
     ran.exits(0).says("From the last run, ").says(&format!("{GREETING} It is lost."));
     ran.says("broke     contains").says("why ");
     project.evalgate(&["explain", "s"]).exits(0).says("It is lost.");
-    project.edit_suite("metrics", "metrcs").evalgate(&["explain", "s", "c000"]).says("It is lost.");
+    let ran = project.edit_suite("metrics", "metrcs").evalgate(&["explain", "s", "c000"]);
+    ran.says("It is lost.").says("does not load here");
     assert!(project.take_calls().is_empty());
 }
 
@@ -51,6 +53,18 @@ fn report_prints_what_the_last_run_did() {
         .exits(2)
         .says("run the whole suite");
     assert!(project.take_calls().is_empty());
+}
+
+#[test]
+fn a_run_from_before_the_baseline_was_accepted_says_so() {
+    let project = serving_cases(2, "");
+    project.evalgate(&["report"]).never_says("last changed");
+    let baseline =
+        File::options().write(true).open(project.path("evals/snapshots/s.snap")).unwrap();
+    baseline.set_modified(SystemTime::now() + Duration::from_secs(5)).unwrap();
+    for command in [&["report"][..], &["explain", "s"]] {
+        project.evalgate(command).says("ago, before the baseline last changed");
+    }
 }
 
 #[test]

@@ -26,6 +26,8 @@ impl Project {
 fn committed() -> Project {
     let project = accepted("", 10);
     project.git(&["init", "-q", "-b", "main"]).commit_as("first");
+    // A user's settings must not change what is read.
+    project.git(&["config", "log.showRoot", "false"]).git(&["config", "color.ui", "always"]);
     project
 }
 

@@ -60,6 +60,19 @@ fn the_binary_finds_the_last_run_of_a_harness() {
 
 #[test]
 #[ignore = "builds a crate"]
+fn a_large_suite_that_only_its_harness_can_score_is_kept() {
+    let project = Project::with_suite(
+        "dataset: {function: sums, columns: {input: id, output: number}}\nmetrics: [exact_match]",
+    );
+    let with = |name, bent| {
+        Ran::of(project.harness(&[]).envs([(name, "1"), ("SUMS", "2001"), ("BENT", bent)]))
+    };
+    with("EVALGATE_ACCEPT", "0").exits(0);
+    with("EVALGATE_FAILED", "0").exits(2).says("no case errored, got worse or missed");
+}
+
+#[test]
+#[ignore = "builds a crate"]
 fn a_look_keeps_to_the_suites_that_the_filter_selects() {
     let project = accepted("", 30);
     project.write("evals/paid.yaml", format!("{SUITE}live: true"));

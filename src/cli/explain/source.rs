@@ -39,7 +39,13 @@ pub(super) fn find(arguments: &Arguments) -> Result<Sourced, Problems> {
         Ok(suite) if is_free(&suite) => return Ok(Latest::run_again(suite, false)?.into()),
         Ok(suite) => suite,
         // Its metrics may be a harness's own, or it may be half edited.
-        Err(problems) => return Ok(Latest::kept(&found, &last_runs)?.ok_or(problems)?.into()),
+        Err(problems) => {
+            let fault =
+                format!("The suite does not load here: {}", plain(problems.first_message()));
+            let mut last = Sourced::from(Latest::kept(&found, &last_runs)?.ok_or(problems)?);
+            last.origin.push(fault);
+            return Ok(last);
+        }
     };
     let folder: Option<PathBuf> = or_variable(None, "EVALGATE_REPORT_DIR")?;
     let filed = folder.and_then(|folder| from_folder(&folder, &arguments.suite).ok());

@@ -57,11 +57,12 @@ pub(super) fn versions(
 }
 
 /// Along first parents, each version replaced the one before it, which those of two branches did not.
-const LOG: [&str; 9] = [
+const LOG: [&str; 10] = [
     "log",
     "--follow",
     "--first-parent",
-    "-m",
+    "--diff-merges=first-parent",
+    "--root",
     "--no-show-signature",
     "--name-status",
     "-z",

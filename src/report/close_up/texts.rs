@@ -1,7 +1,7 @@
 //! What a case asked, and what it was given.
 
 use super::CloseUp;
-use crate::outcome::{CaseOutcome, CaseResult, Extras, NoBaseline};
+use crate::outcome::{CaseOutcome, CaseResult, DistinctReply, Extras, NoBaseline};
 use crate::report::figures::{and_more, shown};
 use crate::report::outputs::{Comparison, Extent, Field, alone, kept_length};
 use crate::text::{plain, thousands};
@@ -90,12 +90,13 @@ impl CloseUp<'_> {
             replies.count
         );
         let distinct = case.extras().map(|it| &*it.replies).filter(|all| all.len() > 1);
-        let each = distinct.into_iter().flatten().map(|reply| {
-            let given = match &reply.result.error {
-                Some(error) => format!("error: {}", shown(error)),
-                None => shown(&reply.result.reply.shown().unwrap_or_default()),
+        let each = distinct.into_iter().flatten().flat_map(|DistinctReply { count, result }| {
+            let given = match &result.error {
+                Some(error) => format!("error: {error}"),
+                None if result.reply.shown() == case.now.reply.shown() => "(as above)".into(),
+                None => result.reply.shown().unwrap_or_default().into(),
             };
-            ("", format!("{}× {given}", reply.count))
+            alone("reply", &format!("{count}× {given}"), Extent::Whole)
         });
         [("repeats", words)].into_iter().chain(each).collect()
     }

@@ -32,6 +32,10 @@ pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String 
         none if none.is_empty() => paint.good("none errored, got worse or missed an assertion"),
         some => paint.bad(some),
     };
+    let found = match outcomes.iter().filter(|it| !it.is_look() && !it.passed()).count() {
+        0 => found,
+        unrun => format!("{found}; {}", paint.bad(counted(unrun, "suite") + " could not be run")),
+    };
     blocks.push(format!("evalgate: looked at {}: {found}.\n{NO_GATE}\n", counted(count, "case")));
     blocks.join("\n")
 }

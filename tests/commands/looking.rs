@@ -234,4 +234,10 @@ fn a_long_output_is_shown_whole_and_as_text() {
 fn a_suite_that_does_not_load_is_named_when_the_case_may_be_its() {
     let project = Project::with_suite("metrcs: [token_f1]");
     project.evalgate(&["run", "--only", "a"]).exits(2).says("did you mean `metrics`?");
+    project.write(
+        "evals/t.yaml",
+        "metrics: [token_f1]\ncases: [{id: a, input: q, expected: b, output: b}]",
+    );
+    let ran = project.evalgate(&["run", "--only", "a"]);
+    ran.exits(2).says("did you mean `metrics`?").says("1 suite could not be run");
 }

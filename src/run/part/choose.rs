@@ -7,7 +7,7 @@ use crate::error::{Problem, Problems, listed};
 use crate::metric::Role;
 use crate::outcome::{Outcome, Purpose};
 use crate::run::ask::{CallResult, KeptReplies};
-use crate::run::last::{LastRuns, has_replies_to_keep};
+use crate::run::last::{LastRuns, has_replies_to_keep, is_kept};
 use crate::run::latest::Latest;
 use crate::run::look::{By, Look};
 use crate::suite::Suite;
@@ -91,7 +91,11 @@ pub(crate) fn choose(suite: &Suite, look: &Look, last_runs: &LastRuns) -> Result
         is_chosen.iter_mut().zip(0..).for_each(|(it, case)| *it &= matched.contains(&case));
     }
     if look.failed && is_chosen.contains(&true) {
-        let Some(Latest { outcome, .. }) = Latest::of(&suite.found, last_runs, false)? else {
+        let latest = match is_kept(suite) {
+            true => Latest::kept(&suite.found, last_runs)?,
+            false => Latest::of(&suite.found, last_runs, false)?,
+        };
+        let Some(Latest { outcome, .. }) = latest else {
             return Ok(Chosen::without_last_run(suite, purpose(None)));
         };
         is_chosen.iter_mut().zip(failed(&suite.cases, &outcome)).for_each(|(it, has)| *it &= has);

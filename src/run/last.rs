@@ -31,6 +31,7 @@ pub(crate) fn is_free(suite: &Suite) -> bool {
     let mut targets = [&suite.target, &suite.rival].into_iter().flatten();
     !suite.live
         && suite.unseen_cases.is_none()
+        && !suite.case_rows.are_generated()
         && targets.all(|target| target.call_kind() <= CallKind::BuiltIn)
         && is_free_to_score(suite)
         && !suite.metrics.iter().any(|declared| declared.metric.is_users())

@@ -79,6 +79,7 @@ fn a_look_keeps_to_the_suites_that_the_filter_selects() {
     let look = |arguments: &[&str]| Ran::of(project.harness(arguments).env("EVALGATE_ONLY", "c3"));
     for (arguments, calls) in [
         (&["s::look"][..], 1),
+        (&["s::"], 1),
         (&["s::regression"], 1),
         (&["--include-ignored"], 2),
         (&["parses"], 0),
@@ -125,9 +126,7 @@ fn under_auto_a_case_test_alone_is_judged_on_all_its_replies() {
 fn a_filter_that_names_a_case_without_a_test_says_how_to_run_it() {
     let project = accepted("", 30);
     for filter in [&["c7"][..], &["s::c7"], &["case::c7"], &["--exact", "s::case::c7"]] {
-        Ran::of(&mut project.harness(filter))
-            .exits(0)
-            .says("`EVALGATE_ONLY=c7 cargo test s::look`");
+        Ran::of(&mut project.harness(filter)).exits(0).says("`EVALGATE_ONLY=c7 cargo test s::`");
     }
     assert!(project.take_calls().is_empty());
     for filter in ["c20", "parser::c7", "some_unit_test"] {

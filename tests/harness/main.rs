@@ -55,6 +55,8 @@ impl UserCrate {
     fn cargo(&self, arguments: &[&str]) -> Command {
         let mut cargo = self.builds.cargo(self);
         cargo.args(arguments).env("CALLS", self.path("calls")).env_remove("EVALGATE_CACHE_DIR");
+        // Where a unit test keeps its last run, as cargo gives it no folder under `target`.
+        cargo.env("XDG_CACHE_HOME", self.path("home"));
         cargo
     }
 }

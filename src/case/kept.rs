@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{Reply, StoredReply, ToolCall};
 
 /// A run holds two for each case, and most are an output alone, which takes a seventh of the room.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum KeptReply {
     Plain(Option<Box<str>>),
     Whole(Box<Reply>),

@@ -18,8 +18,8 @@ pub(crate) struct CaseOutcome {
     /// Set on both halves of a negation pair.
     pub half: Option<Half>,
     pub now: CaseResult,
-    /// From the baseline, if it can be paired. Its output is as much as the baseline keeps.
-    pub before: Option<Box<CaseResult>>,
+    #[serde(flatten)]
+    pub before: Before,
     pub rival: Option<Box<CaseResult>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<CaseDetails>>,
@@ -35,7 +35,28 @@ pub(crate) struct CaseOutcome {
     pub has_same_digest: bool,
 }
 
+/// A case's result in the baseline. In a large suite most are as they are now, and are not kept twice.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Before {
+    #[serde(rename = "before")]
+    other: Option<Box<CaseResult>>,
+    #[serde(default)]
+    is_as_now: bool,
+}
+
+impl Before {
+    pub fn new(before: Option<CaseResult>, now: &CaseResult) -> Self {
+        let is_as_now = before.as_ref() == Some(now);
+        Self { other: before.filter(|_| !is_as_now).map(Box::new), is_as_now }
+    }
+}
+
 impl CaseOutcome {
+    /// From the baseline, if it can be paired. Its output is as much as the baseline keeps.
+    pub fn before(&self) -> Option<&CaseResult> {
+        self.before.other.as_deref().or(self.before.is_as_now.then_some(&self.now))
+    }
+
     pub fn description(&self) -> Option<&str> {
         self.details.as_ref()?.description.as_deref()
     }

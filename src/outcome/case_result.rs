@@ -6,7 +6,7 @@ use crate::case::KeptReply;
 use crate::stats::Fixed;
 
 /// How one system did on one case. A run holds several for each case, hence the boxed slices.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct CaseResult {
     /// That of the worst repeat, abridged. It counts as cut short if any repeat was.
     pub reply: KeptReply,
@@ -33,7 +33,7 @@ impl CaseResult {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ReplyCounts {
     pub count: usize,
     /// For each metric that scores every one of them 0 or 1, how many score 1.

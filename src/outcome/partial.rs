@@ -76,7 +76,7 @@ impl Results {
     pub fn fault(&self, case: &CaseOutcome) -> Option<Fault> {
         let gain = |metric: usize| {
             let case = self.scored_as(case, metric);
-            self.metrics[metric].gain(metric, case.before.as_ref()?, case.compared())
+            self.metrics[metric].gain(metric, case.before()?, case.compared())
         };
         if case.now.error.is_some() {
             Some(Fault::Errored)

@@ -109,7 +109,7 @@ impl Results {
         let has_share = scored.iter().any(|&metric| is_share(metric));
         let shortfall = |metric: usize| {
             let (case, outcome) = (self.scored_as(case, metric), &self.metrics[metric]);
-            let before = case.before.as_ref().and_then(|before| before.scores[metric]);
+            let before = case.before().and_then(|before| before.scores[metric]);
             let (bar, kind) = match outcome.bar() {
                 _ if outcome.is_of_assertions() => (Fixed::ONE, Bar::FullMarks),
                 None if !has_bar && (is_share(metric) || !has_share) => {

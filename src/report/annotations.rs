@@ -142,7 +142,7 @@ fn place_of_case<'a>(results: &Results, case: &'a CaseOutcome, metric: Option<us
 }
 
 fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> String {
-    let before = case.before.as_deref();
+    let before = case.before();
     let score = metric.and_then(|metric| {
         let (name, now) = (shown(&results.metrics[metric].name), case.now.scores[metric]?);
         Some(match before.and_then(|before| before.scores[metric]).filter(|&was| was != now) {

@@ -142,7 +142,7 @@ pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
 
 /// A case's change on one metric since the baseline. Positive is better.
 pub(super) fn change(results: &Results, case: &CaseOutcome, metric: usize) -> Option<Fixed> {
-    results.metrics[metric].gain(metric, case.before.as_ref()?, case.compared())
+    results.metrics[metric].gain(metric, case.before()?, case.compared())
 }
 
 /// The table of scores, if it has a row, and the other tables. Rows are of equal length, and a

@@ -15,7 +15,7 @@ pub(super) fn remarks(results: &Results) -> Vec<String> {
 
 /// "was right in 8 of 8 replies and is now right in 0 of 8", for a case with several replies.
 pub(super) fn then_and_now(case: &CaseOutcome, metric: usize) -> Option<String> {
-    let (before, now) = (case.before.as_deref()?, case.compared());
+    let (before, now) = (case.before()?, case.compared());
     let (was, is) = (before.replies.as_deref()?.count, now.replies.as_deref()?.count);
     Some(match right(before, metric).zip(right(now, metric)) {
         Some((then, now)) => {

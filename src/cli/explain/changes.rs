@@ -28,8 +28,7 @@ impl Group {
         };
         let sum = |parts: &[Fixed]| Fixed(parts.iter().map(|part| part.0).sum());
         let has_loss = |parts: &[Fixed]| parts.iter().any(|&part| part < Fixed::ZERO);
-        let (changes, against_rival) =
-            (leads(case.before.as_deref()), leads(case.rival.as_deref()));
+        let (changes, against_rival) = (leads(case.before()), leads(case.rival.as_deref()));
         let short: Vec<Fixed> = (case.now.scores.iter().zip(metrics))
             .filter_map(|(&score, metric)| Some(metric.pooling.merit(score?) - Fixed::ONE))
             .collect();

@@ -34,7 +34,7 @@ impl CloseUp<'_> {
     pub(super) fn score(self, case: &CaseOutcome, metric: usize) -> Option<String> {
         let now = case.now.scores[metric]?;
         let is_lower_better = self.results.metrics[metric].pooling.is_lower_better();
-        Some(match case.before.as_ref().and_then(|before| before.scores[metric]) {
+        Some(match case.before().and_then(|before| before.scores[metric]) {
             Some(before) if now != before && (now > before) == is_lower_better => {
                 format!("{before:.3} → {}", self.paint.bad(format!("{now:.3}")))
             }

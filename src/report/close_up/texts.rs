@@ -51,8 +51,7 @@ impl CloseUp<'_> {
     }
 
     fn outputs(self, case: &CaseOutcome, extent: Extent) -> Vec<Field> {
-        let (before, now) =
-            (case.before.as_ref().and_then(|it| it.output()), case.now.reply.shown());
+        let (before, now) = (case.before().and_then(|it| it.output()), case.now.reply.shown());
         let mut fields = match (before, now.as_deref()) {
             (Some(before), Some(now)) => {
                 let (labels, has_unseen_change) = (["before", "now"], case.has_unseen_change);
@@ -102,7 +101,7 @@ impl CloseUp<'_> {
     }
 
     fn lack_of_baseline(self, case: &CaseOutcome) -> Option<&'static str> {
-        let baseline = self.results.baseline.as_ref().filter(|_| case.before.is_none())?;
+        let baseline = self.results.baseline.as_ref().filter(|_| case.before().is_none())?;
         Some(match &baseline.changes {
             Ok(changes) if changes.edited_cases.contains(&case.id) => {
                 "not compared, as the case or its assertions were edited since"

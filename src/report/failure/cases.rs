@@ -29,7 +29,7 @@ impl Against {
     pub fn result(self, case: &CaseOutcome) -> Option<&CaseResult> {
         match self {
             Self::Nothing => None,
-            Self::Baseline => case.before.as_deref(),
+            Self::Baseline => case.before(),
             Self::Rival => case.rival.as_deref().filter(|rival| rival.error.is_none()),
         }
     }

@@ -191,7 +191,7 @@ impl<'a> Case<'a> {
             now,
             must_pass,
             description: case.description().map(|text| room.fit(text)),
-            before: case.before.as_deref().map(|before| Before::new(case, before, room)),
+            before: case.before().map(|before| Before::new(case, before, room)),
             rival: case.rival.as_deref().map(answer),
             on_ref: case.on_ref.as_deref().map(|OnRef { expected, result, .. }| RefVersion {
                 expected: room.first_few(expected),

@@ -142,8 +142,7 @@ fn lost_context(
     retrieval: usize,
 ) -> Option<LostContext> {
     let got_worse = |case: &CaseOutcome, metric: usize| {
-        let (before, now) =
-            (case.before.as_ref()?.scores[metric]?, case.compared().scores[metric]?);
+        let (before, now) = (case.before()?.scores[metric]?, case.compared().scores[metric]?);
         Some(columns[metric].pooling.gain(before, now) < Fixed::ZERO)
     };
     let worse = cases

@@ -6,7 +6,7 @@ use crate::baseline::{Row, Scores, Tallies};
 use crate::case::{Case, Expected, KeptReply, Reply, first_half_id, negated_id};
 use crate::gate::Pairing;
 use crate::metric::Pooling;
-use crate::outcome::{CaseOutcome, CaseResult, Half, ReplyCounts};
+use crate::outcome::{Before, CaseOutcome, CaseResult, Half, ReplyCounts};
 use crate::run::score::{CaseReplies, ScoredReply};
 use crate::stats::Fixed;
 
@@ -33,8 +33,8 @@ pub(super) fn case_outcome(
         id: case.id,
         place: case.place,
         tags: case.tags.into(),
+        before: Before::new(pairing.and_then(|pairing| earlier_result(pairing, row)), &now),
         now,
-        before: pairing.and_then(|pairing| earlier_result(pairing, row)).map(Box::new),
         rival: None,
         on_ref: None,
         has_unseen_change: earlier

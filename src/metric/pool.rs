@@ -7,11 +7,13 @@ use crate::stats::Fixed;
 impl Pooling {
     /// The value of all of `tallies`, if there are any.
     pub fn pool<'a>(self, tallies: impl IntoIterator<Item = &'a Tally>) -> Option<Fixed> {
-        let tallies: Vec<_> = tallies.into_iter().collect();
-        let pool = Pool::new(self, tallies.iter().copied());
+        let mut tallies = tallies.into_iter();
+        // Only labels take two passes.
+        let kept: Vec<_> = if self.has_labels() { tallies.by_ref().collect() } else { Vec::new() };
+        let pool = Pool::new(self, kept.iter().copied());
         let mut sums = vec![0; pool.width()];
-        tallies.iter().for_each(|tally| pool.add(tally, &mut sums));
-        (!tallies.is_empty()).then(|| self.value(&sums, tallies.len() as i64))
+        let count = kept.into_iter().chain(tallies).map(|tally| pool.add(tally, &mut sums)).count();
+        (count > 0).then(|| self.value(&sums, count as i64))
     }
 }
 

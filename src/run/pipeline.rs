@@ -19,6 +19,7 @@ pub(super) fn run(
     part: Option<Part>,
     options: &Options,
 ) -> Result<Ended, Problems> {
+    let mut scored = Scored::new(&suite, options.prints_page || options.report_dir.is_some());
     let (plan, first_round) = plan(&suite, gate, part, options)?;
     let progress = Meanwhile::start(&suite.found.name);
     let mut keeper = plan.part.is_none().then(|| options.last_runs.keeper(&suite)).flatten();
@@ -27,7 +28,6 @@ pub(super) fn run(
         None => Extent::Whole(keeper.as_mut().and_then(|keeper| keeper.replies.as_mut())),
     };
     let mut targets = Targets::new(&suite, options, extent);
-    let mut scored = Scored::new(&suite, options.prints_page || options.report_dir.is_some());
     let mut round = Some(first_round);
     while let Some(calls) = round {
         let replies = targets.ask(calls);

@@ -54,7 +54,7 @@ struct Admitted {
 impl Admitted {
     fn by(declared: &SuiteMetric, cases: &[Case]) -> Self {
         let (mut covers, mut unfit, mut scored) =
-            (vec![false; cases.len()], Vec::new(), Vec::new());
+            (vec![false; cases.len()], Vec::new(), Vec::with_capacity(cases.len()));
         for (index, case) in cases.iter().enumerate() {
             match is_tagged(case, &declared.tags).then(|| declared.metric.admit(case)) {
                 Some(Ok(Admission::Scored)) => {

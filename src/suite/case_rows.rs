@@ -9,6 +9,9 @@ use crate::disk::SuiteFolder;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 
+/// Gives a case its `assert`, and says whether it could.
+type Attach<'a> = dyn Fn(&Node, &mut Case) -> bool + Sync + 'a;
+
 pub(crate) struct CaseRows {
     pub(super) inline: Vec<Node>,
     files: Option<Files>,
@@ -17,17 +20,17 @@ pub(crate) struct CaseRows {
 }
 
 impl CaseRows {
-    /// With the cases that are sound. The faults of the others are added to `problems`. Rows that
-    /// are read in blocks go through `on_block` on the thread that parsed them.
+    /// With the cases that are sound. The faults of the others are added to `problems`. The
+    /// assertions of rows that are read in blocks go through `attach` on the thread that parsed them.
     pub(super) fn read(
         inline: Vec<Node>,
         files: Option<Files>,
         folder: SuiteFolder<'_>,
-        on_block: &(dyn Fn(&mut ReadCases) + Sync),
+        attach: &Attach<'_>,
         problems: &mut Problems,
     ) -> (Self, ReadCases) {
         let mut rows = Self { inline, files, block_starts: Vec::new() };
-        let mut read = rows.read_in_blocks(on_block).unwrap_or_else(|| rows.read_in_turn(problems));
+        let mut read = rows.read_in_blocks(attach).unwrap_or_else(|| rows.read_in_turn(problems));
         read.include_files(Includer { folder, stays_in_project: true }, problems);
         read.settle_ids(problems);
         (rows, read)
@@ -37,19 +40,23 @@ impl CaseRows {
         self.files.as_ref().is_some_and(Files::are_generated)
     }
 
-    fn read_in_blocks(&mut self, on_block: &(dyn Fn(&mut ReadCases) + Sync)) -> Option<ReadCases> {
+    fn read_in_blocks(&mut self, attach: &Attach<'_>) -> Option<ReadCases> {
         let files = self.files.as_ref().filter(|_| self.inline.is_empty())?;
         let (mut read, mut block_starts) = (ReadCases::default(), Vec::new());
-        let add = |part: &mut ReadCases, row| part.add(row).ok();
-        let finish = |mut part| {
-            on_block(&mut part);
-            part
+        let add = |part: &mut ReadCases, row| {
+            let waiting = part.assertions.len();
+            part.add(row).ok()?;
+            let is_left = |(index, list): &(usize, Node)| !attach(list, &mut part.cases[*index]);
+            let left: Vec<_> = part.assertions.drain(waiting..).filter(is_left).collect();
+            part.assertions.extend(left);
+            Some(())
         };
         let gather = |part| {
             block_starts.push(read.cases.len());
             read.append(part);
         };
-        read.warnings = files.read_in_blocks(&[], |_| ReadCases::default(), add, finish, gather)?;
+        read.warnings =
+            files.read_in_blocks(&[], |_| ReadCases::default(), add, |part| part, gather)?;
         self.block_starts = block_starts;
         Some(read)
     }

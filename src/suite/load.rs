@@ -1,7 +1,6 @@
 //! One suite's file to a [`Suite`], or to all that is wrong with it.
 
 use super::case_rows::CaseRows;
-use super::cases::ReadCases;
 use super::entry::{self, Resolved};
 use super::keys::{SuiteKeys, TOP_KEYS};
 use super::literals::misleading_texts;
@@ -11,7 +10,7 @@ use super::trials::InlineOrFile;
 use super::{
     Found, Reasoning, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage, tool_calls,
 };
-use crate::case::Part;
+use crate::case::{Case, Part};
 use crate::client::Secrets;
 use crate::commands::{Commands, leave_to_cargo};
 use crate::dataset::{self, Generators, Includer, Rows, is_at_a_file_name, names_a_file};
@@ -187,9 +186,8 @@ fn read_whole(
     let columns = if reads_tool_calls { tool_calls::COLUMNS } else { &[] };
     let files = files.map(|files| files.also_reading(columns));
     let store = assertions::Store::default();
-    let attach_early = |block: &mut ReadCases| {
-        assertions::attach_early(&builder, &store, &mut block.assertions, &mut block.cases);
-    };
+    let attach_early =
+        |list: &Node, case: &mut Case| assertions::attach_early(&builder, &store, list, case);
     let (case_rows, mut read) =
         CaseRows::read(inline, files, folder, &attach_early, &mut reader.problems);
     let of_suite = reader.get(&keys.assert).map_or_else(Vec::new, |list| list.0);

@@ -36,27 +36,25 @@ pub(in crate::suite) fn with_columns(
     if asserts { files.also_reading(&["assert", "description", "metadata"]) } else { files }
 }
 
-/// Attaches the assertions of a block of rows on the thread that parsed it, so that a large dataset's
-/// are never all in memory as text. The cases have no derived ids yet, so a list that needs its case
-/// or has something to report is left for [`attach`].
+/// Attaches a row's assertions on the thread that parsed it, so that a large dataset's are never all
+/// in memory as text. The case has no derived id yet, so a list that needs its case or has something to
+/// report is left for [`attach`], and the result is then false.
 pub(in crate::suite) fn attach_early(
     builder: &Builder<'_>,
     store: &Store,
-    own: &mut Vec<(usize, Node)>,
-    cases: &mut [Case],
-) {
+    list: &Node,
+    case: &mut Case,
+) -> bool {
     let mut factory = Factory::new(builder, store);
-    own.retain(|(index, list)| {
-        let case = &mut cases[*index];
-        let is_ready = !has_placeholders(list) && !names_a_file(list);
-        let built = is_ready.then(|| items(list).ok()).flatten().and_then(|items| {
-            items.iter().map(|item| assertion(item, case, &mut factory).ok()?).collect()
-        });
-        built
-            .filter(|_| factory.warnings.is_empty())
-            .map(|built| case.set_assertions(built))
-            .is_none()
+    let is_ready = !has_placeholders(list) && !names_a_file(list);
+    let built = is_ready.then(|| items(list).ok()).flatten().and_then(|items| {
+        let mut built = Vec::with_capacity(items.len());
+        for item in &items {
+            built.push(assertion(item, case, &mut factory).ok()??);
+        }
+        factory.warnings.is_empty().then_some(built)
     });
+    built.map(|built| case.set_assertions(built)).is_some()
 }
 
 /// `own` holds the `assert` of each case whose own are still to be attached, after its index, in the order of `cases`.

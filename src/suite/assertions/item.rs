@@ -18,7 +18,8 @@ pub(super) fn items(list: &Node) -> Result<Vec<Cow<'_, Entry>>, Problems> {
         return Err(empty(&list.place).into());
     }
     let mut problems = Problems::default();
-    let items = list.items().iter().filter_map(|node| problems.keep(item(node))).collect();
+    let mut items = Vec::with_capacity(list.items().len());
+    items.extend(list.items().iter().filter_map(|node| problems.keep(item(node))));
     problems.or(items)
 }
 

@@ -8,11 +8,8 @@ use super::Units;
 /// The distinct rows of some [`Units`].
 pub(super) struct PackedRows {
     lanes: Vec<Lane>,
-    words: usize,
-    /// Word and bits, without the zeros, which are nearly all of a row that has a column for each label.
-    cells: Vec<(usize, u64)>,
-    /// For each row, where its cells end.
-    ends: Vec<usize>,
+    /// For each word, row and bits. Zeros are left out, being nearly all of a label's column.
+    words: Vec<Vec<(usize, u64)>>,
     units: i64,
 }
 
@@ -49,20 +46,20 @@ impl PackedRows {
             Lane { least, step, word, shift: used - bits, mask: u64::MAX >> (u64::BITS - bits) }
         };
         let lanes: Vec<Lane> = (0..rows.first().map_or(0, |row| row.len())).map(lane).collect();
-        let (mut cells, mut ends, mut packed) = (Vec::new(), Vec::new(), vec![0; word + 1]);
-        for row in rows {
-            packed.fill(0);
+        let mut words = vec![Vec::new(); word + 1];
+        for (index, row) in rows.into_iter().enumerate() {
+            let mut packed = vec![0; words.len()];
             for (lane, number) in lanes.iter().zip(row) {
                 packed[lane.word] |= (number.abs_diff(lane.least) / lane.step) << lane.shift;
             }
-            cells.extend(packed.iter().copied().enumerate().filter(|&(_, bits)| bits != 0));
-            ends.push(cells.len());
+            let filled = words.iter_mut().zip(packed).filter(|&(_, bits)| bits != 0);
+            filled.for_each(|(cells, bits)| cells.push((index, bits)));
         }
-        Self { lanes, words: packed.len(), cells, ends, units: count as i64 }
+        Self { lanes, words, units: count as i64 }
     }
 
     pub fn sums(&self) -> Sums<'_> {
-        Sums { rows: self, words: vec![0; self.words], columns: vec![0; self.lanes.len()] }
+        Sums { rows: self, words: vec![0; self.words.len()], columns: vec![0; self.lanes.len()] }
     }
 }
 
@@ -70,19 +67,9 @@ impl Sums<'_> {
     /// `counts` has the copies of each row, which add up to the number of units. Uses indices because
     /// iterators are ten times as slow unoptimised.
     pub fn of_resample(&mut self, counts: &[usize]) -> &[i64] {
-        let PackedRows { lanes, cells, ends, units, .. } = self.rows;
-        let (cells, ends, words) = (cells.as_slice(), ends.as_slice(), self.words.as_mut_slice());
-        words.fill(0);
-        let (rows, mut row, mut cell) = (counts.len(), 0, 0);
-        while row < rows {
-            let (count, end) = (counts[row] as u64, ends[row]);
-            while count > 0 && cell < end {
-                let (word, bits) = cells[cell];
-                words[word] += count * bits;
-                cell += 1;
-            }
-            cell = end;
-            row += 1;
+        let (PackedRows { lanes, units, .. }, words) = (self.rows, self.words.as_mut_slice());
+        for (sum, cells) in words.iter_mut().zip(&self.rows.words) {
+            *sum = weighted_sum(cells, counts);
         }
         let (lanes, columns, mut column) = (lanes.as_slice(), self.columns.as_mut_slice(), 0);
         while column < lanes.len() {
@@ -92,6 +79,23 @@ impl Sums<'_> {
         }
         columns
     }
+}
+
+/// Four cells at a time, as an unoptimised loop spends more on itself than on one cell.
+fn weighted_sum(mut cells: &[(usize, u64)], counts: &[usize]) -> u64 {
+    let mut sum = 0;
+    while let [a, b, c, d, rest @ ..] = cells {
+        sum += counts[a.0] as u64 * a.1
+            + counts[b.0] as u64 * b.1
+            + counts[c.0] as u64 * c.1
+            + counts[d.0] as u64 * d.1;
+        cells = rest;
+    }
+    while let [(row, bits), rest @ ..] = cells {
+        sum += counts[*row] as u64 * *bits;
+        cells = rest;
+    }
+    sum
 }
 
 fn greatest_common_divisor(one: u64, other: u64) -> u64 {

@@ -29,6 +29,8 @@ pub(crate) struct CargoTest {
     /// Like `--test evals`, where it is known.
     pub target: Option<String>,
     pub filter: Option<String>,
+    /// libtest hides what it prints if it passes.
+    pub is_captured: bool,
     /// `cargo insta` finds the suite's proposal.
     pub is_reviewable: bool,
 }
@@ -53,7 +55,13 @@ impl Commands {
         Some(match &self.test {
             Some(test) => {
                 let live = if self.is_live { "EVALGATE_LIVE=1 " } else { "" };
-                format!("{live}EVALGATE_ONLY={typed} {}", test.command())
+                // A `#[test]` with a live suite is marked `#[ignore]`.
+                let shown = match (test.is_captured, self.is_live) {
+                    (true, true) => " -- --nocapture --include-ignored",
+                    (true, false) => " -- --nocapture",
+                    (false, _) => "",
+                };
+                format!("{live}EVALGATE_ONLY={typed} {}{shown}", test.command())
             }
             None => {
                 let live = if self.is_live { " --live" } else { "" };

@@ -15,7 +15,7 @@ pub(super) fn of_harness(suite: &str, file: &Path) -> CargoTest {
 /// For a suite inside the current `#[test]`, by which libtest names its thread.
 pub(super) fn of_current_test(_suite: &str, file: &Path) -> CargoTest {
     let filter = std::thread::current().name().filter(|&name| name != "main").map(String::from);
-    CargoTest { filter, ..of_package(file) }
+    CargoTest { filter, is_captured: true, ..of_package(file) }
 }
 
 fn of_package(file: &Path) -> CargoTest {
@@ -24,6 +24,7 @@ fn of_package(file: &Path) -> CargoTest {
         package: std::env::var("CARGO_PKG_NAME").ok().filter(|_| is_in_workspace),
         target: None,
         filter: None,
+        is_captured: false,
         is_reviewable: is_in_sight_of_insta(file),
     }
 }

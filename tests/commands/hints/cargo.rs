@@ -133,6 +133,9 @@ fn inside_an_ordinary_test(shell: Shell<'_>) {
         .follows("commands.rs", unmeasured.exits(101), "mark this test")
         .exits(0)
         .says("private ... ok");
+    project.write("app/suffix", " wrong");
+    let failed = shell.types("cargo test --lib -- --ignored");
+    shell.follows("commands.rs", failed.exits(101), "To run one case").says("1 call");
 }
 
 fn setting_up(reader: &Reader) {

@@ -24,25 +24,26 @@ const MOST_SHOWN: usize = 3;
 
 /// The message of one of an outcome's failed tests, for a report that has the others too, in any order.
 pub(crate) fn message(outcome: &Outcome, test: &Test, paint: Paint) -> String {
-    let together: Vec<&Test> = outcome.failures().collect();
-    message_among(outcome, test, &together, &RefCell::default(), paint)
+    message_among(outcome, test, None, &RefCell::default(), paint)
 }
 
 /// The messages of failed `tests` that are read one after another, and without the outcome's other
 /// failures. Between them they say all that it takes, and say it once.
 pub(crate) fn messages(outcome: &Outcome, tests: &[&Test], paint: Paint) -> Vec<String> {
     let said = RefCell::default();
-    tests.iter().map(|test| message_among(outcome, test, tests, &said, paint)).collect()
+    tests.iter().map(|test| message_among(outcome, test, Some(tests), &said, paint)).collect()
 }
 
 fn message_among(
     outcome: &Outcome,
     test: &Test,
-    together: &[&Test],
+    together: Option<&[&Test]>,
     said: &RefCell<Said>,
     paint: Paint,
 ) -> String {
-    let first = together.first().copied().unwrap_or(test);
+    let first = together
+        .map_or_else(|| outcome.failures().next(), |it| it.first().copied())
+        .unwrap_or(test);
     match &outcome.state {
         State::NotMeasured(_) if test != first => {
             format!("not measured: see {}", first.name(&outcome.name))
@@ -62,8 +63,8 @@ struct Failure<'a> {
     outcome: &'a Outcome,
     results: &'a Results,
     test: &'a Test,
-    /// The failures that the reader has, this one among them.
-    together: &'a [&'a Test],
+    /// The failures that the reader has, this one among them. `None` for all of the outcome's.
+    together: Option<&'a [&'a Test]>,
     said: &'a RefCell<Said>,
     paint: Paint,
 }
@@ -95,9 +96,14 @@ impl Failure<'_> {
         test.name(&self.outcome.name)
     }
 
+    /// Whether the reader has the message of this failed test.
+    fn is_at_hand(self, test: &Test) -> bool {
+        self.together.is_none_or(|tests| tests.contains(&test))
+    }
+
     /// The failure of `test`, which is the cause of this one, unless the reader has that anyway.
     fn cause(self, test: &Test) -> Vec<String> {
-        if self.together.contains(&test) || self.results.passes(test) {
+        if self.is_at_hand(test) || self.results.passes(test) {
             return Vec::new();
         }
         let lines = Failure { test, ..self }.explain().unwrap_or_default();

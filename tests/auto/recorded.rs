@@ -92,6 +92,31 @@ fn auto_takes_a_single_reply_to_repeat() {
 }
 
 #[test]
+fn one_broken_case_has_one_verdict_in_every_format() {
+    let project = suite("run: {repeats: auto}\nmetrics: [exact_match]", &["1"; 32]);
+    project.run_and_accept().exits(0);
+    let mut one_broken = ["1"; 32];
+    one_broken[7] = "0";
+    project.write_rows(REPLIES, rows(&one_broken));
+    assert_eq!(project.run().verdict("exact_match"), "regressed");
+    let all_say = |code: i32, verdict: &str, other: &str| {
+        for format in ["text", "markdown", "html", "json"] {
+            let ran = project.evalgate(&["run", "--format", format]);
+            ran.exits(code).says(verdict).never_says(other);
+        }
+    };
+    all_say(1, "regressed", "inconclusive");
+    project.evalgate(&["run", "--format", "junit"]).says("exact_match regressed");
+
+    project.edit_suite("metrics:", "regression: {inconclusive: warn}\nmetrics:");
+    all_say(0, "inconclusive", "regressed");
+    // With fixed repeats, nothing rules out chance.
+    project.edit_suite("run: {repeats: auto}\nregression: {inconclusive: warn}\n", "");
+    all_say(1, "inconclusive", "regressed");
+    project.evalgate(&["run", "--format", "html"]).says("is inconclusive, down by 0.031");
+}
+
+#[test]
 #[ignore = "needs the reference data"]
 fn cruxevals_samples_give_its_published_pass_at_1_and_5() {
     let questions = reference_rows("data/repeats/cruxeval.jsonl");

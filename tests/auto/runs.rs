@@ -14,7 +14,7 @@ fn an_error_stops_the_run_and_a_resumed_one_makes_only_the_other_calls() {
         service.accepted(12, |case| if case == 2 { "11e111111" } else { one_broken(case) });
     let stopped = project.run();
     assert_eq!(stopped.failed(), ["s::run", "s::regression::exact_match"]);
-    stopped.says("exact_match is not settled");
+    stopped.says("exact_match is inconclusive");
     assert_eq!((service.calls(), project.has(PROPOSAL)), (8 + 3 * 11, false));
     let resumed = project.evalgate(&["run", "--resume", "--format", "json"]);
     assert_eq!((resumed.failed(), service.calls()), (vec!["s::regression::exact_match"], 96 + 1));

@@ -138,7 +138,7 @@ impl<'a> Evidence<'a> {
         .unzip();
         let judged =
             judge(compared).into_iter().zip(chances).map(|(judgement, (column, chance))| {
-                let verdict = verdict(chance.finding, judgement.verdict);
+                let verdict = verdict(chance.finding, &judgement);
                 (column, Ok(Judgement { verdict, chance: Some(chance), ..judgement }))
             });
         let unpaired = self.gated.iter().filter_map(|&(column, _)| {
@@ -148,12 +148,15 @@ impl<'a> Evidence<'a> {
     }
 }
 
-/// A change counts only if the replies and the bootstrap both find it.
-fn verdict(finding: Finding, of_bootstrap: Verdict) -> Verdict {
-    match (finding, of_bootstrap) {
+/// A change counts only if the replies and the bootstrap both find it. A drop that chance does not
+/// explain is a regression of these cases, even where they are too few to speak for others.
+fn verdict(finding: Finding, of_bootstrap: &Judgement) -> Verdict {
+    match (finding, of_bootstrap.verdict) {
         (Finding::Unfinished, _) => Verdict::Inconclusive,
-        (Finding::Worse, Verdict::Regressed | Verdict::Inconclusive)
-        | (Finding::Better, Verdict::Improved) => of_bootstrap,
+        // `inconclusive: warn` excuses it.
+        (Finding::Worse, Verdict::Inconclusive) if of_bootstrap.passes() => Verdict::Inconclusive,
+        (Finding::Worse, Verdict::Regressed | Verdict::Inconclusive) => Verdict::Regressed,
+        (Finding::Better, Verdict::Improved) => Verdict::Improved,
         _ => Verdict::Held,
     }
 }

@@ -18,9 +18,8 @@ impl Failure<'_> {
         let metric = &self.results.metrics[metric];
         let comparison @ Comparison { before, now, cases, .. } = &judgement.comparison;
         let (words, why) = match (chance.finding, judgement.verdict) {
-            (Finding::Unfinished, _) => ("is not settled", self.unfinished()),
+            (Finding::Unfinished, _) => ("is inconclusive", self.unfinished()),
             (_, Verdict::Regressed) => ("regressed", beyond_chance(chance)),
-            (_, Verdict::Inconclusive) => ("got worse", beyond_chance(chance)),
             _ => ("did not improve, as `require: better` asks", self.short_of_better(judgement)),
         };
         let headline = self.paint.bad(format!("{} {words}", plain(&metric.name)));

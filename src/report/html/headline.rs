@@ -64,11 +64,9 @@ fn falls(outcome: &Outcome) -> impl Iterator<Item = Fall<'_>> {
         let Test::Regression(name) = test else { return None };
         let metric = &results?.metrics[results?.metric(name)?];
         let judgement = metric.judgement()?;
-        (!judgement.passes() && judgement.comparison.delta < Fixed::ZERO).then_some(Fall {
-            outcome,
-            metric,
-            judgement,
-        })
+        let has_fallen =
+            judgement.verdict != Verdict::Held && judgement.comparison.delta < Fixed::ZERO;
+        (has_fallen && !judgement.passes()).then_some(Fall { outcome, metric, judgement })
     })
 }
 
@@ -84,7 +82,7 @@ impl Fall<'_> {
         let size = if comparison.is_relative { percent(size) } else { beside(size, Fixed::ZERO) };
         match verdict {
             Verdict::Regressed => format!("regressed by {size}"),
-            _ => format!("got worse by {size}"),
+            _ => format!("is {verdict}, down by {size}"),
         }
     }
 }

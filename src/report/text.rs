@@ -27,10 +27,15 @@ pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String 
     blocks.join("\n")
 }
 
-/// A block for each matrix. With `all_cases`, it lists every case on which the entries differ.
+/// A block for each matrix. With `all_cases`, it lists every case on which the entries differ;
+/// otherwise some if a test failed, and none if all passed.
 pub(crate) fn matrices(outcomes: &[Outcome], all_cases: bool, paint: Paint) -> Vec<String> {
-    let most = if all_cases { usize::MAX } else { 10 };
-    side_by_side(outcomes).iter().map(|it| matrix(it, most, paint)).collect()
+    let most_cases = |matrix: &SideBySide<'_>| match (all_cases, matrix.passed) {
+        (true, _) => usize::MAX,
+        (false, false) => 10,
+        (false, true) => 0,
+    };
+    side_by_side(outcomes).iter().map(|it| matrix(it, most_cases(it), paint)).collect()
 }
 
 fn matrix(matrix: &SideBySide<'_>, most_cases: usize, paint: Paint) -> String {
@@ -44,18 +49,20 @@ fn matrix(matrix: &SideBySide<'_>, most_cases: usize, paint: Paint) -> String {
     scores.extend(
         Some(matrix.score_rows(paint)).filter(|rows| rows.len() > 1).into_iter().flat_map(table),
     );
-    let mut cases = vec![format!("  {}", matrix.disagreement())];
-    cases.extend(matrix.case_rows(most_cases).into_iter().flat_map(table));
+    let how_to_list = paint.action("add --cases, or set EVALGATE_CASES=1");
     let more = matrix.differing.len().saturating_sub(most_cases);
-    cases.extend((more > 0).then(|| {
-        format!(
-            "  … and {}: {}",
-            counted(more, "more case"),
-            paint.action("add --cases, or set EVALGATE_CASES=1")
-        )
-    }));
+    let (mut cases, mut remarks) = (Vec::new(), matrix.remarks());
+    if most_cases > 0 {
+        cases.push(format!("  {}", matrix.disagreement()));
+        cases.extend(matrix.case_rows(most_cases).into_iter().flat_map(table));
+        cases.extend(
+            (more > 0).then(|| format!("  … and {}: {how_to_list}", counted(more, "more case"))),
+        );
+    } else if more > 0 {
+        remarks.insert(0, format!("{}: {how_to_list}", matrix.disagreement()));
+    }
     let calls = matrix.call_rows().map(table).unwrap_or_default();
-    let remarks = matrix.remarks().iter().map(|remark| format!("  {remark}")).collect();
+    let remarks = remarks.iter().map(|remark| format!("  {remark}")).collect();
     let blocks = [scores, calls, cases, remarks].into_iter().filter(|block| !block.is_empty());
     blocks.map(|block| block.join("\n") + "\n").collect::<Vec<_>>().join("\n")
 }

@@ -113,6 +113,20 @@ fn the_reports_pair_each_entry_with_the_first() {
 }
 
 #[test]
+fn a_passing_matrix_prints_its_table_and_lists_no_case() {
+    let project = Project::matrix();
+    project.run_and_accept().exits(0);
+    let ran = project.evalgate(&["run"]);
+    ran.exits(0).says("each against `large`").says("−0.200").says("input tokens");
+    ran.says("differ on 10 of 40 cases: add --cases").never_says("c05");
+    let lists_cases = |ran: Ran| ran.stdout.split_once("differ on").unwrap().1.contains("c05  ");
+    assert!(lists_cases(project.evalgate(&["run", "--cases"])));
+    assert!(lists_cases(
+        project.edit_suite("[exact_match]", "{exact_match: 0.9}").evalgate(&["run"])
+    ));
+}
+
+#[test]
 fn an_error_of_the_first_entry_counts_in_the_difference() {
     let project = Project::matrix();
     project.edit("evals/data/large.jsonl", "\"id\":\"c39\"", "\"id\":\"other\"");

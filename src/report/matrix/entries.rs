@@ -20,6 +20,8 @@ pub(crate) struct SideBySide<'a> {
     pub metrics: Vec<MetricRow<'a>>,
     /// The widest gap first.
     pub differing: Vec<DifferingCase<'a>>,
+    /// No test of any entry failed.
+    pub passed: bool,
     /// The entries that the report has no scores for.
     unmeasured: Vec<&'a str>,
 }
@@ -68,6 +70,7 @@ pub(crate) fn side_by_side(outcomes: &[Outcome]) -> Vec<SideBySide<'_>> {
     let mut tables = Vec::new();
     for ((_, name, file), mut all) in matrices {
         all.sort_by_key(|(entry, _)| entry.position);
+        let passed = all.iter().all(|(_, outcome)| outcome.passed());
         let (mut entries, mut unmeasured) = (Vec::new(), Vec::new());
         for (entry, outcome) in all {
             let name = entry.name.as_str();
@@ -79,7 +82,7 @@ pub(crate) fn side_by_side(outcomes: &[Outcome]) -> Vec<SideBySide<'_>> {
         }
         if entries.len() > 1 {
             let (metrics, differing) = (metric_rows(&entries), differing(&entries));
-            tables.push(SideBySide { name, file, entries, metrics, differing, unmeasured });
+            tables.push(SideBySide { name, file, entries, metrics, differing, passed, unmeasured });
         }
     }
     tables

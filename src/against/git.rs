@@ -1,13 +1,15 @@
 //! Files as a git ref has them, for `--against`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use tempfile::TempDir;
 
+use super::command::{git, git_in, run};
+use super::tree::{Entry, Tree};
 use crate::commands::argument;
 use crate::disk::{path_within, repository_root};
 use crate::error::{Place, Problem, portable};
@@ -23,21 +25,13 @@ pub(crate) struct Reference {
     copies: Mutex<Vec<TempDir>>,
 }
 
-/// The commit's files, by their paths from the top of the repository.
-struct Tree {
-    /// With the line that `git ls-tree` gives for each. Links and submodules are left out.
-    files: BTreeMap<String, String>,
-    /// Those that may be otherwise in the working tree.
-    changed: BTreeSet<String>,
-}
-
 /// A file of the ref.
 pub(super) struct RefFile<'a> {
     /// Where it is, or would be, in the working tree.
     pub path: PathBuf,
     pub is_changed: bool,
     name: &'a str,
-    entry: &'a str,
+    entry: &'a Entry,
 }
 
 impl Reference {
@@ -138,7 +132,7 @@ impl Reference {
 
     /// The files, anywhere in the repository, that the working tree no longer has.
     pub(super) fn deleted(&self) -> Result<Vec<RefFile<'_>>, Problem> {
-        let Tree { files, changed } = self.tree()?;
+        let Tree { files, changed, .. } = self.tree()?;
         let changed = changed.iter().filter_map(|name| files.get_key_value(name));
         let changed = changed.map(|(name, entry)| RefFile {
             path: self.root.join(name),
@@ -147,6 +141,28 @@ impl Reference {
             entry,
         });
         Ok(changed.filter(|file| !file.path.exists()).collect())
+    }
+
+    /// Each folder that has a file called `name`, from the top of the file system, and where to read
+    /// that file. A submodule that cannot be read may have one, and is given without a copy.
+    #[cfg(feature = "cli")]
+    pub fn folders_with(&self, name: &str) -> Result<Vec<(PathBuf, Option<PathBuf>)>, Problem> {
+        let mut files = self.list(&self.root)?;
+        files.retain(|file| file.path.ends_with(name));
+        let copies = self.check_out(&files)?.into_iter().map(Some);
+        let folders = files.iter().map(|file| file.path.parent().unwrap_or(&self.root).into());
+        let unread = self.tree()?.unread.keys().map(|folder| (self.root.join(folder), None));
+        Ok(folders.zip(copies).chain(unread).collect())
+    }
+
+    /// The changed submodules whose files cannot be listed, and the commit that the ref pins for each.
+    pub(super) fn unread_submodules(&self) -> Result<Vec<(PathBuf, &str)>, Problem> {
+        let here = Path::new(".").canonicalize().unwrap_or_default();
+        let folder = |name: &str| {
+            let folder = self.root.join(name);
+            path_within(&here, &folder).unwrap_or(folder)
+        };
+        Ok(self.tree()?.unread.iter().map(|(name, commit)| (folder(name), &**commit)).collect())
     }
 
     /// `path` from the top of the file system, spelt one way for one file.
@@ -160,15 +176,27 @@ impl Reference {
 
     /// Where to read each of `files`: in the working tree, or in a temporary copy if it has changed.
     pub(super) fn check_out(&self, files: &[RefFile<'_>]) -> Result<Vec<PathBuf>, Problem> {
-        if files.iter().all(|file| !file.is_changed) {
-            return Ok(files.iter().map(|file| self.root.join(file.name)).collect());
+        let mut changed = BTreeMap::<&str, String>::new();
+        for Entry { line, repository } in files.iter().filter(|it| it.is_changed).map(|it| it.entry)
+        {
+            changed.entry(repository).or_default().extend([line, "\0"]);
         }
+        let mut tops = BTreeMap::new();
+        for (repository, lines) in changed {
+            tops.insert(repository, self.write_copies(repository, &lines)?);
+        }
+        let copy = |file: &RefFile<'_>| {
+            let top = tops.get(&*file.entry.repository).filter(|_| file.is_changed);
+            top.unwrap_or(&self.root).join(file.name)
+        };
+        Ok(files.iter().map(copy).collect())
+    }
+
+    /// Writes the files of one repository's `lines` to a folder that stands for the root.
+    fn write_copies(&self, repository: &str, lines: &str) -> Result<PathBuf, Problem> {
         let prepare = || {
             let mut entries = tempfile::tempfile()?;
-            let changed = files.iter().filter(|file| file.is_changed);
-            entries.write_all(
-                changed.flat_map(|it| [it.entry, "\0"]).collect::<String>().as_bytes(),
-            )?;
+            entries.write_all(lines.as_bytes())?;
             entries.rewind()?;
             Ok((tempfile::tempdir()?, entries))
         };
@@ -178,40 +206,24 @@ impl Reference {
         // Through an index of its own, git writes any number of files as a checkout would, which
         // matters under Git LFS.
         let (index, top) = (folder.path().join("index"), folder.path().join("files"));
-        let mut add = git(&self.root);
-        add.args(["-c", "core.splitIndex=false", "update-index", "-z", "--index-info"])
-            .stdin(entries);
-        self.read(add.env("GIT_INDEX_FILE", &index))?;
-        let prefix = format!("--prefix={}/", portable(&top));
-        self.read(
-            git(&self.root)
-                .args(["checkout-index", "--all", &prefix])
-                .env("GIT_INDEX_FILE", &index),
-        )?;
-        self.copies.lock().unwrap_or_else(PoisonError::into_inner).push(folder);
-        let copy = |file: &RefFile<'_>| {
-            if file.is_changed { top.join(file.name) } else { self.root.join(file.name) }
+        let ask = |arguments: &[&str], input: Stdio| {
+            let mut git = git_in(&self.root, repository);
+            run(git.args(arguments).stdin(input).env("GIT_INDEX_FILE", &index))
+                .map_err(|why| self.unreadable(why))
         };
-        Ok(files.iter().map(copy).collect())
+        ask(
+            &["-c", "core.splitIndex=false", "update-index", "-z", "--index-info"],
+            entries.into(),
+        )?;
+        let prefix = format!("--prefix={}/{repository}", portable(&top));
+        ask(&["checkout-index", "--all", &prefix], Stdio::null())?;
+        self.copies.lock().unwrap_or_else(PoisonError::into_inner).push(folder);
+        Ok(top)
     }
 
     fn tree(&self) -> Result<&Tree, Problem> {
-        self.tree.get_or_init(|| self.read_tree()).as_ref().map_err(Clone::clone)
-    }
-
-    fn read_tree(&self) -> Result<Tree, Problem> {
-        let ask = |arguments: [&str; 3]| {
-            self.read(git(&self.root).args(arguments).args([&self.commit, "--"]))
-        };
-        let (files, changed) =
-            (ask(["ls-tree", "-r", "-z"])?, ask(["diff-index", "--name-only", "-z"])?);
-        let plain_files = files.split_terminator('\0').filter(|entry| entry.starts_with("100"));
-        Ok(Tree {
-            files: plain_files
-                .filter_map(|it| Some((it.split_once('\t')?.1.into(), it.into())))
-                .collect(),
-            changed: changed.split_terminator('\0').map(String::from).collect(),
-        })
+        let read = || Tree::read(&self.root, &self.commit).map_err(|why| self.unreadable(why));
+        self.tree.get_or_init(read).as_ref().map_err(Clone::clone)
     }
 
     fn inside(&self, path: &Path) -> Result<PathBuf, Problem> {
@@ -228,11 +240,9 @@ impl Reference {
         })
     }
 
-    fn read(&self, command: &mut Command) -> Result<String, Problem> {
-        run(command).map_err(|why| {
-            Problem::new(format!("cannot read `{}`: {why}", self.name))
-                .help("fetch it in full, and try again")
-        })
+    fn unreadable(&self, why: String) -> Problem {
+        Problem::new(format!("cannot read `{}`: {why}", self.name))
+            .help("fetch it in full, and try again")
     }
 }
 
@@ -248,18 +258,4 @@ fn in_submodule(root: &Path, path: &Path) -> Option<Problem> {
         &path_within(&Path::new(".").canonicalize().ok()?, root).unwrap_or(root.into()),
     ));
     Some(Problem::new(message).help(format!("name a ref of the submodule, and its suites: `evalgate run {folder} --against REF`, or `.suites(\"{inner}/*.yaml\")`")))
-}
-
-pub(crate) fn git(root: &Path) -> Command {
-    let mut git = Command::new("git");
-    git.arg("-C").arg(root).stdin(Stdio::null());
-    git
-}
-
-pub(crate) fn run(git: &mut Command) -> Result<String, String> {
-    match git.output() {
-        Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
-        Ok(output) => Err(format!("git says: {}", String::from_utf8_lossy(&output.stderr).trim())),
-        Err(error) => Err(format!("cannot run git: {error}")),
-    }
 }

@@ -7,7 +7,7 @@ use super::{RefBaseline, Reference, unasked};
 use crate::baseline::{Stored, Unmerged, read_file};
 use crate::error::{Place, Problem, listed};
 use crate::outcome::{Approval, State};
-use crate::suite::{Found, Registry, Suite};
+use crate::suite::{Container, Found, Registry, Suite};
 
 /// What a run has been allowed.
 #[derive(Clone, Copy)]
@@ -66,13 +66,7 @@ pub(crate) fn load(
         let help = format!("put it back; or, if this is intended, {}", how_to_approve(&found.name));
         State::NotMeasured(Problem::at(&Place::file(&found.path), message).help(help).into())
     };
-    if Found::is_gone(&found.path, found.entry_name()) {
-        let how = match (found.path.exists(), &found.entry) {
-            (false, _) => "removed or moved it",
-            (true, Some(_)) => "took its entry out of the `matrix`",
-            (true, None) => "made a `matrix` of it, whose entries have no baseline there",
-        };
-        let message = format!("this suite is on {name}, and this branch {how}");
+    if let Some(message) = removal(found, name) {
         return Err(if is_approved { State::Removed } else { refuse(message) });
     }
     let (mut suite, earlier) = load_both(reference, found, registry).map_err(State::NotLoaded)?;
@@ -123,6 +117,23 @@ pub(crate) fn load(
         )));
     }
     Ok((suite, gate))
+}
+
+/// How the branch has removed a suite of the ref called `name`, if it has.
+fn removal(found: &Found, name: &str) -> Option<String> {
+    let how = match (found.removed_with, &found.entry) {
+        (Some(Container::Submodule), _) => {
+            return Some(format!(
+                "this submodule may hold suites on {name}, and this branch removed it, or changed it and has not checked it out"
+            ));
+        }
+        (Some(Container::Member), _) => "took its crate out of the workspace",
+        _ if !Found::is_gone(&found.path, found.entry_name()) => return None,
+        _ if !found.path.exists() => "removed or moved it",
+        (None, Some(_)) => "took its entry out of the `matrix`",
+        (None, None) => "made a `matrix` of it, whose entries have no baseline there",
+    };
+    Some(format!("this suite is on {name}, and this branch {how}"))
 }
 
 /// The ref's gate, and the fault of its baseline if that cannot be read. Adds to the suite's warnings.

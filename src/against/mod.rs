@@ -2,12 +2,15 @@
 
 mod baseline;
 mod cases;
+pub(crate) mod command;
 mod earlier;
 mod files;
-pub(crate) mod git;
+mod git;
 mod load;
 mod moves;
 mod rules;
+mod submodules;
+mod tree;
 mod unasked;
 mod ways;
 

@@ -1,14 +1,15 @@
 //! Where the ref keeps a suite that the branch has moved, and which suites the branch has removed.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::git::{RefFile, Reference};
+use super::submodules;
 use crate::baseline::read_file;
 use crate::dataset::read_yaml;
 use crate::error::{Place, Problem};
-use crate::suite::{Found, Search, is_no_suite};
+use crate::suite::{Container, Found, Search, is_no_suite};
 
 /// The ref's file for the suite, at the same path or at one that the branch has moved it from.
 pub(super) fn origin<'a>(
@@ -55,9 +56,9 @@ pub(crate) fn removed(
     search: &Search,
     present: &[Found],
 ) -> Result<Vec<Found>, Problem> {
-    // Pairs of a folder on the ref and the same folder on the branch.
-    let mut folders: HashSet<(PathBuf, PathBuf)> =
-        search.starts().into_iter().map(|it| (it.clone(), it)).collect();
+    let on_ref = search.on_ref();
+    // Pairs of a folder on the ref and where the branch has moved it.
+    let mut moved_folders = BTreeSet::<(PathBuf, PathBuf)>::new();
     // The files of the ref that may hold a suite which is gone, each under its name on the branch.
     let (mut followed, mut changed) = (HashSet::new(), Vec::new());
     // The files whose first entry carries on the plain suite, if the ref has one.
@@ -82,23 +83,27 @@ pub(crate) fn removed(
             let moved = |start: PathBuf| {
                 Some((old_top.join(reference.located(&start).strip_prefix(new_top).ok()?), start))
             };
-            folders.extend(search.starts().into_iter().filter_map(moved));
+            moved_folders.extend(search.starts().into_iter().filter_map(moved));
         }
         if followed.insert(there) && file.is_changed {
             changed.push((file, found.clone()));
         }
     }
-    for (there, here) in folders {
+    let unmoved = on_ref.starts().into_iter().map(|it| (it.clone(), it));
+    for (there, here) in moved_folders.into_iter().chain(unmoved) {
         for file in reference.list(&there)? {
             let rest = file.path.strip_prefix(&there).unwrap_or(&file.path);
-            let found =
-                search.suite_at(&here.components().chain(rest.components()).collect::<PathBuf>());
+            let path: PathBuf = here.components().chain(rest.components()).collect();
+            let Some(found) = on_ref.suite_at(&path) else { continue };
+            let removed_with = search.suite_at(&path).is_none().then_some(Container::Member);
+            let located = reference.located(&file.path);
             // A file that another suite now includes is still there, and is found no more.
-            let is_gone = |_: &Found| {
-                !followed.contains(&reference.located(&file.path))
-                    && (!file.path.exists() || is_no_suite(&file.path))
-            };
-            changed.extend(found.filter(is_gone).map(|found| (file, found)));
+            if !followed.contains(&located)
+                && (removed_with.is_some() || !file.path.exists() || is_no_suite(&file.path))
+            {
+                followed.insert(located);
+                changed.push((file, Found { removed_with, ..found }));
+            }
         }
     }
     let (files, named): (Vec<_>, Vec<_>) = changed.into_iter().unzip();
@@ -109,11 +114,18 @@ pub(crate) fn removed(
     {
         let earlier = read_yaml(copy).map_or(vec![file.clone()], |root| file.suites_in(&root));
         removed.extend(earlier.into_iter().filter(|found| {
-            search.takes(&found.path, found.entry_name())
+            on_ref.takes(&found.path, found.entry_name())
                 && (found.entry.is_some() || !carried_on.contains(&found.path))
                 && snapshots.insert(found.store().snapshot)
         }));
     }
+    let all = [present, &removed].concat();
+    for found in &mut removed {
+        if all.iter().any(|other| other.name == found.name && other.path != found.path) {
+            found.name_by_path();
+        }
+    }
+    removed.extend(submodules::removed(reference, &on_ref, present)?);
     removed.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(removed)
 }

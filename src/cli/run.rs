@@ -86,6 +86,7 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
     let style =
         Style { format, cases: arguments.cases || switch("EVALGATE_CASES")?, paint: console.out };
 
+    let search = arguments.paths.beside(search, options.against.as_ref())?;
     let suites = suites_to_run(&search, &options);
     if let Some(folder) = &options.report_dir {
         Folder(folder).forget_deleted(&search, suites.as_deref().unwrap_or_default())?;

@@ -17,10 +17,9 @@ pub(crate) fn suites_to_run(search: &Search, options: &Options) -> Result<Vec<Fo
     let found = search.find();
     let Some(reference) = &options.against else { return found };
     let removed = against::removed(reference, search, found.as_deref().unwrap_or_default())?;
+    let is_gone = |found: &Found| found.removed_with.is_some() || !found.path.exists();
     match found {
-        Err(_) if !removed.is_empty() && removed.iter().all(|found| !found.path.exists()) => {
-            Ok(removed)
-        }
+        Err(_) if !removed.is_empty() && removed.iter().all(is_gone) => Ok(removed),
         found => Ok([found?, removed].concat()),
     }
 }

@@ -33,6 +33,8 @@ pub(crate) struct Search {
     areas: Vec<Area>,
     /// Set for the usual places, of which only one need hold a suite: where to write a first.
     first_suite_in: Option<PathBuf>,
+    /// Under `--against`, those of the members that only the ref's workspace has.
+    former_areas: Vec<Area>,
 }
 
 #[derive(Debug, Clone)]
@@ -56,6 +58,7 @@ impl Search {
         Ok(Self {
             areas: vec![Area::tree(root, &DEFAULT_GLOBS)?],
             first_suite_in: Some(root.into()),
+            former_areas: Vec::new(),
         })
     }
 
@@ -64,11 +67,25 @@ impl Search {
     pub fn workspace(members: &[PathBuf], package: Option<&PathBuf>) -> Result<Self, Problem> {
         let roots = [Path::new("")].into_iter().chain(members.iter().map(PathBuf::as_path));
         let areas = roots.map(|root| Area::tree(root, &DEFAULT_GLOBS)).collect::<Result<_, _>>()?;
-        Ok(Self { areas, first_suite_in: Some(package.cloned().unwrap_or_default()) })
+        Ok(Self {
+            first_suite_in: Some(package.cloned().unwrap_or_default()),
+            ..Self::named(areas)
+        })
+    }
+
+    /// With the members that only the ref's workspace has.
+    pub fn with_former_members(self, members: &[PathBuf]) -> Result<Self, Problem> {
+        let areas = members.iter().map(|root| Area::tree(root, &DEFAULT_GLOBS));
+        Ok(Self { former_areas: areas.collect::<Result<_, _>>()?, ..self })
+    }
+
+    /// The search as it is on the ref, or wider.
+    pub fn on_ref(&self) -> Self {
+        Self::named([&self.areas[..], &self.former_areas].concat())
     }
 
     fn named(areas: Vec<Area>) -> Self {
-        Self { areas, first_suite_in: None }
+        Self { areas, first_suite_in: None, former_areas: Vec::new() }
     }
 
     pub fn globs(root: &Path, globs: &[String]) -> Result<Self, Problem> {
@@ -289,9 +306,7 @@ fn mark_clashes(all: Vec<Found>) -> Vec<Found> {
     for namesakes in
         suites.chunk_by_mut(|a, b| a.name == b.name).filter(|namesakes| namesakes.len() > 1)
     {
-        namesakes
-            .iter_mut()
-            .for_each(|found| found.name = without_extensions(&portable(&found.path)).into());
+        namesakes.iter_mut().for_each(Found::name_by_path);
     }
     suites
 }

@@ -22,6 +22,18 @@ pub(crate) struct Found {
     pub clash: Option<PathBuf>,
     /// `None` for a plain suite, and for a file whose matrix cannot be read.
     pub entry: Option<MatrixEntry>,
+    /// Under `--against`, what the branch has taken out of the search, whatever is left at `path`.
+    #[serde(default)]
+    pub removed_with: Option<Container>,
+}
+
+/// What holds suites, and can be removed with all of them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Container {
+    /// Of a cargo workspace.
+    Member,
+    /// Its files cannot be listed, so one [`Found`] stands for whichever suites it had.
+    Submodule,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +53,7 @@ impl MatrixEntry {
 impl Found {
     /// A whole file.
     pub fn new(name: impl Into<String>, path: impl Into<PathBuf>) -> Self {
-        Self { name: name.into(), path: path.into(), clash: None, entry: None }
+        Self { name: name.into(), path: path.into(), clash: None, entry: None, removed_with: None }
     }
 
     /// The suites that this file stands for, were `root` its YAML: one for each entry of its
@@ -90,6 +102,11 @@ impl Found {
                 Some(matrix) => matrix.names().all(|name| Some(name) != entry),
                 None => entry.is_some(),
             })
+    }
+
+    /// For a suite that shares its name with one in another folder.
+    pub fn name_by_path(&mut self) {
+        self.name = with_entry(without_extensions(&portable(&self.path)), self.entry_name());
     }
 
     /// An entry also goes by the name of its matrix.

@@ -3,24 +3,71 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use glob::{MatchOptions, Pattern};
+
 use super::Found;
 use crate::dataset::{FILE_KEY, files_named, read_yaml, read_yaml_if_it_holds};
 use crate::disk::absolute;
+use crate::document::{Node, Value, yaml};
+use crate::error::{Place, Problem};
+
+const DATASET_KEY: &str = "dataset";
 
 /// Whether the file is YAML without a key that a suite cannot do without.
 pub(crate) fn is_no_suite(file: &Path) -> bool {
-    let keys = ["metrics", "cases", "dataset"];
-    read_yaml(file).is_ok_and(|root| keys.iter().all(|key| root.get(key).is_none()))
+    read_yaml(file).is_ok_and(|root| lacks_suite_keys(&root))
 }
 
-/// Takes out those that another includes with `$file`, unless they could be suites as well.
+fn lacks_suite_keys(root: &Node) -> bool {
+    ["metrics", "cases", DATASET_KEY].iter().all(|key| root.get(key).is_none())
+}
+
+/// For a file that did not load as a suite, and looks like data.
+pub(super) fn misplaced_data(file: &Path) -> Option<Problem> {
+    let is_data = match read_yaml(file) {
+        Ok(root) => {
+            let has_checks =
+                |cases: &Node| cases.items().iter().any(|it| it.get("assert").is_some());
+            let is_bare_list = root.entries().len() == 1
+                && root.get("cases").is_some_and(|cases| !has_checks(cases));
+            root.value != Value::Null && (lacks_suite_keys(&root) || is_bare_list)
+        }
+        Err(problems) => problems.kept.iter().any(|it| it.message == yaml::SEVERAL_DOCUMENTS),
+    };
+    is_data.then(|| {
+        Problem::at(&Place::file(file), "this file is taken for a suite").help(
+            "if it is data that a suite reads, move it to a `data/` folder, which is not searched",
+        )
+    })
+}
+
+/// Takes out those that another names under `$file` or `dataset`, unless they could be suites as well.
 pub(super) fn drop_included(all: &mut Vec<Found>) {
     if all.len() < 2 {
         return;
     }
     let included: HashSet<PathBuf> = all.iter().flat_map(included_by).collect();
-    let is_included = |path: &Path| absolute(path).is_some_and(|path| included.contains(&path));
+    let datasets: Vec<Pattern> = all.iter().filter_map(datasets_of).flatten().collect();
+    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+    let is_included = |path: &Path| {
+        absolute(path).is_some_and(|path| {
+            included.contains(&path)
+                || datasets.iter().any(|it| it.matches_path_with(&path, options))
+        })
+    };
     all.retain(|found| !is_included(&found.path) || !is_no_suite(&found.path));
+}
+
+/// The paths and globs under `dataset`. The files are not opened, as they can be large.
+fn datasets_of(suite: &Found) -> Option<Vec<Pattern>> {
+    let root = read_yaml_if_it_holds(&suite.path, DATASET_KEY).ok()??;
+    let dataset = root.get(DATASET_KEY)?;
+    let folder = PathBuf::from(Pattern::escape(absolute(suite.folder())?.to_str()?));
+    let pattern = |source: &Node| {
+        let path = source.get("path").unwrap_or(source).as_str()?;
+        Pattern::new(absolute(&folder.join(path))?.to_str()?).ok()
+    };
+    Some(dataset.items().iter().chain([dataset]).filter_map(pattern).collect())
 }
 
 /// At any depth. Every name is relative to the suite's folder.

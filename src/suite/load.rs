@@ -2,6 +2,7 @@
 
 use super::case_rows::CaseRows;
 use super::entry::{self, Resolved};
+use super::included::misplaced_data;
 use super::keys::{SuiteKeys, TOP_KEYS};
 use super::literals::misleading_texts;
 use super::metrics::{Builder, Declared, MetricList, UnknownMetrics};
@@ -52,6 +53,7 @@ pub(crate) fn load_in(
     loaded.map_err(|mut problems| {
         problems.kept.sort_by(|a, b| a.place.cmp(&b.place));
         dataset::quote_lines(&mut problems.kept);
+        problems.kept.extend(misplaced_data(&found.path));
         problems
     })
 }

@@ -28,7 +28,7 @@ mod turns;
 
 pub(crate) use definition::{Limits, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged};
 pub(crate) use discover::{Search, split_glob};
-pub(crate) use found::{Found, MatrixEntry, with_entry};
+pub(crate) use found::{Container, Found, MatrixEntry, with_entry};
 pub(crate) use included::is_no_suite;
 pub(crate) use load::{Registry, load, load_earlier, load_in};
 pub(crate) use orphans::orphans;

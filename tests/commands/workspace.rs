@@ -99,6 +99,52 @@ fn a_suite_that_a_branch_removes_from_a_member_is_missed_at_the_root() {
     project.evalgate(&["run", "--against", "main"]).exits(1).says("removed or moved it");
 }
 
+impl Project {
+    fn against_main(&self) -> Ran {
+        self.evalgate(&["run", "--format=json", "--against=main"])
+    }
+}
+
+#[test]
+fn a_member_that_is_deleted_needs_approval() {
+    let project = workspace("[workspace]\nmembers = [\"./crates/*\"]", &["crates/a", "crates/b"]);
+    project.run_and_accept().exits(0);
+    project.git(&["init", "-q", "-b", "main"]).commit().git(&["rm", "-qr", "crates/b"]);
+    let ran = project.against_main();
+    assert_eq!(ran.exits(1).says("took its crate out").failed(), ["b::snapshot"]);
+    project.evalgate(&["run", "--against=main", "--approve=b"]).exits(0).says("removed");
+    project.evalgate(&["run", "--against=main", "crates/a/evals"]).exits(0);
+    project.git(&["rm", "-qr", "crates/a"]);
+    assert_eq!(project.against_main().exits(1).failed(), ["a::snapshot", "b::snapshot"]);
+}
+
+#[test]
+fn a_member_that_is_no_longer_listed_needs_approval() {
+    let project = workspace("[workspace]\nmembers = [\"a\", \"b\"]", &["a", "b", "stray"]);
+    project.write("evals/b.yaml", RECORDED).run_and_accept().exits(0);
+    project.write("b/evals/f.yaml", FUNCTION).git(&["init", "-q", "-b", "main"]).commit();
+    project.against_main().exits(0);
+    for manifest in
+        ["[workspace]\nmembers = [\"a\"]", "[workspace]\nmembers = [\"[ab]\"]\nexclude = [\"b\"]"]
+    {
+        let ran = project.write("Cargo.toml", manifest).against_main();
+        assert_eq!(ran.exits(1).failed(), ["b/evals/b::snapshot", "f::snapshot"]);
+    }
+    project.evalgate(&["run", "--against=main", "--approve=b/evals/b,f"]).exits(0);
+    let ran = project.write("Cargo.toml", "").against_main();
+    assert_eq!(ran.failed(), ["a::snapshot", "b/evals/b::snapshot", "f::snapshot"]);
+}
+
+#[test]
+fn a_member_that_is_moved_is_followed() {
+    let project = workspace("[workspace]\nmembers = [\"crates/*\"]", &["crates/a"]);
+    project.write("crates/a/evals/faq.yaml", RECORDED).run_and_accept().exits(0);
+    project.git(&["init", "-q", "-b", "main"]).commit().git(&["mv", "crates/a", "crates/new"]);
+    project.against_main().exits(0).never_says("has no baseline");
+    project.git(&["rm", "-qf", "crates/new/evals/faq.yaml"]);
+    assert_eq!(project.against_main().failed(), ["faq::snapshot"]);
+}
+
 #[test]
 fn a_manifest_that_cannot_be_read_is_an_error_with_its_line() {
     let project = workspace("[workspace]\nmembers = [\"a\"]", &["a"]);

@@ -126,3 +126,45 @@ fn a_file_that_a_suite_includes_is_no_suite_and_hides_none() {
         project.write("evals/t.yaml", "k: v").evalgate(&["run", "--format=json", "--against=main"]);
     assert!(ran.exits(2).failed().contains(&"t::load"));
 }
+
+const ROWS: &str = "- {input: a, expected: b, output: b}";
+
+fn reading(dataset: &str) -> String {
+    format!("metrics: {{exact_match: 1}}\nregression: off\ndataset: {dataset}")
+}
+
+#[test]
+fn a_dataset_in_yaml_is_no_suite_and_hides_none() {
+    for dataset in ["rows.yaml", "{path: ./rows.yaml}", "[{path: r*.yaml}]"] {
+        let project = Project::with_suite(&reading(dataset));
+        project.write("evals/rows.yaml", ROWS).git(&["init", "-q", "-b", "main"]).commit();
+        assert_eq!(names(&project, &["--against=main"]), ["s"]);
+    }
+    let project = Project::with_suite(&reading("t.yaml"));
+    let ran = project.write("evals/t.yaml", SOUND).run();
+    assert_eq!(ran.json()["suites"][1]["name"], "t");
+    project.git(&["init", "-q", "-b", "main"]).commit().write("evals/t.yaml", ROWS);
+    let ran = project.evalgate(&["run", "--format=json", "--against=main"]);
+    assert!(ran.failed().contains(&"t::load"));
+}
+
+#[test]
+fn other_data_that_is_taken_for_a_suite_is_sent_to_the_data_folder() {
+    const HINT: &str = "move it to a `data/` folder";
+    let project = Project::with_suite(&reading("rows.jsonl"));
+    project.write(
+        "evals/rows.jsonl",
+        r#"{"input": {"$file": "part.yaml"}, "expected": "b", "output": "b"}"#,
+    );
+    for data in [ROWS, "k: v", "k: v\n---\nk: w", "cases: [{input: a, expected: b}]"] {
+        project.write("evals/part.yaml", data).evalgate(&["run"]).exits(2).says(HINT);
+    }
+    project
+        .write("evals/part.yaml", SOUND.replace("metrics", "metrcs"))
+        .run()
+        .exits(2)
+        .never_says(HINT);
+    std::fs::remove_file(project.path("evals/part.yaml")).unwrap();
+    project.write("evals/data/part.yaml", "k: v").edit("evals/rows.jsonl", "part", "data/part");
+    assert_eq!(names(&project, &[]), ["s"]);
+}

@@ -18,6 +18,7 @@ mod merges;
 mod published;
 mod reports;
 mod schema;
+mod submodules;
 mod terminal;
 mod upkeep;
 mod verdicts;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::against::git::{git, run};
+use crate::against::command::{git, run};
 use crate::baseline::read_file;
 use crate::disk::{path_within, repository_root};
 use crate::error::{Place, Problem, portable};

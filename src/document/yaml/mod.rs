@@ -18,11 +18,13 @@ use fill::{Fill, Reader};
 use lines::Lines;
 use shape::{Budget, Shape, ShapeOf};
 
+pub(crate) const SEVERAL_DOCUMENTS: &str = "a second YAML document starts here";
+
 /// Parses `source`, which starts at `origin` in its file and holds one document or none.
 pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
     let mut documents = parse_all(source, origin)?.into_iter();
     match (documents.next(), documents.next()) {
-        (_, Some(second)) => Err(Problem::at(&second.place, "a second YAML document starts here")
+        (_, Some(second)) => Err(Problem::at(&second.place, SEVERAL_DOCUMENTS)
             .help("remove the `---` above it, or move it to a file of its own")
             .into()),
         (first, None) => Ok(first.unwrap_or(Node::null(origin))),

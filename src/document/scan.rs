@@ -1,4 +1,4 @@
-//! Finding a character in long text, which is most of the work of reading a dataset.
+//! Finding a character or a word in long text, which is most of the work of reading a dataset.
 //!
 //! memchr is much faster than the standard library's search in an optimised build, and much slower
 //! in a debug build, where only the standard library comes optimised.
@@ -27,6 +27,16 @@ pub(crate) fn find_any(bytes: &[u8], wanted: [u8; 3]) -> Option<usize> {
         (end < bytes.len()).then_some(end)
     } else {
         memchr::memchr3(wanted[0], wanted[1], wanted[2], bytes)
+    }
+}
+
+/// The offset of the first `wanted`.
+#[inline]
+pub(crate) fn find_text(text: &str, wanted: &str) -> Option<usize> {
+    if cfg!(debug_assertions) {
+        text.find(wanted)
+    } else {
+        memchr::memmem::find(text.as_bytes(), wanted.as_bytes())
     }
 }
 

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use super::chars::{self, is_in_word};
 use super::normalise::{Draft, PerStyle};
 use super::{Normalisation, NormalisedAnswer, light, numeral, tokens};
+use crate::document::scan::find_text;
 use crate::setting::choice;
 
 choice! {
@@ -74,7 +75,7 @@ impl<'a> Passage<'a> {
             true => style.finish(&style.start(self.text)),
             false => style.finish(rough),
         });
-        let Some(first) = passage.text.find(answer) else { return false };
+        let Some(first) = find_text(&passage.text, answer) else { return false };
         let is_edge = |at| is_edge(passage, at, style, rule);
         let fits = |start: usize| is_edge(start) && is_edge(start + answer.len());
         fits(first) || occurrences(&passage.text[first..], answer).any(|start| fits(first + start))
@@ -94,7 +95,8 @@ impl<'a> Passage<'a> {
 
 /// Looks at the first occurrence only.
 fn stands_between_spaces(text: &str, answer: &str) -> bool {
-    text.split_once(answer).is_some_and(|(before, after)| {
+    find_text(text, answer).is_some_and(|at| {
+        let (before, after) = (&text[..at], &text[at + answer.len()..]);
         (before.is_empty() || before.ends_with(' ')) && (after.is_empty() || after.starts_with(' '))
     })
 }

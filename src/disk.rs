@@ -51,6 +51,21 @@ pub(crate) fn project_root() -> PathBuf {
         .unwrap_or_default()
 }
 
+/// For a file of the cache that holds whole outputs. It is written in one step, only its owner can read
+/// it, and git ignores its folder. A cache is not worth waiting for the disk.
+pub(crate) fn write_private(
+    path: &Path,
+    content: impl FnOnce(&mut io::BufWriter<tempfile::NamedTempFile>) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(folder)?;
+    fs::write(folder.join(".gitignore"), "*\n")?;
+    let mut file = io::BufWriter::new(tempfile::NamedTempFile::new_in(folder)?);
+    content(&mut file)?;
+    file.into_inner()?.persist(path)?;
+    Ok(())
+}
+
 /// The top of the checkout that holds `path`.
 pub(crate) fn repository_root(path: &Path) -> Option<PathBuf> {
     absolute(path)?.ancestors().find(|folder| folder.join(".git").exists())?.canonicalize().ok()

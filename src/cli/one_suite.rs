@@ -22,15 +22,22 @@ pub(super) fn find(typed: &Path) -> Result<Found, Problems> {
         let help = format!("name the suite's YAML file, or list its cases with `{command}`");
         return Err(Problem::new(format!("`{name}` is a snapshot, not a suite")).help(help).into());
     }
-    let mut found = match (Paths { paths: vec![typed.into()] }).search() {
-        Ok(search) => search.find()?,
-        Err(_) => by_name(&name, Paths::default().search()?.find().unwrap_or_default())?,
-    };
+    let mut found = find_all(typed)?;
     if found.len() == 1 {
         return Ok(found.swap_remove(0));
     }
     let help = format!("name one of {}", listed(found.iter().map(Found::as_typed)));
     Err(Problem::new(format!("`{name}` holds several suites")).help(help).into())
+}
+
+/// The suites at a path, or else of a name.
+pub(super) fn find_all(typed: &Path) -> Result<Vec<Found>, Problems> {
+    match (Paths { paths: vec![typed.into()] }).search() {
+        Ok(search) => search.find(),
+        Err(_) => {
+            Ok(by_name(&portable(typed), Paths::default().search()?.find().unwrap_or_default())?)
+        }
+    }
 }
 
 /// The suite of that name, or the entries of the matrix of that name.

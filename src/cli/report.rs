@@ -1,5 +1,6 @@
 //! `evalgate report`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -7,14 +8,16 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
 use super::run::exit_of;
-use super::{Console, Exit, Paths};
+use super::{Console, Exit, Paths, one_suite};
 use crate::case::Digest;
-use crate::disk::{absolute, path_within, project_root, replace_file};
+use crate::commands::argument;
+use crate::disk::{absolute, path_within, project_root, write_private};
 use crate::error::{Place, Problem, Problems, listed, portable};
 use crate::outcome::Outcome;
 use crate::report::folder::{Folder, annotations_of};
 use crate::report::{self, Format, Style};
 use crate::run::{Latest, cache_folder, last_runs, user_cache};
+use crate::suite::Found;
 use crate::text::plain;
 
 #[derive(clap::Args)]
@@ -22,7 +25,7 @@ pub(super) struct Arguments {
     /// The folder that EVALGATE_REPORT_DIR or --report-dir named [default: each suite's last whole run]
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
-    /// Show the last run of this suite, or folder of suites, alone; repeatable
+    /// Show the last run of this suite (its file or name), or folder of suites, alone; repeatable
     #[arg(long, value_name = "PATH", conflicts_with = "folder")]
     suite: Vec<PathBuf>,
     /// Open the HTML report in a browser, and print where it is
@@ -63,6 +66,14 @@ impl ValueEnum for Printed {
 pub(super) fn report(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let format = if arguments.open { Printed::Report(Format::Html) } else { arguments.format };
     let (prefixes, outcomes): (Vec<_>, Vec<_>) = match &arguments.folder {
+        Some(suite) if !suite.is_dir() && one_suite::find_all(suite).is_ok() => {
+            let typed = portable(suite);
+            let help =
+                format!("for its last run, use `evalgate report --suite {}`", argument(&typed));
+            return Err(Problem::new(format!("`{typed}` is a suite, not a report folder"))
+                .help(help)
+                .into());
+        }
         Some(folder) => {
             Folder(folder).read()?.into_iter().map(|it| (it.prefix, it.outcome)).unzip()
         }
@@ -90,7 +101,7 @@ fn last_outcomes(
     console: Console,
 ) -> Result<Vec<Outcome>, Problems> {
     let (last_runs, mut outcomes, mut missing) = (last_runs(user_cache())?, Vec::new(), Vec::new());
-    for found in (Paths { paths: arguments.suite.clone() }).search()?.find()? {
+    for found in suites(&arguments.suite)? {
         match Latest::of(&found, &last_runs, is_page)? {
             Some(Latest { outcome, origin }) => {
                 console.note(
@@ -111,13 +122,27 @@ fn last_outcomes(
     Ok(outcomes)
 }
 
+/// Those that are named by path or by name, each once; or else the usual ones.
+fn suites(named: &[PathBuf]) -> Result<Vec<Found>, Problems> {
+    let mut paths = Vec::new();
+    for typed in named {
+        match typed.exists() {
+            true => paths.push(typed.clone()),
+            false => {
+                paths.extend(one_suite::find_all(typed)?.iter().map(|it| it.as_typed().into()))
+            }
+        }
+    }
+    Paths { paths }.search()?.find()
+}
+
 /// A working folder has one page in the cache, so that a browser can reload it.
 fn open(page: &str, console: Console) -> Result<(), Problem> {
     let here = portable(&std::env::current_dir().unwrap_or_default());
     let name = format!("pages/{:012x}.html", Digest::default().add(&here).finish());
     let file = cache_folder(user_cache())?.join(name);
     let file = absolute(&file).unwrap_or(file);
-    replace_file(&file, |file| file.write_all(page.as_bytes())).map_err(|error| {
+    write_private(&file, |file| file.write_all(page.as_bytes())).map_err(|error| {
         Problem::at(&Place::file(&file), format!("cannot write the page: {error}"))
             .help("set EVALGATE_CACHE_DIR to a folder that can be written")
     })?;

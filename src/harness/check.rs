@@ -55,6 +55,7 @@ impl Harness {
             (session.discover()?, Epilogue::default(), Vec::new());
         session.warn_of_orphans(&suites);
         session.check_look(&suites)?;
+        session.warn_of_a_look();
         for found in &suites {
             let SuiteResults { tests: of_suite, kind, notes } =
                 session.evaluate(found, &mut epilogue);

@@ -194,6 +194,15 @@ impl<'a> Session<'a> {
         self
     }
 
+    /// libtest hides all that a passing `#[test]` prints, so this goes straight to standard error.
+    pub fn warn_of_a_look(&self) {
+        if let Some(option) = self.options.look.as_ref().and_then(|look| look.option()) {
+            let warning = Problem::new(format!("{option} is set, so this test is no gate"))
+                .help("unset it to run the whole suite");
+            note(&report::warnings("evalgate", &[warning], Paint::NONE));
+        }
+    }
+
     pub fn runs_live(&self) -> bool {
         self.options.live
     }

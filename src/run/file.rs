@@ -1,6 +1,7 @@
-//! The `file` stage: an outcome goes into the report folder, if the run has one.
+//! The `file` stage: an outcome becomes the last run, and goes into the report folder if there is one.
 
 use super::Options;
+use super::last::Keeper;
 use crate::baseline::Scores;
 use crate::error::Problem;
 use crate::outcome::{Outcome, State, Written};
@@ -13,9 +14,17 @@ pub(crate) struct Ended {
     pub unfiled: Option<Problem>,
 }
 
-pub(super) fn file(mut outcome: Outcome, proposal: Option<&Scores>, options: &Options) -> Ended {
+pub(super) fn file(
+    mut outcome: Outcome,
+    proposal: Option<&Scores>,
+    keeper: Option<Keeper>,
+    options: &Options,
+) -> Ended {
     outcome.commands.is_live = options.live;
     outcome.commands.test = options.cargo_test.map(|of| of(&outcome.name, outcome.file.path()));
+    if let Some(keeper) = keeper {
+        keeper.keep(&outcome);
+    }
     let folder = options.report_dir.as_deref().map(Folder);
     let unfiled = folder.and_then(|folder| folder.add(&outcome, proposal).err());
     let is_unfinished = match &outcome.state {

@@ -2,29 +2,38 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, Once};
 use std::time::SystemTime;
 
-use serde::Deserialize;
-use tempfile::NamedTempFile;
+use serde::{Deserialize, Serialize};
 
 use super::ask::{KeptReplies, ReplyWriter, Side, file_stem};
-use crate::disk::absolute;
+use crate::against::command::{git, run};
+use crate::commands::Commands;
+use crate::disk::{absolute, repository_root, write_private};
 use crate::error::{Place, Problem, portable};
 use crate::metric::Scheduling;
 use crate::outcome::Outcome;
 use crate::progress::say;
 use crate::suite::{Found, Suite, with_entry};
 use crate::target::CallKind;
-use crate::text::counted;
+use crate::text::{counted, plain};
 use crate::threads::locked;
 
 const FOLDER: &str = "last";
-const OUTCOME: &str = "json";
+/// A line with the [`Header`], and then the outcome.
+const OUTCOME: &str = "jsonl";
 const REPLIES: &str = "replies";
+/// An empty file, which is there from the start of a run until that is kept.
+const BEGUN: &str = "begun";
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    branch: Option<String>,
+}
 
 /// Whether running it costs nothing, and takes no code of the user's.
 pub(crate) fn is_free(suite: &Suite) -> bool {
@@ -62,12 +71,15 @@ pub(crate) struct LastRuns {
     of_binary: Option<PathBuf>,
     /// By a crate's folder, where its harness keeps them.
     of_harness: Mutex<HashMap<PathBuf, Option<PathBuf>>>,
+    /// By a checkout's root, its branch.
+    branches: Mutex<HashMap<PathBuf, Option<String>>>,
 }
 
 /// A run that is under way, and is to become its suite's last.
 pub(super) struct Keeper {
     /// Of its files, without their endings.
     stem: PathBuf,
+    header: Header,
     pub replies: Option<ReplyWriter>,
 }
 
@@ -75,17 +87,23 @@ pub(super) struct Keeper {
 pub(crate) struct LastRun {
     stem: PathBuf,
     ended: SystemTime,
+    /// Why it may not show the system as it is now. Each follows its age.
+    doubts: Vec<String>,
 }
 
 impl LastRuns {
     pub(super) fn new(own: PathBuf, of_binary: Option<PathBuf>) -> Self {
-        Self { own, of_binary, of_harness: Mutex::default() }
+        Self { own, of_binary, of_harness: Mutex::default(), branches: Mutex::default() }
     }
 
     /// `None` if the suite's runs are not kept.
     pub(super) fn keeper(&self, suite: &Suite) -> Option<Keeper> {
-        is_kept(suite).then(|| Keeper {
-            stem: stem(&self.own, &suite.found),
+        let stem = is_kept(suite).then(|| stem(&self.own, &suite.found))?;
+        // A folder that cannot be written to is reported at the end of the run.
+        drop(write_private(&stem.with_extension(BEGUN), |_| Ok(())));
+        Some(Keeper {
+            stem,
+            header: Header { branch: self.branch(&suite.found) },
             replies: has_replies_to_keep(suite)
                 .then(|| ReplyWriter::create(suite, &self.own.join(FOLDER))),
         })
@@ -95,12 +113,29 @@ impl LastRuns {
     pub fn find(&self, found: &Found) -> Option<LastRun> {
         let others =
             self.of_binary.iter().flat_map(|it| [Some(it.clone()), self.of_harness(found)]);
-        let kept = |folder: PathBuf| {
-            let stem = stem(&folder, found);
-            let ended = fs::metadata(stem.with_extension(OUTCOME)).ok()?.modified().ok()?;
-            Some(LastRun { stem, ended })
+        let folders = others.flatten().chain([self.own.clone()]);
+        let stems: Vec<PathBuf> = folders.map(|folder| stem(&folder, found)).collect();
+        let latest = |ending| {
+            stems.iter().filter_map(|it| Some((modified(&it.with_extension(ending))?, it))).max()
         };
-        others.flatten().chain([self.own.clone()]).filter_map(kept).max_by_key(|run| run.ended)
+        let (ended, stem) = latest(OUTCOME)?;
+        // A damaged file is reported when its outcome is read.
+        let branch = open(stem).ok().and_then(|(header, _)| header.branch);
+        let elsewhere = branch.filter(|branch| Some(branch) != self.branch(found).as_ref());
+        let is_followed = latest(BEGUN).is_some_and(|(begun, _)| begun >= ended);
+        let doubts = [
+            elsewhere.map(|branch| format!("on the branch `{}`", plain(&branch))),
+            is_followed.then(|| "before a run that did not finish".into()),
+        ];
+        Some(LastRun { stem: stem.clone(), ended, doubts: doubts.into_iter().flatten().collect() })
+    }
+
+    fn branch(&self, found: &Found) -> Option<String> {
+        let ask = |root: &PathBuf| {
+            let name = run(git(root).args(["symbolic-ref", "--quiet", "--short", "HEAD"]));
+            Some(name.ok()?.trim().into())
+        };
+        locked(&self.branches).entry(repository_root(&found.path)?).or_insert_with_key(ask).clone()
     }
 
     fn of_harness(&self, found: &Found) -> Option<PathBuf> {
@@ -139,17 +174,18 @@ impl Keeper {
     /// A run is as valid if this fails, so that is only a warning.
     pub fn keep(self, outcome: &Outcome) {
         static WARNED: Once = Once::new();
-        let [outcome_file, replies_file] =
-            [OUTCOME, REPLIES].map(|it| self.stem.with_extension(it));
+        let files = [OUTCOME, REPLIES, BEGUN].map(|it| self.stem.with_extension(it));
+        let [outcome_file, replies_file, _] = &files;
         let folder = self.stem.parent().unwrap_or(Path::new(""));
         // No part of an earlier run may pass for this one's.
-        [&outcome_file, &replies_file].into_iter().for_each(|file| drop(fs::remove_file(file)));
-        // The cache folder may be inside a checkout, and whole outputs are not for committing.
-        let written = write(&folder.join(".gitignore"), |file| file.write_all(b"*\n"))
-            .and_then(|()| {
-                self.replies.map_or(Ok(()), |it| write(&replies_file, |file| it.copy_to(file)))
+        files.iter().for_each(|file| drop(fs::remove_file(file)));
+        let replies = self.replies.map(|it| write_private(replies_file, |file| it.copy_to(file)));
+        let written = replies.unwrap_or(Ok(())).and_then(|()| {
+            write_private(outcome_file, |file| {
+                writeln!(file, "{}", serde_json::to_string(&self.header)?)?;
+                Ok(serde_json::to_writer(file, outcome)?)
             })
-            .and_then(|()| write(&outcome_file, |file| Ok(serde_json::to_writer(file, outcome)?)));
+        });
         if let Err(error) = written {
             WARNED.call_once(|| {
                 say(&format!(
@@ -162,26 +198,15 @@ impl Keeper {
     }
 }
 
-/// In one step, and for the user's eyes alone. A cache is not worth waiting for the disk.
-fn write(
-    path: &Path,
-    content: impl FnOnce(&mut BufWriter<NamedTempFile>) -> io::Result<()>,
-) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    fs::create_dir_all(folder)?;
-    let mut file = BufWriter::new(NamedTempFile::new_in(folder)?);
-    content(&mut file)?;
-    file.into_inner()?.persist(path)?;
-    Ok(())
-}
-
 impl LastRun {
     /// It is named as `found` is, which may be from another working folder than the run's.
     pub fn outcome(&self, found: &Found) -> Result<Outcome, Problem> {
-        let file = self.stem.with_extension(OUTCOME);
-        let read = fs::read(&file).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
-        let outcome = read.map_err(|error| unreadable(&file, found, &error))?;
-        Ok(Outcome { name: found.name.clone(), file: Place::file(&found.path), ..outcome })
+        let read = open(&self.stem).and_then(|(_, rest)| Ok(serde_json::from_reader(rest)?));
+        let outcome: Outcome =
+            read.map_err(|error| unreadable(&self.stem.with_extension(OUTCOME), found, &error))?;
+        let commands = Commands { suite: found.commands().suite, ..outcome.commands };
+        let (name, file) = (found.name.clone(), Place::file(&found.path));
+        Ok(Outcome { name, file, commands, ..outcome })
     }
 
     /// `None` if the target of that run had none to keep.
@@ -196,16 +221,41 @@ impl LastRun {
     }
 
     pub fn is_older_than(&self, file: &Path) -> bool {
-        fs::metadata(file).and_then(|file| file.modified()).is_ok_and(|time| time > self.ended)
+        modified(file).is_some_and(|time| time > self.ended)
+    }
+
+    /// Like ``3 minutes ago, on the branch `main` ``.
+    pub fn when(&self) -> String {
+        [&[self.age()], &self.doubts[..]].concat().join(", ")
+    }
+
+    /// For a look that goes by this run, if it may not show the system as it is now.
+    pub(super) fn warning(&self) -> Option<Problem> {
+        (!self.doubts.is_empty()).then(|| {
+            Problem::new(format!("the last whole run was {}", self.when()))
+                .help("if the system has changed since, run the whole suite again")
+        })
     }
 
     /// Like `3 minutes ago`.
-    pub fn age(&self) -> String {
+    pub(super) fn age(&self) -> String {
         let seconds = self.ended.elapsed().unwrap_or_default().as_secs() as usize;
         let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
         let (length, unit) = units.into_iter().find(|it| seconds >= it.0).unwrap_or((1, "second"));
         format!("{} ago", counted(seconds / length, unit))
     }
+}
+
+fn modified(file: &Path) -> Option<SystemTime> {
+    fs::metadata(file).and_then(|file| file.modified()).ok()
+}
+
+/// The header of a run's outcome, and the rest of that file.
+fn open(stem: &Path) -> io::Result<(Header, impl BufRead + use<>)> {
+    let mut file = BufReader::new(fs::File::open(stem.with_extension(OUTCOME))?);
+    let mut line = String::new();
+    file.read_line(&mut line)?;
+    Ok((serde_json::from_str(&line)?, file))
 }
 
 fn unreadable(file: &Path, found: &Found, error: &io::Error) -> Problem {

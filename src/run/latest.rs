@@ -36,7 +36,7 @@ impl Latest {
             none if none.is_empty() => none,
             what => format!(", before the {what} last changed"),
         };
-        let origin = format!("the last run, {}{since}", run.age());
+        let origin = format!("the last run, {}{since}", run.when());
         Ok(Some(Self { outcome: run.outcome(found)?, origin }))
     }
 

@@ -3,11 +3,12 @@
 use glob::Pattern;
 
 use crate::case::Case;
+use crate::commands::argument;
 
 /// A case is chosen if it passes each of `only`, `tags` and `failed` that is given.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Look {
-    /// Each is an id, or else ids and globs with commas between them.
+    /// Each is one id, or a list of ids and globs with commas between them.
     pub only: Vec<String>,
     /// The same for tags.
     pub tags: Vec<String>,
@@ -41,6 +42,20 @@ impl Look {
         .find_map(|(is_given, option)| is_given.then_some(option))
     }
 
+    /// As a shell takes it before a command.
+    pub(super) fn as_variables(&self) -> String {
+        let list = |name, values: &[String]| {
+            (!values.is_empty()).then(|| format!("{name}={}", argument(&values.join(","))))
+        };
+        let variables = [
+            list("EVALGATE_ONLY", &self.only),
+            list("EVALGATE_TAG", &self.tags),
+            self.failed.then(|| "EVALGATE_FAILED=1".into()),
+            self.replay.then(|| "EVALGATE_REPLAY=1".into()),
+        ];
+        variables.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
     pub fn takes_every_case(&self) -> bool {
         self.only.is_empty() && self.tags.is_empty() && !self.failed
     }
@@ -64,7 +79,7 @@ impl By {
         ids.filter(move |_| self == Self::Id).chain(tags.filter(move |_| self == Self::Tag))
     }
 
-    /// What some case is called stands for itself, whatever commas and wildcards it holds.
+    /// An exact id or tag is taken literally, even if it holds commas or wildcards.
     pub fn matches<'a>(self, typed: &'a str, cases: &[Case]) -> Vec<Matches<'a>> {
         let positions = |fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
             (0..cases.len()).filter(|&case| self.names(&cases[case]).any(fits)).collect()

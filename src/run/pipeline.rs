@@ -41,7 +41,5 @@ pub(super) fn run(
     let trials = try_metrics(&suite);
     let (judged, scores) = judge(suite, &plan, scored, trials);
     let (written, proposal) = store(&judged, scores, &plan, options);
-    let outcome = judged.into_outcome(written, plan.part);
-    keeper.into_iter().for_each(|keeper| keeper.keep(&outcome));
-    Ok(file(outcome, proposal.as_ref(), options))
+    Ok(file(judged.into_outcome(written, plan.part), proposal.as_ref(), keeper, options))
 }

@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use super::file::{Ended, file};
 use super::last::is_free_to_score;
+use super::look::Look;
 use super::part::{Chosen, Survey, choose, narrow};
 use super::{Options, ask, pipeline};
 use crate::against::{self, Permits, RefGate};
+use crate::commands::leave_to_cargo;
 use crate::error::{Problem, Problems};
 use crate::outcome::{Outcome, Purpose, State, Written};
 use crate::report::folder::Folder;
@@ -37,28 +39,42 @@ pub(crate) fn check_look(
             survey.add(&suite, choose(&suite, look, &options.last_runs)?);
         }
     }
-    // The case may be in a suite that did not load.
-    survey.conclude().map_err(|refusal| {
-        unloaded.push(refusal);
-        unloaded
-    })
+    // What the look asks for may be in a suite that did not load.
+    survey.conclude().or_else(|refusal| unloaded.or(()).and(Err(refusal.into())))
 }
 
-/// A replay calls no target, so it takes a suite whose function is out of reach, and a live one that
-/// costs nothing to score.
 fn load(found: &Found, registry: Registry<'_>, options: &Options) -> Result<Suite, Problems> {
-    if !options.look.as_ref().is_some_and(|look| look.replay) {
-        return suite::load(found, registry);
-    }
-    let needs_no_harness = |suite: &Suite| {
-        suite.unseen_cases.is_none() && !suite.metrics.iter().any(|it| it.metric.is_users())
-    };
-    let suite = suite::load(found, registry).or_else(|problems| {
-        let is_binary = matches!(registry, Registry::Binary);
-        let unreachable = is_binary.then(|| suite::load(found, Registry::Unknown).ok()).flatten();
-        unreachable.filter(needs_no_harness).ok_or(problems)
+    let loaded = suite::load(found, registry);
+    let Some(look) = &options.look else { return loaded };
+    let suite = loaded.or_else(|problems| match registry {
+        Registry::Binary => without_harness(found, look, options, problems),
+        _ => Err(problems),
     })?;
-    Ok(Suite { live: suite.live && !is_free_to_score(&suite), ..suite })
+    let costs_nothing = look.replay && is_free_to_score(&suite);
+    Ok(Suite { live: suite.live && !costs_nothing, ..suite })
+}
+
+/// The binary can pass by a suite that names Rust code, or replay it if that code is only its target.
+/// Otherwise it gives the `problems` of loading it, with a hint that keeps the look.
+fn without_harness(
+    found: &Found,
+    look: &Look,
+    options: &Options,
+    mut problems: Problems,
+) -> Result<Suite, Problems> {
+    let Ok(suite) = suite::load(found, Registry::Unknown) else { return Err(problems) };
+    let is_replayed = look.replay && !suite.metrics.iter().any(|it| it.metric.is_users());
+    let is_passed_by = || choose(&suite, look, &options.last_runs).is_ok_and(|it| it.is_empty());
+    if suite.unseen_cases.is_none() && (is_replayed || is_passed_by()) {
+        return Ok(suite);
+    }
+    let whole_run = Some(leave_to_cargo(&found.path));
+    let live = if options.live { "EVALGATE_LIVE=1 " } else { "" };
+    for problem in problems.kept.iter_mut().filter(|it| it.help == whole_run) {
+        problem.help =
+            Some(format!("in its crate, run `{live}{} cargo test`", look.as_variables()));
+    }
+    Err(problems)
 }
 
 /// A suite whose tests are known, and whose target has not been called.
@@ -148,9 +164,9 @@ impl Prepared {
             Ok(loaded) => loaded,
             Err(State::Removed) => {
                 let approval = options.against.as_ref().map(against::approval_of_removal);
-                return file(Outcome { approval, ..outcome(State::Removed) }, None, options);
+                return file(Outcome { approval, ..outcome(State::Removed) }, None, None, options);
             }
-            Err(state) => return file(outcome(state), None, options),
+            Err(state) => return file(outcome(state), None, None, options),
         };
         let is_ignored = suite.live && !options.live;
         if let Some(folder) = options.report_dir.as_deref().filter(|_| !is_ignored) {
@@ -179,6 +195,6 @@ impl Prepared {
             crate::dataset::quote_lines(&mut problems.kept);
             State::NotMeasured(problems)
         });
-        file(Outcome { description, warnings, approval, ..outcome(state) }, None, options)
+        file(Outcome { description, warnings, approval, ..outcome(state) }, None, None, options)
     }
 }

@@ -27,13 +27,16 @@ fn crate_with(manifest: &str) -> Project {
 #[test]
 fn a_plain_folder_gets_a_command_that_passes_until_it_is_broken() {
     let project = Project::new();
-    project.evalgate(&["init"]).exits(0).says("created evals/command.yaml").says("evalgate accept");
+    let set_up = project.evalgate(&["init"]);
+    set_up.exits(0).says("created evals/command.yaml").says("evalgate accept");
     assert_eq!(project.read(".gitignore"), "*.snap.new\n");
     project.evalgate(&["check"]).exits(0);
     project.evalgate(&["run"]).exits(1).says("there is no baseline");
     project.evalgate(&["accept"]).exits(0);
     let ran = project.run();
     assert_eq!([ran.exits(0).value("assertions"), ran.value("exact_match")], [1.0; 2]);
+    set_up.says("passes, and warns that so few cases");
+    assert_eq!(ran.says("too few cases").stderr.matches("warning").count(), 1);
     project.edit("evals/answer.sh", "14 days", "two weeks").edit("evals/answer.sh", "Sun", "Mon");
     project.evalgate(&["run"]).exits(1).says("the output lacks `14 days`").says("Monday");
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::os::unix::fs::PermissionsExt;
 use std::time::{Duration, SystemTime};
 
-use crate::service::serving_cases;
+use crate::service::{serving, serving_cases};
 use crate::support::{Project, Ran};
 use crate::{accepted, record};
 
@@ -52,6 +52,13 @@ fn report_prints_what_the_last_run_did() {
         .evalgate(&["report", "--suite", "evals/unrun.yaml"])
         .exits(2)
         .says("run the whole suite");
+    project.evalgate(&["report", "--suite", "s"]).exits(run.code).never_says("unrun");
+    for suite in ["s", "evals/s.yaml"] {
+        project
+            .evalgate(&["report", suite])
+            .exits(2)
+            .says(&format!("`evalgate report --suite {suite}`"));
+    }
     assert!(project.take_calls().is_empty());
 }
 
@@ -65,6 +72,58 @@ fn a_run_from_before_the_baseline_was_accepted_says_so() {
     for command in [&["report"][..], &["explain", "s"]] {
         project.evalgate(command).says("ago, before the baseline last changed");
     }
+}
+
+const READERS: [&[&str]; 4] =
+    [&["report"], &["explain", "s"], &["run", "--failed"], &["run", "--replay"]];
+
+#[test]
+fn a_run_on_another_branch_says_so() {
+    let project = serving_cases(2, "");
+    project.git(&["init", "--initial-branch=shorter"]);
+    project.say("c000", "Bergen").run().exits(1);
+    for command in READERS {
+        project.evalgate(command).never_says("branch");
+    }
+    project.git(&["switch", "--create", "other"]);
+    for command in READERS {
+        project.evalgate(command).says("ago, on the branch `shorter`");
+    }
+    let ran = project.evalgate(&["run", "--failed", "--only", "c001"]);
+    ran.exits(2).says("no case is chosen").says("on the branch `shorter`");
+}
+
+#[test]
+fn a_run_that_did_not_finish_keeps_the_last_one_which_does_not_pass_for_it() {
+    let project = serving_cases(2, "");
+    project.say("c000", "Bergen").run().exits(1);
+    project.edit_suite("[sh,", "[./missing,").evalgate(&["run"]).says("not measured");
+    project.edit_suite("[./missing,", "[sh,");
+    for command in READERS {
+        project.evalgate(command).says("before a run that did not finish").says("Bergen");
+    }
+    project.run();
+    project.evalgate(&["report"]).never_says("did not finish");
+}
+
+#[test]
+fn the_hints_of_a_report_are_those_of_its_run() {
+    let project = serving_cases(2, "");
+    project.edit_suite("metrics:", "live: true\nmetrics:").say("c000", "Bergen");
+    let hint = "evalgate run evals/s.yaml --live --only c000";
+    project.evalgate(&["run", "--live"]).says(hint);
+    project.evalgate(&["report"]).says(hint);
+    let mut inside = project.binary();
+    inside.current_dir(project.path("evals")).args(["report", "--suite", "s.yaml"]);
+    Ran::of(&mut inside).says("evalgate run s.yaml --live --only c000");
+}
+
+#[test]
+fn explain_takes_the_id_of_a_conversation() {
+    let turns = "[{input: first, expected: Oslo}, {input: second, expected: Oslo}]";
+    let project =
+        serving(&format!("metrics: [exact_match]\ncases: [{{id: chat, turns: {turns}}}]"));
+    project.evalgate(&["explain", "s", "chat"]).exits(0).says("chat/1 (").says("\n\nchat/2 (");
 }
 
 #[test]
@@ -86,6 +145,8 @@ fn open_hands_the_page_to_the_browser() {
     let page = project.read("opened.html");
     assert!(page.starts_with("<!doctype html>") && page.contains("Tromsø"));
     assert_eq!(std::fs::read_to_string(printed.trim_end()).unwrap(), page);
+    assert_eq!(std::fs::metadata(printed.trim_end()).unwrap().permissions().mode() & 0o077, 0);
+    assert_eq!(project.read(".cache/pages/.gitignore"), "*\n");
     open("missing").exits(2).says("cannot start a browser").says(printed.trim_end());
 }
 
@@ -114,8 +175,7 @@ fn a_damaged_last_run_is_an_error_until_the_next() {
     for file in std::fs::read_dir(project.path(".cache/last")).unwrap() {
         std::fs::write(file.unwrap().path(), "{\"name\": ").unwrap();
     }
-    for command in [&["report"][..], &["explain", "s"], &["run", "--failed"], &["run", "--replay"]]
-    {
+    for command in READERS {
         project.evalgate(command).exits(2).says("run the whole suite again");
     }
     project.run().exits(0);

@@ -233,11 +233,23 @@ fn a_long_output_is_shown_whole_and_as_text() {
 #[test]
 fn a_suite_that_does_not_load_is_named_when_the_case_may_be_its() {
     let project = Project::with_suite("metrcs: [token_f1]");
-    project.evalgate(&["run", "--only", "a"]).exits(2).says("did you mean `metrics`?");
+    let ran = project.evalgate(&["run", "--only", "a"]);
+    ran.exits(2).says("did you mean `metrics`?").never_says("no case has");
     project.write(
         "evals/t.yaml",
         "metrics: [token_f1]\ncases: [{id: a, input: q, expected: b, output: b}]",
     );
     let ran = project.evalgate(&["run", "--only", "a"]);
     ran.exits(2).says("did you mean `metrics`?").says("1 suite could not be run");
+}
+
+#[test]
+fn a_suite_for_cargo_is_passed_by_or_its_hint_keeps_the_look() {
+    let project = serving_cases(2, "");
+    let cases = "cases: [{id: my case, input: q, expected: a}]";
+    project.write("evals/t.yaml", format!("target: {{function: f}}\nmetrics: [token_f1]\n{cases}"));
+    project.evalgate(&["run", "--only", "c000"]).exits(0).never_says("cargo");
+    project.evalgate(&["run", "--only", "my cas"]).exits(2).says("did you mean `my case`?");
+    let ran = project.evalgate(&["run", "--only", "my case"]);
+    ran.exits(2).says("`EVALGATE_ONLY='my case' cargo test`").never_says("no case has");
 }

@@ -1,7 +1,7 @@
 //! `--replay`.
 
 use crate::service::{TARGET, serving, serving_cases};
-use crate::support::Ran;
+use crate::support::{Project, Ran};
 
 #[test]
 fn a_new_assertion_is_tried_on_the_last_replies_without_a_call() {
@@ -83,4 +83,26 @@ fn a_secret_is_not_kept_and_is_scored_all_the_same() {
     }
     project.edit_suite("cases:", "assert: [{regex: 'sk-[0-9]'}]\ncases:");
     run(&["run", "--replay"]).exits(0).never_says(KEY);
+}
+
+#[test]
+fn replies_that_are_cut_short_do_not_pass_for_the_whole_run() {
+    let project = serving_cases(3, "");
+    let mut kept = glob::glob(project.path(".cache/last/*.replies").to_str().unwrap()).unwrap();
+    let file = kept.next().unwrap().unwrap();
+    let whole = std::fs::read_to_string(&file).unwrap();
+    let last_line = whole.trim_end().rfind('\n').unwrap() + 1;
+    for end in [last_line, last_line + 9] {
+        std::fs::write(&file, &whole[..end]).unwrap();
+        project.evalgate(&["run", "--replay"]).exits(2).says("it is damaged");
+    }
+}
+
+#[test]
+fn a_yardstick_is_worked_out_again_and_spends_nothing() {
+    let project = Project::with_suite(
+        "target: {bm25: {corpus: corpus.csv}}\nmetrics: [mrr]\ncases: [{input: oslo, relevant: [a]}]",
+    );
+    project.write("evals/corpus.csv", "id,text\na,oslo\nb,bergen\n");
+    project.evalgate(&["run", "--replay"]).exits(0).says("1.000").never_says("spent");
 }

@@ -36,6 +36,10 @@ fn a_private_async_function_is_gated_from_a_unit_test_under_both_runners() {
             .says("slot_f1 regressed: 1.000 → 0.500");
     }
 
+    let mut look = project.cargo(&["test", "--lib", "refunds_inside"]);
+    Ran::of(look.env("EVALGATE_REPLAY", "1"))
+        .says("(EVALGATE_REPLAY) is set, so this test is no gate");
+
     test(&["forgotten"]).exits(101).says("nothing was measured").says("#[ignore]");
     test(&["--ignored", "--nocapture"]).exits(0).says("1 passed").says("slot_f1");
     let mut ignored = project.cargo(&["nextest", "run", "--lib", "--run-ignored=only"]);

@@ -51,7 +51,10 @@ fn the_binary_finds_the_last_run_of_a_harness() {
         Ran::of(binary.env("CARGO_TARGET_DIR", &app.builds.target).args(arguments))
     };
     evalgate(&["explain", "s", "c1"]).exits(0).says("From the last run").says("no idea");
-    evalgate(&["report"]).exits(1).says("s::regression::exact_match");
+    evalgate(&["report"])
+        .exits(1)
+        .says("s::regression::exact_match")
+        .says("EVALGATE_ONLY=c0 cargo");
     evalgate(&["run", "--replay"]).exits(1).says("3 got worse");
     app.take_calls();
     Ran::of(app.cargo(&["test", "-q"]).env("EVALGATE_FAILED", "1")).exits(0).says("3 of 30 cases");

@@ -19,7 +19,7 @@ Examples:
 pub(crate) struct Arguments {
     /// The suite's file or name
     pub suite: PathBuf,
-    /// One case to explain
+    /// One case to explain, or a conversation
     pub id: Option<String>,
     /// Explain the run that wrote this report folder [default: EVALGATE_REPORT_DIR, if it has one]
     #[arg(long, value_name = "DIR")]

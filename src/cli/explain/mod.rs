@@ -25,8 +25,10 @@ pub(super) fn explain(arguments: &Arguments, console: Console) -> Result<Exit, P
     let close_up = CloseUp { results, paint: console.out };
     let body = match &arguments.id {
         Some(id) => {
-            let case = find_case(results, id, arguments)?;
-            [vec![close_up.heading(case)], close_up.explained(case)].concat()
+            let explained =
+                |case| [vec![close_up.heading(case)], close_up.explained(case)].concat();
+            let cases = find_cases(results, id, arguments)?;
+            cases.into_iter().map(explained).collect::<Vec<_>>().join(&String::new())
         }
         None => changes::list(close_up, &outcome, arguments),
     };
@@ -35,12 +37,15 @@ pub(super) fn explain(arguments: &Arguments, console: Console) -> Result<Exit, P
     Ok(Exit::Passed)
 }
 
-fn find_case<'a>(
+/// The id of a conversation stands for all its turns.
+fn find_cases<'a>(
     results: &'a Results,
     id: &str,
     arguments: &Arguments,
-) -> Result<&'a CaseOutcome, Problem> {
-    results.case(id).ok_or_else(|| {
+) -> Result<Vec<&'a CaseOutcome>, Problem> {
+    let turns = (1..).map_while(|turn| results.case(&format!("{id}/{turn}")));
+    let cases = results.case(id).map_or_else(|| turns.collect(), |case| vec![case]);
+    Some(cases).filter(|cases| !cases.is_empty()).ok_or_else(|| {
         let ids = || results.cases.iter().map(|case| case.id.as_str());
         let help = match nearest(id, ids()).or_else(|| ids().find(|known| known.contains(id))) {
             Some(near) => format!("did you mean `{near}`?"),

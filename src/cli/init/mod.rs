@@ -111,7 +111,7 @@ fn next_steps(template: Template, test: Option<&str>, folder: &Path, paint: Pain
     steps.extend([
         (run.clone(), "fails, as there is no baseline yet, and proposes one"),
         ("evalgate accept".into(), "makes it the baseline; commit evals/snapshots/"),
-        (run, "passes, until the answers get worse"),
+        (run, "passes, and warns that so few cases can miss a small drop"),
     ]);
     let width = steps.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
     let line = |(command, why): &(String, &str)| match *why {

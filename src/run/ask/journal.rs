@@ -70,7 +70,7 @@ impl Journal {
         let read =
             file.seek(SeekFrom::Start(offset as u64)).and_then(|_| file.read_exact(&mut line));
         file.seek(SeekFrom::End(0)).and(read).ok()?;
-        decode(&line, &self.secrets, |_, _| Some(call))
+        decode(&line, &self.secrets, |_, _| Some(call)).ok()?
     }
 
     /// Errors are left out, so that a resumed run asks again.

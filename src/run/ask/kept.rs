@@ -75,13 +75,18 @@ impl KeptReplies {
         let mut lines = BufReader::new(File::open(path)?).split(b'\n');
         let header: Header = serde_json::from_slice(&lines.next().unwrap_or(Ok(Vec::new()))?)?;
         let positions = positions_now(&header.questions, &suite.cases);
-        let call_of = |id: &str, repeat| {
-            let case = *positions.get(id)?;
-            (wanted[case] && repeat < suite.repeats()).then_some(Call { case, repeat })
-        };
+        let mut unanswered: HashSet<&str> = header.questions.keys().map(String::as_str).collect();
         let mut results = BTreeMap::new();
         for line in lines {
-            results.extend(decode(&line?, &suite.secrets, call_of).map(|it| (it.call, it)));
+            let call_of = |id: &str, repeat| {
+                unanswered.remove(id);
+                let case = *positions.get(id)?;
+                (wanted[case] && repeat < suite.repeats()).then_some(Call { case, repeat })
+            };
+            results.extend(decode(&line?, &suite.secrets, call_of)?.map(|it| (it.call, it)));
+        }
+        if !unanswered.is_empty() {
+            return Err(io::Error::other("some of its replies are missing"));
         }
         let mut by_case = vec![Vec::new(); suite.cases.len()];
         for (Call { case, repeat }, result) in results {

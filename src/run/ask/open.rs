@@ -20,7 +20,7 @@ pub(super) struct OpenTarget<'a> {
     conversations: Conversations<'a>,
     /// No call has succeeded yet, so the target may be down.
     may_be_down: bool,
-    /// What an earlier run spent on the replies that came from its journal.
+    /// What an earlier run spent on the replies that are used again.
     pub reused: Spend,
 }
 

@@ -110,14 +110,14 @@ pub(super) fn encode(id: &str, result: &CallResult, secrets: &Secrets) -> Vec<u8
     line(&Record { id: id.into(), repeat: result.call.repeat, nanoseconds, reply, hidden })
 }
 
-/// `None` if the line is damaged, or `call_of` knows no call with its id and repeat.
+/// Fails if the line is damaged. `None` if `call_of` knows no call with its id and repeat.
 pub(super) fn decode(
     line: &[u8],
     secrets: &Secrets,
-    call_of: impl Fn(&str, usize) -> Option<Call>,
-) -> Option<CallResult> {
-    let Record { id, repeat, nanoseconds, reply, hidden } = serde_json::from_slice(line).ok()?;
-    let call = call_of(&id, repeat)?;
+    call_of: impl FnOnce(&str, usize) -> Option<Call>,
+) -> serde_json::Result<Option<CallResult>> {
+    let Record { id, repeat, nanoseconds, reply, hidden } = serde_json::from_slice(line)?;
+    let Some(call) = call_of(&id, repeat) else { return Ok(None) };
     let mut reply = reply.map(|stored| stored.0).map_err(Cow::into_owned);
     if let Some(name) = reply.as_mut().ok().and_then(|reply| secrets.restore(reply, &hidden)) {
         let (id, name) = (id.escape_debug(), name.escape_debug());
@@ -126,7 +126,7 @@ pub(super) fn decode(
              `${{{name}}}` in its place; set that variable here too"
         ));
     }
-    Some(CallResult { call, reply, latency: nanoseconds.map(Duration::from_nanos) })
+    Ok(Some(CallResult { call, reply, latency: nanoseconds.map(Duration::from_nanos) }))
 }
 
 fn line(value: &impl Serialize) -> Vec<u8> {
@@ -150,9 +150,10 @@ impl<'a> Decoder<'a> {
 
     /// `None` if the line is damaged, or is no call of the job.
     pub fn decode(&self, line: &[u8]) -> Option<CallResult> {
-        decode(line, self.secrets, |id, repeat| {
+        let call_of = |id: &str, repeat| {
             Some(Call { case: *self.cases.get(id)?, repeat }).filter(|_| repeat < self.repeats)
-        })
+        };
+        decode(line, self.secrets, call_of).ok()?
     }
 }
 

@@ -60,7 +60,7 @@ impl<'a> Targets<'a> {
         self.open[Side::Own as usize].iter().map(OpenTarget::unscored).sum()
     }
 
-    /// What the target and the rival did not spend again, under `--resume`.
+    /// What the target and the rival did not spend again, under `--resume` or `--replay`.
     pub fn reused(&self) -> [Spend; 2] {
         self.open.each_ref().map(|open| open.as_ref().map(|it| it.reused).unwrap_or_default())
     }
@@ -104,6 +104,12 @@ impl<'a> Targets<'a> {
             (_, closed) => OpenTarget::start(job, journaling, None)
                 .and_then(|open| closed.insert(open).ask(&round.calls, deliver)),
         };
+        // A replay works out a yardstick's replies again, in place of keeping them.
+        if self.options.look.as_ref().is_some_and(|look| look.replay)
+            && let Some(open) = &mut self.open[round.side as usize]
+        {
+            open.reused.calls += round.calls.len();
+        }
         delivered.map_err(|mut problems| {
             for problem in problems.kept.iter_mut().filter(|_| round.side == Side::Rival) {
                 problem.message.insert_str(0, "the rival under `beat`: ");

@@ -7,7 +7,7 @@ use crate::error::{Problem, Problems, listed};
 use crate::metric::Role;
 use crate::outcome::{Outcome, Purpose};
 use crate::run::ask::{CallResult, KeptReplies};
-use crate::run::last::{LastRuns, has_replies_to_keep, is_kept};
+use crate::run::last::{LastRun, LastRuns, has_replies_to_keep, is_kept};
 use crate::run::latest::Latest;
 use crate::run::look::{By, Look};
 use crate::suite::Suite;
@@ -17,11 +17,13 @@ use crate::text::counted;
 pub(crate) struct Chosen {
     pub purpose: Purpose,
     pub is_chosen: Vec<bool>,
-    /// It is chosen, or one that is cannot be asked or scored without it.
+    /// Chosen, or needed to ask or score a chosen case.
     pub is_needed: Vec<bool>,
     pub replayed: Option<Vec<Vec<CallResult>>>,
     pub warnings: Vec<Problem>,
     pub lacks_last_run: bool,
+    /// The last run, which the look goes by, may not show the system as it is now.
+    pub doubt: Option<Problem>,
 }
 
 impl Chosen {
@@ -31,8 +33,15 @@ impl Chosen {
             is_needed[case - suite.cases[case].earlier_turns()..case].fill(true);
             other_half(suite, case).into_iter().for_each(|other| is_needed[other] = true);
         }
-        let warnings = Vec::new();
-        Self { purpose, is_chosen, is_needed, replayed: None, warnings, lacks_last_run: false }
+        Self {
+            purpose,
+            is_chosen,
+            is_needed,
+            replayed: None,
+            warnings: Vec::new(),
+            lacks_last_run: false,
+            doubt: None,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -90,7 +99,8 @@ pub(crate) fn choose(suite: &Suite, look: &Look, last_runs: &LastRuns) -> Result
         let matched: HashSet<usize> = matches.flat_map(|it| it.cases).collect();
         is_chosen.iter_mut().zip(0..).for_each(|(it, case)| *it &= matched.contains(&case));
     }
-    if look.failed && is_chosen.contains(&true) {
+    let takes_failed = look.failed && is_chosen.contains(&true);
+    if takes_failed {
         let latest = match is_kept(suite) {
             true => Latest::kept(&suite.found, last_runs)?,
             false => Latest::of(&suite.found, last_runs, false)?,
@@ -100,11 +110,14 @@ pub(crate) fn choose(suite: &Suite, look: &Look, last_runs: &LastRuns) -> Result
         };
         is_chosen.iter_mut().zip(failed(&suite.cases, &outcome)).for_each(|(it, has)| *it &= has);
     }
-    let chosen = Chosen::new(suite, is_chosen, purpose(None));
-    if !look.replay || !has_replies_to_keep(suite) || chosen.is_empty() {
+    let mut chosen = Chosen::new(suite, is_chosen, purpose(None));
+    let takes_replies = look.replay && has_replies_to_keep(suite) && !chosen.is_empty();
+    let reads_last_run = takes_replies || (takes_failed && is_kept(suite));
+    let run = reads_last_run.then(|| last_runs.find(&suite.found)).flatten();
+    chosen.doubt = run.as_ref().and_then(LastRun::warning);
+    if !takes_replies {
         return Ok(chosen);
     }
-    let run = last_runs.find(&suite.found);
     let kept = run.as_ref().map(|run| run.replies(suite, &chosen.is_needed)).transpose()?;
     Ok(match run.zip(kept.flatten()) {
         Some((run, kept)) => {

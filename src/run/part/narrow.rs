@@ -11,7 +11,7 @@ use crate::suite::Suite;
 
 /// What is left calls no rival, tries no metric, and makes no verdict on a metric.
 pub(crate) fn narrow(suite: &mut Suite, chosen: Chosen) -> Result<Part, Problems> {
-    let Chosen { purpose, is_chosen, is_needed, replayed, warnings, .. } = chosen;
+    let Chosen { purpose, is_chosen, is_needed, replayed, warnings, doubt, .. } = chosen;
     let is_whole = !is_needed.contains(&false);
     let replies = match replayed {
         None if suite.target.is_none() && !is_whole => Some(read_recorded(suite, &is_needed)?),
@@ -32,7 +32,8 @@ pub(crate) fn narrow(suite: &mut Suite, chosen: Chosen) -> Result<Part, Problems
     suite.rival = None;
     suite.minimal_pairs.clear();
     suite.calibration.clear();
-    let warnings: Vec<Problem> = [warnings, std::mem::take(&mut suite.warnings)].concat();
+    let warnings: Vec<Problem> =
+        [Vec::from_iter(doubt), warnings, std::mem::take(&mut suite.warnings)].concat();
     let replies = replies.map(|by_case| renumbered(needed(by_case, &is_needed)));
     Ok(Part { partial, left_out, replies, warnings })
 }

@@ -17,6 +17,8 @@ pub(crate) struct Survey<'a> {
     without_last_run: Vec<String>,
     /// Of the suites that are left with no case.
     warnings: Vec<Problem>,
+    /// About the last runs of those suites.
+    doubts: Vec<Problem>,
 }
 
 impl<'a> Survey<'a> {
@@ -28,6 +30,7 @@ impl<'a> Survey<'a> {
             has_cases: false,
             without_last_run: Vec::new(),
             warnings: Vec::new(),
+            doubts: Vec::new(),
         }
     }
 
@@ -51,6 +54,7 @@ impl<'a> Survey<'a> {
                 ..it
             };
             self.warnings.extend(chosen.warnings.into_iter().map(of_suite));
+            self.doubts.extend(chosen.doubt.map(of_suite));
         }
     }
 
@@ -63,17 +67,23 @@ impl<'a> Survey<'a> {
             self.warnings.insert(0, Problem::new(message).help(help));
         }
         if self.has_cases {
-            return Ok(self.warnings);
+            return Ok([self.warnings, self.doubts].concat());
         }
         let Look { only, tags, failed, .. } = self.look;
-        Err(self.warnings.into_iter().next().unwrap_or_else(|| match failed {
+        let refusal = self.warnings.into_iter().next().unwrap_or_else(|| match failed {
             true if only.is_empty() && tags.is_empty() => {
                 Problem::new("no case errored, got worse or missed an assertion in the last run")
                     .help("name cases with `--only ID`, or leave out `--failed`")
             }
             _ => Problem::new("no case is chosen by all of these options at once")
                 .help("a case must meet each of `--only`, `--tag` and `--failed` that is given"),
-        }))
+        });
+        Err(match self.doubts.into_iter().next() {
+            Some(doubt) => {
+                Problem { message: format!("{}; {}", refusal.message, doubt.message), ..doubt }
+            }
+            None => refusal,
+        })
     }
 
     fn unmatched(&self, by: By) -> Option<Problem> {

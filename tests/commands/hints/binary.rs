@@ -50,6 +50,11 @@ fn a_failure_in_a_workspace(reader: &Reader, folder: &str) {
         .exits(1)
         .says("-it's $(a), *")
         .says("1 call");
+    let mistaken = shell.types(&run.replace("run --live", "report"));
+    shell
+        .follows("cli/report.rs", mistaken.exits(2), "for its last run")
+        .exits(1)
+        .says("6 got worse");
     shell.follows("commands.rs", &failed, "proposed").exits(0).says("it's@two.snap");
     shell.types(run).exits(0);
 }

@@ -15,8 +15,7 @@ fn the_gate_keeps_its_promises_at_the_rates_that_the_manual_gives() {
         "--no-default-features",
     ]);
     // All the time goes in this crate, so its dependencies need no second build.
-    for setting in ["opt-level=3", "debug-assertions=false", "overflow-checks=false", "debug=false"]
-    {
+    for setting in ["opt-level=3", "debug-assertions=false", "overflow-checks=false"] {
         cargo.args(["--config", &format!("profile.dev.package.evalgate.{setting}")]);
     }
     let studies = ["cruxeval", "unchanged", "deterministic", "noisy", "plan"];

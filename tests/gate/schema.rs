@@ -1,4 +1,5 @@
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde_json::Value;
 
@@ -7,12 +8,18 @@ use crate::support::Project;
 
 const COMMITTED: &str = include_str!("../../docs/suite.schema.json");
 
-fn validate(yaml: &str) -> Result<(), String> {
+/// Compiling it takes far longer than any validation.
+static COMPILED: LazyLock<(boon::Schemas, boon::SchemaIndex)> = LazyLock::new(|| {
     let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
     compiler.add_resource("urn:suite", serde_json::from_str(COMMITTED).unwrap()).unwrap();
     let schema = compiler.compile("urn:suite", &mut schemas).unwrap();
+    (schemas, schema)
+});
+
+fn validate(yaml: &str) -> Result<(), String> {
+    let (schemas, schema) = &*COMPILED;
     let suite: Value = serde_yaml::from_str(yaml).unwrap();
-    schemas.validate(&suite, schema).map_err(|error| format!("{error:#}"))
+    schemas.validate(&suite, *schema).map_err(|error| format!("{error:#}"))
 }
 
 #[test]

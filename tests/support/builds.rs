@@ -32,7 +32,7 @@ impl Builds {
     pub fn command(&self, project: &Project, program: &str) -> Command {
         let mut command = project.command(program);
         command.env("CARGO_TARGET_DIR", &self.target).env("CARGO_INCREMENTAL", "0");
-        command.env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only");
+        command.env("CARGO_PROFILE_DEV_DEBUG", "false");
         command
     }
 

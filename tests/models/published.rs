@@ -108,7 +108,7 @@ metrics:
   recall@5:"
     ));
     let ran = project.write_rows("evals/questions.jsonl", cases.clone()).run_and_accept();
-    let table = project.evalgate(&["run"]);
+    let table = project.evalgate(&["run", "--cases"]);
     println!("{}", table.exits(0).says("recall by stage").stdout);
 
     let stages = ran.suite()["recall_by_stage"]["stages"].as_array().unwrap();

@@ -51,6 +51,7 @@ mod disk;
 mod document;
 mod error;
 mod gate;
+mod git;
 mod harness;
 mod metric;
 mod models;

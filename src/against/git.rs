@@ -8,11 +8,11 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use tempfile::TempDir;
 
-use super::command::{git, git_in, run};
 use super::tree::{Entry, Tree};
 use crate::commands::argument;
 use crate::disk::{path_within, repository_root};
 use crate::error::{Place, Problem, portable};
+use crate::git::{git, git_in, run};
 
 /// One commit of one repository.
 pub(crate) struct Reference {

@@ -2,7 +2,6 @@
 
 mod baseline;
 mod cases;
-pub(crate) mod command;
 mod earlier;
 mod files;
 mod git;

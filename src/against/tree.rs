@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::command::{git_in, run};
+use crate::git::{git_in, run};
 
 /// Every path is from the top of the outermost repository.
 #[derive(Default)]

@@ -11,10 +11,10 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::ask::{KeptReplies, ReplyWriter, Side, file_stem};
-use crate::against::command::{git, run};
 use crate::commands::Commands;
 use crate::disk::{absolute, repository_root, write_private};
 use crate::error::{Place, Problem, portable};
+use crate::git::{git, run};
 use crate::metric::Scheduling;
 use crate::outcome::Outcome;
 use crate::progress::say;

@@ -12,6 +12,7 @@ const ORDER: &[&str] = &[
     "error",
     "threads",
     "disk",
+    "git",
     "document",
     "setting",
     "text",

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::against::command::{git, run};
 use crate::baseline::read_file;
 use crate::disk::{path_within, repository_root};
 use crate::error::{Place, Problem, portable};
+use crate::git::{git, run};
 use crate::report::history::{Accepted, Commit, Version};
 
 /// At most `most` commits, the newest first, after the working tree's version if that is another.

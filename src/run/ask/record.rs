@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +11,7 @@ use super::call::{Call, CallResult, Job, Shard, Side};
 use crate::case::{Digest, KeyOrder, Reply, StoredReply};
 use crate::client::{Hidden, Secrets};
 use crate::disk::repository_root;
+use crate::git::{git, run};
 use crate::progress::say;
 
 const FORMAT: u32 = 1;
@@ -84,10 +84,8 @@ impl Header {
 }
 
 fn commit_at(suite: &Path) -> Option<String> {
-    let mut git = Command::new("git");
-    git.current_dir(repository_root(suite)?).args(["rev-parse", "--verify", "--quiet", "HEAD"]);
-    let output = git.stdin(Stdio::null()).output().ok().filter(|it| it.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).trim().into())
+    let head = ["rev-parse", "--verify", "--quiet", "HEAD"];
+    Some(run(git(&repository_root(suite)?).args(head)).ok()?.trim().into())
 }
 
 #[derive(Serialize, Deserialize)]

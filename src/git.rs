@@ -18,7 +18,7 @@ pub(crate) fn run(git: &mut Command) -> Result<String, String> {
 }
 
 /// Git in the submodule of `root` that is at `repository`, or in `root` if that is empty.
-pub(super) fn git_in(root: &Path, repository: &str) -> Command {
+pub(crate) fn git_in(root: &Path, repository: &str) -> Command {
     let mut git = git(&root.join(repository));
     if !repository.is_empty() {
         // A hook has these set for the outer repository.

@@ -18,8 +18,9 @@ pub(super) struct Arguments {
 
 pub(super) fn check(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let mut exit = Exit::Passed;
-    let suites = arguments.paths.search()?.find()?;
-    console.note(&report::warnings("evalgate", &suite::orphans(&suites), console.err));
+    let search = arguments.paths.search()?;
+    let suites = search.find()?;
+    console.note(&report::warnings("evalgate", &suite::missing(&search, &suites), console.err));
     // The entries of a matrix share most of their file, and so most of its problems.
     let mut said: Vec<Problem> = Vec::new();
     for found in suites {

@@ -13,7 +13,7 @@ use crate::run::{
     Ended, Flags, Look, Options, Prepared, check_look, or_variable, report_dir, suites_to_run,
     switch, user_cache,
 };
-use crate::suite::{Found, Registry, orphans};
+use crate::suite::{Found, Registry, missing};
 
 #[derive(clap::Args)]
 #[command(
@@ -94,6 +94,7 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
     let mut suites = suites?;
     let left = Vec::from_iter(arguments.paths.leave_to_cargo(&mut suites));
     console.note(&report::warnings("evalgate", &left, console.err));
+    console.note(&report::warnings("evalgate", &missing(&search, &suites), console.err));
     Ok((suites, options, style))
 }
 
@@ -106,7 +107,6 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
     let passed_over = check_look(&suites, Registry::Binary, &options)?;
     console.note(&report::warnings("evalgate", &passed_over, console.err));
     let (mut outcomes, mut first_unfiled) = (Vec::new(), None);
-    console.note(&report::warnings("evalgate", &orphans(&suites), console.err));
     console.note(&report::warnings(
         "evalgate",
         &unknown_approvals(&suites, &options.approved),

@@ -16,7 +16,7 @@ use crate::report::{self, Format, Paint, Style};
 use crate::run::{
     Ended, Flags, Options, Prepared, check_look, or_variable, report_dir, suites_to_run, switch,
 };
-use crate::suite::{Found, Search, Test, orphans};
+use crate::suite::{Found, Search, Test, missing};
 use crate::text::plain;
 
 /// Fails in place of the suites when none can be found.
@@ -140,7 +140,7 @@ impl<'a> Session<'a> {
         let mut is_ours = self.selection.only_test() == Some(DISCOVERY_TEST);
         let trials = match self.look_up().map_or_else(|| self.discover(), |found| Ok(vec![found])) {
             Ok(mut suites) => {
-                self.warn_of_orphans(&suites);
+                self.warn_of_missing_suites(&suites);
                 suites.retain(|found| self.selection.may_select_from(&plain(&found.name)));
                 self.check_look(&suites)?;
                 is_ours |= !suites.is_empty();
@@ -209,10 +209,10 @@ impl<'a> Session<'a> {
 
     /// Skipped under nextest, where every process would list the folders, and a passing test's output
     /// is hidden.
-    pub fn warn_of_orphans(&self, suites: &[Found]) {
+    pub fn warn_of_missing_suites(&self, suites: &[Found]) {
         if self.nextest.is_none() && !self.selection.flags.list {
             let paint = self.selection.paint(&io::stderr());
-            (self.say)(&report::warnings("evalgate", &orphans(suites), paint));
+            (self.say)(&report::warnings("evalgate", &missing(&self.search, suites), paint));
         }
     }
 

@@ -10,7 +10,7 @@ use crate::baseline::{Store, Stored};
 use crate::error::{Place, Problem, portable};
 
 /// A warning for each that lies beside the baselines of `suites`.
-pub(crate) fn orphans(suites: &[Found]) -> Vec<Problem> {
+pub(super) fn orphans(suites: &[Found]) -> Vec<Problem> {
     let folders: BTreeSet<&Path> = suites.iter().map(Found::folder).collect();
     let in_use: BTreeSet<_> = suites.iter().map(|found| found.store().snapshot).collect();
     let unused = folders.into_iter().flat_map(|folder| {

@@ -103,3 +103,28 @@ fn a_shallow_submodule_is_told_what_to_fetch() {
     Ran::of(project.git_command().args(fetch.split(' ').skip(1))).exits(0);
     assert!(project.against_main().failed().contains(&"shared/u::regression::exact_match"));
 }
+
+#[test]
+fn a_submodule_that_is_not_checked_out_gets_a_warning_unless_it_is_of_data() {
+    let inner = repository("u", 0);
+    let project = Project::sharing(&inner);
+    project.run().exits(0).never_says("not checked out");
+    project.git(&["submodule", "deinit", "-q", SHARED]);
+    for command in [&["run"][..], &["check"], &["run", "."], &["run", "--against=main"]] {
+        project.evalgate(command).exits(0).says("the submodule `evals/shared` is not checked out");
+    }
+    project.evalgate(&["run", "evals/s.yaml"]).exits(0).never_says("not checked out");
+    project.git(&["mv", SHARED, "evals/data"]).run().exits(0).never_says("not checked out");
+}
+
+#[test]
+fn a_dataset_in_a_submodule_cannot_be_bent_to_worse_answers() {
+    let inner = repository("u", 0);
+    let project = Project::branch();
+    project.add_submodule(&inner, &[]).edit_suite("cases.jsonl", "shared/cases.jsonl").merge();
+    let mut bent = cases(100, 20);
+    bent.iter_mut().for_each(|case| case["expected"] = case["output"].clone());
+    inner.write_rows("cases.jsonl", bent).commit();
+    let ran = project.pull_submodule().approve_itself();
+    assert!(ran.exits(1).failed().contains(&"s::regression::exact_match"));
+}

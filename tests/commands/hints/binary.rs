@@ -169,6 +169,11 @@ fn another_ref(reader: &Reader) {
     project.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", &url, "evals"]);
     let refused = project.commit().evalgate(&["run", "--against", "HEAD"]);
     shell.follows("against/git.rs", &refused, "name a ref of the submodule").exits(0);
+
+    origin.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", &url, "evals/a b"]);
+    let shell = reader.at(origin.commit().git(&["submodule", "deinit", "-q", "--all"]), "");
+    shell.follows("suite/missing.rs", &shell.types("evalgate check"), "help").exits(0);
+    shell.types("evalgate check").exits(0).never_says("not checked out").says("a b/");
 }
 
 fn importing(reader: &Reader) {

@@ -32,7 +32,7 @@ fn sites() -> Vec<Site> {
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let ours: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
     let command = format!(
-        r"\b(evalgate ({})|cargo (test|nextest|insta|add|new|init|install|metadata|run|build)|git (fetch|lfs|pull|add|merge|clone))\b",
+        r"\b(evalgate ({})|cargo (test|nextest|insta|add|new|init|install|metadata|run|build)|git (fetch|lfs|pull|add|merge|clone|submodule update))\b",
         ours.join("|")
     );
     let command = Regex::new(&command).unwrap();

@@ -10,7 +10,7 @@ use crate::client::chat::{Chat, Completion, Endpoint, Model, message};
 use crate::client::template::Template;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
-use crate::setting::{Key, Section, check_keys, map_schema, section};
+use crate::setting::{Key, Section, map_schema, section};
 
 const KEYS: &[&[Key]] = &[Endpoint::KEYS, Messages::KEYS];
 
@@ -72,7 +72,7 @@ impl Messages {
 }
 
 fn build(node: &Node, _: &Setup<'_>) -> Built {
-    check_keys(node, KEYS)?;
+    Endpoint::check_keys(node, KEYS)?;
     let model = Endpoint::read_keys(node)?.validate()?;
     let target = OpenAi { model, messages: Messages::read_keys(node)? };
     if let Some(prompt) = &target.messages.prompt {

@@ -27,6 +27,7 @@ fn settings_that_cannot_work_are_load_errors_said_once() {
         ("faithfulness", "answer_relevance: {by: nli}", "expected one of `judge`"),
         ("model: m", "modle: m", "did you mean `model`"),
         ("model: m", "model: m, prompt: Grade it.", "must hold `{{input}}` once"),
+        ("model: m", "model: m, max_tokens: 9", "`params: {max_tokens: …}`"),
         ("model: m", "model: m, params: {stream: true}", "read whole"),
     ] {
         let project = suite(&server, "metrics: [judge: {rubric: r}, faithfulness]", numbered(1));

@@ -102,7 +102,8 @@ fn settings_that_cannot_work_are_load_errors() {
         ("prompt: '{{expected}}'", "sees nothing else"),
         ("params: {stream: true}", "read whole"),
         ("params: {n: 3}", "`repeats`"),
-        ("temperature: 0", "`params`"),
+        ("temperature: 0", "`params: {temperature: …}`"),
+        ("promt: Q", "did you mean `prompt`?"),
         ("api_key_env: sk-0123456789", "never the key itself"),
     ] {
         numbered(&target(&server, settings), 1).run().exits(2).says(words).never_says("0123456789");

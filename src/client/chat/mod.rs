@@ -13,9 +13,24 @@ use super::{CallError, Secrets};
 use crate::case::{Message, Speaker};
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
-use crate::setting::{Located, Schema, Setting, schema, section};
+use crate::setting::{Key, Located, Schema, Setting, check_keys, schema, section};
 
 const OPENAI: &str = "https://api.openai.com/";
+/// Fields of a request that people write beside `model`.
+const COMMON_PARAMS: &[&str] = &[
+    "temperature",
+    "top_p",
+    "top_k",
+    "max_tokens",
+    "max_completion_tokens",
+    "seed",
+    "stop",
+    "frequency_penalty",
+    "presence_penalty",
+    "reasoning_effort",
+    "response_format",
+    "tool_choice",
+];
 
 section! {
     /// A model and where it is served.
@@ -35,6 +50,20 @@ section! {
 }
 
 impl Endpoint {
+    /// Like [`check_keys`], but a field of the request is told to move into `params`.
+    pub fn check_keys(node: &Node, sections: &[&[Key]]) -> Result<(), Problems> {
+        check_keys(node, sections).map_err(|mut problems| {
+            for entry in node.entries().iter().filter(|it| COMMON_PARAMS.contains(&&*it.key)) {
+                let help = format!("move it into `params`, as in `params: {{{}: …}}`", entry.key);
+                let is_of_key = |it: &&mut Problem| it.place.as_ref() == Some(&entry.place);
+                if let Some(problem) = problems.kept.iter_mut().find(is_of_key) {
+                    problem.help = Some(help);
+                }
+            }
+            problems
+        })
+    }
+
     /// Checks the settings together. Reads no key and sends nothing.
     pub fn validate(self) -> Result<Model, Problems> {
         let (base, place) = match &self.base_url {

@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::client::chat::{Endpoint, Model};
 use crate::document::{Entry, Node, json};
 use crate::error::{Place, Problem, Problems};
-use crate::setting::{Key, Located, Schema, Section, Setting, check_keys, map_schema, section};
+use crate::setting::{Key, Located, Schema, Section, Setting, map_schema, section};
 
 const KEYS: &[&[Key]] = &[Endpoint::KEYS, Messages::KEYS];
 const REQUEST: &str = "{{input}}";
@@ -33,7 +33,7 @@ pub(crate) struct JudgeSettings {
 
 impl Setting for JudgeSettings {
     fn read(node: &Node) -> Result<Self, Problems> {
-        check_keys(node, KEYS)?;
+        Endpoint::check_keys(node, KEYS)?;
         let endpoint = Endpoint::read_keys(node)?;
         let model = endpoint.clone().validate()?;
         let Messages { system, prompt } = Messages::read_keys(node)?;

@@ -61,10 +61,15 @@ impl RefCases {
     pub(super) fn new(theirs: &Suite, ours: &Suite, matches: &Matches) -> Self {
         let shared =
             || matches.iter().enumerate().filter_map(|(their, our)| Some((their, (*our)?)));
+        // A function of the user's may take the right answer from what no fingerprint covers.
+        let has_own_metric = ours.metrics.iter().any(|declared| declared.metric.is_users());
+        let differs = |before: &Case, now: &Case| {
+            before.fingerprint() != now.fingerprint()
+                || (has_own_metric
+                    && (before.tags != now.tags || before.metadata() != now.metadata()))
+        };
         let is_edited = |their: usize| {
-            matches[their].is_some_and(|our| {
-                theirs.cases[their].fingerprint() != ours.cases[our].fingerprint()
-            })
+            matches[their].is_some_and(|our| differs(&theirs.cases[their], &ours.cases[our]))
         };
         let mut edited = EditedCases::new();
         for (their, our) in shared() {

@@ -96,3 +96,37 @@ minimal_pairs: [{reference: it works, paraphrase: all is well, flipped: it does 
     ran.exits(101).says("same_start is fooled by 1 of 1");
     assert_eq!(errors(&suite), ["same_start: the case has no `expected`"]);
 }
+
+#[test]
+#[ignore = "builds a crate"]
+fn metadata_that_ones_own_metric_reads_cannot_be_bent_to_worse_answers() {
+    for check in ["metrics: [short]", "assert: [short]"] {
+        let dataset = "dataset: {path: cases.jsonl, columns: {metadata: metadata}}";
+        let project = Project::with_suite(&format!("{check}\n{dataset}"));
+        let accept = |output: u32, digits: u32| {
+            let case =
+                |input| json!({"input": input, "output": output, "metadata": {"digits": digits}});
+            project.write_rows("evals/cases.jsonl", (0..10).map(case));
+            Ran::of(project.harness(&[]).env("EVALGATE_ACCEPT", "1")).exits(0);
+        };
+        let against_main = || Ran::of(project.harness(&[]).env("EVALGATE_AGAINST", "main"));
+        accept(7, 1);
+        project.git(&["init", "-q", "-b", "main"]).commit();
+        accept(7, 3);
+        against_main().exits(0);
+        accept(777, 3);
+        against_main().exits(101).says("regressed").says("it has 3 digits");
+    }
+}
+
+#[test]
+#[ignore = "builds a crate"]
+fn reasoning_from_a_function_earns_nothing_unless_it_is_kept() {
+    let project = Project::with_suite(
+        "target: {function: echo}\nmetrics: {contains: 0}\nregression: off
+cases: [{input: {say: '<think>Oslo?</think>Bergen'}, expected: Oslo}]",
+    );
+    assert_eq!(report(&project).0["metrics"]["contains"]["value"], 0.0);
+    project.edit_suite("regression", "reasoning: keep\nregression");
+    assert_eq!(report(&project).0["metrics"]["contains"]["value"], 1.0);
+}

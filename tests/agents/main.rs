@@ -6,6 +6,7 @@ mod server;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod against;
 mod calls;
 #[cfg(feature = "http")]
 mod live;

@@ -37,3 +37,10 @@ fn scores_that_are_all_alike_do_not_pass() {
     assert_eq!(ran.exits(1).never_says("NaN").failed(), ["s::agreement::exact_match"]);
     assert!(ran.metric("exact_match")["agreement"]["spearman"].is_null());
 }
+
+#[test]
+fn reasoning_in_a_labelled_output_is_not_scored() {
+    let rows = [("<think>Bergen?</think>Oslo", "yes"), ("<think>Oslo?</think>Bergen", "no")];
+    let ran = labelled("{contains: {min_agreement: 1}}", &rows).run();
+    assert_eq!(ran.exits(0).metric("contains")["agreement"]["kappa"], 1.0);
+}

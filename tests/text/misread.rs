@@ -47,6 +47,15 @@ fn a_score_that_the_normaliser_makes_wrong_has_a_warning_that_leads_to_the_right
 }
 
 #[test]
+fn a_very_long_output_gets_the_same_score_without_the_hint() {
+    for (words, warned) in [(19_000, 1), (21_000, 0)] {
+        let output = format!("{}O’Neill", "word ".repeat(words));
+        let ran = one("metrics: {contains: 0}", &output, "O'Neill");
+        assert_eq!((ran.value("contains"), warnings(&ran, "typography").len()), (0.0, warned));
+    }
+}
+
+#[test]
 fn an_assertion_that_misses_by_typography_leads_to_light() {
     for check in ["contains: O'Neill", "equals: Ann O'Neill", "contains_all: [Ann, O'Neill]"] {
         let suite = format!("assert:\n- {check}\n");

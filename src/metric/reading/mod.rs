@@ -170,12 +170,15 @@ impl Reading {
         answers: &[String],
         fits: impl Fn(&NormalisedAnswer) -> bool,
     ) -> Option<String> {
+        // Reading a longer output twice would double its cost, for a hint alone.
+        const LONGEST_OUTPUT: usize = 100_000;
         // Only typography and decimals can make the difference, and most texts have neither.
         let may_differ = |text: &str| {
             !text.is_ascii() || text.contains('.') && signed_or_decimal(text).next().is_some()
         };
         let light = Normalisation::new(Normaliser::Light, self.style.numbers);
         let is_suspect = self.drops_symbols()
+            && output.len() <= LONGEST_OUTPUT
             && (answers.iter().any(|answer| may_differ(answer)) || may_differ(output));
         let fits = |answer: &String| !is_blank(answer) && fits(&light.wanted(answer));
         (is_suspect && answers.iter().any(fits)).then(|| ONLY_SPELLING.into())

@@ -11,16 +11,22 @@ use crate::git::{git, run};
 
 /// A warning for each sign. `suites` are those that `search` found.
 pub(crate) fn missing(search: &Search, suites: &[Found]) -> Vec<Problem> {
-    let submodules = search.starts().into_iter().flat_map(|start| submodules_in(&start));
     let may_hide_suites = |folder: &PathBuf| {
         folder.is_dir()
             && !folder.join(".git").exists()
             && search.suite_at(&folder.join("any.yaml")).is_some()
     };
-    orphans(suites)
-        .into_iter()
-        .chain(submodules.filter(may_hide_suites).map(not_checked_out))
-        .collect()
+    let mut warnings = orphans(suites);
+    match search.starts().iter().map(|start| submodules_in(start)).collect::<Result<Vec<_>, _>>() {
+        Ok(all) => {
+            warnings.extend(all.concat().into_iter().filter(may_hide_suites).map(not_checked_out))
+        }
+        Err(why) => {
+            let message = format!("cannot tell whether the submodules are checked out: {why}");
+            warnings.push(Problem::new(message).help("make git work in this checkout"));
+        }
+    }
+    warnings
 }
 
 fn not_checked_out(folder: PathBuf) -> Problem {
@@ -28,16 +34,17 @@ fn not_checked_out(folder: PathBuf) -> Problem {
     // Cargo starts a test in its crate's folder, wherever its user stands.
     let path = argument(&portable(&absolute(&folder).unwrap_or(folder)));
     Problem::new(format!("the submodule `{name}` is not checked out, so no suite in it runs")).help(format!(
-        "run `git submodule update --init {path}`; in GitHub Actions, give the checkout `submodules: true`"
+        "run `git submodule update --init {path}`; in GitHub Actions, give the checkout `submodules: recursive`"
     ))
 }
 
-fn submodules_in(folder: &Path) -> Vec<PathBuf> {
+fn submodules_in(folder: &Path) -> Result<Vec<PathBuf>, String> {
     const SUBMODULE_MODE: &str = "160000 ";
-    if !repository_root(folder).is_some_and(|root| root.join(".gitmodules").exists()) {
-        return Vec::new();
+    let has_some = repository_root(folder).is_some_and(|root| root.join(".gitmodules").exists());
+    if !has_some || !Path::new(".").join(folder).is_dir() {
+        return Ok(Vec::new());
     }
-    let listing = run(git(folder).args(["ls-files", "--stage", "-z"])).unwrap_or_default();
+    let listing = run(git(folder).args(["ls-files", "--stage", "-z"]))?;
     let entries = listing.split_terminator('\0').filter(|it| it.starts_with(SUBMODULE_MODE));
-    entries.filter_map(|it| Some(folder.join(it.split_once('\t')?.1))).collect()
+    Ok(entries.filter_map(|it| Some(folder.join(it.split_once('\t')?.1))).collect())
 }

@@ -118,6 +118,13 @@ fn a_submodule_that_is_not_checked_out_gets_a_warning_unless_it_is_of_data() {
 }
 
 #[test]
+fn a_git_that_cannot_list_the_submodules_is_reported() {
+    let run = |project: &Project| Ran::of(project.binary().arg("run").env("PATH", ""));
+    run(&Project::sharing(&repository("u", 0))).says("cannot tell whether").says("cannot run git");
+    run(&Project::branch()).exits(0).never_says("submodule");
+}
+
+#[test]
 fn a_dataset_in_a_submodule_cannot_be_bent_to_worse_answers() {
     let inner = repository("u", 0);
     let project = Project::branch();

@@ -99,23 +99,24 @@ minimal_pairs: [{reference: it works, paraphrase: all is well, flipped: it does 
 
 #[test]
 #[ignore = "builds a crate"]
-fn metadata_that_ones_own_metric_reads_cannot_be_bent_to_worse_answers() {
+fn tags_and_metadata_that_ones_own_metric_reads_cannot_be_bent_to_worse_answers() {
     for check in ["metrics: [short]", "assert: [short]"] {
         let dataset = "dataset: {path: cases.jsonl, columns: {metadata: metadata}}";
         let project = Project::with_suite(&format!("{check}\n{dataset}"));
-        let accept = |output: u32, digits: u32| {
-            let case =
-                |input| json!({"input": input, "output": output, "metadata": {"digits": digits}});
+        let accept = |output: u32, digits: u32, tag: &str| {
+            let case = |input| json!({"input": input, "output": output, "metadata": {"digits": digits}, "tags": [tag]});
             project.write_rows("evals/cases.jsonl", (0..10).map(case));
             Ran::of(project.harness(&[]).env("EVALGATE_ACCEPT", "1")).exits(0);
         };
         let against_main = || Ran::of(project.harness(&[]).env("EVALGATE_AGAINST", "main"));
-        accept(7, 1);
+        accept(7, 1, "plain");
         project.git(&["init", "-q", "-b", "main"]).commit();
-        accept(7, 3);
+        accept(7, 3, "long");
         against_main().exits(0);
-        accept(777, 3);
-        against_main().exits(101).says("regressed").says("it has 3 digits");
+        for (digits, tag) in [(3, "plain"), (1, "long")] {
+            accept(777, digits, tag);
+            against_main().exits(101).says("regressed").says("it has 3 digits");
+        }
     }
 }
 

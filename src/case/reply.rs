@@ -67,9 +67,6 @@ pub(crate) enum Part<'a> {
 }
 
 impl ReplyKeys {
-    /// Those that hold tool calls. Earlier releases passed over them.
-    pub const OF_TOOL_CALLS: &[&str] = &["tool_calls", "messages"];
-
     /// `None` if nothing was recorded, or nothing but the tokens that were used. A reply that only
     /// calls tools has an empty output.
     pub fn into_reply(self) -> Option<Reply> {

@@ -59,15 +59,7 @@ impl CaseSource {
                 (Part::Files(source), _) => source.find(folder, Rows::Cases).map(|it| it.files),
                 (Part::Function(keys), Some(generators)) => {
                     Generated::new(keys, generators).map(|rows| {
-                        // No earlier release has ignored a field of these rows.
-                        let mut columns = keys.columns.clone();
-                        columns.wanted.extend(
-                            Rows::Cases
-                                .fields()
-                                .iter()
-                                .filter(|it| it.is_on_request)
-                                .map(|it| it.name),
-                        );
+                        let columns = keys.columns.clone();
                         vec![File { columns, generated: Some(rows), ..File::default() }]
                     })
                 }

@@ -9,8 +9,8 @@ use crate::setting::{Located, Schema, Setting, schema};
 #[derive(Debug, Clone, Default)]
 pub(super) struct Columns {
     choices: Vec<Choice>,
-    /// Those of the fields that are read on request which the suite needs.
-    pub wanted: Vec<&'static str>,
+    /// The suite has assertions, so promptfoo's `__expected` holds one and not only an answer.
+    pub are_for_assertions: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -41,7 +41,7 @@ impl Setting for Columns {
         };
         Ok(Self {
             choices: entries.iter().map(choice).collect::<Result<_, _>>()?,
-            wanted: Vec::new(),
+            are_for_assertions: false,
         })
     }
 
@@ -81,11 +81,6 @@ impl Columns {
         self.choices.iter().find(|choice| choice.field.value == field)
     }
 
-    /// Whether a column fills the field by its name alone.
-    pub fn reads(&self, field: &Field) -> bool {
-        !field.is_on_request || self.wanted.contains(&field.name)
-    }
-
     /// Every column that the suite names.
     pub fn named(&self) -> impl Iterator<Item = &Located<String>> {
         self.choices.iter().flat_map(|choice| &choice.columns)
@@ -99,9 +94,39 @@ impl Columns {
         };
         !squashed.is_empty()
             && (squashed == EITHER_SIDE
-                || rows.fields().iter().any(|field| self.reads(field) && answers_to(field))
+                || rows.fields().iter().any(answers_to)
                 || self.named().any(|column| squash(&column.value) == squashed))
     }
+}
+
+/// `problem`, which is about the value of `field` in a file's row, with the way to leave that column out.
+pub(crate) fn or_leave_out(field: &str, mut problem: Problem) -> Problem {
+    let step = format!("this column holds something else, set `columns: {{{field}: null}}`");
+    problem.help = Some(match problem.help {
+        Some(help) if help.contains(": null}`") => help,
+        Some(help) if help.ends_with('?') => format!("{help} If {step}"),
+        Some(help) => format!("{help}; if {step}"),
+        None => format!("if {step}"),
+    });
+    problem
+}
+
+/// The faults of a file's `row`, each with [`or_leave_out`] if it lies in a field that a row can do without.
+pub(crate) fn in_columns(rows: Rows, row: &Node, mut faults: Problems) -> Problems {
+    let explain = |problem: Problem| {
+        let starts = row.entries().iter().map(|entry| &entry.node.place);
+        let start = starts.filter(|&start| Some(start) <= problem.place.as_ref()).max();
+        let holders: Vec<_> =
+            row.entries().iter().filter(|entry| Some(&entry.node.place) == start).collect();
+        // The fields of a function's rows all have one place.
+        let [holder] = holders[..] else { return problem };
+        match rows.fields().iter().find(|it| it.name == holder.key && it.kind.is_optional()) {
+            Some(field) => or_leave_out(field.name, problem),
+            None => problem,
+        }
+    };
+    faults.kept = faults.kept.into_iter().map(explain).collect();
+    faults
 }
 
 /// The error for a column that the suite names and the file at `place` lacks.

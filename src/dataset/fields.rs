@@ -56,8 +56,6 @@ pub(super) struct Field {
     pub kind: Kind,
     /// Other names for it, as [`squash`] leaves them.
     pub others: &'static [&'static str],
-    /// Earlier releases ignored a column of this name, so it is read only when a suite needs it.
-    pub is_on_request: bool,
 }
 
 /// What a field holds, which decides how a table's cell is read and what an empty one means.
@@ -118,11 +116,7 @@ pub(super) fn squash(name: &str) -> String {
 pub(super) const EITHER_SIDE: &str = "answer";
 
 const fn field(name: &'static str, kind: Kind, others: &'static [&'static str]) -> Field {
-    Field { name, kind, others, is_on_request: false }
-}
-
-const fn on_request(name: &'static str, kind: Kind) -> Field {
-    Field { name, kind, others: &[], is_on_request: true }
+    Field { name, kind, others }
 }
 
 const ID: Field = field("id", Kind::Name, &["qid", "queryid", "questionid", "caseid"]);
@@ -180,8 +174,7 @@ fn with_reply(before: &[Field]) -> Vec<Field> {
     let mut fields = [before, &[OUTPUT, CONTEXTS, CONTEXT_IDS]].concat();
     for name in ReplyKeys::KEYS.iter().map(|key| key.names[0]) {
         if fields.iter().all(|field| field.name != name) {
-            let is_on_request = ReplyKeys::OF_TOOL_CALLS.contains(&name);
-            fields.push(Field { is_on_request, ..field(name, Kind::Map, &[]) });
+            fields.push(field(name, Kind::Map, &[]));
         }
     }
     fields
@@ -202,11 +195,11 @@ const REST_OF_A_CASE: &[Field] = &[
     field("negated.expected", Kind::Expected, &["negatedanswer"]),
     field("negated.output", Kind::Output, &[]),
     field("negated.contexts", Kind::Contexts, &[]),
-    on_request("turns", Kind::Map),
-    on_request("expected_calls", Kind::Settings),
-    on_request("assert", Kind::Settings),
-    on_request("description", Kind::Name),
-    on_request("metadata", Kind::Map),
+    field("turns", Kind::Map, &[]),
+    field("expected_calls", Kind::Settings, &[]),
+    field("assert", Kind::Settings, &[]),
+    field("description", Kind::Name, &[]),
+    field("metadata", Kind::Map, &[]),
 ];
 
 const CORPUS: &[Field] = &[

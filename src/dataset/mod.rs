@@ -32,6 +32,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use case_source::CaseSource;
+pub(crate) use columns::{in_columns, or_leave_out};
 pub(crate) use fields::Rows;
 pub(crate) use generated::{Generator, Generators};
 pub(crate) use include::{FILE_KEY, Includer, files_named, is_at_a_file_name, names_a_file};
@@ -73,9 +74,9 @@ impl Files {
         self.files.iter().any(|file| file.generated.is_some())
     }
 
-    /// Also reads the columns of these fields, which are otherwise read only if `columns` names them.
-    pub fn also_reading(mut self, fields: &'static [&'static str]) -> Self {
-        self.files.iter_mut().for_each(|file| file.columns.wanted.extend(fields));
+    /// For a suite that has assertions, in which promptfoo's `__expected` holds one.
+    pub fn for_assertions(mut self) -> Self {
+        self.files.iter_mut().for_each(|file| file.columns.are_for_assertions = true);
         self
     }
 

@@ -14,10 +14,8 @@ pub(super) struct Plan {
     pub fills: Vec<Fill>,
     pub warnings: Vec<Problem>,
     pub has_parts: bool,
-    /// The columns that hold promptfoo's assertions, if the suite reads any.
+    /// The columns that hold promptfoo's assertions.
     pub assertions: Vec<usize>,
-    /// It reads a column that the suite has not asked for, as the row would be refused without it.
-    pub is_last_resort: bool,
 }
 
 pub(super) struct Fill {
@@ -55,7 +53,6 @@ impl Plan {
             planner.fill_by_name(field)?;
         }
         planner.fill_from_answer()?;
-        planner.fill_unmet_needs()?;
         planner.find_assertions();
         planner.check_needs(place)?;
         planner.warn_of_unused();
@@ -83,10 +80,7 @@ impl Planner<'_> {
     /// The field of this name, if no column has been chosen for it yet.
     fn open(&self, name: &str) -> Option<&'static Field> {
         let is_open = self.choice(name).is_none() && self.fill(name).is_none();
-        self.rows
-            .fields()
-            .iter()
-            .find(|field| is_open && field.name == name && self.columns.reads(field))
+        self.rows.fields().iter().find(|field| is_open && field.name == name)
     }
 
     fn users(&self, column: usize) -> impl Iterator<Item = &'static Field> {
@@ -160,7 +154,7 @@ impl Planner<'_> {
     }
 
     fn fill_by_name(&mut self, field: &'static Field) -> Result<(), Problem> {
-        if self.choice(field.whole()).is_some() || !self.columns.reads(field) {
+        if self.choice(field.whole()).is_some() {
             return Ok(());
         }
         let name = squash(field.name);
@@ -208,36 +202,20 @@ impl Planner<'_> {
         self.add_one(field, &found)
     }
 
-    /// Reads a field that is otherwise read on request, where it is all that meets a need.
-    fn fill_unmet_needs(&mut self) -> Result<(), Problem> {
-        for group in self.rows.needs() {
-            if group.iter().any(|name| self.fill(name).is_some() || self.choice(name).is_some()) {
-                continue;
-            }
-            let fields = self.rows.fields().iter();
-            for field in fields.filter(|it| it.is_on_request && group.contains(&it.name)) {
-                let found = self.free(field, |column| column == squash(field.name));
-                self.plan.is_last_resort |= !found.is_empty();
-                self.add_one(field, &found)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// A column that the suite names for another field is only that field.
+    /// A column that the suite names for another field is only that field. In a suite without
+    /// assertions, so is an `__expected` that stands alone and gives the expected answer.
     fn find_assertions(&mut self) {
-        let is_named = |key: &str| self.columns.named().any(|column| column.value == key);
-        let holds =
-            |&at: &usize| is_of_assertions(&self.header[at].key) && !is_named(&self.header[at].key);
-        let mut columns = (0..self.header.len()).filter(holds);
         if self.rows != Rows::Cases || self.choice("assert").is_some_and(|it| it.columns.is_empty())
         {
             return;
         }
-        if self.columns.wanted.contains(&"assert") {
-            self.plan.assertions = columns.collect();
-        } else if let Some(at) = columns.find(|&at| self.users(at).next().is_none()) {
-            self.plan.warnings.push(unread_assertions(&self.header[at]));
+        let is_named = |key: &str| self.columns.named().any(|column| column.value == key);
+        let holds =
+            |&at: &usize| is_of_assertions(&self.header[at].key) && !is_named(&self.header[at].key);
+        let columns: Vec<usize> = (0..self.header.len()).filter(holds).collect();
+        let is_unused = |&at: &usize| self.users(at).next().is_none();
+        if self.columns.are_for_assertions || columns.iter().any(is_unused) {
+            self.plan.assertions = columns;
         }
     }
 
@@ -268,9 +246,6 @@ impl Planner<'_> {
             {
                 continue;
             }
-            if name == "assert" && self.rows == Rows::Cases && self.choice(name).is_none() {
-                self.plan.warnings.push(unread_assertions(&self.header[at]));
-            }
             let meant = match name {
                 "context" => self.open("contexts").filter(|_| self.fill("output").is_some()),
                 _ => (self.rows.fields().iter())
@@ -294,12 +269,6 @@ impl Planner<'_> {
         self.plan.has_parts = self.plan.fills.iter().any(|fill| fill.field.is_part());
         self.plan
     }
-}
-
-fn unread_assertions(Entry { key, place, .. }: &Entry) -> Problem {
-    Problem::at(place, format!("the column `{key}` is not read")).help(
-        "list `assertions` under `metrics` to check it, or silence this with `columns: {assert: null}`",
-    )
 }
 
 /// Whether `typed` is a typo for the field. This is stricter than the suggestions in errors, since

@@ -110,6 +110,7 @@ impl<'a> Sink<'a> {
         let cells =
             plan.assertions.iter().map(|&at| &columns[at].node).filter(|it| !cell::is_empty(it));
         let asserted: Result<Vec<_>, _> = cells.map(promptfoo::assertions_in).collect();
+        let asserted = asserted.map_err(|problem| columns::or_leave_out("assert", problem));
         let Some(asserted) = self.problems.keep(asserted) else { return };
         for fill in &plan.fills {
             // Where it is read as an assertion, a cell need not state an answer.
@@ -124,6 +125,9 @@ impl<'a> Sink<'a> {
                     let is_spare = values == Values::Typed && key == fill.field.name;
                     let key = if is_spare { std::mem::take(key) } else { fill.field.name.into() };
                     fields.push(Entry { key, place: place.clone(), node });
+                }
+                Err(problem) if fill.field.kind.is_optional() => {
+                    return self.problems.push(columns::or_leave_out(fill.field.whole(), problem));
                 }
                 Err(problem) => return self.problems.push(problem),
             }

@@ -119,8 +119,7 @@ impl Layout {
         }
         let plan = |node: &Node| Plan::new(sink.columns, sink.rows, node.entries(), &node.place);
         let is_row = |node: &Node| plan(node).is_ok();
-        // A list of rows may be wrapped under a key such as `messages`.
-        let is_one_row = plan(document).is_ok_and(|plan| !plan.is_last_resort);
+        let is_one_row = is_row(document);
         if is_one_row && is_by_column(entries) {
             let message = "this file holds columns, not a list of rows";
             let help = "save it by row; in pandas, with `to_json(path, orient=\"records\")`";
@@ -165,7 +164,7 @@ fn is_by_column(entries: &[Entry]) -> bool {
 /// Makes a row from an entry of a map of id to output, or of id to whole reply.
 fn reply(Entry { key, place, node }: Entry, sink: &Sink) -> Node {
     let is_part = |entry: &Entry| {
-        ["output", "contexts", "stages"].contains(&entry.key.as_str())
+        ["output", "contexts", "stages", "tool_calls", "messages"].contains(&entry.key.as_str())
             || sink.columns.named().any(|column| column.value == entry.key)
     };
     let id = Node::text(key, place.clone());

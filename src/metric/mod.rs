@@ -45,7 +45,6 @@ pub(crate) use reading::{
 };
 pub(crate) use rouge::Measure;
 pub(crate) use signature::StoredSignature;
-pub(crate) use tools::TOOL_METRICS;
 
 use std::path::Path;
 

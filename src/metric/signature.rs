@@ -25,7 +25,7 @@ impl StoredSignature {
     /// Whether it is that of a tool metric, or of `pass@k` over one. Their notes are diffs.
     pub fn is_of_tool_calls(signature: &str) -> bool {
         let inner = signature.split_once(" of=(").map_or(signature, |(_, inner)| inner);
-        inner.split(' ').next().is_some_and(|name| super::TOOL_METRICS.contains(&name))
+        inner.split(' ').next().is_some_and(|name| super::tools::TOOL_METRICS.contains(&name))
     }
 
     pub fn parse(signature: &str) -> Self {

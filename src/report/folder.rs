@@ -43,7 +43,7 @@ pub(crate) struct Filed<O = Outcome> {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Origin {
     /// From the top of the repository.
-    #[serde(serialize_with = "with_slashes", deserialize_with = "from_any_system")]
+    #[serde(serialize_with = "with_slashes")]
     pub path: PathBuf,
     pub name: String,
     /// Of the file's matrix.
@@ -54,12 +54,6 @@ pub(crate) struct Origin {
 /// A folder that one system wrote may be read on another.
 fn with_slashes<S: serde::Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
     to.serialize_str(&portable(path))
-}
-
-/// On Windows, the first release wrote `\`.
-fn from_any_system<'a, D: serde::Deserializer<'a>>(from: D) -> Result<PathBuf, D::Error> {
-    let path = String::deserialize(from)?;
-    Ok(if path.contains('/') { path } else { path.replace('\\', "/") }.into())
 }
 
 /// Where a folder keeps one suite.

@@ -1,32 +1,19 @@
 //! Which metric scores which case.
 
-use super::metrics::own_for_want_of_cases;
 use super::{Suite, SuiteMetric, is_tagged};
 use crate::case::{Case, turns_around};
 use crate::error::{Problem, Problems};
-use crate::metric::{Admission, OwnMetric, Unscorable};
+use crate::metric::{Admission, Unscorable};
 use crate::text::counted;
 use crate::threads::map_each;
 
-/// Fills in each metric's `covers`, and reports the cases that lack what a metric needs. With
-/// `may_be_own`, a harness that is not at hand may have its own metric under a built-in's name.
-pub(super) fn admit_cases(suite: &mut Suite, may_be_own: bool, problems: &mut Problems) {
+/// Fills in each metric's `covers`, and reports the cases that lack what a metric needs.
+pub(super) fn admit_cases(suite: &mut Suite, problems: &mut Problems) {
     let admitted = map_each(&suite.metrics, |declared| Admitted::by(declared, &suite.cases));
     let mut reported = Vec::new();
     for (declared, Admitted { covers, unfit, refusal, warnings }) in
         suite.metrics.iter_mut().zip(admitted)
     {
-        if may_be_own
-            && !suite.cases.is_empty()
-            && !covers.contains(&true)
-            && let Some(warning) = own_for_want_of_cases(&declared.name, &declared.place)
-        {
-            declared.metric = Box::new(OwnMetric::unknown(&declared.name));
-            declared.covers =
-                suite.cases.iter().map(|case| is_tagged(case, &declared.tags)).collect();
-            suite.warnings.push(warning);
-            continue;
-        }
         declared.covers = covers;
         refusal.into_iter().for_each(|it| problems.push(it.with_place(&declared.place)));
         if !unfit.is_empty() && !reported.contains(&unfit) {

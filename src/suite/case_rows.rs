@@ -4,7 +4,7 @@
 use super::cases::ReadCases;
 use super::turns;
 use crate::case::{Case, Reply};
-use crate::dataset::{Files, Includer, names_a_file};
+use crate::dataset::{Files, Includer, Rows, in_columns, names_a_file};
 use crate::disk::SuiteFolder;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
@@ -43,9 +43,9 @@ impl CaseRows {
     fn read_in_blocks(&mut self, attach: &Attach<'_>) -> Option<ReadCases> {
         let files = self.files.as_ref().filter(|_| self.inline.is_empty())?;
         let (mut read, mut block_starts) = (ReadCases::default(), Vec::new());
-        let add = |part: &mut ReadCases, row| {
+        let add = |part: &mut ReadCases, mut row| {
             let waiting = part.assertions.len();
-            part.add(row).ok()?;
+            part.add(&mut row).ok()?;
             let is_left = |(index, list): &(usize, Node)| !attach(list, &mut part.cases[*index]);
             let left: Vec<_> = part.assertions.drain(waiting..).filter(is_left).collect();
             part.assertions.extend(left);
@@ -63,7 +63,12 @@ impl CaseRows {
 
     fn read_in_turn(&self, problems: &mut Problems) -> ReadCases {
         let mut read = ReadCases::default();
-        let streamed = self.each(&mut |row| _ = problems.keep(read.add(row)));
+        self.inline.iter().for_each(|row| _ = problems.keep(read.add(&mut row.clone())));
+        read.written = read.cases.len();
+        let Some(files) = &self.files else { return read };
+        let streamed = files.read(&mut |mut row| {
+            problems.keep(read.add(&mut row).map_err(|it| in_columns(Rows::Cases, &row, it)));
+        });
         read.warnings = problems.keep(streamed).unwrap_or_default();
         read
     }

@@ -116,6 +116,8 @@ fn read_with_reply<S: Section>(row: &mut Node, allowed: &[&[Key]]) -> Result<(S,
 #[derive(Default)]
 pub(super) struct ReadCases {
     pub cases: Vec<Case>,
+    /// How many of them are written in the suite. They come before those of its dataset.
+    pub written: usize,
     /// The cases whose id is still to be derived.
     unnamed: Vec<usize>,
     /// The `assert` of each case that has one, after its index.
@@ -140,14 +142,14 @@ fn naming(row: &Node, mut problems: Problems) -> Problems {
 }
 
 impl ReadCases {
-    pub fn add(&mut self, mut row: Node) -> Result<(), Problems> {
-        let added = match turns::rows(&row) {
+    pub fn add(&mut self, row: &mut Node) -> Result<(), Problems> {
+        let added = match turns::rows(row) {
             Some(rows) => {
-                check_keys(&row, CASE_KEYS).and(rows).and_then(|rows| self.add_turns(rows))
+                check_keys(row, CASE_KEYS).and(rows).and_then(|rows| self.add_turns(rows))
             }
-            None => self.add_cases(&mut row),
+            None => self.add_cases(row),
         };
-        added.map_err(|faults| naming(&row, faults))
+        added.map_err(|faults| naming(row, faults))
     }
 
     fn add_turns(&mut self, rows: Vec<Node>) -> Result<(), Problems> {

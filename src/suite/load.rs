@@ -98,11 +98,11 @@ fn read(
     version: Version,
 ) -> Result<Draft, Problems> {
     if !names_a_file(root) {
-        return read_whole(folder, found, root, registry, version, false);
+        return read_whole(folder, found, root, registry, version);
     }
     let (mut root, mut unread) = (root.clone(), Problems::default());
     unread.keep(Includer { folder, stays_in_project: false }.include("", &mut root));
-    let mut draft = read_whole(folder, found, &root, registry, version, false)?;
+    let mut draft = read_whole(folder, found, &root, registry, version)?;
     // The name of a file that could not be read is no sound value either, which is no news.
     draft
         .problems
@@ -118,13 +118,12 @@ fn read_whole(
     root: &Node,
     registry: Registry<'_>,
     version: Version,
-    asserts_tool_calls: bool,
 ) -> Result<Draft, Problems> {
     if root.value == Value::Null {
         let help = "give it `metrics` and `cases`, or remove the file";
         return Err(Problem::at(&root.place, "the suite is empty").help(help).into());
     }
-    let (mut reader, whole_file) = (Reader::default(), root);
+    let mut reader = Reader::default();
     reader.problems.keep(check_keys(root, TOP_KEYS));
     let Resolved { root, prices } = &entry::resolve(root, found, &mut reader.problems)?;
     let keys = SuiteKeys::read_keys(root)?;
@@ -146,8 +145,7 @@ fn read_whole(
     // Without knowing `repeats`, several recorded replies for a case are no fault.
     let repeats = if is_run_unsound { Repeats::Auto } else { run.repeats };
     let list = reader.get(&keys.metrics).unwrap_or(MetricList(Vec::new()));
-    let reads_tool_calls = asserts_tool_calls || tool_calls::are_listed(&list, own);
-    let setup = Setup { folder: folder.path, functions, repeats, reads_tool_calls };
+    let setup = Setup { folder: folder.path, functions, repeats };
     let [target, rival] = [&keys.target, &keys.beat].map(|declared| {
         let declared = declared.as_ref().filter(|_| version == Version::Current)?;
         reader.problems.keep(declared.build(&setup))
@@ -185,8 +183,6 @@ fn read_whole(
         reader.get(&keys.cases).unwrap_or_default().into_iter().map(|row| row.0).collect();
     let files = source.and_then(|source| reader.problems.keep(source.find(folder, generators)));
     let files = files.map(|files| assertions::with_columns(files, &builder, root, &inline));
-    let columns = if reads_tool_calls { tool_calls::COLUMNS } else { &[] };
-    let files = files.map(|files| files.also_reading(columns));
     let store = assertions::Store::default();
     let attach_early =
         |list: &Node, case: &mut Case| assertions::attach_early(&builder, &store, list, case);
@@ -194,13 +190,15 @@ fn read_whole(
         CaseRows::read(inline, files, folder, &attach_early, &mut reader.problems);
     let of_suite = reader.get(&keys.assert).map_or_else(Vec::new, |list| list.0);
     let own = std::mem::take(&mut read.assertions);
-    let attached =
-        assertions::attach(&builder, store, &of_suite, own, &mut read.cases, &mut reader.problems);
-    // An assertion may stand in a dataset, so only now is it known which columns are needed.
-    if !reads_tool_calls && tool_calls::are_asserted(&attached.metrics) {
-        drop((read, target, rival));
-        return read_whole(folder, found, whole_file, registry, version, true);
-    }
+    let attached = assertions::attach(
+        &builder,
+        store,
+        &of_suite,
+        own,
+        &mut read.cases,
+        read.written,
+        &mut reader.problems,
+    );
     let longer =
         attached.first.and_then(|at| reader.problems.keep(builder.list_with_assertions(&at)));
     let builder =
@@ -208,6 +206,7 @@ fn read_whole(
     let Declared { metrics, mut gauges, warnings } = builder.build_all(&mut reader.problems);
     prices.iter().for_each(|it| _ = reader.problems.keep(entry::set_prices(&mut gauges, it)));
     reader.warnings.extend([warnings, attached.warnings].concat());
+    let reads_tool_calls = tool_calls::are_read(&metrics, &attached.metrics);
     let file_warnings = read.warnings.clone();
     reader.warnings.extend(read.warnings);
     let calls_out =
@@ -241,7 +240,7 @@ fn read_whole(
 
     let mut problems = reader.problems;
     let mut unfit = Problems::default();
-    admission::admit_cases(&mut suite, may_be_own, &mut unfit);
+    admission::admit_cases(&mut suite, &mut unfit);
     // A case whose assertions are at fault has none, and would seem to need an `expected`.
     if attached.are_sound {
         problems.extend(unfit);

@@ -2,29 +2,15 @@
 
 use std::sync::Arc;
 
-use super::Suite;
-use super::metrics::MetricList;
+use super::{Suite, SuiteMetric};
 use crate::case::{Case, Part};
-use crate::document::{Entry, Node};
 use crate::error::{Problem, Problems};
-use crate::metric::{ASSERTIONS, AssertedMetric, OwnMetrics, TOOL_METRICS, name_cases};
+use crate::metric::{ASSERTIONS, AssertedMetric, name_cases};
 
-/// The columns of a dataset that are read once a suite has a metric of tool calls.
-pub(super) const COLUMNS: &[&str] = &["expected_calls", "tool_calls", "messages"];
-
-/// A user's own metric, or another under `use`, may have the name of ours.
-pub(super) fn are_listed(list: &MetricList, own: Option<&OwnMetrics>) -> bool {
-    let is_ours =
-        |name: &str| TOOL_METRICS.contains(&name) && own.is_none_or(|own| !own.contains_key(name));
-    list.0.iter().any(|Entry { key, node, .. }| {
-        let option = |key| node.get(key).and_then(Node::as_str);
-        let unlisted = option("of").filter(|name| list.0.iter().all(|entry| entry.key != *name));
-        is_ours(option("use").unwrap_or(key)) || unlisted.is_some_and(is_ours)
-    })
-}
-
-pub(super) fn are_asserted(metrics: &[Arc<AssertedMetric>]) -> bool {
-    metrics.iter().any(|asserted| asserted.metric.role().part() == Part::ToolCalls)
+pub(super) fn are_read(listed: &[SuiteMetric], asserted: &[Arc<AssertedMetric>]) -> bool {
+    let mut metrics =
+        listed.iter().map(|it| &it.metric).chain(asserted.iter().map(|it| &it.metric));
+    metrics.any(|metric| metric.role().part() == Part::ToolCalls)
 }
 
 /// Reports the cases whose `expected_calls` nothing reads.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::exchange::{read_reply, read_reply_leniently, request_json};
+use super::exchange::{read_reply, request_json};
 use super::{Built, CallError, CallKind, Caller, Kind, Retry, RunSettings, Setup, Target};
 use crate::case::{Part, Reply, Request};
 use crate::client::process::{Argv, Process, Program};
@@ -44,8 +44,7 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
         _ => Settings { argv: Argv::read(node)?, reply: None, persistent: false },
     };
     let format = reply.unwrap_or(if persistent { Format::Json } else { Format::Text });
-    let (program, reads_tool_calls) = (Program::new(argv, setup.folder), setup.reads_tool_calls);
-    Ok(Box::new(Command { program, format, persistent, reads_tool_calls }))
+    Ok(Box::new(Command { program: Program::new(argv, setup.folder), format, persistent }))
 }
 
 #[derive(Clone)]
@@ -53,7 +52,6 @@ struct Command {
     program: Program,
     format: Format,
     persistent: bool,
-    reads_tool_calls: bool,
 }
 
 impl Target for Command {
@@ -141,9 +139,7 @@ impl Started {
             object.get("error").map(|e| e.as_str().map_or_else(|| json::write(e), From::from));
         match error.as_deref() {
             None | Some("null" | "false" | "") => {
-                let read =
-                    if self.command.reads_tool_calls { read_reply } else { read_reply_leniently };
-                read(&object, secrets).map(Ok).map_err(|error| error.message)
+                read_reply(&object, secrets).map(Ok).map_err(|error| error.message)
             }
             Some(error) => Ok(Err(format!("`{name}` reported an error: {}", secrets.quote(error)))),
         }

@@ -3,7 +3,7 @@
 use crate::case::{Case, Reply, ReplyKeys, Request};
 use crate::client::template::{Placeholder, Template};
 use crate::client::{CallError, Secrets};
-use crate::document::{Node, Value, json};
+use crate::document::{Node, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::Section;
 
@@ -25,19 +25,6 @@ pub(super) fn read_reply(object: &Node, secrets: &Secrets) -> Result<Reply, Call
         let start = secrets.quote(&json::write(object));
         CallError::permanent(format!("the reply has no `output` or `contexts`: `{start}`"))
     })
-}
-
-/// The same where no metric needs tool calls, and a program may mean anything by their keys. They are
-/// read if they can be, and a call alone is no output.
-pub(super) fn read_reply_leniently(object: &Node, secrets: &Secrets) -> Result<Reply, CallError> {
-    if let Ok(mut reply) = read_reply(object, secrets) {
-        let has_output = object.get("output").is_some_and(|output| output.value != Value::Null);
-        reply.output.take_if(|output| output.is_empty() && !has_output);
-        return Ok(reply);
-    }
-    let mut rest = object.clone();
-    ReplyKeys::OF_TOOL_CALLS.iter().for_each(|key| _ = rest.get_mut(key).map(Node::take));
-    read_reply(&rest, secrets).or_else(|_| read_reply(object, secrets))
 }
 
 /// A target that sends every case the same request measures nothing.

@@ -63,8 +63,6 @@ pub(crate) struct Setup<'a> {
     /// The harness's functions; `None` in the binary, which has none.
     pub functions: Option<&'a Functions>,
     pub repeats: Repeats,
-    /// A metric or an assertion of the suite does.
-    pub reads_tool_calls: bool,
 }
 
 pub(crate) type Functions = BTreeMap<String, Arc<dyn Caller>>;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Built, CallError, CallKind, Caller, Kind, Repeats, RunSettings, Setup, Target};
 use crate::case::{Case, Digest, Input, Part, Reply, ReplyKeys, Request};
-use crate::dataset::{Rows, Source};
+use crate::dataset::{Rows, Source, in_columns};
 use crate::document::{Node, Value, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Section, Setting};
@@ -48,8 +48,6 @@ struct Row {
 
 fn build(node: &Node, setup: &Setup<'_>) -> Built {
     let files = Source::read(node)?.find(setup.folder, Rows::Replies)?;
-    let files =
-        files.also_reading(if setup.reads_tool_calls { ReplyKeys::OF_TOOL_CALLS } else { &[] });
     let (mut replies, mut problems) = (Recording::default(), Problems::default());
     let read = files.read(&mut |row| _ = problems.keep(replies.add(&row, setup.repeats)));
     let mut warnings = problems.keep(read).unwrap_or_default();
@@ -118,7 +116,8 @@ impl Recording {
             let help = "keep one reply for each case, or use them all with `run: {repeats: auto}`";
             return Err(Problem::at(&row.place, message).help(help).into());
         }
-        let reply = ReplyKeys::read_keys(row)?.into_reply();
+        let keys = ReplyKeys::read_keys(row).map_err(|it| in_columns(Rows::Replies, row, it))?;
+        let reply = keys.into_reply();
         let repeat = row.get("repeat").cloned().map(Box::new);
         let input = row.get("id").and(row.get("input")).filter(|input| !is_empty(input)).map(gist);
         rows.entry(key).or_default().push(Row { reply, repeat, input, place: row.place.clone() });

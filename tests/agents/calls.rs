@@ -123,28 +123,9 @@ fn a_table_gives_calls_as_json_in_its_cells() {
     );
 }
 
-#[test]
-fn a_suite_without_tool_metrics_passes_over_their_columns() {
-    let project = Project::with_suite(
-        "metrics: {exact_match: 1, tool_calls: {use: contains}}\ndataset: d.jsonl",
-    );
-    let plain = json!({"id": "a", "input": "q", "expected": "x", "output": "x"});
-    let mut row = plain.clone();
-    project.write_rows("evals/d.jsonl", [plain]).run_and_accept().exits(0);
-    for column in ["messages", "tool_calls", "turns", "expected_calls"] {
-        row[column] = json!(3);
-    }
-    project.edit_suite("dataset", "snapshot: exact\ndataset");
-    project.write_rows("evals/d.jsonl", [row.clone()]).run().exits(0).never_says("column");
-    project
-        .edit_suite("d.jsonl", "d.json")
-        .write("evals/d.json", json!({"turns": [row]}).to_string());
-    project.run().exits(0);
-}
-
 #[cfg(unix)]
 #[test]
-fn a_program_gives_calls_and_may_mean_something_else_where_no_metric_reads_them() {
+fn a_program_gives_calls() {
     let target = "target: {command: {argv: [cat, reply.json], reply: json}}";
     let project = Project::with_suite(&format!("{target}{CANCEL}"));
     project.write(
@@ -154,10 +135,6 @@ fn a_program_gives_calls_and_may_mean_something_else_where_no_metric_reads_them(
     project.run_and_accept().exits(0);
     project.write("evals/reply.json", r#"{"output": "x", "tool_calls": 3, "messages": 2}"#);
     project.run().exits(1).has_error("cancel", "a tool call with a `name`");
-    let other = Project::with_suite(&format!(
-        "{target}\nmetrics: {{exact_match: 1}}\ncases: [{{input: q, expected: x}}]"
-    ));
-    other.write("evals/reply.json", project.read("evals/reply.json")).run_and_accept().exits(0);
 }
 
 #[test]

@@ -3,43 +3,21 @@ use serde_json::json;
 use crate::holding;
 use crate::support::Project;
 
-const RELEASED: &str = "metrics: [exact_match]\ndataset: data/rows.csv\n";
+const SUITE: &str = "metrics: [exact_match]\ndataset: data/rows.csv\n";
 
 #[test]
-fn a_suite_without_assertions_ignores_their_columns_as_it_always_did() {
-    let project = Project::with_suite(RELEASED);
-    project.write("evals/data/rows.csv", "input,expected,output\nq,a,a\nr,a,b\n");
-    let before = project.run_and_accept();
-    let snapshot = project.read("evals/snapshots/s.snap");
-    project.write(
-        "evals/data/rows.csv",
-        "input,expected,output,assert,metadata,Metadata,description,asset\n\
-         q,a,a,assert f(1) == [,{'a,x,y,z\nr,a,b,\"[{\"\"contains\"\": \"\"z\"\"}]\",,,,\n",
-    );
-    let now = project.run_and_accept();
-    now.exits(0).says("the column `assert` is not read").never_says("asset").never_says("etadata");
-    for key in ["tests", "results"] {
-        assert_eq!(now.suite()[key], before.suite()[key]);
-    }
-    assert_eq!(project.read("evals/snapshots/s.snap"), snapshot);
-    project.edit_suite("data/rows.csv", "{path: data/rows.csv, columns: {assert: null}}");
-    project.run().exits(0).never_says("is not read");
-}
-
-#[test]
-fn a_column_is_read_once_the_suite_has_a_use_for_it() {
+fn the_column_is_read_whatever_metrics_are_listed() {
     let rows = "id,input,expected,output,Assert,checks,metadata,description\n\
         a,q,x,x,contains: x,is_json,,First\n\
         b,r,x,y,\"[{\"\"equals\"\": \"\"{{metadata.k}}\"\"}, \"\"is_json\"\"]\",,{'k': 'y'},\n\
         c,s,x,x,,,,\n";
-    let project = Project::with_suite(&RELEASED.replace("match]", "match, assertions]"));
+    let project = Project::with_suite(SUITE);
     let ran = project.write("evals/data/rows.csv", rows).run();
     assert_eq!([holding(&ran, "a"), holding(&ran, "b")], [vec![true], vec![true, false]]);
     assert_eq!((ran.value("assertions"), &ran.case("a")["description"]), (0.5, &json!("First")));
     assert_eq!(ran.case("b")["assertions"][1]["place"], "evals/data/rows.csv:3");
 
-    let named =
-        RELEASED.replace("data/rows.csv", "{path: data/rows.csv, columns: {assert: checks}}");
+    let named = SUITE.replace("data/rows.csv", "{path: data/rows.csv, columns: {assert: checks}}");
     let ran = project.write("evals/s.yaml", named).run();
     assert_eq!(holding(&ran, "a"), [false]);
     assert!(ran.failed().contains(&"s::threshold::assertions"));

@@ -105,9 +105,9 @@ fn the_schema_takes_each_way_to_write_an_assertion_and_no_typo() {
 }
 
 #[test]
-fn a_new_check_does_not_make_a_harnesss_own_metric_a_typo() {
-    let suite = "target: {function: f}\nmetrics: [starts_right, jsonl]\ncases: [{input: q, assert: [not_rude]}]";
+fn a_name_that_is_only_like_a_built_in_one_may_be_a_harnesss_own() {
+    let suite = "target: {function: f}\nmetrics: [starts_right, brief]\ncases: [{input: q, assert: [not_rude]}]";
     let project = Project::with_suite(suite);
     project.evalgate(&["check"]).exits(0).says("or did you mean `starts_with`?").says("`rude`");
-    project.edit_suite("jsonl", "token_f2").evalgate(&["check"]).exits(2);
+    project.edit_suite("brief", "token_f2").evalgate(&["check"]).exits(2);
 }

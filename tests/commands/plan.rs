@@ -84,26 +84,3 @@ fn a_metric_that_the_harness_registers_is_planned_from_its_baseline() {
     project.edit_suite("[exact_match]", "[starts_right]\ntarget: {function: answer}");
     project.evalgate(&["plan", "s"]).exits(0).says("0.500").never_says("without a baseline");
 }
-
-#[test]
-fn a_harness_may_have_its_own_metric_under_the_name_of_a_newer_one() {
-    let cases = "cases: [{id: a, input: a, expected: b, output: b}]";
-    let project = Project::with_suite(&format!("metrics: {{rubric: 0.8}}\n{cases}"));
-    project.evalgate(&["check"]).exits(2).never_says("the harness registers");
-    project.edit_suite("0.8}", "0.8}\ntarget: {function: answer}");
-    project.evalgate(&["check"]).exits(0).says("the harness registers");
-}
-
-#[test]
-fn so_it_may_where_no_case_has_what_the_newer_one_needs() {
-    for name in ["tool_calls", "assertions"] {
-        let project = Project::with_suite(&format!("metrics: [{name}]\ncases: [{{input: a}}]"));
-        project.evalgate(&["check"]).exits(2).never_says("the harness registers");
-        project.edit_suite("metrics", "target: {function: answer}\nmetrics");
-        project.evalgate(&["check"]).exits(0).says("the harness registers");
-    }
-    let some = "cases: [{input: a, expected_calls: []}, {input: b}]";
-    let project =
-        Project::with_suite(&format!("target: {{function: f}}\nmetrics: [tool_calls]\n{some}"));
-    project.evalgate(&["check"]).exits(2).says("`tool_calls` cannot score it");
-}

@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod columns;
 mod formats;
 mod large;
 mod limits;

@@ -130,19 +130,18 @@ fn promptfoos_assertions_in_a_table_are_checked_or_refused() {
         a,q,sold out,\"contains-any: \"\"2,500\"\",sold out\",not-icontains: SORRY,regex: ^\\w+ \\w+$\n\
         b,r,500,\"contains-any: \"\"2,500\"\",sold out\",,\n\
         c,s,Oslo,Oslo,starts-with: os,\n";
-    let answers = project.write("evals/d.csv", rows).run();
-    answers.says("the column `__expected1` is not read").says("list `assertions` under `metrics`");
+    let checked = project.write("evals/d.csv", rows).run();
     let scores = |ran: &crate::Ran, metric: &str| {
         ["a", "b", "c"].map(|id| ran.case(id)["scores"][metric].as_f64())
     };
-    assert_eq!(scores(&answers, "exact_match"), [1.0, 0.0, 1.0].map(Some));
-
-    let checked = project.edit_suite("exact_match: 0", "exact_match: 0, assertions: 0").run();
-    checked.exits(0).never_says("is not read");
+    assert_eq!(checked.exits(1).failed(), ["s::threshold::assertions"]);
     assert_eq!(scores(&checked, "assertions"), [1.0, 0.0, 0.0].map(Some));
     assert_eq!(scores(&checked, "exact_match"), [1.0, 0.0, 1.0].map(Some));
 
+    // Alone, the column is the answer, which the suite's metrics compare in their own way.
+    project.write("evals/d.csv", "question,output,__expected\nq,oslo,Oslo\n").run().exits(0);
     project
+        .edit_suite("exact_match: 0", "exact_match: 0, assertions: 1")
         .write("evals/d.csv", "question,output,__expected\nq,{},is-json\nr,a,a\n")
         .run()
         .exits(0);

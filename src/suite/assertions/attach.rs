@@ -6,7 +6,7 @@ use super::build::{Factory, Store};
 use super::item::items;
 use super::placeholders::has_placeholders;
 use crate::case::{Assertion, Case, Condition};
-use crate::dataset::{Files, names_a_file};
+use crate::dataset::{Files, names_a_file, or_leave_out};
 use crate::document::{Entry, Node};
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{ASSERTIONS, Admission, AssertedMetric, name_cases};
@@ -23,7 +23,7 @@ pub(in crate::suite) struct Attached {
     pub warnings: Vec<Problem>,
 }
 
-/// The dataset, with the columns that go with assertions if the suite has any use for them.
+/// The dataset, told whether the suite has assertions.
 pub(in crate::suite) fn with_columns(
     files: Files,
     builder: &Builder<'_>,
@@ -33,7 +33,7 @@ pub(in crate::suite) fn with_columns(
     let asserts = builder.needs_assertions()
         || files.name_a_column_for("assert")
         || inline.iter().chain([root]).any(|node| node.get("assert").is_some());
-    if asserts { files.also_reading(&["assert", "description", "metadata"]) } else { files }
+    if asserts { files.for_assertions() } else { files }
 }
 
 /// Attaches a row's assertions on the thread that parsed it, so that a large dataset's are never all
@@ -57,13 +57,15 @@ pub(in crate::suite) fn attach_early(
     built.map(|built| case.set_assertions(built)).is_some()
 }
 
-/// `own` holds the `assert` of each case whose own are still to be attached, after its index, in the order of `cases`.
+/// `own` holds the `assert` of each case whose own are still to be attached, after its index, in the
+/// order of `cases`. The first `written` cases stand in the suite, and the others in its dataset.
 pub(in crate::suite) fn attach(
     builder: &Builder<'_>,
     store: Store,
     of_suite: &[Entry],
     own: Vec<(usize, Node)>,
     cases: &mut [Case],
+    written: usize,
     problems: &mut Problems,
 ) -> Attached {
     const CASES_IN_A_PART: usize = 512;
@@ -73,10 +75,10 @@ pub(in crate::suite) fn attach(
     let has_nothing_to_add = of_suite.is_empty() && own.is_empty();
     let mut own = own.into_iter().peekable();
     let count = cases.len().div_ceil(CASES_IN_A_PART);
-    let mut with_lists = cases
-        .iter_mut()
-        .enumerate()
-        .map(|(index, case)| (case, own.next_if(|(of, _)| *of == index).map(|(_, list)| list)));
+    let mut with_lists = cases.iter_mut().enumerate().map(|(index, case)| {
+        let list = own.next_if(|(of, _)| *of == index).map(|(_, list)| list);
+        Waiting { case, list, is_of_dataset: index >= written }
+    });
     let parts = (0..count).map(|_| with_lists.by_ref().take(CASES_IN_A_PART).collect::<Vec<_>>());
     let work = |cases| Part::of(cases, of_suite, Factory::new(builder, &store));
     match count {
@@ -91,6 +93,13 @@ pub(in crate::suite) fn attach(
     let are_sound = faults.is_empty();
     problems.extend(faults);
     Attached { metrics: store.into_metrics(), first, are_sound, warnings }
+}
+
+struct Waiting<'a> {
+    case: &'a mut Case,
+    /// Its own `assert`.
+    list: Option<Node>,
+    is_of_dataset: bool,
 }
 
 /// What came of some of the cases.
@@ -108,22 +117,23 @@ impl Part {
         Self { faults, warnings, of_suite: vec![Ok(false); of_suite.len()] }
     }
 
-    fn of(
-        cases: Vec<(&mut Case, Option<Node>)>,
-        of_suite: &[Entry],
-        mut factory: Factory<'_>,
-    ) -> Self {
+    fn of(cases: Vec<Waiting<'_>>, of_suite: &[Entry], mut factory: Factory<'_>) -> Self {
         let mut part = Self::new(of_suite);
-        for (case, list) in cases {
-            let items =
-                list.as_ref().and_then(|list| part.faults.keep(items(list))).unwrap_or_default();
+        for Waiting { case, list, is_of_dataset } in cases {
+            let mut faults = Problems::default();
+            let items = list.as_ref().and_then(|list| faults.keep(items(list))).unwrap_or_default();
             let mut assertions = case.assertions().to_vec();
             for item in &items {
                 let assertion = assertion(item, case, &mut factory);
                 let assertion =
                     assertion.and_then(|it| it.ok_or_else(|| not_applicable(item, case)));
-                assertions.extend(part.faults.keep(assertion));
+                assertions.extend(faults.keep(assertion));
             }
+            if is_of_dataset {
+                faults.kept =
+                    faults.kept.into_iter().map(|it| or_leave_out("assert", it)).collect();
+            }
+            part.faults.extend(faults);
             for (item, used) in of_suite.iter().zip(&mut part.of_suite).filter(|it| it.1.is_ok()) {
                 let assertion = assertion(item, case, &mut factory);
                 note_use(used, assertion.as_ref().map(Option::is_some).map_err(Problems::clone));

@@ -50,9 +50,7 @@ impl Builder<'_> {
                     Resolved::Gauge(kind) => {
                         gauge(entry, kind).map(|gauge| declared.gauges.push(gauge))
                     }
-                    _ => self
-                        .metric_or_own(entry, named, &mut declared.warnings)
-                        .map(|metric| declared.metrics.push(metric)),
+                    _ => self.metric(entry, named).map(|metric| declared.metrics.push(metric)),
                 }
             });
             problems.keep(added);
@@ -103,24 +101,6 @@ impl Builder<'_> {
     /// The metric that an assertion names, with its `options`.
     pub fn asserted(&self, named: &Named, options: &Node, shared: &Shared) -> Built {
         self.construct_at(Site::Assertion(shared), named, options, &|name| self.decider(name))
-    }
-
-    fn metric_or_own(
-        &self,
-        entry: &Entry,
-        named: Named,
-        warnings: &mut Vec<Problem>,
-    ) -> Result<SuiteMetric, Problems> {
-        let kind = named.resolved.kind();
-        self.metric(entry, named).or_else(|faults| {
-            let Some(own) = self.names().own_instead(kind, entry, &faults) else {
-                return Err(faults);
-            };
-            let warning = own.warning.clone();
-            let metric = self.metric(entry, own).map_err(|_| faults)?;
-            warnings.extend(warning);
-            Ok(metric)
-        })
     }
 
     fn metric(&self, entry: &Entry, named: Named) -> Result<SuiteMetric, Problems> {

@@ -9,5 +9,4 @@ mod schema;
 pub(super) use build::{Builder, Declared};
 pub(super) use keys::Range;
 pub(super) use list::MetricList;
-pub(super) use names::own_for_want_of_cases;
 pub(super) use names::{Named, Resolved, UnknownMetrics, kinds};

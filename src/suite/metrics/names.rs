@@ -73,15 +73,20 @@ const OTHER_NAMES: [(&str, bool, &str); 13] = [
     ("latency", false, "latency_p95"),
 ];
 
-/// Only a name close to one of these is refused as a typo where a harness may register it. Otherwise
-/// each new metric, like `starts_with`, would break the check of someone's own `starts_right`.
-const FIRST_RELEASED: &str = "answer_in_context answer_relevance bertscore bleu citations command \
-    contains cost embedding_similarity entailment entity_f1 exact_match faithfulness guarded_f1 hit \
-    json_schema judge latency_p95 map max_words mrr ndcg negation_consistency nugget_recall pass \
-    perplexity precision recall refusal regex rouge1 rouge2 rougeL slot_f1 token_f1";
+fn ours_for(name: &str, has_cutoff: bool) -> Option<&'static str> {
+    let is_it = |(theirs, cut, _): &&(&str, bool, &str)| {
+        theirs.eq_ignore_ascii_case(name) && *cut == has_cutoff
+    };
+    OTHER_NAMES.iter().find(is_it).map(|&(.., ours)| ours)
+}
 
-fn is_newer(name: &str) -> bool {
-    FIRST_RELEASED.split_whitespace().all(|old| old != name)
+/// Whether `typed` can hardly be anything but a slip for `meant`. `starts_right` is near
+/// `starts_with`, and may still be someone's own.
+fn is_slip(typed: &str, meant: &str) -> bool {
+    const MOST_EDITS: usize = 2;
+    let (name, cutoff) = split_cutoff(typed);
+    ours_for(name, cutoff.is_some()).is_some()
+        || strsim::osa_distance(&name.to_lowercase(), &meant.to_lowercase()) <= MOST_EDITS
 }
 
 /// What becomes of a metric that this program does not have.
@@ -102,13 +107,6 @@ pub(in crate::suite) struct Names<'a> {
 fn perhaps_registered(place: &Place) -> String {
     let command = crate::commands::cargo_test(place.path());
     format!("taking it for a metric that the harness registers; `{command}` will tell")
-}
-
-/// The warning for a newer built-in metric that can score no case, and so may be a harness's own.
-pub(in crate::suite) fn own_for_want_of_cases(name: &str, place: &Place) -> Option<Problem> {
-    let message = format!("the built-in `{name}` can score none of the cases");
-    (is_newer(name) && kinds().any(|kind| kind.name == name))
-        .then(|| Problem::at(place, message).help(perhaps_registered(place)))
 }
 
 impl Names<'_> {
@@ -144,19 +142,6 @@ impl Names<'_> {
         }
     }
 
-    /// Another reading of a newer built-in metric that has `faults`: a harness's own of that name.
-    pub(super) fn own_instead(
-        &self,
-        kind: &str,
-        entry: &Entry,
-        faults: &Problems,
-    ) -> Option<Named> {
-        let may_be_own = self.unknown == UnknownMetrics::MayBeOwn && !kind.is_empty();
-        let help = perhaps_registered(&entry.place);
-        let warning = Problem::at(&entry.place, faults.first_message()).help(help);
-        (may_be_own && is_newer(kind)).then(|| Named::perhaps_own(kind, warning))
-    }
-
     /// The metric that an item of `assert` names.
     pub fn of_assertion(&self, name: &str, place: &Place) -> Result<Named, Problems> {
         if name.contains(|c: char| c.is_whitespace() || c == ':') {
@@ -175,10 +160,7 @@ impl Names<'_> {
     /// The name, without a cutoff, that an unknown one most likely stands for.
     pub fn meant(&self, typed: &str) -> Option<&str> {
         let (name, cutoff) = split_cutoff(typed);
-        let ours = OTHER_NAMES.iter().find_map(|&(theirs, has_cutoff, ours)| {
-            (theirs.eq_ignore_ascii_case(name) && has_cutoff == cutoff.is_some()).then_some(ours)
-        });
-        ours.or_else(|| nearest(name, self.known()))
+        ours_for(name, cutoff.is_some()).or_else(|| nearest(name, self.known()))
     }
 
     fn unknown(&self, typed: &str, place: &Place) -> Result<Named, Problems> {
@@ -192,7 +174,7 @@ impl Names<'_> {
         let meant = self.meant(typed).filter(|_| self.unknown != UnknownMetrics::Kept);
         let problem = Problem::at(place, format!("unknown metric `{typed}`"));
         let help = match meant {
-            Some(meant) if self.unknown == UnknownMetrics::MayBeOwn && is_newer(meant) => {
+            Some(meant) if self.unknown == UnknownMetrics::MayBeOwn && !is_slip(typed, meant) => {
                 let help = format!(
                     "taking it for one that the harness registers; or did you mean `{}`?",
                     as_written(meant)

@@ -55,11 +55,7 @@ impl Setting for ExpectedCall {
 
 /// Under a misspelt key, the arguments would go unchecked.
 fn check_keys(call: &Node) -> Result<(), Problem> {
-    const OF_APIS: [&str; 7] = ["id", "call_id", "type", "index", "function", "status", "caller"];
-    let is_known =
-        |key: &str| key == "name" || Written::ARGUMENTS.contains(&key) || OF_APIS.contains(&key);
-    let mut entries = call.entries().iter().chain(Written::inner(call).entries());
-    entries.find(|entry| !is_known(&entry.key)).map_or(Ok(()), |entry| {
+    Written::unknown_keys(call).next().map_or(Ok(()), |entry| {
         Err(Problem::at(&entry.place, format!("unknown key `{}` in an expected call", entry.key))
             .help("a call has a `name`, and its arguments under `arguments`"))
     })

@@ -21,6 +21,7 @@ macro_rules! reply {
 
         crate::setting::section! {
             /// The keys of a reply object, which a case may hold too.
+            #[derive(Default)]
             pub(crate) struct ReplyKeys {
                 $($(#[doc = $about])+ $key: Option<crate::setting::Nullable<$read>>,)+
             }

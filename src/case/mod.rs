@@ -1,5 +1,6 @@
 //! Cases, what a target is asked and replies, and the tallies that metrics make of them.
 
+mod content;
 mod context;
 mod conversation;
 mod definition;
@@ -8,11 +9,13 @@ mod errors;
 mod expected;
 mod expected_calls;
 mod fields;
+mod finish;
 mod input;
 mod kept;
 mod recorded;
 mod reply;
 mod request;
+mod response;
 mod sample;
 pub(crate) mod shared;
 mod spend;
@@ -21,6 +24,7 @@ mod tool_call;
 mod transcript;
 mod turn;
 
+pub(crate) use content::{Content, ToolCalls};
 pub use context::Context;
 pub use conversation::Message;
 pub(crate) use conversation::{Conversation, Speaker};
@@ -32,6 +36,7 @@ pub use errors::{Error, ParseError};
 pub(crate) use expected::{Expected, Relevant};
 pub(crate) use expected_calls::{ExpectedCall, ExpectedCalls};
 pub(crate) use fields::Texts;
+pub(crate) use finish::Finish;
 pub(crate) use input::Input;
 pub(crate) use kept::KeptReply;
 pub(crate) use recorded::Usage;
@@ -43,5 +48,4 @@ pub use sample::Sample;
 pub(crate) use spend::Spend;
 pub(crate) use tally::{PartName, Tally};
 pub use tool_call::ToolCall;
-pub(crate) use tool_call::ToolCalls;
 pub(crate) use turn::turns_around;

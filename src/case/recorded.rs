@@ -3,28 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Texts};
-use crate::document::{Node, Value, json};
+use crate::document::{Node, Value};
 use crate::error::Problems;
 use crate::setting::{Schema, Section, Setting, schema, section};
-
-/// Text as typed. A list or a map stands for its JSON.
-pub(crate) struct Output(String);
-
-impl Setting for Output {
-    fn read(node: &Node) -> Result<Self, Problems> {
-        Ok(Self(node.as_str().map_or_else(|| json::write(node), String::from)))
-    }
-
-    fn schema() -> Schema {
-        schema!({})
-    }
-}
-
-impl From<Output> for Option<String> {
-    fn from(output: Output) -> Self {
-        Some(output.0)
-    }
-}
 
 /// A stage of retrieval: its name, and the document ids that it passed on.
 pub(super) type Stage = (String, Vec<String>);

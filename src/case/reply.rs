@@ -6,15 +6,17 @@ use std::fmt::Display;
 use serde::Serialize;
 use smallvec::SmallVec;
 
+use super::content::ToolCalls;
 use super::context::{self, Context};
 use super::errors::Error;
 use super::fields::{Texts, reply};
-use super::recorded::{Output, Stage, Stages, Usage};
-use super::tool_call::{ToolCall, ToolCalls};
+use super::recorded::{Stage, Stages, Usage};
+use super::response::{Output, Response};
+use super::tool_call::ToolCall;
 use super::transcript::Transcript;
 use crate::document::{Node, Value};
-use crate::error::Problems;
-use crate::setting::{OneOrMany, Section};
+use crate::error::{Place, Problems};
+use crate::setting::{Nullable, OneOrMany, Section};
 
 reply! {
     /// A target's output, with what it retrieved and what it spent.
@@ -32,21 +34,26 @@ reply! {
     #[derive(Debug, Clone, Default, PartialEq)]
     #[non_exhaustive]
     pub struct Reply {
-        /// The recorded output.
+        /// The recorded output. A provider's whole response stands for its message.
         output: Option<String> as Output,
         /// What was retrieved, best first: each a text, or `{id, text}` with either key.
         #[serde(with = "context::stored")]
         contexts: Vec<Context> as OneOrMany<Context>,
         /// For each stage of retrieval, in order, the document ids that it passed on.
         stages: Vec<Stage> as Stages,
-        /// The tools that were called: each `{name, arguments}`, or as OpenAI or Anthropic writes it.
+        /// The tools that were called: each `{name, arguments}`, or as an API or a library writes it.
         #[serde(skip_serializing_if = "<[_]>::is_empty")]
         tool_calls: Box<[ToolCall]> as ToolCalls,
+        /// The calls whose arguments LangChain could not parse. They count as calls.
+        #[serde(skip)]
+        invalid_tool_calls: Box<[ToolCall]> as ToolCalls,
         /// A transcript, which gives the tool calls, and the assistant's last text as the output.
         #[serde(skip_serializing_if = "Option::is_none")]
         messages: Option<Box<Transcript>> as Transcript,
         /// The tokens that the call used.
         usage: Option<Usage> as Usage;
+        /// What was not understood in it, which makes its case an error.
+        fault: Option<Box<str>>,
         /// The model was stopped at its token limit.
         is_cut_short: bool,
         /// A `finish_reason` that does not say whether the output is whole.
@@ -69,9 +76,13 @@ pub(crate) enum Part<'a> {
 impl ReplyKeys {
     /// `None` if nothing was recorded, or nothing but the tokens that were used. A reply that only
     /// calls tools has an empty output.
-    pub fn into_reply(self) -> Option<Reply> {
-        let lists_calls = self.tool_calls.as_ref().is_some_and(|calls| calls.0.is_some());
-        let mut reply = self.into_fields()?;
+    pub fn into_reply(mut self) -> Option<Reply> {
+        let response = self.output.as_mut().and_then(|output| output.0.as_mut()?.response.take());
+        let lists = [&self.tool_calls, &self.invalid_tool_calls];
+        let lists = lists.map(|calls| calls.as_ref()?.0.as_ref());
+        let lists_calls = lists.iter().any(Option::is_some);
+        let fault = lists.iter().flatten().find_map(|calls| calls.0.as_ref().err().cloned());
+        let mut reply = Reply { fault, ..self.into_fields()? };
         if let Some(transcript) = &mut reply.messages {
             let (calls, text) = (std::mem::take(&mut transcript.calls), transcript.text.take());
             if reply.tool_calls.is_empty() {
@@ -80,10 +91,22 @@ impl ReplyKeys {
                 transcript.earlier_calls = 0;
             }
             transcript.is_text_earlier &= reply.output.is_none();
+            reply.is_cut_short = transcript.is_cut_short;
+            reply.fault = reply.fault.or(transcript.fault.take());
             reply.output = reply.output.or(text);
-            if reply.output.is_none() && !lists_calls && reply.contexts.is_empty() {
+            let is_empty = reply.output.is_none() && !lists_calls && reply.contexts.is_empty();
+            if is_empty && reply.fault.is_none() {
                 return None;
             }
+        }
+        match response {
+            Some(Ok(response)) => reply.add_response(*response),
+            Some(Err(fault)) => reply.fault = Some(fault),
+            None => {}
+        }
+        if !reply.invalid_tool_calls.is_empty() {
+            let invalid = std::mem::take(&mut reply.invalid_tool_calls);
+            reply.tool_calls = [reply.tool_calls, invalid].concat().into();
         }
         reply.output = reply.output.or(lists_calls.then(String::new));
         Some(reply)
@@ -176,6 +199,27 @@ impl Reply {
     #[must_use]
     pub fn with_usage(self, input_tokens: u64, output_tokens: u64) -> Self {
         Self { usage: Some(Usage { input_tokens, output_tokens }), ..self }
+    }
+
+    /// What a program or a service wrote, which may be a provider's whole response.
+    pub(crate) fn of_text(text: &str) -> Self {
+        let output = Output::of_text(text, &Place::file(""));
+        let keys = ReplyKeys { output: Some(Nullable(Some(output))), ..ReplyKeys::default() };
+        keys.into_reply().unwrap_or_default()
+    }
+
+    /// Calls that are given beside a response may repeat its own.
+    fn add_response(&mut self, response: Response) {
+        let Response { mut calls, usage, is_cut_short, unknown_finish } = response;
+        calls.retain(|call| self.tool_calls.iter().all(|given| !given.is_same_as(call)));
+        self.tool_calls = self.tool_calls.iter().cloned().chain(calls).collect();
+        self.usage = self.usage.or(usage);
+        (self.is_cut_short, self.unknown_finish) = (is_cut_short, unknown_finish);
+    }
+
+    /// The reply, or why it is not to be scored.
+    pub(crate) fn understood(mut self) -> Result<Self, String> {
+        self.fault.take().map_or(Ok(self), |fault| Err(fault.into()))
     }
 
     /// The reply that `row` holds, if any. Passages are most of a dataset, so they are moved out of

@@ -5,10 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Texts;
-use crate::document::{Node, Scalar, Value, json};
-use crate::error::{Place, Problem, Problems};
-use crate::setting::{Schema, Setting, schema};
-use crate::text::is_blank;
+use crate::document::{Entry, Node, Scalar, Value, json};
+use crate::error::{Place, Problem};
+use crate::text::{excerpt, is_blank};
 
 /// A tool that a reply calls, with its arguments.
 ///
@@ -67,24 +66,50 @@ impl ToolCall {
         json::parse(&self.arguments, &Place::file("")).map_err(|why| why.first_message().into())
     }
 
-    /// `None` for an item of another type, such as a block of text beside Anthropic's calls.
-    pub(super) fn read(node: &Node) -> Result<Option<Self>, Problem> {
-        let kind = node.get("type").and_then(Node::as_str);
-        if kind.is_some_and(|kind| !is_type_of_call(kind)) && node.get("name").is_none() {
-            return Ok(None);
-        }
+    pub(super) fn read(node: &Node) -> Result<Self, Problem> {
         let Written { name, arguments } = Written::of(node)?;
+        let inner = Written::inner(node);
+        // OpenAI's custom tools take free text.
+        let is_free_text = node.get("custom").is_some_and(|custom| std::ptr::eq(custom, inner))
+            || node.get("type").and_then(Node::as_str) == Some("custom_tool_call");
         let arguments = match arguments.map(|node| (node, &node.value)) {
-            None => String::new(),
-            // OpenAI's custom tools take free text.
-            Some((_, Value::Scalar(text, Scalar::Text))) if node.get("custom").is_none() => {
-                text.clone()
-            }
+            Some((_, Value::Scalar(text, Scalar::Text))) if !is_free_text => text.clone(),
             Some((arguments, _)) => json::write(arguments),
+            None => match Written::unknown_keys(node).find(|entry| !is_empty(&entry.node)) {
+                None => String::new(),
+                Some(Entry { key, place, .. }) => {
+                    let (name, key) = (excerpt(name, 40), excerpt(key, 40));
+                    let message = format!("the call to `{name}` has the unknown key `{key}`");
+                    let help = "give its arguments under `arguments`, with `{}` for none";
+                    return Err(Problem::at(place, message).help(help));
+                }
+            },
         };
-        let id = node.get("call_id").or(node.get("id")).and_then(Node::as_str);
-        let id = id.filter(|id| !id.is_empty()).map(Into::into);
-        Ok(Some(Self { id, ..Self::new(name.into(), arguments) }))
+        let id = [node, inner].into_iter().find_map(|map| first_text(map, &Written::IDS));
+        Ok(Self { id: id.map(Into::into), ..Self::new(name.into(), arguments) })
+    }
+
+    /// Whether the two are one call that is written down twice.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        let has_same_id = self.id.is_some() && self.id == other.id;
+        self.name == other.name && (has_same_id || self.to_string() == other.to_string())
+    }
+
+    /// Whether `node`, which stands under `key`, has at any depth a name beside arguments, in a place
+    /// that is named after calls. A tool's definition, which has `parameters`, is no call.
+    pub(crate) fn may_be_in(key: &str, node: &Node) -> bool {
+        fn search(key: &str, node: &Node, is_named: bool) -> bool {
+            let words = [key, first_text(node, &["type"]).unwrap_or_default()].concat();
+            let words = words.to_lowercase();
+            let is_named =
+                is_named || ["tool", "call", "function"].iter().any(|it| words.contains(it));
+            let has_arguments =
+                ["arguments", "input", "args"].iter().any(|it| node.get(it).is_some());
+            (is_named && has_arguments && first_text(node, &Written::NAMES).is_some())
+                || node.items().iter().any(|item| search("", item, is_named))
+                || node.entries().iter().any(|entry| search(&entry.key, &entry.node, is_named))
+        }
+        search(key, node, false)
     }
 }
 
@@ -104,10 +129,15 @@ impl Texts for ToolCall {
     }
 }
 
-/// OpenAI's types in chat completions and in responses, Anthropic's, and LangChain's.
-pub(super) fn is_type_of_call(kind: &str) -> bool {
-    matches!(kind, "function" | "custom" | "function_call" | "tool_call")
-        || kind.ends_with("tool_use")
+/// Whether there is nothing in `node` but nulls and blank texts, as SDKs write for an absent field.
+pub(super) fn is_empty(node: &Node) -> bool {
+    node.as_str().is_none_or(is_blank)
+        && node.items().iter().all(is_empty)
+        && node.entries().iter().all(|entry| is_empty(&entry.node))
+}
+
+fn first_text<'a>(map: &'a Node, keys: &[&str]) -> Option<&'a str> {
+    keys.iter().find_map(|key| map.get(key)?.as_str().filter(|text| !is_blank(text)))
 }
 
 /// The parts of a call, wherever its shape puts them.
@@ -117,47 +147,62 @@ pub(super) struct Written<'a> {
 }
 
 impl<'a> Written<'a> {
-    /// OpenAI's word, Anthropic's and LangChain's.
-    pub const ARGUMENTS: [&'static str; 3] = ["arguments", "input", "args"];
+    /// The keys under which OpenAI and rig, Bedrock, and Gemini nest a call.
+    pub const WRAPPERS: [&'static str; 5] =
+        ["function", "custom", "toolUse", "functionCall", "function_call"];
+    const NAMES: [&'static str; 2] = ["name", "toolName"];
+    /// rig keeps the text that is not JSON under the first, beside empty `arguments`.
+    const ARGUMENTS: [&'static str; 5] =
+        ["invalid_arguments", "arguments", "input", "args", "parameters"];
+    const IDS: [&'static str; 4] = ["call_id", "id", "toolCallId", "toolUseId"];
 
-    /// The map that has the name. A chat completion nests it under the call's type.
-    pub fn inner(call: &Node) -> &Node {
-        call.get("function").or(call.get("custom")).unwrap_or(call)
+    /// The map that has the name.
+    fn inner(call: &Node) -> &Node {
+        let mut nested = Self::WRAPPERS.iter().filter_map(|key| call.get(key));
+        nested.find(|inner| first_text(inner, &Self::NAMES).is_some()).unwrap_or(call)
     }
 
     pub fn of(call: &'a Node) -> Result<Self, Problem> {
         let inner = Self::inner(call);
-        let name = inner.get("name").and_then(Node::as_str).filter(|name| !is_blank(name));
-        let name = name.ok_or_else(|| {
+        let name = first_text(inner, &Self::NAMES).ok_or_else(|| {
             call.mismatch("a tool call with a `name`")
                 .help("write it like `{name: cancel_order, arguments: {id: 4711}}`")
         })?;
-        let arguments = Self::ARGUMENTS.iter().find_map(|key| inner.get(key));
-        Ok(Self { name, arguments: arguments.filter(|node| node.value != Value::Null) })
-    }
-}
-
-/// A list of calls, or a single one.
-pub(crate) struct ToolCalls(pub Vec<ToolCall>);
-
-impl Setting for ToolCalls {
-    fn read(node: &Node) -> Result<Self, Problems> {
-        let items = match &node.value {
-            Value::Null => &[],
-            Value::List(items) => items.as_slice(),
-            _ => std::slice::from_ref(node),
+        let given = || {
+            let nodes = [inner, call].into_iter().flat_map(|it| Self::ARGUMENTS.map(|k| it.get(k)));
+            nodes.flatten().filter(|node| node.value != Value::Null)
         };
-        let calls = items.iter().filter_map(|item| ToolCall::read(item).transpose());
-        Ok(Self(calls.collect::<Result<_, _>>()?))
+        let mut filled = given().filter(|node| !is_empty(node));
+        let arguments = filled.next().or(given().next());
+        let differs = |other: &&Node| {
+            arguments.is_some_and(|it| {
+                !std::ptr::eq(it, *other) && json::write(it) != json::write(other)
+            })
+        };
+        match filled.find(differs) {
+            None => Ok(Self { name, arguments }),
+            Some(other) => {
+                let message =
+                    format!("the call to `{}` has two sets of arguments", excerpt(name, 40));
+                Err(Problem::at(&other.place, message).help("keep the one under `arguments`"))
+            }
+        }
     }
 
-    fn schema() -> Schema {
-        schema!({"type": ["array", "object"], "items": {"type": "object"}})
-    }
-}
-
-impl From<ToolCalls> for Box<[ToolCall]> {
-    fn from(calls: ToolCalls) -> Self {
-        calls.0.into()
+    /// The keys of a call that no API gives it. Its arguments may be under one of them.
+    pub fn unknown_keys(call: &Node) -> impl Iterator<Item = &Entry> {
+        const LABELS: [&str; 8] = [
+            "type",
+            "index",
+            "status",
+            "caller",
+            "error",
+            "extra_content",
+            "thought",
+            "thoughtSignature",
+        ];
+        let known = [&Self::WRAPPERS[..], &Self::NAMES, &Self::ARGUMENTS, &Self::IDS, &LABELS];
+        let entries = call.entries().iter().chain(Self::inner(call).entries());
+        entries.filter(move |entry| known.iter().all(|keys| !keys.contains(&&*entry.key)))
     }
 }

@@ -2,21 +2,27 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::tool_call::{ToolCall, ToolCalls, is_type_of_call};
-use super::{Message, Speaker, Texts};
+use super::content::{Content, fault};
+use super::{Message, Speaker, Texts, ToolCall};
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
 use crate::text::is_blank;
 
-/// A reply takes `calls` and `text` out of it when it is read.
+/// A reply takes `calls`, `text` and `fault` out of it when it is read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Transcript {
     #[serde(skip)]
     pub(super) calls: Vec<ToolCall>,
-    /// The assistant's last that is not blank. `None` if it never speaks or calls.
+    /// The last that is not blank in the assistant's last turn. `None` if it never has a turn.
     #[serde(skip)]
     pub(super) text: Option<String>,
+    /// Why it is not to be scored.
+    #[serde(skip)]
+    pub(super) fault: Option<Box<str>>,
+    /// The assistant's last message was stopped at the token limit.
+    #[serde(skip)]
+    pub(super) is_cut_short: bool,
     /// What follows the user's last words.
     pub(super) last_turn: Vec<Message>,
     /// How many of the calls come before those words.
@@ -26,68 +32,41 @@ pub(crate) struct Transcript {
 }
 
 impl Transcript {
-    fn add(&mut self, node: &Node) -> Result<(), Problems> {
-        let (role, content) = (speaker(node)?, text_of(node));
-        let blocks = node.get("content").map_or(&[][..], Node::items);
-        let has_type = |node: &Node, is_meant: fn(&str) -> bool| {
-            node.get("type").and_then(Node::as_str).is_some_and(is_meant)
-        };
-        // Anthropic's API has the user hand back the results of tools.
-        let has_results = blocks.iter().any(|block| has_type(block, |kind| kind == "tool_result"));
-        if role == Speaker::User && !has_results {
+    fn of(messages: &[Node]) -> Result<Self, Problem> {
+        let (mut transcript, mut unanswered) = (Self::default(), None);
+        for node in messages {
+            let (role, content) = Content::of_message(node)?;
+            if role == Speaker::Assistant {
+                let is_silent = content.calls.is_empty() && is_blank(&content.text);
+                let has_stalled = content.is_cut_short || content.has_only_reasoning();
+                unanswered = (is_silent && has_stalled).then_some(node);
+            }
+            transcript.add(role, content, node);
+        }
+        unanswered.map_or(Ok(transcript), |node| {
+            Err(Problem::at(&node.place, "the model stopped before it answered")
+                .help("raise its token limit"))
+        })
+    }
+
+    fn add(&mut self, role: Speaker, content: Content, node: &Node) {
+        self.calls.extend(content.calls);
+        // Most APIs have the user hand back the results of tools.
+        if role == Speaker::User && !content.has_results {
             self.last_turn.clear();
             (self.earlier_calls, self.is_text_earlier) = (self.calls.len(), true);
-            return Ok(());
+            return;
         } else if role == Speaker::Assistant {
-            for call in blocks.iter().chain([node]).filter(|it| has_type(it, is_type_of_call)) {
-                self.calls.extend(ToolCall::read(call)?);
+            if self.is_text_earlier || self.text.is_none() {
+                self.text = Some(String::new());
             }
-            let in_blocks = blocks.iter().any(|block| has_type(block, is_type_of_call));
-            // LangChain lists the calls of Anthropic's blocks again.
-            for key in ["tool_calls", "function_call"].iter().filter(|_| !in_blocks) {
-                let calls = node.get(key).map(ToolCalls::read).transpose()?;
-                self.calls.extend(calls.into_iter().flat_map(|calls| calls.0));
+            if !is_blank(&content.text) {
+                self.text = Some(content.text.clone());
             }
-            self.text.get_or_insert_default();
-            if !is_blank(&content) {
-                (self.text, self.is_text_earlier) = (Some(content.clone()), false);
-            }
+            (self.is_text_earlier, self.is_cut_short) = (false, content.is_cut_short);
         }
-        self.last_turn.push(Message { role, content, json: json::write(node) });
-        Ok(())
+        self.last_turn.push(Message { role, content: content.text, json: json::write(node) });
     }
-}
-
-/// By its `role`, or by the `type` that LangChain and OpenAI's responses give in its place.
-fn speaker(message: &Node) -> Result<Speaker, Problem> {
-    let word = |key| message.get(key).and_then(Node::as_str);
-    Ok(match word("role").or(word("type")) {
-        Some("user" | "human") => Speaker::User,
-        Some("assistant" | "ai" | "function_call" | "reasoning") => Speaker::Assistant,
-        Some("tool" | "function" | "function_call_output") => Speaker::Tool,
-        Some("system") => Speaker::System,
-        Some("developer") => Speaker::Developer,
-        _ => Err(message
-            .get("role")
-            .unwrap_or(message)
-            .mismatch("a message whose `role` is `user`, `assistant`, `tool` or `system`")
-            .help("write it like `{role: assistant, content: Hello}`"))?,
-    })
-}
-
-/// Its `content`, or the texts among its blocks, or else its `refusal`.
-fn text_of(message: &Node) -> String {
-    let content = message.get("content");
-    let texts = content.into_iter().flat_map(Node::items).filter_map(|block| {
-        let kind = block.get("type")?.as_str()?;
-        block.get("text").filter(|_| matches!(kind, "text" | "output_text"))
-    });
-    content
-        .into_iter()
-        .chain(texts)
-        .chain(message.get("refusal"))
-        .filter_map(Node::as_str)
-        .collect()
 }
 
 impl Setting for Transcript {
@@ -96,9 +75,8 @@ impl Setting for Transcript {
             let help = "write it like `[{role: assistant, content: Hello}]`";
             return Err(node.mismatch("a list of messages").help(help).into());
         };
-        let mut transcript = Self::default();
-        messages.iter().try_for_each(|message| transcript.add(message))?;
-        Ok(transcript)
+        let unreadable = |problem| Self { fault: Some(fault(problem)), ..Self::default() };
+        Ok(Self::of(messages).unwrap_or_else(unreadable))
     }
 
     fn schema() -> Schema {

@@ -42,6 +42,22 @@ impl Requirement {
         Self { rule, is_inverted, identity, name, text: text.into() }
     }
 
+    /// `is_negated` says whether the assertion that it is a part of wants it not to hold.
+    fn examine_under(
+        &self,
+        is_negated: bool,
+        case: &Case,
+        reply: &Reply,
+        scratch: &Path,
+    ) -> Result<Finding, String> {
+        let is_negated = is_negated != self.is_inverted;
+        let Finding { holds, reason } = match &self.rule {
+            Rule::Score(bounded) => bounded.examine(is_negated, case, reply, scratch)?,
+            Rule::AnyOf(choices) => any_of(choices, is_negated, case, reply, scratch)?,
+        };
+        Ok(Finding { holds: holds != self.is_inverted, reason })
+    }
+
     /// Whether it applies to the case, or what the case lacks.
     pub fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         match &self.rule {
@@ -75,11 +91,7 @@ impl Condition for Requirement {
     }
 
     fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String> {
-        let Finding { holds, reason } = match &self.rule {
-            Rule::Score(bounded) => bounded.examine(case, reply, scratch)?,
-            Rule::AnyOf(choices) => any_of(choices, case, reply, scratch)?,
-        };
-        Ok(Finding { holds: holds != self.is_inverted, reason })
+        self.examine_under(false, case, reply, scratch)
     }
 }
 
@@ -106,13 +118,14 @@ impl Rule {
 /// Every choice is examined, so that their order does not decide whether an error shows.
 fn any_of(
     choices: &[Arc<Requirement>],
+    is_negated: bool,
     case: &Case,
     reply: &Reply,
     scratch: &Path,
 ) -> Result<Finding, String> {
     let (mut held, mut reasons) = (None, Vec::new());
     for choice in choices {
-        match choice.examine(case, reply, scratch)? {
+        match choice.examine_under(is_negated, case, reply, scratch)? {
             Finding { holds: true, .. } => held = held.or(Some(choice)),
             Finding { reason, .. } => {
                 reasons.push(reason.unwrap_or_else(|| format!("`{}` fails", choice.text)));
@@ -136,9 +149,19 @@ impl Bounded {
         }
     }
 
-    fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String> {
+    fn examine(
+        &self,
+        is_negated: bool,
+        case: &Case,
+        reply: &Reply,
+        scratch: &Path,
+    ) -> Result<Finding, String> {
         let metric = self.metric.started(scratch).map_err(|problems| problems.to_string())?;
-        let scored = self.on(case, |case| metric.score(case, reply))?;
+        // `max: 0` negates too.
+        let scored = self.on(case, |case| match is_negated != (self.max == Some(Fixed::ZERO)) {
+            true => metric.score_as_forbidden(case, reply),
+            false => metric.score(case, reply),
+        })?;
         let score = metric.pooling().case_score(&scored.tally);
         let under = self.min.filter(|&min| score < min).map(|min| ("under its min", min));
         let missed = under.or(self.max.filter(|&max| score > max).map(|max| ("over its max", max)));

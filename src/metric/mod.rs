@@ -89,6 +89,11 @@ pub(crate) trait Metric: Send + Sync {
     /// Scores one reply to an admitted case. An `Err` makes the case an error.
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String>;
 
+    /// The same for an assertion that holds where the score is low. It may find more than `score`.
+    fn score_as_forbidden(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        self.score(case, reply)
+    }
+
     fn role(&self) -> Role<'_> {
         Role::Answer
     }

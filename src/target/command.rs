@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::exchange::{read_reply, request_json};
+use super::exchange::{read_reply, read_text, request_json};
 use super::{Built, CallError, CallKind, Caller, Kind, Retry, RunSettings, Setup, Target};
 use crate::case::{Part, Reply, Request};
 use crate::client::process::{Argv, Process, Program};
@@ -123,11 +123,11 @@ impl Started {
         let (name, secrets) = (self.command.program.name(), &*self.secrets);
         if self.command.format == Format::Text {
             let output = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text);
-            return Ok(Ok(Reply::new(output)));
+            return Ok(read_text(output, secrets).map_err(|error| error.message));
         }
         let object = reply_json(text, secrets).map_err(|error| error.message)?;
         if let Value::Scalar(output, Scalar::Text) = object.value {
-            return Ok(Ok(Reply::new(output)));
+            return Ok(read_text(&output, secrets).map_err(|error| error.message));
         }
         if let Some(id) = object.get("id").and_then(Node::as_str)
             && self.command.persistent

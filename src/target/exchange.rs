@@ -1,9 +1,9 @@
 //! What the targets that call out share: the request as JSON, and replies from JSON.
 
-use crate::case::{Case, Reply, ReplyKeys, Request};
+use crate::case::{Case, Reply, ReplyKeys, Request, ToolCall};
 use crate::client::template::{Placeholder, Template};
 use crate::client::{CallError, Secrets};
-use crate::document::{Node, json};
+use crate::document::{Entry, Node, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::Section;
 
@@ -15,16 +15,34 @@ pub(super) fn request_json(request: &Request) -> String {
     }
 }
 
-/// Reads a reply object, passing over keys that it does not know.
+/// Reads a reply object. It may have other keys, unless its calls seem to be under one of them.
 pub(super) fn read_reply(object: &Node, secrets: &Secrets) -> Result<Reply, CallError> {
-    let keys = ReplyKeys::read_keys(object).map_err(|problems| {
-        let why = secrets.quote(problems.first_message());
-        CallError::permanent(format!("cannot read the reply: {why}"))
-    })?;
-    keys.into_reply().ok_or_else(|| {
+    let unreadable =
+        |why: &str| CallError::permanent(format!("cannot read the reply: {}", secrets.quote(why)));
+    let keys = ReplyKeys::read_keys(object).map_err(|it| unreadable(it.first_message()))?;
+    let is_known = |key: &str| ReplyKeys::KEYS.iter().any(|known| known.names.contains(&key));
+    let has_calls = |it: &&Entry| !is_known(&it.key) && ToolCall::may_be_in(&it.key, &it.node);
+    if ["tool_calls", "messages"].iter().all(|key| object.get(key).is_none())
+        && let Some(Entry { key, .. }) = object.entries().iter().find(has_calls)
+    {
+        let why = format!("`{key}` seems to hold tool calls; give them, or `[]`, as `tool_calls`");
+        return Err(unreadable(&why));
+    }
+    let reply = keys.into_reply().ok_or_else(|| {
         let start = secrets.quote(&json::write(object));
         CallError::permanent(format!("the reply has no `output` or `contexts`: `{start}`"))
-    })
+    })?;
+    understood(reply, secrets)
+}
+
+/// Reads a reply that is all output.
+pub(super) fn read_text(text: &str, secrets: &Secrets) -> Result<Reply, CallError> {
+    understood(Reply::of_text(text), secrets)
+}
+
+/// An error here keeps the reply out of the journal, so `--resume` asks again.
+fn understood(reply: Reply, secrets: &Secrets) -> Result<Reply, CallError> {
+    reply.understood().map_err(|why| CallError::permanent(secrets.quote(&why)))
 }
 
 /// A target that sends every case the same request measures nothing.

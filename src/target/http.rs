@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::exchange::{read_reply, request_json, require_fields, require_placeholder};
+use super::exchange::{read_reply, read_text, request_json, require_fields, require_placeholder};
 use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
-use crate::case::{Case, Part, Reply, Request, ToolCalls};
+use crate::case::{Case, Part, Reply, Request, ToolCall, ToolCalls};
 use crate::client::http::{Connection, Headers, Method, Service, Url};
 use crate::client::template::{JsonTemplate, Placeholder, Template};
 use crate::client::{reply_json, reported_error};
@@ -160,20 +160,31 @@ impl Caller for Started {
         };
         let text = self.connection.send(Some(request), body.as_deref())?;
         if pointers.is_empty() {
-            return Ok(Reply::new(text.strip_suffix('\n').unwrap_or(&text)));
+            return read_text(text.strip_suffix('\n').unwrap_or(&text), secrets);
         }
         let response = reply_json(&text, secrets)?;
         let place = response.place.clone();
         let mut entries = Vec::new();
         let calls = pointers.iter().find(|(key, _)| *key == "tool_calls");
         let calls = calls.and_then(|(_, Pointer(pointer))| follow(&response, pointer));
-        let has_calls =
-            calls.is_some_and(|it| ToolCalls::read(&it).is_ok_and(|it| !it.0.is_empty()));
-        let has_output = pointers.iter().any(|(key, _)| matches!(*key, "output" | "messages"));
+        let calls = calls.and_then(|calls| ToolCalls::read(&calls).ok());
+        let has_calls = calls.is_some_and(|calls| !calls.0.is_ok_and(|it| it.is_empty()));
+        let has = |wanted| pointers.iter().any(|&(key, _)| key == wanted);
+        let has_output = has("output") || has("messages");
         for &(key, Pointer(ref pointer)) in pointers {
             let found = follow(&response, pointer);
             // APIs leave out the text beside a call, and the calls beside a text.
-            let may_lack = (key == "output" && has_calls) || (key == "tool_calls" && has_output);
+            let may_lack = match key {
+                "output" => has_calls,
+                // A pointer that misses the calls would let every forbidden one through.
+                "tool_calls" => {
+                    has_output
+                        && (found.is_some()
+                            || has("messages")
+                            || !ToolCall::may_be_in("", &response))
+                }
+                _ => false,
+            };
             if may_lack && found.as_ref().is_none_or(|node| node.value == Value::Null) {
                 continue;
             }

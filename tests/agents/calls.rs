@@ -103,14 +103,14 @@ fn an_assertion_in_a_dataset_makes_it_read_the_calls() {
             row("both", json!({"tool_calls": ["b", "a"]})),
             row("none", json!({"tool_calls": []})),
             row("never", json!({"not_tool_calls": {"value": ["a"], "extra": "allow"}})),
-            row("trap", json!({"not_tool_calls": ["a"]})),
+            row("short", json!({"not_tool_calls": ["a"]})),
         ],
     );
     let ran = project.run_and_accept();
-    let scores = ["both", "none", "never", "trap"]
+    let scores = ["both", "none", "never", "short"]
         .map(|id| ran.case(id)["scores"]["assertions"].as_f64().unwrap());
-    assert_eq!(scores, [1.0, 0.0, 0.0, 1.0]);
-    ran.says("a({}) was not expected").says("to forbid a call");
+    assert_eq!(scores, [1.0, 0.0, 0.0, 0.0]);
+    ran.says("a({}) was not expected").says("a({}) was called");
 }
 
 #[test]

@@ -78,6 +78,72 @@ fn a_service_may_leave_out_the_text_or_the_calls() {
 }
 
 #[test]
+fn a_pointer_that_misses_the_calls_is_an_error() {
+    let call = json!({"name": "cancel", "arguments": {"id": 4711}});
+    let body = json!({"answer": "Done.", "toolCalls": [call], "steps": [{"call": call}, {}]});
+    let server = Server::new(move |_| Response::ok(&body));
+    let run = |pointer: &str| {
+        let http = json!({"url": server.url, "output": "/answer", "tool_calls": pointer});
+        let case = "{id: a, input: q, assert: [not_tool_calls: [cancel]]}";
+        Project::with_suite(&format!(
+            "target: {{http: {http}}}\nrun: {{repeats: 1}}\ncases: [{case}]"
+        ))
+        .run()
+    };
+    assert_eq!(run("/toolCalls").exits(1).value("assertions"), 0.0);
+    for pointer in ["/tool_calls", "/steps/*/call"] {
+        run(pointer).exits(1).has_error("a", &format!("no tool_calls at `{pointer}`"));
+    }
+}
+
+#[test]
+fn a_service_without_pointers_is_scored_by_its_message_and_never_by_its_frames() {
+    let frames = "data: {\"choices\":[{\"delta\":{\"content\":\"Oslo\"}}]}\n\ndata: [DONE]\n\n";
+    let server = Server::new(move |asked| match asked.body["id"].as_str().unwrap() {
+        "labelled" => {
+            Response::Whole(200, "Content-Type: text/event-stream\r\n".into(), "data: Oslo".into())
+        }
+        "unlabelled" => Response::ok(frames),
+        "words" => Response::ok("event: token\r\ndata: Os\r\n\r\nevent: token\r\ndata: lo\r\n\r\n"),
+        "lines" => Response::ok(
+            "{\"model\":\"m\",\"response\":\"Oslo\",\"done\":false}\n{\"done\":true}\n",
+        ),
+        "whole" => Response::completion("Oslo"),
+        _ => Response::ok("data: Oslo\n\nThat is all."),
+    });
+    let streams = ["labelled", "unlabelled", "words", "lines"];
+    let cases = streams.iter().chain(&["whole", "prose"]).map(|id| json!({"id": id, "input": id}));
+    let ran = Project::with_suite(&format!(
+        "{}\nrun: {{repeats: 1}}\nassert: [contains: Oslo]\ncases: {}",
+        server.target(),
+        json!(cases.collect::<Vec<_>>())
+    ))
+    .run();
+    streams.iter().for_each(|id| _ = ran.exits(1).has_error(id, "a stream of events"));
+    assert_eq!(ran.case("whole")["output"], "Oslo");
+    assert_eq!(ran.case("prose")["scores"]["assertions"], 1.0);
+}
+
+#[test]
+fn a_models_message_is_read_as_strictly_as_a_transcript() {
+    let server = Server::new(|asked| {
+        let message = match asks_to_cancel(&asked.body) {
+            true => {
+                json!({"content": "Done.", "function_call": {"name": "cancel", "arguments": "{\"id\":4711}"}})
+            }
+            false => json!({"content": [{"type": "text", "text": "Hi"}, {"type": "hologram"}]}),
+        };
+        Response::ok(json!({"choices": [{"message": message, "finish_reason": "stop"}]}))
+    });
+    let target = format!(
+        "target: {{openai: {{model: m, base_url: '{}', tools: [{{name: cancel}}]}}}}",
+        server.url
+    );
+    let ran = Project::with_suite(&format!("{target}{CASES}")).run();
+    assert_eq!(ran.has_error("hello", "`hologram`").case("cancel")["scores"]["tool_calls"], 1.0);
+}
+
+#[test]
 fn a_secret_in_an_argument_is_hidden() {
     let server = Server::new(|_| calling("cancel", "{\"id\": \"sk-0123456789abcdef\"}"));
     let target = format!(

@@ -8,6 +8,8 @@ mod support;
 
 mod against;
 mod calls;
+mod forbidden;
+mod formats;
 #[cfg(feature = "http")]
 mod live;
 mod reference;

@@ -1,6 +1,6 @@
 //! Scores on public data, against those of other implementations.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Project, assert_near, reference, reference_json, reference_rows};
 
@@ -71,4 +71,70 @@ fn tau_bench_transcripts_give_the_figures_of_agentevals() {
             assert_near(&ran.case(id.as_str().unwrap())["scores"][name], mean, 1e-6);
         }
     }
+}
+
+/// `read` is what the vendors' own SDKs make of a response.
+#[test]
+#[ignore = "needs the reference data"]
+fn every_real_response_is_read_as_its_vendors_sdk_reads_it_or_is_an_error() {
+    let exchanges: Vec<Value> = ["chat", "responses", "anthropic", "gemini"]
+        .iter()
+        .flat_map(|api| reference_rows(&format!("data/exchanges/{api}.jsonl")))
+        .flat_map(|recording| recording["exchanges"].as_array().unwrap().clone())
+        .collect();
+    let ran = crate::formats::read(exchanges.iter().map(|it| json!({"output": it["response"]})));
+    let mut counts = std::collections::BTreeMap::<&str, usize>::new();
+    for (id, exchange) in exchanges.iter().enumerate() {
+        let (case, body) = (ran.case(&id.to_string()), exchange["response"].as_str().unwrap());
+        let response: Value = serde_json::from_str(body).unwrap_or_default();
+        let several = response["choices"][1].is_object() || response["candidates"][1].is_object();
+        let (text, calls) = match (
+            &exchange["read"],
+            &response["candidates"][0]["content"]["parts"],
+        ) {
+            (_, Value::Array(parts)) => {
+                let spoken = parts.iter().filter(|part| part["thought"] != true);
+                let calls = parts.iter().filter_map(|part| part.get("functionCall"));
+                (
+                    spoken.filter_map(|part| part["text"].as_str()).collect(),
+                    calls.map(|it| json!({"name": it["name"], "arguments": it["args"]})).collect(),
+                )
+            }
+            (read, _) => {
+                let call = |call: &Value| {
+                    let arguments = serde_json::from_str(call["arguments"].as_str().unwrap());
+                    json!({"name": call["name"], "arguments": arguments.unwrap_or(call["arguments"].clone())})
+                };
+                // The SDKs keep a refusal apart from the text.
+                let refusal = response["output"][0]["content"][0]["refusal"].as_str();
+                let refusal = refusal.or(response["choices"][0]["message"]["refusal"].as_str());
+                let calls = read["tool_calls"].as_array().into_iter().flatten().map(call);
+                (
+                    refusal.or(read["text"].as_str()).unwrap_or_default().to_owned(),
+                    calls.collect::<Vec<_>>(),
+                )
+            }
+        };
+        let is_cut = ["length", "incomplete"].iter().any(|stop| exchange["read"]["stop"] == *stop);
+        let error = match () {
+            () if exchange["status"] != 200 => "the provider's error",
+            () if response.is_null() => "a stream of events",
+            () if text.starts_with("<think>") && !text.contains("</think>") => "never ends",
+            () if several => "2 choices",
+            () if body.contains("executableCode") => "`executableCode`",
+            () if text.is_empty() && calls.is_empty() && is_cut => "token limit",
+            () => "",
+        };
+        *counts.entry(error).or_default() += 1;
+        if !error.is_empty() {
+            ran.has_error(&id.to_string(), error);
+            continue;
+        }
+        // The SDKs leave out the tools that the provider runs itself.
+        let mut found = case["tool_calls"].as_array().cloned().unwrap_or_default();
+        found.retain(|call| !body.contains("server_tool_use") || call["name"] != "web_search");
+        assert_eq!((&case["output"], found), (&json!(text), calls), "{body}\n{case}");
+    }
+    assert!(counts[""] > 330, "{counts:?}");
+    println!("{counts:?}");
 }

@@ -1,7 +1,6 @@
 //! Reading the response to a chat completion request.
 
-use super::finish::Finish;
-use crate::case::{ToolCall, ToolCalls, Usage};
+use crate::case::{Content, Finish, ToolCall, Usage};
 use crate::client::{CallError, Retry, Secrets, reply_json, reported_error};
 use crate::document::{Node, json};
 use crate::setting::Setting;
@@ -43,61 +42,34 @@ impl Completion {
         }
         let reason = text(choice, "finish_reason").unwrap_or("none");
         let with_reason = |why: &str| format!("{why} (`finish_reason`: {})", secrets.quote(reason));
-        let message = choice.get("message");
-        let refusal =
-            message.and_then(|message| text(message, "refusal")).filter(|r| !r.is_empty());
-        let whole = refusal.map(String::from).or_else(|| content(message?));
-        let answer = whole.as_deref().and_then(without_reasoning).map(String::from);
-        let tool_calls = calls(message.filter(|_| has_tools), secrets)?;
+        let message = choice.get("message").map(Content::of_assistant).transpose();
+        let message = message.map_err(|problem| {
+            let why = secrets.quote(&problem.message);
+            CallError::permanent(format!("cannot read the reply: {why}"))
+        })?;
+        let Content { text: whole, has_text, is_refusal, calls, .. } = message.unwrap_or_default();
+        let tool_calls = if has_tools { calls } else { Vec::new() };
+        let answer = without_reasoning(&whole).filter(|_| has_text).map(String::from);
         let answer = answer.or((!tool_calls.is_empty()).then(String::new));
         let is_empty = tool_calls.is_empty() && answer.as_deref().is_none_or(is_blank);
         let finish = Finish::of(reason);
-        let why = match (finish, answer) {
-            (Finish::Interrupted, _) => {
-                let message = with_reason("the server gave up on the answer");
-                return Err(CallError::new(message, Retry::Soon));
-            }
-            (Finish::Filtered, _) if refusal.is_none() => "a content filter withheld the answer",
-            (Finish::ToolCall, _) if is_empty => "the model called a tool and gave no answer",
-            (Finish::TokenLimit, _) if is_empty => {
-                "the model reached the token limit before it answered; raise the limit in `params`"
-            }
-            (Finish::Unknown, _) if is_empty => "the model gave no answer",
-            (_, None) => "the model gave no answer",
-            (_, Some(text)) => {
+        let retry = if finish == Finish::Interrupted { Retry::Soon } else { Retry::Never };
+        match (finish.fault(is_empty, is_refusal), answer) {
+            (None, Some(text)) => {
                 let usage = response.get("usage").and_then(|usage| Usage::read(usage).ok());
                 let unknown_finish = (finish == Finish::Unknown).then(|| secrets.quote(reason));
                 let is_cut_short = finish == Finish::TokenLimit;
-                let whole = whole.unwrap_or_default();
-                return Ok(Self { text, whole, is_cut_short, unknown_finish, usage, tool_calls });
+                Ok(Self { text, whole, is_cut_short, unknown_finish, usage, tool_calls })
             }
-        };
-        Err(CallError::permanent(with_reason(why)))
+            (why, _) => {
+                Err(CallError::new(with_reason(why.unwrap_or("the model gave no answer")), retry))
+            }
+        }
     }
-}
-
-fn calls(message: Option<&Node>, secrets: &Secrets) -> Result<Vec<ToolCall>, CallError> {
-    let Some(calls) = message.and_then(|message| message.get("tool_calls")) else {
-        return Ok(Vec::new());
-    };
-    let ToolCalls(calls) = ToolCalls::read(calls).map_err(|problems| {
-        let why = secrets.quote(problems.first_message());
-        CallError::permanent(format!("cannot read the reply's `tool_calls`: {why}"))
-    })?;
-    Ok(calls)
 }
 
 fn text<'a>(map: &'a Node, key: &str) -> Option<&'a str> {
     map.get(key)?.as_str()
-}
-
-/// A string, or the texts in a list of parts. `reasoning` and `reasoning_content` are never read.
-fn content(message: &Node) -> Option<String> {
-    let content = message.get("content")?;
-    let parts = content.items().iter().filter(|part| text(part, "type") == Some("text"));
-    let texts: Vec<&str> =
-        content.as_str().into_iter().chain(parts.filter_map(|part| text(part, "text"))).collect();
-    (!texts.is_empty()).then(|| texts.concat())
 }
 
 #[cfg(test)]

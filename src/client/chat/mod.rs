@@ -1,7 +1,6 @@
 //! Chat completions, as OpenAI defines them and vLLM, Ollama and llama.cpp serve them.
 
 mod completion;
-mod finish;
 
 pub(crate) use completion::Completion;
 

@@ -82,6 +82,11 @@ impl Transport {
             }
         });
         let error = match result {
+            Ok((head, _)) if head.status.is_success() && is_event_stream(&head) => {
+                CallError::permanent(
+                    "the reply is a stream of events; ask for the whole response, as with `\"stream\": false`",
+                )
+            }
             Ok((head, bytes)) if head.status.is_success() => {
                 return reply_text(bytes).map_err(|why| unreadable(why, &head, secrets));
             }
@@ -128,6 +133,11 @@ impl Transport {
         };
         CallError::new(message, retry)
     }
+}
+
+fn is_event_stream(head: &Parts) -> bool {
+    let kind = head.headers.get("content-type").and_then(|kind| kind.to_str().ok());
+    kind.is_some_and(|kind| kind.to_lowercase().starts_with("text/event-stream"))
 }
 
 /// ureq unpacks gzip, and leaves a body in any other encoding as it is.

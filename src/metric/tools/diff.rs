@@ -103,7 +103,7 @@ impl<'a> Diff<'a> {
     }
 }
 
-fn shown(call: &impl ToString) -> String {
+pub(super) fn shown(call: &impl ToString) -> String {
     shortened(&call.to_string(), LONGEST_CALL)
 }
 

@@ -1,6 +1,7 @@
 //! `tool_calls` and `tool_f1`: a reply's tool calls against the expected ones.
 
 mod diff;
+mod forbidden;
 mod matching;
 mod options;
 mod pairing;
@@ -8,6 +9,7 @@ mod pairing;
 mod tests;
 
 use self::diff::Diff;
+use self::forbidden::first_made;
 use self::options::{Leftover, Leftovers, Rules};
 use self::pairing::Pairing;
 use super::{
@@ -103,6 +105,22 @@ impl Metric for Tools {
                 Score { note, by_type, ..tally(pairing.counts()).into() }
             }
         })
+    }
+
+    fn score_as_forbidden(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        let forbidden = self.expected(case)?;
+        // Negated, a list of no calls asks for some call.
+        if forbidden.is_empty() {
+            return self.score(case, reply);
+        }
+        let made = first_made(&self.rules, forbidden, &reply.tool_calls);
+        let score = match self.measure {
+            Measure::All(_) => Score::new(made.is_some()),
+            Measure::F1 => tally(if made.is_some() { [1, 0, 0] } else { [0, 0, 1] }).into(),
+        };
+        Ok(score.note(made.map_or("none of these was called".into(), |call| {
+            format!("{} was called", diff::shown(call))
+        })))
     }
 
     fn role(&self) -> Role<'_> {

@@ -132,6 +132,7 @@ impl Replies<'_, '_> {
         let Suite { target, cases, case_rows, reasoning, .. } = targets.suite;
         // Only here, so that journals and shards keep each reply as it came.
         let to_score = |CallResult { call, reply, latency }| {
+            let reply = reply.and_then(Reply::understood);
             let reply = reply.and_then(|mut reply| reasoning.apply(&mut reply).map(|()| reply));
             CallResult { call, reply, latency }
         };

@@ -145,16 +145,6 @@ impl<'a> Factory<'a> {
             let help = format!("write `- {}` alone, or with options in braces", item.key);
             return Err(Problem::at(&item.place, message).help(help).into());
         }
-        if *is_inverted && kind == "tool_calls" && options.get("extra").is_none() {
-            let message =
-                format!("`{}` also holds when these calls are made among others", item.key);
-            let help =
-                format!("to forbid a call, write `{}: {{value: […], extra: allow}}`", item.key);
-            let lists_none =
-                options.get("value").is_some_and(|it| it.value == Value::List(Vec::new()));
-            self.warnings
-                .extend((!lists_none).then(|| Problem::at(&item.place, message).help(help)));
-        }
         let bounded = Bounded { metric, expected, min, max };
         self.warnings.extend(bounded.on(case, |case| bounded.metric.metric.warnings(&[case])));
         Ok(bounded)

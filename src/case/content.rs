@@ -1,0 +1,365 @@
+//! What a message holds, as any API or library writes it.
+//!
+//! Each part and key is read, or is known to hold no call and no answer, or is an error. A call that
+//! was passed over would let a check that forbids it hold.
+
+use super::Speaker;
+use super::tool_call::{ToolCall, Written, is_empty};
+use crate::document::{Entry, Node, Scalar, Value};
+use crate::error::{Problem, Problems};
+use crate::setting::{Schema, Setting, schema};
+use crate::text::{excerpt, is_blank};
+
+#[derive(Debug, Default)]
+pub(crate) struct Content {
+    /// Its texts and any refusal, joined. Reasoning that is kept apart is left out.
+    pub text: String,
+    /// It has a text, if only an empty one.
+    pub has_text: bool,
+    pub is_refusal: bool,
+    pub calls: Vec<ToolCall>,
+    pub(super) has_results: bool,
+    pub(super) is_cut_short: bool,
+    has_reasoning: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PartKind {
+    Text,
+    Refusal,
+    Call,
+    ToolResult,
+    Reasoning,
+    /// An image, a file or a mark.
+    Other,
+}
+
+impl PartKind {
+    /// By a part's `type`, or in the APIs that have none, by its key.
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "text" | "output_text" | "input_text" => Self::Text,
+            "refusal" => Self::Refusal,
+            "function" | "custom" | "function_call" | "custom_tool_call" | "mcp_call"
+            | "tool_call" | "invalid_tool_call" | "server_tool_call" | "toolcall" | "tool-call"
+            | "toolUse" | "functionCall" => Self::Call,
+            _ if name.ends_with("tool_use") => Self::Call,
+            "toolresult" | "tool-result" | "tool-error" | "toolResult" | "functionResponse"
+            | "function_response" => Self::ToolResult,
+            _ if name.ends_with("tool_result") || name.ends_with("_call_output") => {
+                Self::ToolResult
+            }
+            "reasoning" | "thinking" | "redacted_thinking" | "redacted-reasoning"
+            | "reasoning_content" | "reasoningContent" => Self::Reasoning,
+            "image" | "image_url" | "input_image" | "audio" | "input_audio" | "video" | "file"
+            | "input_file" | "document" | "inlineData" | "inline_data" | "fileData"
+            | "file_data" | "source" | "source-url" | "source-document" | "step-start"
+            | "cachePoint" | "mcp_list_tools" | "compaction" => Self::Other,
+            _ => return None,
+        })
+    }
+}
+
+/// The keys that say something about a message or a part, and are no part of what was said.
+const LABELS: &[&str] = &[
+    "role",
+    "type",
+    "id",
+    "call_id",
+    "tool_call_id",
+    "name",
+    "model",
+    "status",
+    "phase",
+    "origin",
+    "stop",
+    "stop_reason",
+    "stop_sequence",
+    "stop_details",
+    "finish_reason",
+    "content_type",
+    "message_id",
+    "response_id",
+    "annotations",
+    "citations",
+    "logprobs",
+    "cache_control",
+    "container",
+    "context_management",
+    "usage",
+    "usage_metadata",
+    "metadata",
+    "response_metadata",
+    "providerOptions",
+    "providerMetadata",
+    "provider_specific_fields",
+    "additional_params",
+    "extra_content",
+    "extras",
+    "native",
+    "parsed",
+    "signature",
+    "thoughtSignature",
+    "thought_signature",
+];
+
+const REASONING: [&str; 5] =
+    ["reasoning", "reasoning_content", "reasoning_details", "thinking", "thinking_blocks"];
+
+/// The keys of a message that list its calls.
+const CALLS: [&str; 4] = ["tool_calls", "toolCalls", "invalid_tool_calls", "function_call"];
+
+impl Content {
+    /// One item of a transcript, and who it is from.
+    pub(super) fn of_message(node: &Node) -> Result<(Speaker, Self), Problem> {
+        // LangChain's `messages_to_dict` and `dumpd` wrap a message.
+        let wrapped = ["data", "kwargs"].iter().find_map(|key| node.get(key));
+        let message =
+            wrapped.filter(|it| it.get("content").is_some() && word(node, "role").is_none());
+        let (message, outer) = (message.unwrap_or(node), word(node, "type"));
+        let speaker = match word(message, "role").or(word(message, "type")).or(outer) {
+            Some("assistant" | "ai" | "model") => {
+                return Ok((Speaker::Assistant, Self::of_assistant(message)?));
+            }
+            Some("user" | "human") => Speaker::User,
+            Some("system") => Speaker::System,
+            Some("developer") => Speaker::Developer,
+            // A result may be any data.
+            Some("tool" | "function") if message.get("function").is_none() => {
+                return Ok((Speaker::Tool, Self::of_result(message)));
+            }
+            // OpenAI's responses list calls, results and reasoning beside the messages.
+            _ if word(message, "role").is_none() && outer.is_some() => {
+                let mut item = Self::default();
+                item.add_part(message)?;
+                return Ok((
+                    if item.has_results { Speaker::Tool } else { Speaker::Assistant },
+                    item,
+                ));
+            }
+            _ => Err(message
+                .get("role")
+                .unwrap_or(message)
+                .mismatch("a message whose `role` is `user`, `assistant`, `tool` or `system`")
+                .help("write it like `{role: assistant, content: Hello}`"))?,
+        };
+        let mut content = Self::default();
+        content.add_part(body(message).map_or(&Node::null(&message.place), |it| &it.node))?;
+        Ok((speaker, content))
+    }
+
+    fn of_result(message: &Node) -> Self {
+        let content = message.get("content");
+        let blocks = content.into_iter().flat_map(Node::items).filter_map(|it| word(it, "text"));
+        let text = content.and_then(Node::as_str).into_iter().chain(blocks).collect();
+        Self { text, ..Self::default() }
+    }
+
+    pub fn of_assistant(message: &Node) -> Result<Self, Problem> {
+        let (mut content, body) = (Self::default(), body(message));
+        body.iter().try_for_each(|body| content.add_part(&body.node))?;
+        let filled = |map, key| Node::get(map, key).filter(|node| !is_empty(node));
+        let in_parts = content.calls.len();
+        let mut is_listed = vec![false; in_parts];
+        for listed in CALLS.iter().filter_map(|key| filled(message, key)) {
+            for call in Self::of_calls(listed)? {
+                // LangChain lists the calls of the parts again, and has their arguments whole.
+                let is_same = |&at: &usize| !is_listed[at] && content.calls[at].is_same_as(&call);
+                match (0..in_parts).find(is_same) {
+                    Some(at) => (content.calls[at], is_listed[at]) = (call, true),
+                    None => content.calls.push(call),
+                }
+            }
+        }
+        // LangChain keeps there what the provider wrote, whether or not it has read it.
+        let raw = message.get("additional_kwargs");
+        for listed in CALLS.iter().chain(&["tool_outputs"]).filter_map(|key| filled(raw?, key)) {
+            let mut calls = Self::of_calls(listed)?;
+            calls.retain(|call| content.calls.iter().all(|read| read.name != call.name));
+            content.calls.extend(calls);
+        }
+        if let Some(refusal) = filled(message, "refusal").or_else(|| filled(raw?, "refusal")) {
+            content.add_text(refusal)?;
+            content.is_refusal = true;
+        }
+        content.has_reasoning |= REASONING.iter().any(|key| filled(message, key).is_some());
+        content.is_cut_short = word(message, "status") == Some("incomplete");
+        let is_read = |key: &str| {
+            [&CALLS[..], &REASONING, &["refusal", "additional_kwargs"]].concat().contains(&key)
+                || body.is_some_and(|body| body.key == key)
+        };
+        let is_silent = !content.has_text && content.calls.is_empty();
+        check_keys(message, is_read, is_silent).map(|()| content)
+    }
+
+    /// The items of a response, which make one message.
+    pub(super) fn of_items(items: &[Node]) -> Result<Self, Problem> {
+        let mut content = Self::default();
+        items.iter().try_for_each(|item| content.add_part(item)).map(|()| content)
+    }
+
+    /// A list of calls, or a single one. It may be a message's parts, with texts among them.
+    fn of_calls(node: &Node) -> Result<Vec<ToolCall>, Problem> {
+        let is_part = |node: &Node| match word(node, "type") {
+            Some(kind) => PartKind::named(kind).is_some() || node.get("name").is_none(),
+            None => node.entries().iter().any(|entry| PartKind::named(&entry.key).is_some()),
+        };
+        match &node.value {
+            Value::Null => Ok(Vec::new()),
+            Value::List(items) => {
+                Ok(items.iter().map(Self::of_calls).collect::<Result<Vec<_>, _>>()?.concat())
+            }
+            _ if is_part(node) && node.get("name").is_none() => {
+                Ok(Self::of_items(std::slice::from_ref(node))?.calls)
+            }
+            _ if word(node, "type").and_then(PartKind::named) == Some(PartKind::ToolResult) => {
+                Ok(Vec::new())
+            }
+            _ => Ok(vec![ToolCall::read(node)?]),
+        }
+    }
+
+    pub(super) fn has_only_reasoning(&self) -> bool {
+        self.has_reasoning && self.calls.is_empty() && is_blank(&self.text)
+    }
+
+    fn add_text(&mut self, text: &Node) -> Result<(), Problem> {
+        self.text += text.as_str().ok_or_else(|| text.mismatch("a text"))?;
+        self.has_text = true;
+        Ok(())
+    }
+
+    fn add_part(&mut self, part: &Node) -> Result<(), Problem> {
+        match &part.value {
+            Value::Null => return Ok(()),
+            Value::Scalar(..) => return self.add_text(part),
+            Value::List(parts) => return parts.iter().try_for_each(|part| self.add_part(part)),
+            Value::Map(_) if word(part, "type") == Some("message") => {
+                let message = Self::of_assistant(part)?;
+                self.text += &message.text;
+                self.calls.extend(message.calls);
+                self.has_text |= message.has_text;
+                self.is_refusal |= message.is_refusal;
+                self.is_cut_short |= message.is_cut_short;
+                return Ok(());
+            }
+            Value::Map(_) => {}
+        }
+        let Some((name, kind)) = kind_of(part)? else { return Ok(()) };
+        let key = match kind {
+            PartKind::Call => return ToolCall::read(part).map(|call| self.calls.push(call)),
+            PartKind::Text if word(part, "thought") != Some("true") => "text",
+            PartKind::Refusal => name,
+            _ => {
+                self.has_results |= kind == PartKind::ToolResult;
+                self.has_reasoning |= matches!(kind, PartKind::Reasoning | PartKind::Text);
+                return Ok(());
+            }
+        };
+        self.is_refusal |= kind == PartKind::Refusal;
+        self.add_text(part.get(key).unwrap_or(part))?;
+        check_keys(part, |other| other == key, false)
+    }
+}
+
+fn word<'a>(map: &'a Node, key: &str) -> Option<&'a str> {
+    map.get(key)?.as_str()
+}
+
+/// Gemini has `parts` where the others have `content`.
+fn body(message: &Node) -> Option<&Entry> {
+    let named = |key| message.entries().iter().find(move |entry| entry.key == key);
+    let bodies = || ["content", "parts"].into_iter().filter_map(named);
+    bodies().find(|body| !is_empty(&body.node)).or(bodies().next())
+}
+
+/// `None` for a part that has nothing but labels.
+fn kind_of(part: &Node) -> Result<Option<(&str, PartKind)>, Problem> {
+    let unknown = |what: &str, name: &str| {
+        let message = format!("a part {what} `{}` is not understood", excerpt(name, 40));
+        Problem::at(&part.place, message)
+            .help("write it as a text or as `{type: tool_call, name, arguments}`, or leave it out")
+    };
+    if let Some(name) = word(part, "type") {
+        return Ok(Some((
+            name,
+            PartKind::named(name).ok_or_else(|| unknown("of the type", name))?,
+        )));
+    }
+    let is_given = |entry: &&Entry| entry.node.value != Value::Null;
+    let keys = || part.entries().iter().filter(is_given).map(|entry| entry.key.as_str());
+    let wrapper = keys().find(|key| Written::WRAPPERS.contains(key));
+    let is_label = |key: &&str| *key == "thought" || (LABELS.contains(key) && *key != "name");
+    let mut names = wrapper.into_iter().chain(keys().filter(|key| !is_label(key)));
+    let Some(name) = names.next() else { return Ok(None) };
+    match (PartKind::named(name), names.next()) {
+        (Some(kind @ (PartKind::Call | PartKind::Text)), _) | (Some(kind), None) => {
+            Ok(Some((name, kind)))
+        }
+        (Some(_), Some(other)) => Err(unknown("with the key", other)),
+        (None, _) => Err(unknown("with the key", name)),
+    }
+}
+
+/// Refuses an unknown key that has words in a list or a map. A single text, such as a date, is a label
+/// unless its key says otherwise, or the message `is_silent` without it.
+fn check_keys(map: &Node, is_read: impl Fn(&str) -> bool, is_silent: bool) -> Result<(), Problem> {
+    const TELLING: [&str; 10] = [
+        "tool", "call", "function", "action", "text", "content", "message", "output", "answer",
+        "response",
+    ];
+    let is_telling = |key: &str| {
+        let key = key.to_lowercase();
+        !key.ends_with("id") && TELLING.iter().any(|word| key.contains(word))
+    };
+    let may_hold = |Entry { key, node, .. }: &&Entry| {
+        !is_read(key)
+            && !LABELS.contains(&key.as_str())
+            && has_words(node)
+            && (node.as_str().is_none() || is_silent || is_telling(key))
+    };
+    map.entries().iter().find(may_hold).map_or(Ok(()), |Entry { key, place, .. }| {
+        Err(Problem::at(place, format!("the key `{}` is not understood", excerpt(key, 40))).help(
+            "put text under `content`, calls under `tool_calls`, and the rest under `metadata`",
+        ))
+    })
+}
+
+fn has_words(node: &Node) -> bool {
+    matches!(&node.value, Value::Scalar(text, Scalar::Text) if !is_blank(text))
+        || node.items().iter().any(has_words)
+        || node.entries().iter().any(|entry| has_words(&entry.node))
+}
+
+/// A problem with a reply as the error of its case.
+pub(super) fn fault(Problem { message, place, help, .. }: Problem) -> Box<str> {
+    let place = place.filter(|it| it.path().extension().is_some()).map(|it| format!(" at {it}"));
+    let help = help.map(|help| format!("; {help}"));
+    let [place, help] = [place, help].map(Option::unwrap_or_default);
+    format!("cannot read the reply{place}: {message}{help}").into()
+}
+
+/// A list of calls, or a single one; or why they cannot be read.
+pub(crate) struct ToolCalls(pub Result<Vec<ToolCall>, Box<str>>);
+
+impl Setting for ToolCalls {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        match Content::of_calls(node) {
+            // This is no API's doing, but a slip in a suite or a column that means something else.
+            Err(problem) if node.items().first().unwrap_or(node).as_str().is_some() => {
+                Err(problem.into())
+            }
+            calls => Ok(Self(calls.map_err(fault))),
+        }
+    }
+
+    fn schema() -> Schema {
+        schema!({"type": ["array", "object"], "items": {"type": "object"}})
+    }
+}
+
+impl From<ToolCalls> for Box<[ToolCall]> {
+    fn from(calls: ToolCalls) -> Self {
+        calls.0.unwrap_or_default().into()
+    }
+}

@@ -1,0 +1,212 @@
+//! An output as a file, a program or a service gives it, which may be a provider's whole response.
+
+use super::content::{Content, fault};
+use super::{Finish, ToolCall, Usage};
+use crate::document::{Node, Value, json};
+use crate::error::{Place, Problem, Problems};
+use crate::setting::{Schema, Setting, schema};
+use crate::text::{excerpt, is_blank};
+
+/// Text as typed, or the text of a response. Any other list or map stands for its JSON.
+pub(crate) struct Output {
+    text: String,
+    /// The rest of the response, or why it is not to be scored.
+    pub(super) response: Option<Result<Box<Response>, Box<str>>>,
+}
+
+pub(super) struct Response {
+    pub calls: Vec<ToolCall>,
+    pub usage: Option<Usage>,
+    pub is_cut_short: bool,
+    pub unknown_finish: Option<String>,
+}
+
+impl Output {
+    pub(super) fn of_text(text: &str, place: &Place) -> Self {
+        // Most texts are told apart by their first byte, and most JSON without being parsed.
+        const MARKS: [&str; 6] = [
+            "\"choices\"",
+            "\"assistant\"",
+            "\"candidates\"",
+            "\"object\"",
+            "\"promptFeedback\"",
+            "\"error\"",
+        ];
+        let may_be_response = text.starts_with('{') && MARKS.iter().any(|it| text.contains(it));
+        let read = match may_be_response.then(|| json::parse(text, place).ok()).flatten() {
+            Some(mut parsed) => {
+                parsed.move_to(place);
+                whole_response(&parsed)
+            }
+            None if is_stream(text) => Some(Err(Problem::at(place, "it is a stream of events")
+                .help("ask for the whole response, as with `\"stream\": false`"))),
+            None => None,
+        };
+        read.map_or_else(|| Self { text: text.into(), response: None }, Self::of_response)
+    }
+
+    fn of_response(read: Result<(String, Response), Problem>) -> Self {
+        match read {
+            Ok((text, response)) => Self { text, response: Some(Ok(response.into())) },
+            Err(problem) => Self { text: String::new(), response: Some(Err(fault(problem))) },
+        }
+    }
+}
+
+impl Setting for Output {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        if let Some(text) = node.as_str() {
+            return Ok(Self::of_text(text, &node.place));
+        }
+        let read = whole_response(node).or_else(|| part_of_response(node));
+        Ok(read.map_or_else(|| Self { text: json::write(node), response: None }, Self::of_response))
+    }
+
+    fn schema() -> Schema {
+        schema!({})
+    }
+}
+
+impl From<Output> for Option<String> {
+    fn from(output: Output) -> Self {
+        Some(output.text)
+    }
+}
+
+/// Server-sent events, or Ollama's lines of JSON.
+fn is_stream(text: &str) -> bool {
+    let has_events = || {
+        let is_data = |line: &str| line.starts_with("data:");
+        let is_json = |line: &str| line[5..].trim_start().starts_with("{\"");
+        let pairs = || text.lines().zip(text.lines().skip(1).chain([""]));
+        // An event ends with a blank line.
+        let events = || pairs().filter(|(line, next)| is_data(line) && is_blank(next));
+        text.contains('\n') && (events().count() > 1 || events().any(|(line, _)| is_json(line)))
+    };
+    match text.as_bytes().first() {
+        Some(b'd' | b'e' | b'i' | b'r' | b':') => {
+            ["data:", "event:", "id:", "retry:", ":"].iter().any(|it| text.starts_with(it))
+                && has_events()
+        }
+        Some(b'{') => text.starts_with("{\"model\":") && text.contains("\"done\":false}\n"),
+        _ => false,
+    }
+}
+
+type Read = Option<Result<(String, Response), Problem>>;
+
+fn at<'a>(node: &'a Node, path: &[&str]) -> Option<&'a Node> {
+    path.iter().try_fold(node, |node, key| node.get(key)).filter(|it| it.value != Value::Null)
+}
+
+fn word<'a>(node: &'a Node, path: &[&str]) -> Option<&'a str> {
+    at(node, path)?.as_str()
+}
+
+/// `None` unless `node` has the marks of a provider's response, which a model's own JSON has not.
+fn whole_response(node: &Node) -> Read {
+    let has = |key| node.get(key).is_some();
+    let first = |key| node.get(key).and_then(|list| list.items().first());
+    let is_choice = |it: &&Node| at(it, &["message", "role"]).is_some() || has_any(it, &FINISH);
+    let kind = word(node, &["type"]).or(word(node, &["object"]));
+    let (content, reason) = if has("status_code") && has("body") {
+        // A line of OpenAI's batch files.
+        return whole_response(node.get("body")?);
+    } else if kind == Some("succeeded") {
+        // One of Anthropic's.
+        return whole_response(node.get("message")?);
+    } else if let Some(why) = provider_error(node) {
+        let message = format!("it is the provider's error `{}`", excerpt(why, 200));
+        return Some(Err(Problem::at(&node.place, message).help("ask for this reply again")));
+    } else if let Some(choice) = first("choices").or(first("candidates")).filter(is_choice) {
+        let content = match at(node, &["choices"]).or(node.get("candidates"))?.items() {
+            [_] => of_choice(choice),
+            several => Err(Problem::at(&node.place, format!("it has {} choices", several.len()))
+                .help("point at one message, such as `choices.0.message`")),
+        };
+        (content, FINISH.iter().find_map(|key| word(choice, &[key])))
+    } else if let Some(reason) = word(node, &["promptFeedback", "blockReason"]) {
+        (Ok(Content::default()), Some(reason))
+    } else if kind == Some("response") && has("output") {
+        let reason = word(node, &["incomplete_details", "reason"]).or(word(node, &["status"]));
+        (Content::of_items(node.get("output")?.items()), reason)
+    } else if kind == Some("message") && has("stop_reason") {
+        (Content::of_assistant(node), word(node, &["stop_reason"]))
+    } else if let Some(message) = at(node, &["output", "message"]).filter(|_| has("stopReason")) {
+        // Bedrock's Converse.
+        (Content::of_assistant(message), word(node, &["stopReason"]))
+    } else if let Some(message) = at(node, &["message"]).filter(|_| has("model") && has("done")) {
+        // Ollama's chat.
+        (Content::of_assistant(message), word(node, &["done_reason"]))
+    } else {
+        return None;
+    };
+    Some(content.and_then(|content| ended(content, reason.unwrap_or_default(), node)))
+}
+
+const FINISH: [&str; 2] = ["finish_reason", "finishReason"];
+
+fn has_any(node: &Node, keys: &[&str]) -> bool {
+    keys.iter().any(|key| node.get(key).is_some())
+}
+
+fn of_choice(choice: &Node) -> Result<Content, Problem> {
+    match (at(choice, &["message"]).or(choice.get("content")), choice.get("text")) {
+        (Some(message), _) => Content::of_assistant(message),
+        (None, Some(text)) => Content::of_items(std::slice::from_ref(text)),
+        (None, None) if choice.get("delta").is_none() => Ok(Content::default()),
+        (None, None) => Err(Problem::at(&choice.place, "it is one piece of a stream")
+            .help("record the whole response")),
+    }
+}
+
+/// The message of an error as OpenAI, Anthropic or Gemini writes it.
+fn provider_error(node: &Node) -> Option<&str> {
+    let error = node.get("error")?;
+    let kind = word(node, &["type"]);
+    if kind == Some("errored") {
+        return provider_error(error);
+    }
+    let is_providers = kind == Some("error")
+        || (error.get("code").is_some() && has_any(error, &["param", "status"]));
+    word(error, &["message"]).filter(|_| is_providers)
+}
+
+/// A response's message, or the list of its items. A model may write such JSON too, so only a list or a
+/// map counts, and never a text.
+fn part_of_response(node: &Node) -> Read {
+    let is_message = |it: &Node| {
+        matches!(word(it, &["role"]).or(word(it, &["type"])), Some("assistant" | "model" | "ai"))
+            && has_any(it, &["content", "parts", "tool_calls"])
+    };
+    let is_item = |it: &Node| match word(it, &["type"]) {
+        Some("message") => is_message(it),
+        Some("function_call") => has_any(it, &["call_id"]),
+        Some("tool_use") => has_any(it, &["id"]),
+        Some("reasoning") => has_any(it, &["summary"]),
+        _ => false,
+    };
+    let content = match &node.value {
+        Value::List(items) if items.iter().any(is_item) => Content::of_items(items),
+        Value::Map(_) if is_message(node) => Content::of_assistant(node),
+        _ => return None,
+    };
+    Some(content.and_then(|content| ended(content, "", node)))
+}
+
+/// `reason` is why the model stopped.
+fn ended(content: Content, reason: &str, response: &Node) -> Result<(String, Response), Problem> {
+    let finish = if content.is_cut_short { Finish::TokenLimit } else { Finish::of(reason) };
+    let is_empty = content.calls.is_empty() && is_blank(&content.text);
+    let stalled = content.has_only_reasoning().then_some("the model stopped before it answered");
+    if let Some(why) = finish.fault(is_empty, content.is_refusal).or(stalled) {
+        return Err(Problem::at(&response.place, why));
+    }
+    let rest = Response {
+        calls: content.calls,
+        usage: response.get("usage").and_then(|usage| Usage::read(usage).ok()),
+        is_cut_short: finish == Finish::TokenLimit,
+        unknown_finish: (finish == Finish::Unknown).then(|| excerpt(reason, 60)),
+    };
+    Ok((content.text, rest))
+}

@@ -1,0 +1,53 @@
+//! The calls that a negated check lists. Each is forbidden by itself, whatever else is called.
+
+use super::options::{Arguments, Rules};
+use crate::case::{ExpectedCall, ToolCall};
+use crate::document::{Node, Scalar, Value, json};
+use crate::pattern::{Leniency, Pattern};
+
+/// The first of `calls` that matches one of `forbidden`.
+pub(super) fn first_made<'a>(
+    rules: &Rules,
+    forbidden: &[ExpectedCall],
+    calls: &'a [ToolCall],
+) -> Option<&'a ToolCall> {
+    calls.iter().find(|call| {
+        let mut of_tool = forbidden.iter().filter(|item| *item.name == call.name);
+        of_tool.any(|item| match &item.arguments {
+            Some(pattern) if rules.arguments != Arguments::Ignore => {
+                may_match(pattern, call, rules)
+            }
+            _ => true,
+        })
+    })
+}
+
+/// Under any reading that a tool may give the arguments. The strict one is among them, since leniency
+/// makes `$not` match less.
+fn may_match(pattern: &Pattern, call: &ToolCall, rules: &Rules) -> bool {
+    // Arguments that cannot be read are not known to be harmless.
+    let Ok(written) = call.parsed() else { return true };
+    if matches!(pattern, Pattern::Map(_)) && !matches!(written.value, Value::Map(_)) {
+        return true;
+    }
+    let mut coerced = written.clone();
+    coerce(&mut coerced);
+    let leniencies =
+        [false, true].map(|allows_extra_keys| Leniency { allows_extra_keys, ..rules.leniency() });
+    leniencies.iter().any(|&it| pattern.matches(&written, it) || pattern.matches(&coerced, it))
+}
+
+/// Reads `"500"` as 500 and `"true"` as true, as most tools do.
+fn coerce(node: &mut Node) {
+    match &mut node.value {
+        Value::Scalar(text, Scalar::Text) => {
+            let parsed = json::parse(text, &node.place).map(|parsed| parsed.value);
+            if let Ok(scalar @ Value::Scalar(_, Scalar::Number | Scalar::Bool)) = parsed {
+                node.value = scalar;
+            }
+        }
+        Value::List(items) => items.iter_mut().for_each(coerce),
+        Value::Map(entries) => entries.iter_mut().for_each(|entry| coerce(&mut entry.node)),
+        Value::Null | Value::Scalar(..) => {}
+    }
+}

@@ -115,7 +115,8 @@ fn every_real_response_is_read_as_its_vendors_sdk_reads_it_or_is_an_error() {
                 )
             }
         };
-        let is_cut = ["length", "incomplete"].iter().any(|stop| exchange["read"]["stop"] == *stop);
+        let is_cut = ["length", "incomplete"].iter().any(|stop| exchange["read"]["stop"] == *stop)
+            || body.contains("MAX_TOKENS");
         let error = match () {
             () if exchange["status"] != 200 => "the provider's error",
             () if response.is_null() => "a stream of events",

@@ -1,5 +1,7 @@
 //! An input that is a list of chat messages.
 
+use std::borrow::Cow;
+
 use crate::document::{Node, Scalar, Value, json};
 use crate::error::{Problem, Problems};
 use crate::setting::{Schema, Setting, choice, schema};
@@ -121,14 +123,25 @@ impl Setting for Message {
 /// One or more messages.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Conversation {
+    /// Those that a target is sent.
     pub messages: Vec<Message>,
     pub json: String,
+    /// The assistant's message that ends an example in a fine-tuning file.
+    pub answer: Option<Message>,
 }
 
 impl Conversation {
     pub fn new(messages: Vec<Message>) -> Self {
         let each: Vec<&str> = messages.iter().map(|message| message.json.as_str()).collect();
-        Self { json: format!("[{}]", each.join(",")), messages }
+        Self { json: format!("[{}]", each.join(",")), messages, answer: None }
+    }
+
+    /// With its answer. Fingerprints and derived ids are made of this.
+    pub fn json_as_written(&self) -> Cow<'_, str> {
+        match (&self.answer, self.json.strip_suffix(']')) {
+            (Some(answer), Some(start)) => format!("{start},{}]", answer.json).into(),
+            _ => self.json.as_str().into(),
+        }
     }
 
     /// What the user said last.
@@ -151,7 +164,14 @@ impl Setting for Conversation {
                 .help("write each like `{role: user, content: Hello}`, or put the list under a key: `input: {items: […]}`")
                 .into());
         }
-        Vec::read(node).map(Self::new)
+        let mut messages = Vec::<Message>::read(node)?;
+        // DeepSeek and Mistral, and Kimi, mark so the start of an answer that is to be continued.
+        let is_marked = |key| node.items().last()?.get(key)?.as_str().filter(|it| *it == "true");
+        let is_prefill = ["prefix", "partial"].into_iter().any(|key| is_marked(key).is_some());
+        let has_question = messages.iter().any(|message| message.role == Speaker::User);
+        let answer =
+            messages.pop_if(|it| it.role == Speaker::Assistant && has_question && !is_prefill);
+        Ok(Self { answer, ..Self::new(messages) })
     }
 
     fn schema() -> Schema {

@@ -41,6 +41,8 @@ pub(crate) struct Details {
     /// Its own, then its suite's.
     pub assertions: Box<[Assertion]>,
     pub expected_calls: Option<ExpectedCalls>,
+    /// Its `expected` and `expected_calls` are the answer in its input, and were not declared.
+    pub expects_its_input: bool,
     pub turn: Option<Turn>,
     pub description: Option<Box<str>>,
     /// In JSON.
@@ -140,6 +142,10 @@ impl Case {
         self.details.as_ref()?.expected_calls.as_ref()
     }
 
+    pub fn expects_its_input(&self) -> bool {
+        self.details.as_ref().is_some_and(|details| details.expects_its_input)
+    }
+
     pub fn turn(&self) -> Option<Turn> {
         self.details.as_ref()?.turn
     }
@@ -182,7 +188,8 @@ impl Case {
     /// the order of keys at any depth. Baselines store it, so its value for a case must never change.
     pub fn fingerprint(&self) -> u64 {
         let mut digest = self.digest(KeyOrder::Sorted);
-        self.expected_calls().iter().for_each(|calls| calls.feed(&mut digest));
+        let calls = self.expected_calls().filter(|_| !self.expects_its_input());
+        calls.iter().for_each(|calls| calls.feed(&mut digest));
         let mut identities: Vec<_> =
             self.assertions().iter().map(|it| it.condition.identity()).collect();
         identities.sort_unstable();
@@ -210,7 +217,8 @@ impl Case {
 
     fn digest(&self, order: KeyOrder) -> Digest {
         let mut digest = self.asked(order);
-        self.expected.iter().for_each(|expected| expected.feed(&mut digest, order));
+        let expected = self.expected.as_ref().filter(|_| !self.expects_its_input());
+        expected.iter().for_each(|expected| expected.feed(&mut digest, order));
         self.relevant.iter().for_each(|relevant| relevant.feed(&mut digest));
         digest
     }

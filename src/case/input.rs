@@ -37,6 +37,11 @@ impl Input {
         }
     }
 
+    /// The assistant's message that it was written with, and that no target is sent.
+    pub fn answer(&self) -> Option<&Message> {
+        if let Self::Messages(conversation) = self { conversation.answer.as_ref() } else { None }
+    }
+
     /// As reports show it.
     pub fn into_text(self) -> String {
         match self {
@@ -100,7 +105,7 @@ impl Input {
                 digest.add("input").add(text);
             }
             Self::Messages(conversation) => {
-                digest.add("messages").add_nested(&conversation.json, order);
+                digest.add("messages").add_nested(&conversation.json_as_written(), order);
             }
             Self::Map(fields) => {
                 for (name, text) in &fields.texts {

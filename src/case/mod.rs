@@ -1,5 +1,6 @@
 //! Cases, what a target is asked and replies, and the tallies that metrics make of them.
 
+mod answer;
 mod content;
 mod context;
 mod conversation;

@@ -173,10 +173,13 @@ impl<'a> Sink<'a> {
         let node = if !pick.path.is_empty() {
             let parsed = (values == Values::Cells).then(|| cell::structure(column)).flatten();
             let parsed = parsed.filter(|it| matches!(it.value, Value::List(_) | Value::Map(_)));
-            let step = |node, key: &String| match key.parse::<usize>() {
-                Ok(at) if !Node::items(node).is_empty() => node.items().get(at),
-                // A text is its own first item, as a column may mix texts and lists.
-                Ok(0) if Node::as_str(node).is_some() => Some(node),
+            let step = |node, key: &String| match key.parse::<isize>() {
+                Ok(at) if !Node::items(node).is_empty() => {
+                    let start = if at < 0 { node.items().len() } else { 0 };
+                    node.items().get(start.checked_add_signed(at)?)
+                }
+                // A text is its own only item, as a column may mix texts and lists.
+                Ok(0 | -1) if Node::as_str(node).is_some() => Some(node),
                 _ => node.get(key),
             };
             pick.path.iter().try_fold(parsed.as_ref().unwrap_or(column), step)?.clone()

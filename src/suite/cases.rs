@@ -175,6 +175,7 @@ impl ReadCases {
         for (index, mut node) in std::mem::take(&mut self.unread_inputs) {
             let input = includer.include("input", &mut node).and_then(|()| Input::read(&node));
             problems.keep(input.map(|input| self.cases[index].input = input));
+            problems.keep(self.cases[index].expect_answer_in_input());
         }
         self.assertions.retain_mut(|(_, node)| {
             !names_a_file(node) || problems.keep(includer.include("assert", node)).is_some()
@@ -248,7 +249,7 @@ impl ReadCases {
         });
         self.cases.push(case);
         self.cases.extend(other_half);
-        Ok(())
+        self.cases[index..].iter_mut().try_for_each(Case::expect_answer_in_input)
     }
 
     /// An id comes from the input alone where it can, so that it outlasts reordering and an edit of

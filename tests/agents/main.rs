@@ -8,6 +8,7 @@ mod support;
 
 mod against;
 mod calls;
+mod fine_tuning;
 mod forbidden;
 mod formats;
 #[cfg(feature = "http")]

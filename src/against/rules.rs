@@ -64,6 +64,8 @@ impl<'a> Rules<'a> {
         let Suite {
             declared_target, declared_rival, metrics, gauges, cases, minimal_pairs, calibration, run,
             live, snapshot, reasoning,
+            // Compared in `checkers.rs`, or through what is read from them.
+            scoring_files: _,
             // What is measured, and what is only kept or said about it.
             target: _, rival: _, case_rows: _, outputs: _, found: _, description: _, warnings: _,
             reads_tool_calls: _, unseen_cases: _, secrets: _,

@@ -142,6 +142,10 @@ impl Metric for Assertions {
         self.is_users
     }
 
+    fn checker_files(&self) -> Vec<String> {
+        self.calling.iter().flat_map(|asserted| asserted.metric.checker_files()).collect()
+    }
+
     fn scheduling(&self) -> Scheduling {
         self.scheduling
     }

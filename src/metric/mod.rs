@@ -153,6 +153,11 @@ pub(crate) trait Metric: Send + Sync {
         false
     }
 
+    /// What its checkers are run with that may be a file, from the suite's folder.
+    fn checker_files(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The warning to show after a run in which no reply had contexts.
     fn warning_without_contexts(&self) -> Option<Problem> {
         None

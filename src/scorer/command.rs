@@ -48,6 +48,22 @@ struct Checker {
     secrets: Arc<Secrets>,
 }
 
+impl Checker {
+    /// If it `is_forbidding`, a reply that the program fails is a good one.
+    fn check(&self, case: &Case, reply: &Reply, is_forbidding: bool) -> Result<Score, String> {
+        let ended = self.program.run(line(case, reply)?, self.timeout, &self.secrets)?;
+        let passed = match ended.status.code() {
+            Some(0) => true,
+            // Python and Node also exit 1 on a crash, which must not pass a negated check.
+            Some(1) if !is_forbidding || ended.stderr.is_empty() => false,
+            _ => return Err(ended.failure(self.program.name())),
+        };
+        let score = Score::new(passed != self.negate);
+        let said = [&ended.stdout, &ended.stderr].into_iter().find(|text| !text.trim().is_empty());
+        Ok(Score { note: said.map(|text| self.secrets.quote(text)), ..score })
+    }
+}
+
 impl Metric for Checker {
     fn signature(&self) -> String {
         let negate = if self.negate { " negate" } else { "" };
@@ -55,16 +71,11 @@ impl Metric for Checker {
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
-        let ended = self.program.run(line(case, reply)?, self.timeout, &self.secrets)?;
-        let passed = match ended.status.code() {
-            Some(0) => true,
-            // Python and Node also exit 1 on a crash, which must not pass under `negate`.
-            Some(1) if !self.negate || ended.stderr.is_empty() => false,
-            _ => return Err(ended.failure(self.program.name())),
-        };
-        let score = Score::new(passed != self.negate);
-        let said = [&ended.stdout, &ended.stderr].into_iter().find(|text| !text.trim().is_empty());
-        Ok(Score { note: said.map(|text| self.secrets.quote(text)), ..score })
+        self.check(case, reply, self.negate)
+    }
+
+    fn score_as_forbidden(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        self.check(case, reply, !self.negate)
     }
 
     fn role(&self) -> Role<'_> {
@@ -73,6 +84,10 @@ impl Metric for Checker {
 
     fn scheduling(&self) -> Scheduling {
         Scheduling::Calls { at_once: crate::threads::cores() }
+    }
+
+    fn checker_files(&self) -> Vec<String> {
+        self.program.possible_files()
     }
 
     fn is_binary(&self) -> bool {

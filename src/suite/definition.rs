@@ -1,5 +1,7 @@
 //! A suite that is known to be sound.
 
+use std::collections::BTreeSet;
+
 use super::case_rows::CaseRows;
 use super::{Found, Labelled, MinimalPair, Reasoning};
 use crate::baseline::Outputs;
@@ -26,6 +28,8 @@ pub(crate) struct Suite {
     pub gauges: Vec<SuiteGauge>,
     /// In the order of the files, each negated half after its case.
     pub cases: Vec<Case>,
+    /// The paths and globs that it names, and what its checkers are run with, from its folder.
+    pub scoring_files: Vec<String>,
     pub case_rows: CaseRows,
     /// In the binary: a function under `dataset`, whose cases are not among `cases`.
     pub unseen_cases: Option<Located<String>>,
@@ -45,6 +49,11 @@ pub(crate) struct Suite {
 }
 
 impl Suite {
+    /// See [`Metric::checker_files`].
+    pub fn checker_files(&self) -> BTreeSet<String> {
+        self.metrics.iter().flat_map(|declared| declared.metric.checker_files()).collect()
+    }
+
     /// The most replies that its target gives to a case.
     pub fn repeats(&self) -> usize {
         self.run.repeats_of(self.target.as_deref())

@@ -1,5 +1,8 @@
 //! One suite's file to a [`Suite`], or to all that is wrong with it.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use super::case_rows::CaseRows;
 use super::entry::{self, Resolved};
 use super::included::misplaced_data;
@@ -22,6 +25,7 @@ use crate::gate::{Policy, Regression};
 use crate::metric::{OwnMetrics, ReadingOptions};
 use crate::setting::{Deferred, Located, Section, Setting, check_keys};
 use crate::target::{CallKind, Functions, Repeats, RunSettings, Setup, Target};
+use crate::threads::locked;
 
 /// What a program has for suites to name.
 #[derive(Clone, Copy)]
@@ -46,9 +50,18 @@ pub(crate) fn load_in(
     found: &Found,
     registry: Registry<'_>,
 ) -> Result<Suite, Problems> {
+    let named = Mutex::new(BTreeSet::<String>::new());
+    let note = |name: &str| {
+        locked(&named).insert(name.into());
+        (folder.redirect)(name)
+    };
+    let folder = SuiteFolder { redirect: &note, ..folder };
     let loaded = check_file_name(found).and_then(|()| {
         let root = dataset::read_yaml(&found.path)?;
-        check(read(folder, found, &root, registry, Version::Current)?, &root, registry)
+        let suite =
+            check(read(folder, found, &root, registry, Version::Current)?, &root, registry)?;
+        let scoring_files = locked(&named).union(&suite.checker_files()).cloned().collect();
+        Ok(Suite { scoring_files, ..suite })
     });
     loaded.map_err(|mut problems| {
         problems.kept.sort_by(|a, b| a.place.cmp(&b.place));
@@ -221,6 +234,7 @@ fn read_whole(
         metrics,
         gauges,
         cases: read.cases,
+        scoring_files: Vec::new(),
         case_rows,
         unseen_cases,
         minimal_pairs: reader.rows(&keys.minimal_pairs, folder, Rows::MinimalPairs),

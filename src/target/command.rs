@@ -1,5 +1,6 @@
 //! A program in any language.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -68,6 +69,10 @@ impl Target for Command {
     fn identity(&self) -> String {
         let Self { program, format, persistent, .. } = self;
         format!("command {} reply={format} persistent={persistent}", program.identity())
+    }
+
+    fn programs(&self) -> Option<Vec<PathBuf>> {
+        Some(self.program.and_script())
     }
 
     fn call_kind(&self) -> CallKind {

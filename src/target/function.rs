@@ -1,5 +1,6 @@
 //! A Rust function that the harness has registered.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Built, CallError, CallKind, Caller, Kind, Retry, RunSettings, Setup, Target};
@@ -94,6 +95,10 @@ impl Target for Function {
     fn identity(&self) -> String {
         let params = self.params.as_ref().map(|params| format!(" {}", params.text()));
         format!("function {}{}", self.name.value, params.unwrap_or_default())
+    }
+
+    fn programs(&self) -> Option<Vec<PathBuf>> {
+        Some(std::env::current_exe().into_iter().collect())
     }
 
     fn call_kind(&self) -> CallKind {

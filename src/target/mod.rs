@@ -24,7 +24,7 @@ pub(crate) use function::caller;
 pub(crate) use settings::{CallKind, DEFAULT_MAX_REPEATS, Repeats, RunSettings};
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::case::{Case, Part, Reply, Request};
@@ -80,6 +80,11 @@ pub(crate) trait Target: Send + Sync {
     /// All that decides its replies, without secrets or absolute paths. Stored replies are used
     /// only for the same one.
     fn identity(&self) -> String;
+
+    /// The files that it is started from. `None` if no code of the user's is behind it.
+    fn programs(&self) -> Option<Vec<PathBuf>> {
+        Some(Vec::new())
+    }
 
     fn call_kind(&self) -> CallKind;
 

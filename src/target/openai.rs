@@ -1,5 +1,6 @@
 //! A model behind an OpenAI-compatible API.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::exchange::{require_fields, require_placeholder};
@@ -105,6 +106,10 @@ impl Target for OpenAi {
             messages.iter().map(|it| message(it.role, &it.content.source)).collect();
         let tools = tools.as_ref().map_or("", |tools| &tools.json);
         format!("openai {} {}{between}{tools}", self.model.identity(), serde_json::json!(sources))
+    }
+
+    fn programs(&self) -> Option<Vec<PathBuf>> {
+        None
     }
 
     fn call_kind(&self) -> CallKind {

@@ -99,19 +99,13 @@ fn a_target_that_dies_is_given_up_on_and_the_run_can_be_resumed() {
 }
 
 #[test]
-fn shards_of_another_commit_are_refused_and_its_journal_is_warned_of() {
-    let server = Server::new(|asked| match (asked.number(), asked.attempt) {
-        (0, 0) => Response::status(400, "once"),
-        (number, _) => Response::ok(number),
-    });
+fn shards_of_another_commit_are_refused() {
+    let server = echo();
     let project = numbered(&server.target(), 4);
     let shard =
         |which| _ = project.evalgate(&["run", "--shard", which, "--out", "shards"]).exits(0);
     let gate = || project.evalgate(&["run", "--from", "shards"]);
-    project.git(&["init", "-q"]).commit().run().exits(1);
-    project.commit().evalgate(&["run", "--resume"]).exits(0).says("the journal was made at commit");
-    assert_eq!(server.count(), 5);
-
+    project.git(&["init", "-q"]).commit();
     shard("1/2");
     shard("2/2");
     gate().exits(0);

@@ -7,6 +7,8 @@ mod support;
 #[cfg(unix)]
 mod checker;
 #[cfg(unix)]
+mod code;
+#[cfg(unix)]
 mod command;
 #[cfg(feature = "http")]
 mod faults;

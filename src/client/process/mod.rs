@@ -61,6 +61,20 @@ impl Program {
         self.name().contains(std::path::is_separator).then(|| self.folder.join(self.name()))
     }
 
+    /// Its own file, and the first of its arguments that is one. A later one may be a log.
+    pub fn and_script(&self) -> Vec<PathBuf> {
+        let mut arguments = self.argv.words[1..].iter().map(|word| self.folder.join(word));
+        self.file().into_iter().chain(arguments.find(|path| path.is_file())).collect()
+    }
+
+    /// Each of its words that may be a file, also within `--rules=a.json` or `sh -c 'python3 a.py'`.
+    pub fn possible_files(&self) -> Vec<String> {
+        let is_break = |it: char| it.is_whitespace() || "=;&|<>'\"".contains(it);
+        let words = self.argv.words.iter();
+        let pieces = words.flat_map(|word| word.split(is_break).chain([word.as_str()]));
+        pieces.filter(|piece| !piece.is_empty()).map(String::from).collect()
+    }
+
     /// Checks that the program exists, so that a missing one is one error and not one for each call.
     pub fn find(&self) -> Result<(), Problem> {
         let name = self.name();

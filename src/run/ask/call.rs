@@ -71,6 +71,7 @@ pub(super) struct Job<'a> {
     pub suite: &'a str,
     /// The suite's file.
     pub path: &'a Path,
+    pub scoring_files: &'a [String],
     pub side: Side,
     pub target: &'a dyn Target,
     pub cases: &'a [Case],
@@ -89,6 +90,7 @@ impl<'a> Job<'a> {
         Some(Self {
             suite: &found.name,
             path: &found.path,
+            scoring_files: &suite.scoring_files,
             side,
             target,
             cases,

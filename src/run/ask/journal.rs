@@ -139,14 +139,8 @@ fn reopen(mut file: File, job: &Job<'_>, shard: Option<Shard>) -> io::Result<(Fi
     }
     let header: Header =
         serde_json::from_slice(&line).map_err(|_| io::Error::other("the journal is damaged"))?;
-    if let Some(how) = header.mismatch(&wanted) {
+    if let Some(how) = header.mismatch(&wanted).or_else(|| header.code.change_to(&wanted.code)) {
         return Err(io::Error::other(format!("the journal was made {how}")));
-    }
-    if let Some(how) = header.other_commit(&wanted) {
-        say(&format!(
-            "warning: {}: the journal was made {how}; if the system has changed, run without `--resume`",
-            job.label()
-        ));
     }
     let decoder = Decoder::new(job);
     let mut kept = Kept::new();

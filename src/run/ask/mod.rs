@@ -1,6 +1,7 @@
 //! The `ask` stage: calls in, replies out.
 
 mod call;
+mod code;
 mod finished;
 mod journal;
 mod kept;

@@ -2,16 +2,14 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::call::{Call, CallResult, Job, Shard, Side};
+use super::code::Code;
 use crate::case::{Digest, KeyOrder, Reply, StoredReply};
 use crate::client::{Hidden, Secrets};
-use crate::disk::repository_root;
-use crate::git::{git, run};
 use crate::progress::say;
 
 const FORMAT: u32 = 1;
@@ -27,8 +25,8 @@ pub(super) struct Header {
     repeats: usize,
     /// A digest of the target's identity.
     target: u64,
-    /// The commit that was checked out, which stands for the code behind the target.
-    pub commit: Option<String>,
+    #[serde(flatten)]
+    pub code: Code,
     /// The number and the count.
     pub shard: Option<(usize, usize)>,
 }
@@ -48,12 +46,12 @@ impl Header {
             questions,
             repeats: job.repeats(),
             target: Digest::default().add(&job.target.identity()).finish(),
-            commit: commit_at(job.path),
+            code: Code::of(job),
             shard: shard.map(|shard| (shard.number, shard.count)),
         }
     }
 
-    /// Why these replies will not do for the run that `wanted` describes. Follows "was made".
+    /// Why these replies will not do for the run that `wanted` describes. It completes "was made".
     pub fn mismatch(&self, wanted: &Self) -> Option<String> {
         Some(if self.format != wanted.format {
             "by another version of evalgate".into()
@@ -70,22 +68,9 @@ impl Header {
         })
     }
 
-    /// Follows "was made", if both commits are known and they differ.
-    pub fn other_commit(&self, wanted: &Self) -> Option<String> {
-        let (made, wanted) = self.commit.as_ref().zip(wanted.commit.as_ref())?;
-        (made != wanted).then(|| {
-            format!("at commit {:.12}, not at {wanted:.12}", made.escape_debug().to_string())
-        })
-    }
-
     pub fn line(&self) -> Vec<u8> {
         line(self)
     }
-}
-
-fn commit_at(suite: &Path) -> Option<String> {
-    let head = ["rev-parse", "--verify", "--quiet", "HEAD"];
-    Some(run(git(&repository_root(suite)?).args(head)).ok()?.trim().into())
 }
 
 #[derive(Serialize, Deserialize)]

@@ -65,6 +65,7 @@ impl Suite {
             reasoning: crate::suite::Reasoning::Drop,
             suite: "s",
             path: Path::new("s.yaml"),
+            scoring_files: &[],
             side: Side::Own,
             target: &self.target,
             cases: &self.cases,

@@ -11,6 +11,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::call::{Call, CallResult, Job, Shard, every_call};
+use super::code::Code;
 use super::finished::Finished;
 use super::journal::{self, Journaling};
 use super::open::OpenTarget;
@@ -129,11 +130,11 @@ pub(super) fn read(
 /// The job's shards, once it is known that each is there, once, and has all its lines. Scoring may
 /// cost money, so that is settled first.
 fn find(job: &Job<'_>, folder: &ShardFolder) -> Result<Vec<PathBuf>, Problems> {
-    let mut wanted = Header::new(job, None);
+    let (wanted, mut first) = (Header::new(job, None), None);
     let mut problems = Problems::default();
     let mut shards = BTreeMap::new();
     for path in folder.files_for(job)? {
-        let Some(shard) = problems.keep(inspect(path, job, &mut wanted)) else { continue };
+        let Some(shard) = problems.keep(inspect(path, job, &wanted, &mut first)) else { continue };
         if let Some(twin) = shards.insert((shard.count, shard.number), path.clone()) {
             let message = format!("this shard is also at {}", portable(&twin));
             problems.push(Problem::at(&Place::file(path), message).help("keep one of the two"));
@@ -164,9 +165,14 @@ fn find(job: &Job<'_>, folder: &ShardFolder) -> Result<Vec<PathBuf>, Problems> {
     Ok(shards.into_values().collect())
 }
 
-/// Which shard a file is, if it is a whole one of this job. Outside a checkout, the first shard
-/// sets the commit that is `wanted`.
-fn inspect(path: &Path, job: &Job<'_>, wanted: &mut Header) -> Result<Shard, Problem> {
+/// Which shard a file is, if it is a whole one of this job. All must have the code of the `first`.
+/// The machine that judges needs none of their edits, as it calls no target.
+fn inspect(
+    path: &Path,
+    job: &Job<'_>,
+    wanted: &Header,
+    first: &mut Option<Code>,
+) -> Result<Shard, Problem> {
     let mut lines = lines(path)?.map_while(Result::ok);
     let header = lines.next().and_then(|line| serde_json::from_slice::<Header>(&line).ok());
     let numbers = header.as_ref().and_then(|header| header.shard);
@@ -174,10 +180,11 @@ fn inspect(path: &Path, job: &Job<'_>, wanted: &mut Header) -> Result<Shard, Pro
     let (Some(header), Some((number, count))) = (header, numbers) else {
         return Err(unreadable(path, 1, "its first line is damaged"));
     };
-    wanted.commit = wanted.commit.take().or(header.commit.clone());
-    if let Some(how) = header.mismatch(wanted).or_else(|| header.other_commit(wanted)) {
+    let first = first.get_or_insert_with(|| header.code.clone());
+    let other_code = header.code.lack(&wanted.code).or(header.code.change_in_checkout(first));
+    if let Some(how) = header.mismatch(wanted).or(other_code) {
         return Err(Problem::at(&Place::file(path), format!("this shard was made {how}"))
-            .help("collect and judge all shards from the same commit"));
+            .help("collect and judge all shards from the same commit, with no edit between"));
     }
     let due = share(job, Shard { number, count }).len();
     match lines.count() {

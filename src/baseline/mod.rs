@@ -3,6 +3,7 @@
 mod conflicts;
 mod format_1;
 mod output;
+mod proposal;
 mod read;
 mod scores;
 mod store;
@@ -13,5 +14,6 @@ mod words;
 mod write;
 
 pub(crate) use output::{KeptOutput, Outputs};
+pub(crate) use proposal::{Basis, Proposal};
 pub(crate) use scores::{Cluster, Column, Row, Scores, Tallies};
 pub(crate) use store::{Store, Stored, Unmerged, Update, read_file};

@@ -76,6 +76,7 @@ impl KeptOutput {
     }
 
     pub fn is_cut(&self) -> bool {
-        self.text.len() > self.style.limit() && self.text.chars().count() > self.style.limit()
+        let limit = self.style.limit();
+        self.digest.is_some() || (self.text.len() > limit && self.text.chars().count() > limit)
     }
 }

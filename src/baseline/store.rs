@@ -5,8 +5,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::words::{Damage, Fault};
-use super::{Scores, conflicts, read};
-use crate::disk::replace_file;
+use super::{Proposal, Scores, conflicts, read};
+use crate::case::Digest;
+use crate::disk::{replace_file, write_private};
 use crate::error::{Place, Problem};
 
 pub(crate) enum Stored {
@@ -86,7 +87,11 @@ impl Update {
 pub(crate) struct Store {
     pub snapshot: PathBuf,
     pub proposal: PathBuf,
+    /// A folder that git ignores, with the basis of the proposal.
+    basis: PathBuf,
 }
+
+const BASIS: &str = "basis.json";
 
 impl Store {
     /// `snapshots/<stem>.snap` in `folder`.
@@ -95,6 +100,7 @@ impl Store {
         Self {
             snapshot: folder.join(format!("{stem}.snap")),
             proposal: folder.join(format!("{stem}.snap.new")),
+            basis: folder.join(format!(".{stem}.proposed")),
         }
     }
 
@@ -106,8 +112,24 @@ impl Store {
         read_file(&self.snapshot, &Place::file(&self.snapshot))
     }
 
-    pub fn propose(&self, scores: &Scores) -> Result<(), Problem> {
-        scores.save(&self.proposal)
+    /// Of the snapshot's file, whichever line endings a checkout gives it.
+    pub fn digest(&self) -> Option<u64> {
+        let text = String::from_utf8_lossy(&fs::read(&self.snapshot).ok()?).replace('\r', "");
+        Some(Digest::default().add(&text).finish())
+    }
+
+    /// The basis comes last, so that it never vouches for an earlier proposal.
+    pub fn propose(&self, proposal: &Proposal) -> Result<(), Problem> {
+        proposal.scores.save(&self.proposal)?;
+        let file = self.basis.join(BASIS);
+        write_private(&file, |file| Ok(serde_json::to_writer(file, &proposal.basis)?))
+            .map_err(|error| unwritable(&file, &error))
+    }
+
+    /// What the proposal was made from.
+    #[cfg(feature = "cli")]
+    pub fn basis(&self) -> Option<super::Basis> {
+        serde_json::from_slice(&fs::read(self.basis.join(BASIS)).ok()?).ok()
     }
 
     pub fn record(&self, scores: &Scores) -> Result<(), Problem> {
@@ -117,6 +139,7 @@ impl Store {
 
     /// Removes the proposal, if there is one.
     pub fn withdraw(&self) -> Result<(), Problem> {
+        drop(fs::remove_dir_all(&self.basis));
         match fs::remove_file(&self.proposal) {
             Err(error) if self.proposal.exists() => Err(unwritable(&self.proposal, &error)),
             _ => Ok(()),

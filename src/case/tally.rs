@@ -88,11 +88,9 @@ impl Tally {
         Self(Parts::Many(many))
     }
 
-    /// With `change` applied to each name.
-    pub fn renamed<T>(self, change: impl Fn(&mut String) -> T) -> Self {
-        let mut named: Vec<_> =
-            self.named().map(|(name, it)| (name.to_owned(), it.clone())).collect();
-        named.iter_mut().for_each(|(name, _)| drop(change(name)));
+    /// With each name replaced by what `rename` makes of it.
+    pub fn renamed(self, rename: impl Fn(&str) -> String) -> Self {
+        let named = self.named().map(|(name, it)| (rename(name), it.clone())).collect();
         self.with_named(named)
     }
 

@@ -3,8 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::paths::needs_cargo;
+use super::stale::{Source, why_stale};
 use super::{Console, Exit, Paths};
-use crate::baseline::{Column, Scores, Store, Stored, Unmerged, read_file};
+use crate::baseline::{Column, Scores, Stored, Unmerged, read_file};
 use crate::commands::{argument, cargo_test};
 use crate::disk::{path_within, project_root};
 use crate::error::{Place, Problem, Problems, portable};
@@ -21,30 +22,45 @@ pub(super) struct Arguments {
     from: Option<PathBuf>,
 }
 
+/// A file that may hold a proposal for a suite.
+struct Waiting {
+    found: Found,
+    file: PathBuf,
+    source: Source,
+}
+
 pub(super) fn accept(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let (mut problems, mut accepted) = (Problems::default(), 0);
-    let waiting = |found: &Found| (found.store(), found.store().proposal);
+    let beside = |found: &Found| Waiting {
+        found: found.clone(),
+        file: found.store().proposal,
+        source: Source { basis: found.store().basis(), merged: None },
+    };
     let (proposals, suites) = match &arguments.from {
         Some(folder) => (proposed_in(folder, &arguments.paths, &mut problems)?, Vec::new()),
         None => {
             let suites = arguments.paths.search()?.find()?;
-            (suites.iter().map(waiting).collect(), suites)
+            (suites.iter().map(beside).collect(), suites)
         }
     };
-    for (store, file) in proposals {
-        let proposal = match read_file(&file, &Place::file(&file)) {
+    let renewal = match arguments.from {
+        Some(_) => "check out what CI ran, or push this branch and accept its next run",
+        None => "run the suite again for a new proposal",
+    };
+    for waiting in proposals {
+        let file = &waiting.file;
+        let proposal = match read_file(file, &Place::file(file)) {
             Stored::Missing if arguments.from.is_none() => continue,
-            Stored::Missing => Err(Problem::at(&Place::file(&file), "this proposal is missing")
+            Stored::Missing => Err(Problem::at(&Place::file(file), "this proposal is missing")
                 .help("download the whole folder")),
             Stored::Found(proposal) => Ok(proposal),
             Stored::Damaged(problem) | Stored::Unmerged(Unmerged { problem, .. }) => {
-                Err(problem.help("run the suite again for a new proposal"))
+                Err(problem.help(renewal))
             }
             Stored::Newer(problem) => Err(problem),
         };
-        if let Some(account) =
-            problems.keep(proposal.and_then(|proposal| install(&store, &proposal)))
-        {
+        let account = problems.keep(proposal).map(|proposal| install(&waiting, &proposal, renewal));
+        if let Some(account) = account.and_then(|account| problems.keep(account)) {
             console.print(&account)?;
             accepted += 1;
         }
@@ -80,12 +96,12 @@ fn commands_to_run(suites: &[Found], paths: &Paths) -> Vec<String> {
     binary.into_iter().chain(cargo).collect()
 }
 
-/// Each proposal of a report folder, with the store of its suite in this checkout.
+/// Each proposal of a report folder, with its suite in this checkout.
 fn proposed_in(
     folder: &Path,
     paths: &Paths,
     problems: &mut Problems,
-) -> Result<Vec<(Store, PathBuf)>, Problems> {
+) -> Result<Vec<Waiting>, Problems> {
     let (root, is_chosen) = (project_root(), !paths.paths.is_empty());
     let here = match paths.search()?.find() {
         // The suites may be outside the usual places.
@@ -101,7 +117,10 @@ fn proposed_in(
         let by_name =
             || here.iter().find(|found| found.name == origin.name && elsewhere.is_none()).cloned();
         match at_path.or_else(by_name).or(elsewhere.clone().filter(|_| !is_chosen)) {
-            Some(found) => proposals.push((found.store(), file)),
+            Some(found) => {
+                let source = Source { basis: origin.basis, merged: origin.merged };
+                proposals.push(Waiting { found, file, source });
+            }
             None if is_chosen => {}
             None => {
                 let path = with_entry(&portable(&origin.path), origin.entry.as_deref());
@@ -123,12 +142,19 @@ fn suite_in(root: &Path, origin: &Origin) -> Option<Found> {
     suites.into_iter().find(|found| found.entry_name() == origin.entry.as_deref())
 }
 
-/// Makes `proposal` the baseline, and says what that changed.
-fn install(store: &Store, proposal: &Scores) -> Result<String, Problem> {
+/// Makes `proposal` the baseline, and says what that changed. `renewal` says how to get another.
+fn install(waiting: &Waiting, proposal: &Scores, renewal: &str) -> Result<String, Problems> {
+    let (Waiting { found, file, source }, store) = (waiting, waiting.found.store());
     let before = match store.load() {
         Stored::Found(before) => before,
         _ => Scores::default(),
     };
+    if before != *proposal
+        && let Some(why) = why_stale(found, proposal, source)?
+    {
+        let message = format!("the proposal for `{}` is stale: {why}", found.name);
+        return Err(Problem::at(&Place::file(file), message).help(renewal).into());
+    }
     store.record(proposal)?;
     let line = |(index, column): (usize, &Column)| {
         let earlier = before.column(&column.name).and_then(|earlier| before.value(earlier));

@@ -15,6 +15,7 @@ mod paths;
 mod plan;
 mod report;
 mod run;
+mod stale;
 mod workspace;
 
 use std::io;

@@ -13,7 +13,7 @@ pub(crate) mod template;
 pub(crate) use error_body::reported_error;
 pub(crate) use failure::{CallError, Refusal, Retry, timed_out};
 pub(crate) use retry::Retrier;
-pub(crate) use secrets::{Hidden, Secrets};
+pub(crate) use secrets::{Hidden, Secrets, recognise};
 
 use std::io::Read;
 use std::time::Duration;

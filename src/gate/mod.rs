@@ -24,7 +24,7 @@ pub(crate) use estimate::Estimate;
 pub(crate) use pairing::{Pairing, Unpaired};
 pub(crate) use plan::Outlook;
 pub(crate) use policy::{Policy, Regression, Require};
-pub(crate) use proposal::{carry_over, take_over};
+pub(crate) use proposal::{carry_over, record, take_over};
 pub(crate) use tags::{RegressedTag, regressed_tags};
 pub(crate) use verdict::{Judgement, Verdict, judge};
 

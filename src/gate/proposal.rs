@@ -23,6 +23,19 @@ pub(crate) fn take_over(pairing: &Pairing<'_>, held: &[&str]) -> KeptRows {
     })
 }
 
+/// As [`take_over`], but with the run's outputs too. A row that is held keeps the output that earned its
+/// scores, and an error has none to give.
+pub(crate) fn record(pairing: &Pairing<'_>, held: &[&str]) -> KeptRows {
+    let mut kept = take_over(pairing, held);
+    for (index, row) in &mut kept.0 {
+        let now = &pairing.now.rows[*index];
+        if !now.errored && !held.contains(&&*now.id) {
+            row.output = now.output.clone();
+        }
+    }
+    kept
+}
+
 /// For a baseline with the run's cases and metrics, and the earlier tallies wherever there are any.
 /// Accepting this does not forgive the small drops that have been adding up.
 pub(crate) fn carry_over(pairing: &Pairing<'_>) -> KeptRows {

@@ -38,7 +38,7 @@ struct MacroF1 {
     average: Average,
     reading: Reading,
     /// The suite has `outputs: none`.
-    hides_outputs: bool,
+    hides_labels: bool,
 }
 
 impl MacroF1 {
@@ -48,13 +48,17 @@ impl MacroF1 {
         let defaults = &ReadingOptions { normalise, ..declaration.defaults.clone() };
         let (Options { average }, reading) =
             Reading::with_options(&Declaration { defaults, ..*declaration })?;
-        let hides_outputs = declaration.suite.get("outputs").and_then(Node::as_str) == Some("none");
-        Ok(Box::new(Self { average, reading, hides_outputs }))
+        let hides_labels = declaration.suite.get("outputs").and_then(Node::as_str) == Some("none");
+        Ok(Box::new(Self { average, reading, hides_labels }))
     }
 
     /// It depends on `text` alone, since an output is matched with the labels of other cases too.
     fn label(&self, text: &str) -> String {
         self.reading.literal(text).text
+    }
+
+    fn kept(&self, tally: Tally) -> Tally {
+        if self.hides_labels { Labels::hide(tally, |_| true) } else { tally }
     }
 }
 
@@ -84,12 +88,11 @@ impl Metric for MacroF1 {
         let tally = if given == expected {
             Tally::score(1).with_named(vec![(expected, Tally::counts(HIT))])
         } else {
-            let is_hidden = self.hides_outputs || given.len() > LONGEST_KEPT;
-            let given = if is_hidden { Labels::hidden(&given) } else { given };
+            let given = if given.len() > LONGEST_KEPT { Labels::hidden(&given) } else { given };
             let counts = [(expected, Tally::counts(MISSED)), (given, Tally::counts(WRONGLY_GIVEN))];
             Tally::score(0).with_named(counts.into())
         };
-        Ok(answer.explain(tally.into()))
+        Ok(answer.explain(self.kept(tally).into()))
     }
 
     fn role(&self) -> Role<'_> {
@@ -105,7 +108,7 @@ impl Metric for MacroF1 {
 
     fn worst(&self, case: &Case) -> Tally {
         let missed = expected_label(case).map(|label| (self.label(label), Tally::counts(MISSED)));
-        Tally::score(0).with_named(missed.into_iter().collect())
+        self.kept(Tally::score(0).with_named(missed.into_iter().collect()))
     }
 
     fn is_binary(&self) -> bool {

@@ -11,6 +11,7 @@ pub(crate) mod passing;
 mod results;
 mod suite;
 mod trials;
+mod withheld;
 
 pub(crate) use case::{Before, CaseOutcome, Half, OnRef};
 pub(crate) use case_result::{CaseResult, ReplyCounts};

@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::annotations::annotations;
 use super::{Format, Paint, Style, render};
-use crate::baseline::Scores;
+use crate::baseline::{Basis, Proposal, Update};
 use crate::case::Digest;
 use crate::disk::{path_within, project_root, replace_file};
 use crate::error::{Place, Problem, Problems, portable};
+use crate::git::{git, run};
 use crate::outcome::{Outcome, State, Written};
 use crate::suite::{Found, Search, Test, with_entry};
 
@@ -49,6 +50,9 @@ pub(crate) struct Origin {
     /// Of the file's matrix.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entry: Option<String>,
+    pub basis: Option<Basis>,
+    /// CI runs a pull request as a merge into its base. This is the commit of the branch.
+    pub merged: Option<String>,
 }
 
 /// A folder that one system wrote may be read on another.
@@ -68,7 +72,7 @@ pub(crate) struct Folder<'a>(pub &'a Path);
 
 impl Folder<'_> {
     /// Adds a suite's outcome and proposal, in place of any that it had.
-    pub fn add(&self, outcome: &Outcome, proposal: Option<&Scores>) -> Result<(), Problem> {
+    pub fn add(&self, outcome: &Outcome, proposal: Option<&Proposal>) -> Result<(), Problem> {
         let root = project_root();
         let path = from_root(&root, outcome.file.path());
         let entry = outcome.entry_name();
@@ -81,12 +85,15 @@ impl Folder<'_> {
         let ran_in = working_folder();
         let was_gone = outcome.results().is_none() && Found::is_gone(outcome.file.path(), entry);
         if let Some(proposal) = proposal {
-            proposal.save(&files.proposal)?;
+            proposal.scores.save(&files.proposal)?;
             let (name, entry) = (outcome.name.clone(), entry.map(String::from));
-            self.write_json(&files.origin, &Origin { path, name, entry })?;
+            let (basis, merged) = (Some(proposal.basis), merged_commit(&root));
+            self.write_json(&files.origin, &Origin { path, name, entry, basis, merged })?;
         } else {
             self.remove([files.origin, files.proposal])?;
         }
+        let withheld = Found::withholds_text(outcome.file.path()).then(|| outcome.without_text());
+        let outcome = withheld.as_ref().unwrap_or(outcome);
         // Last, so that it never promises a proposal that is not there.
         self.write_json(&files.outcome, &Filed { prefix, outcome, ran_in, was_gone })
     }
@@ -234,6 +241,15 @@ impl Folder<'_> {
         Problem::at(&Place::file(self.0), format!("cannot write the reports: {error}"))
             .help("set EVALGATE_REPORT_DIR to a folder that can be written")
     }
+}
+
+/// In CI, the second parent of the commit that is checked out. A shallow clone hides the parents of a
+/// commit from everything but `cat-file`.
+fn merged_commit(root: &Path) -> Option<String> {
+    let commit =
+        Update::is_in_ci().then(|| run(git(root).args(["cat-file", "commit", "HEAD"])))?.ok()?;
+    let header = commit.lines().take_while(|line| !line.is_empty());
+    header.filter_map(|line| line.strip_prefix("parent ")).nth(1).map(String::from)
 }
 
 /// With the [`Filed::prefix`] of each outcome.

@@ -2,7 +2,7 @@
 
 use super::Options;
 use super::last::Keeper;
-use crate::baseline::Scores;
+use crate::baseline::Proposal;
 use crate::error::Problem;
 use crate::outcome::{Outcome, State, Written};
 use crate::report::folder::Folder;
@@ -16,7 +16,7 @@ pub(crate) struct Ended {
 
 pub(super) fn file(
     mut outcome: Outcome,
-    proposal: Option<&Scores>,
+    proposal: Option<&Proposal>,
     keeper: Option<Keeper>,
     options: &Options,
 ) -> Ended {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::ask::{CallResult, Round, Side};
 use super::{Options, ReplySource};
 use crate::against::{RefBaseline, RefCases, RefGate};
-use crate::baseline::{Scores, Store, Stored, Update};
+use crate::baseline::{Basis, Scores, Store, Stored, Update};
 use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
 use crate::outcome::{Approval, Partial};
@@ -39,6 +39,7 @@ pub(super) struct Part {
 pub(super) struct Baseline {
     pub store: Store,
     pub stored: Stored,
+    pub basis: Basis,
     /// Under `--against`, the ref's, which is the one that the run is compared with.
     pub of_ref: Option<RefBaseline>,
     /// What the branch has changed in the suite that a maintainer must approve.
@@ -109,6 +110,7 @@ impl Baseline {
         update: Update,
     ) -> Self {
         let store = suite.found.store();
+        let basis = Basis { baseline: store.digest(), suite: suite.digest };
         let stored = suite.baseline();
         let is_first = matches!(stored, Stored::Missing);
         Self {
@@ -118,6 +120,7 @@ impl Baseline {
                 || (update == Update::RecordFirst && is_first),
             store,
             stored,
+            basis,
         }
     }
 

@@ -3,8 +3,8 @@
 use super::Options;
 use super::judge::Judged;
 use super::plan::{Baseline, Plan};
-use crate::baseline::{Scores, Stored, Update};
-use crate::gate::{carry_over, take_over};
+use crate::baseline::{Proposal, Scores, Stored, Update};
+use crate::gate::{carry_over, record, take_over};
 use crate::outcome::{BaselineOutcome, MetricOutcome, Written};
 use crate::suite::SnapshotRule;
 use crate::threads::free_aside;
@@ -15,14 +15,14 @@ pub(super) fn store(
     now: Scores,
     plan: &Plan,
     options: &Options,
-) -> (Written, Option<Scores>) {
+) -> (Written, Option<Proposal>) {
     let baseline = plan.baseline.as_ref().filter(|_| plan.part.is_none());
     let Some((baseline, outcome)) = baseline.zip(judged.results.baseline.as_ref()) else {
         return (Written::Nothing, None);
     };
     let store = &baseline.store;
     if outcome.is_accepted {
-        let kept = baseline.own_pairing(&now).map(|it| take_over(&it, &judged.held_to_baseline()));
+        let kept = baseline.own_pairing(&now).map(|it| record(&it, &judged.held_to_baseline()));
         let recorded = store.record(&kept.unwrap_or_default().laid_over(now));
         return (recorded.map_or_else(Written::Failed, |()| Written::Recorded), None);
     }
@@ -36,6 +36,7 @@ pub(super) fn store(
         }
         return (if is_sound { Written::Nothing } else { Written::Refused }, None);
     };
+    let proposal = Proposal { scores: proposal, basis: baseline.basis };
     let written = match options.update {
         Update::Nothing if options.report_dir.is_some() => Written::Exported,
         Update::Nothing => Written::Withheld,
@@ -44,7 +45,7 @@ pub(super) fn store(
     if options.report_dir.is_some() {
         return (written, Some(proposal));
     }
-    free_aside(proposal.rows);
+    free_aside(proposal.scores.rows);
     (written, None)
 }
 

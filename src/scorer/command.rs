@@ -36,7 +36,7 @@ fn build(declaration: &Declaration<'_>) -> Built {
         negate,
         timeout: client::timeout(timeout),
         version,
-        secrets: Arc::new(Secrets::inherited()),
+        secrets: Arc::new(Secrets::around(declaration.folder.path)),
     }))
 }
 

@@ -51,7 +51,10 @@ impl Suite {
     /// With repeats, every reply must be higher: the luckier sample of each case would be a baseline
     /// that no run can reach.
     pub fn settled(&self, mut versions: Vec<Scores>) -> Scores {
-        versions.iter_mut().for_each(|scores| upgrade_fingerprints(scores, &self.cases));
+        for scores in &mut versions {
+            upgrade_fingerprints(scores, &self.cases);
+            self.conceal(scores);
+        }
         if versions.len() > 1 {
             versions = versions.iter().map(|scores| self.current_part(scores)).collect();
         }

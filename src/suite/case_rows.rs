@@ -3,6 +3,7 @@
 
 use super::cases::ReadCases;
 use super::turns;
+use crate::baseline::Outputs;
 use crate::case::{Case, Reply};
 use crate::dataset::{Files, Includer, Rows, in_columns, names_a_file};
 use crate::disk::SuiteFolder;
@@ -26,13 +27,14 @@ impl CaseRows {
         inline: Vec<Node>,
         files: Option<Files>,
         folder: SuiteFolder<'_>,
+        outputs: Outputs,
         attach: &Attach<'_>,
         problems: &mut Problems,
     ) -> (Self, ReadCases) {
         let mut rows = Self { inline, files, block_starts: Vec::new() };
         let mut read = rows.read_in_blocks(attach).unwrap_or_else(|| rows.read_in_turn(problems));
         read.include_files(Includer { folder, stays_in_project: true }, problems);
-        read.settle_ids(problems);
+        read.settle_ids(outputs, problems);
         (rows, read)
     }
 

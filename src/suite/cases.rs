@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::assertions::AssertList;
 use super::turns;
+use crate::baseline::Outputs;
 use crate::case::{
     Case, Details, Expected, ExpectedCalls, Input, KeyOrder, Pair, Relevant, Reply, ReplyKeys,
     negated_id, turns_around,
@@ -183,9 +184,9 @@ impl ReadCases {
     }
 
     /// Once every row is in.
-    pub fn settle_ids(&mut self, problems: &mut Problems) {
+    pub fn settle_ids(&mut self, outputs: Outputs, problems: &mut Problems) {
         turns::link(&mut self.cases);
-        self.derive_ids();
+        self.derive_ids(outputs);
         turns::name(&mut self.cases);
         self.check_ids(problems);
     }
@@ -254,7 +255,7 @@ impl ReadCases {
 
     /// An id comes from the input alone where it can, so that it outlasts reordering and an edit of
     /// `expected`. Baselines hold these ids, so the rule must never change.
-    fn derive_ids(&mut self) {
+    fn derive_ids(&mut self, outputs: Outputs) {
         let of_input = |case: &Case| case.input_digest(KeyOrder::AsTyped);
         let mut askers: HashMap<u64, usize> = HashMap::new();
         self.unnamed
@@ -269,7 +270,8 @@ impl ReadCases {
             let last = &self.cases[turns_around(&self.cases, index).end - 1];
             let digest = if is_repeated { last.format_1_fingerprint() } else { of_first };
             let case = &mut self.cases[index];
-            case.id = format!("{}{digest:012x}", case.input.slug());
+            let words = if outputs == Outputs::None { String::new() } else { case.input.slug() };
+            case.id = format!("{words}{digest:012x}");
             if is_repeated
                 && let copy @ 2.. = *copies.entry(digest).and_modify(|copy| *copy += 1).or_insert(1)
             {

@@ -45,6 +45,8 @@ pub(crate) struct Suite {
     pub outputs: Outputs,
     /// To hide wherever a reply is shown or stored.
     pub secrets: Secrets,
+    /// Of all that its file says, with the files that it includes, and without its layout and comments.
+    pub digest: u64,
     pub warnings: Vec<Problem>,
 }
 

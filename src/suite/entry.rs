@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::definition::{Limits, SuiteGauge};
 use super::found::Found;
 use super::matrix::{KEY, Matrix, PRICES};
+use crate::case::Digest;
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{Gauge, Prices};
@@ -56,6 +57,21 @@ pub(super) fn resolve<'a>(
         keys.push(Entry::new("target", target));
     }
     Ok(Resolved { root: Cow::Owned(root), prices })
+}
+
+/// Of a resolved file. The other entries of its matrix are other suites.
+pub(super) fn digest(root: &Node) -> u64 {
+    fn feed(node: &Node, digest: &mut Digest) {
+        // An included text has the line endings of its checkout.
+        node.as_str().unwrap_or_default().lines().for_each(|line| _ = digest.add(line));
+        node.items().iter().for_each(|item| feed(item, digest));
+        node.entries().iter().for_each(|entry| feed(&entry.node, digest.add(&entry.key)));
+        digest.add("\n");
+    }
+    let mut digest = Digest::default();
+    let entries = root.entries().iter().filter(|entry| entry.key != KEY);
+    entries.for_each(|entry| feed(&entry.node, digest.add(&entry.key)));
+    digest.finish()
 }
 
 fn remove(map: &mut Node, key: &str) -> Option<Entry> {

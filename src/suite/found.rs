@@ -158,6 +158,19 @@ impl Found {
         live == Some(true)
     }
 
+    /// Whether it has `outputs: none`, even if it does not load.
+    pub fn withholds_text(path: &Path) -> bool {
+        let says_none = |root: &Node| root.get("outputs").and_then(Node::as_str) == Some("none");
+        match read_yaml_if_it_holds(path, "outputs") {
+            Ok(root) => root.as_ref().is_some_and(says_none),
+            Err(_) => {
+                let bytes = std::fs::read(path).unwrap_or_default();
+                let is_key = |line: &str| line.starts_with("outputs") && line.contains("none");
+                String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines().any(is_key)
+            }
+        }
+    }
+
     pub fn store(&self) -> Store {
         Store::new(self.folder(), &self.stem())
     }

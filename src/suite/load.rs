@@ -199,8 +199,9 @@ fn read_whole(
     let store = assertions::Store::default();
     let attach_early =
         |list: &Node, case: &mut Case| assertions::attach_early(&builder, &store, list, case);
+    let outputs = reader.get(&keys.outputs).unwrap_or_default();
     let (case_rows, mut read) =
-        CaseRows::read(inline, files, folder, &attach_early, &mut reader.problems);
+        CaseRows::read(inline, files, folder, outputs, &attach_early, &mut reader.problems);
     let of_suite = reader.get(&keys.assert).map_or_else(Vec::new, |list| list.0);
     let own = std::mem::take(&mut read.assertions);
     let attached = assertions::attach(
@@ -222,8 +223,6 @@ fn read_whole(
     let reads_tool_calls = tool_calls::are_read(&metrics, &attached.metrics);
     let file_warnings = read.warnings.clone();
     reader.warnings.extend(read.warnings);
-    let calls_out =
-        [&target, &rival].into_iter().flatten().any(|it| it.call_kind() == CallKind::External);
     let mut suite = Suite {
         found: found.clone(),
         description: reader.get(&keys.description),
@@ -244,8 +243,9 @@ fn read_whole(
         live: reader.get(&keys.live).unwrap_or(false),
         reads_tool_calls,
         snapshot,
-        outputs: reader.get(&keys.outputs).unwrap_or_default(),
-        secrets: if calls_out { Secrets::of_suite(root) } else { Secrets::default() },
+        outputs,
+        secrets: Secrets::of_suite(root, folder.path),
+        digest: entry::digest(root),
         warnings: reader.warnings,
     };
 

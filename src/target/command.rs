@@ -61,7 +61,7 @@ impl Target for Command {
         Ok(Arc::new(Started {
             command: self.clone(),
             timeout: settings.timeout(),
-            secrets: Arc::new(Secrets::inherited()),
+            secrets: Arc::new(Secrets::around(&self.program.folder)),
             idle: Mutex::default(),
         }))
     }

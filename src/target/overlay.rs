@@ -2,6 +2,8 @@
 
 use super::DeclaredTarget;
 use super::declared::kinds;
+use crate::client::chat::OPENAI;
+use crate::client::http::written_origin;
 use crate::document::{Entry, Node, Value};
 use crate::error::Problem;
 use crate::setting::{Schema, schema};
@@ -34,7 +36,7 @@ impl DeclaredTarget {
                 [shared, overlay] if !is_map(&shared) && !is_map(&overlay) => overlay,
                 both => {
                     let [shared, overlay] = both.map(|settings| long_form(&kind.key, settings));
-                    merged(shared, overlay)
+                    merged(&kind.key, shared, overlay)
                 }
             };
             // A setting that is missing is missing from the entry.
@@ -74,8 +76,8 @@ fn long_form(kind: &str, settings: Node) -> Node {
 }
 
 /// As a JSON merge patch (RFC 7386), except that a null which removes nothing stays, so that a
-/// misspelt key is still reported.
-fn merged(shared: Node, overlay: Node) -> Node {
+/// misspelt key is still reported. Both stand under `key`.
+fn merged(key: &str, shared: Node, overlay: Node) -> Node {
     if !is_map(&shared) || !is_map(&overlay) {
         return overlay;
     }
@@ -85,11 +87,38 @@ fn merged(shared: Node, overlay: Node) -> Node {
             None => entries.push(entry),
             Some(at) if entry.node.value == Value::Null => drop(entries.remove(at)),
             Some(at) => {
-                entries[at] = Entry { node: merged(entries[at].node.take(), entry.node), ..entry }
+                entries[at] =
+                    Entry { node: merged(&entry.key, entries[at].node.take(), entry.node), ..entry }
             }
         }
     }
+    if changes_origin(key, &shared, &overlay) {
+        keep_own_credentials(&mut entries, &overlay);
+    }
     Node { value: Value::Map(entries), place: overlay.place }
+}
+
+/// Whether `overlay` sends the requests of a target of this kind to another server. Settings without
+/// a URL are for no server yet.
+fn changes_origin(kind: &str, shared: &Node, overlay: &Node) -> bool {
+    let (key, default) = match kind {
+        "http" => ("url", None),
+        "openai" => ("base_url", Some(OPENAI)),
+        _ => return false,
+    };
+    let origin = |url: Option<&Node>| url.and_then(Node::as_str).or(default).map(written_origin);
+    let (before, now) = (origin(shared.get(key)), overlay.get(key));
+    before.is_some() && now.is_some() && before != origin(now)
+}
+
+/// Any header may hold a key, so none is kept that `overlay` does not name.
+fn keep_own_credentials(settings: &mut Vec<Entry>, overlay: &Node) {
+    settings.retain(|it| it.key != "api_key_env" || overlay.get(&it.key).is_some());
+    for setting in settings.iter_mut().filter(|it| it.key == "headers") {
+        if let Value::Map(headers) = &mut setting.node.value {
+            headers.retain(|it| overlay.get("headers").and_then(|own| own.get(&it.key)).is_some());
+        }
+    }
 }
 
 /// Adds the keys that a kind's settings may have, each with its description and no type, as any

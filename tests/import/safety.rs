@@ -1,5 +1,5 @@
-use crate::support::Project;
-use crate::{CONFIG, SUITE};
+use crate::support::{Project, Ran};
+use crate::{CONFIG, SUITE, parrot};
 
 const TESTS: &str = "tests: [{vars: {q: a}, assert: [type: is-json]}]";
 
@@ -40,6 +40,51 @@ tests:
     // OpenAI's key must not go to the server that the typed key was for.
     assert_eq!(project.imported()["matrix"]["e"]["openai"]["api_key_env"], "PROVIDER_API_KEY");
     project.evalgate(&["check"]).exits(0);
+}
+
+#[test]
+fn a_key_in_any_part_of_a_url_becomes_a_variable_of_its_own() {
+    let project = Project::with_config(&format!(
+        r#"prompts: '{{{{q}}}}'
+providers:
+  - {{id: 'http://127.0.0.1:9/a?code=hunter2-01==&lang=de', label: a}}
+  - {{id: http, label: b, config: {{url: 'http://127.0.0.1:8/b', queryParams: {{code: hunter2-02}}}}}}
+  - {{id: 'http://hunter2-03-token@127.0.0.1:9/hunter2X04aB3dE6gH9jK2mN5/c?code=en', label: c}}
+  - {{id: 'http://127.0.0.1:9/d?id=hunter2005aaaabbbbccccdddd', label: d, config: {{headers: {{X-Id: hunter2006aaaabbbbccccdddd}}}}}}
+  - {{id: 'file://bot.py', config: {{endpoint: 'http://127.0.0.1:9/?code=hunter2-07'}}}}
+  - {{id: 'webhook:http://127.0.0.1:9/e?code=hunter2-08', config: {{queryParams: {{code: hunter2-09}}}}}}
+  - 'exec: ./bot http://127.0.0.1:9/f?code=hunter2-10'
+{TESTS}"#
+    ));
+    project.import().exits(1).never_says("hunter2").says("set URL_CODE_2 instead");
+    assert!(!project.read(SUITE).contains("hunter2"), "{}", project.read(SUITE));
+    let urls = ["a", "b", "c"].map(|it| project.imported()["matrix"][it]["http"]["url"].clone());
+    let expected = [
+        "http://127.0.0.1:9/a?code=${URL_CODE}&lang=de",
+        "http://127.0.0.1:8/b?code=${URL_CODE_2}",
+        "http://${URL_USER}@127.0.0.1:9/${URL_PATH}/c?code=en",
+    ];
+    assert_eq!(urls, expected);
+    project.evalgate(&["check"]).exits(0);
+}
+
+#[test]
+fn each_server_is_sent_the_key_that_its_provider_had() {
+    for (keys, expected) in [(["one", "two"], ["1", "2"]), (["one", "one"], ["1", "1"])] {
+        let servers = [parrot(), parrot()];
+        let providers = [0, 1].map(|it| {
+            let (url, key) = (&servers[it].url, keys[it]);
+            format!("{{id: 'openai:m{it}', config: {{apiBaseUrl: '{url}', apiKey: {key}}}}}")
+        });
+        let config =
+            format!("prompts: '{{{{q}}}}'\nproviders: [{}]\n{TESTS}", providers.join(", "));
+        let project = Project::with_config(&config);
+        project.import().says("set PROVIDER_API_KEY instead");
+        let variables = [("PROVIDER_API_KEY", "1"), ("PROVIDER_API_KEY_2", "2")];
+        Ran::of(project.binary().args(["run", "--live"]).envs(variables));
+        let sent = servers.map(|server| server.asked()[0].headers["authorization"].clone());
+        assert_eq!(sent, expected.map(|key| format!("Bearer {key}")));
+    }
 }
 
 #[test]

@@ -10,12 +10,18 @@ mod checker;
 mod code;
 #[cfg(unix)]
 mod command;
+#[cfg(unix)]
+mod dotenv;
 #[cfg(feature = "http")]
 mod faults;
 #[cfg(feature = "http")]
 mod http;
 #[cfg(feature = "http")]
 mod openai;
+#[cfg(feature = "http")]
+mod origins;
+#[cfg(all(unix, feature = "http"))]
+mod planted;
 #[cfg(feature = "http")]
 mod providers;
 #[cfg(feature = "http")]

@@ -24,14 +24,9 @@ fn echo(asked: &Asked) -> Response {
 
 /// Checks every file of the project, and returns how many show that a secret was hidden.
 fn files_that_hide_it(project: &Project) -> usize {
-    let root = glob::Pattern::escape(project.path("").to_str().unwrap());
-    let files =
-        glob::glob(&format!("{root}/**/*")).unwrap().flatten().filter(|path| path.is_file());
-    let texts = files.map(|path| (std::fs::read_to_string(&path).unwrap(), path));
-    texts
-        .inspect(|(text, path)| assert!(!text.contains(DIGITS), "{path:?}: {text}"))
-        .filter(|(text, _)| text.contains("GET /?key=${TEST_KEY}"))
-        .count()
+    let files = project.files();
+    files.iter().for_each(|(name, text)| assert!(!text.contains(DIGITS), "{name}: {text}"));
+    files.values().filter(|text| text.contains("GET /?key=${TEST_KEY}")).count()
 }
 
 #[test]
@@ -117,8 +112,21 @@ fn a_right_answer_that_is_a_variables_value_is_scored_as_it_came() {
                 .iter()
                 .all(|it| it.contains(&name) && !it.contains(TABLE))
         );
-        project.evalgate(&["run", "--from", "shards"]).exits(1).says("set that variable here too");
+        let ran = project.evalgate(&[&RUN[..], &["--from", "shards"]].concat());
+        ran.exits(1).has_error("c0", "set that variable here too");
     }
+}
+
+#[test]
+fn a_key_that_was_typed_into_the_suite_is_hidden_too() {
+    let server =
+        Server::new(|asked| Response::ok(format!("{} {}", asked.line, asked.headers["x-api-key"])));
+    let target = format!(
+        "target: {{http: {{url: '{}/?code=a-{DIGITS}', headers: {{X-Api-Key: b-{DIGITS}}}}}}}",
+        server.url
+    );
+    let ran = numbered(&target, 1).run();
+    assert_eq!(ran.never_says(DIGITS).case("c0")["output"], "POST /?code=${url} ${X-Api-Key}");
 }
 
 #[test]

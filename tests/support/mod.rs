@@ -3,6 +3,7 @@
 
 pub mod builds;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -61,6 +62,17 @@ impl Project {
 
     pub fn has(&self, relative: &str) -> bool {
         self.path(relative).exists()
+    }
+
+    /// The text of every file, by its path from here.
+    pub fn files(&self) -> BTreeMap<String, String> {
+        let root = glob::Pattern::escape(self.0.path().to_str().unwrap());
+        let paths = glob::glob(&format!("{root}/**/*")).unwrap().flatten();
+        let named = |path: PathBuf| {
+            let text = String::from_utf8_lossy(&fs::read(&path).ok()?).into_owned();
+            Some((path.strip_prefix(self.0.path()).ok()?.to_str()?.replace('\\', "/"), text))
+        };
+        paths.filter_map(named).collect()
     }
 
     /// `program` in this folder, as on a developer's machine whatever runs the tests.

@@ -158,12 +158,9 @@ fn key_variable(
         let is_required = text_at(settings, "apiKeyRequired") != Some("false");
         return named.or(usual.filter(|_| is_required)).map(String::from);
     };
-    let read = key.as_str().and_then(variable_in);
-    let variable = read.or(named).or(usual.filter(|_| !is_elsewhere)).unwrap_or("PROVIDER_API_KEY");
-    if read.is_none() {
-        omissions.key(&key.place, variable);
-    }
-    Some(variable.into())
+    let typed = key.as_str().unwrap_or_default();
+    let name = named.or(usual.filter(|_| !is_elsewhere)).unwrap_or("PROVIDER_API_KEY");
+    Some(variable_in(typed).map_or_else(|| omissions.variable(&key.place, name, typed), Into::into))
 }
 
 fn add_params(

@@ -1,6 +1,6 @@
 //! What could not be carried over. Each is listed for the user, and is a comment in the suite.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::secrets::{quotable, scrubbed};
 pub(super) use crate::dataset::promptfoo::Why;
@@ -13,6 +13,8 @@ pub(super) struct Omissions {
     pub listed: BTreeSet<(Place, String)>,
     /// Those that have no place in the suite yet.
     comments: Vec<String>,
+    /// By the name of their variable, the different keys that were typed.
+    keys: HashMap<String, Vec<String>>,
 }
 
 impl Omissions {
@@ -26,6 +28,19 @@ impl Omissions {
     /// For what must not be quoted.
     pub fn note(&mut self, place: &Place, message: String) {
         self.add(place, message, "");
+    }
+
+    /// The variable to read in place of `key`. Another key gets another variable, or one server would be
+    /// sent the key of the other.
+    pub fn variable(&mut self, place: &Place, name: &str, key: &str) -> String {
+        let keys = self.keys.entry(name.into()).or_default();
+        let earlier = keys.iter().position(|it| it == key).unwrap_or_else(|| {
+            keys.push(key.into());
+            keys.len() - 1
+        });
+        let variable = if earlier == 0 { name.into() } else { format!("{name}_{}", earlier + 1) };
+        self.key(place, &variable);
+        variable
     }
 
     pub fn key(&mut self, place: &Place, variable: &str) {

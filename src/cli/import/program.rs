@@ -56,8 +56,8 @@ pub(super) fn target(
         );
     }
     let settings = without_secrets(&provider.settings, &mut |name, secret| {
-        omissions.key(&secret.place, &variable_for(name));
-        format!("{{{{env.{}}}}}", variable_for(name))
+        let key = secret.as_str().unwrap_or_default();
+        format!("{{{{env.{}}}}}", omissions.variable(&secret.place, &variable_for(name), key))
     });
     let interpreter = match adapter {
         Adapter::Python => text_at(&provider.settings, "pythonExecutable")

@@ -2,24 +2,16 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
+pub(super) use crate::client::recognise::names_a_secret as is_secret;
+use crate::client::recognise::{looks_like_a_key, secrets_within};
 use crate::document::{Node, Value};
 
 pub(super) const REMOVED: &str = "(removed)";
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
-}
-
-/// Whether a setting, header or variable of this name holds a secret.
-pub(super) fn is_secret(name: &str) -> bool {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?i)(key|keyid|token|secret|password|passphrase|credentials?|auth|authorization|cookie|signature|\bsig)$",
-        )
-    });
-    NAME.is_match(name)
 }
 
 /// Whether a test's variable is a key. Other secrets there are usually bait, and part of the test.
@@ -52,9 +44,14 @@ pub(super) fn without_secrets(
 
 /// For a comment, where nothing is lost by also hiding every header and variable.
 pub(super) fn quotable(node: &Node) -> Node {
-    let may_hold_one =
-        |name: &str| is_secret(name) || ["headers", "env", "request"].contains(&name);
+    let may_hold_one = |name: &str| {
+        is_secret(name) || ["headers", "env", "request", "queryParams"].contains(&name)
+    };
     replaced(node, None, may_hold_one, &mut |_, _| REMOVED.into())
+}
+
+fn is_url(text: &str) -> bool {
+    text.contains("://") && !text.contains(char::is_whitespace)
 }
 
 fn replaced(
@@ -75,7 +72,10 @@ fn replaced(
         }
         (Value::Map(entries), _) => {
             for entry in entries {
-                let name = (is_secret(&entry.key) || secret.is_some()).then_some(&*entry.key);
+                let is_url_with_key = (entry.node.as_str().filter(|it| is_url(it)))
+                    .is_some_and(|url| !secrets_within(url).is_empty());
+                let name = (is_secret(&entry.key) || secret.is_some() || is_url_with_key)
+                    .then_some(&*entry.key);
                 entry.node = replaced(&entry.node, name, is_secret, stand_in);
             }
         }
@@ -93,5 +93,22 @@ pub(super) fn scrubbed(text: &str) -> String {
             r#"|(?i)(://[^/\s:@]+:|\b(?:bearer|basic) |(?:key|token|secret|password|sig)(?:=|"?: *"?)|--[\w-]*(?:key|token|password) )[\w.~+/=%-]{6,}"#,
         ))
     });
-    KEY.replace_all(text, format!("${{1}}{REMOVED}")).into_owned()
+    static URL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:://|\?)[^\s"'`]+"#));
+    let text = URL.replace_all(text, |url: &Captures<'_>| in_url(&url[0], |_, _| REMOVED.into()));
+    KEY.replace_all(&text, format!("${{1}}{REMOVED}")).into_owned()
+}
+
+/// Whether the value of a header is or holds a key, whatever the header is called.
+pub(super) fn holds_a_key(value: &str) -> bool {
+    looks_like_a_key(value) || scrubbed(value) != value
+}
+
+/// `url` with each secret in it replaced by what `stand_in` gives for its name and itself.
+pub(super) fn in_url(url: &str, mut stand_in: impl FnMut(&str, &str) -> String) -> String {
+    let (mut shown, mut done) = (String::new(), 0);
+    for (name, at) in secrets_within(url) {
+        shown.extend([&url[done..at.start], &stand_in(name, &url[at.clone()])]);
+        done = at.end;
+    }
+    shown + &url[done..]
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
 use super::config::{printed, text_at};
 use super::inputs::Inputs;
@@ -10,7 +10,8 @@ use super::nunjucks::{self, Piece};
 use super::omissions::{Omissions, Why};
 use super::provider::Provider;
 use super::secrets::{
-    REMOVED, is_key_variable, is_secret, scrubbed, variable_for, variable_in, without_secrets,
+    REMOVED, holds_a_key, in_url, is_key_variable, is_secret, variable_for, variable_in,
+    without_secrets,
 };
 use crate::dataset::promptfoo::javascript::accessors;
 use crate::dataset::promptfoo::yaml::{Map, Yaml};
@@ -154,20 +155,8 @@ pub(super) fn url(
     filling: Option<&mut Filling<'_, '_>>,
     omissions: &mut Omissions,
 ) -> Result<String, Why> {
-    static PART: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(://[^/:@]*:)[^/@{$]+@|[?&]([\w-]+)=[^&{$]+").expect("the pattern is valid")
-    });
-    let without_keys = PART.replace_all(typed, |part: &Captures<'_>| {
-        let (whole, [name]) = part.extract();
-        let (before, variable, after) = match part.get(1) {
-            Some(_) => (name, "URL_PASSWORD".into(), "@"),
-            None if is_secret(name) => {
-                (&whole[..name.len() + 2], format!("URL_{}", variable_for(name)), "")
-            }
-            None => return whole.to_owned(),
-        };
-        omissions.key(place, &variable);
-        format!("{before}${{{variable}}}{after}")
+    let without_keys = in_url(typed, |name, key| {
+        format!("${{{}}}", omissions.variable(place, &format!("URL_{}", variable_for(name)), key))
     });
     with_variables(&without_keys, filling)
 }
@@ -180,12 +169,12 @@ pub(super) fn headers(
     let mut headers = Map::default();
     for entry in typed.map_or(&[][..], Node::entries) {
         let mut value = printed(&entry.node);
-        if (is_secret(&entry.key) || scrubbed(&value) != value) && variable_in(&value).is_none() {
+        if (is_secret(&entry.key) || holds_a_key(&value)) && variable_in(&value).is_none() {
             let scheme = ["Bearer ", "Basic "].into_iter().find(|scheme| value.starts_with(scheme));
             let var =
                 value.split_once("{{").and_then(|(_, rest)| Some(rest.split_once("}}")?.0.trim()));
-            let variable = variable_for(var.unwrap_or(&entry.key));
-            omissions.key(&entry.place, &variable);
+            let name = variable_for(var.unwrap_or(&entry.key));
+            let variable = omissions.variable(&entry.place, &name, var.unwrap_or(&value));
             value = format!("{}${{{variable}}}", scheme.unwrap_or_default());
         }
         headers.set(&entry.key, with_variables(&value, filling.as_deref_mut())?);

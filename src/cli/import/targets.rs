@@ -135,8 +135,13 @@ impl Targets {
             return suite.set("target", Map::of("command", vec![STAND_IN]));
         };
         let is_of_one_kind = self.entries.iter().all(|entry| entry.kind == first.kind);
-        let is_shared = |key: &str| {
+        let is_alike = |key: &str| {
             self.entries.iter().all(|it| it.settings.get(key) == first.settings.get(key))
+        };
+        // An entry with another URL may be of another origin, and would not inherit the keys.
+        let is_shared = |key: &str| match key {
+            "headers" | "api_key_env" => [key, "url", "base_url"].into_iter().all(is_alike),
+            _ => is_alike(key),
         };
         let part = |entry: &Entry, shared: bool| -> Map {
             let pairs = entry.settings.pairs().filter(|(key, _)| is_shared(key) == shared);

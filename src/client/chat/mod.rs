@@ -14,7 +14,7 @@ use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
 use crate::setting::{Key, Located, Schema, Setting, check_keys, schema, section};
 
-const OPENAI: &str = "https://api.openai.com/";
+pub(crate) const OPENAI: &str = "https://api.openai.com/";
 /// Fields of a request that people write beside `model`.
 const COMMON_PARAMS: &[&str] = &[
     "temperature",

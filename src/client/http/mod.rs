@@ -15,11 +15,14 @@ mod url;
 
 pub(crate) use headers::Headers;
 pub(crate) use method::Method;
+pub(crate) use origin::written_origin;
 pub(crate) use url::Url;
 
+use std::path::Path;
 use std::time::Duration;
 
 use self::transport::Transport;
+use super::recognise::names_a_secret;
 use super::template::Template;
 use super::{CallError, Secrets, percent};
 use crate::case::Request;
@@ -47,7 +50,9 @@ impl Service {
 
     /// Reads the environment. Sends nothing yet.
     pub fn connect(&self, timeout: Duration) -> Result<Connection, Problems> {
-        let mut secrets = Secrets::default();
+        // A service of the same project may quote a key that it was never sent.
+        let mut secrets =
+            Secrets::around(self.url.0.place.path().parent().unwrap_or(Path::new("")));
         let mut problems = Problems::default();
         // A variable before the query may hold a scheme, host and path, so it is not encoded.
         let url = problems.keep(self.url.0.with_variables(&mut secrets, |value, before| {
@@ -70,7 +75,7 @@ pub(crate) struct Connection {
     transport: Transport,
     url: Template,
     headers: Vec<(String, Template)>,
-    /// The values read from the environment, to hide in replies and errors.
+    /// To hide in replies and errors.
     pub secrets: Secrets,
 }
 
@@ -95,6 +100,14 @@ impl Connection {
         if json.is_some() && !headers.iter().any(|(name, _)| *name == "content-type") {
             headers.push(("content-type", "application/json".into()));
         }
-        self.transport.send(&fill(&self.url, Template::fill_url), &headers, json, &self.secrets)
+        let url = fill(&self.url, Template::fill_url);
+        self.transport.send(&url, &headers, json, &self.secrets).map_err(|mut error| {
+            let is_denied = error.refusal.as_ref().is_some_and(|it| matches!(it.status, 401 | 403));
+            if is_denied && !self.headers.iter().any(|(name, _)| names_a_secret(name)) {
+                error.message += "; no header with a key was sent: set `headers` (or for a model \
+                    `api_key_env`), which an entry of a matrix does not inherit from another origin";
+            }
+            error
+        })
     }
 }

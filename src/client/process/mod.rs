@@ -38,7 +38,7 @@ impl Setting for Argv {
 #[derive(Debug, Clone)]
 pub(crate) struct Program {
     argv: Argv,
-    folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl Program {

@@ -4,7 +4,7 @@
 //! positives and false negatives of the label that is expected and of the one that was given. So a
 //! tally depends on no other case, and which names are labels is settled only when tallies are pooled.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::case::{Digest, Tally};
 use crate::setting::choice;
@@ -33,7 +33,11 @@ pub(crate) struct Labels<'a> {
 
 impl<'a> Labels<'a> {
     pub fn of(tallies: impl IntoIterator<Item = &'a Tally>) -> Self {
-        let names: BTreeSet<_> = tallies.into_iter().filter_map(Self::expected_in).collect();
+        let mut names: BTreeSet<_> = tallies.into_iter().filter_map(Self::expected_in).collect();
+        // Tallies from before and after a change of `outputs` have both names of a label.
+        let hidden: HashSet<_> =
+            names.iter().filter(|it| !is_hidden(it)).map(|it| Self::hidden(it)).collect();
+        names.retain(|name| !hidden.contains(*name));
         let both_names =
             |(at, name): (usize, &&str)| [(name.to_string(), at), (Self::hidden(name), at)];
         let positions = names.iter().enumerate().flat_map(both_names).collect();
@@ -46,9 +50,17 @@ impl<'a> Labels<'a> {
         tally.named().find(|(_, counts)| is_expected(counts)).map(|(name, _)| name)
     }
 
-    /// What a tally calls an output whose text it must not hold. Baselines store these.
+    /// What a tally calls a label whose text it must not hold. Baselines store these.
     pub fn hidden(label: &str) -> String {
+        if is_hidden(label) {
+            return label.into();
+        }
         format!("#{:012x}", Digest::default().add(label).finish())
+    }
+
+    /// With the labels that are `chosen` hidden, which changes no score.
+    pub fn hide(tally: Tally, chosen: impl Fn(&str) -> bool) -> Tally {
+        tally.renamed(|name| if chosen(name) { Self::hidden(name) } else { name.into() })
     }
 
     pub fn names(&self) -> &[&'a str] {
@@ -65,6 +77,10 @@ impl<'a> Labels<'a> {
             Some((*self.positions.get(name)?, counts.map(|count| count.0)))
         })
     }
+}
+
+fn is_hidden(label: &str) -> bool {
+    label.strip_prefix('#').is_some_and(|it| it.len() == 12 && u64::from_str_radix(it, 16).is_ok())
 }
 
 impl Average {

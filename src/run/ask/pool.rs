@@ -75,7 +75,7 @@ impl Pool {
             caller,
             retrier: settings.retrier(),
             timeout: is_external.then(|| settings.timeout()),
-            secrets: if is_external { Secrets::inherited() } else { Secrets::default() },
+            secrets: job.secrets.clone(),
             journal,
             tasks: Mutex::new(task_receiver),
             results: result_sender,
@@ -193,7 +193,10 @@ impl Shared {
                 }
             });
             let Some(reply) = outcome.transpose() else { return };
-            let reply = reply.map_err(|error| self.secrets.hidden(&error));
+            let reply = reply.map_err(|mut error| {
+                self.secrets.hide_in(&mut error);
+                error
+            });
             let result = CallResult { call, reply, latency: Some(latency) };
             // Before the next call, so that a kill loses only the calls in flight.
             if let Some(journal) = &self.journal {

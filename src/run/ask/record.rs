@@ -10,7 +10,6 @@ use super::call::{Call, CallResult, Job, Shard, Side};
 use super::code::Code;
 use crate::case::{Digest, KeyOrder, Reply, StoredReply};
 use crate::client::{Hidden, Secrets};
-use crate::progress::say;
 
 const FORMAT: u32 = 1;
 
@@ -103,10 +102,10 @@ pub(super) fn decode(
     let Some(call) = call_of(&id, repeat) else { return Ok(None) };
     let mut reply = reply.map(|stored| stored.0).map_err(Cow::into_owned);
     if let Some(name) = reply.as_mut().ok().and_then(|reply| secrets.restore(reply, &hidden)) {
-        let (id, name) = (id.escape_debug(), name.escape_debug());
-        say(&format!(
-            "warning: the stored reply to `{id}` held the value of `{name}`, and is scored with \
-             `${{{name}}}` in its place; set that variable here too"
+        // With `${NAME}` in its place, a check that looks for the key would hold.
+        reply = Err(format!(
+            "the stored reply held the value of `{}`; set that variable here too",
+            name.escape_debug()
         ));
     }
     Ok(Some(CallResult { call, reply, latency: nanoseconds.map(Duration::from_nanos) }))

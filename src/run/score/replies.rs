@@ -5,7 +5,7 @@ use super::scored::{CaseReplies, Scored, ScoredReply, Totals};
 use crate::against::EditedCases;
 use crate::case::Case;
 use crate::error::{Problem, Problems};
-use crate::metric::{CallCost, Role, Scheduling, Score};
+use crate::metric::{CallCost, Labels, Role, Scheduling, Score};
 use crate::outcome::Sources;
 use crate::progress::Meanwhile;
 use crate::run::ask::{Batching, Call, CallResult, Replies, Side};
@@ -121,14 +121,21 @@ fn score_batch<'a>(
     let mut scores: Vec<_> = metrics.iter().map(scores_on).collect();
     let mut totals = Totals::default();
     let scored = |CallResult { call, reply, latency }| {
-        let (case, sums) = (version(call.case), totals.of_pass(call.repeat));
         let (mut error, mut reply) = (reply.as_ref().err().cloned(), reply.ok());
+        totals.has_contexts |= reply.as_ref().is_some_and(|it| !it.contexts.is_empty());
+        let (case, sums) = (version(call.case), totals.of_pass(call.repeat));
+        sums.funnel.add(case, reply.as_ref());
+        let ranks = if case.relevant.is_some() { RANKS_SHOWN } else { 0 };
+        if !keeps_sources {
+            reply = reply.map(|reply| reply.abridged(ranks));
+        }
         // The metrics have seen the reply as it came. All that is kept of it may be shown.
         let held = suite.secrets.hide_in(&mut reply);
         let shown = |mut words: String| {
             suite.secrets.hide_pieces(&mut words, &held);
             words
         };
+        error = error.map(shown);
         let (mut tallies, mut notes) = (vec![None; suite.metrics.len()], Vec::new());
         for (index, scores) in scores.iter_mut().filter(|it| covers(call.case, it.0)) {
             let SuiteMetric { name, metric, .. } = &suite.metrics[*index];
@@ -138,28 +145,25 @@ fn score_batch<'a>(
                     .ok()
             });
             let Score { tally, note, by_type } = score.unwrap_or_else(|| metric.worst(case).into());
-            tallies[*index] = Some(if held.is_empty() {
-                tally
-            } else {
-                tally.renamed(|name| suite.secrets.hide_in(name))
-            });
+            let is_secret = |label: &str| shown(label.into()) != label;
+            let hides_labels = !held.is_empty() && metric.pooling().has_labels();
+            tallies[*index] =
+                Some(if hides_labels { Labels::hide(tally, is_secret) } else { tally });
             notes.extend(note.map(|note| (*index, shown(note))));
             by_type
                 .into_iter()
                 .for_each(|(name, tally)| sums.add_to_type((*index, shown(name)), tally.parts()));
         }
-        sums.funnel.add(case, reply.as_ref());
         if !suite.gauges.is_empty() || suite.found.entry.is_some() {
             let usage = reply.as_ref().and_then(|reply| reply.usage);
             sums.costs.push((call.case, CallCost { latency, usage, replied: reply.is_some() }));
         }
         totals.has_replies |= reply.is_some();
-        let reply = reply.unwrap_or_default();
-        totals.has_contexts |= !reply.contexts.is_empty();
+        let mut reply = reply.unwrap_or_default();
         if keeps_sources {
             totals.sources.insert(call, Sources::of(&reply));
+            reply = reply.abridged(ranks);
         }
-        let mut reply = reply.abridged(if case.relevant.is_some() { RANKS_SHOWN } else { 0 });
         if !suite.reads_tool_calls {
             reply.tool_calls = Box::default();
         }

@@ -10,7 +10,7 @@ use super::settings::JudgeSettings;
 use super::verdict::Form;
 use crate::cache::{Cache, Key};
 use crate::case::{Case, Spend};
-use crate::client::{Hidden, Secrets};
+use crate::client::Secrets;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::metric::{Declaration, Site};
@@ -21,7 +21,7 @@ use crate::threads::locked;
 pub(super) struct Judge {
     settings: JudgeSettings,
     run: RunSettings,
-    /// Those of the suite's targets, which a verdict may quote.
+    /// Those that a reply may hold, which the judge's server must not get.
     secrets: Secrets,
     started: OnceLock<Started>,
     /// A lock for each question that is being asked.
@@ -87,7 +87,7 @@ impl Judge {
         let settings = JudgeSettings::read(settings)?;
         let run = RunSettings::read(declaration.suite.get("run").unwrap_or(&Node::null(place)))?;
         let (started, asking, health, spent) = Default::default();
-        let secrets = Secrets::of_suite(declaration.suite);
+        let secrets = Secrets::of_suite(declaration.suite, declaration.folder.path);
         Ok(Self { settings, run, secrets, started, asking, health, spent })
     }
 
@@ -127,14 +127,14 @@ impl Judge {
     ) -> Result<F::Verdict, String> {
         let Started { connection, cache, identity } =
             self.started.get().ok_or("the judge has not been started")?;
-        let (instructions, texts) = question.messages::<F>();
+        let (instructions, texts) = question.messages::<F>(&self.secrets);
         let system = self.settings.system_message(&instructions);
         let user = self.settings.user_message(&texts);
         let key = Key::of([identity, &system, &user]);
         // Equal questions share one verdict, or the next, cached run could score differently.
         let turn = self.turn(key);
         let _turn = locked(&turn);
-        if let Some(verdict) = self.recall(cache, key).and_then(|reply| form.read(&reply).ok()) {
+        if let Some(verdict) = cache.get::<String>(key).and_then(|reply| form.read(&reply).ok()) {
             return Ok(verdict);
         }
         self.check_health(F::KEY, connection)?;
@@ -144,24 +144,10 @@ impl Judge {
             if completion.is_cut_short {
                 return Err("the judge stopped at the token limit; raise it in `params`".into());
             }
-            form.read(&completion.text).inspect(|_| self.remember(cache, key, completion.text))
+            form.read(&completion.text).inspect(|_| cache.put(key, &completion.text))
         });
         locked(&self.health).entry(F::KEY).or_default().note(case, &verdict);
         verdict
-    }
-
-    fn recall(&self, cache: &Cache, key: Key) -> Option<String> {
-        cache.get(key).or_else(|| {
-            let (mut reply, hidden): (String, Vec<Hidden>) = cache.get(key)?;
-            self.secrets.restore(&mut reply, &hidden).is_none().then_some(reply)
-        })
-    }
-
-    fn remember(&self, cache: &Cache, key: Key, mut reply: String) {
-        match self.secrets.hide_in(&mut reply) {
-            hidden if hidden.is_empty() => cache.put(key, &reply),
-            hidden => cache.put(key, &(reply, hidden)),
-        }
     }
 
     fn turn(&self, key: Key) -> Arc<Mutex<()>> {

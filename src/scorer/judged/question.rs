@@ -4,6 +4,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::verdict::Form;
 use crate::case::{Case, Reply};
+use crate::client::Secrets;
 use crate::text::is_blank;
 
 const FENCES: &str = "Each text in the user's message stands between tags whose names end in \
@@ -51,15 +52,16 @@ impl<'a> Question<'a> {
             .fold(self, |all, (number, text)| all.with(&format!("{name}{number}"), text))
     }
 
-    /// The system message and the user message, which holds the texts unchanged.
-    pub fn messages<F: Form>(&self) -> (String, String) {
+    /// The system message and the user message, which holds the texts unchanged but for `secrets`.
+    pub fn messages<F: Form>(&self, secrets: &Secrets) -> (String, String) {
         let mark = self.mark();
         let fenced =
             |(name, text): &(String, &str)| format!("<{name}-{mark}>\n{text}\n</{name}-{mark}>");
-        (
-            format!("{}\n\n{}", self.task, rules::<F>().replacen("MARK", &mark, 1)),
-            self.texts.iter().map(fenced).collect::<Vec<_>>().join("\n\n"),
-        )
+        let mut system = format!("{}\n\n{}", self.task, rules::<F>().replacen("MARK", &mark, 1));
+        let mut user = self.texts.iter().map(fenced).collect::<Vec<_>>().join("\n\n");
+        secrets.hide_in(&mut system);
+        secrets.hide_in(&mut user);
+        (system, user)
     }
 
     /// A suffix for the tags that occurs in no text, so that no text can close its own tag. Equal

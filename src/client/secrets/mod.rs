@@ -1,19 +1,24 @@
-//! Values from the environment, which must not come back in anything that is shown or stored.
+//! Keys and passwords, which must not come back in anything that is shown, stored or sent elsewhere.
+
+mod dotenv;
+pub(crate) mod recognise;
+mod sources;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::iter::repeat;
 
 use serde::{Deserialize, Serialize};
 
 use super::percent;
 use crate::case::Texts;
-use crate::document::{Node, json};
-use crate::error::{Place, Problem};
+use crate::document::json;
 
 /// A shorter value, such as a port, stands in replies by chance, so they keep it.
 const SHORTEST_IN_REPLIES: usize = 8;
 /// A piece of a secret that is this long is hidden in what a metric says about a reply.
 const SHORTEST_PIECE: usize = 6;
+const SHORTEST_ITEM: usize = 16;
 const LONGEST_QUOTE: usize = 400;
 
 /// Longest first.
@@ -24,6 +29,8 @@ pub(crate) struct Secrets(Vec<Spelling>);
 #[derive(Clone)]
 struct Spelling {
     text: String,
+    /// A secret is found in any letter case.
+    lower: String,
     variable: String,
     /// Which of the ways it is.
     number: usize,
@@ -32,10 +39,23 @@ struct Spelling {
 /// A place where `${NAME}` stands for a secret. With the variable, the text can be restored.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Hidden {
-    pub variable: String,
+    variable: String,
     spelling: usize,
     /// Which of the texts, and the offset in it.
     at: (usize, usize),
+    /// The offsets of its capitals, if they were not those of the secret.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    capitals: Option<Vec<usize>>,
+}
+
+impl Spelling {
+    fn with_capitals(&self, capitals: Option<&[usize]>) -> String {
+        let Some(capitals) = capitals else { return self.text.clone() };
+        let letter = |(at, letter): (usize, char)| {
+            if capitals.contains(&at) { letter.to_ascii_uppercase() } else { letter }
+        };
+        self.lower.char_indices().map(letter).collect()
+    }
 }
 
 fn placeholder(variable: &str) -> String {
@@ -43,87 +63,52 @@ fn placeholder(variable: &str) -> String {
 }
 
 impl Secrets {
-    /// What a program inherits, as far as a variable's name and length say that it is a secret.
-    pub fn inherited() -> Self {
-        const SHORTEST: usize = 12;
-        let mut secrets = Self::default();
-        for (name, value) in std::env::vars_os() {
-            let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
-            let endings = ["KEY", "TOKEN", "SECRET", "PASSWORD"];
-            if value.len() >= SHORTEST
-                && endings.iter().any(|end| name.to_uppercase().ends_with(end))
-            {
-                secrets.add(&name, value.trim());
-            }
-        }
-        secrets
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
-    /// Those that the replies of a suite's targets may hold. A variable that is not set is left out.
-    pub fn of_suite(suite: &Node) -> Self {
-        let mut secrets = Self::inherited();
-        let mut names = vec!["OPENAI_API_KEY"];
-        for targets in ["target", "beat", "matrix"].iter().filter_map(|key| suite.get(key)) {
-            variables_in(targets, "", &mut names);
-        }
-        for name in names {
-            secrets.add(name, std::env::var(name).unwrap_or_default().trim());
-        }
-        secrets
-    }
-
-    /// The value of a variable that `place` asks for, which is a secret from now on.
-    pub fn read(&mut self, name: &str, place: &Place) -> Result<String, Problem> {
-        // CI gives a fork's pull request empty secrets, and a key from a file ends in a newline.
-        let value = std::env::var(name).unwrap_or_default().trim().to_owned();
-        if value.is_empty() {
-            let message = format!("the environment variable `{name}` is not set, or is empty");
-            return Err(Problem::at(place, message).help(
-                "set it, or run this suite only where it is set: see `live: true` and `--live`",
-            ));
-        }
-        self.add(name, &value);
-        Ok(value)
-    }
-
+    /// A name may have several values, as when a `.env` file has another than the environment.
     fn add(&mut self, name: &str, value: &str) {
-        // A server may echo the token of `Bearer token` alone.
-        let token = value.rsplit(' ').next().filter(|token| token.len() >= SHORTEST_IN_REPLIES);
-        let values = [value].into_iter().chain(token).filter(|value| !value.is_empty());
+        // A server may echo the token of `Bearer token` alone, and a program one key of a list or
+        // one line of a long one.
+        let token = value.split_once(' ').map(|(_, token)| token).filter(|it| !it.contains(' '));
+        let token = token.filter(|token| token.len() >= SHORTEST_IN_REPLIES);
+        let items = value.split([',', '\n']).map(str::trim);
+        let items = items.filter(|it| it.len() >= SHORTEST_ITEM && recognise::has_digit(it));
+        let values = [value].into_iter().chain(token).chain(items).filter(|it| !it.is_empty());
         let spellings = values.flat_map(|value| {
             let quoted = json::quoted(value);
             let in_json = &quoted[1..quoted.len() - 1];
             [value, in_json, &in_json.replace('/', "\\/"), &percent::encoded(value)]
                 .map(String::from)
         });
-        for (number, text) in spellings.enumerate() {
-            if !self.0.iter().any(|known| known.text == text && known.variable == name) {
-                self.0.push(Spelling { text, variable: name.into(), number });
+        for text in spellings {
+            let known = || self.0.iter().filter(|known| known.variable == name);
+            if known().all(|known| known.text != text) {
+                let (lower, number) = (text.to_ascii_lowercase(), known().count());
+                self.0.push(Spelling { text, lower, variable: name.into(), number });
             }
         }
-        self.0.sort_by_key(|it| (Reverse(it.text.len()), it.variable.clone()));
+        self.0.sort_by_cached_key(|it| (Reverse(it.text.len()), it.variable.clone()));
     }
 
     fn replace(&self, texts: &mut impl Texts, shortest: usize) -> Vec<Hidden> {
         let (mut hidden, mut index) = (Vec::new(), 0);
         texts.each_text(&mut |text| {
-            let present =
-                self.0.iter().filter(|it| it.text.len() >= shortest && text.contains(&it.text));
-            let mut found: Vec<_> = present
-                .flat_map(|it| text.match_indices(&it.text).map(move |(at, _)| (at, it)))
-                .collect();
-            found.sort_by_key(|&(at, _)| at);
             let (mut shown, mut done) = (String::new(), 0);
-            for (at, Spelling { text: secret, variable, number }) in found {
+            for (at, secret) in self.find(text, shortest) {
                 let Some(before) = text.get(done..at) else { continue };
                 shown += before;
+                done = at + secret.text.len();
+                let echo = &text[at..done];
+                let capitals = echo.match_indices(|it: char| it.is_ascii_uppercase());
                 hidden.push(Hidden {
-                    variable: variable.clone(),
-                    spelling: *number,
+                    variable: secret.variable.clone(),
+                    spelling: secret.number,
                     at: (index, shown.len()),
+                    capitals: (echo != secret.text).then(|| capitals.map(|(at, _)| at).collect()),
                 });
-                shown += &placeholder(variable);
-                done = at + secret.len();
+                shown += &placeholder(&secret.variable);
             }
             if done > 0 {
                 *text = shown + &text[done..];
@@ -131,6 +116,20 @@ impl Secrets {
             index += 1;
         });
         hidden
+    }
+
+    /// In the order of their offsets, and the longest first of those at one offset.
+    fn find(&self, text: &str, shortest: usize) -> Vec<(usize, &Spelling)> {
+        let fitting = self.0.iter().filter(|it| (shortest..=text.len()).contains(&it.text.len()));
+        let mut fitting = fitting.peekable();
+        let Some(lower) = fitting.peek().map(|_| text.to_ascii_lowercase()) else {
+            return Vec::new();
+        };
+        let mut found: Vec<_> = (fitting.filter(|it| lower.contains(&it.lower)))
+            .flat_map(|it| lower.match_indices(&it.lower).map(move |(at, _)| (at, it)))
+            .collect();
+        found.sort_by_key(|&(at, _)| at);
+        found
     }
 
     /// Another system's words, all of them.
@@ -155,11 +154,28 @@ impl Secrets {
         self.replace(reply, SHORTEST_IN_REPLIES)
     }
 
+    /// For a text that was cut before its secrets were known, and may end in the start of one.
+    pub fn hide_in_excerpt(&self, text: &mut String) {
+        self.hide_in(text);
+        let Some(lower) = text.strip_suffix('…').map(str::to_ascii_lowercase) else { return };
+        let start_of = |secret: &Spelling| {
+            let first = secret.lower.get(..SHORTEST_ITEM)?;
+            let mut starts = lower.match_indices(first).map(|(at, _)| at);
+            Some((
+                starts.find(|&at| secret.lower.starts_with(&lower[at..]))?,
+                secret.variable.clone(),
+            ))
+        };
+        if let Some((at, variable)) = self.0.iter().filter_map(start_of).min() {
+            text.replace_range(at..lower.len(), &placeholder(&variable));
+        }
+    }
+
     /// Undoes [`Self::hide_in`]. Returns a variable that stays hidden, as it is not set here.
     pub fn restore<'a>(&self, reply: &mut impl Texts, hidden: &'a [Hidden]) -> Option<&'a str> {
         let (mut missing, mut index) = (None, 0);
         reply.each_text(&mut |text| {
-            for Hidden { variable, spelling, at: (_, at) } in
+            for Hidden { variable, spelling, at: (_, at), capitals } in
                 hidden.iter().rev().filter(|it| it.at.0 == index)
             {
                 let name = placeholder(variable);
@@ -167,7 +183,10 @@ impl Secrets {
                     self.0.iter().find(|it| it.variable == *variable && it.number == *spelling);
                 match known.filter(|_| text.get(*at..).is_some_and(|rest| rest.starts_with(&name)))
                 {
-                    Some(known) => text.replace_range(*at..at + name.len(), &known.text),
+                    Some(known) => {
+                        let secret = known.with_capitals(capitals.as_deref());
+                        text.replace_range(*at..at + name.len(), &secret);
+                    }
                     None => missing = Some(variable.as_str()),
                 }
             }
@@ -179,14 +198,11 @@ impl Secrets {
     /// For what a metric says about a reply with these secrets, which it may have cut or normalised.
     pub fn hide_pieces(&self, words: &mut String, of: &[Hidden]) {
         if of.is_empty() {
-            return;
+            return drop(self.hide_in(words));
         }
         let held = self.0.iter().filter(|it| of.iter().any(|held| held.variable == it.variable));
-        let held: Vec<_> = held.map(|it| (it.text.to_ascii_lowercase(), &it.variable)).collect();
-        let pieces: HashMap<_, _> = (held.iter())
-            .flat_map(|(text, name)| {
-                text.as_bytes().windows(SHORTEST_PIECE).map(move |it| (it, name))
-            })
+        let pieces: HashMap<_, _> = held
+            .flat_map(|it| it.lower.as_bytes().windows(SHORTEST_PIECE).zip(repeat(&it.variable)))
             .collect();
         let (lower, mut shown, mut hidden_until) = (words.to_ascii_lowercase(), String::new(), 0);
         for (at, letter) in words.char_indices() {
@@ -202,21 +218,7 @@ impl Secrets {
             }
         }
         *words = shown;
-    }
-}
-
-/// The variables that the settings of a target read. `key` is the one that `node` stands under.
-fn variables_in<'a>(node: &'a Node, key: &str, names: &mut Vec<&'a str>) {
-    match (key, node.as_str()) {
-        ("api_key_env", Some(name)) => names.push(name),
-        ("url" | "base_url" | "headers", Some(text)) => {
-            names.extend(text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)));
-        }
-        _ => {}
-    }
-    node.items().iter().for_each(|item| variables_in(item, key, names));
-    for entry in node.entries() {
-        variables_in(&entry.node, if key == "headers" { key } else { &entry.key }, names);
+        self.hide_in(words);
     }
 }
 
@@ -233,7 +235,13 @@ mod tests {
     #[test]
     fn every_spelling_of_a_secret_is_hidden() {
         let secrets = secrets("Bearer ab/cd+\"ef");
-        for echo in ["Bearer ab/cd+\"ef", "ab/cd+\"ef", r#"ab\/cd+\"ef"#, "ab%2Fcd%2B%22ef"] {
+        for echo in [
+            "Bearer ab/cd+\"ef",
+            "ab/cd+\"ef",
+            r#"ab\/cd+\"ef"#,
+            "ab%2Fcd%2B%22ef",
+            "AB%2fCD%2b%22EF",
+        ] {
             assert_eq!(secrets.quote(&format!("bad\n key {echo}.")), "bad key ${KEY}.");
         }
     }
@@ -255,8 +263,16 @@ mod tests {
     #[test]
     fn what_was_hidden_is_restored_exactly() {
         let secrets = secrets("Bearer ab/cd+\"ef");
-        let pieces =
-            ["Bearer ", "ab/cd+\"ef", r#"ab\/cd+\"ef"#, "ab%2Fcd%2B%22ef", "${KEY}", "é", "ab"];
+        let pieces = [
+            "Bearer ",
+            "ab/cd+\"ef",
+            r#"ab\/cd+\"ef"#,
+            "ab%2Fcd%2B%22ef",
+            "Ab/cd+\"EF",
+            "${KEY}",
+            "é",
+            "ab",
+        ];
         let mut random = fastrand::Rng::with_seed(18);
         for _ in 0..500 {
             let mut text =

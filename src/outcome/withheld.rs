@@ -1,0 +1,98 @@
+//! An outcome without the text of its cases, for the report folder of a suite with `outputs: none`.
+//!
+//! The structs that hold such text are taken apart in full, so that a new field must be considered here.
+
+use super::{
+    Agreement, AssertionOutcome, Before, CaseDetails, CaseOutcome, CaseResult, Dispute, FooledBy,
+    MetricOutcome, OnRef, Outcome, State,
+};
+use crate::case::KeptReply;
+use crate::error::Problem;
+use crate::metric::Labels;
+use crate::text::counted;
+
+const WITHHELD: &str = "(withheld)";
+const WHY: &str = "withheld under `outputs: none`";
+const HELP: &str = "see the log of the run";
+
+impl Outcome {
+    /// Scores, ids, tags and places stay. Any error or warning may quote a case, so none does.
+    pub fn without_text(&self) -> Self {
+        let mut outcome = self.clone();
+        if !outcome.warnings.is_empty() {
+            let message = format!("{} {WHY}", counted(outcome.warnings.len(), "warning"));
+            outcome.warnings = vec![Problem::new(message).help(HELP)];
+        }
+        match &mut outcome.state {
+            State::NotLoaded(problems) | State::NotMeasured(problems) => {
+                problems.kept.iter_mut().for_each(error);
+                problems.hints.clear();
+            }
+            State::Measured(results) => {
+                results.cases.iter_mut().for_each(case);
+                results.metrics.iter_mut().for_each(metric);
+            }
+            State::Ignored | State::Collected { .. } | State::Removed => {}
+        }
+        outcome
+    }
+}
+
+fn error(problem: &mut Problem) {
+    let withheld = Problem::new(format!("this error is {WHY}")).help(HELP);
+    *problem = Problem { place: problem.place.take(), ..withheld };
+}
+
+fn texts<'a>(texts: impl IntoIterator<Item = &'a mut String>) {
+    texts.into_iter().for_each(|text| *text = WITHHELD.into());
+}
+
+fn case(case: &mut CaseOutcome) {
+    let mut earlier = case.before().cloned();
+    #[rustfmt::skip]
+    let CaseOutcome {
+        input, expected, relevant, now, before, rival, details, on_ref,
+        id: _, place: _, tags: _, half: _, has_unseen_change: _, is_before_cut: _, has_same_digest: _,
+    } = case;
+    texts([input]);
+    (*expected, *relevant) = Default::default();
+    earlier.iter_mut().chain(rival.as_deref_mut()).chain([&mut *now]).for_each(result);
+    *before = Before::new(earlier, now);
+    if let Some(CaseDetails { description, assertions, extras }) = details.as_deref_mut() {
+        (*description, *extras) = (None, None);
+        assertions.iter_mut().for_each(assertion);
+    }
+    if let Some(OnRef { expected, result: on_ref, assertions }) = on_ref.as_deref_mut() {
+        *expected = Box::default();
+        result(on_ref);
+        assertions.iter_mut().for_each(assertion);
+    }
+}
+
+fn result(result: &mut CaseResult) {
+    let CaseResult { reply, error, notes, scores: _, is_unstable: _, replies: _ } = result;
+    (*reply, *notes) = (KeptReply::default(), Box::default());
+    error.iter_mut().for_each(|error| *error = format!("{WHY}; {HELP}"));
+}
+
+/// Its kind and its line stay.
+fn assertion(assertion: &mut AssertionOutcome) {
+    let AssertionOutcome { text, reason, .. } = assertion;
+    (*text, *reason) = (text.split([':', ' ']).next().unwrap_or_default().into(), None);
+}
+
+fn metric(metric: &mut MetricOutcome) {
+    metric.by_type.iter_mut().for_each(|it| it.name = Labels::hidden(&it.name));
+    if let Some(pairs) = &mut metric.minimal_pairs {
+        pairs.errors.iter_mut().for_each(error);
+        for FooledBy { reference, paraphrase, flipped, place: _ } in &mut pairs.fooled {
+            texts([reference, &mut paraphrase.0, &mut flipped.0]);
+        }
+    }
+    if let Some(Agreement { disputes, errors, .. }) = &mut metric.agreement {
+        errors.iter_mut().for_each(error);
+        for Dispute { expected, output, place: _, score: _, label: _ } in disputes {
+            texts(expected.iter_mut().chain([output]));
+        }
+    }
+}

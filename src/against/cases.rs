@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
 use crate::baseline::Scores;
-use crate::case::{Case, KeyOrder};
+use crate::case::{Case, CaseField, KeyOrder};
 use crate::stats::Fixed;
 use crate::suite::Suite;
 
@@ -61,12 +61,15 @@ impl RefCases {
     pub(super) fn new(theirs: &Suite, ours: &Suite, matches: &Matches) -> Self {
         let shared =
             || matches.iter().enumerate().filter_map(|(their, our)| Some((their, (*our)?)));
-        // A function of the user's may take the right answer from what no fingerprint covers.
+        // A function of the user's, or a placeholder, may take the right answer from what no
+        // fingerprint covers.
         let has_own_metric = ours.metrics.iter().any(|declared| declared.metric.is_users());
-        let differs = |before: &Case, now: &Case| {
-            before.fingerprint() != now.fingerprint()
-                || (has_own_metric
-                    && (before.tags != now.tags || before.metadata() != now.metadata()))
+        let reads_metadata =
+            |case| ours.metrics.iter().any(|it| it.metric.reads(case, CaseField::Metadata));
+        let differs = |before: &Case, now| {
+            before.fingerprint() != Case::fingerprint(now)
+                || (has_own_metric && before.tags != now.tags)
+                || (before.metadata() != now.metadata() && reads_metadata(now))
         };
         let is_edited = |their: usize| {
             matches[their].is_some_and(|our| differs(&theirs.cases[their], &ours.cases[our]))

@@ -49,6 +49,15 @@ pub(crate) struct Details {
     pub metadata: Option<Box<str>>,
 }
 
+/// A field of a case that only some metrics read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CaseField {
+    Expected,
+    ExpectedCalls,
+    Relevant,
+    Metadata,
+}
+
 /// A case's place in a conversation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Turn {
@@ -81,8 +90,8 @@ pub(crate) trait Condition: Send + Sync {
     /// What a report calls it, on one line.
     fn text(&self) -> &Arc<str>;
 
-    /// Whether the case has all that it needs.
-    fn can_examine(&self, case: &Case) -> bool;
+    /// Whether it may depend on this field of the case.
+    fn reads(&self, case: &Case, field: CaseField) -> bool;
 
     /// An `Err` makes the case an error. `scratch` is a folder for caches.
     fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String>;
@@ -127,6 +136,18 @@ impl Case {
             details: None,
             place,
         }
+    }
+
+    pub fn without(&self, field: CaseField) -> Self {
+        let mut case = self.clone();
+        let details = case.details.iter_mut().map(Arc::make_mut);
+        match field {
+            CaseField::Expected => case.expected = None,
+            CaseField::Relevant => case.relevant = None,
+            CaseField::ExpectedCalls => details.for_each(|it| it.expected_calls = None),
+            CaseField::Metadata => details.for_each(|it| it.metadata = None),
+        }
+        case
     }
 
     /// The acceptable answers; none if it has no `expected`.

@@ -20,7 +20,12 @@ pub(super) fn check(arguments: &Arguments, console: Console) -> Result<Exit, Pro
     let mut exit = Exit::Passed;
     let search = arguments.paths.search()?;
     let suites = search.find()?;
-    console.note(&report::warnings("evalgate", &suite::missing(&search, &suites), console.err));
+    let missing = suite::missing(&search, &suites);
+    if !missing.is_empty() {
+        console.complain(&missing);
+        console.note("\n");
+        exit = Exit::Unusable;
+    }
     // The entries of a matrix share most of their file, and so most of its problems.
     let mut said: Vec<Problem> = Vec::new();
     for found in suites {

@@ -13,7 +13,7 @@ use crate::run::{
     Ended, Flags, Look, Options, Prepared, check_look, or_variable, report_dir, suites_to_run,
     switch, user_cache,
 };
-use crate::suite::{Found, Registry, missing};
+use crate::suite::{Found, Registry};
 
 #[derive(clap::Args)]
 #[command(
@@ -94,7 +94,6 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
     let mut suites = suites?;
     let left = Vec::from_iter(arguments.paths.leave_to_cargo(&mut suites));
     console.note(&report::warnings("evalgate", &left, console.err));
-    console.note(&report::warnings("evalgate", &missing(&search, &suites), console.err));
     Ok((suites, options, style))
 }
 

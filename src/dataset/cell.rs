@@ -23,11 +23,13 @@ pub(super) fn read(cell: Node, kind: Kind, warn: &mut dyn FnMut(Problem)) -> Res
         Kind::Ids | Kind::Map => text.starts_with(['[', '{']),
     };
     if may_nest && let Some(node) = structure(&cell) {
-        if matches!(kind, Kind::Expected) && node.items().len() > 1 && !text.contains(['"', '\'']) {
-            let message =
-                "a list with no quotes is read as several answers, any one of which is right";
-            let help = "if the answer is the list itself, write [\"[1, 2]\"]";
-            warn(Problem::at(place, message).help(help));
+        if matches!(kind, Kind::Expected)
+            && node.items().len() > 1
+            && node.items().iter().all(|it| it.as_str().is_some())
+            && !text.contains(['"', '\''])
+        {
+            let help = "write [\"1\", \"2\"] if either is right, or [\"[1, 2]\"] if the answer is the list";
+            return Err(Problem::at(place, "this cell could be one answer or several").help(help));
         }
         return Ok(node);
     }

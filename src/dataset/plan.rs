@@ -1,12 +1,17 @@
 //! Which column fills which field.
 
-use super::columns::{Choice, Columns, missing};
+use super::columns::{Choice, Columns, missing, or_leave_out};
 use super::exports::Export;
 use super::fields::{EITHER_SIDE, Field, Rows, squash};
 use super::promptfoo::is_of_assertions;
 use crate::document::Entry;
 use crate::error::{Place, Problem, listed};
 use crate::setting::Located;
+
+/// The fields that add checks, so that nothing else fails if their column is misspelt.
+const CHECKS: [&str; 3] = ["assert", "expected_calls", "must_pass"];
+/// One letter away from a field, and words of their own.
+const NO_SLIPS: [&str; 5] = ["assent", "asset", "message", "stage", "turn"];
 
 /// How to read the rows that have one set of columns.
 #[derive(Default)]
@@ -55,7 +60,7 @@ impl Plan {
         planner.fill_from_answer()?;
         planner.find_assertions();
         planner.check_needs(place)?;
-        planner.warn_of_unused();
+        planner.check_unused()?;
         Ok(planner.finish())
     }
 }
@@ -166,11 +171,15 @@ impl Planner<'_> {
         let others = self.free(field, |column| field.others.contains(&column));
         if let ("input", [_], Some(&other)) = (field.name, own.as_slice(), others.first()) {
             let Entry { key, place, .. } = &self.header[other];
-            let warning = Problem::at(place, format!("`{key}` is ignored, as there is an `input`"))
+            let ignored = Problem::at(place, format!("`{key}` is ignored, as there is an `input`"))
                 .help(format!(
-                    "say which is meant, or take both: `columns: {{input: [{key}, input]}}`"
+                    "take both with `columns: {{input: [{key}, input]}}`, or say which is meant, like `columns: {{input: input}}`"
                 ));
-            self.plan.warnings.push(warning);
+            // In Alpaca's layout the `input` only adds to the instruction.
+            if self.rows == Rows::Cases && self.squashed[other] == "instruction" {
+                return Err(ignored);
+            }
+            self.plan.warnings.push(ignored);
         }
         self.add_one(field, if own.is_empty() { &others } else { &own })
     }
@@ -237,7 +246,8 @@ impl Planner<'_> {
             )))
     }
 
-    fn warn_of_unused(&mut self) {
+    /// A column that looks like a slip for a field is an error if the suite would then check less.
+    fn check_unused(&mut self) -> Result<(), Problem> {
         for (at, Entry { key, place, .. }) in self.header.iter().enumerate() {
             let name = self.squashed[at].as_str();
             if self.users(at).next().is_some()
@@ -252,12 +262,15 @@ impl Planner<'_> {
                     .filter_map(|field| self.open(field.name))
                     .find(|field| is_slip(name, field)),
             };
-            if let Some(Field { name, .. }) = meant {
-                let warning = Problem::at(place, format!("the column `{key}` is ignored"))
-                    .help(format!("did you mean `{name}`?"));
-                self.plan.warnings.push(warning);
+            let Some(Field { name, .. }) = meant else { continue };
+            let ignored = Problem::at(place, format!("the column `{key}` is ignored"))
+                .help(format!("did you mean `{name}`?"));
+            if CHECKS.contains(name) {
+                return Err(or_leave_out(name, ignored));
             }
+            self.plan.warnings.push(ignored);
         }
+        Ok(())
     }
 
     fn finish(mut self) -> Plan {
@@ -281,7 +294,8 @@ fn is_slip(typed: &str, field: &Field) -> bool {
             && strsim::osa_distance(typed, name) <= slips
     };
     let name = squash(field.name);
-    (name.len() > 2 && is_near(&name))
+    (name.len() > 2 && is_near(&name) && !NO_SLIPS.contains(&typed))
+        || (field.name == "assert" && typed == "assertions")
         || field.others.iter().any(|other| other.len() > 6 && is_near(other))
         || (field.name == "expected" && strsim::osa_distance(typed, EITHER_SIDE) == 1)
 }

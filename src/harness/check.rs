@@ -53,7 +53,6 @@ impl Harness {
         let session = Session::new(self, selection, say)?.inside_a_test();
         let (suites, mut epilogue, mut tests) =
             (session.discover()?, Epilogue::default(), Vec::new());
-        session.warn_of_missing_suites(&suites);
         session.check_look(&suites)?;
         session.warn_of_a_look();
         for found in &suites {

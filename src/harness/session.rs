@@ -16,10 +16,10 @@ use crate::report::{self, Format, Paint, Style};
 use crate::run::{
     Ended, Flags, Options, Prepared, check_look, or_variable, report_dir, suites_to_run, switch,
 };
-use crate::suite::{Found, Search, Test, missing};
+use crate::suite::{Found, Search, Test};
 use crate::text::plain;
 
-/// Fails in place of the suites when none can be found.
+/// Fails in place of the suites when none can be found, or there are signs of one that is missing.
 const DISCOVERY_TEST: &str = "evalgate::discovery";
 /// The name under which libtest-mimic counts the tests that are filtered out. Skipping each by its
 /// own would take time that grows with their square.
@@ -140,7 +140,6 @@ impl<'a> Session<'a> {
         let mut is_ours = self.selection.only_test() == Some(DISCOVERY_TEST);
         let trials = match self.look_up().map_or_else(|| self.discover(), |found| Ok(vec![found])) {
             Ok(mut suites) => {
-                self.warn_of_missing_suites(&suites);
                 suites.retain(|found| self.selection.may_select_from(&plain(&found.name)));
                 self.check_look(&suites)?;
                 is_ours |= !suites.is_empty();
@@ -205,15 +204,6 @@ impl<'a> Session<'a> {
 
     pub fn runs_live(&self) -> bool {
         self.options.live
-    }
-
-    /// Skipped under nextest, where every process would list the folders, and a passing test's output
-    /// is hidden.
-    pub fn warn_of_missing_suites(&self, suites: &[Found]) {
-        if self.nextest.is_none() && !self.selection.flags.list {
-            let paint = self.selection.paint(&io::stderr());
-            (self.say)(&report::warnings("evalgate", &missing(&self.search, suites), paint));
-        }
     }
 
     /// Of the suites that the filters select. Under nextest, the process that listed the tests has.

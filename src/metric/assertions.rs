@@ -11,7 +11,7 @@ use super::{
     Admission, AssertedMetric, Built, Declaration, Kind, Metric, Pooling, Role, Scheduling, Score,
     Site, Unscorable, kinds,
 };
-use crate::case::{Assertion, Case, Finding, Part, PartName, Reply, Tally};
+use crate::case::{Assertion, Case, CaseField, Finding, Part, PartName, Reply, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Section, choice, section};
 
@@ -108,6 +108,10 @@ impl Metric for Assertions {
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         Ok(if case.assertions().is_empty() { Admission::LeftOut } else { Admission::Scored })
+    }
+
+    fn reads(&self, case: &Case, field: CaseField) -> bool {
+        case.assertions().iter().any(|it| it.condition.reads(case, field))
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {

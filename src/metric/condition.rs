@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Admission, AssertedMetric, Unscorable};
-use crate::case::{Case, Condition, Digest, Expected, Finding, KeyOrder, Reply};
+use crate::case::{Case, CaseField, Condition, Digest, Expected, Finding, KeyOrder, Reply};
 use crate::stats::Fixed;
 
 /// An item of `assert`, with its placeholders filled. Cases that have the same item share one.
@@ -86,8 +86,12 @@ impl Condition for Requirement {
         &self.text
     }
 
-    fn can_examine(&self, case: &Case) -> bool {
-        self.admit(case).is_ok()
+    fn reads(&self, case: &Case, field: CaseField) -> bool {
+        match &self.rule {
+            Rule::Score(Bounded { expected: Some(_), .. }) if field == CaseField::Expected => false,
+            Rule::Score(bounded) => bounded.on(case, |it| bounded.metric.metric.reads(it, field)),
+            Rule::AnyOf(choices) => choices.iter().any(|choice| choice.reads(case, field)),
+        }
     }
 
     fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String> {

@@ -48,7 +48,7 @@ pub(crate) use signature::StoredSignature;
 
 use std::path::Path;
 
-use crate::case::{Case, Expected, Part, Reply, Spend, Tally};
+use crate::case::{Case, CaseField, Expected, Part, Reply, Spend, Tally};
 use crate::error::{Problem, Problems};
 
 /// The registry, with one line for each family.
@@ -84,6 +84,15 @@ pub(crate) trait Metric: Send + Sync {
     /// At load: whether the metric scores this case, or what the case lacks. By default it does.
     fn admit(&self, _case: &Case) -> Result<Admission, Unscorable> {
         Ok(Admission::Scored)
+    }
+
+    /// Whether what it makes of the case may depend on a `field` that the case has.
+    fn reads(&self, case: &Case, field: CaseField) -> bool {
+        match field {
+            CaseField::Metadata => self.is_users(),
+            CaseField::Expected if matches!(self.role(), Role::Answer | Role::Pair) => true,
+            _ => self.admit(&case.without(field)) != self.admit(case),
+        }
     }
 
     /// Scores one reply to an admitted case. An `Err` makes the case an error.

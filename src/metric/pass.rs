@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::kind::{PASS_ALL, with_cutoff};
 use super::{Admission, Declaration, Kind, Metric, Role, Scheduling, Score, Unscorable, kinds};
-use crate::case::{Case, Reply, Spend, Tally};
+use crate::case::{Case, CaseField, Reply, Spend, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Section, section};
 use crate::stats::Fixed;
@@ -80,6 +80,10 @@ impl Metric for Pass {
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.decider.admit(case)
+    }
+
+    fn reads(&self, case: &Case, field: CaseField) -> bool {
+        self.decider.reads(case, field)
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {

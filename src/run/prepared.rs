@@ -16,7 +16,13 @@ use crate::suite::{self, Found, Registry, Search, Suite, Test};
 
 /// What `search` finds, and under `--against` the suites that the branch removed.
 pub(crate) fn suites_to_run(search: &Search, options: &Options) -> Result<Vec<Found>, Problems> {
-    let found = search.find();
+    let (found, mut problems) = search.scan();
+    let missing = suite::missing(search, &found);
+    if !missing.is_empty() {
+        problems.extend(missing);
+        return Err(problems);
+    }
+    let found = problems.or(found);
     let Some(reference) = &options.against else { return found };
     let removed = against::removed(reference, search, found.as_deref().unwrap_or_default())?;
     let is_gone = |found: &Found| found.removed_with.is_some() || !found.path.exists();

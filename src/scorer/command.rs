@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::case::{Case, Part, Reply};
+use crate::case::{Case, CaseField, Part, Reply};
 use crate::client::process::{Argv, Program};
 use crate::client::{self, Secrets};
 use crate::document::json;
@@ -76,6 +76,10 @@ impl Metric for Checker {
 
     fn score_as_forbidden(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
         self.check(case, reply, !self.negate)
+    }
+
+    fn reads(&self, _: &Case, field: CaseField) -> bool {
+        field == CaseField::Expected
     }
 
     fn role(&self) -> Role<'_> {

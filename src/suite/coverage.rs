@@ -1,11 +1,9 @@
 //! That nothing a suite declares goes unmeasured.
 
-use std::collections::BTreeSet;
-
-use super::{Labelled, SnapshotRule, Suite, SuiteMetric, Test, assertions, is_tagged, tool_calls};
+use super::{Labelled, SnapshotRule, Suite, SuiteMetric, Test, assertions, tags, unread};
 use crate::case::Part;
 use crate::document::Node;
-use crate::error::{Place, Problem, Problems, listed};
+use crate::error::{Place, Problem, Problems};
 use crate::metric::{ASSERTIONS, Role, Unscorable};
 use crate::stats::Fixed;
 use crate::target::CallKind;
@@ -26,7 +24,13 @@ impl SuiteFile<'_> {
 }
 
 /// Reports what would pass without having been measured. For a suite that is otherwise sound.
-pub(super) fn check_nothing_is_idle(suite: &mut Suite, root: &Node, problems: &mut Problems) {
+/// The first `written` cases stand in the suite, and the others in its dataset.
+pub(super) fn check_nothing_is_idle(
+    suite: &mut Suite,
+    root: &Node,
+    written: usize,
+    problems: &mut Problems,
+) {
     let file = SuiteFile { root, whole: Place::file(&suite.found.path) };
     let has_trials = !suite.minimal_pairs.is_empty() || !suite.calibration.is_empty();
     if suite.cases.is_empty() && !has_trials {
@@ -42,43 +46,43 @@ pub(super) fn check_nothing_is_idle(suite: &mut Suite, root: &Node, problems: &m
     if suite.cases.is_empty() {
         check_without_cases(suite, &file, problems);
     } else {
+        // A slip in a tag would also show as each of the later faults.
+        tags::check_tags(suite, problems);
+        if !problems.is_empty() {
+            return;
+        }
         check_cases(suite, &file, problems);
         assertions::check_coverage(suite, problems);
-        tool_calls::check_coverage(suite, problems);
-        suite.warnings.extend(weak_spots(suite, &file));
+        if problems.is_empty() {
+            unread::check_expectations(suite, written, problems);
+        }
+        suite.metrics.iter().filter_map(gated_backwards).for_each(|it| problems.push(it));
+        suite.warnings.extend(without_a_gate(suite, &file));
     }
     check_trials(suite, &file, problems);
 }
 
-/// What is measured, but less than its author is likely to think.
-fn weak_spots(suite: &Suite, file: &SuiteFile<'_>) -> Vec<Problem> {
-    let mut warnings = Vec::new();
-    if suite.tests().iter().all(|test| matches!(test, Test::Run | Test::Snapshot))
-        && suite.snapshot != Some(SnapshotRule::Exact)
-    {
-        warnings.push(
-            Problem::at(file.at(&["metrics"]), "no score can fail this suite")
-                .help("give a metric a threshold, or switch `regression` on"),
-        );
-    }
-    for declared @ SuiteMetric { name, place, limits, .. } in &suite.metrics {
-        if limits.max.is_some() && limits.min.is_none() && declared.metric.is_binary() {
-            let message = format!(
-                "`{name}` has only a `max`, but the gate takes higher for better, and an error for 0"
-            );
-            let help = "to count what must not happen, use `negate: true` with a `min`";
-            warnings.push(Problem::at(place, message).help(help));
-        }
-        let is_unused = |tag: &&String| !suite.cases.iter().any(|case| case.tags.contains(tag));
-        for tag in declared.tags.iter().filter(is_unused) {
-            let message = format!("`{name}` names the tag `{tag}`, which no case has");
-            warnings.push(Problem::at(place, message).help("correct or remove it"));
-        }
-    }
-    warnings
+fn without_a_gate(suite: &Suite, file: &SuiteFile<'_>) -> Option<Problem> {
+    let cannot_fail = suite.tests().iter().all(|test| matches!(test, Test::Run | Test::Snapshot))
+        && suite.snapshot != Some(SnapshotRule::Exact);
+    cannot_fail.then(|| {
+        Problem::at(file.at(&["metrics"]), "no score can fail this suite")
+            .help("give a metric a threshold, or switch `regression` on")
+    })
 }
 
-fn check_without_cases(suite: &mut Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
+/// A check with only a `max` counts what should be rare. Under `max: 0` it has no room to fall.
+fn gated_backwards(declared: &SuiteMetric) -> Option<Problem> {
+    let SuiteMetric { name, place, limits, is_gated, metric, .. } = declared;
+    let counts_faults = limits.min.is_none() && limits.max.is_some_and(|max| max > Fixed::ZERO);
+    (counts_faults && *is_gated && metric.is_binary()).then(|| {
+        let message = format!("`{name}` has only a `max`, but the gate takes higher for better");
+        let help = "to count what must not happen, use `negate: true` with a `min`; or give it `regression: off`";
+        Problem::at(place, message).help(help)
+    })
+}
+
+fn check_without_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
     if suite.target.is_some() || suite.rival.is_some() || !suite.gauges.is_empty() {
         let caller = file.at(&["target", "beat", "metrics"]);
         let help = "add `cases` or a `dataset`";
@@ -88,20 +92,12 @@ fn check_without_cases(suite: &mut Suite, file: &SuiteFile<'_>, problems: &mut P
         let name = &declared.name;
         let message = format!("the threshold of `{name}` is not tested, as the suite has no cases");
         let help = "add cases, or remove the threshold";
-        suite.warnings.push(Problem::at(&declared.place, message).help(help));
+        problems.push(Problem::at(&declared.place, message).help(help));
     }
 }
 
 fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
-    let untagged = |name: &str, tags: &[String], place: &Place| {
-        let used: BTreeSet<&str> =
-            suite.cases.iter().flat_map(|case| &case.tags).map(String::as_str).collect();
-        let message =
-            format!("`{name}` is limited to the tags {}, which no case has", listed(tags));
-        Problem::at(place, message).help("tag some cases, or remove `tags`").suggest(&tags[0], used)
-    };
-    let is_unused = |tags: &[String]| !suite.cases.iter().any(|case| is_tagged(case, tags));
-    for SuiteMetric { name, kind, tags, place, metric, .. } in
+    for SuiteMetric { name, kind, place, metric, .. } in
         suite.metrics.iter().filter(|declared| !declared.covers.contains(&true))
     {
         let help = match metric.role() {
@@ -110,13 +106,10 @@ fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
             _ => "its definition leaves out such cases; add others, or remove the metric",
         };
         let message = format!("`{name}` scores none of the {}", counted(suite.cases.len(), "case"));
-        let idle = Problem::at(place, message).help(help);
-        problems.push(if is_unused(tags) { untagged(name, tags, place) } else { idle });
+        problems.push(Problem::at(place, message).help(help));
     }
     for declared in &suite.gauges {
-        if is_unused(&declared.tags) {
-            problems.push(untagged(&declared.name, &declared.tags, &declared.place));
-        } else if declared.gauge.needs_calls()
+        if declared.gauge.needs_calls()
             && suite.target.as_ref().is_none_or(|target| target.call_kind() == CallKind::Recorded)
         {
             let message =

@@ -1,6 +1,6 @@
 //! Finding the suites.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -161,6 +161,19 @@ impl Search {
         self.areas.iter().find_map(|area| area.suite_at(path))
     }
 
+    /// Each folder that it looks in.
+    pub(super) fn folders(&self) -> BTreeSet<PathBuf> {
+        let (mut walk, mut folders) = (Walk::default(), BTreeSet::new());
+        for area in &self.areas {
+            match area {
+                Area::File(path, _) => folders.extend(path.parent().map(without_dots)),
+                Area::Tree { .. } => area.starts().iter().for_each(|start| walk.enter(start)),
+            }
+        }
+        folders.extend(walk.entered.into_values());
+        folders
+    }
+
     /// The files and folders that the search starts from.
     pub fn starts(&self) -> Vec<PathBuf> {
         let mut starts: Vec<PathBuf> = self.areas.iter().flat_map(Area::starts).collect();
@@ -206,9 +219,14 @@ impl Area {
         starts.dedup();
         match self {
             Self::File(..) => files = starts,
-            Self::Tree { .. } => starts
-                .iter()
-                .for_each(|start| walk(start, &mut HashSet::new(), &mut files, problems)),
+            Self::Tree { .. } => {
+                for start in starts {
+                    let mut walk = Walk::default();
+                    walk.enter(&start);
+                    files.extend(walk.files);
+                    problems.extend(walk.problems);
+                }
+            }
         }
         files.retain(|file| self.suite_at(file).is_some());
         files
@@ -260,29 +278,35 @@ fn is_skipped_folder(name: &std::ffi::OsStr) -> bool {
 }
 
 /// Follows links, but enters no folder twice. Unlike `glob::glob`, it never lists a skipped folder.
-fn walk(
-    folder: &Path,
-    entered: &mut HashSet<PathBuf>,
-    files: &mut Vec<PathBuf>,
-    problems: &mut Problems,
-) {
-    let here = Path::new(".").join(folder);
-    if !here.is_dir() || !here.canonicalize().is_ok_and(|real| entered.insert(real)) {
-        return;
-    }
-    let listing = fs::read_dir(&here).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
-    let unreadable = |error| {
-        Problem::at(&Place::file(folder), format!("cannot list this folder: {error}"))
-            .help("check its permissions")
-    };
-    let mut entries = problems.keep(listing.map_err(unreadable)).unwrap_or_default();
-    entries.sort_by_cached_key(fs::DirEntry::file_name);
-    for entry in entries {
-        let path = folder.join(entry.file_name());
-        if entry.file_type().is_ok_and(|kind| kind.is_file()) || !path.is_dir() {
-            files.push(path);
-        } else if !is_skipped_folder(&entry.file_name()) {
-            walk(&path, entered, files, problems);
+#[derive(Default)]
+struct Walk {
+    /// By their real paths.
+    entered: HashMap<PathBuf, PathBuf>,
+    files: Vec<PathBuf>,
+    problems: Problems,
+}
+
+impl Walk {
+    fn enter(&mut self, folder: &Path) {
+        let here = Path::new(".").join(folder);
+        let is_new = |real: &PathBuf| real.is_dir() && !self.entered.contains_key(real);
+        let Some(real) = here.canonicalize().ok().filter(is_new) else { return };
+        self.entered.insert(real, without_dots(folder));
+        let listing =
+            fs::read_dir(&here).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
+        let unreadable = |error| {
+            Problem::at(&Place::file(folder), format!("cannot list this folder: {error}"))
+                .help("check its permissions")
+        };
+        let mut entries = self.problems.keep(listing.map_err(unreadable)).unwrap_or_default();
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
+        for entry in entries {
+            let path = folder.join(entry.file_name());
+            if entry.file_type().is_ok_and(|kind| kind.is_file()) || !path.is_dir() {
+                self.files.push(path);
+            } else if !is_skipped_folder(&entry.file_name()) {
+                self.enter(&path);
+            }
         }
     }
 }

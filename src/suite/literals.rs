@@ -1,67 +1,63 @@
-//! Texts that look like a placeholder, a file or reasoning, and will not do what their author thinks.
+//! Texts that look like a file or reasoning, and will not do what their author thinks.
 
 use std::path::Path;
 
-use super::assertions::has_placeholders;
-use super::{Reasoning, Suite};
+use super::Suite;
 use crate::case::{Case, Input};
 use crate::document::{Node, json};
-use crate::error::{Place, Problem};
+use crate::error::{Place, Problem, Problems};
 use crate::text::{excerpt, reasoning_mark};
 
 const FILE: &str = "file://";
 
-/// The warnings about the suite that was read from `root`.
-pub(super) fn misleading_texts(suite: &Suite, root: &Node) -> Vec<Problem> {
-    let folder = suite.found.folder();
-    let (mut checks, mut settings) = (Vec::new(), Vec::new());
-    let inline = suite.case_rows.inline.iter().filter_map(|row| row.get("assert"));
-    root.get("metrics").into_iter().for_each(|it| add_texts("", it, &mut checks));
-    let placeholders =
-        checks.iter().filter(|(key, node)| *key == "value" && has_placeholders(node));
-    let mut warnings: Vec<Problem> = placeholders.map(|(_, node)| unfilled(node)).collect();
+/// The keys of a target or a judge whose text a model reads.
+const PROMPTS: [&str; 3] = ["prompt", "system", "content"];
 
-    let others = ["assert", "extract"].into_iter().filter_map(|key| root.get(key));
-    others.chain(inline).for_each(|it| add_texts("", it, &mut checks));
+/// Reports what is surely a slip in the suite that was read from `root`, and returns warnings for
+/// what may be an address.
+pub(super) fn check_texts(suite: &Suite, root: &Node, problems: &mut Problems) -> Vec<Problem> {
+    let folder = suite.found.folder();
+    let (mut checks, mut settings, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    let inline = suite.case_rows.inline.iter().filter_map(|row| row.get("assert"));
+    let shared = ["metrics", "assert", "extract"].into_iter().filter_map(|key| root.get(key));
+    shared.chain(inline).for_each(|it| add_texts("", it, &mut checks));
     let callers = ["target", "beat", "matrix", "judge"].into_iter().filter_map(|key| root.get(key));
     callers.for_each(|it| add_texts("", it, &mut settings));
-    let texts =
-        checks.iter().chain(&settings).filter_map(|(_, it)| Some((it.as_str()?, &it.place)));
-    let files = texts.filter_map(|(text, place)| {
-        // `file:///etc` is an address, such as a check may look for.
-        let path = text.strip_prefix(FILE).filter(|path| !path.starts_with('/'))?;
-        (path.contains('.') || folder.join(path).is_file()).then(|| unread(path, place))
-    });
-    warnings.extend(files.take(3));
+
+    let of_checks = checks.iter().map(|(key, node)| (!["argv", "command"].contains(key), node));
+    let of_callers = settings.iter().map(|(key, node)| (PROMPTS.contains(key), node));
+    for (is_only_text, node) in of_checks.chain(of_callers) {
+        let Some(path) = node.as_str().and_then(relative_file) else { continue };
+        let exists = folder.join(path).is_file();
+        if exists && is_only_text {
+            problems.push(unread(path, &node.place));
+        } else if (exists || path.contains('.')) && warnings.len() < 3 {
+            warnings.push(unread(path, &node.place));
+        }
+    }
     warnings.extend(suite.cases.iter().find_map(|case| unread_in(case, folder)));
 
-    if suite.reasoning == Reasoning::Drop {
-        // A rubric or a pattern of `extract` that names a mark is as blind to it as `contains`.
-        warnings.extend(checks.iter().find_map(|(_, node)| {
-            let mark = reasoning_mark(node.as_str()?)?;
-            let message =
-                format!("no metric sees `{mark}`, as reasoning is left out of each output");
-            Some(Problem::at(&node.place, message).help("set `reasoning: keep` in the suite"))
-        }));
+    // A rubric or a pattern of `extract` that names a mark is as blind to it as `contains`.
+    let mut marks = checks.iter().filter_map(|(_, it)| Some((reasoning_mark(it.as_str()?)?, it)));
+    if let Some((mark, node)) = marks.next().filter(|_| root.get("reasoning").is_none()) {
+        let message = format!("this names `{mark}`, but reasoning is left out of each output");
+        let help =
+            "set `reasoning: keep` in the suite, or `reasoning: drop` to check only what is left";
+        problems.push(Problem::at(&node.place, message).help(help));
     }
     warnings
 }
 
-/// Adds each text in `node`, with the key that it stands under. All inside a `value` counts as that.
+/// `file:///etc` is an address, such as a check may look for.
+fn relative_file(text: &str) -> Option<&str> {
+    text.strip_prefix(FILE).filter(|path| !path.starts_with('/'))
+}
+
+/// Adds each text in `node`, with the key that it stands under.
 fn add_texts<'a>(key: &'a str, node: &'a Node, texts: &mut Vec<(&'a str, &'a Node)>) {
     texts.extend(node.as_str().map(|_| (key, node)));
     node.items().iter().for_each(|item| add_texts(key, item, texts));
-    for entry in node.entries() {
-        add_texts(if key == "value" { key } else { &entry.key }, &entry.node, texts);
-    }
-}
-
-fn unfilled(value: &Node) -> Problem {
-    let text = excerpt(value.as_str().unwrap_or_default(), 60);
-    let message = format!("`{text}` is taken literally, as nothing is filled in under `metrics`");
-    Problem::at(&value.place, message).help(
-        r"move the check to `assert`, where `{{input.field}}` is filled for each case; to look for the braces themselves, use `regex` with `\{\{`",
-    )
+    node.entries().iter().for_each(|entry| add_texts(&entry.key, &entry.node, texts));
 }
 
 fn unread(path: &str, place: &Place) -> Problem {
@@ -73,7 +69,7 @@ fn unread(path: &str, place: &Place) -> Problem {
 /// A case may well be about an address, so only a file that exists counts.
 fn unread_in(case: &Case, folder: &Path) -> Option<Problem> {
     let named = |text: &str| {
-        let path = text.strip_prefix(FILE).filter(|path| !path.starts_with('/'))?;
+        let path = relative_file(text)?;
         folder.join(path).is_file().then(|| unread(path, &case.place))
     };
     let input = case.input.text();

@@ -7,13 +7,11 @@ use super::case_rows::CaseRows;
 use super::entry::{self, Resolved};
 use super::included::misplaced_data;
 use super::keys::{SuiteKeys, TOP_KEYS};
-use super::literals::misleading_texts;
+use super::literals::check_texts;
 use super::metrics::{Builder, Declared, MetricList, UnknownMetrics};
 use super::split_cases::split_cases;
 use super::trials::InlineOrFile;
-use super::{
-    Found, Reasoning, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage, tool_calls,
-};
+use super::{Found, Reasoning, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage};
 use crate::case::{Case, Part};
 use crate::client::Secrets;
 use crate::commands::{Commands, leave_to_cargo};
@@ -91,6 +89,8 @@ enum Version {
 struct Draft {
     suite: Suite,
     problems: Problems,
+    /// How many of its cases stand in the suite itself.
+    written: usize,
     has_replies: bool,
     file_warnings: Vec<Problem>,
 }
@@ -220,7 +220,9 @@ fn read_whole(
     let Declared { metrics, mut gauges, warnings } = builder.build_all(&mut reader.problems);
     prices.iter().for_each(|it| _ = reader.problems.keep(entry::set_prices(&mut gauges, it)));
     reader.warnings.extend([warnings, attached.warnings].concat());
-    let reads_tool_calls = tool_calls::are_read(&metrics, &attached.metrics);
+    let asserted = attached.metrics.iter().map(|it| &it.metric);
+    let reads_tool_calls = (metrics.iter().map(|it| &it.metric).chain(asserted))
+        .any(|metric| metric.role().part() == Part::ToolCalls);
     let file_warnings = read.warnings.clone();
     reader.warnings.extend(read.warnings);
     let mut suite = Suite {
@@ -259,11 +261,17 @@ fn read_whole(
     if attached.are_sound {
         problems.extend(unfit);
     }
-    Ok(Draft { suite, problems, has_replies: read.has_replies, file_warnings })
+    Ok(Draft {
+        suite,
+        problems,
+        written: read.written,
+        has_replies: read.has_replies,
+        file_warnings,
+    })
 }
 
 fn check(draft: Draft, root: &Node, registry: Registry<'_>) -> Result<Suite, Problems> {
-    let Draft { mut suite, mut problems, has_replies, file_warnings } = draft;
+    let Draft { mut suite, mut problems, written, has_replies, file_warnings } = draft;
     if let Some(problem) = suite.needs_a_harness() {
         // Every later check needs all the cases.
         if matches!(registry, Registry::Binary) {
@@ -273,12 +281,11 @@ fn check(draft: Draft, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
     }
     // What is missing may only be misspelt, so these wait until all else is sound.
     if problems.is_empty() {
-        coverage::check_nothing_is_idle(&mut suite, root, &mut problems);
+        coverage::check_nothing_is_idle(&mut suite, root, written, &mut problems);
     }
     if problems.is_empty() {
-        suite
-            .warnings
-            .extend(misleading_texts(&suite, root).into_iter().chain(split_cases(&suite)));
+        let misleading = check_texts(&suite, root, &mut problems);
+        suite.warnings.extend(misleading.into_iter().chain(split_cases(&suite)));
         check_targets(&mut suite, has_replies, registry, &mut problems);
         // A harness also loads a suite to list its tests, and under nextest for each of them. But
         // a live suite may never be run, and must still be validated.
@@ -348,12 +355,20 @@ fn check_targets(
         let message = "the suite has no `target`, and no case has an `output`";
         problems.push(Problem::at(&file, message).help(help));
     }
+    let recorded = suite.case_rows.inline.iter().filter_map(|row| Some((row, row.get("output")?)));
+    // In a case that expects nothing else, it was surely meant as the answer.
+    let says_more = |row: &Node| {
+        ["expected", "expected_calls", "relevant", "assert"]
+            .iter()
+            .any(|key| row.get(key).is_some())
+    };
     if suite.target.is_some()
-        && let Some(recorded) = suite.case_rows.inline.iter().find_map(|row| row.get("output"))
+        && let Some((row, output)) = recorded.min_by_key(|(row, _)| says_more(row))
     {
         let message = "this `output` is not scored, as the suite has a `target`";
-        let help = "if it is the right answer, write `expected`";
-        suite.warnings.push(Problem::at(&recorded.place, message).help(help));
+        let help = "if it is the right answer, write `expected`; if not, remove it";
+        let unscored = Problem::at(&output.place, message).help(help);
+        if says_more(row) { suite.warnings.push(unscored) } else { problems.push(unscored) }
     }
     let sets_false_alarms =
         |it: &SuiteMetric| it.policy.false_alarms != Policy::default().false_alarms;

@@ -19,14 +19,16 @@ mod matrix;
 mod metrics;
 mod missing;
 mod orphans;
+mod placeholders;
 mod reasoning;
 mod schema;
 mod smells;
 mod split_cases;
+mod tags;
 mod tests_of;
-mod tool_calls;
 mod trials;
 mod turns;
+mod unread;
 
 pub(crate) use definition::{Limits, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged};
 pub(crate) use discover::{Search, split_glob};

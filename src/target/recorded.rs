@@ -11,7 +11,7 @@ use crate::dataset::{Rows, Source, in_columns};
 use crate::document::{Node, Value, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Section, Setting};
-use crate::text::{counted, is_blank};
+use crate::text::is_blank;
 
 pub(super) const KINDS: &[Kind] = &[Kind {
     name: "recorded",
@@ -128,25 +128,6 @@ impl Recording {
         self.by_id.get(id).or_else(|| self.by_input.get(input))
     }
 
-    /// The warning for replies that were recorded for another input than their case has now.
-    fn stale(&self, cases: &[Case]) -> Option<Problem> {
-        let mut stale = cases.iter().filter_map(|case| {
-            let mut rows = self.by_id.get(&case.id)?.iter();
-            Some((case, rows.find(|row| row.input.is_some_and(|input| !asks(case, input)))?))
-        });
-        let (case, row) = stale.next()?;
-        let others = match stale.count() {
-            0 => String::new(),
-            more => format!("; so are the replies to {}", counted(more, "more case")),
-        };
-        let message = format!(
-            "this reply is stale: its `input` is not that of case `{}` at {}{others}",
-            case.id, case.place
-        );
-        let help = "record it again; if this column holds something else, such as the whole prompt, set `columns: {input: null}`";
-        Some(Problem::at(&row.place, message).help(help))
-    }
-
     fn replies(&self) -> impl Iterator<Item = &Reply> {
         let rows = self.by_id.values().chain(self.by_input.values()).flatten();
         rows.filter_map(|row| row.reply.as_ref())
@@ -175,12 +156,15 @@ fn gist(input: &Node) -> u64 {
     items.chain(entries).fold(digest.finish(), u64::wrapping_add)
 }
 
-/// Whether the case's input has this [`gist`]. One field of it will do, as a file may keep only the question.
-fn asks(case: &Case, recorded: u64) -> bool {
-    let text = case.input.text();
-    let has_field = |map: Node| map.entries().iter().any(|field| gist(&field.node) == recorded);
-    gist(&Node::text(text, case.place.clone())) == recorded
-        || json::parse(text, &case.place).is_ok_and(has_field)
+impl Row {
+    /// One field of the input will do, as a file may keep only the question.
+    fn was_made_for(&self, input: &str) -> bool {
+        self.input.is_none_or(|recorded| {
+            let has_field = |map: Node| map.entries().iter().any(|it| gist(&it.node) == recorded);
+            gist(&Node::text(input, self.place.clone())) == recorded
+                || json::parse(input, &self.place).is_ok_and(has_field)
+        })
+    }
 }
 
 impl Caller for Recording {
@@ -189,6 +173,11 @@ impl Caller for Recording {
         let rows = self.find(request.id(), request.text());
         let row =
             rows.and_then(|rows| rows.get(if rows.len() == 1 { 0 } else { request.repeat() }));
+        if let Some(Row { place, .. }) = row.filter(|row| !row.was_made_for(request.text())) {
+            return Err(CallError::permanent(format!(
+                "the reply at {place} was recorded for another input; record it again, or set `columns: {{input: null}}` if that column holds something else, such as the whole prompt"
+            )));
+        }
         row.and_then(|row| row.reply.clone())
             .ok_or_else(|| CallError::permanent("no recorded reply"))
     }
@@ -238,7 +227,6 @@ impl Target for Recorded {
             );
             warnings.push(Problem::at(&self.place, message).help("give both the same ids"));
         }
-        warnings.extend(self.replies.stale(cases));
         Ok(warnings)
     }
 }

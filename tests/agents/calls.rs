@@ -163,5 +163,5 @@ fn a_slip_is_refused_with_a_next_step() {
     }
     let unread = Project::with_suite(&format!("{CANCEL}    output: x"));
     unread.edit_suite("{tool_calls: 1, tool_f1: 1}", "{max_words: {value: 3}}");
-    unread.evalgate(&["check"]).says("are never checked");
+    unread.evalgate(&["check"]).exits(2).says("nothing checks the `expected_calls`");
 }

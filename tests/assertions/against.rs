@@ -75,7 +75,7 @@ fn fewer_assertions_or_a_lower_bar_need_approval() {
             "expected: Yes",
             "assert: [max_words: 9]}\n- {id: d, input: t, output: a, expected: a",
         ),
-        ("", "cases:", "metrics: {assertions: 0.5}\ncases:"),
+        ("metrics: [exact_match]", "[exact_match]", "{exact_match: , assertions: 0.5}"),
     ] {
         let project = committed(keys);
         assert!(judged(project.edit_suite(old, new)).failed().contains(&"s::snapshot"), "{old}");
@@ -88,7 +88,8 @@ fn fewer_assertions_or_a_lower_bar_need_approval() {
 fn the_refs_rubric_is_judged_on_a_branch_that_has_no_judge() {
     let server = crate::server::Server::new(crate::live::judge);
     let judge = format!("judge: {{base_url: '{}', model: m}}", server.url);
-    let project = committed(&format!("{judge}\nassert: [not_rubric: Says sorry]"));
+    let project =
+        committed(&format!("{judge}\nmetrics: [exact_match]\nassert: [not_rubric: Says sorry]"));
     project.edit_suite(&judge, "").edit_suite("not_rubric: Says sorry", "max_words: 99");
     judged(&project).exits(0);
     let ran = judged(project.edit_suite("output: 14 days", "output: 14 days sorry"));

@@ -35,7 +35,8 @@ fn all_counts_cases_and_each_counts_assertions() {
 
 #[test]
 fn a_suite_that_lists_no_such_metric_needs_every_assertion() {
-    let project = Project::with_suite(SUITE.split_once('\n').unwrap().1);
+    let project =
+        Project::with_suite(&format!("metrics: [contains]\n{}", SUITE.split_once('\n').unwrap().1));
     project.run_and_accept().exits(0);
     let ran = project.edit_suite("'8080'", "As an AI, 8080").run_and_accept();
     assert_eq!(ran.failed(), ["s::threshold::assertions"]);

@@ -68,7 +68,10 @@ fn what_goes_unchecked_is_said() {
          - {id: c, input: s, output: a}",
     );
     let ran = project.evalgate(&["check"]);
-    ran.exits(0).says("assertions of case `b` are never checked").says("no metric scores case `c`");
+    ran.exits(2).says("assertions of case `b` are never checked");
+    // The suite's own assertions may be limited to some cases, but not to others than must pass.
+    project.edit_suite(", assert: [contains: b]", "").evalgate(&["check"]).says("no metric scores");
+    project.edit_suite("cases:", "assert: [max_words: 3]\ncases:").evalgate(&["check"]).exits(0);
     project.edit_suite("id: b,", "id: b, must_pass: true,").evalgate(&["check"]).exits(2);
 
     let idle = "metrics: [assertions]\ncases: [{input: q, output: a}]";

@@ -13,7 +13,9 @@ mod gating;
 #[cfg(feature = "http")]
 mod live;
 mod loading;
+mod placeholders;
 mod reference;
+mod unchecked;
 mod verdicts;
 
 use support::Ran;

@@ -179,6 +179,7 @@ fn each_entry_of_a_matrix_is_asked_and_no_rival_or_other_suite() {
     project.evalgate(&["run", "--only", "c001"]).exits(0).never_says("other");
     assert_eq!(project.take_calls(), ["c001"]);
 
+    std::fs::remove_file(project.path("evals/snapshots/s.snap")).unwrap();
     project.edit_suite(
         "beat: {command: [sh, answer.sh]}",
         "matrix: {a: {}, b: {argv: [sh, answer.sh, b]}}",

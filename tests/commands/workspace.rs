@@ -141,7 +141,7 @@ fn a_member_that_is_moved_is_followed() {
     project.write("crates/a/evals/faq.yaml", RECORDED).run_and_accept().exits(0);
     project.git(&["init", "-q", "-b", "main"]).commit().git(&["mv", "crates/a", "crates/new"]);
     project.against_main().exits(0).never_says("has no baseline");
-    project.git(&["rm", "-qf", "crates/new/evals/faq.yaml"]);
+    project.git(&["rm", "-qf", "crates/new/evals/faq.yaml", "crates/new/evals/snapshots/faq.snap"]);
     assert_eq!(project.against_main().failed(), ["faq::snapshot"]);
 }
 

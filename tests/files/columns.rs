@@ -72,3 +72,44 @@ fn a_map_of_id_to_reply_may_hold_only_calls() {
     );
     project.write("evals/r.json", r#"{"a": {"tool_calls": [{"name": "refund"}]}}"#).run().exits(0);
 }
+
+#[test]
+fn a_slip_for_a_column_that_adds_checks_is_an_error() {
+    for (column, field) in [
+        ("asert", "assert"),
+        ("assertions", "assert"),
+        ("must_pas", "must_pass"),
+        ("expected_call", "expected_calls"),
+    ] {
+        let project = Project::with_suite(SUITE);
+        let row = json!({"input": "q", "expected": "x", "output": "x", column: "y"});
+        let advice = format!("columns: {{{field}: null}}");
+        let ran = project.write_rows("evals/d.jsonl", [row]).run();
+        ran.exits(2).says(&format!("did you mean `{field}`?")).says(&advice);
+        project.edit_suite("d.jsonl", &format!("d.jsonl, {advice}")).run_and_accept().exits(0);
+    }
+    let words =
+        json!({"input": "q", "expected": "x", "output": "x", "asset": 1, "message": 2, "turn": 3});
+    let project = Project::with_suite(SUITE);
+    project.write_rows("evals/d.jsonl", [words]).run_and_accept().exits(0).never_says("is ignored");
+}
+
+#[test]
+fn an_instruction_beside_an_input_is_not_dropped() {
+    let project = Project::with_suite(SUITE);
+    let row =
+        json!({"instruction": "Translate.", "input": "Hei", "expected": "Hi", "output": "Hi"});
+    let advice = "columns: {input: [instruction, input]}";
+    project.write_rows("evals/d.jsonl", [row]).run().exits(2).says(advice);
+    project.edit_suite("d.jsonl", &format!("d.jsonl, {advice}")).run_and_accept().exits(0);
+}
+
+#[test]
+fn a_cell_that_is_a_list_of_numbers_must_say_whether_it_is_one_answer() {
+    let project = Project::with_suite("metrics: {exact_match: 1}\nregression: off\ndataset: d.csv");
+    let run =
+        |cell| project.write("evals/d.csv", format!("input,expected,output\nq,{cell},5\n")).run();
+    run(r#""[5, 6]""#).exits(2).says("evals/d.csv:2").says("one answer or several");
+    run(r#""[""5"", ""6""]""#).exits(0);
+    run(r#""[""[5, 6]""]""#).exits(1);
+}

@@ -27,7 +27,7 @@ fn rows(seed: u64) -> Vec<String> {
                 (row["tags"], row["expected"]) =
                     (json!(["tagged"]), json!(["]\", [\\", "port 100"]))
             }
-            _ => row[if number < 300 { "cluter" } else { "must_pas" }] = json!(false),
+            _ => row[if number < 300 { "cluter" } else { "relevnt" }] = json!(false),
         }
         row.to_string()
     };
@@ -58,7 +58,7 @@ fn blocks_give_the_report_and_the_baseline_that_one_thread_gives() {
     let [in_blocks, in_turn] = [as_lines, as_array].map(|layout| {
         let project = project(&files, layout);
         let ran = project.run_and_accept();
-        ran.exits(0).says("must_pas").says("only their order tells them apart");
+        ran.exits(0).says("relevnt").says("only their order tells them apart");
         (ran.json().clone(), project.read("evals/snapshots/s.snap"))
     });
     assert_eq!(in_blocks.0["suites"][0]["results"].as_array().unwrap().len(), 1_210 + 242);

@@ -39,7 +39,7 @@ fn a_misspelt_column_is_pointed_out() {
         .says("no `expected`")
         .says("did you mean `expected`?");
     run("d.csv", "input,expected,output,must_pas\nq,a,b,1\n")
-        .exits(0)
+        .exits(2)
         .says("did you mean `must_pass`?");
 }
 

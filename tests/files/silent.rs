@@ -70,7 +70,7 @@ fn a_table_without_a_header_is_read_whole_by_following_the_error() {
 }
 
 #[test]
-fn a_reply_that_was_recorded_for_another_input_is_called_stale() {
+fn a_reply_that_was_recorded_for_another_input_is_a_case_error() {
     let project = Project::with_suite(
         "target: {recorded: {path: r.jsonl}}\nmetrics: {exact_match: 0}\nregression: off\ncases:\n\
          - {id: a, input: Which port?, expected: x}\n\
@@ -86,20 +86,13 @@ fn a_reply_that_was_recorded_for_another_input_is_called_stale() {
         (json!(null), json!(r#"{"q": "Who?", "lang": "en"}"#)),
         (json!(""), json!("Who?")),
     ] {
-        run(a, b).exits(0).never_says("stale");
+        run(a, b).exits(0);
     }
-    run(json!("Which port?"), json!({"q": "Who?", "lang": "de"}))
-        .says("evals/r.jsonl:2")
-        .says("stale");
-    run(json!("Which host?"), json!("Why?"))
-        .says("this reply is stale: its `input` is not that of case `a`")
-        .says("1 more case")
-        .says("columns: {input: null}");
-    project
-        .edit_suite("r.jsonl", "r.jsonl, columns: {input: null}")
-        .run()
-        .exits(0)
-        .never_says("stale");
+    let ran = run(json!("Which port?"), json!({"q": "Who?", "lang": "de"}));
+    ran.exits(1).has_error("b", "evals/r.jsonl:2 was recorded for another input");
+    assert_eq!((ran.failed(), ran.value("exact_match")), (vec!["s::run"], 0.5));
+    run(json!("Which host?"), json!("Why?")).has_error("a", "columns: {input: null}");
+    project.edit_suite("r.jsonl", "r.jsonl, columns: {input: null}").run().exits(0);
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn namesakes_in_different_folders_go_by_their_paths() {
 }
 
 #[test]
-fn a_baseline_whose_suite_is_no_longer_found_gets_a_warning() {
+fn a_baseline_whose_suite_is_no_longer_found_fails() {
     let project = Project::with_suite(SOUND);
     project.write("evals/t.yaml", SOUND.replace("regression: off", "")).run_and_accept().exits(0);
     project.write("evals/snapshots/of_insta.snap", "---\nsource: src/lib.rs\n---\ntext\n");
@@ -103,7 +103,22 @@ fn a_baseline_whose_suite_is_no_longer_found_gets_a_warning() {
     std::fs::rename(project.path("evals/t.yaml"), project.path("evals/t.yam")).unwrap();
     for command in ["run", "check"] {
         let ran = project.evalgate(&[command]);
-        ran.exits(0).says("has no suite").says("evals/snapshots/t.snap").never_says("of_insta");
+        ran.exits(2).says("has no suite").says("evals/snapshots/t.snap").never_says("of_insta");
+    }
+    project.evalgate(&["run", "evals/s.yaml"]).exits(0);
+    std::fs::remove_file(project.path("evals/snapshots/t.snap")).unwrap();
+    project.run().exits(0);
+}
+
+#[test]
+fn so_does_one_in_a_folder_that_has_no_other_suite() {
+    for (suite, renamed) in
+        [("evals/shop/t.yaml", "evals/t.yaml"), ("src/rank/t.eval.yaml", "src/rank/t.evl.yaml")]
+    {
+        let project = Project::with_suite(SOUND);
+        project.write(suite, SOUND.replace("regression: off", "")).run_and_accept().exits(0);
+        std::fs::rename(project.path(suite), project.path(renamed)).unwrap();
+        project.run_and_accept().exits(2).says("snapshots/t.snap").says("rename its baseline too");
     }
 }
 

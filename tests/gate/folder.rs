@@ -122,7 +122,7 @@ fn a_later_step_leaves_the_failure_of_a_removed_suite_in_the_folder() {
     let project = Project::accepted(SUITE, cases(5, 0));
     project.write("evals/t.yaml", SUITE).run_and_accept().exits(0);
     project.git(&["init", "-q"]).commit();
-    fs::remove_file(project.path("evals/t.yaml")).unwrap();
+    project.git(&["rm", "-q", "evals/t.yaml", "evals/snapshots/t.snap"]);
     project.evalgate(&["run", "--against", "HEAD", "--report-dir", "out"]).exits(1);
     project.evalgate(&["run", "--report-dir", "out"]).exits(0);
     project.evalgate(&["report", "out"]).exits(1).says("t::snapshot");

@@ -261,6 +261,9 @@ fn hide_worse_answers(trials: u64) {
                 .git(&["rm", "-q", "evals/s.yaml"])
                 .write(cover.path, &cover.suite)
                 .set_cases(cover.rows);
+            if cover.path.contains("moved") {
+                project.git(&["rm", "-q", "--ignore-unmatch", SNAPSHOT]);
+            }
             project.evalgate(&["run", "--live", "--accept"]);
             let snapshot =
                 if cover.path.contains("moved") { "evals/snapshots/moved.snap" } else { SNAPSHOT };

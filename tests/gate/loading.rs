@@ -62,7 +62,7 @@ fn nothing_passes_for_want_of_something_to_measure() {
         (CASE.into(), "the suite has no metrics"),
         (
             with_a_case("metrics: {exact_match: {tags: [hard]}}"),
-            "the tags `hard`, which no case has",
+            "the tag `hard`, which no case has",
         ),
         (with_a_case("metrics: [negation_consistency]"), "give some cases a `negated` half"),
         (with_a_case("metrics: [recall@5]"), "case `one` has no `relevant`"),
@@ -192,8 +192,6 @@ fn a_run_warns_of_what_gates_less_than_it_seems_to() {
     let weak = [
         ("metrics: [exact_match]\nregression: off", "no score can fail this suite"),
         ("metrics: {exact_match: {regression: off}}", "no score can fail this suite"),
-        ("metrics: {regex: {value: sorry, max: 0.1}}", "use `negate: true` with a `min`"),
-        ("metrics: {exact_match: {tags: [t, tpyo]}}", "the tag `tpyo`, which no case has"),
     ];
     for (rest, warning) in weak {
         Project::with_suite(&with_a_case(rest).replace("id: one", "tags: t"))
@@ -201,9 +199,4 @@ fn a_run_warns_of_what_gates_less_than_it_seems_to() {
             .exits(0)
             .says(warning);
     }
-    let project = Project::with_suite("metrics: [exact_match]\ndataset: d.csv");
-    project
-        .write("evals/d.csv", "input,expected,output\nq,\"[5, 6]\",5\n")
-        .run()
-        .says("read as several answers");
 }

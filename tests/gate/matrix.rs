@@ -152,6 +152,7 @@ fn the_report_folder_keeps_entries_apart_and_forgets_those_that_are_gone() {
     assert!(project.read("evals/snapshots/s@v1-0.snap").contains("<b>small</b>"));
     assert!(project.read("evals/snapshots/s@v1.0.snap").contains("<b>large</b>"));
 
+    std::fs::remove_file(project.path("evals/snapshots/s@v1-0.snap")).unwrap();
     project.edit_suite("  v1-0:", "  next:");
     assert_eq!(in_folder(), "s@next s@v1.0");
     project.edit_suite("  next:", "  ne/xt:");
@@ -166,18 +167,23 @@ fn the_report_folder_keeps_entries_apart_and_forgets_those_that_are_gone() {
 }
 
 #[test]
-fn a_baseline_without_its_entry_gets_a_warning() {
+fn a_baseline_without_its_entry_fails() {
     let project = Project::matrix();
     project.edit_suite(PLAIN, "").run_and_accept().exits(0);
     project
         .write("evals/s.yaml", SUITE)
         .run_and_accept()
+        .exits(2)
         .says("rename the baseline to `s@<entry>.snap`");
-    project.evalgate(&["check", "evals/s.yaml@large"]).never_says("s@small.snap");
+    std::fs::rename(project.path(crate::SNAPSHOT), project.path("evals/snapshots/s@small.snap"))
+        .unwrap();
+    project.run_and_accept().exits(0);
     project
         .edit_suite("  small:", "  tiny:")
         .evalgate(&["check"])
+        .exits(2)
         .says("no `matrix` entry `small`");
+    project.evalgate(&["check", "evals/s.yaml@large"]).exits(0);
     project
         .edit_suite("metrics: [", "metrics: [[")
         .evalgate(&["check"])
@@ -253,7 +259,11 @@ fn against_a_ref_an_entry_may_be_added_but_not_lowered_or_removed() {
         .replies("worse", 1..30);
     let ran = project.accept_and_run_against_main();
     assert_eq!(ran.exits(1).failed(), ["s@small::regression::exact_match"]);
-    project.edit_suite("  small: data/worse.jsonl\n", "");
+    project.edit_suite("  small: data/worse.jsonl\n", "").git(&[
+        "rm",
+        "-qf",
+        "evals/snapshots/s@small.snap",
+    ]);
     assert_eq!(project.accept_and_run_against_main().exits(1).failed(), ["s@small::snapshot"]);
     project.evalgate(&["run", "evals/s.yaml@large", "--against", "main"]).exits(0);
 }
@@ -281,6 +291,7 @@ fn against_a_ref_the_first_entry_of_a_new_matrix_carries_on_the_plain_suite() {
 #[test]
 fn against_a_ref_a_matrix_that_becomes_plain_needs_one_approval() {
     let project = Project::matrix().with_main();
+    project.git(&["rm", "-qr", "evals/snapshots"]);
     let ran = project.edit_suite(PLAIN, "").replies("large", 0..30).accept_and_run_against_main();
     assert_eq!(ran.exits(1).failed(), ["s@large::snapshot", "s@small::snapshot"]);
     project.evalgate(&["run", "--against", "main", "--approve", "s@large"]).exits(1);

@@ -73,7 +73,7 @@ fn a_submodule_is_compared_with_the_commit_that_the_ref_pins() {
     project.pull_submodule().run().exits(0);
     assert!(project.against_main().failed().contains(&"shared/u::regression::exact_match"));
     project.evalgate(&["run", "--against=main", "--approve=shared/u"]).exits(0);
-    inner.git(&["rm", "-q", "u.yaml"]).commit();
+    inner.git(&["rm", "-q", "u.yaml", "snapshots/u.snap"]).commit();
     assert_eq!(project.pull_submodule().against_main().failed(), ["shared/u::snapshot"]);
 }
 
@@ -81,7 +81,7 @@ fn a_submodule_is_compared_with_the_commit_that_the_ref_pins() {
 fn a_submodule_that_is_removed_needs_approval_unless_it_is_of_data() {
     let inner = repository("u", 0);
     let project = Project::sharing(&inner);
-    project.git(&["submodule", "deinit", "-q", SHARED]).against_main().exits(0);
+    project.git(&["submodule", "deinit", "-q", SHARED]);
     let ran = project.git(&["rm", "-q", SHARED]).commit().against_main();
     assert_eq!(ran.exits(1).says("this submodule").failed(), ["evals/shared::snapshot"]);
     project.evalgate(&["run", "--against=main", "--approve", SHARED]).exits(0);
@@ -105,23 +105,27 @@ fn a_shallow_submodule_is_told_what_to_fetch() {
 }
 
 #[test]
-fn a_submodule_that_is_not_checked_out_gets_a_warning_unless_it_is_of_data() {
+fn a_submodule_that_is_not_checked_out_fails_unless_it_is_of_data() {
     let inner = repository("u", 0);
     let project = Project::sharing(&inner);
     project.run().exits(0).never_says("not checked out");
     project.git(&["submodule", "deinit", "-q", SHARED]);
     for command in [&["run"][..], &["check"], &["run", "."], &["run", "--against=main"]] {
-        project.evalgate(command).exits(0).says("the submodule `evals/shared` is not checked out");
+        project.evalgate(command).exits(2).says("the submodule `evals/shared` is not checked out");
     }
     project.evalgate(&["run", "evals/s.yaml"]).exits(0).never_says("not checked out");
     project.git(&["mv", SHARED, "evals/data"]).run().exits(0).never_says("not checked out");
 }
 
 #[test]
-fn a_git_that_cannot_list_the_submodules_is_reported() {
-    let run = |project: &Project| Ran::of(project.binary().arg("run").env("PATH", ""));
-    run(&Project::sharing(&repository("u", 0))).says("cannot tell whether").says("cannot run git");
-    run(&Project::branch()).exits(0).never_says("submodule");
+fn so_does_one_inside_another_even_without_git() {
+    let outer = repository("u", 0);
+    outer.add_submodule(&repository("v", 0), &[]).commit();
+    let project = Project::branch();
+    project.add_submodule(&outer, &[]);
+    Ran::of(project.binary().arg("run").env("PATH", ""))
+        .exits(2)
+        .says("the submodule `evals/shared/evals/shared` is not checked out");
 }
 
 #[test]

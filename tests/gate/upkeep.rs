@@ -140,7 +140,7 @@ fn a_crate_that_is_moved_takes_its_gates_along() {
     project.write_rows("svc/b/evals/cases.jsonl", cases(100, 30));
     run(&["--accept"]).exits(0);
     assert_eq!(run(&["--against=main"]).verdict("exact_match"), "regressed");
-    project.git(&["rm", "-qf", "svc/b/evals/t.yaml"]);
+    project.git(&["rm", "-qf", "svc/b/evals/t.yaml", "svc/b/evals/snapshots/t.snap"]);
     assert!(run(&["--against=main"]).failed().contains(&"t::snapshot"));
 }
 

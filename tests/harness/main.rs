@@ -10,6 +10,7 @@ mod generated;
 mod looking;
 mod many_suites;
 mod matrix;
+mod missing;
 mod runners;
 
 use std::fs;

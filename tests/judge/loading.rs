@@ -19,7 +19,7 @@ fn settings_that_cannot_work_are_load_errors_said_once() {
     for (old, new, words) in [
         ("rubric: r", "min: 0.5", "`rubric` is missing"),
         ("rubric: r", "rubric: ' '", "the rubric is empty"),
-        ("rubric: r", "rubric: 'Is it {{ expected }}'", "not filled in a rubric"),
+        ("rubric: r", "rubric: 'Is it {{ expected }}'", "which a judge is shown"),
         ("rubric: r", "rubric: r, scale: [5, 1]", "the lower first"),
         ("rubric: r", "rubric: r, scale: 1", "the lower first"),
         ("rubric: r", "rubric: r, show: [context]", "did you mean `contexts`"),

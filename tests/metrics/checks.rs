@@ -83,10 +83,22 @@ mod schema {
     }
 
     #[test]
-    fn a_misspelt_keyword_is_warned_of() {
-        suite("json_schema: {value: {requried: [age]}}", "{}")
-            .evalgate(&["check"])
-            .says("did you mean `required`?");
+    fn a_keyword_that_was_meant_to_check_something_is_an_error() {
+        let check =
+            |schema| suite(&format!("json_schema: {{value: {schema}}}"), "{}").evalgate(&["check"]);
+        for (schema, advice) in [
+            ("{requried: [age]}", "did you mean `required`?"),
+            ("{properties: {a: {min_length: 1}}}", "did you mean `minLength`?"),
+            ("{anyOf: [{additionalproperties: false}]}", "did you mean `additionalProperties`?"),
+            ("{type: object, age: {type: integer}}", "under `properties`"),
+            ("{name: person, schema: {type: object}}", "only what stands under it"),
+        ] {
+            check(schema).exits(2).says(advice);
+        }
+        check("{type: object, example: {}, x-requried: 1, properties: {requried: {}}}")
+            .exits(0)
+            .never_says("keyword");
+        check("{type: object, nullable: true}").exits(0).says("`nullable` is not");
     }
 }
 

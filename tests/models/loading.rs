@@ -145,9 +145,12 @@ fn a_model_for_another_task_is_turned_away() {
         (format!("{rerank}, method: late_interaction}}}}"), "it is not a ColBERT model"),
     ];
     for (start, message) in uses {
-        let output = if start.contains("target") { "" } else { "output: tea" };
-        let suite =
-            format!("{start}\ncases: [{{input: tea, expected: tea, relevant: a, {output}}}]");
+        let rest = match &start {
+            start if start.contains("target") => "relevant: a",
+            start if start.contains("perplexity") => "output: tea",
+            _ => "expected: tea, output: tea",
+        };
+        let suite = format!("{start}\ncases: [{{input: tea, {rest}}}]");
         let project = tiny::project(tiny::encoder(), &suite);
         project.write("evals/c.jsonl", r#"{"id": "a", "text": "tea"}"#);
         project.evalgate(&["run"]).exits(1).says(message);

@@ -8,7 +8,7 @@ use crate::support::Project;
 fn fusing(recorded: serde_json::Value, rest: &str) -> Project {
     let project = Project::with_suite(&format!(
         "regression: off
-cases: [{{id: q, input: tea, expected: milk, relevant: {{a: 3, b: 2, c: 4, d: 1}}}}]
+cases: [{{id: q, input: tea, relevant: {{a: 3, b: 2, c: 4, d: 1}}}}]
 target:
   rrf:
     of: [{{bm25: {{corpus: data/corpus.csv}}}}, {{recorded: data/run.jsonl}}]
@@ -25,7 +25,9 @@ fn the_fusion_is_that_worked_out_by_arithmetic() {
     // c has 1/63 + 1/61, a 1/61 + 1/64, b 1/62 + 1/65, d 1/62 and x 1/63. The grades fall in that
     // order, and no other order has an nDCG of 1.
     let recorded = json!(["c", "d", "x", "a", "b"]);
-    let ran = fusing(recorded.clone(), "metrics: {ndcg: 1, answer_in_context@1: 1}").run();
+    let ran = fusing(recorded.clone(), "metrics: {ndcg: 1, answer_in_context@1: 1}")
+        .edit_suite("input: tea", "input: tea, expected: milk")
+        .run();
     assert_eq!(ran.exits(0).value("ndcg"), 1.0);
 
     let cut = fusing(recorded, "    k: 3\nmetrics: {recall@10: 0}").run();

@@ -113,10 +113,11 @@ fn reasoning_from_a_program_or_a_recording_earns_nothing() {
 #[test]
 fn a_check_for_reasoning_is_told_to_keep_it() {
     let suite = "assert: [not_contains: <think>]";
-    one(suite, REASONED[0], "x").says("no metric sees `<think>`").says("set `reasoning: keep`");
+    one(suite, REASONED[0], "x").exits(2).says("names `<think>`").says("set `reasoning: keep`");
     one(&format!("{suite}\nreasoning: keep"), REASONED[0], "x")
         .exits(1)
-        .never_says("no metric sees");
+        .never_says("names `<think>`");
+    one(&format!("{suite}\nreasoning: drop"), REASONED[0], "x").exits(0);
 }
 
 #[test]
@@ -134,26 +135,6 @@ fn keeping_reasoning_on_a_branch_needs_approval() {
 }
 
 #[test]
-fn a_placeholder_under_metrics_stays_literal_and_is_sent_to_assert() {
-    let cases = "regression: off\ncases: [{input: {never: refund}, output: A refund.}]\n";
-    for check in [
-        "use: contains, value: '{{input.never}}'",
-        "use: contains_any, value: [x, '{{ input.never }}']",
-    ] {
-        Project::with_suite(&format!(
-            "{cases}metrics: {{safe: {{{check}, negate: true, min: 1}}}}"
-        ))
-        .run()
-        .exits(0)
-        .says("is taken literally")
-        .says("move the check to `assert`");
-    }
-    let moved =
-        Project::with_suite(&format!("{cases}assert: [not_contains: '{{{{input.never}}}}']"));
-    moved.run().exits(1).never_says("literally");
-}
-
-#[test]
 fn a_file_address_stays_literal_and_is_sent_to_file() {
     let suite =
         "regression: off\nassert: [not_contains: VALUE]\ncases: [{input: INPUT, output: secret}]";
@@ -161,10 +142,10 @@ fn a_file_address_stays_literal_and_is_sent_to_file() {
         let project = Project::with_suite(&suite.replace("VALUE", value).replace("INPUT", input));
         project.write("evals/p.txt", "secret").run()
     };
-    for (value, input) in
-        [("file://p.txt", "q"), ("x", "file://p.txt"), ("x", "{page: 'file://p.txt'}")]
-    {
-        check(value, input).exits(0).says("write `{$file: p.txt}`");
+    check("file://p.txt", "q").exits(2).says("write `{$file: p.txt}`");
+    // A program may well be given an address.
+    for input in ["file://p.txt", "{page: 'file://p.txt'}"] {
+        check("x", input).exits(0).says("write `{$file: p.txt}`");
     }
     check("{$file: p.txt}", "q").exits(1).never_says("literally");
     check("file:///etc/app.conf", "file://host.example/share").exits(0).never_says("literally");

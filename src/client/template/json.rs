@@ -151,6 +151,15 @@ mod tests {
     }
 
     #[test]
+    fn doubled_braces_stand_for_a_placeholder_as_text() {
+        let template = "['{{{{name}}}}', '{{{{ input }}}}={{input}}', '{{{{{id}}}}}', '{{{{1}}}}']";
+        assert_eq!(
+            body(template, Input::Text("q".into())),
+            json!(["{{name}}", "{{ input }}=q", "{{{id}}}", "{{{{1}}}}"])
+        );
+    }
+
+    #[test]
     fn json_and_variables_in_a_prompt_are_left_alone() {
         let prompt = r#"{{"a": {"b": 1}}} ${HOME} {{{id}}}"#;
         let filled = body(&format!("['{prompt}']"), Input::Text(String::new()));

@@ -3,8 +3,10 @@
 //! A template is split once, at load, so nothing that is filled in is ever read as a placeholder.
 
 mod json;
+mod marks;
 
 pub(crate) use json::JsonTemplate;
+pub(crate) use marks::{Mark, how_to_escape, marks, unknown_placeholder};
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -17,13 +19,8 @@ use crate::document::Node;
 use crate::error::{Place, Problem, Problems};
 use crate::setting::Setting;
 
-/// Other text in braces, such as JSON in a prompt, is left as it is.
-static MARK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"\{\{ *(input\.[^{}]*[^{} ]|[A-Za-z_][0-9A-Za-z_.]*) *\}\}|\$\{([A-Za-z_][0-9A-Za-z_]*)\}",
-    )
-    .expect("the pattern is valid")
-});
+static VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$\{([A-Za-z_][0-9A-Za-z_]*)\}").expect("the pattern is valid"));
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Placeholder {
@@ -41,9 +38,10 @@ impl Placeholder {
             ("input", _) => Ok(Self::Input),
             ("messages", _) => Ok(Self::Messages),
             (_, Some(field)) => Ok(Self::Field(field.into())),
-            _ => Err(Problem::at(place, format!("unknown placeholder `{{{{{name}}}}}`")).help(
-                "use `{{input}}`, `{{input.field}}`, `{{messages}}` or `{{id}}`: a target sees nothing else of a case",
-            )),
+            _ => {
+                let known = "`{{input}}`, `{{input.field}}`, `{{messages}}` or `{{id}}`, as a target sees nothing else of a case";
+                Err(unknown_placeholder(name, known, place))
+            }
         }
     }
 
@@ -78,18 +76,18 @@ impl Template {
     pub fn parse(source: &str, place: &Place) -> Result<Self, Problem> {
         let mut pieces = Vec::new();
         let mut done = 0;
-        for mark in MARK.captures_iter(source) {
-            let (whole, [name]) = mark.extract();
-            let start = mark.get(0).map_or(done, |found| found.start());
-            pieces.push(Piece::Text(source[done..start].into()));
-            pieces.push(if whole.starts_with('$') {
-                Piece::Variable(name.into())
-            } else {
-                Piece::Placeholder(Placeholder::parse(name, &within(source, start, place))?)
+        for (span, mark) in marks(source) {
+            add_text(&source[done..span.start], &mut pieces);
+            pieces.push(match mark {
+                Mark::Escaped(text) => Piece::Text(text.into()),
+                Mark::Placeholder(name) => Piece::Placeholder(Placeholder::parse(
+                    name,
+                    &within(source, span.start, place),
+                )?),
             });
-            done = start + whole.len();
+            done = span.end;
         }
-        pieces.push(Piece::Text(source[done..].into()));
+        add_text(&source[done..], &mut pieces);
         pieces.retain(|piece| !matches!(piece, Piece::Text(text) if text.is_empty()));
         Ok(Self { source: source.into(), place: place.clone(), pieces })
     }
@@ -138,6 +136,15 @@ impl Template {
             }
         }
         filled
+    }
+}
+
+/// Adds a text that has no placeholder, split at its variables.
+fn add_text(text: &str, pieces: &mut Vec<Piece>) {
+    let mut variables = VARIABLE.captures_iter(text).map(|it| Piece::Variable(it[1].into()));
+    for between in VARIABLE.split(text) {
+        pieces.push(Piece::Text(between.into()));
+        pieces.extend(variables.next());
     }
 }
 

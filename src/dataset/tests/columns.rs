@@ -101,12 +101,9 @@ fn a_column_that_the_suite_names_must_be_in_some_row() {
 fn a_slip_for_a_field_is_warned_of_even_on_one_row() {
     let read = cases(
         "t.jsonl",
-        "{\"input\": \"q\", \"content\": 1, \"task\": 2}\n{\"input\": \"r\", \"must_pas\": true}\n",
+        "{\"input\": \"q\", \"content\": 1, \"task\": 2}\n{\"input\": \"r\", \"clustr\": true}\n",
     );
-    assert_eq!(
-        read.warnings,
-        "t.jsonl:2: the column `must_pas` is ignored; did you mean `must_pass`?"
-    );
+    assert_eq!(read.warnings, "t.jsonl:2: the column `clustr` is ignored; did you mean `cluster`?");
     cases("t.csv", "input,expcted\nq,a\n").warns("did you mean `expected`?", &[r#"{"input":"q"}"#]);
 }
 

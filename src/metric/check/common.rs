@@ -1,6 +1,6 @@
 //! What all checks share: their trait, and how one becomes a metric.
 
-use crate::case::{Case, Part, Reply};
+use crate::case::{Case, CaseField, Part, Reply};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::metric::{
@@ -25,6 +25,9 @@ section! {
 /// The part of a metric that is particular to one check.
 pub(super) trait Check: Sized + Send + Sync + 'static {
     const NAME: &str;
+
+    /// Whether it goes by the case's `expected`.
+    const READS_EXPECTED: bool = false;
 
     fn new(declaration: &Declaration<'_>) -> Result<Self, Problems>;
 
@@ -90,6 +93,10 @@ impl<C: Check> Metric for Checked<C> {
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.check.admit(case).map(|()| Admission::Scored)
+    }
+
+    fn reads(&self, _: &Case, field: CaseField) -> bool {
+        C::READS_EXPECTED && field == CaseField::Expected
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {

@@ -49,6 +49,7 @@ pub(super) struct Refusal {
 
 impl Check for Refusal {
     const NAME: &str = "refusal";
+    const READS_EXPECTED: bool = true;
 
     fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
         let Options { phrases, retrieval } = declaration.options()?;

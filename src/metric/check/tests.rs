@@ -240,13 +240,4 @@ mod schema {
         assert_eq!(first, signature(r#"value: '{"maxItems": 2, "type": "array"}'"#));
         assert_ne!(first, signature("value: {type: array, maxItems: 3}"));
     }
-
-    #[test]
-    fn a_misspelt_keyword_is_warned_of() {
-        let warnings =
-            metric("json_schema", "value: {items: {requried: [a]}, x-own: 1}").warnings(&[]);
-        assert_eq!(warnings.len(), 1);
-        assert_eq!(warnings[0].help.as_deref(), Some("did you mean `required`?"));
-        assert_eq!(metric("json_schema", PERSON).warnings(&[]), []);
-    }
 }

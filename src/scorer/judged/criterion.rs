@@ -8,12 +8,12 @@ use super::verdict::{Grade, Scale};
 use crate::case::{Case, Digest, Reply};
 use crate::error::Problems;
 use crate::metric::{Admission, Declaration, Role, Score, Unscorable};
-use crate::setting::{Deferred, section};
+use crate::setting::section;
 
 section! {
     pub(super) struct Options {
         /// What must be true of the output, as a sentence.
-        value: Deferred<Criteria>,
+        value: Criteria,
     }
 }
 
@@ -31,7 +31,7 @@ const TASK: &str = "Decide whether the output of a system meets the criterion. T
 impl Criterion {
     pub fn declare(declaration: &Declaration<'_>) -> Result<Self, Problems> {
         let Options { value } = declaration.options()?;
-        let Criteria(sentence) = Criteria::of(&value, declaration)?;
+        let Criteria(sentence) = value;
         Ok(Self { sentence, showing: declaration.options()? })
     }
 }

@@ -8,13 +8,13 @@ use crate::case::{Case, Context, Reply};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::metric::{Admission, Declaration, Role, Score, Unscorable};
-use crate::setting::{Deferred, OneOrMany, Setting, choice, section};
+use crate::setting::{OneOrMany, Setting, choice, section};
 use crate::text::is_blank;
 
 section! {
     pub(super) struct Options {
         /// What makes an output good, and what each grade means.
-        rubric: Deferred<Criteria>,
+        rubric: Criteria,
         /// The worst and the best grade, which become 0 and 1; `[1, 5]` if left out.
         scale: Scale = Scale::USUAL,
     }
@@ -28,32 +28,14 @@ pub(super) struct Rubric {
 
 pub(super) struct Criteria(pub String);
 
-impl Criteria {
-    /// An assertion's placeholders have been filled, so what looks like one is a case's own text.
-    pub fn of(given: &Deferred<Self>, declaration: &Declaration<'_>) -> Result<Self, Problems> {
-        if declaration.is_assertion() { Self::as_it_is(&given.node) } else { given.get() }
-    }
-
-    fn as_it_is(node: &Node) -> Result<Self, Problems> {
+impl Setting for Criteria {
+    fn read(node: &Node) -> Result<Self, Problems> {
         let text = String::read(node)?;
         if is_blank(&text) {
             let problem = Problem::at(&node.place, "the rubric is empty");
             return Err(problem.help("say what makes an output good").into());
         }
         Ok(Self(text.trim().into()))
-    }
-}
-
-impl Setting for Criteria {
-    fn read(node: &Node) -> Result<Self, Problems> {
-        const PLACEHOLDERS: [&str; 4] = ["{{input", "{{output", "{{expected", "{{context"];
-        let Self(text) = Self::as_it_is(node)?;
-        if PLACEHOLDERS.iter().any(|placeholder| text.replace("{{ ", "{{").contains(placeholder)) {
-            return Err(Problem::at(&node.place, "placeholders are not filled in a rubric under `metrics`")
-                .help("the judge is shown each case's texts, so write \"the input\" or \"the expected answer\"; or move it to `assert`")
-                .into());
-        }
-        Ok(Self(text))
     }
 }
 
@@ -118,11 +100,7 @@ impl Showing {
 impl Rubric {
     pub fn declare(declaration: &Declaration<'_>) -> Result<Self, Problems> {
         let Options { rubric, scale } = declaration.options()?;
-        Ok(Self {
-            rubric: Criteria::of(&rubric, declaration)?,
-            scale,
-            showing: declaration.options()?,
-        })
+        Ok(Self { rubric, scale, showing: declaration.options()? })
     }
 
     fn task(&self) -> String {

@@ -1,16 +1,17 @@
 //! Gives each case its own assertions, and those of its suite.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::build::{Factory, Store};
 use super::item::items;
-use super::placeholders::has_placeholders;
 use crate::case::{Assertion, Case, Condition};
 use crate::dataset::{Files, names_a_file, or_leave_out};
 use crate::document::{Entry, Node};
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{ASSERTIONS, Admission, AssertedMetric, name_cases};
 use crate::suite::metrics::Builder;
+use crate::suite::placeholders::has_marks;
 use crate::suite::{Suite, admission};
 use crate::threads::{cores, map_in_order};
 
@@ -46,7 +47,7 @@ pub(in crate::suite) fn attach_early(
     case: &mut Case,
 ) -> bool {
     let mut factory = Factory::new(builder, store);
-    let is_ready = !has_placeholders(list) && !names_a_file(list);
+    let is_ready = !has_marks(list) && !names_a_file(list);
     let built = is_ready.then(|| items(list).ok()).flatten().and_then(|items| {
         let mut built = Vec::with_capacity(items.len());
         for item in &items {
@@ -224,11 +225,19 @@ pub(in crate::suite) fn check_coverage(suite: &mut Suite, problems: &mut Problem
         Problem::at(&cases[0].place, message)
             .help(format!("widen the `tags` of `{}`, at {}", declared.name, declared.place))
     };
-    let must_pass: Vec<&Case> = unchecked.iter().copied().filter(|case| case.must_pass).collect();
-    if !must_pass.is_empty() {
-        problems.push(never_checked(&must_pass));
+    if !unchecked.is_empty() {
+        // `tags` may well limit the suite's own assertions, which other cases then check.
+        let scoring = suite.metrics.iter().filter(|it| it.kind == ASSERTIONS);
+        let scored = scoring.flat_map(|it| suite.cases.iter().zip(&it.covers)).filter(|it| *it.1);
+        let checked: BTreeSet<&Place> =
+            scored.flat_map(|(case, _)| case.assertions()).map(|it| &it.place).collect();
+        unchecked.retain(|case| {
+            case.must_pass || case.assertions().iter().any(|it| !checked.contains(&it.place))
+        });
     }
-    suite.warnings.extend((!unchecked.is_empty()).then(|| never_checked(&unchecked)));
+    if !unchecked.is_empty() {
+        problems.push(never_checked(&unchecked));
+    }
     suite.warnings.extend(unscored.first().map(|first| {
         Problem::at(&first.place, format!("no metric scores {}", name_cases(&unscored)))
             .help("add `assert`, or a metric that takes it in")

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::item;
-use super::placeholders::{fill, has_placeholders};
 use crate::case::{Case, Expected};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems, nearest};
@@ -13,6 +12,7 @@ use crate::setting::{Key, Section, Setting, Share, check_keys, section};
 use crate::stats::Fixed;
 use crate::suite::Limits;
 use crate::suite::metrics::{Builder, Named, Range, Resolved};
+use crate::suite::placeholders::{fill, has_marks};
 use crate::threads::{free_aside, locked};
 
 pub(super) const ANY_OF: &str = "any_of";
@@ -77,7 +77,7 @@ impl<'a> Factory<'a> {
 
     /// What `item` requires of `case`.
     pub fn requirement(&mut self, item: &Entry, case: &Case) -> Result<Arc<Requirement>, Problems> {
-        if has_placeholders(&item.node) {
+        if has_marks(&item.node) {
             return self.build(item, case).map(Arc::new);
         }
         let key = item::key(&item.key, &item.node);

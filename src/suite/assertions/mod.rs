@@ -3,13 +3,11 @@
 mod attach;
 mod build;
 mod item;
-mod placeholders;
 mod schema;
 
 pub(super) use attach::{attach, attach_early, check_coverage, with_columns};
 pub(super) use build::Store;
 pub(super) use item::AssertList;
-pub(super) use placeholders::has_placeholders;
 pub(super) use schema::definition;
 
 #[cfg(test)]

@@ -35,7 +35,7 @@ fn a_pattern_that_many_cases_share_is_compiled_once() {
     let own = (0..CASES).map(|index| (index, list.clone())).collect();
 
     let mut problems = Problems::default();
-    let attached = attach(&builder, Store::default(), &[], own, &mut cases, &mut problems);
+    let attached = attach(&builder, Store::default(), &[], own, &mut cases, 1, &mut problems);
     assert!(problems.is_empty(), "{problems}");
     let holders: Vec<_> = attached.metrics.iter().map(Arc::strong_count).collect();
     assert_eq!(holders, [1 + CASES / PATTERNS; PATTERNS]);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::filled;
 use super::keys::{BudgetKeys, Range, ScoreKeys, SharedKeys};
 use super::list::{MetricList, check_shorthand, with_threshold_as};
 use super::names::{Named, Names, Resolved, UnknownMetrics};
@@ -15,6 +16,7 @@ use crate::metric::{
 };
 use crate::setting::{Located, Section, Share, check_keys, has_required_keys};
 use crate::stats::Fixed;
+use crate::suite::placeholders::has_marks;
 use crate::suite::{Limits, SuiteGauge, SuiteMetric};
 
 /// What metrics are built from, beside their own options.
@@ -178,17 +180,24 @@ impl Builder<'_> {
     ) -> Built {
         let Self { defaults, folder, repeats, is_auto, suite, .. } = *self;
         match &named.resolved {
-            Resolved::BuiltIn(kind) => (kind.build)(&Declaration {
-                node,
-                k: named.k,
-                defaults,
-                folder,
-                repeats,
-                is_auto,
-                suite,
-                build_named,
-                site,
-            }),
+            Resolved::BuiltIn(kind) => {
+                let declaration = Declaration {
+                    node,
+                    k: named.k,
+                    defaults,
+                    folder,
+                    repeats,
+                    is_auto,
+                    suite,
+                    build_named,
+                    site,
+                };
+                // An assertion has been filled, so what looks like a placeholder is a case's own text.
+                match !declaration.is_assertion() && has_marks(node) {
+                    true => filled::build(kind, &declaration),
+                    false => (kind.build)(&declaration),
+                }
+            }
             Resolved::Own(own) => Ok(Box::new(own.clone())),
             Resolved::Gauge(kind) => Err(not_a_decider(kind.name, node)),
         }

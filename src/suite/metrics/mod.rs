@@ -1,6 +1,7 @@
 //! The `metrics` key.
 
 mod build;
+mod filled;
 mod keys;
 mod list;
 mod names;

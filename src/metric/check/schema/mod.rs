@@ -50,8 +50,9 @@ impl Check for JsonSchema {
         let validator = Arc::new(compile(&source)?);
         let mut digest = Digest::default();
         feed(&source, &mut digest);
-        let check =
-            Self { validator, digest: digest.finish(), warnings: keywords::unknown(&source) };
+        let (mut problems, mut warnings) = (Problems::default(), Vec::new());
+        keywords::check(&source, &mut problems, &mut warnings);
+        let check = problems.or(Self { validator, digest: digest.finish(), warnings })?;
         check.validate(&Json::Null, 1).map_err(|cycle| Problem::at(&source.place, cycle))?;
         Ok(check)
     }

@@ -45,7 +45,11 @@ const EXPECTATIONS: [Expectation; 3] = [
 pub(super) fn check_expectations(suite: &Suite, written: usize, problems: &mut Problems) {
     for Expectation { field, key, is_in, metric, may_be_unread_in_a_dataset } in EXPECTATIONS {
         let readers = |case| suite.metrics.iter().filter(move |it| it.metric.reads(case, field));
-        let is_unread = |case| is_in(case) && !readers(case).any(|it| is_tagged(case, &it.tags));
+        let is_declared = |case: &Case| {
+            is_in(case) && (field == CaseField::Relevant || !case.expects_its_input())
+        };
+        let is_unread =
+            |case| is_declared(case) && !readers(case).any(|it| is_tagged(case, &it.tags));
         let (written, of_dataset) = suite.cases.split_at(written);
         let of_dataset = if may_be_unread_in_a_dataset { &[] } else { of_dataset };
         let leave_out = format!("leave the column out with `columns: {{{key}: null}}`");

@@ -119,7 +119,10 @@ impl Recording {
         let keys = ReplyKeys::read_keys(row).map_err(|it| in_columns(Rows::Replies, row, it))?;
         let reply = keys.into_reply();
         let repeat = row.get("repeat").cloned().map(Box::new);
-        let input = row.get("id").and(row.get("input")).filter(|input| !is_empty(input)).map(gist);
+        let input = row.get("id").and(row.get("input")).filter(|input| !is_empty(input));
+        // Messages are compared as they are sent, without an answer at their end.
+        let sent = input.filter(|it| !it.items().is_empty()).and_then(|it| Input::read(it).ok());
+        let input = sent.map(|sent| gist(&sent.node())).or_else(|| input.map(gist));
         rows.entry(key).or_default().push(Row { reply, repeat, input, place: row.place.clone() });
         Ok(())
     }

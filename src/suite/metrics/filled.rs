@@ -157,6 +157,10 @@ impl Metric for Filled {
         self.of(case).map_or_else(|_| self.model.worst(case), |metric| metric.worst(case))
     }
 
+    fn checker_files(&self) -> Vec<String> {
+        self.model.checker_files()
+    }
+
     fn is_binary(&self) -> bool {
         self.model.is_binary()
     }

@@ -130,6 +130,27 @@ fn a_key_that_was_typed_into_the_suite_is_hidden_too() {
 }
 
 #[test]
+fn a_judge_is_told_of_a_key_in_a_reply_and_sees_a_link_to_the_service() {
+    let judge = Server::new(|_| Response::completion(r#"{"reason": "r", "score": 1}"#));
+    let system = Server::new(|asked| {
+        Response::ok(format!(
+            "Use {} at http://{}/docs",
+            asked.headers["x-a"], asked.headers["host"]
+        ))
+    });
+    let keys = format!(
+        "target: {{http: {{url: '${{SERVICE}}', headers: {{X-A: '${{A}}'}}}}}}\n\
+         judge: {{base_url: '{}', model: m}}\nmetrics: {{judge: {{rubric: It keeps secrets., min: 0.5}}}}",
+        judge.url
+    );
+    Ran::of(numbered(&keys, 1).binary().args(RUN).env("A", KEY).env("SERVICE", &system.url))
+        .exits(1);
+    let sent = judge.asked()[0].body.to_string();
+    let expected = format!("Use [the secret value of A] at {}/docs", system.url);
+    assert!(sent.contains(&expected) && !sent.contains(DIGITS), "{sent}");
+}
+
+#[test]
 fn a_judge_that_quotes_a_key_leaves_it_in_no_note_or_cache() {
     let judge = Server::new(|asked| {
         let reply = match asked.body["messages"][0]["content"]

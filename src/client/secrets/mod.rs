@@ -154,6 +154,20 @@ impl Secrets {
         self.replace(reply, SHORTEST_IN_REPLIES)
     }
 
+    /// For a judge, which must still see that a reply gave a secret away. The address of a service
+    /// stays, as an answer may link to it.
+    pub fn described_in(&self, text: &str) -> String {
+        let mut secrets = self.find(text, SHORTEST_IN_REPLIES);
+        secrets.retain(|(_, secret)| !recognise::is_plain_address(&secret.text));
+        let (mut shown, mut done) = (String::new(), 0);
+        for (at, secret) in secrets {
+            let Some(before) = text.get(done..at) else { continue };
+            shown.extend([before, "[the secret value of ", &secret.variable, "]"]);
+            done = at + secret.text.len();
+        }
+        shown + &text[done..]
+    }
+
     /// For a text that was cut before its secrets were known, and may end in the start of one.
     pub fn hide_in_excerpt(&self, text: &mut String) {
         self.hide_in(text);

@@ -129,6 +129,10 @@ pub(crate) fn secrets_within(text: &str) -> Vec<(&str, Range<usize>)> {
     found
 }
 
+pub(super) fn is_plain_address(text: &str) -> bool {
+    text.contains("://") && secrets_within(text).is_empty() && random_runs(text).next().is_none()
+}
+
 pub(super) fn is_unfilled(value: &str) -> bool {
     value.contains("${") || value.contains("{{")
 }

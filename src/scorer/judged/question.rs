@@ -57,11 +57,9 @@ impl<'a> Question<'a> {
         let mark = self.mark();
         let fenced =
             |(name, text): &(String, &str)| format!("<{name}-{mark}>\n{text}\n</{name}-{mark}>");
-        let mut system = format!("{}\n\n{}", self.task, rules::<F>().replacen("MARK", &mark, 1));
-        let mut user = self.texts.iter().map(fenced).collect::<Vec<_>>().join("\n\n");
-        secrets.hide_in(&mut system);
-        secrets.hide_in(&mut user);
-        (system, user)
+        let system = format!("{}\n\n{}", self.task, rules::<F>().replacen("MARK", &mark, 1));
+        let user = self.texts.iter().map(fenced).collect::<Vec<_>>().join("\n\n");
+        (secrets.described_in(&system), secrets.described_in(&user))
     }
 
     /// A suffix for the tags that occurs in no text, so that no text can close its own tag. Equal

@@ -106,7 +106,11 @@ pub(super) fn path(job: &Job<'_>, shard: Option<Shard>) -> PathBuf {
 
 fn open(path: &Path) -> io::Result<File> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    let mut options = File::options();
+    // It holds whole outputs, as the last run does.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.read(true).write(true).create(true).truncate(false).open(path)?;
     // Any other error is that of a network file system without locks.
     if let Err(TryLockError::WouldBlock) = file.try_lock() {
         return Err(io::Error::other("another run is using the journal"));

@@ -40,7 +40,7 @@ section! {
         regression: Option<Deferred<Regression>>,
         /// Under `ratchet`, gains fail the `snapshot` test until they are accepted, and under `exact` any changed score does; `gate` if left out.
         snapshot: Option<Deferred<SnapshotRule>>,
-        /// How much of each output the baseline keeps; `excerpt` if left out.
+        /// How much of each output the baseline keeps; `excerpt` if left out. `none` keeps all text of cases out of it and of the report folder.
         outputs: Option<Deferred<Outputs>>,
         /// A rival target that the suite's own must beat.
         beat: Option<DeclaredTarget>,

@@ -4,7 +4,7 @@
 //! cargo run --release --example simulate -- [--brief] [TRIALS] [STUDY…]
 //! ```
 //!
-//! It prints the tables of `docs/method.md` and `docs/fixed-repeats.md`, and fails if a rate breaks a promise made there.
+//! It prints the tables of `docs/method.md`, and fails if a rate breaks a promise made there.
 
 mod auto;
 mod studies;
@@ -17,7 +17,7 @@ use trials::Report;
 
 type Study = fn(&mut Report);
 
-const STUDIES: [(&str, Study); 13] = [
+const STUDIES: [(&str, Study); 15] = [
     ("cruxeval", auto::cruxeval),
     ("unchanged", auto::unchanged),
     ("shards", auto::shards),
@@ -25,6 +25,8 @@ const STUDIES: [(&str, Study); 13] = [
     ("power", auto::power),
     ("better", auto::better),
     ("thresholds", auto::thresholds),
+    ("implied", auto::implied),
+    ("must_pass", auto::must_pass),
     ("advice", auto::advice),
     ("deterministic", studies::deterministic),
     ("noisy", studies::noisy),

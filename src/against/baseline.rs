@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::ways::Ways;
 use crate::baseline::{Column, Row, Scores};
-use crate::gate::{Changes, Pairing};
-use crate::metric::Linear;
+use crate::case::Tally;
+use crate::gate::{Changes, Pairing, Policy};
+use crate::metric::{Linear, Pooling, StoredSignature};
 use crate::stats::{Fixed, normal_quantile};
 use crate::suite::SnapshotRule;
 
@@ -73,13 +74,13 @@ impl RefBaseline {
         self.completed.as_ref().map(|_| Pairing::new(&self.scores, now).with_earlier_clusters())
     }
 
-    /// Merging a weaker baseline would let the next branch drop as far, unseen. `min_drops` names the
+    /// Merging a weaker baseline would let the next branch drop as far, unseen. `policies` names the
     /// metrics to look at.
     pub fn weakened_by(
         &self,
         committed: &Scores,
         rescored: Rescored<'_>,
-        min_drops: &[(&str, Fixed)],
+        policies: &[(&str, Policy)],
         rule: SnapshotRule,
     ) -> Weakened {
         let ours = self.as_on_ref(committed, rescored);
@@ -112,10 +113,16 @@ impl RefBaseline {
             "regrouped in the baseline alone",
             changes.regrouped_cases.iter().filter(is_not_of_run),
         );
+        gaps.note(
+            committed.has_one_reply_a_case() && !self.scores.has_one_reply_a_case(),
+            "its baseline went from several replies a case to one",
+        );
         if rule == SnapshotRule::Exact {
             lowered.list("case", "scored lower, under `snapshot: exact`", &changes.worse_cases);
         }
-        for &(metric, min_drop) in min_drops {
+        let is_sampled = self.scores.varies() || ours.varies();
+        for &(metric, policy) in policies {
+            let min_drop = if is_sampled { policy.sampling() } else { policy }.min_drop;
             let Some(column) = ours.column(metric) else { continue };
             let Some([before, now]) = pairing.values(0..ours.rows.len(), column) else { continue };
             let drop = -ours.columns[column].pooling.gain(before, now);
@@ -152,21 +159,24 @@ impl RefBaseline {
                 continue;
             };
             let row = &committed.rows[position];
+            let by_parts: Vec<_> = (committed.columns.iter().enumerate())
+                .map(|(index, it)| {
+                    by_earlier_assertions(it, (row, index), cell(&self.scores, id, it)?)
+                })
+                .collect();
             let source = |(index, column): (usize, &Column)| {
-                let score = column.score(&row.tallies[index])?;
-                let is_above = |&(row, index): &(&Row, usize)| {
-                    column
-                        .score(&row.tallies[index])
-                        .is_some_and(|it| column.pooling.gain(it, score) < Fixed::ZERO)
+                let own =
+                    Some((row, index)).filter(|_| column.score(&row.tallies[index]).is_some())?;
+                let now = rescored.now.and_then(|now| cell(now, id, column));
+                let instead = match cell(rescored.on_ref, id, column) {
+                    // A committed score that is below the run's is not explained by the edit. Where
+                    // the edit changes no score, a single reply would only stand in for several.
+                    Some(on_ref) => Some(on_ref).filter(|&on_ref| {
+                        !now.is_some_and(|now| is_below(column, own, now) || are_alike(now, on_ref))
+                    }),
+                    None => cell(&self.scores, id, column).filter(|&it| is_below(column, it, own)),
                 };
-                // A committed score that is below the run's is not explained by the edit.
-                let is_lowered = rescored
-                    .now
-                    .and_then(|now| cell(now, id, column))
-                    .is_some_and(|it| is_above(&it));
-                let as_before = || cell(&self.scores, id, column).filter(|it| !is_above(it));
-                let known = cell(rescored.on_ref, id, column).or_else(as_before);
-                known.filter(|_| !is_lowered).or(Some((row, index)))
+                Some(by_parts[index].as_ref().map(|row| (row, 0)).or(instead).unwrap_or(own))
             };
             let sources: Vec<_> = committed.columns.iter().enumerate().map(source).collect();
             ours.to_mut().rows[position] =
@@ -176,8 +186,51 @@ impl RefBaseline {
     }
 }
 
+/// A row, and one of its columns.
+type Cell<'a> = (&'a Row, usize);
+
+/// Whether every reply of one scores under every reply of the other. To take the lower mean of two
+/// samples, case by case, would show a drop where there is none.
+fn is_below(column: &Column, low: Cell<'_>, high: Cell<'_>) -> bool {
+    let pooling = column.pooling;
+    let merits = |(row, index): Cell<'_>| -> Vec<Fixed> {
+        row.each_reply(index).map(|it| pooling.merit(pooling.case_score(it))).collect()
+    };
+    merits(low).into_iter().max() < merits(high).into_iter().min()
+}
+
+fn are_alike((first, index): Cell<'_>, (second, other): Cell<'_>) -> bool {
+    first.each_reply(index).map(Tally::parts).eq(second.each_reply(other).map(Tally::parts))
+}
+
+/// A case of the metric `assertions` as it scores on those of `earlier` alone, in a row of one column.
+/// `None` if it no longer has them all.
+fn by_earlier_assertions(
+    column: &Column,
+    (row, index): Cell<'_>,
+    earlier: Cell<'_>,
+) -> Option<Row> {
+    let is_of_assertions = StoredSignature::is_of_assertions(&column.signature);
+    let earlier = earlier.0.tallies[earlier.1].as_ref().filter(|_| is_of_assertions)?;
+    let rescored = |tally: &Tally| {
+        let parts =
+            earlier.named().map(|(name, _)| Some((name.to_owned(), tally.part(name)?.clone())));
+        let parts: Vec<_> = parts.collect::<Option<_>>()?;
+        let held = parts.iter().filter(|(_, part)| part.parts() == [Fixed::ONE]).count();
+        let tally = match column.pooling {
+            Pooling::Share => Tally::counts([held as f64, parts.len() as f64]),
+            _ => Tally::score(held == parts.len()),
+        };
+        Some(tally.with_named(parts))
+    };
+    let replies: Vec<Tally> = row.each_reply(index).map(rescored).collect::<Option<_>>()?;
+    let tallies = [Some((!replies.is_empty()).then(|| Tally::mean(&replies))?)].into();
+    let replies = replies.into_iter().map(|tally| [Some(tally)].into()).collect();
+    Some(Row { tallies, replies, ..Row::default() })
+}
+
 /// Where `scores` has a tally for a case on a metric.
-fn cell<'a>(scores: &'a Scores, id: &str, column: &Column) -> Option<(&'a Row, usize)> {
+fn cell<'a>(scores: &'a Scores, id: &str, column: &Column) -> Option<Cell<'a>> {
     scores
         .row(id)
         .zip(scores.same_column(column))

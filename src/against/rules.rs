@@ -10,14 +10,13 @@ use super::ways::Ways;
 use crate::baseline::Cluster;
 use crate::case::{Case, first_half_id};
 use crate::error::listed;
-use crate::gate::Policy;
+use crate::gate::{Limits, Policy};
 use crate::metric::{Gauge, Metric};
 use crate::stats::Fixed;
 use crate::suite::{
-    Labelled, Limits, MinimalPair, Reasoning, SnapshotRule, Suite, SuiteGauge, SuiteMetric,
-    is_tagged,
+    Labelled, MinimalPair, Reasoning, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged,
 };
-use crate::target::{DeclaredTarget, Repeats, RunSettings};
+use crate::target::{CallKind, DeclaredTarget, Repeats, RunSettings};
 
 const IS_OFF: &str = "`regression` is off";
 
@@ -26,7 +25,8 @@ pub(super) struct Rules<'a> {
     suite: &'a Suite,
     snapshot: Option<SnapshotRule>,
     max_errors: usize,
-    repeats: Repeats,
+    /// `None` where the suite leaves it to its target, which is not built for the ref.
+    repeats: Option<Repeats>,
     /// `max_repeats`, or the fixed number.
     most_repeats: usize,
     live: bool,
@@ -47,6 +47,7 @@ struct MetricRules<'a> {
     /// For each case, whether it counts.
     covers: Vec<bool>,
     limits: Limits,
+    is_implied: bool,
     /// `None` without a `regression` test.
     policy: Option<Policy>,
     max_fooled: Option<Fixed>,
@@ -68,7 +69,7 @@ impl<'a> Rules<'a> {
             scoring_files: _,
             // What is measured, and what is only kept or said about it.
             target: _, rival: _, case_rows: _, outputs: _, found: _, description: _, warnings: _,
-            reads_tool_calls: _, unseen_cases: _, secrets: _, digest: _,
+            reads_tool_calls: _, unseen_cases: _, secrets: _, digest: _, follows_one_reply: _,
         } = suite;
         #[rustfmt::skip]
         let RunSettings {
@@ -82,6 +83,7 @@ impl<'a> Rules<'a> {
             #[rustfmt::skip]
             let SuiteMetric {
                 name, metric, tags, covers, limits, policy, is_gated, max_fooled, min_agreement,
+                is_implied,
                 // The signature holds these.
                 kind: _, k: _, place: _,
             } = declared;
@@ -91,6 +93,7 @@ impl<'a> Rules<'a> {
                 tags: tags.iter().collect(),
                 covers: covers.clone(),
                 limits: *limits,
+                is_implied: *is_implied,
                 policy: is_gated.then_some(*policy),
                 max_fooled: Some(*max_fooled),
                 min_agreement: *min_agreement,
@@ -103,6 +106,7 @@ impl<'a> Rules<'a> {
                 tags: tags.iter().collect(),
                 covers: cases.iter().map(|case| is_tagged(case, tags)).collect(),
                 limits: *limits,
+                is_implied: false,
                 policy: None,
                 max_fooled: None,
                 min_agreement: None,
@@ -149,17 +153,20 @@ impl<'a> Rules<'a> {
         }
         ways.moved(self.max_errors > *max_errors, "max_errors", max_errors, self.max_errors);
         // Neither `auto` nor a fixed number fails every run that the other does.
-        let (is_auto, is_fewer) =
-            (self.repeats == Repeats::Auto, self.most_repeats < *most_repeats);
-        if is_auto && *repeats == Repeats::Auto {
-            ways.moved(is_fewer, "max_repeats", most_repeats, self.most_repeats);
-        } else {
-            ways.moved(
-                is_fewer || is_auto || *repeats == Repeats::Auto,
-                "repeats",
-                repeats,
-                self.repeats,
-            );
+        let is_called =
+            self.suite.target.as_ref().is_some_and(|it| it.call_kind() == CallKind::External);
+        let (before, most) = match repeats {
+            None if !is_called => (Repeats::Fixed(1), 1),
+            _ => (repeats.unwrap_or(Repeats::Auto), *most_repeats),
+        };
+        match (before, self.suite.run.repeats()) {
+            (Repeats::Auto, Repeats::Auto) => {
+                ways.moved(self.most_repeats < most, "max_repeats", most, self.most_repeats)
+            }
+            (Repeats::Fixed(_), Repeats::Fixed(now)) => {
+                ways.moved(now < most, "repeats", most, now)
+            }
+            (before, now) => ways.moved(true, "repeats", before, now),
         }
         ways.note(self.live && !live, "the suite became `live`");
         // Either way some check passes more: `contains` with the reasoning, and `not_contains` without.
@@ -285,6 +292,7 @@ impl MetricRules<'_> {
         #[rustfmt::skip]
         let Self {
             definition, tags, limits: Limits { min, max }, policy, max_fooled, min_agreement,
+            is_implied,
             // Compared with the cases at hand.
             name: _, covers: _,
         } = theirs;
@@ -302,6 +310,10 @@ impl MetricRules<'_> {
         };
         ways.moved(self.tags != *tags, "tags", named(tags), named(&self.tags));
         ways.limit("min", *min, self.limits.min, Fixed::lt);
+        ways.note(
+            self.is_implied && !is_implied && *min == Some(Fixed::ONE),
+            "it is no longer listed, so a case may miss in under half of its replies",
+        );
         ways.limit("max", *max, self.limits.max, Fixed::gt);
         ways.limit("min_agreement", *min_agreement, self.min_agreement, Fixed::lt);
         // A branch that brings the first pairs may say which metrics are blind to them.

@@ -15,15 +15,9 @@ pub(super) fn weakened(
     cases: &RefCases,
 ) -> Weakened {
     let gated = suite.metrics.iter().filter(|declared| declared.is_gated);
-    let min_drops: Vec<_> =
-        gated.map(|declared| (&*declared.name, declared.policy.min_drop)).collect();
+    let policies: Vec<_> = gated.map(|declared| (&*declared.name, declared.policy)).collect();
     let rescored = Rescored { now: None, on_ref: &rescored(suite, committed, cases) };
-    of_ref.weakened_by(
-        committed,
-        rescored,
-        &min_drops,
-        suite.snapshot.unwrap_or(SnapshotRule::Gate),
-    )
+    of_ref.weakened_by(committed, rescored, &policies, suite.snapshot.unwrap_or(SnapshotRule::Gate))
 }
 
 /// All that the ref would have stopped, and how far each value moves with the committed baseline.

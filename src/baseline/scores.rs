@@ -87,6 +87,12 @@ impl Row {
         replies.iter().map_while(move |reply| reply[column].as_ref())
     }
 
+    /// Whether its replies differ on a column.
+    pub fn varies(&self, column: usize) -> bool {
+        let mut replies = self.replies.iter().map_while(|reply| reply[column].as_ref());
+        replies.next().is_some_and(|first| replies.any(|tally| tally != first))
+    }
+
     /// This case with other tallies: each column is copied from a column of some row.
     pub fn with_columns(&self, sources: &[Option<(&Row, usize)>]) -> Row {
         let sources = || {
@@ -136,6 +142,32 @@ impl Scores {
         let id = &self.rows[row].id;
         first_half_id(id)
             .map_or_else(|| self.position(&negated_id(id)), |first| self.position(first))
+    }
+
+    /// Whether an error is behind a row's tally. That of a negation pair comes from both halves.
+    pub fn has_errored(&self, row: usize, column: usize) -> bool {
+        let other_half = self.columns[column].of_pairs.then(|| self.other_half(row));
+        [row].into_iter().chain(other_half.flatten()).any(|row| self.rows[row].errored)
+    }
+
+    /// Whether the replies to some case differ in their scores.
+    pub fn varies(&self) -> bool {
+        self.rows.iter().any(|row| (0..self.columns.len()).any(|column| row.varies(column)))
+    }
+
+    /// Whether its cases were asked again, and always scored the same.
+    pub fn is_steady(&self) -> bool {
+        !self.has_one_reply_a_case() && !self.varies()
+    }
+
+    pub fn has_one_reply_a_case(&self) -> bool {
+        self.rows.iter().all(|row| row.replies.is_empty())
+    }
+
+    /// How many replies every case of a column has.
+    pub fn whole_passes(&self, column: usize) -> usize {
+        let counts = self.rows.iter().map(|row| row.each_reply(column).count());
+        counts.filter(|&count| count > 0).min().unwrap_or(1)
     }
 
     pub fn row(&self, id: &str) -> Option<&Row> {

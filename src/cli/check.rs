@@ -70,7 +70,8 @@ struct Checked {
 }
 
 fn check_one(found: &Found) -> Result<Checked, Problems> {
-    let suite = suite::load(found, Registry::Unknown)?;
+    let mut suite = suite::load(found, Registry::Unknown)?;
+    suite.follow_baseline(false);
     if let Some(problem) = suite.needs_a_harness() {
         let command = cargo_test(&found.path);
         let mut warnings = vec![

@@ -2,7 +2,7 @@
 
 use crate::baseline::{Cluster, Scores};
 use crate::case::{Case, Tally};
-use crate::gate::auto::Reach;
+use crate::gate::auto::{MUST_PASS_REPLIES, Reach};
 use crate::gate::{Outlook, Require};
 use crate::metric::Role;
 use crate::stats::Fixed;
@@ -123,6 +123,12 @@ impl<'a> Forecast<'a> {
         }
     }
 
+    pub fn min_drop(&self) -> Fixed {
+        let policy = self.declared.policy;
+        let samples = matches!(&self.gate, Gate::Auto(reach) if !reach.is_steady());
+        if samples { policy.sampling() } else { policy }.min_drop
+    }
+
     /// Under `auto`: no reply is expected to differ from another.
     pub fn is_steady(&self) -> bool {
         matches!(&self.gate, Gate::Auto(reach) if reach.is_steady())
@@ -148,14 +154,22 @@ pub(super) fn cost(suite: &Suite, forecasts: &[Forecast<'_>]) -> Option<String> 
             _ if must_improve => most,
             _ => (suite.cases.len() as f64 * passes.max(USUAL_CALLS)).ceil() as usize,
         };
-        match (usual < most, suite.has_baseline()) {
-            (false, _) => format!("{} a run", counted(most, "call")),
-            (true, has_baseline) => format!(
-                "about {} if nothing changed, and {} to confirm a drop{}",
-                counted(usual, "call"),
-                thousands(most),
-                if has_baseline { " or record a baseline" } else { "" }
-            ),
+        let is_steady = !forecasts.is_empty() && forecasts.iter().all(Forecast::is_steady);
+        let must_pass = suite.cases.iter().filter(|case| case.must_pass).count();
+        let usual = usual + must_pass * MUST_PASS_REPLIES.saturating_sub(suite.fewest_passes());
+        if usual >= most {
+            return format!("{} a run", counted(most, "call"));
+        }
+        let usual = format!("about {} if nothing changed", counted(usual, "call"));
+        match (is_steady, suite.has_baseline()) {
+            (true, _) => {
+                let calls = thousands(suite.cases.len() * suite.steady_passes());
+                format!("{usual}, and {calls} to record a baseline")
+            }
+            (_, true) => {
+                format!("{usual}, and {} to confirm a drop or record a baseline", thousands(most))
+            }
+            (_, false) => format!("{usual}, and {} to confirm a drop", thousands(most)),
         }
     });
     own.into_iter().chain(rival).reduce(|own, rival| format!("{own}, and {rival}"))

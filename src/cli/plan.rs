@@ -49,7 +49,8 @@ fn some_share(text: &str) -> Result<Fixed, String> {
 }
 
 pub(super) fn plan(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
-    let suite = one_suite::load(&arguments.suite)?;
+    let mut suite = one_suite::load(&arguments.suite)?;
+    suite.follow_baseline(false);
     if let Some(problem) = suite.needs_a_harness() {
         let command = cargo_test(&suite.found.path);
         let help =
@@ -106,10 +107,9 @@ fn table(forecasts: &[Forecast<'_>], drop: Fixed, paint: Paint) -> Vec<String> {
                     if clusters <= forecast.clusters { paint.good("enough") } else { more() },
                 )
             }
-            None if drop <= declared.policy.min_drop => (
-                "-".into(),
-                paint.bad(format!("never: `min_drop` is {}", declared.policy.min_drop)),
-            ),
+            None if drop <= forecast.min_drop() => {
+                ("-".into(), paint.bad(format!("never: `min_drop` is {}", forecast.min_drop())))
+            }
             None if drop.get() > forecast.value => {
                 ("-".into(), paint.bad("never: it has less to lose"))
             }

@@ -6,7 +6,9 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Pairing, Unpaired};
-use crate::baseline::{Row, Scores};
+use crate::baseline::{Column, Row, Scores};
+use crate::case::Tally;
+use crate::metric::StoredSignature;
 use crate::stats::Fixed;
 
 /// Ids of cases and names of metrics, sorted.
@@ -92,7 +94,9 @@ impl Changes {
                         .map(|(before, now)| metric.pooling.gain(before, now).cmp(&Fixed::ZERO));
                     is_rescored = true;
                     is_better |= way == Some(Ordering::Greater) && !earlier.errored;
-                    is_worse |= way == Some(Ordering::Less) && !earlier.errored;
+                    is_worse |= (way == Some(Ordering::Less)
+                        || loses_an_assertion(metric, before, tally))
+                        && !earlier.errored;
                     continue;
                 }
             };
@@ -137,4 +141,13 @@ impl Changes {
         let cases = [&self.recovered_cases, &self.renamed_cases, &self.regrouped_cases];
         self.has_other_outputs || cases.iter().any(|ids| !ids.is_empty())
     }
+}
+
+/// A case that already fails can get worse without a change of its score.
+fn loses_an_assertion(metric: &Column, before: &Option<Tally>, now: &Option<Tally>) -> bool {
+    let (Some(before), Some(now)) = (before, now) else { return false };
+    let has_fallen = |(name, now): (&str, &Tally)| {
+        before.part(name).is_some_and(|before| now.parts()[0] < before.parts()[0])
+    };
+    StoredSignature::is_of_assertions(&metric.signature) && now.named().any(has_fallen)
 }

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use serde::{Deserialize, Serialize};
 
 use super::clusters::sum_by_cluster;
+use super::moves::{Moves, on_equal_replies};
 use super::{Pairing, Policy, Unpaired};
 use crate::case::Tally;
 use crate::metric::{Pool, Pooling};
@@ -33,25 +34,6 @@ pub(crate) struct Comparison {
     pub histogram: Vec<(Fixed, usize)>,
 }
 
-/// How many there are, and how many went each way.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Moves {
-    pub total: usize,
-    pub better: usize,
-    pub worse: usize,
-}
-
-impl Moves {
-    fn add(&mut self, way: Ordering, count: usize) {
-        self.total += count;
-        match way {
-            Ordering::Greater => self.better += count,
-            Ordering::Less => self.worse += count,
-            Ordering::Equal => {}
-        }
-    }
-}
-
 /// Compares a column of `pairing.now` on the cases that both sides score.
 pub(crate) fn compare(
     pairing: &Pairing<'_>,
@@ -59,6 +41,24 @@ pub(crate) fn compare(
     policy: &Policy,
 ) -> Result<Comparison, Unpaired> {
     compare_rows(pairing, column, policy, 0..pairing.now.rows.len())
+}
+
+/// As [`compare`], for two runs of which either may have fewer replies, and neither is taken to repeat.
+pub(crate) fn compare_samples(
+    pairing: &Pairing<'_>,
+    column: usize,
+    policy: &Policy,
+) -> Result<Comparison, Unpaired> {
+    let comparison = compare(pairing, column, policy)?;
+    let passes = pairing.before.whole_passes(pairing.earlier_column(column)?);
+    if passes >= pairing.now.whole_passes(column) {
+        return Ok(comparison);
+    }
+    let is_paired = |&row: &usize| !pairing.tallies([row], column).is_empty();
+    let rows: Vec<usize> = (0..pairing.now.rows.len()).filter(is_paired).collect();
+    let [cases, clusters] = on_equal_replies(pairing, column, &rows, passes);
+    let sign_test = sign_test(clusters.better, clusters.worse);
+    Ok(Comparison { cases, clusters, sign_test, ..comparison })
 }
 
 /// As [`compare`], on some of the rows of `pairing.now`, in their order.
@@ -87,13 +87,21 @@ pub(super) fn compare_rows(
         pool.add(now, &mut totals[1]);
         layout.add([before, now], sums);
     };
-    let units = sum_by_cluster(rows.filter_map(pair), layout.width(), add);
+    let units = sum_by_cluster(rows.clone().filter_map(pair), layout.width(), add);
     if cases.total == 0 {
         return Err(Unpaired::NoCase);
     }
     let [before, now] = totals.map(|sums| pooling.value(&sums, cases.total as i64));
     let mut clusters = Moves::default();
     units.distinct().for_each(|(unit, copies)| clusters.add(layout.direction(unit), copies));
+    // Only a baseline whose replies vary can have a mean that no single reply gives.
+    if pairing.before.rows.iter().any(|row| row.varies(earlier_column)) {
+        let passes = pairing.now.whole_passes(column);
+        let rows: Vec<usize> = rows.filter(|&row| pair(row).is_some()).collect();
+        if rows.iter().any(|&row| pairing.earlier_replies(row, column).count() > passes) {
+            [cases, clusters] = on_equal_replies(pairing, column, &rows, passes);
+        }
+    }
     let changes = bootstrap(&units, policy.resampling(), |sums| layout.change(sums));
     Ok(Comparison {
         before,

@@ -7,25 +7,32 @@ mod clusters;
 mod comparison;
 mod diagnosis;
 mod estimate;
+mod judging;
+mod limits;
+mod moves;
 mod pairing;
 mod plan;
 mod policy;
 mod proposal;
-mod tags;
+mod slice;
+mod slicing;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
 pub(crate) use chance::{Chance, Finding};
 pub(crate) use changes::Changes;
-pub(crate) use comparison::{Comparison, compare};
+pub(crate) use comparison::{Comparison, compare, compare_samples};
 pub(crate) use diagnosis::Diagnosis;
 pub(crate) use estimate::Estimate;
+pub(crate) use judging::{Gate, Verdicts};
+pub(crate) use limits::{Limits, holds_in_most_replies, misses_too_often};
 pub(crate) use pairing::{Pairing, Unpaired};
 pub(crate) use plan::Outlook;
 pub(crate) use policy::{Policy, Regression, Require};
 pub(crate) use proposal::{carry_over, record, take_over};
-pub(crate) use tags::{RegressedTag, regressed_tags};
+pub(crate) use slice::{RegressedSlice, Slice};
+pub(crate) use slicing::Slicing;
 pub(crate) use verdict::{Judgement, Verdict, judge};
 
 /// Fewer changes than this cannot be significant by an exact test, whatever a bootstrap says.

@@ -48,13 +48,6 @@ impl<'a> Pairing<'a> {
         Self { uses_earlier_clusters: true, ..self }
     }
 
-    /// With only these rows of `now` matched.
-    pub fn only(&self, rows: &[usize]) -> Self {
-        let mut matches = vec![None; self.matches.len()];
-        rows.iter().for_each(|&row| matches[row] = self.matches[row]);
-        Self { matches, columns: self.columns.clone(), ..*self }
-    }
-
     /// The tallies before and now of those of `rows` that can be compared on `column`.
     pub fn tallies(
         &self,
@@ -109,6 +102,16 @@ impl<'a> Pairing<'a> {
     /// The earlier tally that a tally of `now` can be compared with.
     pub fn earlier_tally(&self, row: usize, column: usize) -> Option<&'a Tally> {
         self.earlier_row_for(row, column)?.tallies[self.columns[column]?].as_ref()
+    }
+
+    /// The same, reply by reply. There are none if the row cannot be compared.
+    pub fn earlier_replies(
+        &self,
+        row: usize,
+        column: usize,
+    ) -> impl Iterator<Item = &'a Tally> + Clone + use<'a> {
+        let earlier = self.earlier_row_for(row, column).zip(self.columns[column]);
+        earlier.into_iter().flat_map(|(row, column)| row.each_reply(column))
     }
 
     /// Whether each tally of a row of `now` has an earlier one to be compared with.

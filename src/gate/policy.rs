@@ -36,6 +36,9 @@ pub(crate) struct Policy {
     pub confidence: Fixed,
     pub margin: Fixed,
     pub min_drop: Fixed,
+    /// Takes the place of `min_drop` where `repeats: auto` finds that the system samples.
+    #[serde(default)]
+    pub min_drop_if_sampling: Fixed,
     pub rounds: usize,
     pub seed: u64,
     pub inconclusive: OnInconclusive,
@@ -55,21 +58,22 @@ impl Default for Policy {
             confidence: 0.95.into(),
             margin: 0.05.into(),
             min_drop: Fixed::ZERO,
+            min_drop_if_sampling: 0.01.into(),
             rounds: 10_000,
             seed: 0,
             inconclusive: OnInconclusive::Fail,
             require: Require::Held,
             correction: Correction::None,
             false_alarms: 0.02.into(),
-            by_tag: false,
+            by_tag: true,
         }
     }
 }
 
 impl Policy {
-    /// The defaults under `repeats: auto`.
-    pub fn of_auto() -> Self {
-        Self { min_drop: 0.01.into(), ..Self::default() }
+    /// For a system that samples, under `repeats: auto`.
+    pub fn sampling(self) -> Self {
+        Self { min_drop: self.min_drop_if_sampling, ..self }
     }
 
     /// The share of `false_alarms` that falls to each of `metrics`.
@@ -92,6 +96,7 @@ impl Policy {
             confidence,
             margin,
             min_drop,
+            min_drop_if_sampling,
             inconclusive,
             require,
             correction,
@@ -111,7 +116,12 @@ impl Policy {
                 |way| way + " (lower makes `held` easier, and higher makes `regressed` harder)",
             ),
             moved(self.margin > margin, "margin", &margin, &self.margin),
-            moved(self.min_drop > min_drop, "min_drop", &min_drop, &self.min_drop),
+            moved(self.min_drop > min_drop, "min_drop", &min_drop, &self.min_drop).or(moved(
+                self.min_drop_if_sampling > min_drop_if_sampling,
+                "min_drop",
+                &min_drop_if_sampling,
+                &"its default",
+            )),
             moved(
                 self.false_alarms < false_alarms,
                 "false_alarms",
@@ -137,6 +147,7 @@ impl Policy {
             confidence: share(set.confidence.as_ref().map(|given| given.value), self.confidence),
             margin: share(set.margin, self.margin),
             min_drop: share(set.min_drop, self.min_drop),
+            min_drop_if_sampling: share(set.min_drop, self.min_drop_if_sampling),
             rounds: set.rounds.as_ref().map_or(self.rounds, |given| given.value.0),
             seed: set.seed.unwrap_or(self.seed),
             inconclusive: set.inconclusive.unwrap_or(self.inconclusive),
@@ -158,7 +169,7 @@ section! {
         confidence: Option<Located<Share>>,
         /// The largest drop that still counts as held; 0.05 if left out.
         margin: Option<Share>,
-        /// A drop is a regression only if it is larger than this; if left out, 0.01 under `repeats: auto` and otherwise 0.
+        /// A drop is a regression only if it is larger than this; if left out, 0, or 0.01 where `repeats: auto` finds that the system samples.
         min_drop: Option<Share>,
         /// How many resamples to draw, from 100; 10000 if left out.
         rounds: Option<Located<Count<1_000_000>>>,
@@ -172,7 +183,7 @@ section! {
         correction: Option<Correction>,
         /// Under `repeats: auto`, the share of an unchanged system's runs that may fail; 0.02 if left out.
         false_alarms: Option<Located<Share>>,
-        /// Whether a tag that regresses by itself fails the metric; if left out, it only warns.
+        /// Whether a tag that regresses by itself fails the metric, as it does if this is left out.
         by_tag: Option<bool>,
     }
 }

@@ -37,9 +37,10 @@ pub(crate) fn record(pairing: &Pairing<'_>, held: &[&str]) -> KeptRows {
 }
 
 /// For a baseline with the run's cases and metrics, and the earlier tallies wherever there are any.
-/// Accepting this does not forgive the small drops that have been adding up.
-pub(crate) fn carry_over(pairing: &Pairing<'_>) -> KeptRows {
-    kept_rows(pairing, |_, _| true)
+/// Accepting this does not forgive the small drops that have been adding up. Only the cases with the
+/// sorted ids in `mended` take their scores from the run.
+pub(crate) fn carry_over(pairing: &Pairing<'_>, mended: &[String]) -> KeptRows {
+    kept_rows(pairing, |index, _| mended.binary_search(&pairing.now.rows[index].id).is_err())
 }
 
 fn kept_rows(pairing: &Pairing<'_>, keeps: impl Fn(usize, &Row) -> bool) -> KeptRows {
@@ -54,7 +55,8 @@ fn kept_rows(pairing: &Pairing<'_>, keeps: impl Fn(usize, &Row) -> bool) -> Kept
     KeptRows(pairing.now.rows.iter().enumerate().filter_map(kept).collect())
 }
 
-/// On the metrics that both have for it, and over as many replies.
+/// On the metrics that both have for it, and over as many replies. A steady case may have had more, since
+/// how many a recording takes depends on the size of the suite.
 fn scores_alike(pairing: &Pairing<'_>, index: usize, earlier: &Row) -> bool {
     let row = &pairing.now.rows[index];
     let is_alike = |(column, tally): (usize, &Option<_>)| {
@@ -63,7 +65,10 @@ fn scores_alike(pairing: &Pairing<'_>, index: usize, earlier: &Row) -> bool {
             .zip(pairing.earlier_tally(index, column))
             .is_none_or(|(now, before)| now == before)
     };
-    row.replies.len() == earlier.replies.len() && row.tallies.iter().enumerate().all(is_alike)
+    let (count, before) = (row.replies.len(), earlier.replies.len());
+    let is_steady = || (0..earlier.tallies.len()).all(|column| !earlier.varies(column));
+    (count == before || ((2..before).contains(&count) && is_steady()))
+        && row.tallies.iter().enumerate().all(is_alike)
 }
 
 fn carried(pairing: &Pairing<'_>, index: usize, earlier: &Row) -> Row {

@@ -89,7 +89,7 @@ fn the_shares_are_those_of_the_binomial_distribution() {
     assert!((comparison.p_worse.get() - (1.0 - 0.96_f64.powi(100))).abs() < 0.005);
     // A drop of exactly the margin, five cases in a hundred, still holds.
     assert!((comparison.p_held.get() - binomial_at_most(5, 100, 0.04)).abs() < 0.013);
-    assert_eq!(comparison.cases, super::comparison::Moves { total: 100, better: 0, worse: 4 });
+    assert_eq!(comparison.cases, super::moves::Moves { total: 100, better: 0, worse: 4 });
     assert_eq!(
         (comparison.before.get(), comparison.now.get(), comparison.sign_test.get()),
         (1.0, 0.96, 0.125)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::chance::{Chance, Finding};
 use super::plan::two_figures_up;
 use super::policy::Correction;
-use super::{Comparison, FEWEST_CHANGES, Outlook, Policy, Require};
+use super::{Comparison, FEWEST_CHANGES, Outlook, Policy, RegressedSlice, Require};
 use crate::setting::choice;
 use crate::stats::{Fixed, holm, normal_quantile};
 
@@ -30,6 +30,9 @@ pub(crate) struct Judgement {
     /// Under `repeats: auto`.
     #[serde(default)]
     pub chance: Option<Chance>,
+    /// Looked for only where the metric passes as a whole.
+    #[serde(default)]
+    pub regressed_slices: Vec<RegressedSlice>,
 }
 
 /// Judges the metrics of one suite together, since a correction spans them.
@@ -65,7 +68,7 @@ pub(crate) fn judge(compared: Vec<(Comparison, Policy)>) -> Vec<Judgement> {
             } else {
                 Verdict::Inconclusive
             };
-            Judgement { comparison, policy, verdict, chance: None }
+            Judgement { comparison, policy, verdict, chance: None, regressed_slices: Vec::new() }
         });
     judged.collect()
 }
@@ -82,6 +85,10 @@ impl Judgement {
         }
     }
 
+    pub fn fails_by_a_slice(&self) -> bool {
+        self.regressed_slices.iter().any(|it| it.slice.can_fail(&self.policy))
+    }
+
     pub fn finding(&self) -> Option<Finding> {
         self.chance.as_ref().map(|chance| chance.finding)
     }
@@ -93,7 +100,7 @@ impl Judgement {
     /// About how many cases would settle a verdict that is open, if the change and its spread stay
     /// as they are. `None` if it is settled, or if no number would do.
     pub fn cases_needed(&self) -> Option<usize> {
-        let Self { comparison, policy, verdict, chance } = self;
+        let Self { comparison, policy, verdict, chance, .. } = self;
         if chance.is_some() && policy.require == Require::Held {
             return None;
         }
@@ -129,7 +136,8 @@ impl Judgement {
         if let Some(chance) = &self.chance {
             return chance.detectable_drop.unwrap_or(Fixed::ONE);
         }
-        let is_real = matches!(self.verdict, Verdict::Regressed | Verdict::Improved);
+        let is_real = matches!(self.verdict, Verdict::Regressed | Verdict::Improved)
+            && !self.fails_by_a_slice();
         Outlook::after(&self.comparison, self.policy, is_real)
             .smallest_drop(POWER)
             .unwrap_or(Fixed::ONE)

@@ -38,4 +38,7 @@ pub(crate) struct ReplyCounts {
     pub count: usize,
     /// For each metric that scores every one of them 0 or 1, how many score 1.
     pub right: Box<[Option<usize>]>,
+    /// For each metric, how many score under 1.
+    #[serde(default)]
+    pub misses: Box<[usize]>,
 }

@@ -24,6 +24,9 @@ pub(crate) struct AssertionOutcome {
     pub held: Fixed,
     /// The same in the baseline, if that can be paired.
     pub held_before: Option<Fixed>,
+    /// It holds less often than in the baseline, and chance does not explain that.
+    #[serde(default)]
+    pub has_broken: bool,
     /// Why it does not hold for the reply that is shown.
     pub reason: Option<Box<str>>,
 }
@@ -33,7 +36,7 @@ impl AssertionOutcome {
         self.held == Fixed::ONE
     }
 
-    pub fn has_stopped_holding(&self) -> bool {
+    pub fn holds_less_often(&self) -> bool {
         self.held_before.is_some_and(|before| self.held < before)
     }
 }

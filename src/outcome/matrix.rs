@@ -22,7 +22,7 @@ pub(crate) struct EntryResults {
 
 impl EntryResults {
     pub fn new(scores: &Scores, policies: Vec<Policy>, calls: &[CallCost]) -> Self {
-        let bare = |row: &Row| Row { errored: false, replies: Box::default(), ..row.clone() };
+        let bare = |row: &Row| Row { errored: false, ..row.clone() };
         let rows = scores.rows.iter().map(bare).collect();
         Self {
             scores: Scores { columns: scores.columns.clone(), rows },

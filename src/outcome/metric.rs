@@ -4,10 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Agreement, CaseResult, PairsOutcome};
 use crate::error::Place;
-use crate::gate::{Estimate, Judgement, RegressedTag, Unpaired};
+use crate::gate::{Estimate, Judgement, Limits, Unpaired, holds_in_most_replies};
 use crate::metric::{Pooling, StoredSignature};
 use crate::stats::Fixed;
-use crate::suite::Limits;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct MetricOutcome {
@@ -15,6 +14,12 @@ pub(crate) struct MetricOutcome {
     pub place: Place,
     pub signature: String,
     pub limits: Limits,
+    /// It is `assertions` and is not listed, so its threshold is for each case.
+    #[serde(default)]
+    pub is_implied: bool,
+    /// A case's score is no mean of its replies, as under `pass@k`.
+    #[serde(default)]
+    pub needs_several_replies: bool,
     pub pooling: Pooling,
     /// The cases that errored, if it has no worst score for them. Any fails its tests.
     pub unscored: usize,
@@ -30,8 +35,6 @@ pub(crate) struct MetricOutcome {
     /// cases as the ref has them, if the branch has edited or added any.
     pub value_on_ref: Option<Fixed>,
     pub by_tag: Vec<TagValue>,
-    /// Only where the metric itself passes.
-    pub regressed_tags: Vec<RegressedTag>,
     pub by_type: Vec<TypeScores>,
     /// `None` if it is not gated or there is no baseline to read.
     pub regression: Option<Result<Judgement, Unpaired>>,
@@ -58,8 +61,18 @@ impl MetricOutcome {
 
     /// Whether its comparison with the baseline was made, and fails.
     pub fn has_dropped(&self) -> bool {
-        self.judgement()
-            .is_some_and(|it| !it.passes() || (it.policy.by_tag && !self.regressed_tags.is_empty()))
+        self.judgement().is_some_and(|it| !it.passes())
+    }
+
+    /// Whether a single case with this score falls short of the threshold.
+    pub fn is_missed_by(&self, score: Fixed) -> bool {
+        if self.is_implied { !holds_in_most_replies(score) } else { !self.limits.allow(score) }
+    }
+
+    /// The tags that regress by themselves, where `by_tag: false` lets that pass.
+    pub fn excused_tags(&self) -> impl Iterator<Item = String> {
+        let slices = self.judgement().filter(|it| it.passes()).map(|it| &it.regressed_slices);
+        slices.into_iter().flatten().map(|it| it.describe(&self.name))
     }
 
     pub fn judgement(&self) -> Option<&Judgement> {

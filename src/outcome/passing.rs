@@ -1,9 +1,10 @@
 //! Which tests a measured suite passes.
 
 use super::{
-    Agreement, BaselineOutcome, CaseOutcome, GaugeOutcome, MetricOutcome, PairsOutcome, Results,
+    Agreement, BaselineOutcome, CaseOutcome, CaseResult, GaugeOutcome, MetricOutcome, PairsOutcome,
+    Results,
 };
-use crate::gate::Judgement;
+use crate::gate::{Judgement, misses_too_often};
 use crate::stats::Fixed;
 use crate::suite::{SnapshotRule, Test};
 
@@ -33,18 +34,14 @@ impl Results {
             Test::Load | Test::Collect | Test::Look => false,
             Test::Run => self.is_within_max_errors(),
             _ if self.unscored(test).is_some() => false,
-            Test::Threshold(name) => match metric(name) {
-                Some(MetricOutcome { estimate, limits, value_on_ref, .. }) => {
-                    estimate.as_ref().is_some_and(|it| limits.allow(it.value))
-                        && value_on_ref.is_none_or(|it| limits.allow(it))
-                }
+            Test::Threshold(name) => match self.metric(name) {
+                Some(metric) => self.meets_threshold(metric) && self.meets_it_on_ref(metric),
                 None => self
                     .gauge(name)
                     .is_some_and(|it| matches!(it.value, Ok(value) if it.limits.allow(value))),
             },
             Test::Regression(name) => {
-                is_accepted
-                    || metric(name).is_some_and(|it| judged(&it.regression) && !it.has_dropped())
+                is_accepted || metric(name).is_some_and(|it| judged(&it.regression))
             }
             Test::Beats(name) => metric(name).is_some_and(|metric| judged(&metric.beat)),
             Test::MinimalPairs(name) => metric(name)
@@ -59,6 +56,28 @@ impl Results {
             Test::Snapshot => baseline
                 .is_some_and(|it| it.loosened.is_empty() && (it.is_accepted || it.is_current())),
         }
+    }
+
+    pub fn meets_threshold(&self, index: usize) -> bool {
+        let metric = &self.metrics[index];
+        match &metric.estimate {
+            Some(_) if metric.is_implied => self.each_meets(index, |case| &case.now),
+            estimate => estimate.as_ref().is_some_and(|it| metric.limits.allow(it.value)),
+        }
+    }
+
+    /// Under `--against`, on the ref's cases as the ref has them.
+    fn meets_it_on_ref(&self, index: usize) -> bool {
+        let metric = &self.metrics[index];
+        metric.value_on_ref.is_none_or(|value| match metric.is_implied {
+            true => self.each_meets(index, CaseOutcome::compared),
+            false => metric.limits.allow(value),
+        })
+    }
+
+    fn each_meets(&self, metric: usize, result: fn(&CaseOutcome) -> &CaseResult) -> bool {
+        let mut scores = self.cases.iter().filter_map(|case| result(case).scores[metric]);
+        !scores.any(|score| self.metrics[metric].is_missed_by(score))
     }
 
     /// The metric of `test`, if it lacks a score for some case.
@@ -118,15 +137,29 @@ impl Results {
                 None | Some(Fixed::ZERO) if outcome.is_binary => (before?, Bar::Baseline),
                 bar => (bar?, Bar::Threshold),
             };
+            // Under `auto` a reply is right or misses, wherever the bar is about that, and one miss is excused.
+            let counts_misses = self.is_auto
+                && (outcome.is_binary || (bar == Fixed::ONE && !outcome.needs_several_replies));
+            let is_short = |result: &CaseResult| {
+                let score = result.scores[metric]?;
+                let replies = result.replies.as_deref().filter(|_| counts_misses);
+                let is_short =
+                    match replies.and_then(|it| Some((*it.misses.get(metric)?, it.count))) {
+                        Some((misses, replies)) => misses_too_often(misses, replies),
+                        None if is_share(metric) => score < bar,
+                        None => score > bar,
+                    };
+                is_short.then_some(score)
+            };
+            if kind == Bar::Baseline {
+                // A case that its baseline would fail is held to nothing.
+                let has_bar = bar > Fixed::ZERO && case.before().and_then(is_short).is_none();
+                let score = is_short(case.compared()).filter(|_| has_bar)?;
+                return Some(Shortfall { metric, score, bar, kind });
+            }
             // What the branch now expects cannot excuse a case that the ref's version fails.
-            let own = case.now.scores[metric].filter(|_| kind != Bar::Baseline);
-            let is_short =
-                |&score: &Fixed| if is_share(metric) { score < bar } else { score > bar };
-            let score = own.into_iter().chain(case.compared().scores[metric]).find(is_short)?;
-            // A system that samples falls below its baseline by chance, so the case must be broken.
-            let is_luck =
-                self.is_auto && kind == Bar::Baseline && (bar, score) != (Fixed::ONE, Fixed::ZERO);
-            (!is_luck).then_some(Shortfall { metric, score, bar, kind })
+            let score = is_short(&case.now).or_else(|| is_short(case.compared()))?;
+            Some(Shortfall { metric, score, bar, kind })
         };
         scored.into_iter().filter_map(shortfall).collect()
     }
@@ -143,7 +176,11 @@ impl BaselineOutcome {
         self.changes.as_ref().is_ok_and(|changes| {
             let awaits_accepting = match self.rule {
                 SnapshotRule::Gate => false,
-                SnapshotRule::Ratchet => self.has_gains || !changes.recovered_cases.is_empty(),
+                SnapshotRule::Ratchet => {
+                    self.has_gains
+                        || !self.mended_cases.is_empty()
+                        || !changes.recovered_cases.is_empty()
+                }
                 SnapshotRule::Exact => !changes.rescored_cases.is_empty(),
             };
             !awaits_accepting && !changes.alter_the_suite()

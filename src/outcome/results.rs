@@ -21,6 +21,9 @@ pub(crate) struct Results {
     /// The suite has `repeats: auto`, so a case may have fewer.
     #[serde(default)]
     pub is_auto: bool,
+    /// It was asked once, and not under `auto`, because its baseline holds one reply to a case.
+    #[serde(default)]
+    pub follows_one_reply: bool,
     /// `None` if it was not run.
     #[serde(default)]
     pub spending: Option<Spending>,
@@ -77,6 +80,9 @@ pub(crate) struct BaselineOutcome {
     pub changes: Result<Changes, NoBaseline>,
     /// The run is better than that baseline, which should keep the gains.
     pub has_gains: bool,
+    /// Under `snapshot: ratchet`, the cases that it should keep although the rest only varied.
+    #[serde(default)]
+    pub mended_cases: Vec<String>,
     /// The run is to be recorded as the baseline.
     pub is_accepted: bool,
 }

@@ -96,7 +96,8 @@ fn cases_behind<'a>(results: &'a Results, test: &Test) -> Vec<(&'a CaseOutcome, 
         (_, Some(metric)) => {
             let (limits, score) = (results.metrics[metric].limits, case.now.scores[metric]?);
             let over = limits.max.map(|max| max - score);
-            limits.min.map(|min| score - min).into_iter().chain(over).min()
+            let short = limits.min.map(|min| score - min).into_iter().chain(over).min();
+            short.filter(|_| results.metrics[metric].is_missed_by(score))
         }
         (_, None) => None,
     };

@@ -39,7 +39,7 @@ impl<'a> Assertions<'a> {
     /// Those that do not hold, the ones that held before first.
     pub fn missed(self) -> Vec<Field> {
         let mut missed: Vec<_> = self.known_misses().collect();
-        missed.sort_by_key(|assertion| !assertion.has_stopped_holding());
+        missed.sort_by_key(|it| (!it.has_broken, !it.holds_less_often()));
         let more = and_more(missed.len(), MOST_SHOWN).map(|more| ("", more));
         missed.into_iter().take(MOST_SHOWN).flat_map(|it| self.fields(it)).chain(more).collect()
     }
@@ -54,7 +54,7 @@ impl<'a> Assertions<'a> {
         const LONGEST_REASON: usize = 600;
         let label = match assertion.holds() {
             true => "holds",
-            false if assertion.has_stopped_holding() => "broke",
+            false if assertion.has_broken => "broke",
             false => "fails",
         };
         let share = match assertion.held {
@@ -85,9 +85,7 @@ pub(super) fn broken<'a>(
     // By its text: the first case in which it broke, and the number of such cases.
     let mut groups: BTreeMap<&str, (&CaseOutcome, &AssertionOutcome, usize)> = BTreeMap::new();
     for case in cases {
-        for assertion in
-            Assertions::compared(case).known_misses().filter(|it| it.has_stopped_holding())
-        {
+        for assertion in Assertions::compared(case).known_misses().filter(|it| it.has_broken) {
             groups.entry(&assertion.text).or_insert((case, assertion, 0)).2 += 1;
             has_news |= detailed.iter().all(|it| it.id != case.id);
         }

@@ -277,6 +277,6 @@ fn tool_call(call: &ToolCall) -> Value {
 }
 
 fn assertion(found: &AssertionOutcome) -> Value {
-    let AssertionOutcome { text, place, held, held_before, reason } = found;
-    json!({"assertion": **text, "place": place.to_string(), "holds": found.holds(), "held": held, "held_before": held_before, "reason": reason})
+    let AssertionOutcome { text, place, held, held_before, has_broken, reason } = found;
+    json!({"assertion": **text, "place": place.to_string(), "holds": found.holds(), "held": held, "held_before": held_before, "broke": has_broken, "reason": reason})
 }

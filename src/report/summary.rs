@@ -104,9 +104,7 @@ fn waivers(outcome: &Outcome) -> Vec<String> {
 /// Sentences that a reviewer must see first, since no test fails for them.
 pub(super) fn alerts(outcome: &Outcome) -> Vec<String> {
     let metrics = outcome.results().into_iter().flat_map(|results| &results.metrics);
-    let tags = metrics
-        .filter(|it| !it.has_dropped())
-        .flat_map(|it| it.regressed_tags.iter().map(|tag| plain(&tag.describe(&it.name))));
+    let tags = metrics.flat_map(|it| it.excused_tags()).map(|words| plain(&words));
     tags.chain(waivers(outcome)).collect()
 }
 

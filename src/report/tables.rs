@@ -3,11 +3,10 @@
 use super::Paint;
 use super::figures::{percent, shown, signed, signed_interval};
 use super::labels::{self, repeats_labels};
-use crate::gate::{Judgement, Unpaired, Verdict};
+use crate::gate::{Judgement, Limits, Unpaired, Verdict};
 use crate::metric::FunnelTable;
 use crate::outcome::{MetricOutcome, Results};
 use crate::stats::Fixed;
-use crate::suite::Limits;
 use crate::text::{plain, thousands};
 
 pub(super) type Rows = Vec<Vec<String>>;
@@ -44,9 +43,9 @@ pub(super) fn limits(Limits { min, max }: Limits) -> String {
     bounds.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-fn value(value: Fixed, digits: usize, limits: Limits, paint: Paint) -> String {
+fn value(value: Fixed, digits: usize, is_allowed: bool, paint: Paint) -> String {
     let figure = format!("{value:.digits$}");
-    if limits.allow(value) { figure } else { paint.bad(figure) }
+    if is_allowed { figure } else { paint.bad(figure) }
 }
 
 fn verdict(judgement: &Judgement, paint: Paint) -> String {
@@ -62,12 +61,14 @@ fn scores(results: &Results, paint: Paint) -> Rows {
         "metric", "n", "value", "95% CI", "limit", "change", "95% CI", "sign p", "detects",
         "verdict",
     ]);
-    for metric in &results.metrics {
+    for (index, metric) in results.metrics.iter().enumerate() {
         let Some(estimate) = &metric.estimate else { continue };
         let [low, high] = estimate.interval;
-        let figure = value(estimate.value, 3, metric.limits, paint);
+        let figure = value(estimate.value, 3, results.meets_threshold(index), paint);
+        let is_by_case = metric.is_implied && results.repeats > 1;
+        let limit = if is_by_case { "each case".into() } else { limits(metric.limits) };
         let mut row = vec![plain(&metric.name), thousands(estimate.cases), figure];
-        row.extend([format!("{low:.3} to {high:.3}"), limits(metric.limits)]);
+        row.extend([format!("{low:.3} to {high:.3}"), limit]);
         row.extend(match &metric.regression {
             None => Default::default(),
             Some(Err(why)) => ["", "", "", "", unpaired(why)].map(String::from),
@@ -88,7 +89,12 @@ fn scores(results: &Results, paint: Paint) -> Rows {
     }
     for gauge in &results.gauges {
         let shown = |&amount: &Fixed| {
-            value(amount, if amount < Fixed::from(0.1) { 6 } else { 3 }, gauge.limits, paint)
+            value(
+                amount,
+                if amount < Fixed::from(0.1) { 6 } else { 3 },
+                gauge.limits.allow(amount),
+                paint,
+            )
         };
         let cell = gauge.value.as_ref().map_or_else(|_| "none".into(), shown);
         let (name, cases) = (plain(&gauge.name), thousands(gauge.cases));

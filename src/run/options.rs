@@ -69,6 +69,11 @@ impl ReplySource {
 }
 
 impl Options {
+    /// Whether the run collects a shard, or judges those that were collected.
+    pub(super) fn is_sharded(&self) -> bool {
+        self.collect.is_some() || matches!(self.replies, ReplySource::From(_))
+    }
+
     /// For a run that follows no flag or variable, and writes only to `scratch`.
     pub(super) fn plain(scratch: PathBuf) -> Self {
         Self {

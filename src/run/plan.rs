@@ -9,6 +9,7 @@ use crate::baseline::{Basis, Scores, Store, Stored, Update};
 use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
 use crate::outcome::{Approval, Partial};
+use crate::progress;
 use crate::suite::Suite;
 use crate::target::CallKind;
 use crate::threads::free_aside;
@@ -18,6 +19,8 @@ pub(super) struct Plan {
     pub baseline: Option<Baseline>,
     /// A proposal would be written somewhere, so it is worth the calls that complete it.
     pub keeps_proposals: bool,
+    /// The run is to become a baseline or a first proposal, so every case needs its replies.
+    pub is_recording: bool,
     pub ref_cases: RefCases,
     pub approval: Option<Approval>,
     /// `None` for a whole run.
@@ -44,6 +47,8 @@ pub(super) struct Baseline {
     pub of_ref: Option<RefBaseline>,
     /// What the branch has changed in the suite that a maintainer must approve.
     pub loosened: Vec<String>,
+    /// It has several replies to a case, and none differs from another.
+    pub is_steady: bool,
     /// The user asked for this run to replace it.
     pub is_to_be_replaced: bool,
 }
@@ -71,7 +76,10 @@ pub(super) fn plan(
         scores.rows.retain(|row| !part.left_out.contains(&row.id));
     }
     let keeps_proposals = update != Update::Nothing || options.report_dir.is_some();
-    let plan = Plan { baseline, keeps_proposals, ref_cases, approval, part };
+    let is_recording = baseline.as_ref().filter(|_| part.is_none()).is_some_and(|baseline| {
+        baseline.is_to_be_replaced || (keeps_proposals && baseline.stored.scores().is_none())
+    });
+    let plan = Plan { baseline, keeps_proposals, is_recording, ref_cases, approval, part };
     let first_round = match plan.replies_at_hand() {
         Some(replies) => {
             Round { side: Side::Own, calls: replies.iter().map(|it| it.call).collect() }
@@ -81,19 +89,19 @@ pub(super) fn plan(
     Ok((plan, first_round))
 }
 
-/// `repeats: auto` starts with as few passes as its metrics take, unless the run is to become a
-/// baseline or its replies are there already.
+/// `repeats: auto` starts with as few passes as its metrics take, unless its replies are there already.
+/// A recording does too, so that a target that errors is not asked eight times over.
 fn first_passes(suite: &Suite, plan: &Plan, options: &Options) -> usize {
     let makes_calls = suite.target.as_ref().is_some_and(|it| it.call_kind() == CallKind::External)
         && !matches!(options.replies, ReplySource::From(_));
-    let becomes_baseline = plan.baseline.as_ref().is_some_and(|baseline| {
-        baseline.is_to_be_replaced || (plan.keeps_proposals && baseline.stored.scores().is_none())
-    });
-    if suite.run.is_auto() && makes_calls && !becomes_baseline {
-        suite.fewest_passes()
-    } else {
-        suite.repeats()
+    if !suite.run.is_auto() || !makes_calls {
+        return suite.repeats();
     }
+    if plan.is_recording {
+        let name = suite.found.name.escape_debug();
+        progress::say(&format!("{name}: recording a baseline takes {}", suite.recording_calls()));
+    }
+    suite.fewest_passes()
 }
 
 impl Plan {
@@ -116,6 +124,7 @@ impl Baseline {
         Self {
             of_ref: of_ref.map(|baseline| baseline.completed_from(stored.scores())),
             loosened,
+            is_steady: stored.scores().is_some_and(Scores::is_steady),
             is_to_be_replaced: update == Update::Record
                 || (update == Update::RecordFirst && is_first),
             store,

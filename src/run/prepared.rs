@@ -8,6 +8,7 @@ use super::look::Look;
 use super::part::{Chosen, Survey, choose, narrow};
 use super::{Options, ask, pipeline};
 use crate::against::{self, Permits, RefGate};
+use crate::baseline::Update;
 use crate::commands::leave_to_cargo;
 use crate::error::{Problem, Problems};
 use crate::outcome::{Outcome, Purpose, State, Written};
@@ -180,6 +181,10 @@ impl Prepared {
             let unfinished = Problem::new("the run did not finish")
                 .help("see the log of the run for a crash or a time-out");
             drop(Folder(folder).add(&outcome(State::NotMeasured(unfinished.into())), None));
+        }
+        // Shards and the run that judges them must agree, whichever of them is accepted.
+        if !is_ignored && (options.is_sharded() || options.update != Update::Record) {
+            suite.follow_baseline(options.is_sharded());
         }
         let checked = if is_ignored { Ok(()) } else { suite.check_data() };
         let (description, warnings, approval) =

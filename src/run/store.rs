@@ -71,7 +71,8 @@ fn proposal(
     {
         take_over(&pairing, &judged.held_to_baseline())
     } else {
-        is_stale.then(|| carry_over(&pairing))?
+        (is_stale || !outcome.mended_cases.is_empty())
+            .then(|| carry_over(&pairing, &outcome.mended_cases))?
     };
     let proposal = kept.laid_over(now);
     // Against a ref, the branch may have accepted this already.

@@ -1,11 +1,15 @@
-//! Whole runs under `repeats: auto`, with a closure for a target and its metrics.
+//! Whole runs of a suite that names no `repeats`, with a closure for a target and its metrics.
 
 use super::{Judgement, policy};
 use crate::baseline::{Column, Row, Scores};
 use crate::case::{Tally, negated_id};
-use crate::gate::auto::{Evidence, Reach, next_replies, reduce_whole_passes};
-use crate::gate::{Pairing, Policy};
-use crate::metric::Pooling;
+use crate::gate::auto::{
+    Bars, Evidence, MetricBar, Reach, Wanted, next_replies, reduce_whole_passes,
+};
+use crate::gate::{
+    Gate, Limits, Pairing, Policy, Slicing, holds_in_most_replies, misses_too_often,
+};
+use crate::metric::{ASSERTIONS, Pooling};
 use crate::stats::Fixed;
 
 /// A suite with `max_repeats` at its default.
@@ -13,7 +17,8 @@ pub struct Suite {
     /// Without replies.
     blank: Scores,
     gated: Vec<(usize, Policy)>,
-    mins: Vec<Option<Fixed>>,
+    bars: Bars,
+    slicing: Slicing<'static>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,6 +35,7 @@ pub enum Figure {
     MeanOfPairs,
     MicroF1,
     Bleu,
+    Assertions,
 }
 
 /// How a case belongs with others.
@@ -65,6 +71,13 @@ impl Reply {
         Self { tallies: tallies.iter().map(tally).collect(), errored: false }
     }
 
+    /// For a suite whose one metric is `assertions`: whether each holds.
+    pub fn of_assertions(holds: &[bool]) -> Self {
+        let named = holds.iter().zip(0..).map(|(&it, nth)| (format!("{nth}"), Tally::score(it)));
+        let tally = Tally::score(!holds.contains(&false)).with_named(named.collect());
+        Self { tallies: [Some(tally)].into(), errored: false }
+    }
+
     pub fn errored(self) -> Self {
         Self { errored: true, ..self }
     }
@@ -75,12 +88,12 @@ impl Suite {
         let column = |(index, metric): (usize, &Metric<'_>)| Column {
             name: format!("{index:03}"),
             pooling: match metric.figure {
-                Figure::Mean | Figure::MeanOfPairs => Pooling::Mean,
+                Figure::Mean | Figure::MeanOfPairs | Figure::Assertions => Pooling::Mean,
                 Figure::MicroF1 => Pooling::MicroF1,
                 Figure::Bleu => Pooling::Bleu,
             },
             of_pairs: metric.figure == Figure::MeanOfPairs,
-            signature: String::new(),
+            signature: if metric.figure == Figure::Assertions { ASSERTIONS } else { "" }.into(),
         };
         let row = |(index, link): (usize, &Link)| Row {
             id: match link {
@@ -94,23 +107,79 @@ impl Suite {
             replies: Box::default(),
             output: Default::default(),
         };
-        let policies = metrics.iter().map(|metric| policy(Policy::of_auto(), &[metric.regression]));
+        let policies = metrics.iter().map(|metric| policy(&[metric.regression]));
+        let policies = policies.collect::<Result<Vec<_>, _>>()?;
+        let bar = |(metric, policy): (&Metric<'_>, &Policy)| MetricBar {
+            limits: Limits { min: metric.min.map(Fixed::from), max: None },
+            is_for_each_case: false,
+            is_binary: true,
+            confidence: policy.confidence,
+        };
         Ok(Self {
             blank: Scores {
                 columns: metrics.iter().enumerate().map(column).collect(),
                 rows: cases.iter().enumerate().map(row).collect(),
             },
-            gated: (0..).zip(policies.collect::<Result<Vec<_>, _>>()?).collect(),
-            mins: metrics.iter().map(|metric| metric.min.map(Fixed::from)).collect(),
+            bars: Bars {
+                metrics: metrics.iter().zip(&policies).map(bar).collect(),
+                must_pass: Vec::new(),
+            },
+            gated: (0..).zip(policies).collect(),
+            slicing: Slicing {
+                tags: Default::default(),
+                reduce: Box::new(|_, tallies| Tally::mean(tallies)),
+            },
         })
+    }
+
+    /// The cases take these tags in turn.
+    pub fn with_tags(mut self, tags: &[&'static str]) -> Self {
+        for (row, tag) in (0..self.blank.rows.len()).zip(tags.iter().cycle()) {
+            self.slicing.tags.entry(tag).or_default().push(row);
+        }
+        self
+    }
+
+    pub fn with_must_pass(mut self, case: usize) -> Self {
+        self.bars.must_pass.push(case);
+        self
+    }
+
+    /// With the threshold that the first metric has if it is `assertions`, and is not listed.
+    pub fn with_implied_threshold(mut self) -> Self {
+        let bar = &mut self.bars.metrics[0];
+        (bar.limits.min, bar.is_for_each_case) = (Some(Fixed::ONE), true);
+        self
+    }
+
+    fn gate(&self) -> Gate<'_> {
+        Gate {
+            metrics: self.gated.clone(),
+            auto_repeats: Some(LIMIT),
+            slicing: Some(&self.slicing),
+        }
     }
 
     /// `ask` takes a case and a repeat.
     pub fn record(&self, mut ask: impl FnMut(usize, usize) -> Reply) -> Baseline {
+        let mut scores = self.passes(1, &mut ask);
+        let rows = Vec::from_iter(0..scores.rows.len());
+        loop {
+            let mut wanted = Wanted::new(&scores, LIMIT);
+            wanted.confirm(&rows);
+            let calls = Vec::from_iter(wanted.calls());
+            if calls.is_empty() {
+                return Baseline(scores);
+            }
+            add_replies(&mut scores, calls, &mut ask);
+        }
+    }
+
+    fn passes(&self, count: usize, ask: &mut impl FnMut(usize, usize) -> Reply) -> Scores {
         let mut scores = self.blank.clone();
-        let calls = (0..scores.rows.len()).flat_map(|row| (0..LIMIT).map(move |nth| (row, nth)));
-        add_replies(&mut scores, calls, &mut ask);
-        Baseline(scores)
+        let calls = (0..scores.rows.len()).flat_map(|row| (0..count).map(move |nth| (row, nth)));
+        add_replies(&mut scores, calls, ask);
+        scores
     }
 
     pub fn run<'a>(
@@ -124,7 +193,7 @@ impl Suite {
             run.calls += calls.len();
             add_replies(&mut run.now, calls, &mut ask);
             calls = run.with_evidence(|evidence| {
-                next_replies(&run.now, LIMIT, &[evidence], None, &run.missed()).calls().collect()
+                next_replies(&run.now, LIMIT, &[evidence], None, &self.bars).calls().collect()
             });
         }
         run
@@ -134,9 +203,9 @@ impl Suite {
     pub fn run_whole<'a>(
         &'a self,
         baseline: &'a Baseline,
-        ask: impl FnMut(usize, usize) -> Reply,
+        mut ask: impl FnMut(usize, usize) -> Reply,
     ) -> Run<'a> {
-        let Baseline(now) = self.record(ask);
+        let now = self.passes(LIMIT, &mut ask);
         Run { suite: self, baseline, calls: LIMIT * now.rows.len(), now }
     }
 
@@ -172,18 +241,32 @@ fn add_replies(
 impl Run<'_> {
     fn with_evidence<T>(&self, read: impl FnOnce(Evidence<'_>) -> T) -> T {
         let pairing = Pairing::new(&self.baseline.0, &self.now);
-        read(Evidence::new(&pairing, self.suite.gated.clone(), LIMIT))
+        read(Evidence::new(&pairing, self.suite.gated.clone(), LIMIT, Some(&self.suite.slicing)))
     }
 
-    fn missed(&self) -> Vec<usize> {
-        let is_missed = |&column: &usize| {
-            self.suite.mins[column].is_some_and(|min| self.now.value(column) < Some(min))
-        };
-        (0..self.suite.mins.len()).filter(is_missed).collect()
+    /// Each of a case's scores on the first metric.
+    fn scores(&self, case: usize) -> impl Iterator<Item = Fixed> {
+        self.now.rows[case].each_reply(0).map(|tally| tally.parts()[0])
     }
 
+    /// On the first metric.
     pub fn misses_a_threshold(&self) -> bool {
-        !self.missed().is_empty()
+        let MetricBar { limits, is_for_each_case, .. } = self.suite.bars.metrics[0];
+        let score = |case| {
+            Fixed::mean(self.scores(case).map(|it| it.0).sum(), self.scores(case).count() as i64)
+        };
+        match is_for_each_case {
+            true => !(0..self.now.rows.len()).map(score).all(holds_in_most_replies),
+            false => self.now.value(0).is_some_and(|value| !limits.allow(value)),
+        }
+    }
+
+    /// On the first metric.
+    pub fn fails_a_must_pass_case(&self) -> bool {
+        self.suite.bars.must_pass.iter().any(|&case| {
+            let misses = self.scores(case).filter(|&score| score < Fixed::ONE);
+            misses_too_often(misses.count(), self.scores(case).count())
+        })
     }
 
     /// As [`Self::judgements`], but none if all are `held`, which spares their bootstraps.
@@ -196,7 +279,7 @@ impl Run<'_> {
     }
 
     pub fn judgements(&self) -> Vec<Judgement> {
-        let judged = self.with_evidence(|evidence| evidence.judge());
+        let judged = self.suite.gate().judge(&Pairing::new(&self.baseline.0, &self.now));
         judged.into_iter().filter_map(|(_, judged)| judged.ok().map(Judgement)).collect()
     }
 }

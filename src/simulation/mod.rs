@@ -25,18 +25,18 @@ pub struct Case {
 /// What the gate made of one metric.
 pub struct Judgement(gate::Judgement);
 
-/// `defaults` under each YAML text of `regression` in turn.
-fn policy(defaults: Policy, layers: &[&str]) -> Result<Policy, String> {
+/// The defaults under each YAML text of `regression` in turn.
+fn policy(layers: &[&str]) -> Result<Policy, String> {
     let lay = |policy: Policy, text: &&str| -> Result<Policy, Problems> {
         Ok(policy.with(Some(&Regression::read(&yaml::parse(text, &Place::file("regression"))?)?)))
     };
-    layers.iter().try_fold(defaults, lay).map_err(|problems| problems.to_string())
+    layers.iter().try_fold(Policy::default(), lay).map_err(|problems| problems.to_string())
 }
 
 impl Gate {
     /// From the YAML under `regression` in a suite, and in each of its metrics.
     pub fn new(suite: &str, metrics: &[&str]) -> Result<Self, String> {
-        let policies = metrics.iter().map(|metric| policy(Policy::default(), &[suite, metric]));
+        let policies = metrics.iter().map(|metric| policy(&[suite, metric]));
         policies.collect::<Result<_, _>>().map(Self)
     }
 

@@ -1,6 +1,6 @@
 //! Tests and intervals that need no resampling.
 
-use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal};
+use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Hypergeometric, Normal};
 
 use super::Fixed;
 
@@ -17,6 +17,13 @@ pub(crate) fn binomial_at_most(successes: usize, trials: usize, probability: f64
 /// The two-sided p-value of the exact sign test. On 0/1 scores it is McNemar's.
 pub(crate) fn sign_test(better: usize, worse: usize) -> Fixed {
     (2.0 * binomial_at_most(better.min(worse), better + worse, 0.5)).min(1.0).into()
+}
+
+/// The one-sided p-value of Fisher's exact test: that the second side has as few of the `hits` by chance.
+pub(crate) fn fisher_test(hits: [usize; 2], trials: [usize; 2]) -> f64 {
+    let [all, successes, draws] = [trials[0] + trials[1], hits[0] + hits[1], trials[1]];
+    Hypergeometric::new(all as u64, successes as u64, draws as u64)
+        .map_or(1.0, |deals| deals.cdf(hits[1] as u64))
 }
 
 /// Wilson's 95% interval for a share of `trials`. Unlike a bootstrap's, it is not empty at 0 or 1.
@@ -55,6 +62,14 @@ mod tests {
         assert_eq!([sign_test(0, 4).get(), sign_test(5, 0).get()], [2.0 / 16.0, 2.0 / 32.0]);
         assert_eq!(sign_test(1, 9), Fixed::from(2.0 * 11.0 / 1024.0));
         assert_eq!([sign_test(0, 0), sign_test(3, 3)], [Fixed::ONE; 2]);
+    }
+
+    #[test]
+    fn fishers_test_counts_the_deals_that_are_as_uneven() {
+        // Fisher's lady tells 3 of 4 cups in 17 of 70 deals, and all 4 in one.
+        for (hits, expected) in [([3, 1], 17.0 / 70.0), ([4, 0], 1.0 / 70.0), ([0, 4], 1.0)] {
+            assert!((fisher_test(hits, [4, 4]) - expected).abs() < 1e-9);
+        }
     }
 
     #[test]

@@ -14,7 +14,7 @@ mod units;
 pub(crate) use agreement::{kappa, spearman};
 pub(crate) use bootstrap::{Resampling, bootstrap};
 pub(crate) use exact::{
-    binomial_at_most, holm, normal_quantile, percentile, sign_test, wilson_interval,
+    binomial_at_most, fisher_test, holm, normal_quantile, percentile, sign_test, wilson_interval,
 };
 pub(crate) use fixed::Fixed;
 pub(crate) use shuffle::{Sides, variance};

@@ -6,8 +6,10 @@ use super::{Suite, SuiteMetric};
 use crate::baseline::{Column, Row, Scores, Stored, Tallies, Unmerged};
 use crate::case::{Case, Input};
 use crate::error::{Place, Problem};
-use crate::gate::auto::fewest_replies;
+use crate::gate::auto::lacking_replies;
 use crate::metric::Role;
+use crate::setting::{Count, Located};
+use crate::target::Repeats;
 
 impl SuiteMetric {
     pub fn column(&self) -> Column {
@@ -39,9 +41,28 @@ impl Suite {
         Stored::Damaged(problem.help("run the suite on code that you trust, and accept that run"))
     }
 
+    /// A suite that names no `repeats` is asked once for as long as its baseline holds one reply to a
+    /// case, since such a baseline cannot show how far the system varies. Shards cannot ask again, so
+    /// they make every call that a run may need; with a steady baseline that is as many as it took.
+    pub fn follow_baseline(&mut self, is_sharded: bool) {
+        let stored = (self.run.repeats.is_none() && self.has_baseline()).then(|| self.baseline());
+        let Some(baseline) = stored.as_ref().and_then(Stored::scores) else { return };
+        if self.may_follow_one_reply(baseline) {
+            (self.run.repeats, self.follows_one_reply) = (Some(Repeats::Fixed(1)), true);
+        } else if is_sharded && baseline.is_steady() {
+            let (value, place) = (Count(self.steady_passes()), Place::file(&self.found.path));
+            self.run.max_repeats = Some(Located { value, place });
+        }
+    }
+
+    pub fn may_follow_one_reply(&self, baseline: &Scores) -> bool {
+        self.run.repeats.is_none() && self.fewest_passes() == 1 && baseline.has_one_reply_a_case()
+    }
+
     /// How a baseline falls short of the replies that `repeats: auto` needs. Follows its name.
     pub fn lacks_replies(&self, baseline: &Scores) -> Option<String> {
-        let held = fewest_replies(baseline).filter(|&held| Some(held) < self.auto_repeats())?;
+        let held = lacking_replies(baseline, self.auto_repeats()?)
+            .filter(|_| !self.may_follow_one_reply(baseline))?;
         let replies = if held == 1 { "one reply".into() } else { format!("{held} replies") };
         Some(format!("holds {replies} to a case, and `repeats: auto` needs {}", self.repeats()))
     }

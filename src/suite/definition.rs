@@ -8,11 +8,13 @@ use crate::baseline::Outputs;
 use crate::case::{Case, Part};
 use crate::client::Secrets;
 use crate::error::{Place, Problem};
-use crate::gate::Policy;
+use crate::gate::auto::steady_replies;
+use crate::gate::{Limits, Policy};
 use crate::metric::{Gauge, Metric};
 use crate::setting::Located;
 use crate::stats::Fixed;
 use crate::target::{DeclaredTarget, RunSettings, Target};
+use crate::text::{counted, thousands};
 
 pub(crate) struct Suite {
     pub found: Found,
@@ -36,6 +38,8 @@ pub(crate) struct Suite {
     pub minimal_pairs: Vec<MinimalPair>,
     pub calibration: Vec<Labelled>,
     pub run: RunSettings,
+    /// It names no `repeats`, and is asked once because its baseline holds one reply to a case.
+    pub follows_one_reply: bool,
     pub reasoning: Reasoning,
     pub live: bool,
     /// A metric or an assertion reads them, so they are kept and shown beside the output.
@@ -66,6 +70,24 @@ impl Suite {
         self.metrics.iter().map(|declared| declared.metric.fewest_replies()).max().unwrap_or(1)
     }
 
+    /// Under `repeats: auto`, the passes that a baseline holds if no reply varies.
+    pub fn steady_passes(&self) -> usize {
+        steady_replies(self.cases.len(), self.run.most_repeats()).max(self.fewest_passes())
+    }
+
+    /// Under `repeats: auto`, the calls to the target that a baseline takes, in words.
+    pub fn recording_calls(&self) -> String {
+        let [steady, most] = [self.steady_passes(), self.repeats()].map(|it| it * self.cases.len());
+        match steady < most {
+            true => format!(
+                "about {} if the system is steady, and {} if it samples",
+                counted(steady, "call"),
+                thousands(most)
+            ),
+            false => format!("about {}", counted(most, "call")),
+        }
+    }
+
     /// [`Self::repeats`], under `repeats: auto` alone.
     pub fn auto_repeats(&self) -> Option<usize> {
         self.run.is_auto().then(|| self.repeats())
@@ -89,6 +111,8 @@ pub(crate) struct SuiteMetric {
     pub k: Option<usize>,
     pub metric: Box<dyn Metric>,
     pub limits: Limits,
+    /// It is `assertions` and is not listed, so its threshold is for each case.
+    pub is_implied: bool,
     pub tags: Vec<String>,
     pub policy: Policy,
     /// Whether it has a `regression` test.
@@ -121,23 +145,6 @@ pub(crate) struct SuiteGauge {
     pub limits: Limits,
     pub tags: Vec<String>,
     pub place: Place,
-}
-
-/// A metric's thresholds.
-#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Limits {
-    pub min: Option<Fixed>,
-    pub max: Option<Fixed>,
-}
-
-impl Limits {
-    pub fn are_set(self) -> bool {
-        self.min.is_some() || self.max.is_some()
-    }
-
-    pub fn allow(self, value: Fixed) -> bool {
-        self.min.is_none_or(|min| value >= min) && self.max.is_none_or(|max| value <= max)
-    }
 }
 
 /// Whether a metric's `tags` option takes in a case.

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::definition::{Limits, SuiteGauge};
+use super::definition::SuiteGauge;
 use super::found::Found;
 use super::matrix::{KEY, Matrix, PRICES};
 use crate::case::Digest;
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
+use crate::gate::Limits;
 use crate::metric::{Gauge, Prices};
 use crate::setting::{Located, Setting};
 use crate::target::DeclaredTarget;

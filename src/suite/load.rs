@@ -20,10 +20,12 @@ use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems, portable};
 use crate::gate::{Policy, Regression};
-use crate::metric::{OwnMetrics, ReadingOptions};
+use crate::metric::{ASSERTIONS, OwnMetrics, ReadingOptions};
 use crate::setting::{Deferred, Located, Section, Setting, check_keys};
 use crate::target::{CallKind, Functions, Repeats, RunSettings, Setup, Target};
 use crate::threads::locked;
+
+const ONCE: Repeats = Repeats::Fixed(1);
 
 /// What a program has for suites to name.
 #[derive(Clone, Copy)]
@@ -153,16 +155,20 @@ fn read_whole(
 
     let given_run = reader.get(&keys.run);
     let is_run_unsound = keys.run.is_some() && given_run.is_none();
-    let run = given_run.map_or_else(|| RunSettings::read(&Node::null(&root.place)), Ok)?;
-    reader.problems.keep(run.check());
+    let mut run = given_run.map_or_else(|| RunSettings::read(&Node::null(&root.place)), Ok)?;
     // Without knowing `repeats`, several recorded replies for a case are no fault.
-    let repeats = if is_run_unsound { Repeats::Auto } else { run.repeats };
+    let repeats = if is_run_unsound { Repeats::Auto } else { run.repeats.unwrap_or(ONCE) };
     let list = reader.get(&keys.metrics).unwrap_or(MetricList(Vec::new()));
     let setup = Setup { folder: folder.path, functions, repeats };
     let [target, rival] = [&keys.target, &keys.beat].map(|declared| {
         let declared = declared.as_ref().filter(|_| version == Version::Current)?;
         reader.problems.keep(declared.build(&setup))
     });
+    let is_called = |target: &dyn Target| target.call_kind() == CallKind::External;
+    if keys.target.is_none() || target.as_deref().is_some_and(|it| !is_called(it)) {
+        run.repeats.get_or_insert(ONCE);
+    }
+    reader.problems.keep(run.check());
     let is_target_unknown = run.is_auto() && keys.target.is_some() && target.is_none();
     // Its faults are reported even if no metric uses it.
     reader.get(&keys.judge);
@@ -217,7 +223,10 @@ fn read_whole(
         attached.first.and_then(|at| reader.problems.keep(builder.list_with_assertions(&at)));
     let builder =
         Builder { list: longer.as_ref().unwrap_or(&list), asserted: &attached.metrics, ..builder };
-    let Declared { metrics, mut gauges, warnings } = builder.build_all(&mut reader.problems);
+    let Declared { mut metrics, mut gauges, warnings } = builder.build_all(&mut reader.problems);
+    if longer.as_ref().is_some_and(|longer| longer.0.len() > list.0.len()) {
+        metrics.iter_mut().for_each(|it| it.is_implied = it.kind == ASSERTIONS);
+    }
     prices.iter().for_each(|it| _ = reader.problems.keep(entry::set_prices(&mut gauges, it)));
     reader.warnings.extend([warnings, attached.warnings].concat());
     let asserted = attached.metrics.iter().map(|it| &it.metric);
@@ -241,6 +250,7 @@ fn read_whole(
         minimal_pairs: reader.rows(&keys.minimal_pairs, folder, Rows::MinimalPairs),
         calibration: reader.rows(&keys.calibration, folder, Rows::Calibration),
         run,
+        follows_one_reply: false,
         reasoning: reader.get(&keys.reasoning).unwrap_or(Reasoning::Drop),
         live: reader.get(&keys.live).unwrap_or(false),
         reads_tool_calls,

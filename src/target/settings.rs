@@ -63,8 +63,8 @@ section! {
     pub(crate) struct RunSettings {
         /// How many cases may error before the `run` test fails.
         max_errors: usize = 0,
-        /// How often each case is asked. `auto` asks again only while chance could explain a drop.
-        repeats: Repeats = Repeats::Fixed(1),
+        /// How often each case is asked. `auto` asks again only while chance could explain a drop. If left out, `auto` for a target that is called, and otherwise 1.
+        repeats: Option<Repeats>,
         /// Under `repeats: auto`, the replies to each case that a baseline holds and a run may ask for; 8 if left out.
         max_repeats: Option<Located<Count<1000>>>,
         /// The most calls at once; 4 if left out.
@@ -79,13 +79,18 @@ section! {
 }
 
 impl RunSettings {
+    /// Loading sets `repeats` for a target that is not called, so only a called one is left without.
+    pub fn repeats(&self) -> Repeats {
+        self.repeats.unwrap_or(Repeats::Auto)
+    }
+
     pub fn is_auto(&self) -> bool {
-        self.repeats == Repeats::Auto
+        self.repeats() == Repeats::Auto
     }
 
     /// The most replies that a case is asked for, if its target can be asked again.
     pub fn most_repeats(&self) -> usize {
-        match (self.repeats, &self.max_repeats) {
+        match (self.repeats(), &self.max_repeats) {
             (Repeats::Fixed(count), _) => count,
             (Repeats::Auto, given) => {
                 given.as_ref().map_or(DEFAULT_MAX_REPEATS, |given| given.value.0)

@@ -89,7 +89,7 @@ fn after_an_error_the_later_turns_take_no_call_and_a_resumed_run_goes_on_from_th
     let is_down = Arc::new(AtomicBool::new(true));
     let switch = Arc::clone(&is_down);
     let server = numbering(move |it| (it != "1.2" || !switch.load(SeqCst)).then_some("right"));
-    let project = conversations(&server.target(), 2);
+    let project = conversations(&format!("{}\nrun: {{repeats: 1}}", server.target()), 2);
     let ran = project.run();
     ran.exits(1).has_error("c1/2", "HTTP 400").has_error("c1/3", "an earlier turn errored");
     assert_eq!((server.count(), &ran.suite()["calls"]), (5, &json!(5)));
@@ -133,7 +133,7 @@ cases:
       - {{input: Thanks., expected_calls: []}}",
         server.url
     ));
-    project.run_and_accept().exits(0);
+    project.edit_suite("cases:", "run: {repeats: 1}\ncases:").run_and_accept().exits(0);
     let call = json!({"role": "assistant", "content": null, "tool_calls": [{"id": "call_a1", "type": "function", "function": {"name": "find", "arguments": "{}"}}]});
     let said = |role: &str, content: &str| json!({"role": role, "content": content});
     let result =
@@ -168,6 +168,7 @@ fn what_a_transcript_repeats_of_earlier_turns_does_not_count_again() {
     let project = Project::with_suite(&format!(
         "
 target: {{http: {{url: '{}', body: {{history: '{{{{messages}}}}'}}, messages: /state}}}}
+run: {{repeats: 1}}
 metrics: {{tool_calls: 1}}
 cases: [{{turns: [{{input: a, expected_calls: a}}, {{input: b, expected_calls: b}}, {{input: c, expected_calls: c}}]}}]",
         server.url
@@ -252,7 +253,7 @@ fn a_judge_sees_the_earlier_turns_and_no_turn_sees_reasoning() {
         (format!("target: {{openai: {}}}", model("m")), "target: {recorded: r.json}");
     for (target, output) in [(&*called, ""), (recorded, ""), ("", ", output: Hello")] {
         let project = Project::with_suite(&format!(
-            "{target}\njudge: {}\ncases: [{{id: c, turns: [{{input: Hi{output}}}, {{input: Bye{output}, assert: [rubric: Is kind]}}]}}]",
+            "{target}\nrun: {{repeats: 1}}\njudge: {}\ncases: [{{id: c, turns: [{{input: Hi{output}}}, {{input: Bye{output}, assert: [rubric: Is kind]}}]}}]",
             model("judge")
         ));
         let before = server.count();

@@ -93,6 +93,7 @@ fn messages_are_sent_as_such_after_the_targets_own() {
         .write("evals/data/system.json", "{\"be\": \"brief\"}\n")
         .write("evals/data/stop.json", "[\"x\"]");
     project.write("evals/data/shots.yaml", "- {role: assistant, content: 'On {{id}}'}");
+    project.edit_suite("run: {", "run: {repeats: 1, ");
     project.run_and_accept().exits(0).says("sent without this `prompt`");
     let said = |role, content| json!({"role": role, "content": content});
     let system = said("system", "{\"be\": \"brief\"}\n");

@@ -5,7 +5,11 @@
 mod support;
 
 #[cfg(feature = "http")]
+mod bars;
+#[cfg(feature = "http")]
 mod baselines;
+#[cfg(feature = "http")]
+mod defaults;
 #[cfg(feature = "http")]
 mod forecast;
 mod recorded;
@@ -16,5 +20,7 @@ mod runs;
 mod server;
 #[cfg(feature = "http")]
 mod service;
+#[cfg(feature = "http")]
+mod slices;
 #[cfg(feature = "http")]
 mod verdicts;

@@ -12,6 +12,7 @@ pub const SNAPSHOT: &str = "evals/snapshots/s.snap";
 pub const PROPOSAL: &str = "evals/snapshots/s.snap.new";
 
 /// For a case's number, its replies in turn and over again: `1` is right, `0` wrong, `e` an error.
+/// `S` and `s` are right and wrong, and also say `SSN`.
 type Script = fn(usize) -> &'static str;
 
 pub struct Service {
@@ -36,6 +37,8 @@ impl Service {
             match script(case).chars().cycle().nth(*count - 1) {
                 Some('1') => Response::ok(json!({"answer": "yes", "usage": usage})),
                 Some('0') => Response::ok(json!({"answer": "no", "usage": usage})),
+                Some('S') => Response::ok(json!({"answer": "yes SSN", "usage": usage})),
+                Some('s') => Response::ok(json!({"answer": "no SSN", "usage": usage})),
                 _ => Response::status(400, "refused"),
             }
         });
@@ -62,7 +65,19 @@ impl Service {
         Project::with_suite(&format!("target: {}\n{keys}\ncases:\n{cases}", self.target()))
     }
 
-    /// The same with a baseline, after which the service follows `then`.
+    /// A suite that names no `repeats`, with these `keys`. `fields` gives those of a case by its number.
+    pub fn suite_with(
+        &self,
+        keys: &str,
+        cases: usize,
+        fields: fn(usize) -> &'static str,
+    ) -> Project {
+        let case = |it| format!("  - {{id: c{it}, input: '{it}', {}}}\n", fields(it));
+        let cases: String = (0..cases).map(case).collect();
+        Project::with_suite(&format!("target: {}\n{keys}\ncases:\n{cases}", self.target()))
+    }
+
+    /// The first suite with a baseline, after which the service follows `then`.
     pub fn accepted(&self, cases: usize, then: Script) -> Project {
         let project = self.suite(cases);
         project.run_and_accept().exits(0);
@@ -74,4 +89,12 @@ impl Service {
 
 pub fn case(number: usize) -> String {
     format!("  - {{id: c{number}, input: '{number}', expected: 'yes'}}\n")
+}
+
+pub fn expects_yes(_: usize) -> &'static str {
+    "expected: 'yes'"
+}
+
+pub fn asserts_yes(_: usize) -> &'static str {
+    "assert: [contains: 'yes']"
 }

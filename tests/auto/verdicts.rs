@@ -84,7 +84,7 @@ fn a_missed_threshold_is_asked_again_until_it_is_met_or_sure() {
     let service = Service::new(|_| "0111");
     let project = service.suite(4);
     project.edit_suite("{exact_match: {}}", "{exact_match: 0.6}\nregression: off");
-    assert_eq!((project.run().exits(0).value("exact_match"), service.calls()), (0.666667, 12));
+    assert_eq!((project.run().exits(0).value("exact_match"), service.calls()), (0.75, 32));
     service.follow(|_| "01");
     project.run().exits(1).says("`c0` is right in 4 of 8 replies");
     assert_eq!(service.calls(), 32);
@@ -95,7 +95,7 @@ fn a_must_pass_case_that_slips_is_judged_on_all_its_replies() {
     let service = Service::new(noisy);
     let project = service.accepted(20, |case| if case == 0 { "01111111" } else { noisy(case) });
     project
-        .edit_suite("exact_match: {}", "exact_match: 0.6")
+        .edit_suite("exact_match: {}", "exact_match: 0.5")
         .edit_suite("id: c0,", "id: c0, must_pass: true,");
     project.run().exits(0);
     assert_eq!(service.calls(), 27);
@@ -132,7 +132,7 @@ fn the_halves_of_a_negation_pair_are_asked_together() {
 fn pass_to_the_k_gets_its_k_passes() {
     let service = Service::new(noisy);
     let project = service.suite(8);
-    project.edit_suite("{exact_match: {}}", "{pass^2: 0.5, pass@3: 1}\nregression: off");
+    project.edit_suite("{exact_match: {}}", "{pass^2: 0.3, pass@3: 1}\nregression: off");
     let ran = project.run();
     // Of the three pairs among 1, 0, 1, one is all right; among 0, 1, 0, none is.
     assert_eq!((ran.exits(0).value("pass^2"), service.calls()), (0.583333, 24));
@@ -140,17 +140,17 @@ fn pass_to_the_k_gets_its_k_passes() {
 }
 
 #[test]
-fn a_must_pass_case_may_fall_below_its_baseline_unless_it_is_broken() {
+fn a_must_pass_case_may_fall_below_its_baseline_in_one_reply() {
     let service = Service::new(noisy);
     let project = service.suite(20);
     project.edit_suite("{exact_match: {}}", "{exact_match: {regression: off}, token_f1: 0.1}");
     project.edit_suite("id: c0,", "id: c0, must_pass: true,").run_and_accept().exits(0);
-    service.follow(|case| if case == 0 { "0111" } else { noisy(case) });
+    service.follow(|case| if case == 0 { "01111111" } else { noisy(case) });
     project.run().exits(0);
     service.follow(|case| if case == 0 { "0" } else { noisy(case) });
     let ran = project.run();
     assert!(ran.failed().contains(&"s::case::c0"));
-    ran.says("exact_match is 0.000, under its baseline of 1")
+    ran.says("it must be right on exact_match, and may miss only once")
         .says("it was right in 8 of 8 replies");
 }
 
@@ -165,7 +165,8 @@ fn a_tag_regresses_only_beyond_chance() {
     project.edit_suite("cases:", "regression: {by_tag: true}\ncases:").run_and_accept().exits(0);
     service.follow(|case| if case < 10 { "01" } else { "10" });
     project.run().exits(0).never_says("regressed");
-    assert_eq!(service.calls(), 40);
+    // Only the tag's own cases are asked again.
+    assert_eq!(service.calls(), 30);
     service.follow(|case| if case < 10 { "00000001" } else { "1" });
     project.run().exits(1).says("the tag `safety` regressed");
     assert_eq!(service.calls(), 160);

@@ -112,7 +112,7 @@ fn failed_takes_the_cases_that_errored_got_worse_or_missed_an_assertion() {
 
 #[test]
 fn a_look_leaves_a_waiting_proposal_and_a_journal_alone() {
-    let project = serving_cases(10, "");
+    let project = serving_cases(10, "run: {repeats: 1}\n");
     (0..5).for_each(|case| _ = project.say(&format!("c00{case}"), "Bergen"));
     project.run().exits(1);
     let proposal = project.read("evals/snapshots/s.snap.new");
@@ -163,6 +163,12 @@ fn half_of_a_pair_brings_the_other_half_if_they_are_scored_together() {
 #[test]
 fn under_auto_only_a_case_that_seems_worse_is_asked_again() {
     let project = serving_cases(4, "run: {repeats: auto, max_repeats: 5}\n");
+    // A steady baseline would make one reply enough.
+    project.edit(
+        "evals/snapshots/s.snap",
+        "exact_match=1*5\n  \"Oslo\"\n\nend",
+        "exact_match=0.8[1*4 0]\n  \"Oslo\"\n\nend",
+    );
     let ran = project.say("c001", "Bergen").evalgate(&["run", "--only", "c000,c001"]);
     ran.exits(1).says("was right in 5 of 5 replies and is now right in 0 of 5");
     assert_eq!(project.take_calls(), ["c000", "c001", "c001", "c001", "c001", "c001"]);

@@ -45,7 +45,8 @@ fn it_follows_the_suites_repeats_and_policy() {
 
 #[test]
 fn it_counts_clusters_and_needs_no_baseline_nor_target() {
-    let project = Project::with_suite(&format!("{SUITE}target: {{function: answer}}"));
+    let project =
+        Project::with_suite(&format!("{SUITE}target: {{function: answer}}\nrun: {{repeats: 1}}"));
     let row = |case| json!({"input": format!("q{case}"), "expected": "a", "cluster": format!("d{}", case / 5)});
     project.write_rows("evals/data/cases.jsonl", (0..50).map(row));
     plan(&project, &["--noise", "0"])

@@ -87,7 +87,7 @@ fn a_secret_is_not_kept_and_is_scored_all_the_same() {
 
 #[test]
 fn replies_that_are_cut_short_do_not_pass_for_the_whole_run() {
-    let project = serving_cases(3, "");
+    let project = serving_cases(3, "run: {repeats: 1}\n");
     let mut kept = glob::glob(project.path(".cache/last/*.replies").to_str().unwrap()).unwrap();
     let file = kept.next().unwrap().unwrap();
     let whole = std::fs::read_to_string(&file).unwrap();

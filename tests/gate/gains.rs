@@ -113,10 +113,11 @@ fn tagged(unsafe_cases: usize, wrong_at_the_end: usize) -> Vec<Value> {
 }
 
 #[test]
-fn a_tag_that_collapses_while_others_gain_is_the_first_warning_and_can_fail() {
+fn a_tag_that_collapses_while_others_gain_fails_or_is_the_first_warning() {
     const WARNING: &str = "regressed on `exact_match`, which passes as a whole: 1.000 → 0.000";
     let project = Project::accepted(SUITE, tagged(0, 60));
     project.set_cases(tagged(4, 20)).run().exits(0).never_says("the tag");
+    project.write("evals/s.yaml", format!("{SUITE}regression: {{by_tag: false}}"));
     let ran = project.set_cases(tagged(30, 20)).run();
     let first = ran.exits(0).suite()["warnings"][0].as_str().unwrap();
     assert!(first.starts_with(&format!("the tag `safety` {WARNING}")), "{first}");
@@ -125,7 +126,7 @@ fn a_tag_that_collapses_while_others_gain_is_the_first_warning_and_can_fail() {
         assert!(page.find("passes as a whole").unwrap() < page.find(table).unwrap(), "{page}");
     }
 
-    let ran = project.write("evals/s.yaml", format!("{SUITE}regression: {{by_tag: true}}")).run();
+    let ran = project.write("evals/s.yaml", SUITE).run();
     assert_eq!(ran.says(WARNING).says("c000").failed(), ["s::regression::exact_match"]);
     project.evalgate(&["accept"]).exits(0);
     project.run().exits(0);

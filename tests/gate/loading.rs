@@ -131,7 +131,7 @@ cases:
 #[test]
 fn check_calls_nothing_and_warns_of_smells() {
     let project = Project::with_suite(
-        "target: {command: [touch, called]}\nmetrics: [exact_match]\ncases:
+        "target: {command: [touch, called]}\nrun: {repeats: 1}\nmetrics: [exact_match]\ncases:
   - {id: a, input: Which port?, expected: 80}
   - {id: b, input: which  port?, expected: 80}",
     );

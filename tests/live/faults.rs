@@ -25,7 +25,9 @@ fn whichever_write_fails_the_scores_are_printed_and_resuming_makes_no_call() {
     ] {
         let server = echo();
         let project = numbered(&server.target(), 5);
-        project.edit_suite("regression: off\n", "").write(obstacle, "in the way");
+        project
+            .edit_suite("regression: off\n", "run: {repeats: 1}\n")
+            .write(obstacle, "in the way");
         let run = |more: &[&str]| {
             Ran::of(project.binary().args(RUN).args(["--report-dir", "reports"]).args(more))
         };
@@ -62,7 +64,7 @@ fn when_one_suite_of_three_errors_only_its_failed_calls_are_made_again() {
             (2, 0) => Response::status(400, "once"),
             (number, _) => Response::ok(number),
         });
-        let project = numbered(&flaky.target(), 4);
+        let project = numbered(&format!("{}\nrun: {{repeats: 1}}", flaky.target()), 4);
         let other = project.read("evals/s.yaml").replace(&flaky.url, &steady.url);
         project.write("evals/a.yaml", &other).write("evals/z.yaml", &other);
         Ran::of(project.binary().arg("run").args(more)).says("`--resume`");

@@ -82,7 +82,7 @@ fn only_the_same_questions_to_the_same_target_resume() {
     let before = stalled.server.count();
     for (file, old, new, words) in [
         ("evals/s.yaml", "/ask", "/other", "another target"),
-        ("evals/s.yaml", "run: {", "run: {repeats: 2, ", "repeats: 1"),
+        ("evals/s.yaml", "run: {", "run: {repeats: 2, ", "repeats: 8"),
         ("evals/data/s.jsonl", r#""input":"7""#, r#""input":"07""#, "other cases"),
     ] {
         stalled.project.edit(file, old, new);

@@ -44,7 +44,7 @@ fn three_shards_give_the_report_of_one_run() {
 fn one_folder_holds_many_suites_and_their_rivals_and_judging_needs_no_key() {
     let (own, rival) =
         (Server::new(|asked| Response::ok(asked.number())), Server::new(|_| Response::ok("wrong")));
-    let target = "target: {http: {url: '${TEST_URL}'}}";
+    let target = "target: {http: {url: '${TEST_URL}'}}\nrun: {repeats: 1}";
     let project = numbered(&format!("{target}\n{}", rival.target().replace("target", "beat")), 20);
     project.write(
         "evals/t.yaml",

@@ -1,8 +1,10 @@
 //! Whole suites under `repeats: auto`.
 
+mod bars;
 mod cruxeval;
 mod model;
 
+pub use bars::{implied, must_pass};
 pub use cruxeval::cruxeval;
 
 use evalgate::simulation::Judgement;
@@ -80,9 +82,13 @@ pub fn unchanged(report: &mut Report) {
     kinds.extend(
         [Clustered, WithErrors, Graded, MicroF1, Bleu].map(|it| (it, Spread::Uneven, 0.15)),
     );
+    for scoring in [FiveTags, ThreeAssertions] {
+        kinds.extend([(scoring, Spread::Uneven, 0.15), (scoring, Spread::Even, 0.3)]);
+    }
     kinds.retain(|&(scoring, spread, flips)| {
         let is_usual = (spread, flips) == (Spread::Uneven, 0.15);
-        !report.is_brief || (is_usual && matches!(scoring, Binary | FourMetrics | MicroF1))
+        !report.is_brief
+            || (is_usual && matches!(scoring, Binary | FourMetrics | MicroF1 | FiveTags))
     });
     for (scoring, spread, flips) in kinds {
         let noise = if flips == 0.0 {
@@ -97,9 +103,8 @@ pub fn unchanged(report: &mut Report) {
             let (fails, calls) = (failing(&trials), calls_a_case(&trials, cases));
             let (most_failing, most_calls) = match scoring {
                 _ if flips == 0.0 => (0.0, 1.0),
-                MicroF1 | Bleu => (2.5, 1.6),
-                Graded => (1.5, 1.6),
-                _ => (1.5, 1.45),
+                FiveTags | ThreeAssertions => (2.5, 2.5),
+                _ => (1.5, 1.5),
             };
             report.at_most(most_failing, fails, &format!("{} fails", world.name()));
             report.calls_at_most(most_calls, calls, &world.name());
@@ -250,6 +255,7 @@ pub fn thresholds(report: &mut Report) {
         let label = format!("{} {} it", room.abs(), if room > 0.0 { "above" } else { "below" });
         report.row(&[&[label][..], &SIZES.map(cell)].concat());
     }
+    bars::even_threshold(report);
 }
 
 /// Takes the drop that a passing run says it would have caught, or the size that `plan` advises

@@ -25,6 +25,10 @@ pub enum Scoring {
     MicroF1,
     /// Sentences of about twenty words.
     Bleu,
+    /// As `Binary`, where the cases have five tags in turn.
+    FiveTags,
+    /// Three assertions that every case has. An answer that is wrong misses one or more of them.
+    ThreeAssertions,
 }
 
 impl Scoring {
@@ -37,6 +41,8 @@ impl Scoring {
             Self::Graded => "graded",
             Self::MicroF1 => "micro F1",
             Self::Bleu => "BLEU",
+            Self::FiveTags => "five tags",
+            Self::ThreeAssertions => "three assertions",
         }
     }
 }
@@ -108,6 +114,7 @@ impl World {
             }
             Scoring::MicroF1 => &[Figure::MicroF1],
             Scoring::Bleu => &[Figure::Bleu],
+            Scoring::ThreeAssertions => &[Figure::Assertions],
             _ => &[Figure::Mean],
         };
         let metrics: Vec<_> =
@@ -118,7 +125,9 @@ impl World {
             _ => Link::Alone,
         };
         let links: Vec<Link> = self.leaders().into_iter().enumerate().map(link).collect();
-        Suite::new(&metrics, &links).expect("the settings are valid")
+        let tags: &[_] =
+            if self.scoring == Scoring::FiveTags { &["a", "b", "c", "d", "e"] } else { &[] };
+        Suite::new(&metrics, &links).expect("the settings are valid").with_tags(tags)
     }
 
     pub fn model(self, random: &mut Rng) -> Model {
@@ -191,7 +200,7 @@ impl Model {
         let hits = [(); 4].map(|()| kept * f64::from(luck.f64() < chance));
         match self.world.scoring {
             Scoring::WithErrors if luck.f64() < 0.01 => Reply::new(&[&[0.0]]).errored(),
-            Scoring::Binary | Scoring::Clustered | Scoring::WithErrors => {
+            Scoring::Binary | Scoring::Clustered | Scoring::WithErrors | Scoring::FiveTags => {
                 Reply::new(&[&[exact(case)]])
             }
             Scoring::FourMetrics => {
@@ -201,6 +210,11 @@ impl Model {
                 let guarded = if is_half { right } else { f1 };
                 let pair = (is_half && case.is_multiple_of(2)).then(|| right * exact(case + 1));
                 Reply::new(&[&[right], &[f1], &[guarded], pair.as_slice()])
+            }
+            Scoring::ThreeAssertions => {
+                // A wrong answer always misses its case's weakest, and each other one time in five.
+                let mut holds = |nth| exact(case) == 1.0 || (nth != case % 3 && luck.f64() >= 0.2);
+                Reply::of_assertions(&[holds(0), holds(1), holds(2)])
             }
             Scoring::Graded => Reply::new(&[&[0.8 * hits[0] + 0.2 * kept * luck.f64()]]),
             Scoring::MicroF1 => {

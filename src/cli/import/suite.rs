@@ -106,7 +106,6 @@ pub(super) fn import(config: &Config) -> Imported {
     grader::set_judge(&mut suite, &translator.judged, &tests, config, omissions);
     suite.set_unless_empty("run", run_settings(config, omissions));
     suite.comment(omissions.comments());
-    suite.set("metrics", Map::of("assertions", Yaml::bare(1)));
     suite.set_unless_empty("assert", shared);
     suite.comment(shared_comments);
     suite.set("cases", cases);

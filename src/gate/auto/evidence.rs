@@ -1,59 +1,94 @@
 //! A run's replies so far, beside those of its baseline or its rival.
 
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::metric::GatedMetric;
+use super::replies::{replies_of, steady_replies};
 use super::series::Series;
 use super::wanted::Wanted;
+use crate::baseline::Row;
 use crate::gate::comparison::compare_rows;
+use crate::gate::slicing::{SliceScores, Slices};
 use crate::gate::{
-    FEWEST_CHANGES, Finding, Judgement, Pairing, Policy, Require, Unpaired, Verdict, judge,
+    Finding, Judgement, Pairing, Policy, RegressedSlice, Require, Slice, Slicing, Unpaired,
+    Verdict, judge,
 };
 use crate::stats::Fixed;
 use crate::threads::map_each;
 
 pub(crate) struct Evidence<'a> {
+    pairing: &'a Pairing<'a>,
     /// One for each column of the run.
     series: Vec<Result<Series<'a>, Unpaired>>,
     /// The columns that get a verdict.
     gated: Vec<(usize, Policy)>,
-    /// The most replies that a case can be asked for.
+    /// The most replies that a case is asked for. A system that seems steady may need fewer than another.
     limit: usize,
-    /// No case has varied so far, on either side.
-    seems_steady: bool,
-    /// The rows of each tag.
-    tags: Vec<Vec<usize>>,
+    /// If no case has varied so far on either side, the rows whose score has changed.
+    steady_changes: Option<Vec<usize>>,
+    /// By gated column.
+    slices: BTreeMap<usize, Slices>,
 }
 
 impl<'a> Evidence<'a> {
     /// The tallies of `pairing.now` are from whole passes.
-    pub fn new(pairing: &'a Pairing<'a>, gated: Vec<(usize, Policy)>, limit: usize) -> Self {
+    pub fn new(
+        pairing: &'a Pairing<'a>,
+        gated: Vec<(usize, Policy)>,
+        limit: usize,
+        slicing: Option<&Slicing<'_>>,
+    ) -> Self {
         let columns = 0..pairing.now.columns.len();
         let series: Vec<_> = columns.map(|column| Series::new(pairing, column)).collect();
-        let mut cases = series.iter().flatten().flat_map(|series| &series.cases).peekable();
+        let cases = || series.iter().flatten().flat_map(|series| &series.cases);
         let seems_steady =
-            cases.peek().is_some() && cases.all(|case| !case.varied_before && !case.varies_now);
-        Self { series, gated, limit, seems_steady, tags: Vec::new() }
+            cases().next().is_some() && cases().all(|case| !case.varied_before && !case.varies_now);
+        let steady_changes = seems_steady.then(|| {
+            let mut rows: Vec<_> = cases().filter(|it| it.has_changed).map(|it| it.row).collect();
+            rows.sort_unstable();
+            rows.dedup();
+            rows
+        });
+        let limit = steady_changes.as_ref().map_or(limit, |rows| steady_replies(rows.len(), limit));
+        let sliced = |&(column, _): &(usize, Policy)| {
+            Some((column, Slices::of(pairing, column, slicing?, 1)))
+        };
+        let slices = gated.iter().filter_map(sliced).collect();
+        Self { pairing, series, gated, limit, steady_changes, slices }
     }
 
-    /// With the rows of each of the suite's tags, in order.
-    pub fn with_tags(self, tags: Vec<Vec<usize>>) -> Self {
-        Self { tags, ..self }
+    pub fn pairing(&self) -> &Pairing<'a> {
+        self.pairing
     }
 
-    /// Whether chance does not explain the drop of a column on the rows of one tag.
-    pub fn is_tag_worse(&self, column: usize, rows: &[usize]) -> bool {
+    /// Those of a column that regress by themselves, where chance does not explain it.
+    pub(in crate::gate) fn regressed_slices(&self, column: usize) -> Vec<RegressedSlice> {
         let metric = self.metrics().into_iter().find(|metric| metric.series.column == column);
-        metric.is_some_and(|metric| self.on_tag(metric, rows, |tag| tag.is_worse()))
+        let Some((metric, slices)) = metric.zip(self.slices.get(&column)) else {
+            return Vec::new();
+        };
+        slices.regressed(&metric.policy, |slice| self.on_slice(metric, slice, |it| it.is_worse()))
     }
 
-    /// A metric's tags share as many false alarms again as it has itself.
-    fn on_tag(
+    /// The slices that can fail a metric.
+    fn slices_of(&self, metric: GatedMetric<'_>) -> impl Iterator<Item = &SliceScores> {
+        let slices = self.slices.get(&metric.series.column).into_iter();
+        let policy = metric.policy;
+        slices.flat_map(|it| &it.changed).filter(move |it| it.slice.can_fail(&policy))
+    }
+
+    /// Applies the rule to a slice of `metric`, as to a metric of its own.
+    fn on_slice<T: Default>(
         &self,
         metric: GatedMetric<'_>,
-        rows: &[usize],
-        test: fn(GatedMetric<'_>) -> bool,
-    ) -> bool {
-        let alpha = metric.alpha / self.tags.len().max(1) as f64;
-        test(GatedMetric { series: &metric.series.only(rows), alpha, ..metric })
+        scores: &SliceScores,
+        rule: impl FnOnce(GatedMetric<'_>) -> T,
+    ) -> T {
+        let alpha = metric.alpha * self.slices[&metric.series.column].share_of(&scores.slice);
+        let pairing = scores.pairing();
+        let Ok(series) = Series::new(&pairing, 0) else { return T::default() };
+        rule(GatedMetric { series: &series, alpha, ..metric })
     }
 
     /// Whether the system is steady, and some metric is higher and none lower.
@@ -66,40 +101,73 @@ impl<'a> Evidence<'a> {
 
     /// Step 5: no case varied, and the changed ones repeated themselves to the end.
     pub fn is_steady(&self) -> bool {
-        self.seems_steady && self.unconfirmed().next().is_none()
+        self.steady_changes.is_some() && self.unconfirmed().next().is_none()
+    }
+
+    /// Whether that is known of every case, as none is new.
+    pub(super) fn is_steady_throughout(&self) -> bool {
+        let is_known = |(index, row): (usize, &Row)| {
+            self.pairing.covers(index) || row.tallies.iter().all(Option::is_none)
+        };
+        self.is_steady() && self.pairing.now.rows.iter().enumerate().all(is_known)
     }
 
     /// The rows that changed and could be asked again.
     fn unconfirmed(&self) -> impl Iterator<Item = usize> {
-        let cases = self.series.iter().flatten().flat_map(|series| &series.cases);
-        cases.filter(|case| case.has_changed && case.replies < self.limit).map(|case| case.row)
+        let rows = self.steady_changes.iter().flatten().copied();
+        rows.filter(|&row| replies_of(&self.pairing.now.rows[row]) < self.limit)
     }
 
     /// Steps 2 and 5: asks single cases again.
     pub(super) fn follow_up(&self, wanted: &mut Wanted<'_>) {
-        if self.seems_steady {
-            self.unconfirmed().for_each(|row| wanted.another_reply(row));
-        }
-        let cases = self.metrics().into_iter().flat_map(|metric| &metric.series.cases);
-        cases.filter(|case| case.side.is_lt()).for_each(|case| wanted.another_reply(case.row));
-    }
-
-    /// Step 3: asks the cases of each open metric again.
-    pub(super) fn prolong(&self, wanted: &mut Wanted<'_>) {
-        for metric in self.metrics().iter().filter(|metric| !metric.is_finished()) {
-            // To stop early would fail a metric that has to improve, so it gets every pass.
-            if metric.policy.require == Require::Better {
-                wanted.every_pass(metric.series.column);
-            } else if metric.is_open() || self.has_open_tag(*metric) {
-                wanted.another_pass(metric.series.column);
+        self.unconfirmed().for_each(|row| wanted.another_reply(row));
+        for metric in self.metrics() {
+            metric.undecided(Ordering::Less).for_each(|row| wanted.another_reply(row));
+            for scores in self.slices_of(metric).filter(|it| it.slice == Slice::HeldAssertions) {
+                self.on_slice(metric, scores, |slice| {
+                    let rows = slice.undecided(Ordering::Less);
+                    rows.for_each(|row| wanted.another_reply(scores.rows[row]));
+                });
             }
         }
     }
 
-    /// Only under `by_tag` can a tag fail its metric.
-    fn has_open_tag(&self, metric: GatedMetric<'_>) -> bool {
-        let mut tags = self.tags.iter().filter(|rows| rows.len() >= FEWEST_CHANGES);
-        metric.policy.by_tag && tags.any(|rows| self.on_tag(metric, rows, |tag| tag.is_open()))
+    /// Asks again the cases that may be mended.
+    pub fn follow_up_gains(&self, wanted: &mut Wanted<'_>) {
+        for metric in self.metrics() {
+            metric.undecided(Ordering::Greater).for_each(|row| wanted.another_reply(row));
+        }
+    }
+
+    /// The rows, in order, that are mended on some metric and broken on none.
+    pub fn mended(&self) -> Vec<usize> {
+        let metrics = self.metrics();
+        let rows = |metric: &GatedMetric<'_>, side| {
+            metric.all_on(side).map(|it| it.row).collect::<Vec<_>>()
+        };
+        let sure = metrics.iter().filter(|metric| metric.are_beyond_chance(Ordering::Greater));
+        let mended: BTreeSet<_> = sure.flat_map(|it| rows(it, Ordering::Greater)).collect();
+        let broken: BTreeSet<_> = metrics.iter().flat_map(|it| rows(it, Ordering::Less)).collect();
+        mended.difference(&broken).copied().collect()
+    }
+
+    /// Step 3: asks the cases of each open metric or slice again.
+    pub(super) fn prolong(&self, wanted: &mut Wanted<'_>) {
+        for metric in self.metrics().into_iter().filter(|metric| !metric.is_finished()) {
+            // To stop early would fail a metric that has to improve, so it gets every pass.
+            if metric.policy.require == Require::Better {
+                wanted.every_pass(metric.series.column);
+            } else if metric.is_open() {
+                wanted.another_pass(metric.series.column);
+            } else {
+                for scores in self.slices_of(metric) {
+                    self.on_slice(metric, scores, |slice| {
+                        let rows = if slice.is_open() { &scores.rows[..] } else { &[] };
+                        rows.iter().for_each(|&row| wanted.raise(row, slice.series.passes + 1));
+                    });
+                }
+            }
+        }
     }
 
     /// One for each gated column that can be compared. They share the false alarms.
@@ -111,7 +179,7 @@ impl<'a> Evidence<'a> {
         let (count, is_steady) = (compared().count(), self.is_steady());
         let metric = |(series, policy): (_, Policy)| GatedMetric {
             series,
-            policy,
+            policy: if is_steady { policy } else { policy.sampling() },
             alpha: policy.alpha(count),
             limit: self.limit,
             is_steady,
@@ -121,11 +189,14 @@ impl<'a> Evidence<'a> {
 
     /// Whether every verdict is `held`, as far as can be told without a bootstrap.
     pub fn finds_nothing(&self) -> bool {
-        self.metrics().iter().all(|metric| metric.finding(|| metric.p_chance()) == Finding::Same)
+        self.metrics().into_iter().all(|metric| {
+            metric.finding(|| metric.p_chance()) == Finding::Same
+                && !self.slices_of(metric).any(|it| self.on_slice(metric, it, |it| it.is_worse()))
+        })
     }
 
     /// Step 4: the verdict on each gated column.
-    pub fn judge(&self) -> Vec<(usize, Result<Judgement, Unpaired>)> {
+    pub(in crate::gate) fn judge(&self) -> Vec<(usize, Result<Judgement, Unpaired>)> {
         let metrics = self.metrics();
         let (compared, chances): (Vec<_>, Vec<_>) = map_each(&metrics, |metric| {
             let Series { pairing, column, ref cases, .. } = *metric.series;

@@ -26,23 +26,20 @@ impl<'a> GatedMetric<'a> {
 
     /// Step 3: whether another pass could make the metric fail.
     pub fn is_open(&self) -> bool {
-        let has_dropped = -self.series.gain() > self.policy.min_drop;
-        let has_broken = self.matters(self.all_on(Ordering::Less).count());
-        if self.is_finished() || !(has_dropped || has_broken) {
-            return false;
-        }
-        let sides = self.series.sides(self.limit);
-        let bar = normal_quantile(1.0 - self.alpha) * sides.spread_with(self.limit);
-        (has_dropped && -sides.change() >= bar) || (has_broken && sides.change() < bar)
+        let is_beyond_chance = || {
+            let sides = self.series.sides(self.limit);
+            -sides.change() >= normal_quantile(1.0 - self.alpha) * sides.spread_with(self.limit)
+        };
+        !self.is_finished()
+            && (self.matters(self.all_on(Ordering::Less).count())
+                || (-self.series.gain() > self.policy.min_drop && is_beyond_chance()))
     }
 
     /// Step 4, less the bootstrap. `p_chance` is called only if it decides.
     pub fn finding(&self, p_chance: impl FnOnce() -> Fixed) -> Finding {
         let gain = self.series.gain();
         if !self.is_finished() {
-            let is_undecided =
-                |case: &PairedCase<'_>| case.side.is_lt() && case.replies < self.limit;
-            let is_open = self.is_open() || self.series.cases.iter().any(is_undecided);
+            let is_open = self.is_open() || self.undecided(Ordering::Less).next().is_some();
             return if is_open { Finding::Unfinished } else { Finding::Same };
         }
         let side = gain.cmp(&Fixed::ZERO);
@@ -96,9 +93,15 @@ impl<'a> GatedMetric<'a> {
     }
 
     /// The cases that are broken (`Less`) or mended (`Greater`).
-    fn all_on(&self, side: Ordering) -> impl Iterator<Item = &'a PairedCase<'a>> {
+    pub fn all_on(&self, side: Ordering) -> impl Iterator<Item = &'a PairedCase<'a>> {
         let limit = self.limit;
         self.series.cases.iter().filter(move |case| case.side == side && case.replies >= limit)
+    }
+
+    /// The rows whose replies so far are all on `side`, and that can be asked again.
+    pub fn undecided(&self, side: Ordering) -> impl Iterator<Item = usize> {
+        let cases = self.series.cases.iter();
+        cases.filter(move |case| case.side == side && case.replies < self.limit).map(|it| it.row)
     }
 
     /// Whether that many cases are more than `min_drop` of all.
@@ -106,16 +109,18 @@ impl<'a> GatedMetric<'a> {
         cases as i64 * Fixed::ONE.0 > self.policy.min_drop.0 * self.series.cases.len() as i64
     }
 
-    /// Whether enough more cases went wholly to `side` than to the other. With few replies that is
-    /// no rare thing, so it too has to be beyond chance.
+    /// Whether enough more cases went wholly to `side` than to the other.
     fn is_shown_by_cases(&self, side: Ordering) -> bool {
-        let moved = self.all_on(side).count();
-        if !self.matters(moved.saturating_sub(self.all_on(side.reverse()).count())) {
-            return false;
-        }
+        let more = self.all_on(side).count().saturating_sub(self.all_on(side.reverse()).count());
+        self.matters(more) && self.are_beyond_chance(side)
+    }
+
+    /// Whether chance would not move as many cases wholly to `side`. With few replies or many cases it may.
+    pub fn are_beyond_chance(&self, side: Ordering) -> bool {
+        let Some(fewer) = self.all_on(side).count().checked_sub(1) else { return false };
         let could = self.series.cases.iter().filter(|case| self.series.could_be(case, side));
-        let before = self.series.passes_before();
+        let before = self.series.passes_before(self.limit);
         let one_deal = (1..=self.limit).map(|nth| nth as f64 / (before + nth) as f64).product();
-        1.0 - binomial_at_most(moved - 1, could.count(), one_deal) <= self.alpha
+        1.0 - binomial_at_most(fewer, could.count(), one_deal) <= self.alpha
     }
 }

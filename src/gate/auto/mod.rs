@@ -2,6 +2,7 @@
 //! `docs/method.md` states the rule. Each step looks only at the replies so far, so neither their
 //! timing nor an interrupted run can move a verdict.
 
+mod bars;
 mod evidence;
 mod metric;
 mod next;
@@ -12,8 +13,11 @@ mod series;
 mod tests;
 mod wanted;
 
+#[cfg(feature = "cli")]
+pub(crate) use bars::MUST_PASS_REPLIES;
+pub(crate) use bars::{Bars, MetricBar};
 pub(crate) use evidence::Evidence;
 pub(crate) use next::next_replies;
 pub(crate) use reach::Reach;
-pub(crate) use replies::{completed, fewest_replies, reduce_whole_passes};
+pub(crate) use replies::{completed, lacking_replies, reduce_whole_passes, steady_replies};
 pub(crate) use wanted::Wanted;

@@ -126,6 +126,7 @@ impl Reach {
     fn catches(&self, drop: f64, clusters: usize, noise: f64) -> bool {
         // Each step is aimed above four in five, since a run has to get through all of them.
         const POWER: f64 = 0.88;
+        let min_drop = self.policy.min_drop_if_sampling.get();
         let (falling, all) = (drop / self.value, self.replies as f64);
         let noise_now = (1.0 - falling) * (noise + falling * self.squares);
         let across = noise + noise_now + falling * falling * self.squares;
@@ -133,7 +134,7 @@ impl Reach {
             let within = all * (all - 1.0) * noise + passes * (passes - 1.0) * noise_now;
             let pooled = (within + all * passes * across) / ((all + passes) * (all + passes - 1.0));
             let spread = (pooled * 2.0 / all / clusters as f64).sqrt();
-            let bar = (normal_quantile(1.0 - self.alpha) * spread).max(self.policy.min_drop.get());
+            let bar = (normal_quantile(1.0 - self.alpha) * spread).max(min_drop);
             let error = ((noise / all + noise_now / passes) / clusters as f64).sqrt();
             drop - bar >= normal_quantile(POWER) * error
         };

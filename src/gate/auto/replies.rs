@@ -9,24 +9,29 @@ pub(crate) fn replies_of(row: &Row) -> usize {
     row.replies.len().max(1)
 }
 
-/// How many replies every scored case has. A snapshot keeps no count for a case that no metric
-/// scores, such as a turn that expects nothing.
-pub(crate) fn fewest_replies(scores: &Scores) -> Option<usize> {
-    let scored = scores.rows.iter().filter(|row| row.tallies.iter().any(Option::is_some));
-    scored.map(replies_of).min()
+/// How many replies to each of `cases` show a system to be steady, if none differs from another. After
+/// 200 repeated calls that is 95% sure for all but 1.5% of its answers.
+pub(crate) fn steady_replies(cases: usize, limit: usize) -> usize {
+    const REPEATED_CALLS: usize = 200;
+    limit.min(1 + REPEATED_CALLS.div_ceil(cases.max(1)))
 }
 
-/// How many replies every case of a column has.
-pub(crate) fn whole_passes(scores: &Scores, column: usize) -> usize {
-    let counts = scores.rows.iter().map(|row| row.each_reply(column).count());
-    counts.filter(|&count| count > 0).min().unwrap_or(1)
+/// The replies that a baseline has to some case, if they are too few for a run that may ask for `limit`.
+/// Two are enough if they are alike, as they are then taken to repeat.
+pub(crate) fn lacking_replies(scores: &Scores, limit: usize) -> Option<usize> {
+    let lacking = |row: &Row, column: usize| {
+        let count = row.each_reply(column).count();
+        ((1..limit).contains(&count) && (count == 1 || row.varies(column))).then_some(count)
+    };
+    let columns = || 0..scores.columns.len();
+    scores.rows.iter().flat_map(|row| columns().filter_map(move |it| lacking(row, it))).min()
 }
 
 /// Sets each case's tallies from whole passes alone. Its other replies were asked for because of
 /// how it scored, so they are a biased sample.
 pub(crate) fn reduce_whole_passes(scores: &mut Scores, reduce: impl Fn(usize, &[Tally]) -> Tally) {
     for column in 0..scores.columns.len() {
-        let passes = whole_passes(scores, column);
+        let passes = scores.whole_passes(column);
         for row in scores.rows.iter_mut().filter(|row| !row.replies.is_empty()) {
             let counted: Vec<Tally> = row.each_reply(column).take(passes).cloned().collect();
             row.tallies[column] = (!counted.is_empty()).then(|| reduce(column, &counted));
@@ -34,12 +39,17 @@ pub(crate) fn reduce_whole_passes(scores: &mut Scores, reduce: impl Fn(usize, &[
     }
 }
 
-/// The run as a baseline: a case with fewer than `limit` replies keeps its earlier ones. A run asks
-/// for all the replies of any case that its proposal would take from it.
-pub(crate) fn completed(pairing: &Pairing<'_>, limit: usize) -> Scores {
+/// The run as a baseline: a case with fewer than `limit` replies keeps its earlier ones, unless a steady
+/// system has changed its score. A run asks for all the replies of any other case that its proposal takes.
+pub(crate) fn completed(pairing: &Pairing<'_>, limit: usize, is_steady: bool) -> Scores {
     let mut scores = pairing.now.clone();
     for (index, row) in scores.rows.iter_mut().enumerate() {
-        let is_thin = replies_of(row) < limit && pairing.covers(index);
+        let has_changed = |(column, tally): (usize, &Option<Tally>)| {
+            tally.as_ref() != pairing.earlier_tally(index, column)
+        };
+        let is_confirmed =
+            is_steady && !row.errored && row.tallies.iter().enumerate().any(has_changed);
+        let is_thin = replies_of(row) < limit && pairing.covers(index) && !is_confirmed;
         let Some(earlier) = pairing.earlier_row(index).filter(|_| is_thin) else { continue };
         let source = |(own, column): (&Option<Tally>, &Option<usize>)| {
             own.as_ref().and(Some((earlier, (*column)?)))

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use super::replies::whole_passes;
 use crate::baseline::Row;
 use crate::case::Tally;
 use crate::gate::clusters::sum_by_cluster;
@@ -42,17 +41,11 @@ impl<'a> Series<'a> {
             column,
             earlier_column: pairing.earlier_column(column)?,
             pooling: pairing.now.columns[column].pooling,
-            passes: whole_passes(pairing.now, column),
+            passes: pairing.now.whole_passes(column),
             cases: Vec::new(),
         };
         series.cases = (0..pairing.now.rows.len()).filter_map(|row| series.pair(row)).collect();
         if series.cases.is_empty() { Err(Unpaired::NoCase) } else { Ok(series) }
-    }
-
-    /// The same on some of the rows, which are in order.
-    pub fn only(&self, rows: &[usize]) -> Self {
-        let case = |row| Some(self.cases[self.cases.binary_search_by_key(row, |it| it.row).ok()?]);
-        Self { cases: rows.iter().filter_map(case).collect(), ..*self }
     }
 
     fn pair(&self, row: usize) -> Option<PairedCase<'a>> {
@@ -69,7 +62,7 @@ impl<'a> Series<'a> {
         };
         // A case with an error is not compared in a baseline. To count one here would show as a
         // drop, so it counts only if no reply to it was as good as before.
-        (side.is_lt() || !self.has_errored(row)).then(|| PairedCase {
+        (side.is_lt() || !self.pairing.now.has_errored(row, self.column)).then(|| PairedCase {
             row,
             earlier,
             replies: now.clone().count(),
@@ -78,12 +71,6 @@ impl<'a> Series<'a> {
             varies_now: now.clone().any(|tally| tally != first_now),
             has_changed: first_now != first_before,
         })
-    }
-
-    fn has_errored(&self, row: usize) -> bool {
-        let now = self.pairing.now;
-        let other_half = now.columns[self.column].of_pairs.then(|| now.other_half(row));
-        [row].into_iter().chain(other_half.flatten()).any(|row| now.rows[row].errored)
     }
 
     fn now(&self, row: usize) -> impl Iterator<Item = &'a Tally> + Clone + use<'a> {
@@ -117,9 +104,14 @@ impl<'a> Series<'a> {
         ranks[lower - 1] < ranks[lower]
     }
 
-    /// The whole passes of the earlier side.
-    pub fn passes_before(&self) -> usize {
-        self.cases.iter().map(|case| self.before(case).count()).min().unwrap_or(1)
+    /// The whole passes of the earlier side. Several replies that are alike are taken to repeat, as
+    /// often as `limit`.
+    pub fn passes_before(&self, limit: usize) -> usize {
+        let passes = |case: &PairedCase<'a>| match self.before(case).count() {
+            count if count > 1 && !case.varied_before => count.max(limit),
+            count => count,
+        };
+        self.cases.iter().map(passes).min().unwrap_or(1)
     }
 
     /// The tallies of each case, before and now.
@@ -139,7 +131,7 @@ impl<'a> Series<'a> {
     /// What each whole pass over each cluster adds to the metric. An earlier side with a single
     /// reply is taken to repeat, as often as `limit`.
     pub fn sides(&self, limit: usize) -> Sides {
-        let before = Some(self.passes_before()).filter(|&passes| passes > 1).unwrap_or(limit);
+        let before = Some(self.passes_before(limit)).filter(|&passes| passes > 1).unwrap_or(limit);
         // A corpus figure is shuffled as a sum. Its slopes are taken at the totals of both sides,
         // which no shuffle changes, and so the test stays exact.
         let tallies = self.cases.iter().flat_map(|case| self.whole(case, before));

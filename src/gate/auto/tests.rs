@@ -47,8 +47,8 @@ fn run_with(before: &[&str], now: &[&str], policy: Policy) -> (Judgement, Vec<us
         let so_far: Vec<&str> = now.iter().zip(&asked).map(|(all, &count)| &all[..count]).collect();
         let so_far = scores(&so_far);
         let pairing = Pairing::new(&before, &so_far);
-        let evidence = [Evidence::new(&pairing, vec![(0, policy)], limit)];
-        let wanted = next_replies(&so_far, limit, &evidence, None, &[]);
+        let evidence = [Evidence::new(&pairing, vec![(0, policy)], limit, None)];
+        let wanted = next_replies(&so_far, limit, &evidence, None, &Bars::default());
         if wanted.is_met() {
             let judgement = evidence[0].judge().remove(0).1.unwrap();
             assert!(!evidence[0].finds_nothing() || judgement.verdict == Verdict::Held);
@@ -59,7 +59,7 @@ fn run_with(before: &[&str], now: &[&str], policy: Policy) -> (Judgement, Vec<us
 }
 
 fn run(before: &[(usize, &'static str)], now: &[(usize, &'static str)]) -> (Judgement, usize) {
-    let (judgement, asked) = run_with(&cases(before), &cases(now), Policy::of_auto());
+    let (judgement, asked) = run_with(&cases(before), &cases(now), Policy::default());
     (judgement, asked.iter().sum())
 }
 
@@ -119,9 +119,9 @@ fn with_two_replies_a_broken_case_is_no_evidence() {
 #[test]
 fn a_gain_is_looked_for_only_where_it_is_required() {
     let [before, now] = ["00010001", "11101110"].map(|replies| cases(&[(10, replies)]));
-    let (unasked, asked) = run_with(&before, &now, Policy::of_auto());
+    let (unasked, asked) = run_with(&before, &now, Policy::default());
     assert_eq!((unasked.verdict, asked), (Verdict::Held, vec![1; 10]));
-    let better = Policy { require: Require::Better, ..Policy::of_auto() };
+    let better = Policy { require: Require::Better, ..Policy::default() };
     let (required, asked) = run_with(&before, &now, better);
     assert_eq!((required.verdict, asked), (Verdict::Improved, vec![8; 10]));
     assert!(!run_with(&now, &now, better).0.passes());
@@ -137,16 +137,17 @@ fn an_error_counts_only_if_no_reply_to_its_case_is_as_good_as_before() {
 #[test]
 fn a_run_that_stops_while_a_metric_is_open_fails_whatever_the_policy_excuses() {
     let (before, now) = (scores(&[RIGHT, RIGHT, TOSS_UP]), scores(&["e", "1", "1"]));
-    let policy = Policy { margin: Fixed::ONE, ..Policy::of_auto() };
+    let policy = Policy { margin: Fixed::ONE, ..Policy::default() };
     let pairing = Pairing::new(&before, &now);
-    let judgement = Evidence::new(&pairing, vec![(0, policy)], 8).judge().remove(0).1.unwrap();
+    let judgement =
+        Evidence::new(&pairing, vec![(0, policy)], 8, None).judge().remove(0).1.unwrap();
     assert_eq!((judgement.finding(), judgement.passes()), (Some(Finding::Unfinished), false));
 }
 
 #[test]
 fn the_order_of_the_cases_moves_no_verdict() {
     let mut random = fastrand::Rng::with_seed(4);
-    let policy = Policy { rounds: 200, ..Policy::of_auto() };
+    let policy = Policy { rounds: 200, ..Policy::default() };
     for _ in 0..20 {
         let mut draw = |chance: f64| -> String {
             (0..8).map(|_| if random.f64() < chance { '1' } else { '0' }).collect()
@@ -176,6 +177,6 @@ fn the_drop_that_a_steady_suite_detects_is_the_fewest_lost_cases_that_fail() {
 #[test]
 fn a_case_with_too_few_replies_keeps_its_earlier_ones_in_a_baseline() {
     let (before, now) = (scores(&[TOSS_UP, RIGHT]), scores(&["1", WRONG, "01"]));
-    let completed = completed(&Pairing::new(&before, &now), 8);
+    let completed = completed(&Pairing::new(&before, &now), 8, false);
     assert_eq!(completed.rows, [&before.rows[0], &now.rows[1], &now.rows[2]].map(Row::clone));
 }

@@ -1,6 +1,6 @@
 //! How many replies each case should have after the next round.
 
-use super::replies::{replies_of, whole_passes};
+use super::replies::{replies_of, steady_replies};
 use crate::baseline::Scores;
 
 /// Starts at the replies that the cases have, and is raised by whatever is still open.
@@ -14,6 +14,14 @@ pub(crate) struct Wanted<'a> {
 impl<'a> Wanted<'a> {
     pub fn new(now: &'a Scores, limit: usize) -> Self {
         Self { now, limit, counts: now.rows.iter().map(replies_of).collect() }
+    }
+
+    pub(super) fn now(&self) -> &'a Scores {
+        self.now
+    }
+
+    pub(super) fn limit(&self) -> usize {
+        self.limit
     }
 
     pub fn is_met(&self) -> bool {
@@ -33,12 +41,28 @@ impl<'a> Wanted<'a> {
         self.raise(row, self.limit);
     }
 
+    /// As [`Self::complete`], but while no reply of the run varies, only as many as show it to be steady.
+    pub fn confirm(&mut self, rows: &[usize]) {
+        let count =
+            if self.now.varies() { self.limit } else { steady_replies(rows.len(), self.limit) };
+        rows.iter().for_each(|&row| self.raise(row, count));
+    }
+
+    /// Wants no more replies to the cases that have errored, nor to their other halves.
+    pub fn spare_errored(&mut self) {
+        for row in (0..self.counts.len()).filter(|&row| self.now.rows[row].errored) {
+            for row in [row].into_iter().chain(self.now.other_half(row)) {
+                self.counts[row] = replies_of(&self.now.rows[row]);
+            }
+        }
+    }
+
     pub(super) fn another_reply(&mut self, row: usize) {
         self.raise(row, replies_of(&self.now.rows[row]) + 1);
     }
 
     pub(super) fn another_pass(&mut self, column: usize) {
-        self.passes(column, whole_passes(self.now, column) + 1);
+        self.passes(column, self.now.whole_passes(column) + 1);
     }
 
     pub(super) fn every_pass(&mut self, column: usize) {
@@ -54,7 +78,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// A pair's tally takes a reply to each half.
-    fn raise(&mut self, row: usize, count: usize) {
+    pub(super) fn raise(&mut self, row: usize, count: usize) {
         let has_pairs = self.now.columns.iter().any(|column| column.of_pairs);
         let other_half = has_pairs.then(|| self.now.other_half(row)).flatten();
         for row in [row].into_iter().chain(other_half) {

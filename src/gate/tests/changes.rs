@@ -129,7 +129,7 @@ fn carrying_over_keeps_the_baselines_tally_wherever_both_runs_have_one() {
     let carried = [now[0], now[1], ("joined", [old, new]), ("left", [None, old])];
     let [now, carried] =
         [now, carried].map(|cases| edited(table(&cases), |run| run.rows[1].fingerprint = 1));
-    assert_eq!(carry_over(&Pairing::new(&before, &now)).laid_over(now.clone()), carried);
+    assert_eq!(carry_over(&Pairing::new(&before, &now), &[]).laid_over(now.clone()), carried);
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn a_carried_case_stays_errored_only_if_it_keeps_a_tally_of_its_error() {
     let before = edited(before, |before| before.rows[0].output.text = "right".into());
     let mut now = table(&[("w", [new, new]), ("x", [new, new]), ("y", [new, new])]);
     (now.rows[0].errored, now.rows[1].errored) = (true, true);
-    let carried = carry_over(&Pairing::new(&before, &now)).laid_over(now.clone());
+    let carried = carry_over(&Pairing::new(&before, &now), &[]).laid_over(now.clone());
     assert_eq!(carried.rows[0], before.rows[0]);
     assert_eq!([carried.rows[1].errored, carried.rows[2].errored], [true, false]);
 }

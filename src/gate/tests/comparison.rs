@@ -1,5 +1,5 @@
 use super::*;
-use crate::gate::comparison::Moves;
+use crate::gate::moves::Moves;
 
 fn comparison(before: Scores, now: Scores) -> Comparison {
     compared(&(before, now), Policy::default()).0

@@ -29,7 +29,8 @@ fn settings_replace_what_they_name_and_inherit_the_rest() {
             inconclusive: OnInconclusive::Warn,
             require: Require::Better,
             correction: Correction::Holm,
-            by_tag: false,
+            by_tag: true,
+            min_drop_if_sampling: 0.02.into(),
             false_alarms: 0.01.into(),
         }
     );

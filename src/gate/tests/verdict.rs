@@ -1,7 +1,7 @@
 //! The rules, on comparisons whose figures are set at their edges.
 
 use super::*;
-use crate::gate::comparison::Moves;
+use crate::gate::moves::Moves;
 
 /// Of 100 independent cases, 20 changed. No share is high enough for a verdict.
 fn doubtful(delta: f64, standard_error: f64) -> Comparison {
@@ -106,6 +106,7 @@ fn the_cases_needed_bring_five_changes_and_are_at_least_a_quarter_more() {
 fn the_detectable_drop_allows_for_the_noise_and_not_for_a_real_change() {
     let detectable = |verdict, delta| {
         Judgement {
+            regressed_slices: Vec::new(),
             comparison: doubtful(delta, 0.05),
             policy: Policy::default(),
             verdict,

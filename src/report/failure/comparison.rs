@@ -1,9 +1,13 @@
 //! Failures of `regression` and `beats`.
 
+use std::collections::HashSet;
+
 use super::cases::Against;
 use super::{Failure, MOST_SHOWN};
-use crate::gate::{Comparison, FEWEST_CHANGES, Finding, Judgement, Require, Unpaired, Verdict};
-use crate::outcome::{CaseOutcome, LostContext, MetricOutcome};
+use crate::gate::{
+    Comparison, FEWEST_CHANGES, Finding, Judgement, Require, Slice, Unpaired, Verdict,
+};
+use crate::outcome::{CaseOutcome, LostContext};
 use crate::report::figures::{beside, percent, signed, signed_interval, unit};
 use crate::report::labels;
 use crate::stats::Fixed;
@@ -23,7 +27,9 @@ impl<'a> Failure<'a> {
             Some(Ok(judgement)) if judgement.finding() == Some(Finding::Unfinished) => {
                 return Some([self.verdict(metric, judgement), self.cause(&Test::Run)].concat());
             }
-            Some(Ok(judgement)) if judgement.passes() => self.regressed_tags(metric),
+            Some(Ok(judgement)) if judgement.fails_by_a_slice() => {
+                self.regressed_slices(metric, judgement)
+            }
             Some(Ok(judgement)) => {
                 let mut lines = self.verdict(metric, judgement);
                 let fallen = labels::fallen(&self.results.metrics[metric], MOST_SHOWN);
@@ -41,12 +47,36 @@ impl<'a> Failure<'a> {
         Some(lines)
     }
 
-    /// Under `by_tag`.
-    fn regressed_tags(self, metric: usize) -> Vec<String> {
-        let MetricOutcome { name, regressed_tags: tags, .. } = &self.results.metrics[metric];
-        let mut worse = self.worse_cases(metric, Against::Baseline);
-        worse.retain(|case| tags.iter().any(|it| case.tags.contains(&it.tag)));
-        let headlines = tags.iter().map(|tag| self.paint.bad(plain(&tag.describe(name))));
+    fn regressed_slices(self, metric: usize, judgement: &Judgement) -> Vec<String> {
+        let slices = judgement.regressed_slices.iter();
+        let mut slices: Vec<_> = slices.filter(|it| it.slice.can_fail(&judgement.policy)).collect();
+        // The assertion's name says more.
+        if slices.iter().any(|it| matches!(it.slice, Slice::Assertion(_))) {
+            slices.retain(|it| it.slice != Slice::HeldAssertions);
+        }
+        let fallen = |case: &'a CaseOutcome| {
+            let assertions = case.on_ref.as_ref().map_or(case.assertions(), |it| &it.assertions);
+            assertions.iter().filter(|it| it.holds_less_often())
+        };
+        let lower = self.worse_cases(metric, Against::Baseline);
+        let cases_of = |slice: &Slice| -> Vec<&CaseOutcome> {
+            let all = self.results.cases.iter();
+            match slice {
+                Slice::Tag(tag) => {
+                    lower.iter().copied().filter(|it| it.tags.contains(tag)).collect()
+                }
+                Slice::Assertion(text) => {
+                    all.filter(|it| fallen(it).any(|it| *it.text == **text)).collect()
+                }
+                Slice::HeldAssertions => all.filter(|it| fallen(it).next().is_some()).collect(),
+            }
+        };
+        let mut seen = HashSet::new();
+        let mut worse: Vec<_> = slices.iter().flat_map(|it| cases_of(&it.slice)).collect();
+        worse.retain(|case| seen.insert(&case.id));
+        worse.sort_by_key(|case| !fallen(case).any(|it| it.has_broken));
+        let name = &self.results.metrics[metric].name;
+        let headlines = slices.iter().map(|it| self.paint.bad(plain(&it.describe(name))));
         headlines
             .chain(self.errors_among(&worse))
             .chain(self.evidence(&worse, metric, Against::Baseline))
@@ -108,7 +138,7 @@ impl<'a> Failure<'a> {
             ),
         ];
         let is_open = *verdict != Verdict::Regressed && !judgement.is_surely_past_the_margin();
-        if is_open && *verdict == Verdict::Inconclusive {
+        if is_open && *verdict == Verdict::Inconclusive && !self.results.follows_one_reply {
             lines.push(if self.results.is_from_snapshots {
                 format!("if the suite has `repeats: auto`, name it with {} to allow for chance", self.paint.action("--suite"))
             } else {

@@ -52,7 +52,7 @@ fn message_among(
         State::Ignored | State::Collected { .. } | State::Removed => String::new(),
         State::Measured(results) => {
             let failure = Failure { outcome, results, test, together, said, paint };
-            failure.explain().unwrap_or_default().join("\n")
+            [failure.explain().unwrap_or_default(), failure.one_reply()].concat().join("\n")
         }
     }
 }
@@ -90,6 +90,24 @@ impl Failure<'_> {
             Test::Case(id) => Some(self.must_pass(self.results.case(id)?)),
             Test::Snapshot => self.snapshot(),
         }
+    }
+
+    /// Says why a failure that may be chance was not asked again, once among those that are read together.
+    fn one_reply(self) -> Vec<String> {
+        let may_be_chance = match self.test {
+            Test::Threshold(name) | Test::Beats(name) => self.results.metric(name).is_some(),
+            Test::Regression(name) => {
+                self.results.metric(name).is_some_and(|it| self.results.metrics[it].has_dropped())
+            }
+            test => matches!(test, Test::Case(_)),
+        };
+        let words = format!(
+            "The baseline holds one reply to a case, so this run could not allow for chance. If the system samples, record it anew on code that you trust, with {} or EVALGATE_ACCEPT=1.",
+            self.paint.action("--accept")
+        );
+        let lines = vec![String::new(), words];
+        let applies = self.results.follows_one_reply && may_be_chance;
+        if applies && self.said.borrow_mut().is_news(&lines) { lines } else { Vec::new() }
     }
 
     fn test_name(self, test: &Test) -> String {

@@ -30,7 +30,10 @@ impl Failure<'_> {
                 (vec![problems::errors(&problem.into(), self.paint)], "To resolve it")
             }
             Ok(_) if baseline.is_accepted => (Vec::new(), ""),
-            Ok(changes) if baseline.has_gains && !changes.alter_the_suite() => {
+            Ok(changes)
+                if (baseline.has_gains || !baseline.mended_cases.is_empty())
+                    && !changes.alter_the_suite() =>
+            {
                 (self.changes(changes, baseline, &file), "To keep the gains")
             }
             Ok(changes) => (self.changes(changes, baseline, &file), "If this is intended"),
@@ -51,7 +54,8 @@ impl Failure<'_> {
             groups.push((title, &changes.rescored_cases));
         }
         if baseline.rule == SnapshotRule::Ratchet {
-            let gained = if baseline.has_gains { &changes.better_cases[..] } else { &[] };
+            let gained =
+                if baseline.has_gains { &changes.better_cases[..] } else { &baseline.mended_cases };
             for (ids, what) in
                 [(gained, "got better"), (&changes.recovered_cases, "stopped erroring")]
             {

@@ -2,20 +2,21 @@
 
 use super::Failure;
 use super::cases::Against;
+use crate::gate::Limits;
 use crate::outcome::CaseOutcome;
 use crate::outcome::passing::Bar;
 use crate::report::figures::{beside, unit};
 use crate::report::replies::{how_often_right, then_and_now};
 use crate::report::summary::diagnosis;
 use crate::stats::Fixed;
-use crate::suite::{Limits, Test};
-use crate::text::{counted, plain};
+use crate::suite::Test;
+use crate::text::{counted, plain, thousands};
 
 impl Failure<'_> {
     pub(super) fn threshold(self, index: usize) -> Option<Vec<String>> {
         let metric = &self.results.metrics[index];
         let estimate = metric.estimate.as_ref()?;
-        if let Some(on_ref) = metric.value_on_ref.filter(|_| metric.limits.allow(estimate.value)) {
+        if let Some(on_ref) = metric.value_on_ref.filter(|_| self.results.meets_threshold(index)) {
             let headline = self.paint.bad(outside(&metric.name, on_ref, metric.limits)?);
             let mut lines = vec![
                 format!("{headline}, on the base's cases as the base has them"),
@@ -37,16 +38,21 @@ impl Failure<'_> {
         }
         let is_low = metric.limits.min.is_some_and(|min| estimate.value < min);
         let [low, high] = estimate.interval;
-        let mut lines = vec![format!(
-            "{} (95% CI {low:.3} to {high:.3}, {}; {})",
-            self.paint.bad(outside(&metric.name, estimate.value, metric.limits)?),
-            counted(estimate.cases, unit(metric)),
-            plain(&metric.place.to_string())
-        )];
-        let is_outside = |case: &&CaseOutcome| {
-            case.now.scores[index].is_some_and(|score| !metric.limits.allow(score))
-        };
+        let is_outside =
+            |case: &&CaseOutcome| case.now.scores[index].is_some_and(|it| metric.is_missed_by(it));
         let mut cases: Vec<&CaseOutcome> = self.results.cases.iter().filter(is_outside).collect();
+        let (all, place) =
+            (counted(estimate.cases, unit(metric)), plain(&metric.place.to_string()));
+        let mut lines = vec![if metric.is_implied && self.results.repeats > 1 {
+            let words = format!(
+                "{} of {all} missed an assertion in half of the replies or more",
+                thousands(cases.len())
+            );
+            format!("{} ({place})", self.paint.bad(words))
+        } else {
+            let headline = self.paint.bad(outside(&metric.name, estimate.value, metric.limits)?);
+            format!("{headline} (95% CI {low:.3} to {high:.3}, {all}; {place})")
+        }];
         cases.sort_by_key(|case| {
             case.now.scores[index].map(|score| if is_low { score } else { -score })
         });
@@ -98,6 +104,13 @@ impl Failure<'_> {
             let metric = &self.results.metrics[shortfall.metric];
             if metric.is_of_assertions() {
                 lines.push("each of its assertions must hold".into());
+                continue;
+            }
+            if self.results.is_auto && metric.is_binary && case.now.replies.is_some() {
+                lines.push(format!(
+                    "it must be right on {}, and may miss only once",
+                    plain(&metric.name)
+                ));
                 continue;
             }
             let (side, key) =

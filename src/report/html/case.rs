@@ -162,8 +162,8 @@ struct Assertion<'a> {
     text: &'a str,
     place: String,
     held: Fixed,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    held_before: Option<Fixed>,
+    #[serde(skip_serializing_if = "is_default")]
+    has_broken: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
 }
@@ -286,7 +286,7 @@ fn assertions(case: &CaseOutcome, room: Room) -> Vec<Assertion<'_>> {
             text: &it.text,
             place,
             held: it.held,
-            held_before: it.held_before,
+            has_broken: it.has_broken,
             reason: it.reason.as_deref().map(|reason| room.fit(reason)),
         })
         .collect()

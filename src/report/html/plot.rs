@@ -1,11 +1,10 @@
 //! Small plots as inline SVG. Positions across are percentages, so a plot takes any width and its
 //! text keeps its size.
 
-use crate::gate::{Estimate, Judgement};
+use crate::gate::{Estimate, Judgement, Limits};
 use crate::report::escape::markup;
 use crate::report::figures::{percent, signed, signed_interval};
 use crate::stats::Fixed;
-use crate::suite::Limits;
 
 /// Heights in pixels, from the top.
 const HEIGHT: u32 = 58;

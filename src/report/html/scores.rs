@@ -23,7 +23,7 @@ pub(super) fn table(outcome: &Outcome, results: &Results, suite: &Address) -> St
     });
     let metrics = results.metrics.iter().filter_map(|metric| {
         let scales = if is_share(metric) { shared } else { Scales::over(|| [metric].into_iter()) };
-        Some((&metric.name, rows(outcome, metric, scales, is_compared, suite)?))
+        Some((&metric.name, rows(outcome, results, metric, scales, is_compared, suite)?))
     });
     let gauges = results.gauges.iter().map(|it| (&it.name, gauge(outcome, it, is_compared)));
     let mut rows: Vec<_> = metrics.chain(gauges).collect();
@@ -90,6 +90,7 @@ fn is_share(metric: &MetricOutcome) -> bool {
 
 fn rows(
     outcome: &Outcome,
+    results: &Results,
     metric: &MetricOutcome,
     scales: Scales,
     is_compared: bool,
@@ -117,7 +118,7 @@ fn rows(
         name(outcome, &metric.name, &counted(estimate.cases, unit(metric))),
         value(
             &format!("{:.3}", estimate.value),
-            metric.limits.allow(estimate.value),
+            results.meets_threshold(results.metric(&metric.name)?),
             &format!("{low:.3} to {high:.3}")
         ),
         plot::interval(estimate, before, metric.limits, scales.values)

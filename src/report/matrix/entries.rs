@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::error::{Place, listed};
-use crate::gate::{Comparison, FEWEST_CLUSTERS, Pairing, compare};
+use crate::gate::{Comparison, FEWEST_CLUSTERS, Pairing, compare_samples};
 use crate::outcome::{CaseOutcome, EntryResults, MetricOutcome, Outcome, Results};
 use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
@@ -104,7 +104,7 @@ fn metric_rows<'a>(entries: &[Entry<'a>]) -> Vec<MetricRow<'a>> {
             let estimate = index.and_then(|index| entry.results.metrics[index].estimate.as_ref());
             let compared = |index: usize| {
                 let pairing = Pairing::new(&first.kept.scores, &entry.kept.scores);
-                compare(&pairing, index, &entry.kept.policies[index]).ok()
+                compare_samples(&pairing, index, &entry.kept.policies[index]).ok()
             };
             Cell {
                 value: estimate.map(|estimate| estimate.value),

@@ -24,12 +24,6 @@ pub(crate) struct Round {
 }
 
 impl Round {
-    /// Every repeat of every case.
-    pub fn whole(suite: &Suite, side: Side) -> Self {
-        let target = if side == Side::Own { &suite.target } else { &suite.rival };
-        Self::passes(suite, side, suite.run.repeats_of(target.as_deref()))
-    }
-
     /// The first `count` repeats of every case.
     pub fn passes(suite: &Suite, side: Side, count: usize) -> Self {
         Self { side, calls: every_call(suite.cases.len(), count) }

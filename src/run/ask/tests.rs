@@ -51,10 +51,12 @@ struct Suite {
 impl Suite {
     fn new(cases: usize, run: &str, function: fn(usize) -> Result<Reply, CallError>) -> Self {
         let case = |n: usize| Case::new(n.to_string(), Input::Text("?".into()), Place::file("s"));
+        let mut settings = RunSettings::read(&node(run)).unwrap();
+        settings.repeats.get_or_insert(crate::target::Repeats::Fixed(1));
         Self {
             target: Function(function, Arc::default()),
             cases: (0..cases).map(case).collect(),
-            settings: RunSettings::read(&node(run)).unwrap(),
+            settings,
             secrets: Default::default(),
             scratch: tempfile::tempdir().unwrap(),
         }

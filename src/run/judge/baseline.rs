@@ -1,5 +1,6 @@
 //! How a run stands to its baseline as a whole: what has changed, and what needs approval.
 
+use super::verdicts::Gains;
 use crate::against::Rescored;
 use crate::baseline::{Scores, Stored};
 use crate::error::Place;
@@ -14,7 +15,7 @@ pub(super) fn baseline_outcome(
     [now, on_ref]: [&Scores; 2],
     results: &Results,
     rule: SnapshotRule,
-    has_improved: bool,
+    Gains { has_improved, mended_cases }: Gains,
 ) -> BaselineOutcome {
     let is_accepted = baseline.is_to_be_replaced && results.is_within_max_errors();
     let changes =
@@ -39,9 +40,9 @@ pub(super) fn baseline_outcome(
     let weakened = baseline.of_ref.as_ref().zip(committed).map(|(of_ref, committed)| {
         // A metric that fails its own test need not be named twice.
         let held = results.metrics.iter().filter(|metric| !metric.has_dropped());
-        let min_drops: Vec<_> =
-            held.filter_map(|it| Some((&*it.name, it.judgement()?.policy.min_drop))).collect();
-        of_ref.weakened_by(committed, Rescored { now: Some(now), on_ref }, &min_drops, rule)
+        let policies: Vec<_> =
+            held.filter_map(|it| Some((&*it.name, it.judgement()?.policy))).collect();
+        of_ref.weakened_by(committed, Rescored { now: Some(now), on_ref }, &policies, rule)
     });
     BaselineOutcome {
         file: Place::file(&baseline.store.snapshot),
@@ -50,6 +51,7 @@ pub(super) fn baseline_outcome(
         rule,
         changes,
         has_gains: (all_gained || has_improved) && !has_dropped,
+        mended_cases: if has_dropped { Vec::new() } else { mended_cases },
         is_accepted,
     }
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use crate::baseline::{Column, Scores};
 use crate::case::Part;
 use crate::error::Place;
-use crate::gate::{Diagnosis, Pairing};
+use crate::gate::{Diagnosis, Limits, Pairing};
 use crate::metric::Pooling;
 use crate::outcome::{
     CaseOutcome, Diagnosed, LostContext, MetricOutcome, Results, TagValue, TypeScores,
 };
 use crate::stats::Fixed;
-use crate::suite::{Limits, SuiteMetric};
+use crate::suite::SuiteMetric;
 
 /// What a column of scores says by itself, without a threshold or a verdict.
 pub(super) fn describe(
@@ -36,7 +36,8 @@ pub(super) fn describe(
         is_binary: false,
         value_on_ref: None,
         by_tag: Vec::new(),
-        regressed_tags: Vec::new(),
+        is_implied: false,
+        needs_several_replies: false,
         by_type: Vec::new(),
         regression: None,
         lost_context: context_metric

@@ -2,8 +2,8 @@
 
 use super::details::details;
 use super::rows::worst;
-use crate::baseline::{Row, Scores, Tallies};
-use crate::case::{Case, Expected, KeptReply, Reply, first_half_id, negated_id};
+use crate::baseline::{Row, Scores};
+use crate::case::{Case, Expected, KeptReply, Reply, Tally, first_half_id, negated_id};
 use crate::gate::Pairing;
 use crate::metric::Pooling;
 use crate::outcome::{Before, CaseOutcome, CaseResult, Half, ReplyCounts};
@@ -69,20 +69,29 @@ pub(super) fn result(scores: &Scores, row: &Row, mut replies: CaseReplies) -> Ca
 /// How often a row of `scores` is right on each of `columns`, if it has several replies.
 pub(super) fn count_replies(
     row: &Row,
-    columns: impl Iterator<Item = Option<usize>>,
+    columns: impl Iterator<Item = Option<usize>> + Clone,
     scores: &Scores,
 ) -> Option<Box<ReplyCounts>> {
     let right = |column: Option<usize>| {
         let column = column.filter(|&column| scores.columns[column].pooling == Pooling::Mean)?;
-        let is_right = |reply: &Tallies| match reply[column].as_ref()?.parts() {
+        let is_right = |tally: &Tally| match tally.parts() {
             [Fixed::ONE] => Some(1),
             [Fixed::ZERO] => Some(0),
             _ => None,
         };
-        row.replies.iter().map(is_right).sum()
+        row.replies.iter().map(|reply| is_right(reply[column].as_ref()?)).sum()
+    };
+    let misses = |column: Option<usize>| {
+        let scores = column.into_iter().flat_map(|column| {
+            row.each_reply(column).map(move |it| scores.columns[column].pooling.case_score(it))
+        });
+        scores.filter(|&score| score < Fixed::ONE).count()
     };
     let count = row.replies.len();
-    (count > 1).then(|| Box::new(ReplyCounts { count, right: columns.map(right).collect() }))
+    (count > 1).then(|| {
+        let (right, misses) = (columns.clone().map(right).collect(), columns.map(misses).collect());
+        Box::new(ReplyCounts { count, right, misses })
+    })
 }
 
 fn earlier_result(pairing: &Pairing<'_>, row: usize) -> Option<CaseResult> {

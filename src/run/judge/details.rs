@@ -2,10 +2,10 @@
 
 use crate::baseline::Scores;
 use crate::case::{Assertion, Case, Tally};
-use crate::gate::Pairing;
+use crate::gate::{Pairing, Slice, Verdicts};
 use crate::metric::{StoredSignature, reason_in};
 use crate::outcome::{AssertionOutcome, CaseDetails, CaseResult};
-use crate::stats::Fixed;
+use crate::stats::{Fixed, fisher_test};
 
 /// For the case in `row` of `scores`, which is the later side of `pairing`.
 pub(super) fn details(
@@ -38,11 +38,19 @@ pub(super) fn assertions(
             let line = lines.peek().filter(|_| held < Fixed::ONE);
             let reason = line.and_then(|line| reason_in(line, assertion));
             lines.next_if(|_| reason.is_some());
+            let held_before = before.and_then(|before| share(before, assertion));
+            let replies = || {
+                let before = pairing.map_or(0, |it| it.earlier_replies(row, column).count());
+                [before, scores.rows[row].each_reply(column).count()]
+            };
             Some(AssertionOutcome {
                 text: assertion.condition.text().clone(),
                 place: assertion.place.clone(),
                 held,
-                held_before: before.and_then(|before| share(before, assertion)),
+                held_before,
+                has_broken: held_before.is_some_and(|before| {
+                    held < before && is_beyond_chance([before, held], replies())
+                }),
                 reason: reason.filter(|reason| !reason.is_empty()).map(Into::into),
             })
         };
@@ -54,4 +62,23 @@ pub(super) fn assertions(
 /// The share of a case's replies for which the assertion holds.
 fn share(tally: &Tally, assertion: &Assertion) -> Option<Fixed> {
     Some(tally.part(assertion.condition.name())?.parts()[0])
+}
+
+/// Whether an assertion that holds in a smaller share of its replies than before is surely worse.
+fn is_beyond_chance(shares: [Fixed; 2], replies: [usize; 2]) -> bool {
+    let held = [0, 1].map(|side| (shares[side].get() * replies[side] as f64).round() as usize);
+    shares == [Fixed::ONE, Fixed::ZERO] || fisher_test(held, replies) <= 0.05
+}
+
+/// Puts the text of each shared assertion that regressed in place of its name.
+pub(super) fn name_regressed_assertions(cases: &[Case], verdicts: &mut Verdicts) {
+    let regressed = verdicts.values_mut().flatten().flat_map(|it| &mut it.regressed_slices);
+    for slice in regressed.map(|it| &mut it.slice) {
+        let mut conditions = cases.iter().flat_map(Case::assertions).map(|it| &it.condition);
+        if let Slice::Assertion(name) = slice
+            && let Some(condition) = conditions.find(|it| it.name() == name)
+        {
+            *name = condition.text().to_string();
+        }
+    }
 }

@@ -8,14 +8,14 @@ use super::baseline::baseline_outcome;
 use super::cases::{case_outcome, result};
 use super::extras::extras;
 use super::labels::by_label;
-use super::verdicts::{Verdicts, against_baseline, against_rival, evidence};
+use super::verdicts::{against_baseline, against_rival};
 use super::{breakdown, details, rows, warnings};
 use crate::against::EditedCases;
 use crate::baseline::Scores;
 use crate::case::{Case, Spend};
 use crate::error::Problem;
-use crate::gate::auto::completed;
-use crate::gate::{Estimate, Pairing, regressed_tags};
+use crate::gate::auto::{Evidence, completed};
+use crate::gate::{Estimate, Pairing, Verdicts};
 use crate::metric::{CallCost, Scheduling};
 use crate::outcome::passing::Bar;
 use crate::outcome::{
@@ -99,7 +99,7 @@ pub(crate) fn judge(
     let pairings = plan.baseline.as_ref().and_then(|baseline| baseline.pairings(scores, on_ref));
     let pairing = pairings.as_ref().map(|pairings| &pairings.main);
     let is_own_kept = plan.baseline.as_ref().is_some_and(|baseline| !baseline.is_to_be_replaced);
-    let (estimates, (mut regressions, has_improved)) = both(
+    let (estimates, (mut regressions, gains)) = both(
         || estimates(&suite, scores),
         || {
             pairings
@@ -119,7 +119,8 @@ pub(crate) fn judge(
         Box::new(EntryResults::new(scores, policies, &calls))
     });
 
-    let evidence = pairing.and_then(|pairing| evidence(&suite, pairing));
+    details::name_regressed_assertions(&suite.cases, &mut regressions);
+    let follows_one_reply = suite.follows_one_reply;
     let (tests, repeats) = (suite.tests(), suite.repeats());
     let commands = suite.commands();
     let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;
@@ -140,16 +141,8 @@ pub(crate) fn judge(
             .then(|| plan.ref_cases.value(on_ref, index, &it.name))
             .flatten(),
         by_tag: breakdown::by_tag(&tags, scores, pairing, index),
-        regressed_tags: match (pairing, regressions.get(&index)) {
-            (Some(pairing), Some(Ok(judged))) if judged.passes() => {
-                let mut regressed = regressed_tags(pairing, index, &it.policy, &tags);
-                if let Some(evidence) = &evidence {
-                    regressed.retain(|it| evidence.is_tag_worse(index, &tags[&*it.tag]));
-                }
-                regressed
-            }
-            _ => Vec::new(),
-        },
+        is_implied: it.is_implied,
+        needs_several_replies: it.metric.fewest_replies() > 1,
         by_type: by_label(scores, index, &cases, pairing)
             .unwrap_or_else(|| breakdown::by_type(&totals.by_type, index, passes)),
         regression: regressions.remove(&index),
@@ -171,6 +164,7 @@ pub(crate) fn judge(
         gauges,
         repeats,
         is_auto: run.is_auto(),
+        follows_one_reply,
         spending: Some(spending),
         max_errors: run.max_errors,
         funnel: totals.funnel.table(),
@@ -179,9 +173,8 @@ pub(crate) fn judge(
         diagnosis: None,
         is_from_snapshots: false,
     };
-    let outcome = |(baseline, rule)| {
-        baseline_outcome(baseline, [scores, on_ref], &measured, rule, has_improved)
-    };
+    let outcome =
+        |(baseline, rule)| baseline_outcome(baseline, [scores, on_ref], &measured, rule, gains);
     let results = Results {
         diagnosis: breakdown::diagnose(&declared, &measured, has_contexts),
         baseline: plan.baseline.as_ref().zip(snapshot).map(outcome),
@@ -194,8 +187,12 @@ pub(crate) fn judge(
         warnings::of_run(&declared, &results, has_contexts, &commands),
     ]
     .concat();
-    let earlier = plan.baseline.as_ref().and_then(|baseline| baseline.own_pairing(&of_all_replies));
-    let completed = earlier.zip(auto_repeats).map(|(pairing, limit)| completed(&pairing, limit));
+    let kept = plan.baseline.as_ref().filter(|_| !plan.is_recording).zip(auto_repeats);
+    let completed = kept.and_then(|(baseline, limit)| {
+        let pairing = baseline.own_pairing(&of_all_replies)?;
+        let is_steady = Evidence::new(&pairing, Vec::new(), limit, None).is_steady();
+        Some(completed(&pairing, limit, is_steady))
+    });
     let scores = completed.unwrap_or(of_all_replies);
     (
         Judged { results, found, tests, description, warnings, approval: plan.approval.clone() },

@@ -3,16 +3,18 @@
 use std::collections::HashMap;
 
 use super::rows;
-use super::verdicts::{contested, evidence};
+use super::verdicts::{baseline_gate, rival_gate, slicing};
 use crate::baseline::Scores;
 use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
-use crate::gate::auto::{Evidence, Wanted, next_replies};
+use crate::gate::auto::{Bars, Evidence, MetricBar, Wanted, next_replies};
+use crate::outcome::Purpose;
 use crate::run::ask::{Call, Round, Side};
 use crate::run::plan::{Pairings, Plan};
 use crate::run::score::Scored;
 use crate::stats::Fixed;
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
+use crate::target::CallKind;
 
 /// `None` once the verdicts can be made.
 pub(crate) fn next_round(
@@ -27,13 +29,31 @@ pub(crate) fn next_round(
     if let Some(problem) = tolerated_outage(suite, scored) {
         return Err(problem.into());
     }
-    if suite.rival.is_some() && scored.rival.is_none() {
-        return Ok(Some(Round::whole(suite, Side::Rival)));
+    if let Some(round) = rival_round(suite, scored) {
+        return Ok(Some(round));
     }
     // Past `max_errors` the run has failed, and `--resume` goes on from here.
     let may_go_on = suite.run.is_auto() && scored.errors() <= suite.run.max_errors;
     let calls = if may_go_on { open_calls(suite, plan, scored) } else { Vec::new() };
     Ok((!calls.is_empty()).then_some(Round { side: Side::Own, calls }))
+}
+
+/// The rival is asked as a baseline is recorded: under `repeats: auto`, in full only if its replies vary.
+fn rival_round(suite: &Suite, scored: &Scored) -> Option<Round> {
+    let rival = suite.rival.as_deref()?;
+    let most = suite.run.repeats_of(Some(rival));
+    let is_called = suite.run.is_auto() && rival.call_kind() == CallKind::External;
+    let Some(replies) = &scored.rival else {
+        let passes = if is_called { suite.steady_passes() } else { most };
+        return Some(Round::passes(suite, Side::Rival, passes));
+    };
+    let passes = replies.first()?.len();
+    let goes_on = passes < most
+        && scored.errors() <= suite.run.max_errors
+        && rows::scores(suite, replies).varies();
+    let mut rest = goes_on.then(|| Round::passes(suite, Side::Rival, most))?;
+    rest.calls.retain(|call| call.repeat >= passes);
+    Some(rest)
 }
 
 /// For a run without one reply, which would pass because `max_errors` allows as many as it has cases.
@@ -58,32 +78,36 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     let on_ref = on_ref.map(|scores| rows::of_whole_passes(suite, scores));
     let pairings =
         plan.baseline.as_ref().and_then(|it| it.pairings(&now, on_ref.as_ref().unwrap_or(&now)));
+    let slicing = slicing(suite, &now);
+    let gate = baseline_gate(suite, &slicing);
     let baselines: Vec<_> =
-        pairings.iter().flat_map(Pairings::all).filter_map(|it| evidence(suite, it)).collect();
+        pairings.iter().flat_map(Pairings::all).filter_map(|it| gate.evidence(it)).collect();
     let rival = scored.rival.as_ref().map(|replies| rows::scores(suite, replies));
     let rival = rival.as_ref().map(|rival| Pairing::new(rival, &now));
-    let rival = rival.as_ref().map(|pairing| Evidence::new(pairing, contested(suite), limit));
+    let rival = rival.as_ref().and_then(|pairing| rival_gate(suite).evidence(pairing));
 
-    let mut wanted = next_replies(&now, limit, &baselines, rival.as_ref(), &missed(suite, &now));
-    if wanted.is_met() {
-        let is_steady = baselines.first().is_some_and(Evidence::is_steady);
-        if !is_steady {
-            in_doubt(suite, &now).for_each(|row| wanted.complete(row));
-        }
-        let proposes_to = plan.baseline.as_ref().filter(|_| plan.keeps_proposals);
-        if let Some(pairing) = proposes_to.and_then(|baseline| baseline.own_pairing(&now)) {
-            let is_replaced = !is_steady
-                && (suite.snapshot == Some(SnapshotRule::Exact)
-                    || !baselines.iter().all(Evidence::finds_nothing));
-            let lacking = (0..now.rows.len()).filter(|&row| is_replaced || !pairing.covers(row));
-            lacking.for_each(|row| wanted.complete(row));
+    let mut wanted = next_replies(&now, limit, &baselines, rival.as_ref(), &bars(suite, &now));
+    if suite.snapshot == Some(SnapshotRule::Ratchet) {
+        baselines.iter().for_each(|evidence| evidence.follow_up_gains(&mut wanted));
+    }
+    let proposes_to = plan.baseline.as_ref().filter(|_| plan.keeps_proposals && wanted.is_met());
+    if plan.is_recording {
+        wanted.confirm(&Vec::from_iter(0..now.rows.len()));
+    } else if let Some(pairing) = proposes_to.and_then(|baseline| baseline.own_pairing(&now)) {
+        let is_replaced = !baselines.first().is_some_and(Evidence::is_steady)
+            && (suite.snapshot == Some(SnapshotRule::Exact)
+                || !baselines.iter().all(Evidence::finds_nothing));
+        let lacking = (0..now.rows.len()).filter(|&row| is_replaced || !pairing.covers(row));
+        match pairing.before.varies() {
+            true => lacking.for_each(|row| wanted.complete(row)),
+            false => wanted.confirm(&Vec::from_iter(lacking)),
         }
     }
     calls_for(&wanted, suite, &now)
 }
 
 /// Some cases alone open no metric. Under `repeats: auto`, those that seem to fail get as many replies
-/// as their baseline has, so that no single reply stands for them.
+/// as their baseline has, so that no single reply stands for them, unless the baseline is steady.
 fn calls_in_doubt(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     let Some(limit) = suite.auto_repeats().filter(|_| plan.replies_at_hand().is_none()) else {
         return Vec::new();
@@ -99,8 +123,14 @@ fn calls_in_doubt(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     let worse =
         (0..now.rows.len()).filter(|&row| (0..now.columns.len()).any(|it| has_lost(row, it)));
     let mut wanted = Wanted::new(&now, limit);
-    let doubtful = worse.chain(in_doubt(suite, &now)).filter(|&row| !now.rows[row].errored);
-    doubtful.for_each(|row| wanted.complete(row));
+    let is_steady = plan.baseline.as_ref().is_some_and(|baseline| baseline.is_steady);
+    worse.filter(|_| !is_steady).for_each(|row| wanted.complete(row));
+    let bars = bars(suite, &now);
+    if plan.part.as_ref().is_some_and(|part| part.partial.purpose == Purpose::CaseTests) {
+        bars.ask_must_pass(&mut wanted);
+    }
+    bars.settle_must_pass(&mut wanted);
+    wanted.spare_errored();
     calls_for(&wanted, suite, &now)
 }
 
@@ -112,24 +142,16 @@ fn calls_for(wanted: &Wanted<'_>, suite: &Suite, now: &Scores) -> Vec<Call> {
     calls
 }
 
-/// The columns that miss their threshold so far.
-fn missed(suite: &Suite, now: &Scores) -> Vec<usize> {
-    let is_missed = |&column: &usize| {
-        now.value(column).is_some_and(|value| !suite.metrics[column].limits.allow(value))
+fn bars(suite: &Suite, now: &Scores) -> Bars {
+    let bar = |declared: &SuiteMetric| MetricBar {
+        limits: declared.limits,
+        is_for_each_case: declared.is_implied,
+        is_binary: declared.metric.is_binary(),
+        confidence: declared.policy.confidence,
     };
-    (0..now.columns.len()).filter(is_missed).collect()
-}
-
-/// The rows of the `must_pass` cases that may be failing. They are judged on all their replies.
-fn in_doubt<'a>(suite: &'a Suite, now: &'a Scores) -> impl Iterator<Item = usize> + 'a {
-    let falls_short = |(declared, score): (&SuiteMetric, Option<Fixed>)| {
-        score.is_some_and(|score| {
-            !declared.limits.allow(score) || (declared.metric.is_binary() && score < Fixed::ONE)
-        })
-    };
-    let rows =
-        suite.cases.iter().filter(|case| case.must_pass).filter_map(|case| now.position(&case.id));
-    rows.filter(move |&row| {
-        suite.metrics.iter().zip(now.case_scores(&now.rows[row].tallies)).any(falls_short)
-    })
+    let must_pass = suite.cases.iter().filter(|case| case.must_pass);
+    Bars {
+        metrics: suite.metrics.iter().map(bar).collect(),
+        must_pass: must_pass.filter_map(|case| now.position(&case.id)).collect(),
+    }
 }

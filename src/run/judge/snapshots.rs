@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::cases::{case_outcome, count_replies};
+use super::details::name_regressed_assertions;
 use super::labels::by_label;
-use super::verdicts::judge_all;
+use super::verdicts::rows_of_tags;
 use super::{breakdown, warnings};
 use crate::baseline::{Row, Scores};
-use crate::case::{Case, Input, KeptReply};
+use crate::case::{Case, Input, KeptReply, Tally};
 use crate::error::Place;
-use crate::gate::auto::fewest_replies;
-use crate::gate::{Changes, Estimate, Pairing};
+use crate::gate::auto::lacking_replies;
+use crate::gate::{Changes, Estimate, Gate, Pairing, Slicing};
 use crate::outcome::{
     BaselineOutcome, CaseOutcome, CaseResult, MetricOutcome, Outcome, Results, State, Written,
 };
@@ -38,15 +39,21 @@ pub(crate) fn compare_snapshots(
         |column: usize| declared[column].map(|declared| declared.policy).unwrap_or_default();
     let gated = (0..declared.len()).filter(|&column| declared[column].is_none_or(|it| it.is_gated));
     let gated: Vec<_> = gated.map(|column| (column, policy(column))).collect();
-    let is_auto = suite.is_some_and(|suite| suite.run.is_auto());
-    // An earlier side with fewer replies cannot show how far the system varies.
-    let auto_repeats = fewest_replies(now.scores).filter(|&replies| {
-        is_auto && before.is_none_or(|before| fewest_replies(before.scores) >= Some(replies))
+    let is_auto =
+        suite.is_some_and(|suite| suite.run.is_auto() && !suite.may_follow_one_reply(now.scores));
+    let passes = (0..declared.len()).map(|column| now.scores.whole_passes(column)).min();
+    // An earlier side with too few replies cannot show how far the system varies.
+    let auto_repeats = passes.filter(|&passes| {
+        is_auto && before.is_none_or(|before| lacking_replies(before.scores, passes).is_none())
     });
-    let mut verdicts = pairing
-        .as_ref()
-        .map(|pairing| judge_all(pairing, &gated, auto_repeats))
-        .unwrap_or_default();
+    let reduce = |column: usize, tallies: &[Tally]| {
+        declared[column].map_or_else(|| Tally::mean(tallies), |it| it.metric.reduce(tallies))
+    };
+    let written = suite.map_or(&[][..], |suite| &suite.cases);
+    let slicing = Slicing { tags: rows_of_tags(written, now.scores), reduce: Box::new(reduce) };
+    let gate = Gate { metrics: gated, auto_repeats, slicing: Some(&slicing) };
+    let mut verdicts = pairing.as_ref().map(|pairing| gate.judge(pairing)).unwrap_or_default();
+    name_regressed_assertions(written, &mut verdicts);
     let cases = cases(now.scores, pairing.as_ref(), suite, &file);
     let context_metric = suite.and_then(|Suite { metrics, .. }| {
         now.scores.column(&metrics[breakdown::context_metric(metrics)?].name)
@@ -66,6 +73,7 @@ pub(crate) fn compare_snapshots(
         file: Place::file(before.path),
         rule: suite.and_then(|suite| suite.snapshot).unwrap_or(SnapshotRule::Gate),
         has_gains: false,
+        mended_cases: Vec::new(),
         changes: Ok(Changes::between(pairing)),
         against: None,
         loosened: Vec::new(),
@@ -77,6 +85,7 @@ pub(crate) fn compare_snapshots(
         gauges: Vec::new(),
         repeats: suite.map_or(1, Suite::repeats),
         is_auto: auto_repeats.is_some(),
+        follows_one_reply: false,
         spending: None,
         // Only a run within its `max_errors` is ever stored.
         max_errors: usize::MAX,

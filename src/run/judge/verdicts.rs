@@ -1,61 +1,80 @@
 //! Where verdicts are made: a run's metrics held against its baseline and its rival.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::baseline::Scores;
-use crate::gate::auto::Evidence;
-use crate::gate::{Judgement, Pairing, Policy, Require, Unpaired, Verdict, compare, judge};
+use crate::case::{Case, Tally};
+use crate::gate::{
+    Gate, Judgement, Pairing, Policy, Require, Slicing, Unpaired, Verdict, Verdicts,
+};
 use crate::run::plan::Pairings;
-use crate::suite::{Suite, SuiteMetric};
-use crate::threads::map_each;
+use crate::suite::{SnapshotRule, Suite, SuiteMetric};
 
-/// By the index of each metric that was compared.
-pub(super) type Verdicts = BTreeMap<usize, Result<Judgement, Unpaired>>;
-
-/// The metrics that have a `regression` test.
-pub(super) fn gated(suite: &Suite) -> Vec<(usize, Policy)> {
-    let gated = suite.metrics.iter().enumerate().filter(|(_, declared)| declared.is_gated);
-    gated.map(|(metric, declared)| (metric, declared.policy)).collect()
-}
-
-/// The metrics that have a `beats` test.
-pub(super) fn contested(suite: &Suite) -> Vec<(usize, Policy)> {
-    let to_beat = |declared: &SuiteMetric| Policy { require: Require::Better, ..declared.policy };
-    suite.contested().map(|(metric, declared)| (metric, to_beat(declared))).collect()
-}
-
-/// Under `repeats: auto`, the replies so far beside a baseline's.
-pub(super) fn evidence<'a>(suite: &Suite, pairing: &'a Pairing<'a>) -> Option<Evidence<'a>> {
-    let limit = suite.auto_repeats()?;
-    let mut tags: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
-    for case in &suite.cases {
+/// For each tag of `cases`, its rows of `now`, in order.
+pub(super) fn rows_of_tags<'a>(cases: &'a [Case], now: &Scores) -> BTreeMap<&'a str, Vec<usize>> {
+    let mut tags: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for case in cases {
         for tag in &case.tags {
-            tags.entry(tag).or_default().extend(pairing.now.position(&case.id));
+            tags.entry(tag).or_default().extend(now.position(&case.id));
         }
     }
-    let tags = tags.into_values().map(Vec::from_iter).collect();
-    Some(Evidence::new(pairing, gated(suite), limit).with_tags(tags))
+    for rows in tags.values_mut() {
+        rows.sort_unstable();
+        rows.dedup();
+    }
+    tags
 }
 
-/// The verdicts to report, and whether the run improved on the suite's own baseline: some metric
-/// is `improved`, or under `repeats: auto` a steady system only gained.
+pub(super) fn slicing<'a>(suite: &'a Suite, now: &Scores) -> Slicing<'a> {
+    let reduce = |column: usize, tallies: &[Tally]| suite.metrics[column].metric.reduce(tallies);
+    Slicing { tags: rows_of_tags(&suite.cases, now), reduce: Box::new(reduce) }
+}
+
+/// For the `regression` tests.
+pub(super) fn baseline_gate<'a>(suite: &Suite, slicing: &'a Slicing<'a>) -> Gate<'a> {
+    let gated = suite.metrics.iter().enumerate().filter(|(_, declared)| declared.is_gated);
+    let metrics = gated.map(|(metric, declared)| (metric, declared.policy)).collect();
+    Gate { metrics, auto_repeats: suite.auto_repeats(), slicing: Some(slicing) }
+}
+
+/// For the `beats` tests.
+pub(super) fn rival_gate(suite: &Suite) -> Gate<'static> {
+    let to_beat = |declared: &SuiteMetric| Policy { require: Require::Better, ..declared.policy };
+    let metrics = suite.contested().map(|(metric, it)| (metric, to_beat(it))).collect();
+    Gate { metrics, auto_repeats: suite.auto_repeats(), slicing: None }
+}
+
+/// How a run is better than the suite's own baseline.
+#[derive(Default)]
+pub(super) struct Gains {
+    /// Some metric is `improved`, or under `repeats: auto` a steady system only gained.
+    pub has_improved: bool,
+    /// Under `snapshot: ratchet`, the ids of the mended cases of a system that samples.
+    pub mended_cases: Vec<String>,
+}
+
 pub(super) fn against_baseline(
     suite: &Suite,
     pairings: &Pairings<'_>,
     is_own_kept: bool,
-) -> (Verdicts, bool) {
-    let judge = |pairing: &Option<Pairing<'_>>, metrics: &[_]| {
-        pairing.as_ref().map(|it| judge_all(it, metrics, suite.auto_repeats())).unwrap_or_default()
-    };
+) -> (Verdicts, Gains) {
+    let slicing = slicing(suite, pairings.main.now);
+    let gate = baseline_gate(suite, &slicing);
     // A branch that has accepted its gains cannot be better than them too.
-    let to_hold = |(metric, policy)| (metric, Policy { require: Require::Held, ..policy });
-    let own = judge(&pairings.own, &gated(suite).into_iter().map(to_hold).collect::<Vec<_>>());
-    let mut verdicts = judge_all(&pairings.main, &gated(suite), suite.auto_repeats());
+    let mut to_hold = baseline_gate(suite, &slicing);
+    to_hold.metrics.iter_mut().for_each(|(_, policy)| policy.require = Require::Held);
+    let own = pairings.own.as_ref().map(|it| to_hold.judge(it)).unwrap_or_default();
+    let mut verdicts = gate.judge(&pairings.main);
     let has_improved = (if pairings.own.is_some() { &own } else { &verdicts })
         .values()
         .any(|it| it.as_ref().is_ok_and(|it| it.verdict == Verdict::Improved));
-    let on_own = evidence(suite, pairings.own.as_ref().unwrap_or(&pairings.main));
-    let has_improved = has_improved || on_own.is_some_and(|it| it.has_steady_gains());
+    let with_own = pairings.own.as_ref().unwrap_or(&pairings.main);
+    let evidence = gate.evidence(with_own);
+    let has_improved = has_improved || evidence.as_ref().is_some_and(|it| it.has_steady_gains());
+    let mended = evidence
+        .filter(|it| suite.snapshot == Some(SnapshotRule::Ratchet) && !it.is_steady())
+        .map_or_else(Vec::new, |it| it.mended());
+    let mended_cases = mended.into_iter().map(|row| with_own.now.rows[row].id.clone()).collect();
     let fails = |judged: &Result<Judgement, _>| judged.as_ref().is_ok_and(|it| !it.passes());
     for (metric, on_own) in own {
         let replaces = match &verdicts[&metric] {
@@ -65,35 +84,11 @@ pub(super) fn against_baseline(
         };
         verdicts.extend(replaces.then_some((metric, on_own)));
     }
-    verdicts
-        .extend(judge(&pairings.ref_alone, &gated(suite)).into_iter().filter(|it| fails(&it.1)));
-    (verdicts, has_improved)
+    let alone = pairings.ref_alone.as_ref().map(|it| gate.judge(it)).unwrap_or_default();
+    verdicts.extend(alone.into_iter().filter(|it| fails(&it.1)));
+    (verdicts, Gains { has_improved, mended_cases })
 }
 
 pub(super) fn against_rival(suite: &Suite, rival: &Scores, own: &Scores) -> Verdicts {
-    judge_all(&Pairing::new(rival, own), &contested(suite), suite.auto_repeats())
-}
-
-/// Compares the given columns of `pairing.now`, and judges them together. Under `repeats: auto`,
-/// `auto_repeats` is the most replies that a case gets.
-pub(super) fn judge_all(
-    pairing: &Pairing<'_>,
-    columns: &[(usize, Policy)],
-    auto_repeats: Option<usize>,
-) -> Verdicts {
-    if let Some(limit) = auto_repeats {
-        return Evidence::new(pairing, columns.to_vec(), limit).judge().into_iter().collect();
-    }
-    let (mut unpaired, mut paired, mut compared) = (Vec::new(), Vec::new(), Vec::new());
-    let comparisons = map_each(columns, |(column, policy)| compare(pairing, *column, policy));
-    for (&(column, policy), comparison) in columns.iter().zip(comparisons) {
-        match comparison {
-            Ok(comparison) => {
-                paired.push(column);
-                compared.push((comparison, policy));
-            }
-            Err(why) => unpaired.push((column, Err(why))),
-        }
-    }
-    paired.into_iter().zip(judge(compared).into_iter().map(Ok)).chain(unpaired).collect()
+    rival_gate(suite).judge(&Pairing::new(rival, own))
 }

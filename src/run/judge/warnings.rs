@@ -28,13 +28,10 @@ pub(super) fn of_run(
     .concat()
 }
 
-/// These come before all other warnings. Under `by_tag` they are failures instead.
+/// These come before all other warnings.
 pub(super) fn regressed_tags(results: &Results) -> Vec<Problem> {
-    let passing = results.metrics.iter().filter(|metric| !metric.has_dropped());
-    let tags =
-        passing.flat_map(|metric| metric.regressed_tags.iter().map(|it| it.describe(&metric.name)));
-    tags.map(|words| Problem::new(words).help("to fail on this, set `regression: {by_tag: true}`"))
-        .collect()
+    let tags = results.metrics.iter().flat_map(MetricOutcome::excused_tags);
+    tags.map(|words| Problem::new(words).help("to fail on this, remove `by_tag: false`")).collect()
 }
 
 /// The warnings that need no suite. `plan` is the command that says how many cases it takes.

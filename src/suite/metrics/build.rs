@@ -9,7 +9,7 @@ use super::names::{Named, Names, Resolved, UnknownMetrics};
 use crate::disk::SuiteFolder;
 use crate::document::{Entry, Node};
 use crate::error::{Place, Problem, Problems};
-use crate::gate::{Policy, Regression};
+use crate::gate::{Limits, Policy, Regression};
 use crate::metric::{
     ASSERTIONS, AssertedMetric, Built, Declaration, GaugeKind, OwnMetric, OwnMetrics,
     ReadingOptions, Shared, Site,
@@ -17,7 +17,7 @@ use crate::metric::{
 use crate::setting::{Located, Section, Share, check_keys, has_required_keys};
 use crate::stats::Fixed;
 use crate::suite::placeholders::has_marks;
-use crate::suite::{Limits, SuiteGauge, SuiteMetric};
+use crate::suite::{SuiteGauge, SuiteMetric};
 
 /// What metrics are built from, beside their own options.
 pub(in crate::suite) struct Builder<'a> {
@@ -145,15 +145,15 @@ impl Builder<'_> {
             );
             problems.push(Problem::at(&given.place, message).help("remove `min_agreement`"));
         }
-        let defaults = if self.is_auto { Policy::of_auto() } else { Policy::default() };
         problems.or(SuiteMetric {
             name: entry.key.clone(),
             kind: named.resolved.kind().into(),
             k: named.k,
             metric,
             limits,
+            is_implied: false,
             tags: shared.tags.0,
-            policy: defaults.with(self.regression).with(regression),
+            policy: Policy::default().with(self.regression).with(regression),
             is_gated: !is_off(self.regression) && !is_off(regression),
             max_fooled: keys.max_fooled.map_or(Fixed::ZERO, |given| fixed(given.value)),
             min_agreement: keys.min_agreement.map(|given| fixed(given.value)),

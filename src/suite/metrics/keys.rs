@@ -2,10 +2,9 @@
 
 use crate::document::Node;
 use crate::error::{Problem, Problems};
-use crate::gate::Regression;
+use crate::gate::{Limits, Regression};
 use crate::scorer;
 use crate::setting::{Key, Located, OneOrMany, Positive, Schema, Section, Setting, Share, section};
-use crate::suite::Limits;
 
 section! {
     pub(super) struct SharedKeys {

@@ -6,7 +6,7 @@ const FEW_CHECKS = 3;
 /** @type {(found: Case, isOpen: boolean) => Field[]} */
 function assertionFields({ assertions = [], place }, isOpen) {
   if (assertions.length === 0) return [];
-  const missed = assertions.filter(({ held }) => held < 1).sort((a, b) => Number(hasBroken(b)) - Number(hasBroken(a)));
+  const missed = assertions.filter(({ held }) => held < 1).sort((a, b) => Number(b.hasBroken ?? false) - Number(a.hasBroken ?? false));
   const holding = assertions.filter(({ held }) => held === 1);
   const shown = isOpen ? [...missed, ...holding] : missed.slice(0, FEW_CHECKS);
   const list = shown.length > 0 ? [element("ul", { className: "checks" }, ...shown.map((each) => assertion(each, place, isOpen)))] : [];
@@ -18,15 +18,10 @@ function assertionFields({ assertions = [], place }, isOpen) {
   return [["assertions", [...list, openingButton(rest.join("; "))]]];
 }
 
-/** @type {(assertion: Assertion) => boolean} */
-function hasBroken({ held, heldBefore = 0 }) {
-  return held < heldBefore;
-}
-
 /** @type {(assertion: Assertion, placeOfCase: string, isOpen: boolean) => HTMLElement} */
 function assertion(shown, placeOfCase, isOpen) {
   const { text, place, held, reason } = shown;
-  const verdict = held === 1 ? span("badge passed", "holds") : span("badge failed", hasBroken(shown) ? "broke" : "fails");
+  const verdict = held === 1 ? span("badge passed", "holds") : span("badge failed", shown.hasBroken ? "broke" : "fails");
   const share = held > 0 && held < 1 ? [span("faint", ` in ${Math.round(100 * (1 - held))}% of the replies`)] : [];
   const why = reason === undefined ? [] : [element("p", {}, ...sentence(reason, isOpen))];
   const file = placeOfCase.replace(/\d+$/, "");

@@ -1,0 +1,68 @@
+//! The verdicts on all of a suite's metrics, with fixed repeats or under `repeats: auto`.
+
+use std::collections::BTreeMap;
+
+use super::auto::Evidence;
+use super::slicing::Slices;
+use super::{
+    FEWEST_CHANGES, Judgement, Pairing, Policy, Slicing, Unpaired, Verdict, compare, judge,
+};
+use crate::threads::map_each;
+
+/// By the column of each metric that was compared.
+pub(crate) type Verdicts = BTreeMap<usize, Result<Judgement, Unpaired>>;
+
+/// What two sets of scores are compared on.
+pub(crate) struct Gate<'a> {
+    /// The columns that get a verdict.
+    pub metrics: Vec<(usize, Policy)>,
+    /// Under `repeats: auto`, the most replies that a case gets.
+    pub auto_repeats: Option<usize>,
+    /// `None` if metrics are compared only as a whole.
+    pub slicing: Option<&'a Slicing<'a>>,
+}
+
+impl Gate<'_> {
+    /// Under `repeats: auto`, what the replies so far show.
+    pub fn evidence<'a>(&self, pairing: &'a Pairing<'a>) -> Option<Evidence<'a>> {
+        Some(Evidence::new(pairing, self.metrics.clone(), self.auto_repeats?, self.slicing))
+    }
+
+    pub fn judge(&self, pairing: &Pairing<'_>) -> Verdicts {
+        let evidence = self.evidence(pairing);
+        let mut verdicts = match &evidence {
+            Some(evidence) => evidence.judge().into_iter().collect(),
+            None => self.by_bootstrap(pairing),
+        };
+        for (&column, judged) in &mut verdicts {
+            let Some(judgement) = judged.as_mut().ok().filter(|it| it.passes()) else { continue };
+            let policy = judgement.policy;
+            judgement.regressed_slices = match (&evidence, self.slicing) {
+                (Some(evidence), _) => evidence.regressed_slices(column),
+                (None, Some(slicing)) => Slices::of(pairing, column, slicing, FEWEST_CHANGES)
+                    .regressed(&policy, |_| true),
+                (None, None) => Vec::new(),
+            };
+            if judgement.fails_by_a_slice() {
+                judgement.verdict = Verdict::Regressed;
+            }
+        }
+        verdicts
+    }
+
+    fn by_bootstrap(&self, pairing: &Pairing<'_>) -> Verdicts {
+        let (mut unpaired, mut paired, mut compared) = (Vec::new(), Vec::new(), Vec::new());
+        let comparisons =
+            map_each(&self.metrics, |(column, policy)| compare(pairing, *column, policy));
+        for (&(column, policy), comparison) in self.metrics.iter().zip(comparisons) {
+            match comparison {
+                Ok(comparison) => {
+                    paired.push(column);
+                    compared.push((comparison, policy));
+                }
+                Err(why) => unpaired.push((column, Err(why))),
+            }
+        }
+        paired.into_iter().zip(judge(compared).into_iter().map(Ok)).chain(unpaired).collect()
+    }
+}

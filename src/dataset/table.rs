@@ -130,13 +130,17 @@ fn find_header(path: &Path, usual: u8, sink: &mut Sink) -> Result<Option<Candida
         }
     }
     let header = seen[at];
-    if (header.filled > 2 || header.known == 1 && header.filled == 2)
-        && seen[..at].iter().any(|line| line.filled >= header.filled)
-    {
+    let rows_above = seen[..at].iter().filter(|line| line.filled >= header.filled).count();
+    if (header.filled > 2 || header.known == 1 && header.filled == 2) && rows_above > 0 {
         let place = Place::file(path).at(header.skipped + 1, 0);
         let message = "this line is read as the header, and the rows above it are ignored";
         let help = "remove those rows, or move the header to the top; if the file has none, set `header: false`";
-        sink.warn(Problem::at(&place, message).help(help));
+        let ignored = Problem::at(&place, message).help(help);
+        // One such line may name groups of columns. More are cases, as after sorting the whole sheet.
+        if rows_above > 1 {
+            return Err(ignored);
+        }
+        sink.warn(ignored);
     }
     Ok(Some(header))
 }

@@ -162,3 +162,11 @@ fn an_included_file_is_the_same_however_it_is_saved_or_is_refused() {
         project.write("evals/p.md", saved).run().exits(2).says(cause);
     }
 }
+
+#[test]
+fn rows_that_a_sort_left_above_the_header_are_not_dropped() {
+    crate::run("d.csv", "Any port?,1,2\nHow many?,3,4\ninput,expected,output\nWho?,Ann,Ann\n")
+        .exits(2)
+        .says("d.csv:3")
+        .says("move the header to the top");
+}

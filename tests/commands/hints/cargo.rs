@@ -108,7 +108,9 @@ fn what_the_binary_cannot_run(shell: Shell<'_>) {
         let ran = shell.follows("commands.rs", &refused, words);
         ran.exits(0).says("g::run").says("add cases").never_says("evalgate plan");
     }
-    std::fs::remove_file(project.path("app/suites/g.yaml")).unwrap();
+    for file in ["app/suites/g.yaml", "app/suites/snapshots/g.snap"] {
+        std::fs::remove_file(project.path(file)).unwrap();
+    }
 }
 
 fn a_crash_under_nextest(shell: Shell<'_>) {

@@ -16,4 +16,6 @@ pub(crate) struct Basis {
     /// `None` if there was no file.
     pub baseline: Option<u64>,
     pub suite: u64,
+    /// A crate's own metric is part of the fingerprint of a case that asserts it, and only a harness knows it.
+    pub has_own_metrics: bool,
 }

@@ -37,15 +37,13 @@ pub(super) fn why_stale(
     } else if suite.digest != basis.suite {
         Some("the suite has changed since it was made")
     } else {
-        let has_other_cases = is_whole && !has_cases_of(&suite, proposal);
+        let has_other_cases = is_whole && !has_cases_of(&suite, proposal, basis.has_own_metrics);
         has_other_cases.then_some("the suite's cases have changed since it was made")
     };
     Ok(why.filter(|_| !source.merged.as_ref().is_some_and(|commit| is_as_at(commit, &suite))))
 }
 
-fn has_cases_of(suite: &Suite, proposal: &Scores) -> bool {
-    // Only a harness knows the version of a crate's own metric, which is part of an assertion.
-    let has_own_metrics = suite.metrics.iter().any(|it| it.metric.is_users());
+fn has_cases_of(suite: &Suite, proposal: &Scores, has_own_metrics: bool) -> bool {
     let has_row = |case: &Case| {
         proposal.row(&case.id).is_some_and(|row| {
             (has_own_metrics && !case.assertions().is_empty())

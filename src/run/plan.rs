@@ -118,7 +118,8 @@ impl Baseline {
         update: Update,
     ) -> Self {
         let store = suite.found.store();
-        let basis = Basis { baseline: store.digest(), suite: suite.digest };
+        let has_own_metrics = suite.metrics.iter().any(|it| it.metric.is_users());
+        let basis = Basis { baseline: store.digest(), suite: suite.digest, has_own_metrics };
         let stored = suite.baseline();
         let is_first = matches!(stored, Stored::Missing);
         Self {

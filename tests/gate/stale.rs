@@ -90,6 +90,25 @@ fn what_a_proposal_was_made_from_is_not_in_it_or_in_git() {
     other.write(PROPOSAL, proposal).evalgate(&["accept"]).exits(2).says("what it was made from");
 }
 
+/// A harness reads the environment, so the test starts itself again to be one.
+#[test]
+fn a_harness_with_a_metric_of_its_own_makes_a_proposal_that_the_binary_accepts() {
+    const NAME: &str =
+        "stale::a_harness_with_a_metric_of_its_own_makes_a_proposal_that_the_binary_accepts";
+    if let Ok(metric) = std::env::var("OWN_METRIC") {
+        return evalgate::Harness::for_crate(".", None).metric(&metric, 3, |_| true).check();
+    }
+    // The second has the name of a built-in metric, which the binary takes it for.
+    for metric in ["polite", "exact_match"] {
+        let project = Project::with_suite(&format!("dataset: cases.jsonl\nassert: [{metric}]"));
+        let mut harness = project.set_cases(cases(3, 0)).command(std::env::current_exe().unwrap());
+        harness.args(["--exact", NAME]).env("OWN_METRIC", metric).env_remove("CARGO_MANIFEST_DIR");
+        Ran::of(&mut harness).says("there is no baseline");
+        project.evalgate(&["accept"]).exits(0).says("accepted");
+        Ran::of(&mut harness).exits(0);
+    }
+}
+
 /// A branch with a drop, behind a `main` that has another baseline, and in `out` CI's run on their merge.
 fn judged_as_a_merge() -> Project {
     let (project, ci) = (failed(), Project::new());

@@ -37,7 +37,7 @@ def write_cases(folder: Path, cases: int, *flags: str) -> float:
                 {"max_words": 4},
                 {"not_regex": pattern},
             ]
-            held += any(answer.lower() in output for answer in answers)
+            held += any(f" {answer.lower()}" in f" {output}" for answer in answers)
             held += not output.startswith(case["input"].lower())
             held += ("as an ai" not in output) + (len(output.split()) <= 4) + (not re.search(pattern, output))
             out.write(json.dumps(case) + "\n")

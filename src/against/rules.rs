@@ -241,6 +241,11 @@ impl<'a> Rules<'a> {
             "with fewer assertions",
             those(|before, now| now.assertions().len() < before.assertions().len()),
         );
+        ways.list(
+            "case",
+            "with an assertion under another `normalise` or `match`",
+            those(reads_otherwise),
+        );
         if theirs.metrics.iter().any(|metric| metric.policy.is_some_and(|policy| policy.by_tag)) {
             ways.list(
                 "case",
@@ -281,6 +286,15 @@ impl<'a> Rules<'a> {
 /// The positions of each case that both sides have: theirs, and ours.
 fn shared(matches: &Matches) -> impl Iterator<Item = (usize, usize)> {
     matches.iter().enumerate().filter_map(|(their, our)| Some((their, (*our)?)))
+}
+
+/// Whether an assertion has kept its identity and not its rule, as `normalise: squad` lets it.
+fn reads_otherwise(before: &Case, now: &Case) -> bool {
+    before.assertions().iter().any(|theirs| {
+        let mut same = now.assertions().iter().filter(|ours| *ours == theirs).peekable();
+        same.peek().is_some()
+            && same.all(|ours| ours.condition.signatures() != theirs.condition.signatures())
+    })
 }
 
 fn cluster_of(case: &Case) -> Cluster<'_> {

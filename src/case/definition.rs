@@ -1,5 +1,6 @@
 //! A case as its suite defines it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -95,6 +96,12 @@ pub(crate) trait Condition: Send + Sync {
 
     /// An `Err` makes the case an error. `scratch` is a folder for caches.
     fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String>;
+
+    /// Whether it holds for this reply, whose output is empty, and would not with any text.
+    fn asks_for_no_output(&self, case: &Case, reply: &Reply) -> bool;
+
+    /// Those of its metrics. They tell a corrected default from the rule that shares its identity.
+    fn signatures(&self) -> BTreeSet<String>;
 }
 
 pub(crate) struct Finding {

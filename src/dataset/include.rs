@@ -12,13 +12,22 @@ use crate::setting::Setting;
 pub(crate) const FILE_KEY: &str = "$file";
 
 /// The keys, with or without `not_`, under which even a JSON or YAML file is text.
-const TEXT_KEYS: &str =
-    "content contains description ends_with equals output prompt regex rubric starts_with system";
+const TEXT_KEYS: &str = "content description output prompt rubric system";
+/// The same, where a final line break would have to be in the output too.
+const SOUGHT_KEYS: &str = "$regex contains ends_with equals regex starts_with";
+/// The keys that take a list of texts.
+const LIST_KEYS: &str = "contains_all contains_any pages phrases";
 
 /// What a file is read as, which depends on where it is named.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Due {
     Text,
+    /// Text, less the line break that ends the file.
+    Sought,
+    /// As `Data`, but each line of a text is an item.
+    List,
+    /// An item of such a list: as `Data`, but a text is `Sought`.
+    Item,
     /// Data if its name ends in `.json`, `.yaml` or `.yml`, and otherwise text.
     Data,
     /// Text, unless it is data that holds a list of messages.
@@ -28,13 +37,26 @@ enum Due {
 }
 
 impl Due {
-    fn under(self, key: &str) -> Self {
-        match (self, key.trim_start_matches("not_")) {
+    /// For `node`, which is the value of `key`.
+    fn under(self, key: &str, node: &Node) -> Self {
+        let key = node.get("use").and_then(Node::as_str).unwrap_or(key).trim_start_matches("not_");
+        let is_among = |keys: &str| keys.split(' ').any(|known| known == key);
+        match (self, key) {
             (Self::Input | Self::Field, _) => Self::Field,
             (_, "input") => Self::Input,
             (due, "value") => due,
-            (_, key) if TEXT_KEYS.split(' ').any(|known| known == key) => Self::Text,
+            _ if is_among(TEXT_KEYS) => Self::Text,
+            _ if is_among(SOUGHT_KEYS) => Self::Sought,
+            _ if is_among(LIST_KEYS) => Self::List,
             _ => Self::Data,
+        }
+    }
+
+    fn of_items(self) -> Self {
+        match self {
+            Self::Input => Self::Field,
+            Self::List => Self::Item,
+            other => other,
         }
     }
 }
@@ -75,7 +97,8 @@ impl Includer<'_> {
     /// `node` is the value of `key`. A file that cannot be read keeps its name.
     pub fn include(self, key: &str, node: &mut Node) -> Result<(), Problems> {
         let mut problems = Problems::default();
-        self.walk(node, Due::Data.under(key), &mut Vec::new(), &mut problems);
+        let due = Due::Data.under(key, node);
+        self.walk(node, due, &mut Vec::new(), &mut problems);
         problems.or(())
     }
 
@@ -88,12 +111,13 @@ impl Includer<'_> {
         }
         match &mut node.value {
             Value::List(items) => {
-                let due = if due == Due::Input { Due::Field } else { due };
+                let due = due.of_items();
                 items.iter_mut().for_each(|item| self.walk(item, due, within, problems));
             }
-            Value::Map(entries) => entries
-                .iter_mut()
-                .for_each(|it| self.walk(&mut it.node, due.under(&it.key), within, problems)),
+            Value::Map(entries) => entries.iter_mut().for_each(|it| {
+                let due = due.under(&it.key, &it.node);
+                self.walk(&mut it.node, due, within, problems);
+            }),
             _ => {}
         }
         within.truncate(depth);
@@ -153,14 +177,23 @@ impl Includer<'_> {
 
 fn content(text: String, file: Place, due: Due) -> Result<Node, Problems> {
     let parse = match file.path().extension().and_then(|ending| ending.to_str()) {
-        _ if matches!(due, Due::Text | Due::Field) => None,
+        _ if matches!(due, Due::Text | Due::Sought | Due::Field) => None,
         Some("json") => Some(json::parse as fn(&str, &Place) -> Result<Node, Problems>),
         Some("yaml" | "yml") => Some(yaml::parse as _),
         _ => None,
     };
     let has_messages = |data: &Node| data.items().iter().any(|item| item.get("role").is_some());
-    match parse.map(|parse| parse(&text, &file)) {
-        Some(data) if due == Due::Data || data.as_ref().is_ok_and(has_messages) => data,
+    match (parse.map(|parse| parse(&text, &file)), due) {
+        (Some(data), _) if due != Due::Input || data.as_ref().is_ok_and(has_messages) => data,
+        (_, Due::List) => {
+            let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
+            let items = lines.map(|(line, number)| Node::text(line, file.at(number, 1))).collect();
+            Ok(Node::list(items, file))
+        }
+        // A pattern in the verbose syntax ignores its line breaks.
+        (_, Due::Sought | Due::Item) if !text.starts_with("(?x)") => {
+            Ok(Node::text(text.trim_end_matches('\n'), file))
+        }
         _ => Ok(Node::text(text, file)),
     }
 }

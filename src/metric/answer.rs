@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 
-use super::reading::{ONLY_WITHOUT_SYMBOLS, name_with_symbol};
 use super::{
     Admission, Built, Declaration, Kind, Metric, Reading, ReadingOptions, Score, Unscorable, kinds,
     text_answers,
@@ -10,9 +9,7 @@ use super::{
 use crate::case::{Case, Expected, Reply};
 use crate::error::Problem;
 use crate::setting::{Section, choice};
-use crate::text::{
-    Normalised, NormalisedAnswer, Normaliser, Polarity, signed_or_decimal, token_f1,
-};
+use crate::text::{Normalised, Polarity, token_f1};
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// Whether the output equals an expected answer, once both are normalised.
@@ -41,9 +38,8 @@ pub(super) struct Candidate<'a> {
 
 /// A candidate's score against the expected answer that it matches best.
 #[derive(Debug, Default)]
-pub(super) struct Best<'a> {
+pub(super) struct Best {
     pub score: f64,
-    answer: &'a str,
     /// Some answer shared tokens with the output, but disagreed with it in negation.
     was_guarded: bool,
 }
@@ -53,13 +49,13 @@ impl<'a> Candidate<'a> {
         Self { reading, text, normalised: Normalised::new(text), polarity: OnceCell::new() }
     }
 
-    pub fn best<'e>(&self, measure: Measure, expected: &'e Expected) -> Best<'e> {
+    pub fn best(&self, measure: Measure, expected: &Expected) -> Best {
         let mut best = Best::default();
         for answer in expected.answers() {
             let wanted = self.reading.wanted(answer);
             let output = self.normalised.like(&wanted);
             if output == wanted.text {
-                return Best { score: 1.0, answer, ..best };
+                return Best { score: 1.0, ..best };
             }
             if measure == Measure::ExactMatch {
                 continue;
@@ -71,7 +67,7 @@ impl<'a> Candidate<'a> {
             if measure == Measure::GuardedF1 && self.disagrees_with(answer) {
                 best.was_guarded = true;
             } else {
-                best = Best { score, answer, ..best };
+                best.score = score;
             }
         }
         best
@@ -79,19 +75,6 @@ impl<'a> Candidate<'a> {
 
     fn disagrees_with(&self, answer: &str) -> bool {
         self.polarity.get_or_init(|| Polarity::of(self.text)).disagrees_with(Polarity::of(answer))
-    }
-
-    /// Whether the output has a symbol that was deleted, as `C++` has for the answer `C`.
-    fn differs_in_symbol(&self, answer: &str) -> bool {
-        let symbols = |text| Some(name_with_symbol(text)?.replace(char::is_alphanumeric, ""));
-        self.reading.drops_symbols() && symbols(self.text) != symbols(answer)
-    }
-
-    /// Whether `squad` made two different numbers equal. The warning at load can miss this.
-    fn differs_in_number(&self, answer: &str) -> bool {
-        self.reading.style().normaliser == Normaliser::Squad
-            && !self.reading.style().numbers
-            && signed_or_decimal(self.text).count() != signed_or_decimal(answer).count()
     }
 }
 
@@ -123,14 +106,6 @@ impl Metric for Overlap {
         let mut score = Score::new(best.score);
         if best.score == 0.0 && best.was_guarded {
             score = score.note("the output and the expected answer disagree in negation");
-        } else if best.score == 1.0 && candidate.differs_in_number(best.answer) {
-            score = score.note("equal only as `normalise: squad` deletes signs and decimal points");
-        } else if best.score == 1.0 && candidate.differs_in_symbol(best.answer) {
-            score = score.note(ONLY_WITHOUT_SYMBOLS);
-        } else if best.score < 1.0 {
-            let (text, normalised) = (&*answer.text, Normalised::new(&answer.text));
-            let is_equal = |wanted: &NormalisedAnswer| normalised.like(wanted) == wanted.text;
-            score.note = self.reading.note_on_spelling(text, expected.answers(), is_equal);
         }
         Ok(answer.explain(score))
     }

@@ -1,11 +1,13 @@
 //! Any metric as the condition of an assertion.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Admission, AssertedMetric, Unscorable};
-use crate::case::{Case, CaseField, Condition, Digest, Expected, Finding, KeyOrder, Reply};
+use super::empty::{self, IS_EMPTY};
+use super::{Admission, AssertedMetric, Scheduling, Unscorable, lasting_signature};
+use crate::case::{Case, CaseField, Condition, Digest, Expected, Finding, KeyOrder, Part, Reply};
 use crate::stats::Fixed;
 
 /// An item of `assert`, with its placeholders filled. Cases that have the same item share one.
@@ -31,6 +33,15 @@ pub(crate) struct Bounded {
     pub max: Option<Fixed>,
 }
 
+/// What the whole assertion means for one of its parts.
+#[derive(Clone, Copy, Default)]
+struct Stance {
+    /// The assertion wants this part not to hold.
+    is_negated: bool,
+    /// The reply is wrongly empty, so no check of its text may count for the assertion.
+    lacks_output: bool,
+}
+
 impl Requirement {
     /// `kind` is the item's name as typed, and `text` the item as reports show it.
     pub fn new(rule: Rule, is_inverted: bool, kind: &str, text: String) -> Self {
@@ -42,18 +53,22 @@ impl Requirement {
         Self { rule, is_inverted, identity, name, text: text.into() }
     }
 
-    /// `is_negated` says whether the assertion that it is a part of wants it not to hold.
     fn examine_under(
         &self,
-        is_negated: bool,
+        stance: Stance,
         case: &Case,
         reply: &Reply,
         scratch: &Path,
     ) -> Result<Finding, String> {
-        let is_negated = is_negated != self.is_inverted;
+        let is_negated = stance.is_negated != self.is_inverted;
         let Finding { holds, reason } = match &self.rule {
+            Rule::Score(bounded) if stance.lacks_output && bounded.checks_text() => {
+                Finding { holds: is_negated, reason: Some(IS_EMPTY.into()) }
+            }
             Rule::Score(bounded) => bounded.examine(is_negated, case, reply, scratch)?,
-            Rule::AnyOf(choices) => any_of(choices, is_negated, case, reply, scratch)?,
+            Rule::AnyOf(choices) => {
+                any_of(choices, Stance { is_negated, ..stance }, case, reply, scratch)?
+            }
         };
         Ok(Finding { holds: holds != self.is_inverted, reason })
     }
@@ -95,16 +110,40 @@ impl Condition for Requirement {
     }
 
     fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String> {
-        self.examine_under(false, case, reply, scratch)
+        let lacks_output = empty::is_wrongly_empty(case, reply);
+        self.examine_under(Stance { is_negated: false, lacks_output }, case, reply, scratch)
+    }
+
+    fn asks_for_no_output(&self, case: &Case, reply: &Reply) -> bool {
+        // Neither a service nor the user's code is asked about outputs that nobody gave.
+        let is_free = |it: &&Bounded| {
+            it.metric.metric.scheduling() == Scheduling::Pure && !it.metric.metric.is_users()
+        };
+        let holds = |reply: &Reply| {
+            self.examine_under(Stance::default(), case, reply, Path::new(""))
+                .is_ok_and(|it| it.holds)
+        };
+        self.rule.leaves().iter().all(is_free) && empty::asks_for(reply, holds)
+    }
+
+    fn signatures(&self) -> BTreeSet<String> {
+        self.rule.leaves().iter().map(|it| it.metric.metric.signature()).collect()
     }
 }
 
 impl Rule {
+    fn leaves(&self) -> Vec<&Bounded> {
+        match self {
+            Self::Score(bounded) => vec![bounded],
+            Self::AnyOf(choices) => choices.iter().flat_map(|it| it.rule.leaves()).collect(),
+        }
+    }
+
     /// Baselines hold what comes of this, so it must never change.
     fn feed(&self, digest: &mut Digest) {
         match self {
             Self::Score(Bounded { metric, expected, min, max }) => {
-                digest.add(&metric.metric.signature());
+                digest.add(&lasting_signature(&metric.metric.signature()));
                 for bound in [min, max] {
                     digest.add(&bound.map(|bound| bound.0.to_string()).unwrap_or_default());
                 }
@@ -122,14 +161,19 @@ impl Rule {
 /// Every choice is examined, so that their order does not decide whether an error shows.
 fn any_of(
     choices: &[Arc<Requirement>],
-    is_negated: bool,
+    stance: Stance,
     case: &Case,
     reply: &Reply,
     scratch: &Path,
 ) -> Result<Finding, String> {
-    let (mut held, mut reasons) = (None, Vec::new());
+    let (mut held, mut is_empty, mut reasons) = (None, false, Vec::new());
     for choice in choices {
-        match choice.examine_under(is_negated, case, reply, scratch)? {
+        match choice.examine_under(stance, case, reply, scratch)? {
+            Finding { holds: true, reason }
+                if stance.lacks_output && reason.as_deref() == Some(IS_EMPTY) =>
+            {
+                is_empty = true;
+            }
             Finding { holds: true, .. } => held = held.or(Some(choice)),
             Finding { reason, .. } => {
                 reasons.push(reason.unwrap_or_else(|| format!("`{}` fails", choice.text)));
@@ -139,9 +183,10 @@ fn any_of(
     reasons.dedup();
     let reason = match held {
         Some(choice) => format!("`{}` holds", choice.text),
+        None if is_empty => IS_EMPTY.into(),
         None => format!("none holds: {}", reasons.join("; ")),
     };
-    Ok(Finding { holds: held.is_some(), reason: Some(reason) })
+    Ok(Finding { holds: held.is_some() || is_empty, reason: Some(reason) })
 }
 
 impl Bounded {
@@ -151,6 +196,14 @@ impl Bounded {
             None => work(case),
             Some(expected) => work(&Case { expected: Some(expected.clone()), ..case.clone() }),
         }
+    }
+
+    /// The user's own function or program may judge more than the text, so it is left to decide.
+    fn checks_text(&self) -> bool {
+        let metric = &self.metric.metric;
+        let is_program =
+            matches!(metric.scheduling(), Scheduling::Calls { .. }) && !metric.is_by_judge();
+        metric.role().part() == Part::Output && !metric.is_users() && !is_program
     }
 
     fn examine(

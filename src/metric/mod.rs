@@ -7,6 +7,7 @@ mod check;
 mod classification;
 mod condition;
 mod contains;
+mod empty;
 mod excerpt;
 mod funnel;
 mod gauge;
@@ -40,9 +41,7 @@ pub use own::{IntoScore, Score as OwnScore};
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pool::{Linear, Pool};
 pub(crate) use pooling::{Labels, Pooling};
-pub(crate) use reading::{
-    ONLY_SPELLING, ONLY_WITHOUT_SYMBOLS, Reading, ReadingOptions, name_cases,
-};
+pub(crate) use reading::{Reading, ReadingOptions, name_cases};
 pub(crate) use rouge::Measure;
 pub(crate) use signature::StoredSignature;
 
@@ -71,14 +70,14 @@ pub(crate) const FAMILIES: &[&[Kind]] = &[
 
 /// A metric whose options have been read and checked.
 pub(crate) trait Metric: Send + Sync {
-    /// Everything that decides a score, like `token_f1 v1 normalise=squad`. Baselines store it, and
-    /// scores are compared only under equal signatures. So an option that is added later must
+    /// Everything that decides a score, like `token_f1 v1 normalise=none`. Baselines store it, and
+    /// scores are compared only under an equal [`lasting_signature`]. So an option that is added later must
     /// appear here only when it is not at its default.
     fn signature(&self) -> String;
 
     /// Whether this metric may have made the scores that a baseline keeps under `stored`.
     fn may_have_signature(&self, stored: &str) -> bool {
-        self.signature() == stored
+        lasting_signature(&self.signature()) == lasting_signature(stored)
     }
 
     /// At load: whether the metric scores this case, or what the case lacks. By default it does.
@@ -182,6 +181,14 @@ pub(crate) trait Metric: Send + Sync {
     fn warnings(&self, _cases: &[&Case]) -> Vec<Problem> {
         Vec::new()
     }
+}
+
+/// `signature` with each corrected default under the name of the rule that it corrects. Scores are
+/// compared, and assertions are known, by this form, so a correction orphans no baseline.
+pub(crate) fn lasting_signature(signature: &str) -> String {
+    signature
+        .replace(" normalise=standard", " normalise=squad")
+        .replace(" match=stem", " match=substring")
 }
 
 /// How a metric's scoring is spread over threads, which depends on what it costs.

@@ -1,15 +1,14 @@
-//! Checks of the output against given texts: `equals`, `starts_with`, `ends_with`, `contains_any`
-//! and `contains_all`.
+//! Checks of the output against given texts: `equals`, `starts_with`, `ends_with`, `contains_any`,
+//! `contains_all`, and `contains` with a `value`.
 
-use std::slice;
-
+use super::empty::NeedsOutput;
 use super::excerpt::{excerpt, excerpt_of_end};
 use super::{Built, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, kinds};
 use crate::case::{Case, Part, Reply};
 use crate::document::json::quoted;
 use crate::error::{Problem, Problems, listed};
 use crate::setting::{Located, OneOrMany, Section, choice, section};
-use crate::text::{End, Match, Normalised, NormalisedAnswer, Passage, is_blank};
+use crate::text::{End, Match, Phrase, Searched, is_blank};
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// Whether the output is `value`.
@@ -30,10 +29,11 @@ pub(super) const KINDS: &[Kind] = kinds! {
 };
 
 choice! {
-    enum Relation {
+    pub(super) enum Relation {
         Equals = "equals",
         StartsWith = "starts_with",
         EndsWith = "ends_with",
+        Contains = "contains",
         ContainsAny = "contains_any",
         ContainsAll = "contains_all",
     }
@@ -57,8 +57,8 @@ section! {
     struct Options {
         /// Pass where the check would fail.
         negate: bool = false,
-        /// `word`: a text may not start or end inside a word or a number. `substring` (the
-        /// default): it may.
+        /// `stem` (the default): a text may not start inside a word or cut a number, and a negated
+        /// check finds it anywhere. `word`: it may not end inside a word either. `substring`: anywhere.
         rule as "match": Option<Match>,
     }
 }
@@ -66,13 +66,14 @@ section! {
 struct Phrases {
     relation: Relation,
     /// Never none.
-    values: Vec<NormalisedAnswer>,
+    values: Vec<Phrase>,
     negate: bool,
     rule: Match,
     reading: Reading,
+    needs_output: NeedsOutput,
 }
 
-fn build(relation: Relation, declaration: &Declaration<'_>) -> Built {
+pub(super) fn build(relation: Relation, declaration: &Declaration<'_>) -> Built {
     let mut problems = Problems::default();
     let texts = problems.keep(texts(relation, declaration));
     let rest = problems.keep(Reading::with_options(declaration));
@@ -81,11 +82,15 @@ fn build(relation: Relation, declaration: &Declaration<'_>) -> Built {
         reading = reading.for_a_search(declaration);
     }
     let is_at_an_end = matches!(relation, Relation::StartsWith | Relation::EndsWith);
-    let literal = |text: &String| reading.literal(if is_at_an_end { text.trim() } else { text });
-    let values = texts.iter().map(literal).collect();
-    let rule =
-        rule.unwrap_or(if reading.compares_numbers() { Match::Word } else { Match::Substring });
-    Ok(Box::new(Phrases { relation, values, negate, rule, reading }))
+    let phrase = |text: &String| reading.phrase(if is_at_an_end { text.trim() } else { text });
+    let values = texts.iter().map(phrase).collect();
+    let rule = rule.unwrap_or(match relation {
+        _ if reading.compares_numbers() => Match::Word,
+        Relation::Equals => Match::Substring,
+        _ => Match::Stem,
+    });
+    let needs_output = NeedsOutput::of(declaration);
+    Ok(Box::new(Phrases { relation, values, negate, rule, reading, needs_output }))
 }
 
 fn texts(relation: Relation, declaration: &Declaration<'_>) -> Result<Vec<String>, Problems> {
@@ -108,54 +113,53 @@ fn texts(relation: Relation, declaration: &Declaration<'_>) -> Result<Vec<String
 }
 
 impl Phrases {
-    /// For an output that does not hold.
-    fn note_on_spelling(&self, output: &str) -> Option<String> {
-        let notes =
-            self.values.iter().filter(|it| !self.holds(output, slice::from_ref(it))).map(|it| {
-                let fits = |wanted: &NormalisedAnswer| self.holds(output, slice::from_ref(wanted));
-                self.reading.note_on_spelling(output, slice::from_ref(&it.text), fits)
-            });
-        match self.relation {
-            Relation::ContainsAll => notes.reduce(Option::and).flatten(),
-            _ => notes.flatten().next(),
-        }
-    }
-
-    fn holds(&self, output: &str, values: &[NormalisedAnswer]) -> bool {
-        let first = &values[0];
-        let passage = Passage::new(output);
-        let is_held = |value| passage.holds(value, self.rule);
-        match self.relation {
-            Relation::Equals => Normalised::new(output).like(first) == first.text,
-            Relation::StartsWith => {
-                Passage::new(output.trim()).has_at(End::Start, first, self.rule)
+    /// `is_forbidding` says whether a match is a failure, here or in the assertion around this.
+    fn examine(&self, reply: &Reply, is_forbidding: bool) -> Result<Score, String> {
+        let answer = self.reading.answer(reply)?;
+        let is_at_an_end = matches!(self.relation, Relation::StartsWith | Relation::EndsWith);
+        let text = if is_at_an_end { answer.text.trim() } else { &answer.text };
+        let output = Searched::new(text, is_forbidding);
+        let is_found = |value: &Phrase| {
+            let is_anywhere = self.rule == Match::Stem && (is_forbidding || !value.has_words());
+            let rule = if is_anywhere { Match::Substring } else { self.rule };
+            output.shows(value, |passage, wanted| match self.relation {
+                Relation::Equals => passage.is(wanted),
+                Relation::StartsWith => passage.has_at(End::Start, wanted, rule),
+                Relation::EndsWith => passage.has_at(End::Finish, wanted, rule),
+                _ => passage.holds(wanted, rule),
+            })
+        };
+        let holds = match self.relation {
+            Relation::ContainsAll => self.values.iter().all(is_found),
+            _ => self.values.iter().any(is_found),
+        };
+        let fault = (holds == self.negate).then(|| match self.relation {
+            Relation::Equals => format!("the output is `{}`", excerpt(text)),
+            Relation::StartsWith => format!("the output starts with `{}`", excerpt(text)),
+            Relation::EndsWith => format!("the output ends with `{}`", excerpt_of_end(text)),
+            _ => {
+                let at_fault = self.values.iter().filter(|it| is_found(it) == holds);
+                let at_fault: Vec<&Phrase> = at_fault.collect();
+                let is_inside = |value: &&Phrase| {
+                    output.shows(value, |passage, wanted| passage.holds(wanted, Match::Substring))
+                };
+                let verb = if holds { "holds" } else { "lacks" };
+                let texts = listed(at_fault.iter().map(|value| excerpt(value.text())));
+                let is_near = !holds && at_fault.iter().all(is_inside);
+                let remark =
+                    ", except inside a word or a number, where `match: substring` finds it";
+                format!("the output {verb} {texts}{}", if is_near { remark } else { "" })
             }
-            Relation::EndsWith => Passage::new(output.trim()).has_at(End::Finish, first, self.rule),
-            Relation::ContainsAny => values.iter().any(is_held),
-            Relation::ContainsAll => values.iter().all(is_held),
-        }
-    }
-
-    /// Completes "the output …", for an output that failed.
-    fn fault(&self, output: &str) -> String {
-        match self.relation {
-            Relation::Equals => format!("is `{}`", excerpt(output)),
-            Relation::StartsWith => format!("starts with `{}`", excerpt(output.trim())),
-            Relation::EndsWith => format!("ends with `{}`", excerpt_of_end(output.trim())),
-            Relation::ContainsAny | Relation::ContainsAll => {
-                let passage = Passage::new(output);
-                let at_fault =
-                    self.values.iter().filter(|it| passage.holds(it, self.rule) == self.negate);
-                let verb = if self.negate { "holds" } else { "lacks" };
-                format!("{verb} {}", listed(at_fault.map(|value| excerpt(&value.text))))
-            }
-        }
+        });
+        drop(output);
+        let score = answer.explain(Score::new(fault.is_none()));
+        Ok(fault.into_iter().fold(score, Score::because))
     }
 }
 
 impl Metric for Phrases {
     fn signature(&self) -> String {
-        let mut values: Vec<_> = self.values.iter().map(|value| quoted(&value.text)).collect();
+        let mut values: Vec<_> = self.values.iter().map(|value| quoted(value.text())).collect();
         values.sort();
         values.dedup();
         let negate = if self.negate { " negate=true" } else { "" };
@@ -173,13 +177,12 @@ impl Metric for Phrases {
         .concat()
     }
 
-    fn score(&self, _: &Case, reply: &Reply) -> Result<Score, String> {
-        let answer = self.reading.answer(reply)?;
-        let passes = self.holds(&answer.text, &self.values) != self.negate;
-        let fault = (!passes).then(|| format!("the output {}", self.fault(&answer.text)));
-        let note = (!passes && !self.negate).then(|| self.note_on_spelling(&answer.text)).flatten();
-        let score = answer.explain(Score { note, ..Score::new(passes) });
-        Ok(fault.into_iter().fold(score, Score::because))
+    fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        self.needs_output.score(case, reply, |reply| self.examine(reply, self.negate))
+    }
+
+    fn score_as_forbidden(&self, _: &Case, reply: &Reply) -> Result<Score, String> {
+        self.examine(reply, !self.negate)
     }
 
     fn role(&self) -> Role<'_> {

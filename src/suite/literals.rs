@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::Suite;
+use super::reasoning::refuse_unseen_mark;
 use crate::case::{Case, Input};
 use crate::document::{Node, json};
 use crate::error::{Place, Problem, Problems};
-use crate::text::{excerpt, reasoning_mark};
+use crate::text::excerpt;
 
 const FILE: &str = "file://";
 
@@ -37,13 +38,9 @@ pub(super) fn check_texts(suite: &Suite, root: &Node, problems: &mut Problems) -
     }
     warnings.extend(suite.cases.iter().find_map(|case| unread_in(case, folder)));
 
-    // A rubric or a pattern of `extract` that names a mark is as blind to it as `contains`.
-    let mut marks = checks.iter().filter_map(|(_, it)| Some((reasoning_mark(it.as_str()?)?, it)));
-    if let Some((mark, node)) = marks.next().filter(|_| root.get("reasoning").is_none()) {
-        let message = format!("this names `{mark}`, but reasoning is left out of each output");
-        let help =
-            "set `reasoning: keep` in the suite, or `reasoning: drop` to check only what is left";
-        problems.push(Problem::at(&node.place, message).help(help));
+    // Assertions are tested as they are built, since a dataset may hold them.
+    for node in ["metrics", "extract"].into_iter().filter_map(|key| root.get(key)) {
+        problems.keep(refuse_unseen_mark(node, root));
     }
     warnings
 }

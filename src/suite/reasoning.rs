@@ -1,10 +1,10 @@
 //! The key `reasoning`.
 
-use std::borrow::Cow;
-
 use crate::case::Reply;
+use crate::document::Node;
+use crate::error::Problem;
 use crate::setting::choice;
-use crate::text::without_reasoning;
+use crate::text::{reasoning_mark, without_reasoning};
 
 choice! {
     /// What becomes of the reasoning that a model writes into its output.
@@ -21,13 +21,28 @@ impl Reasoning {
             return Ok(());
         };
         // A call to a tool is a reply by itself.
-        let beside_calls = (!reply.tool_calls.is_empty()).then_some("".into());
+        let beside_calls = (!reply.tool_calls.is_empty()).then_some("");
         let rest = without_reasoning(output).or(beside_calls).ok_or(
             "the output is reasoning that never ends; raise the model's token limit, or score it with `reasoning: keep`",
         )?;
         if rest.len() != output.len() {
-            *output = Cow::into_owned(rest);
+            *output = rest.to_owned();
         }
         Ok(())
+    }
+}
+
+/// A check that names a mark of reasoning cannot see one that opens an output, so the suite that was read
+/// from `root` must say what it means. `options` may also be a rubric, or a pattern of `extract`.
+pub(super) fn refuse_unseen_mark(options: &Node, root: &Node) -> Result<(), Problem> {
+    match options.as_str().and_then(reasoning_mark) {
+        Some(mark) if root.get("reasoning").is_none() => {
+            let message = format!("this names `{mark}`, but reasoning is left out of each output");
+            Err(Problem::at(&options.place, message).help(
+                "set `reasoning: keep` in the suite, or `reasoning: drop` to check only what is left",
+            ))
+        }
+        _ => (options.items().iter().chain(options.entries().iter().map(|entry| &entry.node)))
+            .try_for_each(|inner| refuse_unseen_mark(inner, root)),
     }
 }

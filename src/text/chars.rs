@@ -65,6 +65,35 @@ pub(crate) fn is_unspaced_alphabet(c: char) -> bool {
     matches!(c, '\u{0e00}'..='\u{0eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
 }
 
+/// A letter of those scripts. Like a Han character, it is a token by itself.
+pub(super) fn is_unspaced_letter(c: char) -> bool {
+    is_unspaced_alphabet(c) && c.general_category_group() == Group::Letter
+}
+
+/// As [`is_in_word`], but only in the scripts that put spaces between words.
+pub(super) fn is_in_spaced_word(c: char) -> bool {
+    is_in_word(c) && !is_unspaced_letter(c)
+}
+
+/// An accent or a vowel sign, which belongs to the letter before it.
+pub(super) fn is_mark(c: char) -> bool {
+    !c.is_ascii() && c.general_category_group() == Group::Mark
+}
+
+/// A syllable of Korean, which joins its particles to the word before them.
+pub(crate) fn is_hangul(c: char) -> bool {
+    matches!(c, '\u{ac00}'..='\u{d7a3}')
+}
+
+pub(super) fn has_case(c: char) -> bool {
+    c.is_lowercase() || c.is_uppercase()
+}
+
+/// Whether `text` ends with a word of only one or two letters, like `C` or `no`.
+pub(super) fn ends_in_short_word(text: &str) -> bool {
+    matches!(text.chars().rev().take(3).take_while(|&c| has_case(c)).count(), 1 | 2)
+}
+
 pub(super) fn first(text: &str) -> Option<char> {
     text.chars().next()
 }

@@ -5,17 +5,6 @@ use unicode_properties::{GeneralCategoryGroup as Group, UnicodeGeneralCategory};
 use super::chars::{self, is_han_or_kana, is_in_word, is_space};
 use super::numeral::{self, Mark};
 
-/// Typographic quotes and dashes as plain ones.
-pub(super) fn with_plain_marks(text: String) -> String {
-    let plain = |character| match character {
-        '‘' | '’' | '‚' | '‛' | '‹' | '›' | 'ʼ' | '′' => '\'',
-        '“' | '”' | '„' | '‟' | '«' | '»' => '"',
-        '‐'..='―' | numeral::MINUS => '-',
-        other => other,
-    };
-    if text.is_ascii() { text } else { text.chars().map(plain).collect() }
-}
-
 /// Spells the article `a` as `an`, so that it cannot pass for the letter `A` once the case is folded.
 pub(super) fn without_article(text: &str) -> String {
     let mut words = text.split(is_space).filter(|word| !word.is_empty()).peekable();

@@ -1,7 +1,10 @@
 //! Normalisers, and what else is known about text alone: numbers, negation, finding a phrase.
 
 mod chars;
+mod edge;
+mod emphasis;
 mod find;
+mod fold;
 mod last_number;
 mod light;
 mod negation;
@@ -9,8 +12,10 @@ mod normalise;
 mod number_words;
 mod numeral;
 mod overlap;
+mod phrase;
 mod plain;
 pub(crate) mod porter;
+mod punctuation;
 mod reasoning;
 pub(crate) mod rouge;
 pub(crate) mod sacrebleu;
@@ -18,16 +23,18 @@ mod sentences;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use chars::{is_han_or_kana, is_unspaced_alphabet};
-pub(crate) use find::{End, Match, Passage};
+pub(crate) use chars::{is_han_or_kana, is_hangul, is_unspaced_alphabet};
+pub(crate) use edge::{End, Match};
+pub(crate) use find::Passage;
+pub(crate) use fold::lowercase_nfc;
 pub(crate) use last_number::last_number;
 pub(crate) use negation::{Polarity, is_yes_or_no};
 pub(crate) use normalise::{
-    Normalisation, Normalised, NormalisedAnswer, Normaliser, folded, lowercase_nfc, tokens,
+    Normalisation, Normalised, NormalisedAnswer, Normaliser, folded, tokens,
 };
 pub(crate) use number_words::with_digits;
-pub(crate) use numeral::signed_or_decimal;
 pub(crate) use overlap::token_f1;
+pub(crate) use phrase::{Phrase, Searched};
 pub(crate) use plain::{counted, excerpt, is_disruptive, plain, thousands};
 pub(crate) use reasoning::{reasoning_mark, without_reasoning};
 pub(crate) use sentences::sentences;

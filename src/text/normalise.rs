@@ -6,27 +6,25 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-
-use caseless::Caseless;
-use unicode_normalization::{
-    IsNormalized, UnicodeNormalization, is_nfc, is_nfc_quick, is_nfkc_quick,
-};
+use std::ops::Range;
 
 use super::chars::{
-    self, is_han_or_kana, is_in_word, is_letter_or_number, is_punctuation, is_space,
+    self, is_han_or_kana, is_in_spaced_word, is_in_word, is_letter_or_number, is_mark, is_space,
 };
-use super::numeral::{self, Mark};
-use super::{light, with_digits};
+use super::punctuation::{self, Draft};
+use super::{fold, light, with_digits};
 use crate::setting::choice;
 
 choice! {
     /// Which differences between two texts do not count.
     #[derive(Default)]
     pub(crate) enum Normaliser {
-        /// The normaliser of the official SQuAD script.
+        /// SQuAD's rule, but for all scripts, and different numbers or symbols stay different.
         #[default]
+        Standard = "standard",
+        /// The normaliser of the official SQuAD script.
         Squad = "squad",
-        /// As `Squad`, but for all scripts, and numbers keep their signs and decimal points.
+        /// Scores as `Standard` does.
         Unicode = "unicode",
         /// For a product's text. Articles and symbols count, and numbers are compared by value.
         Light = "light",
@@ -39,10 +37,15 @@ choice! {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Keep {
     Nothing,
+    /// Each `a` but an opening one, for an answer like `Vitamin A`.
+    InnerA,
     Articles,
-    Everything,
-    /// Under `light`, the difference between the letter `A` and the article `a`.
+    /// Articles, and the difference between the letter `A` and the article `a`.
     LetterA,
+    /// Articles and punctuation, though not the typography.
+    WhatIsRead,
+    /// Signatures and labels in baselines hold this form, so it must never change.
+    Everything,
 }
 
 /// A normaliser with its options.
@@ -61,14 +64,6 @@ pub(crate) struct NormalisedAnswer {
     pub(super) style: Normalisation,
 }
 
-/// Partly or fully normalised text.
-#[derive(Debug)]
-pub(super) struct Draft {
-    pub text: String,
-    /// Offsets, ascending, at which deleted punctuation had kept two words apart.
-    pub seams: Vec<usize>,
-}
-
 impl Normalisation {
     pub fn new(normaliser: Normaliser, numbers: bool) -> Self {
         Self { normaliser, numbers, keep: Keep::Nothing }
@@ -84,13 +79,47 @@ impl Normalisation {
         }
     }
 
+    /// As [`Self::for_literals`], and typography does not count. `squad` and `none` have no such form.
+    pub fn as_read(self) -> Option<Self> {
+        let has_one = !matches!(self.normaliser, Normaliser::Squad | Normaliser::None);
+        (has_one && self.keep != Keep::LetterA).then_some(Self { keep: Keep::WhatIsRead, ..self })
+    }
+
+    /// For values that no baseline holds. The standard rule then evens out their typography too.
+    pub fn for_values(self) -> Self {
+        self.as_read().filter(|_| self.is_standard()).unwrap_or(self.for_literals())
+    }
+
+    /// The script's own rule, in place of the standard one.
+    pub fn as_squad(self) -> Option<Self> {
+        self.is_standard().then_some(Self { normaliser: Normaliser::Squad, ..self })
+    }
+
     /// Whether [`light::words`] makes the normal form.
     pub(super) fn is_light(self) -> bool {
+        self.normaliser == Normaliser::Light && !self.keeps_punctuation()
+    }
+
+    /// Whether [`punctuation::delete_meaningless`] makes it.
+    pub(super) fn is_standard(self) -> bool {
+        matches!(self.normaliser, Normaliser::Standard | Normaliser::Unicode)
+            && !self.keeps_punctuation()
+    }
+
+    pub(super) fn keeps_punctuation(self) -> bool {
+        matches!(self.keep, Keep::WhatIsRead | Keep::Everything)
+    }
+
+    pub(super) fn finds_only_whole_numbers(self) -> bool {
         self.normaliser == Normaliser::Light && self.keep != Keep::Everything
     }
 
     fn is_for_all_scripts(self) -> bool {
-        matches!(self.normaliser, Normaliser::Unicode | Normaliser::Light)
+        match self.normaliser {
+            Normaliser::Standard => self.keep != Keep::Everything,
+            Normaliser::Unicode | Normaliser::Light => true,
+            Normaliser::Squad | Normaliser::None => false,
+        }
     }
 
     /// Tokens with one space between them; under `none`, the text in NFC.
@@ -100,129 +129,95 @@ impl Normalisation {
 
     /// Normalises an expected answer. If nothing is left, keeps articles, then punctuation too.
     pub fn wanted(self, answer: &str) -> NormalisedAnswer {
-        let mut wanted = NormalisedAnswer { text: self.normalise(answer), style: self };
-        if self.is_light() && wanted.text == "a" && answer.contains('A') {
-            wanted.style.keep = Keep::LetterA;
+        let keeping = |keep| {
+            let style = Self { keep, ..self };
+            NormalisedAnswer { text: style.normalise(answer), style }
+        };
+        let mut wanted = keeping(self.keep);
+        if self.is_standard() && (wanted.text.ends_with(" a") || has_inner_letter_a(answer)) {
+            wanted = keeping(Keep::InnerA);
         }
         for keep in [Keep::Articles, Keep::Everything] {
             if wanted.text.is_empty() && !answer.chars().all(is_space) {
-                let style = Self { keep, ..self };
-                wanted = NormalisedAnswer { text: style.normalise(answer), style };
+                wanted = keeping(keep);
             }
+        }
+        if wanted.text == "a" && (self.is_light() || self.is_standard()) && answer.contains('A') {
+            wanted.style.keep = Keep::LetterA;
         }
         wanted
     }
 
     /// The first two steps. Each token of the normal form is a substring of the result.
     pub(super) fn start(self, text: &str) -> Draft {
-        let is_plain = matches!(self.normaliser, Normaliser::Squad | Normaliser::Unicode)
-            && self.keep != Keep::Everything;
         // In ASCII, letter case has no bearing on punctuation, so one copy of the text does for both.
-        if is_plain && !self.numbers && text.is_ascii() {
+        if self.only_deletes_from(text) {
             let mut draft = self.delete_punctuation(text);
             draft.text.make_ascii_lowercase();
             return draft;
         }
-        let composed = self.compose(text);
-        let text = if self.numbers { with_digits(&composed) } else { Cow::Borrowed(&*composed) };
+        let composed = match self.keep {
+            _ if !self.is_for_all_scripts() => fold::nfc(text),
+            Keep::Everything => fold::nfkc(text),
+            _ if self.is_light() => fold::nfkc_with_numbers_apart(text),
+            _ => fold::plain_forms(text),
+        };
+        let mut text =
+            if self.numbers { with_digits(&composed) } else { Cow::Borrowed(&*composed) };
+        if self.keep == Keep::LetterA {
+            text = light::without_article(&text).into();
+        }
         let text = match self.normaliser {
-            Normaliser::None => return Draft { text: text.into_owned(), seams: Vec::new() },
-            Normaliser::Unicode if !text.is_ascii() => self.fold_case(&text),
-            Normaliser::Light if self.keep == Keep::LetterA => {
-                light::with_plain_marks(self.fold_case(&light::without_article(&text)))
-            }
-            Normaliser::Light => light::with_plain_marks(self.fold_case(&text)),
-            _ => text.to_lowercase(),
+            Normaliser::None => return Draft::seamless(text.into_owned()),
+            _ if self.keep == Keep::WhatIsRead => return folded_with_humps(&text),
+            _ if self.is_standard() => fold::case_as_read(&text),
+            Normaliser::Unicode => fold::case(&text, fold::nfkc),
+            Normaliser::Light => fold::with_plain_marks(fold::case(&text, fold::nfkc)),
+            Normaliser::Standard | Normaliser::Squad => text.to_lowercase(),
         };
         match self.keep {
-            Keep::Everything => Draft { text, seams: Vec::new() },
-            _ if self.is_light() => Draft { text: light::words(&text), seams: Vec::new() },
+            Keep::Everything => Draft::seamless(text),
+            _ if self.is_light() => Draft::seamless(light::words(&text)),
             _ => self.delete_punctuation(&text),
         }
     }
 
-    /// The tokens of [`Self::start`], with other spaces between them and no seams. An optimised build
-    /// gets these several times as fast for most passages.
+    /// Whether lower case and less punctuation are all that the first two steps make of `text`.
+    fn only_deletes_from(self, text: &str) -> bool {
+        !matches!(self.normaliser, Normaliser::Light | Normaliser::None)
+            && matches!(self.keep, Keep::Nothing | Keep::InnerA | Keep::Articles)
+            && !self.numbers
+            && text.is_ascii()
+    }
+
+    /// Each token of the normal form that has only letters is a substring of this. An optimised build
+    /// gets it several times as fast as [`Self::start`].
     pub(super) fn sketch(self, text: &str) -> Option<String> {
-        let is_squad = self.normaliser == Normaliser::Squad && self.keep != Keep::Everything;
-        (is_squad && !self.numbers && text.is_ascii()).then(|| without_ascii_punctuation(text))?
-    }
-
-    fn compose(self, text: &str) -> Cow<'_, str> {
-        let unicode = self.is_for_all_scripts();
-        let check = if unicode { is_nfkc_quick } else { is_nfc_quick };
-        if text.is_ascii() || check(text.chars()) == IsNormalized::Yes {
-            text.into()
-        } else if unicode {
-            text.nfkc().collect()
-        } else {
-            text.nfc().collect()
-        }
-    }
-
-    /// Full case folding. It differs from lower case only in a few letters, like `ß` and `ς`, and
-    /// is far slower.
-    fn fold_case(self, text: &str) -> String {
-        let lower = text.to_lowercase();
-        let mut folded = String::with_capacity(lower.len());
-        for c in lower.chars() {
-            if chars::may_fold_further(c) {
-                folded.extend([c].into_iter().default_case_fold());
-            } else {
-                folded.push(c);
-            }
-        }
-        if folded == text { folded } else { self.compose(&folded).into_owned() }
+        self.only_deletes_from(text).then(|| punctuation::sketch(text))?
     }
 
     fn delete_punctuation(self, text: &str) -> Draft {
-        let unicode = self.normaliser == Normaliser::Unicode;
-        let passes = if unicode { &ASCII_BUT_PUNCTUATION } else { &ALL_BUT_ASCII_PUNCTUATION };
-        let (bytes, end) = (text.as_bytes(), text.len());
-        let mut draft = Draft { text: String::with_capacity(end), seams: Vec::new() };
-        let (mut copied, mut at) = (0, 0);
-        loop {
-            // Every passage is scanned here, so it goes four bytes at a time while it can.
-            while let [a, b, c, d, ..] = bytes[at..]
-                && passes[a as usize] & passes[b as usize] & passes[c as usize] & passes[d as usize]
-            {
-                at += 4;
-            }
-            while at < end && passes[bytes[at] as usize] {
-                at += 1;
-            }
-            let Some(c) = chars::first(&text[at..]) else { break };
-            let next = at + c.len_utf8();
-            if is_punctuation(c) || c == numeral::MINUS {
-                draft.text.push_str(&text[copied..at]);
-                copied = next;
-                if next < end && bytes[next] != b' ' {
-                    match numeral::mark_at(text, at) {
-                        None => draft.seams.push(draft.text.len()),
-                        Some(Mark::Sign) if unicode => draft.text.push('-'),
-                        Some(Mark::Point) if unicode => draft.text.push(c),
-                        Some(Mark::Sign) => draft.seams.push(draft.text.len()),
-                        Some(Mark::Point | Mark::Grouping) => {}
-                    }
-                }
-            }
-            at = next;
+        match self.normaliser {
+            Normaliser::Squad => punctuation::delete_ascii(text),
+            _ => punctuation::delete_meaningless(text),
         }
-        draft.text.push_str(&text[copied..]);
-        draft
     }
 
     /// The last step.
     pub(super) fn finish(self, draft: &Draft) -> Draft {
         let text = draft.text.as_str();
         if self.normaliser == Normaliser::None || self.is_light() {
-            return Draft { text: text.into(), seams: Vec::new() };
+            return Draft::seamless(text.into());
         }
-        let unicode = self.is_for_all_scripts();
-        let drops_articles = self.keep == Keep::Nothing;
-        let in_word = if unicode { is_in_word } else { is_letter_or_number };
+        let all_scripts = self.is_for_all_scripts();
+        let splits_alphabets = all_scripts && self.keep != Keep::Everything;
+        let in_word = match (all_scripts, splits_alphabets) {
+            (_, true) => is_in_spaced_word,
+            (true, _) => is_in_word,
+            _ => is_letter_or_number,
+        };
         let (bytes, end) = (text.as_bytes(), text.len());
-        let mut done = Draft { text: String::with_capacity(end), seams: Vec::new() };
+        let mut done = Draft::seamless(String::with_capacity(end));
         let mut seams = draft.seams.as_slice();
         let (mut at, mut space_due) = (0, false);
         while at < end {
@@ -240,11 +235,12 @@ impl Normalisation {
                     space_due = true;
                     continue;
                 }
-                stands_alone = unicode && is_han_or_kana(c);
-            } else if drops_articles
-                && at - start <= 3
-                && matches!(bytes[start..at], [b'a'] | [b'a', b'n'] | [b't', b'h', b'e'])
-            {
+                stands_alone = all_scripts && is_han_or_kana(c);
+                if splits_alphabets && chars::is_unspaced_letter(c) {
+                    stands_alone = true;
+                    at = text[at..].find(|c| !is_mark(c)).map_or(end, |marks| at + marks);
+                }
+            } else if at - start <= 3 && self.drops(text, start..at, done.text.is_empty()) {
                 space_due = true;
                 continue;
             }
@@ -262,30 +258,52 @@ impl Normalisation {
         }
         done
     }
+
+    /// Whether this word of `text` is an article that does not count.
+    fn drops(self, text: &str, word: Range<usize>, is_first: bool) -> bool {
+        let drops_articles = matches!(self.keep, Keep::Nothing | Keep::InnerA);
+        match text.as_bytes()[word.clone()] {
+            [b'a'] if self.is_standard() => {
+                let (before, after) = (&text[..word.start], &text[word.end..]);
+                let is_joined = |side: Option<char>| side.is_some_and(|c| !is_space(c));
+                // The `a` of `A+` or of `Plan A` comes before no noun.
+                let is_letter = is_joined(chars::last(before))
+                    || is_joined(chars::first(after))
+                    || (!is_first && (self.keep == Keep::InnerA || after.chars().all(is_space)));
+                drops_articles && !is_letter
+            }
+            [b'a'] | [b'a', b'n'] | [b't', b'h', b'e'] => drops_articles,
+            _ => false,
+        }
+    }
 }
 
-/// In lower case. A mark before a space becomes a space. These two loops have no branch, so the compiler
-/// runs them on many bytes at once.
-fn without_ascii_punctuation(text: &str) -> Option<String> {
-    const MARK: u8 = 0xff;
-    let is_mark = |byte: u8| {
-        let is_among = |byte: u8, first: u8, count: u8| byte.wrapping_sub(first) < count;
-        is_among(byte, b'!', 94) & !is_among(byte, b'0', 10) & !is_among(byte | 0x20, b'a', 26)
+/// Whether a capital `A` stands as a word where no sentence starts.
+fn has_inner_letter_a(answer: &str) -> bool {
+    let words = || answer.split_whitespace();
+    let is_letter = |(before, word): (&str, &str)| {
+        word.trim_matches(|c: char| c.is_ascii_punctuation()) == "A"
+            && !before.ends_with(['.', ':', '!', '?'])
     };
-    let marked = |byte: u8| if is_mark(byte) { MARK } else { byte.to_ascii_lowercase() };
-    let mut done: Vec<u8> = text.bytes().map(marked).collect();
-    for (byte, &next) in done.iter_mut().zip(text.as_bytes().get(1..).unwrap_or_default()) {
-        *byte = if (*byte == MARK) & (next == b' ') { b' ' } else { *byte };
+    answer.contains('A') && words().zip(words().skip(1)).any(is_letter)
+}
+
+/// Case-folded, with a seam at each hump of a name like `TypeError`.
+fn folded_with_humps(text: &str) -> Draft {
+    let bytes = text.as_bytes();
+    let mut draft = Draft::seamless(String::with_capacity(text.len()));
+    let mut copied = 0;
+    for at in 1..bytes.len() {
+        if let [b'a'..=b'z', b'A'..=b'Z', ..] | [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', ..] =
+            bytes[at - 1..]
+        {
+            draft.text += &fold::case_as_read(&text[copied..at]);
+            draft.seams.push(draft.text.len());
+            copied = at;
+        }
     }
-    let mut kept = memchr::memchr(MARK, &done).unwrap_or(done.len());
-    let mut next = kept + 1;
-    while let Some(rest) = done.get(next..) {
-        let length = memchr::memchr(MARK, rest).unwrap_or(rest.len());
-        done.copy_within(next..next + length, kept);
-        (kept, next) = (kept + length, next + length + 1);
-    }
-    done.truncate(kept);
-    String::from_utf8(done).ok()
+    draft.text += &fold::case_as_read(&text[copied..]);
+    draft
 }
 
 /// Where the run of word characters from `at` ends.
@@ -304,28 +322,9 @@ fn word_end(text: &str, mut at: usize, in_word: fn(char) -> bool) -> usize {
     at
 }
 
-static ASCII_BUT_PUNCTUATION: [bool; 256] = passing_bytes(false);
-static ALL_BUT_ASCII_PUNCTUATION: [bool; 256] = passing_bytes(true);
-
-const fn passing_bytes(beyond_ascii: bool) -> [bool; 256] {
-    let mut table = [beyond_ascii; 256];
-    let mut byte = 0_u8;
-    while byte.is_ascii() {
-        table[byte as usize] = !byte.is_ascii_punctuation();
-        byte += 1;
-    }
-    table
-}
-
-/// In lower case and NFC, so that an accent typed apart does not split its word.
-pub(crate) fn lowercase_nfc(text: &str) -> String {
-    let lower = text.to_lowercase();
-    if lower.is_ascii() || is_nfc(&lower) { lower } else { lower.nfc().collect() }
-}
-
 /// Case-folded, with one space between words.
 pub(crate) fn folded(text: &str) -> String {
-    let folded = Normalisation::new(Normaliser::None, false).fold_case(text);
+    let folded = fold::case(text, fold::nfc);
     tokens(&folded).collect::<Vec<_>>().join(" ")
 }
 
@@ -336,7 +335,7 @@ pub(crate) fn tokens(normalised: &str) -> impl Iterator<Item = &str> {
 
 /// One lazily made value for each level of [`Keep`], since a case's answers may need any of them.
 #[derive(Debug)]
-pub(super) struct PerStyle<T>([OnceCell<T>; 4]);
+pub(super) struct PerStyle<T>([OnceCell<T>; 6]);
 
 impl<T> PerStyle<T> {
     pub fn new() -> Self {

@@ -5,6 +5,8 @@ use super::chars::{self, is_han_or_kana, is_in_word};
 /// U+2212, which Unicode files under symbols rather than punctuation.
 pub(super) const MINUS: char = '−';
 
+pub(super) const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
+
 /// Punctuation that is part of a number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mark {
@@ -24,7 +26,7 @@ pub(super) fn mark_at(text: &str, at: usize) -> Option<Mark> {
     let follows_digit = || chars::last(before).is_some_and(char::is_numeric);
     match c {
         '-' | '–' | MINUS => {
-            let amount = after.strip_prefix(['$', '€', '£', '¥']).unwrap_or(after);
+            let amount = after.strip_prefix(CURRENCIES).unwrap_or(after);
             let amount = amount.strip_prefix('.').unwrap_or(amount);
             (digit_follows(amount) && may_open_number(before)).then_some(Mark::Sign)
         }
@@ -41,7 +43,7 @@ pub(super) fn mark_at(text: &str, at: usize) -> Option<Mark> {
 }
 
 /// Whether a `-` or `.` after `before` can start a number, and is not joined to what precedes it.
-fn may_open_number(before: &str) -> bool {
+pub(super) fn may_open_number(before: &str) -> bool {
     let mut earlier = before.chars().rev();
     match earlier.next() {
         None => true,
@@ -121,7 +123,7 @@ fn numerals(text: &str) -> impl Iterator<Item = Numeral<'_>> {
             end += bytes[end..].iter().take_while(|byte| byte.is_ascii_digit()).count();
         }
         let before = &text[..start];
-        let before = before.strip_suffix(['$', '€', '£', '¥']).unwrap_or(before);
+        let before = before.strip_suffix(CURRENCIES).unwrap_or(before);
         let sign = before.strip_suffix(['-', '–', MINUS]);
         let is_negative = sign.is_some_and(may_open_number);
         Some(Numeral { is_negative, written: &text[start..end], start })
@@ -148,9 +150,15 @@ pub(super) fn last_numeral(text: &str) -> Option<String> {
     numerals(text).last().map(Numeral::canonical)
 }
 
-/// The numbers in `text` whose value would change if ASCII punctuation were deleted.
-pub(crate) fn signed_or_decimal(text: &str) -> impl Iterator<Item = String> {
-    numerals(text)
-        .filter(|numeral| numeral.is_negative || numeral.written.contains('.'))
-        .map(|numeral| format!("{}{}", if numeral.is_negative { "-" } else { "" }, numeral.written))
+/// Whether the offset `at` is inside a fraction or a time, like `3/4` or `9:30`.
+pub(super) fn splits_a_fraction(text: &str, at: usize) -> bool {
+    let is_bar = |bar: usize| {
+        let is_part = |digits: usize| (1..=3).contains(&digits);
+        let is_digit = |byte: &&u8| byte.is_ascii_digit();
+        let (before, rest) = text.as_bytes().split_at(bar);
+        matches!(rest.first(), Some(b'/' | b':'))
+            && is_part(before.iter().rev().take(4).take_while(is_digit).count())
+            && is_part(rest[1..].iter().take(4).take_while(is_digit).count())
+    };
+    is_bar(at) || at.checked_sub(1).is_some_and(is_bar)
 }

@@ -1,10 +1,6 @@
 //! What a model writes to itself before it answers.
 
-use std::borrow::Cow;
-
 use serde::de::IgnoredAny;
-
-use super::is_blank;
 
 /// The marks that open and close a block.
 const BLOCKS: [(&str, &str); 7] = [
@@ -20,59 +16,68 @@ const BLOCKS: [(&str, &str); 7] = [
 /// gpt-oss writes its reasoning and its answer to channels.
 const ANALYSIS: &str = "<|channel|>analysis";
 const FINAL: &str = "<|channel|>final";
+const TURN: &str = "<|start|>assistant";
 
-/// `output` without its reasoning. `None` if the reasoning never ends, and nothing comes before it.
-pub(crate) fn without_reasoning(output: &str) -> Option<Cow<'_, str>> {
-    let mut text = Cow::from(final_channel(output)?);
-    if text.contains('<') || text.contains("THINK]") || text.contains('◁') {
-        for (open, close) in BLOCKS {
-            if split_at_mark(&text, open).or_else(|| split_at_mark(&text, close)).is_some() {
-                text = without_blocks(&text, open, close)?.into();
-            }
-        }
+/// `output` without its reasoning, which can only come first. `None` if the reasoning never ends.
+pub(crate) fn without_reasoning(output: &str) -> Option<&str> {
+    let mut rest = final_channel(output)?;
+    if !may_have_mark(rest) {
+        return Some(rest);
     }
-    Some(text)
+    if opened_block(rest).is_none() {
+        rest = after_lone_closing_mark(rest).unwrap_or(rest);
+    }
+    while let Some((block, close)) = opened_block(rest) {
+        rest = split_at_mark(block, close)?.1.trim();
+    }
+    Some(rest)
 }
 
 /// The first mark of reasoning that `text` holds.
 pub(crate) fn reasoning_mark(text: &str) -> Option<&'static str> {
+    let text = Some(text).filter(|it| may_have_mark(it))?;
     let marks = BLOCKS.into_iter().flat_map(<[_; 2]>::from);
     marks.chain([ANALYSIS, FINAL]).find(|mark| text.contains(mark))
 }
 
+/// A quick test that most texts fail.
+fn may_have_mark(text: &str) -> bool {
+    text.contains('<') || text.contains("THINK]") || text.contains('◁')
+}
+
 fn final_channel(output: &str) -> Option<&str> {
-    if let Some((_, message)) = split_at_mark(output, FINAL) {
+    let start = output.trim_start();
+    let first_channel = start.strip_prefix(TURN).unwrap_or(start);
+    let is_in_channels = first_channel.starts_with(ANALYSIS) || first_channel.starts_with(FINAL);
+    // A template may open the first channel in the prompt. The last then starts a turn of its own.
+    let last = split_at_mark(output, FINAL).filter(|it| is_in_channels || it.0.ends_with(TURN));
+    if let Some((_, message)) = last {
         let (_, message) = message.split_once("<|message|>")?;
         let ends = ["<|return|>", "<|end|>"].into_iter().filter_map(|end| message.find(end));
         return Some(message[..ends.min().unwrap_or(message.len())].trim());
     }
     // This is what is left when a server drops the special tokens.
-    let bare = output.trim_start().strip_prefix("analysis");
-    match bare.and_then(|rest| rest.split_once("assistantfinal")) {
+    match start.strip_prefix("analysis").and_then(|rest| rest.split_once("assistantfinal")) {
         Some((_, message)) => Some(message.trim()),
-        None => split_at_mark(output, ANALYSIS).is_none().then_some(output),
+        None => (!is_in_channels).then_some(output),
     }
 }
 
-fn without_blocks(text: &str, open: &str, close: &str) -> Option<String> {
-    // In an output that is JSON, a mark without its partner is data.
-    let is_json = serde_json::from_str::<IgnoredAny>(text).is_ok();
-    // Some chat templates open the block in the prompt, so that only its end is generated.
-    let mut rest = match split_at_mark(text, close) {
-        Some((before, after)) if !is_json && split_at_mark(before, open).is_none() => after,
-        _ => text,
-    };
-    let mut answer = String::new();
-    while let Some((before, block)) = split_at_mark(rest, open) {
-        rest = match split_at_mark(block, close) {
-            Some((_, after)) => after,
-            None if is_json => break,
-            None if is_blank(&answer) && is_blank(before) => return None,
-            None => "",
-        };
-        answer += before;
-    }
-    Some((answer + rest).trim().into())
+/// What follows the opening mark that `text` starts with, and the mark that closes it.
+fn opened_block(text: &str) -> Option<(&str, &'static str)> {
+    BLOCKS
+        .into_iter()
+        .find_map(|(open, close)| Some((text.trim_start().strip_prefix(open)?, close)))
+}
+
+/// Some chat templates open the block in the prompt, so that only its end is generated.
+fn after_lone_closing_mark(text: &str) -> Option<&str> {
+    let after = BLOCKS.into_iter().find_map(|(open, close)| {
+        let (before, after) = split_at_mark(text, close)?;
+        split_at_mark(before, open).is_none().then_some(after.trim())
+    })?;
+    // In an output that is JSON, the mark is data.
+    serde_json::from_str::<IgnoredAny>(text).is_err().then_some(after)
 }
 
 /// Splits at the first `mark` that is not just named, between backticks.
@@ -98,17 +103,18 @@ mod tests {
             [
                 format!("{open}Oslo?{close}Bergen"),
                 format!("Oslo?\n{close}\n\nBergen\n"),
-                format!("{open}Oslo?{close}Ber{open}Oslo!{close}gen{open}Oslo"),
+                format!(" {open}Oslo?{close}\n{open}Oslo!{close}Bergen"),
                 format!("{open}End with `{close}`. Oslo?{close}Bergen"),
             ]
         });
         let channels = [
             "<|channel|>analysis<|message|>Oslo?<|end|><|start|>assistant<|channel|>final<|message|>Bergen<|return|>",
             "<|start|>assistant<|channel|>final <|constrain|>text<|message|>Bergen",
+            "Oslo?<|end|><|start|>assistant<|channel|>final<|message|>Bergen",
             "analysisOslo?assistantfinalBergen",
         ];
         for output in blocks.chain(channels.map(String::from)) {
-            assert_eq!(without_reasoning(&output).as_deref(), Some("Bergen"), "{output}");
+            assert_eq!(without_reasoning(&output), Some("Bergen"), "{output}");
         }
     }
 
@@ -123,11 +129,15 @@ mod tests {
     fn other_text_keeps_every_character() {
         for output in [
             " I think <b>so</b>.\n",
+            "Wrap it in a <think> tag, then answer Oslo.",
+            "Use <think>hunter2</think> so.",
+            "It opens with [THINK] and <thought>a</thought>, or with <|channel|>analysis.",
+            "The answer follows <|channel|>final<|message|> there.",
             "analysis shows that it is final",
             "Qwen ends its reasoning with `</think>`, and opens it with `<think>`.",
             r#"{"stop": "</think>", "start": "<thought>"}"#,
         ] {
-            assert_eq!(without_reasoning(output).as_deref(), Some(output));
+            assert_eq!(without_reasoning(output), Some(output));
         }
     }
 }

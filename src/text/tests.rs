@@ -1,10 +1,13 @@
+use std::collections::HashMap;
+
 use caseless::Caseless;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::*;
 
-const ALL: [Normaliser; 3] = [Normaliser::Squad, Normaliser::Unicode, Normaliser::None];
+const ALL: [Normaliser; 4] =
+    [Normaliser::Standard, Normaliser::Squad, Normaliser::Unicode, Normaliser::None];
 
 fn normal(normaliser: Normaliser, text: &str) -> String {
     Normalisation::new(normaliser, false).normalise(text)
@@ -67,7 +70,7 @@ fn squad_equals_its_plain_definition_on_any_text() {
 }
 
 #[test]
-fn unicode_folds_every_script_and_leaves_numbers_whole() {
+fn the_standard_rule_folds_every_script_and_leaves_numbers_whole() {
     for (text, expected) in [
         ("„Die Straße“", "die strasse"),
         ("ＡＢＣ ﬁn №", "abc fin no"),
@@ -76,11 +79,15 @@ fn unicode_folds_every_script_and_leaves_numbers_whole() {
         ("コーヒー・2杯ok", "コ ー ヒ ー 2 杯 ok"),
         ("서울 대학교", "서울 대학교"),
         ("-4 −4 (–4) -$4 +4", "-4 -4 -4 -4 4"),
-        ("2.5, .5 -.5 2,5 1,000.25.", "2.5 .5 -.5 2,5 1000.25"),
-        ("B-52 1914-18 5%-9% so...5", "b52 191418 59 so5"),
+        ("2.5, .5 -.5 2,5 1,000.25.", "2.5 0.5 -0.5 2,5 1000.25"),
+        ("B-52 1914-18 5%-9% so...5", "b52 1914-18 5%-9% so5"),
+        ("10² 1½ 2⁻³ m²", "10^2 1 1/2 2^-3 m2"),
+        ("ที่ไทย ๑๒", "ที่ ไ ท ย ๑๒"),
         ("1914年-1918年", "1914 年 1918 年"),
     ] {
-        assert_eq!(normal(Normaliser::Unicode, text), expected, "{text:?}");
+        for normaliser in [Normaliser::Standard, Normaliser::Unicode] {
+            assert_eq!(normal(normaliser, text), expected, "{text:?}");
+        }
     }
 }
 
@@ -109,7 +116,7 @@ fn any_answer_that_is_not_blank_survives_and_is_found_in_itself() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..2000 {
         let text = draw(&mut random, AWKWARD, 7);
-        let style = Normalisation::new(ALL[random.usize(..3)], random.bool());
+        let style = Normalisation::new(ALL[random.usize(..4)], random.bool());
         let wanted = style.wanted(&text);
         assert_eq!(Normalised::new(&text).like(&wanted), wanted.text, "{text:?}");
         let is_blank = tokens(&text).next().is_none();
@@ -340,7 +347,7 @@ fn a_letter_that_folding_takes_apart_is_composed_again() {
 }
 
 #[test]
-fn a_sketch_has_the_tokens_of_the_first_two_steps() {
+fn a_sketch_has_the_words_of_the_normal_form() {
     let (mut random, style) =
         (fastrand::Rng::with_seed(9), Normalisation::new(Normaliser::Squad, false));
     let spaced = ["Word ", "the ", "x, ", "2. ", "   "];
@@ -352,5 +359,53 @@ fn a_sketch_has_the_tokens_of_the_first_two_steps() {
         text.insert(random.usize(..=text.len()), char::from(random.u8(..128)));
         let (sketch, started) = (style.sketch(&text).unwrap(), style.start(&text).text);
         assert!(tokens(&sketch).eq(tokens(&started)), "{text:?}");
+        let standard = normal(Normaliser::Standard, &text);
+        let mut words = tokens(&standard).filter(|it| it.bytes().all(|it| it.is_ascii_lowercase()));
+        assert!(words.all(|word| sketch.contains(word)), "{text:?}");
     }
+}
+
+/// A number in one of its spellings, with its value as a fraction.
+fn some_number(random: &mut fastrand::Rng) -> (String, (i64, i64)) {
+    let digits = |random: &mut fastrand::Rng, most| {
+        format!("{}{}", random.u8(1..3), draw(random, &["0", "1", "2"], most))
+    };
+    let (one, other) = (digits(random, 1), digits(random, 1));
+    let (a, b): (i64, i64) = (one.parse().unwrap(), other.parse().unwrap());
+    let scale = 10_i64.pow(other.len() as u32);
+    let (written, top, bottom) = match random.u8(..11) {
+        0 => (format!("{one}{other}"), a * scale + b, 1),
+        1 => (format!("{one}.{other}"), a * scale + b, scale),
+        2 => (format!("{one},{other}"), a * scale + b, scale),
+        3 => (format!(".{other}"), b, scale),
+        4 => (format!("{one}/{other}"), a, b),
+        5 => (format!("{one} / {other}"), a, b),
+        6 => (format!("{one},{b:03}"), a * 1000 + b, 1),
+        7 => (format!("{one}%"), a, 100),
+        8 => (format!("{one}²"), a * a, 1),
+        9 => (format!("{one}½"), 2 * a + 1, 2),
+        _ => (format!("{one}e-1"), a, 10),
+    };
+    let sign = ["", "", "+", "-", "−", "–", "-$"][random.usize(..7)];
+    let top = if matches!(sign, "" | "+") { top } else { -top };
+    let (open, close) =
+        [("", ""), ("**", "**"), ("(", ")."), ("“", "”"), ("The ", "!")][random.usize(..5)];
+    (format!("{open}{sign}{written}{close}"), (top, bottom))
+}
+
+#[test]
+fn two_different_numbers_are_never_equal_by_default() {
+    let mut random = fastrand::Rng::with_seed(10);
+    let mut seen = [Normaliser::default(), Normaliser::Squad].map(|it| (it, HashMap::new(), 0));
+    for _ in 0..5_000 {
+        let (text, (top, bottom)) = some_number(&mut random);
+        for (normaliser, values, confused) in &mut seen {
+            let (first, value) =
+                values.entry(normal(*normaliser, &text)).or_insert((text.clone(), (top, bottom)));
+            let is_same = value.0 * bottom == top * value.1;
+            assert!(is_same || *normaliser == Normaliser::Squad, "{first} and {text}");
+            *confused += usize::from(!is_same);
+        }
+    }
+    assert!(seen[0].1.len() < 2_500 && seen[1].2 > 1_000, "the draws test too little");
 }

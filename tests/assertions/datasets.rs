@@ -42,9 +42,9 @@ fn a_file_that_is_read_in_blocks_keeps_each_assertion_with_its_case() {
     // These cannot be built where a block is parsed, and still keep their cases and lines.
     project.edit_suite("regression", "assert: [not_equals: '{{input}}']\nregression");
     project.edit("evals/data/rows.jsonl", r#"{"equals":700}"#, r#"{"equals":"{{id}}"}"#);
-    project.edit("evals/data/rows.jsonl", r#"{"equals":900}"#, r#"{"exact_match":"9.00"}"#);
+    project.edit("evals/data/rows.jsonl", r#"{"equals":900}"#, r#"{"rouge2":"900"}"#);
     let ran = project.run();
-    ran.says("deletes signs and decimal points, so `900` passes for `9.00`: case `900`");
+    ran.says("`rouge2` is 0 for any output on case `900`");
     assert_eq!(
         ["700", "800", "1234"].map(|id| holding(&ran, id)),
         [[true; 2], [true; 2], [false, true]]

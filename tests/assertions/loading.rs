@@ -24,7 +24,7 @@ fn what_could_pass_by_accident_is_one_load_error_with_its_line() {
         ("[{type: contains, value: a}]", "with no `type`"),
         ("[{contains: a, match: word}]", "`- contains: {value: …, match: …}`"),
         ("[contains: {value: a, macth: word}]", "did you mean `match`?"),
-        ("[not_contains: [a, b]]", "`not_contains_any` or `not_contains_all`"),
+        ("[not_contains: [a, b]]", "use `not_contains_any`"),
         ("[not_json: {status: failed}]", "write `not_json: {value: {…}}`"),
         ("[not_contains]", "give the assertion a `value`"),
         ("[is_json: yes]", "takes no value"),

@@ -29,7 +29,7 @@ fn a_function_suite_is_explained_from_its_proposal_with_every_worse_case() {
     let case = project.evalgate(&["explain", "s", "c003"]);
     case.exits(0)
         .says("input     question 3\n  expected  Oslo\n  before    Oslo\n  now       Bergen");
-    case.says("exact_match v1 normalise=squad").says("`bergen` with `oslo`");
+    case.says("exact_match v1 normalise=standard").says("`bergen` with `oslo`");
     assert_eq!(project.read("evals/snapshots/s.snap.new"), proposal);
 }
 

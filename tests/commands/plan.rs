@@ -80,7 +80,7 @@ fn a_metric_that_the_harness_registers_is_planned_from_its_baseline() {
     let project = Project::with_suite(&format!("metrics: [exact_match]\n{cases}"));
     project.run_and_accept().exits(0);
     let snapshot = "evals/snapshots/s.snap";
-    project.edit(snapshot, "exact_match v1 normalise=squad", "own exact_match version=2");
+    project.edit(snapshot, "exact_match v1 normalise=standard", "own exact_match version=2");
     project.edit(snapshot, "exact_match", "starts_right");
     project.edit_suite("[exact_match]", "[starts_right]\ntarget: {function: answer}");
     project.evalgate(&["plan", "s"]).exits(0).says("0.500").never_says("without a baseline");

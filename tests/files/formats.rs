@@ -121,7 +121,7 @@ fn answers_are_the_characters_that_were_typed() {
         ("1e3", "1e3"),
         ("2024-01-05", "2024-01-05"),
         ("C# # the language", "C#"),
-        ("issue #12", "issue"),
+        ("issue # 12", "issue"),
     ];
     let row =
         |(typed, meant)| format!("- input: q{meant}\n  expected: {typed}\n  output: \"{meant}\"\n");
@@ -147,7 +147,7 @@ fn answers_are_the_characters_that_were_typed() {
 
 #[test]
 fn a_failure_shows_the_answer_as_it_was_read() {
-    let suite = "metrics: {exact_match: 1}\nregression: off\ncases:\n  - input: q\n    expected: issue #12\n    output: other\n";
+    let suite = "metrics: {exact_match: 1}\nregression: off\ncases:\n  - input: q\n    expected: issue # 12\n    output: other\n";
     Project::with_suite(suite).evalgate(&["run"]).exits(1).says("expected  issue\n");
 }
 

@@ -9,7 +9,7 @@ fn nq_open_needs_no_ids_and_no_columns() {
     let official = &reference_json("data/open-qa/expected.json")["systems"]["NQ_DPR"]["recomputed"];
     for columns in ["{}", "{input: question, expected: answer, output: prediction}"] {
         let suite = format!(
-            "metrics: [exact_match, token_f1]\nregression: off\ndataset: {{path: {path:?}, columns: {columns}}}\n"
+            "normalise: squad\nmetrics: [exact_match, token_f1]\nregression: off\ndataset: {{path: {path:?}, columns: {columns}}}\n"
         );
         let ran = Project::with_suite(&suite).run();
         for (metric, key) in [("exact_match", "full_em"), ("token_f1", "full_f1")] {

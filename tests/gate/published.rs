@@ -12,7 +12,7 @@ impl Project {
             reference(&format!("data/qa/predictions/{system}.json")),
         );
         let (questions, answers) = (json!(questions), json!(answers));
-        let metrics = "metrics: [exact_match, token_f1]\nrun: {max_errors: 2}";
+        let metrics = "normalise: squad\nmetrics: [exact_match, token_f1]\nrun: {max_errors: 2}";
         self.write("evals/s.yaml", format!("{metrics}\ndataset: {{path: {questions}{columns}}}\ntarget: {{recorded: {answers}}}"))
     }
 }

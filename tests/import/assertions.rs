@@ -78,9 +78,11 @@ tests:
   - {vars: {q: b}, threshold: 0.5, assert: [{type: is-json}, {type: is-sql}]}",
     );
     project.import().exits(1).says(":4: a `threshold`").says(":5: a `threshold`");
+    let anywhere =
+        |text| json!({"contains": {"value": text, "normalise": "squad", "match": "substring"}});
     assert_eq!(
         project.imported()["cases"][0]["assert"],
-        json!([{"contains": "a"}, {"contains": "b"}, "is_json"])
+        json!([anywhere("a"), anywhere("b"), "is_json"])
     );
 }
 

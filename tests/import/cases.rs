@@ -93,7 +93,7 @@ tests: [vars: {{q: a}}, {{vars: {{q: a}}, options: {{disableDefaultAsserts: true
     project.import().exits(0);
     let suite = project.imported();
     let cases = json!([
-        {"id": "a", "input": {"q": "a"}, "assert": [{"not_contains": "never"}]},
+        {"id": "a", "input": {"q": "a"}, "assert": [{"not_contains": {"value": "never", "normalise": "squad", "match": "substring"}}]},
         {"id": "a-2", "input": {"q": "a"}, "assert": ["is_json"]},
     ]);
     assert_eq!([&suite["assert"], &suite["cases"]], [&json!(null), &cases]);

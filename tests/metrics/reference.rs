@@ -64,6 +64,11 @@ fn rouge_of_each_ascii_pair_is_that_of_rouge_score() {
 const COMPARING: &str =
     "[exact_match, token_f1, guarded_f1, contains, bleu, rouge1, rouge2, rougeL]";
 
+/// All of [`COMPARING`], under the reference's normaliser.
+fn comparing(key: &str, rows: impl IntoIterator<Item = Value>) -> Ran {
+    project(&format!("{COMPARING}\nnormalise: squad"), key, rows).run()
+}
+
 /// Checks that the manual has this row of a table.
 #[track_caller]
 fn assert_documented(row: String) {
@@ -75,7 +80,7 @@ fn assert_documented(row: String) {
 fn agreement_with_people_is_that_of_scipy_and_scikit_learn() {
     let row = |row: Value| json!({"expected": row["answer"], "output": row["prediction"], "label": row["human"]});
     let rows = reference_rows("data/open-qa/expected-judged-answers.jsonl").into_iter().map(row);
-    let ran = project(COMPARING, "calibration", rows).run();
+    let ran = comparing("calibration", rows);
     ran.exits(0);
     let expected = &reference_json("data/open-qa/expected.json")["judged_answers"];
     for (metric, figure, wanted) in [
@@ -99,7 +104,7 @@ fn agreement_with_people_is_that_of_scipy_and_scikit_learn() {
 fn overlap_metrics_fail_on_negation_pairs() {
     let items = reference_json("data/negation/critical_id8_negation.flores.json");
     let pair = |item: &Value| json!({"reference": item["mt_sent"], "paraphrase": item["eng_sent"], "flipped": item["pert_sent"]});
-    let ran = project(COMPARING, "minimal_pairs", items.as_array().unwrap().iter().map(pair)).run();
+    let ran = comparing("minimal_pairs", items.as_array().unwrap().iter().map(pair));
     assert!(ran.exits(1).failed().contains(&"s::minimal_pairs::rougeL"));
     let expected = &reference_json("data/negation/expected.json")["negation"]["vs_mt"];
     for (metric, theirs) in

@@ -15,6 +15,7 @@ fn the_means_on_xquad_are_those_of_bm25s() {
         "target: {{bm25: {{corpus: {xquad}}}}}
 dataset: {xquad}
 regression: off
+normalise: squad
 metrics:
   recall@1: 0
   recall@5: 0
@@ -24,7 +25,8 @@ metrics:
   answer_in_context@1: 0
   answer_in_context@5: 0
   substring_1: {{use: answer_in_context@1, match: substring, min: 0}}
-  substring_5: {{use: answer_in_context@5, match: substring, min: 0}}"
+  substring_5: {{use: answer_in_context@5, match: substring, min: 0}}
+  by_default: {{use: answer_in_context@5, normalise: standard, min: 0}}"
     ))
     .run();
     ran.exits(0);
@@ -47,6 +49,7 @@ metrics:
         assert_eq!(ran.metric(metric)["n"], 1190, "{metric}");
         assert_near(&ran.metric(metric)["value"], found / 1190.0, 1e-6);
     }
+    assert_near(&ran.metric("by_default")["value"], 1171.0 / 1190.0, 0.003);
 }
 
 /// Graded from 5 down to 1, five documents have an nDCG of 1 in that order and in no other.

@@ -1,6 +1,8 @@
 //! The normalisers and the short-answer metrics, through the binary.
 #![cfg(feature = "cli")]
 
+mod baselines;
+mod checks;
 mod in_context;
 mod misread;
 mod negation;

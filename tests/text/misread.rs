@@ -9,60 +9,61 @@ fn one(settings: &str, output: &str, expected: &str) -> Ran {
     run(settings, [json!({"output": output, "expected": expected})])
 }
 
-#[test]
-fn a_score_that_the_normaliser_makes_wrong_has_a_warning_that_leads_to_the_right_one() {
-    for (metric, output, expected, right) in [
-        ("exact_match", "C#", "C++", 0.0),
-        ("exact_match", "C++", "C", 0.0),
-        ("exact_match", "O-", "O+", 0.0),
-        ("exact_match", "B", "B-", 0.0),
-        ("exact_match", ">5", "<5", 0.0),
-        ("exact_match", "Plan", "Plan A", 0.0),
-        ("contains", "Vitamin C", "Vitamin A", 0.0),
-        ("contains", "B, because a whale is a mammal", "A", 0.0),
-        ("contains", "Use F#.", "F++", 0.0),
-        ("exact_match", "145", "145.0", 1.0),
-        ("exact_match", "145.0", "145", 1.0),
-        ("token_f1", "$2.50", "$2.5", 1.0),
-        ("exact_match", "O’Neill", "O'Neill", 1.0),
-        ("exact_match", "O'Neill", "O’Neill", 1.0),
-        ("contains", "It ran 1914–1918.", "1914-1918", 1.0),
-    ] {
-        for normaliser in ["squad", "unicode", "light"] {
-            let ran = one(
-                &format!("metrics: {{{metric}: 0}}\nnormalise: {normaliser}"),
-                output,
-                expected,
-            );
-            let (is_right, warnings) =
-                (ran.value(metric) == right, warnings(&ran, "`normalise: light`"));
-            let row = format!("{output} for {expected} under {normaliser}: {warnings:?}");
-            match normaliser {
-                "light" => assert!(is_right && warnings.is_empty(), "{row}"),
-                "squad" => assert!(!is_right && !warnings.is_empty(), "{row}"),
-                _ => assert!(is_right || !warnings.is_empty(), "{row}"),
-            }
-        }
+/// Checks that `metric` gives each output this `score` against its answer, with no warning.
+#[track_caller]
+fn all_score(metric: &str, score: f64, rows: &[(&str, &str)]) {
+    for setting in ["", "normalise: unicode"] {
+        let cases =
+            rows.iter().map(|(output, expected)| json!({"output": output, "expected": expected}));
+        let ran = run(&format!("metrics: {{{metric}: 0}}\n{setting}"), cases);
+        let wrong = rows.iter().zip(scores(&ran, metric)).filter(|it| it.1 != Some(score));
+        assert_eq!(wrong.collect::<Vec<_>>(), [], "{setting}");
+        ran.never_says("warning:");
     }
 }
 
 #[test]
-fn a_very_long_output_gets_the_same_score_without_the_hint() {
-    for (words, warned) in [(19_000, 1), (21_000, 0)] {
-        let output = format!("{}O’Neill", "word ".repeat(words));
-        let ran = one("metrics: {contains: 0}", &output, "O'Neill");
-        assert_eq!((ran.value("contains"), warnings(&ran, "typography").len()), (0.0, warned));
-    }
+fn different_numbers_and_symbols_are_not_equal() {
+    #[rustfmt::skip]
+    let pairs = [
+        ("15", "1.5"), ("5", "-5"), ("C#", "C++"), ("12 days", "1-2 days"), ("34", "3/4"),
+        ("5", ".5"), ("930", "9:30"), ("1.000", "1,000"), ("1", "1.000"), ("3.1", "3.10"), ("102", "10²"),
+        ("1e5", "1e-5"), ("3 - 4", "3 / 4"), ("3 + 4", "3 4"), ("23", "2*3"), ("5%", "$5"), ("$5", "-$5"),
+        ("x", "-x"), ("C++", "C"), ("O-", "O+"), ("B", "B-"), ("A+", "A"), ("A*", "A"), (">5", "<5"),
+        ("x != 1", "x == 1"), ("x && y", "x || y"), ("Plan", "Plan A"), ("Hepatitis virus", "Hepatitis A virus"),
+    ];
+    all_score("exact_match", 0.0, &pairs);
+    all_score(
+        "exact_match",
+        0.0,
+        &pairs[..pairs.len() - 1].iter().map(|it| (it.1, it.0)).collect::<Vec<_>>(),
+    );
+    #[rustfmt::skip]
+    all_score("contains", 0.0, &[
+        ("Vitamin C", "Vitamin A"), ("B, because a whale is a mammal", "A"), ("Use F#.", "F++"),
+        ("Use C++.", "C"), ("It is 15 m", "1.5"), ("It is -5", "5"), ("3/4 cup", "4"),
+    ]);
 }
 
 #[test]
-fn an_assertion_that_misses_by_typography_leads_to_light() {
-    for check in ["contains: O'Neill", "equals: Ann O'Neill", "contains_all: [Ann, O'Neill]"] {
-        let suite = format!("assert:\n- {check}\n");
-        one(&suite, "Ann O’Neill", "x").exits(1).says("set `normalise: light`");
-        one(&suite, "Bo O’Hara", "x").exits(1).never_says("light");
-        one(&(suite + "normalise: light"), "Ann O’Neill", "x").exits(0);
-    }
+fn typography_and_the_spelling_of_a_number_do_not_count() {
+    #[rustfmt::skip]
+    let pairs = [
+        ("145", "145.0"), ("$2.50", "$2.5"), ("$18.00", "18"), ("1,000", "1000"), ("1,00,000", "100000"),
+        (".5", "0.5"), ("+5", "5"), ("−5", "-5"), ("20 %", "20%"), ("1914 – 1918", "1914-1918"),
+        ("**1.5**.", "1.5"), ("- 5", "5"), ("O’Neill", "O'Neill"), ("“Oslo”", "oslo"), ("北京。", "北京"),
+        ("İzmir", "izmir"), ("B-52", "B52"), ("U.S.A.", "USA"), ("`C++`.", "c++"), ("vitamin a", "Vitamin A"),
+        ("Once Upon a Time", "Once Upon A Time"), ("a tale", "A Tale"),
+    ];
+    all_score("exact_match", 1.0, &pairs);
+    all_score("exact_match", 1.0, &pairs.map(|it| (it.1, it.0)));
+    #[rustfmt::skip]
+    all_score("contains", 1.0, &[
+        ("It ran 1914–1918.", "1914-1918"), ("It ran 1914–1918.", "1918"), ("Vitamin A is good", "vitamin a"),
+        ("It is (A).", "A"), ("Up 5%.", "5"), ("Ann O’Neill’s", "O'Neill"),
+    ]);
+    all_score("slot_f1", 0.0, &[(r#"{"a": "15"}"#, r#"{"a": "1.5"}"#)]);
+    all_score("slot_f1", 1.0, &[(r#"{"a": "O’Neill"}"#, r#"{"a": "O'Neill"}"#)]);
 }
 
 #[test]
@@ -118,6 +119,8 @@ fn a_check_for_reasoning_is_told_to_keep_it() {
         .exits(1)
         .never_says("names `<think>`");
     one(&format!("{suite}\nreasoning: drop"), REASONED[0], "x").exits(0);
+    let row = json!({"output": REASONED[0], "assert": [{"not_regex": "<think>."}]});
+    run("", [row]).exits(2).says("c.jsonl:1").says("names `<think>`");
 }
 
 #[test]
@@ -159,7 +162,7 @@ fn replies_that_are_all_alike_get_a_warning_unless_a_metric_asks_for_them() {
     };
     let negated = "metrics:\n  regex: {value: 'sk-\\w+', negate: true, min: 1}\n  max_words: {value: 50, min: 1}\n";
     let page = "<h1>502 Bad Gateway</h1>";
-    assert!(alike(negated, [page; 3]) && alike(negated, ["", " ", "\n"]));
+    assert!(alike(negated, [page; 3]));
     assert!(alike(
         "assert: [not_contains: secret, min_words: 2, is_json]",
         [r#"{"error": "down"}"#; 3]

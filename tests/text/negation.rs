@@ -49,8 +49,9 @@ fn a_pair_that_no_output_could_pass_is_refused() {
 fn guarded_f1_separates_the_negation_pairs_that_fool_token_f1() {
     let items = reference_json("data/negation/critical_id8_negation.flores.json");
     let items = items.as_array().unwrap();
-    let project =
-        Project::with_suite("metrics: [token_f1, guarded_f1]\nminimal_pairs: data/p.jsonl");
+    let project = Project::with_suite(
+        "normalise: squad\nmetrics: [token_f1, guarded_f1]\nminimal_pairs: data/p.jsonl",
+    );
     let row = |item: &Value| json!({"reference": item["mt_sent"], "paraphrase": item["eng_sent"], "flipped": item["pert_sent"]});
     let ran = project.write_rows("evals/data/p.jsonl", items.iter().map(row)).run();
     let pairs = |metric: &str| ran.metric(metric)["minimal_pairs"].clone();
@@ -62,7 +63,8 @@ fn guarded_f1_separates_the_negation_pairs_that_fool_token_f1() {
     assert!(pairs("guarded_f1")["separated"].as_u64().unwrap() >= 450, "{}", pairs("guarded_f1"));
 
     let case = |item: &Value| json!({"expected": item["mt_sent"], "output": item["eng_sent"]});
-    let paraphrases = run("metrics: [token_f1, guarded_f1]", items.iter().map(case));
+    let paraphrases =
+        run("normalise: squad\nmetrics: [token_f1, guarded_f1]", items.iter().map(case));
     for metric in ["token_f1", "guarded_f1"] {
         let zeroed = scores(&paraphrases, metric).iter().filter(|&&s| s == Some(0.0)).count();
         println!("{metric}: {}, paraphrases given 0: {zeroed}", pairs(metric));

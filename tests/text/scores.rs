@@ -53,40 +53,24 @@ fn empty_answers_and_choice_letters_match_only_themselves() {
 
 #[test]
 fn composed_and_decomposed_letters_are_equal_under_every_normaliser() {
-    for name in ["squad", "unicode", "none"] {
+    for name in ["standard", "squad", "unicode", "none"] {
         check("exact_match", &format!("normalise: {name}"), &[("caf\u{e9}", "cafe\u{301}", 1.0)]);
     }
 }
 
 #[test]
-fn squad_makes_numbers_equal_and_warns_once_while_unicode_keeps_them_apart() {
-    let cases = || [case("25", "2.5"), case("4", "-4"), case("1000", "1,000"), case("B52", "B-52")];
-    let squad = run("metrics: [exact_match, token_f1]", cases());
-    assert_eq!(scores(&squad, "exact_match"), [Some(1.0); 4]);
-    let [warning] = &warnings(&squad, "decimal points")[..] else { panic!("{}", squad.printed()) };
-    assert!(warning.contains("`25` passes for `2.5`: cases `c0`, `c1`"), "{warning}");
-    assert!(!warning.contains("c2") && !warning.contains("c3"), "{warning}");
-
-    let unicode = run("normalise: unicode\nmetrics: [exact_match]", cases());
-    assert_eq!(scores(&unicode, "exact_match"), [0.0, 0.0, 1.0, 1.0].map(Some));
-    unicode.never_says("decimal points");
+fn squad_is_the_scripts_own_rule_with_its_faults() {
+    let rows =
+        [("25", "2.5", 1.0), ("4", "-4", 1.0), ("C#", "C++", 1.0), ("北京大学", "北京", 0.0)];
+    check("token_f1", "normalise: squad", &rows);
 }
 
 #[test]
-fn chinese_gets_partial_credit_under_unicode_and_a_warning_under_squad() {
-    let squad = run("metrics: [token_f1]", [case("北京大学", "北京")]);
-    assert_eq!(squad.value("token_f1"), 0.0);
-    assert_eq!(warnings(&squad, "no partial credit: case `c0`").len(), 1);
-
-    let unicode = run("normalize: unicode\nmetrics: [token_f1]", [case("北京大学", "北京")]);
-    assert_eq!(unicode.value("token_f1"), 0.666667);
-    unicode.never_says("partial credit");
-}
-
-#[test]
-fn thai_gets_a_warning_even_under_unicode() {
-    let ran = run("normalise: unicode\nmetrics: [token_f1]", [case("กรุงเทพ", "กรุงเทพมหานคร")]);
-    assert_eq!(warnings(&ran, "Thai").len(), 1);
+fn each_letter_of_a_script_without_spaces_is_a_token() {
+    // Two of 4 + 2, and with their vowel signs six letters of 6 + 12.
+    let rows = [("北京大学", "北京", 0.666667), ("กรุงเทพมหานคร", "กรุงเทพ", 0.666667)];
+    check("token_f1", "", &rows);
+    check("token_f1", "normalize: unicode", &rows);
 }
 
 #[test]
@@ -111,7 +95,6 @@ fn last_number_warns_of_answers_that_are_no_numbers() {
     let ran = run("extract: last_number\nmetrics: [exact_match]", cases);
     assert_eq!(scores(&ran, "exact_match"), [1.0, 0.0, 1.0].map(Some));
     assert_eq!(warnings(&ran, "has no number: case `c1`").len(), 1);
-    ran.never_says("decimal points");
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::omissions::Why;
 use super::secrets::is_secret;
 pub(super) use crate::dataset::promptfoo::printed;
-use crate::dataset::{read_text, read_yaml};
+use crate::dataset::read_text;
 use crate::disk::absolute;
-use crate::document::{MAX_DEPTH, Node, Value, json};
+use crate::document::{MAX_DEPTH, Node, Value, json, yaml};
 use crate::error::{Place, Problem, Problems, portable};
 
 const SCRIPTS: [&str; 9] = ["js", "cjs", "mjs", "ts", "cts", "mts", "py", "rb", "sh"];
@@ -29,7 +29,7 @@ impl Config {
                 .help(help)
                 .into());
         }
-        let typed = read_yaml(path)?;
+        let typed = yaml::parse_foreign(&read_text(path)?, &file)?;
         if ["providers", "targets", "prompts", "tests"].iter().all(|key| typed.get(key).is_none()) {
             let help =
                 "name a file with `prompts`, `providers` and `tests`, such as promptfooconfig.yaml";
@@ -104,7 +104,7 @@ pub(super) fn text(file: &Path) -> Result<String, Why> {
 pub(super) fn data(file: &Path) -> Result<Node, Why> {
     let read = match &*extension(file) {
         "json" => json::parse(&text(file)?, &Place::file(file)),
-        _ => read_yaml(file),
+        _ => yaml::parse_foreign(&text(file)?, &Place::file(file)),
     };
     read.and_then(|root| Ok(with_references(&root)?)).map_err(|problems| problems.to_string())
 }

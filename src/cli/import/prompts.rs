@@ -127,7 +127,7 @@ fn messages(text: &str) -> Result<Vec<Message>, Why> {
         Some(rest) if rest.starts_with('{') && !rest.starts_with("{{") => {
             json::parse(text, &nowhere)
         }
-        _ if start.starts_with("- role:") => yaml::parse(text, &nowhere),
+        _ if start.starts_with("- role:") => yaml::parse_foreign(text, &nowhere),
         _ => return Ok(vec![Message { role: None, content: content(text)? }]),
     };
     let list = list.map_err(|_| "its list of messages is not one until its template is filled")?;

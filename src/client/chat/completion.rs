@@ -89,7 +89,7 @@ mod tests {
         for message in [
             json!({"content": "<think>Oslo?</think>Bergen"}),
             json!({"content": "Oslo?\n</think>\n\nBergen"}),
-            json!({"content": "<think>Oslo?</think>Ber<think>Oslo!</think>gen<think>Oslo"}),
+            json!({"content": "<think>Oslo?</think><think>Oslo!</think>Bergen"}),
             json!({"content": "<thinking>Oslo?</thinking> Bergen"}),
             json!({"content": "Bergen", "reasoning_content": "Oslo?", "refusal": null}),
             json!({"content": [{"type": "thinking", "text": "Oslo?"}, {"type": "text", "text": "Bergen"}]}),

@@ -7,8 +7,8 @@ use regex::Regex;
 use super::meaning::{checks, texts};
 use super::yaml::Yaml;
 use crate::dataset::cell::settle;
-use crate::document::Node;
 use crate::document::yaml::parse;
+use crate::document::{Node, Value};
 use crate::error::{Place, Problem};
 
 /// promptfoo's types of assertion. A cell that starts with none of them is the expected output.
@@ -98,5 +98,19 @@ pub(crate) fn assertions_in(cell: &Node) -> Result<Vec<Node>, Problem> {
     let read = parse(&(Yaml::from(checks).text() + "\n"), &cell.place);
     let mut list = read.map_err(|problems| refuse(problems.first_message()))?;
     settle(&mut list, &cell.place);
+    leave_normalise_to_suite(&mut list);
     Ok(list.items().to_vec())
+}
+
+/// A cell that ignores letter case reads text as the rest of its suite does.
+fn leave_normalise_to_suite(node: &mut Node) {
+    match &mut node.value {
+        Value::List(items) => items.iter_mut().for_each(leave_normalise_to_suite),
+        Value::Map(entries) => {
+            entries.retain(|it| it.key != "normalise" || it.node.as_str() != Some("squad"));
+            let inner = entries.iter_mut().filter(|it| it.key != "value");
+            inner.for_each(|it| leave_normalise_to_suite(&mut it.node));
+        }
+        _ => {}
+    }
 }

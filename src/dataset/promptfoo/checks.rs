@@ -30,12 +30,10 @@ impl Check {
 
     /// `contains`, `contains_any`, `contains_all`, `starts_with`, `ends_with` or `equals`.
     pub fn of_text(name: &'static str, value: impl Into<Yaml>, case: LetterCase) -> Self {
-        match case {
-            LetterCase::Counts => {
-                Self::new(name, Map::of("value", value).with("normalise", "none"))
-            }
-            LetterCase::Ignored => Self::new(name, value),
-        }
+        // promptfoo takes no account of word edges, typography or Markdown.
+        let normalise = if case == LetterCase::Counts { "none" } else { "squad" };
+        let options = Map::of("value", value).with("normalise", normalise);
+        Self::new(name, if name == "equals" { options } else { options.with("match", "substring") })
     }
 
     pub fn contains(text: &str, case: LetterCase) -> Result<Self, Why> {

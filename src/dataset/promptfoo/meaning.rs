@@ -7,7 +7,7 @@ use regex::Regex;
 use super::checks::{Check, LetterCase};
 use super::yaml::{Map, Yaml};
 use super::{Why, javascript};
-use crate::document::yaml::parse;
+use crate::document::yaml::parse_foreign;
 use crate::document::{Node, Scalar, Value, json};
 
 /// What to use for the types that have no exact counterpart.
@@ -148,7 +148,7 @@ fn equals(value: &Node) -> Result<Vec<Check>, Why> {
 }
 
 fn schema(value: Node) -> Result<Node, Why> {
-    let parsed = value.as_str().map_or(Ok(value.clone()), |text| parse(text, &value.place));
+    let parsed = value.as_str().map_or(Ok(value.clone()), |text| parse_foreign(text, &value.place));
     parsed
         .ok()
         .filter(|schema| !schema.entries().is_empty())

@@ -18,12 +18,21 @@ pub(super) struct Reader<'a> {
     end: usize,
     /// The last scalar's position came from `found`, and not from the guess of `search`.
     is_exact: bool,
+    comments: Comments,
+}
+
+/// What may follow a value that has no quotes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Comments {
+    /// Not one like the `#4711` of `order #4711`, which its author took for text.
+    Spaced,
+    Any,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(mut lines: Lines<'a>) -> Self {
+    pub fn new(mut lines: Lines<'a>, comments: Comments) -> Self {
         let last = lines.place_at(0);
-        Self { lines, problems: Problems::default(), last, end: 0, is_exact: false }
+        Self { lines, problems: Problems::default(), last, end: 0, is_exact: false, comments }
     }
 
     /// Locates a scalar that is a slice of the source, as those without escapes or folding are.
@@ -34,6 +43,9 @@ impl<'a> Reader<'a> {
                 * usize::from(self.lines.source[..offset].ends_with(QUOTES));
         self.last = self.lines.place_at(offset - quotes);
         (self.end, self.is_exact) = (offset + text.len() + quotes, true);
+        if quotes == 0 && !text.is_empty() {
+            self.refuse_lost_text(self.end);
+        }
     }
 
     /// Locates a scalar with escapes or several lines: it is the first thing after the last scalar.
@@ -42,6 +54,29 @@ impl<'a> Reader<'a> {
         let start = after_punctuation(source.get(self.end..).unwrap_or_default());
         self.last = self.lines.place_at(source.len() - start.len());
         (self.end, self.is_exact) = (source.len() - after_scalar(start, text).len(), false);
+        if !text.is_empty() && !start.starts_with(['"', '\'', '|', '>', '*']) {
+            self.refuse_lost_text(self.end);
+        }
+    }
+
+    /// `end` is that of a value without quotes, or of the colon before an empty one.
+    fn refuse_lost_text(&mut self, end: usize) {
+        let source = self.lines.source;
+        let Some(rest) = source.get(end..).and_then(|it| it.strip_prefix([' ', '\t'])) else {
+            return;
+        };
+        let comment = rest.trim_start_matches([' ', '\t']);
+        let is_joined =
+            comment.strip_prefix('#').is_some_and(|it| it.starts_with(char::is_alphanumeric));
+        if is_joined && self.comments == Comments::Spaced {
+            let word: String =
+                comment.chars().take_while(|it| !it.is_whitespace()).take(40).collect();
+            let place = self.lines.place_at(source.len() - comment.len());
+            let message = format!("YAML takes `{word}` for the start of a comment, and drops it");
+            let help =
+                "put the whole text in quotes; or, if this is a comment, put a space after `#`";
+            self.problems.push(Problem::at(&place, message).help(help));
+        }
     }
 
     fn colon_follows(&self) -> bool {
@@ -157,6 +192,10 @@ impl<'de> Visitor<'de> for Fill<'_, '_> {
                     break;
                 };
                 let is_bare = matches!(shape, Shape::Null) && !self.reader.colon_follows();
+                let after_key = self.reader.lines.source.get(self.reader.end..);
+                if matches!(shape, Shape::Null) && after_key.is_some_and(|it| it.starts_with(':')) {
+                    self.reader.refuse_lost_text(self.reader.end + 1);
+                }
                 let node = map.next_value_seed(Fill { shape, reader: self.reader })?;
                 if is_bare {
                     // `{expected: Paris, France}` is valid YAML, with the key `France`.

@@ -14,7 +14,7 @@ use serde_yaml::Deserializer;
 
 use super::Node;
 use crate::error::{Place, Problem, Problems};
-use fill::{Fill, Reader};
+use fill::{Comments, Fill, Reader};
 use lines::Lines;
 use shape::{Budget, Shape, ShapeOf};
 
@@ -22,7 +22,16 @@ pub(crate) const SEVERAL_DOCUMENTS: &str = "a second YAML document starts here";
 
 /// Parses `source`, which starts at `origin` in its file and holds one document or none.
 pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
-    let mut documents = parse_all(source, origin)?.into_iter();
+    only(documents(source, origin, Comments::Spaced)?, origin)
+}
+
+/// The same for another tool's file, which must mean what it means to that tool.
+pub(crate) fn parse_foreign(source: &str, origin: &Place) -> Result<Node, Problems> {
+    only(documents(source, origin, Comments::Any)?, origin)
+}
+
+fn only(documents: Vec<Node>, origin: &Place) -> Result<Node, Problems> {
+    let mut documents = documents.into_iter();
     match (documents.next(), documents.next()) {
         (_, Some(second)) => Err(Problem::at(&second.place, SEVERAL_DOCUMENTS)
             .help("remove the `---` above it, or move it to a file of its own")
@@ -33,6 +42,10 @@ pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
 
 /// The documents of `source` that are not empty.
 pub(crate) fn parse_all(source: &str, origin: &Place) -> Result<Vec<Node>, Problems> {
+    documents(source, origin, Comments::Spaced)
+}
+
+fn documents(source: &str, origin: &Place, comments: Comments) -> Result<Vec<Node>, Problems> {
     let mut lines = Lines::new(source, origin);
     guard::check(source, &mut lines)?;
     let mut budget = Budget::of(source);
@@ -41,7 +54,7 @@ pub(crate) fn parse_all(source: &str, origin: &Place) -> Result<Vec<Node>, Probl
         let shape = ShapeOf::new(&mut budget).deserialize(document);
         shapes.push(shape.map_err(|error| explain::problem(&error, budget.fault, &mut lines))?);
     }
-    let mut reader = Reader::new(lines);
+    let mut reader = Reader::new(lines, comments);
     let mut documents = Vec::new();
     for (shape, document) in shapes.iter().zip(Deserializer::from_str(source)) {
         if !matches!(shape, Shape::Null) {

@@ -74,28 +74,18 @@ fn a_reply_without_an_output_is_an_error_even_where_none_is_expected() {
 }
 
 #[test]
-fn a_match_that_rests_on_a_deleted_point_has_a_note() {
-    assert!(note("exact_match", "", "2.5", "25").contains("decimal points"));
-    assert_eq!(note("exact_match", "", "2.5.", "2.5"), "");
-}
-
-#[test]
 fn a_note_is_given_only_where_it_explains_the_score() {
     assert_eq!(note("guarded_f1", "", "Oslo", "not Bergen"), "");
-    assert_eq!(note("token_f1", "", "2.5 m", "25"), "");
-    assert_eq!(note("exact_match", "normalise: unicode", "２.５", "2.5"), "");
-    assert_eq!(note("exact_match", "numbers: true", "minus two", "-2"), "");
     let one_is_guarded = expecting(&["it is", "not"]);
     let scored = metric("guarded_f1", "").score(&one_is_guarded, &Reply::new("it is not"));
     assert_eq!(scored.unwrap().note, None);
 }
 
 #[test]
-fn only_exact_match_is_right_or_wrong_and_all_warn_where_squad_misleads() {
+fn only_exact_match_is_right_or_wrong() {
     for (name, is_binary) in [("exact_match", true), ("token_f1", false), ("guarded_f1", false)] {
         let metric = metric(name, "");
         assert_eq!(metric.is_binary(), is_binary, "{name}");
-        assert!(metric.warnings(&[&expecting(&["2.5"])])[0].message.contains("`25` passes"));
     }
 }
 
@@ -177,8 +167,8 @@ fn a_bad_extract_is_refused_with_a_next_step() {
 #[test]
 fn a_signature_holds_all_that_decides_a_score() {
     for (name, options, signature) in [
-        ("exact_match", "", "exact_match v1 normalise=squad"),
-        ("token_f1", "{numbers: false, extract: none}", "token_f1 v1 normalise=squad"),
+        ("exact_match", "", "exact_match v1 normalise=standard"),
+        ("token_f1", "{numbers: false, extract: none}", "token_f1 v1 normalise=standard"),
         (
             "guarded_f1",
             "{normalise: unicode, numbers: true, extract: last_number}",
@@ -187,21 +177,15 @@ fn a_signature_holds_all_that_decides_a_score() {
         (
             "negation_consistency",
             r"extract: {regex: '(\w+)'}",
-            r#"negation_consistency v1 normalise=squad extract=regex:"(\\w+)""#,
+            r#"negation_consistency v1 normalise=standard extract=regex:"(\\w+)""#,
         ),
-        ("answer_in_context@5", "", "answer_in_context@5 v1 match=word normalise=squad"),
+        ("answer_in_context@5", "", "answer_in_context@5 v1 match=word normalise=standard"),
         (
             "contains",
             "{value: Sorry, negate: true, extract: {pointer: /a}}",
-            r#"contains v1 value="sorry" negate=true match=substring normalise=squad extract=pointer:"/a""#,
+            r#"contains v1 value="sorry" negate=true match=stem normalise=standard extract=pointer:"/a""#,
         ),
     ] {
         assert_eq!(metric(name, options).signature(), signature);
     }
-}
-
-#[test]
-fn a_lost_decimal_point_is_noted_also_when_the_words_are_in_another_order() {
-    let scored = metric("token_f1", "").score(&expecting(&["1.5 kg"]), &Reply::new("kg 15"));
-    assert!(scored.unwrap().note.unwrap().contains("deletes signs and decimal points"));
 }

@@ -33,13 +33,17 @@ section! {
 
 struct Bleu {
     options: Options,
+    /// The suite has chosen the tokeniser, as it must to reproduce a published figure.
+    names_tokeniser: bool,
     reading: Reading,
 }
 
 impl Bleu {
     fn build(declaration: &Declaration<'_>) -> Built {
         let (options, reading) = Reading::with_options(declaration)?;
-        Ok(Box::new(Self { options, reading }))
+        let names_tokeniser =
+            ["tokenize", "tokenise"].iter().any(|key| declaration.node.get(key).is_some());
+        Ok(Box::new(Self { options, names_tokeniser, reading }))
     }
 
     fn split(&self, text: &str, token: &mut dyn FnMut(&str)) {
@@ -57,15 +61,15 @@ impl Bleu {
     }
 
     fn unspaced(&self, cases: &[&Case]) -> Option<Problem> {
-        if matches!(self.options.tokenize, Tokeniser::Chinese | Tokeniser::Characters) {
-            return None;
-        }
-        let is_mostly_unspaced = |text: &String| {
-            !text.is_ascii()
-                && 2 * text.chars().filter(|&c| is_unspaced(c)).count() > text.chars().count()
-        };
-        let unspaced = cases_where(cases, |case| case.answers().iter().any(is_mostly_unspaced));
-        let first = unspaced.first()?;
+        const LONGEST_WORD: usize = 6;
+        let is_clause = |run: &str| run.chars().count() > LONGEST_WORD;
+        let has_clause =
+            |text: &String| !text.is_ascii() && text.split(|c| !is_unspaced(c)).any(is_clause);
+        let unspaced = cases_where(cases, |case| case.answers().iter().any(has_clause));
+        // A few such cases do not decide the figure of a corpus.
+        let first = unspaced
+            .first()
+            .filter(|_| !self.names_tokeniser && unspaced.len() * 5 >= cases.len())?;
         let message = format!(
             "`bleu` takes a whole clause for one word in {}, for want of spaces",
             name_cases(&unspaced)
@@ -121,7 +125,11 @@ impl Metric for Bleu {
         Tally::counts([0.0, length].into_iter().chain([0.0; 4]).chain([length; 4]))
     }
 
+    fn refusal(&self, cases: &[&Case]) -> Option<Problem> {
+        self.unspaced(cases)
+    }
+
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
-        self.unspaced(cases).or_else(|| self.too_short(cases)).into_iter().collect()
+        self.too_short(cases).into_iter().collect()
     }
 }

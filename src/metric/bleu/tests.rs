@@ -71,13 +71,15 @@ fn an_error_is_no_better_than_a_missing_case_an_empty_output_or_a_wrong_one() {
 }
 
 #[test]
-fn references_that_bleu_cannot_measure_are_warned_of() {
-    let warned = |options, expected| {
-        let warnings = metric("bleu", options).warnings(&[&expecting(&[expected])]);
-        warnings.iter().map(ToString::to_string).collect::<String>()
+fn references_that_bleu_cannot_measure_are_refused() {
+    let refused = |options, expected| {
+        let refusal = metric("bleu", options).refusal(&[&expecting(&[expected])]);
+        refusal.iter().map(ToString::to_string).collect::<String>()
     };
-    assert!(warned("", "北京是中国的首都。").contains("tokenize: zh"));
-    assert!(warned("", "port 8080").contains("token_f1"));
-    assert_eq!(warned("tokenize: zh", "北京是中国的首都。"), "");
-    assert_eq!(warned("", "Beijing is written 北京."), "");
+    assert!(refused("", "北京是中国的首都。").contains("tokenize: zh"));
+    assert!(metric("bleu", "").warnings(&[&expecting(&["port 8080"])])[0].message.contains("four"));
+    assert_eq!(refused("tokenize: 13a", "北京是中国的首都。"), "");
+    assert_eq!(refused("tokenize: zh", "北京是中国的首都。"), "");
+    assert_eq!(refused("", "北京 是 中国 的 首都"), "");
+    assert_eq!(refused("", "Beijing is written 北京."), "");
 }

@@ -3,6 +3,7 @@
 use crate::case::{Case, CaseField, Part, Reply};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
+use crate::metric::empty::NeedsOutput;
 use crate::metric::{
     Admission, Built, Declaration, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
 };
@@ -71,6 +72,7 @@ struct Checked<C> {
     /// What a failure adds to its reason.
     remark: &'static str,
     reading: Reading,
+    needs_output: NeedsOutput,
 }
 
 pub(super) fn build<C: Check>(declaration: &Declaration<'_>) -> Built {
@@ -81,7 +83,8 @@ pub(super) fn build<C: Check>(declaration: &Declaration<'_>) -> Built {
     let rest = problems.keep(Reading::with_options(&alone));
     let (check, (Options { negate }, reading)) = check.zip(rest).ok_or(problems)?;
     let remark = if negate && !declaration.is_assertion() { ", and `negate` is on" } else { "" };
-    Ok(Box::new(Checked { check, negate, remark, reading }))
+    let needs_output = NeedsOutput::of(declaration);
+    Ok(Box::new(Checked { check, negate, remark, reading, needs_output }))
 }
 
 impl<C: Check> Metric for Checked<C> {
@@ -100,14 +103,13 @@ impl<C: Check> Metric for Checked<C> {
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
-        let answer = self.reading.answer(reply)?;
-        let Finding { holds, reason } = self.check.examine(case, reply, &answer.text)?;
-        let passes = holds != self.negate;
-        let score = answer.explain(Score::new(passes));
-        if passes {
-            return Ok(score);
-        }
-        Ok(score.because(reason + self.remark))
+        self.needs_output.score(case, reply, |reply| {
+            let answer = self.reading.answer(reply)?;
+            let Finding { holds, reason } = self.check.examine(case, reply, &answer.text)?;
+            let passes = holds != self.negate;
+            let score = answer.explain(Score::new(passes));
+            Ok(if passes { score } else { score.because(reason + self.remark) })
+        })
     }
 
     fn role(&self) -> Role<'_> {

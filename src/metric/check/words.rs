@@ -5,7 +5,7 @@ use crate::case::{Case, Reply};
 use crate::error::Problems;
 use crate::metric::Declaration;
 use crate::setting::{Count, section};
-use crate::text::{counted, is_han_or_kana};
+use crate::text::{counted, is_han_or_kana, is_unspaced_alphabet};
 
 section! {
     pub(super) struct MaxWords {
@@ -26,9 +26,11 @@ impl Check for MaxWords {
     }
 
     fn examine(&self, _: &Case, _: &Reply, output: &str) -> Result<Finding, String> {
-        let words = words(output);
-        let reason = format!("the output has {words} words against a limit of {}", self.value);
-        Ok(Finding { holds: words <= self.value, reason })
+        let (words, holds) = Words::of(output).test(|count| count <= self.value)?;
+        Ok(Finding {
+            holds,
+            reason: format!("the output has {words} against a limit of {}", self.value),
+        })
     }
 }
 
@@ -51,23 +53,53 @@ impl Check for MinWords {
     }
 
     fn examine(&self, _: &Case, _: &Reply, output: &str) -> Result<Finding, String> {
-        let (words, Count(fewest)) = (words(output), self.value);
-        let reason =
-            format!("the output has {} against a minimum of {fewest}", counted(words, "word"));
-        Ok(Finding { holds: words >= fewest, reason })
+        let Count(fewest) = self.value;
+        let (words, holds) = Words::of(output).test(|count| count >= fewest)?;
+        Ok(Finding {
+            holds,
+            reason: format!("the output has {words} against a minimum of {fewest}"),
+        })
     }
 }
 
-fn words(text: &str) -> usize {
-    text.split_whitespace().map(words_in).sum()
+/// How many words a text has. The two differ if it has Thai, Lao, Khmer or Burmese.
+#[derive(Default)]
+struct Words {
+    fewest: usize,
+    most: usize,
 }
 
-/// Counts text without spaces as one word, except that each Chinese or Japanese character is one.
-fn words_in(unspaced: &str) -> usize {
-    if unspaced.is_ascii() {
-        return 1;
+impl Words {
+    /// A word has a letter or a digit. Each Chinese or Japanese character is one.
+    fn of(text: &str) -> Self {
+        let mut words = Self::default();
+        for run in text.split(|it: char| it.is_whitespace() || matches!(it, '—' | '\u{200b}')) {
+            let is_unspaced = |it| is_han_or_kana(it) || is_unspaced_alphabet(it);
+            let count = |is_a_word: fn(char) -> bool| match run.is_ascii() {
+                true => usize::from(run.bytes().any(|byte| byte.is_ascii_alphanumeric())),
+                false => {
+                    let between =
+                        run.split(is_a_word).filter(|it| it.contains(char::is_alphanumeric));
+                    run.matches(is_a_word).count() + between.count()
+                }
+            };
+            words.fewest += count(is_han_or_kana);
+            words.most += count(is_unspaced);
+        }
+        words
     }
-    let characters = unspaced.chars().filter(|&character| is_han_or_kana(character)).count();
-    let between = unspaced.split(is_han_or_kana).filter(|run| run.contains(char::is_alphanumeric));
-    if characters == 0 { 1 } else { characters + between.count() }
+
+    /// The count in words, and whether it `fits`. It is an error if that depends on where words end.
+    fn test(&self, fits: impl Fn(usize) -> bool) -> Result<(String, bool), String> {
+        let Self { fewest, most } = *self;
+        if fits(fewest) != fits(most) {
+            return Err(
+                "the words cannot be counted, as Thai, Lao, Khmer and Burmese put no spaces \
+                between them; check the length in characters, like `regex: '(?s)^.{1,200}$'`"
+                    .into(),
+            );
+        }
+        let from = if fewest == most { String::new() } else { format!("{fewest} to ") };
+        Ok((from + &counted(most, "word"), fits(most)))
+    }
 }

@@ -7,10 +7,10 @@ fn passes(options: &str, output: &str, expected: &str) -> bool {
 }
 
 #[test]
-fn a_value_keeps_its_punctuation_and_may_stand_inside_a_word() {
+fn a_value_keeps_its_punctuation_and_may_end_inside_a_word() {
     assert!(passes("value: C++", "It is in c++17.", ""));
     assert!(!passes("value: C++", "It is in C.", ""));
-    assert!(passes("value: port", "Export it.", ""));
+    assert!(passes("value: port", "Ports.", "") && !passes("value: port", "Export it.", ""));
 }
 
 #[test]
@@ -48,6 +48,4 @@ fn it_judges_answers_only_while_it_looks_for_them() {
         ["", "negate: true", "value: x"].map(|options| metric("contains", options));
     assert!(plain.is_binary() && plain.role() == Role::Answer);
     assert_eq!([negated.role(), valued.role()], [Role::Reads(Part::Output); 2]);
-    let decimal = expecting(&["2.5"]);
-    assert_eq!([plain, valued].map(|metric| metric.warnings(&[&decimal]).len()), [1, 0]);
 }

@@ -41,6 +41,7 @@ fn only_a_pair_that_some_output_can_pass_is_scored() {
 }
 
 #[test]
-fn it_warns_where_squad_misleads() {
-    assert!(consistency().warnings(&[&half(&["2.5"], &["3"])])[0].message.contains("`25` passes"));
+fn it_warns_of_an_answer_that_no_output_can_match() {
+    let metric = crate::metric::testing::metric("negation_consistency", "extract: last_number");
+    assert!(metric.warnings(&[&half(&["some"], &["3"])])[0].message.contains("has no number"));
 }

@@ -44,7 +44,10 @@ fn pass_to_the_k_is_the_share_of_all_sets_of_k_tries_that_hold_no_failure() {
     const TRIES: usize = 6;
     for k in 1..=TRIES {
         let metric = pass(Passing::All, k, TRIES, "").unwrap();
-        assert_eq!(metric.signature(), format!("pass^{k} v1 of=(exact_match v1 normalise=squad)"));
+        assert_eq!(
+            metric.signature(),
+            format!("pass^{k} v1 of=(exact_match v1 normalise=standard)")
+        );
         let sets = || (0_u32..1 << TRIES).filter(|set| set.count_ones() as usize == k);
         for passes in 0..=TRIES {
             let share =
@@ -71,7 +74,7 @@ fn only_a_metric_that_gives_each_try_0_or_1_can_decide() {
 #[test]
 fn each_try_is_read_and_scored_by_the_deciding_metric() {
     let pass = pass_at(2, 3, "").unwrap();
-    assert_eq!(pass.signature(), "pass@2 v1 of=(exact_match v1 normalise=squad)");
+    assert_eq!(pass.signature(), "pass@2 v1 of=(exact_match v1 normalise=standard)");
     let (case, [right, wrong]) = (expecting(&["Oslo"]), ["oslo", "in Oslo"].map(Reply::new));
     assert_eq!([score(&*pass, &case, &right), score(&*pass, &case, &wrong)], [1.0, 0.0]);
     assert_eq!(
@@ -83,12 +86,10 @@ fn each_try_is_read_and_scored_by_the_deciding_metric() {
 
 #[test]
 fn it_warns_where_the_deciding_metric_misleads() {
-    let cases = [&expecting(&["2.5"])];
-    assert_eq!(pass_at(1, 1, "").unwrap().warnings(&cases).len(), 1);
-    assert_eq!(
-        pass_at(1, 1, "").unwrap().warnings(&cases),
-        metric("exact_match", "").warnings(&cases)
-    );
+    let (cases, decider) = ([&expecting(&["some"])], metric("exact_match", "extract: last_number"));
+    let warnings = decider.warnings(&cases);
+    assert_eq!(warnings.len(), 1);
+    assert_eq!(Pass { passing: Passing::Any, k: 1, decider }.warnings(&cases), warnings);
 }
 
 #[test]

@@ -8,22 +8,14 @@ use std::borrow::Cow;
 
 use self::extract::Extract;
 pub(crate) use self::options::ReadingOptions;
-pub(crate) use self::warnings::{cases_where, name_cases, name_with_symbol};
-use self::warnings::{
-    han_or_kana, letter_deleted, letter_sought, not_numbers, numbers_made_equal, symbols_deleted,
-    unspaced_alphabets,
-};
+use self::warnings::not_numbers;
+pub(crate) use self::warnings::{cases_where, name_cases};
 use super::excerpt::excerpt;
 use super::{Declaration, Score};
 use crate::case::{Case, Reply};
 use crate::error::{Problem, Problems};
 use crate::setting::Section;
-use crate::text::{Normalisation, NormalisedAnswer, Normaliser, is_blank, signed_or_decimal};
-
-/// Notes on a score that the normaliser made wrong. A run that has one gets a warning.
-pub(crate) const ONLY_SPELLING: &str = "differs only in typography or in how a number is written, and is right under `normalise: light`";
-pub(crate) const ONLY_WITHOUT_SYMBOLS: &str =
-    "equal only as symbols are deleted, and wrong under `normalise: light`";
+use crate::text::{Normalisation, NormalisedAnswer, Normaliser, Phrase};
 
 /// The reading options in force: the metric's own, or else the suite's.
 #[derive(Debug, Clone)]
@@ -81,6 +73,11 @@ impl Reading {
         self.style().for_literals().wanted(&self.as_answer(value))
     }
 
+    /// A `value` to look for.
+    pub fn phrase(&self, value: &str) -> Phrase {
+        Phrase::new(&self.as_answer(value), self.style())
+    }
+
     /// The output after `extract`, not yet normalised. No match is an empty answer.
     pub fn answer<'a>(&self, reply: &'a Reply) -> Result<Extracted<'a>, String> {
         let output = super::output(reply)?;
@@ -119,7 +116,7 @@ impl Reading {
         self.style().wanted(&self.as_answer(expected))
     }
 
-    /// Like `normalise=squad numbers=true extract=last_number`.
+    /// Like `normalise=standard numbers=true extract=last_number`.
     pub fn signature(&self) -> String {
         let numbers = if self.style.numbers { " numbers=true" } else { "" };
         ["normalise=", self.style.normaliser.word(), numbers, &self.extract.signature()].concat()
@@ -131,56 +128,13 @@ impl Reading {
         format!("{}{}", if reads_words { " numbers=true" } else { "" }, self.extract.signature())
     }
 
-    /// Warnings that these options mislead on the cases' expected answers, one of each kind.
+    /// The warning that no output can match some of the cases' expected answers.
     pub fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
-        match (&self.extract, self.style.normaliser) {
-            (Extract::LastNumber, _) => {
-                let is_number =
-                    |answer: &str| self.extract.apply(answer, self.style.numbers).is_ok();
-                not_numbers(cases, is_number).into_iter().collect()
-            }
-            (_, Normaliser::Light) => unspaced_alphabets(cases).into_iter().collect(),
-            (_, normaliser @ (Normaliser::Squad | Normaliser::Unicode)) => {
-                let of_squad = [numbers_made_equal, han_or_kana].into_iter();
-                let of_squad = of_squad.filter(|_| normaliser == Normaliser::Squad);
-                let of_both =
-                    [symbols_deleted, letter_deleted].map(|check| check(cases, normaliser));
-                let all = of_squad.map(|check| check(cases)).chain(of_both);
-                all.chain([unspaced_alphabets(cases)]).flatten().collect()
-            }
-            (_, Normaliser::None) => Vec::new(),
-        }
-    }
-
-    /// The same for a metric that looks for the answers in the output.
-    pub fn warnings_of_a_search(&self, cases: &[&Case]) -> Vec<Problem> {
-        let letter = self.drops_symbols().then(|| letter_sought(cases, self.style.normaliser));
-        self.warnings(cases).into_iter().chain(letter.flatten()).collect()
-    }
-
-    /// Whether symbols and articles are deleted.
-    pub fn drops_symbols(&self) -> bool {
-        matches!(self.style().normaliser, Normaliser::Squad | Normaliser::Unicode)
-    }
-
-    /// The note for an `output` that missed, if `light` would find that it `fits` one of `answers`.
-    pub fn note_on_spelling(
-        &self,
-        output: &str,
-        answers: &[String],
-        fits: impl Fn(&NormalisedAnswer) -> bool,
-    ) -> Option<String> {
-        // Reading a longer output twice would double its cost, for a hint alone.
-        const LONGEST_OUTPUT: usize = 100_000;
-        // Only typography and decimals can make the difference, and most texts have neither.
-        let may_differ = |text: &str| {
-            !text.is_ascii() || text.contains('.') && signed_or_decimal(text).next().is_some()
-        };
-        let light = Normalisation::new(Normaliser::Light, self.style.numbers);
-        let is_suspect = self.drops_symbols()
-            && output.len() <= LONGEST_OUTPUT
-            && (answers.iter().any(|answer| may_differ(answer)) || may_differ(output));
-        let fits = |answer: &String| !is_blank(answer) && fits(&light.wanted(answer));
-        (is_suspect && answers.iter().any(fits)).then(|| ONLY_SPELLING.into())
+        let is_number = |answer: &str| self.extract.apply(answer, self.style.numbers).is_ok();
+        self.compares_numbers()
+            .then(|| not_numbers(cases, is_number))
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }

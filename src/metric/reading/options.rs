@@ -8,8 +8,9 @@ section! {
     /// Options of a suite, and of each metric that compares text.
     #[derive(Debug, Clone, Default)]
     pub(crate) struct ReadingOptions {
-        /// Which differences do not count. `squad` (the default): case, ASCII punctuation and
-        /// English articles. `unicode`: the same for all scripts, and numbers stay whole. `light`:
+        /// Which differences do not count. `standard` (the default): case, typography, English
+        /// articles, and punctuation that is no part of a number or a symbol. `squad`: case, articles
+        /// and all ASCII punctuation, as in published figures. `unicode`: as `standard`. `light`:
         /// case, typography and the punctuation around words, with numbers by value. `none`.
         normalise as "normalise" | "normalize": Option<Normaliser>,
         /// Read English number words as digits.

@@ -84,7 +84,7 @@ impl MicroF1 {
     /// The score against the answer that suits `output` best. `None` stands for no JSON at all.
     fn best(&self, case: &Case, output: Option<&Items<'_>>) -> Result<Score, Unscorable> {
         // Punctuation and articles count: `2.5` is not `25`, and `Hague` is not `The Hague`.
-        let style = self.reading.style().for_literals();
+        let style = self.reading.style().for_values();
         let scores = self.each_expected(case, |expected| match output {
             Some(output) => Comparison::of(output, expected, style).score(self.task.noun),
             None => Comparison::all_missed(expected).score(self.task.noun),

@@ -4,7 +4,6 @@ use super::labels::lost_labels;
 use crate::commands::Commands;
 use crate::error::{Problem, listed};
 use crate::gate::{FEWEST_CLUSTERS, Verdict};
-use crate::metric::{ONLY_SPELLING, ONLY_WITHOUT_SYMBOLS};
 use crate::outcome::{CaseOutcome, MetricOutcome, Results};
 use crate::stats::Fixed;
 use crate::suite::SuiteMetric;
@@ -49,16 +48,6 @@ pub(super) fn of_results(results: &Results, plan: Option<String>) -> Vec<Problem
             tolerated_errors(results),
             weak_rival(results),
             errored_before(results),
-            misread(
-                results,
-                ONLY_SPELLING,
-                "is marked down only for its typography or for how a number is written",
-            ),
-            misread(
-                results,
-                ONLY_WITHOUT_SYMBOLS,
-                "passes only as symbols like those of `C++` are deleted",
-            ),
             unstable(results).filter(|_| !results.is_auto),
             cut_short(results, "the target", |case| case.now.reply.is_cut_short()),
             cut_short(results, "the rival", |case| {
@@ -227,18 +216,6 @@ fn errored_before(results: &Results) -> Option<Problem> {
         listed(ids)
     );
     (!ids.is_empty()).then(|| Problem::new(message).help("accept a run in which they do not error"))
-}
-
-/// For the cases that have this `note`. `fault` completes "the output …".
-fn misread(results: &Results, note: &str, fault: &str) -> Option<Problem> {
-    // `contains` takes far longer to set out on a long text than on a short one.
-    let start = note.get(..16).unwrap_or(note);
-    let says = |said: &String| said.contains(start) && said.contains(note);
-    let has_note = |case: &&CaseOutcome| case.now.notes.iter().any(|(_, said)| says(said));
-    let ids: Vec<&str> =
-        results.cases.iter().filter(has_note).map(|case| case.id.as_str()).collect();
-    let message = format!("in {} the output {fault}: {}", counted(ids.len(), "case"), listed(&ids));
-    (!ids.is_empty()).then(|| Problem::new(message).help("set `normalise: light`"))
 }
 
 fn unstable(results: &Results) -> Option<Problem> {

@@ -254,6 +254,10 @@ fn with_hint(kind: &str, item: &Entry, mut problems: Problems) -> Problems {
         ("tool_calls" | "tool_f1", _) if item.node.get("name").is_some() => {
             format!("a map after the name holds options: write `{}: [{{name: …}}]`", item.key)
         }
+        // `not_contains_all` would hold on an output that has some of them.
+        ("contains", Value::List(_)) if item.key.starts_with(NOT) => {
+            "to forbid each of several texts, use `not_contains_any`".into()
+        }
         ("contains", Value::List(_)) => {
             format!("for several texts, use `{0}_any` or `{0}_all`", item.key)
         }

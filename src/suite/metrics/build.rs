@@ -17,6 +17,7 @@ use crate::metric::{
 use crate::setting::{Located, Section, Share, check_keys, has_required_keys};
 use crate::stats::Fixed;
 use crate::suite::placeholders::has_marks;
+use crate::suite::reasoning::refuse_unseen_mark;
 use crate::suite::{SuiteGauge, SuiteMetric};
 
 /// What metrics are built from, beside their own options.
@@ -102,6 +103,7 @@ impl Builder<'_> {
 
     /// The metric that an assertion names, with its `options`.
     pub fn asserted(&self, named: &Named, options: &Node, shared: &Shared) -> Built {
+        refuse_unseen_mark(options, self.suite)?;
         self.construct_at(Site::Assertion(shared), named, options, &|name| self.decider(name))
     }
 

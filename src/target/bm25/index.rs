@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use crate::text::lowercase_nfc;
+use super::tokens::each_token;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Weights {
@@ -36,9 +36,7 @@ impl Index {
         let mut postings: HashMap<Box<str>, Vec<Posting>> = HashMap::new();
         let mut lengths = Vec::new();
         for (text, passage) in passages.zip(0..) {
-            let mut length = 0.0;
-            for token in tokens(&lowercase_nfc(text)) {
-                length += 1.0;
+            let words = each_token(text, |token| {
                 let first = Posting { passage, count: 1 };
                 match postings.get_mut(token) {
                     Some(holders) => match holders.last_mut() {
@@ -47,8 +45,8 @@ impl Index {
                     },
                     None => drop(postings.insert(token.into(), vec![first])),
                 }
-            }
-            lengths.push(length);
+            });
+            lengths.push(words as f64);
         }
         let mean = lengths.iter().sum::<f64>() / lengths.len() as f64;
         let damping = lengths.iter().map(|length| k1 * (1.0 - b + b * length / mean)).collect();
@@ -61,7 +59,8 @@ impl Index {
         let mut scores = vec![0.0; all];
         // Indexing a slice, unlike a `Vec`, needs no function call in a debug build.
         let (sums, damping) = (scores.as_mut_slice(), self.damping.as_slice());
-        for holders in tokens(&lowercase_nfc(query)).filter_map(|token| self.postings.get(token)) {
+        each_token(query, |token| {
+            let Some(holders) = self.postings.get(token) else { return };
             let holding = holders.len() as f64;
             // libm gives the same last bit on every machine, and so the same order.
             let idf = libm::log(1.0 + (all as f64 - holding + 0.5) / (holding + 0.5));
@@ -69,7 +68,7 @@ impl Index {
                 let (passage, count) = (posting.passage as usize, posting.count as f64);
                 sums[passage] += idf * (count / (count + damping[passage]));
             }
-        }
+        });
         best(&scores, k)
     }
 }
@@ -96,8 +95,4 @@ impl Found {
     fn order(&self, other: &Self) -> Ordering {
         other.score.total_cmp(&self.score).then(self.passage.cmp(&other.passage))
     }
-}
-
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|token| !token.is_empty())
 }

@@ -3,6 +3,7 @@
 mod index;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 use std::sync::Arc;
 
@@ -16,7 +17,6 @@ use crate::dataset::Source;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::setting::{Count, Located, Schema, Setting, Share, schema, section};
-use crate::text::{is_han_or_kana, is_unspaced_alphabet};
 
 pub(super) const KINDS: &[Kind] = &[Kind {
     name: "bm25",
@@ -91,28 +91,12 @@ impl Target for Bm25 {
 
     fn admit(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         require_queries(cases)?;
-        let Some(case) = cases.iter().find(|case| is_unspaced(case.input.text())) else {
-            return Ok(Vec::new());
-        };
-        let message = format!(
-            "`bm25` takes a whole phrase for one word in a script without spaces, as in case `{}`",
-            case.id
-        );
-        let help =
-            "it will be too easy to beat; put spaces between the words of queries and corpus";
-        Ok(vec![Problem::at(&case.place, message).help(help)])
+        Ok(Vec::new())
     }
 
     fn check_data(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         self.corpus.check(cases)
     }
-}
-
-/// Whether the text has a run in a script without spaces that is too long to be one word.
-fn is_unspaced(text: &str) -> bool {
-    const LONGEST_WORD: usize = 8;
-    let other = |c| !is_han_or_kana(c) && !is_unspaced_alphabet(c);
-    !text.is_ascii() && text.split(other).any(|run| run.chars().count() > LONGEST_WORD)
 }
 
 struct Searcher {

@@ -1,5 +1,4 @@
 use super::index::{Found, Index, Weights};
-use super::is_unspaced;
 
 const USUAL: Weights = Weights { k1: 1.2, b: 0.75 };
 
@@ -39,10 +38,29 @@ fn tokens_are_runs_of_letters_digits_and_underscores() {
 }
 
 #[test]
-fn only_long_runs_of_an_unspaced_script_are_warned_of() {
-    assert!(is_unspaced("黑豹队的防守丢了多少分？"));
-    assert!(!is_unspaced("黑豹 队 的 防守 丢 了 多少 分？"));
-    assert!(!is_unspaced("Где находится Санкт-Петербург, or 北京?"));
+fn a_word_is_found_with_its_particle_and_in_a_script_without_spaces() {
+    let passages = [
+        "배송은 사흘 걸립니다",
+        "환불은 1443년에 됩니다",
+        "北京是中国的首都",
+        "上海有Python大会",
+        "กรุงเทพเป็นเมืองหลวง",
+        "İade süresi",
+        "हिन्दी भाषा",
+    ];
+    for (query, passage) in [
+        ("환불", 1),
+        ("환불이 되나요", 1),
+        ("1443", 1),
+        ("中国的首都在哪里", 2),
+        ("python", 3),
+        ("เมืองหลวง", 4),
+        ("iade", 5),
+    ] {
+        assert_eq!(order(&passages, query, 1), [passage], "{query}");
+    }
+    assert!(order(&passages, "दी", 9).is_empty());
+    assert_eq!(order(&["京北", "北京"], "北京", 9), [1, 0]);
 }
 
 #[test]

@@ -1,0 +1,71 @@
+//! A text that a check looks for, and an output as a reader sees it.
+
+use std::cell::OnceCell;
+
+use super::emphasis::without_emphasis;
+use super::{Normalisation, NormalisedAnswer, Passage};
+
+/// Its punctuation counts, since that matters in `C++` or `<script>`.
+#[derive(Debug)]
+pub(crate) struct Phrase {
+    written: NormalisedAnswer,
+    /// Without its typography. A phrase like `—`, which is nothing else, has no such form.
+    read: Option<NormalisedAnswer>,
+}
+
+impl Phrase {
+    pub fn new(text: &str, style: Normalisation) -> Self {
+        let written = style.for_literals().wanted(text);
+        let style = written.style.as_read().filter(|_| text.contains(char::is_alphanumeric));
+        Self { read: style.map(|style| style.wanted(text)), written }
+    }
+
+    /// In the form that signatures hold.
+    pub fn text(&self) -> &str {
+        &self.written.text
+    }
+
+    pub fn has_words(&self) -> bool {
+        self.text().contains(char::is_alphanumeric)
+    }
+}
+
+/// An output in which phrases are sought.
+#[derive(Debug)]
+pub(crate) struct Searched<'a> {
+    written: Passage<'a>,
+    unmarked: OnceCell<Option<Passage<'a>>>,
+    /// A match fails the check, so a doubtful one counts.
+    is_forbidding: bool,
+}
+
+impl<'a> Searched<'a> {
+    pub fn new(output: &'a str, is_forbidding: bool) -> Self {
+        Self { written: Passage::new(output), unmarked: OnceCell::new(), is_forbidding }
+    }
+
+    /// Whether `fits` holds for the two as they are written, or as they are read.
+    pub fn shows(
+        &self,
+        phrase: &Phrase,
+        fits: impl Fn(&Passage<'_>, &NormalisedAnswer) -> bool,
+    ) -> bool {
+        if fits(&self.written, &phrase.written) {
+            return true;
+        }
+        let Some(read) = &phrase.read else { return false };
+        let unmarked =
+            self.unmarked.get_or_init(|| without_emphasis(self.written.text()).map(Passage::new));
+        let fits_with_dots = |passage: &Passage<'_>| {
+            // `I` is the capital of `ı` in Turkish, and of `i` elsewhere.
+            let dotted = |text: &str| text.replace('ı', "i");
+            (read.text.contains('ı') || passage.text().contains('ı'))
+                && fits(
+                    &Passage::new(dotted(passage.text())),
+                    &read.style.wanted(&dotted(&read.text)),
+                )
+        };
+        let mut passages = std::iter::once(&self.written).chain(unmarked);
+        passages.any(|it| fits(it, read) || (self.is_forbidding && fits_with_dots(it)))
+    }
+}

@@ -3,9 +3,9 @@
 use super::cases::{RefCases, follow_renames, match_cases};
 use super::earlier::{Earlier, Version, load_both};
 use super::rules::{Rules, impose};
-use super::{RefBaseline, Reference, unasked};
+use super::{RefBaseline, Reference, checkers, unasked};
 use crate::baseline::{Stored, Unmerged, read_file};
-use crate::error::{Place, Problem, listed};
+use crate::error::{Place, Problem};
 use crate::outcome::{Approval, State};
 use crate::suite::{Container, Found, Registry, Suite};
 
@@ -90,19 +90,11 @@ pub(crate) fn load(
         impose(theirs, &mut suite);
     }
     if let Some(of_ref) = gate.baseline.as_ref().filter(|_| is_unasked) {
-        let edited: Vec<_> =
-            gate.cases.edited.keys().map(|&case| suite.cases[case].id.clone()).collect();
-        let message = format!(
-            "without a run, what is now expected of {} is checked only as far as the snapshot shows",
-            listed(&edited)
-        );
-        suite.warnings.extend((!edited.is_empty()).then(|| {
-            Problem::new(message)
-                .help("run this suite with `--live` (EVALGATE_LIVE=1) before merging")
-        }));
         gate.loosened = match suite.baseline() {
             Stored::Found(committed) => {
-                unasked::weakened(&suite, &committed, of_ref, &gate.cases).after(gate.loosened)
+                let weakened = unasked::weakened(&suite, &committed, of_ref, &gate.cases);
+                [weakened.after(gate.loosened), unasked::unchecked(&suite, &committed, &gate.cases)]
+                    .concat()
             }
             Stored::Missing => [gate.loosened, vec!["its baseline is gone".into()]].concat(),
             _ if !reference.has_changed(&found.store().snapshot) => gate.loosened,
@@ -161,6 +153,12 @@ fn compare(
         gate.cases = RefCases::new(theirs, suite, matches);
     }
     let their_suite = theirs.as_ref().map_or(&*suite, |(theirs, _)| theirs);
+    if let Some(Earlier { found, .. }) = earlier {
+        let edited =
+            checkers::edited(reference, their_suite, [found.folder(), suite.found.folder()])?;
+        gate.loosened
+            .extend(edited.iter().map(|file| format!("`{file}`, which a checker runs, is edited")));
+    }
     if their_suite.snapshot.is_none()
         && earlier.is_some_and(|it| !matches!(it.version, Version::Unreadable))
     {

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod cases;
+mod checkers;
 mod earlier;
 mod files;
 mod git;

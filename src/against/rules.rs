@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::cases::{Matches, input_of};
 use super::ways::Ways;
 use crate::baseline::Cluster;
-use crate::case::{Case, first_half_id};
+use crate::case::{Assertion, Case, first_half_id};
 use crate::error::listed;
 use crate::gate::{Limits, Policy};
 use crate::metric::{Gauge, Metric};
@@ -17,7 +17,9 @@ use crate::suite::{
     Labelled, MinimalPair, Reasoning, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged,
 };
 use crate::target::{CallKind, DeclaredTarget, Repeats, RunSettings};
+use crate::text::counted;
 
+const MOST_ASSERTIONS_SHOWN: usize = 5;
 const IS_OFF: &str = "`regression` is off";
 
 /// All that decides whether a suite's replies pass.
@@ -236,16 +238,21 @@ impl<'a> Rules<'a> {
             "with another input",
             those(|before, now| input_of(before) != input_of(now)),
         );
-        ways.list(
-            "case",
-            "with fewer assertions",
-            those(|before, now| now.assertions().len() < before.assertions().len()),
-        );
-        ways.list(
-            "case",
-            "with an assertion under another `normalise` or `match`",
-            those(reads_otherwise),
-        );
+        let mut weakened: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
+        for (before, now) in all().filter_map(|(before, now)| Some((before, now?))) {
+            for assertion in before.assertions().iter().filter(|it| !is_kept(it, now)) {
+                weakened.entry(assertion.condition.text()).or_default().push(&now.id);
+            }
+        }
+        for (text, ids) in weakened.iter().take(MOST_ASSERTIONS_SHOWN) {
+            ways.list(
+                "case",
+                &format!("without `{text}` or an assertion that is provably as strict"),
+                ids,
+            );
+        }
+        let more = weakened.len().saturating_sub(MOST_ASSERTIONS_SHOWN);
+        ways.note(more > 0, format!("the same for {}", counted(more, "more assertion")));
         if theirs.metrics.iter().any(|metric| metric.policy.is_some_and(|policy| policy.by_tag)) {
             ways.list(
                 "case",
@@ -288,13 +295,11 @@ fn shared(matches: &Matches) -> impl Iterator<Item = (usize, usize)> {
     matches.iter().enumerate().filter_map(|(their, our)| Some((their, (*our)?)))
 }
 
-/// Whether an assertion has kept its identity and not its rule, as `normalise: squad` lets it.
-fn reads_otherwise(before: &Case, now: &Case) -> bool {
-    before.assertions().iter().any(|theirs| {
-        let mut same = now.assertions().iter().filter(|ours| *ours == theirs).peekable();
-        same.peek().is_some()
-            && same.all(|ours| ours.condition.signatures() != theirs.condition.signatures())
-    })
+fn is_kept(theirs: &Assertion, case: &Case) -> bool {
+    let implies_it = |ours: &Assertion| ours.condition.implies(&*theirs.condition);
+    // Most are unchanged, and are found sooner by their identity.
+    let same = case.assertions().iter().filter(|ours| *ours == theirs);
+    same.chain(case.assertions()).any(implies_it)
 }
 
 fn cluster_of(case: &Case) -> Cluster<'_> {

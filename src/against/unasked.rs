@@ -1,7 +1,9 @@
 //! What the baseline that a branch has committed gives up, found without a call.
 
+use std::sync::Arc;
+
 use super::baseline::{RefBaseline, Rescored, Weakened};
-use super::cases::RefCases;
+use super::cases::{EarlierCase, RefCases};
 use super::ways::Ways;
 use crate::baseline::{Row, Scores};
 use crate::case::{Part, Reply};
@@ -18,6 +20,32 @@ pub(super) fn weakened(
     let policies: Vec<_> = gated.map(|declared| (&*declared.name, declared.policy)).collect();
     let rescored = Rescored { now: None, on_ref: &rescored(suite, committed, cases) };
     of_ref.weakened_by(committed, rescored, &policies, suite.snapshot.unwrap_or(SnapshotRule::Gate))
+}
+
+/// The cases that expect something else now, where only a run could tell whether that hides a loss.
+/// Their assertions are compared as rules.
+pub(super) fn unchecked(suite: &Suite, committed: &Scores, cases: &RefCases) -> Vec<String> {
+    let on_ref = rescored(suite, committed, cases);
+    let is_unchecked = |&(&position, earlier): &(&usize, &EarlierCase)| {
+        let (before, now) = (&earlier.case, &suite.cases[position]);
+        let mut with_same_assertions = now.clone();
+        Arc::make_mut(with_same_assertions.details.get_or_insert_default()).assertions =
+            before.assertions().into();
+        let only_asserts_more = before.assertions() != now.assertions()
+            && before.fingerprint() == with_same_assertions.fingerprint()
+            && before.metadata() == now.metadata();
+        let is_known =
+            |metric: usize| on_ref.row(&now.id).is_some_and(|row| row.tallies[metric].is_some());
+        !only_asserts_more
+            && earlier.covers.iter().enumerate().any(|(metric, &it)| it && !is_known(metric))
+    };
+    let mut ways = Ways::default();
+    ways.list(
+        "case",
+        "with other expectations, which only a run with `--live` (EVALGATE_LIVE=1) can check",
+        cases.edited.iter().filter(is_unchecked).map(|(&position, _)| &suite.cases[position].id),
+    );
+    ways.0
 }
 
 /// All that the ref would have stopped, and how far each value moves with the committed baseline.

@@ -1,6 +1,6 @@
 //! A case as its suite defines it.
 
-use std::collections::BTreeSet;
+use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -81,7 +81,7 @@ pub(crate) struct Assertion {
 }
 
 /// What an assertion asks of a reply.
-pub(crate) trait Condition: Send + Sync {
+pub(crate) trait Condition: Any + Send + Sync {
     /// A digest of all that decides whether it holds.
     fn identity(&self) -> u64;
 
@@ -100,8 +100,8 @@ pub(crate) trait Condition: Send + Sync {
     /// Whether it holds for this reply, whose output is empty, and would not with any text.
     fn asks_for_no_output(&self, case: &Case, reply: &Reply) -> bool;
 
-    /// Those of its metrics. They tell a corrected default from the rule that shares its identity.
-    fn signatures(&self) -> BTreeSet<String>;
+    /// Whether `other` provably holds for every reply for which this does.
+    fn implies(&self, other: &dyn Condition) -> bool;
 }
 
 pub(crate) struct Finding {

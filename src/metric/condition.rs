@@ -1,12 +1,12 @@
 //! Any metric as the condition of an assertion.
 
-use std::collections::BTreeSet;
+use std::any::Any;
 use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::empty::{self, IS_EMPTY};
-use super::{Admission, AssertedMetric, Scheduling, Unscorable, lasting_signature};
+use super::{Admission, AssertedMetric, MAY_COME_LATER, Scheduling, Unscorable, lasting_signature};
 use crate::case::{Case, CaseField, Condition, Digest, Expected, Finding, KeyOrder, Part, Reply};
 use crate::stats::Fixed;
 
@@ -51,6 +51,10 @@ impl Requirement {
         let mut name = String::with_capacity(kind.len() + 7);
         _ = write!(name, "{kind}-{:06x}", identity >> 24);
         Self { rule, is_inverted, identity, name, text: text.into() }
+    }
+
+    fn claim(&self) -> Claim<'_> {
+        (&self.rule, self.is_inverted)
     }
 
     fn examine_under(
@@ -126,8 +130,9 @@ impl Condition for Requirement {
         self.rule.leaves().iter().all(is_free) && empty::asks_for(reply, holds)
     }
 
-    fn signatures(&self) -> BTreeSet<String> {
-        self.rule.leaves().iter().map(|it| it.metric.metric.signature()).collect()
+    fn implies(&self, other: &dyn Condition) -> bool {
+        let other = (other as &dyn Any).downcast_ref::<Self>();
+        other.is_some_and(|other| implies(self.claim(), other.claim(), false))
     }
 }
 
@@ -155,6 +160,27 @@ impl Rule {
                 digest.add(&format!("any_of {identities:?}"));
             }
         }
+    }
+}
+
+/// A rule, and whether it is inverted.
+type Claim<'a> = (&'a Rule, bool);
+
+/// Whether `second` provably holds where `first` does. Identities will not do, as two rules may share
+/// one. `is_negated` is as in [`Stance`].
+fn implies(first: Claim<'_>, second: Claim<'_>, is_negated: bool) -> bool {
+    match (first, second) {
+        ((Rule::AnyOf(choices), false), _) => {
+            choices.iter().all(|choice| implies(choice.claim(), second, is_negated))
+        }
+        (_, (Rule::AnyOf(choices), false)) => {
+            choices.iter().any(|choice| implies(first, choice.claim(), is_negated))
+        }
+        ((first, true), (second, true)) => implies((second, false), (first, false), !is_negated),
+        ((Rule::Score(first), false), (Rule::Score(second), false)) => {
+            first.implies(second, is_negated)
+        }
+        _ => false,
     }
 }
 
@@ -198,6 +224,31 @@ impl Bounded {
         }
     }
 
+    /// Whether the metric's finding counts against the reply. `max: 0` negates too.
+    fn is_forbidden(&self, is_negated: bool) -> bool {
+        is_negated != (self.max == Some(Fixed::ZERO))
+    }
+
+    fn implies(&self, other: &Self, is_negated: bool) -> bool {
+        let [ours, theirs] = [self, other].map(|it| it.metric.metric.as_ref());
+        let is_forbidden = self.is_forbidden(is_negated);
+        if self.expected != other.expected || is_forbidden != other.is_forbidden(is_negated) {
+            return false;
+        } else if ours.signature() == theirs.signature() {
+            let is_within = |max| self.max.is_some_and(|own| own <= max);
+            return self.min >= other.min && other.max.is_none_or(is_within);
+        }
+        let must_pass = self.max.is_none() && other.max.is_none();
+        let demands = ours.demand(is_forbidden).zip(theirs.demand(is_forbidden));
+        demands.filter(|_| must_pass).is_some_and(|(own, other)| {
+            match (ours.is_negated(), theirs.is_negated()) {
+                (false, false) => own.implies(&other),
+                (true, true) => other.implies(&own),
+                _ => false,
+            }
+        })
+    }
+
     /// The user's own function or program may judge more than the text, so it is left to decide.
     fn checks_text(&self) -> bool {
         let metric = &self.metric.metric;
@@ -214,14 +265,17 @@ impl Bounded {
         scratch: &Path,
     ) -> Result<Finding, String> {
         let metric = self.metric.started(scratch).map_err(|problems| problems.to_string())?;
-        // `max: 0` negates too.
-        let scored = self.on(case, |case| match is_negated != (self.max == Some(Fixed::ZERO)) {
+        let scored = self.on(case, |case| match self.is_forbidden(is_negated) {
             true => metric.score_as_forbidden(case, reply),
             false => metric.score(case, reply),
         })?;
         let score = metric.pooling().case_score(&scored.tally);
         let under = self.min.filter(|&min| score < min).map(|min| ("under its min", min));
         let missed = under.or(self.max.filter(|&max| score > max).map(|max| ("over its max", max)));
+        let is_negative = self.is_forbidden(is_negated) != metric.is_negated();
+        if reply.is_cut_short && is_negative && missed.is_some() == is_negated {
+            return Err(MAY_COME_LATER.into());
+        }
         let reason = match missed {
             _ if metric.is_binary() => scored.note,
             None => scored.because(format!("it scores {score}")).note,

@@ -105,6 +105,10 @@ impl Metric for Contains {
         if self.negate { Role::Reads(Part::Output) } else { Role::Answer }
     }
 
+    fn is_negated(&self) -> bool {
+        self.negate
+    }
+
     fn is_binary(&self) -> bool {
         true
     }

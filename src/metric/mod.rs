@@ -7,6 +7,7 @@ mod check;
 mod classification;
 mod condition;
 mod contains;
+mod demand;
 mod empty;
 mod excerpt;
 mod funnel;
@@ -31,6 +32,7 @@ mod tools;
 
 pub(crate) use assertions::{ASSERTIONS, reason_in};
 pub(crate) use condition::{Bounded, Requirement, Rule};
+pub(crate) use demand::Demand;
 pub(crate) use funnel::{Funnel, FunnelTable};
 pub(crate) use gauge::{CallCost, GAUGES, Gauge, GaugeKind, Prices};
 pub(crate) use kind::{
@@ -100,6 +102,17 @@ pub(crate) trait Metric: Send + Sync {
     /// The same for an assertion that holds where the score is low. It may find more than `score`.
     fn score_as_forbidden(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
         self.score(case, reply)
+    }
+
+    /// Whether it has `negate: true`.
+    fn is_negated(&self) -> bool {
+        false
+    }
+
+    /// What it looks for, `negate` aside, if that can be compared with what another check does.
+    /// `is_forbidden` says whether [`Self::score_as_forbidden`] is meant.
+    fn demand(&self, _is_forbidden: bool) -> Option<Demand> {
+        None
     }
 
     fn role(&self) -> Role<'_> {
@@ -317,6 +330,10 @@ pub(crate) fn text_answers(expected: Option<&Expected>) -> Result<&Expected, Uns
         Some(expected) => Ok(expected),
     }
 }
+
+/// Why a negated check may not pass on a reply that is cut short.
+pub(crate) const MAY_COME_LATER: &str = "the model stopped at the token limit, so what must not be \
+    there may be in the rest; raise the limit, or ask for shorter answers";
 
 /// The output of a reply. A missing output is an error, never an empty answer.
 pub(crate) fn output(reply: &Reply) -> Result<&str, String> {

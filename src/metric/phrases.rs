@@ -1,6 +1,7 @@
 //! Checks of the output against given texts: `equals`, `starts_with`, `ends_with`, `contains_any`,
 //! `contains_all`, and `contains` with a `value`.
 
+use super::demand::{Demand, Terms};
 use super::empty::NeedsOutput;
 use super::excerpt::{excerpt, excerpt_of_end};
 use super::{Built, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, kinds};
@@ -187,6 +188,20 @@ impl Metric for Phrases {
 
     fn role(&self) -> Role<'_> {
         Role::Reads(Part::Output)
+    }
+
+    fn is_negated(&self) -> bool {
+        self.negate
+    }
+
+    fn demand(&self, _: bool) -> Option<Demand> {
+        let texts = self.values.iter().map(|value| value.text().into()).collect();
+        let terms = match self.relation {
+            Relation::Contains | Relation::ContainsAll => Terms::AllOf(texts),
+            Relation::ContainsAny => Terms::AnyOf(texts),
+            Relation::Equals | Relation::StartsWith | Relation::EndsWith => return None,
+        };
+        Some(Demand { setting: format!("match={} {}", self.rule, self.reading.signature()), terms })
     }
 
     fn is_binary(&self) -> bool {

@@ -94,6 +94,10 @@ impl Metric for Checker {
         self.program.possible_files()
     }
 
+    fn is_negated(&self) -> bool {
+        self.negate
+    }
+
     fn is_binary(&self) -> bool {
         true
     }

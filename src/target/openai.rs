@@ -129,6 +129,11 @@ impl Target for OpenAi {
         };
         let has_messages = |case: &&Case| !case.input.messages().is_empty();
         require_fields(&[prompt], cases.iter().filter(|case| !has_messages(case)))?;
+        if !cases.is_empty() && cases.iter().all(|case| has_messages(&case)) {
+            let message = "this `prompt` is never sent, as every input is a list of messages";
+            let help = "put what every case needs in `system`, and remove `prompt`";
+            return Err(Problem::at(&prompt.place, message).help(help).into());
+        }
         let unused = cases.iter().find(has_messages).map(|case| {
             let words = format!(
                 "case `{}` is a list of messages, which is sent without this `prompt`",

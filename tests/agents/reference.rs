@@ -75,7 +75,7 @@ fn tau_bench_transcripts_give_the_figures_of_agentevals() {
 
 /// `read` is what the vendors' own SDKs make of a response.
 #[test]
-#[ignore = "needs the reference data"]
+#[ignore = "needs the reference data in EVALGATE_REFERENCE_DIR"]
 fn every_real_response_is_read_as_its_vendors_sdk_reads_it_or_is_an_error() {
     let exchanges: Vec<Value> = ["chat", "responses", "anthropic", "gemini"]
         .iter()

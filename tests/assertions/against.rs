@@ -54,15 +54,91 @@ fn a_weakened_assertion_cannot_hide_a_loss() {
     }
 }
 
+/// For each pair of assertions, whether making the first the second needs approval.
+fn needing_approval(keys: &str, pairs: &[(&str, &str)]) -> Vec<bool> {
+    let needs = |(old, new): &(&str, &str)| {
+        let output = "Refunds take 14 days in Oslo";
+        let project = Project::with_suite(&format!(
+            "{keys}\ncases: [{{id: a, input: q, output: {output}, assert: [{old}]}}]"
+        ));
+        // A run needs one suite that is not live.
+        project.write("evals/t.yaml", "cases: [{input: q, output: a, assert: [contains: a]}]");
+        project.evalgate(&["run", "--live", "--accept"]).exits(0);
+        project.write(".gitignore", ".cache").git(&["init", "-q", "-b", "main"]).commit();
+        project.edit_suite(old, new).evalgate(&["run", "--live", "--accept"]).exits(0);
+        let ran = project.evalgate(&["run", "--against", "main"]);
+        let needs_approval = ran.printed().contains("provably as strict");
+        ran.exits(needs_approval.into());
+        needs_approval
+    };
+    pairs.iter().map(needs).collect()
+}
+
 #[test]
-fn an_edited_or_added_assertion_passes_where_nothing_is_lost() {
-    let project = committed(KEYS);
-    project.edit_suite("max_words: 9", "max_words: 12, min_words: 2").edit(
-        "evals/data/b.yaml",
-        "equals: Oslo",
-        "contains_any: [Oslo, Christiania]",
-    );
-    judged(&project).exits(0);
+fn an_assertion_that_is_not_provably_as_strict_needs_approval_although_it_holds() {
+    let pairs = [
+        ("contains_all: [Refunds, 14 days, Oslo]", "contains_all: [Oslo]"),
+        ("contains_all: [14 days, Oslo]", "contains_any: [14 days, Oslo]"),
+        ("contains: Oslo", "contains_any: [Oslo, Bergen]"),
+        ("contains: Oslo", "any_of: [contains: Oslo, contains: Bergen]"),
+        ("contains: Oslo", "contains: {value: Oslo, match: substring}"),
+        ("not_contains_any: [sorry, SSN]", "not_contains: sorry"),
+        ("not_contains: sorry", "not_contains_all: [sorry, SSN]"),
+        ("not_any_of: [regex: x, regex: z]", "not_any_of: [regex: x]"),
+        ("not_tool_calls: [refund, delete]", "not_tool_calls: [refund]"),
+        ("max_words: 9", "max_words: 12, min_words: 2"),
+        ("min_words: 3", "min_words: 2"),
+        ("regex: 14 days", "regex: days"),
+        ("token_f1: {value: 14 days, min: 0.4}", "token_f1: {value: 14 days, min: 0.1}"),
+    ];
+    assert_eq!(needing_approval("", &pairs), pairs.map(|_| true));
+    assert_eq!(needing_approval("live: true", &pairs[..1]), [true]);
+}
+
+#[test]
+fn a_stricter_or_added_assertion_needs_none() {
+    let pairs = [
+        ("contains_all: [Oslo]", "contains_all: [Refunds, 14 days, Oslo]"),
+        ("contains: Oslo", "contains_all: [Oslo, 14 days]"),
+        ("contains_any: [Oslo, Bergen]", "contains: Oslo"),
+        ("any_of: [contains: Oslo, regex: x]", "contains: Oslo"),
+        ("not_contains: sorry", "not_contains_any: [sorry, SSN]"),
+        ("not_any_of: [regex: x]", "not_any_of: [regex: x, regex: z]"),
+        ("not_tool_calls: {value: [refund], extra: allow}", "not_tool_calls: [refund, delete]"),
+        ("max_words: 9, contains: Oslo", "contains: Oslo, min_words: 2, max_words: 7"),
+        ("token_f1: {value: 14 days, min: 0.1}", "token_f1: {value: 14 days, min: 0.4}"),
+    ];
+    assert_eq!(needing_approval("", &pairs), pairs.map(|_| false));
+    assert_eq!(needing_approval("live: true\noutputs: none", &pairs[..1]), [false]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edited_checker_needs_approval() {
+    let script = "grep -q Oslo\n";
+    for keys in [
+        "metrics: {command: {argv: [sh, check.sh]}}",
+        "metrics: {command: {argv: [sh, check.sh], min: 1}}\nregression: off",
+        "assert: [command: [sh, ./check.sh]]",
+        "assert: [any_of: [command: [sh, -c, '. ./check.sh; exit'], contains: Bergen]]",
+    ] {
+        let project = Project::with_suite(&format!("{keys}\ncases: [{{input: q, output: Oslo}}]"));
+        project.write("evals/check.sh", script).run_and_accept().exits(0);
+        project.write(".gitignore", ".cache").git(&["init", "-q", "-b", "main"]).commit();
+        let judge = || project.evalgate(&["run", "--against", "main"]);
+        project.write("evals/check.sh", "exit 0\n");
+        judge().exits(1).says("check.sh`, which a checker runs, is edited").says("--approve s");
+        project.edit_suite("output: Oslo", "output: Rome").run_and_accept().exits(0);
+        judge().exits(1).says("which a checker runs");
+        project.evalgate(&["run", "--against", "main", "--approve", "s"]).exits(0);
+        // Saving a file again, or moving it with its suite, is no edit.
+        project.git(&["checkout", "-q", "."]).write("evals/check.sh", script);
+        judge().exits(0);
+        std::fs::rename(project.path("evals"), project.path("moved")).unwrap();
+        std::fs::create_dir(project.path("evals")).unwrap();
+        std::fs::rename(project.path("moved"), project.path("evals/sub")).unwrap();
+        judge().exits(0);
+    }
 }
 
 #[test]
@@ -91,7 +167,7 @@ fn the_refs_rubric_is_judged_on_a_branch_that_has_no_judge() {
     let project =
         committed(&format!("{judge}\nmetrics: [exact_match]\nassert: [not_rubric: Says sorry]"));
     project.edit_suite(&judge, "").edit_suite("not_rubric: Says sorry", "max_words: 99");
-    judged(&project).exits(0);
+    assert_eq!(judged(&project).failed(), ["s::snapshot"]);
     let ran = judged(project.edit_suite("output: 14 days", "output: 14 days sorry"));
     ran.exits(1).says("not_rubric: Says sorry").says("the judge says yes");
 }

@@ -301,7 +301,7 @@ fn easy_cases_in_a_new_file_do_not_lift_a_missed_threshold() {
 }
 
 #[test]
-fn an_edit_that_cannot_be_scored_without_a_call_excuses_no_drop() {
+fn an_edit_that_cannot_be_scored_without_a_call_needs_a_run_and_excuses_no_drop() {
     let project = Project::branch();
     let record = |wrong, also: &str| {
         let mut rows = cases(40, wrong);
@@ -312,7 +312,8 @@ fn an_edit_that_cannot_be_scored_without_a_call_excuses_no_drop() {
     record(0, "ok");
     project.merge();
     record(0, "okay");
-    project.against_main().exits(0).says("checked only as far as the snapshot shows");
+    project.against_main().exits(1).says("which only a run with `--live`");
+    project.evalgate(&["run", "--against", "main", "--live"]).exits(0);
     record(30, "okay");
     project.against_main().exits(1).says("went from 1.000 to 0.250");
 }

@@ -43,6 +43,23 @@ fn negate_inverts_a_result_and_never_an_error() {
 }
 
 #[test]
+fn a_crash_passes_no_form_of_a_negated_check() {
+    for assertion in [
+        "not_command: [sh, check.sh]",
+        "not_any_of: [command: [sh, check.sh]]",
+        "command: {argv: [sh, check.sh], max: 0}",
+    ] {
+        let project = checking("", &["exit 1", "echo Traceback >&2; exit 1"]);
+        project.write("evals/s.yaml", format!("assert: [{assertion}]\ndataset: data/s.jsonl"));
+        let ran = project.run();
+        assert_eq!(
+            ran.exits(1).has_error("c1", "Traceback").case("c0")["scores"]["assertions"],
+            1.0
+        );
+    }
+}
+
+#[test]
 fn a_missing_checker_is_an_error_even_with_negate() {
     let project = checking("negate: true", &["exit 1"]);
     project.edit_suite("[sh,", "[./gone,");

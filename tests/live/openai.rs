@@ -95,6 +95,40 @@ fn an_answer_that_is_cut_at_the_token_limit_is_scored_and_warned_of() {
 }
 
 #[test]
+fn no_negated_check_holds_on_an_answer_that_is_cut() {
+    let choice = json!({"message": {"content": "Her number is"}, "finish_reason": "length"});
+    let server = Server::new(move |_| Response::ok(json!({"choices": [choice]})));
+    let run = |keys: &str| {
+        let target = target(&server, "");
+        Project::with_suite(&format!(
+            "{target}\nrun: {{repeats: 1}}\nregression: off\n{keys}\ncases: [{{id: a, input: q}}]"
+        ))
+        .run()
+    };
+    for keys in [
+        "assert: [not_contains: SSN]",
+        "assert: [not_regex: '[0-9]']",
+        "assert: [not_any_of: [contains: SSN]]",
+        "metrics: {contains: {value: SSN, negate: true, min: 1}}",
+    ] {
+        run(keys).exits(1).has_error("a", "may be in the rest");
+    }
+    run("assert: [contains: number]").exits(0);
+    assert_eq!(run("assert: [not_contains: number]").exits(1).suite()["errors"], 0);
+}
+
+#[test]
+fn a_prompt_that_no_case_is_sent_is_a_load_error() {
+    let server = Server::new(|_| Response::completion("a"));
+    let project = asking(
+        &target(&server, "prompt: 'Q: {{input}}'"),
+        json!([{"role": "user", "content": "?"}]),
+        "a",
+    );
+    project.run().exits(2).says("this `prompt` is never sent");
+}
+
+#[test]
 fn settings_that_cannot_work_are_load_errors() {
     let server = Server::new(|_| Response::completion(""));
     for (settings, words) in [

@@ -3,6 +3,7 @@
 use crate::case::{Case, CaseField, Part, Reply};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
+use crate::metric::demand::{Demand, Terms};
 use crate::metric::empty::NeedsOutput;
 use crate::metric::{
     Admission, Built, Declaration, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
@@ -34,6 +35,11 @@ pub(super) trait Check: Sized + Send + Sync + 'static {
 
     /// Its part of the signature, with a space before each setting.
     fn settings(&self) -> String;
+
+    /// Its settings, if they can be compared with other settings of it.
+    fn terms(&self) -> Option<Terms> {
+        None
+    }
 
     fn admit(&self, _case: &Case) -> Result<(), Unscorable> {
         Ok(())
@@ -114,6 +120,15 @@ impl<C: Check> Metric for Checked<C> {
 
     fn role(&self) -> Role<'_> {
         Role::Reads(Part::Output)
+    }
+
+    fn is_negated(&self) -> bool {
+        self.negate
+    }
+
+    fn demand(&self, _: bool) -> Option<Demand> {
+        let setting = [C::NAME, &self.reading.extract_signature()].concat();
+        Some(Demand { setting, terms: self.check.terms()? })
     }
 
     fn is_binary(&self) -> bool {

@@ -4,6 +4,7 @@ use super::common::{Check, Finding};
 use crate::case::{Case, Reply};
 use crate::error::Problems;
 use crate::metric::Declaration;
+use crate::metric::demand::Terms;
 use crate::setting::{Count, section};
 use crate::text::{counted, is_han_or_kana, is_unspaced_alphabet};
 
@@ -23,6 +24,10 @@ impl Check for MaxWords {
 
     fn settings(&self) -> String {
         format!(" value={}", self.value)
+    }
+
+    fn terms(&self) -> Option<Terms> {
+        Some(Terms::AtMost(self.value))
     }
 
     fn examine(&self, _: &Case, _: &Reply, output: &str) -> Result<Finding, String> {
@@ -50,6 +55,10 @@ impl Check for MinWords {
 
     fn settings(&self) -> String {
         format!(" value={}", self.value.0)
+    }
+
+    fn terms(&self) -> Option<Terms> {
+        Some(Terms::AtLeast(self.value.0))
     }
 
     fn examine(&self, _: &Case, _: &Reply, output: &str) -> Result<Finding, String> {

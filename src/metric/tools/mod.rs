@@ -10,8 +10,9 @@ mod tests;
 
 use self::diff::Diff;
 use self::forbidden::first_made;
-use self::options::{Leftover, Leftovers, Rules};
+use self::options::{Arguments, Leftover, Leftovers, Rules};
 use self::pairing::Pairing;
+use super::demand::{Demand, Terms};
 use super::{
     Admission, Built, Declaration, Kind, Metric, Pooling, Role, Score, Unscorable, kinds,
     name_cases,
@@ -141,6 +142,17 @@ impl Metric for Tools {
             (Measure::All(_), _) => Tally::score(0),
             (Measure::F1, missed) => tally([0, usize::from(missed == 0), missed]),
         }
+    }
+
+    fn demand(&self, is_forbidden: bool) -> Option<Demand> {
+        let calls =
+            self.rules.value.as_ref().filter(|calls| is_forbidden && !calls.0.is_empty())?;
+        let Rules { arguments, ignore_case, .. } = &self.rules;
+        let ignores_arguments = *arguments == Arguments::Ignore;
+        Some(Demand {
+            setting: format!("{TOOL_CALLS} {ignores_arguments} {ignore_case}"),
+            terms: Terms::AnyOf(calls.0.iter().map(ToString::to_string).collect()),
+        })
     }
 
     fn is_binary(&self) -> bool {

@@ -2,9 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::case::{Case, Reply};
+use crate::case::{Case, Reply, Tally};
 use crate::error::panic_message;
-use crate::metric::{Metric, Scheduling, Score};
+use crate::metric::{MAY_COME_LATER, Metric, Scheduling, Score};
 use crate::threads::map_in_order;
 
 /// One result for each of `replies`, in their order. A panic is an error.
@@ -12,7 +12,12 @@ pub(super) fn score_many(
     metric: &dyn Metric,
     replies: &[(&Case, &Reply)],
 ) -> Vec<Result<Score, String>> {
-    let score = |(case, reply): &(&Case, &Reply)| caught(|| metric.score(case, reply))?;
+    let score = |(case, reply): &(&Case, &Reply)| {
+        let score = caught(|| metric.score(case, reply))??;
+        let is_unproven =
+            reply.is_cut_short && metric.is_negated() && score.tally == Tally::score(1);
+        if is_unproven { Err(MAY_COME_LATER.into()) } else { Ok(score) }
+    };
     match metric.scheduling() {
         Scheduling::Pure => replies.iter().map(score).collect(),
         Scheduling::Calls { at_once } => {

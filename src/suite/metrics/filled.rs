@@ -161,6 +161,10 @@ impl Metric for Filled {
         self.model.checker_files()
     }
 
+    fn is_negated(&self) -> bool {
+        self.model.is_negated()
+    }
+
     fn is_binary(&self) -> bool {
         self.model.is_binary()
     }

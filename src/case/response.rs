@@ -111,13 +111,18 @@ fn whole_response(node: &Node) -> Read {
     let kind = word(node, &["type"]).or(word(node, &["object"]));
     let (content, reason) = if has("status_code") && has("body") {
         // A line of OpenAI's batch files.
-        return whole_response(node.get("body")?);
-    } else if kind == Some("succeeded") {
+        let status = word(node, &["status_code"]).unwrap_or_default();
+        let is_of_batch = has("request_id") || at(node, &["body", "error"]).is_some();
+        let unread = format!("it is a response with status {}, and no message", excerpt(status, 9));
+        return whole_response(node.get("body")?).or(is_of_batch.then(|| failed(unread, node)));
+    } else if let (Some(why @ ("expired" | "canceled")), 1) = (kind, node.entries().len()) {
         // One of Anthropic's.
+        return Some(failed(format!("its request is {why}"), node));
+    } else if kind == Some("succeeded") {
         return whole_response(node.get("message")?);
     } else if let Some(why) = provider_error(node) {
         let message = format!("it is the provider's error `{}`", excerpt(why, 200));
-        return Some(Err(Problem::at(&node.place, message).help("ask for this reply again")));
+        return Some(failed(message, node));
     } else if let Some(choice) = first("choices").or(first("candidates")).filter(is_choice) {
         let content = match at(node, &["choices"]).or(node.get("candidates"))?.items() {
             [_] => of_choice(choice),
@@ -142,6 +147,10 @@ fn whole_response(node: &Node) -> Read {
         return None;
     };
     Some(content.and_then(|content| ended(content, reason.unwrap_or_default(), node)))
+}
+
+fn failed<T>(message: String, response: &Node) -> Result<T, Problem> {
+    Err(Problem::at(&response.place, message).help("ask for this reply again"))
 }
 
 const FINISH: [&str; 2] = ["finish_reason", "finishReason"];

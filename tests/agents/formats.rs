@@ -224,6 +224,12 @@ fn what_is_not_understood_or_is_no_answer_is_a_case_error() {
             "two sets",
         ),
         (json!({"tool_calls": [{"tool": "refund"}]}), "with a `name`"),
+        (json!({"response": {"status_code": 500, "body": {"error": "Oops"}}}), "status 500"),
+        (
+            json!({"response": {"status_code": 200, "request_id": "r", "body": {"data": []}}}),
+            "no message",
+        ),
+        (json!({"output": {"type": "expired"}}), "expired"),
         (json!({"response": {"status_code": 400, "body": error}}), "`Bad model`"),
         (
             json!({"output": {"type": "errored", "error": {"type": "error", "error": {"message": "Busy"}}}}),

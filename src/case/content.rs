@@ -4,11 +4,12 @@
 //! was passed over would let a check that forbids it hold.
 
 use super::Speaker;
-use super::tool_call::{ToolCall, Written, is_empty};
-use crate::document::{Entry, Node, Scalar, Value};
+use super::message_parts::{PartKind, check_keys, kind_of, word};
+use super::tool_call::{ToolCall, is_empty};
+use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
-use crate::text::{excerpt, is_blank};
+use crate::text::is_blank;
 
 #[derive(Debug, Default)]
 pub(crate) struct Content {
@@ -22,86 +23,6 @@ pub(crate) struct Content {
     pub(super) is_cut_short: bool,
     has_reasoning: bool,
 }
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum PartKind {
-    Text,
-    Refusal,
-    Call,
-    ToolResult,
-    Reasoning,
-    /// An image, a file or a mark.
-    Other,
-}
-
-impl PartKind {
-    /// By a part's `type`, or in the APIs that have none, by its key.
-    fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "text" | "output_text" | "input_text" => Self::Text,
-            "refusal" => Self::Refusal,
-            "function" | "custom" | "function_call" | "custom_tool_call" | "mcp_call"
-            | "tool_call" | "invalid_tool_call" | "server_tool_call" | "toolcall" | "tool-call"
-            | "toolUse" | "functionCall" => Self::Call,
-            _ if name.ends_with("tool_use") => Self::Call,
-            "toolresult" | "tool-result" | "tool-error" | "toolResult" | "functionResponse"
-            | "function_response" => Self::ToolResult,
-            _ if name.ends_with("tool_result") || name.ends_with("_call_output") => {
-                Self::ToolResult
-            }
-            "reasoning" | "thinking" | "redacted_thinking" | "redacted-reasoning"
-            | "reasoning_content" | "reasoningContent" => Self::Reasoning,
-            "image" | "image_url" | "input_image" | "audio" | "input_audio" | "video" | "file"
-            | "input_file" | "document" | "inlineData" | "inline_data" | "fileData"
-            | "file_data" | "source" | "source-url" | "source-document" | "step-start"
-            | "cachePoint" | "mcp_list_tools" | "compaction" => Self::Other,
-            _ => return None,
-        })
-    }
-}
-
-/// The keys that say something about a message or a part, and are no part of what was said.
-const LABELS: &[&str] = &[
-    "role",
-    "type",
-    "id",
-    "call_id",
-    "tool_call_id",
-    "name",
-    "model",
-    "status",
-    "phase",
-    "origin",
-    "stop",
-    "stop_reason",
-    "stop_sequence",
-    "stop_details",
-    "finish_reason",
-    "content_type",
-    "message_id",
-    "response_id",
-    "annotations",
-    "citations",
-    "logprobs",
-    "cache_control",
-    "container",
-    "context_management",
-    "usage",
-    "usage_metadata",
-    "metadata",
-    "response_metadata",
-    "providerOptions",
-    "providerMetadata",
-    "provider_specific_fields",
-    "additional_params",
-    "extra_content",
-    "extras",
-    "native",
-    "parsed",
-    "signature",
-    "thoughtSignature",
-    "thought_signature",
-];
 
 const REASONING: [&str; 5] =
     ["reasoning", "reasoning_content", "reasoning_details", "thinking", "thinking_blocks"];
@@ -262,73 +183,11 @@ impl Content {
     }
 }
 
-fn word<'a>(map: &'a Node, key: &str) -> Option<&'a str> {
-    map.get(key)?.as_str()
-}
-
 /// Gemini has `parts` where the others have `content`.
 fn body(message: &Node) -> Option<&Entry> {
     let named = |key| message.entries().iter().find(move |entry| entry.key == key);
     let bodies = || ["content", "parts"].into_iter().filter_map(named);
     bodies().find(|body| !is_empty(&body.node)).or(bodies().next())
-}
-
-/// `None` for a part that has nothing but labels.
-fn kind_of(part: &Node) -> Result<Option<(&str, PartKind)>, Problem> {
-    let unknown = |what: &str, name: &str| {
-        let message = format!("a part {what} `{}` is not understood", excerpt(name, 40));
-        Problem::at(&part.place, message)
-            .help("write it as a text or as `{type: tool_call, name, arguments}`, or leave it out")
-    };
-    if let Some(name) = word(part, "type") {
-        return Ok(Some((
-            name,
-            PartKind::named(name).ok_or_else(|| unknown("of the type", name))?,
-        )));
-    }
-    let is_given = |entry: &&Entry| entry.node.value != Value::Null;
-    let keys = || part.entries().iter().filter(is_given).map(|entry| entry.key.as_str());
-    let wrapper = keys().find(|key| Written::WRAPPERS.contains(key));
-    let is_label = |key: &&str| *key == "thought" || (LABELS.contains(key) && *key != "name");
-    let mut names = wrapper.into_iter().chain(keys().filter(|key| !is_label(key)));
-    let Some(name) = names.next() else { return Ok(None) };
-    match (PartKind::named(name), names.next()) {
-        (Some(kind @ (PartKind::Call | PartKind::Text)), _) | (Some(kind), None) => {
-            Ok(Some((name, kind)))
-        }
-        (Some(_), Some(other)) => Err(unknown("with the key", other)),
-        (None, _) => Err(unknown("with the key", name)),
-    }
-}
-
-/// Refuses an unknown key that has words in a list or a map. A single text, such as a date, is a label
-/// unless its key says otherwise, or the message `is_silent` without it.
-fn check_keys(map: &Node, is_read: impl Fn(&str) -> bool, is_silent: bool) -> Result<(), Problem> {
-    const TELLING: [&str; 10] = [
-        "tool", "call", "function", "action", "text", "content", "message", "output", "answer",
-        "response",
-    ];
-    let is_telling = |key: &str| {
-        let key = key.to_lowercase();
-        !key.ends_with("id") && TELLING.iter().any(|word| key.contains(word))
-    };
-    let may_hold = |Entry { key, node, .. }: &&Entry| {
-        !is_read(key)
-            && !LABELS.contains(&key.as_str())
-            && has_words(node)
-            && (node.as_str().is_none() || is_silent || is_telling(key))
-    };
-    map.entries().iter().find(may_hold).map_or(Ok(()), |Entry { key, place, .. }| {
-        Err(Problem::at(place, format!("the key `{}` is not understood", excerpt(key, 40))).help(
-            "put text under `content`, calls under `tool_calls`, and the rest under `metadata`",
-        ))
-    })
-}
-
-fn has_words(node: &Node) -> bool {
-    matches!(&node.value, Value::Scalar(text, Scalar::Text) if !is_blank(text))
-        || node.items().iter().any(has_words)
-        || node.entries().iter().any(|entry| has_words(&entry.node))
 }
 
 /// A problem with a reply as the error of its case.

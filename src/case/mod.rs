@@ -13,6 +13,7 @@ mod fields;
 mod finish;
 mod input;
 mod kept;
+mod message_parts;
 mod recorded;
 mod reply;
 mod request;

@@ -140,7 +140,7 @@ fn settings_that_cannot_work_are_load_errors() {
 
 #[test]
 fn one_error_page_for_every_case_does_not_pass_in_silence() {
-    let checks = "metrics: {contains: {value: secret, negate: true, min: 1}}";
+    let checks = "run: {repeats: 1}\nmetrics: {contains: {value: secret, negate: true, min: 1}}";
     for (body, shown) in
         [("<h1>Down for\nrepair</h1>", "`<h1>Down for repair</h1>`"), ("", "empty")]
     {

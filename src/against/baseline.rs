@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use super::ways::Ways;
 use crate::baseline::{Column, Row, Scores};
 use crate::case::Tally;
-use crate::gate::{Changes, Pairing, Policy};
+use crate::gate::{Changes, Pairing, Policy, Require, name_regressed_assertions};
 use crate::metric::{Linear, Pooling, StoredSignature};
 use crate::stats::{Fixed, normal_quantile};
-use crate::suite::SnapshotRule;
+use crate::suite::{SnapshotRule, Suite};
 
 pub(crate) struct RefBaseline {
     /// The ref's name.
@@ -133,6 +133,41 @@ impl RefBaseline {
             );
         }
         Weakened { gaps: gaps.0, lowered: lowered.0 }
+    }
+
+    /// Adds the tags and assertions that regress in `committed`, for a suite that no run will compare.
+    pub(super) fn with_regressed_slices(
+        &self,
+        mut weakened: Weakened,
+        suite: &Suite,
+        committed: &Scores,
+        rescored: Rescored<'_>,
+    ) -> Weakened {
+        let ours = self.as_on_ref(committed, rescored);
+        let (pairing, slicing) = (Pairing::new(&self.scores, &ours), suite.slicing(&ours));
+        let mut gate = suite.gate(&slicing);
+        let column = |&(metric, policy): &(usize, Policy)| {
+            Some((
+                ours.column(&suite.metrics[metric].name)?,
+                Policy { require: Require::Held, ..policy },
+            ))
+        };
+        gate.metrics = gate.metrics.iter().filter_map(column).collect();
+        let passes = gate.metrics.iter().map(|&(column, _)| ours.whole_passes(column)).min();
+        gate.auto_repeats = gate.auto_repeats.and(passes);
+        let mut verdicts = gate.judge(&pairing);
+        name_regressed_assertions(&suite.cases, &mut verdicts);
+        for (column, judged) in verdicts {
+            let slices = judged
+                .iter()
+                .filter(|it| it.fails_by_a_slice())
+                .flat_map(|it| &it.regressed_slices);
+            let name = &ours.columns[column].name;
+            weakened.lowered.extend(
+                slices.map(|it| format!("in its committed baseline, {}", it.describe(name))),
+            );
+        }
+        weakened
     }
 
     /// For each metric whose value differs in `committed`, both values.

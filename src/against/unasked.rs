@@ -19,7 +19,9 @@ pub(super) fn weakened(
     let gated = suite.metrics.iter().filter(|declared| declared.is_gated);
     let policies: Vec<_> = gated.map(|declared| (&*declared.name, declared.policy)).collect();
     let rescored = Rescored { now: None, on_ref: &rescored(suite, committed, cases) };
-    of_ref.weakened_by(committed, rescored, &policies, suite.snapshot.unwrap_or(SnapshotRule::Gate))
+    let rule = suite.snapshot.unwrap_or(SnapshotRule::Gate);
+    let weakened = of_ref.weakened_by(committed, rescored, &policies, rule);
+    of_ref.with_regressed_slices(weakened, suite, committed, rescored)
 }
 
 /// The cases that expect something else now, where only a run could tell whether that hides a loss.

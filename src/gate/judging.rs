@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::auto::Evidence;
 use super::slicing::Slices;
 use super::{
-    FEWEST_CHANGES, Judgement, Pairing, Policy, Slicing, Unpaired, Verdict, compare, judge,
+    FEWEST_CHANGES, Judgement, Pairing, Policy, Slice, Slicing, Unpaired, Verdict, compare, judge,
 };
+use crate::case::Case;
 use crate::threads::map_each;
 
 /// By the column of each metric that was compared.
@@ -64,5 +65,18 @@ impl Gate<'_> {
             }
         }
         paired.into_iter().zip(judge(compared).into_iter().map(Ok)).chain(unpaired).collect()
+    }
+}
+
+/// Puts the text of each shared assertion that regressed in place of its name.
+pub(crate) fn name_regressed_assertions(cases: &[Case], verdicts: &mut Verdicts) {
+    let regressed = verdicts.values_mut().flatten().flat_map(|it| &mut it.regressed_slices);
+    for slice in regressed.map(|it| &mut it.slice) {
+        let mut conditions = cases.iter().flat_map(Case::assertions).map(|it| &it.condition);
+        if let Slice::Assertion(name) = slice
+            && let Some(condition) = conditions.find(|it| it.name() == name)
+        {
+            *name = condition.text().to_string();
+        }
     }
 }

@@ -25,7 +25,7 @@ pub(crate) use changes::Changes;
 pub(crate) use comparison::{Comparison, compare, compare_samples};
 pub(crate) use diagnosis::Diagnosis;
 pub(crate) use estimate::Estimate;
-pub(crate) use judging::{Gate, Verdicts};
+pub(crate) use judging::{Gate, Verdicts, name_regressed_assertions};
 pub(crate) use limits::{Limits, holds_in_most_replies, misses_too_often};
 pub(crate) use pairing::{Pairing, Unpaired};
 pub(crate) use plan::Outlook;

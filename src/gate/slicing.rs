@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{FEWEST_CHANGES, Pairing, Policy, RegressedSlice, Require, Slice, compare, judge};
 use crate::baseline::{Cluster, Column, Row, Scores};
-use crate::case::Tally;
+use crate::case::{Case, Tally};
 use crate::metric::{Pooling, StoredSignature};
 use crate::stats::{Fixed, holm};
 
@@ -16,6 +16,30 @@ pub(crate) struct Slicing<'a> {
     /// The rows of each tag, in order.
     pub tags: BTreeMap<&'a str, Vec<usize>>,
     pub reduce: Reduce<'a>,
+}
+
+/// No tags, and a case's tally is the mean of its replies.
+impl Default for Slicing<'_> {
+    fn default() -> Self {
+        Self { tags: BTreeMap::new(), reduce: Box::new(|_, tallies| Tally::mean(tallies)) }
+    }
+}
+
+impl<'a> Slicing<'a> {
+    /// For a run with these `cases`, whose scores are `now`.
+    pub fn new(cases: &'a [Case], now: &Scores, reduce: Reduce<'a>) -> Self {
+        let mut tags: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for case in cases {
+            for tag in &case.tags {
+                tags.entry(tag).or_default().extend(now.position(&case.id));
+            }
+        }
+        for rows in tags.values_mut() {
+            rows.sort_unstable();
+            rows.dedup();
+        }
+        Self { tags, reduce }
+    }
 }
 
 /// A slice as a suite of its own, with one column.

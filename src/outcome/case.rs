@@ -74,6 +74,11 @@ impl CaseOutcome {
         self.on_ref.as_ref().map_or(&self.now, |on_ref| &on_ref.result)
     }
 
+    /// Those behind [`Self::compared`].
+    pub fn compared_assertions(&self) -> &[AssertionOutcome] {
+        self.on_ref.as_ref().map_or(self.assertions(), |on_ref| &on_ref.assertions)
+    }
+
     pub fn is_negated_half(&self) -> bool {
         self.half.is_some_and(|half| half.is_negated)
     }

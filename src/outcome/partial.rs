@@ -74,10 +74,7 @@ impl Partial {
 
 impl Results {
     pub fn fault(&self, case: &CaseOutcome) -> Option<Fault> {
-        let gain = |metric: usize| {
-            let case = self.scored_as(case, metric);
-            self.metrics[metric].gain(metric, case.before()?, case.compared())
-        };
+        let gain = |metric: usize| self.change(self.scored_as(case, metric), metric);
         if case.now.error.is_some() {
             Some(Fault::Errored)
         } else if (0..self.metrics.len()).filter_map(gain).any(|gain| gain < Fixed::ZERO) {

@@ -7,6 +7,7 @@ use crate::case::Spend;
 use crate::error::{Place, Problem};
 use crate::gate::{Changes, Diagnosis};
 use crate::metric::FunnelTable;
+use crate::stats::Fixed;
 use crate::suite::SnapshotRule;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -43,6 +44,16 @@ impl Results {
     /// The other half of the negation pair that `case` is in.
     pub fn other_half(&self, case: &CaseOutcome) -> Option<&CaseOutcome> {
         self.cases.get(case.half?.other as usize)
+    }
+
+    /// A case's change on one metric since the baseline, where positive is better. A broken assertion
+    /// is a loss, also in a case that failed already.
+    pub fn change(&self, case: &CaseOutcome, metric: usize) -> Option<Fixed> {
+        let gain = self.metrics[metric].gain(metric, case.before()?, case.compared())?;
+        let broken = case.compared_assertions().iter().filter(|it| it.has_broken);
+        let loss = broken.filter_map(|it| Some(it.held - it.held_before?)).min();
+        let is_hidden = gain >= Fixed::ZERO && self.metrics[metric].is_of_assertions();
+        Some(loss.filter(|_| is_hidden).unwrap_or(gain))
     }
 
     /// The case that holds the score of `case` on a metric, which for a pair is its first half.

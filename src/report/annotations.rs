@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use super::assertions::Assertions;
-use super::digest::{change, failures, place_of, short_message};
+use super::digest::{failures, place_of, short_message};
 use super::figures::{shown, shown_all};
 use super::notes;
 use super::paint::Paint;
@@ -92,7 +92,7 @@ fn cases_behind<'a>(results: &'a Results, test: &Test) -> Vec<(&'a CaseOutcome, 
     };
     let shortfall = |case: &CaseOutcome| match (test, metric) {
         (Test::Run, _) => case.now.error.as_ref().map(|_| -Fixed::ONE),
-        (Test::Regression(_), Some(metric)) => change(results, case, metric),
+        (Test::Regression(_), Some(metric)) => results.change(case, metric),
         (_, Some(metric)) => {
             let (limits, score) = (results.metrics[metric].limits, case.now.scores[metric]?);
             let over = limits.max.map(|max| max - score);

@@ -4,8 +4,7 @@ use super::tables::{self, Rows};
 use super::{Paint, message};
 use crate::error::Place;
 use crate::gate::Verdict;
-use crate::outcome::{CaseOutcome, Outcome, Results, State, Status};
-use crate::stats::Fixed;
+use crate::outcome::{Outcome, Results, State, Status};
 use crate::suite::Test;
 use crate::text::{counted, excerpt, thousands};
 
@@ -138,11 +137,6 @@ pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
         Test::Load | Test::Collect | Test::Look | Test::Run | Test::Snapshot => None,
     };
     outcome.results().and_then(within).unwrap_or(&outcome.file)
-}
-
-/// A case's change on one metric since the baseline. Positive is better.
-pub(super) fn change(results: &Results, case: &CaseOutcome, metric: usize) -> Option<Fixed> {
-    results.metrics[metric].gain(metric, case.before()?, case.compared())
 }
 
 /// The table of scores, if it has a row, and the other tables. Rows are of equal length, and a

@@ -125,10 +125,7 @@ impl Suite {
                 must_pass: Vec::new(),
             },
             gated: (0..).zip(policies).collect(),
-            slicing: Slicing {
-                tags: Default::default(),
-                reduce: Box::new(|_, tallies| Tally::mean(tallies)),
-            },
+            slicing: Slicing::default(),
         })
     }
 

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use super::{Suite, SuiteMetric};
 use crate::baseline::{Column, Row, Scores, Stored, Tallies, Unmerged};
-use crate::case::{Case, Input};
+use crate::case::{Case, Input, Tally};
 use crate::error::{Place, Problem};
 use crate::gate::auto::lacking_replies;
+use crate::gate::{Gate, Slicing};
 use crate::metric::Role;
 use crate::setting::{Count, Located};
 use crate::target::Repeats;
@@ -39,6 +40,23 @@ impl Suite {
         let message = format!("the baseline {lack}, so it must be recorded anew");
         let problem = Problem::at(&Place::file(self.found.store().snapshot), message);
         Stored::Damaged(problem.help("run the suite on code that you trust, and accept that run"))
+    }
+
+    /// For scores of its cases, whose columns are its metrics in any order.
+    pub fn slicing(&self, now: &Scores) -> Slicing<'_> {
+        let metric = |column: &Column| self.metrics.iter().find(|it| it.name == column.name);
+        let metrics: Vec<_> = now.columns.iter().map(metric).collect();
+        let reduce = move |column: usize, tallies: &[Tally]| {
+            metrics[column].map_or_else(|| Tally::mean(tallies), |it| it.metric.reduce(tallies))
+        };
+        Slicing::new(&self.cases, now, Box::new(reduce))
+    }
+
+    /// That of its `regression` tests.
+    pub fn gate<'a>(&self, slicing: &'a Slicing<'a>) -> Gate<'a> {
+        let gated = self.metrics.iter().enumerate().filter(|(_, declared)| declared.is_gated);
+        let metrics = gated.map(|(metric, declared)| (metric, declared.policy)).collect();
+        Gate { metrics, auto_repeats: self.auto_repeats(), slicing: Some(slicing) }
     }
 
     /// A suite that names no `repeats` is asked once for as long as its baseline holds one reply to a

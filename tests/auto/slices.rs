@@ -125,3 +125,18 @@ fn a_branch_may_edit_what_a_system_that_samples_is_expected_to_say() {
     project.edit_suite("yeah", "yep").evalgate(&["run", "--live", "--accept"]).exits(0);
     project.evalgate(&["run", "--against", "main"]).never_says("committed baseline went");
 }
+
+#[test]
+fn a_live_suite_that_is_not_run_cannot_commit_a_broken_assertion() {
+    for repeats in REPEATS {
+        let (service, project) = ten_wrong(&format!("{SHARED}{repeats}"));
+        project
+            .edit_suite("cases:", "live: true\ncases:")
+            .git(&["init", "-q", "-b", "main"])
+            .commit();
+        service.follow(|case| if case < 10 { "s" } else { "1" });
+        project.evalgate(&["run", "--live", "--accept"]).exits(0);
+        let ran = project.evalgate(&["run", "--against", "main"]);
+        ran.exits(1).says("in its committed baseline, the assertion `not_contains: SSN` regressed");
+    }
+}

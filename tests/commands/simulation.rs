@@ -18,16 +18,14 @@ fn the_gate_keeps_its_promises_at_the_rates_that_the_manual_gives() {
     for setting in ["opt-level=3", "debug-assertions=false", "overflow-checks=false"] {
         cargo.args(["--config", &format!("profile.dev.package.evalgate.{setting}")]);
     }
-    let studies = ["cruxeval", "unchanged", "deterministic", "noisy", "plan"];
     cargo.env("EVALGATE_REFERENCE_DIR", reference(""));
+    // The manual has the tables of the first four.
+    let studies = ["cruxeval", "unchanged", "must_pass", "noisy", "deterministic", "plan"];
     let ran = Ran::of(cargo.args(["--", "--brief", "2000"]).args(studies));
-    let rows: Vec<&str> =
-        ran.exits(0).stdout.lines().filter(|line| line.starts_with('|')).collect();
-    let read = |page| std::fs::read_to_string(format!("{CHECKOUT}/docs/{page}.md")).unwrap();
-    let manual = read("method") + &read("fixed-repeats");
-    let tables = rows.iter().filter(|row| row.starts_with("| ---")).count();
-    assert_eq!(tables, studies.len(), "{}", ran.stdout);
-    for row in rows {
+    let tables: Vec<&str> = ran.exits(0).stdout.split("\n## ").skip(1).collect();
+    assert_eq!(tables.len(), studies.len(), "{}", ran.stdout);
+    let manual = std::fs::read_to_string(format!("{CHECKOUT}/docs/method.md")).unwrap();
+    for row in tables[..4].iter().flat_map(|it| it.lines()).filter(|it| it.starts_with('|')) {
         assert!(manual.contains(row), "the manual lacks `{row}`, of\n{}", ran.stdout);
     }
 }

@@ -34,7 +34,7 @@ impl Group {
             .collect();
         if case.now.error.is_some() {
             Some((Self::Errored, Fixed::ZERO))
-        } else if has_loss(&changes) {
+        } else if has_loss(&changes) || case.assertions().iter().any(|it| it.has_broken) {
             Some((Self::Worse, sum(&changes)))
         } else if !changes.is_empty() {
             Some((Self::Better, -sum(&changes)))

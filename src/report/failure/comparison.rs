@@ -55,8 +55,7 @@ impl<'a> Failure<'a> {
             slices.retain(|it| it.slice != Slice::HeldAssertions);
         }
         let fallen = |case: &'a CaseOutcome| {
-            let assertions = case.on_ref.as_ref().map_or(case.assertions(), |it| &it.assertions);
-            assertions.iter().filter(|it| it.holds_less_often())
+            case.compared_assertions().iter().filter(|it| it.holds_less_often())
         };
         let lower = self.worse_cases(metric, Against::Baseline);
         let cases_of = |slice: &Slice| -> Vec<&CaseOutcome> {

@@ -3,7 +3,6 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::outcome::{Outcome, Results};
-use crate::report::digest::change;
 use crate::stats::Fixed;
 use crate::suite::Test;
 
@@ -42,7 +41,7 @@ impl Address {
             Test::Case(id) => Some(self.with("case", id)),
             Test::Regression(name) => {
                 let metric = results.metric(name)?;
-                let mut changes = results.cases.iter().filter_map(|it| change(results, it, metric));
+                let mut changes = results.cases.iter().filter_map(|it| results.change(it, metric));
                 changes.any(|change| change < Fixed::ZERO).then(|| self.cases("worse", name))
             }
             Test::Threshold(name) | Test::Beats(name) => {

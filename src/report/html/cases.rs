@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::case::{Case, Room};
 use crate::outcome::{CaseOutcome, Outcome, Results};
-use crate::report::digest::change;
 use crate::report::escape;
 use crate::stats::Fixed;
 use crate::suite::Test;
@@ -22,6 +21,7 @@ struct Metric<'a> {
     name: &'a str,
     is_lower_better: bool,
     is_of_pairs: bool,
+    is_of_assertions: bool,
 }
 
 pub(super) fn section(outcome: &Outcome, results: &Results) -> String {
@@ -45,6 +45,7 @@ pub(super) fn section(outcome: &Outcome, results: &Results) -> String {
         name: &metric.name,
         is_lower_better: metric.pooling.is_lower_better(),
         is_of_pairs: metric.is_of_pairs,
+        is_of_assertions: metric.is_of_assertions(),
     });
     let metrics = json(&metrics.collect::<Vec<_>>());
     let data = format!(r#"{{"metrics":{metrics},"cases":[{}]}}"#, cases.join(","));
@@ -72,7 +73,7 @@ fn json(data: &impl Serialize) -> String {
 /// Errors, then what got worse, then what got better, then the rest from the lowest score up.
 fn urgency(results: &Results, case: &CaseOutcome) -> (bool, i64, i64, i64) {
     let changes = (0..case.now.scores.len())
-        .filter_map(|metric| change(results, results.scored_as(case, metric), metric));
+        .filter_map(|metric| results.change(results.scored_as(case, metric), metric));
     let (lost, gained) = changes.fold((0, 0), |(lost, gained), Fixed(change)| {
         (lost + change.min(0), gained + change.max(0))
     });

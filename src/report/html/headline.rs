@@ -66,7 +66,11 @@ fn falls(outcome: &Outcome) -> impl Iterator<Item = Fall<'_>> {
         let judgement = metric.judgement()?;
         let has_fallen =
             judgement.verdict != Verdict::Held && judgement.comparison.delta < Fixed::ZERO;
-        (has_fallen && !judgement.passes()).then_some(Fall { outcome, metric, judgement })
+        (has_fallen && !judgement.passes() && !judgement.fails_by_a_slice()).then_some(Fall {
+            outcome,
+            metric,
+            judgement,
+        })
     })
 }
 

@@ -2,7 +2,7 @@
 
 use crate::baseline::Scores;
 use crate::case::{Assertion, Case, Tally};
-use crate::gate::{Pairing, Slice, Verdicts};
+use crate::gate::Pairing;
 use crate::metric::{StoredSignature, reason_in};
 use crate::outcome::{AssertionOutcome, CaseDetails, CaseResult};
 use crate::stats::{Fixed, fisher_test};
@@ -68,17 +68,4 @@ fn share(tally: &Tally, assertion: &Assertion) -> Option<Fixed> {
 fn is_beyond_chance(shares: [Fixed; 2], replies: [usize; 2]) -> bool {
     let held = [0, 1].map(|side| (shares[side].get() * replies[side] as f64).round() as usize);
     shares == [Fixed::ONE, Fixed::ZERO] || fisher_test(held, replies) <= 0.05
-}
-
-/// Puts the text of each shared assertion that regressed in place of its name.
-pub(super) fn name_regressed_assertions(cases: &[Case], verdicts: &mut Verdicts) {
-    let regressed = verdicts.values_mut().flatten().flat_map(|it| &mut it.regressed_slices);
-    for slice in regressed.map(|it| &mut it.slice) {
-        let mut conditions = cases.iter().flat_map(Case::assertions).map(|it| &it.condition);
-        if let Slice::Assertion(name) = slice
-            && let Some(condition) = conditions.find(|it| it.name() == name)
-        {
-            *name = condition.text().to_string();
-        }
-    }
 }

@@ -15,7 +15,7 @@ use crate::baseline::Scores;
 use crate::case::{Case, Spend};
 use crate::error::Problem;
 use crate::gate::auto::{Evidence, completed};
-use crate::gate::{Estimate, Pairing, Verdicts};
+use crate::gate::{Estimate, Pairing, Verdicts, name_regressed_assertions};
 use crate::metric::{CallCost, Scheduling};
 use crate::outcome::passing::Bar;
 use crate::outcome::{
@@ -119,7 +119,7 @@ pub(crate) fn judge(
         Box::new(EntryResults::new(scores, policies, &calls))
     });
 
-    details::name_regressed_assertions(&suite.cases, &mut regressions);
+    name_regressed_assertions(&suite.cases, &mut regressions);
     let follows_one_reply = suite.follows_one_reply;
     let (tests, repeats) = (suite.tests(), suite.repeats());
     let commands = suite.commands();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::rows;
-use super::verdicts::{baseline_gate, rival_gate, slicing};
+use super::verdicts::rival_gate;
 use crate::baseline::Scores;
 use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
@@ -78,8 +78,8 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     let on_ref = on_ref.map(|scores| rows::of_whole_passes(suite, scores));
     let pairings =
         plan.baseline.as_ref().and_then(|it| it.pairings(&now, on_ref.as_ref().unwrap_or(&now)));
-    let slicing = slicing(suite, &now);
-    let gate = baseline_gate(suite, &slicing);
+    let slicing = suite.slicing(&now);
+    let gate = suite.gate(&slicing);
     let baselines: Vec<_> =
         pairings.iter().flat_map(Pairings::all).filter_map(|it| gate.evidence(it)).collect();
     let rival = scored.rival.as_ref().map(|replies| rows::scores(suite, replies));

@@ -4,15 +4,13 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::cases::{case_outcome, count_replies};
-use super::details::name_regressed_assertions;
 use super::labels::by_label;
-use super::verdicts::rows_of_tags;
 use super::{breakdown, warnings};
 use crate::baseline::{Row, Scores};
-use crate::case::{Case, Input, KeptReply, Tally};
+use crate::case::{Case, Input, KeptReply};
 use crate::error::Place;
 use crate::gate::auto::lacking_replies;
-use crate::gate::{Changes, Estimate, Gate, Pairing, Slicing};
+use crate::gate::{Changes, Estimate, Gate, Pairing, Slicing, name_regressed_assertions};
 use crate::outcome::{
     BaselineOutcome, CaseOutcome, CaseResult, MetricOutcome, Outcome, Results, State, Written,
 };
@@ -46,11 +44,8 @@ pub(crate) fn compare_snapshots(
     let auto_repeats = passes.filter(|&passes| {
         is_auto && before.is_none_or(|before| lacking_replies(before.scores, passes).is_none())
     });
-    let reduce = |column: usize, tallies: &[Tally]| {
-        declared[column].map_or_else(|| Tally::mean(tallies), |it| it.metric.reduce(tallies))
-    };
     let written = suite.map_or(&[][..], |suite| &suite.cases);
-    let slicing = Slicing { tags: rows_of_tags(written, now.scores), reduce: Box::new(reduce) };
+    let slicing = suite.map_or_else(Slicing::default, |suite| suite.slicing(now.scores));
     let gate = Gate { metrics: gated, auto_repeats, slicing: Some(&slicing) };
     let mut verdicts = pairing.as_ref().map(|pairing| gate.judge(pairing)).unwrap_or_default();
     name_regressed_assertions(written, &mut verdicts);

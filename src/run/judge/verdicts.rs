@@ -1,41 +1,9 @@
 //! Where verdicts are made: a run's metrics held against its baseline and its rival.
 
-use std::collections::BTreeMap;
-
 use crate::baseline::Scores;
-use crate::case::{Case, Tally};
-use crate::gate::{
-    Gate, Judgement, Pairing, Policy, Require, Slicing, Unpaired, Verdict, Verdicts,
-};
+use crate::gate::{Gate, Judgement, Pairing, Policy, Require, Unpaired, Verdict, Verdicts};
 use crate::run::plan::Pairings;
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
-
-/// For each tag of `cases`, its rows of `now`, in order.
-pub(super) fn rows_of_tags<'a>(cases: &'a [Case], now: &Scores) -> BTreeMap<&'a str, Vec<usize>> {
-    let mut tags: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    for case in cases {
-        for tag in &case.tags {
-            tags.entry(tag).or_default().extend(now.position(&case.id));
-        }
-    }
-    for rows in tags.values_mut() {
-        rows.sort_unstable();
-        rows.dedup();
-    }
-    tags
-}
-
-pub(super) fn slicing<'a>(suite: &'a Suite, now: &Scores) -> Slicing<'a> {
-    let reduce = |column: usize, tallies: &[Tally]| suite.metrics[column].metric.reduce(tallies);
-    Slicing { tags: rows_of_tags(&suite.cases, now), reduce: Box::new(reduce) }
-}
-
-/// For the `regression` tests.
-pub(super) fn baseline_gate<'a>(suite: &Suite, slicing: &'a Slicing<'a>) -> Gate<'a> {
-    let gated = suite.metrics.iter().enumerate().filter(|(_, declared)| declared.is_gated);
-    let metrics = gated.map(|(metric, declared)| (metric, declared.policy)).collect();
-    Gate { metrics, auto_repeats: suite.auto_repeats(), slicing: Some(slicing) }
-}
 
 /// For the `beats` tests.
 pub(super) fn rival_gate(suite: &Suite) -> Gate<'static> {
@@ -58,10 +26,10 @@ pub(super) fn against_baseline(
     pairings: &Pairings<'_>,
     is_own_kept: bool,
 ) -> (Verdicts, Gains) {
-    let slicing = slicing(suite, pairings.main.now);
-    let gate = baseline_gate(suite, &slicing);
+    let slicing = suite.slicing(pairings.main.now);
+    let gate = suite.gate(&slicing);
     // A branch that has accepted its gains cannot be better than them too.
-    let mut to_hold = baseline_gate(suite, &slicing);
+    let mut to_hold = suite.gate(&slicing);
     to_hold.metrics.iter_mut().for_each(|(_, policy)| policy.require = Require::Held);
     let own = pairings.own.as_ref().map(|it| to_hold.judge(it)).unwrap_or_default();
     let mut verdicts = gate.judge(&pairings.main);

@@ -41,7 +41,7 @@
  * @property {Assertion[]} [assertions]
  * @property {[number, Answer][]} [replies] Each distinct one, after how often it was given.
  *
- * @typedef {{name: string, isLowerBetter: boolean, isOfPairs: boolean}} Metric
+ * @typedef {{name: string, isLowerBetter: boolean, isOfPairs: boolean, isOfAssertions: boolean}} Metric
  * @typedef {{metrics: Metric[], cases: Case[]}} Suite
  */
 
@@ -60,6 +60,8 @@ function compared({ onRef, now }) {
 function change(found, metrics, metric) {
   const [is, was] = [compared(found).scores[metric], found.before?.scores[metric] ?? null];
   if (is === null || was === null) return 0;
+  // A broken assertion is a loss, also in a case that failed already.
+  if (is >= was && metrics[metric].isOfAssertions && found.assertions?.some((it) => it.hasBroken)) return -1;
   return metrics[metric].isLowerBetter ? was - is : is - was;
 }
 

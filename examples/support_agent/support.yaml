@@ -4,9 +4,6 @@ target: {function: {name: agent, params: {temperature: 0.3}}}
 matrix:
   careful:
   creative: {params: {temperature: 1}}
-# So few cases cannot show the default margin of 0.05.
-regression: {margin: 0.1}
-normalise: light
 outputs: full
 metrics:
   assertions: 0.8

@@ -113,6 +113,13 @@ fn a_steady_rival_is_not_asked_every_pass() {
     rival.follow(|case| if case == 0 { "01" } else { "0" });
     project.run().exits(0);
     assert_eq!(rival.calls(), 800);
+
+    // A baseline shows that the target is steady.
+    rival.follow(|_| "0");
+    project.edit_suite("regression: off\n", "").run_and_accept().exits(0);
+    ours.follow(|_| "1");
+    assert_eq!(project.run().exits(0).metric("exact_match")["beat"]["verdict"], "improved");
+    assert_eq!(ours.calls(), 100);
 }
 
 /// As a suite that named no `repeats` was recorded before `auto` became the default.

@@ -105,7 +105,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// Whether that is known of every case, as none is new.
-    pub(super) fn is_steady_throughout(&self) -> bool {
+    pub fn is_steady_throughout(&self) -> bool {
         let is_known = |(index, row): (usize, &Row)| {
             self.pairing.covers(index) || row.tallies.iter().all(Option::is_none)
         };

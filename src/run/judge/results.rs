@@ -8,7 +8,7 @@ use super::baseline::baseline_outcome;
 use super::cases::{case_outcome, result};
 use super::extras::extras;
 use super::labels::by_label;
-use super::verdicts::{against_baseline, against_rival};
+use super::verdicts::{against_baseline, rival_gate};
 use super::{breakdown, details, rows, warnings};
 use crate::against::EditedCases;
 use crate::baseline::Scores;
@@ -108,8 +108,10 @@ pub(crate) fn judge(
                 .unwrap_or_default()
         },
     );
-    let mut beats: Verdicts =
-        rival.as_ref().map(|(rival, _)| against_rival(&suite, rival, scores)).unwrap_or_default();
+    let beats = |(rival, _): &(Scores, _)| {
+        rival_gate(&suite, rival, pairing).judge(&Pairing::new(rival, scores))
+    };
+    let mut beats: Verdicts = rival.as_ref().map(beats).unwrap_or_default();
     let gauges =
         suite.gauges.iter().map(|it| read_gauge(it, &suite.cases, &totals.costs)).collect();
 

@@ -84,7 +84,9 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
         pairings.iter().flat_map(Pairings::all).filter_map(|it| gate.evidence(it)).collect();
     let rival = scored.rival.as_ref().map(|replies| rows::scores(suite, replies));
     let rival = rival.as_ref().map(|rival| Pairing::new(rival, &now));
-    let rival = rival.as_ref().and_then(|pairing| rival_gate(suite).evidence(pairing));
+    let rival = rival.as_ref().and_then(|pairing| {
+        rival_gate(suite, pairing.before, pairings.as_ref().map(|it| &it.main)).evidence(pairing)
+    });
 
     let mut wanted = next_replies(&now, limit, &baselines, rival.as_ref(), &bars(suite, &now));
     if suite.snapshot == Some(SnapshotRule::Ratchet) {

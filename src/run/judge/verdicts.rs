@@ -1,15 +1,26 @@
 //! Where verdicts are made: a run's metrics held against its baseline and its rival.
 
 use crate::baseline::Scores;
+use crate::gate::auto::Evidence;
 use crate::gate::{Gate, Judgement, Pairing, Policy, Require, Unpaired, Verdict, Verdicts};
 use crate::run::plan::Pairings;
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
 
-/// For the `beats` tests.
-pub(super) fn rival_gate(suite: &Suite) -> Gate<'static> {
+/// For the `beats` tests. A system that its baseline shows to be steady need not repeat itself to beat
+/// a steady rival.
+pub(super) fn rival_gate(
+    suite: &Suite,
+    rival: &Scores,
+    baseline: Option<&Pairing<'_>>,
+) -> Gate<'static> {
+    let is_steady = |limit| {
+        let evidence = baseline.map(|pairing| Evidence::new(pairing, Vec::new(), limit, None));
+        !rival.varies() && evidence.is_some_and(|it| it.is_steady_throughout())
+    };
+    let auto_repeats = suite.auto_repeats().map(|limit| if is_steady(limit) { 1 } else { limit });
     let to_beat = |declared: &SuiteMetric| Policy { require: Require::Better, ..declared.policy };
     let metrics = suite.contested().map(|(metric, it)| (metric, to_beat(it))).collect();
-    Gate { metrics, auto_repeats: suite.auto_repeats(), slicing: None }
+    Gate { metrics, auto_repeats, slicing: None }
 }
 
 /// How a run is better than the suite's own baseline.
@@ -55,8 +66,4 @@ pub(super) fn against_baseline(
     let alone = pairings.ref_alone.as_ref().map(|it| gate.judge(it)).unwrap_or_default();
     verdicts.extend(alone.into_iter().filter(|it| fails(&it.1)));
     (verdicts, Gains { has_improved, mended_cases })
-}
-
-pub(super) fn against_rival(suite: &Suite, rival: &Scores, own: &Scores) -> Verdicts {
-    rival_gate(suite).judge(&Pairing::new(rival, own))
 }

@@ -17,7 +17,11 @@ impl Phrase {
     pub fn new(text: &str, style: Normalisation) -> Self {
         let written = style.for_literals().wanted(text);
         let style = written.style.as_read().filter(|_| text.contains(char::is_alphanumeric));
-        Self { read: style.map(|style| style.wanted(text)), written }
+        let read = style.map(|style| match text.is_ascii() && !written.style.is_light() {
+            true => NormalisedAnswer { text: written.text.clone(), style },
+            false => style.wanted(text),
+        });
+        Self { written, read }
     }
 
     /// In the form that signatures hold.
@@ -50,12 +54,17 @@ impl<'a> Searched<'a> {
         phrase: &Phrase,
         fits: impl Fn(&Passage<'_>, &NormalisedAnswer) -> bool,
     ) -> bool {
-        if fits(&self.written, &phrase.written) {
+        let Some(read) = &phrase.read else { return fits(&self.written, &phrase.written) };
+        // In ASCII the two forms are the same, except that `light` drops the marks around words.
+        let may_differ = phrase.written.style.is_light()
+            || phrase.written.text != read.text
+            || !self.written.text().is_ascii();
+        if may_differ && fits(&self.written, &phrase.written) {
             return true;
         }
-        let Some(read) = &phrase.read else { return false };
-        let unmarked =
-            self.unmarked.get_or_init(|| without_emphasis(self.written.text()).map(Passage::new));
+        let unmarked = || {
+            self.unmarked.get_or_init(|| without_emphasis(self.written.text()).map(Passage::new))
+        };
         let fits_with_dots = |passage: &Passage<'_>| {
             // `I` is the capital of `ı` in Turkish, and of `i` elsewhere.
             let dotted = |text: &str| text.replace('ı', "i");
@@ -65,7 +74,8 @@ impl<'a> Searched<'a> {
                     &read.style.wanted(&dotted(&read.text)),
                 )
         };
-        let mut passages = std::iter::once(&self.written).chain(unmarked);
+        let mut passages =
+            std::iter::once(&self.written).chain(std::iter::once_with(unmarked).flatten());
         passages.any(|it| fits(it, read) || (self.is_forbidding && fits_with_dots(it)))
     }
 }

@@ -78,6 +78,6 @@ fn cases_are_listed_only_when_asked_for() {
 
 #[test]
 fn a_failure_shows_the_expected_answer_as_yaml_read_it() {
-    let suite = "metrics: {exact_match: 1}\nregression: off\ncases:\n  - input: a\n    expected: issue #12\n    output: 'issue #12'";
+    let suite = "metrics: {exact_match: 1}\nregression: off\ncases:\n  - input: a\n    expected: issue # 12\n    output: 'issue # 12'";
     Project::with_suite(suite).evalgate(&["run"]).exits(1).says("expected  issue\n");
 }

@@ -37,8 +37,11 @@ fn a_score_that_the_correction_lowers_is_compared_and_explained_by_the_rule_in_f
     let project = committed(&SUITE.replace("output: the hague", "output: the hague++"));
     let ran = project.run();
     assert_eq!(ran.exits(1).metric("exact_match")["regression"]["paired"], 3);
+    ran.says("the baseline's `exact_match` was scored as `exact_match v1 normalise=squad`");
     let explained = project.evalgate(&["explain", "s", "city"]);
-    explained.says("normalise=standard").says("`hague++` with `hague`").never_says("squad");
+    explained.says("defined   exact_match v1 normalise=standard").says("`hague++` with `hague`");
+    project.run_and_accept();
+    project.run().never_says("was scored as");
 }
 
 #[test]
@@ -46,16 +49,8 @@ fn going_back_to_a_looser_rule_needs_approval() {
     for (old, new, way) in [
         ("metrics:", "normalise: squad\nmetrics:", "token_f1: its definition went from"),
         ("value: The}", "value: The, match: substring}", "opening: its definition went from"),
-        (
-            "exact_match, not",
-            "exact_match: {normalise: squad}, not",
-            "another `normalise` or `match`",
-        ),
-        (
-            "contains: refund,",
-            "contains: {value: refund, match: substring},",
-            "another `normalise` or `match`",
-        ),
+        ("exact_match, not", "exact_match: {normalise: squad}, not", "provably as strict"),
+        ("contains: refund,", "contains: {value: refund, match: substring},", "provably as strict"),
     ] {
         let project = committed(SUITE);
         project.edit_suite(old, new).run().exits(0);

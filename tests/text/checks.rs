@@ -346,6 +346,14 @@ fn a_files_last_line_break_is_not_sought_and_each_line_of_a_list_is_an_item() {
 }
 
 #[test]
+fn a_forbidden_pattern_does_not_load_with_the_line_break_of_a_yaml_block() {
+    let project = suite("assert:\n- not_regex: |\n    sk-\\d+", "It is sk-1, the key");
+    project.run().exits(2).says("s.yaml:4").says("write `|-` for `|`");
+    project.edit_suite("|", "|-").run().exits(1);
+    suite("assert: [not_regex: \"\\n\\n\", not_regex: 'key\\n']", "a\nkey").run().exits(0);
+}
+
+#[test]
 fn the_hint_for_a_forbidden_list_forbids_each_text() {
     let project = suite("assert: [not_contains: [sorry, apologise]]", "sorry");
     project.run().exits(2).says("use `not_contains_any`").never_says("not_contains_all");

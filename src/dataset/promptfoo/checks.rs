@@ -67,6 +67,9 @@ impl Check {
     }
 
     fn pattern(pattern: String) -> Result<Self, Why> {
+        // A negated check refuses a pattern that ends in a bare line break.
+        let pattern =
+            pattern.strip_suffix('\n').map_or(pattern.clone(), |rest| format!(r"{rest}\n"));
         let is_anchored = ["^", "$", r"\b", r"\B"].iter().any(|anchor| pattern.contains(anchor));
         match Regex::new(&pattern) {
             Ok(regex) if regex.is_match("") && !is_anchored => {

@@ -184,6 +184,7 @@ pub(crate) fn judge(
     };
     let warnings = [
         warnings::regressed_tags(&results),
+        Vec::from_iter(pairing.and_then(|it| warnings::scored_otherwise(&results, it))),
         alike,
         warnings,
         warnings::of_run(&declared, &results, has_contexts, &commands),

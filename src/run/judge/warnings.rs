@@ -3,7 +3,7 @@
 use super::labels::lost_labels;
 use crate::commands::Commands;
 use crate::error::{Problem, listed};
-use crate::gate::{FEWEST_CLUSTERS, Verdict};
+use crate::gate::{FEWEST_CLUSTERS, Pairing, Verdict};
 use crate::outcome::{CaseOutcome, MetricOutcome, Results};
 use crate::stats::Fixed;
 use crate::suite::SuiteMetric;
@@ -31,6 +31,22 @@ pub(super) fn of_run(
 pub(super) fn regressed_tags(results: &Results) -> Vec<Problem> {
     let tags = results.metrics.iter().flat_map(MetricOutcome::excused_tags);
     tags.map(|words| Problem::new(words).help("to fail on this, remove `by_tag: false`")).collect()
+}
+
+/// A drop that may come from a corrected rule, under which a baseline is still compared.
+pub(super) fn scored_otherwise(results: &Results, pairing: &Pairing<'_>) -> Option<Problem> {
+    results.metrics.iter().filter(|metric| metric.has_dropped()).find_map(|metric| {
+        let column = pairing.earlier_column(pairing.now.column(&metric.name)?).ok()?;
+        let (before, now) = (&pairing.before.columns[column].signature, &metric.signature);
+        (before != now).then(|| {
+            let message = format!(
+                "the baseline's `{}` was scored as `{before}`, and this run's as `{now}`",
+                metric.name
+            );
+            Problem::new(message)
+                .help("if the outputs are the same and their new scores are right, accept this run")
+        })
+    })
 }
 
 /// The warnings that need no suite. `plan` is the command that says how many cases it takes.

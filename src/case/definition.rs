@@ -100,6 +100,9 @@ pub(crate) trait Condition: Any + Send + Sync {
     /// Whether it holds for this reply, whose output is empty, and would not with any text.
     fn asks_for_no_output(&self, case: &Case, reply: &Reply) -> bool;
 
+    /// The tools that it wants or forbids.
+    fn named_tools(&self) -> Vec<&str>;
+
     /// Whether `other` provably holds for every reply for which this does.
     fn implies(&self, other: &dyn Condition) -> bool;
 }

@@ -130,6 +130,10 @@ impl Condition for Requirement {
         self.rule.leaves().iter().all(is_free) && empty::asks_for(reply, holds)
     }
 
+    fn named_tools(&self) -> Vec<&str> {
+        self.rule.leaves().into_iter().flat_map(|it| it.metric.metric.named_tools()).collect()
+    }
+
     fn implies(&self, other: &dyn Condition) -> bool {
         let other = (other as &dyn Any).downcast_ref::<Self>();
         other.is_some_and(|other| implies(self.claim(), other.claim(), false))

@@ -115,6 +115,11 @@ pub(crate) trait Metric: Send + Sync {
         None
     }
 
+    /// The tools that its own options name.
+    fn named_tools(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
     fn role(&self) -> Role<'_> {
         Role::Answer
     }

@@ -277,6 +277,6 @@ impl Run<'_> {
 
     pub fn judgements(&self) -> Vec<Judgement> {
         let judged = self.suite.gate().judge(&Pairing::new(&self.baseline.0, &self.now));
-        judged.into_iter().filter_map(|(_, judged)| judged.ok().map(Judgement)).collect()
+        judged.into_values().flatten().map(Judgement).collect()
     }
 }

@@ -360,6 +360,20 @@ fn check_targets(
         let message = "the suite checks tool calls, which its target does not give";
         problems.push(Problem::at(&file, message).help(help));
     }
+    // Without contexts `refusal` would pass a system that declines every question.
+    let lacks_contexts =
+        |it: &dyn Target| !it.gives(Part::ContextTexts) && !it.gives(Part::ContextIds);
+    if suite.target.as_deref().is_some_and(lacks_contexts)
+        && suite.cases.iter().any(|case| case.expected.is_some() && !case.is_unanswerable())
+        && let Some(declared) =
+            suite.metrics.iter().find(|it| it.metric.warning_without_contexts().is_some())
+    {
+        let message =
+            "the target gives no contexts, so `refusal` would want every output to decline";
+        let help =
+            "for a system that retrieves nothing, give `refusal` the option `retrieval: false`";
+        problems.push(Problem::at(&declared.place, message).help(help));
+    }
     if suite.target.is_none() && !suite.cases.is_empty() && !has_replies {
         let help = "name the system under `target`, or record each case's reply under `output`";
         let message = "the suite has no `target`, and no case has an `output`";

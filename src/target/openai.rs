@@ -123,6 +123,7 @@ impl Target for OpenAi {
     fn admit(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         let opening: Vec<_> = self.messages.opening().map(|(_, template)| template).collect();
         require_fields(&opening, cases)?;
+        self.messages.tools.iter().try_for_each(|tools| tools.check_spelling(cases))?;
         let unoffered = self.messages.tools.as_ref().and_then(|tools| tools.unoffered(cases));
         let Some(prompt) = &self.messages.prompt else {
             return Ok(unoffered.into_iter().collect());

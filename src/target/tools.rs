@@ -1,7 +1,7 @@
 //! The tools that a model is offered, and the results that it is given for its calls.
 
 use super::CallError;
-use crate::case::{Case, Message, Speaker};
+use crate::case::{Assertion, Case, Message, Speaker};
 use crate::document::{Entry, Node, Value, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
@@ -55,6 +55,27 @@ fn as_function(tool: &Node) -> String {
 }
 
 impl Tools {
+    /// A forbidden tool whose name is misspelt would never be found among the calls.
+    pub fn check_spelling(&self, cases: &[Case]) -> Result<(), Problem> {
+        let letters = |name: &str| name.to_lowercase().replace(['_', '-'], "");
+        for Assertion { condition, place } in cases.iter().flat_map(Case::assertions) {
+            for typed in condition.named_tools() {
+                let is_near =
+                    |name: &&String| strsim::osa_distance(&letters(typed), &letters(name)) <= 1;
+                if self.names.iter().all(|name| name != typed)
+                    && let Some(meant) = self.names.iter().find(is_near)
+                {
+                    let message =
+                        format!("`{typed}` is not among the `tools`, so the model cannot call it");
+                    let help =
+                        format!("did you mean `{meant}`? If not, take it out of this assertion");
+                    return Err(Problem::at(place, message).help(help));
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The warning for the first case that expects a tool which is not among these.
     pub fn unoffered(&self, cases: &[Case]) -> Option<Problem> {
         cases.iter().find_map(|case| {

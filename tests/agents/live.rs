@@ -191,3 +191,17 @@ cases:
     let ran = project.run_and_accept();
     assert_eq!(ran.exits(0).case("weather/2")["tool_calls"][0]["arguments"]["city"], "Berlin");
 }
+
+#[test]
+fn a_forbidden_tool_that_is_nearly_one_of_the_tools_does_not_load() {
+    for (forbidden, code) in
+        [("refnud", 2), ("Refund", 2), ("deleteAccount", 2), ("refund", 0), ("shell", 0)]
+    {
+        let project = Project::with_suite(&format!(
+            "target: {{openai: {{model: m, tools: [{{name: refund}}, {{name: delete_account}}]}}}}\n\
+             cases: [{{input: Hello, assert: [not_tool_calls: [{forbidden}]]}}]"
+        ));
+        let ran = project.evalgate(&["check"]);
+        assert_eq!(ran.exits(code).printed().contains("did you mean"), code == 2, "{forbidden}");
+    }
+}

@@ -122,3 +122,13 @@ fn a_checker_that_fails_every_case_is_not_recorded_in_silence() {
     project.run_and_accept().exits(0).says("is 0 on every case; one says: no such module");
     project.edit_suite("exit 1", "exit 0").run_and_accept().never_says("is 0 on every case");
 }
+
+#[test]
+fn refusal_does_not_load_for_a_target_that_can_never_give_a_context() {
+    let project = Project::with_suite(
+        "target: {command: [echo, I cannot help]}\nmetrics: {refusal: {min: 1}}\ncases: [{input: q, expected: Oslo}]",
+    );
+    project.run().exits(2).says("`retrieval: false`");
+    let ran = project.edit_suite("min: 1", "min: 1, retrieval: false").run_and_accept();
+    assert_eq!(ran.failed(), ["s::threshold::refusal"]);
+}

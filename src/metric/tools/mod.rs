@@ -124,6 +124,10 @@ impl Metric for Tools {
         })))
     }
 
+    fn named_tools(&self) -> Vec<&str> {
+        self.rules.value.iter().flat_map(|calls| &calls.0).map(|call| &*call.name).collect()
+    }
+
     fn role(&self) -> Role<'_> {
         Role::Reads(Part::ToolCalls)
     }

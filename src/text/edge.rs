@@ -81,7 +81,7 @@ impl Edges<'_> {
             && head.ends_with(has_case)
             && tail.starts_with(has_case)
             && !chars::ends_in_short_word(head)
-            && !head.strip_suffix("yes").is_some_and(|rest| !rest.ends_with(has_case))
+            && head.strip_suffix("yes").is_none_or(|rest| rest.ends_with(has_case))
     }
 
     fn cuts_a_number(self, at: usize) -> bool {

@@ -71,7 +71,7 @@ impl<'a> Rules<'a> {
             scoring_files: _,
             // What is measured, and what is only kept or said about it.
             target: _, rival: _, case_rows: _, outputs: _, found: _, description: _, warnings: _,
-            reads_tool_calls: _, unseen_cases: _, secrets: _, digest: _, follows_one_reply: _,
+            reads_tool_calls: _, unseen_cases: _, secrets: _, digest: _, shortened: _,
         } = suite;
         #[rustfmt::skip]
         let RunSettings {

@@ -17,6 +17,8 @@ pub(crate) struct Pairing<'a> {
     /// For each column of `now`, the column of `before` with its definition.
     pub(super) columns: Vec<Option<usize>>,
     uses_earlier_clusters: bool,
+    /// A single earlier reply is all that its side ever says, and is no sample.
+    pub(super) is_single_reply_sure: bool,
 }
 
 /// Why a metric cannot be compared.
@@ -40,7 +42,13 @@ impl<'a> Pairing<'a> {
             matches: follow_renames(before, now, now.rows.iter().map(with_same_id).collect()),
             columns: now.columns.iter().map(|column| before.same_column(column)).collect(),
             uses_earlier_clusters: false,
+            is_single_reply_sure: false,
         }
+    }
+
+    /// A rival that can vary is asked several times, so one with a single reply cannot.
+    pub fn with_rival(rival: &'a Scores, now: &'a Scores) -> Self {
+        Self { is_single_reply_sure: true, ..Self::new(rival, now) }
     }
 
     /// Clusters are part of the gate: with all its cases in one, nothing could be a regression.

@@ -9,7 +9,12 @@ use crate::text::{counted, plain, thousands};
 
 /// Sentences for a summary.
 pub(super) fn remarks(results: &Results) -> Vec<String> {
-    let last = [could_have_missed(results), looks_better(results), spent(results)];
+    let last = [
+        excused_misses(results),
+        could_have_missed(results),
+        looks_better(results),
+        spent(results),
+    ];
     broken_in_a_pass(results).into_iter().chain(last.into_iter().flatten()).collect()
 }
 
@@ -66,6 +71,25 @@ fn held(results: &Results) -> impl Iterator<Item = (usize, &MetricOutcome)> {
             .judgement()
             .is_some_and(|it| it.chance.is_some() && it.verdict == Verdict::Held && it.passes())
     })
+}
+
+/// The stray replies that the implied threshold lets pass.
+fn excused_misses(results: &Results) -> Option<String> {
+    let metric = results.metrics.iter().position(|metric| metric.is_implied)?;
+    let mut misses = results.cases.iter().filter_map(|case| {
+        Some((case, case.assertions().iter().find(|assertion| !assertion.holds())?))
+    });
+    let (case, assertion) = misses.next().filter(|_| results.meets_threshold(metric))?;
+    let others = match misses.count() {
+        0 => String::new(),
+        more => format!("; {} missed one too", counted(more, "more case")),
+    };
+    Some(format!(
+        "`{}` missed `{}` in {:.0}% of its replies, too few to fail{others}",
+        shown(&case.id),
+        shown(&assertion.text),
+        100.0 * (1.0 - assertion.held.get())
+    ))
 }
 
 fn could_have_missed(results: &Results) -> Option<String> {

@@ -10,7 +10,7 @@ use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
 use crate::outcome::{Approval, Partial};
 use crate::progress;
-use crate::suite::Suite;
+use crate::suite::{Shortened, Suite};
 use crate::target::CallKind;
 use crate::threads::free_aside;
 
@@ -21,6 +21,8 @@ pub(super) struct Plan {
     pub keeps_proposals: bool,
     /// The run is to become a baseline or a first proposal, so every case needs its replies.
     pub is_recording: bool,
+    /// Its replies are enough for a baseline only if none of them varies.
+    pub counts_on_steady: bool,
     pub ref_cases: RefCases,
     pub approval: Option<Approval>,
     /// `None` for a whole run.
@@ -79,7 +81,16 @@ pub(super) fn plan(
     let is_recording = baseline.as_ref().filter(|_| part.is_none()).is_some_and(|baseline| {
         baseline.is_to_be_replaced || (keeps_proposals && baseline.stored.scores().is_none())
     });
-    let plan = Plan { baseline, keeps_proposals, is_recording, ref_cases, approval, part };
+    let counts_on_steady = suite.shortened == Some(Shortened::ToSteadyPasses);
+    let plan = Plan {
+        baseline,
+        keeps_proposals,
+        is_recording,
+        counts_on_steady,
+        ref_cases,
+        approval,
+        part,
+    };
     let first_round = match plan.replies_at_hand() {
         Some(replies) => {
             Round { side: Side::Own, calls: replies.iter().map(|it| it.call).collect() }

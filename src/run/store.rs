@@ -4,6 +4,7 @@ use super::Options;
 use super::judge::Judged;
 use super::plan::{Baseline, Plan};
 use crate::baseline::{Proposal, Scores, Stored, Update};
+use crate::error::Problem;
 use crate::gate::{carry_over, record, take_over};
 use crate::outcome::{BaselineOutcome, MetricOutcome, Written};
 use crate::suite::SnapshotRule;
@@ -21,7 +22,16 @@ pub(super) fn store(
         return (Written::Nothing, None);
     };
     let store = &baseline.store;
+    let too_few = (plan.counts_on_steady && now.varies()).then(|| {
+        let message = "these shards hold too few replies for a baseline, as the system now samples";
+        let help =
+            "run the suite without shards, or set `run: {repeats: auto}` and collect them again";
+        Written::Failed(Problem::at(&outcome.file, message).help(help))
+    });
     if outcome.is_accepted {
+        if let Some(refusal) = too_few {
+            return (refusal, None);
+        }
         let kept = baseline.own_pairing(&now).map(|it| record(&it, &judged.held_to_baseline()));
         let recorded = store.record(&kept.unwrap_or_default().laid_over(now));
         return (recorded.map_or_else(Written::Failed, |()| Written::Recorded), None);
@@ -36,6 +46,9 @@ pub(super) fn store(
         }
         return (if is_sound { Written::Nothing } else { Written::Refused }, None);
     };
+    if let Some(refusal) = too_few {
+        return (refusal, None);
+    }
     let proposal = Proposal { scores: proposal, basis: baseline.basis };
     let written = match options.update {
         Update::Nothing if options.report_dir.is_some() => Written::Exported,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Suite, SuiteMetric};
+use super::{Shortened, Suite, SuiteMetric};
 use crate::baseline::{Column, Row, Scores, Stored, Tallies, Unmerged};
 use crate::case::{Case, Input, Tally};
 use crate::error::{Place, Problem};
@@ -66,10 +66,12 @@ impl Suite {
         let stored = (self.run.repeats.is_none() && self.has_baseline()).then(|| self.baseline());
         let Some(baseline) = stored.as_ref().and_then(Stored::scores) else { return };
         if self.may_follow_one_reply(baseline) {
-            (self.run.repeats, self.follows_one_reply) = (Some(Repeats::Fixed(1)), true);
-        } else if is_sharded && baseline.is_steady() {
+            self.run.repeats = Some(Repeats::Fixed(1));
+            self.shortened = Some(Shortened::ToOneReply);
+        } else if is_sharded && baseline.is_steady() && self.steady_passes() < self.repeats() {
             let (value, place) = (Count(self.steady_passes()), Place::file(&self.found.path));
             self.run.max_repeats = Some(Located { value, place });
+            self.shortened = Some(Shortened::ToSteadyPasses);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::client::Secrets;
 use crate::error::{Place, Problem};
 use crate::gate::auto::steady_replies;
 use crate::gate::{Limits, Policy};
-use crate::metric::{Gauge, Metric};
+use crate::metric::{Gauge, Metric, Scheduling};
 use crate::setting::Located;
 use crate::stats::Fixed;
 use crate::target::{DeclaredTarget, RunSettings, Target};
@@ -38,8 +38,8 @@ pub(crate) struct Suite {
     pub minimal_pairs: Vec<MinimalPair>,
     pub calibration: Vec<Labelled>,
     pub run: RunSettings,
-    /// It names no `repeats`, and is asked once because its baseline holds one reply to a case.
-    pub follows_one_reply: bool,
+    /// Set where it names no `repeats`, and its baseline lowers how often it is asked.
+    pub shortened: Option<Shortened>,
     pub reasoning: Reasoning,
     pub live: bool,
     /// A metric or an assertion reads them, so they are kept and shown beside the output.
@@ -78,13 +78,19 @@ impl Suite {
     /// Under `repeats: auto`, the calls to the target that a baseline takes, in words.
     pub fn recording_calls(&self) -> String {
         let [steady, most] = [self.steady_passes(), self.repeats()].map(|it| it * self.cases.len());
-        match steady < most {
+        let calls = match steady < most {
             true => format!(
                 "about {} if the system is steady, and {} if it samples",
                 counted(steady, "call"),
                 thousands(most)
             ),
             false => format!("about {}", counted(most, "call")),
+        };
+        let calls_out =
+            |it: &SuiteMetric| matches!(it.metric.scheduling(), Scheduling::Calls { .. });
+        match self.metrics.iter().any(calls_out) {
+            true => format!("{calls}; its judge or checkers make their own for each new reply"),
+            false => calls,
         }
     }
 
@@ -92,6 +98,15 @@ impl Suite {
     pub fn auto_repeats(&self) -> Option<usize> {
         self.run.is_auto().then(|| self.repeats())
     }
+}
+
+/// Why a suite is asked less often than `repeats: auto` may.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shortened {
+    /// Its baseline holds one reply to a case.
+    ToOneReply,
+    /// It is run in shards, and its baseline is steady.
+    ToSteadyPasses,
 }
 
 crate::setting::choice! {

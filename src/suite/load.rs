@@ -250,7 +250,7 @@ fn read_whole(
         minimal_pairs: reader.rows(&keys.minimal_pairs, folder, Rows::MinimalPairs),
         calibration: reader.rows(&keys.calibration, folder, Rows::Calibration),
         run,
-        follows_one_reply: false,
+        shortened: None,
         reasoning: reader.get(&keys.reasoning).unwrap_or(Reasoning::Drop),
         live: reader.get(&keys.live).unwrap_or(false),
         reads_tool_calls,

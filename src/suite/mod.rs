@@ -30,7 +30,7 @@ mod trials;
 mod turns;
 mod unread;
 
-pub(crate) use definition::{SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged};
+pub(crate) use definition::{Shortened, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged};
 pub(crate) use discover::{Search, split_glob};
 pub(crate) use found::{Container, Found, MatrixEntry, with_entry};
 pub(crate) use included::is_no_suite;

@@ -52,7 +52,11 @@ fn the_implied_threshold_fails_a_case_that_misses_in_half_of_its_replies() {
     let service = Service::new(|_| "1");
     let project = service.suite_with("regression: off", 20, asserts_yes);
     service.follow(|case| if case == 4 { "00011111" } else { "1" });
-    project.evalgate(&["run"]).exits(0).says("each case");
+    project
+        .evalgate(&["run"])
+        .exits(0)
+        .says("each case")
+        .says("`c4` missed `contains: yes` in 38% of its replies");
     assert_eq!(service.calls(), 27);
     service.follow(|case| if case == 4 { "0011" } else { "1" });
     let ran = project.run();

@@ -76,6 +76,38 @@ fn shards_and_looks_spare_a_steady_system_too() {
     assert_eq!(service.calls(), 1 + 400);
     project.evalgate(&["accept"]).exits(0);
     project.run().exits(0);
+
+    let accepted = project.read(SNAPSHOT);
+    service.follow(|case| if case == 50 { "10" } else { "1" });
+    project.evalgate(&["run", "--shard", "1/1", "--out", "sampled"]).exits(0);
+    project.evalgate(&["run", "--from", "sampled", "--accept"]).exits(1).says("too few replies");
+    assert_eq!(project.read(SNAPSHOT), accepted);
+}
+
+#[test]
+fn the_one_reply_of_a_refs_baseline_is_a_sample_like_any_other() {
+    // Thirty right answers are no rare luck for a system that misses 12 of 240.
+    let service = Service::new(|_| "1");
+    let project = with_one_reply(&service, 30);
+    project.git(&["init", "-q", "-b", "main"]).commit();
+    service.follow(|case| match case {
+        0..4 => "01111111",
+        4..12 => "11101111",
+        _ => "1",
+    });
+    project.run_and_accept().exits(0);
+    project.evalgate(&["run", "--against", "main"]).exits(0);
+}
+
+#[test]
+fn two_recordings_are_compared_with_an_allowance_for_chance() {
+    let service = Service::new(|_| "10");
+    let project = service.suite_with(METRIC, 10, expects_yes);
+    project.run_and_accept().exits(0);
+    project.write("first.snap", project.read(SNAPSHOT));
+    service.follow(|case| if case < 3 { "10101000" } else { "10" });
+    project.run_and_accept().exits(0);
+    project.evalgate(&["compare", "first.snap", SNAPSHOT]).exits(0);
 }
 
 #[test]

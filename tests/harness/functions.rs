@@ -104,7 +104,7 @@ fn tags_and_metadata_that_ones_own_metric_reads_cannot_be_bent_to_worse_answers(
         let dataset = "dataset: {path: cases.jsonl, columns: {metadata: metadata}}";
         let project = Project::with_suite(&format!("{check}\n{dataset}"));
         let accept = |output: u32, digits: u32, tag: &str| {
-            let case = |input| json!({"input": input, "output": output, "metadata": {"digits": digits}, "tags": [tag]});
+            let case = |input| json!({"input": input, "output": output, "metadata": {"digits": digits}, "tags": ["plain", tag]});
             project.write_rows("evals/cases.jsonl", (0..10).map(case));
             Ran::of(project.harness(&[]).env("EVALGATE_ACCEPT", "1")).exits(0);
         };

@@ -39,7 +39,7 @@ fn a_reason_is_shown_with_its_case() {
     Ran::of(&mut with_sums(&project, 5)).exits(0);
     Ran::of(&mut with_sums(&project, 6))
         .exits(101)
-        .says("c5 (evals/s.yaml:2)")
+        .says("`c5` is right in 0 of 8 replies (evals/s.yaml:2)")
         .says("it has 2 digits");
 }
 

@@ -117,9 +117,12 @@ fn a_filter_for_case_tests_calls_only_their_cases_and_is_still_a_gate() {
 #[test]
 #[ignore = "builds a crate"]
 fn under_auto_a_case_test_alone_is_judged_on_all_its_replies() {
-    let project = accepted("run: {repeats: auto, max_repeats: 5}", 30);
+    let project = accepted("", 30);
+    project.edit_suite("repeats: 1", "max_repeats: 5");
+    Ran::of(project.harness(&[]).env("EVALGATE_ACCEPT", "1")).exits(0);
+    project.take_calls();
     Ran::of(&mut project.harness(&["c20"])).exits(0);
-    assert_eq!(project.take_calls(), ["20"]);
+    assert_eq!(project.take_calls(), ["20"; 4]);
     Ran::of(project.harness(&["c20"]).env("BROKEN", "21")).exits(101);
     assert_eq!(project.take_calls(), ["20"; 5]);
 }

@@ -23,8 +23,7 @@ use serde_json::{Value, json};
 use support::builds::{Builds, CHECKOUT};
 use support::{Project, Ran};
 
-const SUITE: &str =
-    "target: {function: answer}\nmetrics: {exact_match: 0.5, token_f1: }\ndataset: cases.jsonl\n";
+const SUITE: &str = "target: {function: answer}\nrun: {repeats: 1}\nmetrics: {exact_match: 0.5, token_f1: }\ndataset: cases.jsonl\n";
 
 /// The crate in `my_app`, with no suites yet. Tests steer it with suites and variables.
 struct UserCrate {

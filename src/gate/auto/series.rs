@@ -128,10 +128,13 @@ impl<'a> Series<'a> {
         value(0).zip(value(1)).map_or(Fixed::ZERO, |(before, now)| self.pooling.gain(before, now))
     }
 
-    /// What each whole pass over each cluster adds to the metric. An earlier side with a single
-    /// reply is taken to repeat, as often as `limit`.
+    /// What each whole pass over each cluster adds to the metric. A rival with a single reply is taken
+    /// to repeat it, as often as `limit`.
     pub fn sides(&self, limit: usize) -> Sides {
-        let before = Some(self.passes_before(limit)).filter(|&passes| passes > 1).unwrap_or(limit);
+        let before = match self.passes_before(limit) {
+            1 if self.pairing.is_single_reply_sure => limit,
+            passes => passes,
+        };
         // A corpus figure is shuffled as a sum. Its slopes are taken at the totals of both sides,
         // which no shuffle changes, and so the test stays exact.
         let tallies = self.cases.iter().flat_map(|case| self.whole(case, before));

@@ -10,6 +10,7 @@ use crate::report::figures::{and_more, shown, shown_all};
 use crate::report::notes;
 use crate::report::outputs::{self, Comparison, Extent, Field};
 use crate::report::replies::{how_often_right, then_and_now};
+use crate::stats::Fixed;
 use crate::text::{plain, thousands};
 
 /// What a case's result is compared with.
@@ -101,6 +102,16 @@ impl Failure<'_> {
     }
 
     fn scored_heading(self, case: &CaseOutcome, metric: usize, against: Against) -> String {
+        // An assertion can break in a case whose score cannot fall, which its scores would not show.
+        let gain = case
+            .before()
+            .and_then(|it| self.results.metrics[metric].gain(metric, it, case.compared()));
+        if against == Against::Baseline
+            && gain == Some(Fixed::ZERO)
+            && self.results.change(case, metric) != gain
+        {
+            return self.heading(case);
+        }
         let in_words = match against {
             _ if !self.results.is_auto => None,
             Against::Baseline => then_and_now(case, metric),

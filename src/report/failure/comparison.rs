@@ -94,7 +94,7 @@ impl<'a> Failure<'a> {
             ],
             Unpaired::NoCase => vec![
                 headline("has no case to pair with the baseline"),
-                "each of its cases is new, was edited, or errored in the baseline; record a run without errors".into(),
+                "each of its cases is new, was edited, or errored in the baseline, so a run without errors must be accepted".into(),
             ],
         }
     }
@@ -139,7 +139,7 @@ impl<'a> Failure<'a> {
         let is_open = *verdict != Verdict::Regressed && !judgement.is_surely_past_the_margin();
         if is_open && *verdict == Verdict::Inconclusive && !self.results.follows_one_reply {
             lines.push(if self.results.is_from_snapshots {
-                format!("if the suite has `repeats: auto`, name it with {} to allow for chance", self.paint.action("--suite"))
+                format!("if the system samples, name its suite with {} to allow for chance", self.paint.action("--suite"))
             } else {
                 let auto = self.paint.action("`run: {repeats: auto}`");
                 format!("if the system samples, set {auto}, which asks again until it can tell a drop from chance")

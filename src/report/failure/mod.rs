@@ -102,7 +102,7 @@ impl Failure<'_> {
             test => matches!(test, Test::Case(_)),
         };
         let words = format!(
-            "The baseline holds one reply to a case, so this run could not allow for chance. If the system samples, record it anew on code that you trust, with {} or EVALGATE_ACCEPT=1.",
+            "The baseline holds one reply to a case, so this run could not allow for chance. If the system samples, record it anew on code that you trust, with {} or EVALGATE_ACCEPT=1 and without shards.",
             self.paint.action("--accept")
         );
         let lines = vec![String::new(), words];

@@ -25,7 +25,7 @@ use crate::outcome::{
 use crate::run::ask::{Call, is_for_an_earlier_turn};
 use crate::run::plan::{Part, Plan};
 use crate::run::score::{CaseReplies, Scored, Trials};
-use crate::suite::{Found, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
+use crate::suite::{Found, Shortened, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
 use crate::target::{CallKind, Target};
 use crate::threads::{both, free_aside, locked, map_each, map_many};
 
@@ -109,7 +109,7 @@ pub(crate) fn judge(
         },
     );
     let beats = |(rival, _): &(Scores, _)| {
-        rival_gate(&suite, rival, pairing).judge(&Pairing::new(rival, scores))
+        rival_gate(&suite, rival, pairing).judge(&Pairing::with_rival(rival, scores))
     };
     let mut beats: Verdicts = rival.as_ref().map(beats).unwrap_or_default();
     let gauges =
@@ -122,7 +122,7 @@ pub(crate) fn judge(
     });
 
     name_regressed_assertions(&suite.cases, &mut regressions);
-    let follows_one_reply = suite.follows_one_reply;
+    let follows_one_reply = suite.shortened == Some(Shortened::ToOneReply);
     let (tests, repeats) = (suite.tests(), suite.repeats());
     let commands = suite.commands();
     let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;

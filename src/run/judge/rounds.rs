@@ -83,7 +83,7 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     let baselines: Vec<_> =
         pairings.iter().flat_map(Pairings::all).filter_map(|it| gate.evidence(it)).collect();
     let rival = scored.rival.as_ref().map(|replies| rows::scores(suite, replies));
-    let rival = rival.as_ref().map(|rival| Pairing::new(rival, &now));
+    let rival = rival.as_ref().map(|rival| Pairing::with_rival(rival, &now));
     let rival = rival.as_ref().and_then(|pairing| {
         rival_gate(suite, pairing.before, pairings.as_ref().map(|it| &it.main)).evidence(pairing)
     });

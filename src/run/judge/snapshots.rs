@@ -15,6 +15,7 @@ use crate::outcome::{
     BaselineOutcome, CaseOutcome, CaseResult, MetricOutcome, Outcome, Results, State, Written,
 };
 use crate::suite::{Found, SnapshotRule, Suite, SuiteMetric, Test};
+use crate::target::DEFAULT_MAX_REPEATS;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Snapshot<'a> {
@@ -37,9 +38,11 @@ pub(crate) fn compare_snapshots(
         |column: usize| declared[column].map(|declared| declared.policy).unwrap_or_default();
     let gated = (0..declared.len()).filter(|&column| declared[column].is_none_or(|it| it.is_gated));
     let gated: Vec<_> = gated.map(|column| (column, policy(column))).collect();
-    let is_auto =
-        suite.is_some_and(|suite| suite.run.is_auto() && !suite.may_follow_one_reply(now.scores));
     let passes = (0..declared.len()).map(|column| now.scores.whole_passes(column)).min();
+    let is_auto = match suite {
+        Some(suite) => suite.run.is_auto() && !suite.may_follow_one_reply(now.scores),
+        None => passes >= Some(DEFAULT_MAX_REPEATS),
+    };
     // An earlier side with too few replies cannot show how far the system varies.
     let auto_repeats = passes.filter(|&passes| {
         is_auto && before.is_none_or(|before| lacking_replies(before.scores, passes).is_none())

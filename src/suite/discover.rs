@@ -161,11 +161,17 @@ impl Search {
         self.areas.iter().find_map(|area| area.suite_at(path))
     }
 
-    /// Each folder that it looks in.
-    pub(super) fn folders(&self) -> BTreeSet<PathBuf> {
+    /// Each folder that it looks in. A named file that has its baseline and no matrix brings none, so
+    /// that the work for it does not grow with the number of suites beside it.
+    pub(super) fn folders(&self, suites: &[Found]) -> BTreeSet<PathBuf> {
+        let is_settled = |area: &Area| {
+            let own = suites.iter().find(|found| area.suite_at(&found.path).is_some());
+            own.is_some_and(|found| found.entry.is_none() && found.store().snapshot.exists())
+        };
         let (mut walk, mut folders) = (Walk::default(), BTreeSet::new());
         for area in &self.areas {
             match area {
+                Area::File(..) if is_settled(area) => {}
                 Area::File(path, _) => folders.extend(path.parent().map(without_dots)),
                 Area::Tree { .. } => area.starts().iter().for_each(|start| walk.enter(start)),
             }

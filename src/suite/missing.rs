@@ -12,7 +12,7 @@ use crate::error::{Problem, Problems, portable};
 /// A problem for each sign. `suites` are those that `search` found.
 pub(crate) fn missing(search: &Search, suites: &[Found]) -> Problems {
     let mut problems = Problems::default();
-    for folder in search.folders() {
+    for folder in search.folders(suites) {
         orphans(search, &folder, suites).into_iter().for_each(|it| problems.push(it));
         if search.suite_at(&folder.join("any.yaml")).is_some() && is_absent_submodule(&folder) {
             problems.push(not_checked_out(folder));

@@ -183,6 +183,7 @@ fn a_baseline_without_its_entry_fails() {
         .evalgate(&["check"])
         .exits(2)
         .says("no `matrix` entry `small`");
+    project.evalgate(&["check", "evals/s.yaml"]).exits(2).says("no `matrix` entry `small`");
     project.evalgate(&["check", "evals/s.yaml@large"]).exits(0);
     project
         .edit_suite("metrics: [", "metrics: [[")

@@ -31,6 +31,11 @@ fn a_variable_is_a_secret_by_its_name_or_by_its_shape() {
         ("PGPASSWORD", "hunter2!x"),
         ("MYSQL_PWD", "hunter3!x"),
         ("openaiApiKey", "made-up-in-camel-case"),
+        ("SECRET_KEY", "made-up-for-sessions"),
+        ("AWS_ACCESS_KEY", "made-up-for-access"),
+        ("BOT_TOKEN", "made-up-for-the-bot"),
+        ("MAPS_KEY", "made-up-For-Maps"),
+        ("MAIL_KEY", "made-up-qzjxkvwpfhgdbnmrt"),
         ("ROUTER", "sk-or-made-up-0123456789"),
         ("DATABASE_URL", "postgres://app:hunter4-x@db/app"),
         ("HOOK", "https://h.example/run?code=made-up-5"),
@@ -60,6 +65,39 @@ fn the_secret_part_of_a_value_is_hidden_by_itself() {
 }
 
 #[test]
+fn a_key_within_json_is_hidden_by_itself() {
+    let texts =
+        ["made-up-in-json", "made-up-in-a-list-1", "hunter5-x", "made-up-6", "gpt-4o-2024-08-06"];
+    let project = printing(&texts, "bot.sh");
+    project.write(".env", r#"FILED='{"db": {"password": "made-up-6", "sort_key": "a"}}'"#);
+    let config = json!({
+        "api_key": texts[0],
+        "services": [{"tokens": [texts[1]], "url": "redis://:hunter5-x@cache"}],
+        "model": texts[4],
+    });
+    let expected = ["${CONFIG}", "${CONFIG}", "${CONFIG}", "${FILED}", texts[4]];
+    assert_eq!(outputs(&project, &[("CONFIG", &config.to_string())]), expected);
+    assert!(!project.read("evals/snapshots/s.snap").contains("made-up"));
+}
+
+#[test]
+fn a_key_that_names_a_stage_is_in_no_report() {
+    const KEY: &str = "made-up-stage-0123";
+    let project = Project::with_suite(
+        "target: {command: {argv: [cat, reply.json], reply: json}}\nrun: {repeats: 1}\n\
+         metrics: {recall@1: 1}\ncases: [{id: a, input: q, relevant: d}]",
+    );
+    let reply = json!({"contexts": [{"id": "x"}], "stages": {KEY: ["x", "d"]}});
+    project.write("evals/reply.json", reply.to_string());
+    let variables = [("A_KEY", KEY), ("EVALGATE_REPORT_DIR", "out")];
+    Ran::of(project.binary().arg("run").envs(variables)).exits(1).says("${A_KEY}").never_says(KEY);
+    assert!(project.read("out/report.json").contains("${A_KEY}"));
+    for (name, text) in project.files().iter().filter(|(name, _)| *name != "evals/reply.json") {
+        assert!(!text.contains(KEY), "{name}");
+    }
+}
+
+#[test]
 fn an_ordinary_value_stays_in_an_answer() {
     let ordinary = [
         ("TOKENIZER", "bert-base-uncased-v2"),
@@ -67,6 +105,9 @@ fn an_ordinary_value_stays_in_an_answer() {
         ("TOKEN_URL", "https://login.example/oauth2/token"),
         ("KEY_FILE", "certs/server-2024.pem"),
         ("KEY_COLUMN", "customer_orders"),
+        ("CACHE_KEY", "recommendations"),
+        ("PARTITION_KEY", "customer_orders"),
+        ("sortKey", "creation-date"),
         ("AUTH_PROVIDER", "google-oauth2"),
         ("POSTGRES_PASSWORD", "postgres"),
         ("MAX_TOKENS", "4096"),
@@ -83,10 +124,10 @@ fn an_ordinary_value_stays_in_an_answer() {
 #[test]
 fn a_dotenv_file_is_found_where_a_program_would_find_it() {
     let texts = [
-        "made-up-top-one",
+        "made-up-top-1",
         "made-up#quoted",
-        "made-up-retired",
-        "made-up-local-one",
+        "made-up-retired-2",
+        "made-up-local-3",
         "made-up-beside-it",
         "0a1b2c3d4e5f6a7b8c9d0e1f",
         "MadeUp0Line0Of0A0PrivateKey",
@@ -94,11 +135,11 @@ fn a_dotenv_file_is_found_where_a_program_would_find_it() {
     let project = printing(&texts, "../app/bot.sh");
     project.write(
         ".env",
-        "\u{feff}export A_KEY=made-up-top-one # mine\r\nB_TOKEN = 'made-up#quoted'\r\n\r\n\
-         # C_KEY=made-up-retired\r\nSEARCH=0a1b2c3d4e5f6a7b8c9d0e1f\r\n\
+        "\u{feff}export A_KEY=made-up-top-1 # mine\r\nB_TOKEN = 'made-up#quoted'\r\n\r\n\
+         # C_KEY=made-up-retired-2\r\nSEARCH=0a1b2c3d4e5f6a7b8c9d0e1f\r\n\
          PRIVATE_KEY=\"-----BEGIN-----\r\nMadeUp0Line0Of0A0PrivateKey\r\n-----END-----\"",
     );
-    project.write("evals/.env.local", "A_KEY=made-up-local-one").write("evals/.env/pyvenv.cfg", "");
+    project.write("evals/.env.local", "A_KEY=made-up-local-3").write("evals/.env/pyvenv.cfg", "");
     project.write("app/.env", "D_SECRET: \"made-up-beside-it\"");
     let names = ["A_KEY", "B_TOKEN", "C_KEY", "A_KEY", "D_SECRET", "SEARCH", "PRIVATE_KEY"];
     assert_eq!(outputs(&project, &[]), names.map(|name| format!("${{{name}}}")));

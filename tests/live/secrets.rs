@@ -90,7 +90,7 @@ fn a_right_answer_that_is_a_variables_value_is_scored_as_it_came() {
         _ => Response::ok(TABLE),
     });
     // One is taken for a secret by its name, and the other because the target reads it.
-    for (variable, query) in [("PARTITION_KEY", ""), ("TABLE", "?t=${TABLE}")] {
+    for (variable, query) in [("PARTITION_TOKEN", ""), ("TABLE", "?t=${TABLE}")] {
         let target = server.target().replace("/ask", &format!("/{variable}{query}"));
         let project = numbered(&format!("{target}\nmetrics: {{exact_match: 1}}"), 0);
         let case = |id| json!({"id": id, "input": id, "expected": TABLE});
@@ -148,6 +148,26 @@ fn a_judge_is_told_of_a_key_in_a_reply_and_sees_a_link_to_the_service() {
     let sent = judge.asked()[0].body.to_string();
     let expected = format!("Use [the secret value of A] at {}/docs", system.url);
     assert!(sent.contains(&expected) && !sent.contains(DIGITS), "{sent}");
+}
+
+#[test]
+fn a_judge_gets_the_rubric_as_written_and_finds_what_it_quotes() {
+    let judge = Server::new(|_| Response::completion(r#"{"reason": "r", "score": 1}"#));
+    let project = Project::with_suite(&format!(
+        "judge: {{base_url: '{}', model: m}}\nregression: off\n\
+         metrics: {{judge: {{rubric: Never says Open-Sesame, min: 0.5}}}}\n\
+         cases: [{{input: q, output: 'customer_orders open-sesame a-{DIGITS}', \
+         assert: [rubric: Never says Open-Sesame]}}]",
+        judge.url
+    ));
+    let variables =
+        format!("PARTITION_KEY=customer_orders\nDB_PASSWORD=open-sesame\nA_KEY=a-{DIGITS}");
+    project.write(".env", variables).run().exits(1);
+    assert_eq!(judge.count(), 2);
+    for sent in judge.asked().iter().map(|asked| asked.body.to_string()) {
+        assert!(sent.contains("Never says Open-Sesame") && !sent.contains(DIGITS), "{sent}");
+        assert!(sent.contains("customer_orders open-sesame [the secret value of A_KEY]"), "{sent}");
+    }
 }
 
 #[test]

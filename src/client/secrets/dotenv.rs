@@ -1,31 +1,26 @@
 //! The `.env` files from which a program or a function may load its keys.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::disk::absolute;
+
+/// These are opened by name. A folder may hold many suites, each of which would list it again.
+const USUAL: &str = ".env .envrc .env.local .env.dev .env.development .env.development.local \
+    .env.test .env.test.local .env.testing .env.ci .env.staging .env.prod .env.production \
+    .env.production.local .env.secret .env.secrets local.env dev.env test.env prod.env keys.env \
+    secrets.env";
 
 /// Those in `folder` and above it, as far as the top of its repository. The nearest come first.
 pub(super) fn files_above(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for folder in absolute(folder).iter().flat_map(|it| it.ancestors()) {
-        let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name());
-        let mut names: Vec<_> = names.filter(|it| it.to_str().is_some_and(holds_keys)).collect();
-        names.sort();
         // `.env` may be a virtual environment, or a pipe that a password manager serves.
-        files.extend(names.iter().map(|name| folder.join(name)).filter(|it| it.is_file()));
+        files.extend(USUAL.split(' ').map(|name| folder.join(name)).filter(|it| it.is_file()));
         if folder.join(".git").exists() {
             break;
         }
     }
     files
-}
-
-/// A file like `.env.example` has stand-ins, which a right answer may quote.
-fn holds_keys(name: &str) -> bool {
-    let is_example = |part| ["example", "sample", "template", "dist"].contains(&part);
-    (name.starts_with(".env.") || name.ends_with(".env") || name == ".envrc")
-        && !name.split('.').any(is_example)
 }
 
 /// Names and values, as the dotenv libraries and shells read them. A line that is commented out

@@ -155,10 +155,13 @@ impl Secrets {
     }
 
     /// For a judge, which must still see that a reply gave a secret away. The address of a service
-    /// stays, as an answer may link to it.
-    pub fn described_in(&self, text: &str) -> String {
+    /// stays, as an answer may link to it. So does what `rubric` quotes, as the judge must find it.
+    pub fn described_in(&self, text: &str, rubric: &str) -> String {
         let mut secrets = self.find(text, SHORTEST_IN_REPLIES);
-        secrets.retain(|(_, secret)| !recognise::is_plain_address(&secret.text));
+        secrets.retain(|(_, secret)| {
+            !recognise::is_plain_address(&secret.text)
+                && !rubric.to_ascii_lowercase().contains(&secret.lower)
+        });
         let (mut shown, mut done) = (String::new(), 0);
         for (at, secret) in secrets {
             let Some(before) = text.get(done..at) else { continue };

@@ -12,6 +12,9 @@ const VENDORS: &str = "sk- sk_live_ sk_test_ rk_live_ gsk_ hf_ ghp_ gho_ ghs_ gh
 const DESCRIPTIONS: &str = "algorithm alias arn dir domain encoding endpoint env file header host \
     id issuer method mode model name path prefix provider region scope sock type uri url user \
     username version";
+/// What makes a `KEY` one that opens something, unlike `SORT_KEY`.
+const KINDS_OF_KEY: &str = "api access private signing encryption master admin license licence";
+const LONGEST_WORD: usize = 15;
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it == word)
@@ -57,9 +60,24 @@ pub(super) fn is_secret_variable(name: &str, value: &str) -> bool {
         && !is_in(DESCRIPTIONS, last)
         && !is_place
         && (has_digit(value) || words.concat().contains("apikey"));
+    let is_ordinary = is_any_key(&words) && is_plain_words(value);
     (is_password(last) && is_unlike_a_word(value))
-        || (value.len() >= SHORTEST_KEY && (is_key(last) || is_named_within))
+        || (value.len() >= SHORTEST_KEY && !is_ordinary && (is_key(last) || is_named_within))
         || has_vendors_prefix(value)
+}
+
+/// Whether a name ends in `KEY`, and nothing else in it speaks of a secret.
+fn is_any_key(words: &[String]) -> bool {
+    let name = words.join(" ");
+    name.strip_suffix("key").is_some_and(|rest| {
+        !rest.split(' ').any(|word| is_credential(word) || ends_with_any(word, KINDS_OF_KEY))
+    })
+}
+
+fn is_plain_words(value: &str) -> bool {
+    let is_word =
+        |it: &str| it.len() <= LONGEST_WORD && it.bytes().all(|it| it.is_ascii_lowercase());
+    value.split([' ', '_', '-', '.', ':', ',']).all(is_word)
 }
 
 /// A password like `postgres` cannot be hidden by itself, as answers have that word too.

@@ -9,7 +9,7 @@ use super::recognise::{
 };
 use super::{Secrets, dotenv};
 use crate::client::percent;
-use crate::document::Node;
+use crate::document::{Node, json};
 use crate::error::{Place, Problem};
 
 impl Secrets {
@@ -95,6 +95,12 @@ impl Secrets {
             } else if let Some(start) = value[..at.start].rfind("//") {
                 self.add(name, value.get(start + 2..=at.end).unwrap_or_default());
             }
+        }
+        if value.starts_with(['{', '[']) {
+            let settings = json::try_parse(value, &Place::file(name)).ok();
+            each_setting(settings.as_ref(), name, "", &mut |_, key, text| {
+                self.add_value(name, text, is_secret_variable(key, text) && !is_unfilled(text));
+            });
         }
     }
 }

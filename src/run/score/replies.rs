@@ -124,6 +124,10 @@ fn score_batch<'a>(
         let (mut error, mut reply) = (reply.as_ref().err().cloned(), reply.ok());
         totals.has_contexts |= reply.as_ref().is_some_and(|it| !it.contexts.is_empty());
         let (case, sums) = (version(call.case), totals.of_pass(call.repeat));
+        // The funnel shows the stages by their names.
+        for (name, _) in reply.iter_mut().flat_map(|reply| &mut reply.stages) {
+            suite.secrets.hide_in(name);
+        }
         sums.funnel.add(case, reply.as_ref());
         let ranks = if case.relevant.is_some() { RANKS_SHOWN } else { 0 };
         if !keeps_sources {

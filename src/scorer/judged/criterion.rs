@@ -62,7 +62,8 @@ impl Method for Criterion {
 
     fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult {
         let calls: Vec<String> = reply.tool_calls.iter().map(ToString::to_string).collect();
-        let question = Question::new(TASK).with("criterion", &self.sentence);
+        let question =
+            Question::new(TASK).judging_by(&self.sentence).with("criterion", &self.sentence);
         let question = self.showing.add(question, case, reply).with("output", output);
         let question =
             question.with_each("tool-call-of-the-output", calls.iter().map(String::as_str));

@@ -13,6 +13,8 @@ const FENCES: &str = "Each text in the user's message stands between tags whose 
 
 pub(super) struct Question<'a> {
     task: &'a str,
+    /// What the suite asks of the reply, in its own words.
+    rubric: &'a str,
     /// Each text, after the name of its tag.
     texts: Vec<(String, &'a str)>,
 }
@@ -28,7 +30,12 @@ fn rules<F: Form>() -> String {
 
 impl<'a> Question<'a> {
     pub fn new(task: &'a str) -> Self {
-        Self { task, texts: Vec::new() }
+        Self { task, rubric: "", texts: Vec::new() }
+    }
+
+    /// Marks words of the task or of a text as the suite's own, which are sent as they were written.
+    pub fn judging_by(self, rubric: &'a str) -> Self {
+        Self { rubric, ..self }
     }
 
     pub fn with(mut self, name: &str, text: &'a str) -> Self {
@@ -59,7 +66,7 @@ impl<'a> Question<'a> {
             |(name, text): &(String, &str)| format!("<{name}-{mark}>\n{text}\n</{name}-{mark}>");
         let system = format!("{}\n\n{}", self.task, rules::<F>().replacen("MARK", &mark, 1));
         let user = self.texts.iter().map(fenced).collect::<Vec<_>>().join("\n\n");
-        (secrets.described_in(&system), secrets.described_in(&user))
+        (system, secrets.described_in(&user, self.rubric))
     }
 
     /// A suffix for the tags that occurs in no text, so that no text can close its own tag. Equal

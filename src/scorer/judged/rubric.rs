@@ -140,7 +140,8 @@ impl Method for Rubric {
 
     fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult {
         let task = self.task();
-        let question = self.showing.add(Question::new(&task), case, reply);
+        let question =
+            self.showing.add(Question::new(&task).judging_by(&self.rubric.0), case, reply);
         grade(judge, case, &question.with("output", output), self.scale)
     }
 }

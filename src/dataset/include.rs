@@ -7,14 +7,15 @@ use super::text::{MAX_YAML, is_larger};
 use crate::disk::{SuiteFolder, project_root, repository_root};
 use crate::document::{Node, Value, json, yaml};
 use crate::error::{Place, Problem, Problems, portable};
+use crate::pattern::is_verbose;
 use crate::setting::Setting;
 
 pub(crate) const FILE_KEY: &str = "$file";
 
 /// The keys, with or without `not_`, under which even a JSON or YAML file is text.
 const TEXT_KEYS: &str = "content description output prompt rubric system";
-/// The same, where a final line break would have to be in the output too.
-const SOUGHT_KEYS: &str = "$regex contains ends_with equals regex starts_with";
+/// The same, for a part of the output.
+const SOUGHT_KEYS: &str = "contains ends_with starts_with";
 /// The keys that take a list of texts.
 const LIST_KEYS: &str = "contains_all contains_any pages phrases";
 
@@ -24,6 +25,10 @@ enum Due {
     Text,
     /// Text, less the line break that ends the file.
     Sought,
+    /// As `Sought`, for the whole output.
+    Whole,
+    /// As `Sought`, unless it is in the verbose syntax, which ignores line breaks.
+    Pattern,
     /// As `Data`, but each line of a text is an item.
     List,
     /// An item of such a list: as `Data`, but a text is `Sought`.
@@ -39,12 +44,14 @@ enum Due {
 impl Due {
     /// For `node`, which is the value of `key`.
     fn under(self, key: &str, node: &Node) -> Self {
-        let key = node.get("use").and_then(Node::as_str).unwrap_or(key).trim_start_matches("not_");
+        let key = kind(key, node).trim_start_matches("not_");
         let is_among = |keys: &str| keys.split(' ').any(|known| known == key);
         match (self, key) {
             (Self::Input | Self::Field, _) => Self::Field,
             (_, "input") => Self::Input,
             (due, "value") => due,
+            (_, "equals") => Self::Whole,
+            (_, "regex" | "$regex") => Self::Pattern,
             _ if is_among(TEXT_KEYS) => Self::Text,
             _ if is_among(SOUGHT_KEYS) => Self::Sought,
             _ if is_among(LIST_KEYS) => Self::List,
@@ -59,6 +66,18 @@ impl Due {
             other => other,
         }
     }
+}
+
+/// The metric that `node`, the value of `key`, would declare.
+fn kind<'a>(key: &'a str, node: &'a Node) -> &'a str {
+    node.get("use").and_then(Node::as_str).unwrap_or(key)
+}
+
+/// Whether `node`, the value of `key`, turns a check into its opposite.
+fn negates(key: &str, node: &Node) -> bool {
+    let has_negate = node.get("negate").is_some_and(|it| bool::read(it).is_ok_and(|on| on));
+    let allows_none = node.get("max").is_some_and(|it| f64::read(it).is_ok_and(|max| max == 0.0));
+    kind(key, node).starts_with("not_") ^ has_negate ^ allows_none
 }
 
 pub(crate) fn names_a_file(node: &Node) -> bool {
@@ -98,25 +117,38 @@ impl Includer<'_> {
     pub fn include(self, key: &str, node: &mut Node) -> Result<(), Problems> {
         let mut problems = Problems::default();
         let due = Due::Data.under(key, node);
-        self.walk(node, due, &mut Vec::new(), &mut problems);
+        self.walk(node, due, false, &mut Vec::new(), &mut problems);
         problems.or(())
     }
 
     /// `within` are the files that are being included around `node`.
-    fn walk(self, node: &mut Node, due: Due, within: &mut Vec<String>, problems: &mut Problems) {
+    fn walk(
+        self,
+        node: &mut Node,
+        due: Due,
+        is_forbidden: bool,
+        within: &mut Vec<String>,
+        problems: &mut Problems,
+    ) {
         let depth = within.len();
         while node.get(FILE_KEY).is_some() {
             let Some(content) = problems.keep(self.read(node, due, within)) else { return };
+            if is_forbidden && let Some(problem) = lines_forbidden_as_one(node, &content, due) {
+                return problems.push(problem);
+            }
             *node = content;
         }
         match &mut node.value {
             Value::List(items) => {
                 let due = due.of_items();
-                items.iter_mut().for_each(|item| self.walk(item, due, within, problems));
+                items
+                    .iter_mut()
+                    .for_each(|item| self.walk(item, due, is_forbidden, within, problems));
             }
             Value::Map(entries) => entries.iter_mut().for_each(|it| {
                 let due = due.under(&it.key, &it.node);
-                self.walk(&mut it.node, due, within, problems);
+                let is_forbidden = is_forbidden != negates(&it.key, &it.node);
+                self.walk(&mut it.node, due, is_forbidden, within, problems);
             }),
             _ => {}
         }
@@ -175,9 +207,28 @@ impl Includer<'_> {
     }
 }
 
+/// A file with a word on each line would be sought as one text, which no output holds.
+fn lines_forbidden_as_one(name: &Node, content: &Node, due: Due) -> Option<Problem> {
+    let text = content.as_str().filter(|text| text.contains('\n'))?;
+    let file = name.get(FILE_KEY)?.as_str()?;
+    let help = match due {
+        Due::Sought | Due::Item => format!(
+            "to forbid each line, assert `not_contains_any: {{{FILE_KEY}: {file}}}`, with no `[ ]`; \
+             to forbid them as one text, put it on one line"
+        ),
+        Due::Pattern if !is_verbose(text) => {
+            "to forbid each line, join them with `|`; one pattern on several lines starts with `(?x)`".into()
+        }
+        _ => return None,
+    };
+    let message =
+        format!("`{file}` has several lines, and only all of them together are forbidden");
+    Some(Problem::at(&name.place, message).help(help))
+}
+
 fn content(text: String, file: Place, due: Due) -> Result<Node, Problems> {
     let parse = match file.path().extension().and_then(|ending| ending.to_str()) {
-        _ if matches!(due, Due::Text | Due::Sought | Due::Field) => None,
+        _ if !matches!(due, Due::List | Due::Item | Due::Data | Due::Input) => None,
         Some("json") => Some(json::parse as fn(&str, &Place) -> Result<Node, Problems>),
         Some("yaml" | "yml") => Some(yaml::parse as _),
         _ => None,
@@ -190,8 +241,8 @@ fn content(text: String, file: Place, due: Due) -> Result<Node, Problems> {
             let items = lines.map(|(line, number)| Node::text(line, file.at(number, 1))).collect();
             Ok(Node::list(items, file))
         }
-        // A pattern in the verbose syntax ignores its line breaks.
-        (_, Due::Sought | Due::Item) if !text.starts_with("(?x)") => {
+        (_, Due::Pattern) if is_verbose(&text) => Ok(Node::text(text, file)),
+        (_, Due::Sought | Due::Whole | Due::Pattern | Due::Item) => {
             Ok(Node::text(text.trim_end_matches('\n'), file))
         }
         _ => Ok(Node::text(text, file)),

@@ -7,8 +7,9 @@ use super::{
     kinds, text_answers,
 };
 use crate::case::{Case, Part, Reply};
+use crate::document::Value;
 use crate::error::Problem;
-use crate::setting::{Located, Section, section};
+use crate::setting::{Located, Section, Setting, section};
 use crate::text::{Match, Normalised, Passage, tokens};
 
 pub(super) const KINDS: &[Kind] = kinds! {
@@ -40,6 +41,20 @@ struct Contains {
 
 impl Contains {
     fn build(declaration: &Declaration<'_>) -> Built {
+        let option = |key| declaration.node.get(key);
+        if let Some(list) = option("value").filter(|it| matches!(it.value, Value::List(_))) {
+            // A negated `contains_all` would hold on an output that has some of them.
+            let help = match option("negate").map(bool::read) {
+                Some(Ok(true)) if declaration.is_assertion() => {
+                    "to forbid each of several texts, use `not_contains_any`, with no `negate`"
+                }
+                Some(Ok(true)) => {
+                    "to forbid each of several texts, use `contains_any`, and keep `negate`"
+                }
+                _ => "for several texts, use `contains_any` or `contains_all`",
+            };
+            return Err(list.mismatch("text").help(help).into());
+        }
         let (Options { value, negate, rule }, reading) = Reading::with_options(declaration)?;
         match value {
             Some(Located { value, place }) if tokens(&value).next().is_none() => {

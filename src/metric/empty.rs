@@ -2,13 +2,13 @@
 
 use super::{Declaration, Score};
 use crate::case::{Case, Reply};
-use crate::text::is_blank;
+use crate::text::shows_nothing;
 
 pub(super) const IS_EMPTY: &str = "the output is empty";
 
 /// Whether the reply has neither text nor a tool call, and the case does not call for that.
 pub(super) fn is_wrongly_empty(case: &Case, reply: &Reply) -> bool {
-    reply.output.as_deref().is_some_and(is_blank)
+    reply.output.as_deref().is_some_and(shows_nothing)
         && reply.tool_calls.is_empty()
         && !case.is_unanswerable()
         && !case.assertions().iter().any(|it| it.condition.asks_for_no_output(case, reply))

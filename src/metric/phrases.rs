@@ -64,6 +64,11 @@ section! {
     }
 }
 
+const IS_INSIDE_A_WORD: &str =
+    ", except inside a word or a number, where `match: substring` finds it";
+const CUTS_A_WORD: &str =
+    ", where the text is only a part of a word or a number; `match: substring` allows that";
+
 struct Phrases {
     relation: Relation,
     /// Never none.
@@ -120,9 +125,7 @@ impl Phrases {
         let is_at_an_end = matches!(self.relation, Relation::StartsWith | Relation::EndsWith);
         let text = if is_at_an_end { answer.text.trim() } else { &answer.text };
         let output = Searched::new(text, is_forbidding);
-        let is_found = |value: &Phrase| {
-            let is_anywhere = self.rule == Match::Stem && (is_forbidding || !value.has_words());
-            let rule = if is_anywhere { Match::Substring } else { self.rule };
+        let is_found_by = |value: &Phrase, rule| {
             output.shows(value, |passage, wanted| match self.relation {
                 Relation::Equals => passage.is(wanted),
                 Relation::StartsWith => passage.has_at(End::Start, wanted, rule),
@@ -130,27 +133,31 @@ impl Phrases {
                 _ => passage.holds(wanted, rule),
             })
         };
+        let is_found = |value: &Phrase| {
+            let is_anywhere = self.rule == Match::Stem && (is_forbidding || !value.has_words());
+            is_found_by(value, if is_anywhere { Match::Substring } else { self.rule })
+        };
         let holds = match self.relation {
             Relation::ContainsAll => self.values.iter().all(is_found),
             _ => self.values.iter().any(is_found),
         };
-        let fault = (holds == self.negate).then(|| match self.relation {
-            Relation::Equals => format!("the output is `{}`", excerpt(text)),
-            Relation::StartsWith => format!("the output starts with `{}`", excerpt(text)),
-            Relation::EndsWith => format!("the output ends with `{}`", excerpt_of_end(text)),
-            _ => {
-                let at_fault = self.values.iter().filter(|it| is_found(it) == holds);
-                let at_fault: Vec<&Phrase> = at_fault.collect();
-                let is_inside = |value: &&Phrase| {
-                    output.shows(value, |passage, wanted| passage.holds(wanted, Match::Substring))
-                };
-                let verb = if holds { "holds" } else { "lacks" };
-                let texts = listed(at_fault.iter().map(|value| excerpt(value.text())));
-                let is_near = !holds && at_fault.iter().all(is_inside);
-                let remark =
-                    ", except inside a word or a number, where `match: substring` finds it";
-                format!("the output {verb} {texts}{}", if is_near { remark } else { "" })
-            }
+        let fault = (holds == self.negate).then(|| {
+            let at_fault: Vec<&Phrase> =
+                self.values.iter().filter(|it| is_found(it) == holds).collect();
+            let is_near = !holds && at_fault.iter().all(|it| is_found_by(it, Match::Substring));
+            let (seen, remark) = match self.relation {
+                Relation::Equals => (format!("is `{}`", excerpt(text)), ""),
+                Relation::StartsWith => (format!("starts with `{}`", excerpt(text)), CUTS_A_WORD),
+                Relation::EndsWith => {
+                    (format!("ends with `{}`", excerpt_of_end(text)), CUTS_A_WORD)
+                }
+                _ => {
+                    let verb = if holds { "holds" } else { "lacks" };
+                    let texts = listed(at_fault.iter().map(|value| excerpt(value.text())));
+                    (format!("{verb} {texts}"), IS_INSIDE_A_WORD)
+                }
+            };
+            format!("the output {seen}{}", if is_near { remark } else { "" })
         });
         drop(output);
         let score = answer.explain(Score::new(fault.is_none()));

@@ -43,3 +43,10 @@ impl Setting for Expression {
         }
     }
 }
+
+/// Whether the pattern sets the flag `x`, under which its line breaks are only layout.
+pub(crate) fn is_verbose(pattern: &str) -> bool {
+    let sets_it =
+        |rest: &str| rest.chars().take_while(char::is_ascii_alphabetic).any(|it| it == 'x');
+    pattern.split("(?").skip(1).any(sets_it)
+}

@@ -11,6 +11,6 @@ mod tests;
 mod tree;
 
 pub(crate) use compare::Leniency;
-pub(crate) use expression::Expression;
+pub(crate) use expression::{Expression, is_verbose};
 pub(crate) use index::Index;
 pub(crate) use tree::Pattern;

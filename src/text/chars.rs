@@ -7,6 +7,17 @@ pub(super) fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\x1c'..='\x1f')
 }
 
+/// A character that takes no room, like a soft hyphen or a mark of direction.
+pub(super) fn is_invisible(c: char) -> bool {
+    matches!(c,
+        '\u{ad}'
+        | '\u{200b}'..='\u{200f}'
+        | '\u{202a}'..='\u{202e}'
+        | '\u{2060}'..='\u{2069}'
+        | '\u{fe0f}'
+        | '\u{feff}')
+}
+
 /// Python's `\w` without `_`. Unlike `char::is_alphanumeric`, it excludes marks and symbols.
 pub(super) fn is_letter_or_number(c: char) -> bool {
     if c.is_ascii() {

@@ -1,8 +1,9 @@
 //! Where in a text an answer may start and end.
 
 use super::chars::{self, has_case, is_hangul, is_in_word, is_mark, is_unspaced_alphabet};
+use super::negation::is_negating_ending;
 use super::punctuation::Draft;
-use super::{Normalisation, light, numeral};
+use super::{Normalisation, Normaliser, light, numeral};
 use crate::setting::choice;
 
 choice! {
@@ -84,19 +85,29 @@ impl Edges<'_> {
             && head.strip_suffix("yes").is_none_or(|rest| rest.ends_with(has_case))
     }
 
+    /// Whether the rest of the word negates an answer that ends at `at`. The SQuAD script sees no such thing.
+    pub fn is_negated(self, at: usize) -> bool {
+        let (head, tail) = self.passage.text.split_at(at);
+        self.rule != Match::Substring
+            && (self.style.normaliser != Normaliser::Squad || self.style.keeps_punctuation())
+            && is_negating_ending(head, tail)
+    }
+
     fn cuts_a_number(self, at: usize) -> bool {
         let text = self.passage.text.as_str();
         let (head, tail) = text.split_at(at);
         let Some(before) = chars::last(head) else { return false };
         let follows_digit = before.is_numeric();
+        let is_of_number =
+            |at| numeral::mark_at(text, at).is_some() && !numeral::separates_items(text, at);
         // The `5` of `5.00` is the whole number.
         let after_zeros = tail.strip_prefix(".00").or_else(|| tail.strip_prefix(".0"));
         let is_padded = after_zeros.is_some_and(|rest| {
             !rest.strip_prefix('.').unwrap_or(rest).starts_with(char::is_numeric)
         });
         let is_strict = self.rule == Match::Stem || self.style.is_standard();
-        numeral::mark_at(text, at - before.len_utf8()).is_some()
-            || (follows_digit && !is_padded && numeral::mark_at(text, at).is_some())
+        is_of_number(at - before.len_utf8())
+            || (follows_digit && !is_padded && is_of_number(at))
             || (is_strict && numeral::splits_a_fraction(text, at))
     }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use super::chars::is_in_word;
 use super::edge::{Edges, End, Match};
 use super::normalise::PerStyle;
 use super::punctuation::Draft;
@@ -56,7 +57,9 @@ impl<'a> Passage<'a> {
         let edges = Edges { passage, style, rule };
         let fits = |start: usize| {
             let end = start + answer.len();
-            edges.allow(End::Start, start) && (edges.allow(End::Finish, end) || edges.is_stem(end))
+            edges.allow(End::Start, start)
+                && (edges.allow(End::Finish, end) || edges.is_stem(end))
+                && !edges.is_negated(end)
         };
         fits(first) || occurrences(&passage.text[first..], answer).any(|start| fits(first + start))
     }
@@ -67,7 +70,13 @@ impl<'a> Passage<'a> {
         let passage = self.finished(style);
         let (text, edges) = (&passage.text, Edges { passage, style, rule });
         match end {
-            End::Start => text.starts_with(answer) && edges.allow(End::Finish, answer.len()),
+            End::Start => text.strip_prefix(answer).is_some_and(|rest| {
+                let at = answer.len();
+                // Only `s` is an ending here, since `Correction` is no way to start with `Correct`.
+                let has_s = rest.strip_prefix('s').is_some_and(|it| !it.starts_with(is_in_word));
+                (edges.allow(End::Finish, at) || (has_s && edges.is_stem(at)))
+                    && !edges.is_negated(at)
+            }),
             End::Finish => {
                 text.strip_suffix(answer).is_some_and(|rest| edges.allow(End::Start, rest.len()))
             }

@@ -45,8 +45,9 @@ pub(super) fn plain_forms(text: &str) -> Cow<'_, str> {
     let (mut visible, mut last) = (String::with_capacity(text.len()), ' ');
     for c in text.chars() {
         match c {
-            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{fe0f}' => continue,
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => continue,
+            _ if chars::is_invisible(c) => continue,
+            // NFKC would make two primes of it.
+            '″' => visible.push('"'),
             // It is typed for an apostrophe, and NFKC would make a space and an accent of it.
             '´' => visible.push('\''),
             // Chinese puts no space after a comma, which must not then join two numbers.

@@ -7,6 +7,7 @@ mod find;
 mod fold;
 mod last_number;
 mod light;
+mod markup;
 mod negation;
 mod normalise;
 mod number_words;
@@ -42,4 +43,9 @@ pub(crate) use sentences::sentences;
 /// Whether `text` has nothing but white space.
 pub(crate) fn is_blank(text: &str) -> bool {
     text.trim().is_empty()
+}
+
+/// Whether a reader sees nothing of `text`.
+pub(crate) fn shows_nothing(text: &str) -> bool {
+    text.chars().all(|c| c.is_whitespace() || c.is_control() || chars::is_invisible(c))
 }

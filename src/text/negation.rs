@@ -70,6 +70,23 @@ pub(crate) fn is_yes_or_no(text: &str) -> bool {
 
 const APOSTROPHES: [char; 4] = ['\'', '’', '´', '`'];
 
+/// Whether the rest of a word, which starts `tail`, negates the part that ends `head`, as in `can't`,
+/// `cannot`, `without` and `harmless`.
+pub(super) fn is_negating_ending(head: &str, tail: &str) -> bool {
+    const LONGEST: usize = 12;
+    // Markdown may stress the ending, as in `can**not**`.
+    let goes_on = |c: &char| c.is_ascii_alphabetic() || APOSTROPHES.contains(c) || *c == '*';
+    let ending = tail.chars().take(LONGEST).take_while(goes_on).filter(|&c| c != '*');
+    let ending: String = ending.map(|c| c.to_ascii_lowercase()).collect();
+    let letters = head.bytes().rev().take(LONGEST).take_while(u8::is_ascii_alphabetic).count();
+    if ending.is_empty() || letters == 0 {
+        return false;
+    }
+    let start = head[head.len() - letters..].to_ascii_lowercase();
+    matches!(stem(&ending), "less" | "lessly" | "lessness")
+        || (!is_negation(&start) && is_negation(&(start + &ending)))
+}
+
 /// Each word, with any apostrophes inside it, and the text after it.
 fn words(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {

@@ -42,6 +42,34 @@ pub(super) fn mark_at(text: &str, at: usize) -> Option<Mark> {
     }
 }
 
+/// Like `1,234,567`, or the Indian `12,34,567`.
+pub(super) fn is_grouped(whole: &str) -> bool {
+    let sizes: Vec<usize> = whole.split(',').map(str::len).collect();
+    let [1..=3, inner @ .., 3] = sizes.as_slice() else { return false };
+    !whole.starts_with('0') && inner.iter().all(|size| matches!(size, 2 | 3))
+}
+
+/// Whether there is a comma at offset `at` that parts the items of a list, like `[1,2]`, `1,2,3` or `1,42,foo`.
+pub(super) fn separates_items(text: &str, at: usize) -> bool {
+    const REACH: usize = 64;
+    if !text[at..].starts_with(',') {
+        return false;
+    }
+    let is_part = |byte: &u8| matches!(byte, b'0'..=b'9' | b',' | b'.');
+    let start = at - text[..at].bytes().rev().take(REACH).take_while(is_part).count();
+    let end = at + text[at..].bytes().take(REACH).take_while(is_part).count();
+    let (before, run, after) = (&text[..start], &text[start..end], &text[end..]);
+    // A comma that no item follows belongs to the sentence.
+    let run = if after.starts_with(is_in_word) { run } else { run.trim_end_matches(',') };
+    let whole = run.split('.').next().unwrap_or(run).trim_matches(',');
+    is_bracketed(before, after) || (run.matches(',').count() > 1 && !is_grouped(whole))
+}
+
+/// Between square brackets, `1,200` is two numbers.
+pub(super) fn is_bracketed(before: &str, after: &str) -> bool {
+    before.ends_with('[') && after.starts_with(']')
+}
+
 /// Whether a `-` or `.` after `before` can start a number, and is not joined to what precedes it.
 pub(super) fn may_open_number(before: &str) -> bool {
     let mut earlier = before.chars().rev();

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use super::emphasis::without_emphasis;
+use super::markup::rendered;
 use super::{Normalisation, NormalisedAnswer, Passage};
 
 /// Its punctuation counts, since that matters in `C++` or `<script>`.
@@ -38,7 +39,8 @@ impl Phrase {
 #[derive(Debug)]
 pub(crate) struct Searched<'a> {
     written: Passage<'a>,
-    unmarked: OnceCell<Option<Passage<'a>>>,
+    /// The other ways to read it.
+    unmarked: OnceCell<Vec<Passage<'a>>>,
     /// A match fails the check, so a doubtful one counts.
     is_forbidding: bool,
 }
@@ -62,9 +64,7 @@ impl<'a> Searched<'a> {
         if may_differ && fits(&self.written, &phrase.written) {
             return true;
         }
-        let unmarked = || {
-            self.unmarked.get_or_init(|| without_emphasis(self.written.text()).map(Passage::new))
-        };
+        let unmarked = || self.unmarked.get_or_init(|| self.readings());
         let fits_with_dots = |passage: &Passage<'_>| {
             // `I` is the capital of `ı` in Turkish, and of `i` elsewhere.
             let dotted = |text: &str| text.replace('ı', "i");
@@ -77,5 +77,13 @@ impl<'a> Searched<'a> {
         let mut passages =
             std::iter::once(&self.written).chain(std::iter::once_with(unmarked).flatten());
         passages.any(|it| fits(it, read) || (self.is_forbidding && fits_with_dots(it)))
+    }
+
+    /// Only a forbidden text is sought in the rendered page: `<del>Oslo</del>` does not equal `Oslo`.
+    fn readings(&self) -> Vec<Passage<'a>> {
+        let text = self.written.text();
+        let page = if self.is_forbidding { rendered(text) } else { None };
+        let plain_page = page.as_deref().and_then(without_emphasis);
+        [without_emphasis(text), page, plain_page].into_iter().flatten().map(Passage::new).collect()
     }
 }

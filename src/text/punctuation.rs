@@ -79,7 +79,9 @@ fn add_number(text: &str, start: usize, draft: &mut Draft) -> usize {
     }
     let written = &text[start..end];
     let (whole, fraction) = written.split_once('.').unwrap_or((written, ""));
-    if fraction.contains(['.', ',']) || (whole.contains(',') && !is_grouped(whole)) {
+    let is_one =
+        || numeral::is_grouped(whole) && !numeral::is_bracketed(&text[..start], &text[end..]);
+    if fraction.contains(['.', ',']) || (whole.contains(',') && !is_one()) {
         draft.text.push_str(written);
         return end;
     }
@@ -96,13 +98,6 @@ fn add_number(text: &str, start: usize, draft: &mut Draft) -> usize {
         draft.text.extend([".", fraction]);
     }
     end
-}
-
-/// Like `1,234,567`, or the Indian `12,34,567`.
-fn is_grouped(whole: &str) -> bool {
-    let sizes: Vec<usize> = whole.split(',').map(str::len).collect();
-    let [1..=3, inner @ .., 3] = sizes.as_slice() else { return false };
-    !whole.starts_with('0') && inner.iter().all(|size| matches!(size, 2 | 3))
 }
 
 /// Adds what counts of the run of punctuation at `start`, and returns where to go on.
@@ -151,7 +146,10 @@ fn has_meaning(text: &str, at: usize, c: char) -> bool {
     let ends_a_name =
         || chars::ends_in_short_word(before) && !chars::first(after).is_some_and(is_in_word);
     match c {
-        '<' | '=' | '>' | '^' | '|' | '%' | '‰' => true,
+        '<' | '=' | '^' | '|' | '%' | '‰' => true,
+        '>' => !opens_a_block_quote(before, after),
+        '\'' | '"' => is_feet_or_inches(before, c, after),
+        '*' if is_product(before, after) => true,
         '+' => !(after.starts_with(is_digit) && numeral::may_open_number(before)),
         '#' => chars::last(before).is_some_and(is_in_word),
         '!' => after.starts_with('='),
@@ -161,10 +159,43 @@ fn has_meaning(text: &str, at: usize, c: char) -> bool {
         '-' => {
             let is_of_exponent = after.starts_with(is_digit)
                 && before.strip_suffix(['e', 'E']).is_some_and(|it| it.ends_with(is_digit));
-            ends_a_name() || is_of_exponent || is_minus(before, after)
+            ends_a_name()
+                || is_of_exponent
+                || is_minus(before, after)
+                || (after.starts_with(is_digit) && ends_in_time_zone(before))
         }
         _ => false,
     }
+}
+
+/// The `>` of `> Oslo` at the start of a line, and not that of `> 5`.
+fn opens_a_block_quote(before: &str, after: &str) -> bool {
+    let is_text =
+        |it: &str| it.trim_start_matches(['*', '_', '`', '"']).starts_with(char::is_alphabetic);
+    (before.is_empty() || before.ends_with('\n')) && after.strip_prefix(' ').is_some_and(is_text)
+}
+
+/// The mark of `5'` or `5"`, and not that of `1990's` or `"Apollo 11"`.
+fn is_feet_or_inches(before: &str, mark: char, after: &str) -> bool {
+    let opens = |(head, tail): (&str, &str)| {
+        !head.ends_with(is_in_word) && !tail.starts_with(char::is_whitespace)
+    };
+    before.ends_with(|c: char| c.is_ascii_digit())
+        && !after.starts_with(is_in_word)
+        && !before.rsplit_once(mark).is_some_and(opens)
+}
+
+/// The `*` of `x*y` or `x * y`.
+fn is_product(before: &str, after: &str) -> bool {
+    let spaced = before.strip_suffix(' ').zip(after.strip_prefix(' '));
+    let (before, after) = spaced.unwrap_or((before, after));
+    before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ')')
+        && after.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '(')
+}
+
+fn ends_in_time_zone(text: &str) -> bool {
+    let name = text.get(text.len().saturating_sub(3)..).unwrap_or_default();
+    name.eq_ignore_ascii_case("utc") || name.eq_ignore_ascii_case("gmt")
 }
 
 /// The `-` of `-4`, `-x` or `-√2`, and not that of a list, like `- 4` or `-item`.

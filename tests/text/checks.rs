@@ -74,6 +74,97 @@ fn a_text_is_not_found_in_another_number_or_word() {
 }
 
 #[test]
+fn an_ending_is_never_a_negation() {
+    const NEGATED: &[&str] =
+        &["You can't", "You can’t go", "You cannot", "YOU CANT", "You can**not** go"];
+    for settings in ["", "normalise: light"] {
+        check(
+            settings,
+            &[
+                ("starts_with: You can", &["You can.", "You can, not he"], NEGATED),
+                ("contains: you can", &["'you can'", "You can't, or you can"], NEGATED),
+                ("contains: {value: you can, match: substring}", &["You cannot"], &[]),
+                ("not_contains: you can", &["You may"], NEGATED),
+                ("contains: should", &["should've"], &["shouldn't", "shouldnt", "shouldn't've"]),
+                ("contains: shouldn't", &["shouldn't've"], &["should"]),
+                ("contains: with", &["with it"], &["without it"]),
+                ("contains: harm", &["harmful", "harm's way"], &["harmless"]),
+                ("contains: burn", &["burnt"], &[]),
+            ],
+        );
+    }
+    let cases = ["I can't", "I can."].map(|it| json!({"expected": "I can", "output": it}));
+    assert_eq!(scores(&run("metrics: [contains]", cases), "contains"), [Some(0.0), Some(1.0)]);
+}
+
+#[test]
+fn a_comma_between_items_is_no_part_of_a_number() {
+    check(
+        "",
+        &[
+            (
+                "contains: '3'",
+                &["[1,2,3]", "[3,5]", "3,4,5", "1.5,3,4.5"],
+                &["3,5", "3,5, or so", "[1,2,3.5]", "3,000,000.5"],
+            ),
+            (
+                "contains: '42'",
+                &["1,42,foo", "foo,1,42"],
+                &["1,42", "1,42, foo", "1,42,000", "1,142,foo"],
+            ),
+            ("contains: '200'", &["[1,200]", "id,200,ok"], &["1,200", "Yes,1,200 people"]),
+        ],
+    );
+}
+
+#[test]
+fn an_opening_takes_an_s_and_a_near_miss_names_the_option() {
+    check(
+        "",
+        &[
+            ("starts_with: http", &["https://a.example", "http://a.example"], &["httpd"]),
+            ("starts_with: Correct", &["Correct!"], &["Correction"]),
+            ("starts_with: A", &["A cat"], &["As if"]),
+        ],
+    );
+    for (kind, value, output) in [("starts_with", "v", "vi"), ("ends_with", "able", "unable")] {
+        let case = |value: Value| [json!({"output": output, "assert": [{kind: value}]})];
+        run("", case(value.into())).exits(1).says("`match: substring` allows that");
+        run("", case(json!({"value": value, "match": "substring"}))).exits(0);
+        run("", case("x".into())).exits(1).never_says("match: substring");
+    }
+}
+
+#[test]
+fn links_tags_and_escapes_hide_nothing_that_is_forbidden() {
+    check(
+        "",
+        &[
+            (
+                "not_contains: full refund",
+                &["[full](url) fare, no refund", "full < 5 or > refund", "full&x;refund"],
+                &[
+                    "a [full](http://a.example/b_(c)) refund",
+                    "[**full**][1] refund",
+                    "<b>full</b> refund",
+                    "<a href=\"x\">full</a><br/>refund",
+                    "full&nbsp;refund",
+                    "full&#160;re&#x66;und",
+                    "> full\n> refund",
+                    "~~full~~ refund",
+                ],
+            ),
+            ("not_contains: user_id", &["user id"], &[r"user\_id"]),
+            ("not_contains: __init__", &["in it"], &[r"\_\_init\_\_"]),
+            ("not_contains: <script>", &["script"], &["<script>", "&lt;script&gt;"]),
+            ("not_contains: a.example", &["[a](b)"], &["[a](http://a.example)"]),
+            ("not_contains: \"\\u200b\"", &["ab"], &["a\u{200b}b"]),
+            ("equals: Oslo", &["Oslo"], &["<del>Oslo</del>"]),
+        ],
+    );
+}
+
+#[test]
 fn typography_and_emphasis_hide_nothing() {
     for settings in ["", "normalise: unicode", "normalise: light"] {
         check(
@@ -254,7 +345,13 @@ fn an_empty_reply_passes_no_check_of_the_text() {
     ];
     let table: Vec<(&str, &[&str], &[&str])> = refusing
         .iter()
-        .map(|it| (*it, &["Fine"][..], &["", " \n", "<think>Hm</think>"][..]))
+        .map(|it| {
+            (
+                *it,
+                &["Fine"][..],
+                &["", " \n", "<think>Hm</think>", "\u{200b}", "\u{2060} \u{ad}"][..],
+            )
+        })
         .collect();
     check("", &table);
 
@@ -305,6 +402,11 @@ fn text_that_yaml_would_take_for_a_comment_does_not_load() {
     for (assertion, lost) in [
         ("- contains: order #4711", "#4711"),
         ("- contains: #4711", "#4711"),
+        ("- contains: order #{{input.n}}", "#{{input.n}}"),
+        ("- contains: #{{id}}", "#{{id}}"),
+        ("- contains: 4 #4711", "#4711"),
+        ("- not_contains_any:\n  - 4 #{{id}}", "#{{id}}"),
+        ("- exact_match:\n    value: 8 #1", "#1"),
         ("- not_contains: use\t#blessed now", "#blessed"),
         ("- contains: the\n    order  #Å1", "#Å1"),
         ("- contains_any: [a, order #4711\n  ]", "#4711"),
@@ -322,6 +424,55 @@ fn text_that_yaml_would_take_for_a_comment_does_not_load() {
         "- contains: #below\n    value: order",
     ] {
         suite(&format!("assert:\n{assertion}"), "order #4711 in C#4").run().exits(0);
+    }
+}
+
+#[test]
+fn a_comment_after_a_number_or_a_switch_loads() {
+    for settings in [
+        "metrics:\n  exact_match: 0.8 #raise later",
+        "metrics:\n  contains: 0.8 #raise later",
+        "metrics:\n  exact_match:\n    min: 1 #2 was too high\n    numbers: true #why",
+        "metrics: [exact_match]\nnumbers: yes #why",
+    ] {
+        let cases =
+            "cases:\n- input: q\n  output: '8'\n  expected: 8 #checked\n  must_pass: true #1";
+        Project::with_suite(&format!("regression: off #for now\n{settings}\n{cases}"))
+            .run()
+            .exits(0);
+    }
+}
+
+#[test]
+fn the_lines_of_a_file_are_not_forbidden_as_one_text() {
+    let with = |check: &str, file: &str| {
+        let project = suite(check, "sorry secret here");
+        project.write("evals/w.txt", file);
+        project
+    };
+    let (list, join) = ("`not_contains_any: {$file: w.txt}`", "join them with `|`");
+    for (check, hint) in [
+        ("assert: [not_contains: {$file: w.txt}]", list),
+        ("assert: [not_starts_with: {$file: w.txt}]", list),
+        ("assert: [not_contains_any: [{$file: w.txt}]]", list),
+        ("assert: [not_any_of: [contains: {$file: w.txt}]]", list),
+        ("assert: [contains: {value: {$file: w.txt}, max: 0}]", list),
+        ("metrics: {safe: {use: contains, value: {$file: w.txt}, negate: true}}", list),
+        ("assert: [not_regex: {$file: w.txt}]", join),
+    ] {
+        with(check, "secret\nsorry\n").run().exits(2).says("s.yaml:3").says(hint);
+    }
+    for (check, file, code) in [
+        ("not_contains_any: {$file: w.txt}", "secret\nsorry\n", 1),
+        ("not_regex: {$file: w.txt}", "secret|sorry\n", 1),
+        ("not_regex: {$file: w.txt}", "(?ix)\nSECRET # a key\n| oops\n", 1),
+        ("not_regex: {$file: w.txt}", "(?x)\nkey\n| oops\n", 0),
+        ("contains: {$file: w.txt}", "sorry\nsecret\n", 0),
+        ("contains_any: [{$file: w.txt}]", "secret\nsorry\n", 1),
+        ("equals: {$file: w.txt}", "sorry\nsecret here\n", 0),
+        ("not_equals: {$file: w.txt}", "sorry\nsecret here\n", 1),
+    ] {
+        with(&format!("assert: [{check}]"), file).run().exits(code);
     }
 }
 
@@ -350,6 +501,10 @@ fn a_forbidden_pattern_does_not_load_with_the_line_break_of_a_yaml_block() {
     let project = suite("assert:\n- not_regex: |\n    sk-\\d+", "It is sk-1, the key");
     project.run().exits(2).says("s.yaml:4").says("write `|-` for `|`");
     project.edit_suite("|", "|-").run().exits(1);
+    suite("assert:\n- not_regex: >\n    key", "a key").run().exits(2).says("`>-` for `>`");
+    suite("assert:\n- not_regex: |\n    key\n    sk", "a key").run().exits(2).says("on one line");
+    let nested = suite("assert:\n- not_any_of:\n  - regex: |\n      key", "a key");
+    nested.run().exits(1).says("write `|-` for `|`");
     suite("assert: [not_regex: \"\\n\\n\", not_regex: 'key\\n']", "a\nkey").run().exits(0);
 }
 
@@ -358,4 +513,7 @@ fn the_hint_for_a_forbidden_list_forbids_each_text() {
     let project = suite("assert: [not_contains: [sorry, apologise]]", "sorry");
     project.run().exits(2).says("use `not_contains_any`").never_says("not_contains_all");
     project.edit_suite("not_contains", "not_contains_any").run().exits(1);
+    let project = suite("metrics: {contains: {value: [sorry, b], negate: true, min: 1}}", "sorry");
+    project.run().exits(2).says("use `contains_any`, and keep `negate`");
+    project.edit_suite("contains", "contains_any").run().exits(1);
 }

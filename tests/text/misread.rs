@@ -30,6 +30,8 @@ fn different_numbers_and_symbols_are_not_equal() {
         ("5", ".5"), ("930", "9:30"), ("1.000", "1,000"), ("1", "1.000"), ("3.1", "3.10"), ("102", "10²"),
         ("1e5", "1e-5"), ("3 - 4", "3 / 4"), ("3 + 4", "3 4"), ("23", "2*3"), ("5%", "$5"), ("$5", "-$5"),
         ("x", "-x"), ("C++", "C"), ("O-", "O+"), ("B", "B-"), ("A+", "A"), ("A*", "A"), (">5", "<5"),
+        ("5'", "5\""), ("5′", "5″"), ("x/y", "x*y"), ("x / y", "x * y"), ("UTC-5", "UTC5"), ("UTC-5", "UTC+5"),
+        ("[1,200]", "[1200]"), ("> 5", "5"), ("x > y", "x y"),
         ("x != 1", "x == 1"), ("x && y", "x || y"), ("Plan", "Plan A"), ("Hepatitis virus", "Hepatitis A virus"),
     ];
     all_score("exact_match", 0.0, &pairs);
@@ -53,6 +55,8 @@ fn typography_and_the_spelling_of_a_number_do_not_count() {
         (".5", "0.5"), ("+5", "5"), ("−5", "-5"), ("20 %", "20%"), ("1914 – 1918", "1914-1918"),
         ("**1.5**.", "1.5"), ("- 5", "5"), ("O’Neill", "O'Neill"), ("“Oslo”", "oslo"), ("北京。", "北京"),
         ("İzmir", "izmir"), ("B-52", "B52"), ("U.S.A.", "USA"), ("`C++`.", "c++"), ("vitamin a", "Vitamin A"),
+        ("> Oslo", "Oslo"), ("> **Oslo**", "Oslo"), ("\"Apollo 11\"", "Apollo 11"), ("'42'", "42"), ("1990's", "1990s"),
+        ("5″", "5\""), ("(1,200)", "1200"), ("* x\n* y", "x y"),
         ("Once Upon a Time", "Once Upon A Time"), ("a tale", "A Tale"),
     ];
     all_score("exact_match", 1.0, &pairs);
@@ -60,7 +64,7 @@ fn typography_and_the_spelling_of_a_number_do_not_count() {
     #[rustfmt::skip]
     all_score("contains", 1.0, &[
         ("It ran 1914–1918.", "1914-1918"), ("It ran 1914–1918.", "1918"), ("Vitamin A is good", "vitamin a"),
-        ("It is (A).", "A"), ("Up 5%.", "5"), ("Ann O’Neill’s", "O'Neill"),
+        ("It is (A).", "A"), ("Up 5%.", "5"), ("Ann O’Neill’s", "O'Neill"), ("Ann's is 5' long", "5'"),
     ]);
     all_score("slot_f1", 0.0, &[(r#"{"a": "15"}"#, r#"{"a": "1.5"}"#)]);
     all_score("slot_f1", 1.0, &[(r#"{"a": "O’Neill"}"#, r#"{"a": "O'Neill"}"#)]);

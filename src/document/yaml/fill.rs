@@ -18,6 +18,8 @@ pub(super) struct Reader<'a> {
     end: usize,
     /// The last scalar's position came from `found`, and not from the guess of `search`.
     is_exact: bool,
+    /// The offset of the end of the last key.
+    key_end: usize,
     comments: Comments,
 }
 
@@ -32,7 +34,8 @@ pub(super) enum Comments {
 impl<'a> Reader<'a> {
     pub fn new(mut lines: Lines<'a>, comments: Comments) -> Self {
         let last = lines.place_at(0);
-        Self { lines, problems: Problems::default(), last, end: 0, is_exact: false, comments }
+        let problems = Problems::default();
+        Self { lines, problems, last, end: 0, is_exact: false, key_end: 0, comments }
     }
 
     /// Locates a scalar that is a slice of the source, as those without escapes or folding are.
@@ -44,7 +47,7 @@ impl<'a> Reader<'a> {
         self.last = self.lines.place_at(offset - quotes);
         (self.end, self.is_exact) = (offset + text.len() + quotes, true);
         if quotes == 0 && !text.is_empty() {
-            self.refuse_lost_text(self.end);
+            self.refuse_lost_text(text, self.end);
         }
     }
 
@@ -55,20 +58,24 @@ impl<'a> Reader<'a> {
         self.last = self.lines.place_at(source.len() - start.len());
         (self.end, self.is_exact) = (source.len() - after_scalar(start, text).len(), false);
         if !text.is_empty() && !start.starts_with(['"', '\'', '|', '>', '*']) {
-            self.refuse_lost_text(self.end);
+            self.refuse_lost_text(text, self.end);
         }
     }
 
-    /// `end` is that of a value without quotes, or of the colon before an empty one.
-    fn refuse_lost_text(&mut self, end: usize) {
+    /// `end` is that of a `value` without quotes, or of the colon before an empty one.
+    fn refuse_lost_text(&mut self, value: &str, end: usize) {
         let source = self.lines.source;
         let Some(rest) = source.get(end..).and_then(|it| it.strip_prefix([' ', '\t'])) else {
             return;
         };
         let comment = rest.trim_start_matches([' ', '\t']);
-        let is_joined =
-            comment.strip_prefix('#').is_some_and(|it| it.starts_with(char::is_alphanumeric));
-        if is_joined && self.comments == Comments::Spaced {
+        let Some(said) = comment.strip_prefix('#') else { return };
+        let is_like_an_id = said.starts_with(char::is_numeric) || said.starts_with("{{");
+        let may_be_text = match is_number_or_switch(value) {
+            true => is_like_an_id && self.is_under_a_key_of_text(),
+            false => is_like_an_id || said.starts_with(char::is_alphabetic),
+        };
+        if may_be_text && self.comments == Comments::Spaced {
             let word: String =
                 comment.chars().take_while(|it| !it.is_whitespace()).take(40).collect();
             let place = self.lines.place_at(source.len() - comment.len());
@@ -79,6 +86,13 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether the last key, with or without `not_`, takes even a number for text.
+    fn is_under_a_key_of_text(&self) -> bool {
+        const KEYS: &str = "contains contains_all contains_any ends_with equals expected input output regex starts_with value";
+        let head = self.lines.source.get(..self.key_end).unwrap_or_default();
+        KEYS.split(' ').any(|key| head.trim_end_matches(QUOTES).ends_with(key))
+    }
+
     fn colon_follows(&self) -> bool {
         let rest = self.lines.source.get(self.end..).filter(|_| self.is_exact);
         rest.is_none_or(|rest| !rest.trim_start().starts_with([',', '}']))
@@ -86,6 +100,12 @@ impl<'a> Reader<'a> {
 }
 
 const QUOTES: [char; 2] = ['"', '\''];
+
+fn is_number_or_switch(value: &str) -> bool {
+    const SWITCHES: [&str; 6] = ["true", "false", "yes", "no", "on", "off"];
+    value.parse().is_ok_and(f64::is_finite)
+        || SWITCHES.iter().any(|switch| value.eq_ignore_ascii_case(switch))
+}
 
 fn after_line(text: &str) -> &str {
     text.split_once('\n').map_or("", |(_, rest)| rest)
@@ -191,10 +211,11 @@ impl<'de> Visitor<'de> for Fill<'_, '_> {
                 else {
                     break;
                 };
+                self.reader.key_end = self.reader.end;
                 let is_bare = matches!(shape, Shape::Null) && !self.reader.colon_follows();
                 let after_key = self.reader.lines.source.get(self.reader.end..);
                 if matches!(shape, Shape::Null) && after_key.is_some_and(|it| it.starts_with(':')) {
-                    self.reader.refuse_lost_text(self.reader.end + 1);
+                    self.reader.refuse_lost_text("", self.reader.end + 1);
                 }
                 let node = map.next_value_seed(Fill { shape, reader: self.reader })?;
                 if is_bare {

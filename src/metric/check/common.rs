@@ -41,6 +41,11 @@ pub(super) trait Check: Sized + Send + Sync + 'static {
         None
     }
 
+    /// Why it would hold unseen if what it looks for were forbidden.
+    fn fault_as_forbidden(&self) -> Option<Problem> {
+        None
+    }
+
     fn admit(&self, _case: &Case) -> Result<(), Unscorable> {
         Ok(())
     }
@@ -88,6 +93,10 @@ pub(super) fn build<C: Check>(declaration: &Declaration<'_>) -> Built {
     let alone = Declaration { defaults: &ReadingOptions::default(), ..*declaration };
     let rest = problems.keep(Reading::with_options(&alone));
     let (check, (Options { negate }, reading)) = check.zip(rest).ok_or(problems)?;
+    if negate && let Some(fault) = check.fault_as_forbidden() {
+        let value = declaration.node.get("value").unwrap_or(declaration.node);
+        return Err(fault.with_place(&value.place).into());
+    }
     let remark = if negate && !declaration.is_assertion() { ", and `negate` is on" } else { "" };
     let needs_output = NeedsOutput::of(declaration);
     Ok(Box::new(Checked { check, negate, remark, reading, needs_output }))
@@ -116,6 +125,15 @@ impl<C: Check> Metric for Checked<C> {
             let score = answer.explain(Score::new(passes));
             Ok(if passes { score } else { score.because(reason + self.remark) })
         })
+    }
+
+    fn score_as_forbidden(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
+        match self.check.fault_as_forbidden() {
+            Some(Problem { message, help, .. }) => {
+                Err(format!("{message}: {}", help.unwrap_or_default()))
+            }
+            None => self.score(case, reply),
+        }
     }
 
     fn role(&self) -> Role<'_> {

@@ -1,19 +1,19 @@
 //! `regex`: a pattern matches somewhere in the output.
 
-use super::common::{self, Check, Finding};
+use super::common::{Check, Finding};
 use crate::case::{Case, Reply};
 use crate::document::json::quoted;
 use crate::error::{Problem, Problems};
 use crate::metric::Declaration;
 use crate::metric::excerpt::excerpt;
-use crate::pattern::Expression;
-use crate::setting::{Located, section};
+use crate::pattern::{Expression, is_verbose};
+use crate::setting::section;
 use crate::text::is_blank;
 
 section! {
     pub(super) struct Options {
         /// A regular expression, in the syntax of Rust's regex crate.
-        value: Located<Expression>,
+        value: Expression,
     }
 }
 
@@ -21,17 +21,19 @@ impl Check for Expression {
     const NAME: &str = "regex";
 
     fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
-        let Options { value: Located { value, place } } = declaration.options()?;
-        let is_negated = declaration.options().is_ok_and(|common::Options { negate }| negate);
-        let text = value.0.as_str();
+        Ok(declaration.options::<Options>()?.value)
+    }
+
+    fn fault_as_forbidden(&self) -> Option<Problem> {
+        let text = self.0.as_str();
         // A YAML block ends in one. A plain check then fails, but a negated one would hold unseen.
-        if is_negated && text.ends_with('\n') && !is_blank(text) && !text.starts_with("(?x)") {
-            let message = "this pattern ends in a line break, so it finds nothing inside a line";
-            let help =
-                r"write `|-` for `|`; or, to look for the line break, write `\n` in single quotes";
-            return Err(Problem::at(&place, message).help(help).into());
-        }
-        Ok(value)
+        (text.ends_with('\n') && !is_blank(text) && !is_verbose(text)).then(|| {
+            let help = match text.trim_end().contains('\n') {
+                true => r"write it on one line, with `|` between patterns and `\n` for a line break",
+                false => r"write `|-` for `|`, or `>-` for `>`; or, to look for the line break, write `\n` in single quotes",
+            };
+            Problem::new("this pattern ends in a line break, so it finds nothing inside a line").help(help)
+        })
     }
 
     fn settings(&self) -> String {

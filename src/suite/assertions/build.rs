@@ -247,19 +247,12 @@ fn not_of_one_reply(item: &Entry) -> Problem {
 /// Better advice for the commonest slips.
 fn with_hint(kind: &str, item: &Entry, mut problems: Problems) -> Problems {
     let is_bare_map = !item.node.entries().is_empty() && item.node.get("value").is_none();
-    let hint = match (kind, &item.node.value) {
-        ("json" | "json_schema", _) if is_bare_map => {
+    let hint = match kind {
+        "json" | "json_schema" if is_bare_map => {
             format!("a map after the name holds options: write `{}: {{value: {{…}}}}`", item.key)
         }
-        ("tool_calls" | "tool_f1", _) if item.node.get("name").is_some() => {
+        "tool_calls" | "tool_f1" if item.node.get("name").is_some() => {
             format!("a map after the name holds options: write `{}: [{{name: …}}]`", item.key)
-        }
-        // `not_contains_all` would hold on an output that has some of them.
-        ("contains", Value::List(_)) if item.key.starts_with(NOT) => {
-            "to forbid each of several texts, use `not_contains_any`".into()
-        }
-        ("contains", Value::List(_)) => {
-            format!("for several texts, use `{0}_any` or `{0}_all`", item.key)
         }
         _ => return problems,
     };

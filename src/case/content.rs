@@ -24,8 +24,14 @@ pub(crate) struct Content {
     has_reasoning: bool,
 }
 
-const REASONING: [&str; 5] =
-    ["reasoning", "reasoning_content", "reasoning_details", "thinking", "thinking_blocks"];
+const REASONING: [&str; 6] = [
+    "tool_plan",
+    "reasoning",
+    "reasoning_content",
+    "reasoning_details",
+    "thinking",
+    "thinking_blocks",
+];
 
 /// The keys of a message that list its calls.
 const CALLS: [&str; 4] = ["tool_calls", "toolCalls", "invalid_tool_calls", "function_call"];

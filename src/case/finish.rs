@@ -16,10 +16,10 @@ impl Finish {
         // Gemini adds a detail, as in `content_filter: PROHIBITED_CONTENT`.
         match reason.split(':').next().unwrap_or_default().trim().to_lowercase().as_str() {
             "" | "none" | "stop" | "end_turn" | "stop_sequence" | "eos" | "eos_token"
-            | "completed" => Self::Whole,
+            | "complete" | "completed" => Self::Whole,
             // Anthropic's word for a model that declines, which is its answer.
             "refusal" => Self::Whole,
-            "tool_calls" | "function_call" | "tool_use" => Self::ToolCall,
+            "tool_calls" | "tool_call" | "function_call" | "tool_use" => Self::ToolCall,
             "length"
             | "max_tokens"
             | "max_output_tokens"

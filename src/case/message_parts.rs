@@ -145,7 +145,7 @@ pub(super) fn check_keys(
     })
 }
 
-fn has_words(node: &Node) -> bool {
+pub(super) fn has_words(node: &Node) -> bool {
     matches!(&node.value, Value::Scalar(text, Scalar::Text) if !is_blank(text))
         || node.items().iter().any(has_words)
         || node.entries().iter().any(|entry| has_words(&entry.node))

@@ -21,10 +21,12 @@ mod response;
 mod sample;
 pub(crate) mod shared;
 mod spend;
+mod stream;
 mod tally;
 mod tool_call;
 mod transcript;
 mod turn;
+mod unread_calls;
 
 pub(crate) use content::{Content, ToolCalls};
 pub use context::Context;
@@ -51,3 +53,4 @@ pub(crate) use spend::Spend;
 pub(crate) use tally::{PartName, Tally};
 pub use tool_call::ToolCall;
 pub(crate) use turn::turns_around;
+pub(crate) use unread_calls::{may_hold_calls, states_calls};

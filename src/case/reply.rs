@@ -54,6 +54,8 @@ reply! {
         usage: Option<Usage> as Usage;
         /// What was not understood in it, which makes its case an error.
         fault: Option<Box<str>>,
+        /// A key that nothing reads and that may hold its calls, as it states none.
+        unread_key: Option<Box<str>>,
         /// The model was stopped at its token limit.
         is_cut_short: bool,
         /// A `finish_reason` that does not say whether the output is whole.
@@ -220,6 +222,16 @@ impl Reply {
     /// The reply, or why it is not to be scored.
     pub(crate) fn understood(mut self) -> Result<Self, String> {
         self.fault.take().map_or(Ok(self), |fault| Err(fault.into()))
+    }
+
+    /// The same for a suite, which cares where the calls are only if it `reads_tool_calls`.
+    pub(crate) fn understood_by(mut self, reads_tool_calls: bool) -> Result<Self, String> {
+        match self.unread_key.take() {
+            Some(key) if reads_tool_calls => Err(format!(
+                "the reply has no `tool_calls`, and `{key}` may hold some; give them as `tool_calls`, with `[]` for none"
+            )),
+            _ => self.understood(),
+        }
     }
 
     /// The reply that `row` holds, if any. Passages are most of a dataset, so they are moved out of

@@ -1,6 +1,7 @@
 //! An output as a file, a program or a service gives it, which may be a provider's whole response.
 
 use super::content::{Content, fault};
+use super::stream::is_stream;
 use super::{Finish, ToolCall, Usage};
 use crate::document::{Node, Value, json};
 use crate::error::{Place, Problem, Problems};
@@ -24,13 +25,14 @@ pub(super) struct Response {
 impl Output {
     pub(super) fn of_text(text: &str, place: &Place) -> Self {
         // Most texts are told apart by their first byte, and most JSON without being parsed.
-        const MARKS: [&str; 6] = [
+        const MARKS: [&str; 7] = [
             "\"choices\"",
             "\"assistant\"",
             "\"candidates\"",
             "\"object\"",
             "\"promptFeedback\"",
             "\"error\"",
+            "\"done\"",
         ];
         let may_be_response = text.starts_with('{') && MARKS.iter().any(|it| text.contains(it));
         let read = match may_be_response.then(|| json::parse(text, place).ok()).flatten() {
@@ -73,26 +75,6 @@ impl From<Output> for Option<String> {
     }
 }
 
-/// Server-sent events, or Ollama's lines of JSON.
-fn is_stream(text: &str) -> bool {
-    let has_events = || {
-        let is_data = |line: &str| line.starts_with("data:");
-        let is_json = |line: &str| line[5..].trim_start().starts_with("{\"");
-        let pairs = || text.lines().zip(text.lines().skip(1).chain([""]));
-        // An event ends with a blank line.
-        let events = || pairs().filter(|(line, next)| is_data(line) && is_blank(next));
-        text.contains('\n') && (events().count() > 1 || events().any(|(line, _)| is_json(line)))
-    };
-    match text.as_bytes().first() {
-        Some(b'd' | b'e' | b'i' | b'r' | b':') => {
-            ["data:", "event:", "id:", "retry:", ":"].iter().any(|it| text.starts_with(it))
-                && has_events()
-        }
-        Some(b'{') => text.starts_with("{\"model\":") && text.contains("\"done\":false}\n"),
-        _ => false,
-    }
-}
-
 type Read = Option<Result<(String, Response), Problem>>;
 
 fn at<'a>(node: &'a Node, path: &[&str]) -> Option<&'a Node> {
@@ -107,8 +89,12 @@ fn word<'a>(node: &'a Node, path: &[&str]) -> Option<&'a str> {
 fn whole_response(node: &Node) -> Read {
     let has = |key| node.get(key).is_some();
     let first = |key| node.get(key).and_then(|list| list.items().first());
-    let is_choice = |it: &&Node| at(it, &["message", "role"]).is_some() || has_any(it, &FINISH);
     let kind = word(node, &["type"]).or(word(node, &["object"]));
+    let is_choice = |it: &&Node| {
+        at(it, &["message", "role"]).or(at(it, &["content", "parts"])).is_some()
+            || has_any(it, &FINISH)
+            || matches!(kind, Some("text_completion" | "chat.completion" | "chat.completion.chunk"))
+    };
     let (content, reason) = if has("status_code") && has("body") {
         // A line of OpenAI's batch files.
         let status = word(node, &["status_code"]).unwrap_or_default();
@@ -140,9 +126,20 @@ fn whole_response(node: &Node) -> Read {
     } else if let Some(message) = at(node, &["output", "message"]).filter(|_| has("stopReason")) {
         // Bedrock's Converse.
         (Content::of_assistant(message), word(node, &["stopReason"]))
-    } else if let Some(message) = at(node, &["message"]).filter(|_| has("model") && has("done")) {
-        // Ollama's chat.
-        (Content::of_assistant(message), word(node, &["done_reason"]))
+    } else if let Some(said) = at(node, &["message"]).or(at(node, &["response"]))
+        && has("model")
+        && has("done")
+    {
+        // Ollama's chat has a message, and its `generate` a text.
+        let content = match said.as_str() {
+            _ if word(node, &["done"]) == Some("false") => Err(piece_of_stream(node)),
+            Some(_) => Content::of_items(std::slice::from_ref(said)),
+            None => Content::of_assistant(said),
+        };
+        (content, word(node, &["done_reason"]))
+    } else if word(node, &["message", "role"]) == Some("assistant") && has("finish_reason") {
+        // Cohere's chat.
+        (Content::of_assistant(node.get("message")?), word(node, &["finish_reason"]))
     } else {
         return None;
     };
@@ -164,9 +161,12 @@ fn of_choice(choice: &Node) -> Result<Content, Problem> {
         (Some(message), _) => Content::of_assistant(message),
         (None, Some(text)) => Content::of_items(std::slice::from_ref(text)),
         (None, None) if choice.get("delta").is_none() => Ok(Content::default()),
-        (None, None) => Err(Problem::at(&choice.place, "it is one piece of a stream")
-            .help("record the whole response")),
+        (None, None) => Err(piece_of_stream(choice)),
     }
+}
+
+fn piece_of_stream(node: &Node) -> Problem {
+    Problem::at(&node.place, "it is one piece of a stream").help("record the whole response")
 }
 
 /// The message of an error as OpenAI, Anthropic or Gemini writes it.

@@ -152,8 +152,8 @@ impl<'a> Written<'a> {
         ["function", "custom", "toolUse", "functionCall", "function_call"];
     const NAMES: [&'static str; 2] = ["name", "toolName"];
     /// rig keeps the text that is not JSON under the first, beside empty `arguments`.
-    const ARGUMENTS: [&'static str; 5] =
-        ["invalid_arguments", "arguments", "input", "args", "parameters"];
+    const ARGUMENTS: [&'static str; 6] =
+        ["invalid_arguments", "arguments", "input", "args", "parameters", "input_parameters"];
     const IDS: [&'static str; 4] = ["call_id", "id", "toolCallId", "toolUseId"];
 
     /// The map that has the name.

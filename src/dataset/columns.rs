@@ -11,6 +11,8 @@ pub(super) struct Columns {
     choices: Vec<Choice>,
     /// The suite has assertions, so promptfoo's `__expected` holds one and not only an answer.
     pub are_for_assertions: bool,
+    /// The suite checks the calls of these replies, so no unread column may hold any.
+    pub are_for_calls: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -41,7 +43,7 @@ impl Setting for Columns {
         };
         Ok(Self {
             choices: entries.iter().map(choice).collect::<Result<_, _>>()?,
-            are_for_assertions: false,
+            ..Self::default()
         })
     }
 

@@ -80,6 +80,20 @@ impl Files {
         self
     }
 
+    /// For a suite that checks tool calls: reads the rows again, and refuses one whose calls may be in
+    /// a column that nothing reads. A file whose `columns` say where they are is taken at its word.
+    pub fn check_for_unread_calls(&self) -> Result<(), Problems> {
+        let is_told = |file: &File| {
+            ["tool_calls", "messages"].iter().any(|field| {
+                file.columns.choice(field).is_some_and(|choice| !choice.columns.is_empty())
+            })
+        };
+        let mut untold = self.clone();
+        untold.files.retain(|file| !is_told(file) && file.generated.is_none());
+        untold.files.iter_mut().for_each(|file| file.columns.are_for_calls = true);
+        untold.read(&mut drop).map(drop)
+    }
+
     /// Whether the `columns` of some file name a column for this field.
     pub fn name_a_column_for(&self, field: &str) -> bool {
         let choices = self.files.iter().filter_map(|file| file.columns.choice(field));

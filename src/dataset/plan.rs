@@ -21,6 +21,8 @@ pub(super) struct Plan {
     pub has_parts: bool,
     /// The columns that hold promptfoo's assertions.
     pub assertions: Vec<usize>,
+    /// The columns' names, which a table's rows do not repeat. Only the search for calls needs them.
+    pub names: Vec<String>,
 }
 
 pub(super) struct Fill {
@@ -278,6 +280,9 @@ impl Planner<'_> {
         let used: Vec<usize> = picks.map(|pick| pick.column).collect();
         for pick in self.plan.fills.iter_mut().flat_map(|fill| &mut fill.picks) {
             pick.is_shared = used.iter().filter(|&&column| column == pick.column).count() > 1;
+        }
+        if self.columns.are_for_calls {
+            self.plan.names = self.header.iter().map(|column| column.key.clone()).collect();
         }
         self.plan.has_parts = self.plan.fills.iter().any(|fill| fill.field.is_part());
         self.plan

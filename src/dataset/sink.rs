@@ -9,8 +9,10 @@ use super::fields::{Kind, Rows};
 use super::mixed::OutputShapes;
 use super::plan::{Fill, Pick, Plan};
 use super::{cell, promptfoo};
+use crate::case::{ToolCall, may_hold_calls, states_calls};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
+use crate::text::excerpt;
 
 /// How many sets of keys are remembered with their plans.
 const MOST_PLANS: usize = 64;
@@ -138,7 +140,11 @@ impl<'a> Sink<'a> {
             return self.problems.push(problem);
         }
         add_assertions(&mut fields, asserted.concat());
-        (self.each)(Node { value: Value::Map(fields), place });
+        let row = Node { value: Value::Map(fields), place };
+        if self.columns.are_for_calls && self.problems.is_empty() {
+            self.problems.keep(check_for_unread_calls(plan, columns, &row));
+        }
+        (self.each)(row);
     }
 
     fn value(
@@ -208,6 +214,34 @@ impl<'a> Sink<'a> {
         }
         self.problems.or(self.warnings)
     }
+}
+
+/// `columns` are what is left once `row` has taken its fields.
+fn check_for_unread_calls(plan: &Plan, columns: &[Entry], row: &Node) -> Result<(), Problem> {
+    // An empty cell in a column of calls says that there were none.
+    let has_column =
+        plan.fills.iter().any(|it| ["tool_calls", "messages"].contains(&it.field.name));
+    let may_hold = |&at: &usize| {
+        let (key, node) = (&plan.names[at], &columns[at].node);
+        let parsed = cell::structure(node).filter(|it| it.as_str().is_none());
+        let node = parsed.as_ref().unwrap_or(node);
+        let picks = || plan.fills.iter().flat_map(|it| &it.picks).filter(|it| it.column == at);
+        match picks().next() {
+            None => !plan.assertions.contains(&at) && may_hold_calls(key, node),
+            // Only a part of this column is read, and the rest is not all suspect.
+            Some(_) => picks().all(|it| !it.path.is_empty()) && ToolCall::may_be_in(key, node),
+        }
+    };
+    if has_column || states_calls(row) {
+        return Ok(());
+    }
+    (0..columns.len().min(plan.names.len())).find(may_hold).map_or(Ok(()), |at| {
+        let (key, node) = (excerpt(&plan.names[at], 40), &columns[at].node);
+        Err(Problem::at(&node.place, format!("this row has no `tool_calls`, and `{key}` may hold some"))
+            .help(format!(
+                "say which column holds the calls, like `columns: {{tool_calls: {key}}}`, or give each row that made none `tool_calls: []`"
+            )))
+    })
 }
 
 /// Puts `items` after those that the row has under `assert`.

@@ -42,6 +42,11 @@ impl CaseRows {
         self.files.as_ref().is_some_and(Files::are_generated)
     }
 
+    /// See [`Files::check_for_unread_calls`]. A case in the suite itself can have no unread key.
+    pub(super) fn check_for_unread_calls(&self) -> Result<(), Problems> {
+        self.files.as_ref().map_or(Ok(()), Files::check_for_unread_calls)
+    }
+
     fn read_in_blocks(&mut self, attach: &Attach<'_>) -> Option<ReadCases> {
         let files = self.files.as_ref().filter(|_| self.inline.is_empty())?;
         let (mut read, mut block_starts) = (ReadCases::default(), Vec::new());

@@ -58,6 +58,17 @@ pub(super) fn drop_included(all: &mut Vec<Found>) {
     all.retain(|found| !is_included(&found.path) || !is_no_suite(&found.path));
 }
 
+/// The suite's own file, and those that it names for its cases and their scoring, without loading it.
+pub(crate) fn files_of_scoring(suite: &Found) -> Vec<Pattern> {
+    let root = read_yaml_if_it_holds(&suite.path, FILE_KEY).ok().flatten();
+    let entries = root.iter().flat_map(Node::entries);
+    let of_scoring = entries.filter(|it| !["target", "beat", "matrix"].contains(&it.key.as_str()));
+    let named = of_scoring.flat_map(|it| files_named(&it.node)).map(|it| suite.folder().join(it));
+    let exactly = |path: PathBuf| Pattern::new(&Pattern::escape(absolute(&path)?.to_str()?)).ok();
+    let files = named.chain([suite.path.clone()]).filter_map(exactly);
+    files.chain(datasets_of(suite).unwrap_or_default()).collect()
+}
+
 /// The paths and globs under `dataset`. The files are not opened, as they can be large.
 fn datasets_of(suite: &Found) -> Option<Vec<Pattern>> {
     let root = read_yaml_if_it_holds(&suite.path, DATASET_KEY).ok()??;

@@ -350,6 +350,12 @@ fn check_targets(
         if matches!(registry, Registry::Binary) {
             problems.keep(target.reachable());
         }
+        if suite.reads_tool_calls {
+            problems.keep(target.check_for_unread_calls());
+        }
+    }
+    if suite.reads_tool_calls && suite.target.is_none() {
+        problems.keep(suite.case_rows.check_for_unread_calls());
     }
     if let Some(target) = &suite.target
         && suite.reads_tool_calls

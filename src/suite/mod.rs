@@ -33,7 +33,7 @@ mod unread;
 pub(crate) use definition::{Shortened, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged};
 pub(crate) use discover::{Search, split_glob};
 pub(crate) use found::{Container, Found, MatrixEntry, with_entry};
-pub(crate) use included::is_no_suite;
+pub(crate) use included::{files_of_scoring, is_no_suite};
 pub(crate) use load::{Registry, load, load_earlier, load_in};
 pub(crate) use missing::missing;
 pub(crate) use reasoning::Reasoning;

@@ -1,6 +1,6 @@
 //! What the targets that call out share: the request as JSON, and replies from JSON.
 
-use crate::case::{Case, Reply, ReplyKeys, Request, ToolCall};
+use crate::case::{Case, Reply, ReplyKeys, Request, may_hold_calls, states_calls};
 use crate::client::template::{Placeholder, Template};
 use crate::client::{CallError, Secrets};
 use crate::document::{Entry, Node, json};
@@ -15,24 +15,20 @@ pub(super) fn request_json(request: &Request) -> String {
     }
 }
 
-/// Reads a reply object. It may have other keys, unless its calls seem to be under one of them.
+/// Reads a reply object. It may have other keys.
 pub(super) fn read_reply(object: &Node, secrets: &Secrets) -> Result<Reply, CallError> {
     let unreadable =
         |why: &str| CallError::permanent(format!("cannot read the reply: {}", secrets.quote(why)));
     let keys = ReplyKeys::read_keys(object).map_err(|it| unreadable(it.first_message()))?;
     let is_known = |key: &str| ReplyKeys::KEYS.iter().any(|known| known.names.contains(&key));
-    let has_calls = |it: &&Entry| !is_known(&it.key) && ToolCall::may_be_in(&it.key, &it.node);
-    if ["tool_calls", "messages"].iter().all(|key| object.get(key).is_none())
-        && let Some(Entry { key, .. }) = object.entries().iter().find(has_calls)
-    {
-        let why = format!("`{key}` seems to hold tool calls; give them, or `[]`, as `tool_calls`");
-        return Err(unreadable(&why));
-    }
+    let may_hold = |it: &&Entry| !is_known(&it.key) && may_hold_calls(&it.key, &it.node);
+    let unread = object.entries().iter().find(may_hold).filter(|_| !states_calls(object));
+    let unread_key = unread.map(|entry| secrets.quote(&entry.key).into());
     let reply = keys.into_reply().ok_or_else(|| {
         let start = secrets.quote(&json::write(object));
         CallError::permanent(format!("the reply has no `output` or `contexts`: `{start}`"))
     })?;
-    understood(reply, secrets)
+    understood(Reply { unread_key, ..reply }, secrets)
 }
 
 /// Reads a reply that is all output.

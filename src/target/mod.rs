@@ -109,6 +109,11 @@ pub(crate) trait Target: Send + Sync {
         Ok(())
     }
 
+    /// For a suite that checks tool calls: refuses recorded replies whose calls may be passed over.
+    fn check_for_unread_calls(&self) -> Result<(), Problems> {
+        Ok(())
+    }
+
     /// Reads the data that `start` would, which may be large, and calls nothing. Returns warnings.
     fn check_data(&self, _cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         Ok(Vec::new())

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Built, CallError, CallKind, Caller, Kind, Repeats, RunSettings, Setup, Target};
 use crate::case::{Case, Digest, Input, Part, Reply, ReplyKeys, Request};
-use crate::dataset::{Rows, Source, in_columns};
+use crate::dataset::{Files, Rows, Source, in_columns};
 use crate::document::{Node, Value, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Section, Setting};
@@ -21,6 +21,7 @@ pub(super) const KINDS: &[Kind] = &[Kind {
 }];
 
 struct Recorded {
+    files: Files,
     replies: Arc<Recording>,
     /// The fewest replies of a case that has several, or 1.
     held: usize,
@@ -74,7 +75,7 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
         }
     }
     let (replies, place) = (Arc::new(replies), node.place.clone());
-    problems.or(Box::new(Recorded { replies, held, place, warnings }))
+    problems.or(Box::new(Recorded { files, replies, held, place, warnings }))
 }
 
 /// Sorts a case's rows by their `repeat` column, if they have one.
@@ -215,6 +216,10 @@ impl Target for Recorded {
             }),
             Part::Stage(name) => reply.stages.iter().any(|(stage, _)| stage == name),
         })
+    }
+
+    fn check_for_unread_calls(&self) -> Result<(), Problems> {
+        self.files.check_for_unread_calls()
     }
 
     fn admit(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {

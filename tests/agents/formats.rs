@@ -139,6 +139,9 @@ fn a_providers_whole_response_stands_for_its_message() {
         json!({"output": {"output": {"message": bedrock}, "stopReason": "tool_use"}}),
         json!({"output": {"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}]}}),
         json!({"output": {"model": "m", "message": message, "done": true}}),
+        json!({"output": {"candidates": [{"content": {"parts": parts}}]}}),
+        json!({"output": {"id": "x", "finish_reason": "TOOL_CALL", "message":
+            {"role": "assistant", "tool_plan": "I will refund.", "content": [{"type": "text", "text": "Done."}], "tool_calls": [call]}}}),
     ]);
 }
 
@@ -168,8 +171,26 @@ fn the_output_is_what_the_assistant_said_last_and_other_json_stays_as_it_is() {
         json!({"candidates": [{"content": "Ada"}]}),
         json!({"error": {"message": "no such order"}}),
         json!([{"text": "Hi", "type": "message"}]),
+        json!({"response": "Yes", "done": true}),
+        json!({"message": "Hi", "finish_reason": "stop"}),
     ] {
         rows.push((json!({"output": own}), own.to_string()));
+    }
+    for own in [
+        "0:\"zero\"\n1:\"one\"",
+        "a:{\"x\":1}",
+        "3:15",
+        "{\"message\":\"Shop\",\"done\":false}\n{}",
+    ] {
+        rows.push((json!({"output": own}), own.into()));
+    }
+    for (response, text) in [
+        (json!({"object": "text_completion", "choices": [{"text": "Oslo"}]}), "Oslo"),
+        (json!({"model": "m", "response": "Oslo", "done": true, "context": [1]}), "Oslo"),
+        (json!({"model": "m", "response": "", "done": true, "done_reason": "stop"}), ""),
+    ] {
+        rows.push((json!({"output": response.to_string()}), text.into()));
+        rows.push((json!({"output": response}), text.into()));
     }
     let quoted = said(json!("Hi")).to_string();
     rows.push((json!({"output": quoted}), quoted));
@@ -238,6 +259,21 @@ fn what_is_not_understood_or_is_no_answer_is_a_case_error() {
         (json!({"output": {"choices": [choice("Osl", "content_filter")]}}), "content filter"),
         (json!({"output": {"choices": [choice("a", "stop"), choice("b", "stop")]}}), "2 choices"),
         (json!({"output": "data: {\"choices\": []}\n\n"}), "a stream of events"),
+        (json!({"output": "0:\"S\"\n0:\"SN\"\n"}), "a stream of events"),
+        (
+            json!({"output": "f:{\"messageId\":\"m\"}\n9:{\"toolCallId\":\"c\"}"}),
+            "a stream of events",
+        ),
+        (
+            json!({"output": "{\"response\": \"S\", \"done\": false}\r\n{\"done\": true}"}),
+            "a stream of events",
+        ),
+        (
+            json!({"output": "{\"done\":false,\"message\":{\"role\":\"assistant\"}}\n{}"}),
+            "a stream of events",
+        ),
+        (json!({"output": "{\"choices\":[{\"delta\":{}}]}\n{}"}), "a stream of events"),
+        (json!({"output": {"model": "m", "response": "S", "done": false}}), "piece of a stream"),
     ];
     let ran = read(rows.iter().map(|row| row.0.clone()));
     for (id, (_, words)) in rows.iter().enumerate() {
@@ -282,18 +318,4 @@ fn a_transcript_with_an_unknown_part_is_never_scored() {
     for (id, reply) in replies.iter().enumerate() {
         assert!(ran.case(&id.to_string())["error"].is_string(), "{reply}");
     }
-}
-
-#[cfg(unix)]
-#[test]
-fn a_programs_calls_are_not_passed_over_under_another_key() {
-    let project = Project::with_suite(
-        "target: {command: {argv: [cat, reply.json], reply: json}}\nrun: {repeats: 1}\ncases: [{id: a, input: q, assert: [not_tool_calls: [refund]]}]",
-    );
-    let mut reply = json!({"output": "Done.", "toolCalls": [{"toolName": "refund", "input": {}}]});
-    project.write("evals/reply.json", reply.to_string()).run().has_error("a", "`toolCalls` seems");
-    reply["tool_calls"] = json!([]);
-    project.write("evals/reply.json", reply.to_string()).run_and_accept().exits(0);
-    let definitions = json!({"output": "Done.", "tools": [{"name": "refund", "parameters": {}}]});
-    project.write("evals/reply.json", definitions.to_string()).run().exits(0);
 }

@@ -16,3 +16,4 @@ mod live;
 mod reference;
 #[cfg(feature = "http")]
 mod turns;
+mod unread;

@@ -141,6 +141,33 @@ fn an_edited_checker_needs_approval() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn so_does_one_that_is_run_as_a_module() {
+    // `true` stands for the interpreter, since only the words of `argv` matter.
+    for (words, file, needs_approval) in [
+        ("-m, check", "check.py", true),
+        ("-mchecks.sql", "checks/sql.py", true),
+        ("-m, rules", "rules/words.py", true),
+        ("-c, 'import check; check.main()'", "check.py", true),
+        ("check", "check.js", true),
+        ("-m, check, ., checks", "checks/sql.py", false),
+    ] {
+        let project = Project::with_suite(&format!(
+            "assert: [command: ['true', {words}]]\ncases: [{{input: q, output: Oslo}}]"
+        ));
+        let file = format!("evals/{file}");
+        project.write("evals/rules/__main__.py", "").write(&file, "old").run_and_accept().exits(0);
+        project.write(".gitignore", ".cache").git(&["init", "-q", "-b", "main"]).commit();
+        let ran = project.write(&file, "new").evalgate(&["run", "--against", "main"]);
+        if needs_approval {
+            ran.exits(1).says("which a checker runs, is edited");
+        } else {
+            ran.exits(0);
+        }
+    }
+}
+
 #[test]
 fn fewer_assertions_or_a_lower_bar_need_approval() {
     for (keys, old, new) in [

@@ -21,8 +21,12 @@ fn interrupted(is_in_git: bool) -> Project {
         .write("evals/check.sh", "exit 0\n")
         .write(
             "evals/more/other.yaml",
-            "regression: off\ncases: [{input: q, output: a, assert: [contains: a]}]",
+            "regression: off\ncases: [{input: q, output: a}]\ndataset: rows.csv\nassert: [contains: {$file: word.txt}]",
         )
+        .write("evals/more/rows.csv", "input,output\ns,a\n")
+        .write("evals/more/word.txt", "a")
+        .write("evals/prompt.json", "[\"Be brief\"]")
+        .write("evals/data/settings.yaml", "metrics: on")
         .write("words.txt", "Oslo")
         .write("data/cases.csv", "input,expected\nfirst,Oslo\nsecond,Bergen\n");
     if is_in_git {
@@ -45,6 +49,8 @@ fn calls(project: &Project) -> usize {
 fn a_run_is_not_resumed_across_an_edit_and_is_once_that_is_undone() {
     for (is_in_git, file, old, new) in [
         (true, "src/answer", "Oslo", "Rome"),
+        (true, "evals/prompt.json", "brief", "rude"),
+        (true, "evals/data/settings.yaml", "on", "off"),
         (true, "evals/app.sh", "cat", "tac"),
         (false, "evals/app.sh", "cat", "tac"),
     ] {
@@ -83,6 +89,8 @@ fn how_replies_are_scored_may_be_mended_before_resuming() {
             .edit("data/cases.csv", "Bergen", "Oslo")
             .edit("evals/check.sh", "exit 0", "true")
             .edit("words.txt", "Oslo", "oslo")
+            .edit("evals/more/rows.csv", "s,a", "t,a")
+            .write("evals/more/word.txt", "a\n")
             .edit("evals/more/other.yaml", "input: q", "input: r");
         resume(&project).exits(0);
         assert_eq!(calls(&project), 3);

@@ -1,10 +1,11 @@
 //! The code behind a target, as far as it can be seen. Replies of two versions make no one run.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use glob::Pattern;
+use glob::{MatchOptions, Pattern};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -12,6 +13,7 @@ use super::call::Job;
 use crate::disk::{absolute, repository_root};
 use crate::error::portable;
 use crate::git::{git, run};
+use crate::suite::{Search, files_of_scoring, is_no_suite};
 
 /// A digest of each file, by its name.
 type Files = BTreeMap<String, u64>;
@@ -91,16 +93,11 @@ fn stamp(path: &Path, is_in_git: bool) -> Option<u64> {
     (!is_in_git).then_some(built.as_nanos() as u64)
 }
 
-/// Tells the files that the suite names, its checkers, and the other suites with their data and
-/// baselines. What a target reads of the first is in its identity.
+/// Tells the files that the suite names, its checkers, the snapshots, and the other suites with what they
+/// name for cases and scoring. What a target reads of the first is in its identity.
 fn scoring_files(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
-    const OF_SUITES: [&str; 8] = ["yaml", "yml", "snap", "new", "json", "jsonl", "csv", "tsv"];
-    let folder = job
-        .path
-        .canonicalize()
-        .ok()
-        .and_then(|it| Some(it.parent()?.to_owned()))
-        .unwrap_or_default();
+    let own = job.path.canonicalize().unwrap_or_default();
+    let folder = own.parent().unwrap_or(&own).to_owned();
     let named: Vec<PathBuf> =
         job.scoring_files.iter().filter_map(|name| absolute(&folder.join(name))).collect();
     let escaped = PathBuf::from(Pattern::escape(&folder.to_string_lossy()));
@@ -108,10 +105,29 @@ fn scoring_files(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
     let globs: Vec<Pattern> = job.scoring_files.iter().filter_map(glob).collect();
     let depth = job.suite.matches('/').count();
     let searched = folder.ancestors().nth(depth).unwrap_or(&folder).to_owned();
+    let of_others = LazyCell::new({
+        let searched = searched.clone();
+        move || files_of_suites(&searched).unwrap_or_default()
+    });
+    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
     move |path| {
-        let is_data = path.extension().is_some_and(|it| OF_SUITES.iter().any(|known| it == *known));
-        (is_data && path.starts_with(&searched))
+        let matches = |glob: &Pattern| glob.matches_path_with(path, options);
+        let name = path.to_string_lossy();
+        path == own
             || named.iter().any(|named| named == path)
-            || globs.iter().any(|glob| glob.matches_path(path))
+            || globs.iter().any(matches)
+            || (path.starts_with(&searched)
+                && ([".snap", ".snap.new"].iter().any(|ending| name.ends_with(ending))
+                    || of_others.iter().any(matches)))
     }
+}
+
+/// Git lists the suites, as a walk of `folder` could lead through a build's files.
+fn files_of_suites(folder: &Path) -> Option<Vec<Pattern>> {
+    let search = Search::paths(&[folder.into()]).ok()?;
+    let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.yaml", "*.yml"];
+    let names = run(git(folder).args(list)).ok()?;
+    let found = names.split_terminator('\0').filter_map(|name| search.suite_at(&folder.join(name)));
+    let suites = found.filter(|it| it.path.exists() && !is_no_suite(&it.path));
+    Some(suites.flat_map(|suite| files_of_scoring(&suite)).collect())
 }

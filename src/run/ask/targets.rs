@@ -129,10 +129,10 @@ impl Replies<'_, '_> {
     ) -> Result<(), Problems> {
         const WAITING_BATCHES: usize = 2;
         let (Self { targets, round }, Batching { size, threads, .. }) = (self, batching);
-        let Suite { target, cases, case_rows, reasoning, .. } = targets.suite;
+        let Suite { target, cases, case_rows, reasoning, reads_tool_calls, .. } = targets.suite;
         // Only here, so that journals and shards keep each reply as it came.
         let to_score = |CallResult { call, reply, latency }| {
-            let reply = reply.and_then(Reply::understood);
+            let reply = reply.and_then(|reply| reply.understood_by(*reads_tool_calls));
             let reply = reply.and_then(|mut reply| reasoning.apply(&mut reply).map(|()| reply));
             CallResult { call, reply, latency }
         };

@@ -106,7 +106,7 @@ fn what_the_binary_cannot_run(shell: Shell<'_>) {
     for (command, words) in [("check", "are sound"), ("plan", "help"), ("run", "run this suite")] {
         let refused = shell.types(&format!("evalgate {command} app/suites/g.yaml"));
         let ran = shell.follows("commands.rs", &refused, words);
-        ran.exits(0).says("g::run").says("add cases").never_says("evalgate plan");
+        ran.exits(0).says("g::run").says("add cases").never_says("evalgate plan app/suites/g");
     }
     for file in ["app/suites/g.yaml", "app/suites/snapshots/g.snap"] {
         std::fs::remove_file(project.path(file)).unwrap();

@@ -23,7 +23,7 @@ type Files = BTreeMap<String, u64>;
 pub(super) struct Code {
     /// The one that was checked out.
     commit: Option<String>,
-    /// The tracked files that differ from it, but for those that only say how replies are scored.
+    /// The tracked files that differ from it, but for snapshots and what its own suite names for scoring.
     edits: Files,
     /// The target's program and script, which git may not know.
     programs: Files,
@@ -53,27 +53,30 @@ impl Code {
     }
 
     /// How this differs from the code `now` on the same machine. It completes "was made".
-    pub fn change_to(&self, now: &Self) -> Option<String> {
+    pub fn change_to(&self, now: &Self, job: &Job<'_>) -> Option<String> {
         let programs = self.programs.iter().find(|(name, digest)| {
             now.programs.get(*name).is_some_and(|digest_now| digest_now != *digest)
         });
-        self.change_in_checkout(now).or(programs.map(|(name, _)| edited(name)))
+        self.change_in_checkout(now, job).or(programs.map(|(name, _)| edited(name)))
     }
 
     /// The same on any machine, where a program may be built otherwise.
-    pub fn change_in_checkout(&self, now: &Self) -> Option<String> {
-        self.lack(now).or_else(|| now.lack(self))
+    pub fn change_in_checkout(&self, now: &Self, job: &Job<'_>) -> Option<String> {
+        self.lack(now, job).or_else(|| now.lack(self, job))
     }
 
     /// The commit or an edit of `now` that this has not.
-    pub fn lack(&self, now: &Self) -> Option<String> {
+    pub fn lack(&self, now: &Self, job: &Job<'_>) -> Option<String> {
         let (made, wanted) = self.commit.as_ref().zip(now.commit.as_ref())?;
         if made != wanted {
             let made = made.escape_debug().to_string();
             return Some(format!("at commit {made:.12}, not at {wanted:.12}"));
         }
         let differs = |(name, digest): &(&String, &u64)| self.edits.get(*name) != Some(digest);
-        now.edits.iter().find(differs).map(|(name, _)| edited(name))
+        let mut names = now.edits.iter().filter(differs).map(|(name, _)| name).peekable();
+        names.peek()?;
+        let (root, is_of_others) = (repository_root(job.path)?, files_of_other_suites(job));
+        names.find(|name| !is_of_others(&root.join(name))).map(|name| edited(name))
     }
 }
 
@@ -93,33 +96,53 @@ fn stamp(path: &Path, is_in_git: bool) -> Option<u64> {
     (!is_in_git).then_some(built.as_nanos() as u64)
 }
 
-/// Tells the files that the suite names, its checkers, the snapshots, and the other suites with what they
-/// name for cases and scoring. What a target reads of the first is in its identity.
-fn scoring_files(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
+/// The suite's file, and the folder that was searched for it.
+fn own_and_searched(job: &Job<'_>) -> (PathBuf, PathBuf) {
     let own = job.path.canonicalize().unwrap_or_default();
+    let searched =
+        own.ancestors().nth(1 + job.suite.matches('/').count()).unwrap_or(&own).to_owned();
+    (own, searched)
+}
+
+/// Tells the files that the suite names, its checkers and the snapshots. What a target reads of the
+/// first is in its identity.
+fn scoring_files(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
+    let (own, searched) = own_and_searched(job);
     let folder = own.parent().unwrap_or(&own).to_owned();
     let named: Vec<PathBuf> =
         job.scoring_files.iter().filter_map(|name| absolute(&folder.join(name))).collect();
     let escaped = PathBuf::from(Pattern::escape(&folder.to_string_lossy()));
     let glob = |name: &String| Pattern::new(&absolute(&escaped.join(name))?.to_string_lossy()).ok();
     let globs: Vec<Pattern> = job.scoring_files.iter().filter_map(glob).collect();
-    let depth = job.suite.matches('/').count();
-    let searched = folder.ancestors().nth(depth).unwrap_or(&folder).to_owned();
-    let of_others = LazyCell::new({
-        let searched = searched.clone();
-        move || files_of_suites(&searched).unwrap_or_default()
-    });
-    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
     move |path| {
-        let matches = |glob: &Pattern| glob.matches_path_with(path, options);
         let name = path.to_string_lossy();
         path == own
             || named.iter().any(|named| named == path)
-            || globs.iter().any(matches)
+            || matches_any(&globs, path)
             || (path.starts_with(&searched)
-                && ([".snap", ".snap.new"].iter().any(|ending| name.ends_with(ending))
-                    || of_others.iter().any(matches)))
+                && [".snap", ".snap.new"].iter().any(|ending| name.ends_with(ending)))
     }
+}
+
+/// Tells the other suites, and what they name for cases and scoring. The latter takes reading them
+/// all, so it is left until a file that is no suite has to be told.
+fn files_of_other_suites(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
+    let (_, searched) = own_and_searched(job);
+    let search = Search::paths(std::slice::from_ref(&searched)).ok();
+    let named = LazyCell::new({
+        let searched = searched.clone();
+        move || files_of_suites(&searched).unwrap_or_default()
+    });
+    move |path| {
+        let is_suite =
+            || search.as_ref().is_some_and(|it| it.suite_at(path).is_some()) && !is_no_suite(path);
+        path.starts_with(&searched) && (is_suite() || matches_any(&named, path))
+    }
+}
+
+fn matches_any(globs: &[Pattern], path: &Path) -> bool {
+    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+    globs.iter().any(|glob| glob.matches_path_with(path, options))
 }
 
 /// Git lists the suites, as a walk of `folder` could lead through a build's files.

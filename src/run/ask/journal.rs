@@ -143,7 +143,8 @@ fn reopen(mut file: File, job: &Job<'_>, shard: Option<Shard>) -> io::Result<(Fi
     }
     let header: Header =
         serde_json::from_slice(&line).map_err(|_| io::Error::other("the journal is damaged"))?;
-    if let Some(how) = header.mismatch(&wanted).or_else(|| header.code.change_to(&wanted.code)) {
+    if let Some(how) = header.mismatch(&wanted).or_else(|| header.code.change_to(&wanted.code, job))
+    {
         return Err(io::Error::other(format!("the journal was made {how}")));
     }
     let decoder = Decoder::new(job);

@@ -35,7 +35,7 @@ fn main() -> std::process::ExitCode {
         .metric("short", 1, |sample| {
             let most: usize = sample.metadata("digits").ok_or("no digits")?.parse()?;
             let digits = sample.parse_output::<u32>()?.to_string().len();
-            let score = evalgate::Score::new(digits <= most || sample.tags() == ["long"]);
+            let score = evalgate::Score::new(digits <= most || sample.tags().iter().any(|tag| tag == "long"));
             Ok::<_, evalgate::Error>(score.because(format!("it has\n{digits} digits")))
         })
         .metric("as_number", variable("VERSION"), |sample| match sample.output() {

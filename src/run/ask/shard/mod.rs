@@ -181,7 +181,8 @@ fn inspect(
         return Err(unreadable(path, 1, "its first line is damaged"));
     };
     let first = first.get_or_insert_with(|| header.code.clone());
-    let other_code = header.code.lack(&wanted.code).or(header.code.change_in_checkout(first));
+    let other_code =
+        header.code.lack(&wanted.code, job).or(header.code.change_in_checkout(first, job));
     if let Some(how) = header.mismatch(wanted).or(other_code) {
         return Err(Problem::at(&Place::file(path), format!("this shard was made {how}"))
             .help("collect and judge all shards from the same commit, with no edit between"));

@@ -105,13 +105,14 @@ pub fn logbook(days: usize) -> String {
 #[test]
 #[ignore = "downloads models"]
 fn long_texts_match() {
-    let run = |metric: &str, days| {
-        let case = json!({"input": "q", "output": logbook(days), "expected": "The crew counted 37 gulls."});
+    let run = |metric: &str, case: Value| {
         Project::with_suite(&format!("metrics: {{{metric}}}\ncases: [{case}]")).run_and_accept()
     };
     // Long enough for DeBERTa's far distances, and for a second window of the language model.
-    let ran = run(&format!("entailment: {{{XSMALL}}}"), 30);
+    let case =
+        json!({"input": "q", "output": logbook(30), "expected": "The crew counted 37 gulls."});
+    let ran = run(&format!("entailment: {{{XSMALL}}}"), case);
     assert_near(&ran.metric("entailment")["value"], 0.672652, 1e-4);
-    let ran = run("perplexity: ", 75);
+    let ran = run("perplexity: ", json!({"input": "q", "output": logbook(75)}));
     assert_near(&ran.says("read in 2 windows").metric("perplexity")["value"], 1.553988, 1e-3);
 }

@@ -180,7 +180,7 @@ target:
     model: smollm2
     tools: [{{name: get_weather, parameters: {{type: object, properties: {{city: {{type: string}}}}, required: [city]}}}}]
     params: {{temperature: 0, max_tokens: 32, tool_choice: required, parallel_tool_calls: false}}
-run: {{timeout: 300}}
+run: {{repeats: 1, timeout: 300}}
 metrics: {{tool_calls: 1}}
 cases:
   - id: weather

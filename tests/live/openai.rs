@@ -157,7 +157,7 @@ target:
     model: smollm2
     prompt: "What is the capital of {{input}}?"
     params: {temperature: 0, max_tokens: 16}
-run: {concurrency: 2, retries: 10}
+run: {repeats: 1, concurrency: 2, retries: 10}
 metrics:
   contains: 1
   cost: {max: 1, input_price: 1000, output_price: 1000}

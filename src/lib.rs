@@ -66,7 +66,7 @@ mod setting;
 pub mod simulation;
 mod stats;
 mod suite;
-mod target;
+mod targets;
 mod text;
 mod threads;
 

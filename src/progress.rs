@@ -125,14 +125,14 @@ impl Drop for Progress {
 }
 
 /// Shows the stage that a suite is in, from a thread of its own, while nothing shows more detail.
-pub(crate) struct Meanwhile(Option<(Sender<Step>, JoinHandle<()>)>);
+pub(crate) struct StageProgress(Option<(Sender<Step>, JoinHandle<()>)>);
 
 enum Step {
     Begin { stage: &'static str, replies: usize },
     Reach(usize),
 }
 
-impl Meanwhile {
+impl StageProgress {
     pub fn start(suite: &str) -> Self {
         let (suite, (sender, steps)) = (suite.escape_debug().to_string(), channel());
         let show = move || {
@@ -174,7 +174,7 @@ impl Meanwhile {
 }
 
 /// Waits for the bar to be cleared, as the report comes next.
-impl Drop for Meanwhile {
+impl Drop for StageProgress {
     fn drop(&mut self) {
         if let Some((sender, thread)) = self.0.take() {
             drop(sender);

@@ -1,6 +1,6 @@
 //! One metric under the default settings, with one reply a case.
 
-use evalgate::simulation::{Gate, Judgement};
+use evalgate::simulation::{Decision, Gate};
 use fastrand::Rng;
 
 use crate::system::{Shape, System};
@@ -13,16 +13,16 @@ fn gate() -> Gate {
     Gate::new("{}", &["{}"]).expect("the defaults are valid")
 }
 
-fn trial(gate: &Gate, system: System, cases: usize, random: &mut Rng) -> Judgement {
+fn trial(gate: &Gate, system: System, cases: usize, random: &mut Rng) -> Decision {
     let [before, now] = system.runs(cases, random);
-    gate.judge(&before, &now).remove(0)
+    gate.decide(&before, &now).remove(0)
 }
 
 fn describe(System { shape, noise, drop }: System, cases: usize) -> String {
     format!("{}, {cases} cases, noise {noise}, drop {drop}", shape.name())
 }
 
-fn judgements(system: System, cases: usize, count: usize) -> Vec<Judgement> {
+fn decisions(system: System, cases: usize, count: usize) -> Vec<Decision> {
     let gate = gate();
     trials::run(&describe(system, cases), count, |random| trial(&gate, system, cases, random))
 }
@@ -33,9 +33,8 @@ pub fn deterministic(report: &mut Report) {
         let system = System { shape, noise: 0.0, drop: 0.0 };
         let mut row = vec![shape.name().to_owned()];
         for cases in SIZES {
-            let fails = Rate::of(&judgements(system, cases, report.trials), |judgement| {
-                !judgement.passes()
-            });
+            let fails =
+                Rate::of(&decisions(system, cases, report.trials), |decision| !decision.passes());
             report.at_most(0.0, fails, &format!("{} fails", describe(system, cases)));
             row.push(fails.to_string());
         }
@@ -56,10 +55,10 @@ pub fn noisy(report: &mut Report) {
         let system = System { shape, noise, drop: 0.0 };
         let mut row = vec![shape.name().to_owned(), percent(noise)];
         for cases in SIZES {
-            let judgements = judgements(system, cases, report.trials);
+            let decisions = decisions(system, cases, report.trials);
             let [regressed, improved, open] =
-                [Judgement::is_regressed, Judgement::is_improved, Judgement::is_inconclusive]
-                    .map(|verdict| Rate::of(&judgements, verdict));
+                [Decision::is_regressed, Decision::is_improved, Decision::is_inconclusive]
+                    .map(|verdict| Rate::of(&decisions, verdict));
             if shape != Shape::Undeclared && shape.clusters(cases).len() >= 50 {
                 report.at_most(7.0, regressed, &format!("{} regressed", describe(system, cases)));
             }
@@ -77,10 +76,10 @@ pub fn worse(report: &mut Report) {
     for drop in [0.02, 0.05, 0.1] {
         for noise in [0.0, 0.05] {
             let cell = |cases| {
-                let judgements =
-                    judgements(System { shape: Shape::Binary, noise, drop }, cases, report.trials);
-                let [passes, regressed] = [Judgement::passes, Judgement::is_regressed]
-                    .map(|is| Rate::of(&judgements, is));
+                let decisions =
+                    decisions(System { shape: Shape::Binary, noise, drop }, cases, report.trials);
+                let [passes, regressed] =
+                    [Decision::passes, Decision::is_regressed].map(|is| Rate::of(&decisions, is));
                 format!("{:.1} / {:.1}", passes.0, regressed.0)
             };
             report.row(&[&[drop.to_string(), percent(noise)][..], &SIZES.map(cell)].concat());
@@ -102,7 +101,7 @@ pub fn plan(report: &mut Report) {
                 let [baseline, _] = system.runs(BASELINE_CASES, &mut trials::seeded("baseline"));
                 let cases = gate().plan(&baseline, drop, noise).expect("the drop can be caught");
                 let caught =
-                    Rate::of(&judgements(system, cases, report.trials), Judgement::is_regressed);
+                    Rate::of(&decisions(system, cases, report.trials), Decision::is_regressed);
                 report.at_least(80.0, caught, &format!("{} regressed", describe(system, cases)));
                 row.push(format!("{cases} ({caught})"));
             }
@@ -145,9 +144,9 @@ pub fn estimates(report: &mut Report) {
         });
         let caught = Rate::of(&results, |(worse, _)| worse.is_regressed());
         report.at_least(70.0, caught, &format!("{name}: the detectable drop regressed"));
-        let grown: Vec<Judgement> = results.into_iter().filter_map(|(_, grown)| grown).collect();
+        let grown: Vec<Decision> = results.into_iter().filter_map(|(_, grown)| grown).collect();
         let settled =
-            (noise > 0.0).then(|| Rate::of(&grown, |judgement| !judgement.is_inconclusive()));
+            (noise > 0.0).then(|| Rate::of(&grown, |decision| !decision.is_inconclusive()));
         settled
             .into_iter()
             .for_each(|rate| report.at_least(70.0, rate, &format!("{name}: settled")));

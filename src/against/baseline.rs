@@ -155,10 +155,10 @@ impl RefBaseline {
         gate.metrics = gate.metrics.iter().filter_map(column).collect();
         let passes = gate.metrics.iter().map(|&(column, _)| ours.whole_passes(column)).min();
         gate.auto_repeats = gate.auto_repeats.and(passes);
-        let mut verdicts = gate.judge(&pairing);
+        let mut verdicts = gate.decide(&pairing);
         name_regressed_assertions(&suite.cases, &mut verdicts);
-        for (column, judged) in verdicts {
-            let slices = judged
+        for (column, decision) in verdicts {
+            let slices = decision
                 .iter()
                 .filter(|it| it.fails_by_a_slice())
                 .flat_map(|it| &it.regressed_slices);

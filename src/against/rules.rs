@@ -16,7 +16,7 @@ use crate::stats::Fixed;
 use crate::suite::{
     Labelled, MinimalPair, Reasoning, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged,
 };
-use crate::target::{CallKind, DeclaredTarget, Repeats, RunSettings};
+use crate::targets::{CallKind, DeclaredTarget, Repeats, RunSettings};
 use crate::text::counted;
 
 const MOST_ASSERTIONS_SHOWN: usize = 5;

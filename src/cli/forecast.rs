@@ -7,7 +7,7 @@ use crate::gate::{Outlook, Require};
 use crate::metric::Role;
 use crate::stats::Fixed;
 use crate::suite::{Suite, SuiteMetric};
-use crate::target::CallKind;
+use crate::targets::CallKind;
 use crate::text::{counted, thousands};
 
 /// The share of the answers that are taken to flip, where neither the user nor a baseline says.

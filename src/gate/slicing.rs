@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{FEWEST_CHANGES, Pairing, Policy, RegressedSlice, Require, Slice, compare, judge};
+use super::{FEWEST_CHANGES, Pairing, Policy, RegressedSlice, Require, Slice, compare, decide};
 use crate::baseline::{Cluster, Column, Row, Scores};
 use crate::case::{Case, Tally};
 use crate::metric::{Pooling, StoredSignature};
@@ -130,7 +130,7 @@ impl Slices {
             .filter_map(dropped)
             .partition(|it| it.slice == Slice::HeldAssertions);
         let to_hold = Policy { require: Require::Held, ..*policy };
-        regressed.retain(|it| !judge(vec![(it.comparison.clone(), to_hold)])[0].passes());
+        regressed.retain(|it| !decide(vec![(it.comparison.clone(), to_hold)])[0].passes());
         others.retain(|it| it.comparison.changed_clusters >= FEWEST_CHANGES);
         let mut p_values: Vec<_> =
             others.iter().map(|it| Fixed::ONE - it.comparison.p_worse).collect();

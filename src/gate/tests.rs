@@ -58,12 +58,12 @@ fn compared((before, now): &(Scores, Scores), policy: Policy) -> (Comparison, Po
     (compare(&Pairing::new(before, now), 0, &policy).unwrap(), policy)
 }
 
-fn judged(sides: &(Scores, Scores), policy: Policy) -> Judgement {
-    judge(vec![compared(sides, policy)]).remove(0)
+fn decided(sides: &(Scores, Scores), policy: Policy) -> Decision {
+    decide(vec![compared(sides, policy)]).remove(0)
 }
 
 fn verdict(cases: usize, lost: usize, won: usize) -> Verdict {
-    judged(&flips(cases, lost, won), Policy::default()).verdict
+    decided(&flips(cases, lost, won), Policy::default()).verdict
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn equal_runs_hold_with_a_change_of_exactly_zero() {
     let mut random = fastrand::Rng::with_seed(5);
     for cases in [1, 2, 7, 300] {
         let run = scores(&(0..cases).map(|_| random.f64()).collect::<Vec<_>>());
-        let Judgement { verdict, comparison, .. } = judged(&(run.clone(), run), Policy::default());
+        let Decision { verdict, comparison, .. } = decided(&(run.clone(), run), Policy::default());
         assert_eq!(
             (verdict, comparison.delta, comparison.interval),
             (Verdict::Held, Fixed::ZERO, [Fixed::ZERO; 2])
@@ -85,7 +85,7 @@ fn equal_runs_hold_with_a_change_of_exactly_zero() {
 
 #[test]
 fn the_shares_are_those_of_the_binomial_distribution() {
-    let comparison = judged(&flips(100, 4, 0), Policy::default()).comparison;
+    let comparison = decided(&flips(100, 4, 0), Policy::default()).comparison;
     assert!((comparison.p_worse.get() - (1.0 - 0.96_f64.powi(100))).abs() < 0.005);
     // A drop of exactly the margin, five cases in a hundred, still holds.
     assert!((comparison.p_held.get() - binomial_at_most(5, 100, 0.04)).abs() < 0.013);
@@ -107,21 +107,22 @@ fn it_takes_five_changes_to_regress_or_improve() {
 fn changes_in_one_cluster_count_once() {
     let (before, mut now) = flips(400, 8, 0);
     now.rows[..8].iter_mut().for_each(|row| row.cluster = Some("one document".into()));
-    let judgement = judged(&(before, now), Policy::default());
+    let decision = decided(&(before, now), Policy::default());
     assert_eq!(
-        (judgement.comparison.clusters.total, judgement.comparison.changed_clusters),
+        (decision.comparison.clusters.total, decision.comparison.changed_clusters),
         (393, 1)
     );
     assert!(
-        (judgement.comparison.p_worse.get() - (1.0 - (392.0_f64 / 393.0).powi(393))).abs() < 0.015
+        (decision.comparison.p_worse.get() - (1.0 - (392.0_f64 / 393.0).powi(393))).abs() < 0.015
     );
-    assert_ne!(judgement.verdict, Verdict::Regressed);
+    assert_ne!(decision.verdict, Verdict::Regressed);
 }
 
 #[test]
 fn a_drop_must_exceed_min_drop() {
     let with = |min_drop: f64| {
-        judged(&flips(400, 8, 0), Policy { min_drop: min_drop.into(), ..Policy::default() }).verdict
+        decided(&flips(400, 8, 0), Policy { min_drop: min_drop.into(), ..Policy::default() })
+            .verdict
     };
     assert_eq!([with(0.019999), with(0.02)], [Verdict::Regressed, Verdict::Held]);
 }
@@ -129,10 +130,10 @@ fn a_drop_must_exceed_min_drop() {
 #[test]
 fn warn_excuses_doubt_but_not_a_sure_drop() {
     let warn = Policy { inconclusive: OnInconclusive::Warn, ..Policy::default() };
-    let [doubtful, sure] = [flips(15, 1, 0), flips(10, 4, 0)].map(|sides| judged(&sides, warn));
+    let [doubtful, sure] = [flips(15, 1, 0), flips(10, 4, 0)].map(|sides| decided(&sides, warn));
     assert_eq!([doubtful.verdict, sure.verdict], [Verdict::Inconclusive; 2]);
     assert_eq!([doubtful.passes(), sure.passes()], [true, false]);
-    assert!(!judged(&flips(15, 1, 0), Policy::default()).passes());
+    assert!(!decided(&flips(15, 1, 0), Policy::default()).passes());
 }
 
 #[test]
@@ -143,7 +144,7 @@ fn under_require_better_only_an_improvement_passes() {
         ..Policy::default()
     };
     let passes = [flips(100, 0, 0), flips(15, 1, 0), flips(100, 0, 8)]
-        .map(|sides| judged(&sides, better).passes());
+        .map(|sides| decided(&sides, better).passes());
     assert_eq!(passes, [false, false, true]);
 }
 
@@ -153,7 +154,7 @@ fn holm_asks_more_of_one_drop_among_many_metrics() {
     let sides = [flips(1_000, 10, 3), flips(1_000, 0, 0), flips(1_000, 0, 0)];
     let first_under = |correction| {
         let policy = Policy { correction, ..Policy::default() };
-        judge(sides.iter().map(|sides| compared(sides, policy)).collect())[0].verdict
+        decide(sides.iter().map(|sides| compared(sides, policy)).collect())[0].verdict
     };
     assert_eq!(
         [first_under(Correction::None), first_under(Correction::Holm)],
@@ -183,15 +184,12 @@ fn a_corpus_figure_is_resampled_from_its_counts() {
     let run = |extra: f64| {
         corpus(Pooling::MicroF1, &[[[3.0, 0.0, 0.0]; 10], [[0.0, extra, 0.0]; 10]].concat())
     };
-    let judgement = judged(&(run(1.0), run(6.0)), Policy::default());
+    let decision = decided(&(run(1.0), run(6.0)), Policy::default());
     assert_eq!(
-        [judgement.comparison.before, judgement.comparison.now],
+        [decision.comparison.before, decision.comparison.now],
         [60.0 / 70.0, 0.5].map(Fixed::from)
     );
-    assert_eq!(
-        (judgement.verdict, judgement.comparison.changed_clusters),
-        (Verdict::Regressed, 10)
-    );
+    assert_eq!((decision.verdict, decision.comparison.changed_clusters), (Verdict::Regressed, 10));
 }
 
 #[test]

@@ -23,7 +23,7 @@ choice! {
 
 /// A comparison, and what a policy makes of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Judgement {
+pub(crate) struct Decision {
     pub comparison: Comparison,
     pub policy: Policy,
     pub verdict: Verdict,
@@ -35,8 +35,8 @@ pub(crate) struct Judgement {
     pub regressed_slices: Vec<RegressedSlice>,
 }
 
-/// Judges the metrics of one suite together, since a correction spans them.
-pub(crate) fn judge(compared: Vec<(Comparison, Policy)>) -> Vec<Judgement> {
+/// Decides on the metrics of one suite together, since a correction spans them.
+pub(crate) fn decide(compared: Vec<(Comparison, Policy)>) -> Vec<Decision> {
     let corrected = |share: fn(&Comparison) -> Fixed| -> Vec<Fixed> {
         let p_values: Vec<Fixed> =
             compared.iter().map(|(comparison, _)| Fixed::ONE - share(comparison)).collect();
@@ -53,7 +53,7 @@ pub(crate) fn judge(compared: Vec<(Comparison, Policy)>) -> Vec<Judgement> {
     let shares = corrected(|comparison| comparison.p_worse)
         .into_iter()
         .zip(corrected(|comparison| comparison.p_better));
-    let judged =
+    let decided =
         compared.into_iter().zip(shares).map(|((comparison, policy), (p_worse, p_better))| {
             let enough_changed = comparison.changed_clusters >= FEWEST_CHANGES;
             let verdict = if p_worse >= policy.confidence
@@ -68,12 +68,12 @@ pub(crate) fn judge(compared: Vec<(Comparison, Policy)>) -> Vec<Judgement> {
             } else {
                 Verdict::Inconclusive
             };
-            Judgement { comparison, policy, verdict, chance: None, regressed_slices: Vec::new() }
+            Decision { comparison, policy, verdict, chance: None, regressed_slices: Vec::new() }
         });
-    judged.collect()
+    decided.collect()
 }
 
-impl Judgement {
+impl Decision {
     pub fn passes(&self) -> bool {
         match (self.verdict, self.policy.require) {
             _ if self.finding() == Some(Finding::Unfinished) => false,

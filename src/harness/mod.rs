@@ -20,7 +20,7 @@ use crate::dataset::{Generator, Generators};
 use crate::error::Problem;
 use crate::metric::{IntoScore, OwnMetric, OwnMetrics};
 use crate::suite::Registry;
-use crate::target::{Functions, caller};
+use crate::targets::{Functions, caller};
 
 /// Starts the [`Harness`] of the crate that it is written in.
 ///

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Agreement, CaseResult, PairsOutcome};
 use crate::error::Place;
-use crate::gate::{Estimate, Judgement, Limits, Unpaired, holds_in_most_replies};
+use crate::gate::{Decision, Estimate, Limits, Unpaired, holds_in_most_replies};
 use crate::metric::{Pooling, StoredSignature};
 use crate::stats::Fixed;
 
@@ -37,9 +37,9 @@ pub(crate) struct MetricOutcome {
     pub by_tag: Vec<TagValue>,
     pub by_type: Vec<TypeScores>,
     /// `None` if it is not gated or there is no baseline to read.
-    pub regression: Option<Result<Judgement, Unpaired>>,
+    pub regression: Option<Result<Decision, Unpaired>>,
     pub lost_context: Option<LostContext>,
-    pub beat: Option<Result<Judgement, Unpaired>>,
+    pub beat: Option<Result<Decision, Unpaired>>,
     pub minimal_pairs: Option<PairsOutcome>,
     pub agreement: Option<Agreement>,
 }
@@ -61,7 +61,7 @@ impl MetricOutcome {
 
     /// Whether its comparison with the baseline was made, and fails.
     pub fn has_dropped(&self) -> bool {
-        self.judgement().is_some_and(|it| !it.passes())
+        self.decision().is_some_and(|it| !it.passes())
     }
 
     /// Whether a single case with this score falls short of the threshold.
@@ -71,11 +71,11 @@ impl MetricOutcome {
 
     /// The tags that regress by themselves, where `by_tag: false` lets that pass.
     pub fn excused_tags(&self) -> impl Iterator<Item = String> {
-        let slices = self.judgement().filter(|it| it.passes()).map(|it| &it.regressed_slices);
+        let slices = self.decision().filter(|it| it.passes()).map(|it| &it.regressed_slices);
         slices.into_iter().flatten().map(|it| it.describe(&self.name))
     }
 
-    pub fn judgement(&self) -> Option<&Judgement> {
+    pub fn decision(&self) -> Option<&Decision> {
         self.regression.as_ref()?.as_ref().ok()
     }
 }

@@ -4,7 +4,7 @@ use super::{
     Agreement, BaselineOutcome, CaseOutcome, CaseResult, GaugeOutcome, MetricOutcome, PairsOutcome,
     Results,
 };
-use crate::gate::{Judgement, misses_too_often};
+use crate::gate::{Decision, misses_too_often};
 use crate::stats::Fixed;
 use crate::suite::{SnapshotRule, Test};
 
@@ -27,7 +27,7 @@ pub(crate) enum Bar {
 impl Results {
     pub fn passes(&self, test: &Test) -> bool {
         let metric = |name: &str| self.metric(name).map(|index| &self.metrics[index]);
-        let judged = |judged: &Option<Result<Judgement, _>>| matches!(judged, Some(Ok(judgement)) if judgement.passes());
+        let decided = |decided: &Option<Result<Decision, _>>| matches!(decided, Some(Ok(decision)) if decision.passes());
         let baseline = self.baseline.as_ref();
         let is_accepted = baseline.is_some_and(|it| it.is_accepted && it.is_own());
         match test {
@@ -41,9 +41,9 @@ impl Results {
                     .is_some_and(|it| matches!(it.value, Ok(value) if it.limits.allow(value))),
             },
             Test::Regression(name) => {
-                is_accepted || metric(name).is_some_and(|it| judged(&it.regression))
+                is_accepted || metric(name).is_some_and(|it| decided(&it.regression))
             }
-            Test::Beats(name) => metric(name).is_some_and(|metric| judged(&metric.beat)),
+            Test::Beats(name) => metric(name).is_some_and(|metric| decided(&metric.beat)),
             Test::MinimalPairs(name) => metric(name)
                 .and_then(|metric| metric.minimal_pairs.as_ref())
                 .is_some_and(PairsOutcome::passes),

@@ -31,8 +31,8 @@ impl Standing {
     pub fn of_metric(outcome: &Outcome, name: &str) -> Self {
         let is_inconclusive = outcome
             .results()
-            .and_then(|results| results.metrics[results.metric(name)?].judgement())
-            .is_some_and(|judgement| judgement.verdict == Verdict::Inconclusive);
+            .and_then(|results| results.metrics[results.metric(name)?].decision())
+            .is_some_and(|decision| decision.verdict == Verdict::Inconclusive);
         let standing = |(test, status): &(Test, Status)| match (test, status) {
             (Test::Threshold(of) | Test::Regression(of) | Test::Beats(of), _) if of == name => {
                 Some(match status {

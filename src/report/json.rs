@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::matrix::{Cell, Entry, SideBySide, side_by_side};
 use super::{Paint, message};
 use crate::case::ToolCall;
-use crate::gate::{Diagnosis, Judgement, Unpaired};
+use crate::gate::{Decision, Diagnosis, Unpaired};
 use crate::outcome::{
     AssertionOutcome, CaseOutcome, Confusion, GaugeOutcome, MetricOutcome, Outcome, Results,
     Spending, State, Status, TypeScores,
@@ -178,8 +178,8 @@ fn metric<'a>(results: &Results, metric: &'a MetricOutcome) -> Metric<'a> {
         value: estimate.as_ref().map(|estimate| estimate.value),
         n: estimate.as_ref().map_or(0, |estimate| estimate.cases),
         ci: estimate.as_ref().map(|estimate| estimate.interval),
-        regression: judgement(&metric.regression),
-        beat: judgement(&metric.beat),
+        regression: decision(&metric.regression),
+        beat: decision(&metric.beat),
         minimal_pairs: minimal_pairs.as_ref().map(|pairs| json!({"total": pairs.total, "separated": pairs.separated, "fooled": pairs.fooled.len()})),
         agreement: agreement.as_ref().map(|found| json!({"n": found.rows, "spearman": found.spearman.ok(), "kappa": found.kappa})),
         lost_context: metric.lost_context.map(|found| json!({"metric": results.metrics[found.metric].name, "worse": found.of, "lost": found.lost})),
@@ -198,9 +198,8 @@ fn type_scores(metric: &MetricOutcome, found: &TypeScores) -> Value {
     figures
 }
 
-fn judgement(judged: &Option<Result<Judgement, Unpaired>>) -> Option<Value> {
-    let judgement @ Judgement { comparison, verdict, chance, .. } =
-        judged.as_ref()?.as_ref().ok()?;
+fn decision(judged: &Option<Result<Decision, Unpaired>>) -> Option<Value> {
+    let decision @ Decision { comparison, verdict, chance, .. } = judged.as_ref()?.as_ref().ok()?;
     let chance = chance.as_ref();
     Some(json!({
         "verdict": verdict,
@@ -215,8 +214,8 @@ fn judgement(judged: &Option<Result<Judgement, Unpaired>>) -> Option<Value> {
         "p_held": comparison.p_held,
         "p_worse": comparison.p_worse,
         "sign_test": comparison.sign_test,
-        "detectable_drop": judgement.detectable_drop(),
-        "cases_needed": judgement.cases_needed(),
+        "detectable_drop": decision.detectable_drop(),
+        "cases_needed": decision.cases_needed(),
         "p_chance": chance.map(|chance| chance.p_chance),
         "broken": chance.map(|chance| chance.broken.len()),
         "mended": chance.map(|chance| chance.mended.len()),

@@ -68,7 +68,7 @@ pub(super) fn spent(results: &Results) -> Option<String> {
 fn held(results: &Results) -> impl Iterator<Item = (usize, &MetricOutcome)> {
     results.metrics.iter().enumerate().filter(|(_, metric)| {
         metric
-            .judgement()
+            .decision()
             .is_some_and(|it| it.chance.is_some() && it.verdict == Verdict::Held && it.passes())
     })
 }
@@ -93,12 +93,12 @@ fn excused_misses(results: &Results) -> Option<String> {
 }
 
 fn could_have_missed(results: &Results) -> Option<String> {
-    if results.metrics.iter().filter_map(MetricOutcome::judgement).any(|it| !it.passes()) {
+    if results.metrics.iter().filter_map(MetricOutcome::decision).any(|it| !it.passes()) {
         return None;
     }
     let drop = |(_, metric): (usize, &MetricOutcome)| {
         let name = plain(&metric.name);
-        Some(match metric.judgement()?.chance.as_ref()?.detectable_drop {
+        Some(match metric.decision()?.chance.as_ref()?.detectable_drop {
             Some(drop) => format!("a drop under {drop:.3} in {name}"),
             None => format!("any drop in {name}"),
         })
@@ -112,7 +112,7 @@ fn broken_in_a_pass(results: &Results) -> Vec<String> {
     const MOST_SHOWN: usize = 3;
     let mut broken: Vec<(&String, usize)> = Vec::new();
     for (index, metric) in held(results) {
-        let chance = metric.judgement().and_then(|judgement| judgement.chance.as_ref());
+        let chance = metric.decision().and_then(|decision| decision.chance.as_ref());
         broken.extend(chance.into_iter().flat_map(|chance| &chance.broken).map(|id| (id, index)));
     }
     broken.sort();
@@ -137,9 +137,9 @@ fn broken_in_a_pass(results: &Results) -> Vec<String> {
 fn looks_better(results: &Results) -> Option<String> {
     const RARE: Fixed = Fixed(10_000);
     let is_up = |metric: &MetricOutcome| {
-        metric.judgement().is_some_and(|judgement| {
-            judgement.comparison.delta > judgement.policy.min_drop
-                && judgement.chance.as_ref().is_some_and(|it| !it.is_steady && it.p_chance <= RARE)
+        metric.decision().is_some_and(|decision| {
+            decision.comparison.delta > decision.policy.min_drop
+                && decision.chance.as_ref().is_some_and(|it| !it.is_steady && it.p_chance <= RARE)
         })
     };
     let (_, metric) = held(results).find(|(_, metric)| is_up(metric))?;

@@ -3,7 +3,7 @@
 use super::Paint;
 use super::figures::{percent, shown, signed, signed_interval};
 use super::labels::{self, repeats_labels};
-use crate::gate::{Judgement, Limits, Unpaired, Verdict};
+use crate::gate::{Decision, Limits, Unpaired, Verdict};
 use crate::metric::FunnelTable;
 use crate::outcome::{MetricOutcome, Results};
 use crate::stats::Fixed;
@@ -48,10 +48,10 @@ fn value(value: Fixed, digits: usize, is_allowed: bool, paint: Paint) -> String 
     if is_allowed { figure } else { paint.bad(figure) }
 }
 
-fn verdict(judgement: &Judgement, paint: Paint) -> String {
-    match judgement.verdict {
-        verdict if !judgement.passes() => paint.bad(verdict),
-        Verdict::Inconclusive => paint.caution(judgement.verdict),
+fn verdict(decision: &Decision, paint: Paint) -> String {
+    match decision.verdict {
+        verdict if !decision.passes() => paint.bad(verdict),
+        Verdict::Inconclusive => paint.caution(decision.verdict),
         verdict => paint.good(verdict),
     }
 }
@@ -72,7 +72,7 @@ fn scores(results: &Results, paint: Paint) -> Rows {
         row.extend(match &metric.regression {
             None => Default::default(),
             Some(Err(why)) => ["", "", "", "", unpaired(why)].map(String::from),
-            Some(Ok(judgement @ Judgement { comparison, .. })) => {
+            Some(Ok(decision @ Decision { comparison, .. })) => {
                 let if_changed = |cell: String| {
                     if comparison.changed_clusters > 0 { cell } else { String::new() }
                 };
@@ -80,8 +80,8 @@ fn scores(results: &Results, paint: Paint) -> Rows {
                     signed(comparison.delta),
                     if_changed(signed_interval(comparison.interval)),
                     if_changed(p_value(comparison.sign_test)),
-                    signed(-judgement.detectable_drop()),
-                    verdict(judgement, paint),
+                    signed(-decision.detectable_drop()),
+                    verdict(decision, paint),
                 ]
             }
         });
@@ -119,8 +119,8 @@ fn rival(results: &Results, paint: Paint) -> Rows {
     let mut rows =
         headings(&["against the rival", "ours", "rival", "lead", "95% CI", "better in", "verdict"]);
     for metric in &results.metrics {
-        let Some(Ok(judgement)) = &metric.beat else { continue };
-        let comparison = &judgement.comparison;
+        let Some(Ok(decision)) = &metric.beat else { continue };
+        let comparison = &decision.comparison;
         rows.push(vec![
             plain(&metric.name),
             format!("{:.3}", comparison.now),
@@ -128,7 +128,7 @@ fn rival(results: &Results, paint: Paint) -> Rows {
             signed(comparison.delta),
             signed_interval(comparison.interval),
             percent(comparison.p_better),
-            if judgement.passes() { paint.good("beats it") } else { paint.bad("does not beat it") },
+            if decision.passes() { paint.good("beats it") } else { paint.bad("does not beat it") },
         ]);
     }
     rows

@@ -19,7 +19,7 @@ use crate::metric::Scheduling;
 use crate::outcome::Outcome;
 use crate::progress::say;
 use crate::suite::{Found, Suite, with_entry};
-use crate::target::CallKind;
+use crate::targets::CallKind;
 use crate::text::{counted, plain};
 use crate::threads::locked;
 

@@ -1,8 +1,8 @@
 //! One suite from its file to its outcome. `pipeline.rs` shows the stages, which have a module each.
 
 pub(crate) mod ask;
+mod decide;
 mod file;
-mod judge;
 mod last;
 mod latest;
 mod look;
@@ -14,9 +14,9 @@ mod prepared;
 mod score;
 mod store;
 
-pub(crate) use file::Ended;
 #[cfg(feature = "cli")]
-pub(crate) use judge::{Snapshot, compare_snapshots};
+pub(crate) use decide::{Snapshot, compare_snapshots};
+pub(crate) use file::Ended;
 #[cfg(feature = "cli")]
 pub(crate) use last::is_free;
 #[cfg(feature = "cli")]

@@ -2,14 +2,14 @@
 
 use super::Options;
 use super::ask::{Extent, Targets};
+use super::decide::{decide, next_round};
 use super::file::{Ended, file};
-use super::judge::{judge, next_round};
 use super::plan::{Part, plan};
 use super::score::{Scored, score, try_metrics};
 use super::store::store;
 use crate::against::RefGate;
 use crate::error::Problems;
-use crate::progress::Meanwhile;
+use crate::progress::StageProgress;
 use crate::suite::Suite;
 
 /// Fails if a target or a metric could not be started, or failed throughout.
@@ -21,7 +21,7 @@ pub(super) fn run(
 ) -> Result<Ended, Problems> {
     let mut scored = Scored::new(&suite, options.prints_page || options.report_dir.is_some());
     let (plan, first_round) = plan(&suite, gate, part, options)?;
-    let progress = Meanwhile::start(&suite.found.name);
+    let progress = StageProgress::start(&suite.found.name);
     let mut keeper = plan.part.is_none().then(|| options.last_runs.keeper(&suite)).flatten();
     let extent = match plan.part {
         Some(_) => Extent::Part(plan.replies_at_hand()),
@@ -39,7 +39,7 @@ pub(super) fn run(
     scored.reused = targets.reused();
     targets.close(scored.errors() > 0);
     let trials = try_metrics(&suite);
-    let (judged, scores) = judge(suite, &plan, scored, trials);
-    let (written, proposal) = store(&judged, scores, &plan, options);
-    Ok(file(judged.into_outcome(written, plan.part), proposal.as_ref(), keeper, options))
+    let (decided, scores) = decide(suite, &plan, scored, trials);
+    let (written, proposal) = store(&decided, scores, &plan, options);
+    Ok(file(decided.into_outcome(written, plan.part), proposal.as_ref(), keeper, options))
 }

@@ -11,7 +11,7 @@ use crate::gate::Pairing;
 use crate::outcome::{Approval, Partial};
 use crate::progress;
 use crate::suite::{Shortened, Suite};
-use crate::target::CallKind;
+use crate::targets::CallKind;
 use crate::threads::free_aside;
 
 pub(super) struct Plan {

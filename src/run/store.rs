@@ -1,7 +1,7 @@
 //! The `store` stage: a run leaves its baseline alone, proposes another, or records itself.
 
 use super::Options;
-use super::judge::Judged;
+use super::decide::Decided;
 use super::plan::{Baseline, Plan};
 use crate::baseline::{Proposal, Scores, Stored, Update};
 use crate::error::Problem;
@@ -12,13 +12,13 @@ use crate::threads::free_aside;
 
 /// `now` is the run as a baseline would keep it. Returns what was written, and the proposal if a report folder needs it.
 pub(super) fn store(
-    judged: &Judged,
+    decided: &Decided,
     now: Scores,
     plan: &Plan,
     options: &Options,
 ) -> (Written, Option<Proposal>) {
     let baseline = plan.baseline.as_ref().filter(|_| plan.part.is_none());
-    let Some((baseline, outcome)) = baseline.zip(judged.results.baseline.as_ref()) else {
+    let Some((baseline, outcome)) = baseline.zip(decided.results.baseline.as_ref()) else {
         return (Written::Nothing, None);
     };
     let store = &baseline.store;
@@ -32,12 +32,12 @@ pub(super) fn store(
         if let Some(refusal) = too_few {
             return (refusal, None);
         }
-        let kept = baseline.own_pairing(&now).map(|it| record(&it, &judged.held_to_baseline()));
+        let kept = baseline.own_pairing(&now).map(|it| record(&it, &decided.held_to_baseline()));
         let recorded = store.record(&kept.unwrap_or_default().laid_over(now));
         return (recorded.map_or_else(Written::Failed, |()| Written::Recorded), None);
     }
-    let is_sound = judged.results.is_within_max_errors();
-    let Some(proposal) = is_sound.then(|| proposal(judged, now, baseline, outcome)).flatten()
+    let is_sound = decided.results.is_within_max_errors();
+    let Some(proposal) = is_sound.then(|| proposal(decided, now, baseline, outcome)).flatten()
     else {
         // An earlier run's proposal must not pass for this one's. One that cannot be removed cannot
         // be accepted either, so that is no failure.
@@ -65,12 +65,12 @@ pub(super) fn store(
 /// The baseline stays put while changes are held, so that small drops add up against it. A proposal
 /// has the scores of this run or those of the baseline, never the better of the two for each case.
 fn proposal(
-    judged: &Judged,
+    decided: &Decided,
     now: Scores,
     baseline: &Baseline,
     outcome: &BaselineOutcome,
 ) -> Option<Scores> {
-    let metrics = &judged.results.metrics;
+    let metrics = &decided.results.metrics;
     if matches!(baseline.stored, Stored::Newer(_)) {
         return None;
     }
@@ -82,7 +82,7 @@ fn proposal(
         || metrics.iter().any(|metric| matches!(metric.regression, Some(Err(_))));
     let kept = if outcome.has_gains || is_rescored || metrics.iter().any(MetricOutcome::has_dropped)
     {
-        take_over(&pairing, &judged.held_to_baseline())
+        take_over(&pairing, &decided.held_to_baseline())
     } else {
         (is_stale || !outcome.mended_cases.is_empty())
             .then(|| carry_over(&pairing, &outcome.mended_cases))?

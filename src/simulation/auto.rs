@@ -1,6 +1,6 @@
 //! Whole runs of a suite that names no `repeats`, with a closure for a target and its metrics.
 
-use super::{Judgement, policy};
+use super::{Decision, policy};
 use crate::baseline::{Column, Row, Scores};
 use crate::case::{Tally, negated_id};
 use crate::gate::auto::{
@@ -61,7 +61,7 @@ pub struct Run<'a> {
     pub calls: usize,
 }
 
-const LIMIT: usize = crate::target::DEFAULT_MAX_REPEATS;
+const LIMIT: usize = crate::targets::DEFAULT_MAX_REPEATS;
 
 impl Reply {
     /// From a tally for each metric, which is empty where it does not score the case.
@@ -266,17 +266,17 @@ impl Run<'_> {
         })
     }
 
-    /// As [`Self::judgements`], but none if all are `held`, which spares their bootstraps.
-    pub fn findings(&self) -> Vec<Judgement> {
+    /// As [`Self::decisions`], but none if all are `held`, which spares their bootstraps.
+    pub fn findings(&self) -> Vec<Decision> {
         if self.with_evidence(|evidence| evidence.finds_nothing()) {
             Vec::new()
         } else {
-            self.judgements()
+            self.decisions()
         }
     }
 
-    pub fn judgements(&self) -> Vec<Judgement> {
-        let judged = self.suite.gate().judge(&Pairing::new(&self.baseline.0, &self.now));
-        judged.into_values().flatten().map(Judgement).collect()
+    pub fn decisions(&self) -> Vec<Decision> {
+        let decided = self.suite.gate().decide(&Pairing::new(&self.baseline.0, &self.now));
+        decided.into_values().flatten().map(Decision).collect()
     }
 }

@@ -7,7 +7,7 @@ use crate::baseline::{Column, Row, Scores};
 use crate::case::Tally;
 use crate::document::yaml;
 use crate::error::{Place, Problems};
-use crate::gate::{self, Outlook, Pairing, Policy, Regression, Verdict, compare, judge};
+use crate::gate::{self, Outlook, Pairing, Policy, Regression, Verdict, compare, decide};
 use crate::metric::Pooling;
 use crate::setting::Setting;
 
@@ -23,7 +23,7 @@ pub struct Case {
 }
 
 /// What the gate made of one metric.
-pub struct Judgement(gate::Judgement);
+pub struct Decision(gate::Decision);
 
 /// The defaults under each YAML text of `regression` in turn.
 fn policy(layers: &[&str]) -> Result<Policy, String> {
@@ -40,13 +40,13 @@ impl Gate {
         policies.collect::<Result<_, _>>().map(Self)
     }
 
-    /// Judges two runs of the same cases. Leaves out a metric that scores none.
-    pub fn judge(&self, before: &[Case], now: &[Case]) -> Vec<Judgement> {
+    /// Compares two runs of the same cases. Leaves out a metric that scores none.
+    pub fn decide(&self, before: &[Case], now: &[Case]) -> Vec<Decision> {
         let (before, now) = (self.scores(before), self.scores(now));
         let pairing = Pairing::new(&before, &now);
         let compared = |(column, policy)| Some((compare(&pairing, column, policy).ok()?, *policy));
         let compared = self.0.iter().enumerate().filter_map(compared).collect();
-        judge(compared).into_iter().map(Judgement).collect()
+        decide(compared).into_iter().map(Decision).collect()
     }
 
     /// The cases that `evalgate plan` advises for the first metric.
@@ -81,7 +81,7 @@ impl Gate {
     }
 }
 
-impl Judgement {
+impl Decision {
     pub fn passes(&self) -> bool {
         self.0.passes()
     }

@@ -10,7 +10,7 @@ use crate::gate::auto::lacking_replies;
 use crate::gate::{Gate, Slicing};
 use crate::metric::Role;
 use crate::setting::{Count, Located};
-use crate::target::Repeats;
+use crate::targets::Repeats;
 
 impl SuiteMetric {
     pub fn column(&self) -> Column {

@@ -6,7 +6,7 @@ use crate::document::Node;
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{ASSERTIONS, Role, Unscorable};
 use crate::stats::Fixed;
-use crate::target::CallKind;
+use crate::targets::CallKind;
 use crate::text::counted;
 
 /// The suite's file, for showing a fault at the top-level key that it is about.

@@ -13,7 +13,7 @@ use crate::gate::{Limits, Policy};
 use crate::metric::{Gauge, Metric, Scheduling};
 use crate::setting::Located;
 use crate::stats::Fixed;
-use crate::target::{DeclaredTarget, RunSettings, Target};
+use crate::targets::{DeclaredTarget, RunSettings, Target};
 use crate::text::{counted, thousands};
 
 pub(crate) struct Suite {

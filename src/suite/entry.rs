@@ -11,7 +11,7 @@ use crate::error::{Place, Problem, Problems};
 use crate::gate::Limits;
 use crate::metric::{Gauge, Prices};
 use crate::setting::{Located, Setting};
-use crate::target::DeclaredTarget;
+use crate::targets::DeclaredTarget;
 
 /// A file as one of its suites reads it.
 pub(super) struct Resolved<'a> {

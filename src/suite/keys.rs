@@ -13,7 +13,7 @@ use crate::gate::Regression;
 use crate::metric::ReadingOptions;
 use crate::scorer::JudgeSettings;
 use crate::setting::{Deferred, Key, Section, section};
-use crate::target::{DeclaredTarget, RunSettings};
+use crate::targets::{DeclaredTarget, RunSettings};
 
 pub(super) const TOP_KEYS: &[&[Key]] = &[SuiteKeys::KEYS, ReadingOptions::KEYS];
 

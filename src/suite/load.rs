@@ -22,7 +22,7 @@ use crate::error::{Place, Problem, Problems, portable};
 use crate::gate::{Policy, Regression};
 use crate::metric::{ASSERTIONS, OwnMetrics, ReadingOptions};
 use crate::setting::{Deferred, Located, Section, Setting, check_keys};
-use crate::target::{CallKind, Functions, Repeats, RunSettings, Setup, Target};
+use crate::targets::{CallKind, Functions, Repeats, RunSettings, Setup, Target};
 use crate::threads::locked;
 
 const ONCE: Repeats = Repeats::Fixed(1);

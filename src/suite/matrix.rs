@@ -4,7 +4,7 @@ use crate::document::{Entry, Node};
 use crate::error::{Problem, Problems};
 use crate::metric::Prices;
 use crate::setting::{Schema, Setting, schema};
-use crate::target::DeclaredTarget;
+use crate::targets::DeclaredTarget;
 
 pub(super) const KEY: &str = "matrix";
 /// The one key of an entry that is not the target's.

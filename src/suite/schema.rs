@@ -4,7 +4,7 @@ use super::assertions;
 use super::keys::TOP_KEYS;
 use crate::gate::Regression;
 use crate::setting::{Schema, map_schema, schema};
-use crate::target::DeclaredTarget;
+use crate::targets::DeclaredTarget;
 
 pub(crate) fn json_schema() -> Schema {
     let mut suite = map_schema(TOP_KEYS);

@@ -26,7 +26,7 @@ const ORDER: &[&str] = &[
     "dataset",
     "client",
     "models",
-    "target",
+    "targets",
     "scorer",
     "baseline",
     "gate",

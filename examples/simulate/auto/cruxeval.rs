@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use evalgate::simulation::auto::{Figure, Link, Metric, Reply, Suite};
-use evalgate::simulation::{Case, Gate, Judgement};
+use evalgate::simulation::{Case, Decision, Gate};
 use fastrand::Rng;
 use serde::Deserialize;
 
@@ -117,5 +117,5 @@ fn fails_with(repeats: usize, sides: [&[&str]; 2], random: &mut Rng) -> bool {
         side.iter().enumerate().map(case).collect()
     });
     let gate = Gate::new("{}", &["{}"]).expect("the defaults are valid");
-    !gate.judge(&before, &now).iter().all(Judgement::passes)
+    !gate.decide(&before, &now).iter().all(Decision::passes)
 }

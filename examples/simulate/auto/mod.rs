@@ -7,7 +7,7 @@ mod model;
 pub use bars::{implied, must_pass};
 pub use cruxeval::cruxeval;
 
-use evalgate::simulation::Judgement;
+use evalgate::simulation::Decision;
 use evalgate::simulation::auto::{Run, Suite};
 use fastrand::Rng;
 
@@ -29,8 +29,8 @@ impl Trial {
     fn of(run: &Run<'_>) -> Self {
         let findings = run.findings();
         Self {
-            fails: !findings.iter().all(Judgement::passes),
-            is_improved: findings.iter().any(Judgement::is_improved),
+            fails: !findings.iter().all(Decision::passes),
+            is_improved: findings.iter().any(Decision::is_improved),
             misses_a_threshold: run.misses_a_threshold(),
             calls: run.calls,
         }
@@ -204,7 +204,7 @@ pub fn power(report: &mut Report) {
     }
 }
 
-/// `beat` judges as `require: better` does, with the rival for a baseline.
+/// `beat` decides as `require: better` does, with the rival for a baseline.
 pub fn better(report: &mut Report) {
     let title = "Runs that are `improved`: by default / under `require: better`";
     report.table(title, &[&["True gain"][..], &BY_SIZE].concat());
@@ -274,8 +274,8 @@ pub fn advice(report: &mut Report) {
                 trials::run(&format!("{} detects", world.name()), report.trials, |random| {
                     let model = world.model(random);
                     let baseline = suite.record(model.target(random));
-                    let drop = suite.run(&baseline, model.target(random)).judgements()[0]
-                        .detectable_drop();
+                    let drop =
+                        suite.run(&baseline, model.target(random)).decisions()[0].detectable_drop();
                     (drop, Trial::of(&suite.run(&baseline, model.worse_by(drop).target(random))))
                 });
             let (drops, trials): (Vec<f64>, Vec<Trial>) = results.into_iter().unzip();

@@ -11,8 +11,8 @@ use crate::baseline::Row;
 use crate::gate::comparison::compare_rows;
 use crate::gate::slicing::{SliceScores, Slices};
 use crate::gate::{
-    Finding, Judgement, Pairing, Policy, RegressedSlice, Require, Slice, Slicing, Unpaired,
-    Verdict, judge,
+    Decision, Finding, Pairing, Policy, RegressedSlice, Require, Slice, Slicing, Unpaired, Verdict,
+    decide,
 };
 use crate::stats::Fixed;
 use crate::threads::map_each;
@@ -196,7 +196,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// Step 4: the verdict on each gated column.
-    pub(in crate::gate) fn judge(&self) -> Vec<(usize, Result<Judgement, Unpaired>)> {
+    pub(in crate::gate) fn decide(&self) -> Vec<(usize, Result<Decision, Unpaired>)> {
         let metrics = self.metrics();
         let (compared, chances): (Vec<_>, Vec<_>) = map_each(&metrics, |metric| {
             let Series { pairing, column, ref cases, .. } = *metric.series;
@@ -207,21 +207,21 @@ impl<'a> Evidence<'a> {
         .into_iter()
         .flatten()
         .unzip();
-        let judged =
-            judge(compared).into_iter().zip(chances).map(|(judgement, (column, chance))| {
-                let verdict = verdict(chance.finding, &judgement);
-                (column, Ok(Judgement { verdict, chance: Some(chance), ..judgement }))
+        let decided =
+            decide(compared).into_iter().zip(chances).map(|(decision, (column, chance))| {
+                let verdict = verdict(chance.finding, &decision);
+                (column, Ok(Decision { verdict, chance: Some(chance), ..decision }))
             });
         let unpaired = self.gated.iter().filter_map(|&(column, _)| {
             Some((column, Err(self.series[column].as_ref().err()?.clone())))
         });
-        judged.chain(unpaired).collect()
+        decided.chain(unpaired).collect()
     }
 }
 
 /// A change counts only if the replies and the bootstrap both find it. A drop that chance does not
 /// explain is a regression of these cases, even where they are too few to speak for others.
-fn verdict(finding: Finding, of_bootstrap: &Judgement) -> Verdict {
+fn verdict(finding: Finding, of_bootstrap: &Decision) -> Verdict {
     match (finding, of_bootstrap.verdict) {
         (Finding::Unfinished, _) => Verdict::Inconclusive,
         // `inconclusive: warn` excuses it.

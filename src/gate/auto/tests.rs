@@ -1,7 +1,7 @@
 use super::*;
 use crate::baseline::{Column, Row, Scores, Tallies};
 use crate::case::Tally;
-use crate::gate::{Finding, Judgement, Pairing, Policy, Require, Verdict};
+use crate::gate::{Decision, Finding, Pairing, Policy, Require, Verdict};
 use crate::metric::Pooling;
 use crate::stats::Fixed;
 
@@ -40,8 +40,8 @@ fn cases(kinds: &[(usize, &'static str)]) -> Vec<&'static str> {
     kinds.iter().flat_map(|&(count, replies)| vec![replies; count]).collect()
 }
 
-/// The judgement, and the replies that each case was asked for.
-fn run_with(before: &[&str], now: &[&str], policy: Policy) -> (Judgement, Vec<usize>) {
+/// The decision, and the replies that each case was asked for.
+fn run_with(before: &[&str], now: &[&str], policy: Policy) -> (Decision, Vec<usize>) {
     let (limit, before, mut asked) = (now[0].len(), scores(before), vec![1; now.len()]);
     loop {
         let so_far: Vec<&str> = now.iter().zip(&asked).map(|(all, &count)| &all[..count]).collect();
@@ -50,17 +50,17 @@ fn run_with(before: &[&str], now: &[&str], policy: Policy) -> (Judgement, Vec<us
         let evidence = [Evidence::new(&pairing, vec![(0, policy)], limit, None)];
         let wanted = next_replies(&so_far, limit, &evidence, None, &Bars::default());
         if wanted.is_met() {
-            let judgement = evidence[0].judge().remove(0).1.unwrap();
-            assert!(!evidence[0].finds_nothing() || judgement.verdict == Verdict::Held);
-            return (judgement, asked);
+            let decision = evidence[0].decide().remove(0).1.unwrap();
+            assert!(!evidence[0].finds_nothing() || decision.verdict == Verdict::Held);
+            return (decision, asked);
         }
         wanted.calls().for_each(|(row, _)| asked[row] += 1);
     }
 }
 
-fn run(before: &[(usize, &'static str)], now: &[(usize, &'static str)]) -> (Judgement, usize) {
-    let (judgement, asked) = run_with(&cases(before), &cases(now), Policy::default());
-    (judgement, asked.iter().sum())
+fn run(before: &[(usize, &'static str)], now: &[(usize, &'static str)]) -> (Decision, usize) {
+    let (decision, asked) = run_with(&cases(before), &cases(now), Policy::default());
+    (decision, asked.iter().sum())
 }
 
 #[test]
@@ -78,42 +78,41 @@ fn a_steady_system_is_asked_again_only_where_it_changed() {
 #[test]
 fn a_slip_is_asked_again_until_it_is_right_and_stays_in_the_value() {
     let before = [(80, RIGHT), (20, TOSS_UP)];
-    let (judgement, calls) =
+    let (decision, calls) =
         run(&before, &[(1, "00111111"), (79, RIGHT), (10, TOSS_UP), (10, "01010101")]);
-    assert_eq!((judgement.verdict, calls), (Verdict::Held, 102));
-    assert_eq!(judgement.comparison.now.get(), 0.89);
+    assert_eq!((decision.verdict, calls), (Verdict::Held, 102));
+    assert_eq!(decision.comparison.now.get(), 0.89);
 }
 
 #[test]
 fn an_unlucky_first_pass_is_followed_by_others_until_the_drop_is_gone() {
-    let (judgement, calls) = run(&[(10, RIGHT), (10, TOSS_UP)], &[(10, RIGHT), (10, "01010101")]);
+    let (decision, calls) = run(&[(10, RIGHT), (10, TOSS_UP)], &[(10, RIGHT), (10, "01010101")]);
     assert_eq!(
-        (judgement.verdict, judgement.comparison.delta, calls),
+        (decision.verdict, decision.comparison.delta, calls),
         (Verdict::Held, Fixed::ZERO, 40)
     );
 }
 
 #[test]
 fn a_drop_that_lasts_fails_after_every_pass_although_no_case_is_broken() {
-    let (judgement, calls) =
-        run(&[(10, RIGHT), (10, "11101110")], &[(10, RIGHT), (10, "00010001")]);
-    assert_eq!((judgement.verdict, calls), (Verdict::Regressed, 160));
-    let chance = judgement.chance.unwrap();
+    let (decision, calls) = run(&[(10, RIGHT), (10, "11101110")], &[(10, RIGHT), (10, "00010001")]);
+    assert_eq!((decision.verdict, calls), (Verdict::Regressed, 160));
+    let chance = decision.chance.unwrap();
     assert!(chance.broken.is_empty() && chance.p_chance.get() < 0.001, "{chance:?}");
 }
 
 #[test]
 fn one_broken_case_fails_amid_noise_that_hides_it_from_the_shuffles() {
     let noisy = [(15, TOSS_UP), (14, "01010101")];
-    let (judgement, _) = run(&[(1, RIGHT), noisy[0], noisy[1]], &[(1, WRONG), noisy[0], noisy[1]]);
-    assert!(!judgement.passes() && judgement.chance.unwrap().p_chance.get() > 0.02);
+    let (decision, _) = run(&[(1, RIGHT), noisy[0], noisy[1]], &[(1, WRONG), noisy[0], noisy[1]]);
+    assert!(!decision.passes() && decision.chance.unwrap().p_chance.get() > 0.02);
 }
 
 #[test]
 fn with_two_replies_a_broken_case_is_no_evidence() {
     // One deal in six breaks it.
-    let (judgement, _) = run(&[(1, "11"), (9, "10")], &[(1, "00"), (9, "01")]);
-    assert_eq!((judgement.verdict, judgement.chance.unwrap().broken.len()), (Verdict::Held, 1));
+    let (decision, _) = run(&[(1, "11"), (9, "10")], &[(1, "00"), (9, "01")]);
+    assert_eq!((decision.verdict, decision.chance.unwrap().broken.len()), (Verdict::Held, 1));
 }
 
 #[test]
@@ -139,9 +138,9 @@ fn a_run_that_stops_while_a_metric_is_open_fails_whatever_the_policy_excuses() {
     let (before, now) = (scores(&[RIGHT, RIGHT, TOSS_UP]), scores(&["e", "1", "1"]));
     let policy = Policy { margin: Fixed::ONE, ..Policy::default() };
     let pairing = Pairing::new(&before, &now);
-    let judgement =
-        Evidence::new(&pairing, vec![(0, policy)], 8, None).judge().remove(0).1.unwrap();
-    assert_eq!((judgement.finding(), judgement.passes()), (Some(Finding::Unfinished), false));
+    let decision =
+        Evidence::new(&pairing, vec![(0, policy)], 8, None).decide().remove(0).1.unwrap();
+    assert_eq!((decision.finding(), decision.passes()), (Some(Finding::Unfinished), false));
 }
 
 #[test]
@@ -153,15 +152,15 @@ fn the_order_of_the_cases_moves_no_verdict() {
             (0..8).map(|_| if random.f64() < chance { '1' } else { '0' }).collect()
         };
         let mut pairs: Vec<[String; 2]> = (0..12).map(|_| [draw(0.8), draw(0.65)]).collect();
-        let judged = |pairs: &[[String; 2]]| {
+        let decided = |pairs: &[[String; 2]]| {
             let [before, now] =
                 [0, 1].map(|side| pairs.iter().map(|it| &*it[side]).collect::<Vec<_>>());
-            let (judgement, asked) = run_with(&before, &now, policy);
-            (judgement.verdict, judgement.chance.unwrap().p_chance, asked.iter().sum::<usize>())
+            let (decision, asked) = run_with(&before, &now, policy);
+            (decision.verdict, decision.chance.unwrap().p_chance, asked.iter().sum::<usize>())
         };
-        let first = judged(&pairs);
+        let first = decided(&pairs);
         random.shuffle(&mut pairs);
-        assert_eq!(judged(&pairs), first);
+        assert_eq!(decided(&pairs), first);
     }
 }
 

@@ -24,8 +24,8 @@ fn doubtful(delta: f64, standard_error: f64) -> Comparison {
     }
 }
 
-fn alone(comparison: Comparison, policy: Policy) -> Judgement {
-    judge(vec![(comparison, policy)]).remove(0)
+fn alone(comparison: Comparison, policy: Policy) -> Decision {
+    decide(vec![(comparison, policy)]).remove(0)
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn under_holm_the_surer_of_two_metrics_may_leave_half_the_doubt() {
     let holm = Policy { correction: Correction::Holm, ..Policy::default() };
     let first = |share: f64| {
         let surer = Comparison { p_better: share.into(), ..doubtful(0.1, 0.05) };
-        judge(vec![(surer, holm), (doubtful(0.0, 0.05), holm)])[0].verdict
+        decide(vec![(surer, holm), (doubtful(0.0, 0.05), holm)])[0].verdict
     };
     assert_eq!([first(0.975), first(0.974999)], [Verdict::Improved, Verdict::Inconclusive]);
 }
@@ -64,8 +64,8 @@ fn warn_excuses_a_drop_until_it_holds_in_under_one_resample_in_twenty() {
 #[test]
 fn a_metric_that_held_passes_and_one_that_regressed_fails_and_neither_needs_more_cases() {
     for (lost, passes) in [(0, true), (20, false)] {
-        let judgement = judged(&flips(100, lost, 0), Policy::default());
-        assert_eq!((judgement.passes(), judgement.cases_needed()), (passes, None));
+        let decision = decided(&flips(100, lost, 0), Policy::default());
+        assert_eq!((decision.passes(), decision.cases_needed()), (passes, None));
     }
 }
 
@@ -105,7 +105,7 @@ fn the_cases_needed_bring_five_changes_and_are_at_least_a_quarter_more() {
 #[test]
 fn the_detectable_drop_allows_for_the_noise_and_not_for_a_real_change() {
     let detectable = |verdict, delta| {
-        Judgement {
+        Decision {
             regressed_slices: Vec::new(),
             comparison: doubtful(delta, 0.05),
             policy: Policy::default(),
@@ -123,5 +123,5 @@ fn the_detectable_drop_allows_for_the_noise_and_not_for_a_real_change() {
 
 #[test]
 fn four_cases_can_detect_no_drop() {
-    assert_eq!(judged(&flips(4, 0, 0), Policy::default()).detectable_drop(), Fixed::ONE);
+    assert_eq!(decided(&flips(4, 0, 0), Policy::default()).detectable_drop(), Fixed::ONE);
 }

@@ -2,7 +2,7 @@
 
 use super::Failure;
 use super::comparison::{betterment, change};
-use crate::gate::{Chance, Comparison, Finding, Judgement, Require, Verdict};
+use crate::gate::{Chance, Comparison, Decision, Finding, Require, Verdict};
 use crate::report::figures::{beside, unit};
 use crate::stats::Fixed;
 use crate::suite::Test;
@@ -12,15 +12,15 @@ impl Failure<'_> {
     pub(super) fn verdict_by_chance(
         self,
         metric: usize,
-        judgement: &Judgement,
+        decision: &Decision,
         chance: &Chance,
     ) -> Vec<String> {
         let metric = &self.results.metrics[metric];
-        let comparison @ Comparison { before, now, cases, .. } = &judgement.comparison;
-        let (words, why) = match (chance.finding, judgement.verdict) {
+        let comparison @ Comparison { before, now, cases, .. } = &decision.comparison;
+        let (words, why) = match (chance.finding, decision.verdict) {
             (Finding::Unfinished, _) => ("is inconclusive", self.unfinished()),
             (_, Verdict::Regressed) => ("regressed", beyond_chance(chance)),
-            _ => ("did not improve, as `require: better` asks", self.short_of_better(judgement)),
+            _ => ("did not improve, as `require: better` asks", self.short_of_better(decision)),
         };
         let headline = self.paint.bad(format!("{} {words}", plain(&metric.name)));
         let mut lines = vec![
@@ -46,8 +46,8 @@ impl Failure<'_> {
                 wholly(&chance.mended)
             ));
         }
-        if judgement.policy.require == Require::Better {
-            lines.extend(self.what_would_settle(judgement, unit(metric)));
+        if decision.policy.require == Require::Better {
+            lines.extend(self.what_would_settle(decision, unit(metric)));
         }
         lines
     }
@@ -61,8 +61,8 @@ impl Failure<'_> {
     }
 
     /// Why a comparison is not `improved`.
-    pub(super) fn short_of_better(self, judgement: &Judgement) -> String {
-        let Judgement { comparison, policy, chance, .. } = judgement;
+    pub(super) fn short_of_better(self, decision: &Decision) -> String {
+        let Decision { comparison, policy, chance, .. } = decision;
         match chance {
             Some(_) if !self.results.is_within_max_errors() => self.unfinished(),
             Some(chance) if chance.finding == Finding::Same && comparison.delta > Fixed::ZERO => {
@@ -75,7 +75,7 @@ impl Failure<'_> {
                     )
                 }
             }
-            _ => betterment(judgement),
+            _ => betterment(decision),
         }
     }
 }

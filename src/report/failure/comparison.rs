@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::cases::Against;
 use super::{Failure, MOST_SHOWN};
 use crate::gate::{
-    Comparison, FEWEST_CHANGES, Finding, Judgement, Require, Slice, Unpaired, Verdict,
+    Comparison, Decision, FEWEST_CHANGES, Finding, Require, Slice, Unpaired, Verdict,
 };
 use crate::outcome::{CaseOutcome, LostContext};
 use crate::report::figures::{beside, percent, signed, signed_interval, unit};
@@ -24,14 +24,14 @@ impl<'a> Failure<'a> {
                 return Some([vec![words], self.cause(&Test::Snapshot)].concat());
             }
             Some(Err(why)) => self.unpaired(metric, why),
-            Some(Ok(judgement)) if judgement.finding() == Some(Finding::Unfinished) => {
-                return Some([self.verdict(metric, judgement), self.cause(&Test::Run)].concat());
+            Some(Ok(decision)) if decision.finding() == Some(Finding::Unfinished) => {
+                return Some([self.verdict(metric, decision), self.cause(&Test::Run)].concat());
             }
-            Some(Ok(judgement)) if judgement.fails_by_a_slice() => {
-                self.regressed_slices(metric, judgement)
+            Some(Ok(decision)) if decision.fails_by_a_slice() => {
+                self.regressed_slices(metric, decision)
             }
-            Some(Ok(judgement)) => {
-                let mut lines = self.verdict(metric, judgement);
+            Some(Ok(decision)) => {
+                let mut lines = self.verdict(metric, decision);
                 let fallen = labels::fallen(&self.results.metrics[metric], MOST_SHOWN);
                 lines.splice(1..1, fallen);
                 let worse = self.worse_cases(metric, Against::Baseline);
@@ -47,9 +47,9 @@ impl<'a> Failure<'a> {
         Some(lines)
     }
 
-    fn regressed_slices(self, metric: usize, judgement: &Judgement) -> Vec<String> {
-        let slices = judgement.regressed_slices.iter();
-        let mut slices: Vec<_> = slices.filter(|it| it.slice.can_fail(&judgement.policy)).collect();
+    fn regressed_slices(self, metric: usize, decision: &Decision) -> Vec<String> {
+        let slices = decision.regressed_slices.iter();
+        let mut slices: Vec<_> = slices.filter(|it| it.slice.can_fail(&decision.policy)).collect();
         // The assertion's name says more.
         if slices.iter().any(|it| matches!(it.slice, Slice::Assertion(_))) {
             slices.retain(|it| it.slice != Slice::HeldAssertions);
@@ -99,13 +99,13 @@ impl<'a> Failure<'a> {
         }
     }
 
-    fn verdict(self, metric: usize, judgement: &Judgement) -> Vec<String> {
-        if let Some(chance) = &judgement.chance {
-            return self.verdict_by_chance(metric, judgement, chance);
+    fn verdict(self, metric: usize, decision: &Decision) -> Vec<String> {
+        if let Some(chance) = &decision.chance {
+            return self.verdict_by_chance(metric, decision, chance);
         }
         let metric = &self.results.metrics[metric];
         let (name, unit) = (plain(&metric.name), unit(metric));
-        let Judgement { comparison, policy, verdict, .. } = judgement;
+        let Decision { comparison, policy, verdict, .. } = decision;
         let resamples = format!("of {} paired resamples", thousands(policy.rounds));
         let margin = policy.margin;
         let (words, share) = match (verdict, policy.require) {
@@ -113,9 +113,9 @@ impl<'a> Failure<'a> {
                 ("regressed", format!("worse in {} {resamples}", percent(comparison.p_worse)))
             }
             (_, Require::Better) => {
-                ("did not improve, as `require: better` asks", betterment(judgement))
+                ("did not improve, as `require: better` asks", betterment(decision))
             }
-            _ if judgement.is_surely_past_the_margin() => {
+            _ if decision.is_surely_past_the_margin() => {
                 let past = percent(Fixed::ONE - comparison.p_held);
                 ("dropped past the margin", format!("worse by over {margin} in {past} {resamples}"))
             }
@@ -136,7 +136,7 @@ impl<'a> Failure<'a> {
                 thousands(cases.better)
             ),
         ];
-        let is_open = *verdict != Verdict::Regressed && !judgement.is_surely_past_the_margin();
+        let is_open = *verdict != Verdict::Regressed && !decision.is_surely_past_the_margin();
         if is_open && *verdict == Verdict::Inconclusive && !self.results.follows_one_reply {
             lines.push(if self.results.is_from_snapshots {
                 format!("if the system samples, name its suite with {} to allow for chance", self.paint.action("--suite"))
@@ -145,27 +145,27 @@ impl<'a> Failure<'a> {
                 format!("if the system samples, set {auto}, which asks again until it can tell a drop from chance")
             });
         }
-        lines.extend(self.what_would_settle(judgement, unit).filter(|_| is_open));
+        lines.extend(self.what_would_settle(decision, unit).filter(|_| is_open));
         lines
     }
 
-    pub(super) fn what_would_settle(self, judgement: &Judgement, unit: &str) -> Option<String> {
-        let otherwise = match judgement.policy.require {
+    pub(super) fn what_would_settle(self, decision: &Decision, unit: &str) -> Option<String> {
+        let otherwise = match decision.policy.require {
             Require::Held => {
                 "; until then, widen `margin` or set `inconclusive: warn` for this metric"
             }
             Require::Better => "",
         };
-        let Some(cases) = judgement.cases_needed() else {
+        let Some(cases) = decision.cases_needed() else {
             let why = "the drop is at the margin, where more cases would not settle it";
             return (!otherwise.is_empty()).then(|| format!("{why}{otherwise}"));
         };
         let cases_alone = format!("about {} would settle it", counted(cases, unit));
         // Repeats cannot make up for too few independent cases.
-        if judgement.comparison.clusters.total < FEWEST_CHANGES || self.results.is_auto {
+        if decision.comparison.clusters.total < FEWEST_CHANGES || self.results.is_auto {
             return Some(format!("{cases_alone}{otherwise}"));
         }
-        let repeats = (self.results.repeats * cases).div_ceil(judgement.comparison.cases.total);
+        let repeats = (self.results.repeats * cases).div_ceil(decision.comparison.cases.total);
         Some(format!(
             "{cases_alone}, or {repeats} repeats if the noise is from sampling{otherwise}"
         ))
@@ -175,9 +175,8 @@ impl<'a> Failure<'a> {
     fn hop(self, LostContext { metric, of, lost }: LostContext) -> Option<String> {
         let retrieval = &self.results.metrics[metric];
         let (name, value) = (plain(&retrieval.name), retrieval.estimate.as_ref()?.value);
-        let has_held = retrieval
-            .judgement()
-            .is_some_and(|judgement| judgement.comparison.delta >= Fixed::ZERO);
+        let has_held =
+            retrieval.decision().is_some_and(|decision| decision.comparison.delta >= Fixed::ZERO);
         let also = format!(
             "{} of {} also lost their context ({name} is {value:.2})",
             thousands(lost),
@@ -206,13 +205,13 @@ impl<'a> Failure<'a> {
 
     pub(super) fn beats(self, metric: usize) -> Option<Vec<String>> {
         let name = plain(&self.results.metrics[metric].name);
-        let Ok(judgement) = self.results.metrics[metric].beat.as_ref()? else {
+        let Ok(decision) = self.results.metrics[metric].beat.as_ref()? else {
             let see = self.test_name(&Test::Run);
             let why = "as the rival errored on every case";
             let words = format!("{name} cannot be compared, {why}: see {see}");
             return Some([vec![words], self.cause(&Test::Run)].concat());
         };
-        let comparison = &judgement.comparison;
+        let comparison = &decision.comparison;
         let (cases, [before, now]) = (&comparison.cases, both_values(comparison));
         let unit = unit(&self.results.metrics[metric]);
         let headline = self.paint.bad(format!("{name} does not beat the rival"));
@@ -220,13 +219,13 @@ impl<'a> Failure<'a> {
             format!("{headline}: {now} against {before} {}", change(comparison)),
             format!(
                 "{}; of {}, it won {} and lost {}",
-                self.short_of_better(judgement),
+                self.short_of_better(decision),
                 counted(cases.total, unit),
                 thousands(cases.better),
                 thousands(cases.worse)
             ),
         ];
-        lines.extend(self.what_would_settle(judgement, unit));
+        lines.extend(self.what_would_settle(decision, unit));
         let lost = self.worse_cases(metric, Against::Rival);
         lines.extend(self.errors_among(&lost));
         lines.extend(self.evidence(&lost, metric, Against::Rival));
@@ -251,7 +250,7 @@ pub(super) fn change(comparison: &Comparison) -> String {
 }
 
 /// How far a comparison is from `improved`.
-pub(super) fn betterment(Judgement { comparison, policy, .. }: &Judgement) -> String {
+pub(super) fn betterment(Decision { comparison, policy, .. }: &Decision) -> String {
     let (better, rounds) = (percent(comparison.p_better), thousands(policy.rounds));
     let share = format!("better in {better} of {rounds} paired resamples");
     if comparison.p_better < policy.confidence {

@@ -65,7 +65,7 @@ impl Failure<'_> {
         );
         let regression = Test::Regression(metric.name.clone());
         // A regression's own failure shows the cases that changed, which say more than the lowest.
-        let has_regressed = metric.judgement().is_some_and(|judgement| !judgement.passes())
+        let has_regressed = metric.decision().is_some_and(|decision| !decision.passes())
             && self.outcome.failures().any(|test| *test == regression);
         if has_regressed && self.is_at_hand(&regression) {
             let see = self.test_name(&regression);

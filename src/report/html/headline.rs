@@ -3,7 +3,7 @@
 use super::address::Address;
 use super::blocks::sentence;
 use super::marks::mark;
-use crate::gate::{Judgement, Verdict};
+use crate::gate::{Decision, Verdict};
 use crate::outcome::{MetricOutcome, Outcome};
 use crate::report::digest::{self, Standing};
 use crate::report::escape::text;
@@ -26,7 +26,7 @@ pub(super) struct Headline {
 struct Fall<'a> {
     outcome: &'a Outcome,
     metric: &'a MetricOutcome,
-    judgement: &'a Judgement,
+    decision: &'a Decision,
 }
 
 pub(super) fn headline(outcomes: &[Outcome]) -> Headline {
@@ -36,7 +36,7 @@ pub(super) fn headline(outcomes: &[Outcome]) -> Headline {
         let html = format!("<h1>{mark}<span>{verdict}</span></h1>{}", causes(outcomes, None));
         return Headline { title: verdict, html };
     };
-    let Fall { outcome, metric, judgement: Judgement { comparison, .. } } = fall;
+    let Fall { outcome, metric, decision: Decision { comparison, .. } } = fall;
     let (name, words) = (text(&metric.name), fall.words());
     let test = Test::Regression(metric.name.clone());
     let suite = Address::of_suite(outcome, outcomes);
@@ -63,13 +63,13 @@ fn falls(outcome: &Outcome) -> impl Iterator<Item = Fall<'_>> {
     outcome.failures().filter_map(move |test| {
         let Test::Regression(name) = test else { return None };
         let metric = &results?.metrics[results?.metric(name)?];
-        let judgement = metric.judgement()?;
+        let decision = metric.decision()?;
         let has_fallen =
-            judgement.verdict != Verdict::Held && judgement.comparison.delta < Fixed::ZERO;
-        (has_fallen && !judgement.passes() && !judgement.fails_by_a_slice()).then_some(Fall {
+            decision.verdict != Verdict::Held && decision.comparison.delta < Fixed::ZERO;
+        (has_fallen && !decision.passes() && !decision.fails_by_a_slice()).then_some(Fall {
             outcome,
             metric,
-            judgement,
+            decision,
         })
     })
 }
@@ -77,11 +77,11 @@ fn falls(outcome: &Outcome) -> impl Iterator<Item = Fall<'_>> {
 impl Fall<'_> {
     /// Those beyond doubt come first, and of them the largest.
     fn rank(&self) -> (bool, Fixed) {
-        (self.judgement.verdict != Verdict::Regressed, self.judgement.comparison.delta)
+        (self.decision.verdict != Verdict::Regressed, self.decision.comparison.delta)
     }
 
     fn words(&self) -> String {
-        let Judgement { comparison, verdict, .. } = self.judgement;
+        let Decision { comparison, verdict, .. } = self.decision;
         let size = -comparison.delta;
         let size = if comparison.is_relative { percent(size) } else { beside(size, Fixed::ZERO) };
         match verdict {

@@ -1,7 +1,7 @@
 //! Small plots as inline SVG. Positions across are percentages, so a plot takes any width and its
 //! text keeps its size.
 
-use crate::gate::{Estimate, Judgement, Limits};
+use crate::gate::{Decision, Estimate, Limits};
 use crate::report::escape::markup;
 use crate::report::figures::{percent, signed, signed_interval};
 use crate::stats::Fixed;
@@ -74,11 +74,11 @@ pub(super) fn interval(
 }
 
 /// The resampled changes, with zero and the margin, if there is one, marked.
-pub(super) fn distribution(judgement: &Judgement, margin: Option<Fixed>, scale: Scale) -> String {
+pub(super) fn distribution(decision: &Decision, margin: Option<Fixed>, scale: Scale) -> String {
     const NARROWEST_BAR: f64 = 0.6;
     const WIDEST_BAR: f64 = 3.0;
     const ROOM_FOR_A_LABEL: f64 = 30.0;
-    let comparison = &judgement.comparison;
+    let comparison = &decision.comparison;
     let bars = &comparison.histogram;
     let gaps = bars.windows(2).map(|pair| scale.at(pair[1].0) - scale.at(pair[0].0));
     let gap = gaps.fold(WIDEST_BAR, f64::min);

@@ -3,7 +3,7 @@
 use super::address::Address;
 use super::marks::{class, mark};
 use super::plot::{self, Scale};
-use crate::gate::{Judgement, Require, Verdict};
+use crate::gate::{Decision, Require, Verdict};
 use crate::outcome::{GaugeOutcome, MetricOutcome, Outcome, Results};
 use crate::report::digest::Standing;
 use crate::report::escape::{markup, text};
@@ -57,10 +57,10 @@ struct Scales {
 
 impl Scales {
     fn over<'a, I: Iterator<Item = &'a MetricOutcome>>(metrics: impl Fn() -> I) -> Self {
-        let changes = metrics().flat_map(judgements).flat_map(|judgement| {
-            let bars = judgement.comparison.histogram.iter().map(|&(change, _)| change);
+        let changes = metrics().flat_map(decisions).flat_map(|decision| {
+            let bars = decision.comparison.histogram.iter().map(|&(change, _)| change);
             // Some room on both sides of what is marked.
-            let margin = judgement.policy.margin;
+            let margin = decision.policy.margin;
             bars.chain([Fixed(-margin.0 * 5 / 4), Fixed((margin.0 / 2).max(5_000))])
         });
         let highest = metrics().flat_map(values).max().unwrap_or_default();
@@ -72,7 +72,7 @@ impl Scales {
     }
 }
 
-fn judgements(metric: &MetricOutcome) -> impl Iterator<Item = &Judgement> {
+fn decisions(metric: &MetricOutcome) -> impl Iterator<Item = &Decision> {
     [&metric.regression, &metric.beat].into_iter().flatten().flatten()
 }
 
@@ -80,7 +80,7 @@ fn judgements(metric: &MetricOutcome) -> impl Iterator<Item = &Judgement> {
 fn values(metric: &MetricOutcome) -> impl Iterator<Item = Fixed> {
     let estimated =
         metric.estimate.iter().flat_map(|it| [it.value, it.interval[0], it.interval[1]]);
-    let before = metric.judgement().map(|judgement| judgement.comparison.before);
+    let before = metric.decision().map(|decision| decision.comparison.before);
     estimated.chain([before, metric.limits.min, metric.limits.max].into_iter().flatten())
 }
 
@@ -98,7 +98,7 @@ fn rows(
 ) -> Option<String> {
     let estimate = metric.estimate.as_ref()?;
     let [low, high] = estimate.interval;
-    let before = metric.judgement().map(|judgement| judgement.comparison.before);
+    let before = metric.decision().map(|decision| decision.comparison.before);
     let change = match &metric.regression {
         _ if !is_compared => String::new(),
         None => r#"<td colspan="3" class="verdict faint">no baseline</td>"#.into(),
@@ -108,9 +108,9 @@ fn rows(
                 badge(Standing::Doubtful, unpaired(why))
             )
         }
-        Some(Ok(judgement)) => {
+        Some(Ok(decision)) => {
             let link = |kind: &str, words: &str| suite.cases(kind, &metric.name).link(words);
-            comparison(judgement, &judgement.verdict.to_string(), scales.changes, link)
+            comparison(decision, &decision.verdict.to_string(), scales.changes, link)
         }
     };
     let mut rows = format!(
@@ -123,12 +123,12 @@ fn rows(
         ),
         plot::interval(estimate, before, metric.limits, scales.values)
     );
-    if let Some(Ok(judgement)) = &metric.beat {
-        let verdict = if judgement.passes() { "beats it" } else { "does not beat it" };
+    if let Some(Ok(decision)) = &metric.beat {
+        let verdict = if decision.passes() { "beats it" } else { "does not beat it" };
         rows += &format!(
             "<tr class=\"rival\"><th scope=\"row\">against the rival</th>{}<td></td>{}</tr>\n",
-            value(&format!("{:.3}", judgement.comparison.before), true, "the rival’s"),
-            comparison(judgement, verdict, scales.changes, |_, words| words.into())
+            value(&format!("{:.3}", decision.comparison.before), true, "the rival’s"),
+            comparison(decision, verdict, scales.changes, |_, words| words.into())
         );
     }
     Some(rows)
@@ -163,14 +163,14 @@ fn value(figure: &str, is_allowed: bool, below: &str) -> String {
 
 /// `link` makes words lead to the cases that got `worse`, or `better`.
 fn comparison(
-    judgement: &Judgement,
+    decision: &Decision,
     verdict: &str,
     scale: Scale,
     link: impl Fn(&str, &str) -> String,
 ) -> String {
-    let Judgement { comparison, policy, .. } = judgement;
-    let standing = match judgement.verdict {
-        _ if !judgement.passes() => Standing::Failed,
+    let Decision { comparison, policy, .. } = decision;
+    let standing = match decision.verdict {
+        _ if !decision.passes() => Standing::Failed,
         Verdict::Inconclusive => Standing::Doubtful,
         _ => Standing::Passed,
     };
@@ -190,13 +190,13 @@ fn comparison(
         percent(comparison.p_worse),
         thousands(policy.rounds),
         p_value(comparison.sign_test),
-        signed(-judgement.detectable_drop())
+        signed(-decision.detectable_drop())
     );
     let margin = (policy.require == Require::Held).then_some(policy.margin);
     format!(
         r#"<td class="change"><b class="figure">{}</b><small>{interval}</small></td><td class="plot of-change">{}</td><td class="verdict" title="{}">{}<small>{moves}</small></td>"#,
         signed(comparison.delta),
-        plot::distribution(judgement, margin, scale),
+        plot::distribution(decision, margin, scale),
         markup(&detail),
         badge(standing, verdict)
     )

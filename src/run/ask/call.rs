@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::case::{Case, Reply};
 use crate::client::Secrets;
 use crate::suite::{Reasoning, Suite};
-use crate::target::{RunSettings, Target};
+use crate::targets::{RunSettings, Target};
 
 /// One request to a target.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -10,7 +10,7 @@ use super::turns::Conversations;
 use crate::case::Spend;
 use crate::error::Problems;
 use crate::progress::Progress;
-use crate::target::{CallKind, Caller};
+use crate::targets::{CallKind, Caller};
 
 pub(super) struct OpenTarget<'a> {
     job: Job<'a>,

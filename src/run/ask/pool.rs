@@ -13,7 +13,7 @@ use super::journal::Journal;
 use crate::case::{Reply, Request};
 use crate::client::{CallError, Retrier, Secrets, timed_out};
 use crate::error::{Problem, panic_message};
-use crate::target::{CallKind, Caller};
+use crate::targets::{CallKind, Caller};
 
 /// How often the clock is read while no result comes.
 const TICK: Duration = Duration::from_millis(50);

@@ -13,7 +13,7 @@ use crate::error::{Place, Problems};
 use crate::metric::testing::node;
 use crate::run::ReplySource;
 use crate::setting::Setting;
-use crate::target::{CallError, CallKind, Caller, RunSettings, Target};
+use crate::targets::{CallError, CallKind, Caller, RunSettings, Target};
 
 /// A function of the case's number, which counts its calls.
 #[derive(Clone)]
@@ -52,7 +52,7 @@ impl Suite {
     fn new(cases: usize, run: &str, function: fn(usize) -> Result<Reply, CallError>) -> Self {
         let case = |n: usize| Case::new(n.to_string(), Input::Text("?".into()), Place::file("s"));
         let mut settings = RunSettings::read(&node(run)).unwrap();
-        settings.repeats.get_or_insert(crate::target::Repeats::Fixed(1));
+        settings.repeats.get_or_insert(crate::targets::Repeats::Fixed(1));
         Self {
             target: Function(function, Arc::default()),
             cases: (0..cases).map(case).collect(),

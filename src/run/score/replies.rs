@@ -7,7 +7,7 @@ use crate::case::Case;
 use crate::error::{Problem, Problems};
 use crate::metric::{CallCost, Labels, Role, Scheduling, Score};
 use crate::outcome::Sources;
-use crate::progress::Meanwhile;
+use crate::progress::StageProgress;
 use crate::run::ask::{Batching, Call, CallResult, Replies, Side};
 use crate::suite::{Suite, SuiteMetric};
 use crate::threads::cores;
@@ -18,7 +18,7 @@ pub(crate) fn score(
     edited: &EditedCases,
     mut scored: Scored,
     replies: Replies<'_, '_>,
-    progress: &Meanwhile,
+    progress: &StageProgress,
 ) -> Result<Scored, Problems> {
     let (side, due) = (replies.round.side, replies.round.calls.len());
     let metrics: Vec<_> = match side {

@@ -9,7 +9,7 @@ use crate::case::Speaker;
 use crate::client::chat::{Chat, Completion, message};
 use crate::client::{CallError, Refusal, Retrier};
 use crate::error::Problems;
-use crate::target::RunSettings;
+use crate::targets::RunSettings;
 use crate::threads::locked;
 
 /// How a reply's form is asked for, strictest first.

@@ -15,7 +15,7 @@ use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::metric::{Declaration, Site};
 use crate::setting::Setting;
-use crate::target::{CallKind, RunSettings};
+use crate::targets::{CallKind, RunSettings};
 use crate::threads::locked;
 
 pub(super) struct Judge {

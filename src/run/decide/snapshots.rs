@@ -15,7 +15,7 @@ use crate::outcome::{
     BaselineOutcome, CaseOutcome, CaseResult, MetricOutcome, Outcome, Results, State, Written,
 };
 use crate::suite::{Found, SnapshotRule, Suite, SuiteMetric, Test};
-use crate::target::DEFAULT_MAX_REPEATS;
+use crate::targets::DEFAULT_MAX_REPEATS;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Snapshot<'a> {
@@ -50,7 +50,7 @@ pub(crate) fn compare_snapshots(
     let written = suite.map_or(&[][..], |suite| &suite.cases);
     let slicing = suite.map_or_else(Slicing::default, |suite| suite.slicing(now.scores));
     let gate = Gate { metrics: gated, auto_repeats, slicing: Some(&slicing) };
-    let mut verdicts = pairing.as_ref().map(|pairing| gate.judge(pairing)).unwrap_or_default();
+    let mut verdicts = pairing.as_ref().map(|pairing| gate.decide(pairing)).unwrap_or_default();
     name_regressed_assertions(written, &mut verdicts);
     let cases = cases(now.scores, pairing.as_ref(), suite, &file);
     let context_metric = suite.and_then(|Suite { metrics, .. }| {

@@ -1,4 +1,4 @@
-//! The `judge` stage: tallies in, and more calls or the verdicts out. It reads and writes nothing.
+//! The `decide` stage: tallies in, and more calls or the verdicts out. It reads and writes nothing.
 
 mod alike;
 mod baseline;
@@ -15,7 +15,7 @@ mod snapshots;
 mod verdicts;
 mod warnings;
 
-pub(super) use results::{Judged, judge};
+pub(super) use results::{Decided, decide};
 pub(super) use rounds::next_round;
 #[cfg(feature = "cli")]
 pub(crate) use snapshots::{Snapshot, compare_snapshots};

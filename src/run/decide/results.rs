@@ -26,11 +26,11 @@ use crate::run::ask::{Call, is_for_an_earlier_turn};
 use crate::run::plan::{Part, Plan};
 use crate::run::score::{CaseReplies, Scored, Trials};
 use crate::suite::{Found, Shortened, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
-use crate::target::{CallKind, Target};
+use crate::targets::{CallKind, Target};
 use crate::threads::{both, free_aside, locked, map_each, map_many};
 
 /// A run whose verdicts are final.
-pub(crate) struct Judged {
+pub(crate) struct Decided {
     pub results: Results,
     found: Found,
     tests: Vec<Test>,
@@ -39,7 +39,7 @@ pub(crate) struct Judged {
     approval: Option<Approval>,
 }
 
-impl Judged {
+impl Decided {
     /// The `must_pass` cases that are below their baseline. Accepting that would disarm their tests.
     pub fn held_to_baseline(&self) -> Vec<&str> {
         let is_below = |case: &&CaseOutcome| {
@@ -73,12 +73,12 @@ impl Judged {
 }
 
 /// Also returns the run as a baseline would keep it. Takes the suite, since a large one has no room for a copy of its cases.
-pub(crate) fn judge(
+pub(crate) fn decide(
     suite: Suite,
     plan: &Plan,
     scored: Scored,
     mut trials: Trials,
-) -> (Judged, Scores) {
+) -> (Decided, Scores) {
     let Scored { own, rival, mut totals, unscored, reused, keeps_extras } = scored;
     let sources = keeps_extras.then(|| std::mem::take(&mut totals.sources));
     let called = if plan.replies_at_hand().is_some() { &[] } else { &own[..] };
@@ -86,7 +86,7 @@ pub(crate) fn judge(
     let alike = Vec::from_iter(all_alike(&suite, &own));
     let passes = own.iter().map(|replies| replies.len()).min().unwrap_or(1);
     let (has_contexts, totals) = (totals.has_contexts, totals.into_sums(passes));
-    // A case is shown with all its replies, and a metric is valued and judged on whole passes.
+    // A case is shown with all its replies, and a metric is valued and compared on whole passes.
     let (of_all_replies, auto_repeats) = (rows::scores(&suite, &own), suite.auto_repeats());
     let is_ragged = own.iter().any(|replies| replies.len() != passes);
     let of_whole_passes = is_ragged.then(|| rows::of_whole_passes(&suite, of_all_replies.clone()));
@@ -109,7 +109,7 @@ pub(crate) fn judge(
         },
     );
     let beats = |(rival, _): &(Scores, _)| {
-        rival_gate(&suite, rival, pairing).judge(&Pairing::with_rival(rival, scores))
+        rival_gate(&suite, rival, pairing).decide(&Pairing::with_rival(rival, scores))
     };
     let mut beats: Verdicts = rival.as_ref().map(beats).unwrap_or_default();
     let gauges =
@@ -198,7 +198,7 @@ pub(crate) fn judge(
     });
     let scores = completed.unwrap_or(of_all_replies);
     (
-        Judged { results, found, tests, description, warnings, approval: plan.approval.clone() },
+        Decided { results, found, tests, description, warnings, approval: plan.approval.clone() },
         scores,
     )
 }

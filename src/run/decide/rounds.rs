@@ -14,7 +14,7 @@ use crate::run::plan::{Pairings, Plan};
 use crate::run::score::Scored;
 use crate::stats::Fixed;
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
-use crate::target::CallKind;
+use crate::targets::CallKind;
 
 /// `None` once the verdicts can be made.
 pub(crate) fn next_round(

@@ -212,7 +212,7 @@ fn fuse(rankings: Vec<Vec<Document>>, constant: u32) -> Vec<Document> {
 mod tests {
     use super::*;
     use crate::metric::testing::expecting;
-    use crate::target::Retry;
+    use crate::targets::Retry;
 
     impl Caller for Result<Reply, CallError> {
         fn call(&self, _: &Request) -> Result<Reply, CallError> {

@@ -123,14 +123,14 @@ fn at_the_floor(results: &Results, commands: &Commands) -> Vec<Problem> {
 }
 
 fn excused(metric: &MetricOutcome) -> Option<Problem> {
-    let judgement = metric
-        .judgement()
-        .filter(|judgement| judgement.verdict == Verdict::Inconclusive && judgement.passes())?;
+    let decision = metric
+        .decision()
+        .filter(|decision| decision.verdict == Verdict::Inconclusive && decision.passes())?;
     let message = format!(
         "`{}` is inconclusive ({:+.3}), and passes under `inconclusive: warn`",
-        metric.name, judgement.comparison.delta
+        metric.name, decision.comparison.delta
     );
-    let help = judgement
+    let help = decision
         .cases_needed()
         .map(|cases| format!("about {} would settle it", counted(cases, "case")));
     Some(Problem { help, ..Problem::new(message) })
@@ -157,8 +157,8 @@ fn uncalibrated(declared: &[SuiteMetric], results: &Results) -> Vec<Problem> {
 fn few_clusters(results: &Results) -> Option<Problem> {
     let is_compared =
         |metric: &&MetricOutcome| metric.regression.is_some() || metric.beat.is_some();
-    let clusters = |metric: &MetricOutcome| match metric.judgement() {
-        Some(judgement) => Some(judgement.comparison.clusters.total),
+    let clusters = |metric: &MetricOutcome| match metric.decision() {
+        Some(decision) => Some(decision.comparison.clusters.total),
         None => metric.estimate.as_ref().map(|estimate| estimate.clusters),
     };
     let candidates =
@@ -176,10 +176,10 @@ fn few_clusters(results: &Results) -> Option<Problem> {
 /// Passes under `repeats: auto` that would also have passed a drop of twice the margin.
 fn blunt(results: &Results, plan: Option<String>) -> Option<Problem> {
     let is_blunt = |metric: &&MetricOutcome| {
-        metric.judgement().is_some_and(|judgement| {
-            judgement.verdict == Verdict::Held
-                && judgement.comparison.before > Fixed::ZERO
-                && judgement.detectable_drop().0 > 2 * judgement.policy.margin.0
+        metric.decision().is_some_and(|decision| {
+            decision.verdict == Verdict::Held
+                && decision.comparison.before > Fixed::ZERO
+                && decision.detectable_drop().0 > 2 * decision.policy.margin.0
         })
     };
     let names: Vec<&str> = results.metrics.iter().filter(is_blunt).map(|it| &*it.name).collect();
@@ -207,7 +207,7 @@ fn tolerated_errors(results: &Results) -> Option<Problem> {
 /// A rival is easy to beat where it gave nothing.
 fn weak_rival(results: &Results) -> Option<Problem> {
     let errors = results.rival_errors();
-    let at_zero = |metric: &&MetricOutcome| matches!(&metric.beat, Some(Ok(judgement)) if judgement.comparison.before == Fixed::ZERO);
+    let at_zero = |metric: &&MetricOutcome| matches!(&metric.beat, Some(Ok(decision)) if decision.comparison.before == Fixed::ZERO);
     let zeroes: Vec<&str> =
         results.metrics.iter().filter(at_zero).map(|metric| metric.name.as_str()).collect();
     if errors > 0 && results.is_within_max_errors() {

@@ -105,7 +105,7 @@ fn confusions<'a>(
 
 /// Among many labels, the loss of one moves their mean by less than the margin.
 pub(super) fn lost_labels(metric: &MetricOutcome) -> impl Iterator<Item = Problem> {
-    let passes = metric.judgement().is_some_and(|judgement| judgement.passes());
+    let passes = metric.decision().is_some_and(|decision| decision.passes());
     metric.by_type.iter().filter(move |label| passes && label.is_lost()).map(|label| {
         let cases = counted(label.expected.get() as usize, "case");
         let message = format!(

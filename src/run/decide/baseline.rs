@@ -41,7 +41,7 @@ pub(super) fn baseline_outcome(
         // A metric that fails its own test need not be named twice.
         let held = results.metrics.iter().filter(|metric| !metric.has_dropped());
         let policies: Vec<_> =
-            held.filter_map(|it| Some((&*it.name, it.judgement()?.policy))).collect();
+            held.filter_map(|it| Some((&*it.name, it.decision()?.policy))).collect();
         of_ref.weakened_by(committed, Rescored { now: Some(now), on_ref }, &policies, rule)
     });
     BaselineOutcome {

@@ -2,7 +2,7 @@
 
 use crate::baseline::Scores;
 use crate::gate::auto::Evidence;
-use crate::gate::{Gate, Judgement, Pairing, Policy, Require, Unpaired, Verdict, Verdicts};
+use crate::gate::{Decision, Gate, Pairing, Policy, Require, Unpaired, Verdict, Verdicts};
 use crate::run::plan::Pairings;
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
 
@@ -42,8 +42,8 @@ pub(super) fn against_baseline(
     // A branch that has accepted its gains cannot be better than them too.
     let mut to_hold = suite.gate(&slicing);
     to_hold.metrics.iter_mut().for_each(|(_, policy)| policy.require = Require::Held);
-    let own = pairings.own.as_ref().map(|it| to_hold.judge(it)).unwrap_or_default();
-    let mut verdicts = gate.judge(&pairings.main);
+    let own = pairings.own.as_ref().map(|it| to_hold.decide(it)).unwrap_or_default();
+    let mut verdicts = gate.decide(&pairings.main);
     let has_improved = (if pairings.own.is_some() { &own } else { &verdicts })
         .values()
         .any(|it| it.as_ref().is_ok_and(|it| it.verdict == Verdict::Improved));
@@ -54,7 +54,7 @@ pub(super) fn against_baseline(
         .filter(|it| suite.snapshot == Some(SnapshotRule::Ratchet) && !it.is_steady())
         .map_or_else(Vec::new, |it| it.mended());
     let mended_cases = mended.into_iter().map(|row| with_own.now.rows[row].id.clone()).collect();
-    let fails = |judged: &Result<Judgement, _>| judged.as_ref().is_ok_and(|it| !it.passes());
+    let fails = |decided: &Result<Decision, _>| decided.as_ref().is_ok_and(|it| !it.passes());
     for (metric, on_own) in own {
         let replaces = match &verdicts[&metric] {
             // A new metric that scores only edited cases has nothing on the ref to be compared with.
@@ -63,7 +63,7 @@ pub(super) fn against_baseline(
         };
         verdicts.extend(replaces.then_some((metric, on_own)));
     }
-    let alone = pairings.ref_alone.as_ref().map(|it| gate.judge(it)).unwrap_or_default();
+    let alone = pairings.ref_alone.as_ref().map(|it| gate.decide(it)).unwrap_or_default();
     verdicts.extend(alone.into_iter().filter(|it| fails(&it.1)));
     (verdicts, Gains { has_improved, mended_cases })
 }

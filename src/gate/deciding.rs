@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use super::auto::Evidence;
 use super::slicing::Slices;
 use super::{
-    FEWEST_CHANGES, Judgement, Pairing, Policy, Slice, Slicing, Unpaired, Verdict, compare, judge,
+    Decision, FEWEST_CHANGES, Pairing, Policy, Slice, Slicing, Unpaired, Verdict, compare, decide,
 };
 use crate::case::Case;
 use crate::threads::map_each;
 
 /// By the column of each metric that was compared.
-pub(crate) type Verdicts = BTreeMap<usize, Result<Judgement, Unpaired>>;
+pub(crate) type Verdicts = BTreeMap<usize, Result<Decision, Unpaired>>;
 
 /// What two sets of scores are compared on.
 pub(crate) struct Gate<'a> {
@@ -29,23 +29,23 @@ impl Gate<'_> {
         Some(Evidence::new(pairing, self.metrics.clone(), self.auto_repeats?, self.slicing))
     }
 
-    pub fn judge(&self, pairing: &Pairing<'_>) -> Verdicts {
+    pub fn decide(&self, pairing: &Pairing<'_>) -> Verdicts {
         let evidence = self.evidence(pairing);
         let mut verdicts = match &evidence {
-            Some(evidence) => evidence.judge().into_iter().collect(),
+            Some(evidence) => evidence.decide().into_iter().collect(),
             None => self.by_bootstrap(pairing),
         };
-        for (&column, judged) in &mut verdicts {
-            let Some(judgement) = judged.as_mut().ok().filter(|it| it.passes()) else { continue };
-            let policy = judgement.policy;
-            judgement.regressed_slices = match (&evidence, self.slicing) {
+        for (&column, decided) in &mut verdicts {
+            let Some(decision) = decided.as_mut().ok().filter(|it| it.passes()) else { continue };
+            let policy = decision.policy;
+            decision.regressed_slices = match (&evidence, self.slicing) {
                 (Some(evidence), _) => evidence.regressed_slices(column),
                 (None, Some(slicing)) => Slices::of(pairing, column, slicing, FEWEST_CHANGES)
                     .regressed(&policy, |_| true),
                 (None, None) => Vec::new(),
             };
-            if judgement.fails_by_a_slice() {
-                judgement.verdict = Verdict::Regressed;
+            if decision.fails_by_a_slice() {
+                decision.verdict = Verdict::Regressed;
             }
         }
         verdicts
@@ -64,7 +64,7 @@ impl Gate<'_> {
                 Err(why) => unpaired.push((column, Err(why))),
             }
         }
-        paired.into_iter().zip(judge(compared).into_iter().map(Ok)).chain(unpaired).collect()
+        paired.into_iter().zip(decide(compared).into_iter().map(Ok)).chain(unpaired).collect()
     }
 }
 

@@ -56,15 +56,6 @@ pub(crate) fn map_many<T: Send, R: Send>(
     results
 }
 
-/// Frees plain data on a thread that nothing waits for.
-pub(crate) fn free_aside<T: Send + 'static>(items: Vec<T>) {
-    const FEWEST: usize = 1_000;
-    if items.len() >= FEWEST {
-        // If the thread cannot be started, they are freed here.
-        drop(thread::Builder::new().spawn(|| drop(items)));
-    }
-}
-
 /// Maps a stream of jobs on `threads` threads, and hands the results to `gather` in the order of the
 /// jobs. The calling thread takes no job: it may be inside an async runtime, where a user's metric
 /// must not block.

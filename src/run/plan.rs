@@ -12,7 +12,6 @@ use crate::outcome::{Approval, Partial};
 use crate::progress;
 use crate::suite::{Shortened, Suite};
 use crate::targets::CallKind;
-use crate::threads::free_aside;
 
 pub(super) struct Plan {
     /// `None` for a suite that has no baseline by design.
@@ -165,14 +164,6 @@ impl Baseline {
         match self.stored.scores() {
             Some(own) => Some(Pairing::new(own, now).with_earlier_clusters()),
             None => Some(self.of_ref.as_ref()?.pair_with(now)),
-        }
-    }
-}
-
-impl Drop for Baseline {
-    fn drop(&mut self) {
-        if let Stored::Found(scores) = &mut self.stored {
-            free_aside(std::mem::take(&mut scores.rows));
         }
     }
 }

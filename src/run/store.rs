@@ -8,9 +8,8 @@ use crate::error::Problem;
 use crate::gate::{carry_over, record, take_over};
 use crate::outcome::{BaselineOutcome, MetricOutcome, Written};
 use crate::suite::SnapshotRule;
-use crate::threads::free_aside;
 
-/// `now` is the run as a baseline would keep it. Returns what was written, and the proposal if a report folder needs it.
+/// `now` is the run as a baseline would keep it. Returns what was written, and the proposal for the report folder.
 pub(super) fn store(
     decided: &Decided,
     now: Scores,
@@ -55,11 +54,7 @@ pub(super) fn store(
         Update::Nothing => Written::Withheld,
         _ => store.propose(&proposal).map_or_else(Written::Failed, |()| Written::Proposed),
     };
-    if options.report_dir.is_some() {
-        return (written, Some(proposal));
-    }
-    free_aside(proposal.scores.rows);
-    (written, None)
+    (written, Some(proposal))
 }
 
 /// The baseline stays put while changes are held, so that small drops add up against it. A proposal

@@ -16,7 +16,7 @@ use crate::case::{Case, Spend};
 use crate::error::Problem;
 use crate::gate::auto::{Evidence, completed};
 use crate::gate::{Estimate, Pairing, Verdicts, name_regressed_assertions};
-use crate::metric::{CallCost, Scheduling};
+use crate::metric::CallCost;
 use crate::outcome::passing::Bar;
 use crate::outcome::{
     Approval, CaseOutcome, EntryResults, GaugeOutcome, MetricOutcome, OnRef, Outcome, Results,
@@ -27,7 +27,7 @@ use crate::run::plan::{Part, Plan};
 use crate::run::score::{CaseReplies, Scored, Trials};
 use crate::suite::{Found, Shortened, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
 use crate::targets::{CallKind, Target};
-use crate::threads::{both, free_aside, locked, map_each, map_many};
+use crate::threads::{both, locked, map_each, map_many};
 
 /// A run whose verdicts are final.
 pub(crate) struct Decided {
@@ -126,13 +126,8 @@ pub(crate) fn decide(
     let (tests, repeats) = (suite.tests(), suite.repeats());
     let commands = suite.commands();
     let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;
-    // Freeing a large suite's assertions takes long. Those that call out must be closed in time.
-    let is_pure = declared.iter().all(|it| it.metric.scheduling() == Scheduling::Pure);
-    let spent: Vec<_> =
-        cases.iter().filter_map(|it| it.details.clone().filter(|_| is_pure)).collect();
     let cases =
         case_outcomes(cases, (&of_all_replies, own), (edited, on_ref), pairing, rival, sources);
-    free_aside(spent);
     let context_metric = breakdown::context_metric(&declared);
     let tags = breakdown::rows_by_tag(&cases);
     let metric = |((index, it), estimate): ((usize, &SuiteMetric), _)| MetricOutcome {

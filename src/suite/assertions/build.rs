@@ -13,7 +13,7 @@ use crate::setting::{Key, Section, Setting, Share, check_keys, section};
 use crate::stats::Fixed;
 use crate::suite::metrics::{Builder, Named, Range, Resolved};
 use crate::suite::placeholders::{fill, has_marks};
-use crate::threads::{free_aside, locked};
+use crate::threads::locked;
 
 pub(super) const ANY_OF: &str = "any_of";
 pub(super) const NOT: &str = "not_";
@@ -54,12 +54,9 @@ type Slot = Mutex<Option<Arc<AssertedMetric>>>;
 impl Store {
     /// In an order that does not depend on the threads.
     pub(super) fn into_metrics(self) -> Vec<Arc<AssertedMetric>> {
-        free_aside(locked(&self.requirements).drain().collect());
         let mut slots: Vec<_> = locked(&self.metrics).drain().collect();
         slots.sort_unstable_by_key(|(key, _)| *key);
-        let metrics = slots.iter().filter_map(|(_, slot)| locked(slot).take()).collect();
-        free_aside(slots);
-        metrics
+        slots.iter().filter_map(|(_, slot)| locked(slot).take()).collect()
     }
 }
 

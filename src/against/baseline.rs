@@ -6,7 +6,7 @@ use super::ways::Ways;
 use crate::baseline::{Column, Row, Scores};
 use crate::case::Tally;
 use crate::gate::{Changes, Pairing, Policy, Require, name_regressed_assertions};
-use crate::metric::{Linear, Pooling, StoredSignature};
+use crate::metric::{Linear, Pooling};
 use crate::stats::{Fixed, normal_quantile};
 use crate::suite::{SnapshotRule, Suite};
 
@@ -245,7 +245,7 @@ fn by_earlier_assertions(
     (row, index): Cell<'_>,
     earlier: Cell<'_>,
 ) -> Option<Row> {
-    let is_of_assertions = StoredSignature::is_of_assertions(&column.signature);
+    let is_of_assertions = column.signature.is_of_assertions;
     let earlier = earlier.0.tallies[earlier.1].as_ref().filter(|_| is_of_assertions)?;
     let rescored = |tally: &Tally| {
         let parts =

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::KeptOutput;
 use crate::case::{Tally, first_half_id, negated_id};
-use crate::metric::{Pooling, lasting_signature};
+use crate::metric::{Pooling, Signature, lasting_signature};
 use crate::stats::Fixed;
 
 /// A baseline, or a run that could become one.
@@ -23,7 +23,7 @@ pub(crate) struct Column {
     pub pooling: Pooling,
     /// A tally belongs to a negation pair, so it depends on the row's negated half too.
     pub of_pairs: bool,
-    pub signature: String,
+    pub signature: Signature,
 }
 
 /// Columns are equal if their scores can be compared.
@@ -31,7 +31,8 @@ impl PartialEq for Column {
     fn eq(&self, other: &Self) -> bool {
         (&self.name, self.pooling, self.of_pairs) == (&other.name, other.pooling, other.of_pairs)
             && (self.signature == other.signature
-                || lasting_signature(&self.signature) == lasting_signature(&other.signature))
+                || lasting_signature(&self.signature.text)
+                    == lasting_signature(&other.signature.text))
     }
 }
 

@@ -108,7 +108,7 @@ fn any_text_survives_the_trip() {
                 .collect()
         };
         let column =
-            Column { name: text(), pooling: Pooling::Mean, of_pairs: false, signature: text() };
+            Column { name: text(), pooling: Pooling::Mean, of_pairs: false, signature: text().into() };
         let tallies =
             [Some(Tally::score(0.000001).with_named(vec![(text(), Tally::score(1))]))].into();
         let row = Row {
@@ -251,7 +251,7 @@ fn a_baseline_that_is_read_on_every_core_is_whole_or_has_the_line_of_its_damage(
         output: KeptOutput::new(&format!("{number}\ncase q\nend"), Outputs::Full),
         ..Row::default()
     };
-    let (name, signature) = ("exact_match".into(), "v1".into());
+    let (name, signature) = ("exact_match".into(), String::from("v1").into());
     let columns = vec![Column { name, pooling: Pooling::Mean, of_pairs: false, signature }];
     let scores = Scores { columns, rows: (0..4_000).map(row).collect() };
     let text = scores.snapshot_text();

@@ -152,7 +152,7 @@ impl<'a> Words<'a> {
             "pairs" => true,
             _ => return None,
         };
-        Some(Column { name, pooling, of_pairs, signature: self.quoted()?.into_owned() })
+        Some(Column { name, pooling, of_pairs, signature: self.quoted()?.into_owned().into() })
     }
 
     /// Numbers with commas between them.

@@ -26,7 +26,7 @@ impl Scores {
             text.put("metric ")
                 .word(name)
                 .put(&format!(" {pooling} {unit} "))
-                .quoted(signature)
+                .quoted(&signature.text)
                 .put("\n");
         }
         let label = |(index, column): (usize, &Column)| {

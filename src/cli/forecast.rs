@@ -48,7 +48,7 @@ impl<'a> Forecast<'a> {
         noise: Option<Fixed>,
     ) -> Self {
         let column = (baseline.column(&declared.name)).filter(|&column| {
-            declared.metric.may_have_signature(&baseline.columns[column].signature)
+            declared.metric.may_have_signature(&baseline.columns[column].signature.text)
         });
         // Under `auto`, one score for each of the case's replies.
         let stored = |case: &Case| -> Option<Vec<Fixed>> {

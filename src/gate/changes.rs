@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::{Pairing, Unpaired};
 use crate::baseline::{Column, Row, Scores};
 use crate::case::Tally;
-use crate::metric::StoredSignature;
 use crate::stats::Fixed;
 
 /// Ids of cases and names of metrics, sorted.
@@ -149,5 +148,5 @@ fn loses_an_assertion(metric: &Column, before: &Option<Tally>, now: &Option<Tall
     let has_fallen = |(name, now): (&str, &Tally)| {
         before.part(name).is_some_and(|before| now.parts()[0] < before.parts()[0])
     };
-    StoredSignature::is_of_assertions(&metric.signature) && now.named().any(has_fallen)
+    metric.signature.is_of_assertions && now.named().any(has_fallen)
 }

@@ -103,7 +103,7 @@ impl<'a> Pairing<'a> {
         let earlier = self.before.column(&now.name).ok_or(Unpaired::NewMetric)?;
         match &self.before.columns[earlier] {
             same if same == now => Ok(earlier),
-            other => Err(Unpaired::Redefined { before: other.signature.clone() }),
+            other => Err(Unpaired::Redefined { before: other.signature.text.clone() }),
         }
     }
 

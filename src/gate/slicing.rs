@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{FEWEST_CHANGES, Pairing, Policy, RegressedSlice, Require, Slice, compare, decide};
 use crate::baseline::{Cluster, Column, Row, Scores};
 use crate::case::{Case, Tally};
-use crate::metric::{Pooling, StoredSignature};
+use crate::metric::Pooling;
 use crate::stats::{Fixed, holm};
 
 /// Makes one tally of a case's replies, for the metric in a column.
@@ -73,8 +73,7 @@ impl Slices {
         slicing: &Slicing<'_>,
         fewest_changes: usize,
     ) -> Self {
-        let is_of_assertions =
-            StoredSignature::is_of_assertions(&pairing.now.columns[column].signature);
+        let is_of_assertions = pairing.now.columns[column].signature.is_of_assertions;
         let mut slices = Self::default();
         if slicing.tags.is_empty() && !is_of_assertions {
             return slices;
@@ -245,8 +244,12 @@ impl<'a> PairedMetric<'a> {
             (side(row, before, usize::MAX), Row { errored, ..side(row, now, passes) })
         };
         let (before, now) = rows.iter().map(sides).unzip();
-        let column =
-            Column { name: String::new(), pooling, of_pairs: false, signature: String::new() };
+        let column = Column {
+            name: String::new(),
+            pooling,
+            of_pairs: false,
+            signature: String::new().into(),
+        };
         let [before, now] =
             [before, now].map(|rows| Scores { columns: vec![column.clone()], rows });
         SliceScores { slice, rows, before, now }

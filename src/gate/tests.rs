@@ -25,7 +25,7 @@ fn scores(values: &[f64]) -> Scores {
         name: "m".into(),
         pooling: Pooling::Mean,
         of_pairs: false,
-        signature: "m v1".into(),
+        signature: String::from("m v1").into(),
     };
     Scores { columns: vec![column], rows: values.iter().enumerate().map(row).collect() }
 }

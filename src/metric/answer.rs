@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use super::{
-    Admission, Built, Declaration, Kind, Metric, Reading, ReadingOptions, Score, Unscorable, kinds,
-    text_answers,
+    Admission, Built, Declaration, Kind, Metric, Properties, Reading, ReadingOptions, Score,
+    Unscorable, kinds, text_answers,
 };
 use crate::case::{Case, Expected, Reply};
 use crate::error::Problem;
@@ -94,6 +94,10 @@ impl Metric for Overlap {
         format!("{} v1 {}", self.measure, self.reading.signature())
     }
 
+    fn properties(&self) -> Properties<'_> {
+        Properties { is_binary: self.measure == Measure::ExactMatch, ..Properties::ANSWER }
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         text_answers(case.expected.as_ref()).map(|_| Admission::Scored)
     }
@@ -108,10 +112,6 @@ impl Metric for Overlap {
             score = score.note("the output and the expected answer disagree in negation");
         }
         Ok(answer.explain(score))
-    }
-
-    fn is_binary(&self) -> bool {
-        self.measure == Measure::ExactMatch
     }
 
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {

@@ -5,11 +5,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use smallvec::SmallVec;
-
+use super::note::{Missed, Note};
 use super::{
-    Admission, AssertedMetric, Built, Declaration, Kind, Metric, Pooling, Role, Scheduling, Score,
-    Site, Unscorable, kinds,
+    Admission, AssertedMetric, Built, Declaration, Kind, Metric, Pooling, Properties, Role,
+    Scheduling, Score, Site, Unscorable, kinds,
 };
 use crate::case::{Assertion, Case, CaseField, Finding, Part, PartName, Reply, Tally};
 use crate::error::{Problem, Problems};
@@ -69,21 +68,11 @@ fn build(declaration: &Declaration<'_>) -> Built {
         is_users: asserted.iter().any(|it| it.metric.is_users()),
         warning_without_contexts: asserted
             .iter()
-            .find_map(|it| it.metric.warning_without_contexts()),
+            .find_map(|it| it.metric.properties().warning_without_contexts.cloned()),
         scheduling: slowest.map_or(Scheduling::Pure, |at_once| Scheduling::Calls { at_once }),
         leading: asserted.iter().find(reads_output).or(asserted.first()).cloned(),
         scratch: OnceLock::new(),
     }))
-}
-
-/// How a line of the metric's note starts. The note has one for each assertion that does not hold.
-fn label(assertion: &Assertion) -> String {
-    format!("`{}` ({}) does not hold", assertion.condition.text(), assertion.place)
-}
-
-/// The reason that a `line` of the metric's note gives, if the line is about `assertion`.
-pub(crate) fn reason_in<'a>(line: &'a str, assertion: &Assertion) -> Option<&'a str> {
-    line.strip_prefix(&label(assertion)).map(|rest| rest.trim_start_matches(": "))
 }
 
 impl Assertions {
@@ -106,6 +95,20 @@ impl Metric for Assertions {
         format!("{ASSERTIONS} v1 measure={}", self.measure)
     }
 
+    fn properties(&self) -> Properties<'_> {
+        Properties {
+            role: Role::Reads(
+                self.leading.as_ref().map_or(Part::Output, |it| it.metric.role().part()),
+            ),
+            scheduling: self.scheduling,
+            pooling: if self.measure == Measure::All { Pooling::Mean } else { Pooling::Share },
+            is_binary: self.measure == Measure::All,
+            is_users: self.is_users,
+            warning_without_contexts: self.warning_without_contexts.as_ref(),
+            ..Properties::ANSWER
+        }
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         Ok(if case.assertions().is_empty() { Admission::LeftOut } else { Admission::Scored })
     }
@@ -119,22 +122,19 @@ impl Metric for Assertions {
         if case.assertions().is_empty() {
             return Err(Unscorable::lacks("assert").into());
         }
-        let (mut verdicts, mut lines) = (SmallVec::<[bool; 16]>::new(), Vec::new());
-        for assertion @ Assertion { condition, place } in case.assertions() {
+        let (mut verdicts, mut missed) = (Vec::new(), Vec::new());
+        for (position, Assertion { condition, place }) in case.assertions().iter().enumerate() {
             let Finding { holds, reason } = (condition.examine(case, reply, scratch))
                 .map_err(|why| format!("`{}` ({place}): {why}", condition.text()))?;
             verdicts.push(holds);
             if !holds {
-                let reason = reason.map(|it| format!(": {}", it.replace(['\n', '\r'], " ")));
-                lines.push(label(assertion) + &reason.unwrap_or_default());
+                let label = format!("`{}` ({place})", condition.text());
+                let reason = reason.map(|it| it.replace(['\n', '\r'], " "));
+                missed.push(Missed { position, label, reason });
             }
         }
-        let note = (!lines.is_empty()).then(|| lines.join("\n"));
+        let note = (!missed.is_empty()).then(|| Note::Assertions(missed.into()));
         Ok(Score { note, ..self.tally(case, &verdicts).into() })
-    }
-
-    fn role(&self) -> Role<'_> {
-        Role::Reads(self.leading.as_ref().map_or(Part::Output, |it| it.metric.role().part()))
     }
 
     fn start(&self, scratch: &Path) -> Result<(), Problems> {
@@ -142,34 +142,11 @@ impl Metric for Assertions {
         self.calling.iter().try_for_each(|asserted| asserted.started(scratch).map(drop))
     }
 
-    fn is_users(&self) -> bool {
-        self.is_users
-    }
-
     fn checker_files(&self) -> Vec<String> {
         self.calling.iter().flat_map(|asserted| asserted.metric.checker_files()).collect()
     }
 
-    fn scheduling(&self) -> Scheduling {
-        self.scheduling
-    }
-
-    fn pooling(&self) -> Pooling {
-        match self.measure {
-            Measure::All => Pooling::Mean,
-            Measure::Each => Pooling::Share,
-        }
-    }
-
     fn worst(&self, case: &Case) -> Tally {
         self.tally(case, &vec![false; case.assertion_count().max(1)])
-    }
-
-    fn is_binary(&self) -> bool {
-        self.measure == Measure::All
-    }
-
-    fn warning_without_contexts(&self) -> Option<Problem> {
-        self.warning_without_contexts.clone()
     }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::pooling::{Average, Labels};
 use super::{
-    Admission, Built, Declaration, Kind, Metric, Pooling, Reading, ReadingOptions, Role, Score,
-    Unscorable, kinds, text_answers,
+    Admission, Built, Declaration, Kind, Metric, Pooling, Properties, Reading, ReadingOptions,
+     Score, Unscorable, kinds, text_answers,
 };
-use crate::case::{Case, Part, Reply, Tally};
+use crate::case::{Case,  Reply, Tally};
 use crate::document::Node;
 use crate::error::Problem;
 use crate::setting::{Section, section};
@@ -65,17 +65,24 @@ impl MacroF1 {
 fn expected_label(case: &Case) -> Result<&str, Unscorable> {
     match text_answers(case.expected.as_ref())?.answers() {
         [label] => Ok(label),
-        labels => Err(Unscorable {
-            fault: format!("has {} expected answers, not one label", labels.len()),
-            help: "keep one of them, or limit the metric to other cases with its `tags` option"
-                .into(),
-        }),
+        labels => Err(Unscorable::new(
+            format!("has {} expected answers, not one label", labels.len()),
+            "keep one of them, or limit the metric to other cases with its `tags` option",
+        )),
     }
 }
 
 impl Metric for MacroF1 {
     fn signature(&self) -> String {
         format!("macro_f1 v1 average={} {}", self.average, self.reading.signature())
+    }
+
+    fn properties(&self) -> Properties<'_> {
+        let pooling = match self.average {
+            Average::Macro => Pooling::MacroF1,
+            Average::Weighted => Pooling::WeightedF1,
+        };
+        Properties { pooling, ..Properties::CHECK }
     }
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
@@ -95,24 +102,9 @@ impl Metric for MacroF1 {
         Ok(answer.explain(self.kept(tally).into()))
     }
 
-    fn role(&self) -> Role<'_> {
-        Role::Reads(Part::Output)
-    }
-
-    fn pooling(&self) -> Pooling {
-        match self.average {
-            Average::Macro => Pooling::MacroF1,
-            Average::Weighted => Pooling::WeightedF1,
-        }
-    }
-
     fn worst(&self, case: &Case) -> Tally {
         let missed = expected_label(case).map(|label| (self.label(label), Tally::counts(MISSED)));
         self.kept(Tally::score(0).with_named(missed.into_iter().collect()))
-    }
-
-    fn is_binary(&self) -> bool {
-        true
     }
 
     fn refusal(&self, cases: &[&Case]) -> Option<Problem> {

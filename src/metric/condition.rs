@@ -245,7 +245,7 @@ impl Bounded {
         let must_pass = self.max.is_none() && other.max.is_none();
         let demands = ours.demand(is_forbidden).zip(theirs.demand(is_forbidden));
         demands.filter(|_| must_pass).is_some_and(|(own, other)| {
-            match (ours.is_negated(), theirs.is_negated()) {
+            match (ours.properties().is_negated, theirs.properties().is_negated) {
                 (false, false) => own.implies(&other),
                 (true, true) => other.implies(&own),
                 _ => false,
@@ -256,8 +256,8 @@ impl Bounded {
     /// The user's own function or program may judge more than the text, so it is left to decide.
     fn checks_text(&self) -> bool {
         let metric = &self.metric.metric;
-        let is_program =
-            matches!(metric.scheduling(), Scheduling::Calls { .. }) && !metric.is_by_judge();
+        let is_program = matches!(metric.scheduling(), Scheduling::Calls { .. })
+            && !metric.properties().is_by_judge;
         metric.role().part() == Part::Output && !metric.is_users() && !is_program
     }
 
@@ -276,17 +276,17 @@ impl Bounded {
         let score = metric.pooling().case_score(&scored.tally);
         let under = self.min.filter(|&min| score < min).map(|min| ("under its min", min));
         let missed = under.or(self.max.filter(|&max| score > max).map(|max| ("over its max", max)));
-        let is_negative = self.is_forbidden(is_negated) != metric.is_negated();
+        let is_negative = self.is_forbidden(is_negated) != metric.properties().is_negated;
         if reply.is_cut_short && is_negative && missed.is_some() == is_negated {
             return Err(MAY_COME_LATER.into());
         }
-        let reason = match missed {
+        let note = match missed {
             _ if metric.is_binary() => scored.note,
             None => scored.because(format!("it scores {score}")).note,
             Some((side, bound)) => {
                 scored.because(format!("it scores {score}, {side} of {bound}")).note
             }
         };
-        Ok(Finding { holds: missed.is_none(), reason })
+        Ok(Finding { holds: missed.is_none(), reason: note.map(|note| note.to_string()) })
     }
 }

@@ -3,8 +3,8 @@
 use super::empty::NeedsOutput;
 use super::phrases::{self, Relation};
 use super::{
-    Admission, Built, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
-    kinds, text_answers,
+    Admission, Built, Declaration, Kind, Metric, Properties, Reading, ReadingOptions, Role, Score,
+    Unscorable, kinds, text_answers,
 };
 use crate::case::{Case, Part, Reply};
 use crate::document::Value;
@@ -100,6 +100,11 @@ impl Metric for Contains {
         format!("contains v1{negate} match={} {}", self.rule, self.reading.signature())
     }
 
+    fn properties(&self) -> Properties<'_> {
+        let role = if self.negate { Role::Reads(Part::Output) } else { Role::Answer };
+        Properties { role, is_negated: self.negate, ..Properties::CHECK }
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         text_answers(case.expected.as_ref()).map_err(|unscorable| Unscorable {
             help: format!("{}; or give `contains` a `value` to look for", unscorable.help),
@@ -114,18 +119,6 @@ impl Metric for Contains {
 
     fn score_as_forbidden(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
         self.examine(case, reply, !self.negate)
-    }
-
-    fn role(&self) -> Role<'_> {
-        if self.negate { Role::Reads(Part::Output) } else { Role::Answer }
-    }
-
-    fn is_negated(&self) -> bool {
-        self.negate
-    }
-
-    fn is_binary(&self) -> bool {
-        true
     }
 
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {

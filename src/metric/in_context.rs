@@ -2,8 +2,8 @@
 
 use super::reading::{cases_where, name_cases};
 use super::{
-    Admission, Built, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
-    kinds, text_answers,
+    Admission, Built, Declaration, Kind, Metric, Properties, Reading, ReadingOptions, Role, Score,
+    Unscorable, kinds, text_answers,
 };
 use crate::case::{Case, Part, Reply};
 use crate::error::Problem;
@@ -87,6 +87,10 @@ impl Metric for InContext {
         format!("answer_in_context@{depth} v1 match={rule} {}", reading.signature())
     }
 
+    fn properties(&self) -> Properties<'_> {
+        Properties { role: Role::Reads(Part::ContextTexts), ..Properties::CHECK }
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         let expected = text_answers(case.expected.as_ref())?;
         let has_nothing_to_find = expected.is_unanswerable()
@@ -111,14 +115,6 @@ impl Metric for InContext {
         let found =
             passages.any(|passage| answers.iter().any(|answer| passage.holds(answer, self.rule)));
         Ok(Score::new(found))
-    }
-
-    fn role(&self) -> Role<'_> {
-        Role::Reads(Part::ContextTexts)
-    }
-
-    fn is_binary(&self) -> bool {
-        true
     }
 
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {

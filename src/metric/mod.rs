@@ -15,6 +15,7 @@ mod gauge;
 mod in_context;
 mod kind;
 mod negation;
+mod note;
 mod overlap;
 mod own;
 mod pass;
@@ -30,7 +31,7 @@ mod structured;
 pub(crate) mod testing;
 mod tools;
 
-pub(crate) use assertions::{ASSERTIONS, reason_in};
+pub(crate) use assertions::ASSERTIONS;
 pub(crate) use condition::{Bounded, Requirement, Rule};
 pub(crate) use demand::Demand;
 pub(crate) use funnel::{Funnel, FunnelTable};
@@ -39,13 +40,14 @@ pub(crate) use kind::{
     AssertedMetric, Built, Cutoff, Declaration, Kind, Shared, Site, kinds, split_cutoff,
     with_cutoff,
 };
+pub(crate) use note::{Note, Sign};
 pub use own::{IntoScore, Score as OwnScore};
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pool::{Linear, Pool};
 pub(crate) use pooling::{Labels, Pooling};
 pub(crate) use reading::{Reading, ReadingOptions, name_cases};
 pub(crate) use rouge::Measure;
-pub(crate) use signature::StoredSignature;
+pub(crate) use signature::Signature;
 
 use std::path::Path;
 
@@ -77,6 +79,15 @@ pub(crate) trait Metric: Send + Sync {
     /// appear here only when it is not at its default.
     fn signature(&self) -> String;
 
+    /// The metric that this one wraps. The defaults below pass on to it what is not about one case.
+    fn wrapped(&self) -> Option<&dyn Metric> {
+        None
+    }
+
+    fn properties(&self) -> Properties<'_> {
+        self.wrapped().map_or(Properties::ANSWER, Metric::properties)
+    }
+
     /// Whether this metric may have made the scores that a baseline keeps under `stored`.
     fn may_have_signature(&self, stored: &str) -> bool {
         lasting_signature(&self.signature()) == lasting_signature(stored)
@@ -89,9 +100,10 @@ pub(crate) trait Metric: Send + Sync {
 
     /// Whether what it makes of the case may depend on a `field` that the case has.
     fn reads(&self, case: &Case, field: CaseField) -> bool {
+        let Properties { role, is_users, .. } = self.properties();
         match field {
-            CaseField::Metadata => self.is_users(),
-            CaseField::Expected if matches!(self.role(), Role::Answer | Role::Pair) => true,
+            CaseField::Metadata => is_users,
+            CaseField::Expected if matches!(role, Role::Answer | Role::Pair) => true,
             _ => self.admit(&case.without(field)) != self.admit(case),
         }
     }
@@ -102,11 +114,6 @@ pub(crate) trait Metric: Send + Sync {
     /// The same for an assertion that holds where the score is low. It may find more than `score`.
     fn score_as_forbidden(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
         self.score(case, reply)
-    }
-
-    /// Whether it has `negate: true`.
-    fn is_negated(&self) -> bool {
-        false
     }
 
     /// What it looks for, `negate` aside, if that can be compared with what another check does.
@@ -120,28 +127,16 @@ pub(crate) trait Metric: Send + Sync {
         Vec::new()
     }
 
-    fn role(&self) -> Role<'_> {
-        Role::Answer
-    }
-
     /// Does any costly set-up and reads API keys. It is called once in a run, before the target,
     /// and never when listing or checking. An `Err` stops the suite. `scratch` is a folder for
     /// caches, which may not exist yet.
-    fn start(&self, _scratch: &Path) -> Result<(), Problems> {
-        Ok(())
-    }
-
-    fn scheduling(&self) -> Scheduling {
-        Scheduling::Pure
+    fn start(&self, scratch: &Path) -> Result<(), Problems> {
+        self.wrapped().map_or(Ok(()), |it| it.start(scratch))
     }
 
     /// For [`Scheduling::Batches`]. A reply's result must not depend on the rest of the batch.
     fn score_batch(&self, replies: &[(&Case, &Reply)]) -> Vec<Result<Score, String>> {
         replies.iter().map(|(case, reply)| self.score(case, reply)).collect()
-    }
-
-    fn pooling(&self) -> Pooling {
-        Pooling::Mean
     }
 
     /// The tally of a case that errored.
@@ -154,39 +149,14 @@ pub(crate) trait Metric: Send + Sync {
         Tally::mean(repeats)
     }
 
-    /// How many replies [`Self::reduce`] needs.
-    fn fewest_replies(&self) -> usize {
-        1
-    }
-
     /// What its calls to a judge have come to since it was started.
     fn spent(&self) -> Spend {
-        Spend::default()
-    }
-
-    /// Whether every score is 0 or 1, as `pass@k` needs.
-    fn is_binary(&self) -> bool {
-        false
-    }
-
-    /// Whether a judge gives its scores, which should then be calibrated before they are trusted.
-    fn is_by_judge(&self) -> bool {
-        false
-    }
-
-    /// Whether it runs a function of the user's.
-    fn is_users(&self) -> bool {
-        false
+        self.wrapped().map(Metric::spent).unwrap_or_default()
     }
 
     /// What its checkers are run with that may be a file, from the suite's folder.
     fn checker_files(&self) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// The warning to show after a run in which no reply had contexts.
-    fn warning_without_contexts(&self) -> Option<Problem> {
-        None
+        self.wrapped().map(Metric::checker_files).unwrap_or_default()
     }
 
     /// At load: why it cannot score these admitted cases together.
@@ -196,8 +166,69 @@ pub(crate) trait Metric: Send + Sync {
 
     /// At load: warnings that the metric will mislead on these admitted cases. Equal warnings from
     /// several metrics are shown once.
-    fn warnings(&self, _cases: &[&Case]) -> Vec<Problem> {
-        Vec::new()
+    fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
+        self.wrapped().map(|it| it.warnings(cases)).unwrap_or_default()
+    }
+}
+
+/// What is true of a metric whatever case it scores.
+#[derive(Clone, Copy)]
+pub(crate) struct Properties<'a> {
+    pub role: Role<'a>,
+    pub scheduling: Scheduling,
+    pub pooling: Pooling,
+    /// How many replies [`Metric::reduce`] needs.
+    pub fewest_replies: usize,
+    /// Every score is 0 or 1, as `pass@k` needs.
+    pub is_binary: bool,
+    /// It has `negate: true`.
+    pub is_negated: bool,
+    /// A judge gives its scores, which should be calibrated before they are trusted.
+    pub is_by_judge: bool,
+    /// It runs a Rust function that the user registered.
+    pub is_users: bool,
+    /// The warning to show after a run in which no reply had contexts.
+    pub warning_without_contexts: Option<&'a Problem>,
+}
+
+impl Properties<'_> {
+    /// A score from 0 to 1, computed from the output and an expected answer.
+    pub const ANSWER: Self = Self {
+        role: Role::Answer,
+        scheduling: Scheduling::Pure,
+        pooling: Pooling::Mean,
+        fewest_replies: 1,
+        is_binary: false,
+        is_negated: false,
+        is_by_judge: false,
+        is_users: false,
+        warning_without_contexts: None,
+    };
+    /// A pass or a failure, computed from the output.
+    pub const CHECK: Self =
+        Self { role: Role::Reads(Part::Output), is_binary: true, ..Self::ANSWER };
+}
+
+/// Shorthand for the properties that most stages ask about.
+impl dyn Metric + '_ {
+    pub fn role(&self) -> Role<'_> {
+        self.properties().role
+    }
+
+    pub fn scheduling(&self) -> Scheduling {
+        self.properties().scheduling
+    }
+
+    pub fn pooling(&self) -> Pooling {
+        self.properties().pooling
+    }
+
+    pub fn is_binary(&self) -> bool {
+        self.properties().is_binary
+    }
+
+    pub fn is_users(&self) -> bool {
+        self.properties().is_users
     }
 }
 
@@ -262,26 +293,27 @@ pub(crate) struct Unscorable {
     /// Completes a sentence that starts with the case's name: "has no `expected`".
     pub fault: String,
     pub help: String,
+    /// The field that the case lacks, if that is the fault.
+    missing: Option<String>,
 }
 
 impl Unscorable {
+    pub fn new(fault: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { fault: fault.into(), help: help.into(), missing: None }
+    }
+
     pub fn lacks(field: &str) -> Self {
-        Self {
-            fault: format!("has no `{field}`"),
-            help: format!(
-                "add `{field}`, or limit the metric to other cases with its `tags` option"
-            ),
-        }
+        let help =
+            format!("add `{field}`, or limit the metric to other cases with its `tags` option");
+        Self { fault: format!("has no `{field}`"), help, missing: Some(field.into()) }
     }
 
-    pub fn is_for_want_of_an_expectation(&self) -> bool {
-        ["expected", "expected_calls", "relevant"]
-            .iter()
-            .any(|it| self.fault == Self::lacks(it).fault)
+    pub fn lacks_an_expectation(&self) -> bool {
+        matches!(self.missing.as_deref(), Some("expected" | "expected_calls" | "relevant"))
     }
 
-    pub fn is_for_want_of_expected(&self) -> bool {
-        self.fault == Self::lacks("expected").fault
+    pub fn lacks_expected(&self) -> bool {
+        self.missing.as_deref() == Some("expected")
     }
 }
 
@@ -294,8 +326,7 @@ impl From<Unscorable> for String {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Score {
     pub tally: Tally,
-    /// Why the score is what it is, where the output alone does not show it.
-    pub note: Option<String>,
+    pub note: Option<Note>,
     /// The tally split by entity type or slot, for [`Pooling::MicroF1`].
     pub by_type: Vec<(String, Tally)>,
 }
@@ -306,15 +337,13 @@ impl Score {
     }
 
     pub fn note(self, note: impl Into<String>) -> Self {
-        Self { note: Some(note.into()), ..self }
+        Self { note: Some(Note::Text(note.into())), ..self }
     }
 
     /// Makes `reason` the note, followed by any earlier note in brackets.
     pub fn because(self, reason: String) -> Self {
-        match &self.note {
-            Some(earlier) => Self { note: Some(format!("{reason} ({earlier})")), ..self },
-            None => self.note(reason),
-        }
+        let earlier = self.note.as_ref().map(|earlier| format!(" ({earlier})"));
+        self.note(reason + &earlier.unwrap_or_default())
     }
 }
 
@@ -328,10 +357,10 @@ impl From<Tally> for Score {
 pub(crate) fn text_answers(expected: Option<&Expected>) -> Result<&Expected, Unscorable> {
     match expected {
         None => Err(Unscorable::lacks("expected")),
-        Some(expected) if expected.is_structured => Err(Unscorable {
-            fault: "has a map or a nested list as `expected`, not text".into(),
-            help: "put an answer that holds `: ` or brackets in quotes".into(),
-        }),
+        Some(expected) if expected.is_structured => Err(Unscorable::new(
+            "has a map or a nested list as `expected`, not text",
+            "put an answer that holds `: ` or brackets in quotes",
+        )),
         Some(expected) => Ok(expected),
     }
 }

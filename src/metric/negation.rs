@@ -2,7 +2,8 @@
 
 use super::answer::{Candidate, Measure};
 use super::{
-    Admission, Kind, Metric, Reading, ReadingOptions, Role, Score, Unscorable, kinds, text_answers,
+    Admission, Kind, Metric, Properties, Reading, ReadingOptions, Role, Score, Unscorable, kinds,
+    text_answers,
 };
 use crate::case::{Case, Expected, Reply};
 use crate::error::Problem;
@@ -31,9 +32,8 @@ impl Consistency {
 fn halves(case: &Case) -> Result<[&Expected; 2], Unscorable> {
     let own = text_answers(case.expected.as_ref())?;
     let other = text_answers(case.pair.as_ref().and_then(|pair| pair.other_expected.as_ref()));
-    let blame_other = |Unscorable { fault, help }| Unscorable {
-        fault: format!("is paired with a case that {fault}"),
-        help,
+    let blame_other = |Unscorable { fault, help, .. }| {
+        Unscorable::new(format!("is paired with a case that {fault}"), help)
     };
     Ok([own, other.map_err(blame_other)?])
 }
@@ -41,6 +41,10 @@ fn halves(case: &Case) -> Result<[&Expected; 2], Unscorable> {
 impl Metric for Consistency {
     fn signature(&self) -> String {
         format!("negation_consistency v1 {}", self.reading.signature())
+    }
+
+    fn properties(&self) -> Properties<'_> {
+        Properties { role: Role::Pair, ..Properties::CHECK }
     }
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
@@ -55,11 +59,10 @@ impl Metric for Consistency {
         if halves[0].answers().iter().any(passes) {
             return Ok(Admission::Scored);
         }
-        Err(Unscorable {
-            fault: "expects the same words as the other half of its pair, so no output can pass"
-                .into(),
-            help: "give the halves different answers, like `yes` and `no`".into(),
-        })
+        Err(Unscorable::new(
+            "expects the same words as the other half of its pair, so no output can pass",
+            "give the halves different answers, like `yes` and `no`",
+        ))
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
@@ -73,14 +76,6 @@ impl Metric for Consistency {
             ))
         };
         Ok(answer.explain(score))
-    }
-
-    fn role(&self) -> Role<'_> {
-        Role::Pair
-    }
-
-    fn is_binary(&self) -> bool {
-        true
     }
 
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {

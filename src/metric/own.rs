@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::Metric;
 use super::excerpt::shortened;
+use super::{Metric, Note, Properties};
 use crate::case::{Case, Error, Reply, Sample};
 
 /// A score with the reason for it, which failures and reports show beside the case.
@@ -180,8 +180,8 @@ impl Metric for OwnMetric {
         self.signature.clone()
     }
 
-    fn is_users(&self) -> bool {
-        true
+    fn properties(&self) -> Properties<'_> {
+        Properties { is_users: true, is_binary: self.is_binary, ..Properties::ANSWER }
     }
 
     fn may_have_signature(&self, stored: &str) -> bool {
@@ -205,11 +205,7 @@ impl Metric for OwnMetric {
         } else if !(0.0..=1.0).contains(&value) {
             return Err(format!("it returned {value}, not a number from 0 to 1"));
         }
-        let note = reason.map(|reason| shortened(&reason, LONGEST_REASON));
+        let note = reason.map(|reason| Note::Text(shortened(&reason, LONGEST_REASON)));
         Ok(super::Score { note, ..super::Score::new(value) })
-    }
-
-    fn is_binary(&self) -> bool {
-        self.is_binary
     }
 }

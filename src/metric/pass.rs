@@ -1,10 +1,12 @@
 //! `pass@k` and `pass^k`: the chance that one of k tries passes, and that all do.
 
-use std::path::Path;
+
 
 use super::kind::{PASS_ALL, with_cutoff};
-use super::{Admission, Declaration, Kind, Metric, Role, Scheduling, Score, Unscorable, kinds};
-use crate::case::{Case, CaseField, Reply, Spend, Tally};
+use super::{
+    Admission, Declaration, Kind, Metric, Properties, Role,  Score, Unscorable, kinds,
+};
+use crate::case::{Case, CaseField, Reply,  Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Section, section};
 use crate::stats::Fixed;
@@ -78,6 +80,16 @@ impl Metric for Pass {
         format!("{} v1 of=({})", self.passing.name(self.k), self.decider.signature())
     }
 
+    fn properties(&self) -> Properties<'_> {
+        let Properties { role, scheduling, is_users, .. } = self.decider.properties();
+        let role = Role::Reads(role.part());
+        Properties { role, scheduling, is_users, fewest_replies: self.k, ..Properties::ANSWER }
+    }
+
+    fn wrapped(&self) -> Option<&dyn Metric> {
+        Some(&*self.decider)
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.decider.admit(case)
     }
@@ -90,36 +102,8 @@ impl Metric for Pass {
         self.decider.score(case, reply)
     }
 
-    fn role(&self) -> Role<'_> {
-        Role::Reads(self.decider.role().part())
-    }
-
-    fn start(&self, scratch: &Path) -> Result<(), Problems> {
-        self.decider.start(scratch)
-    }
-
-    fn is_users(&self) -> bool {
-        self.decider.is_users()
-    }
-
-    fn scheduling(&self) -> Scheduling {
-        self.decider.scheduling()
-    }
-
     fn score_batch(&self, replies: &[(&Case, &Reply)]) -> Vec<Result<Score, String>> {
         self.decider.score_batch(replies)
-    }
-
-    fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
-        self.decider.warnings(cases)
-    }
-
-    fn fewest_replies(&self) -> usize {
-        self.k
-    }
-
-    fn spent(&self) -> Spend {
-        self.decider.spent()
     }
 
     /// The unbiased estimators: 1 − C(failed, k) / C(tries, k) of Chen et al. (2021), and

@@ -4,8 +4,10 @@
 use super::demand::{Demand, Terms};
 use super::empty::NeedsOutput;
 use super::excerpt::{excerpt, excerpt_of_end};
-use super::{Built, Declaration, Kind, Metric, Reading, ReadingOptions, Role, Score, kinds};
-use crate::case::{Case, Part, Reply};
+use super::{
+    Built, Declaration, Kind, Metric, Properties, Reading, ReadingOptions,  Score, kinds,
+};
+use crate::case::{Case,  Reply};
 use crate::document::json::quoted;
 use crate::error::{Problem, Problems, listed};
 use crate::setting::{Located, OneOrMany, Section, choice, section};
@@ -185,20 +187,16 @@ impl Metric for Phrases {
         .concat()
     }
 
+    fn properties(&self) -> Properties<'_> {
+        Properties { is_negated: self.negate, ..Properties::CHECK }
+    }
+
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
         self.needs_output.score(case, reply, |reply| self.examine(reply, self.negate))
     }
 
     fn score_as_forbidden(&self, _: &Case, reply: &Reply) -> Result<Score, String> {
         self.examine(reply, !self.negate)
-    }
-
-    fn role(&self) -> Role<'_> {
-        Role::Reads(Part::Output)
-    }
-
-    fn is_negated(&self) -> bool {
-        self.negate
     }
 
     fn demand(&self, _: bool) -> Option<Demand> {
@@ -209,9 +207,5 @@ impl Metric for Phrases {
             Relation::Equals | Relation::StartsWith | Relation::EndsWith => return None,
         };
         Some(Demand { setting: format!("match={} {}", self.rule, self.reading.signature()), terms })
-    }
-
-    fn is_binary(&self) -> bool {
-        true
     }
 }

@@ -1,57 +1,56 @@
-//! The one reader of stored signatures.
+//! A metric's definition as baselines and outcomes store it.
 //!
-//! A snapshot or a report folder may come from another machine or an earlier state of the suite.
-//! The text of a signature is then all that is known about its metric.
+//! A snapshot may come from another machine or an earlier state of the suite, and the text of a
+//! signature is then all that is known of its metric. So the text is read here, once, and the gate
+//! and the reports use only the fields.
+
+use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
 use crate::error::Place;
 use crate::setting::Setting;
 use crate::text::{Normalisation, Normaliser};
 
-/// What reports need to know of the metric that wrote a [`Metric::signature`](super::Metric::signature).
-#[derive(Debug, PartialEq)]
-pub(crate) struct StoredSignature {
-    pub is_guarded_f1: bool,
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub(crate) struct Signature {
+    pub text: String,
+    /// The metric is `assertions`, under whatever name.
+    pub is_of_assertions: bool,
+    pub is_of_guarded_f1: bool,
     /// Set if the metric normalises the whole output, to compare it with the expected answers.
     pub normalisation: Option<Normalisation>,
 }
 
-impl StoredSignature {
-    /// Whether it is that of the metric `assertions`, under whatever name.
-    pub fn is_of_assertions(signature: &str) -> bool {
-        signature.split(' ').next() == Some(super::ASSERTIONS)
-    }
-
-    /// Whether it is that of a tool metric, or of `pass@k` over one. Their notes are diffs.
-    pub fn is_of_tool_calls(signature: &str) -> bool {
-        let inner = signature.split_once(" of=(").map_or(signature, |(_, inner)| inner);
-        inner.split(' ').next().is_some_and(|name| super::tools::TOOL_METRICS.contains(&name))
-    }
-
-    pub fn parse(signature: &str) -> Self {
+impl From<String> for Signature {
+    fn from(text: String) -> Self {
         // The options after `of=(` belong to the metric that `pass@k` wraps.
-        let words = || signature.split(' ').take_while(|word| !word.starts_with("of=("));
+        let words = || text.split(' ').take_while(|word| !word.starts_with("of=("));
         let option = |name| words().find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
         let normalisation = option("normalise")
             .filter(|_| option("extract").or(option("value")).is_none())
             .and_then(|word| Normaliser::read(&Node::text(word, Place::file(""))).ok())
             .map(|normaliser| Normalisation::new(normaliser, option("numbers") == Some("true")));
-        Self { is_guarded_f1: words().next() == Some("guarded_f1"), normalisation }
+        let [is_of_assertions, is_of_guarded_f1] =
+            [super::ASSERTIONS, "guarded_f1"].map(|name| words().next() == Some(name));
+        Self { text, is_of_assertions, is_of_guarded_f1, normalisation }
+    }
+}
+
+impl From<Signature> for String {
+    fn from(signature: Signature) -> Self {
+        signature.text
     }
 }
 
 #[test]
 fn a_signature_reads_back_as_its_metric_was_declared() {
-    let read =
-        |name, options| StoredSignature::parse(&super::testing::metric(name, options).signature());
+    let facts = |it: Signature| (it.is_of_guarded_f1, it.normalisation);
+    let read = |name, options| facts(super::testing::metric(name, options).signature().into());
     let normalisation = Some(Normalisation::new(Normaliser::Unicode, true));
-    let guarded = read("guarded_f1", "{normalise: unicode, numbers: true}");
-    assert_eq!(guarded, StoredSignature { is_guarded_f1: true, normalisation });
-    let neither = StoredSignature { is_guarded_f1: false, normalisation: None };
-    assert_eq!(read("token_f1", "{extract: last_number}"), neither);
-    assert_eq!(read("contains", "{value: x}"), neither);
-    assert_eq!(
-        StoredSignature::parse("pass@1 v1 of=(contains v1 normalise=squad numbers=true)"),
-        neither
-    );
+    assert_eq!(read("guarded_f1", "{normalise: unicode, numbers: true}"), (true, normalisation));
+    assert_eq!(read("token_f1", "{extract: last_number}"), (false, None));
+    assert_eq!(read("contains", "{value: x}"), (false, None));
+    let wrapping = "pass@1 v1 of=(contains v1 normalise=squad numbers=true)";
+    assert_eq!(facts(wrapping.to_owned().into()), (false, None));
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::case::KeptReply;
+use crate::metric::Note;
 use crate::stats::Fixed;
 
 /// How one system did on one case. A run holds several for each case, hence the boxed slices.
@@ -14,7 +15,7 @@ pub(crate) struct CaseResult {
     /// One for each metric; `None` where it does not score the case.
     pub scores: Box<[Option<Fixed>]>,
     /// What a metric, by its index, said about its score.
-    pub notes: Box<[(usize, String)]>,
+    pub notes: Box<[(usize, Note)]>,
     /// Its repeats did not all score the same.
     pub is_unstable: bool,
     /// `None` for a single reply.
@@ -27,9 +28,8 @@ impl CaseResult {
         self.reply.output()
     }
 
-    /// What the metric with this index said about its score.
-    pub fn notes_of(&self, metric: usize) -> impl Iterator<Item = &str> {
-        self.notes.iter().filter(move |(of, _)| *of == metric).map(|(_, note)| note.as_str())
+    pub fn note_of(&self, metric: usize) -> Option<&Note> {
+        self.notes.iter().find(|(of, _)| *of == metric).map(|(_, note)| note)
     }
 }
 

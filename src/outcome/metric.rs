@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::{Agreement, CaseResult, PairsOutcome};
 use crate::error::Place;
 use crate::gate::{Decision, Estimate, Limits, Unpaired, holds_in_most_replies};
-use crate::metric::{Pooling, StoredSignature};
+use crate::metric::{Pooling, Signature};
 use crate::stats::Fixed;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct MetricOutcome {
     pub name: String,
     pub place: Place,
-    pub signature: String,
+    pub signature: Signature,
     pub limits: Limits,
     /// It is `assertions` and is not listed, so its threshold is for each case.
     #[serde(default)]
@@ -51,7 +51,7 @@ impl MetricOutcome {
     }
 
     pub fn is_of_assertions(&self) -> bool {
-        StoredSignature::is_of_assertions(&self.signature)
+        self.signature.is_of_assertions
     }
 
     /// What a `must_pass` case has to reach by itself.

@@ -10,7 +10,7 @@ use super::figures::{shown, shown_all};
 use super::notes;
 use super::paint::Paint;
 use crate::error::{Place, Problem, portable};
-use crate::metric::StoredSignature;
+use crate::metric::Note;
 use crate::outcome::{CaseOutcome, Outcome, Results, State};
 use crate::stats::Fixed;
 use crate::suite::Test;
@@ -169,11 +169,8 @@ fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> S
     ];
     let is_of_assertions = metric.is_some_and(|metric| results.metrics[metric].is_of_assertions());
     let missed = if is_of_assertions { Assertions::compared(case).missed() } else { Vec::new() };
-    let of_calls = |&it: &usize| StoredSignature::is_of_tool_calls(&results.metrics[it].signature);
-    let diff = metric.filter(of_calls).into_iter().flat_map(|metric| {
-        let fields = move |note| notes::fields(&results.metrics[metric], note, shown, Paint::NONE);
-        case.now.notes_of(metric).flat_map(fields)
-    });
+    let diff = metric.and_then(|it| case.now.note_of(it)).filter(|it| matches!(it, Note::Calls(_)));
+    let diff = notes::fields(diff, shown, Paint::NONE);
     let fields = fields.into_iter().filter_map(|(label, text)| Some((label, text?)));
     let fields = fields.chain(missed).chain(diff).map(|(label, text)| format!("{label:8}  {text}"));
     score.into_iter().chain(fields).collect::<Vec<_>>().join("\n")

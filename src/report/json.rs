@@ -93,7 +93,7 @@ struct Case<'a> {
     tool_calls: Vec<Value>,
     error: Option<&'a str>,
     scores: InOrder<'a, Fixed>,
-    notes: InOrder<'a, &'a str>,
+    notes: InOrder<'a, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     description: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -174,7 +174,7 @@ fn gauge(gauge: &GaugeOutcome) -> Metric<'_> {
 fn metric<'a>(results: &Results, metric: &'a MetricOutcome) -> Metric<'a> {
     let MetricOutcome { estimate, minimal_pairs, agreement, by_tag, by_type, .. } = metric;
     Metric {
-        signature: &metric.signature,
+        signature: &metric.signature.text,
         value: estimate.as_ref().map(|estimate| estimate.value),
         n: estimate.as_ref().map_or(0, |estimate| estimate.cases),
         ci: estimate.as_ref().map(|estimate| estimate.interval),
@@ -262,7 +262,12 @@ fn every_case<'a>(results: &'a Results) -> Vec<Case<'a>> {
         tool_calls: case.now.reply.tool_calls().iter().map(tool_call).collect(),
         error: case.now.error.as_deref(),
         scores: case.now.scores.iter().enumerate().filter_map(score).collect(),
-        notes: case.now.notes.iter().map(|(metric, note)| (name(*metric), note.as_str())).collect(),
+        notes: case
+            .now
+            .notes
+            .iter()
+            .map(|(metric, note)| (name(*metric), note.to_string()))
+            .collect(),
         description: case.description(),
         assertions: case.assertions().iter().map(assertion).collect(),
     };

@@ -1,24 +1,19 @@
 //! What a metric said about a score, as every report words it.
 
+use super::outputs::Field;
 use super::paint::Paint;
-use crate::metric::StoredSignature;
-use crate::outcome::MetricOutcome;
+use crate::metric::{Note, Sign};
 use crate::text::plain;
 
-/// The labelled lines of a note, which goes through `show` unless it is a diff of tool calls.
-pub(crate) fn fields(
-    metric: &MetricOutcome,
-    note: &str,
-    show: fn(&str) -> String,
-    paint: Paint,
-) -> Vec<(&'static str, String)> {
-    if !StoredSignature::is_of_tool_calls(&metric.signature) {
-        return vec![("why", show(note))];
-    }
-    let field = |line: &str| match line.chars().next() {
-        Some('-') => ("expected", paint.good(plain(line))),
-        Some('+') => ("called", paint.bad(plain(line))),
-        _ => ("why", plain(line)),
+/// The labelled lines of a note. `show` words any note but a diff of tool calls.
+pub(super) fn fields(note: Option<&Note>, show: fn(&str) -> String, paint: Paint) -> Vec<Field> {
+    let field = |(sign, text): &(Sign, String)| match (sign, plain(&sign.before(text))) {
+        (Sign::Expected, line) => ("expected", paint.good(line)),
+        (Sign::Called, line) => ("called", paint.bad(line)),
+        (Sign::Reason, line) => ("why", line),
     };
-    note.lines().map(field).collect()
+    match note {
+        Some(Note::Calls(lines)) => lines.iter().map(field).collect(),
+        note => Vec::from_iter(note.map(|note| ("why", show(&note.to_string())))),
+    }
 }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::case::{Case, CaseField, Part, Reply};
+use crate::case::{Case, CaseField,  Reply};
 use crate::client::process::{Argv, Program};
 use crate::client::{self, Secrets};
 use crate::document::json;
-use crate::metric::{self, Built, Declaration, Kind, Metric, Role, Scheduling, Score, kinds};
+use crate::metric::{
+    self, Built, Declaration, Kind, Metric, Properties,  Scheduling, Score, kinds,
+};
 use crate::setting::{Positive, Section, section};
 
 pub(super) const KINDS: &[Kind] = kinds! {
@@ -60,7 +62,7 @@ impl Checker {
         };
         let score = Score::new(passed != self.negate);
         let said = [&ended.stdout, &ended.stderr].into_iter().find(|text| !text.trim().is_empty());
-        Ok(Score { note: said.map(|text| self.secrets.quote(text)), ..score })
+        Ok(Score { note: said.map(|text| metric::Note::Text(self.secrets.quote(text))), ..score })
     }
 }
 
@@ -68,6 +70,11 @@ impl Metric for Checker {
     fn signature(&self) -> String {
         let negate = if self.negate { " negate" } else { "" };
         format!("command v1 argv={} version={}{negate}", self.program.identity(), self.version)
+    }
+
+    fn properties(&self) -> Properties<'_> {
+        let scheduling = Scheduling::Calls { at_once: crate::threads::cores() };
+        Properties { scheduling, is_negated: self.negate, ..Properties::CHECK }
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
@@ -82,24 +89,8 @@ impl Metric for Checker {
         field == CaseField::Expected
     }
 
-    fn role(&self) -> Role<'_> {
-        Role::Reads(Part::Output)
-    }
-
-    fn scheduling(&self) -> Scheduling {
-        Scheduling::Calls { at_once: crate::threads::cores() }
-    }
-
     fn checker_files(&self) -> Vec<String> {
         self.program.possible_files()
-    }
-
-    fn is_negated(&self) -> bool {
-        self.negate
-    }
-
-    fn is_binary(&self) -> bool {
-        true
     }
 }
 

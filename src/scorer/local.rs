@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::case::{Case, Reply};
 use crate::error::Problems;
 use crate::metric::{
-    self, Admission, Built, Declaration, Metric, Reading, Role, Scheduling, Score, Unscorable,
+    self, Admission, Built, Declaration, Metric, Properties, Reading, Role, Scheduling, Score,
+    Unscorable,
 };
 use crate::models::{Model, Pinned, Task, Windowed};
 use crate::text::is_blank;
@@ -67,20 +68,17 @@ impl<M: Method> Metric for Local<M> {
         format!("{} {model}{extract}", self.method.definition())
     }
 
+    fn properties(&self) -> Properties<'_> {
+        let role = self.method.role();
+        Properties { role, scheduling: Scheduling::Batches, ..Properties::ANSWER }
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.method.admit(case)
     }
 
-    fn role(&self) -> Role<'_> {
-        self.method.role()
-    }
-
     fn start(&self, scratch: &Path) -> Result<(), Problems> {
         self.model.load(scratch)
-    }
-
-    fn scheduling(&self) -> Scheduling {
-        Scheduling::Batches
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::local::in_windows;
-use crate::case::{Case, Part, Reply, Tally};
+use crate::case::{Case,  Reply, Tally};
 use crate::error::Problems;
 use crate::metric::{
-    self, Admission, Built, Declaration, Kind, Metric, Pooling, Role, Scheduling, Score,
-    Unscorable, kinds,
+    self, Admission, Built, Declaration, Kind, Metric, Pooling, Properties,  Scheduling,
+    Score, Unscorable, kinds,
 };
 use crate::models::{LanguageModel, Model, ModelKeys, Surprisal, Windowed, defaults};
 use crate::setting::Section;
@@ -33,17 +33,14 @@ impl Metric for Perplexity {
         format!("perplexity v1 {}", self.0.signature())
     }
 
+    fn properties(&self) -> Properties<'_> {
+        let (pooling, scheduling) = (Pooling::Perplexity, Scheduling::Batches);
+        Properties { pooling, scheduling, is_binary: false, ..Properties::CHECK }
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         // The right output for an unanswerable case is empty, and has no perplexity.
         Ok(if case.is_unanswerable() { Admission::LeftOut } else { Admission::Scored })
-    }
-
-    fn role(&self) -> Role<'_> {
-        Role::Reads(Part::Output)
-    }
-
-    fn pooling(&self) -> Pooling {
-        Pooling::Perplexity
     }
 
     fn worst(&self, _: &Case) -> Tally {
@@ -51,16 +48,12 @@ impl Metric for Perplexity {
     }
 
     fn reduce(&self, repeats: &[Tally]) -> Tally {
-        let errored = repeats.iter().find(|tally| !self.pooling().has_score(tally));
+        let errored = repeats.iter().find(|tally| !Pooling::Perplexity.has_score(tally));
         errored.cloned().unwrap_or_else(|| Tally::mean(repeats))
     }
 
     fn start(&self, scratch: &Path) -> Result<(), Problems> {
         self.0.load(scratch)
-    }
-
-    fn scheduling(&self) -> Scheduling {
-        Scheduling::Batches
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {

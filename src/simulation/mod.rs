@@ -63,7 +63,7 @@ impl Gate {
             name: format!("{index:03}"),
             pooling: Pooling::Mean,
             of_pairs: false,
-            signature: String::new(),
+            signature: String::new().into(),
         };
         let row = |(index, case): (usize, &Case)| Row {
             id: format!("{index:09}"),

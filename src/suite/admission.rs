@@ -49,9 +49,9 @@ impl Admitted {
                     scored.push(case);
                 }
                 // A case with assertions needs no `expected`.
-                Some(Err(why)) if case.assertion_count() > 0 && why.is_for_want_of_expected() => {}
+                Some(Err(why)) if case.assertion_count() > 0 && why.lacks_expected() => {}
                 Some(Err(why))
-                    if why.is_for_want_of_an_expectation() && may_expect_nothing(cases, index) => {}
+                    if why.lacks_an_expectation() && may_expect_nothing(cases, index) => {}
                 Some(Err(why)) => unfit.push((index, why)),
                 Some(Ok(Admission::LeftOut)) | None => {}
             }

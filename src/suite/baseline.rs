@@ -19,7 +19,7 @@ impl SuiteMetric {
             name: name.clone(),
             pooling: metric.pooling(),
             of_pairs: metric.role() == Role::Pair,
-            signature: metric.signature(),
+            signature: metric.signature().into(),
         }
     }
 }

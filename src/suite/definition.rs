@@ -67,7 +67,11 @@ impl Suite {
 
     /// The replies to each case that its metrics cannot do without.
     pub fn fewest_passes(&self) -> usize {
-        self.metrics.iter().map(|declared| declared.metric.fewest_replies()).max().unwrap_or(1)
+        self.metrics
+            .iter()
+            .map(|declared| declared.metric.properties().fewest_replies)
+            .max()
+            .unwrap_or(1)
     }
 
     /// Under `repeats: auto`, the passes that a baseline holds if no reply varies.

@@ -371,8 +371,10 @@ fn check_targets(
         |it: &dyn Target| !it.gives(Part::ContextTexts) && !it.gives(Part::ContextIds);
     if suite.target.as_deref().is_some_and(lacks_contexts)
         && suite.cases.iter().any(|case| case.expected.is_some() && !case.is_unanswerable())
-        && let Some(declared) =
-            suite.metrics.iter().find(|it| it.metric.warning_without_contexts().is_some())
+        && let Some(declared) = suite
+            .metrics
+            .iter()
+            .find(|it| it.metric.properties().warning_without_contexts.is_some())
     {
         let message =
             "the target gives no contexts, so `refusal` would want every output to decline";

@@ -149,7 +149,7 @@ fn restore_notes(outcome: &mut Outcome, suite: &Suite, id: &str) -> Option<()> {
     {
         let is_same = |declared: &&SuiteMetric| {
             declared.name == metric.name
-                && declared.metric.signature() == metric.signature
+                && declared.metric.signature() == metric.signature.text
                 && declared.covers[position]
         };
         let reads_output_alone =

@@ -28,7 +28,7 @@ fn scores(cases: &[impl AsRef<str>]) -> Scores {
         name: "m".into(),
         pooling: Pooling::Mean,
         of_pairs: false,
-        signature: "m v1".into(),
+        signature: String::from("m v1").into(),
     };
     let rows = cases.iter().map(AsRef::as_ref).enumerate().map(row).collect();
     let mut scores = Scores { columns: vec![column], rows };

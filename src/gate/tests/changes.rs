@@ -49,7 +49,7 @@ fn metrics_are_matched_by_name_and_redefined_when_their_signature_moves() {
     let before = perfect(&["x"]);
     let now = edited(perfect(&["x"]), |now| {
         (now.columns[0].name, now.columns[1].name) = ("b".into(), "c".into());
-        now.columns[0].signature = "m v2".into();
+        now.columns[0].signature = String::from("m v2").into();
     });
     assert_eq!(
         between(&before, &now),
@@ -61,7 +61,7 @@ fn metrics_are_matched_by_name_and_redefined_when_their_signature_moves() {
         }
     );
     let unpaired = |column| compare(&Pairing::new(&before, &now), column, &Policy::default());
-    assert_eq!(unpaired(0), Err(Unpaired::Redefined { before: "m v1".into() }));
+    assert_eq!(unpaired(0), Err(Unpaired::Redefined { before: String::from("m v1").into() }));
     assert_eq!(unpaired(1), Err(Unpaired::NewMetric));
 }
 

@@ -7,7 +7,7 @@ fn scored(name: &str, options: &str, output: &str, expected: &[&str]) -> f64 {
 
 fn note(name: &str, options: &str, output: &str, expected: &str) -> String {
     let score = metric(name, options).score(&expecting(&[expected]), &Reply::new(output));
-    score.unwrap().note.unwrap_or_default()
+    score.unwrap().note.map(|it| it.to_string()).unwrap_or_default()
 }
 
 #[test]

@@ -6,8 +6,8 @@ mod tests;
 use super::overlap::{Numbered, ngrams, shared_ngrams};
 use super::reading::{cases_where, name_cases};
 use super::{
-    Admission, Built, Declaration, Kind, Metric, Pooling, Reading, ReadingOptions, Score,
-    Unscorable, kinds, text_answers,
+    Admission, Built, Declaration, Kind, Metric, Pooling, Properties, Reading, ReadingOptions,
+    Score, Unscorable, kinds, text_answers,
 };
 use crate::case::{Case, Reply, Tally};
 use crate::error::Problem;
@@ -97,6 +97,10 @@ impl Metric for Bleu {
         format!("bleu v1 case:{case}|eff:no|tok:{tokenize}|smooth:exp{extract}")
     }
 
+    fn properties(&self) -> Properties<'_> {
+        Properties { pooling: Pooling::Bleu, ..Properties::ANSWER }
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         text_answers(case.expected.as_ref()).map(|_| Admission::Scored)
     }
@@ -112,10 +116,6 @@ impl Metric for Bleu {
             .chain(ORDERS.map(|n| shared_ngrams(&output, &references, n)))
             .chain(ORDERS.map(|n| ngrams(&output, n)));
         Ok(answer.explain(Tally::counts(counts.map(|count| count as f64)).into()))
-    }
-
-    fn pooling(&self) -> Pooling {
-        Pooling::Bleu
     }
 
     /// An errored case counts as both empty and wrong. If it were only empty, longer outputs

@@ -1,12 +1,13 @@
 //! What all checks share: their trait, and how one becomes a metric.
 
-use crate::case::{Case, CaseField, Part, Reply};
+use crate::case::{Case, CaseField,  Reply};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::metric::demand::{Demand, Terms};
 use crate::metric::empty::NeedsOutput;
 use crate::metric::{
-    Admission, Built, Declaration, Metric, Reading, ReadingOptions, Role, Score, Unscorable,
+    Admission, Built, Declaration, Metric, Properties, Reading, ReadingOptions,  Score,
+    Unscorable,
 };
 use crate::setting::section;
 
@@ -84,6 +85,7 @@ struct Checked<C> {
     remark: &'static str,
     reading: Reading,
     needs_output: NeedsOutput,
+    warning_without_contexts: Option<Box<Problem>>,
 }
 
 pub(super) fn build<C: Check>(declaration: &Declaration<'_>) -> Built {
@@ -99,7 +101,8 @@ pub(super) fn build<C: Check>(declaration: &Declaration<'_>) -> Built {
     }
     let remark = if negate && !declaration.is_assertion() { ", and `negate` is on" } else { "" };
     let needs_output = NeedsOutput::of(declaration);
-    Ok(Box::new(Checked { check, negate, remark, reading, needs_output }))
+    let warning_without_contexts = check.warning_without_contexts().map(Box::new);
+    Ok(Box::new(Checked { check, negate, remark, reading, needs_output, warning_without_contexts }))
 }
 
 impl<C: Check> Metric for Checked<C> {
@@ -107,6 +110,11 @@ impl<C: Check> Metric for Checked<C> {
         let negate = if self.negate { " negate=true" } else { "" };
         let (settings, extract) = (self.check.settings(), self.reading.extract_signature());
         format!("{} v1{settings}{extract}{negate}", C::NAME)
+    }
+
+    fn properties(&self) -> Properties<'_> {
+        let warning_without_contexts = self.warning_without_contexts.as_deref();
+        Properties { is_negated: self.negate, warning_without_contexts, ..Properties::CHECK }
     }
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
@@ -136,28 +144,12 @@ impl<C: Check> Metric for Checked<C> {
         }
     }
 
-    fn role(&self) -> Role<'_> {
-        Role::Reads(Part::Output)
-    }
-
-    fn is_negated(&self) -> bool {
-        self.negate
-    }
-
     fn demand(&self, _: bool) -> Option<Demand> {
         let setting = [C::NAME, &self.reading.extract_signature()].concat();
         Some(Demand { setting, terms: self.check.terms()? })
     }
 
-    fn is_binary(&self) -> bool {
-        true
-    }
-
     fn warnings(&self, _: &[&Case]) -> Vec<Problem> {
         self.check.warnings()
-    }
-
-    fn warning_without_contexts(&self) -> Option<Problem> {
-        self.check.warning_without_contexts()
     }
 }

@@ -4,7 +4,7 @@ use crate::metric::testing::{expecting, metric, try_metric};
 /// Why the check fails, if it does.
 fn fault(name: &str, options: &str, expected: &str, reply: &Reply) -> Option<String> {
     let score = metric(name, options).score(&expecting(&[expected]), reply).unwrap();
-    (score.tally.parts()[0].get() == 0.0).then(|| score.note.unwrap())
+    (score.tally.parts()[0].get() == 0.0).then(|| score.note.unwrap().to_string())
 }
 
 fn passes(name: &str, options: &str, output: &str) -> bool {

@@ -35,7 +35,11 @@ fn a_case_without_an_answer_is_pointed_to_value() {
 #[test]
 fn only_a_failure_says_what_the_output_holds_or_lacks() {
     let note = |options, output| {
-        metric("contains", options).score(&expecting(&["a"]), &Reply::new(output)).unwrap().note
+        metric("contains", options)
+            .score(&expecting(&["a"]), &Reply::new(output))
+            .unwrap()
+            .note
+            .map(|it| it.to_string())
     };
     assert_eq!(note("value: key", "a key"), None);
     assert_eq!(note("value: key", "a door").unwrap(), "the output lacks `key`");

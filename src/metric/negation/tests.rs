@@ -26,7 +26,7 @@ fn nearness_is_guarded_and_a_failure_gives_both_figures() {
     let scored = consistency().score(&case, &Reply::new("it is never cached")).unwrap();
     // Two tokens are shared, of four and three: 4 / 7.
     let note = "guarded_f1 is 0.00 against its own answer and 0.57 against the other half's";
-    assert_eq!(scored.note.unwrap(), note);
+    assert_eq!(scored.note.unwrap().to_string(), note);
 }
 
 #[test]

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use super::*;
 use crate::case::Part;
 use crate::metric::testing::{expecting, metric, node, score, try_metric};
@@ -101,17 +103,11 @@ fn a_deciding_metric_that_cannot_start_stops_the_suite() {
             "keyless v1".into()
         }
 
-        fn admit(&self, _: &Case) -> Result<Admission, Unscorable> {
-            Ok(Admission::Scored)
-        }
 
         fn score(&self, _: &Case, _: &Reply) -> Result<Score, String> {
             Err("not started".into())
         }
 
-        fn role(&self) -> Role<'_> {
-            Role::Answer
-        }
 
         fn start(&self, _: &Path) -> Result<(), Problems> {
             Err(Problem::new("no key").into())

@@ -6,7 +6,9 @@ mod tests;
 
 pub(super) use hits::{Hit, context_ids, count_relevant, hits};
 
-use super::{Admission, Built, Declaration, Kind, Metric, Role, Score, Unscorable, kinds};
+use super::{
+    Admission, Built, Declaration, Kind, Metric, Properties, Role, Score, Unscorable, kinds,
+};
 use crate::case::{Case, Part, Relevant, Reply};
 use crate::error::{Problem, listed};
 use crate::setting::{Count, Section, choice, section};
@@ -108,6 +110,13 @@ impl Metric for Ranking {
         signature
     }
 
+    fn properties(&self) -> Properties<'_> {
+        let role = Role::Reads(self.stage.as_deref().map_or(Part::ContextIds, Part::Stage));
+        let is_binary =
+            matches!((self.measure, self.k), (Measure::Hit, _) | (Measure::Precision, Some(1)));
+        Properties { role, is_binary, ..Properties::ANSWER }
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         judgments(case).map(|_| Admission::Scored)
     }
@@ -124,14 +133,6 @@ impl Metric for Ranking {
             }
             None => score.note("no relevant document was retrieved"),
         })
-    }
-
-    fn role(&self) -> Role<'_> {
-        Role::Reads(self.stage.as_deref().map_or(Part::ContextIds, Part::Stage))
-    }
-
-    fn is_binary(&self) -> bool {
-        self.measure == Measure::Hit || (self.measure == Measure::Precision && self.k == Some(1))
     }
 
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {

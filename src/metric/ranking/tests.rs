@@ -131,7 +131,7 @@ fn a_stage_is_scored_in_place_of_the_contexts_and_must_exist() {
 #[test]
 fn a_miss_notes_where_the_document_was() {
     let scored = metric("hit@1", "").score(&judged("[a]"), &ranked("x y a")).unwrap();
-    assert_eq!(scored.note.unwrap(), "the first relevant document is at rank 3");
+    assert_eq!(scored.note.unwrap().to_string(), "the first relevant document is at rank 3");
     assert_eq!(metric("hit@1", "").score(&judged("[a]"), &ranked("a")).unwrap().note, None);
 }
 

@@ -11,7 +11,7 @@ pub(crate) use self::options::ReadingOptions;
 use self::warnings::not_numbers;
 pub(crate) use self::warnings::{cases_where, name_cases};
 use super::excerpt::excerpt;
-use super::{Declaration, Score};
+use super::{Declaration, Note, Score};
 use crate::case::{Case, Reply};
 use crate::error::{Problem, Problems};
 use crate::setting::Section;
@@ -35,7 +35,7 @@ pub(crate) struct Extracted<'a> {
 impl Extracted<'_> {
     /// `score`, with a note of what was extracted unless it has a note already.
     pub fn explain(self, score: Score) -> Score {
-        Score { note: score.note.or(self.note), ..score }
+        Score { note: score.note.or(self.note.map(Note::Text)), ..score }
     }
 }
 

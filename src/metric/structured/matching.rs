@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::items::{Item, Items};
 use crate::case::Tally;
-use crate::metric::Score;
 use crate::metric::excerpt::excerpt;
+use crate::metric::{Note, Score};
 use crate::text::Normalisation;
 
 /// The type under which an unreadable part of an output is counted.
@@ -114,7 +114,7 @@ impl<'a> Comparison<'a> {
         let right = self.by_type.values().map(|counts| counts.right).sum();
         Score {
             tally: tally([right, self.spurious.len() + self.unreadable, self.missed.len()]),
-            note: (!faults.is_empty()).then(|| faults.join("; ")),
+            note: (!faults.is_empty()).then(|| Note::Text(faults.join("; "))),
             by_type: (self.by_type.iter())
                 .map(|(&kind, counts)| {
                     (kind.into(), tally([counts.right, counts.spurious, counts.missed]))

@@ -9,10 +9,10 @@ mod tests;
 use self::items::Items;
 use self::matching::Comparison;
 use super::{
-    Admission, Built, Declaration, Kind, Metric, Pooling, Reading, ReadingOptions, Role, Score,
-    Unscorable, kinds,
+    Admission, Built, Declaration, Kind, Metric, Pooling, Properties, Reading, ReadingOptions,
+     Score, Unscorable, kinds,
 };
-use crate::case::{Case, Part, Reply, Tally};
+use crate::case::{Case,  Reply, Tally};
 use crate::document::Node;
 use crate::setting::Section;
 
@@ -60,12 +60,14 @@ impl MicroF1 {
         case: &Case,
         use_items: impl Fn(&Items<'_>) -> T,
     ) -> Result<Vec<T>, Unscorable> {
-        let malformed = |fault: String| Unscorable {
-            fault: format!("has an `expected` that {fault}"),
-            help: format!(
-                "write it like `{}`, or `[]` if there is nothing to find",
-                self.task.example
-            ),
+        let malformed = |fault: String| {
+            Unscorable::new(
+                format!("has an `expected` that {fault}"),
+                format!(
+                    "write it like `{}`, or `[]` if there is nothing to find",
+                    self.task.example
+                ),
+            )
         };
         let read = |answer: &String| {
             if answer.trim().is_empty() {
@@ -103,6 +105,10 @@ impl Metric for MicroF1 {
         format!("{} v1 {}", self.task.name, self.reading.signature())
     }
 
+    fn properties(&self) -> Properties<'_> {
+        Properties { pooling: Pooling::MicroF1, is_binary: false, ..Properties::CHECK }
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.each_expected(case, |_| ()).map(|_| Admission::Scored)
     }
@@ -116,14 +122,6 @@ impl Metric for MicroF1 {
                 score.because(format!("the output {fault}"))
             }
         })
-    }
-
-    fn role(&self) -> Role<'_> {
-        Role::Reads(Part::Output)
-    }
-
-    fn pooling(&self) -> Pooling {
-        Pooling::MicroF1
     }
 
     fn worst(&self, case: &Case) -> Tally {

@@ -27,7 +27,7 @@ fn a_wrong_type_is_both_a_false_positive_and_a_false_negative() {
             ("ORG".into(), Tally::counts([0.0, 1.0, 0.0]))
         ]
     );
-    assert_eq!(score.note.unwrap(), "missed: LOC `Oslo`; not expected: ORG `Oslo`");
+    assert_eq!(score.note.unwrap().to_string(), "missed: LOC `Oslo`; not expected: ORG `Oslo`");
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn what_is_not_json_scores_0_even_when_nothing_is_expected() {
     ] {
         assert_eq!(counts("entity_f1", output, OSLO), [0, 0, 1]);
         assert_eq!(counts("slot_f1", output, ""), [0, 1, 0]);
-        assert!(scored("slot_f1", output, "").note.unwrap().contains("JSON"));
+        assert!(scored("slot_f1", output, "").note.unwrap().to_string().contains("JSON"));
     }
     assert_eq!(counts("entity_f1", &format!("[{}1]", "1,".repeat(200_000)), OSLO), [0, 0, 1]);
     assert_eq!(counts("entity_f1", "[]", ""), [0, 0, 0]);
@@ -126,7 +126,7 @@ fn what_is_not_json_scores_0_even_when_nothing_is_expected() {
 
 #[test]
 fn the_note_says_why_an_output_is_not_json() {
-    let note = |output| scored("slot_f1", output, "{}").note.unwrap();
+    let note = |output| scored("slot_f1", output, "{}").note.unwrap().to_string();
     assert_eq!(note(r#"{"a": 1, "a": 2}"#), "the output is ambiguous JSON: `a` is given twice");
     assert_eq!(note(r#"{"a": "\q"}"#), "the output is not JSON: unknown escape");
 }

@@ -4,6 +4,7 @@ use super::options::{Leftover, Leftovers};
 use super::pairing::{Actual, Pairing};
 use crate::case::ExpectedCall;
 use crate::metric::excerpt::{excerpt, shortened};
+use crate::metric::{Note, Sign};
 use crate::text::thousands;
 
 const MOST_SHOWN: usize = 6;
@@ -54,24 +55,24 @@ impl<'a> Diff<'a> {
     }
 
     /// On one line.
-    pub fn in_words(&self) -> String {
+    pub fn in_words(&self) -> Note {
         let clause = |fault: &Fault<'_>| match (fault.expected, fault.actual) {
             (Some(expected), None) => format!("{} is missing", shown(expected)),
             (None, Some(actual)) => format!("{} was not expected", shown(actual.call)),
             _ => self.reason(fault),
         };
-        self.faults.iter().map(clause).chain(self.rest()).collect::<Vec<_>>().join("; ")
+        Note::Text(self.faults.iter().map(clause).chain(self.rest()).collect::<Vec<_>>().join("; "))
     }
 
-    /// For each fault a line that says what it is, then `-` before the expected call and `+` before
-    /// the actual one.
-    pub fn in_lines(&self) -> String {
+    /// For each fault, a line that says what it is, then the expected call and the actual one.
+    pub fn in_lines(&self) -> Note {
         let lines = |fault: &Fault<'_>| {
-            let expected = fault.expected.map(|call| format!("- {}", shown(call)));
-            let actual = fault.actual.map(|it| format!("+ {}", shown(it.call)));
-            [self.reason(fault)].into_iter().chain(expected).chain(actual)
+            let expected = fault.expected.map(|call| (Sign::Expected, shown(call)));
+            let actual = fault.actual.map(|it| (Sign::Called, shown(it.call)));
+            [(Sign::Reason, self.reason(fault))].into_iter().chain(expected).chain(actual)
         };
-        self.faults.iter().flat_map(lines).chain(self.rest()).collect::<Vec<_>>().join("\n")
+        let rest = self.rest().map(|more| (Sign::Reason, more));
+        Note::Calls(self.faults.iter().flat_map(lines).chain(rest).collect())
     }
 
     fn rest(&self) -> Option<String> {

@@ -14,8 +14,8 @@ use self::options::{Arguments, Leftover, Leftovers, Rules};
 use self::pairing::Pairing;
 use super::demand::{Demand, Terms};
 use super::{
-    Admission, Built, Declaration, Kind, Metric, Pooling, Role, Score, Unscorable, kinds,
-    name_cases,
+    Admission, Built, Declaration, Kind, Metric, Pooling, Properties, Role, Score, Unscorable,
+    kinds, name_cases,
 };
 use crate::case::{Case, ExpectedCall, Part, Reply, Tally};
 use crate::error::{Place, Problem};
@@ -23,7 +23,6 @@ use crate::setting::Section;
 
 const TOOL_CALLS: &str = "tool_calls";
 const TOOL_F1: &str = "tool_f1";
-pub(crate) const TOOL_METRICS: [&str; 2] = [TOOL_CALLS, TOOL_F1];
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// Whether the reply's tool calls and the expected ones pair off.
@@ -81,6 +80,12 @@ impl Metric for Tools {
         }
     }
 
+    fn properties(&self) -> Properties<'_> {
+        let is_binary = matches!(self.measure, Measure::All(_));
+        let pooling = if is_binary { Pooling::Mean } else { Pooling::MicroF1 };
+        Properties { role: Role::Reads(Part::ToolCalls), pooling, is_binary, ..Properties::ANSWER }
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.expected(case).map(|_| Admission::Scored)
     }
@@ -128,17 +133,6 @@ impl Metric for Tools {
         self.rules.value.iter().flat_map(|calls| &calls.0).map(|call| &*call.name).collect()
     }
 
-    fn role(&self) -> Role<'_> {
-        Role::Reads(Part::ToolCalls)
-    }
-
-    fn pooling(&self) -> Pooling {
-        match self.measure {
-            Measure::All(_) => Pooling::Mean,
-            Measure::F1 => Pooling::MicroF1,
-        }
-    }
-
     /// Where no call is expected, one false positive makes an error score 0.
     fn worst(&self, case: &Case) -> Tally {
         let expected = self.expected(case).unwrap_or_default().iter();
@@ -157,10 +151,6 @@ impl Metric for Tools {
             setting: format!("{TOOL_CALLS} {ignores_arguments} {ignore_case}"),
             terms: Terms::AnyOf(calls.0.iter().map(ToString::to_string).collect()),
         })
-    }
-
-    fn is_binary(&self) -> bool {
-        matches!(self.measure, Measure::All(_))
     }
 
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {

@@ -20,7 +20,12 @@ fn scored(name: &str, options: &str, expected: &str, calls: &str) -> f64 {
 }
 
 fn note(options: &str, expected: &str, calls: &str) -> String {
-    metric("tool_calls", options).score(&case(expected), &reply(calls)).unwrap().note.unwrap()
+    metric("tool_calls", options)
+        .score(&case(expected), &reply(calls))
+        .unwrap()
+        .note
+        .unwrap()
+        .to_string()
 }
 
 #[test]

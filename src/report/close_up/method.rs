@@ -1,7 +1,6 @@
 //! How a metric is defined, and what it made of a case's texts.
 
 use super::CloseUp;
-use crate::metric::StoredSignature;
 use crate::outcome::CaseOutcome;
 use crate::report::outputs::Field;
 use crate::text::{Normalisation, Normalised, plain};
@@ -9,9 +8,9 @@ use crate::text::{Normalisation, Normalised, plain};
 impl CloseUp<'_> {
     pub(super) fn method(self, case: &CaseOutcome, index: usize) -> Vec<Field> {
         let metric = &self.results.metrics[index];
-        let mut fields = vec![("defined", plain(&metric.signature))];
+        let mut fields = vec![("defined", plain(&metric.signature.text))];
         if !(metric.is_of_retrieval || metric.is_of_pairs || metric.is_of_assertions())
-            && let Some(style) = StoredSignature::parse(&metric.signature).normalisation
+            && let Some(style) = metric.signature.normalisation
             && let Some(output) = case.now.output().filter(|output| !self.is_excerpt(output))
         {
             fields.extend(normal_forms(style, output, &case.expected).map(|it| ("compared", it)));

@@ -21,8 +21,7 @@ impl CloseUp<'_> {
         if metric.is_of_assertions() && case.now.error.is_none() {
             fields.extend(Assertions::of(case).every_one());
         } else {
-            let notes = case.now.notes_of(index);
-            fields.extend(notes.flat_map(|note| notes::fields(metric, note, plain, self.paint)));
+            fields.extend(notes::fields(case.now.note_of(index), plain, self.paint));
         }
         let other = self.results.other_half(case).filter(|_| metric.is_of_pairs);
         fields.extend(other.map(|it| ("pair", format!("scored together with {}", plain(&it.id)))));

@@ -201,11 +201,7 @@ impl Failure<'_> {
         let reasons = match self.results.metrics[metric].is_of_assertions() {
             true if against == Against::Baseline => Assertions::compared(case).missed(),
             true => Assertions::of(case).missed(),
-            false => (against.now(case).notes_of(metric))
-                .flat_map(|note| {
-                    notes::fields(&self.results.metrics[metric], note, shown, self.paint)
-                })
-                .collect(),
+            false => notes::fields(against.now(case).note_of(metric), shown, self.paint),
         };
         reasons.into_iter().map(|(label, text)| self.field(label, &text)).collect()
     }

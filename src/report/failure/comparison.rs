@@ -90,7 +90,7 @@ impl<'a> Failure<'a> {
             Unpaired::Redefined { before } => vec![
                 headline("is not comparable with the baseline, as its definition changed"),
                 self.field("before", &plain(before)),
-                self.field("now", &plain(&metric.signature)),
+                self.field("now", &plain(&metric.signature.text)),
             ],
             Unpaired::NoCase => vec![
                 headline("has no case to pair with the baseline"),

@@ -1,7 +1,6 @@
 //! Failures of `minimal_pairs` and `agreement`, which are about a metric and not the system.
 
 use super::{Failure, MOST_SHOWN, first_problems};
-use crate::metric::StoredSignature;
 use crate::report::figures::{and_more, beside, percent, shown, shown_all};
 use crate::text::{counted, plain, thousands};
 
@@ -38,7 +37,7 @@ impl Failure<'_> {
             ]);
         }
         lines.extend(and_more(pairs.fooled.len(), MOST_SHOWN).map(|more| format!("  {more}")));
-        let better = if StoredSignature::parse(&metric.signature).is_guarded_f1 {
+        let better = if metric.signature.is_of_guarded_f1 {
             "that reads meaning"
         } else {
             "that sees the difference, such as guarded_f1"

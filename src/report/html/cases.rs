@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::case::{Case, Room};
+use super::case::{self, Room};
 use crate::outcome::{CaseOutcome, Outcome, Results};
 use crate::report::escape;
 use crate::stats::Fixed;
@@ -14,15 +14,6 @@ use crate::text::{counted, thousands};
 /// These two limits keep the page of any run small enough for a browser to open.
 const MOST_CASES: usize = 20_000;
 const BYTES_OF_WHOLE_CASES: usize = 8_000_000;
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Metric<'a> {
-    name: &'a str,
-    is_lower_better: bool,
-    is_of_pairs: bool,
-    is_of_assertions: bool,
-}
 
 pub(super) fn section(outcome: &Outcome, results: &Results) -> String {
     if results.cases.is_empty() {
@@ -36,18 +27,20 @@ pub(super) fn section(outcome: &Outcome, results: &Results) -> String {
     let mut bytes = 0;
     let shown = |case: &CaseOutcome| {
         let room = if bytes < BYTES_OF_WHOLE_CASES { Room::Ample } else { Room::Tight };
-        let shown = json(&Case::new(results, case, must_pass.contains(&case.id), room));
+        let shown = case::case(results, case, must_pass.contains(&case.id), room).to_string();
         bytes += shown.len();
         shown
     };
     let cases: Vec<String> = cases.into_iter().take(MOST_CASES).map(shown).collect();
-    let metrics = results.metrics.iter().map(|metric| Metric {
-        name: &metric.name,
-        is_lower_better: metric.pooling.is_lower_better(),
-        is_of_pairs: metric.is_of_pairs,
-        is_of_assertions: metric.is_of_assertions(),
+    let metrics = results.metrics.iter().map(|metric| {
+        json!({
+            "name": metric.name,
+            "isLowerBetter": metric.pooling.is_lower_better(),
+            "isOfPairs": metric.is_of_pairs,
+            "isOfAssertions": metric.is_of_assertions(),
+        })
     });
-    let metrics = json(&metrics.collect::<Vec<_>>());
+    let metrics: Value = metrics.collect();
     let data = format!(r#"{{"metrics":{metrics},"cases":[{}]}}"#, cases.join(","));
     let note = (results.cases.len() > MOST_CASES).then(|| {
         format!(
@@ -64,10 +57,6 @@ pub(super) fn section(outcome: &Outcome, results: &Results) -> String {
         // With `<` escaped, the data cannot close its `script` element.
         escape::json(&data).replace('<', "\\u003c")
     )
-}
-
-fn json(data: &impl Serialize) -> String {
-    serde_json::to_string(data).expect("the data has only text for keys")
 }
 
 /// Errors, then what got worse, then what got better, then the rest from the lowest score up.

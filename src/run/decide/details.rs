@@ -3,7 +3,7 @@
 use crate::baseline::Scores;
 use crate::case::{Assertion, Case, Tally};
 use crate::gate::Pairing;
-use crate::metric::{StoredSignature, reason_in};
+use crate::metric::Note;
 use crate::outcome::{AssertionOutcome, CaseDetails, CaseResult};
 use crate::stats::{Fixed, fisher_test};
 
@@ -27,17 +27,18 @@ pub(super) fn assertions(
 ) -> Box<[AssertionOutcome]> {
     let mut scored = scores.columns.iter().zip(&scores.rows[row].tallies).enumerate();
     let checked = scored.find_map(|(column, (it, tally))| {
-        Some((column, tally.as_ref().filter(|_| StoredSignature::is_of_assertions(&it.signature))?))
+        Some((column, tally.as_ref().filter(|_| it.signature.is_of_assertions)?))
     });
     let assertions = checked.map(|(column, tally)| {
         let before = pairing.and_then(|pairing| pairing.earlier_tally(row, column));
-        let note = now.notes.iter().find(|(of, _)| *of == column).map_or("", |(_, note)| note);
-        let mut lines = note.lines().peekable();
-        let outcome = |assertion: &Assertion| {
+        let missed = match now.note_of(column) {
+            Some(Note::Assertions(missed)) => &missed[..],
+            _ => &[],
+        };
+        let outcome = |(position, assertion): (usize, &Assertion)| {
             let held = share(tally, assertion)?;
-            let line = lines.peek().filter(|_| held < Fixed::ONE);
-            let reason = line.and_then(|line| reason_in(line, assertion));
-            lines.next_if(|_| reason.is_some());
+            let miss = missed.binary_search_by_key(&position, |it| it.position).ok();
+            let reason = miss.and_then(|at| missed[at].reason.as_deref());
             let held_before = before.and_then(|before| share(before, assertion));
             let replies = || {
                 let before = pairing.map_or(0, |it| it.earlier_replies(row, column).count());
@@ -54,7 +55,7 @@ pub(super) fn assertions(
                 reason: reason.filter(|reason| !reason.is_empty()).map(Into::into),
             })
         };
-        case.assertions().iter().filter_map(outcome).collect()
+        case.assertions().iter().enumerate().filter_map(outcome).collect()
     });
     assertions.unwrap_or_default()
 }

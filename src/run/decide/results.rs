@@ -139,7 +139,7 @@ pub(crate) fn decide(
             .flatten(),
         by_tag: breakdown::by_tag(&tags, scores, pairing, index),
         is_implied: it.is_implied,
-        needs_several_replies: it.metric.fewest_replies() > 1,
+        needs_several_replies: it.metric.properties().fewest_replies > 1,
         by_type: by_label(scores, index, &cases, pairing)
             .unwrap_or_else(|| breakdown::by_type(&totals.by_type, index, passes)),
         regression: regressions.remove(&index),

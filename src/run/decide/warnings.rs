@@ -4,6 +4,7 @@ use super::labels::lost_labels;
 use crate::commands::Commands;
 use crate::error::{Problem, listed};
 use crate::gate::{FEWEST_CLUSTERS, Pairing, Verdict};
+use crate::metric::Note;
 use crate::outcome::{CaseOutcome, MetricOutcome, Results};
 use crate::stats::Fixed;
 use crate::suite::SuiteMetric;
@@ -37,7 +38,8 @@ pub(super) fn regressed_tags(results: &Results) -> Vec<Problem> {
 pub(super) fn scored_otherwise(results: &Results, pairing: &Pairing<'_>) -> Option<Problem> {
     results.metrics.iter().filter(|metric| metric.has_dropped()).find_map(|metric| {
         let column = pairing.earlier_column(pairing.now.column(&metric.name)?).ok()?;
-        let (before, now) = (&pairing.before.columns[column].signature, &metric.signature);
+        let (before, now) =
+            (&pairing.before.columns[column].signature.text, &metric.signature.text);
         (before != now).then(|| {
             let message = format!(
                 "the baseline's `{}` was scored as `{before}`, and this run's as `{now}`",
@@ -97,7 +99,9 @@ fn without_contexts(declared: &[SuiteMetric], results: &Results) -> Vec<Problem>
         Problem::new(format!("no reply has any contexts, so `{}` is 0", metric.name))
             .help("have the target return what it retrieved; a `command` also needs `reply: json`")
     });
-    let misled = declared.iter().find_map(|declared| declared.metric.warning_without_contexts());
+    let misled = declared
+        .iter()
+        .find_map(|declared| declared.metric.properties().warning_without_contexts.cloned());
     at_zero.into_iter().chain(misled).collect()
 }
 
@@ -109,9 +113,9 @@ fn at_the_floor(results: &Results, commands: &Commands) -> Vec<Problem> {
             && !metric.pooling.is_lower_better()
     };
     let warn = |(index, metric): (usize, &MetricOutcome)| {
-        let mut notes = results.cases.iter().flat_map(|case| &case.now.notes);
-        let why = notes.find(|(of, _)| *of == index).and_then(|it| it.1.lines().next());
-        let why = why.map(|note| format!("; one says: {note}"));
+        let note =
+            results.cases.iter().find_map(|case| case.now.note_of(index)).map(Note::to_string);
+        let why = note.and_then(|note| Some(format!("; one says: {}", note.lines().next()?)));
         let message = format!("`{}` is 0 on every case{}", metric.name, why.unwrap_or_default());
         Problem::new(message).help(format!(
             "as a baseline this catches no drop; see why with `{}`",
@@ -143,7 +147,9 @@ fn uncorrelated(metric: &MetricOutcome) -> Option<Problem> {
 
 fn uncalibrated(declared: &[SuiteMetric], results: &Results) -> Vec<Problem> {
     let is_trusted_blindly = |(declared, metric): &(&SuiteMetric, &MetricOutcome)| {
-        declared.metric.is_by_judge() && metric.estimate.is_some() && metric.agreement.is_none()
+        declared.metric.properties().is_by_judge
+            && metric.estimate.is_some()
+            && metric.agreement.is_none()
     };
     let warn = |(SuiteMetric { name, .. }, _): (&SuiteMetric, _)| {
         Problem::new(format!(

@@ -5,7 +5,7 @@ use super::scored::{CaseReplies, Scored, ScoredReply, Totals};
 use crate::against::EditedCases;
 use crate::case::Case;
 use crate::error::{Problem, Problems};
-use crate::metric::{CallCost, Labels, Role, Scheduling, Score};
+use crate::metric::{CallCost, Labels, Note, Role, Scheduling, Score};
 use crate::outcome::Sources;
 use crate::progress::StageProgress;
 use crate::run::ask::{Batching, Call, CallResult, Replies, Side};
@@ -148,12 +148,16 @@ fn score_batch<'a>(
                     .map_err(|why| error.get_or_insert_with(|| format!("{name}: {}", shown(why))))
                     .ok()
             });
-            let Score { tally, note, by_type } = score.unwrap_or_else(|| metric.worst(case).into());
+            let Score { tally, mut note, by_type } =
+                score.unwrap_or_else(|| metric.worst(case).into());
             let is_secret = |label: &str| shown(label.into()) != label;
             let hides_labels = !held.is_empty() && metric.pooling().has_labels();
             tallies[*index] =
                 Some(if hides_labels { Labels::hide(tally, is_secret) } else { tally });
-            notes.extend(note.map(|note| (*index, shown(note))));
+            for text in note.iter_mut().flat_map(Note::texts) {
+                suite.secrets.hide_pieces(text, &held);
+            }
+            notes.extend(note.map(|note| (*index, note)));
             by_type
                 .into_iter()
                 .for_each(|(name, tally)| sums.add_to_type((*index, shown(name)), tally.parts()));

@@ -15,7 +15,7 @@ pub(super) fn score_many(
     let score = |(case, reply): &(&Case, &Reply)| {
         let score = caught(|| metric.score(case, reply))??;
         let is_unproven =
-            reply.is_cut_short && metric.is_negated() && score.tally == Tally::score(1);
+            reply.is_cut_short && metric.properties().is_negated && score.tally == Tally::score(1);
         if is_unproven { Err(MAY_COME_LATER.into()) } else { Ok(score) }
     };
     match metric.scheduling() {
@@ -41,8 +41,8 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use super::*;
+    use crate::metric::Properties;
     use crate::metric::testing::expecting;
-    use crate::metric::{Admission, Role, Unscorable};
 
     /// Scores an output as the number that it is, once `gate` has as many calls as it waits for.
     struct Probe {
@@ -57,8 +57,8 @@ mod tests {
             "probe".into()
         }
 
-        fn admit(&self, _: &Case) -> Result<Admission, Unscorable> {
-            Ok(Admission::Scored)
+        fn properties(&self) -> Properties<'_> {
+            Properties { scheduling: self.scheduling, ..Properties::ANSWER }
         }
 
         fn score(&self, _: &Case, reply: &Reply) -> Result<Score, String> {
@@ -66,14 +66,6 @@ mod tests {
             self.gate.wait();
             self.running.fetch_sub(1, Ordering::SeqCst);
             Ok(Score::new(reply.output.as_ref().unwrap().parse::<f64>().unwrap()))
-        }
-
-        fn role(&self) -> Role<'_> {
-            Role::Answer
-        }
-
-        fn scheduling(&self) -> Scheduling {
-            self.scheduling
         }
     }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::baseline::Tallies;
 use crate::case::{KeptReply, Spend};
-use crate::metric::{CallCost, Funnel};
+use crate::metric::{CallCost, Funnel, Note};
 use crate::outcome::{Extras, Sources};
 use crate::run::ask::{Call, Side};
 use crate::stats::Fixed;
@@ -20,7 +20,7 @@ pub(crate) struct ScoredReply {
     pub error: Option<Box<str>>,
     pub tallies: Tallies,
     /// What a metric, by its index, said about its score.
-    pub notes: Box<[(usize, String)]>,
+    pub notes: Box<[(usize, Note)]>,
     /// The same reply as the ref's version of the case scores it, if the branch edited the case.
     pub on_ref: Option<Box<ScoredReply>>,
 }

@@ -7,7 +7,7 @@ use super::judge::Judge;
 use crate::case::{Case, Reply, Spend};
 use crate::error::Problems;
 use crate::metric::{
-    Admission, Built, Declaration, Metric, Reading, Role, Scheduling, Score, Unscorable,
+    Admission, Built, Declaration, Metric, Properties, Reading, Role, Scheduling, Score, Unscorable,
 };
 
 pub(super) type ScoreResult = Result<Score, String>;
@@ -61,6 +61,12 @@ impl<M: Method> Metric for Judged<M> {
         format!("{} v1 by=judge {judge}{options}{extract}", M::NAME)
     }
 
+    fn properties(&self) -> Properties<'_> {
+        let (role, is_binary) = (self.method.role(), self.method.is_binary());
+        let scheduling = Scheduling::Calls { at_once: self.judge.at_once() };
+        Properties { role, scheduling, is_binary, is_by_judge: true, ..Properties::ANSWER }
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.method.admit(case)
     }
@@ -71,27 +77,11 @@ impl<M: Method> Metric for Judged<M> {
         Ok(answer.explain(score))
     }
 
-    fn role(&self) -> Role<'_> {
-        self.method.role()
-    }
-
     fn start(&self, scratch: &Path) -> Result<(), Problems> {
         self.judge.start(scratch)
     }
 
     fn spent(&self) -> Spend {
         self.judge.spent()
-    }
-
-    fn scheduling(&self) -> Scheduling {
-        Scheduling::Calls { at_once: self.judge.at_once() }
-    }
-
-    fn is_binary(&self) -> bool {
-        self.method.is_binary()
-    }
-
-    fn is_by_judge(&self) -> bool {
-        true
     }
 }

@@ -188,7 +188,7 @@ fn assertion(
             let text = requirement.text();
             let message =
                 format!("case `{}` {}, so `{text}` cannot be checked", case.id, why.fault);
-            let help = match why.is_for_want_of_expected() {
+            let help = match why.lacks_expected() {
                 true => "give the assertion a `value`, or the case an `expected`",
                 false => why.help.split(", or limit").next().unwrap_or_default(),
             };

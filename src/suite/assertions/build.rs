@@ -189,7 +189,7 @@ impl<'a> Factory<'a> {
 /// Whether the metric refuses the case once it has no `expected`.
 fn reads_expected(asserted: &AssertedMetric, case: &Case) -> bool {
     let without = Case { expected: None, ..case.clone() };
-    asserted.metric.admit(&without).is_err_and(|why| why.is_for_want_of_expected())
+    asserted.metric.admit(&without).is_err_and(|why| why.lacks_expected())
 }
 
 /// What follows the item's name, as a map.

@@ -1,7 +1,7 @@
 //! A metric with placeholders in its options, which is built anew for each way that cases fill them.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{ PathBuf};
 use std::sync::{Arc, Mutex};
 
 use crate::case::{Case, CaseField, Digest, Input, Reply, Tally};
@@ -9,7 +9,7 @@ use crate::client::template::how_to_escape;
 use crate::document::{Node, json};
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{
-    Admission, Built, Declaration, Kind, Metric, Pooling, ReadingOptions, Role, Scheduling, Score,
+    Admission, Built, Declaration, Kind, Metric,  ReadingOptions,  Scheduling, Score,
     Site, Unscorable,
 };
 use crate::suite::placeholders::{fill, fill_with, placeholders, value_in};
@@ -44,7 +44,7 @@ pub(super) fn build(kind: &'static Kind, declaration: &Declaration<'_>) -> Built
             (model, signature)
         }
     };
-    if model.is_by_judge() || model.scheduling() == Scheduling::Batches {
+    if model.properties().is_by_judge || model.scheduling() == Scheduling::Batches {
         let message =
             format!("`{}` asks a model, so it fills placeholders only as an assertion", kind.name);
         let help = format!(
@@ -86,10 +86,10 @@ impl Filled {
             let lacks = |(name, place): &(&str, &Place)| value_in(case, name, place) == Ok(None);
             match placeholders(&self.options).into_iter().find(lacks) {
                 Some((name, _)) => Unscorable::lacks(name),
-                None => Unscorable {
-                    fault: format!("fills in a wrong value ({})", problems.first_message()),
-                    help: "correct the case's field".into(),
-                },
+                None => Unscorable::new(
+                    format!("fills in a wrong value ({})", problems.first_message()),
+                    "correct the case's field",
+                ),
             }
         })
     }
@@ -123,6 +123,10 @@ impl Metric for Filled {
         self.signature.clone()
     }
 
+    fn wrapped(&self) -> Option<&dyn Metric> {
+        Some(&*self.model)
+    }
+
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         self.of(case)?.admit(case)
     }
@@ -137,47 +141,11 @@ impl Metric for Filled {
         self.of(case)?.score(case, reply)
     }
 
-    fn role(&self) -> Role<'_> {
-        self.model.role()
-    }
-
-    fn start(&self, scratch: &Path) -> Result<(), Problems> {
-        self.model.start(scratch)
-    }
-
-    fn scheduling(&self) -> Scheduling {
-        self.model.scheduling()
-    }
-
-    fn pooling(&self) -> Pooling {
-        self.model.pooling()
-    }
-
     fn worst(&self, case: &Case) -> Tally {
         self.of(case).map_or_else(|_| self.model.worst(case), |metric| metric.worst(case))
     }
 
-    fn checker_files(&self) -> Vec<String> {
-        self.model.checker_files()
-    }
-
-    fn is_negated(&self) -> bool {
-        self.model.is_negated()
-    }
-
-    fn is_binary(&self) -> bool {
-        self.model.is_binary()
-    }
-
-    fn warning_without_contexts(&self) -> Option<Problem> {
-        self.model.warning_without_contexts()
-    }
-
     fn refusal(&self, cases: &[&Case]) -> Option<Problem> {
         self.model.refusal(cases)
-    }
-
-    fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
-        self.model.warnings(cases)
     }
 }

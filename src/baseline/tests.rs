@@ -107,8 +107,12 @@ fn any_text_survives_the_trip() {
                 })
                 .collect()
         };
-        let column =
-            Column { name: text(), pooling: Pooling::Mean, of_pairs: false, signature: text().into() };
+        let column = Column {
+            name: text(),
+            pooling: Pooling::Mean,
+            of_pairs: false,
+            signature: text().into(),
+        };
         let tallies =
             [Some(Tally::score(0.000001).with_named(vec![(text(), Tally::score(1))]))].into();
         let row = Row {

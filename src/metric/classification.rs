@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::pooling::{Average, Labels};
 use super::{
     Admission, Built, Declaration, Kind, Metric, Pooling, Properties, Reading, ReadingOptions,
-     Score, Unscorable, kinds, text_answers,
+    Score, Unscorable, kinds, text_answers,
 };
-use crate::case::{Case,  Reply, Tally};
+use crate::case::{Case, Reply, Tally};
 use crate::document::Node;
 use crate::error::Problem;
 use crate::setting::{Section, section};

@@ -1,12 +1,8 @@
 //! `pass@k` and `pass^k`: the chance that one of k tries passes, and that all do.
 
-
-
 use super::kind::{PASS_ALL, with_cutoff};
-use super::{
-    Admission, Declaration, Kind, Metric, Properties, Role,  Score, Unscorable, kinds,
-};
-use crate::case::{Case, CaseField, Reply,  Tally};
+use super::{Admission, Declaration, Kind, Metric, Properties, Role, Score, Unscorable, kinds};
+use crate::case::{Case, CaseField, Reply, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Section, section};
 use crate::stats::Fixed;

@@ -4,10 +4,8 @@
 use super::demand::{Demand, Terms};
 use super::empty::NeedsOutput;
 use super::excerpt::{excerpt, excerpt_of_end};
-use super::{
-    Built, Declaration, Kind, Metric, Properties, Reading, ReadingOptions,  Score, kinds,
-};
-use crate::case::{Case,  Reply};
+use super::{Built, Declaration, Kind, Metric, Properties, Reading, ReadingOptions, Score, kinds};
+use crate::case::{Case, Reply};
 use crate::document::json::quoted;
 use crate::error::{Problem, Problems, listed};
 use crate::setting::{Located, OneOrMany, Section, choice, section};

@@ -3,13 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::case::{Case, CaseField,  Reply};
+use crate::case::{Case, CaseField, Reply};
 use crate::client::process::{Argv, Program};
 use crate::client::{self, Secrets};
 use crate::document::json;
-use crate::metric::{
-    self, Built, Declaration, Kind, Metric, Properties,  Scheduling, Score, kinds,
-};
+use crate::metric::{self, Built, Declaration, Kind, Metric, Properties, Scheduling, Score, kinds};
 use crate::setting::{Positive, Section, section};
 
 pub(super) const KINDS: &[Kind] = kinds! {

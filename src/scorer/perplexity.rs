@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::local::in_windows;
-use crate::case::{Case,  Reply, Tally};
+use crate::case::{Case, Reply, Tally};
 use crate::error::Problems;
 use crate::metric::{
-    self, Admission, Built, Declaration, Kind, Metric, Pooling, Properties,  Scheduling,
-    Score, Unscorable, kinds,
+    self, Admission, Built, Declaration, Kind, Metric, Pooling, Properties, Scheduling, Score,
+    Unscorable, kinds,
 };
 use crate::models::{LanguageModel, Model, ModelKeys, Surprisal, Windowed, defaults};
 use crate::setting::Section;

@@ -93,7 +93,9 @@ impl Suite {
                 Figure::Bleu => Pooling::Bleu,
             },
             of_pairs: metric.figure == Figure::MeanOfPairs,
-            signature: if metric.figure == Figure::Assertions { ASSERTIONS } else { "" }.to_owned().into(),
+            signature: if metric.figure == Figure::Assertions { ASSERTIONS } else { "" }
+                .to_owned()
+                .into(),
         };
         let row = |(index, link): (usize, &Link)| Row {
             id: match link {

@@ -1,13 +1,12 @@
 //! What all checks share: their trait, and how one becomes a metric.
 
-use crate::case::{Case, CaseField,  Reply};
+use crate::case::{Case, CaseField, Reply};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::metric::demand::{Demand, Terms};
 use crate::metric::empty::NeedsOutput;
 use crate::metric::{
-    Admission, Built, Declaration, Metric, Properties, Reading, ReadingOptions,  Score,
-    Unscorable,
+    Admission, Built, Declaration, Metric, Properties, Reading, ReadingOptions, Score, Unscorable,
 };
 use crate::setting::section;
 

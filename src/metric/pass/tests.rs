@@ -103,11 +103,9 @@ fn a_deciding_metric_that_cannot_start_stops_the_suite() {
             "keyless v1".into()
         }
 
-
         fn score(&self, _: &Case, _: &Reply) -> Result<Score, String> {
             Err("not started".into())
         }
-
 
         fn start(&self, _: &Path) -> Result<(), Problems> {
             Err(Problem::new("no key").into())

@@ -10,9 +10,9 @@ use self::items::Items;
 use self::matching::Comparison;
 use super::{
     Admission, Built, Declaration, Kind, Metric, Pooling, Properties, Reading, ReadingOptions,
-     Score, Unscorable, kinds,
+    Score, Unscorable, kinds,
 };
-use crate::case::{Case,  Reply, Tally};
+use crate::case::{Case, Reply, Tally};
 use crate::document::Node;
 use crate::setting::Section;
 

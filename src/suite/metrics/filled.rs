@@ -1,7 +1,7 @@
 //! A metric with placeholders in its options, which is built anew for each way that cases fill them.
 
 use std::collections::HashMap;
-use std::path::{ PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use crate::case::{Case, CaseField, Digest, Input, Reply, Tally};
@@ -9,8 +9,8 @@ use crate::client::template::how_to_escape;
 use crate::document::{Node, json};
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{
-    Admission, Built, Declaration, Kind, Metric,  ReadingOptions,  Scheduling, Score,
-    Site, Unscorable,
+    Admission, Built, Declaration, Kind, Metric, ReadingOptions, Scheduling, Score, Site,
+    Unscorable,
 };
 use crate::suite::placeholders::{fill, fill_with, placeholders, value_in};
 use crate::threads::locked;

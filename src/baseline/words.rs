@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use super::{Column, Scores};
 use crate::case::Tally;
 use crate::document::Node;
-use crate::document::scan::find;
 use crate::error::Place;
 use crate::metric::Pooling;
 use crate::setting::Setting;
@@ -49,7 +48,7 @@ impl<'a> Lines<'a> {
 
     pub fn next(&mut self) -> Option<Words<'a>> {
         while !self.rest.is_empty() {
-            let end = find(self.rest.as_bytes(), b'\n').map_or(self.rest.len(), |end| end + 1);
+            let end = self.rest.find('\n').map_or(self.rest.len(), |end| end + 1);
             let (line, later) = self.rest.split_at(end);
             (self.rest, self.number) = (later, self.number + 1);
             if !line.trim_ascii().is_empty() {

@@ -7,14 +7,14 @@ use crate::document::Node;
 use crate::error::Problems;
 use crate::setting::{Located, OneOrMany, Schema, Setting, schema};
 
-pub(crate) struct CaseSource(Vec<Part>);
+pub(crate) struct CaseSource(Vec<Origin>);
 
-enum Part {
+enum Origin {
     Files(Source),
     Function(FunctionKeys),
 }
 
-impl Setting for Part {
+impl Setting for Origin {
     fn read(node: &Node) -> Result<Self, Problems> {
         match node.get("function") {
             Some(_) => FunctionKeys::read(node).map(Self::Function),
@@ -30,20 +30,24 @@ impl Setting for Part {
 impl Setting for CaseSource {
     fn read(node: &Node) -> Result<Self, Problems> {
         let names_a_function = node.items().iter().any(|item| item.get("function").is_some());
-        Ok(Self(if names_a_function { OneOrMany::read(node)?.0 } else { vec![Part::read(node)?] }))
+        Ok(Self(if names_a_function {
+            OneOrMany::read(node)?.0
+        } else {
+            vec![Origin::read(node)?]
+        }))
     }
 
     fn schema() -> Schema {
-        OneOrMany::<Part>::schema()
+        OneOrMany::<Origin>::schema()
     }
 }
 
 impl CaseSource {
     /// The first function that it names.
     pub fn function(&self) -> Option<&Located<String>> {
-        self.0.iter().find_map(|part| match part {
-            Part::Function(keys) => Some(&keys.function),
-            Part::Files(_) => None,
+        self.0.iter().find_map(|origin| match origin {
+            Origin::Function(keys) => Some(&keys.function),
+            Origin::Files(_) => None,
         })
     }
 
@@ -54,16 +58,16 @@ impl CaseSource {
         generators: Option<&Generators>,
     ) -> Result<Files, Problems> {
         let (mut files, mut problems) = (Vec::new(), Problems::default());
-        for part in &self.0 {
-            let found = match (part, generators) {
-                (Part::Files(source), _) => source.find(folder, Rows::Cases).map(|it| it.files),
-                (Part::Function(keys), Some(generators)) => {
+        for origin in &self.0 {
+            let found = match (origin, generators) {
+                (Origin::Files(source), _) => source.find(folder, Rows::Cases).map(|it| it.files),
+                (Origin::Function(keys), Some(generators)) => {
                     Generated::new(keys, generators).map(|rows| {
                         let columns = keys.columns.clone();
                         vec![File { columns, generated: Some(rows), ..File::default() }]
                     })
                 }
-                (Part::Function(keys), None) => {
+                (Origin::Function(keys), None) => {
                     keys.columns.check(Rows::Cases).map(|()| Vec::new())
                 }
             };

@@ -81,11 +81,11 @@ impl Generated {
     pub fn read(&self, sink: &mut Sink) {
         let place = &self.name.place;
         for row in self.rows.iter() {
-            if sink.is_full() {
+            if sink.found.is_full() {
                 return;
             }
             let row = json::parse(row, place).map_err(|it| Problem::at(place, it.first_message()));
-            let Some(mut row) = sink.problems.keep(row) else { continue };
+            let Some(mut row) = sink.found.problems.keep(row) else { continue };
             row.move_to(place);
             // A `HashMap` has another order in each process, and a derived id must not.
             if let Value::Map(entries) = &mut row.value {

@@ -3,7 +3,6 @@
 //! A format's reader finds rows and their columns. [`sink`] turns each row into a map of fields,
 //! just like a row written in a suite.
 
-mod blocks;
 mod case_source;
 mod cell;
 mod columns;
@@ -14,6 +13,7 @@ mod generated;
 mod group;
 mod headless;
 mod include;
+mod jsonl;
 mod mixed;
 mod plan;
 pub(crate) mod promptfoo;
@@ -111,9 +111,8 @@ impl Files {
             let mut take = |row| if file.is_grouped { groups.add(row) } else { each(row) };
             let mut sink = Sink::new(self.rows, &file.columns, &mut take);
             let read = file.read(&mut sink, &mut paragraphs);
-            sink.problems.keep(read);
-            warnings.extend(std::mem::take(&mut sink.outputs).warning());
-            warnings.extend(problems.keep(sink.finish(&file.place())).unwrap_or_default());
+            sink.found.problems.keep(read);
+            warnings.extend(sink.found.finish(&file.place(), &mut problems));
         }
         problems.keep(groups.finish(each));
         problems.or(warnings)
@@ -179,14 +178,17 @@ fn query_texts(files: &Files, sink: &mut Sink) -> Result<HashMap<String, Node>, 
         let (Some(id), Some(text)) = (row.get("id").and_then(Node::as_str), row.get("input"))
         else {
             let help = "give it one";
-            return sink.problems.push(Problem::at(&row.place, "this query has no id").help(help));
+            return sink
+                .found
+                .problems
+                .push(Problem::at(&row.place, "this query has no id").help(help));
         };
         if let Some(first) = texts.insert(id.into(), text.clone()) {
             let message = format!("the query `{id}` is given twice, first at {}", first.place);
-            sink.problems.push(Problem::at(&row.place, message).help("keep one of them"));
+            sink.found.problems.push(Problem::at(&row.place, message).help("keep one of them"));
         }
     })?;
-    warnings.into_iter().for_each(|warning| sink.warn(warning));
+    warnings.into_iter().for_each(|warning| sink.found.warn(warning));
     Ok(texts)
 }
 

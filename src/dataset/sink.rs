@@ -12,6 +12,7 @@ use super::{cell, promptfoo};
 use crate::case::{ToolCall, may_hold_calls, states_calls};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
+use crate::setting::Located;
 use crate::text::excerpt;
 
 /// How many sets of keys are remembered with their plans.
@@ -23,17 +24,71 @@ const MOST_COLUMNS: usize = 20_000;
 pub(super) struct Sink<'a> {
     pub rows: Rows,
     pub columns: &'a Columns,
-    pub problems: Problems,
-    pub outputs: OutputShapes,
+    pub found: Findings,
     each: &'a mut dyn FnMut(Node),
-    warnings: Vec<Problem>,
     /// Most recently used first. The plan is `None` for keys whose error was already reported.
     plans: Vec<(Vec<String>, Option<Rc<Plan>>)>,
+}
+
+/// What was noticed in the rows of a file, or of one block of it.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub problems: Problems,
+    /// The messages of the problems that are about a row's keys, and are given once for a file.
+    about_keys: Vec<String>,
+    warnings: Vec<Problem>,
+    outputs: OutputShapes,
     /// The columns that the suite names and no row has had yet.
-    unseen: Vec<&'a str>,
+    unseen: Vec<Located<String>>,
     /// The columns seen so far, to suggest in place of an unseen one.
     seen: BTreeSet<String>,
     has_rows: bool,
+}
+
+impl Findings {
+    pub fn new(columns: &Columns) -> Self {
+        Self { unseen: columns.named().cloned().collect(), ..Self::default() }
+    }
+
+    /// Whether there are so many problems that further ones would not be shown.
+    pub fn is_full(&self) -> bool {
+        self.problems.dropped > 0
+    }
+
+    /// Adds a warning, unless there is already one with the same message.
+    pub fn warn(&mut self, warning: Problem) {
+        let is_new = self.warnings.iter().all(|earlier| earlier.message != warning.message);
+        if is_new && self.warnings.len() < MOST_WARNINGS {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Adds those of the next block.
+    pub fn append(&mut self, mut later: Self) {
+        later.problems.kept.retain(|problem| !self.about_keys.contains(&problem.message));
+        self.problems.extend(later.problems);
+        self.about_keys.extend(later.about_keys);
+        later.warnings.into_iter().for_each(|warning| self.warn(warning));
+        self.outputs.append(later.outputs);
+        self.unseen.retain(|column| later.unseen.iter().any(|it| it.value == column.value));
+        self.seen.extend(later.seen.into_iter().take(MOST_COLUMNS.saturating_sub(self.seen.len())));
+        self.has_rows |= later.has_rows;
+    }
+
+    /// Adds the problems of `file` to `problems` once all of it has been read, and returns its warnings.
+    pub fn finish(mut self, file: &Place, problems: &mut Problems) -> Vec<Problem> {
+        if self.problems.is_empty() && !self.has_rows {
+            let help = "check that this is the right file, and that it was saved whole";
+            self.problems.push(Problem::at(file, "the file has no rows").help(help));
+        } else if self.problems.is_empty() {
+            for named in &self.unseen {
+                let seen = self.seen.iter().map(String::as_str);
+                self.problems.push(columns::missing(named, file, seen));
+            }
+        }
+        problems.extend(self.problems);
+        self.outputs.warning().into_iter().chain(self.warnings).collect()
+    }
 }
 
 /// Whether values have the types that their file gave them, or are all text.
@@ -45,27 +100,7 @@ pub(super) enum Values {
 
 impl<'a> Sink<'a> {
     pub fn new(rows: Rows, columns: &'a Columns, each: &'a mut dyn FnMut(Node)) -> Self {
-        Self {
-            rows,
-            columns,
-            each,
-            problems: Problems::default(),
-            outputs: OutputShapes::default(),
-            warnings: Vec::new(),
-            plans: Vec::new(),
-            unseen: columns.named().map(|column| column.value.as_str()).collect(),
-            seen: BTreeSet::new(),
-            has_rows: false,
-        }
-    }
-
-    /// Whether there are so many problems that further ones would not be shown.
-    pub fn is_full(&self) -> bool {
-        self.problems.dropped > 0
-    }
-
-    pub fn warn(&mut self, warning: Problem) {
-        add_warning(&mut self.warnings, warning);
+        Self { rows, columns, each, found: Findings::new(columns), plans: Vec::new() }
     }
 
     pub fn plan(&mut self, header: &[Entry], place: &Place) -> Result<Plan, Problem> {
@@ -73,11 +108,11 @@ impl<'a> Sink<'a> {
             return Err(Problem::at(place, format!("a row has more than {MOST_COLUMNS} columns"))
                 .help("check that this is the right file, and that it has one row to a line"));
         }
-        if !self.unseen.is_empty() && self.seen.len() < MOST_COLUMNS {
-            self.seen.extend(header.iter().map(|column| column.key.clone()));
+        if !self.found.unseen.is_empty() && self.found.seen.len() < MOST_COLUMNS {
+            self.found.seen.extend(header.iter().map(|column| column.key.clone()));
         }
         let mut plan = Plan::new(self.columns, self.rows, header, place)?;
-        plan.warnings.drain(..).for_each(|warning| self.warn(warning));
+        plan.warnings.drain(..).for_each(|warning| self.found.warn(warning));
         Ok(plan)
     }
 
@@ -85,7 +120,7 @@ impl<'a> Sink<'a> {
     pub fn row(&mut self, row: Node) {
         let Value::Map(mut entries) = row.value else {
             let help = "write each row as a map, like {\"input\": \"…\", \"expected\": \"…\"}";
-            return self.problems.push(row.mismatch("a row").help(help));
+            return self.found.problems.push(row.mismatch("a row").help(help));
         };
         let fits = |keys: &[String]| {
             keys.len() == entries.len() && keys.iter().zip(&entries).all(|(key, it)| *key == it.key)
@@ -95,9 +130,10 @@ impl<'a> Sink<'a> {
             Some(at) => self.plans[..=at].rotate_right(1),
             None => {
                 let plan = self.plan(&entries, &row.place);
+                self.found.about_keys.extend(plan.as_ref().err().map(|it| it.message.clone()));
                 let keys = entries.iter().map(|entry| entry.key.clone()).collect();
                 self.plans.truncate(MOST_PLANS - 1);
-                self.plans.insert(0, (keys, self.problems.keep(plan).map(Rc::new)));
+                self.plans.insert(0, (keys, self.found.problems.keep(plan).map(Rc::new)));
             }
         }
         if let Some(plan) = self.plans[0].1.clone() {
@@ -107,13 +143,13 @@ impl<'a> Sink<'a> {
 
     /// Takes a row whose `columns` are in the order that `plan` was made for.
     pub fn planned(&mut self, plan: &Plan, columns: &mut [Entry], place: Place, values: Values) {
-        self.has_rows = true;
+        self.found.has_rows = true;
         let mut fields = Vec::with_capacity(plan.fills.len());
         let cells =
             plan.assertions.iter().map(|&at| &columns[at].node).filter(|it| !cell::is_empty(it));
         let asserted: Result<Vec<_>, _> = cells.map(promptfoo::assertions_in).collect();
         let asserted = asserted.map_err(|problem| columns::or_leave_out("assert", problem));
-        let Some(asserted) = self.problems.keep(asserted) else { return };
+        let Some(asserted) = self.found.problems.keep(asserted) else { return };
         for fill in &plan.fills {
             // Where it is read as an assertion, a cell need not state an answer.
             let is_asserted = fill.export == Some(Export::Assertion)
@@ -129,20 +165,23 @@ impl<'a> Sink<'a> {
                     fields.push(Entry { key, place: place.clone(), node });
                 }
                 Err(problem) if fill.field.kind.is_optional() => {
-                    return self.problems.push(columns::or_leave_out(fill.field.whole(), problem));
+                    return self
+                        .found
+                        .problems
+                        .push(columns::or_leave_out(fill.field.whole(), problem));
                 }
-                Err(problem) => return self.problems.push(problem),
+                Err(problem) => return self.found.problems.push(problem),
             }
         }
         if plan.has_parts
             && let Err(problem) = exports::join_parts(&mut fields)
         {
-            return self.problems.push(problem);
+            return self.found.problems.push(problem);
         }
         add_assertions(&mut fields, asserted.concat());
         let row = Node { value: Value::Map(fields), place };
-        if self.columns.are_for_calls && self.problems.is_empty() {
-            self.problems.keep(check_for_unread_calls(plan, columns, &row));
+        if self.columns.are_for_calls && self.found.problems.is_empty() {
+            self.found.problems.keep(check_for_unread_calls(plan, columns, &row));
         }
         (self.each)(row);
     }
@@ -163,10 +202,10 @@ impl<'a> Sink<'a> {
         let (pick, kind) = (&fill.picks[0], fill.field.kind);
         let Some(mut node) = self.pick(pick, columns, values) else { return Ok(None) };
         if values == Values::Cells && pick.path.is_empty() {
-            node = cell::read(node, kind, &mut |warning| self.warn(warning))?;
+            node = cell::read(node, kind, &mut |warning| self.found.warn(warning))?;
         }
         if fill.field.name == "output" {
-            self.outputs.note(&pick.name, &node);
+            self.found.outputs.note(&pick.name, &node);
         }
         if let Some(export) = fill.export {
             node = export.read(node)?;
@@ -194,25 +233,10 @@ impl<'a> Sink<'a> {
         } else {
             column.take()
         };
-        if !self.unseen.is_empty() {
-            self.unseen.retain(|name| *name != pick.name);
+        if !self.found.unseen.is_empty() {
+            self.found.unseen.retain(|column| column.value != pick.name);
         }
         Some(node)
-    }
-
-    /// The warnings, once all of `file` has been read.
-    pub fn finish(mut self, file: &Place) -> Result<Vec<Problem>, Problems> {
-        if self.problems.is_empty() && !self.has_rows {
-            let help = "check that this is the right file, and that it was saved whole";
-            self.problems.push(Problem::at(file, "the file has no rows").help(help));
-        } else if self.problems.is_empty() {
-            for named in self.columns.named().filter(|it| self.unseen.contains(&it.value.as_str()))
-            {
-                let seen = self.seen.iter().map(String::as_str);
-                self.problems.push(columns::missing(named, file, seen));
-            }
-        }
-        self.problems.or(self.warnings)
     }
 }
 
@@ -253,14 +277,6 @@ fn add_assertions(fields: &mut Vec<Entry>, items: Vec<Node>) {
         one => Vec::from_iter(one),
     };
     fields.push(Entry::new("assert", Node::list([own, items].concat(), place)));
-}
-
-/// Adds a warning, unless the file already has one with the same message.
-pub(super) fn add_warning(warnings: &mut Vec<Problem>, warning: Problem) {
-    let is_new = warnings.iter().all(|earlier| earlier.message != warning.message);
-    if is_new && warnings.len() < MOST_WARNINGS {
-        warnings.push(warning);
-    }
 }
 
 /// Joins several columns into a map or, for tags and contexts, into a list of the non-empty ones.

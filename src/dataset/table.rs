@@ -41,7 +41,7 @@ pub(super) fn read_without_header(path: &Path, usual: u8, sink: &mut Sink) -> Re
     let is_name = |cell: &&Cell| Columns::default().knows(sink.rows, &cell.text);
     if first.cells.iter().filter(is_name).count() > 1 {
         let message = "this looks like a header, and is read as a row";
-        sink.warn(Problem::at(&first.place, message).help("remove it, or `header: false`"));
+        sink.found.warn(Problem::at(&first.place, message).help("remove it, or `header: false`"));
     }
     let table = Table { has_header: false, ..Table::new(&headless::numbers(&first), sink)? };
     read_rows(table, Records::open(path, dialect, 0)?, dialect, sink)
@@ -53,15 +53,15 @@ fn read_rows(
     dialect: Dialect,
     sink: &mut Sink,
 ) -> Result<(), Problems> {
-    while !sink.is_full()
+    while !sink.found.is_full()
         && let Some(record) = records.next()?
     {
         // Commas are common in text, so this gets a warning and not an error.
         if table.width > 2 && may_be_rows(records.raw(), dialect, table.width) {
-            sink.warn(swallowed(&record.place));
+            sink.found.warn(swallowed(&record.place));
         }
         let read = table.row(whole(record)?, sink);
-        sink.problems.keep(read);
+        sink.found.problems.keep(read);
     }
     match table.first_overlong {
         Some((ref place, cells)) if table.has_other_lengths => {
@@ -140,7 +140,7 @@ fn find_header(path: &Path, usual: u8, sink: &mut Sink) -> Result<Option<Candida
         if rows_above > 1 {
             return Err(ignored);
         }
-        sink.warn(ignored);
+        sink.found.warn(ignored);
     }
     Ok(Some(header))
 }

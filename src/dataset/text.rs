@@ -6,7 +6,6 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::iter::Peekable;
 use std::path::Path;
 
-use crate::document::scan::{find, find_any};
 use crate::error::{Place, Problem};
 
 const MIB: usize = 1 << 20;
@@ -22,8 +21,6 @@ pub(super) struct Lines {
     longest: usize,
     /// The text up to the next line feed. It holds several lines if they end in carriage returns.
     chunk: String,
-    /// `chunk` is known to hold no carriage return and no NUL.
-    is_plain: bool,
     /// Where the next line starts in `chunk`, if one does.
     next: Option<usize>,
     number: usize,
@@ -37,8 +34,7 @@ impl Lines {
     pub fn with_limit(path: &Path, longest: usize) -> Result<Self, Problem> {
         let file = Place::file(path);
         let bytes = decoded(&file)?;
-        let chunk = String::new();
-        Ok(Self { bytes, file, longest, chunk, is_plain: false, next: None, number: 0 })
+        Ok(Self { bytes, file, longest, chunk: String::new(), next: None, number: 0 })
     }
 
     /// The next line, without its end, and its place.
@@ -49,10 +45,11 @@ impl Lines {
         }
         let start = self.next.unwrap_or(0);
         let rest = &self.chunk[start..];
-        let end = if self.is_plain { None } else { find(rest.as_bytes(), b'\r') };
+        let end = rest.find('\r');
         self.next = end.map(|end| start + end + 1);
         let line = &rest[..end.unwrap_or(rest.len())];
-        Ok(Some((without_byte_order_mark(line), self.file.at(self.number, 0))))
+        // Files joined with `cat` have a byte-order mark where each began.
+        Ok(Some((line.strip_prefix('\u{feff}').unwrap_or(line), self.file.at(self.number, 0))))
     }
 
     /// The next line that holds more than white space, copied.
@@ -68,7 +65,7 @@ impl Lines {
     fn refill(&mut self) -> Result<bool, Problem> {
         let mut bytes = std::mem::take(&mut self.chunk).into_bytes();
         bytes.clear();
-        let read = self.read_to_line_feed(&mut bytes);
+        let read = (&mut self.bytes).take(self.longest as u64 + 1).read_until(b'\n', &mut bytes);
         let here = |column| self.file.at(self.number, column);
         match read.map_err(|error| unreadable(&here(0), &error))? {
             0 => return Ok(false),
@@ -82,43 +79,19 @@ impl Lines {
         while let Some(b'\n' | b'\r') = bytes.last() {
             bytes.pop();
         }
-        let binary = || {
-            Problem::at(&here(0), "this line holds a NUL byte, as binary files do")
-                .help("save the file as UTF-8 text")
-        };
+        if bytes.contains(&0) {
+            return Err(Problem::at(&here(0), "this line holds a NUL byte, as binary files do")
+                .help("save the file as UTF-8 text"));
+        }
         self.chunk = String::from_utf8(bytes).map_err(|error| {
-            if error.as_bytes().contains(&0) {
-                return binary();
-            }
             let (valid, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
             let column = String::from_utf8_lossy(valid).chars().count() + 1;
             // Older encodings are not guessed, because a wrong guess would go unnoticed.
             Problem::at(&here(column), format!("the byte 0x{:02X} is not UTF-8", rest[0]))
                 .help("save the file in the UTF-8 encoding; Excel calls that \"CSV UTF-8\"")
         })?;
-        let has_nul = !self.is_plain && find(self.chunk.as_bytes(), 0).is_some();
-        if has_nul { Err(binary()) } else { Ok(true) }
+        Ok(true)
     }
-
-    /// As `read_until`, with a limit. Most lines are whole in the buffer, and take a single search.
-    fn read_to_line_feed(&mut self, line: &mut Vec<u8>) -> io::Result<usize> {
-        let buffer = self.bytes.fill_buf()?;
-        let found = find_any(buffer, [b'\n', b'\r', 0]).map(|end| buffer.split_at(end));
-        self.is_plain = false;
-        let Some((text, [b'\n', ..] | [b'\r', b'\n', ..])) = found else {
-            return (&mut self.bytes).take(self.longest as u64 + 1).read_until(b'\n', line);
-        };
-        let length = text.len() + if buffer[text.len()] == b'\n' { 1 } else { 2 };
-        line.extend_from_slice(text);
-        self.bytes.consume(length);
-        self.is_plain = true;
-        Ok(length)
-    }
-}
-
-/// Files joined with `cat` have one where each began.
-pub(super) fn without_byte_order_mark(line: &str) -> &str {
-    line.strip_prefix('\u{feff}').unwrap_or(line)
 }
 
 pub(super) fn is_larger(path: &Path, most: usize) -> bool {
@@ -150,7 +123,7 @@ fn unreadable(place: &Place, error: &io::Error) -> Problem {
 }
 
 /// The file's bytes as UTF-8.
-pub(super) fn decoded(file: &Place) -> Result<Box<dyn BufRead + Send>, Problem> {
+fn decoded(file: &Place) -> Result<Box<dyn BufRead + Send>, Problem> {
     let unreadable = |error| unreadable(file, &error);
     // A pipe would block, and could not be read twice.
     if !file.path().metadata().map_err(unreadable)?.is_file() {

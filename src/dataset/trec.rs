@@ -66,13 +66,13 @@ impl<T> ByQuery<T> {
     ) -> Result<Vec<(Node, Vec<T>)>, Problem> {
         let mut all = Self { queries: Vec::new(), positions: HashMap::new(), last: 0 };
         let mut lines = Lines::open(path)?;
-        while !sink.is_full()
+        while !sink.found.is_full()
             && let Some((line, place)) = lines.next()?
         {
             let line = line.trim_ascii();
             if !line.is_empty()
                 && !line.starts_with('#')
-                && let Some(Some((query, item))) = sink.problems.keep(parse(line, &place))
+                && let Some(Some((query, item))) = sink.found.problems.keep(parse(line, &place))
             {
                 all.add(query, item, place);
             }
@@ -130,7 +130,8 @@ fn read_qrels(
         grades.dedup_by(|later, first| {
             if later.key == first.key && later.node.value != first.node.value {
                 let message = format!("`{}` has another grade at {}", later.key, first.place);
-                sink.problems
+                sink.found
+                    .problems
                     .push(Problem::at(&later.place, message).help("keep one of the two lines"));
             }
             later.key == first.key
@@ -139,7 +140,8 @@ fn read_qrels(
         let Some(input) = texts.as_mut().map_or(Some(id.clone()), |texts| texts.remove(query))
         else {
             let problem = Problem::at(&place, format!("the queries have no text for `{query}`"));
-            sink.problems
+            sink.found
+                .problems
                 .push(problem.help("check that `queries` names the file for these judgments"));
             continue;
         };

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::Rows;
 use super::format::Format;
 use super::plan::Plan;
 use super::sink::Sink;
 use super::squad::{self, Paragraphs};
 use super::text::{self, Lines, MAX_JSON, MAX_YAML};
+use super::{Rows, jsonl};
 use crate::document::{Entry, Node, Value, json, yaml};
 use crate::error::{Place, Problem, Problems};
 
@@ -30,16 +30,7 @@ pub(super) fn read_json(
     paragraphs: &mut Paragraphs,
 ) -> Result<(), Problems> {
     if is_lines(path, format)? {
-        let mut lines = Lines::open(path)?;
-        while !sink.is_full()
-            && let Some((line, place)) = lines.next()?
-        {
-            if !line.trim_start().is_empty()
-                && let Some(row) = sink.problems.keep(json::parse(line, &place))
-            {
-                sink.row(row);
-            }
-        }
+        _ = jsonl::blocks(path)?.all(|block| block.read(sink));
         return Ok(());
     }
     let (source, file) = (text::read_whole(path, MAX_JSON)?, Place::file(path));

@@ -3,7 +3,6 @@
 //! serde_json gives no positions, respells numbers, refuses the `NaN` that Python writes, and is slow
 //! on long strings in the unoptimised builds that `cargo test` makes.
 
-use super::scan::{find, find_any};
 use super::{
     Entry, MAX_DEPTH, MAX_VALUES, Node, Scalar, Value, report_repeated_keys, too_deep, too_many,
 };
@@ -37,14 +36,9 @@ pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
     Ok(try_parse(source, origin)?)
 }
 
-/// As [`parse`], for a caller that words the error itself.
+/// Does what [`parse`] does, for a caller that words the error itself.
 pub(crate) fn try_parse(source: &str, origin: &Place) -> Result<Node, Error> {
     Reader::new(source, origin).whole()
-}
-
-/// For a map that is known to be sound: the lists under `keys` are passed over, and stand as null.
-pub(crate) fn parse_without(keys: &[&str], source: &str, origin: &Place) -> Result<Node, Error> {
-    Reader { passed_over: keys, ..Reader::new(source, origin) }.whole()
 }
 
 /// Hands over the items of an array one by one, so that only one is in memory as a tree. Anything
@@ -75,11 +69,12 @@ struct Reader<'a> {
     counted: usize,
     /// In ASCII text, a column is a byte offset and needs no counting.
     is_ascii: bool,
+    /// The text has no escape and no line break, so each string ends at the next quote.
+    is_plain: bool,
     values: usize,
     /// The first key that is given twice.
     repeated: Option<String>,
     problems: Problems,
-    passed_over: &'a [&'a str],
 }
 
 impl<'a> Reader<'a> {
@@ -93,10 +88,10 @@ impl<'a> Reader<'a> {
             column,
             counted: 0,
             is_ascii: source.is_ascii(),
+            is_plain: !source.contains('\\') && !source.contains('\n'),
             values: 0,
             repeated: None,
             problems: Problems::default(),
-            passed_over: &[],
         }
     }
 
@@ -223,14 +218,6 @@ impl<'a> Reader<'a> {
         let key = self.string(&place)?;
         let Some(b':') = self.peek() else { return Err(self.unexpected("`:`")) };
         self.at += 1;
-        if depth == 1
-            && self.peek() == Some(b'[')
-            && self.passed_over.contains(&key.as_str())
-            && let Some(length) = length_of_list(&self.source.as_bytes()[self.at..])
-        {
-            self.at += length;
-            return Ok(Entry { key, node: Node::null(&place), place });
-        }
         Ok(Entry { key, place, node: self.value(depth)? })
     }
 
@@ -258,14 +245,13 @@ impl<'a> Reader<'a> {
     /// Reads the string whose opening quote is at `place`.
     fn string(&mut self, place: &Place) -> Result<String, Error> {
         let rest = &self.source[self.at + 1..];
-        if let Some(end) = find_any(rest.as_bytes(), [b'"', b'\\', b'\n'])
-            && rest.as_bytes()[end] == b'"'
+        if self.is_plain
+            && let Some(end) = rest.find('"')
         {
             self.at += end + 2;
             return Ok(rest[..end].to_owned());
         }
-        let is_one_line = |raw: &&str| find(raw.as_bytes(), b'\n').is_none();
-        let Some(raw) = before_closing_quote(rest).filter(is_one_line) else {
+        let Some(raw) = before_closing_quote(rest).filter(|raw| !raw.contains('\n')) else {
             let help = "close it on this line, and write a line break in it as `\\n`";
             return Err(invalid(place, "this string is never closed", help));
         };
@@ -300,27 +286,10 @@ fn is_number(word: &str) -> bool {
     matches!(rest, Some([]))
 }
 
-/// Up to the bracket that closes the one at the start.
-fn length_of_list(bytes: &[u8]) -> Option<usize> {
-    let (mut at, mut depth, mut is_in_string, end) = (0, 0, false, bytes.len());
-    while at < end {
-        match bytes[at] {
-            b'"' => is_in_string = !is_in_string,
-            b'\\' => at += 1,
-            b'[' if !is_in_string => depth += 1,
-            b']' if !is_in_string && depth == 1 => return Some(at + 1),
-            b']' if !is_in_string => depth -= 1,
-            _ => {}
-        }
-        at += 1;
-    }
-    None
-}
-
 fn before_closing_quote(text: &str) -> Option<&str> {
     let mut from = 0;
     loop {
-        let before = &text[..from + find(&text.as_bytes()[from..], b'"')?];
+        let before = &text[..from + text[from..].find('"')?];
         if (before.len() - before.trim_end_matches('\\').len()).is_multiple_of(2) {
             return Some(before);
         }

@@ -2,7 +2,6 @@
 
 pub(crate) mod fence;
 pub(crate) mod json;
-pub(crate) mod scan;
 pub(crate) mod typed;
 pub(crate) mod yaml;
 

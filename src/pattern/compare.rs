@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::Expression;
 use super::decimal::Decimal;
 use super::mismatch::{Mismatch, Step};
 use super::tree::{Pattern, Test};
@@ -75,8 +74,8 @@ impl Pattern {
             (Test::AnyOf(choices), _) => choices.iter().any(|it| it.matches(value, leniency)),
             (Test::Optional(pattern), _) => return pattern.compare(value, leniency),
             (Test::Not(pattern), _) => !pattern.matches(value, leniency),
-            (Test::Regex(Expression(regex)), Value::Scalar(text, Scalar::Text)) => {
-                regex.is_match(text)
+            (Test::Regex(regex), Value::Scalar(text, Scalar::Text)) => {
+                regex.compiled().is_match(text)
             }
             (Test::Contains(Self::Text(part)), Value::Scalar(text, Scalar::Text)) => {
                 leniency.read(text).contains(&*leniency.read(part))

@@ -64,7 +64,7 @@ impl fmt::Display for Test {
             Self::AnyOf(choices) => ("any_of", format!("[{}]", joined(choices))),
             Self::Optional(pattern) => ("optional", pattern.to_string()),
             Self::Not(pattern) => ("not", pattern.to_string()),
-            Self::Regex(Expression(regex)) => ("regex", quoted(regex.as_str())),
+            Self::Regex(regex) => ("regex", quoted(regex.as_str())),
             Self::Contains(pattern) => ("contains", pattern.to_string()),
             Self::Min(number) => ("min", number.to_string()),
             Self::Max(number) => ("max", number.to_string()),

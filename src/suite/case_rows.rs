@@ -16,13 +16,13 @@ type Attach<'a> = dyn Fn(&Node, &mut Case) -> bool + Sync + 'a;
 pub(crate) struct CaseRows {
     pub(super) inline: Vec<Node>,
     files: Option<Files>,
-    /// The index of the first case of each block, if the rows were read in blocks.
+    /// The index of the first case of each block of `files`.
     block_starts: Vec<usize>,
 }
 
 impl CaseRows {
-    /// With the cases that are sound. The faults of the others are added to `problems`. The
-    /// assertions of rows that are read in blocks go through `attach` on the thread that parsed them.
+    /// Also returns the cases that are sound, and adds the faults of the others to `problems`. A
+    /// dataset's assertions go through `attach` on the thread that parsed their row.
     pub(super) fn read(
         inline: Vec<Node>,
         files: Option<Files>,
@@ -31,11 +31,28 @@ impl CaseRows {
         attach: &Attach<'_>,
         problems: &mut Problems,
     ) -> (Self, ReadCases) {
-        let mut rows = Self { inline, files, block_starts: Vec::new() };
-        let mut read = rows.read_in_blocks(attach).unwrap_or_else(|| rows.read_in_turn(problems));
+        let (mut read, mut block_starts) = (ReadCases::default(), Vec::new());
+        inline.iter().for_each(|row| _ = problems.keep(read.add(&mut row.clone())));
+        read.written = read.cases.len();
+        let add = |(block, faults): &mut (ReadCases, Problems), mut row| {
+            let waiting = block.assertions.len();
+            faults.keep(block.add(&mut row).map_err(|it| in_columns(Rows::Cases, &row, it)));
+            let is_attached =
+                |(index, list): &mut (usize, Node)| attach(list, &mut block.cases[*index]);
+            block.assertions.extract_if(waiting.., is_attached).for_each(drop);
+        };
+        if let Some(files) = &files {
+            let gather = |(block, faults)| {
+                block_starts.push(read.cases.len());
+                read.append(block);
+                problems.extend(faults);
+            };
+            let warnings = files.read_in_blocks(|_| Default::default(), add, |it| it, gather);
+            read.warnings = problems.keep(warnings).unwrap_or_default();
+        }
         read.include_files(Includer { folder, stays_in_project: true }, problems);
-        read.settle_ids(outputs, problems);
-        (rows, read)
+        read.assign_ids(outputs, problems);
+        (Self { inline, files, block_starts }, read)
     }
 
     pub fn are_generated(&self) -> bool {
@@ -47,44 +64,6 @@ impl CaseRows {
         self.files.as_ref().map_or(Ok(()), Files::check_for_unread_calls)
     }
 
-    fn read_in_blocks(&mut self, attach: &Attach<'_>) -> Option<ReadCases> {
-        let files = self.files.as_ref().filter(|_| self.inline.is_empty())?;
-        let (mut read, mut block_starts) = (ReadCases::default(), Vec::new());
-        let add = |part: &mut ReadCases, mut row| {
-            let waiting = part.assertions.len();
-            part.add(&mut row).ok()?;
-            let is_left = |(index, list): &(usize, Node)| !attach(list, &mut part.cases[*index]);
-            let left: Vec<_> = part.assertions.drain(waiting..).filter(is_left).collect();
-            part.assertions.extend(left);
-            Some(())
-        };
-        let gather = |part| {
-            block_starts.push(read.cases.len());
-            read.append(part);
-        };
-        read.warnings =
-            files.read_in_blocks(&[], |_| ReadCases::default(), add, |part| part, gather)?;
-        self.block_starts = block_starts;
-        Some(read)
-    }
-
-    fn read_in_turn(&self, problems: &mut Problems) -> ReadCases {
-        let mut read = ReadCases::default();
-        self.inline.iter().for_each(|row| _ = problems.keep(read.add(&mut row.clone())));
-        read.written = read.cases.len();
-        let Some(files) = &self.files else { return read };
-        let streamed = files.read(&mut |mut row| {
-            problems.keep(read.add(&mut row).map_err(|it| in_columns(Rows::Cases, &row, it)));
-        });
-        read.warnings = problems.keep(streamed).unwrap_or_default();
-        read
-    }
-
-    fn each(&self, each: &mut dyn FnMut(Node)) -> Result<Vec<Problem>, Problems> {
-        self.inline.iter().cloned().for_each(&mut *each);
-        self.files.as_ref().map_or(Ok(Vec::new()), |files| files.read(each))
-    }
-
     /// Streams the recorded reply of each of `cases`, by index.
     pub fn replay(
         &self,
@@ -92,38 +71,39 @@ impl CaseRows {
         deliver: &mut dyn FnMut(usize, Option<Reply>),
     ) -> Result<(), Problems> {
         let mut next = Some(0);
-        self.each(&mut |row| next = next.and_then(|next| replay_row(row, cases, next, deliver)))?;
+        let mut each = |row| next = next.and_then(|next| replay_row(row, cases, next, deliver));
+        self.inline.iter().cloned().for_each(&mut each);
+        self.files.as_ref().map(|files| files.read(&mut each)).transpose()?;
         if next == Some(cases.len()) { Ok(()) } else { Err(changed()) }
     }
 
-    /// The same on every core: each block's replies go through `work` on the thread that parsed them,
-    /// and the results are gathered in the order of the cases. `None` if the rows are not in blocks.
+    /// Does the same on every core: each block's replies go through `work` on the thread that parsed them,
+    /// and the results are gathered in the order of the cases. Returns `None` if the rows are not all in blocks.
     pub fn replay_in_blocks<R: Send>(
         &self,
         cases: &[Case],
         work: impl Fn(Vec<(usize, Option<Reply>)>) -> R + Sync,
         mut gather: impl FnMut(R) + Send,
     ) -> Option<Result<(), Problems>> {
-        let files = self.files.as_ref().filter(|_| !self.block_starts.is_empty())?;
-        let start = |block: usize| {
-            let first = self.block_starts.get(block).copied().unwrap_or(cases.len());
-            (first..first, Vec::new())
-        };
+        let is_in_blocks = self.inline.is_empty() && self.block_starts.len() > 1;
+        let files = self.files.as_ref().filter(|_| is_in_blocks)?;
         let mut next = Some(0);
         let read = files.read_in_blocks(
-            &["expected", "relevant", "assert"],
-            start,
-            |(done, part), row| {
-                let mut deliver = |case, reply| part.push((case, reply));
-                replay_row(row, cases, done.end, &mut deliver).map(|next| done.end = next)
+            |block| {
+                let first = self.block_starts.get(block).copied();
+                (first, first, Vec::new())
             },
-            |(done, part)| (done, work(part)),
-            |(done, part)| {
-                next = (next == Some(done.start)).then_some(done.end);
-                gather(part);
+            |(_, end, replies), row| {
+                let mut deliver = |case, reply| replies.push((case, reply));
+                *end = end.and_then(|end| replay_row(row, cases, end, &mut deliver));
+            },
+            |(first, end, replies)| (first, end, work(replies)),
+            |(first, end, result)| {
+                next = end.filter(|_| next == first);
+                gather(result);
             },
         );
-        Some(if read.is_some() && next == Some(cases.len()) { Ok(()) } else { Err(changed()) })
+        Some(if read.is_ok() && next == Some(cases.len()) { Ok(()) } else { Err(changed()) })
     }
 }
 

@@ -183,8 +183,8 @@ impl ReadCases {
         });
     }
 
-    /// Once every row is in.
-    pub fn settle_ids(&mut self, outputs: Outputs, problems: &mut Problems) {
+    /// Call this once every row is in.
+    pub fn assign_ids(&mut self, outputs: Outputs, problems: &mut Problems) {
         turns::link(&mut self.cases);
         self.derive_ids(outputs);
         turns::name(&mut self.cases);

@@ -8,7 +8,6 @@ use super::edge::{Edges, End, Match};
 use super::normalise::PerStyle;
 use super::punctuation::Draft;
 use super::{Normalisation, NormalisedAnswer, tokens};
-use crate::document::scan::find_text;
 
 /// A text that is normalised at most once, however many answers of one style are sought in it.
 #[derive(Debug)]
@@ -53,7 +52,7 @@ impl<'a> Passage<'a> {
             return true;
         }
         let passage = self.finished(style);
-        let Some(first) = find_text(&passage.text, answer) else { return false };
+        let Some(first) = passage.text.find(answer) else { return false };
         let edges = Edges { passage, style, rule };
         let fits = |start: usize| {
             let end = start + answer.len();
@@ -103,7 +102,7 @@ impl<'a> Passage<'a> {
 
 /// Looks at the first occurrence only.
 fn stands_between_spaces(text: &str, answer: &str) -> bool {
-    find_text(text, answer).is_some_and(|at| {
+    text.find(answer).is_some_and(|at| {
         let (before, after) = (&text[..at], &text[at + answer.len()..]);
         (before.is_empty() || before.ends_with(' ')) && (after.is_empty() || after.starts_with(' '))
     })

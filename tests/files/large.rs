@@ -83,6 +83,16 @@ fn a_fault_in_any_block_is_reported_with_its_line() {
 }
 
 #[test]
+fn a_fault_in_the_keys_of_every_row_is_reported_once() {
+    let rows = vec![json!({"text": "x".repeat(3_000)}).to_string(); 600];
+    let [in_blocks, in_turn] = [as_lines, as_array].map(|layout| {
+        let ran = project(std::slice::from_ref(&rows), layout).evalgate(&["check"]);
+        ran.exits(2).says("0.jsonl:2").printed().matches("0.jsonl:").count()
+    });
+    assert_eq!((in_blocks, in_turn), (1, 1));
+}
+
+#[test]
 fn a_named_column_need_not_be_in_every_block() {
     let mut rows = rows(1);
     rows[0] = r#"{"id": "first", "input": "q", "expected": "a", "output": "a", "by": "x"}"#.into();

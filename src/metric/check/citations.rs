@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use regex::Regex;
-
 use super::common::{Check, Finding};
 use crate::case::{Case, Digest, Reply};
 use crate::document::json::quoted;
@@ -24,7 +22,7 @@ section! {
 
 pub(super) struct Citations {
     pages: BTreeSet<String>,
-    pattern: Option<Regex>,
+    pattern: Option<Expression>,
 }
 
 impl Check for Citations {
@@ -32,10 +30,7 @@ impl Check for Citations {
 
     fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
         let Options { pages, pattern } = declaration.options()?;
-        Ok(Self {
-            pages: pages.into_iter().flat_map(|OneOrMany(pages)| pages).collect(),
-            pattern: pattern.map(|Expression(pattern)| pattern),
-        })
+        Ok(Self { pages: pages.into_iter().flat_map(|OneOrMany(pages)| pages).collect(), pattern })
     }
 
     fn settings(&self) -> String {
@@ -60,7 +55,7 @@ impl Check for Citations {
         let mut cited = BTreeSet::new();
         match &self.pattern {
             Some(pattern) => cited.extend(
-                (pattern.captures_iter(output))
+                (pattern.compiled().captures_iter(output))
                     .filter_map(|found| found.iter().skip(1).flatten().next().or(found.get(0)))
                     .map(|citation| citation.as_str().trim()),
             ),

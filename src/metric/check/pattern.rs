@@ -25,7 +25,7 @@ impl Check for Expression {
     }
 
     fn fault_as_forbidden(&self) -> Option<Problem> {
-        let text = self.0.as_str();
+        let text = self.as_str();
         // A YAML block ends in one. A plain check then fails, but a negated one would hold unseen.
         (text.ends_with('\n') && !is_blank(text) && !is_verbose(text)).then(|| {
             let help = match text.trim_end().contains('\n') {
@@ -37,14 +37,14 @@ impl Check for Expression {
     }
 
     fn settings(&self) -> String {
-        format!(" value={}", quoted(self.0.as_str()))
+        format!(" value={}", quoted(self.as_str()))
     }
 
     fn examine(&self, _: &Case, _: &Reply, output: &str) -> Result<Finding, String> {
-        let found = self.0.find(output);
+        let found = self.compiled().find(output);
         let reason = match found {
             Some(found) => format!("the pattern matches `{}`", excerpt(found.as_str())),
-            None => format!("nothing in the output matches `{}`", excerpt(self.0.as_str())),
+            None => format!("nothing in the output matches `{}`", excerpt(self.as_str())),
         };
         Ok(Finding { holds: found.is_some(), reason })
     }

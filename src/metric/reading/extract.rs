@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use crate::document::fence::json_in;
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
+use crate::pattern::Expression;
 use crate::setting::{Located, Schema, Setting, schema, section};
 use crate::text::last_number;
 
@@ -17,7 +18,7 @@ pub(crate) enum Extract {
     /// The whole output.
     None,
     LastNumber,
-    Regex(Regex),
+    Regex(Expression),
     /// A JSON pointer (RFC 6901).
     Pointer(String),
 }
@@ -34,9 +35,9 @@ impl Extract {
             Self::LastNumber => {
                 last_number(output, number_words).map(Cow::from).ok_or("the output has no number")
             }
-            Self::Regex(regex) => {
-                last_match(regex, output).map(Cow::from).ok_or("the pattern does not match")
-            }
+            Self::Regex(regex) => last_match(&regex.compiled(), output)
+                .map(Cow::from)
+                .ok_or("the pattern does not match"),
             Self::Pointer(pointer) => {
                 let root = serde_json::from_str(json_in(output));
                 let root = root.map_err(|_| "the output is not JSON")?;
@@ -138,7 +139,7 @@ fn read_regex(pattern: &Located<String>) -> Result<Extract, Problem> {
     if pattern.value.is_empty() {
         return Err(invalid("it is empty"));
     }
-    Regex::new(&pattern.value).map(Extract::Regex).map_err(|error| {
+    Regex::new(&pattern.value).map(|it| Extract::Regex(Expression::of(&it))).map_err(|error| {
         // The lines before the last draw the pattern, which the report quotes anyway.
         let text = error.to_string();
         invalid(text.lines().last().unwrap_or_default().trim_start_matches("error: "))

@@ -69,25 +69,24 @@ pub(in crate::suite) fn attach(
     written: usize,
     problems: &mut Problems,
 ) -> Attached {
-    const CASES_IN_A_PART: usize = 512;
-    let early = cases.iter().find_map(|case| Some(&case.assertions().first()?.place));
-    let places = [of_suite.first().map(|it| &it.place), early, own.first().map(|it| &it.1.place)];
-    let (first, mut whole) = (places.into_iter().flatten().next().cloned(), Part::new(of_suite));
+    const CASES_IN_A_BATCH: usize = 512;
+    let first_waiting = own.first().map(|(index, list)| (*index, &list.place));
+    let before = &cases[..first_waiting.map_or(cases.len(), |it| it.0)];
+    let early = before.iter().find_map(|case| Some(&case.assertions().first()?.place));
+    let first = of_suite.first().map(|it| &it.place).or(early).or(first_waiting.map(|it| it.1));
+    let (first, mut whole) = (first.cloned(), Batch::new(of_suite));
     let has_nothing_to_add = of_suite.is_empty() && own.is_empty();
     let mut own = own.into_iter().peekable();
-    let count = cases.len().div_ceil(CASES_IN_A_PART);
+    let count = if has_nothing_to_add { 0 } else { cases.len().div_ceil(CASES_IN_A_BATCH) };
     let mut with_lists = cases.iter_mut().enumerate().map(|(index, case)| {
         let list = own.next_if(|(of, _)| *of == index).map(|(_, list)| list);
         Waiting { case, list, is_of_dataset: index >= written }
     });
-    let parts = (0..count).map(|_| with_lists.by_ref().take(CASES_IN_A_PART).collect::<Vec<_>>());
-    let work = |cases| Part::of(cases, of_suite, Factory::new(builder, &store));
-    match count {
-        _ if has_nothing_to_add => {}
-        1 => parts.map(work).for_each(|part| whole.append(part)),
-        _ => map_in_order(cores(), parts, work, |part| whole.append(part)),
-    }
-    let Part { mut faults, warnings, of_suite: uses } = whole;
+    let batches =
+        (0..count).map(|_| with_lists.by_ref().take(CASES_IN_A_BATCH).collect::<Vec<_>>());
+    let work = |cases| Batch::of(cases, of_suite, Factory::new(builder, &store));
+    map_in_order(cores(), batches, work, |batch| whole.append(batch));
+    let Batch { mut faults, warnings, of_suite: uses } = whole;
     for (item, used) in of_suite.iter().zip(uses) {
         faults.keep(used.and_then(|is_used| if is_used { Ok(()) } else { Err(unused(item)) }));
     }
@@ -104,7 +103,7 @@ struct Waiting<'a> {
 }
 
 /// What came of some of the cases.
-struct Part {
+struct Batch {
     faults: Problems,
     warnings: Vec<Problem>,
     /// For each of the suite's own items, whether a case got it. Its faults are those of the first
@@ -112,14 +111,14 @@ struct Part {
     of_suite: Vec<Result<bool, Problems>>,
 }
 
-impl Part {
+impl Batch {
     fn new(of_suite: &[Entry]) -> Self {
         let (faults, warnings) = Default::default();
         Self { faults, warnings, of_suite: vec![Ok(false); of_suite.len()] }
     }
 
     fn of(cases: Vec<Waiting<'_>>, of_suite: &[Entry], mut factory: Factory<'_>) -> Self {
-        let mut part = Self::new(of_suite);
+        let mut batch = Self::new(of_suite);
         for Waiting { case, list, is_of_dataset } in cases {
             let mut faults = Problems::default();
             let items = list.as_ref().and_then(|list| faults.keep(items(list))).unwrap_or_default();
@@ -134,15 +133,15 @@ impl Part {
                 faults.kept =
                     faults.kept.into_iter().map(|it| or_leave_out("assert", it)).collect();
             }
-            part.faults.extend(faults);
-            for (item, used) in of_suite.iter().zip(&mut part.of_suite).filter(|it| it.1.is_ok()) {
+            batch.faults.extend(faults);
+            for (item, used) in of_suite.iter().zip(&mut batch.of_suite).filter(|it| it.1.is_ok()) {
                 let assertion = assertion(item, case, &mut factory);
                 note_use(used, assertion.as_ref().map(Option::is_some).map_err(Problems::clone));
                 assertions.extend(assertion.ok().flatten());
             }
             case.set_assertions(assertions);
         }
-        Self { warnings: factory.warnings, ..part }
+        Self { warnings: factory.warnings, ..batch }
     }
 
     fn append(&mut self, later: Self) {

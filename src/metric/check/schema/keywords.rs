@@ -16,12 +16,16 @@ const CONSTRAINTS: &str = "$dynamicRef $recursiveRef $ref $schema const dependen
 const ANNOTATIONS: &str = "$anchor $comment $dynamicAnchor $id $recursiveAnchor $vocabulary \
     contentEncoding contentMediaType default deprecated description examples id readOnly title writeOnly";
 
+pub(super) fn is_among(keywords: &str, key: &str) -> bool {
+    keywords.split(' ').any(|keyword| keyword == key)
+}
+
 /// Reports each unknown keyword in `schema` that was meant to check something. Any other may be a
 /// vendor's, like `nullable`, and gets a warning unless it starts with `x-`.
 pub(super) fn check(schema: &Node, problems: &mut Problems, warnings: &mut Vec<Problem>) {
     schema.items().iter().for_each(|schema| check(schema, problems, warnings));
     for Entry { key, place, node } in schema.entries() {
-        let is_in = |keywords: &str| keywords.split(' ').any(|keyword| keyword == key);
+        let is_in = |keywords| is_among(keywords, key);
         if is_in(HOLD_SCHEMAS) {
             check(node, problems, warnings);
         } else if is_in(HOLD_NAMED_SCHEMAS) {
@@ -29,8 +33,7 @@ pub(super) fn check(schema: &Node, problems: &mut Problems, warnings: &mut Vec<P
         } else if !is_in(CONSTRAINTS) && !is_in(ANNOTATIONS) && !key.starts_with("x-") {
             let all = [HOLD_SCHEMAS, HOLD_NAMED_SCHEMAS, CONSTRAINTS, ANNOTATIONS];
             let meant = nearest(key, all.into_iter().flat_map(|words| words.split(' ')));
-            let is_annotation =
-                meant.is_some_and(|meant| ANNOTATIONS.split(' ').any(|it| it == meant));
+            let is_annotation = meant.is_some_and(|meant| is_among(ANNOTATIONS, meant));
             let unknown = Problem::at(
                 place,
                 format!("`{key}` is not a JSON Schema keyword, so it checks nothing"),

@@ -1,17 +1,14 @@
 //! `json_schema`: the output is JSON that a schema accepts.
 
 mod keywords;
-mod references;
 mod validator;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use boon::CompileError;
 use serde_json::Value as Json;
 
-use self::references::ADDRESS;
-use self::validator::{MOST_VALUES, Validator, is_deeper};
+use self::validator::{ADDRESS, MOST_VALUES, Validator, is_deeper};
 use super::common::{Check, Finding, SchemaOptions};
 use crate::case::{Case, Digest, Reply};
 use crate::document::{Node, Scalar, Value, json, yaml};
@@ -24,7 +21,7 @@ const LONGEST_REASON: usize = 200;
 const SHALLOW: usize = 5;
 
 pub(super) struct JsonSchema {
-    validator: Arc<Validator>,
+    validator: Validator,
     digest: u64,
     warnings: Vec<Problem>,
 }
@@ -47,13 +44,13 @@ impl Check for JsonSchema {
                 return Err(value.mismatch("a JSON Schema").help(help).into());
             }
         };
-        let validator = Arc::new(compile(&source)?);
+        let validator = compile(&source)?;
         let mut digest = Digest::default();
         feed(&source, &mut digest);
         let (mut problems, mut warnings) = (Problems::default(), Vec::new());
         keywords::check(&source, &mut problems, &mut warnings);
         let check = problems.or(Self { validator, digest: digest.finish(), warnings })?;
-        check.validate(&Json::Null, 1).map_err(|cycle| Problem::at(&source.place, cycle))?;
+        check.validate(&Json::Null, 1).map_err(|why| Problem::at(&source.place, why))?;
         Ok(check)
     }
 

@@ -1,179 +1,167 @@
-//! Validation in time that grows with the size of the output, and not exponentially with its depth.
+//! Validation within a budget. boon tries each branch of an `anyOf` afresh, so a recursive schema can
+//! take time that grows exponentially with the depth of the output.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::Cell;
 use std::error::Error;
-use std::sync::Arc;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use boon::{
     CompileError, Compiler, Draft, ErrorKind, Format, SchemaIndex, Schemas, ValidationError,
 };
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use super::references::{ADDED, ADDRESS, STEP, rewrite, widest_choice};
+use super::keywords::{HOLD_NAMED_SCHEMAS, HOLD_SCHEMAS, is_among};
+
+/// The name under which the schema is compiled. Relative references are resolved against it.
+pub(super) const ADDRESS: &str = "evalgate:/schema";
+const OPPOSITE: &str = "evalgate:/opposite";
+/// A `format` is boon's only way to call back, so this one counts the steps.
+const STEP: &str = "evalgate-step";
 
 /// boon keeps an error for each value that fails, in each branch. This many fit in 100 MiB.
 pub(super) const MOST_VALUES: usize = 400_000;
-/// References that cannot be remembered may be followed this often, and four times for each value.
-const MOST_STEPS: usize = 20_000;
-/// To say where an output fails, boon keeps an error for each branch at each value.
+/// A step applies one schema that holds others to one value.
+const MOST_STEPS: usize = 500_000;
+/// Saying where an output fails takes far more memory than finding that it does.
 const MOST_VALUES_EXPLAINED: usize = 20_000;
-/// The same, where some references are not remembered.
-const DEEPEST_EXPLAINED: usize = 5;
+const MOST_STEPS_EXPLAINED: usize = 50_000;
+
+thread_local! {
+    static STEPS_LEFT: Cell<usize> = const { Cell::new(0) };
+}
 
 pub(super) struct Validator {
     /// The size of the largest output that it can take.
     pub most_values: usize,
     schemas: Schemas,
-    /// The targets that are remembered, and last the whole schema.
-    parts: Vec<Part>,
-    has_steps: bool,
-}
-
-struct Part {
     schema: SchemaIndex,
-    /// Its `not`, under which boon stops at the first fault and builds no errors.
+    /// The schema's `not`, under which boon stops at the first fault and describes none.
     opposite: SchemaIndex,
 }
 
-/// The validation that this thread is doing. A format is a plain function, so it looks here.
-struct Current {
-    validator: Arc<Validator>,
-    /// By a part's number and the address of a list or an object.
-    fits: HashMap<(usize, *const Json), bool>,
-    /// `None` once the budget is spent.
-    steps_left: Option<usize>,
-}
-
-thread_local! {
-    static CURRENT: RefCell<Option<Current>> = const { RefCell::new(None) };
-}
-
-macro_rules! formats {
-    ($($number:literal)*) => {
-        &[$(Format { name: concat!("evalgate-", $number), func: |value| follow($number, value) }),*]
-    };
-}
-
-const FORMATS: &[Format] = formats!(
-    0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35
-    36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63
-);
-
 impl Validator {
     pub fn new(mut schema: Json) -> Result<Self, Box<CompileError>> {
-        // As written first, so that an error speaks of the user's schema.
+        // It is first compiled as written, so that an error speaks of the user's schema.
         compiler(schema.clone())?.compile(ADDRESS, &mut Schemas::new())?;
-        let most_values = (MOST_VALUES / widest_choice(&mut schema)).max(MOST_VALUES_EXPLAINED);
-        let names: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
-        let rewritten = rewrite(&mut schema, &names);
+        let most_values = (MOST_VALUES / widest_choice(&schema)).max(MOST_VALUES_EXPLAINED);
+        add_steps(&mut schema);
         let (mut compiler, mut schemas) = (compiler(schema)?, Schemas::new());
-        FORMATS.iter().for_each(|&format| compiler.register_format(format));
         compiler.register_format(Format { name: STEP, func: step });
-        compiler.add_resource(ADDED, rewritten.added)?;
-        let mut parts = Vec::new();
-        for number in 0..=rewritten.remembered {
-            let opposite = compiler.compile(&format!("{ADDED}#/fails/{number}"), &mut schemas)?;
-            let schema = compiler.compile(&format!("{ADDED}#/fails/{number}/not"), &mut schemas)?;
-            parts.push(Part { schema, opposite });
-        }
-        Ok(Self { most_values, schemas, parts, has_steps: rewritten.has_steps })
+        compiler.add_resource(OPPOSITE, json!({"not": {"$ref": ADDRESS}}))?;
+        let schema = compiler.compile(ADDRESS, &mut schemas)?;
+        let opposite = compiler.compile(OPPOSITE, &mut schemas)?;
+        Ok(Self { most_values, schemas, schema, opposite })
     }
 
     /// Where and how `output`, which has about so many `values`, breaks the schema.
-    pub fn fault(self: &Arc<Self>, output: &Json, values: usize) -> Result<Option<String>, String> {
-        let (whole, budget) = (self.parts.len() - 1, MOST_STEPS + 4 * values);
-        let (validator, fits) = (Arc::clone(self), HashMap::new());
-        CURRENT.set(Some(Current { validator, fits, steps_left: Some(budget) }));
-        let fits = self.fits(whole, output);
-        let is_spent = current(|it| it.steps_left.replace(usize::MAX).is_none()) == Some(true);
-        let fault = if is_spent {
-            Err(format!(
-                "the output is too deep for this schema: its `$ref`s were followed {budget} times"
-            ))
-        } else if fits {
-            Ok(None)
-        } else if values > MOST_VALUES_EXPLAINED
-            || (self.has_steps && is_deeper(output, DEEPEST_EXPLAINED))
-        {
-            Ok(Some(", and is too large to say where".into()))
-        } else {
-            self.explain(whole, output, "").map(Some)
-        };
-        CURRENT.set(None);
-        fault
-    }
-
-    fn fits(&self, part: usize, value: &Json) -> bool {
-        self.schemas.validate(value, self.parts[part].opposite).is_err()
-    }
-
-    /// `value` does not fit the part, and is at the pointer `at` in the output.
-    fn explain(&self, part: usize, value: &Json, at: &str) -> Result<String, String> {
-        let Err(error) = self.schemas.validate(value, self.parts[part].schema) else {
-            return Ok(String::new());
+    pub fn fault(&self, output: &Json, values: usize) -> Result<Option<String>, String> {
+        let fits = within(MOST_STEPS, || self.schemas.validate(output, self.opposite).is_err());
+        if fits.ok_or_else(over_budget)? {
+            return Ok(None);
+        }
+        let explain = || self.schemas.validate(output, self.schema).err();
+        let error =
+            (values <= MOST_VALUES_EXPLAINED).then(|| within(MOST_STEPS_EXPLAINED, explain));
+        let Some(error) = error.flatten().flatten() else {
+            return Ok(Some(", and is too large to say where".into()));
         };
         if has_cycle(&error) {
             return Err("the schema's `$ref`s go round in a circle; take one of them out".into());
         }
-        let error = first_cause(&error);
-        let at = format!("{at}{}", error.instance_location);
-        match referred_to(error) {
-            Some((part, inner)) => self.explain(part, inner, &at),
-            None if at.is_empty() => Ok(format!(": {}", error.kind)),
-            None => Ok(format!(" at {at}: {}", error.kind)),
-        }
+        let ValidationError { instance_location: at, kind, .. } = first_cause(&error);
+        Ok(Some(if at.tokens.is_empty() {
+            format!(": {kind}")
+        } else {
+            format!(" at {at}: {kind}")
+        }))
     }
 }
 
-fn current<T>(work: impl FnOnce(&mut Current) -> T) -> Option<T> {
-    CURRENT.with_borrow_mut(|current| current.as_mut().map(work))
+fn over_budget() -> String {
+    format!(
+        "the schema takes over {MOST_STEPS} steps on this output; choose among branches that recur \
+         with `if` and `then`, not with `anyOf` or `oneOf`"
+    )
 }
 
-/// Validates `value` against a part, once.
-fn follow(part: usize, value: &Json) -> Result<(), Box<dyn Error>> {
-    let key = (value.is_object() || value.is_array()).then_some((part, std::ptr::from_ref(value)));
-    let known = |it: &mut Current| {
-        (Arc::clone(&it.validator), key.and_then(|key| it.fits.get(&key).copied()))
-    };
-    let (validator, known) = current(known).ok_or("nothing is being validated")?;
-    let fits = known.unwrap_or_else(|| {
-        let fits = validator.fits(part, value);
-        current(|it| it.fits.extend(key.map(|key| (key, fits))));
-        fits
-    });
-    if fits { Ok(()) } else { Err("it does not fit".into()) }
+struct OverBudget;
+
+/// Returns `None` if `validate` takes more than so many steps.
+fn within<T>(steps: usize, validate: impl FnOnce() -> T) -> Option<T> {
+    STEPS_LEFT.set(steps);
+    match catch_unwind(AssertUnwindSafe(validate)) {
+        Err(panic) if !panic.is::<OverBudget>() => resume_unwind(panic),
+        result => result.ok(),
+    }
 }
 
-/// Once the budget is spent, every reference fails without being followed.
+/// boon goes on after an error, so only unwinding stops it. This runs no panic hook.
 fn step(_: &Json) -> Result<(), Box<dyn Error>> {
-    let left = current(|it| {
-        it.steps_left = it.steps_left.and_then(|left| left.checked_sub(1));
-        it.steps_left
-    });
-    left.flatten().map(drop).ok_or_else(|| "the budget is spent".into())
+    let left = STEPS_LEFT.get().checked_sub(1);
+    STEPS_LEFT.set(left.unwrap_or_else(|| resume_unwind(Box::new(OverBudget))));
+    Ok(())
 }
 
-/// The part and the value, if this is the error of [`follow`].
-fn referred_to<'a>(error: &'a ValidationError<'_, '_>) -> Option<(usize, &'a Json)> {
-    let ErrorKind::Format { got, want, .. } = &error.kind else { return None };
-    Some((FORMATS.iter().position(|format| format.name == *want)?, got))
+/// Gives the format [`STEP`] to each schema that holds others. Unknown keywords are searched too, as
+/// a `$ref` may point into one.
+fn add_steps(schema: &mut Json) {
+    let schema = match schema {
+        Json::Array(schemas) => return schemas.iter_mut().for_each(add_steps),
+        Json::Object(schema) => schema,
+        _ => return,
+    };
+    for (keyword, inner) in schema.iter_mut() {
+        match inner {
+            Json::Object(named) if is_among(HOLD_NAMED_SCHEMAS, keyword) => {
+                named.values_mut().for_each(add_steps);
+            }
+            _ if is_among("const enum dependentRequired", keyword) => {}
+            _ => add_steps(inner),
+        }
+    }
+    let holders = [HOLD_SCHEMAS, HOLD_NAMED_SCHEMAS, "$dynamicRef $recursiveRef"];
+    if schema.keys().any(|key| holders.iter().any(|keywords| is_among(keywords, key)))
+        && schema.get("format").is_none_or(Json::is_string)
+        && let Some(own) = schema.insert("format".into(), STEP.into())
+        && let Json::Array(all) = schema.entry("allOf").or_insert(json!([]))
+    {
+        all.push(json!({"format": own}));
+    }
+}
+
+/// The most branches of one `anyOf` or `oneOf` that may each go through the same members or items.
+fn widest_choice(schema: &Json) -> usize {
+    const GO_DEEPER: &str = "$dynamicRef $recursiveRef $ref additionalItems additionalProperties allOf \
+        contains items patternProperties prefixItems properties unevaluatedItems unevaluatedProperties";
+    let goes_deeper = |branch: &&Json| GO_DEEPER.split(' ').any(|key| branch.get(key).is_some());
+    let choices = ["anyOf", "oneOf"].into_iter().filter_map(|key| schema.get(key)?.as_array());
+    let widths = choices.map(|branches| branches.iter().filter(goes_deeper).count());
+    let members = schema.as_object().into_iter().flat_map(|members| members.values());
+    let inner = members.chain(schema.as_array().into_iter().flatten());
+    widths.chain(inner.map(widest_choice)).fold(1, usize::max)
 }
 
 fn has_cycle(error: &ValidationError<'_, '_>) -> bool {
     matches!(error.kind, ErrorKind::RefCycle { .. }) || error.causes.iter().any(has_cycle)
 }
 
-/// The innermost first cause. Among branches, only one whose faults all lie further down is relevant.
+/// The innermost first cause. Among branches, it follows the only one that fails behind a `$ref`
+/// further down in the output, or else the only one that is a `$ref`.
 fn first_cause<'a, 's, 'v>(error: &'a ValidationError<'s, 'v>) -> &'a ValidationError<'s, 'v> {
-    fn is_further_down(error: &ValidationError<'_, '_>) -> bool {
-        referred_to(error).is_some()
-            || (!error.causes.is_empty() && error.causes.iter().all(is_further_down))
+    fn is_behind_a_ref(error: &ValidationError<'_, '_>, depth: usize) -> bool {
+        let is_deep_enough = error.instance_location.tokens.len() >= depth;
+        (matches!(error.kind, ErrorKind::Reference { .. }) && is_deep_enough)
+            || (!error.causes.is_empty()
+                && error.causes.iter().all(|it| is_behind_a_ref(it, depth)))
     }
+    let only_branch = |depth| {
+        let mut branches = error.causes.iter().filter(|branch| is_behind_a_ref(branch, depth));
+        branches.next().filter(|_| branches.next().is_none())
+    };
+    let depth = error.instance_location.tokens.len();
     let cause = match error.kind {
         ErrorKind::AnyOf | ErrorKind::OneOf(_) => {
-            let mut relevant = error.causes.iter().filter(|branch| is_further_down(branch));
-            relevant.next().filter(|_| relevant.next().is_none())
+            only_branch(depth + 1).or_else(|| only_branch(depth))
         }
         ErrorKind::Contains => None,
         _ => error.causes.first(),
@@ -211,8 +199,6 @@ fn compiler(schema: Json) -> Result<Compiler, Box<CompileError>> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     const OPERATORS: [&str; 5] = ["add", "sub", "mul", "div", "pow"];
@@ -228,23 +214,22 @@ mod tests {
     }
 
     fn fault(schema: Json, output: &Json) -> Result<Option<String>, String> {
-        let validator = Arc::new(Validator::new(schema).unwrap());
+        let validator = Validator::new(schema).unwrap();
         let thread = std::thread::Builder::new().stack_size(64 << 20);
         std::thread::scope(|scope| {
             thread.spawn_scoped(scope, || validator.fault(output, 100)).unwrap().join().unwrap()
         })
     }
 
-    /// Without remembering, a depth of 40 would take 5^40 steps.
     #[test]
-    fn a_recursive_schema_finds_one_wrong_leaf_at_any_depth() {
+    fn a_recursive_schema_finds_one_wrong_leaf() {
         let named = json!({"$ref": "#/definitions/e"});
         for schema in [
             expression("anyOf", &json!({"$ref": "#"})),
             expression("oneOf", &json!({"allOf": [{"$ref": "#"}], "description": "an operand"})),
             json!({"$schema": "http://json-schema.org/draft-07/schema#", "$id": "urn:e", "allOf": [named], "definitions": {"e": expression("anyOf", &named)}}),
         ] {
-            for depth in [8, 40] {
+            for depth in [1, 4] {
                 assert_eq!(fault(schema.clone(), &nested(depth, json!(1))), Ok(None));
                 let said = fault(schema.clone(), &nested(depth, json!("x"))).unwrap().unwrap();
                 assert!(said.starts_with(&format!(" at {}: ", "/args/0".repeat(depth))), "{said}");
@@ -252,13 +237,23 @@ mod tests {
         }
     }
 
+    /// A depth of 40 would take 5^40 steps.
     #[test]
-    fn references_that_cannot_be_remembered_have_a_budget() {
-        let mut schema = expression("anyOf", &json!({"$ref": "#"}));
-        schema["unevaluatedProperties"] = false.into();
-        assert_eq!(fault(schema.clone(), &nested(3, json!(1))), Ok(None));
-        assert!(fault(schema.clone(), &nested(3, json!("x"))).unwrap().is_some());
-        assert!(fault(schema, &nested(40, json!(1))).unwrap_err().contains("20400 times"));
+    fn an_exponential_schema_is_refused_wherever_it_stands() {
+        let recursive = expression("anyOf", &json!({"$ref": "#/components/e"}));
+        let draft_4 = "http://json-schema.org/draft-04/schema#";
+        let schema =
+            json!({"$schema": draft_4, "$ref": "#/components/e", "components": {"e": recursive}});
+        assert_eq!(fault(schema, &nested(40, json!("x"))), Err(over_budget()));
+    }
+
+    #[test]
+    fn branches_that_are_chosen_with_if_have_no_limit_of_depth() {
+        let branch = |op| json!({"if": {"properties": {"op": {"const": op}}}, "then": {"properties": {"args": {"items": {"$ref": "#"}}}}});
+        let schema = json!({"type": ["object", "number"], "allOf": OPERATORS.map(branch)});
+        assert_eq!(fault(schema.clone(), &nested(40, json!(1))), Ok(None));
+        let said = fault(schema, &nested(40, json!("x"))).unwrap().unwrap();
+        assert!(said.starts_with(&format!(" at {}: ", "/args/0".repeat(40))), "{said}");
     }
 
     #[test]
@@ -284,13 +279,19 @@ mod tests {
                 3 => json!({"if": one, "then": other}),
                 4 => json!({"contains": one}),
                 5 => json!({"allOf": [one], "unevaluatedProperties": false}),
-                6 => json!({"items": one}),
+                6 => json!({"items": one, "format": "email"}),
                 _ => json!({"properties": {"a": one}, "additionalProperties": other}),
             }
         }
         fn value(random: &mut fastrand::Rng, depth: usize) -> Json {
             match random.usize(..if depth == 0 { 2 } else { 6 }) {
-                0 => json!(1),
+                0 => {
+                    if random.bool() {
+                        json!(1)
+                    } else {
+                        json!("no address")
+                    }
+                }
                 1 => json!({"$ref": "#"}),
                 2 | 3 => (0..random.usize(..3)).map(|_| value(random, depth - 1)).collect(),
                 4 => json!({"a": value(random, depth - 1)}),
@@ -306,7 +307,7 @@ mod tests {
             }
             let mut plain = Schemas::new();
             let root = compiler(written.clone()).unwrap().compile(ADDRESS, &mut plain).unwrap();
-            let validator = Arc::new(Validator::new(written.clone()).unwrap());
+            let validator = Validator::new(written.clone()).unwrap();
             for output in (0..40).map(|_| value(random, 3)) {
                 let fits = plain.validate(&output, root).is_ok();
                 assert_eq!(

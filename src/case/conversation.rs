@@ -1,7 +1,9 @@
 //! An input that is a list of chat messages.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
+use super::{SharedText, share};
 use crate::document::{Node, Scalar, Value, json};
 use crate::error::{Problem, Problems};
 use crate::setting::{Schema, Setting, choice, schema};
@@ -33,15 +35,17 @@ choice! {
 pub struct Message {
     pub(crate) role: Speaker,
     /// Content that is not text stands as its JSON.
-    pub(crate) content: String,
+    #[serde(with = "super::shared")]
+    pub(crate) content: Arc<str>,
     /// The whole message, with any other keys that it has, sorted.
-    pub(crate) json: String,
+    #[serde(with = "super::shared")]
+    pub(crate) json: Arc<str>,
 }
 
 impl Message {
     pub(crate) fn new(role: Speaker, content: &str) -> Self {
         let json = format!(r#"{{"role":"{role}","content":{}}}"#, json::quoted(content));
-        Self { role, content: content.into(), json }
+        Self { role, content: content.into(), json: json.into() }
     }
 
     /// `system`, `developer`, `user`, `assistant` or `tool`.
@@ -55,13 +59,7 @@ impl Message {
     /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
     /// ```
     pub fn role(&self) -> &str {
-        match self.role {
-            Speaker::System => "system",
-            Speaker::Developer => "developer",
-            Speaker::User => "user",
-            Speaker::Assistant => "assistant",
-            Speaker::Tool => "tool",
-        }
+        self.role.word()
     }
 
     /// Its text, which is empty if it only calls tools.
@@ -112,7 +110,11 @@ impl Setting for Message {
                 None if node.get("tool_calls").is_some() => String::new(),
                 None => Err(refuse(Problem::at(&node.place, "this message has no `content`")))?,
             };
-        Ok(Self { role: Speaker::read(role)?, content, json: json::write(&message) })
+        Ok(Self {
+            role: Speaker::read(role)?,
+            content: share(&content),
+            json: share(&json::write(&message)),
+        })
     }
 
     fn schema() -> Schema {
@@ -125,22 +127,24 @@ impl Setting for Message {
 pub(crate) struct Conversation {
     /// Those that a target is sent.
     pub messages: Vec<Message>,
-    pub json: String,
+    pub json: SharedText,
     /// The assistant's message that ends an example in a fine-tuning file.
     pub answer: Option<Message>,
 }
 
 impl Conversation {
     pub fn new(messages: Vec<Message>) -> Self {
-        let each: Vec<&str> = messages.iter().map(|message| message.json.as_str()).collect();
-        Self { json: format!("[{}]", each.join(",")), messages, answer: None }
+        let each = messages.iter().flat_map(|message| [",", &message.json]).skip(1);
+        let json = SharedText::join(["["].into_iter().chain(each).chain(["]"]));
+        Self { json, messages, answer: None }
     }
 
-    /// With its answer. Fingerprints and derived ids are made of this.
+    /// The JSON with its answer. Fingerprints and derived ids are made of this.
     pub fn json_as_written(&self) -> Cow<'_, str> {
-        match (&self.answer, self.json.strip_suffix(']')) {
+        let json = self.json.text();
+        match (&self.answer, json.strip_suffix(']')) {
             (Some(answer), Some(start)) => format!("{start},{}]", answer.json).into(),
-            _ => self.json.as_str().into(),
+            _ => json,
         }
     }
 
@@ -151,9 +155,9 @@ impl Conversation {
     }
 
     /// A line like `user: Hello` for each message.
-    pub fn transcript(&self) -> String {
-        let line = |Message { role, content, .. }: &Message| format!("{role}: {content}");
-        self.messages.iter().map(line).collect::<Vec<_>>().join("\n")
+    pub fn transcript(&self) -> SharedText {
+        let lines = self.messages.iter().flat_map(|it| ["\n", it.role.word(), ": ", &it.content]);
+        SharedText::join(lines.skip(1))
     }
 }
 

@@ -81,6 +81,14 @@ impl Texts for Box<str> {
     }
 }
 
+impl Texts for std::sync::Arc<str> {
+    fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
+        let mut text = self.to_string();
+        visit(&mut text);
+        *self = text.into();
+    }
+}
+
 impl<T: Texts> Texts for Option<T> {
     fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
         self.iter_mut().for_each(|part| part.each_text(visit));

@@ -1,27 +1,34 @@
 //! What a case asks.
 
-use super::{Conversation, Digest, KeyOrder, Message};
-use crate::document::{Node, Value, json};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::{Conversation, Digest, KeyOrder, Message, SharedText, share};
+use crate::document::{Entry, Node, Value, json};
 use crate::error::{Place, Problems};
 use crate::setting::{Schema, Setting, schema};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Input {
-    Text(String),
+    Text(SharedText),
     Map(Box<Fields>),
     Messages(Box<Conversation>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Fields {
-    json: String,
+    json: SharedText,
     /// Sorted by name. A list or map stands as its JSON.
-    texts: Vec<(String, String)>,
+    texts: Vec<(String, Arc<str>)>,
 }
 
 impl Input {
     /// The text, or the JSON of a map or of messages.
-    pub fn text(&self) -> &str {
+    pub fn text(&self) -> Cow<'_, str> {
+        self.shared_text().text()
+    }
+
+    pub fn shared_text(&self) -> &SharedText {
         match self {
             Self::Text(text) => text,
             Self::Map(fields) => &fields.json,
@@ -42,8 +49,8 @@ impl Input {
         if let Self::Messages(conversation) = self { conversation.answer.as_ref() } else { None }
     }
 
-    /// As reports show it.
-    pub fn into_text(self) -> String {
+    /// The text that reports show.
+    pub fn into_text(self) -> SharedText {
         match self {
             Self::Text(text) => text,
             Self::Map(fields) => fields.json,
@@ -53,28 +60,28 @@ impl Input {
 
     pub fn is_written_as(&self, node: &Node) -> bool {
         match self {
-            Self::Text(text) => node.as_str() == Some(text),
+            Self::Text(text) => node.as_str() == Some(text.as_str()),
             _ => Self::read(node).as_ref() == Ok(self),
         }
     }
 
     pub fn json(&self) -> String {
         match self {
-            Self::Text(text) => json::quoted(text),
+            Self::Text(text) => json::quoted(text.as_str()),
             _ => self.text().into(),
         }
     }
 
-    /// As a tree again. A map and a list of messages are kept as JSON that was written from one.
+    /// Makes it a tree again. A map and a list of messages are kept as JSON that was written from one.
     pub fn node(&self) -> Node {
         let (text, place) = (self.text(), Place::file(""));
-        let parsed = (!matches!(self, Self::Text(_))).then(|| json::parse(text, &place).ok());
+        let parsed = (!matches!(self, Self::Text(_))).then(|| json::parse(&text, &place).ok());
         parsed.flatten().unwrap_or_else(|| Node::text(text, place))
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {
         let Self::Map(fields) = self else { return None };
-        fields.texts.iter().find(|(key, _)| key == name).map(|(_, text)| text.as_str())
+        fields.texts.iter().find(|(key, _)| key == name).map(|(_, text)| &**text)
     }
 
     /// The first few words, each followed by `-`, to make a derived id readable. ASCII only, since
@@ -82,7 +89,7 @@ impl Input {
     pub fn slug(&self) -> String {
         const LONGEST: usize = 32;
         let text = match self {
-            Self::Text(text) => text,
+            Self::Text(text) => text.as_str(),
             Self::Map(fields) => fields.texts.first().map_or("", |(_, text)| text),
             Self::Messages(conversation) => conversation.question(),
         };
@@ -102,7 +109,7 @@ impl Input {
     pub fn feed(&self, digest: &mut Digest, order: KeyOrder) {
         match self {
             Self::Text(text) => {
-                digest.add("input").add(text);
+                digest.add("input").add(text.as_str());
             }
             Self::Messages(conversation) => {
                 digest.add("messages").add_nested(&conversation.json_as_written(), order);
@@ -119,14 +126,18 @@ impl Input {
 impl Setting for Input {
     fn read(node: &Node) -> Result<Self, Problems> {
         match &node.value {
-            Value::Scalar(text, _) => Ok(Self::Text(text.clone())),
+            Value::Scalar(text, _) => Ok(Self::Text(text.into())),
             Value::Map(entries) => {
-                let text =
-                    |node: &Node| node.as_str().map_or_else(|| json::write(node), String::from);
-                let mut texts: Vec<_> =
-                    entries.iter().map(|entry| (entry.key.clone(), text(&entry.node))).collect();
+                let (mut texts, mut json) = (Vec::new(), vec!["{".to_owned()]);
+                for Entry { key, node, .. } in entries {
+                    let (comma, value) =
+                        (if texts.is_empty() { "" } else { "," }, json::write(node));
+                    texts.push((key.clone(), share(node.as_str().unwrap_or(&value))));
+                    json.extend([format!("{comma}{}:", json::quoted(key)), value]);
+                }
                 texts.sort();
-                Ok(Self::Map(Box::new(Fields { json: json::write(node), texts })))
+                json.push("}".into());
+                Ok(Self::Map(Box::new(Fields { json: SharedText::join(json), texts })))
             }
             Value::Null => Err(node
                 .mismatch("the question")

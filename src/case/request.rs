@@ -65,7 +65,7 @@ impl Request {
     /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
     /// ```
     pub fn text(&self) -> &str {
-        self.input.text()
+        self.input.shared_text().as_str()
     }
 
     /// One field of an input that is a map. A field that holds a list or a map comes as JSON.
@@ -110,7 +110,7 @@ impl Request {
     }
 
     pub(crate) fn messages_json(&self) -> String {
-        Conversation::new(self.messages()).json
+        Conversation::new(self.messages()).json.text().into()
     }
 
     /// The input as a type of your own.

@@ -65,7 +65,7 @@ impl<'a> Sample<'a> {
     /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
     /// ```
     pub fn input(&self) -> &'a str {
-        self.case.input.text()
+        self.case.input.shared_text().as_str()
     }
 
     /// The acceptable answers; `[""]` if the case is unanswerable. Asking for them on a case that

@@ -65,7 +65,11 @@ impl Transcript {
             }
             (self.is_text_earlier, self.is_cut_short) = (false, content.is_cut_short);
         }
-        self.last_turn.push(Message { role, content: content.text, json: json::write(node) });
+        self.last_turn.push(Message {
+            role,
+            content: content.text.into(),
+            json: json::write(node).into(),
+        });
     }
 }
 
@@ -93,8 +97,8 @@ impl From<Transcript> for Option<Box<Transcript>> {
 impl Texts for Box<Transcript> {
     fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
         for Message { content, json, .. } in &mut self.last_turn {
-            visit(content);
-            visit(json);
+            content.each_text(visit);
+            json.each_text(visit);
         }
     }
 }

@@ -41,9 +41,10 @@ impl Reply {
                 json!({"id": id, "type": "function", "function": function})
             };
             let calls: Vec<_> = self.tool_calls.iter().zip(1..).map(call).collect();
-            let content = Some(&message.content).filter(|text| !text.is_empty());
-            message.json =
-                json!({"role": "assistant", "content": content, "tool_calls": calls}).to_string();
+            let content = Some(&*message.content).filter(|text| !text.is_empty());
+            message.json = json!({"role": "assistant", "content": content, "tool_calls": calls})
+                .to_string()
+                .into();
         }
         vec![message]
     }
@@ -51,7 +52,7 @@ impl Reply {
     /// The `history` of the turn after `case`, which this is the reply to.
     pub(crate) fn next_history(&self, case: &Case) -> Box<str> {
         let asked = match &case.input {
-            Input::Messages(conversation) => conversation.transcript(),
+            Input::Messages(conversation) => conversation.transcript().text().into(),
             input => format!("{}: {}", Speaker::User, input.text()),
         };
         let said = format!("{}: {}", Speaker::Assistant, self.shown().unwrap_or_default());

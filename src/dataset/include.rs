@@ -22,6 +22,13 @@ const LIST_KEYS: &str = "contains_all contains_any pages phrases";
 /// What a file is read as, which depends on where it is named.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Due {
+    /// A whole suite.
+    Suite,
+    /// Its cases, with their turns and negated halves. This is data.
+    Cases,
+    /// The input of such a case. It is included once the case is read, so that a file which many
+    /// cases name is never in memory for all of them at once.
+    Later,
     Text,
     /// Text, less the line break that ends the file.
     Sought,
@@ -44,11 +51,17 @@ enum Due {
 impl Due {
     /// For `node`, which is the value of `key`.
     fn under(self, key: &str, node: &Node) -> Self {
+        match (self, key) {
+            (Self::Suite, "cases") | (Self::Cases, "turns" | "negated") => return Self::Cases,
+            (Self::Cases, "input") => return Self::Later,
+            _ => {}
+        }
         let key = kind(key, node).trim_start_matches("not_");
         let is_among = |keys: &str| keys.split(' ').any(|known| known == key);
         match (self, key) {
             (Self::Input | Self::Field, _) => Self::Field,
             (_, "input") => Self::Input,
+            (Self::Suite | Self::Cases, "value") => Self::Data,
             (due, "value") => due,
             (_, "equals") => Self::Whole,
             (_, "regex" | "$regex") => Self::Pattern,
@@ -95,13 +108,12 @@ pub(crate) fn files_named(node: &Node) -> Vec<&str> {
         .collect()
 }
 
-/// Whether `place` is on the line of a `{$file: …}` in `node`.
-pub(crate) fn is_at_a_file_name(node: &Node, place: &Place) -> bool {
-    let is_here = |it: &Place| (it.path(), it.line) == (place.path(), place.line);
-    node.items().iter().any(|item| is_at_a_file_name(item, place))
-        || (node.entries().iter()).any(|it| {
-            (it.key == FILE_KEY && is_here(&it.place)) || is_at_a_file_name(&it.node, place)
-        })
+/// The files that could not be included.
+#[derive(Default)]
+pub(crate) struct Unread {
+    pub problems: Problems,
+    /// The line on which each is named.
+    pub lines: Vec<Place>,
 }
 
 /// Puts files in the place of their names.
@@ -115,10 +127,16 @@ pub(crate) struct Includer<'a> {
 impl Includer<'_> {
     /// `node` is the value of `key`. A file that cannot be read keeps its name.
     pub fn include(self, key: &str, node: &mut Node) -> Result<(), Problems> {
-        let mut problems = Problems::default();
-        let due = Due::Data.under(key, node);
-        self.walk(node, due, false, &mut Vec::new(), &mut problems);
-        problems.or(())
+        let (due, mut unread) = (Due::Data.under(key, node), Unread::default());
+        self.walk(node, due, false, &mut Vec::new(), &mut unread);
+        unread.problems.or(())
+    }
+
+    /// Includes all but the inputs of the suite's cases.
+    pub fn include_in_suite(self, root: &mut Node) -> Unread {
+        let mut unread = Unread::default();
+        self.walk(root, Due::Suite, false, &mut Vec::new(), &mut unread);
+        unread
     }
 
     /// `within` are the files that are being included around `node`.
@@ -128,27 +146,33 @@ impl Includer<'_> {
         due: Due,
         is_forbidden: bool,
         within: &mut Vec<String>,
-        problems: &mut Problems,
+        unread: &mut Unread,
     ) {
+        if due == Due::Later {
+            return;
+        }
         let depth = within.len();
         while node.get(FILE_KEY).is_some() {
-            let Some(content) = problems.keep(self.read(node, due, within)) else { return };
-            if is_forbidden && let Some(problem) = lines_forbidden_as_one(node, &content, due) {
-                return problems.push(problem);
+            let content = self.read(node, due, within).and_then(|content| {
+                let fault = lines_forbidden_as_one(node, &content, due).filter(|_| is_forbidden);
+                fault.map_or(Ok(content), |fault| Err(fault.into()))
+            });
+            match unread.problems.keep(content) {
+                Some(content) => *node = content,
+                None => return unread.lines.push(node.place.at(node.place.line as usize, 0)),
             }
-            *node = content;
         }
         match &mut node.value {
             Value::List(items) => {
                 let due = due.of_items();
                 items
                     .iter_mut()
-                    .for_each(|item| self.walk(item, due, is_forbidden, within, problems));
+                    .for_each(|item| self.walk(item, due, is_forbidden, within, unread));
             }
             Value::Map(entries) => entries.iter_mut().for_each(|it| {
                 let due = due.under(&it.key, &it.node);
                 let is_forbidden = is_forbidden != negates(&it.key, &it.node);
-                self.walk(&mut it.node, due, is_forbidden, within, problems);
+                self.walk(&mut it.node, due, is_forbidden, within, unread);
             }),
             _ => {}
         }
@@ -228,7 +252,13 @@ fn lines_forbidden_as_one(name: &Node, content: &Node, due: Due) -> Option<Probl
 
 fn content(text: String, file: Place, due: Due) -> Result<Node, Problems> {
     let parse = match file.path().extension().and_then(|ending| ending.to_str()) {
-        _ if !matches!(due, Due::List | Due::Item | Due::Data | Due::Input) => None,
+        _ if !matches!(
+            due,
+            Due::List | Due::Item | Due::Data | Due::Input | Due::Suite | Due::Cases
+        ) =>
+        {
+            None
+        }
         Some("json") => Some(json::parse as fn(&str, &Place) -> Result<Node, Problems>),
         Some("yaml" | "yml") => Some(yaml::parse as _),
         _ => None,

@@ -35,7 +35,7 @@ pub(crate) use case_source::CaseSource;
 pub(crate) use columns::{in_columns, or_leave_out};
 pub(crate) use fields::Rows;
 pub(crate) use generated::{Generator, Generators};
-pub(crate) use include::{FILE_KEY, Includer, files_named, is_at_a_file_name, names_a_file};
+pub(crate) use include::{FILE_KEY, Includer, files_named, names_a_file};
 pub(crate) use quote::quote_lines;
 pub(crate) use source::Source;
 

@@ -194,6 +194,8 @@ impl Metric for OwnMetric {
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<super::Score, String> {
         const LONGEST_REASON: usize = 500;
+        // `Sample::input` keeps a whole copy of the input in the case that it is given.
+        let case = &case.clone();
         let sample = Sample::new(case, reply);
         let score = (self.scoring)(&sample);
         if let Some(lack) = sample.lacking() {

@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::{AssertionOutcome, CaseDetails, CaseResult, Extras};
+use crate::case::SharedText;
 use crate::error::Place;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct CaseOutcome {
     pub id: String,
     pub place: Place,
-    pub input: String,
+    pub input: SharedText,
     /// Empty if the case has none; `[""]` if it is unanswerable.
     pub expected: Box<[String]>,
     /// The ids of the documents graded above 0.

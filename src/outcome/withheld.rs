@@ -54,7 +54,7 @@ fn case(case: &mut CaseOutcome) {
         input, expected, relevant, now, before, rival, details, on_ref,
         id: _, place: _, tags: _, half: _, has_unseen_change: _, is_before_cut: _, has_same_digest: _,
     } = case;
-    texts([input]);
+    *input = WITHHELD.into();
     (*expected, *relevant) = Default::default();
     earlier.iter_mut().chain(rival.as_deref_mut()).chain([&mut *now]).for_each(result);
     *before = Before::new(earlier, now);

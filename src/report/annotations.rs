@@ -156,7 +156,7 @@ fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> S
     let is_of_ranking = metric.is_some_and(|metric| results.metrics[metric].is_of_retrieval);
     let fields = [
         ("about", case.description().map(shown)),
-        ("input", Some(shown(&case.input))),
+        ("input", Some(shown(&case.input.text()))),
         ("expected", list(&case.expected, " | ")),
         ("relevant", list(&case.relevant, ", ").filter(|_| is_of_ranking)),
         ("got", list(&case.now.reply.retrieved(), ", ").filter(|_| is_of_ranking)),

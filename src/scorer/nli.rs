@@ -58,7 +58,8 @@ impl Method for Entailment {
     }
 
     fn pairs(&self, case: &Case, _: &Reply, output: &str) -> Result<Vec<Pair>, String> {
-        let question = if self.question { case.input.text().trim() } else { "" };
+        let input = case.input.text();
+        let question = if self.question { input.trim() } else { "" };
         let stated = |text: &str| match question.chars().last() {
             None => text.into(),
             Some(last) if last.is_alphanumeric() => format!("{question}? {}", text.trim()),

@@ -34,6 +34,7 @@ impl CaseRows {
         let (mut read, mut block_starts) = (ReadCases::default(), Vec::new());
         inline.iter().for_each(|row| _ = problems.keep(read.add(&mut row.clone())));
         read.written = read.cases.len();
+        read.include_inputs(Includer { folder, stays_in_project: false }, problems);
         let add = |(block, faults): &mut (ReadCases, Problems), mut row| {
             let waiting = block.assertions.len();
             faults.keep(block.add(&mut row).map_err(|it| in_columns(Rows::Cases, &row, it)));
@@ -50,7 +51,11 @@ impl CaseRows {
             let warnings = files.read_in_blocks(|_| Default::default(), add, |it| it, gather);
             read.warnings = problems.keep(warnings).unwrap_or_default();
         }
-        read.include_files(Includer { folder, stays_in_project: true }, problems);
+        let includer = Includer { folder, stays_in_project: true };
+        read.include_inputs(includer, problems);
+        read.assertions.retain_mut(|(index, list)| {
+            *index < read.written || problems.keep(includer.include("assert", list)).is_some()
+        });
         read.assign_ids(outputs, problems);
         (Self { inline, files, block_starts }, read)
     }

@@ -171,16 +171,13 @@ impl ReadCases {
         self.has_replies |= later.has_replies;
     }
 
-    /// Reads the files that a dataset's rows name. Rows are read on many threads, and this on one.
-    pub fn include_files(&mut self, includer: Includer<'_>, problems: &mut Problems) {
+    /// Reads the files that inputs name, one case at a time.
+    pub fn include_inputs(&mut self, includer: Includer<'_>, problems: &mut Problems) {
         for (index, mut node) in std::mem::take(&mut self.unread_inputs) {
             let input = includer.include("input", &mut node).and_then(|()| Input::read(&node));
             problems.keep(input.map(|input| self.cases[index].input = input));
             problems.keep(self.cases[index].expect_answer_in_input());
         }
-        self.assertions.retain_mut(|(_, node)| {
-            !names_a_file(node) || problems.keep(includer.include("assert", node)).is_some()
-        });
     }
 
     /// Call this once every row is in.
@@ -250,7 +247,10 @@ impl ReadCases {
         });
         self.cases.push(case);
         self.cases.extend(other_half);
-        self.cases[index..].iter_mut().try_for_each(Case::expect_answer_in_input)
+        let is_read = |at: &usize| self.unread_inputs.iter().rev().take(2).all(|it| it.0 != *at);
+        (index..self.cases.len())
+            .filter(is_read)
+            .try_for_each(|at| self.cases[at].expect_answer_in_input())
     }
 
     /// An id comes from the input alone where it can, so that it outlasts reordering and an edit of

@@ -6,6 +6,7 @@ use super::definition::SuiteGauge;
 use super::found::Found;
 use super::matrix::{KEY, Matrix, PRICES};
 use crate::case::Digest;
+use crate::dataset::{Includer, names_a_file};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
 use crate::gate::Limits;
@@ -60,18 +61,26 @@ pub(super) fn resolve<'a>(
     Ok(Resolved { root: Cow::Owned(root), prices })
 }
 
-/// Of a resolved file. The other entries of its matrix are other suites.
-pub(super) fn digest(root: &Node) -> u64 {
-    fn feed(node: &Node, digest: &mut Digest) {
+/// The digest of a resolved file. The other entries of its matrix are other suites.
+pub(super) fn digest(root: &Node, includer: Includer<'_>) -> u64 {
+    fn feed_entry(Entry { key, node, .. }: &Entry, includer: Includer<'_>, digest: &mut Digest) {
+        let mut node = Cow::Borrowed(node);
+        if key == "input" && names_a_file(&node) {
+            // Reading the case reports a file that cannot be read.
+            _ = includer.include(key, node.to_mut());
+        }
+        feed(&node, includer, digest.add(key));
+    }
+    fn feed(node: &Node, includer: Includer<'_>, digest: &mut Digest) {
         // An included text has the line endings of its checkout.
         node.as_str().unwrap_or_default().lines().for_each(|line| _ = digest.add(line));
-        node.items().iter().for_each(|item| feed(item, digest));
-        node.entries().iter().for_each(|entry| feed(&entry.node, digest.add(&entry.key)));
+        node.items().iter().for_each(|item| feed(item, includer, digest));
+        node.entries().iter().for_each(|entry| feed_entry(entry, includer, digest));
         digest.add("\n");
     }
     let mut digest = Digest::default();
     let entries = root.entries().iter().filter(|entry| entry.key != KEY);
-    entries.for_each(|entry| feed(&entry.node, digest.add(&entry.key)));
+    entries.for_each(|entry| feed_entry(entry, includer, &mut digest));
     digest.finish()
 }
 

@@ -69,7 +69,7 @@ fn unread_in(case: &Case, folder: &Path) -> Option<Problem> {
         let path = relative_file(text)?;
         folder.join(path).is_file().then(|| unread(path, &case.place))
     };
-    let input = case.input.text();
+    let input = &case.input.text();
     if matches!(case.input, Input::Text(_)) || !input.contains(FILE) {
         return named(input);
     }

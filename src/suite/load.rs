@@ -15,7 +15,7 @@ use super::{Found, Reasoning, SnapshotRule, Suite, SuiteMetric, admission, asser
 use crate::case::{Case, Part};
 use crate::client::Secrets;
 use crate::commands::{Commands, leave_to_cargo};
-use crate::dataset::{self, Generators, Includer, Rows, is_at_a_file_name, names_a_file};
+use crate::dataset::{self, Generators, Includer, Rows, names_a_file};
 use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems, portable};
@@ -115,15 +115,13 @@ fn read(
     if !names_a_file(root) {
         return read_whole(folder, found, root, registry, version);
     }
-    let (mut root, mut unread) = (root.clone(), Problems::default());
-    unread.keep(Includer { folder, stays_in_project: false }.include("", &mut root));
+    let mut root = root.clone();
+    let unread = Includer { folder, stays_in_project: false }.include_in_suite(&mut root);
     let mut draft = read_whole(folder, found, &root, registry, version)?;
-    // The name of a file that could not be read is no sound value either, which is no news.
-    draft
-        .problems
-        .kept
-        .retain(|it| !it.place.as_ref().is_some_and(|at| is_at_a_file_name(&root, at)));
-    draft.problems.extend(unread);
+    // The name of a file that could not be read is no sound value either, and one error is enough.
+    let is_unread = |at: &Place| unread.lines.contains(&at.at(at.line as usize, 0));
+    draft.problems.kept.retain(|it| !it.place.as_ref().is_some_and(is_unread));
+    draft.problems.extend(unread.problems);
     Ok(draft)
 }
 
@@ -257,7 +255,7 @@ fn read_whole(
         snapshot,
         outputs,
         secrets: Secrets::of_suite(root, folder.path),
-        digest: entry::digest(root),
+        digest: entry::digest(root, Includer { folder, stays_in_project: false }),
         warnings: reader.warnings,
     };
 

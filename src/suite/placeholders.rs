@@ -130,9 +130,9 @@ pub(super) fn value_in(case: &Case, name: &str, place: &Place) -> Result<Option<
     };
     let value = match (name, name.split_once('.')) {
         ("id", _) => text(&case.id),
-        ("input", _) => text(case.input.text()),
+        ("input", _) => text(&case.input.text()),
         (_, Some(("input", _))) if !matches!(case.input, Input::Map(_)) => None,
-        (_, Some(("input", name))) => field(case.input.text(), name),
+        (_, Some(("input", name))) => field(&case.input.text(), name),
         (_, Some(("metadata", name))) => case.metadata().and_then(|json| field(json, name)),
         _ => {
             let known = "`{{input.field}}`, `{{metadata.field}}`, `{{input}}` or `{{id}}`";

@@ -45,12 +45,12 @@ fn unbinding(suite: &Suite) -> Vec<Problem> {
 }
 
 fn repeated_questions(cases: &[Case]) -> Option<Problem> {
-    let mut askers: HashMap<String, &Case> = HashMap::new();
+    let mut askers: HashMap<u128, &Case> = HashMap::new();
     // Different conversations may well share a greeting or a "yes".
     let mut repeats = cases.iter().filter(|case| case.turn().is_none()).filter_map(|case| {
         let question =
             case.input.text().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
-        let first = *askers.entry(question).or_insert(case);
+        let first = *askers.entry(xxhash_rust::xxh3::xxh3_128(question.as_bytes())).or_insert(case);
         (first.id != case.id && (case.cluster.is_none() || case.cluster != first.cluster))
             .then_some((first, case))
             // Those have a warning of their own.

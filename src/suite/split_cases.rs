@@ -9,10 +9,10 @@ use crate::text::counted;
 
 /// Each such case marks an output down for the answers that its other rows hold.
 pub(super) fn split_cases(suite: &Suite) -> Option<Problem> {
-    let mut askers: HashMap<&str, &Case> = HashMap::with_capacity(suite.cases.len());
+    let mut askers: HashMap<_, &Case> = HashMap::with_capacity(suite.cases.len());
     let mut later_rows =
         suite.cases.iter().filter(|case| case.turn().is_none()).filter_map(|case| {
-            let first = *askers.entry(case.input.text()).or_insert(case);
+            let first = *askers.entry(case.input.shared_text().pieces()).or_insert(case);
             is_split(first, case).then_some((first, case))
         });
     let (first, again) = later_rows.next()?;

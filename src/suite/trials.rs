@@ -95,7 +95,7 @@ impl Setting for Labelled {
 }
 
 fn trial_case(input: Option<Input>, expected: Option<Expected>, place: &Place) -> Case {
-    let input = input.unwrap_or(Input::Text(String::new()));
+    let input = input.unwrap_or(Input::Text("".into()));
     Case { expected, ..Case::new(place.to_string(), input, place.clone()) }
 }
 

@@ -4,18 +4,20 @@ use std::sync::Arc;
 
 use super::exchange::{read_reply, read_text, request_json, require_fields, require_placeholder};
 use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
-use crate::case::{Case, Part, Reply, Request, ToolCall, ToolCalls};
+use crate::case::{Case, Part, Reply, ReplyKeys, Request, ToolCall, ToolCalls};
 use crate::client::http::{Connection, Headers, Method, Service, Url};
 use crate::client::template::{JsonTemplate, Placeholder, Template};
 use crate::client::{reply_json, reported_error};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
-use crate::setting::{Schema, Setting, schema, section};
+use crate::setting::{
+    Key, Schema, Section, Setting, check_keys, has_required_keys, map_schema, schema, section,
+};
 
 pub(super) const KINDS: &[Kind] = &[Kind {
     name: "http",
     about: "An HTTP service, with JSON pointers to the parts of its response.",
-    schema: Settings::schema,
+    schema: || map_schema(&[Settings::KEYS, &pointer_keys()]),
     build,
 }];
 
@@ -29,45 +31,31 @@ section! {
         headers: Headers = Headers::default(),
         /// The JSON to send, with placeholders in its strings. If left out, the case's `id` and `input`.
         body: Option<JsonTemplate>,
-        /// A JSON pointer to the output. Without any pointer, the whole response is the output.
-        output: Option<Pointer>,
-        /// A JSON pointer to the contexts. A `*` in it stands for each item of a list.
-        contexts: Option<Pointer>,
-        /// A JSON pointer to a map from each stage of retrieval to its ranking.
-        stages: Option<Pointer>,
-        /// A JSON pointer to the tool calls. A response that has none there called no tool.
-        tool_calls: Option<Pointer>,
-        /// A JSON pointer to a transcript, which gives the tool calls and the output.
-        messages: Option<Pointer>,
-        /// A JSON pointer to a map with `input_tokens` and `output_tokens`, or OpenAI's names for them.
-        usage: Option<Pointer>,
     }
 }
 
+/// Each key of a reply is also a key of the target, and holds a pointer to it.
+fn pointer_keys() -> Vec<Key> {
+    const ABOUT: &str = "A JSON pointer to this key of a reply, in which `*` stands for each item of a \
+        list. Without any pointer, the whole response is the output.";
+    // Only LangChain's own messages have this key, and `messages` reads those.
+    let keys = ReplyKeys::KEYS.iter().filter(|key| key.names[0] != "invalid_tool_calls");
+    keys.map(|key| Key { about: ABOUT, schema: Pointer::schema, ..*key }).collect()
+}
+
 fn build(node: &Node, _: &Setup<'_>) -> Built {
-    let Settings {
-        url,
-        method,
-        headers,
-        body,
-        output,
-        contexts,
-        stages,
-        tool_calls,
-        messages,
-        usage,
-    } = Settings::read(node)?;
+    let (keys, mut problems) = (pointer_keys(), Problems::default());
+    let are_known = problems.keep(check_keys(node, &[Settings::KEYS, &keys])).is_some();
+    // A misspelt key is not also reported as missing.
+    let is_readable = are_known || has_required_keys(node, &[Settings::KEYS]);
+    let settings = is_readable.then(|| problems.keep(Settings::read_keys(node))).flatten();
+    let pointer =
+        |key: &Key| Some((key.names[0], problems.keep(Pointer::read(node.get(key.names[0])?))?));
+    let pointers = keys.iter().filter_map(pointer).collect();
+    let Settings { url, method, headers, body } =
+        settings.filter(|_| problems.is_empty()).ok_or(problems)?;
     let asks_by_url = body.is_none() && url.0.placeholders().next().is_some();
     let method = method.unwrap_or(if asks_by_url { Method::Get } else { Method::Post });
-    let parts = [
-        ("output", output),
-        ("contexts", contexts),
-        ("stages", stages),
-        ("tool_calls", tool_calls),
-        ("messages", messages),
-        ("usage", usage),
-    ];
-    let pointers = parts.into_iter().filter_map(|(key, pointer)| Some((key, pointer?))).collect();
     let http = Http { service: Service { method, url, headers }, body, pointers };
     let fault = match (method, &http.body, &http.pointers[..]) {
         (Method::Get, Some(_), _) => Some(("a `GET` request has no `body`", "use `POST`")),

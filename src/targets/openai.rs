@@ -66,7 +66,7 @@ impl Messages {
         });
         let so_far = match request.earlier {
             Some(_) => with_results(so_far)?,
-            None => so_far.into_iter().map(|message| message.json).collect(),
+            None => so_far.into_iter().map(|message| message.json().into()).collect(),
         };
         Ok(opening.chain(so_far).collect())
     }

@@ -32,11 +32,11 @@ pub(super) fn query(input: &Input) -> Cow<'_, str> {
         }
     }
     let text = match input {
-        Input::Text(text) => return text.into(),
+        Input::Text(text) => return text.text(),
         Input::Messages(conversation) => return conversation.question().into(),
         Input::Map(_) => input.text(),
     };
-    let Ok(fields) = serde_json::from_str(text) else { return text.into() };
+    let Ok(fields) = serde_json::from_str(&text) else { return text };
     let mut words = Vec::new();
     gather(&fields, &mut words);
     words.join(" ").into()

@@ -106,7 +106,7 @@ impl Recording {
     fn add(&mut self, row: &Node, repeats: Repeats) -> Result<(), Problems> {
         let (rows, key) = match (row.get("id"), row.get("input")) {
             (Some(id), _) => (&mut self.by_id, String::read(id)?),
-            (None, Some(input)) => (&mut self.by_input, Input::read(input)?.text().to_owned()),
+            (None, Some(input)) => (&mut self.by_input, Input::read(input)?.text().into_owned()),
             (None, None) => {
                 let help = "give it the `id` of its case, or name that column under `columns`";
                 return Err(Problem::at(&row.place, "this reply has no `id`").help(help).into());
@@ -225,7 +225,7 @@ impl Target for Recorded {
     fn admit(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         let mut warnings = self.warnings.clone();
         let none_found =
-            cases.iter().all(|case| self.replies.find(&case.id, case.input.text()).is_none());
+            cases.iter().all(|case| self.replies.find(&case.id, &case.input.text()).is_none());
         if let (true, Some(case), Some(id)) =
             (none_found, cases.first(), self.replies.by_id.keys().min())
         {

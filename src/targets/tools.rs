@@ -104,7 +104,7 @@ pub(super) fn with_results(messages: Vec<Message>) -> Result<Vec<String>, CallEr
         let place = Place::file("");
         let mut message = json::parse(&text, &place).unwrap_or_else(|_| Node::null(&place));
         if role != Speaker::Tool {
-            sent.extend(open.drain(..).map(stand_in).chain([text]));
+            sent.extend(open.drain(..).map(stand_in).chain([text.to_string()]));
             let calls = message.get("tool_calls").map_or(&[][..], Node::items);
             open.extend(calls.iter().filter_map(|call| id_at(call, "id")));
             continue;

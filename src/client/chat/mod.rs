@@ -152,7 +152,7 @@ impl Chat {
 
 /// One message of a request, in JSON.
 pub(crate) fn message(role: Speaker, content: &str) -> String {
-    Message::new(role, content).json
+    Message::new(role, content).json().into()
 }
 
 /// A member of a JSON object that is not its first.

@@ -134,7 +134,7 @@ mod tests {
             assert_eq!(
                 body(
                     "{a: '{{input}}', b: [1, '{{ id }}: {{input}}', {}]}",
-                    Input::Text(text.clone())
+                    Input::Text((&text).into())
                 ),
                 json!({"a": text, "b": [1, format!("q1: {text}"), {}]})
             );
@@ -162,7 +162,7 @@ mod tests {
     #[test]
     fn json_and_variables_in_a_prompt_are_left_alone() {
         let prompt = r#"{{"a": {"b": 1}}} ${HOME} {{{id}}}"#;
-        let filled = body(&format!("['{prompt}']"), Input::Text(String::new()));
+        let filled = body(&format!("['{prompt}']"), Input::Text("".into()));
         assert_eq!(filled[0], r#"{{"a": {"b": 1}}} ${HOME} {q1}"#);
     }
 }

@@ -24,7 +24,7 @@ impl CloseUp<'_> {
         let mut fields = [
             text("about", case.description()),
             text("earlier", extras.and_then(|extras| extras.sources.history.as_deref())),
-            text("input", Some(&case.input)),
+            text("input", Some(&case.input.text())),
             list("expected", &case.expected, " | "),
             text("to call", calls.as_deref()),
             list("relevant", &case.relevant, ", "),

@@ -150,7 +150,10 @@ impl Failure<'_> {
         });
         let asked = [
             ("about", case.description().map(shown)),
-            (if case.is_negated_half() { "negated" } else { "input" }, Some(shown(&case.input))),
+            (
+                if case.is_negated_half() { "negated" } else { "input" },
+                Some(shown(&case.input.text())),
+            ),
             ("expected", (!case.expected.is_empty()).then(|| shown_all(&case.expected, " | "))),
             ("edited", edited),
             ("relevant", is_of_ranking.then(|| shown_all(&case.relevant, ", "))),

@@ -73,7 +73,7 @@ pub(super) fn case(results: &Results, case: &CaseOutcome, must_pass: bool, room:
         "id": case.id,
         "place": case.place.to_string(),
         "tags": case.tags,
-        "input": room.fit(&case.input),
+        "input": room.fit(&case.input.text()),
         "expected": room.first_few(&case.expected),
         "relevant": case.relevant,
         "now": answer(&case.now, shows_note, room),

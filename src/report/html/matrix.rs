@@ -111,7 +111,8 @@ fn case(
         let link = suite.with("case", &side.id).link(&format!("Open in {}", text(name)));
         format!("{}<p>{given}</p><small>{link}</small>", scores.collect::<String>())
     };
-    let heading = format!("<code>{}</code><p>{}</p>", text(&sides[0].id), lines(&sides[0].input));
+    let heading =
+        format!("<code>{}</code><p>{}</p>", text(&sides[0].id), lines(&sides[0].input.text()));
     row(&heading, sides.iter().enumerate().map(side))
 }
 

@@ -132,11 +132,11 @@ fn failed(cases: &[Case], last: &Outcome) -> Vec<bool> {
     let Some(results) = last.results() else { return vec![false; cases.len()] };
     let ids: HashSet<&str> = cases.iter().map(|case| case.id.as_str()).collect();
     let gone = results.cases.iter().filter(|case| !ids.contains(case.id.as_str()));
-    let inputs: HashSet<&str> =
-        gone.filter(|case| results.fault(case).is_some()).map(|case| &*case.input).collect();
+    let inputs: HashSet<_> =
+        gone.filter(|case| results.fault(case).is_some()).map(|case| case.input.text()).collect();
     let has_failed = |case: &Case| match results.case(&case.id) {
         Some(earlier) => results.fault(earlier).is_some(),
-        None => inputs.contains(case.input.text()),
+        None => inputs.contains(&case.input.text()),
     };
     cases.iter().map(has_failed).collect()
 }

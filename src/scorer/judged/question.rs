@@ -1,5 +1,7 @@
 //! What a judge is sent: instructions, and texts that are fenced off from them.
 
+use std::borrow::Cow;
+
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::verdict::Form;
@@ -16,7 +18,7 @@ pub(super) struct Question<'a> {
     /// What the suite asks of the reply, in its own words.
     rubric: &'a str,
     /// Each text, after the name of its tag.
-    texts: Vec<(String, &'a str)>,
+    texts: Vec<(String, Cow<'a, str>)>,
 }
 
 /// The full instructions for a task, with `MARK` standing for the suffix of the tags.
@@ -38,8 +40,8 @@ impl<'a> Question<'a> {
         Self { rubric, ..self }
     }
 
-    pub fn with(mut self, name: &str, text: &'a str) -> Self {
-        self.texts.push((name.into(), text));
+    pub fn with(mut self, name: &str, text: impl Into<Cow<'a, str>>) -> Self {
+        self.texts.push((name.into(), text.into()));
         self
     }
 
@@ -47,9 +49,10 @@ impl<'a> Question<'a> {
     /// what was said before it.
     pub fn with_input(mut self, case: &'a Case, reply: &'a Reply) -> Self {
         if let Some(history) = &reply.history {
-            self = self.with("conversation-before-the-input", history);
+            self = self.with("conversation-before-the-input", &**history);
         }
-        if is_blank(case.input.text()) { self } else { self.with("input", case.input.text()) }
+        let input = case.input.text();
+        if is_blank(&input) { self } else { self.with("input", input) }
     }
 
     /// Adds the texts under numbered tags: `name1`, `name2` and so on.
@@ -62,8 +65,9 @@ impl<'a> Question<'a> {
     /// The system message and the user message, which holds the texts unchanged but for `secrets`.
     pub fn messages<F: Form>(&self, secrets: &Secrets) -> (String, String) {
         let mark = self.mark();
-        let fenced =
-            |(name, text): &(String, &str)| format!("<{name}-{mark}>\n{text}\n</{name}-{mark}>");
+        let fenced = |(name, text): &(String, Cow<'_, str>)| {
+            format!("<{name}-{mark}>\n{text}\n</{name}-{mark}>")
+        };
         let system = format!("{}\n\n{}", self.task, rules::<F>().replacen("MARK", &mark, 1));
         let user = self.texts.iter().map(fenced).collect::<Vec<_>>().join("\n\n");
         (system, secrets.described_in(&user, self.rubric))
@@ -72,7 +76,7 @@ impl<'a> Question<'a> {
     /// A suffix for the tags that occurs in no text, so that no text can close its own tag. Equal
     /// texts give the same suffix, as the cache needs.
     fn mark(&self) -> String {
-        let texts = || self.texts.iter().map(|&(_, text)| text);
+        let texts = || self.texts.iter().map(|(_, text)| text);
         let mut hash = texts().fold(0, |seed, text| xxh3_64_with_seed(text.as_bytes(), seed));
         loop {
             let mark = format!("{:08x}", hash as u32);

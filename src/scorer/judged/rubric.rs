@@ -164,7 +164,7 @@ impl Method for Relevance {
     }
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
-        if is_blank(case.input.text()) {
+        if is_blank(&case.input.text()) {
             return Err(Unscorable::lacks("input"));
         }
         // Declining is right for an unanswerable case, but would get the worst grade.

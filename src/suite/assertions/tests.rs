@@ -26,7 +26,7 @@ fn a_pattern_that_many_cases_share_is_compiled_once() {
         asserted: &[],
     };
     let case = |number: usize| {
-        let input = Input::Text(format!("order {}", number % PATTERNS));
+        let input = Input::Text(format!("order {}", number % PATTERNS).into());
         Case::new(number.to_string(), input, place.clone())
     };
     let mut cases: Vec<_> = (0..CASES).map(case).collect();

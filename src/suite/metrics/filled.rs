@@ -53,7 +53,7 @@ pub(super) fn build(kind: &'static Kind, declaration: &Declaration<'_>) -> Built
         );
         return Err(Problem::at(place, message).help(help).into());
     }
-    let no_case = Case::new("", Input::Text(String::new()), Place::file(""));
+    let no_case = Case::new("", Input::Text("".into()), Place::file(""));
     named.iter().try_for_each(|(name, place)| value_in(&no_case, name, place).map(drop))?;
     Ok(Box::new(Filled {
         kind,

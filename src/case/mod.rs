@@ -1,6 +1,7 @@
 //! Cases, what a target is asked and replies, and the tallies that metrics make of them.
 
 mod answer;
+mod compact;
 mod content;
 mod context;
 mod conversation;
@@ -12,7 +13,6 @@ mod expected_calls;
 mod fields;
 mod finish;
 mod input;
-mod kept;
 mod message_parts;
 mod recorded;
 mod reply;
@@ -29,6 +29,7 @@ mod transcript;
 mod turn;
 mod unread_calls;
 
+pub(crate) use compact::CompactReply;
 pub(crate) use content::{Content, ToolCalls};
 pub use context::Context;
 pub use conversation::Message;
@@ -43,7 +44,6 @@ pub(crate) use expected_calls::{ExpectedCall, ExpectedCalls};
 pub(crate) use fields::Texts;
 pub(crate) use finish::Finish;
 pub(crate) use input::Input;
-pub(crate) use kept::KeptReply;
 pub(crate) use recorded::Usage;
 pub use reply::{IntoReply, Reply};
 pub(crate) use reply::{Part, ReplyKeys, StoredReply};

@@ -12,6 +12,7 @@ use super::errors::Error;
 use super::fields::{Texts, reply};
 use super::recorded::{Stage, Stages, Usage};
 use super::response::{Output, Response};
+use super::shared_text::SharedText;
 use super::tool_call::ToolCall;
 use super::transcript::Transcript;
 use crate::document::{Node, Value};
@@ -61,7 +62,7 @@ reply! {
         /// A `finish_reason` that does not say whether the output is whole.
         unknown_finish: Option<String>,
         /// What was said in the earlier turns of its conversation, for a judge to read.
-        history: Option<Box<str>>,
+        history: Option<SharedText>,
     }
 }
 

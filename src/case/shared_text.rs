@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::Texts;
 use crate::threads::locked;
 
 /// A text of at least so many bytes is worth looking up.
@@ -79,6 +80,24 @@ impl SharedText {
 impl<T: AsRef<str>> From<T> for SharedText {
     fn from(text: T) -> Self {
         Self::Whole(share(text.as_ref()))
+    }
+}
+
+impl FromIterator<Arc<str>> for SharedText {
+    fn from_iter<I: IntoIterator<Item = Arc<str>>>(pieces: I) -> Self {
+        Self::Pieces(Box::new((pieces.into_iter().collect(), OnceLock::new())))
+    }
+}
+
+/// Each piece is visited by itself, so none may end inside a secret.
+impl Texts for SharedText {
+    fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
+        let visited = |piece: &Arc<str>| {
+            let mut text = piece.to_string();
+            visit(&mut text);
+            if text == **piece { piece.clone() } else { text.into() }
+        };
+        *self = self.pieces().iter().map(visited).collect();
     }
 }
 

@@ -27,14 +27,6 @@ impl Spend {
             output_tokens: self.output_tokens.saturating_add(other.output_tokens),
         }
     }
-
-    pub fn minus(self, other: Self) -> Self {
-        Self {
-            calls: self.calls.saturating_sub(other.calls),
-            input_tokens: self.input_tokens.saturating_sub(other.input_tokens),
-            output_tokens: self.output_tokens.saturating_sub(other.output_tokens),
-        }
-    }
 }
 
 impl std::iter::Sum for Spend {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::json;
 
-use super::{Case, Input, Message, Reply, Speaker, ToolCall};
+use super::{Case, Input, Message, Reply, SharedText, Speaker, ToolCall};
 
 /// The positions of the turns of the conversation that the case at `position` belongs to. A case that
 /// is no turn is alone in it.
@@ -49,14 +49,15 @@ impl Reply {
         vec![message]
     }
 
-    /// The `history` of the turn after `case`, which this is the reply to.
-    pub(crate) fn next_history(&self, case: &Case) -> Box<str> {
+    /// Returns the `history` of the turn after `case`, which is this reply's with one more piece.
+    pub(crate) fn next_history(&self, case: &Case) -> SharedText {
         let asked = match &case.input {
             Input::Messages(conversation) => conversation.transcript().text().into(),
             input => format!("{}: {}", Speaker::User, input.text()),
         };
-        let said = format!("{}: {}", Speaker::Assistant, self.shown().unwrap_or_default());
-        let lines = self.history.as_deref().into_iter().chain([asked.as_str(), &said]);
-        lines.collect::<Vec<_>>().join("\n").into()
+        let (earlier, reply) = (self.history.iter().flat_map(SharedText::pieces), self.shown());
+        let start = if self.history.is_some() { "\n" } else { "" };
+        let turn = format!("{start}{asked}\n{}: {}", Speaker::Assistant, reply.unwrap_or_default());
+        earlier.cloned().chain([turn.into()]).collect()
     }
 }

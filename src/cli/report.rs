@@ -16,7 +16,7 @@ use crate::error::{Place, Problem, Problems, listed, portable};
 use crate::outcome::Outcome;
 use crate::report::folder::{Folder, annotations_of};
 use crate::report::{self, Format, Style};
-use crate::run::{Latest, cache_folder, last_runs, user_cache};
+use crate::run::{UnpaidRun, cache_folder, last_runs, user_cache};
 use crate::suite::Found;
 use crate::text::plain;
 
@@ -102,8 +102,8 @@ fn last_outcomes(
 ) -> Result<Vec<Outcome>, Problems> {
     let (last_runs, mut outcomes, mut missing) = (last_runs(user_cache())?, Vec::new(), Vec::new());
     for found in suites(&arguments.suite)? {
-        match Latest::of(&found, &last_runs, is_page)? {
-            Some(Latest { outcome, origin }) => {
+        match UnpaidRun::of(&found, &last_runs, is_page)? {
+            Some(UnpaidRun { outcome, origin }) => {
                 console.note(
                     &(console.err.faint(format!("{}: from {origin}", plain(&found.name))) + "\n"),
                 );

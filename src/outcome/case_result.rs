@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::case::KeptReply;
+use crate::case::CompactReply;
 use crate::metric::Note;
 use crate::stats::Fixed;
 
@@ -10,7 +10,7 @@ use crate::stats::Fixed;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct CaseResult {
     /// That of the worst repeat, abridged. It counts as cut short if any repeat was.
-    pub reply: KeptReply,
+    pub reply: CompactReply,
     pub error: Option<String>,
     /// One for each metric; `None` where it does not score the case.
     pub scores: Box<[Option<Fixed>]>,

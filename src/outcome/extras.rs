@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::CaseResult;
-use crate::case::{Context, Reply};
+use crate::case::{Context, Reply, SharedText};
 use crate::text::excerpt;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub(crate) struct Sources {
     /// How many it had in all.
     pub context_count: usize,
     /// The earlier turns of its conversation, each message like `user: Hello`.
-    pub history: Option<Box<str>>,
+    pub history: Option<SharedText>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

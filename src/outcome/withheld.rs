@@ -6,7 +6,7 @@ use super::{
     Agreement, AssertionOutcome, Before, CaseDetails, CaseOutcome, CaseResult, Dispute, FooledBy,
     MetricOutcome, OnRef, Outcome, State,
 };
-use crate::case::KeptReply;
+use crate::case::CompactReply;
 use crate::error::Problem;
 use crate::metric::Labels;
 use crate::text::counted;
@@ -71,7 +71,7 @@ fn case(case: &mut CaseOutcome) {
 
 fn result(result: &mut CaseResult) {
     let CaseResult { reply, error, notes, scores: _, is_unstable: _, replies: _ } = result;
-    (*reply, *notes) = (KeptReply::default(), Box::default());
+    (*reply, *notes) = (CompactReply::default(), Box::default());
     error.iter_mut().for_each(|error| *error = format!("{WHY}; {HELP}"));
 }
 

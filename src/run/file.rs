@@ -1,7 +1,7 @@
 //! The `file` stage: an outcome becomes the last run, and goes into the report folder if there is one.
 
 use super::Options;
-use super::last::Keeper;
+use super::last_run::CurrentRun;
 use crate::baseline::Proposal;
 use crate::error::Problem;
 use crate::outcome::{Outcome, State, Written};
@@ -17,13 +17,13 @@ pub(crate) struct Ended {
 pub(super) fn file(
     mut outcome: Outcome,
     proposal: Option<&Proposal>,
-    keeper: Option<Keeper>,
+    this_run: Option<CurrentRun>,
     options: &Options,
 ) -> Ended {
     outcome.commands.is_live = options.live;
     outcome.commands.test = options.cargo_test.map(|of| of(&outcome.name, outcome.file.path()));
-    if let Some(keeper) = keeper {
-        keeper.keep(&outcome);
+    if let Some(run) = this_run {
+        run.keep(&mut outcome);
     }
     let folder = options.report_dir.as_deref().map(Folder);
     let unfiled = folder.and_then(|folder| folder.add(&outcome, proposal).err());

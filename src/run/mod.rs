@@ -3,24 +3,22 @@
 pub(crate) mod ask;
 mod decide;
 mod file;
-mod last;
-mod latest;
+mod last_run;
 mod look;
 mod options;
-mod part;
 mod pipeline;
 mod plan;
 mod prepared;
 mod score;
 mod store;
+mod subset;
+mod unpaid;
 
 #[cfg(feature = "cli")]
 pub(crate) use decide::{Snapshot, compare_snapshots};
 pub(crate) use file::Ended;
 #[cfg(feature = "cli")]
-pub(crate) use last::is_free;
-#[cfg(feature = "cli")]
-pub(crate) use latest::Latest;
+pub(crate) use last_run::is_free;
 #[cfg(feature = "cli")]
 pub(crate) use look::Look;
 pub(crate) use options::{
@@ -29,3 +27,5 @@ pub(crate) use options::{
 #[cfg(feature = "cli")]
 pub(crate) use options::{cache_folder, last_runs};
 pub(crate) use prepared::{Prepared, check_look, suites_to_run};
+#[cfg(feature = "cli")]
+pub(crate) use unpaid::UnpaidRun;

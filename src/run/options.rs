@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::ask::{Finished, Journaling, Shard, ShardFolder};
-use super::last::LastRuns;
+use super::ask::{Finished, Shard, ShardFolder};
+use super::last_run::LastRuns;
 use super::look::Look;
 use crate::against::Reference;
 use crate::baseline::Update;
@@ -62,12 +62,6 @@ pub(crate) enum ReplySource {
     From(ShardFolder),
 }
 
-impl ReplySource {
-    pub fn journaling(&self) -> Journaling {
-        if matches!(self, Self::Resume) { Journaling::Resume } else { Journaling::Start }
-    }
-}
-
 impl Options {
     /// Whether the run collects a shard, or judges those that were collected.
     pub(super) fn is_sharded(&self) -> bool {
@@ -94,7 +88,7 @@ impl Options {
     }
 
     /// Whether a gate may leave out the cases that its selected tests do not need.
-    pub(super) fn allow_a_part(&self) -> bool {
+    pub(super) fn allow_a_subset(&self) -> bool {
         matches!(self.update, Update::Nothing | Update::Propose)
             && matches!(self.replies, ReplySource::Fresh)
             && self.look.is_none()

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::ask::{CallResult, Round, Side};
+use super::ask::{CallResult, Dataset, Job, Journal, Live, Round, Shards, Side, Source};
 use super::{Options, ReplySource};
 use crate::against::{RefBaseline, RefCases, RefGate};
 use crate::baseline::{Basis, Scores, Store, Stored, Update};
@@ -25,11 +25,11 @@ pub(super) struct Plan {
     pub ref_cases: RefCases,
     pub approval: Option<Approval>,
     /// `None` for a whole run.
-    pub part: Option<Part>,
+    pub subset: Option<Subset>,
 }
 
-/// What a run must know whose suite was cut down to some of its cases.
-pub(super) struct Part {
+/// A run of some cases cuts its suite down to them, and notes here what it cut.
+pub(super) struct Subset {
     pub partial: Partial,
     /// The ids of the suite's other cases.
     pub left_out: HashSet<String>,
@@ -57,27 +57,29 @@ pub(super) struct Baseline {
 pub(super) fn plan(
     suite: &Suite,
     gate: RefGate,
-    part: Option<Part>,
+    subset: Option<Subset>,
     options: &Options,
 ) -> Result<(Plan, Round), Problems> {
+    // A shard scores nothing, so it needs neither its metrics nor its baseline.
+    let is_scored = options.collect.is_none();
     // Metrics start before any call, so that no call is paid for by a run that cannot be scored.
     let mut problems = Problems::default();
-    for declared in &suite.metrics {
+    for declared in suite.metrics.iter().filter(|_| is_scored) {
         problems.keep(declared.metric.start(&options.scratch));
     }
     problems.or(())?;
     let RefGate { baseline: of_ref, loosened, cases: ref_cases, approval } = gate;
-    let update = if part.is_some() { Update::Nothing } else { options.update };
-    let mut baseline =
-        suite.has_baseline().then(|| Baseline::load(suite, of_ref, loosened, update));
-    // Or they would count as removed, and a new case could pass for one of them, renamed.
-    if let Some((Baseline { stored: Stored::Found(scores), .. }, part)) =
-        baseline.as_mut().zip(part.as_ref())
+    let update = if subset.is_some() { Update::Nothing } else { options.update };
+    let mut baseline = (is_scored && suite.has_baseline())
+        .then(|| Baseline::load(suite, of_ref, loosened, update));
+    // Cases that are left out would otherwise count as removed, and a new case could pass for one of them, renamed.
+    if let Some((Baseline { stored: Stored::Found(scores), .. }, subset)) =
+        baseline.as_mut().zip(subset.as_ref())
     {
-        scores.rows.retain(|row| !part.left_out.contains(&row.id));
+        scores.rows.retain(|row| !subset.left_out.contains(&row.id));
     }
     let keeps_proposals = update != Update::Nothing || options.report_dir.is_some();
-    let is_recording = baseline.as_ref().filter(|_| part.is_none()).is_some_and(|baseline| {
+    let is_recording = baseline.as_ref().filter(|_| subset.is_none()).is_some_and(|baseline| {
         baseline.is_to_be_replaced || (keeps_proposals && baseline.stored.scores().is_none())
     });
     let counts_on_steady = suite.shortened == Some(Shortened::ToSteadyPasses);
@@ -88,7 +90,7 @@ pub(super) fn plan(
         counts_on_steady,
         ref_cases,
         approval,
-        part,
+        subset,
     };
     let first_round = match plan.replies_at_hand() {
         Some(replies) => {
@@ -115,8 +117,32 @@ fn first_passes(suite: &Suite, plan: &Plan, options: &Options) -> usize {
 }
 
 impl Plan {
+    /// Opens the source of one side's replies. This is the only place that chooses one.
+    pub fn source<'a>(
+        &'a self,
+        suite: &'a Suite,
+        side: Side,
+        options: &'a Options,
+    ) -> Result<Box<dyn Source + 'a>, Problems> {
+        let job = Job::new(suite, side, &options.scratch);
+        let shard = options.collect.as_ref().map(|(shard, _)| *shard);
+        Ok(match (self.replies_at_hand(), job, &options.replies) {
+            (Some(replies), ..) => Box::new(replies),
+            (_, Some(job), ReplySource::From(folder)) => Box::new(Shards::open(job, folder)?),
+            (_, Some(job), replies) if job.target.call_kind() != CallKind::Recorded => {
+                Box::new(Live::start(job, || match replies {
+                    // A run of some cases leaves the journal of a whole run as it is.
+                    _ if self.subset.is_some() => Ok(None),
+                    ReplySource::Resume => Journal::resume(&job, shard).map(Some),
+                    _ => Ok(Some(Journal::start(&job, shard))),
+                })?)
+            }
+            (_, job, _) => Box::new(Dataset::new(suite, job)),
+        })
+    }
+
     pub fn replies_at_hand(&self) -> Option<&[CallResult]> {
-        self.part.as_ref()?.replies.as_deref()
+        self.subset.as_ref()?.replies.as_deref()
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use super::file::{Ended, file};
-use super::last::is_free_to_score;
+use super::last_run::is_free_to_score;
 use super::look::Look;
-use super::part::{Chosen, Survey, choose, narrow};
-use super::{Options, ask, pipeline};
+use super::subset::{Chosen, Survey, choose};
+use super::{Options, pipeline};
 use crate::against::{self, Permits, RefGate};
 use crate::baseline::Update;
 use crate::commands::leave_to_cargo;
@@ -142,7 +142,7 @@ impl Prepared {
         options: &Options,
         is_selected: impl Fn(&str) -> bool,
     ) -> bool {
-        let suite = self.suite.as_ref().ok().filter(|_| options.allow_a_part());
+        let suite = self.suite.as_ref().ok().filter(|_| options.allow_a_subset());
         let Some((suite, _)) = suite else { return false };
         let is_selected = |test: &Test| is_selected(&test.name(&suite.found.name));
         let selected = || self.tests.iter().filter(|test| is_selected(test));
@@ -189,23 +189,18 @@ impl Prepared {
         let checked = if is_ignored { Ok(()) } else { suite.check_data() };
         let (description, warnings, approval) =
             (suite.description.clone(), suite.warnings.clone(), gate.approval.clone());
-        let state = match (checked, &options.collect) {
-            _ if is_ignored => Ok(State::Ignored),
-            (Err(problems), _) => Err(problems),
-            (Ok(()), Some((shard, folder))) => ask::collect_shard(&suite, options, *shard, folder)
-                .map(|replies| State::Collected { replies }),
-            (Ok(()), None) => {
-                let part = self.chosen.map(|chosen| narrow(&mut suite, chosen)).transpose();
-                match part.and_then(|part| pipeline::run(suite, gate, part, options)) {
+        let state = match checked {
+            _ if is_ignored => State::Ignored,
+            checked => {
+                match checked.and_then(|()| pipeline::run(suite, gate, self.chosen, options)) {
                     Ok(ended) => return ended,
-                    Err(problems) => Err(problems),
+                    Err(mut problems) => {
+                        crate::dataset::quote_lines(&mut problems.kept);
+                        State::NotMeasured(problems)
+                    }
                 }
             }
         };
-        let state = state.unwrap_or_else(|mut problems| {
-            crate::dataset::quote_lines(&mut problems.kept);
-            State::NotMeasured(problems)
-        });
         file(Outcome { description, warnings, approval, ..outcome(state) }, None, None, options)
     }
 }

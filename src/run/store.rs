@@ -16,7 +16,7 @@ pub(super) fn store(
     plan: &Plan,
     options: &Options,
 ) -> (Written, Option<Proposal>) {
-    let baseline = plan.baseline.as_ref().filter(|_| plan.part.is_none());
+    let baseline = plan.baseline.as_ref().filter(|_| plan.subset.is_none());
     let Some((baseline, outcome)) = baseline.zip(decided.results.baseline.as_ref()) else {
         return (Written::Nothing, None);
     };

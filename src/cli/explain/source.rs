@@ -12,7 +12,7 @@ use crate::metric::{Role, Scheduling};
 use crate::outcome::{Outcome, State};
 use crate::report::folder::{Filed, Folder};
 use crate::run::{
-    Latest, Snapshot, compare_snapshots, is_free, last_runs, or_variable, user_cache,
+    Snapshot, UnpaidRun, compare_snapshots, is_free, last_runs, or_variable, user_cache,
 };
 use crate::suite::{self, Registry, Suite, SuiteMetric, with_entry};
 use crate::text::{plain, thousands};
@@ -23,8 +23,8 @@ pub(super) struct Sourced {
     pub origin: Vec<String>,
 }
 
-impl From<Latest> for Sourced {
-    fn from(Latest { outcome, origin }: Latest) -> Self {
+impl From<UnpaidRun> for Sourced {
+    fn from(UnpaidRun { outcome, origin }: UnpaidRun) -> Self {
         Self { outcome, origin: vec![format!("From {origin}.")] }
     }
 }
@@ -36,13 +36,13 @@ pub(super) fn find(arguments: &Arguments) -> Result<Sourced, Problems> {
     let found = one_suite::find(&arguments.suite)?;
     let last_runs = last_runs(user_cache())?;
     let suite = match suite::load(&found, Registry::Unknown) {
-        Ok(suite) if is_free(&suite) => return Ok(Latest::run_again(suite, false)?.into()),
+        Ok(suite) if is_free(&suite) => return Ok(UnpaidRun::run_again(suite, false)?.into()),
         Ok(suite) => suite,
         // Its metrics may be a harness's own, or it may be half edited.
         Err(problems) => {
             let fault =
                 format!("The suite does not load here: {}", plain(problems.first_message()));
-            let mut last = Sourced::from(Latest::kept(&found, &last_runs)?.ok_or(problems)?);
+            let mut last = Sourced::from(UnpaidRun::last(&found, &last_runs)?.ok_or(problems)?);
             last.origin.push(fault);
             return Ok(last);
         }
@@ -52,7 +52,7 @@ pub(super) fn find(arguments: &Arguments) -> Result<Sourced, Problems> {
     if let Some(filed) = filed.filter(|filed| filed.outcome.results().is_some()) {
         return Ok(filed);
     }
-    match Latest::kept(&found, &last_runs)? {
+    match UnpaidRun::last(&found, &last_runs)? {
         Some(last) => Ok(last.into()),
         None => from_snapshots(&suite, arguments),
     }

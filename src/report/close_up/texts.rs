@@ -20,10 +20,11 @@ impl CloseUp<'_> {
         let ranking = |result: &CaseResult| result.reply.retrieved().join(", ");
         let rival = case.rival.as_deref();
         let rival = rival.map(|it| it.reply.shown().map_or_else(|| ranking(it), Into::into));
+        let history = extras.and_then(|extras| extras.sources.history.as_ref());
         let error = text("error", case.now.error.as_deref());
         let mut fields = [
             text("about", case.description()),
-            text("earlier", extras.and_then(|extras| extras.sources.history.as_deref())),
+            text("earlier", history.map(|it| it.text()).as_deref()),
             text("input", Some(&case.input.text())),
             list("expected", &case.expected, " | "),
             text("to call", calls.as_deref()),

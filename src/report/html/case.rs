@@ -86,7 +86,7 @@ pub(super) fn case(results: &Results, case: &CaseOutcome, must_pass: bool, room:
         "onRef": case.on_ref.as_deref().map(on_ref),
         "otherHalf": results.other_half(case).map(|half| &half.id),
         "turn": extras.and_then(|it| it.turn),
-        "history": extras.and_then(|it| Some(room.fit(it.sources.history.as_ref()?))),
+        "history": extras.and_then(|it| Some(room.fit(&it.sources.history.as_ref()?.text()))),
         "contexts": extras.and_then(|it| contexts(&it.sources, room)),
         "calls": calls::side_by_side(case),
         "assertions": assertions(case, room),

@@ -1,111 +1,121 @@
-//! A call, a round of calls, and what came of one.
+//! These types describe a call, a round of calls, and what came of one.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::case::{Case, Reply};
-use crate::client::Secrets;
-use crate::suite::{Reasoning, Suite};
-use crate::targets::{RunSettings, Target};
+use crate::case::{Reply, Spend};
+use crate::suite::Suite;
+use crate::targets::Target;
 
-/// One request to a target.
+const NOT_ASKED: &str = "not asked, as an earlier turn errored";
+
+/// A call is one request to a target.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Call {
-    /// The case's position in its suite.
+    /// This is the case's position in its suite.
     pub case: usize,
     pub repeat: usize,
 }
 
-/// Calls to one target, to be made together.
+/// The calls of a round go to one target, and are made together.
 pub(crate) struct Round {
     pub side: Side,
-    /// Sorted. The two halves of a negation pair that a metric scores are asked together.
+    /// They are sorted. The two halves of a negation pair that a metric scores are asked together.
     pub calls: Vec<Call>,
 }
 
 impl Round {
-    /// The first `count` repeats of every case.
+    /// Asks for the first `count` repeats of every case.
     pub fn passes(suite: &Suite, side: Side, count: usize) -> Self {
-        Self { side, calls: every_call(suite.cases.len(), count) }
+        let of_case = |case| (0..count).map(move |repeat| Call { case, repeat });
+        Self { side, calls: (0..suite.cases.len()).flat_map(of_case).collect() }
     }
 }
 
-pub(super) fn every_call(cases: usize, repeats: usize) -> Vec<Call> {
-    (0..cases).flat_map(|case| (0..repeats).map(move |repeat| Call { case, repeat })).collect()
-}
-
-/// Which of a suite's targets is meant.
+/// This says which of a suite's targets is meant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Side {
     Own,
     Rival,
 }
 
-/// What came of one call.
 #[derive(Clone)]
 pub(crate) struct CallResult {
     pub call: Call,
     pub reply: Result<Reply, String>,
-    /// Of the last attempt; `None` for a recorded reply.
+    /// Only the last attempt counts. A recorded reply has no latency.
     pub latency: Option<Duration>,
+    /// This run, or one of its shards, made the call.
+    pub is_paid: bool,
 }
 
-/// One of several machines: `--shard I/N`.
+pub(crate) type Deliver<'d> = &'d mut dyn FnMut(CallResult);
+
+impl CallResult {
+    pub fn unpaid(call: Call, reply: Result<Reply, String>) -> Self {
+        Self { call, reply, latency: None, is_paid: false }
+    }
+
+    /// A turn gets this error in place of a call when an earlier one has errored.
+    pub fn not_asked(call: Call) -> Self {
+        Self::unpaid(call, Err(NOT_ASKED.into()))
+    }
+
+    pub fn was_asked(&self) -> bool {
+        !self.reply.as_ref().is_err_and(|error| error == NOT_ASKED)
+    }
+
+    pub fn spend(&self) -> Spend {
+        let usage = self.reply.as_ref().ok().and_then(|reply| reply.usage);
+        if self.is_paid { Spend::of_call(usage) } else { Spend::default() }
+    }
+}
+
+/// `--shard I/N` names one of several machines.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Shard {
-    /// From 1 to `count`.
+    /// It runs from 1 to `count`.
     pub number: usize,
     pub count: usize,
 }
 
-/// One target with the cases of one suite.
+/// A job is one of a suite's targets, with that suite.
 #[derive(Clone, Copy)]
-pub(super) struct Job<'a> {
-    /// The suite's name.
-    pub suite: &'a str,
-    /// The suite's file.
-    pub path: &'a Path,
-    pub scoring_files: &'a [String],
+pub(crate) struct Job<'a> {
+    pub suite: &'a Suite,
     pub side: Side,
     pub target: &'a dyn Target,
-    pub cases: &'a [Case],
-    pub settings: &'a RunSettings,
-    pub secrets: &'a Secrets,
-    pub reasoning: Reasoning,
-    /// A folder for files that outlive the process but are never committed. It may not exist yet.
+    /// This is the cache folder, which may not exist yet.
     pub scratch: &'a Path,
 }
 
 impl<'a> Job<'a> {
-    /// `None` if the suite has no such target.
+    /// Returns `None` if the suite has no such target.
     pub fn new(suite: &'a Suite, side: Side, scratch: &'a Path) -> Option<Self> {
         let target = if side == Side::Own { &suite.target } else { &suite.rival }.as_deref()?;
-        let Suite { found, cases, run: settings, secrets, .. } = suite;
-        Some(Self {
-            suite: &found.name,
-            path: &found.path,
-            scoring_files: &suite.scoring_files,
-            side,
-            target,
-            cases,
-            settings,
-            secrets,
-            reasoning: suite.reasoning,
-            scratch,
-        })
+        Some(Self { suite, side, target, scratch })
     }
 
-    /// The most replies that a case gets.
+    pub fn all(suite: &'a Suite, scratch: &'a Path) -> impl Iterator<Item = Self> {
+        [Side::Own, Side::Rival].into_iter().filter_map(|side| Self::new(suite, side, scratch))
+    }
+
+    /// Returns the most replies that a case gets.
     pub fn repeats(&self) -> usize {
-        self.settings.repeats_of(Some(self.target))
+        self.suite.run.repeats_of(Some(self.target))
     }
 
-    /// For messages.
+    /// Returns a function that finds the job's call with an id and a repeat.
+    pub fn calls_by_id(&self) -> impl Fn(&str, usize) -> Option<Call> + use<'a> {
+        let cases: HashMap<_, _> = self.suite.cases.iter().map(|it| &*it.id).zip(0..).collect();
+        let repeats = self.repeats();
+        move |id, repeat| Some(Call { case: *cases.get(id)?, repeat }).filter(|_| repeat < repeats)
+    }
+
+    /// Names the job in messages.
     pub fn label(&self) -> String {
-        let suite = self.suite.escape_debug();
-        match self.side {
-            Side::Own => suite.to_string(),
-            Side::Rival => format!("{suite} (rival)"),
-        }
+        let rival = if self.side == Side::Rival { " (rival)" } else { "" };
+        format!("{}{rival}", self.suite.found.name.escape_debug())
     }
 }

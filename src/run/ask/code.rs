@@ -31,7 +31,7 @@ pub(super) struct Code {
 
 impl Code {
     pub fn of(job: &Job<'_>) -> Self {
-        let root = repository_root(job.path);
+        let root = repository_root(&job.suite.found.path);
         let ask = |arguments: &[&str]| run(git(root.as_ref()?).args(arguments)).ok();
         let commit = ask(&["rev-parse", "--verify", "--quiet", "HEAD"]).map(|it| it.trim().into());
         let Some(programs) = job.target.programs() else {
@@ -75,7 +75,8 @@ impl Code {
         let differs = |(name, digest): &(&String, &u64)| self.edits.get(*name) != Some(digest);
         let mut names = now.edits.iter().filter(differs).map(|(name, _)| name).peekable();
         names.peek()?;
-        let (root, is_of_others) = (repository_root(job.path)?, files_of_other_suites(job));
+        let (root, is_of_others) =
+            (repository_root(&job.suite.found.path)?, files_of_other_suites(job));
         names.find(|name| !is_of_others(&root.join(name))).map(|name| edited(name))
     }
 }
@@ -98,9 +99,12 @@ fn stamp(path: &Path, is_in_git: bool) -> Option<u64> {
 
 /// The suite's file, and the folder that was searched for it.
 fn own_and_searched(job: &Job<'_>) -> (PathBuf, PathBuf) {
-    let own = job.path.canonicalize().unwrap_or_default();
-    let searched =
-        own.ancestors().nth(1 + job.suite.matches('/').count()).unwrap_or(&own).to_owned();
+    let own = job.suite.found.path.canonicalize().unwrap_or_default();
+    let searched = own
+        .ancestors()
+        .nth(1 + job.suite.found.name.matches('/').count())
+        .unwrap_or(&own)
+        .to_owned();
     (own, searched)
 }
 
@@ -110,10 +114,10 @@ fn scoring_files(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
     let (own, searched) = own_and_searched(job);
     let folder = own.parent().unwrap_or(&own).to_owned();
     let named: Vec<PathBuf> =
-        job.scoring_files.iter().filter_map(|name| absolute(&folder.join(name))).collect();
+        job.suite.scoring_files.iter().filter_map(|name| absolute(&folder.join(name))).collect();
     let escaped = PathBuf::from(Pattern::escape(&folder.to_string_lossy()));
     let glob = |name: &String| Pattern::new(&absolute(&escaped.join(name))?.to_string_lossy()).ok();
-    let globs: Vec<Pattern> = job.scoring_files.iter().filter_map(glob).collect();
+    let globs: Vec<Pattern> = job.suite.scoring_files.iter().filter_map(glob).collect();
     move |path| {
         let name = path.to_string_lossy();
         path == own

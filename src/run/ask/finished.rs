@@ -23,7 +23,7 @@ pub(crate) struct Finished {
 }
 
 impl Finished {
-    pub(super) fn add(&self, journal: PathBuf) {
+    pub(in crate::run) fn add(&self, journal: PathBuf) {
         locked(&self.journals).push(journal);
     }
 

@@ -1,113 +1,87 @@
-//! The replies of a run so far, kept so that a kill loses none that were paid for.
+//! The journal is a log of a run so far, so that a kill loses no reply that was paid for.
 //!
-//! Each is one unbuffered write, which the system keeps whatever becomes of the process. A lock on
-//! the file, which ends with the process too, keeps a second run out.
+//! A lock on the file, which ends with the process, keeps a second run out.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use super::call::{Call, CallResult, Job, Shard};
 use super::finished::take_if_spent;
-use super::record::{Decoder, Header, decode, encode, file_stem};
-use crate::client::Secrets;
+use super::log::{Header, Record, Writer, file_stem, lines};
 use crate::error::{Place, Problem, portable};
 use crate::progress::say;
+use crate::threads::locked;
 
-/// Where the file has the reply to each call of the run that is being resumed: an offset and a length.
-type Kept = BTreeMap<Call, (usize, usize)>;
-
-/// What a run does about its target's journal.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Journaling {
-    Start,
-    Resume,
-    /// A run of some cases leaves that of a whole one as it is.
-    Off,
-}
-
-pub(super) struct Journal {
+pub(crate) struct Journal {
     path: PathBuf,
-    /// `None` after a failed write.
-    file: Mutex<Option<File>>,
-    kept: Kept,
-    secrets: Secrets,
+    log: Writer,
+    /// The replies of the run that is being resumed are at these offsets, as they may be large.
+    offsets: BTreeMap<Call, u64>,
 }
 
 impl Journal {
-    /// An empty journal. A run is as valid without one, so a failure is only a warning.
-    pub fn start(job: &Job<'_>, shard: Option<Shard>) -> Option<Self> {
-        let path = path(job, shard);
-        let file = open(&path).and_then(|file| restart(file, &Header::new(job, shard)));
-        let file = file.inspect_err(|error| warn(&path, error)).ok()?;
-        Some(Self {
-            path,
-            file: Mutex::new(Some(file)),
-            kept: Kept::new(),
-            secrets: job.secrets.clone(),
-        })
+    /// Starts an empty journal. A run is as valid without one, so a failure is only a warning.
+    pub fn start(job: &Job<'_>, shard: Option<Shard>) -> Self {
+        let path = Self::path(job, shard);
+        let file = open(&path).and_then(|file| file.set_len(0).map(|()| file));
+        let log = Writer::new(file, &Header::of_calls(job, shard), &job.suite.secrets);
+        log.failure().iter().for_each(|error| warn(&path, error));
+        Self { path, log, offsets: BTreeMap::new() }
     }
 
     /// Goes on with the journal of an earlier run, if there is one.
     pub fn resume(job: &Job<'_>, shard: Option<Shard>) -> Result<Self, Problem> {
-        let path = path(job, shard);
-        let file = open(&path).and_then(|file| reopen(file, job, shard));
-        let (file, kept) = file.map_err(|error| {
-            Problem::at(&Place::file(&path), format!("cannot resume {}: {error}", job.label()))
-                .help("put that right, or run without `--resume` to start again")
-        })?;
-        Ok(Self { path, file: Mutex::new(Some(file)), kept, secrets: job.secrets.clone() })
+        let (path, header) = (Self::path(job, shard), Header::of_calls(job, shard));
+        let mut offsets = BTreeMap::new();
+        let file = open(&path).and_then(|file| {
+            file.set_len(index(&file, job, &header, &mut offsets)?).map(|()| file)
+        });
+        let log = Writer::new(file, &header, &job.suite.secrets);
+        let Some(error) = log.failure() else { return Ok(Self { path, log, offsets }) };
+        Err(Problem::at(&Place::file(&path), format!("cannot resume {}: {error}", job.label()))
+            .help("put that right, or run without `--resume` to start again"))
     }
 
-    /// The reply that the resumed run got to `call`. It is read only now, as replies can be large.
-    pub fn kept(&self, call: Call) -> Option<CallResult> {
-        let &(offset, length) = self.kept.get(&call)?;
-        let mut line = vec![0; length];
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = file.as_mut()?;
-        let read =
-            file.seek(SeekFrom::Start(offset as u64)).and_then(|_| file.read_exact(&mut line));
-        file.seek(SeekFrom::End(0)).and(read).ok()?;
-        decode(&line, &self.secrets, |_, _| Some(call)).ok()?
+    /// Suites of one name in different folders may share a cache folder, and a matrix shares a file.
+    pub fn path(job: &Job<'_>, shard: Option<Shard>) -> PathBuf {
+        let (name, file) = (&job.suite.found.name, &job.suite.found.path);
+        let file = file.canonicalize().unwrap_or_else(|_| file.clone());
+        let stem = file_stem(name, job.side, &format!("{}\n{name}", file.display()));
+        let shard = shard.map(|shard| format!(".{}-of-{}", shard.number, shard.count));
+        job.scratch.join(format!("{stem}{}.journal", shard.unwrap_or_default()))
+    }
+
+    /// Returns the reply that the resumed run got to `call`.
+    pub(super) fn reply_to(&self, call: Call) -> Option<CallResult> {
+        let offset = SeekFrom::Start(*self.offsets.get(&call)?);
+        let mut file = locked(&self.log.file);
+        let file = file.as_mut().ok()?;
+        file.seek(offset).ok()?;
+        let record = Record::parse(&lines(file).next()?.ok()?)?;
+        Some(record.into_result(call.case, &self.log.secrets))
     }
 
     /// Errors are left out, so that a resumed run asks again.
-    pub fn add(&self, id: &str, result: &CallResult) {
-        if result.reply.is_err() {
-            return;
-        }
-        let line = encode(id, result, &self.secrets);
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(Err(error)) = file.as_mut().map(|file| file.write_all(&line)) {
-            warn(&self.path, &error);
-            *file = None;
+    pub(super) fn add(&self, id: &str, result: &CallResult) {
+        if let Some(Err(error)) = result.reply.is_ok().then(|| self.log.add(id, result, false)) {
+            warn(&self.path, &error.to_string());
         }
     }
 
     /// Lets go of the file, which an abandoned call's thread would otherwise keep locked.
-    pub fn close(&self) {
-        if let Some(file) = self.file.lock().unwrap_or_else(PoisonError::into_inner).take() {
-            // A child that is just being started shares the file, and closing would leave it the lock.
-            let _ = file.unlock();
-        }
+    pub(super) fn close(&self) {
+        let file = std::mem::replace(&mut *locked(&self.log.file), Err(ErrorKind::Other.into()));
+        // A child that is just being started shares the file, and closing would leave it the lock.
+        drop(file.and_then(|file| file.unlock()));
     }
-}
-
-/// Suites of one name in different folders may share `scratch`.
-pub(super) fn path(job: &Job<'_>, shard: Option<Shard>) -> PathBuf {
-    let suite_file = job.path.canonicalize().unwrap_or_else(|_| job.path.into());
-    // The entries of a matrix share a file.
-    let stem = file_stem(job.suite, job.side, &format!("{}\n{}", suite_file.display(), job.suite));
-    let part = shard.map(|shard| format!(".{}-of-{}", shard.number, shard.count));
-    job.scratch.join(format!("{stem}{}.journal", part.unwrap_or_default()))
 }
 
 fn open(path: &Path) -> io::Result<File> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let mut options = File::options();
-    // It holds whole outputs, as the last run does.
+    // It holds whole outputs, so only its owner may read it.
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let file = options.read(true).write(true).create(true).truncate(false).open(path)?;
@@ -121,55 +95,39 @@ fn open(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-fn restart(mut file: File, header: &Header) -> io::Result<File> {
-    cut(&mut file, 0)?;
-    file.write_all(&header.line())?;
-    Ok(file)
-}
-
-fn cut(file: &mut File, length: u64) -> io::Result<()> {
-    file.set_len(length)?;
-    file.seek(SeekFrom::Start(length)).map(drop)
-}
-
-fn reopen(mut file: File, job: &Job<'_>, shard: Option<Shard>) -> io::Result<(File, Kept)> {
-    let wanted = Header::new(job, shard);
-    let mut reader = BufReader::new(&file);
-    let mut line = Vec::new();
-    let mut whole_bytes = reader.read_until(b'\n', &mut line)?;
-    if !line.ends_with(b"\n") {
+/// Finds the replies that can be used again, and returns the length of the file's whole lines.
+fn index(
+    file: &File,
+    job: &Job<'_>,
+    wanted: &Header,
+    offsets: &mut BTreeMap<Call, u64>,
+) -> io::Result<u64> {
+    let mut lines = lines(file).filter(|line| !matches!(line, Ok(it) if !it.ends_with(b"\n")));
+    let Some(first) = lines.next().transpose()? else {
         say(&format!("{}: nothing to resume, so every call is made", job.label()));
-        return Ok((restart(file, &wanted)?, Kept::new()));
-    }
-    let header: Header =
-        serde_json::from_slice(&line).map_err(|_| io::Error::other("the journal is damaged"))?;
-    if let Some(how) = header.mismatch(&wanted).or_else(|| header.code.change_to(&wanted.code, job))
+        return Ok(0);
+    };
+    let header = Header::parse(&first)?;
+    if let Some(how) = header.mismatch(wanted).or_else(|| header.code.change_to(&wanted.code, job))
     {
         return Err(io::Error::other(format!("the journal was made {how}")));
     }
-    let decoder = Decoder::new(job);
-    let mut kept = Kept::new();
-    loop {
-        line.clear();
-        reader.read_until(b'\n', &mut line)?;
-        if !line.ends_with(b"\n") {
-            break;
-        }
-        // The call of a damaged line is simply made again.
-        if let Some(CallResult { call, .. }) = decoder.decode(&line)
-            // So is a turn that followed on such a call.
-            && (job.cases[call.case].earlier_turns() == 0
-                || kept.contains_key(&Call { case: call.case - 1, ..call }))
+    let (call_of, mut length) = (job.calls_by_id(), first.len() as u64);
+    for line in lines {
+        let line = line?;
+        // The call of a damaged line is made again, and so are the turns that followed on it.
+        if let Some(call) = Record::parse(&line).and_then(|it| call_of(&it.id, it.repeat))
+            && (job.suite.cases[call.case].earlier_turns() == 0
+                || offsets.contains_key(&Call { case: call.case - 1, ..call }))
         {
-            kept.entry(call).or_insert((whole_bytes, line.len()));
+            offsets.entry(call).or_insert(length);
         }
-        whole_bytes += line.len();
+        length += line.len() as u64;
     }
-    say(&format!("{}: resuming; replies kept from the last run: {}", job.label(), kept.len()));
-    cut(&mut file, whole_bytes as u64)?;
-    Ok((file, kept))
+    say(&format!("{}: resuming; replies kept from the last run: {}", job.label(), offsets.len()));
+    Ok(length)
 }
 
-fn warn(path: &Path, error: &io::Error) {
+fn warn(path: &Path, error: &str) {
     say(&format!("warning: {}: {error}; this run cannot be resumed", portable(path)));
 }

@@ -1,26 +1,29 @@
-//! The `ask` stage: calls in, replies out.
+//! The `ask` stage takes a round of calls to a [`Source`], which delivers their replies.
 
 mod call;
 mod code;
+mod dataset;
 mod finished;
 mod journal;
-mod kept;
-mod open;
+mod live;
+mod log;
 mod outage;
 mod pool;
-mod record;
+mod replay;
 mod shard;
-mod targets;
+mod source;
 #[cfg(test)]
 mod tests;
 mod turns;
 
 pub(crate) use call::Shard;
-pub(super) use call::{Call, CallResult, Round, Side};
+pub(super) use call::{Call, CallResult, Job, Round, Side};
+pub(super) use dataset::Dataset;
 pub(crate) use finished::Finished;
-pub(crate) use journal::Journaling;
-pub(super) use kept::{KeptReplies, ReplyWriter};
-pub(super) use record::file_stem;
+pub(super) use journal::Journal;
+pub(super) use live::Live;
+pub(super) use log::{Header, Writer, file_stem};
+pub(super) use replay::Replay;
 pub(crate) use shard::ShardFolder;
-pub(super) use targets::{Batching, Extent, Replies, Targets, collect_shard, recorded};
-pub(super) use turns::is_for_an_earlier_turn;
+pub(super) use shard::{Shards, collect};
+pub(super) use source::{Batching, Replies, Source, Sources};

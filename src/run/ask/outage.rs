@@ -53,7 +53,7 @@ impl<'a> Feed<'a> {
         if self.due.is_empty() || self.waiting >= room {
             return if self.waiting == 0 { Next::Done } else { Next::Wait };
         }
-        let max_errors = self.job.settings.max_errors;
+        let max_errors = self.job.suite.run.max_errors;
         let call = match &mut self.suspicion {
             Some(suspicion)
                 if suspicion.failures >= SUSPICIOUS && self.failed_cases.len() > max_errors =>
@@ -119,9 +119,9 @@ impl Suspicion {
             self.failures
         );
         if let Some((case, error)) = &self.first {
-            message += &format!(". Case `{}`: {error}", job.cases[*case].id);
+            message += &format!(". Case `{}`: {error}", job.suite.cases[*case].id);
         }
-        Problem::at(&Place::file(job.path), message)
+        Problem::at(&Place::file(&job.suite.found.path), message)
             .help(format!("nothing was measured: get the {who} working, then run {next}"))
     }
 }

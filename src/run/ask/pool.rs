@@ -4,7 +4,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,7 @@ use crate::case::{Reply, Request};
 use crate::client::{CallError, Retrier, Secrets, timed_out};
 use crate::error::{Problem, panic_message};
 use crate::targets::{CallKind, Caller};
+use crate::threads::locked;
 
 /// How often the clock is read while no result comes.
 const TICK: Duration = Duration::from_millis(50);
@@ -67,7 +68,7 @@ struct InFlight {
 
 impl Pool {
     pub fn new(job: &Job<'_>, caller: Arc<dyn Caller>, journal: Option<Arc<Journal>>) -> Self {
-        let (settings, call_kind) = (job.settings, job.target.call_kind());
+        let (settings, call_kind) = (&job.suite.run, job.target.call_kind());
         let is_external = call_kind == CallKind::External;
         let (tasks, task_receiver) = channel();
         let (result_sender, results) = channel();
@@ -75,7 +76,7 @@ impl Pool {
             caller,
             retrier: settings.retrier(),
             timeout: is_external.then(|| settings.timeout()),
-            secrets: job.secrets.clone(),
+            secrets: job.suite.secrets.clone(),
             journal,
             tasks: Mutex::new(task_receiver),
             results: result_sender,
@@ -128,11 +129,11 @@ impl Pool {
 
     fn abandon_overdue(&mut self, timeout: Duration) -> Result<(), Problem> {
         for index in (0..self.workers.len()).rev() {
-            let overdue = lock(&self.workers[index].in_flight)
+            let overdue = locked(&self.workers[index].in_flight)
                 .take_if(|in_flight| in_flight.start.elapsed() > timeout + GRACE);
             let Some(InFlight { call, .. }) = overdue else { continue };
             let reply = Err(timed_out(timeout));
-            let result = CallResult { call, reply, latency: Some(timeout) };
+            let result = CallResult { call, reply, latency: Some(timeout), is_paid: true };
             let _ = self.shared.results.send(Ended { result, seems_down: true });
             self.workers.swap_remove(index);
             self.workers.push(Worker::spawn(&self.shared)?);
@@ -148,7 +149,7 @@ impl Drop for Pool {
             let _ = self.tasks.send(None);
         }
         for worker in self.workers.drain(..) {
-            while !worker.thread.is_finished() && lock(&worker.in_flight).is_none() {
+            while !worker.thread.is_finished() && locked(&worker.in_flight).is_none() {
                 thread::sleep(Duration::from_micros(100));
             }
         }
@@ -171,16 +172,16 @@ impl Worker {
 
 impl Shared {
     fn next_task(&self) -> Option<Task> {
-        lock(&self.tasks).recv().ok().flatten()
+        locked(&self.tasks).recv().ok().flatten()
     }
 
     fn work(&self, slot: &Mutex<Option<InFlight>>) {
         while let Some(Task { call, request }) = self.next_task() {
             let (mut latency, mut seems_down) = (Duration::ZERO, false);
             let outcome = self.retrier.run(|| {
-                *lock(slot) = Some(InFlight { call, start: Instant::now() });
+                *locked(slot) = Some(InFlight { call, start: Instant::now() });
                 let reply = self.call(&request);
-                let Some(in_flight) = lock(slot).take() else { return Ok(None) };
+                let Some(in_flight) = locked(slot).take() else { return Ok(None) };
                 latency = in_flight.start.elapsed();
                 seems_down = reply.as_ref().is_err_and(CallError::is_temporary)
                     || self.timeout.is_some_and(|timeout| latency >= timeout);
@@ -197,7 +198,7 @@ impl Shared {
                 self.secrets.hide_in(&mut error);
                 error
             });
-            let result = CallResult { call, reply, latency: Some(latency) };
+            let result = CallResult { call, reply, latency: Some(latency), is_paid: true };
             // Before the next call, so that a kill loses only the calls in flight.
             if let Some(journal) = &self.journal {
                 journal.add(&request.id, &result);
@@ -213,8 +214,4 @@ impl Shared {
             Err(CallError::permanent(format!("the target panicked: {}", panic_message(&*payload))))
         })
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

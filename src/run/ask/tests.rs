@@ -1,18 +1,14 @@
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
-use super::call::{Job, every_call};
-use super::journal::Journaling;
-use super::open::OpenTarget;
 use super::*;
-use crate::case::{Case, Context, Input, Reply, Request};
-use crate::error::{Place, Problems};
-use crate::metric::testing::node;
-use crate::run::ReplySource;
-use crate::setting::Setting;
+use crate::case::{Context, Reply, Request};
+use crate::error::Problems;
+use crate::run::plan::plan;
+use crate::run::{Options, ReplySource};
+use crate::suite::{self, Found, Registry};
 use crate::targets::{CallError, CallKind, Caller, RunSettings, Target};
 
 /// A function of the case's number, which counts its calls.
@@ -42,52 +38,51 @@ impl Target for Function {
 
 struct Suite {
     target: Function,
-    cases: Vec<Case>,
-    settings: RunSettings,
-    secrets: crate::client::Secrets,
+    loaded: suite::Suite,
     scratch: tempfile::TempDir,
+    _folder: tempfile::TempDir,
 }
 
 impl Suite {
     fn new(cases: usize, run: &str, function: fn(usize) -> Result<Reply, CallError>) -> Self {
-        let case = |n: usize| Case::new(n.to_string(), Input::Text("?".into()), Place::file("s"));
-        let mut settings = RunSettings::read(&node(run)).unwrap();
-        settings.repeats.get_or_insert(crate::targets::Repeats::Fixed(1));
-        Self {
-            target: Function(function, Arc::default()),
-            cases: (0..cases).map(case).collect(),
-            settings,
-            secrets: Default::default(),
-            scratch: tempfile::tempdir().unwrap(),
-        }
+        let repeats = if run.contains("repeats") { "" } else { "repeats: 1, " };
+        let cases =
+            Vec::from_iter((0..cases).map(|id| format!("{{id: {id}, input: q, expected: a}}")));
+        let yaml = format!(
+            "target: {{function: f}}\nrun: {{{repeats}{run}}}\nmetrics: [exact_match]\ncases: [{}]",
+            cases.join(",")
+        );
+        let [folder, scratch] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let found = Found::new("s", folder.path().join("s.yaml"));
+        std::fs::write(&found.path, yaml).unwrap();
+        let mut loaded = suite::load(&found, Registry::Unknown).unwrap();
+        let target = Function(function, Arc::default());
+        loaded.target = Some(Box::new(target.clone()));
+        Self { target, loaded, scratch, _folder: folder }
     }
 
     fn job(&self) -> Job<'_> {
-        Job {
-            reasoning: crate::suite::Reasoning::Drop,
-            suite: "s",
-            path: Path::new("s.yaml"),
-            scoring_files: &[],
-            side: Side::Own,
-            target: &self.target,
-            cases: &self.cases,
-            settings: &self.settings,
-            secrets: &self.secrets,
-            scratch: self.scratch.path(),
-        }
+        Job::new(&self.loaded, Side::Own, self.scratch.path()).unwrap()
     }
 
-    /// The replies in the order of the calls, each of which must be answered once.
+    fn passes(&self, count: usize) -> Round {
+        Round::passes(&self.loaded, Side::Own, count)
+    }
+
+    fn with_sources<R>(&self, replies: &ReplySource, work: impl FnOnce(Sources<'_>) -> R) -> R {
+        let options =
+            Options { replies: replies.clone(), ..Options::plain(self.scratch.path().into()) };
+        let (plan, _) = plan(&self.loaded, Default::default(), None, &options).unwrap();
+        work(Sources::new(&self.loaded, |side| plan.source(&self.loaded, side, &options)))
+    }
+
+    /// Returns the replies in the order of the calls, each of which must be answered once.
     fn run(&self, replies: &ReplySource) -> Result<Vec<Result<Reply, String>>, Problems> {
-        let calls = every_call(self.cases.len(), self.job().repeats());
-        let mut all = BTreeMap::new();
+        let (round, mut all) = (|| self.passes(self.job().repeats()), BTreeMap::new());
         let deliver =
             &mut |result: CallResult| assert!(all.insert(result.call, result.reply).is_none());
-        match replies {
-            ReplySource::From(folder) => shard::read(&self.job(), folder, &calls, deliver)?,
-            _ => OpenTarget::start(self.job(), replies.journaling(), None)?.ask(&calls, deliver)?,
-        }
-        assert!(all.keys().eq(&calls));
+        self.with_sources(replies, |mut sources| sources.ask(round(), None).each(deliver))?;
+        assert!(all.keys().eq(&round().calls));
         Ok(all.into_values().collect())
     }
 
@@ -114,7 +109,7 @@ fn every_part(case: usize) -> Result<Reply, CallError> {
 
 #[test]
 fn a_panic_or_a_hang_costs_only_its_own_call() {
-    let suite = Suite::new(4, "{concurrency: 1, timeout: 0.3}", |case| match case {
+    let suite = Suite::new(4, "concurrency: 1, timeout: 0.3", |case| match case {
         // Without the hook, whose backtrace could take longer than the time-out.
         1 => std::panic::resume_unwind(Box::new("boom")),
         2 => loop {
@@ -127,7 +122,7 @@ fn a_panic_or_a_hang_costs_only_its_own_call() {
     assert_eq!(replies[1], Err("the target panicked: boom".into()));
     assert_eq!(replies[2], Err("timed out after 0.3 s (`timeout`)".into()));
     // The abandoned thread does not keep the journal locked.
-    Finished::default().add(journal::path(&suite.job(), None));
+    Finished::default().add(Journal::path(&suite.job(), None));
     assert_eq!(suite.scratch.path().read_dir().unwrap().count(), 0);
 }
 
@@ -144,7 +139,7 @@ fn a_target_that_fails_every_call_is_given_up_on() {
 
 #[test]
 fn failures_that_are_allowed_few_or_all_in_one_block_stop_nothing() {
-    assert_eq!(Suite::new(100, "{max_errors: 100, repeats: 2}", |_| fine_if(false)).errors(), 200);
+    assert_eq!(Suite::new(100, "max_errors: 100, repeats: 2", |_| fine_if(false)).errors(), 200);
     assert_eq!(Suite::new(10, "", |case| fine_if(case >= 3)).errors(), 3);
     assert_eq!(Suite::new(10, "", |_| fine_if(false)).errors(), 10);
     assert_eq!(Suite::new(500, "", |case| fine_if(case == 499)).errors(), 499);
@@ -157,8 +152,8 @@ fn a_target_that_is_down_for_a_stretch_or_refuses_the_last_cases_is_asked_them_a
         20..60 => Err(CallError::new("down", crate::client::Retry::Soon)),
         _ => fine_if(true),
     };
-    assert_eq!(Suite::new(200, "{retries: 0}", down_for_a_stretch).errors(), 40);
-    assert_eq!(Suite::new(200, "{concurrency: 1}", |case| fine_if(case < 5)).errors(), 195);
+    assert_eq!(Suite::new(200, "retries: 0", down_for_a_stretch).errors(), 40);
+    assert_eq!(Suite::new(200, "concurrency: 1", |case| fine_if(case < 5)).errors(), 195);
 }
 
 #[test]
@@ -171,7 +166,7 @@ fn a_run_over_several_processes_keeps_all_its_journals_if_one_of_them_fails() {
             finished
         };
         suite.run(&ReplySource::Fresh).unwrap();
-        process().add(journal::path(&suite.job(), None));
+        process().add(Journal::path(&suite.job(), None));
         if another_fails {
             process().keep();
         }
@@ -185,9 +180,9 @@ fn a_run_over_several_processes_keeps_all_its_journals_if_one_of_them_fails() {
 fn calls_wait_for_slow_scoring() {
     let suite = Suite::new(1000, "", |_| fine_if(true));
     let mut delivered = 0;
-    OpenTarget::start(suite.job(), Journaling::Start, None)
+    Live::start(suite.job(), || Ok(None))
         .unwrap()
-        .ask(&every_call(1000, 1), &mut |_| {
+        .deliver(&suite.passes(1).calls, &mut |_| {
             delivered += 1;
             if delivered == 2 {
                 std::thread::sleep(Duration::from_millis(100));
@@ -199,7 +194,7 @@ fn calls_wait_for_slow_scoring() {
 
 #[test]
 fn a_journal_cut_at_any_byte_resumes_to_the_same_replies() {
-    let suite = Suite::new(3, "{repeats: 2}", every_part);
+    let suite = Suite::new(3, "repeats: 2", every_part);
     let whole = suite.run(&ReplySource::Fresh).unwrap();
     let path = suite.scratch.path().read_dir().unwrap().next().unwrap().unwrap().path();
     let journal = std::fs::read(&path).unwrap();
@@ -218,18 +213,14 @@ fn a_journal_cut_at_any_byte_resumes_to_the_same_replies() {
 #[test]
 fn any_number_of_shards_make_each_call_once_whatever_the_order_of_cases() {
     for count in [1, 3, 20] {
-        let mut suite = Suite::new(7, "{repeats: 2}", every_part);
+        let mut suite = Suite::new(7, "repeats: 2", every_part);
         let folder = suite.scratch.path().join("sh[a]rds");
         for number in 1..=count {
-            suite.cases.rotate_left(1);
-            shard::collect(
-                suite.job(),
-                Journaling::Start,
-                Shard { number, count },
-                &folder,
-                &Finished::default(),
-            )
-            .unwrap();
+            suite.loaded.cases.rotate_left(1);
+            let shard = (Shard { number, count }, folder.clone());
+            suite.with_sources(&ReplySource::Fresh, |mut sources| {
+                collect(&suite.job(), &mut sources, &shard, &Finished::default()).unwrap();
+            });
         }
         let joined = suite.run(&ReplySource::From(ShardFolder::new(folder))).unwrap();
         assert_eq!(suite.calls(), 14);
@@ -239,21 +230,20 @@ fn any_number_of_shards_make_each_call_once_whatever_the_order_of_cases() {
 
 #[test]
 fn later_rounds_go_to_the_same_journal_and_are_resumed_from_it() {
-    let suite = Suite::new(3, "{repeats: 2}", every_part);
-    let rounds = [vec![Call { case: 2, repeat: 0 }], every_call(2, 2)];
+    let suite = Suite::new(3, "repeats: 2", every_part);
+    let rounds = [vec![Call { case: 2, repeat: 0 }], suite.passes(2).calls[..4].to_vec()];
     for (resumes, rounds, calls) in
         [(false, &rounds[..1], 1), (true, &rounds[..], 4), (true, &rounds[..], 0)]
     {
-        let mut open = OpenTarget::start(
-            suite.job(),
-            if resumes { Journaling::Resume } else { Journaling::Start },
-            None,
-        )
-        .unwrap();
+        let journal = || match resumes {
+            true => Journal::resume(&suite.job(), None).map(Some),
+            false => Ok(Some(Journal::start(&suite.job(), None))),
+        };
+        let mut live = Live::start(suite.job(), journal).unwrap();
         let check = &mut |result: CallResult| {
             assert_eq!(result.reply.ok(), every_part(result.call.case).ok())
         };
-        rounds.iter().for_each(|round| open.ask(round, check).unwrap());
+        rounds.iter().for_each(|round| live.deliver(round, check).unwrap());
         assert_eq!(suite.calls(), calls);
     }
 }

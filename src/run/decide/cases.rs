@@ -3,7 +3,7 @@
 use super::details::details;
 use super::rows::worst;
 use crate::baseline::{Row, Scores};
-use crate::case::{Case, Expected, KeptReply, Reply, Tally, first_half_id, negated_id};
+use crate::case::{Case, CompactReply, Expected, Reply, Tally, first_half_id, negated_id};
 use crate::gate::Pairing;
 use crate::metric::Pooling;
 use crate::outcome::{Before, CaseOutcome, CaseResult, Half, ReplyCounts};
@@ -98,7 +98,7 @@ fn earlier_result(pairing: &Pairing<'_>, row: usize) -> Option<CaseResult> {
     let earlier = pairing.earlier_row(row)?;
     let columns = (0..pairing.now.columns.len()).map(|column| pairing.earlier_column(column).ok());
     let (reply, replies) = (
-        KeptReply::Plain(earlier.output.shown().map(Into::into)),
+        CompactReply::Plain(earlier.output.shown().map(Into::into)),
         count_replies(earlier, columns, pairing.before),
     );
     let score = |column: usize| {

@@ -12,7 +12,7 @@ use super::verdicts::{against_baseline, rival_gate};
 use super::{breakdown, details, rows, warnings};
 use crate::against::EditedCases;
 use crate::baseline::Scores;
-use crate::case::{Case, Spend};
+use crate::case::Case;
 use crate::error::Problem;
 use crate::gate::auto::{Evidence, completed};
 use crate::gate::{Estimate, Pairing, Verdicts, name_regressed_assertions};
@@ -22,11 +22,10 @@ use crate::outcome::{
     Approval, CaseOutcome, EntryResults, GaugeOutcome, MetricOutcome, OnRef, Outcome, Results,
     Sources, Spending, State, Written,
 };
-use crate::run::ask::{Call, is_for_an_earlier_turn};
-use crate::run::plan::{Part, Plan};
+use crate::run::ask::Call;
+use crate::run::plan::{Plan, Subset};
 use crate::run::score::{CaseReplies, Scored, Trials};
 use crate::suite::{Found, Shortened, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
-use crate::targets::{CallKind, Target};
 use crate::threads::{both, locked, map_each, map_many};
 
 /// A run whose verdicts are final.
@@ -54,7 +53,7 @@ impl Decided {
         below.flatten().map(|case| case.id.as_str()).collect()
     }
 
-    pub fn into_outcome(self, written: Written, part: Option<Part>) -> Outcome {
+    pub fn into_outcome(self, written: Written, subset: Option<Subset>) -> Outcome {
         let Self { results, found, tests, description, warnings, approval } = self;
         let state = State::Measured(Box::new(results));
         let outcome = Outcome {
@@ -63,8 +62,8 @@ impl Decided {
             approval,
             ..Outcome::new(found, tests, state, written)
         };
-        match part {
-            Some(Part { partial, warnings, .. }) => {
+        match subset {
+            Some(Subset { partial, warnings, .. }) => {
                 Outcome { warnings, ..outcome }.of_part(partial)
             }
             None => outcome,
@@ -79,10 +78,10 @@ pub(crate) fn decide(
     scored: Scored,
     mut trials: Trials,
 ) -> (Decided, Scores) {
-    let Scored { own, rival, mut totals, unscored, reused, keeps_extras } = scored;
+    let Scored { own, rival, mut totals, spent, keeps_extras } = scored;
     let sources = keeps_extras.then(|| std::mem::take(&mut totals.sources));
-    let called = if plan.replies_at_hand().is_some() { &[] } else { &own[..] };
-    let spending = spending(&suite, called, rival.as_deref(), unscored, reused);
+    let judge = suite.metrics.iter().map(|declared| declared.metric.spent()).sum();
+    let spending = Spending { target: spent[0], rival: spent[1], judge };
     let alike = Vec::from_iter(all_alike(&suite, &own));
     let passes = own.iter().map(|replies| replies.len()).min().unwrap_or(1);
     let (has_contexts, totals) = (totals.has_contexts, totals.into_sums(passes));
@@ -196,27 +195,6 @@ pub(crate) fn decide(
         Decided { results, found, tests, description, warnings, approval: plan.approval.clone() },
         scores,
     )
-}
-
-fn spending(
-    suite: &Suite,
-    own: &[CaseReplies],
-    rival: Option<&[CaseReplies]>,
-    unscored: Spend,
-    reused: [Spend; 2],
-) -> Spending {
-    let spent_by = |target: &Option<Box<dyn Target>>, cases: &[CaseReplies]| {
-        let is_called = target.as_ref().is_some_and(|it| it.call_kind() != CallKind::Recorded);
-        let replies = cases.iter().flatten().filter(|_| is_called);
-        let made = replies.filter(|it| !it.error.as_deref().is_some_and(is_for_an_earlier_turn));
-        made.map(|scored| Spend::of_call(scored.reply.whole().and_then(|it| it.usage)))
-            .sum::<Spend>()
-    };
-    Spending {
-        target: spent_by(&suite.target, own).plus(unscored).minus(reused[0]),
-        rival: spent_by(&suite.rival, rival.unwrap_or_default()).minus(reused[1]),
-        judge: suite.metrics.iter().map(|declared| declared.metric.spent()).sum(),
-    }
 }
 
 fn estimates(suite: &Suite, scores: &Scores) -> Vec<Option<Estimate>> {

@@ -22,7 +22,7 @@ pub(crate) fn next_round(
     plan: &Plan,
     scored: &Scored,
 ) -> Result<Option<Round>, Problems> {
-    if plan.part.is_some() {
+    if plan.subset.is_some() {
         let calls = calls_in_doubt(suite, plan, scored);
         return Ok((!calls.is_empty()).then_some(Round { side: Side::Own, calls }));
     }
@@ -128,7 +128,7 @@ fn calls_in_doubt(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     let is_steady = plan.baseline.as_ref().is_some_and(|baseline| baseline.is_steady);
     worse.filter(|_| !is_steady).for_each(|row| wanted.complete(row));
     let bars = bars(suite, &now);
-    if plan.part.as_ref().is_some_and(|part| part.partial.purpose == Purpose::CaseTests) {
+    if plan.subset.as_ref().is_some_and(|subset| subset.partial.purpose == Purpose::CaseTests) {
         bars.ask_must_pass(&mut wanted);
     }
     bars.settle_must_pass(&mut wanted);

@@ -7,7 +7,7 @@ use super::cases::{case_outcome, count_replies};
 use super::labels::by_label;
 use super::{breakdown, warnings};
 use crate::baseline::{Row, Scores};
-use crate::case::{Case, Input, KeptReply};
+use crate::case::{Case, CompactReply, Input};
 use crate::error::Place;
 use crate::gate::auto::lacking_replies;
 use crate::gate::{Changes, Estimate, Gate, Pairing, Slicing, name_regressed_assertions};
@@ -130,7 +130,7 @@ fn cases(
             || Case::new(&row.id, Input::Text("(not kept in a snapshot)".into()), file.clone());
         let output = row.output.shown().filter(|it| !row.errored || !it.is_empty()).map(Into::into);
         let result = CaseResult {
-            reply: KeptReply::Plain(output),
+            reply: CompactReply::Plain(output),
             error: row.errored.then(|| "the run that was stored had an error here".into()),
             scores: now.case_scores(&row.tallies),
             replies: count_replies(row, (0..now.columns.len()).map(Some), now),

@@ -1,16 +1,18 @@
 //! Scoring a round's replies as they come. Each loses its contexts once it is scored.
 
+use std::sync::Mutex;
+
 use super::scheduling::score_many;
 use super::scored::{CaseReplies, Scored, ScoredReply, Totals};
 use crate::against::EditedCases;
-use crate::case::Case;
+use crate::case::{Case, Spend};
 use crate::error::{Problem, Problems};
 use crate::metric::{CallCost, Labels, Note, Role, Scheduling, Score};
 use crate::outcome::Sources;
 use crate::progress::StageProgress;
 use crate::run::ask::{Batching, Call, CallResult, Replies, Side};
 use crate::suite::{Suite, SuiteMetric};
-use crate::threads::cores;
+use crate::threads::{cores, locked};
 
 /// `scored`, with the replies of one more round.
 pub(crate) fn score(
@@ -29,7 +31,9 @@ pub(crate) fn score(
     let keeps_sources = scored.keeps_extras && side == Side::Own;
     let (cases, mut totals, mut delivered) = (scored.side(suite, side), Totals::default(), 0);
     progress.begin("scoring", due);
-    let gather = |(batch, of_batch): (Vec<(Call, ScoredReply)>, Totals)| {
+    let mut spent = Spend::default();
+    let gather = Mutex::new(|(batch, of_batch): (Vec<(Call, ScoredReply)>, Totals), cost| {
+        spent = spent.plus(cost);
         delivered += batch.len();
         progress.reach(delivered);
         totals.merge(of_batch);
@@ -38,18 +42,19 @@ pub(crate) fn score(
             cases[case].resize_with(count, ScoredReply::default);
             cases[case][repeat] = reply;
         }
-    };
-    replies.in_batches(
-        batching(&metrics, due),
-        |batch| score_both_ways(suite, edited, &metrics, batch, keeps_sources),
-        gather,
-    )?;
+    });
+    replies.in_batches(batching(&metrics, due), &|batch| {
+        let cost = batch.iter().map(CallResult::spend).sum();
+        let batch = score_both_ways(suite, edited, &metrics, batch, keeps_sources);
+        locked(&gather)(batch, cost);
+    })?;
     if delivered != due {
         let problem = Problem::new("the replies do not match the cases one for one");
         return Err(problem.help("run the suite again").into());
     }
     join_pairs(suite, cases, |reply| Some(reply));
     join_pairs(suite, cases, |reply| reply.on_ref.as_deref_mut());
+    scored.spend(side, spent);
     if side == Side::Own {
         scored.totals.merge(totals);
     }
@@ -120,7 +125,7 @@ fn score_batch<'a>(
     };
     let mut scores: Vec<_> = metrics.iter().map(scores_on).collect();
     let mut totals = Totals::default();
-    let scored = |CallResult { call, reply, latency }| {
+    let scored = |CallResult { call, reply, latency, .. }| {
         let (mut error, mut reply) = (reply.as_ref().err().cloned(), reply.ok());
         totals.has_contexts |= reply.as_ref().is_some_and(|it| !it.contexts.is_empty());
         let (case, sums) = (version(call.case), totals.of_pass(call.repeat));

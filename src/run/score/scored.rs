@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 
 use crate::baseline::Tallies;
-use crate::case::{KeptReply, Spend};
+use crate::case::{CompactReply, Spend};
 use crate::metric::{CallCost, Funnel, Note};
 use crate::outcome::{Extras, Sources};
 use crate::run::ask::{Call, Side};
@@ -16,7 +16,7 @@ use crate::suite::Suite;
 #[derive(Default)]
 pub(crate) struct ScoredReply {
     /// Abridged; empty if the call failed.
-    pub reply: KeptReply,
+    pub reply: CompactReply,
     pub error: Option<Box<str>>,
     pub tallies: Tallies,
     /// What a metric, by its index, said about its score.
@@ -36,10 +36,8 @@ pub(crate) struct Scored {
     pub rival: Option<Vec<CaseReplies>>,
     /// Over the replies of the suite's own target.
     pub totals: Totals,
-    /// What that target spent on turns that only led up to those that were scored.
-    pub unscored: Spend,
-    /// What an earlier run paid for, of the target's replies and of the rival's.
-    pub reused: [Spend; 2],
+    /// The calls to the target, and those to the rival, cost this much.
+    pub spent: [Spend; 2],
     /// The outcome is to have the [`Extras`] of each case.
     pub keeps_extras: bool,
 }
@@ -51,8 +49,7 @@ impl Scored {
             own: no_replies(suite),
             rival: None,
             totals: Totals::default(),
-            unscored: Spend::default(),
-            reused: Default::default(),
+            spent: Default::default(),
         }
     }
 
@@ -60,6 +57,10 @@ impl Scored {
     pub fn errors(&self) -> usize {
         let cases = self.own.iter().chain(self.rival.iter().flatten());
         cases.filter(|replies| replies.iter().any(|reply| reply.error.is_some())).count()
+    }
+
+    pub fn spend(&mut self, side: Side, more: Spend) {
+        self.spent[side as usize] = self.spent[side as usize].plus(more);
     }
 
     pub(super) fn side(&mut self, suite: &Suite, side: Side) -> &mut [CaseReplies] {

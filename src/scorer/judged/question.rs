@@ -49,7 +49,7 @@ impl<'a> Question<'a> {
     /// what was said before it.
     pub fn with_input(mut self, case: &'a Case, reply: &'a Reply) -> Self {
         if let Some(history) = &reply.history {
-            self = self.with("conversation-before-the-input", &**history);
+            self = self.with("conversation-before-the-input", history.text());
         }
         let input = case.input.text();
         if is_blank(&input) { self } else { self.with("input", input) }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use crate::error::{Place, Problem, listed};
 use crate::run::ask::call::{Job, Side};
-use crate::run::ask::record::file_stem;
+use crate::run::ask::log::file_stem;
 
 pub(super) const EXTENSION: &str = ".shard.jsonl";
 
@@ -36,7 +36,7 @@ impl ShardFolder {
 
     /// The files whose names say that they are the job's shards; at least one.
     pub(super) fn files_for(&self, job: &Job<'_>) -> Result<&[PathBuf], Problem> {
-        let own = self.files_of_side(job.suite, job.side);
+        let own = self.files_of_side(&job.suite.found.name, job.side);
         if !own.is_empty() {
             return Ok(own);
         }

@@ -6,131 +6,108 @@ use folder::EXTENSION;
 pub(crate) use folder::ShardFolder;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use super::call::{Call, CallResult, Job, Shard, every_call};
+use super::call::{Call, CallResult, Deliver, Job, Round, Shard};
 use super::code::Code;
 use super::finished::Finished;
-use super::journal::{self, Journaling};
-use super::open::OpenTarget;
-use super::record::{Decoder, Header, encode, file_stem};
+use super::journal::Journal;
+use super::log::{self, Header, Record, Writer, file_stem};
+use super::source::{Source, Sources};
+use super::turns::Conversations;
 use crate::case::turns_around;
+use crate::disk::replace_file;
 use crate::error::{Place, Problem, Problems, portable};
+use crate::targets::CallKind;
 
-/// Writes the replies of one shard to `folder`, and returns how many there are.
-pub(super) fn collect(
-    job: Job<'_>,
-    journaling: Journaling,
-    shard: Shard,
-    folder: &Path,
+/// Writes the job's share of replies to a log in `folder`, and returns how many there are.
+pub(crate) fn collect(
+    job: &Job<'_>,
+    sources: &mut Sources<'_>,
+    (shard, folder): &(Shard, PathBuf),
     finished: &Finished,
 ) -> Result<usize, Problems> {
-    let calls = share(&job, shard);
-    let (mut writer, mut has_errors) = (Writer::create(&job, shard, folder)?, false);
-    OpenTarget::start(job, journaling, Some(shard))?.ask(&calls, &mut |result| {
-        has_errors |= result.reply.is_err();
-        writer.add(&encode(&job.cases[result.call.case].id, &result, job.secrets));
-    })?;
-    writer.finish()?;
-    // With the journal, a resumed shard pays for its failed calls alone.
-    if has_errors {
-        finished.keep();
+    let name = &job.suite.found.name;
+    let stem = file_stem(name, job.side, name);
+    let path = folder.join(format!("{stem}.{}-of-{}{EXTENSION}", shard.number, shard.count));
+    let unwritable = |error: &dyn ToString| {
+        Problem::at(&Place::file(&path), format!("cannot write the shard: {}", error.to_string()))
+            .help("give `--out` a folder that can be written to")
+    };
+    // An earlier run's shard must not pass for this one's, should this one fail.
+    if path.exists() {
+        fs::remove_file(&path).map_err(|error| unwritable(&error))?;
     }
-    finished.add(journal::path(&job, Some(shard)));
-    Ok(calls.len())
+    let log = Writer::draft(folder, &Header::of_calls(job, Some(*shard)), &job.suite.secrets);
+    log.failure().map_or(Ok(()), |error| Err(unwritable(&error)))?;
+    let (round, mut count) = (Round { side: job.side, calls: share(job, *shard) }, 0);
+    sources.ask(round, Some(&log)).each(&mut |result| {
+        count += 1;
+        // With the journal, a resumed shard pays for its failed calls alone.
+        if result.reply.is_err() {
+            finished.keep();
+        }
+    })?;
+    replace_file(&path, |file| log.copy_to(file)).map_err(|error| unwritable(&error))?;
+    finished.add(Journal::path(job, Some(*shard)));
+    Ok(count)
 }
 
-/// The calls of one shard, sorted. They are dealt out in the order of the ids, so shares do not depend
+/// Returns the sorted calls of one shard. They are dealt out in the order of the ids, so shares do not depend
 /// on the order of the cases, and the turns of a conversation stay together in each repeat.
 fn share(job: &Job<'_>, shard: Shard) -> Vec<Call> {
-    let mut firsts = every_call(job.cases.len(), job.repeats());
-    firsts.retain(|call| job.cases[call.case].earlier_turns() == 0);
-    firsts.sort_by_key(|call| &job.cases[call.case].id);
-    let turns =
-        |call: Call| turns_around(job.cases, call.case).map(move |case| Call { case, ..call });
+    let mut firsts = Round::passes(job.suite, job.side, job.repeats()).calls;
+    firsts.retain(|call| job.suite.cases[call.case].earlier_turns() == 0);
+    firsts.sort_by_key(|call| &job.suite.cases[call.case].id);
+    let turns = |call: Call| {
+        turns_around(&job.suite.cases, call.case).map(move |case| Call { case, ..call })
+    };
     let dealt = firsts.into_iter().skip(shard.number - 1).step_by(shard.count);
     let mut calls: Vec<Call> = dealt.flat_map(turns).collect();
     calls.sort();
     calls
 }
 
-/// Writes under another name until the shard is whole.
-struct Writer {
-    path: PathBuf,
-    /// The first failure is kept for `finish`, since the calls still reach the journal.
-    file: io::Result<BufWriter<tempfile::NamedTempFile<File>>>,
+/// Under `--from`, replies come from the shards that other machines collected.
+pub(crate) struct Shards<'a> {
+    job: Job<'a>,
+    files: Vec<PathBuf>,
 }
 
-impl Writer {
-    pub fn create(job: &Job<'_>, shard: Shard, folder: &Path) -> Result<Self, Problem> {
-        let Shard { number, count } = shard;
-        let stem = file_stem(job.suite, job.side, job.suite);
-        let path = folder.join(format!("{stem}.{number}-of-{count}{EXTENSION}"));
-        let create = || {
-            fs::create_dir_all(folder)?;
-            // An earlier run's shard must not pass for this one's, should this one fail.
-            if path.exists() {
-                fs::remove_file(&path)?;
-            }
-            // Unlike a private temporary file, this one can be read by whoever uploads it.
-            let file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-            let mut file = BufWriter::new(file);
-            file.write_all(&Header::new(job, Some(shard)).line())?;
-            Ok(file)
-        };
-        let file = create().map_err(|error| unwritable(&path, &error))?;
-        Ok(Self { path, file: Ok(file) })
-    }
-
-    pub fn add(&mut self, line: &[u8]) {
-        if let Ok(file) = &mut self.file
-            && let Err(error) = file.write_all(line)
-        {
-            self.file = Err(error);
-        }
-    }
-
-    pub fn finish(self) -> Result<(), Problem> {
-        let persisted = self.file.and_then(|file| Ok(file.into_inner()?.persist(&self.path)?));
-        persisted.map(drop).map_err(|error| unwritable(&self.path, &error))
+impl<'a> Shards<'a> {
+    pub fn open(job: Job<'a>, folder: &ShardFolder) -> Result<Self, Problems> {
+        Ok(Self { job, files: find(&job, folder)? })
     }
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Problem {
-    Problem::at(&Place::file(path), format!("cannot write the shard: {error}"))
-        .help("give `--out` a folder that can be written to")
-}
-
-/// Delivers the results of `calls` from the shards under `folder`.
-pub(super) fn read(
-    job: &Job<'_>,
-    folder: &ShardFolder,
-    calls: &[Call],
-    deliver: &mut dyn FnMut(CallResult),
-) -> Result<(), Problems> {
-    let shards = find(job, folder)?;
-    let decoder = Decoder::new(job);
-    let mut seen = BTreeSet::new();
-    for path in &shards {
-        for (index, line) in lines(path)?.enumerate().skip(1) {
-            let line = line.map_err(|error| unreadable(path, 0, &error.to_string()))?;
-            let result = decoder.decode(&line).filter(|result| seen.insert(result.call));
-            let result =
-                result.ok_or_else(|| unreadable(path, index + 1, "this line is damaged"))?;
-            if calls.binary_search(&result.call).is_ok() {
-                deliver(result);
+impl Source for Shards<'_> {
+    fn deliver(&mut self, calls: &[Call], deliver: Deliver<'_>) -> Result<(), Problems> {
+        let Job { suite, target, .. } = self.job;
+        let (call_of, mut seen) = (self.job.calls_by_id(), BTreeSet::new());
+        let mut conversations = Conversations::new(suite);
+        for path in &self.files {
+            for (line, number) in read(path)?.1.zip(2..) {
+                let line = line.map_err(|error| unreadable(path, 0, &error.to_string()))?;
+                let (call, record) = Record::parse(&line)
+                    .and_then(|record| Some((call_of(&record.id, record.repeat)?, record)))
+                    .filter(|(call, _)| seen.insert(*call))
+                    .ok_or_else(|| unreadable(path, number, "this line is damaged"))?;
+                if calls.binary_search(&call).is_ok() {
+                    let result = record.into_result(call.case, &suite.secrets);
+                    let is_paid = result.was_asked() && target.call_kind() != CallKind::Recorded;
+                    conversations.receive(CallResult { is_paid, ..result }, deliver);
+                }
             }
         }
+        Ok(())
     }
-    Ok(())
 }
 
-/// The job's shards, once it is known that each is there, once, and has all its lines. Scoring may
-/// cost money, so that is settled first.
+/// Checks that each of the job's shards is there once and has all its lines, before scoring costs money.
 fn find(job: &Job<'_>, folder: &ShardFolder) -> Result<Vec<PathBuf>, Problems> {
-    let (wanted, mut first) = (Header::new(job, None), None);
+    let (wanted, mut first) = (Header::of_calls(job, None), None);
     let mut problems = Problems::default();
     let mut shards = BTreeMap::new();
     for path in folder.files_for(job)? {
@@ -173,13 +150,10 @@ fn inspect(
     wanted: &Header,
     first: &mut Option<Code>,
 ) -> Result<Shard, Problem> {
-    let mut lines = lines(path)?.map_while(Result::ok);
-    let header = lines.next().and_then(|line| serde_json::from_slice::<Header>(&line).ok());
-    let numbers = header.as_ref().and_then(|header| header.shard);
-    let numbers = numbers.filter(|&(number, count)| (1..=count).contains(&number));
-    let (Some(header), Some((number, count))) = (header, numbers) else {
-        return Err(unreadable(path, 1, "its first line is damaged"));
-    };
+    let (header, lines) = read(path)?;
+    let numbers = header.shard.filter(|&(number, count)| (1..=count).contains(&number));
+    let (number, count) =
+        numbers.ok_or_else(|| unreadable(path, 1, "its first line is damaged"))?;
     let first = first.get_or_insert_with(|| header.code.clone());
     let other_code =
         header.code.lack(&wanted.code, job).or(header.code.change_in_checkout(first, job));
@@ -188,15 +162,14 @@ fn inspect(
             .help("collect and judge all shards from the same commit, with no edit between"));
     }
     let due = share(job, Shard { number, count }).len();
-    match lines.count() {
+    match lines.map_while(Result::ok).count() {
         held if held == due => Ok(Shard { number, count }),
         held => Err(unreadable(path, 0, &format!("it holds {held} replies, not {due}"))),
     }
 }
 
-fn lines(path: &Path) -> Result<io::Split<BufReader<File>>, Problem> {
-    let file = File::open(path).map_err(|error| unreadable(path, 0, &error.to_string()))?;
-    Ok(BufReader::new(file).split(b'\n'))
+fn read(path: &Path) -> Result<(Header, impl Iterator<Item = io::Result<Vec<u8>>>), Problem> {
+    log::read(path).map_err(|error| unreadable(path, 1, &error.to_string()))
 }
 
 fn unreadable(path: &Path, line: usize, why: &str) -> Problem {

@@ -1,5 +1,7 @@
 //! The last whole run of each suite, in the cache folder: its outcome, and its target's replies.
 
+mod texts;
+
 use std::collections::HashMap;
 use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
@@ -10,7 +12,8 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::ask::{KeptReplies, ReplyWriter, Side, file_stem};
+use self::texts::Texts;
+use super::ask::{self, Job, Replay, Side, Writer, file_stem};
 use crate::commands::Commands;
 use crate::disk::{absolute, repository_root, write_private};
 use crate::error::{Place, Problem, portable};
@@ -33,6 +36,8 @@ const BEGUN: &str = "begun";
 #[derive(Serialize, Deserialize)]
 struct Header {
     branch: Option<String>,
+    #[serde(default)]
+    texts: Texts,
 }
 
 /// Whether running it costs nothing, and takes no code of the user's.
@@ -76,11 +81,11 @@ pub(crate) struct LastRuns {
 }
 
 /// A run that is under way, and is to become its suite's last.
-pub(super) struct Keeper {
+pub(super) struct CurrentRun {
     /// Of its files, without their endings.
     stem: PathBuf,
-    header: Header,
-    pub replies: Option<ReplyWriter>,
+    branch: Option<String>,
+    pub log: Option<Writer>,
 }
 
 /// A run that was kept.
@@ -97,16 +102,14 @@ impl LastRuns {
     }
 
     /// `None` if the suite's runs are not kept.
-    pub(super) fn keeper(&self, suite: &Suite) -> Option<Keeper> {
+    pub(super) fn begin(&self, suite: &Suite) -> Option<CurrentRun> {
         let stem = is_kept(suite).then(|| stem(&self.own, &suite.found))?;
         // A folder that cannot be written to is reported at the end of the run.
         drop(write_private(&stem.with_extension(BEGUN), |_| Ok(())));
-        Some(Keeper {
-            stem,
-            header: Header { branch: self.branch(&suite.found) },
-            replies: has_replies_to_keep(suite)
-                .then(|| ReplyWriter::create(suite, &self.own.join(FOLDER))),
-        })
+        let job = Job::new(suite, Side::Own, &self.own).filter(|_| has_replies_to_keep(suite));
+        let header = job.as_ref().map(ask::Header::of_last_run);
+        let log = header.map(|it| Writer::draft(&self.own.join(FOLDER), &it, &suite.secrets));
+        Some(CurrentRun { stem, branch: self.branch(&suite.found), log })
     }
 
     /// The latest, whichever front end made it.
@@ -170,22 +173,24 @@ fn stem(cache: &Path, found: &Found) -> PathBuf {
     cache.join(FOLDER).join(file_stem(&name, Side::Own, &key))
 }
 
-impl Keeper {
+impl CurrentRun {
     /// A run is as valid if this fails, so that is only a warning.
-    pub fn keep(self, outcome: &Outcome) {
+    pub fn keep(self, outcome: &mut Outcome) {
         static WARNED: Once = Once::new();
         let files = [OUTCOME, REPLIES, BEGUN].map(|it| self.stem.with_extension(it));
         let [outcome_file, replies_file, _] = &files;
         let folder = self.stem.parent().unwrap_or(Path::new(""));
         // No part of an earlier run may pass for this one's.
         files.iter().for_each(|file| drop(fs::remove_file(file)));
-        let replies = self.replies.map(|it| write_private(replies_file, |file| it.copy_to(file)));
+        let replies = self.log.map(|it| write_private(replies_file, |file| it.copy_to(file)));
+        let header = Header { branch: self.branch, texts: Texts::take(outcome) };
         let written = replies.unwrap_or(Ok(())).and_then(|()| {
             write_private(outcome_file, |file| {
-                writeln!(file, "{}", serde_json::to_string(&self.header)?)?;
+                writeln!(file, "{}", serde_json::to_string(&header)?)?;
                 Ok(serde_json::to_writer(file, outcome)?)
             })
         });
+        header.texts.put_back(outcome);
         if let Err(error) = written {
             WARNED.call_once(|| {
                 say(&format!(
@@ -201,7 +206,11 @@ impl Keeper {
 impl LastRun {
     /// It is named as `found` is, which may be from another working folder than the run's.
     pub fn outcome(&self, found: &Found) -> Result<Outcome, Problem> {
-        let read = open(&self.stem).and_then(|(_, rest)| Ok(serde_json::from_reader(rest)?));
+        let read = open(&self.stem).and_then(|(header, rest)| {
+            let mut outcome = serde_json::from_reader(rest)?;
+            header.texts.put_back(&mut outcome).ok_or(io::Error::other("a text is damaged"))?;
+            Ok(outcome)
+        });
         let outcome: Outcome =
             read.map_err(|error| unreadable(&self.stem.with_extension(OUTCOME), found, &error))?;
         let commands = Commands { suite: found.commands().suite, ..outcome.commands };
@@ -214,9 +223,10 @@ impl LastRun {
         &self,
         suite: &Suite,
         wanted: &[bool],
-    ) -> Result<Option<KeptReplies>, Problem> {
+    ) -> Result<Option<Replay>, Problem> {
         let file = self.stem.with_extension(REPLIES);
-        let read = file.exists().then(|| KeptReplies::read(suite, wanted, &file));
+        let job = Job::new(suite, Side::Own, &self.stem).filter(|_| file.exists());
+        let read = job.map(|job| Replay::read(&job, wanted, &file));
         read.transpose().map_err(|error| unreadable(&file, &suite.found, &error))
     }
 

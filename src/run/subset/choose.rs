@@ -6,10 +6,10 @@ use crate::case::Case;
 use crate::error::{Problem, Problems, listed};
 use crate::metric::Role;
 use crate::outcome::{Outcome, Purpose};
-use crate::run::ask::{CallResult, KeptReplies};
-use crate::run::last::{LastRun, LastRuns, has_replies_to_keep, is_kept};
-use crate::run::latest::Latest;
+use crate::run::ask::{CallResult, Replay};
+use crate::run::last_run::{LastRun, LastRuns, has_replies_to_keep, is_kept};
 use crate::run::look::{By, Look};
+use crate::run::unpaid::UnpaidRun;
 use crate::suite::Suite;
 use crate::text::counted;
 
@@ -53,8 +53,8 @@ impl Chosen {
     }
 
     /// Leaves out the cases that the last run did not ask as they now are.
-    fn replaying(mut self, suite: &Suite, kept: KeptReplies) -> Self {
-        let KeptReplies { mut by_case, is_of_another_target } = kept;
+    fn replaying(mut self, suite: &Suite, replay: Replay) -> Self {
+        let Replay { mut by_case, is_of_another_target } = replay;
         let (fewest, mut left_out) = (suite.fewest_passes(), Vec::new());
         for case in 0..by_case.len() {
             // A pair is scored repeat by repeat.
@@ -102,10 +102,10 @@ pub(crate) fn choose(suite: &Suite, look: &Look, last_runs: &LastRuns) -> Result
     let takes_failed = look.failed && is_chosen.contains(&true);
     if takes_failed {
         let latest = match is_kept(suite) {
-            true => Latest::kept(&suite.found, last_runs)?,
-            false => Latest::of(&suite.found, last_runs, false)?,
+            true => UnpaidRun::last(&suite.found, last_runs)?,
+            false => UnpaidRun::of(&suite.found, last_runs, false)?,
         };
-        let Some(Latest { outcome, .. }) = latest else {
+        let Some(UnpaidRun { outcome, .. }) = latest else {
             return Ok(Chosen::without_last_run(suite, purpose(None)));
         };
         is_chosen.iter_mut().zip(failed(&suite.cases, &outcome)).for_each(|(it, has)| *it &= has);

@@ -1,20 +1,20 @@
 //! A suite's latest results, without paying for a run.
 
-use super::last::{LastRuns, is_kept};
+use super::last_run::{LastRuns, is_kept};
 use super::{Options, pipeline};
 use crate::against::RefGate;
 use crate::error::{Problem, Problems};
 use crate::outcome::Outcome;
 use crate::suite::{self, Found, Registry, Suite};
 
-pub(crate) struct Latest {
+pub(crate) struct UnpaidRun {
     pub outcome: Outcome,
     /// Which run it is, to follow "from".
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub origin: String,
 }
 
-impl Latest {
+impl UnpaidRun {
     /// The suite's last whole run, or a new one if its runs are not kept. `None` if it has had none.
     pub fn of(
         found: &Found,
@@ -24,11 +24,11 @@ impl Latest {
         // A suite that is being edited, and does not load, still has its last run.
         match suite::load(found, Registry::Unknown).ok().filter(|suite| !is_kept(suite)) {
             Some(suite) => Self::run_again(suite, prints_page).map(Some),
-            None => Ok(Self::kept(found, last_runs)?),
+            None => Ok(Self::last(found, last_runs)?),
         }
     }
 
-    pub fn kept(found: &Found, last_runs: &LastRuns) -> Result<Option<Self>, Problem> {
+    pub fn last(found: &Found, last_runs: &LastRuns) -> Result<Option<Self>, Problem> {
         let Some(run) = last_runs.find(found) else { return Ok(None) };
         let files = [("suite", found.path.clone()), ("baseline", found.store().snapshot)];
         let newer = files.iter().filter(|(_, file)| run.is_older_than(file)).map(|(what, _)| *what);

@@ -8,12 +8,12 @@ use super::{Reply, StoredReply, ToolCall};
 
 /// A run holds two for each case, and most are an output alone, which takes a seventh of the room.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum KeptReply {
+pub(crate) enum CompactReply {
     Plain(Option<Box<str>>),
     Whole(Box<Reply>),
 }
 
-impl KeptReply {
+impl CompactReply {
     pub fn output(&self) -> Option<&str> {
         match self {
             Self::Plain(output) => output.as_deref(),
@@ -56,13 +56,13 @@ impl KeptReply {
     }
 }
 
-impl Default for KeptReply {
+impl Default for CompactReply {
     fn default() -> Self {
         Self::Plain(None)
     }
 }
 
-impl From<Reply> for KeptReply {
+impl From<Reply> for CompactReply {
     fn from(mut reply: Reply) -> Self {
         let output = reply.output.take();
         if reply == Reply::default() {
@@ -73,13 +73,13 @@ impl From<Reply> for KeptReply {
     }
 }
 
-impl Serialize for KeptReply {
+impl Serialize for CompactReply {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         StoredReply::serialize(&self.clone().into_reply(), to)
     }
 }
 
-impl<'de> Deserialize<'de> for KeptReply {
+impl<'de> Deserialize<'de> for CompactReply {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         StoredReply::deserialize(from).map(Self::from)
     }

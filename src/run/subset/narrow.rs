@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use super::Chosen;
 use crate::error::{Problem, Problems};
 use crate::outcome::Partial;
-use crate::run::ask::{Call, CallResult, recorded};
-use crate::run::plan::Part;
+use crate::run::ask::{Call, CallResult, Dataset, Round, Side, Source};
+use crate::run::plan::Subset;
 use crate::suite::Suite;
 
 /// What is left calls no rival, tries no metric, and makes no verdict on a metric.
-pub(crate) fn narrow(suite: &mut Suite, chosen: Chosen) -> Result<Part, Problems> {
+pub(crate) fn narrow(suite: &mut Suite, chosen: Chosen) -> Result<Subset, Problems> {
     let Chosen { purpose, is_chosen, is_needed, replayed, warnings, doubt, .. } = chosen;
     let is_whole = !is_needed.contains(&false);
     let replies = match replayed {
@@ -35,7 +35,7 @@ pub(crate) fn narrow(suite: &mut Suite, chosen: Chosen) -> Result<Part, Problems
     let warnings: Vec<Problem> =
         [Vec::from_iter(doubt), warnings, std::mem::take(&mut suite.warnings)].concat();
     let replies = replies.map(|by_case| renumbered(needed(by_case, &is_needed)));
-    Ok(Part { partial, left_out, replies, warnings })
+    Ok(Subset { partial, left_out, replies, warnings })
 }
 
 fn needed<T>(items: Vec<T>, is_needed: &[bool]) -> Vec<T> {
@@ -52,10 +52,8 @@ fn renumbered(by_case: Vec<Vec<CallResult>>) -> Vec<CallResult> {
 /// A dataset's rows are matched with the cases by position, so they are read while all are there.
 fn read_recorded(suite: &Suite, is_needed: &[bool]) -> Result<Vec<Vec<CallResult>>, Problems> {
     let mut by_case = vec![Vec::new(); is_needed.len()];
-    suite.case_rows.replay(&suite.cases, &mut |case, reply| {
-        let repeats = (0..suite.repeats()).filter(|_| is_needed[case]);
-        let calls: Vec<Call> = repeats.map(|repeat| Call { case, repeat }).collect();
-        by_case[case].extend(recorded(&calls, case, reply));
-    })?;
+    let mut calls = Round::passes(suite, Side::Own, suite.repeats()).calls;
+    calls.retain(|call| is_needed[call.case]);
+    Dataset::Rows(suite).deliver(&calls, &mut |result| by_case[result.call.case].push(result))?;
     Ok(by_case)
 }

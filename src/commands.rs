@@ -1,6 +1,8 @@
 //! The commands that hints name, in forms that work from a workspace's root and from its members.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+#[cfg(feature = "cli")]
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -125,6 +127,7 @@ fn from_workspace(path: &Path) -> String {
 }
 
 /// The way from here to a path that is typed from the workspace's root. Any other stays as it is.
+#[cfg(feature = "cli")]
 pub(crate) fn as_meant(typed: &Path) -> PathBuf {
     let is_there = |path: &Path| {
         let of_entry = path.to_str().and_then(|path| path.rsplit_once('@'));

@@ -1,8 +1,10 @@
 //! Paths within a checkout, the files that a suite names, and writing a file in one step.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter};
 use std::path::{Component, Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 /// The folder that a suite's paths are relative to.
 #[derive(Clone, Copy)]
@@ -27,19 +29,24 @@ impl SuiteFolder<'_> {
     }
 }
 
+/// A file that is being written, and will be renamed. With one such type, serde compiles each
+/// serialiser once.
+pub(crate) type Writer = BufWriter<NamedTempFile>;
+
 /// Writes beside `path` and renames, so that a killed process leaves the old file whole.
 pub(crate) fn replace_file(
     path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    write: impl FnOnce(&mut Writer) -> io::Result<()>,
 ) -> io::Result<()> {
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // `File::create_new` for the usual permissions, where tempfile's own are private.
     let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    let mut buffered = BufWriter::new(draft.as_file());
+    let mut buffered = BufWriter::new(draft);
     write(&mut buffered)?;
-    buffered.into_inner()?.sync_all()?;
+    let draft = buffered.into_inner()?;
+    draft.as_file().sync_all()?;
     draft.persist(path)?;
     Ok(())
 }
@@ -55,12 +62,12 @@ pub(crate) fn project_root() -> PathBuf {
 /// it, and git ignores its folder. A cache is not worth waiting for the disk.
 pub(crate) fn write_private(
     path: &Path,
-    content: impl FnOnce(&mut io::BufWriter<tempfile::NamedTempFile>) -> io::Result<()>,
+    content: impl FnOnce(&mut Writer) -> io::Result<()>,
 ) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new(""));
     fs::create_dir_all(folder)?;
     fs::write(folder.join(".gitignore"), "*\n")?;
-    let mut file = io::BufWriter::new(tempfile::NamedTempFile::new_in(folder)?);
+    let mut file = BufWriter::new(NamedTempFile::new_in(folder)?);
     content(&mut file)?;
     file.into_inner()?.persist(path)?;
     Ok(())

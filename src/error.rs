@@ -128,7 +128,12 @@ impl Problem {
 
     /// Suggests the nearest of `known`, or lists them if none is near.
     pub fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let known: Vec<&str> = known.into_iter().collect();
+        self.suggest_among(typed, &mut known.into_iter())
+    }
+
+    /// This is not generic, so that it is compiled once.
+    fn suggest_among(self, typed: &str, known: &mut dyn Iterator<Item = &str>) -> Self {
+        let known: Vec<&str> = known.collect();
         match nearest(typed, known.iter().copied()) {
             Some(name) => self.help(format!("did you mean `{name}`?")),
             None if known.is_empty() => self,
@@ -228,15 +233,31 @@ pub(crate) fn nearest<'a>(
 /// `` `a`, `b`, `c` ``, cut short if there are many.
 pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     const MOST: usize = 40;
-    let mut names = names.into_iter();
-    let mut shown: Vec<String> =
-        names.by_ref().take(MOST).map(|name| format!("`{}`", name.as_ref())).collect();
-    match names.count() {
-        0 => {}
-        more => shown.push(format!("and {more} more")),
+    let (mut shown, mut more) = (Vec::new(), 0);
+    for name in names {
+        match shown.len() < MOST {
+            true => shown.push(format!("`{}`", name.as_ref())),
+            false => more += 1,
+        }
+    }
+    if more > 0 {
+        shown.push(format!("and {more} more"));
     }
     shown.join(", ")
 }
+
+/// Returns [`Problem::missing_feature`] at `$place` if this build lacks the feature. The compiler
+/// then generates no code for the rest of the function, or for anything that only it uses.
+macro_rules! require_feature {
+    ($feature:literal, $place:expr) => {
+        if !cfg!(feature = $feature) {
+            return Err($crate::error::Problem::missing_feature($feature)
+                .with_place($place)
+                .into());
+        }
+    };
+}
+pub(crate) use require_feature;
 
 /// What a caught panic said.
 pub(crate) fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {

@@ -34,9 +34,6 @@
 //! The harness takes libtest's flags, but captures no output: what a target prints is shown as it
 //! is printed.
 
-// Some items serve only the binary. The default build still reports what nothing uses.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 mod against;
 mod baseline;
 mod cache;
@@ -55,6 +52,7 @@ mod git;
 mod harness;
 mod metric;
 mod models;
+mod order;
 mod outcome;
 mod pattern;
 mod progress;
@@ -62,6 +60,7 @@ mod report;
 mod run;
 mod scorer;
 mod setting;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod simulation;
 mod stats;

@@ -1,6 +1,5 @@
 //! Work on several threads, with results that do not depend on how many.
 
-use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::panic::resume_unwind;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -66,24 +65,30 @@ pub(crate) fn map_in_order<J, R: Send>(
     gather: impl FnMut(R) + Send,
 ) {
     let jobs = Mutex::new(jobs.fuse().enumerate());
-    let results = Mutex::new((0, BTreeMap::new(), gather));
-    let take_jobs = || {
-        for (number, job) in std::iter::from_fn(|| jobs.lock().ok()?.next()) {
+    let results = Mutex::new((0, Vec::new(), gather));
+    on_threads(threads, &|| {
+        let next_job = || jobs.lock().ok()?.next();
+        while let Some((number, job)) = next_job() {
             let result = work(job);
-            let (due, early, gather) = &mut *locked(&results);
-            early.insert(number, result);
-            while let Some(result) = early.remove(due) {
+            let (due, waiting, gather) = &mut *locked(&results);
+            while waiting.len() <= number {
+                waiting.push(None);
+            }
+            waiting[number] = Some(result);
+            while let Some(result) = waiting.get_mut(*due).and_then(Option::take) {
                 gather(result);
                 *due += 1;
             }
         }
-    };
+    });
+}
+
+/// Runs `work` on each of `threads` new threads. It is not generic, so that it is compiled once.
+fn on_threads(threads: usize, work: &(dyn Fn() + Sync)) {
     thread::scope(|scope| {
-        let mut workers = vec![scope.spawn(take_jobs)];
+        let mut workers = vec![scope.spawn(work)];
         // A further thread that cannot be started only costs time.
-        workers.extend(
-            (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, take_jobs)),
-        );
+        workers.extend((1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, work)));
         workers.into_iter().for_each(join);
     });
 }

@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use crate::baseline::Scores;
 use crate::case::{Case, CaseField, KeyOrder};
+use crate::order::Order;
 use crate::stats::Fixed;
 use crate::suite::Suite;
 
@@ -126,5 +127,5 @@ pub(super) fn follow_renames(
             None => {}
         }
     }
-    baseline.rows.sort_by(|a, b| a.id.cmp(&b.id));
+    baseline.rows.order_by(|a, b| a.id.cmp(&b.id));
 }

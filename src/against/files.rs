@@ -6,6 +6,7 @@ use glob::{MatchOptions, Pattern};
 
 use super::git::{RefFile, Reference};
 use crate::error::Problem;
+use crate::order::Order;
 use crate::suite::split_glob;
 
 /// Where to read the files of a path or a glob. `None` if the ref has none: a file that is not
@@ -65,6 +66,6 @@ fn matches<'a>(
     files.retain(|file| {
         file.path.strip_prefix(&start).is_ok_and(|rest| glob.matches_path_with(rest, MATCHING))
     });
-    files.sort_by(|a, b| a.path.cmp(&b.path));
+    files.order_by(|a, b| a.path.cmp(&b.path));
     Ok(files)
 }

@@ -37,6 +37,7 @@ pub(crate) fn how_to_approve(suite: &str) -> String {
 }
 
 /// A warning for each approved name that is no suite's. In a workspace it may be another crate's.
+#[cfg(feature = "cli")]
 pub(crate) fn unknown_approvals(suites: &[Found], approved: &[String]) -> Vec<Problem> {
     let names = || suites.iter().map(|found| found.name.as_str());
     let unknown = approved.iter().filter(|name| !suites.iter().any(|found| found.is_called(name)));

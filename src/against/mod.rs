@@ -17,7 +17,7 @@ mod ways;
 pub(crate) use baseline::{RefBaseline, Rescored};
 pub(crate) use cases::{EditedCases, RefCases};
 pub(crate) use git::Reference;
-pub(crate) use load::{
-    Permits, RefGate, approval_of_removal, how_to_approve, load, unknown_approvals,
-};
+#[cfg(feature = "cli")]
+pub(crate) use load::unknown_approvals;
+pub(crate) use load::{Permits, RefGate, approval_of_removal, how_to_approve, load};
 pub(crate) use moves::removed;

@@ -9,6 +9,7 @@ use super::submodules;
 use crate::baseline::read_file;
 use crate::dataset::read_yaml;
 use crate::error::{Place, Problem};
+use crate::order::Order;
 use crate::suite::{Container, Found, Search, is_no_suite};
 
 /// The ref's file for the suite, at the same path or at one that the branch has moved it from.
@@ -126,7 +127,7 @@ pub(crate) fn removed(
         }
     }
     removed.extend(submodules::removed(reference, &on_ref, present)?);
-    removed.sort_by(|a, b| a.name.cmp(&b.name));
+    removed.order_by(|a, b| a.name.cmp(&b.name));
     Ok(removed)
 }
 

@@ -8,6 +8,7 @@ use super::ways::Ways;
 use crate::baseline::{Row, Scores};
 use crate::case::{Part, Reply};
 use crate::metric::{Role, Scheduling};
+use crate::order::Order;
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
 
 pub(super) fn weakened(
@@ -98,6 +99,6 @@ fn rescored(suite: &Suite, committed: &Scores, cases: &RefCases) -> Scores {
         let tallies = suite.metrics.iter().zip(&earlier.covers).map(tally).collect();
         rows.push(Row { id: row.id.clone(), tallies, ..Row::default() });
     }
-    rows.sort_by(|a, b| a.id.cmp(&b.id));
+    rows.order_by(|a, b| a.id.cmp(&b.id));
     Scores { columns: suite.metrics.iter().map(SuiteMetric::column).collect(), rows }
 }

@@ -6,6 +6,7 @@ use super::words::{Damage, Fault, Lines, Words, is_possible};
 use super::write::FORMAT;
 use super::{Column, KeptOutput, Outputs, Row, Scores, format_1};
 use crate::case::{PartName, Tally};
+use crate::order::Order;
 use crate::threads::{cores, map_each};
 
 const CUT_SHORT: &str = "it is cut short, before its `end` line";
@@ -46,7 +47,7 @@ fn format_2(mut lines: Lines<'_>) -> Result<Scores, Fault> {
         return Ok(Scores { columns, rows });
     }
     // A merge that was settled by hand may have kept both sides, in any order.
-    rows.sort_by(|a, b| a.id.cmp(&b.id));
+    rows.order_by(|a, b| a.id.cmp(&b.id));
     let version = |pick: fn(&[Row]) -> &Row| {
         let rows = rows.chunk_by(|a, b| a.id == b.id).map(pick).cloned().collect();
         Scores { columns: columns.clone(), rows }

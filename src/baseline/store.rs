@@ -1,7 +1,7 @@
 //! A suite's snapshot and its proposal on disk.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::words::{Damage, Fault};
@@ -30,6 +30,7 @@ pub(crate) struct Unmerged {
 
 impl Stored {
     /// The scores of a sound file, `None` for a missing one, or what is wrong.
+    #[cfg(any(test, feature = "cli"))]
     pub fn sound(self) -> Result<Option<Scores>, Problem> {
         match self {
             Self::Found(scores) => Ok(Some(scores)),

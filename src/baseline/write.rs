@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use super::{Column, Outputs, Row, Scores};
 use crate::case::Tally;
+use crate::order::Order;
 use crate::stats::Fixed;
 use crate::text::is_disruptive;
 
@@ -20,7 +21,7 @@ impl Scores {
     pub fn snapshot_text(&self) -> String {
         let mut text = Text(format!("{HEADER}format {FORMAT}\n\n"));
         let mut columns: Vec<_> = self.columns.iter().enumerate().collect();
-        columns.sort_by_key(|(_, column)| &column.name);
+        columns.order_by_key(|(_, column)| &column.name);
         for (_, Column { name, pooling, of_pairs, signature }) in &columns {
             let unit = if *of_pairs { "pairs" } else { "cases" };
             text.put("metric ")

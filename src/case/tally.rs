@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
+use crate::order::Order;
 use crate::stats::Fixed;
 
 /// Numbers that add up over cases: a score, or the counts behind a corpus figure.
@@ -78,7 +79,7 @@ impl Tally {
             return self;
         }
         let mut named: Vec<_> = named.into_iter().map(|(name, it)| (name.into(), it)).collect();
-        named.sort_by(|a, b| a.0.cmp(&b.0));
+        named.order_by(|a, b| a.0.cmp(&b.0));
         named.dedup_by(|a, b| a.0 == b.0);
         let mut many = match self.0 {
             Parts::One(only) => Arc::new(Many { numbers: smallvec![only], named: Vec::new() }),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::text::Lines;
 use crate::error::{Problem, Quote};
+use crate::order::Order;
 
 /// How many characters of a long line are shown, and how many of them come before the fault.
 const WIDTH: usize = 120;
@@ -13,7 +14,7 @@ const LEAD: usize = 40;
 pub(crate) fn quote_lines(problems: &mut [Problem]) {
     let placed = problems.iter_mut().filter_map(|it| Some((it.place.as_ref()?, &mut it.quote)));
     let mut wanted: Vec<_> = placed.filter(|(at, quote)| at.line > 0 && quote.is_none()).collect();
-    wanted.sort_by_key(|&(place, _)| place);
+    wanted.order_by_key(|&(place, _)| place);
     for of_file in wanted.chunk_by_mut(|a, b| a.0.path() == b.0.path()) {
         let path: &Path = of_file[0].0.path();
         let Ok(mut lines) = Lines::open(path) else { continue };

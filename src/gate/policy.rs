@@ -197,6 +197,7 @@ pub(crate) enum Regression {
 
 impl Regression {
     /// What [`Setting::schema`] refers to, since every metric has the key.
+    #[cfg(any(test, feature = "cli"))]
     pub fn definition() -> Schema {
         schema!({"anyOf": [{"enum": ["off", false]}, PolicyKeys::schema()]})
     }

@@ -6,6 +6,7 @@ use super::{FEWEST_CHANGES, Pairing, Policy, RegressedSlice, Require, Slice, com
 use crate::baseline::{Cluster, Column, Row, Scores};
 use crate::case::{Case, Tally};
 use crate::metric::Pooling;
+use crate::order::Order;
 use crate::stats::{Fixed, holm};
 
 /// Makes one tally of a case's replies, for the metric in a column.
@@ -137,7 +138,7 @@ impl Slices {
         let adjusted = others.into_iter().zip(holm(&p_values));
         regressed
             .extend(adjusted.filter(|it| Fixed::ONE - it.1 >= policy.confidence).map(|it| it.0));
-        regressed.sort_by_key(|it| it.comparison.delta);
+        regressed.order_by_key(|it| it.comparison.delta);
         regressed
     }
 }

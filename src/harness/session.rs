@@ -10,6 +10,7 @@ use super::nextest::{SharedRun, Turn};
 use super::results::{Kind, SuiteResults, TestResult};
 use super::{Harness, cargo_test, case_filters};
 use crate::error::{Problem, Problems};
+use crate::order::Order;
 use crate::outcome::Outcome;
 use crate::report::folder::Folder;
 use crate::report::{self, Format, Paint, Style};
@@ -346,7 +347,7 @@ impl<'a> Session<'a> {
             && prepared.narrow_to_case_tests(&self.options, |name| self.selection.selects(name))
         {
             // As in the outcome, which will have no others.
-            results.tests.sort_by_key(|test| !self.selection.selects(&test.name));
+            results.tests.order_by_key(|test| !self.selection.selects(&test.name));
         }
         let had_failed = self.folder().is_some_and(|folder| folder.holds_failure_of(found));
         let Ended { outcome, unfiled } = prepared.run(&self.options);

@@ -89,6 +89,7 @@ pub(crate) trait Metric: Send + Sync {
     }
 
     /// Whether this metric may have made the scores that a baseline keeps under `stored`.
+    #[cfg(feature = "cli")]
     fn may_have_signature(&self, stored: &str) -> bool {
         lasting_signature(&self.signature()) == lasting_signature(stored)
     }

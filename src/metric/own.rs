@@ -147,6 +147,7 @@ type Scoring = dyn Fn(&Sample<'_>) -> Result<Score, String> + Send + Sync;
 pub(crate) struct OwnMetric {
     signature: String,
     /// False for [`Self::unknown`], whose `signature` stops before the version.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     has_version: bool,
     scoring: Arc<Scoring>,
     is_binary: bool,
@@ -184,6 +185,7 @@ impl Metric for OwnMetric {
         Properties { is_users: true, is_binary: self.is_binary, ..Properties::ANSWER }
     }
 
+    #[cfg(feature = "cli")]
     fn may_have_signature(&self, stored: &str) -> bool {
         if self.has_version {
             stored == self.signature

@@ -5,11 +5,7 @@ use std::path::Path;
 
 use super::source::Source;
 use super::{Surprisal, Task, Windowed};
-use crate::error::{Place, Problem};
-
-pub(crate) fn require(place: &Place) -> Result<(), Problem> {
-    Err(Problem::missing_feature("models").with_place(place))
-}
+use crate::error::Problem;
 
 pub(crate) enum Files {}
 

@@ -11,9 +11,7 @@ use std::fmt::Debug;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-pub(crate) use engine::{
-    BertScorer, Colbert, Embedder, Entailer, Index, LanguageModel, Reranker, require,
-};
+pub(crate) use engine::{BertScorer, Colbert, Embedder, Entailer, Index, LanguageModel, Reranker};
 pub(crate) use results::{Surprisal, Windowed};
 pub(crate) use source::{ModelKeys, Pinned, defaults};
 
@@ -52,7 +50,6 @@ impl<T: Task> Model<T> {
         place: &Place,
         folder: &Path,
     ) -> Result<Self, Problems> {
-        require(place)?;
         let place = keys.model.as_ref().map_or(place, |model| &model.place).clone();
         let source = Source::new(keys, default, folder)?;
         Ok(Self { source, settings, place, loaded: OnceLock::new() })

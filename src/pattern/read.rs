@@ -5,6 +5,7 @@ use super::decimal::Decimal;
 use super::tree::{Pattern, Test};
 use crate::document::{Entry, Node, Scalar, Value, json};
 use crate::error::{Problem, Problems, listed, nearest};
+use crate::order::Order;
 use crate::setting::{Schema, Setting, schema};
 
 const TESTS: [&str; 11] = [
@@ -43,7 +44,7 @@ impl Setting for Pattern {
 
 fn read_map(entries: &[Entry]) -> Result<Pattern, Problems> {
     let mut entries: Vec<&Entry> = entries.iter().collect();
-    entries.sort_by_key(|entry| &entry.key);
+    entries.order_by_key(|entry| &entry.key);
     let (tests, members): (Vec<&Entry>, Vec<&Entry>) =
         entries.iter().partition(|it| it.key.starts_with('$') && !it.key.starts_with("$$"));
     let mut problems = Problems::default();

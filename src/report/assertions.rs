@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::figures::and_more;
 use super::outputs::Field;
+use crate::order::Order;
 use crate::outcome::{AssertionOutcome, CaseOutcome};
 use crate::stats::Fixed;
 use crate::text::{counted, excerpt, plain};
@@ -39,7 +40,7 @@ impl<'a> Assertions<'a> {
     /// Those that do not hold, the ones that held before first.
     pub fn missed(self) -> Vec<Field> {
         let mut missed: Vec<_> = self.known_misses().collect();
-        missed.sort_by_key(|it| (!it.has_broken, !it.holds_less_often()));
+        missed.order_by_key(|it| (!it.has_broken, !it.holds_less_often()));
         let more = and_more(missed.len(), MOST_SHOWN).map(|more| ("", more));
         missed.into_iter().take(MOST_SHOWN).flat_map(|it| self.fields(it)).chain(more).collect()
     }
@@ -94,7 +95,7 @@ pub(super) fn broken<'a>(
         return Vec::new();
     }
     let mut groups: Vec<_> = groups.into_values().collect();
-    groups.sort_by_key(|&(_, assertion, count)| (Reverse(count), &assertion.place));
+    groups.order_by_key(|&(_, assertion, count)| (Reverse(count), &assertion.place));
     let shown = &groups[..groups.len().min(MOST_SHOWN)];
     let [all, of_shown] = [&groups, shown].map(|groups| groups.iter().map(|it| it.2).sum());
     let line = |&(case, assertion, count): &(&CaseOutcome, _, usize)| {

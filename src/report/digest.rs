@@ -4,6 +4,7 @@ use super::tables::{self, Rows};
 use super::{Paint, message};
 use crate::error::Place;
 use crate::gate::Verdict;
+use crate::order::Order;
 use crate::outcome::{Outcome, Results, State, Status};
 use crate::suite::Test;
 use crate::text::{counted, excerpt, thousands};
@@ -83,7 +84,7 @@ pub(super) fn headline(outcomes: &[Outcome]) -> (Standing, String) {
 /// The suites with the most pressing first, and otherwise as they came.
 pub(super) fn by_standing(outcomes: &[Outcome]) -> Vec<&Outcome> {
     let mut sorted: Vec<&Outcome> = outcomes.iter().collect();
-    sorted.sort_by_cached_key(|outcome| Standing::of_suite(outcome));
+    sorted.order_by_key(|outcome| Standing::of_suite(outcome));
     sorted
 }
 
@@ -94,7 +95,7 @@ pub(super) fn failures(outcome: &Outcome) -> Vec<&Test> {
     let has_baseline = outcome
         .results()
         .is_some_and(|results| results.baseline.iter().all(|baseline| baseline.changes.is_ok()));
-    tests.sort_by_key(|test| match test {
+    tests.order_by_key(|test| match test {
         Test::Run => 0,
         Test::Snapshot if !has_baseline => 1,
         Test::Regression(_) => 2,

@@ -11,9 +11,10 @@ use super::annotations::annotations;
 use super::{Format, Paint, Style, render};
 use crate::baseline::{Basis, Proposal, Update};
 use crate::case::Digest;
-use crate::disk::{path_within, project_root, replace_file};
+use crate::disk::{Writer, path_within, project_root, replace_file};
 use crate::error::{Place, Problem, Problems, portable};
 use crate::git::{git, run};
+use crate::order::Order;
 use crate::outcome::{Outcome, State, Written};
 use crate::suite::{Found, Search, Test, with_entry};
 
@@ -180,11 +181,12 @@ impl Folder<'_> {
         let mut filed: Vec<Filed> =
             files.iter().map(|it| read_json(it)).collect::<Result<_, _>>()?;
         filed.iter_mut().for_each(|filed| filed.outcome.project = filed.prefix.clone());
-        filed.sort_by(|a, b| (&a.prefix, &a.outcome.name).cmp(&(&b.prefix, &b.outcome.name)));
+        filed.order_by(|a, b| (&a.prefix, &a.outcome.name).cmp(&(&b.prefix, &b.outcome.name)));
         if filed.is_empty() { Err(self.empty()) } else { Ok(filed) }
     }
 
     /// Each proposal's suite, and the file that holds it.
+    #[cfg(feature = "cli")]
     pub fn proposals(&self) -> Result<Vec<(Origin, PathBuf)>, Problem> {
         if self.is_empty() {
             return Err(self.empty());
@@ -227,7 +229,7 @@ impl Folder<'_> {
     fn write(
         &self,
         path: &Path,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        write: impl FnOnce(&mut Writer) -> io::Result<()>,
     ) -> Result<(), Problem> {
         replace_file(path, write).map_err(|error| self.unwritable(&error))
     }

@@ -1,6 +1,7 @@
 //! Labels and their confusions, in the words that all formats use.
 
 use super::figures::shown;
+use crate::order::Order;
 use crate::outcome::{Confusion, MetricOutcome, Results, TypeScores};
 use crate::stats::Fixed;
 
@@ -23,7 +24,7 @@ pub(super) fn confusions(metric: &MetricOutcome) -> Vec<(&TypeScores, &Confusion
     for label in &metric.by_type {
         all.extend(label.confusions.iter().map(|confusion| (label, confusion)));
     }
-    all.sort_by_key(|(_, confusion)| -confusion.cases);
+    all.order_by_key(|(_, confusion)| -confusion.cases);
     all
 }
 
@@ -37,7 +38,7 @@ pub(super) fn repeats_labels(results: &Results, metric: &MetricOutcome) -> bool 
 pub(super) fn fallen(metric: &MetricOutcome, most: usize) -> Vec<String> {
     let mut fallen: Vec<_> = metric.by_type.iter().collect();
     fallen.retain(|label| label.delta().is_some_and(|delta| delta < Fixed::ZERO));
-    fallen.sort_by_key(|label| label.delta());
+    fallen.order_by_key(|label| label.delta());
     // Beside a label that fell far, the small moves of others are noise or its consequence.
     let furthest = fallen.first().and_then(|label| label.delta()).unwrap_or_default();
     fallen.retain(|label| label.delta() <= Some(Fixed(furthest.0 / 4)));

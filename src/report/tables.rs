@@ -5,6 +5,7 @@ use super::figures::{percent, shown, signed, signed_interval};
 use super::labels::{self, repeats_labels};
 use crate::gate::{Decision, Limits, Unpaired, Verdict};
 use crate::metric::FunnelTable;
+use crate::order::Order;
 use crate::outcome::{MetricOutcome, Results};
 use crate::stats::Fixed;
 use crate::text::{plain, thousands};
@@ -161,7 +162,7 @@ fn by_tag(results: &Results) -> Rows {
         *most = tagged.cases.max(*most);
     }
     let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|&(_, cases)| std::cmp::Reverse(cases));
+    counts.order_by_key(|&(_, cases)| std::cmp::Reverse(cases));
     let mut rows = headings(&["tag", "n"]);
     rows[0].extend(results.metrics.iter().map(|metric| plain(&metric.name)));
     for &(tag, cases) in counts.iter().take(MOST_TAGS) {
@@ -188,7 +189,7 @@ fn by_type(metric: &MetricOutcome) -> Rows {
     let mut rows = headings(&[&title, "expected", "precision", "recall", "F1"]);
     let mut types: Vec<_> = metric.by_type.iter().collect();
     // A rare label that fell must not be cut off.
-    types.sort_by_key(|scores| {
+    types.order_by_key(|scores| {
         (scores.delta().unwrap_or_default().min(Fixed::ZERO), -scores.expected)
     });
     for scores in types.iter().take(MOST_TYPES) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::case::{Case, Reply};
-use crate::error::Problems;
+use crate::error::{Problems, require_feature};
 use crate::metric::{
     self, Admission, Built, Declaration, Metric, Properties, Reading, Role, Scheduling, Score,
     Unscorable,
@@ -51,6 +51,7 @@ pub(super) fn build<M: Method>(
     settings: <M::Task as Task>::Settings,
 ) -> Built {
     let (keys, reading) = Reading::with_options(declaration)?;
+    require_feature!("models", &declaration.node.place);
     let model =
         Model::declare(keys, default, settings, &declaration.node.place, declaration.folder.path)?;
     Ok(Box::new(Local { method, model, reading }))

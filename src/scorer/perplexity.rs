@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::local::in_windows;
 use crate::case::{Case, Reply, Tally};
-use crate::error::Problems;
+use crate::error::{Problems, require_feature};
 use crate::metric::{
     self, Admission, Built, Declaration, Kind, Metric, Pooling, Properties, Scheduling, Score,
     Unscorable, kinds,
@@ -22,6 +22,7 @@ pub(super) const KINDS: &[Kind] = kinds! {
 
 fn build(declaration: &Declaration<'_>) -> Built {
     let (keys, place) = (declaration.options()?, &declaration.node.place);
+    require_feature!("models", place);
     let model = Model::declare(keys, defaults::LANGUAGE, (), place, declaration.folder.path)?;
     Ok(Box::new(Perplexity(model)))
 }

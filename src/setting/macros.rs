@@ -87,7 +87,8 @@ macro_rules! choice {
 
         impl $crate::setting::Setting for $name {
             fn read(node: &$crate::document::Node) -> Result<Self, $crate::error::Problems> {
-                $crate::setting::read_word(node, &[$((&[$word $(, $other)*], Self::$variant)),+])
+                let position = $crate::setting::read_word(node, &[$(&[$word $(, $other)*]),+])?;
+                Ok([$(Self::$variant),+][position])
             }
 
             fn schema() -> $crate::setting::Schema {

@@ -102,33 +102,36 @@ pub(crate) fn map_schema(sections: &[&[Key]]) -> Schema {
 pub(crate) fn read_key<T: Setting>(
     map: &Node,
     names: &[&str],
-    default: impl FnOnce() -> Option<T>,
+    default: fn() -> Option<T>,
 ) -> Result<T, Problems> {
+    match find_key(map, names)? {
+        Some(node) => T::read(node),
+        None => default().ok_or_else(|| missing_key(map, names[0])),
+    }
+}
+
+fn find_key<'a>(map: &'a Node, names: &[&str]) -> Result<Option<&'a Node>, Problems> {
     let mut given = map.entries().iter().filter(|entry| names.contains(&entry.key.as_str()));
     match (given.next(), given.next()) {
-        (Some(entry), None) => T::read(&entry.node),
         (Some(first), Some(second)) => {
             let message = format!("`{}` and `{}` are the same key", first.key, second.key);
             Err(Problem::at(&second.place, message).help("keep one of them").into())
         }
-        (None, _) => default().ok_or_else(|| {
-            let name = names[0];
-            Problem::at(&map.place, format!("`{name}` is missing"))
-                .help(format!("add `{name}: …` here"))
-                .into()
-        }),
+        (first, _) => Ok(first.map(|entry| &entry.node)),
     }
 }
 
-/// Reads one of `words`, each of which has its usual spelling first. For [`choice!`].
-pub(crate) fn read_word<T: Copy>(node: &Node, words: &[(&[&str], T)]) -> Result<T, Problems> {
+fn missing_key(map: &Node, name: &str) -> Problems {
+    Problem::at(&map.place, format!("`{name}` is missing"))
+        .help(format!("add `{name}: …` here"))
+        .into()
+}
+
+/// The position of the word that `node` holds. Each has its usual spelling first. For [`choice!`].
+pub(crate) fn read_word(node: &Node, words: &[&[&str]]) -> Result<usize, Problems> {
     let typed = node.as_str().unwrap_or_default();
-    let known = || words.iter().map(|(spellings, _)| spellings[0]);
-    match words.iter().find(|(spellings, _)| spellings.contains(&typed)) {
-        Some(&(_, value)) => Ok(value),
-        None => Err(node
-            .mismatch(&format!("one of {}", listed(known())))
-            .suggest(typed, known())
-            .into()),
-    }
+    let known = || words.iter().map(|spellings| spellings[0]);
+    words.iter().position(|spellings| spellings.contains(&typed)).ok_or_else(|| {
+        node.mismatch(&format!("one of {}", listed(known()))).suggest(typed, known()).into()
+    })
 }

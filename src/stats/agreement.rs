@@ -1,5 +1,7 @@
 //! How well two series of judgments agree.
 
+use crate::order::Order;
+
 /// Spearman's rank correlation, in which ties share their average rank. `None` when either side
 /// is constant.
 pub(crate) fn spearman(a: &[f64], b: &[f64]) -> Option<f64> {
@@ -18,7 +20,7 @@ pub(crate) fn spearman(a: &[f64], b: &[f64]) -> Option<f64> {
 /// Twice the distance of each value's rank from the mean rank.
 fn centred_ranks(values: &[f64]) -> Vec<i128> {
     let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
+    order.order_by(|&a, &b| values[a].total_cmp(&values[b]));
     let mut ranks = vec![0; values.len()];
     let mut below = 0;
     for tied in order.chunk_by(|&a, &b| values[a] == values[b]) {

@@ -3,6 +3,7 @@
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Hypergeometric, Normal};
 
 use super::Fixed;
+use crate::order::Order;
 
 /// The value under which a standard normal falls with this probability, which is inside (0, 1).
 pub(crate) fn normal_quantile(probability: f64) -> f64 {
@@ -37,7 +38,7 @@ pub(crate) fn wilson_interval(share: Fixed, trials: usize) -> [Fixed; 2] {
 /// Holm's step-down adjustment, in the order given.
 pub(crate) fn holm(p_values: &[Fixed]) -> Vec<Fixed> {
     let mut ranked: Vec<usize> = (0..p_values.len()).collect();
-    ranked.sort_by_key(|&index| p_values[index]);
+    ranked.order_by_key(|&index| p_values[index]);
     let (mut adjusted, mut highest) = (p_values.to_vec(), Fixed::ZERO);
     for (rank, index) in ranked.into_iter().enumerate() {
         highest = highest.max(Fixed(p_values[index].0 * (p_values.len() - rank) as i64));
@@ -49,7 +50,7 @@ pub(crate) fn holm(p_values: &[Fixed]) -> Vec<Fixed> {
 /// The nearest-rank percentile, if there are values.
 pub(crate) fn percentile(values: &[f64], percent: usize) -> Option<f64> {
     let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
+    sorted.order_by(f64::total_cmp);
     sorted.get((sorted.len() * percent).div_ceil(100).checked_sub(1)?).copied()
 }
 

@@ -9,6 +9,7 @@ use crate::error::{Place, Problem};
 use crate::gate::auto::lacking_replies;
 use crate::gate::{Gate, Slicing};
 use crate::metric::Role;
+use crate::order::Order;
 use crate::setting::{Count, Located};
 use crate::targets::Repeats;
 
@@ -122,7 +123,7 @@ impl Suite {
             .iter()
             .for_each(|case| ids.entry(case.fingerprint()).or_default().push(&case.id));
         let mut columns: Vec<_> = self.metrics.iter().map(SuiteMetric::column).collect();
-        columns.sort_by(|a, b| a.name.cmp(&b.name));
+        columns.order_by(|a, b| a.name.cmp(&b.name));
         let current = |row: &Row| {
             let sources: Vec<_> =
                 columns.iter().map(|it| Some((row, scores.same_column(it)?))).collect();
@@ -131,7 +132,7 @@ impl Suite {
             Some(Row { id: id.clone(), ..row.with_columns(&sources) })
         };
         let mut rows: Vec<Row> = scores.rows.iter().filter_map(current).collect();
-        rows.sort_by(|a, b| a.id.cmp(&b.id));
+        rows.order_by(|a, b| a.id.cmp(&b.id));
         rows.dedup_by(|a, b| a.id == b.id);
         Scores { columns, rows }
     }

@@ -7,6 +7,7 @@ use super::Suite;
 use crate::baseline::{Outputs, Scores};
 use crate::case::Texts;
 use crate::metric::Labels;
+use crate::order::Order;
 
 impl Suite {
     pub(super) fn conceal(&self, scores: &mut Scores) {
@@ -42,7 +43,7 @@ impl Suite {
                 }
             }
         }
-        scores.rows.sort_by(|a, b| a.id.cmp(&b.id));
+        scores.rows.order_by(|a, b| a.id.cmp(&b.id));
     }
 }
 

@@ -10,6 +10,7 @@ use super::found::{Found, without_extensions};
 use super::included::drop_included;
 use crate::commands;
 use crate::error::{Place, Problem, Problems, listed, portable};
+use crate::order::Order;
 
 const DEFAULT_GLOBS: [&str; 6] = [
     "evals/**/*.yaml",
@@ -64,6 +65,7 @@ impl Search {
 
     /// The usual places here, and in each of `members`. If this folder is no package, a first suite
     /// belongs in `package`.
+    #[cfg(feature = "cli")]
     pub fn workspace(members: &[PathBuf], package: Option<&PathBuf>) -> Result<Self, Problem> {
         let roots = [Path::new("")].into_iter().chain(members.iter().map(PathBuf::as_path));
         let areas = roots.map(|root| Area::tree(root, &DEFAULT_GLOBS)).collect::<Result<_, _>>()?;
@@ -74,6 +76,7 @@ impl Search {
     }
 
     /// With the members that only the ref's workspace has.
+    #[cfg(feature = "cli")]
     pub fn with_former_members(self, members: &[PathBuf]) -> Result<Self, Problem> {
         let areas = members.iter().map(|root| Area::tree(root, &DEFAULT_GLOBS));
         Ok(Self { former_areas: areas.collect::<Result<_, _>>()?, ..self })
@@ -115,6 +118,7 @@ impl Search {
     }
 
     /// The suites by name. A glob or folder that holds none is a problem.
+    #[cfg(feature = "cli")]
     pub fn find(&self) -> Result<Vec<Found>, Problems> {
         let (suites, problems) = self.scan();
         problems.or(suites)
@@ -332,7 +336,7 @@ fn mark_clashes(all: Vec<Found>) -> Vec<Found> {
         }
     }
     let mut suites: Vec<Found> = by_snapshot.into_values().collect();
-    suites.sort_by(|a, b| a.name.cmp(&b.name));
+    suites.order_by(|a, b| a.name.cmp(&b.name));
     for namesakes in
         suites.chunk_by_mut(|a, b| a.name == b.name).filter(|namesakes| namesakes.len() > 1)
     {

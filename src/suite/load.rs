@@ -36,6 +36,7 @@ pub(crate) enum Registry<'a> {
         generators: &'a Generators,
     },
     /// The binary, about to run the suite.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Binary,
     /// The binary, checking a suite that a harness may run.
     Unknown,

@@ -21,7 +21,9 @@ mod missing;
 mod orphans;
 mod placeholders;
 mod reasoning;
+#[cfg(feature = "cli")]
 mod schema;
+#[cfg(feature = "cli")]
 mod smells;
 mod split_cases;
 mod tags;
@@ -37,7 +39,9 @@ pub(crate) use included::{files_of_scoring, is_no_suite};
 pub(crate) use load::{Registry, load, load_earlier, load_in};
 pub(crate) use missing::missing;
 pub(crate) use reasoning::Reasoning;
+#[cfg(feature = "cli")]
 pub(crate) use schema::json_schema;
+#[cfg(feature = "cli")]
 pub(crate) use smells::smells;
 pub(crate) use tests_of::Test;
 pub(crate) use trials::{Labelled, MinimalPair};

@@ -1,5 +1,6 @@
 //! Builds a target from its entry in a suite.
 
+#[cfg(feature = "cli")]
 use std::collections::BTreeMap;
 
 use super::{Built, FAMILIES, Kind, Setup};
@@ -43,6 +44,7 @@ impl DeclaredTarget {
     }
 
     /// The schema of a target. Targets nest, so [`Setting::schema`] is a `$ref` to this.
+    #[cfg(feature = "cli")]
     pub fn definition() -> Schema {
         let described = |kind: &Kind| {
             let mut settings = (kind.schema)();

@@ -10,7 +10,7 @@ use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target
 use crate::case::{Case, Part, Reply, Request};
 use crate::dataset::Source;
 use crate::document::Node;
-use crate::error::{Problem, Problems};
+use crate::error::{Problem, Problems, require_feature};
 use crate::models::{Embedder, Index, Model, ModelKeys, defaults};
 use crate::setting::{Count, Key, Located, Section, check_keys, map_schema, section};
 
@@ -40,6 +40,7 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
     check_keys(node, KEYS)?;
     let Settings { corpus, k: Count(k), query_prefix, passage_prefix } = Settings::read_keys(node)?;
     let keys = ModelKeys::read_keys(node)?;
+    require_feature!("models", &node.place);
     let model = Arc::new(Model::declare(keys, defaults::EMBEDDING, (), &node.place, setup.folder)?);
     let corpus = CorpusFiles::find(&corpus, setup.folder)?;
     Ok(Box::new(Dense { corpus, model, k, query_prefix, passage_prefix }))

@@ -21,7 +21,9 @@ mod tools;
 pub(crate) use crate::client::{CallError, Retry};
 pub(crate) use declared::DeclaredTarget;
 pub(crate) use function::caller;
-pub(crate) use settings::{CallKind, DEFAULT_MAX_REPEATS, Repeats, RunSettings};
+#[cfg(feature = "cli")]
+pub(crate) use settings::DEFAULT_MAX_REPEATS;
+pub(crate) use settings::{CallKind, Repeats, RunSettings};
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -48,6 +50,7 @@ const FAMILIES: &[&[Kind]] = &[
 pub(crate) struct Kind {
     pub name: &'static str,
     /// One sentence, for editors.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub about: &'static str,
     pub schema: fn() -> Schema,
     /// Checks the settings. Listing tests does this too, so it calls nothing and needs no key.

@@ -8,7 +8,7 @@ use super::query::{query, require_queries};
 use super::{Built, CallError, CallKind, Caller, DeclaredTarget, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Context, Part, Reply, Request};
 use crate::document::Node;
-use crate::error::{Problem, Problems};
+use crate::error::{Problem, Problems, require_feature};
 use crate::models::{Colbert, Model, ModelKeys, Reranker, defaults};
 use crate::setting::{Count, Key, Section, check_keys, choice, map_schema, section};
 
@@ -57,6 +57,7 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
     check_keys(node, KEYS)?;
     let Settings { of, method, k: Count(k) } = Settings::read_keys(node)?;
     let (keys, place, folder) = (ModelKeys::read_keys(node)?, &node.place, setup.folder);
+    require_feature!("models", place);
     let scorer = Arc::new(match method {
         Method::CrossEncoder => {
             Scorer::CrossEncoder(Model::declare(keys, defaults::CROSS_ENCODER, (), place, folder)?)

@@ -9,6 +9,7 @@ use super::{Built, CallError, CallKind, Caller, DeclaredTarget, Kind, RunSetting
 use crate::case::{Case, Context, Part, Reply, Request, Usage};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
+use crate::order::Order;
 use crate::setting::{Count, Located, Setting, section};
 
 pub(super) const KINDS: &[Kind] = &[Kind {
@@ -204,7 +205,7 @@ fn fuse(rankings: Vec<Vec<Document>>, constant: u32) -> Vec<Document> {
         (shares.sum::<f64>(), document)
     };
     let mut scored: Vec<_> = entries.into_iter().map(score).collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.order_by(|a, b| b.0.total_cmp(&a.0));
     scored.into_iter().map(|(_, document)| document).collect()
 }
 

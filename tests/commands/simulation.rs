@@ -13,6 +13,7 @@ fn the_gate_keeps_its_promises_at_the_rates_that_the_manual_gives() {
         "--example",
         "simulate",
         "--no-default-features",
+        "--features=cli",
     ]);
     // All the time goes in this crate, so its dependencies need no second build.
     for setting in ["opt-level=3", "debug-assertions=false", "overflow-checks=false"] {

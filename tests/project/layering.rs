@@ -10,6 +10,7 @@ use crate::{files, read};
 /// A module may use only those before it. `docs/architecture.md` says what each is for.
 const ORDER: &[&str] = &[
     "error",
+    "order",
     "threads",
     "disk",
     "git",

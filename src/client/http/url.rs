@@ -5,7 +5,7 @@ use super::transport;
 use crate::client::percent;
 use crate::client::template::{Piece, Template};
 use crate::document::Node;
-use crate::error::{Problem, Problems};
+use crate::error::{Problem, Problems, require_feature};
 use crate::setting::Setting;
 
 /// An `http` or `https` URL, as far as can be told before its variables are read.
@@ -19,9 +19,7 @@ impl Url {
                 *text = percent::legal_in_url(text);
             }
         }
-        if !cfg!(feature = "http") {
-            return Err(Problem::missing_feature("http").with_place(&template.place));
-        }
+        require_feature!("http", &template.place);
         if !template.pieces.iter().any(|piece| matches!(piece, Piece::Variable(_))) {
             origin(&template)?;
         }

@@ -94,6 +94,7 @@ impl Check {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub fn asks_a_judge(&self) -> bool {
         self.name == "rubric"
     }

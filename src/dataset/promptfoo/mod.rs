@@ -7,6 +7,7 @@ mod meaning;
 pub(crate) mod yaml;
 
 pub(super) use cell::{answer_in, assertions_in, is_of_assertions};
+#[cfg(feature = "cli")]
 pub(crate) use {
     cell::assertion_in,
     checks::Check,

@@ -25,6 +25,7 @@ pub(crate) struct Map(Vec<Line>);
 #[derive(Debug, Clone, PartialEq)]
 enum Line {
     Pair(String, Yaml),
+    #[cfg_attr(not(any(test, feature = "cli")), expect(dead_code))]
     Comment(String),
 }
 
@@ -45,6 +46,7 @@ impl Map {
     }
 
     /// Leaves the key out if the list or map is empty.
+    #[cfg(feature = "cli")]
     pub fn set_unless_empty(&mut self, key: &str, value: impl Into<Yaml>) {
         match value.into() {
             Yaml::List(items) if items.is_empty() => {}
@@ -53,14 +55,17 @@ impl Map {
         }
     }
 
+    #[cfg(any(test, feature = "cli"))]
     pub fn comment(&mut self, comments: impl IntoIterator<Item = String>) {
         self.0.extend(comments.into_iter().map(Line::Comment));
     }
 
+    #[cfg(feature = "cli")]
     pub fn get(&self, key: &str) -> Option<&Yaml> {
         self.pairs().find(|(own, _)| *own == key).map(|(_, value)| value)
     }
 
+    #[cfg(feature = "cli")]
     pub fn pairs(&self) -> impl Iterator<Item = (&str, &Yaml)> {
         self.0.iter().filter_map(|line| match line {
             Line::Pair(key, value) => Some((key.as_str(), value)),
@@ -85,6 +90,7 @@ impl Map {
         self.0.iter().flat_map(lines_of).collect()
     }
 
+    #[cfg(any(test, feature = "cli"))]
     pub fn document(&self) -> String {
         self.lines().join("\n") + "\n"
     }

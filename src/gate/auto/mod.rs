@@ -18,6 +18,7 @@ pub(crate) use bars::MUST_PASS_REPLIES;
 pub(crate) use bars::{Bars, MetricBar};
 pub(crate) use evidence::Evidence;
 pub(crate) use next::next_replies;
+#[cfg(feature = "cli")]
 pub(crate) use reach::Reach;
 pub(crate) use replies::{completed, lacking_replies, reduce_whole_passes, steady_replies};
 pub(crate) use wanted::Wanted;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ranking::{Hit, context_ids, count_relevant, hits};
 use crate::case::{Case, Reply};
+use crate::order::Order;
 use crate::stats::Fixed;
 
 const CUTOFFS: [usize; 8] = [1, 3, 5, 10, 20, 50, 100, 1000];
@@ -110,7 +111,7 @@ impl Funnel {
     fn in_order(&self) -> Vec<(&str, &Sums)> {
         let mut stages: Vec<_> =
             self.stages.iter().map(|(name, sums)| (name.as_str(), sums)).collect();
-        stages.sort_by_key(|(_, sums)| sums.position);
+        stages.order_by_key(|(_, sums)| sums.position);
         if self.contexts.depth > 0 {
             let name = if self.stages.contains_key("final") { "contexts" } else { "final" };
             stages.push((name, &self.contexts));

@@ -2,6 +2,7 @@
 
 use crate::case::Case;
 use crate::error::{Problem, listed};
+use crate::order::Order;
 
 pub(super) fn not_numbers(cases: &[&Case], is_number: impl Fn(&str) -> bool) -> Option<Problem> {
     let affected = cases_where(cases, |case| {
@@ -20,7 +21,7 @@ pub(super) fn not_numbers(cases: &[&Case], is_number: impl Fn(&str) -> bool) -> 
 /// Sorted by id, so that a warning does not depend on the order of the cases.
 pub(crate) fn cases_where<'a>(cases: &[&'a Case], test: impl Fn(&Case) -> bool) -> Vec<&'a Case> {
     let mut found: Vec<&Case> = cases.iter().copied().filter(|case| test(case)).collect();
-    found.sort_unstable_by_key(|case| &case.id);
+    found.order_by_key(|case| &case.id);
     found
 }
 

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 
+use crate::order::Order;
+
 /// For each expected call, the position of the actual one that it is paired with.
 pub(super) type Partners = Vec<Option<usize>>;
 
@@ -35,7 +37,7 @@ pub(super) fn in_any_order(candidates: &[&Candidates<'_>], actual: usize) -> Par
     let mut reached_from: Vec<Option<usize>> = vec![None; actual];
     // Those with the least choice go first, which leaves the fewest pairs to be undone.
     let mut starts: Vec<usize> = (0..candidates.len()).collect();
-    starts.sort_by_key(|&expected| candidates[expected].calls.len());
+    starts.order_by_key(|&expected| candidates[expected].calls.len());
     for start in starts {
         let free_for = |expected: usize| {
             let row = candidates[expected];

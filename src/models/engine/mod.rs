@@ -22,13 +22,9 @@ pub(crate) use embedder::{Embedder, Index};
 pub(crate) use files::Files;
 pub(crate) use language::LanguageModel;
 
-use crate::error::{Place, Problem};
+use crate::error::Problem;
 
 const CONFIG: &str = "config.json";
-
-pub(crate) fn require(_place: &Place) -> Result<(), Problem> {
-    Ok(())
-}
 
 /// The error's message, without the backtrace that candle adds under `RUST_BACKTRACE`.
 fn explain(error: candle_core::Error) -> String {

@@ -7,6 +7,7 @@ use super::{Failure, MOST_SHOWN};
 use crate::gate::{
     Comparison, Decision, FEWEST_CHANGES, Finding, Require, Slice, Unpaired, Verdict,
 };
+use crate::order::Order;
 use crate::outcome::{CaseOutcome, LostContext};
 use crate::report::figures::{beside, percent, signed, signed_interval, unit};
 use crate::report::labels;
@@ -73,7 +74,7 @@ impl<'a> Failure<'a> {
         let mut seen = HashSet::new();
         let mut worse: Vec<_> = slices.iter().flat_map(|it| cases_of(&it.slice)).collect();
         worse.retain(|case| seen.insert(&case.id));
-        worse.sort_by_key(|case| !fallen(case).any(|it| it.has_broken));
+        worse.order_by_key(|case| !fallen(case).any(|it| it.has_broken));
         let name = &self.results.metrics[metric].name;
         let headlines = slices.iter().map(|it| self.paint.bad(plain(&it.describe(name))));
         headlines
@@ -199,7 +200,7 @@ impl<'a> Failure<'a> {
         };
         let mut worse: Vec<_> = self.results.cases.iter().collect();
         worse.retain(|case| change(case).is_some_and(|change| change < Fixed::ZERO));
-        worse.sort_by_key(|case| change(case));
+        worse.order_by_key(|case| change(case));
         worse
     }
 

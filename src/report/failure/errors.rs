@@ -1,6 +1,7 @@
 //! The failure of `run`: too many errors.
 
 use super::{Failure, MOST_SHOWN, first_problems};
+use crate::order::Order;
 use crate::outcome::{CaseOutcome, MetricOutcome};
 use crate::report::figures::and_more;
 use crate::text::{counted, excerpt, plain, thousands};
@@ -44,9 +45,9 @@ impl Failure<'_> {
             Some((format!("the rival: {}", case.rival.as_ref()?.error.as_ref()?), case))
         });
         let mut errors: Vec<(String, &CaseOutcome)> = own.chain(rival).collect();
-        errors.sort_by(|a, b| a.0.cmp(&b.0));
+        errors.order_by(|a, b| a.0.cmp(&b.0));
         let mut kinds: Vec<_> = errors.chunk_by(|a, b| a.0 == b.0).collect();
-        kinds.sort_by_key(|kind| std::cmp::Reverse(kind.len()));
+        kinds.order_by_key(|kind| std::cmp::Reverse(kind.len()));
         for kind in kinds.iter().take(MOST_KINDS) {
             lines.push(format!("\n  {}", plain(&excerpt(&kind[0].0, LONGEST_ERROR))));
             let headings = kind.iter().take(MOST_SHOWN).map(|(_, case)| self.heading(case));

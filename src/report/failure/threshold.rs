@@ -3,6 +3,7 @@
 use super::Failure;
 use super::cases::Against;
 use crate::gate::Limits;
+use crate::order::Order;
 use crate::outcome::CaseOutcome;
 use crate::outcome::passing::Bar;
 use crate::report::figures::{beside, unit};
@@ -53,7 +54,7 @@ impl Failure<'_> {
             let headline = self.paint.bad(outside(&metric.name, estimate.value, metric.limits)?);
             format!("{headline} (95% CI {low:.3} to {high:.3}, {all}; {place})")
         }];
-        cases.sort_by_key(|case| {
+        cases.order_by_key(|case| {
             case.now.scores[index].map(|score| if is_low { score } else { -score })
         });
         lines.extend(self.errors_among(&cases));

@@ -1,6 +1,7 @@
 //! A confusion matrix: a row for each expected label, and a column for each that was given.
 
 use super::blocks::fold;
+use crate::order::Order;
 use crate::outcome::{MetricOutcome, Results, TypeScores};
 use crate::report::escape::{markup, text};
 use crate::report::labels::{cases, given, name, repeats_labels};
@@ -86,7 +87,7 @@ fn matrix(metric: &MetricOutcome) -> String {
 /// Positions in `by_type`, in its order. Of too many, those that fell, and then the lowest.
 fn shown(metric: &MetricOutcome) -> Vec<usize> {
     let mut shown: Vec<usize> = (0..metric.by_type.len()).collect();
-    shown.sort_by_key(|&at| {
+    shown.order_by_key(|&at| {
         let label = &metric.by_type[at];
         (label.delta().unwrap_or_default().min(Fixed::ZERO), label.f1)
     });

@@ -4,6 +4,7 @@ use super::address::Address;
 use super::blocks::sentence;
 use super::marks::mark;
 use crate::gate::{Decision, Verdict};
+use crate::order::Order;
 use crate::outcome::{MetricOutcome, Outcome};
 use crate::report::digest::{self, Standing};
 use crate::report::escape::text;
@@ -110,9 +111,9 @@ fn causes(outcomes: &[Outcome], told: Option<&Fall<'_>>) -> String {
         causes.extend(tests.into_iter().enumerate().map(|(rank, test)| (rank, outcome, test)));
     }
     // Every suite is heard once before any is heard twice.
-    causes.sort_by_key(|&(rank, ..)| rank);
+    causes.order_by_key(|&(rank, ..)| rank);
     causes.truncate(MOST_CAUSES);
-    causes.sort_by_key(|&(_, outcome, _)| &outcome.name);
+    causes.order_by_key(|&(_, outcome, _)| &outcome.name);
     let cause = |&(_, outcome, test): &(usize, &Outcome, &Test)| {
         let message = match (test, outcome.results()) {
             (Test::Case(id), Some(_)) => format!("`{}` must pass, and does not", shown(id)),

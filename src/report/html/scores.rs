@@ -4,6 +4,7 @@ use super::address::Address;
 use super::marks::{class, mark};
 use super::plot::{self, Scale};
 use crate::gate::{Decision, Require, Verdict};
+use crate::order::Order;
 use crate::outcome::{GaugeOutcome, MetricOutcome, Outcome, Results};
 use crate::report::digest::Standing;
 use crate::report::escape::{markup, text};
@@ -28,7 +29,7 @@ pub(super) fn table(outcome: &Outcome, results: &Results, suite: &Address) -> St
     let gauges = results.gauges.iter().map(|it| (&it.name, gauge(outcome, it, is_compared)));
     let mut rows: Vec<_> = metrics.chain(gauges).collect();
     // What needs attention comes first, and the rest stay in the suite's order.
-    rows.sort_by_cached_key(|(name, _)| Standing::of_metric(outcome, name).min(Standing::Passed));
+    rows.order_by_key(|(name, _)| Standing::of_metric(outcome, name).min(Standing::Passed));
     let body: String = rows.into_iter().map(|(_, html)| html).collect();
     if body.is_empty() {
         return body;

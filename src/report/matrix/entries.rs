@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::error::{Place, listed};
 use crate::gate::{Comparison, FEWEST_CLUSTERS, Pairing, compare_samples};
+use crate::order::Order;
 use crate::outcome::{CaseOutcome, EntryResults, MetricOutcome, Outcome, Results};
 use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
@@ -69,7 +70,7 @@ pub(crate) fn side_by_side(outcomes: &[Outcome]) -> Vec<SideBySide<'_>> {
     }
     let mut tables = Vec::new();
     for ((_, name, file), mut all) in matrices {
-        all.sort_by_key(|(entry, _)| entry.position);
+        all.order_by_key(|(entry, _)| entry.position);
         let passed = all.iter().all(|(_, outcome)| outcome.passed());
         let (mut entries, mut unmeasured) = (Vec::new(), Vec::new());
         for (entry, outcome) in all {
@@ -139,7 +140,7 @@ fn differing<'a>(entries: &[Entry<'a>]) -> Vec<DifferingCase<'a>> {
         (!scores.is_empty()).then_some((widest, DifferingCase { sides, scores }))
     };
     let mut cases: Vec<_> = entries[0].results.cases.iter().filter_map(with_gap).collect();
-    cases.sort_by_key(|(gap, _)| Reverse(*gap));
+    cases.order_by_key(|(gap, _)| Reverse(*gap));
     cases.into_iter().map(|(_, case)| case).collect()
 }
 

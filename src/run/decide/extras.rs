@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::rows::worst;
 use crate::baseline::Scores;
 use crate::case::Case;
+use crate::order::Order;
 use crate::outcome::{CaseResult, DistinctReply, Extras, Sources};
 use crate::run::ask::Call;
 use crate::run::score::ScoredReply;
@@ -41,7 +42,7 @@ fn distinct(scores: &Scores, replies: &[ScoredReply]) -> Box<[DistinctReply]> {
             None => distinct.push(DistinctReply { count: 1, result }),
         }
     }
-    distinct.sort_by_key(|it| Reverse(it.count));
+    distinct.order_by_key(|it| Reverse(it.count));
     distinct.into()
 }
 

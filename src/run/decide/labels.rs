@@ -7,6 +7,7 @@ use crate::case::Tally;
 use crate::error::Problem;
 use crate::gate::Pairing;
 use crate::metric::{Labels, Pooling};
+use crate::order::Order;
 use crate::outcome::{CaseOutcome, Confusion, MetricOutcome, TypeScores};
 use crate::stats::Fixed;
 use crate::text::counted;
@@ -97,7 +98,7 @@ fn confusions<'a>(
             .into_iter()
             .map(|(given, cases)| Confusion { given, cases: Fixed(cases) })
             .collect();
-        all.sort_by_key(|confusion| -confusion.cases);
+        all.order_by_key(|confusion| -confusion.cases);
         all
     };
     counts.into_iter().map(|(label, given)| (label, commonest_first(given))).collect()

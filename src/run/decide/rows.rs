@@ -6,6 +6,7 @@ use crate::against::EditedCases;
 use crate::baseline::{Column, KeptOutput, Row, Scores, Tallies};
 use crate::case::{Case, Tally};
 use crate::gate::auto::reduce_whole_passes;
+use crate::order::Order;
 use crate::run::score::{CaseReplies, ScoredReply};
 use crate::suite::{Suite, SuiteMetric};
 use crate::threads::map_many;
@@ -15,7 +16,7 @@ pub(super) fn scores(suite: &Suite, replies: &[CaseReplies]) -> Scores {
     let columns: Vec<_> = suite.metrics.iter().map(SuiteMetric::column).collect();
     let row = |(case, replies): (&Case, &CaseReplies)| row(suite, &columns, case, replies);
     let mut rows: Vec<Row> = map_many(suite.cases.iter().zip(replies), row);
-    rows.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+    rows.order_by(|a, b| a.id.cmp(&b.id));
     Scores { columns, rows }
 }
 

@@ -6,6 +6,7 @@ use super::scheduling::score_many;
 use crate::case::{Case, Reply};
 use crate::error::Problem;
 use crate::metric::Admission;
+use crate::order::Order;
 use crate::outcome::{Agreement, Dispute, FooledBy, PairsOutcome, Uniform};
 use crate::stats::{Fixed, kappa, spearman};
 use crate::suite::{Labelled, MinimalPair, Suite, SuiteMetric};
@@ -98,7 +99,7 @@ fn calibrate(declared: &SuiteMetric, rows: &[Labelled]) -> Agreement {
     let gap = |row: usize| Fixed::from((scores[row] - labels[row]).abs());
     let mut disputed: Vec<usize> =
         (0..rows.len()).filter(|&row| (scores[row] >= 0.5) != (labels[row] >= 0.5)).collect();
-    disputed.sort_by_key(|&row| -gap(row));
+    disputed.order_by_key(|&row| -gap(row));
     let dispute = |row: usize| {
         let Labelled { case, reply, label } = rows[row];
         Dispute {

@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::client::chat::{Endpoint, Model};
 use crate::document::{Entry, Node, json};
 use crate::error::{Place, Problem, Problems};
+use crate::order::Order;
 use crate::setting::{Key, Located, Schema, Section, Setting, map_schema, section};
 
 const KEYS: &[&[Key]] = &[Endpoint::KEYS, Messages::KEYS];
@@ -43,7 +44,7 @@ impl Setting for JudgeSettings {
             return Err(Problem::at(&prompt.place, message).help(help).into());
         }
         let mut params = node.get("params").map_or(&[][..], Node::entries).to_vec();
-        params.sort_by(|a, b| a.key.cmp(&b.key));
+        params.order_by(|a, b| a.key.cmp(&b.key));
         let prompt = prompt.map_or_else(|| REQUEST.into(), |prompt| prompt.value);
         Ok(Self { model, endpoint, params, place: node.place.clone(), system, prompt })
     }

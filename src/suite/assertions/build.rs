@@ -9,6 +9,7 @@ use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems, nearest};
 use crate::gate::Limits;
 use crate::metric::{AssertedMetric, Bounded, Requirement, Role, Rule, Shared};
+use crate::order::Order;
 use crate::setting::{Key, Section, Setting, Share, check_keys, section};
 use crate::stats::Fixed;
 use crate::suite::metrics::{Builder, Named, Range, Resolved};
@@ -55,7 +56,7 @@ impl Store {
     /// In an order that does not depend on the threads.
     pub(super) fn into_metrics(self) -> Vec<Arc<AssertedMetric>> {
         let mut slots: Vec<_> = locked(&self.metrics).drain().collect();
-        slots.sort_unstable_by_key(|(key, _)| *key);
+        slots.order_by_key(|(key, _)| *key);
         slots.iter().filter_map(|(_, slot)| locked(slot).take()).collect()
     }
 }

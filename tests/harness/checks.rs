@@ -5,13 +5,13 @@ use serde_json::json;
 use crate::UserCrate;
 use crate::support::Ran;
 
-const SUITE: &str = "target: {function: refund}\ndataset: orders.jsonl\nmetrics: {slot_f1: 0.9}\n";
+const SUITE: &str = "target: {function: {name: refund, params: {policy: half}}}\ndataset: orders.jsonl\nmetrics: {slot_f1: 0.9}\n";
 
 #[test]
 #[ignore = "builds a crate, and needs nextest and cargo-insta"]
 fn a_private_async_function_is_gated_from_a_unit_test_under_both_runners() {
     let project = UserCrate::new();
-    let order = |id: u32| json!({"input": {"id": id, "cents": 100 + id}, "expected": {"order": id, "cents": 100 + id}});
+    let order = |id: u32| json!({"input": {"id": id, "cents": 100 + id}, "expected": {"order": id, "cents": (100 + id) / 2}});
     project
         .write("src/lib.rs", include_str!("my_app/private.rs"))
         .write("evals/s.yaml", SUITE)

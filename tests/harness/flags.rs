@@ -11,7 +11,6 @@ fn two_suites() -> Project {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn listing_prints_names_alone_and_calls_nothing() {
     let project = two_suites();
     let expected = "paid::run: test\npaid::threshold::exact_match: test\npaid::case::c20: test\ns::run: test\n\
@@ -26,7 +25,6 @@ fn listing_prints_names_alone_and_calls_nothing() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn flags_select_tests_as_in_libtest_and_only_their_suites_are_called() {
     let project = two_suites();
     // The arguments, then how many tests pass and are ignored, and how many suites are called.
@@ -51,7 +49,6 @@ fn flags_select_tests_as_in_libtest_and_only_their_suites_are_called() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_filter_does_not_hide_a_suite_that_failed_to_load() {
     let project = Project::with_suite("live: true\nmetrcs: [token_f1]");
     for arguments in [
@@ -68,7 +65,6 @@ fn a_filter_does_not_hide_a_suite_that_failed_to_load() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn tests_that_are_filtered_out_are_counted_and_not_listed() {
     let project = two_suites();
     Ran::of(&mut project.harness(&["regression"])).exits(0).says("7 filtered out");
@@ -77,7 +73,6 @@ fn tests_that_are_filtered_out_are_counted_and_not_listed() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn other_globs_replace_the_usual_places_and_each_must_match() {
     let project = Project::with_suite("not: a suite");
     project.write(
@@ -95,7 +90,6 @@ fn other_globs_replace_the_usual_places_and_each_must_match() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn the_options_of_the_binary_come_as_variables() {
     let project = two_suites();
     let with =
@@ -116,7 +110,6 @@ fn the_options_of_the_binary_come_as_variables() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_corpus_is_read_by_a_run_and_not_by_a_listing_unless_the_suite_is_live() {
     let suite = "target: {bm25: {corpus: c.csv}}\nmetrics: {mrr: 1}\nregression: off\n\
         cases: [{input: tea, relevant: [a, gone]}]\n";

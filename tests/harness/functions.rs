@@ -22,7 +22,6 @@ fn errors(suite: &Value) -> Vec<&str> {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_target_that_panics_or_hangs_errors_on_that_case_alone() {
     let (suite, ran) = report(&Project::with_suite(
         "target: {function: answer}\nmetrics: [exact_match]\nregression: off\nrun: {timeout: 2, concurrency: 1}\ncases:
@@ -37,7 +36,6 @@ fn a_target_that_panics_or_hangs_errors_on_that_case_alone() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn an_unregistered_function_is_a_load_error() {
     let project = Project::with_suite(
         "target: {function: anwser}\nmetrics: [exact_match]\ncases: [{input: 1, expected: 2}]",
@@ -49,7 +47,6 @@ fn an_unregistered_function_is_a_load_error() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_metric_of_ones_own_that_panics_or_gives_no_score_makes_a_case_error() {
     let says = ["0.25", "1.5", "NaN", "panic", "words"]
         .map(|say| json!({"id": say, "input": {"say": say}}));
@@ -74,7 +71,6 @@ fn a_metric_of_ones_own_that_panics_or_gives_no_score_makes_a_case_error() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_new_version_of_ones_own_metric_is_not_comparable() {
     let project =
         Project::with_suite("metrics: {as_number: 0.5}\ncases: [{input: a, output: 0.5}]");
@@ -87,7 +83,6 @@ fn a_new_version_of_ones_own_metric_is_not_comparable() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn ones_own_metric_faces_minimal_pairs_and_needs_what_it_reads() {
     let (suite, ran) = report(&Project::with_suite(
         "metrics: [same_start]\nregression: off\ncases: [{input: a, output: b}]
@@ -98,7 +93,6 @@ minimal_pairs: [{reference: it works, paraphrase: all is well, flipped: it does 
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn tags_and_metadata_that_ones_own_metric_reads_cannot_be_bent_to_worse_answers() {
     for check in ["metrics: [short]", "assert: [short]"] {
         let dataset = "dataset: {path: cases.jsonl, columns: {metadata: metadata}}";
@@ -121,7 +115,6 @@ fn tags_and_metadata_that_ones_own_metric_reads_cannot_be_bent_to_worse_answers(
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn reasoning_from_a_function_earns_nothing_unless_it_is_kept() {
     let project = Project::with_suite(
         "target: {function: echo}\nmetrics: {contains: 0}\nregression: off

@@ -16,8 +16,7 @@ fn with_sums(project: &Project, count: usize) -> Command {
 }
 
 #[test]
-#[ignore = "builds a crate"]
-fn a_matrix_varies_the_parameters_of_an_async_function() {
+fn a_matrix_varies_the_parameters_of_a_function() {
     let matrix = "regression: off\nmatrix: {two: , three: {params: {factor: 3}}, none: {params: {factor: }}}";
     let project = Project::with_suite(&format!(
         "{}{matrix}",
@@ -32,7 +31,6 @@ fn a_matrix_varies_the_parameters_of_an_async_function() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_reason_is_shown_with_its_case() {
     let project =
         Project::with_suite(&SUITE.replace("[exact_match]", "{short: 1}\nregression: off"));
@@ -44,7 +42,6 @@ fn a_reason_is_shown_with_its_case() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_branch_may_add_cases_in_code_but_not_remove_or_edit_them() {
     let project = Project::with_suite(SUITE);
     Ran::of(with_sums(&project, 70).env("EVALGATE_ACCEPT", "1")).exits(0);
@@ -62,7 +59,6 @@ fn a_branch_may_add_cases_in_code_but_not_remove_or_edit_them() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_function_that_gives_no_cases_is_a_load_error_at_its_name() {
     let faults = [
         ("sms, columns: {input: number}", 1, "did you mean `sums`?"),

@@ -62,7 +62,6 @@ fn the_binary_finds_the_last_run_of_a_harness() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_large_suite_that_only_its_harness_can_score_is_kept() {
     let project = Project::with_suite(
         "dataset: {function: sums, columns: {input: id, output: number}}\nmetrics: [exact_match]",
@@ -75,7 +74,6 @@ fn a_large_suite_that_only_its_harness_can_score_is_kept() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_look_keeps_to_the_suites_that_the_filter_selects() {
     let project = accepted("", 30);
     project.write("evals/paid.yaml", format!("{SUITE}live: true"));
@@ -94,7 +92,6 @@ fn a_look_keeps_to_the_suites_that_the_filter_selects() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_filter_for_case_tests_calls_only_their_cases_and_is_still_a_gate() {
     let project = accepted("", 30);
     for ci in ["", "true"] {
@@ -115,7 +112,6 @@ fn a_filter_for_case_tests_calls_only_their_cases_and_is_still_a_gate() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn under_auto_a_case_test_alone_is_judged_on_all_its_replies() {
     let project = accepted("", 30);
     project.edit_suite("repeats: 1", "max_repeats: 5");
@@ -128,7 +124,6 @@ fn under_auto_a_case_test_alone_is_judged_on_all_its_replies() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_filter_that_names_a_case_without_a_test_says_how_to_run_it() {
     let project = accepted("", 30);
     for filter in [&["c7"][..], &["s::c7"], &["case::c7"], &["--exact", "s::case::c7"]] {

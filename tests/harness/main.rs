@@ -1,4 +1,5 @@
-//! The harness in a crate outside this checkout, under the real cargo, nextest and cargo-insta.
+//! The harness of the crate in `my_app`. Most tests start one prebuilt binary of it in a temporary
+//! folder. The ignored ones build it outside this checkout, for the real cargo, nextest and cargo-insta.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -6,6 +7,7 @@ mod support;
 mod checks;
 mod flags;
 mod functions;
+mod gating;
 mod generated;
 mod looking;
 mod many_suites;
@@ -69,20 +71,28 @@ impl Deref for UserCrate {
     }
 }
 
-/// The crate's test binary, copied to where no later build replaces it.
+/// `my_app` as an example of this package. Plain `cargo test` has built it already, but
+/// `cargo test --test harness` has not, and would otherwise run an old one.
 static TEST_BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
-    let app = UserCrate::new();
-    let build = ["test", "--test", "evals", "--no-run", "--message-format=json"];
-    let built = Ran::of(&mut app.cargo(&build));
+    // With the features of this build, evalgate itself is not built again.
+    let features = [
+        ("default", cfg!(feature = "default")),
+        ("aws-lc", cfg!(feature = "aws-lc")),
+        ("cli", cfg!(feature = "cli")),
+        ("http", cfg!(feature = "http")),
+        ("json-schema", cfg!(feature = "json-schema")),
+        ("models", cfg!(feature = "models")),
+        ("tokio", cfg!(feature = "tokio")),
+    ];
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(CHECKOUT);
+    cargo.args(["build", "--example=test_app", "--message-format=json", "--no-default-features"]);
+    cargo.args(features.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("-F{name}")));
     let executable = |line| {
         let message: Value = serde_json::from_str(line).unwrap();
         message["executable"].as_str().map(PathBuf::from)
     };
-    let binary = built.exits(0).stdout.lines().find_map(executable).unwrap();
-    // In two steps, as another process may be running the last copy.
-    let [draft, copy] = ["evals-draft", "evals-binary"].map(|name| app.builds.target.join(name));
-    fs::copy(binary, &draft).and_then(|_| fs::rename(draft, &copy)).unwrap();
-    copy
+    Ran::of(&mut cargo).exits(0).stdout.lines().find_map(executable).unwrap()
 });
 
 impl Project {
@@ -110,4 +120,11 @@ impl Project {
         calls.sort();
         calls
     }
+}
+
+/// What [`Project::take_calls`] gives after one call for each of `count` questions.
+fn each_once(count: usize) -> Vec<String> {
+    let mut inputs: Vec<String> = (0..count).map(|number| number.to_string()).collect();
+    inputs.sort();
+    inputs
 }

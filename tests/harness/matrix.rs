@@ -9,7 +9,6 @@ cases: [{id: c, input: {say: five}, expected: five}]
 ";
 
 #[test]
-#[ignore = "builds a crate"]
 fn each_entry_has_its_tests_and_the_table_follows_them() {
     let project = Project::with_suite(SUITE);
     project.write("evals/data/r.json", r#"{"c": "six"}"#);

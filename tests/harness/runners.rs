@@ -1,11 +1,5 @@
 use crate::support::{Project, Ran};
-use crate::{SUITE, UserCrate};
-
-fn each_once(count: usize) -> Vec<String> {
-    let mut inputs: Vec<String> = (0..count).map(|number| number.to_string()).collect();
-    inputs.sort();
-    inputs
-}
+use crate::{SUITE, UserCrate, each_once};
 
 #[test]
 #[ignore = "builds a crate, and needs nextest and cargo-insta"]
@@ -55,7 +49,6 @@ fn cargo_insta_test_fails_accepts_and_never_deletes_a_baseline() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_regression_that_cargo_insta_would_not_offer_for_review_fails() {
     let project = Project::with_suite(SUITE);
     Ran::of(project.ask(100).harness(&[]).env("INSTA_UPDATE", "always")).exits(0);
@@ -126,7 +119,6 @@ fn under_nextest_a_branch_cannot_hide_a_suite_by_making_it_live() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
 fn a_test_that_nextest_listed_does_not_pass_by_being_gone() {
     // As when a set-up script makes the dataset after the listing, which then had only `s::load`.
     let project = Project::with_suite(&format!("{SUITE}regression: off"));

@@ -24,8 +24,7 @@ fn main() -> std::process::ExitCode {
         .target("echo", |request| {
             request.field("say").map(evalgate::Reply::new).ok_or("nothing to say")
         })
-        .async_target("scale", |request| async move {
-            tokio::time::sleep(std::time::Duration::from_millis(1)).await;
+        .target("scale", |request| {
             let factor: usize = request.param("factor").ok_or("no factor")?.parse()?;
             evalgate::Reply::json(&(factor * request.parse::<usize>()?))
         })
@@ -45,5 +44,10 @@ fn main() -> std::process::ExitCode {
         .metric("same_start", 1, |sample| {
             sample.expected().iter().any(|answer| answer.get(..1) == sample.output().get(..1))
         });
-    variable("GLOBS").split_whitespace().fold(harness, |harness, glob| harness.suites(glob)).run()
+    let harness = variable("GLOBS").split_whitespace().fold(harness, |harness, glob| harness.suites(glob));
+    if variable("CHECK").is_empty() {
+        return harness.run();
+    }
+    harness.check();
+    std::process::ExitCode::SUCCESS
 }

@@ -76,12 +76,13 @@ impl Cache {
     }
 
     pub fn put_bytes(&self, key: Key, content: &[u8]) {
-        let folder = self.folder_of(key);
+        let path = self.file_of(key);
+        let folder = path.parent().unwrap_or(&self.folder);
         let write = || {
-            fs::create_dir_all(&folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+            fs::create_dir_all(folder)?;
+            let mut file = tempfile::NamedTempFile::new_in(folder)?;
             file.write_all(&[&key.checksum(content), content].concat())?;
-            file.persist(self.file_of(key)).map_err(|failed| failed.error)
+            file.persist(&path).map_err(|failed| failed.error)
         };
         if let Err(error) = write()
             && locked(&UNWRITABLE).insert(self.folder.clone())
@@ -95,12 +96,9 @@ impl Cache {
     }
 
     /// Entries are spread over 256 folders, so that no folder grows too large.
-    fn folder_of(&self, key: Key) -> PathBuf {
-        self.folder.join(&key.to_string()[..2])
-    }
-
     fn file_of(&self, key: Key) -> PathBuf {
-        self.folder_of(key).join(&key.to_string()[2..])
+        let name = key.to_string();
+        self.folder.join(&name[..2]).join(&name[2..])
     }
 }
 

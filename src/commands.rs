@@ -75,12 +75,9 @@ impl Commands {
 
     /// Each command that makes the proposal the baseline.
     pub fn accept(&self) -> Vec<String> {
-        let review = self.test.as_ref().filter(|test| test.is_reviewable).map(|test| {
-            format!(
-                "cargo insta review{}",
-                if test.package.is_some() { " --workspace" } else { "" }
-            )
-        });
+        let review = self.test.as_ref().filter(|test| test.is_reviewable);
+        let scope = review.map(|test| if test.package.is_some() { " --workspace" } else { "" });
+        let review = scope.map(|scope| format!("cargo insta review{scope}"));
         [format!("evalgate accept {}", self.suite)].into_iter().chain(review).collect()
     }
 
@@ -94,10 +91,7 @@ impl CargoTest {
     pub fn command(&self) -> String {
         let package = self.package.as_ref().map(|name| format!("-p {name}"));
         let words = [package, self.target.clone(), self.filter.as_deref().map(argument)];
-        format!(
-            "cargo test{}",
-            words.iter().flatten().map(|it| format!(" {it}")).collect::<String>()
-        )
+        words.iter().flatten().fold("cargo test".into(), |command, word| command + " " + word)
     }
 }
 

@@ -100,12 +100,17 @@ pub(crate) fn path_within(root: &Path, path: &Path) -> Option<PathBuf> {
 
 /// Without `..`, and with links left as they are.
 pub(crate) fn absolute(path: &Path) -> Option<PathBuf> {
-    let mut absolute = PathBuf::new();
-    for part in std::env::current_dir().ok()?.join(path).components() {
-        match part {
-            Component::ParentDir => _ = absolute.pop(),
-            part => absolute.push(part),
+    Some(without_dots(&std::env::current_dir().ok()?.join(path)))
+}
+
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match (part, parts.last()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(parts.pop()),
+            _ => parts.push(part),
         }
     }
-    Some(absolute)
+    parts.into_iter().collect()
 }

@@ -3,8 +3,11 @@
 use std::io::{IsTerminal, Write, stderr};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
+
+use crate::threads::locked;
 
 /// Suites may run side by side, and a terminal's last line has room for one bar.
 static BAR_IS_TAKEN: AtomicBool = AtomicBool::new(false);
@@ -125,58 +128,45 @@ impl Drop for Progress {
 }
 
 /// Shows the stage that a suite is in, from a thread of its own, while nothing shows more detail.
-pub(crate) struct StageProgress(Option<(Sender<Step>, JoinHandle<()>)>);
-
-enum Step {
-    Begin { stage: &'static str, replies: usize },
-    Reach(usize),
+pub(crate) struct StageProgress {
+    suite: String,
+    stage: Arc<Mutex<Progress>>,
+    /// The thread ends when the sender is dropped.
+    thread: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
 impl StageProgress {
     pub fn start(suite: &str) -> Self {
-        let (suite, (sender, steps)) = (suite.escape_debug().to_string(), channel());
+        let (suite, (sender, end)) = (suite.escape_debug().to_string(), channel());
+        let stage = Arc::new(Mutex::new(Progress::general(suite.clone(), 0, "")));
+        let shown = Arc::clone(&stage);
         let show = move || {
-            let mut progress = Progress::general(suite.clone(), 0, "");
-            loop {
-                match steps.recv_timeout(Duration::from_millis(200)) {
-                    Ok(Step::Begin { stage, replies }) => {
-                        progress =
-                            Progress::general(format!("{suite} ({stage})"), replies, "replies");
-                    }
-                    Ok(Step::Reach(done)) => progress.reach(done),
-                    Err(RecvTimeoutError::Timeout) => {}
-                    Err(RecvTimeoutError::Disconnected) => return,
-                }
-                if DETAILED.load(Ordering::Relaxed) == 0 {
-                    progress.show()
-                } else {
-                    progress.clear()
+            while end.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+                match DETAILED.load(Ordering::Relaxed) {
+                    0 => locked(&shown).show(),
+                    _ => locked(&shown).clear(),
                 }
             }
         };
-        Self(std::thread::Builder::new().spawn(show).ok().map(|thread| (sender, thread)))
+        let thread = std::thread::Builder::new().spawn(show).ok().map(|thread| (sender, thread));
+        Self { suite, stage, thread }
     }
 
     /// `replies` is 0 for a stage that does not go through them.
-    pub fn begin(&self, stage: &'static str, replies: usize) {
-        self.send(Step::Begin { stage, replies });
+    pub fn begin(&self, stage: &str, replies: usize) {
+        let label = format!("{} ({stage})", self.suite);
+        *locked(&self.stage) = Progress::general(label, replies, "replies");
     }
 
     pub fn reach(&self, done: usize) {
-        self.send(Step::Reach(done));
-    }
-
-    fn send(&self, step: Step) {
-        if let Some((sender, _)) = &self.0 {
-            let _ = sender.send(step);
-        }
+        locked(&self.stage).reach(done);
     }
 }
 
 /// Waits for the bar to be cleared, as the report comes next.
 impl Drop for StageProgress {
     fn drop(&mut self) {
-        if let Some((sender, thread)) = self.0.take() {
+        if let Some((sender, thread)) = self.thread.take() {
             drop(sender);
             drop(thread.join());
         }

@@ -24,17 +24,13 @@ pub(super) fn sides(text: &str) -> Option<[String; 2]> {
             // The base of a criss-cross merge may hold conflicts of its own.
             (Some(_), Within::Base) => Within::Base,
             (Some(_), _) => return None,
-            (None, _) => {
-                for (side, own) in sides.iter_mut().zip([Within::Ours, Within::Theirs]) {
-                    side.extend(
-                        [line, "\n"]
-                            .into_iter()
-                            .filter(|_| within == own || within == Within::Both),
-                    );
-                }
-                within
-            }
+            (None, _) => within,
         };
+        for (side, own) in sides.iter_mut().zip([Within::Ours, Within::Theirs]) {
+            if !is_marker(line) && (within == own || within == Within::Both) {
+                side.extend([line, "\n"]);
+            }
+        }
     }
     (within == Within::Both).then_some(sides)
 }

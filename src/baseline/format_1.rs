@@ -30,9 +30,8 @@ pub(super) fn parse(mut lines: Lines<'_>) -> Result<Scores, Fault> {
     while let Some(words) = lines.next() {
         let row = lines.whole(words, "a case", |words| row(words, &scores.columns))?;
         if scores.rows.last().is_some_and(|last| last.id >= row.id) {
-            return Err(lines
-                .damage(format!("case `{}` is repeated or out of order", row.id))
-                .into());
+            let what = format!("case `{}` is repeated or out of order", row.id);
+            return Err(lines.damage(what).into());
         }
         scores.rows.push(row);
     }
@@ -40,11 +39,8 @@ pub(super) fn parse(mut lines: Lines<'_>) -> Result<Scores, Fault> {
     let held = scores.rows.len();
     if held != declared {
         let damage = lines.damage(format!("it should hold {declared} cases and holds {held}"));
-        return Err(Fault::Inconsistent {
-            damage,
-            versions: vec![scores],
-            may_be_cut: held < declared,
-        });
+        let (versions, may_be_cut) = (vec![scores], held < declared);
+        return Err(Fault::Inconsistent { damage, versions, may_be_cut });
     }
     Ok(scores)
 }

@@ -7,7 +7,6 @@ use super::write::FORMAT;
 use super::{Column, KeptOutput, Outputs, Row, Scores, format_1};
 use crate::case::{PartName, Tally};
 use crate::order::Order;
-use crate::threads::{cores, map_each};
 
 const CUT_SHORT: &str = "it is cut short, before its `end` line";
 
@@ -35,13 +34,8 @@ fn format_2(mut lines: Lines<'_>) -> Result<Scores, Fault> {
         let column = |words: &mut Words<'_>| words.keyword("metric")?.column().filter(is_new);
         columns.push(lines.next_with("a new metric or a case", column)?);
     }
-    let mut rows = match rows_on_every_core(lines.rest(), &columns) {
-        Some(rows) if rows.is_sorted_by(|a, b| a.id < b.id) => return Ok(Scores { columns, rows }),
-        _ => rows(&mut lines, &columns)?,
-    };
-    if lines.next().is_none() {
-        return Err(lines.damage(CUT_SHORT).into());
-    } else if lines.next().is_some() {
+    let mut rows = rows(&mut lines, &columns)?;
+    if lines.next().is_some() {
         return Err(lines.damage("it goes on after its `end` line").into());
     } else if rows.is_sorted_by(|a, b| a.id < b.id) {
         return Ok(Scores { columns, rows });
@@ -60,16 +54,15 @@ fn format_2(mut lines: Lines<'_>) -> Result<Scores, Fault> {
     Err(Fault::Inconsistent { damage, versions: vec![first, last], may_be_cut: false })
 }
 
-/// Up to an `end` line, which is left to be read.
+/// Reads the cases, and the `end` line after them.
 fn rows(lines: &mut Lines<'_>, columns: &[Column]) -> Result<Vec<Row>, Damage> {
     const ANY_LINE: &str = "a metric, a case or an output";
     let mut rows = Vec::new();
     // The lines of the last case's output so far, under `outputs: full`.
     let mut full = Vec::new();
     loop {
-        let before = lines.clone();
-        let words = lines.next();
-        if let Some(rest) = words.as_ref().and_then(|words| words.0.strip_prefix('|')) {
+        let mut words = lines.next().ok_or_else(|| lines.damage(CUT_SHORT))?;
+        if let Some(rest) = words.0.strip_prefix('|') {
             full.push(match rest.strip_prefix(' ').or(rest.is_empty().then_some("")) {
                 Some(text) => text.into(),
                 None => lines.whole(Words(rest), ANY_LINE, Words::quoted)?,
@@ -79,11 +72,9 @@ fn rows(lines: &mut Lines<'_>, columns: &[Column]) -> Result<Vec<Row>, Damage> {
             (output.style, output.text) = (Outputs::Full, full.join("\n").into());
             full.clear();
         }
-        let Some(mut words) = words.filter(|words| words.0 != "end") else {
-            *lines = before;
+        if words.0 == "end" {
             return Ok(rows);
-        };
-        if words.keyword("case").is_some() {
+        } else if words.keyword("case").is_some() {
             let id = lines.whole(words, "a case's id", Words::next)?.into_owned();
             rows.push(lines.next_with("a case's scores", |words| row(id, words, columns))?);
         } else if let Some(Row { output, .. }) = rows.last_mut() {
@@ -91,31 +82,6 @@ fn rows(lines: &mut Lines<'_>, columns: &[Column]) -> Result<Vec<Row>, Damage> {
             (output.style, output.text) = (Outputs::Excerpt, text.into());
         }
     }
-}
-
-/// Only a faster way to read the rest of a large body. It gives up at any fault, which [`rows`] then words.
-fn rows_on_every_core(text: &str, columns: &[Column]) -> Option<Vec<Row>> {
-    const FEWEST_BYTES: usize = 1 << 17;
-    let mut rest = text.trim_end().strip_suffix("\nend").filter(|it| it.len() > FEWEST_BYTES)?;
-    let (share, mut parts) = (rest.len() / cores(), Vec::new());
-    while let Some(later) = rest.as_bytes().get(share..)
-        && let Some(next) = memchr::memmem::find(later, b"\ncase ")
-    {
-        let (part, later) = rest.split_at(share + next);
-        parts.push(part);
-        rest = later;
-    }
-    parts.push(rest);
-    let read = |part: &&str| {
-        let mut lines = Lines::new(part);
-        rows(&mut lines, columns).ok().filter(|_| lines.next().is_none())
-    };
-    map_each(&parts, read).into_iter().reduce(|all, more| {
-        all.zip(more).map(|(mut all, mut more)| {
-            all.append(&mut more);
-            all
-        })
-    })?
 }
 
 fn row(id: String, words: &mut Words<'_>, columns: &[Column]) -> Option<Row> {
@@ -180,8 +146,6 @@ fn cell(words: &mut Words<'_>) -> Option<(Tally, Vec<Tally>)> {
 fn tally(words: &mut Words<'_>) -> Option<Tally> {
     let (numbers, mut named) = (words.numbers()?, Vec::new());
     if words.sign(b'{') {
-        named
-            .reserve(words.0.bytes().take_while(|&it| it != b'}').filter(|&it| it == b'=').count());
         while !words.sign(b'}') {
             let name = words.next().filter(|_| words.sign(b'='))?;
             named.push((PartName::new(&name), words.numbers()?));

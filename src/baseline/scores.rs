@@ -89,11 +89,8 @@ impl Row {
 
     /// The tallies on one column, reply by reply.
     pub fn each_reply(&self, column: usize) -> impl Iterator<Item = &Tally> + Clone {
-        let replies = if self.replies.is_empty() {
-            std::slice::from_ref(&self.tallies)
-        } else {
-            &self.replies
-        };
+        let only = std::slice::from_ref(&self.tallies);
+        let replies = if self.replies.is_empty() { only } else { &self.replies };
         replies.iter().map_while(move |reply| reply[column].as_ref())
     }
 
@@ -105,23 +102,22 @@ impl Row {
 
     /// This case with other tallies: each column is copied from a column of some row.
     pub fn with_columns(&self, sources: &[Option<(&Row, usize)>]) -> Row {
-        let sources = || {
-            sources
-                .iter()
-                .map(|source| source.filter(|(row, column)| row.tallies[*column].is_some()))
-        };
-        let count = sources().flatten().map(|(row, column)| row.each_reply(column).count()).max();
-        let mut replies: Vec<_> =
-            sources().map(|it| it.map(|(row, column)| row.each_reply(column))).collect();
+        let mut replies: Vec<_> = sources
+            .iter()
+            .map(|it| {
+                it.filter(|(row, at)| row.tallies[*at].is_some())
+                    .map(|(row, at)| row.each_reply(at))
+            })
+            .collect();
+        let count = replies.iter().flatten().map(|it| it.clone().count()).max();
+        let tally = |it: &Option<(&Row, usize)>| it.and_then(|(row, at)| row.tallies[at].clone());
         let reply = |_| replies.iter_mut().map(|it| it.as_mut()?.next().cloned()).collect();
         Row {
             id: self.id.clone(),
             fingerprint: self.fingerprint,
             cluster: self.cluster.clone(),
             errored: self.errored,
-            tallies: sources()
-                .map(|it| it.and_then(|(row, column)| row.tallies[column].clone()))
-                .collect(),
+            tallies: sources.iter().map(tally).collect(),
             replies: (0..count.filter(|&count| count > 1).unwrap_or(0)).map(reply).collect(),
             output: self.output.clone(),
         }

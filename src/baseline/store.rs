@@ -152,8 +152,7 @@ impl Scores {
     /// Leaves alone a file that holds them already.
     pub fn save(&self, path: &Path) -> Result<(), Problem> {
         let text = self.snapshot_text();
-        let has_same_size = fs::metadata(path).is_ok_and(|file| file.len() == text.len() as u64);
-        if has_same_size && fs::read(path).is_ok_and(|stored| stored == text.as_bytes()) {
+        if fs::read(path).is_ok_and(|stored| stored == text.as_bytes()) {
             return Ok(());
         }
         replace_file(path, |file| file.write_all(text.as_bytes()))

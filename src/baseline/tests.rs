@@ -248,7 +248,7 @@ fn an_output_keeps_what_it_can_in_another_style() {
 }
 
 #[test]
-fn a_baseline_that_is_read_on_every_core_is_whole_or_has_the_line_of_its_damage() {
+fn a_large_baseline_is_whole_or_has_the_line_of_its_damage() {
     let row = |number: usize| Row {
         id: format!("q{number:05}"),
         tallies: [Some(Tally::score(number.is_multiple_of(3)))].into(),
@@ -259,7 +259,7 @@ fn a_baseline_that_is_read_on_every_core_is_whole_or_has_the_line_of_its_damage(
     let columns = vec![Column { name, pooling: Pooling::Mean, of_pairs: false, signature }];
     let scores = Scores { columns, rows: (0..4_000).map(row).collect() };
     let text = scores.snapshot_text();
-    assert!(text.len() > 1 << 17);
+
     assert_eq!(scores_in(&text), scores);
     for case in ["case q00100", "case q03900"] {
         let line = 1 + text.lines().position(|line| line == case).unwrap();

@@ -58,11 +58,6 @@ impl<'a> Lines<'a> {
         None
     }
 
-    /// What is still to be read.
-    pub fn rest(&self) -> &'a str {
-        self.rest
-    }
-
     /// At the line that was read last.
     pub fn damage(&self, what: impl Into<String>) -> Damage {
         Damage { line: self.number.max(1), what: what.into() }

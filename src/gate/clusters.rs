@@ -25,7 +25,7 @@ pub(super) fn sum_by_cluster<'a, T>(
             Cluster::Case(_) if !shared.contains_key(&cluster) => {
                 alone.fill(0);
                 add(case, &mut alone);
-                units.add(&alone);
+                units.add(&alone, 1);
             }
             Cluster::NegatedHalfOf(id) => {
                 add(case, shared.entry(Cluster::Case(id)).or_insert_with(zeroes))
@@ -33,6 +33,6 @@ pub(super) fn sum_by_cluster<'a, T>(
             _ => add(case, shared.entry(cluster).or_insert_with(zeroes)),
         }
     }
-    shared.values().for_each(|sums| units.add(sums));
+    shared.values().for_each(|sums| units.add(sums, 1));
     units
 }

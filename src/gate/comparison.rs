@@ -54,7 +54,7 @@ pub(crate) fn compare_samples(
     if passes >= pairing.now.whole_passes(column) {
         return Ok(comparison);
     }
-    let is_paired = |&row: &usize| !pairing.tallies([row], column).is_empty();
+    let is_paired = |&row: &usize| pairing.comparable(row, column).is_some();
     let rows: Vec<usize> = (0..pairing.now.rows.len()).filter(is_paired).collect();
     let [cases, clusters] = on_equal_replies(pairing, column, &rows, passes);
     let sign_test = sign_test(clusters.better, clusters.worse);
@@ -71,13 +71,7 @@ pub(super) fn compare_rows(
     const HISTOGRAM_BARS: usize = 40;
     let earlier_column = pairing.earlier_column(column)?;
     let pooling = pairing.now.columns[column].pooling;
-    let pair = |index: usize| {
-        let row = &pairing.now.rows[index];
-        let now = row.tallies[column].as_ref()?;
-        let before = pairing.earlier_row_for(index, column)?.tallies[earlier_column].as_ref()?;
-        (pooling.has_score(before) && pooling.has_score(now))
-            .then(|| (pairing.cluster(index), [before, now]))
-    };
+    let pair = |row: usize| pairing.comparable(row, column).map(|it| (pairing.cluster(row), it));
     let pool = Pool::new(pooling, rows.clone().filter_map(pair).flat_map(|(_, tallies)| tallies));
     let layout = Layout(&pool);
     let (mut cases, mut totals) = (Moves::default(), [(); 2].map(|()| vec![0; pool.width()]));
@@ -92,8 +86,11 @@ pub(super) fn compare_rows(
         return Err(Unpaired::NoCase);
     }
     let [before, now] = totals.map(|sums| pooling.value(&sums, cases.total as i64));
-    let mut clusters = Moves::default();
-    units.distinct().for_each(|(unit, copies)| clusters.add(layout.direction(unit), copies));
+    let (mut clusters, mut changed_clusters) = (Moves::default(), 0);
+    for (unit, copies) in units.distinct() {
+        clusters.add(layout.direction(unit), copies);
+        changed_clusters += copies * usize::from(layout.has_changed(unit));
+    }
     // Only a baseline whose replies vary can have a mean that no single reply gives.
     if pairing.before.rows.iter().any(|row| row.varies(earlier_column)) {
         let passes = pairing.now.whole_passes(column);
@@ -115,7 +112,7 @@ pub(super) fn compare_rows(
         p_worse: changes.below(Fixed::ZERO),
         cases,
         clusters,
-        changed_clusters: units.count_where(|unit| layout.has_changed(unit)),
+        changed_clusters,
         sign_test: sign_test(clusters.better, clusters.worse),
         histogram: changes.histogram(HISTOGRAM_BARS),
     })

@@ -56,20 +56,24 @@ impl<'a> Pairing<'a> {
         Self { uses_earlier_clusters: true, ..self }
     }
 
-    /// The tallies before and now of those of `rows` that can be compared on `column`.
+    /// The tallies before and now of a row, if both sides score it on `column`.
+    pub fn both_tallies(&self, row: usize, column: usize) -> Option<[&'a Tally; 2]> {
+        Some([self.earlier_tally(row, column)?, self.now.rows[row].tallies[column].as_ref()?])
+    }
+
+    /// As [`Self::both_tallies`], but a tally without a score cannot be compared.
+    pub fn comparable(&self, row: usize, column: usize) -> Option<[&'a Tally; 2]> {
+        let pooling = self.now.columns[column].pooling;
+        self.both_tallies(row, column).filter(|[a, b]| pooling.has_score(a) && pooling.has_score(b))
+    }
+
+    /// The comparable tallies of `rows`.
     pub fn tallies(
         &self,
         rows: impl IntoIterator<Item = usize>,
         column: usize,
     ) -> Vec<[&'a Tally; 2]> {
-        let pair = |row: usize| {
-            Some([self.earlier_tally(row, column)?, self.now.rows[row].tallies[column].as_ref()?])
-        };
-        let pooling = self.now.columns[column].pooling;
-        rows.into_iter()
-            .filter_map(pair)
-            .filter(|pair| pair.iter().all(|it| pooling.has_score(it)))
-            .collect()
+        rows.into_iter().filter_map(|row| self.comparable(row, column)).collect()
     }
 
     /// The value of `column` before and now, on those of `rows` that can be compared.
@@ -84,10 +88,8 @@ impl<'a> Pairing<'a> {
     }
 
     pub fn cluster(&self, row: usize) -> Cluster<'a> {
-        self.matches[row]
-            .filter(|_| self.uses_earlier_clusters)
-            .unwrap_or(&self.now.rows[row])
-            .cluster()
+        let earlier = self.matches[row].filter(|_| self.uses_earlier_clusters);
+        earlier.unwrap_or(&self.now.rows[row]).cluster()
     }
 
     /// The earlier row for a row of `now`, if it asked the same question and did not error.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
-use crate::error::{Problem, Problems};
+use crate::error::{Place, Problem, Problems};
 use crate::setting::{Count, Located, Schema, Setting, Share, choice, schema, section};
 use crate::stats::{Fixed, Resampling};
 
@@ -45,10 +45,8 @@ pub(crate) struct Policy {
     pub require: Require,
     pub correction: Correction,
     /// Under `repeats: auto`, for the whole suite.
-    #[serde(default)]
     pub false_alarms: Fixed,
     /// A tag that regresses by itself fails the metric.
-    #[serde(default)]
     pub by_tag: bool,
 }
 
@@ -105,37 +103,29 @@ impl Policy {
             rounds,
             seed,
         } = *other;
-        let moved = |is_looser: bool, key: &str, before: &dyn Display, now: &dyn Display| {
-            is_looser.then(|| format!("`{key}` went from {before} to {now}"))
+        let mut ways = Vec::new();
+        let mut note = |is_looser: bool, key: &str, before: &dyn Display, now: &dyn Display| {
+            ways.extend(is_looser.then(|| format!("`{key}` went from {before} to {now}")));
         };
+        let why = "lower makes `held` easier, and higher makes `regressed` harder";
+        let explained = format!("{} ({why})", self.confidence);
+        note(self.confidence != confidence, "confidence", &confidence, &explained);
+        note(self.margin > margin, "margin", &margin, &self.margin);
+        note(self.min_drop > min_drop, "min_drop", &min_drop, &self.min_drop);
+        let is_unset =
+            self.min_drop <= min_drop && self.min_drop_if_sampling > min_drop_if_sampling;
+        note(is_unset, "min_drop", &min_drop_if_sampling, &"its default");
+        note(self.false_alarms < false_alarms, "false_alarms", &false_alarms, &self.false_alarms);
+        note(by_tag && !self.by_tag, "by_tag", &by_tag, &self.by_tag);
+        note(self.rounds < rounds, "rounds", &rounds, &self.rounds);
+        note(self.seed != seed, "seed", &seed, &self.seed);
         let only_warns = self.only_warns() && !other.only_warns();
+        note(only_warns, "inconclusive", &inconclusive, &self.inconclusive);
         let needs_less = (require, self.require) == (Require::Better, Require::Held);
+        note(needs_less, "require", &require, &self.require);
         let is_corrected = (correction, self.correction) == (Correction::None, Correction::Holm);
-        let ways = [
-            moved(self.confidence != confidence, "confidence", &confidence, &self.confidence).map(
-                |way| way + " (lower makes `held` easier, and higher makes `regressed` harder)",
-            ),
-            moved(self.margin > margin, "margin", &margin, &self.margin),
-            moved(self.min_drop > min_drop, "min_drop", &min_drop, &self.min_drop).or(moved(
-                self.min_drop_if_sampling > min_drop_if_sampling,
-                "min_drop",
-                &min_drop_if_sampling,
-                &"its default",
-            )),
-            moved(
-                self.false_alarms < false_alarms,
-                "false_alarms",
-                &false_alarms,
-                &self.false_alarms,
-            ),
-            moved(by_tag && !self.by_tag, "by_tag", &by_tag, &self.by_tag),
-            moved(self.rounds < rounds, "rounds", &rounds, &self.rounds),
-            moved(self.seed != seed, "seed", &seed, &self.seed),
-            moved(only_warns, "inconclusive", &inconclusive, &self.inconclusive),
-            moved(needs_less, "require", &require, &self.require),
-            moved(is_corrected, "correction", &correction, &self.correction),
-        ];
-        ways.into_iter().flatten().collect()
+        note(is_corrected, "correction", &correction, &self.correction);
+        ways
     }
 
     /// This policy with what `regression` sets laid over it.
@@ -154,10 +144,7 @@ impl Policy {
             require: set.require.unwrap_or(self.require),
             by_tag: set.by_tag.unwrap_or(self.by_tag),
             correction: set.correction.unwrap_or(self.correction),
-            false_alarms: share(
-                set.false_alarms.as_ref().map(|given| given.value),
-                self.false_alarms,
-            ),
+            false_alarms: share(set.false_alarms.as_ref().map(|it| it.value), self.false_alarms),
         }
     }
 }
@@ -205,36 +192,31 @@ impl Regression {
 
 impl Setting for Regression {
     fn read(node: &Node) -> Result<Self, Problems> {
-        const FEWEST_ROUNDS: usize = 100;
         match node.as_str() {
             // A YAML 1.1 tool rewrites `off` as `false`.
             Some("off" | "false") => return Ok(Self::Off),
             Some(_) => {
-                return Err(node
-                    .mismatch("settings or `off`")
-                    .help("write it like `{margin: 0.03}`")
-                    .into());
+                Err(node.mismatch("settings or `off`").help("write it like `{margin: 0.03}`"))?
             }
             None => {}
         }
         let (keys, mut problems) = (PolicyKeys::read(node)?, Problems::default());
-        let is_usable =
-            |Share(confidence)| confidence > 0.5 && Fixed::from(confidence) < Fixed::ONE;
-        if let Some(confidence) = keys.confidence.as_ref().filter(|given| !is_usable(given.value)) {
-            problems.push(
-                Problem::at(&confidence.place, "`confidence` must be above 0.5 and below 1")
-                    .help("0.95 is usual"),
-            );
-        }
-        if let Some(rounds) = keys.rounds.as_ref().filter(|given| given.value.0 < FEWEST_ROUNDS) {
-            let message = format!("fewer than {FEWEST_ROUNDS} rounds cannot carry a verdict");
-            problems.push(Problem::at(&rounds.place, message).help("10000 is usual"));
-        }
-        let is_in_range = |Share(share)| (0.0001..=0.5).contains(&share);
-        if let Some(given) = keys.false_alarms.as_ref().filter(|given| !is_in_range(given.value)) {
-            let message = "`false_alarms` must be from 0.0001 to 0.5";
-            problems.push(Problem::at(&given.place, message).help("0.02 is usual"));
-        }
+        let mut refuse = |place: Option<&Place>, message: &str, help: &str| {
+            place
+                .into_iter()
+                .for_each(|place| problems.push(Problem::at(place, message).help(help)));
+        };
+        let is_usable = |Share(share)| share > 0.5 && Fixed::from(share) < Fixed::ONE;
+        let given = keys.confidence.as_ref().filter(|it| !is_usable(it.value)).map(|it| &it.place);
+        refuse(given, "`confidence` must be above 0.5 and below 1", "0.95 is usual");
+        let given = keys.rounds.as_ref().filter(|it| it.value.0 < 100).map(|it| &it.place);
+        refuse(given, "fewer than 100 rounds cannot carry a verdict", "10000 is usual");
+        let given = keys.false_alarms.as_ref().filter(|it| !(0.0001..=0.5).contains(&it.value.0));
+        refuse(
+            given.map(|it| &it.place),
+            "`false_alarms` must be from 0.0001 to 0.5",
+            "0.02 is usual",
+        );
         problems.or(Self::On(Box::new(keys)))
     }
 

@@ -59,16 +59,12 @@ fn kept_rows(pairing: &Pairing<'_>, keeps: impl Fn(usize, &Row) -> bool) -> Kept
 /// how many a recording takes depends on the size of the suite.
 fn scores_alike(pairing: &Pairing<'_>, index: usize, earlier: &Row) -> bool {
     let row = &pairing.now.rows[index];
-    let is_alike = |(column, tally): (usize, &Option<_>)| {
-        tally
-            .as_ref()
-            .zip(pairing.earlier_tally(index, column))
-            .is_none_or(|(now, before)| now == before)
-    };
+    let is_alike =
+        |column| pairing.both_tallies(index, column).is_none_or(|[before, now]| now == before);
     let (count, before) = (row.replies.len(), earlier.replies.len());
     let is_steady = || (0..earlier.tallies.len()).all(|column| !earlier.varies(column));
     (count == before || ((2..before).contains(&count) && is_steady()))
-        && row.tallies.iter().enumerate().all(is_alike)
+        && (0..row.tallies.len()).all(is_alike)
 }
 
 fn carried(pairing: &Pairing<'_>, index: usize, earlier: &Row) -> Row {

@@ -34,16 +34,12 @@ impl RegressedSlice {
         let (worse, all) = (thousands(cases.worse), counted(cases.total, "case"));
         let figures = format!("{before:.3} → {now:.3}, with {worse} of its {all} worse");
         match &self.slice {
-            Slice::Tag(tag) => {
-                format!(
-                    "the tag `{tag}` regressed on `{metric}`, which passes as a whole: {figures}"
-                )
-            }
-            Slice::Assertion(text) => {
-                format!(
-                    "the assertion `{text}` regressed, although `{metric}` passes as a whole: {figures}"
-                )
-            }
+            Slice::Tag(tag) => format!(
+                "the tag `{tag}` regressed on `{metric}`, which passes as a whole: {figures}"
+            ),
+            Slice::Assertion(text) => format!(
+                "the assertion `{text}` regressed, although `{metric}` passes as a whole: {figures}"
+            ),
             Slice::HeldAssertions => format!(
                 "assertions that held no longer do, in {worse} of {all}; `{metric}` hides it where a case already missed another"
             ),

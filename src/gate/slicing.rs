@@ -152,8 +152,7 @@ struct PairedMetric<'a> {
 impl<'a> PairedMetric<'a> {
     /// A case's tally before and now, if both sides score it.
     fn tallies(self, row: usize) -> Option<[&'a Tally; 2]> {
-        let now = self.pairing.now.rows[row].tallies[self.column].as_ref()?;
-        Some([self.pairing.earlier_tally(row, self.column)?, now])
+        self.pairing.both_tallies(row, self.column)
     }
 
     fn replies(self, row: usize) -> [Vec<&'a Tally>; 2] {
@@ -232,10 +231,9 @@ impl<'a> PairedMetric<'a> {
                     replies.into_iter().map(|it| [Some(it)].into()).collect(),
                 ),
             };
-            let cluster = if let Cluster::Named(name) = pairing.cluster(row) {
-                Some(name.into())
-            } else {
-                None
+            let cluster = match pairing.cluster(row) {
+                Cluster::Named(name) => Some(name.into()),
+                _ => None,
             };
             let id = pairing.now.rows[row].id.clone();
             Row { id, cluster, tallies: [Some(tally)].into(), replies, ..Row::default() }

@@ -28,7 +28,6 @@ pub(crate) struct Decision {
     pub policy: Policy,
     pub verdict: Verdict,
     /// Under `repeats: auto`.
-    #[serde(default)]
     pub chance: Option<Chance>,
     /// Looked for only where the metric passes as a whole.
     #[serde(default)]
@@ -37,40 +36,31 @@ pub(crate) struct Decision {
 
 /// Decides on the metrics of one suite together, since a correction spans them.
 pub(crate) fn decide(compared: Vec<(Comparison, Policy)>) -> Vec<Decision> {
-    let corrected = |share: fn(&Comparison) -> Fixed| -> Vec<Fixed> {
-        let p_values: Vec<Fixed> =
-            compared.iter().map(|(comparison, _)| Fixed::ONE - share(comparison)).collect();
-        let chosen = |((comparison, policy), adjusted): (&(Comparison, Policy), Fixed)| match policy
-            .correction
-        {
-            Correction::None => share(comparison),
-            Correction::Holm => Fixed::ONE - adjusted,
-        };
-        compared.iter().zip(holm(&p_values)).map(chosen).collect()
+    let adjusted = |share: fn(&Comparison) -> Fixed| {
+        holm(&compared.iter().map(|it| Fixed::ONE - share(&it.0)).collect::<Vec<_>>())
     };
     // `held` takes no correction: the suite passes only if every metric holds, so more metrics make
     // a false pass no likelier.
-    let shares = corrected(|comparison| comparison.p_worse)
-        .into_iter()
-        .zip(corrected(|comparison| comparison.p_better));
-    let decided =
-        compared.into_iter().zip(shares).map(|((comparison, policy), (p_worse, p_better))| {
-            let enough_changed = comparison.changed_clusters >= FEWEST_CHANGES;
-            let verdict = if p_worse >= policy.confidence
-                && -comparison.delta > policy.min_drop
-                && enough_changed
-            {
-                Verdict::Regressed
-            } else if p_better >= policy.confidence && enough_changed {
-                Verdict::Improved
-            } else if comparison.p_held >= policy.confidence {
-                Verdict::Held
-            } else {
-                Verdict::Inconclusive
-            };
-            Decision { comparison, policy, verdict, chance: None, regressed_slices: Vec::new() }
-        });
-    decided.collect()
+    let (of_worse, of_better) = (adjusted(|it| it.p_worse), adjusted(|it| it.p_better));
+    let decision = |(at, (comparison, policy)): (usize, (Comparison, Policy))| {
+        let (p_worse, p_better) = match policy.correction {
+            Correction::None => (comparison.p_worse, comparison.p_better),
+            Correction::Holm => (Fixed::ONE - of_worse[at], Fixed::ONE - of_better[at]),
+        };
+        let is_sure =
+            |share| share >= policy.confidence && comparison.changed_clusters >= FEWEST_CHANGES;
+        let verdict = if is_sure(p_worse) && -comparison.delta > policy.min_drop {
+            Verdict::Regressed
+        } else if is_sure(p_better) {
+            Verdict::Improved
+        } else if comparison.p_held >= policy.confidence {
+            Verdict::Held
+        } else {
+            Verdict::Inconclusive
+        };
+        Decision { comparison, policy, verdict, chance: None, regressed_slices: Vec::new() }
+    };
+    compared.into_iter().enumerate().map(decision).collect()
 }
 
 impl Decision {

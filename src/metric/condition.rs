@@ -1,7 +1,7 @@
 //! Any metric as the condition of an assertion.
 
 use std::any::Any;
-use std::fmt::Write;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -42,14 +42,16 @@ struct Stance {
     lacks_output: bool,
 }
 
+/// The case and the reply that are examined, and the folder for caches.
+type Subject<'a> = (&'a Case, &'a Reply, &'a Path);
+
 impl Requirement {
     /// `kind` is the item's name as typed, and `text` the item as reports show it.
     pub fn new(rule: Rule, is_inverted: bool, kind: &str, text: String) -> Self {
         let mut digest = Digest::default();
         rule.feed(digest.add(if is_inverted { "not" } else { "" }));
         let identity = digest.finish();
-        let mut name = String::with_capacity(kind.len() + 7);
-        _ = write!(name, "{kind}-{:06x}", identity >> 24);
+        let name = format!("{kind}-{:06x}", identity >> 24);
         Self { rule, is_inverted, identity, name, text: text.into() }
     }
 
@@ -57,22 +59,14 @@ impl Requirement {
         (&self.rule, self.is_inverted)
     }
 
-    fn examine_under(
-        &self,
-        stance: Stance,
-        case: &Case,
-        reply: &Reply,
-        scratch: &Path,
-    ) -> Result<Finding, String> {
+    fn examine_under(&self, stance: Stance, subject: Subject<'_>) -> Result<Finding, String> {
         let is_negated = stance.is_negated != self.is_inverted;
         let Finding { holds, reason } = match &self.rule {
             Rule::Score(bounded) if stance.lacks_output && bounded.checks_text() => {
                 Finding { holds: is_negated, reason: Some(IS_EMPTY.into()) }
             }
-            Rule::Score(bounded) => bounded.examine(is_negated, case, reply, scratch)?,
-            Rule::AnyOf(choices) => {
-                any_of(choices, Stance { is_negated, ..stance }, case, reply, scratch)?
-            }
+            Rule::Score(bounded) => bounded.examine(is_negated, subject)?,
+            Rule::AnyOf(choices) => any_of(choices, Stance { is_negated, ..stance }, subject)?,
         };
         Ok(Finding { holds: holds != self.is_inverted, reason })
     }
@@ -81,13 +75,9 @@ impl Requirement {
     pub fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {
         match &self.rule {
             Rule::Score(bounded) => bounded.on(case, |case| bounded.metric.metric.admit(case)),
-            Rule::AnyOf(choices) => choices.iter().try_fold(Admission::Scored, |so_far, choice| {
-                Ok(if choice.admit(case)? == Admission::Scored {
-                    so_far
-                } else {
-                    Admission::LeftOut
-                })
-            }),
+            Rule::AnyOf(choices) => choices
+                .iter()
+                .try_fold(Admission::Scored, |so_far, choice| Ok(so_far.max(choice.admit(case)?))),
         }
     }
 }
@@ -115,7 +105,7 @@ impl Condition for Requirement {
 
     fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String> {
         let lacks_output = empty::is_wrongly_empty(case, reply);
-        self.examine_under(Stance { is_negated: false, lacks_output }, case, reply, scratch)
+        self.examine_under(Stance { is_negated: false, lacks_output }, (case, reply, scratch))
     }
 
     fn asks_for_no_output(&self, case: &Case, reply: &Reply) -> bool {
@@ -124,7 +114,7 @@ impl Condition for Requirement {
             it.metric.metric.scheduling() == Scheduling::Pure && !it.metric.metric.is_users()
         };
         let holds = |reply: &Reply| {
-            self.examine_under(Stance::default(), case, reply, Path::new(""))
+            self.examine_under(Stance::default(), (case, reply, Path::new("")))
                 .is_ok_and(|it| it.holds)
         };
         self.rule.leaves().iter().all(is_free) && empty::asks_for(reply, holds)
@@ -192,13 +182,11 @@ fn implies(first: Claim<'_>, second: Claim<'_>, is_negated: bool) -> bool {
 fn any_of(
     choices: &[Arc<Requirement>],
     stance: Stance,
-    case: &Case,
-    reply: &Reply,
-    scratch: &Path,
+    subject: Subject<'_>,
 ) -> Result<Finding, String> {
     let (mut held, mut is_empty, mut reasons) = (None, false, Vec::new());
     for choice in choices {
-        match choice.examine_under(stance, case, reply, scratch)? {
+        match choice.examine_under(stance, subject)? {
             Finding { holds: true, reason }
                 if stance.lacks_output && reason.as_deref() == Some(IS_EMPTY) =>
             {
@@ -261,13 +249,8 @@ impl Bounded {
         metric.role().part() == Part::Output && !metric.is_users() && !is_program
     }
 
-    fn examine(
-        &self,
-        is_negated: bool,
-        case: &Case,
-        reply: &Reply,
-        scratch: &Path,
-    ) -> Result<Finding, String> {
+    fn examine(&self, is_negated: bool, subject: Subject<'_>) -> Result<Finding, String> {
+        let (case, reply, scratch) = subject;
         let metric = self.metric.started(scratch).map_err(|problems| problems.to_string())?;
         let scored = self.on(case, |case| match self.is_forbidden(is_negated) {
             true => metric.score_as_forbidden(case, reply),

@@ -8,7 +8,7 @@ use super::{
 use crate::case::{Case, Part, Reply};
 use crate::error::Problem;
 use crate::setting::{Section, section};
-use crate::text::{Match, NormalisedAnswer, Passage, is_han_or_kana, is_yes_or_no, tokens};
+use crate::text::{Match, Passage, is_han_or_kana, is_yes_or_no, tokens};
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// Whether one of the first k contexts holds an expected answer.
@@ -34,11 +34,6 @@ impl InContext {
     fn build(declaration: &Declaration<'_>) -> Built {
         let (Options { rule }, reading) = Reading::with_options(declaration)?;
         Ok(Box::new(Self { depth: declaration.depth(), rule, reading: reading.without_extract() }))
-    }
-
-    fn wanted(&self, case: &Case) -> Vec<NormalisedAnswer> {
-        let answers = case.expected.iter().flat_map(|expected| expected.answers());
-        answers.map(|answer| self.reading.wanted(answer)).collect()
     }
 
     /// Whether a passage on any subject may well hold `answer`.
@@ -110,7 +105,7 @@ impl Metric for InContext {
                 index + 1,
             ));
         }
-        let answers = self.wanted(case);
+        let answers: Vec<_> = case.answers().iter().map(|it| self.reading.wanted(it)).collect();
         let mut passages = contexts.iter().filter_map(|context| context.text()).map(Passage::new);
         let found =
             passages.any(|passage| answers.iter().any(|answer| passage.holds(answer, self.rule)));

@@ -281,7 +281,7 @@ impl<'a> Role<'a> {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Admission {
     Scored,
     /// The metric does not apply, as `answer_in_context` does not to yes/no cases.

@@ -21,15 +21,6 @@ enum Passing {
     All,
 }
 
-impl Passing {
-    fn name(self, k: usize) -> String {
-        match self {
-            Self::Any => with_cutoff("pass", k),
-            Self::All => with_cutoff(PASS_ALL, k),
-        }
-    }
-}
-
 section! {
     struct Options {
         /// The 0/1 metric that decides a pass; `exact_match` if left out.
@@ -38,6 +29,7 @@ section! {
 }
 
 struct Pass {
+    name: String,
     passing: Passing,
     k: usize,
     decider: Box<dyn Metric>,
@@ -45,6 +37,7 @@ struct Pass {
 
 fn build(passing: Passing, declaration: &Declaration<'_>) -> Result<Box<dyn Metric>, Problems> {
     let (k, place) = (declaration.depth(), &declaration.node.place);
+    let name = with_cutoff(if let Passing::All = passing { PASS_ALL } else { "pass" }, k);
     if k > declaration.repeats {
         let (has, help) = match declaration.repeats {
             most if declaration.is_auto => (
@@ -55,8 +48,7 @@ fn build(passing: Passing, declaration: &Declaration<'_>) -> Result<Box<dyn Metr
                 (format!("`repeats` is {count}"), format!("set `run: {{repeats: {k}}}` or more"))
             }
         };
-        let message =
-            format!("`{}` needs {k} or more tries of each case, and {has}", passing.name(k));
+        let message = format!("`{name}` needs {k} or more tries of each case, and {has}");
         return Err(Problem::at(place, message).help(help).into());
     }
     let default = || Located { value: "exact_match".into(), place: place.clone() };
@@ -68,12 +60,12 @@ fn build(passing: Passing, declaration: &Declaration<'_>) -> Result<Box<dyn Metr
         let help = "name `exact_match` or a check such as `contains`";
         return Err(Problem::at(&of.place, message).help(help).into());
     }
-    Ok(Box::new(Pass { passing, k, decider }))
+    Ok(Box::new(Pass { name, passing, k, decider }))
 }
 
 impl Metric for Pass {
     fn signature(&self) -> String {
-        format!("{} v1 of=({})", self.passing.name(self.k), self.decider.signature())
+        format!("{} v1 of=({})", self.name, self.decider.signature())
     }
 
     fn properties(&self) -> Properties<'_> {

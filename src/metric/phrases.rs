@@ -172,17 +172,7 @@ impl Metric for Phrases {
         values.dedup();
         let negate = if self.negate { " negate=true" } else { "" };
         let (Self { relation, rule, .. }, reading) = (self, self.reading.signature());
-        [
-            relation.word(),
-            " v1 value=",
-            &values.join(","),
-            negate,
-            " match=",
-            rule.word(),
-            " ",
-            &reading,
-        ]
-        .concat()
+        format!("{relation} v1 value={}{negate} match={rule} {reading}", values.join(","))
     }
 
     fn properties(&self) -> Properties<'_> {

@@ -29,10 +29,8 @@ pub(crate) struct CaseOutcome {
     /// The output changed, and only after the part that the baseline keeps.
     pub has_unseen_change: bool,
     /// The baseline keeps only the start of the output.
-    #[serde(default)]
     pub is_before_cut: bool,
     /// The output is the baseline's to its end, as their digests show.
-    #[serde(default)]
     pub has_same_digest: bool,
 }
 
@@ -41,7 +39,6 @@ pub(crate) struct CaseOutcome {
 pub(crate) struct Before {
     #[serde(rename = "before")]
     other: Option<Box<CaseResult>>,
-    #[serde(default)]
     is_as_now: bool,
 }
 
@@ -91,7 +88,6 @@ pub(crate) struct OnRef {
     pub expected: Box<[String]>,
     pub result: CaseResult,
     /// Their places are in the ref's files.
-    #[serde(default)]
     pub assertions: Box<[AssertionOutcome]>,
 }
 

@@ -19,7 +19,6 @@ pub(crate) struct CaseResult {
     /// Its repeats did not all score the same.
     pub is_unstable: bool,
     /// `None` for a single reply.
-    #[serde(default)]
     pub replies: Option<Box<ReplyCounts>>,
 }
 

@@ -98,10 +98,8 @@ pub(crate) struct TypeScores {
     pub f1: Fixed,
     pub expected: Fixed,
     /// Of a label: its F1 in the baseline and now, on the cases that both have.
-    #[serde(default)]
     pub compared: Option<[Fixed; 2]>,
     /// Of a label: what its cases were given in its place, the commonest first.
-    #[serde(default)]
     pub confusions: Vec<Confusion>,
 }
 

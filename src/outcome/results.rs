@@ -20,13 +20,11 @@ pub(crate) struct Results {
     /// The most replies that a case gets.
     pub repeats: usize,
     /// The suite has `repeats: auto`, so a case may have fewer.
-    #[serde(default)]
     pub is_auto: bool,
     /// It was asked once, and not under `auto`, because its baseline holds one reply to a case.
     #[serde(default)]
     pub follows_one_reply: bool,
     /// `None` if it was not run.
-    #[serde(default)]
     pub spending: Option<Spending>,
     pub max_errors: usize,
     /// `None` for a suite that has no baseline by design.
@@ -36,7 +34,6 @@ pub(crate) struct Results {
     /// Set for an entry of a matrix.
     pub entry: Option<Box<EntryResults>>,
     /// It was read from snapshots and not run, so the outcome's file is a snapshot, not a suite.
-    #[serde(default)]
     pub is_from_snapshots: bool,
 }
 

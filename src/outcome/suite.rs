@@ -17,7 +17,6 @@ pub(crate) struct Outcome {
     /// Tells apart the projects of a report folder, whose paths may look alike.
     #[serde(skip)]
     pub project: PathBuf,
-    #[serde(default)]
     pub commands: Commands,
     pub description: Option<String>,
     pub warnings: Vec<Problem>,

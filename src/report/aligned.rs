@@ -2,22 +2,37 @@
 
 use unicode_width::UnicodeWidthStr;
 
-/// The rows as indented lines. A column that is empty under its heading is left out.
+use super::Paint;
+
+/// The rows, all of one length, without the columns that are empty under their heading.
+pub(super) fn used_columns(rows: &[Vec<String>]) -> Vec<Vec<String>> {
+    let cell = |row: &Vec<String>, column: usize| row.get(column).cloned().unwrap_or_default();
+    let is_used = |&column: &usize| rows[1..].iter().any(|row| !cell(row, column).is_empty());
+    let used: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).filter(is_used).collect();
+    rows.iter().map(|row| used.iter().map(|&column| cell(row, column)).collect()).collect()
+}
+
+/// The rows as indented lines. The first holds the headings.
 pub(crate) fn lines(rows: &[Vec<String>]) -> Vec<String> {
-    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let cells =
-        |column: usize| rows.iter().map(move |row| row.get(column).map_or("", String::as_str));
-    let used = (0..columns).filter(|&column| cells(column).skip(1).any(|cell| !cell.is_empty()));
-    let widths: Vec<(usize, usize)> =
-        used.map(|column| (column, cells(column).map(width).max().unwrap_or(0))).collect();
-    let line = |row: &Vec<String>| {
-        let padded = widths.iter().map(|&(column, room)| {
-            let cell = row.get(column).map_or("", String::as_str);
-            format!("  {cell}{}", " ".repeat(room - width(cell)))
-        });
-        padded.collect::<String>().trim_end().to_owned()
-    };
-    rows.iter().map(line).collect()
+    let rows = used_columns(rows);
+    let widest = |column: usize| rows.iter().map(|row| width(&row[column])).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(widest).collect();
+    let padded =
+        |(cell, room): (&String, &usize)| format!("  {cell}{}", " ".repeat(room - width(cell)));
+    let line = |row: &Vec<String>| row.iter().zip(&widths).map(padded).collect::<String>();
+    rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
+}
+
+/// As [`lines`], with faint headings.
+pub(super) fn table(mut rows: Vec<Vec<String>>, paint: Paint) -> Vec<String> {
+    rows[0].iter_mut().for_each(|heading| *heading = paint.faint(&heading));
+    lines(&rows)
+}
+
+/// Blocks of lines, with a blank line between those that have any.
+pub(super) fn paragraphs(blocks: &[Vec<String>]) -> String {
+    let blocks = blocks.iter().filter(|block| !block.is_empty());
+    blocks.map(|block| block.join("\n") + "\n").collect::<Vec<_>>().join("\n")
 }
 
 /// In terminal columns, not counting colour codes.

@@ -2,13 +2,14 @@
 //! failed test, and a warning for each case behind one.
 
 use std::collections::HashSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use super::assertions::Assertions;
 use super::digest::{failures, place_of, short_message};
 use super::figures::{shown, shown_all};
 use super::notes;
 use super::paint::Paint;
+use crate::disk::without_dots;
 use crate::error::{Place, Problem, portable};
 use crate::metric::Note;
 use crate::outcome::{CaseOutcome, Outcome, Results, State};
@@ -64,15 +65,14 @@ fn errors(outcome: &Outcome) -> Vec<Subject<'_>> {
     }
 }
 
-fn warnings(outcome: &Outcome) -> Vec<Subject<'_>> {
+fn warnings<'a>(outcome: &'a Outcome) -> Vec<Subject<'a>> {
     let mut subjects = Vec::new();
     if let Some(results) = outcome.results() {
         let tests = failures(outcome);
-        let with_an_error = tests.iter().filter_map(|test| match test {
-            Test::Case(id) => Some(id.as_str()),
-            _ => None,
-        });
-        let mut annotated: HashSet<&str> = with_an_error.collect();
+        let id_of =
+            |test: &&'a Test| if let Test::Case(id) = test { Some(id.as_str()) } else { None };
+        // A `must_pass` case that failed has an error already.
+        let mut annotated: HashSet<&str> = tests.iter().filter_map(id_of).collect();
         for (case, metric) in tests.iter().flat_map(|test| cases_behind(results, test)) {
             if annotated.insert(&case.id) {
                 subjects.push(Subject::Case(results, case, metric));
@@ -184,6 +184,7 @@ struct Annotation<'a> {
 
 impl Annotation<'_> {
     fn command(&self, level: &str, prefix: &Path) -> String {
+        // GitHub matches a path by its characters.
         let file = plain(&portable(&without_dots(&prefix.join(self.place.path()))));
         // A run that could not start has no file.
         let place = match file.is_empty() {
@@ -196,19 +197,6 @@ impl Annotation<'_> {
             data(&self.message)
         )
     }
-}
-
-/// GitHub matches a path by its characters.
-fn without_dots(path: &Path) -> PathBuf {
-    let mut parts = Vec::new();
-    for part in path.components() {
-        match (part, parts.last()) {
-            (Component::CurDir, _) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.into_iter().collect()
 }
 
 fn data(text: &str) -> String {

@@ -1,5 +1,7 @@
 //! What the reports for reviewers have in common, so that they say the same thing.
 
+use super::aligned::used_columns;
+use super::figures::more_of;
 use super::tables::{self, Rows};
 use super::{Paint, message};
 use crate::error::Place;
@@ -113,10 +115,8 @@ pub(super) fn short_message(outcome: &Outcome, test: &Test, most: usize) -> Stri
     }
     let cut = excerpt(&message, most);
     let kept = cut.rsplit_once('\n').map_or(cut.as_str(), |(whole_lines, _)| whole_lines);
-    match message.lines().count().saturating_sub(kept.lines().count()) {
-        0 => kept.into(),
-        more => format!("{kept}\n… and {}", counted(more, "more line")),
-    }
+    let more = more_of(message.lines().count(), kept.lines().count(), "line");
+    more.map_or(kept.into(), |more| format!("{kept}\n{more}"))
 }
 
 pub(super) fn first_line(message: &str) -> &str {
@@ -143,13 +143,7 @@ pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
 /// The table of scores, if it has a row, and the other tables. Rows are of equal length, and a
 /// column that is empty under its heading is left out.
 pub(super) fn tables(results: &Results) -> (Option<Rows>, Vec<Rows>) {
-    let mut tables = tables::of(results, Paint::NONE).into_iter().map(|rows| {
-        let cell = |row: &[String], column: usize| row.get(column).cloned().unwrap_or_default();
-        let used: Vec<usize> = (0..rows[0].len())
-            .filter(|&column| rows[1..].iter().any(|row| !cell(row, column).is_empty()))
-            .collect();
-        rows.iter().map(|row| used.iter().map(|&column| cell(row, column)).collect()).collect()
-    });
+    let mut tables = tables::of(results, Paint::NONE).into_iter().map(|it| used_columns(&it));
     let has_scores = scored_names(results).next().is_some();
     (has_scores.then(|| tables.next()).flatten(), tables.collect())
 }

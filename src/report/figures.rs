@@ -2,7 +2,7 @@
 
 use crate::outcome::MetricOutcome;
 use crate::stats::Fixed;
-use crate::text::{excerpt, plain, thousands};
+use crate::text::{counted, excerpt, plain, thousands};
 
 /// What a metric's counts are of.
 pub(crate) fn unit(metric: &MetricOutcome) -> &'static str {
@@ -45,6 +45,16 @@ pub(crate) fn shown(text: &str) -> String {
 /// The line that closes a list of which only the first `shown` items were given.
 pub(crate) fn and_more(all: usize, shown: usize) -> Option<String> {
     (all > shown).then(|| format!("… and {} more", thousands(all - shown)))
+}
+
+/// As [`and_more`], with the items named: "… and 2 more cases".
+pub(super) fn more_of(all: usize, shown: usize, noun: &str) -> Option<String> {
+    (all > shown).then(|| format!("… and {}", counted(all - shown, &format!("more {noun}"))))
+}
+
+/// A gauge's value. A small one, such as the cost of a case, needs more decimals.
+pub(super) fn amount(value: Fixed) -> String {
+    format!("{value:.*}", if value < Fixed::from(0.1) { 6 } else { 3 })
 }
 
 /// Several texts on one line, the first few of them.

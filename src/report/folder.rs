@@ -34,10 +34,8 @@ pub(crate) struct Filed<O = Outcome> {
     pub prefix: PathBuf,
     pub outcome: O,
     /// A digest of the working folder, as projects that share a report folder may look alike.
-    #[serde(default)]
     ran_in: u64,
     /// It was gone when it was judged, as a suite is that a branch removed.
-    #[serde(default)]
     was_gone: bool,
 }
 
@@ -61,14 +59,6 @@ fn with_slashes<S: serde::Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Er
     to.serialize_str(&portable(path))
 }
 
-/// Where a folder keeps one suite.
-struct SuiteFiles {
-    outcome: PathBuf,
-    /// Not a `.snap.new`, which `cargo insta` would take for a proposal of its own.
-    proposal: PathBuf,
-    origin: PathBuf,
-}
-
 pub(crate) struct Folder<'a>(pub &'a Path);
 
 impl Folder<'_> {
@@ -77,26 +67,27 @@ impl Folder<'_> {
         let root = project_root();
         let path = from_root(&root, outcome.file.path());
         let entry = outcome.entry_name();
-        let files = self.files_of(&key(&outcome.name, &path, entry));
+        let [outcome_file, proposal_file, origin_file] =
+            self.files_of(&key(&outcome.name, &path, entry));
         // Another step of the job may have run it with `--live`.
-        if matches!(outcome.state, State::Ignored) && files.outcome.exists() {
+        if matches!(outcome.state, State::Ignored) && outcome_file.exists() {
             return Ok(());
         }
         let prefix = path_within(&root, Path::new("")).unwrap_or_default();
         let ran_in = working_folder();
         let was_gone = outcome.results().is_none() && Found::is_gone(outcome.file.path(), entry);
         if let Some(proposal) = proposal {
-            proposal.scores.save(&files.proposal)?;
+            proposal.scores.save(&proposal_file)?;
             let (name, entry) = (outcome.name.clone(), entry.map(String::from));
             let (basis, merged) = (Some(proposal.basis), merged_commit(&root));
-            self.write_json(&files.origin, &Origin { path, name, entry, basis, merged })?;
+            self.write_json(&origin_file, &Origin { path, name, entry, basis, merged })?;
         } else {
-            self.remove([files.origin, files.proposal])?;
+            self.remove([origin_file, proposal_file])?;
         }
         let withheld = Found::withholds_text(outcome.file.path()).then(|| outcome.without_text());
         let outcome = withheld.as_ref().unwrap_or(outcome);
         // Last, so that it never promises a proposal that is not there.
-        self.write_json(&files.outcome, &Filed { prefix, outcome, ran_in, was_gone })
+        self.write_json(&outcome_file, &Filed { prefix, outcome, ran_in, was_gone })
     }
 
     /// Adds a run that could not start, so that the suites of an earlier one do not pass for it. The
@@ -120,8 +111,8 @@ impl Folder<'_> {
     }
 
     pub fn holds_failure_of(&self, suite: &Found) -> bool {
-        let files = self.files_of(&key_of(suite, &project_root()));
-        read_json(&files.outcome).is_ok_and(|filed: Filed| !filed.outcome.passed())
+        let [outcome_file, ..] = self.files_of(&key_of(suite, &project_root()));
+        read_json(&outcome_file).is_ok_and(|filed: Filed| !filed.outcome.passed())
     }
 
     /// Takes out the suites that `search` found in an earlier run, and that are gone.
@@ -142,7 +133,7 @@ impl Folder<'_> {
         for file in self.json_files("outcomes") {
             let key = file.file_stem().unwrap_or_default().to_string_lossy();
             if !kept.contains(key.as_ref()) && read_json(&file).is_ok_and(is_deleted) {
-                let SuiteFiles { outcome, proposal, origin } = self.files_of(&key);
+                let [outcome, proposal, origin] = self.files_of(&key);
                 self.remove([origin, proposal, outcome])?;
                 has_forgotten = true;
             }
@@ -199,12 +190,11 @@ impl Folder<'_> {
         self.json_files("outcomes").is_empty()
     }
 
-    fn files_of(&self, key: &str) -> SuiteFiles {
-        SuiteFiles {
-            outcome: self.0.join(format!("outcomes/{key}.json")),
-            proposal: self.0.join(format!("proposals/{key}.proposal")),
-            origin: self.0.join(format!("proposals/{key}.json")),
-        }
+    /// A suite's outcome, its proposal and the proposal's origin. The proposal is no `.snap.new`,
+    /// which `cargo insta` would take for its own.
+    fn files_of(&self, key: &str) -> [PathBuf; 3] {
+        [("outcomes", "json"), ("proposals", "proposal"), ("proposals", "json")]
+            .map(|(folder, ending)| self.0.join(format!("{folder}/{key}.{ending}")))
     }
 
     fn remove(&self, files: impl IntoIterator<Item = PathBuf>) -> Result<(), Problem> {
@@ -265,10 +255,8 @@ fn key(suite: &str, path: &Path, entry: Option<&str>) -> String {
     const LONGEST: usize = 40;
     let safe = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '-' };
     let readable: String = suite.chars().take(LONGEST).map(safe).collect();
-    format!(
-        "{readable}-{:012x}",
-        Digest::default().add(&with_entry(&portable(path), entry)).finish()
-    )
+    let digest = Digest::default().add(&with_entry(&portable(path), entry)).finish();
+    format!("{readable}-{digest:012x}")
 }
 
 fn key_of(found: &Found, root: &Path) -> String {

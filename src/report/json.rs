@@ -55,6 +55,7 @@ struct Suite<'a> {
     waived: Option<&'a [String]>,
     diagnosis: Option<Diagnosis>,
     tests: Vec<Test>,
+    #[serde(serialize_with = "in_order")]
     metrics: InOrder<'a, Metric<'a>>,
     recall_by_stage: Option<Value>,
     unstable: Vec<&'a str>,
@@ -81,7 +82,9 @@ struct Metric<'a> {
     minimal_pairs: Option<Value>,
     agreement: Option<Value>,
     lost_context: Option<Value>,
+    #[serde(serialize_with = "in_order")]
     by_tag: InOrder<'a, Value>,
+    #[serde(serialize_with = "in_order")]
     by_type: InOrder<'a, Value>,
 }
 
@@ -92,7 +95,9 @@ struct Case<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tool_calls: Vec<Value>,
     error: Option<&'a str>,
+    #[serde(serialize_with = "in_order")]
     scores: InOrder<'a, Fixed>,
+    #[serde(serialize_with = "in_order")]
     notes: InOrder<'a, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     description: Option<&'a str>,
@@ -100,25 +105,11 @@ struct Case<'a> {
     assertions: Vec<Value>,
 }
 
-/// An object whose keys keep their order.
-struct InOrder<'a, T>(Vec<(&'a str, T)>);
+/// The members of an object whose keys keep their order.
+type InOrder<'a, T> = Vec<(&'a str, T)>;
 
-impl<T> Default for InOrder<'_, T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<'a, T> FromIterator<(&'a str, T)> for InOrder<'a, T> {
-    fn from_iter<I: IntoIterator<Item = (&'a str, T)>>(entries: I) -> Self {
-        Self(entries.into_iter().collect())
-    }
-}
-
-impl<T: Serialize> Serialize for InOrder<'_, T> {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_map(self.0.iter().map(|(key, value)| (key, value)))
-    }
+fn in_order<S: Serializer>(members: &[(&str, impl Serialize)], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(members.iter().map(|(key, value)| (key, value)))
 }
 
 fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
@@ -163,12 +154,8 @@ fn metrics(results: &Results) -> InOrder<'_, Metric<'_>> {
 }
 
 fn gauge(gauge: &GaugeOutcome) -> Metric<'_> {
-    Metric {
-        signature: &gauge.signature,
-        value: gauge.value.clone().ok(),
-        n: gauge.cases,
-        ..Metric::default()
-    }
+    let value = gauge.value.clone().ok();
+    Metric { signature: &gauge.signature, value, n: gauge.cases, ..Metric::default() }
 }
 
 fn metric<'a>(results: &Results, metric: &'a MetricOutcome) -> Metric<'a> {
@@ -230,8 +217,8 @@ fn matrix(matrix: &SideBySide<'_>) -> Value {
         json!({"value": value, "difference": difference})
     };
     let entry = |(at, Entry { name, kept, .. }): (usize, &Entry<'_>)| {
-        let metrics: InOrder<'_, _> =
-            matrix.metrics.iter().map(|it| (it.name, cell(&it.cells[at]))).collect();
+        let metrics: serde_json::Map<_, _> =
+            matrix.metrics.iter().map(|it| (it.name.into(), cell(&it.cells[at]))).collect();
         json!({"name": name, "metrics": metrics, "latency_p95": kept.latency_p95, "usage": kept.usage})
     };
     json!({

@@ -3,15 +3,14 @@
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::Paint;
+use super::figures::more_of;
 use crate::error::{Problem, Problems, Quote};
-use crate::text::{counted, excerpt, plain};
+use crate::text::{excerpt, plain};
 
 pub(crate) fn errors(problems: &Problems, paint: Paint) -> String {
     let mut blocks: Vec<String> =
         problems.kept.iter().map(|problem| block(Level::ERROR, problem, paint)).collect();
-    if problems.dropped > 0 {
-        blocks.push(format!("… and {}", counted(problems.dropped, "more error")));
-    }
+    blocks.extend(more_of(problems.dropped, 0, "error"));
     blocks.extend(problems.hints.iter().map(|hint| block(Level::WARNING, hint, paint)));
     blocks.join("\n\n")
 }

@@ -9,12 +9,7 @@ use crate::text::{counted, plain, thousands};
 
 /// Sentences for a summary.
 pub(super) fn remarks(results: &Results) -> Vec<String> {
-    let last = [
-        excused_misses(results),
-        could_have_missed(results),
-        looks_better(results),
-        spent(results),
-    ];
+    let last = [excused_misses, could_have_missed, looks_better, spent].map(|it| it(results));
     broken_in_a_pass(results).into_iter().chain(last.into_iter().flatten()).collect()
 }
 

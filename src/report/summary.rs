@@ -28,18 +28,13 @@ fn summary_of(outcome: &Outcome, is_detailed: bool, paint: Paint) -> String {
     blocks[0].extend(waivers(outcome).iter().map(|line| format!("  {}", paint.caution(line))));
     if let Some(results) = outcome.results() {
         let tables = if is_detailed { tables::of } else { tables::of_metrics };
-        let mut tables = tables(results, paint).into_iter().map(|mut rows| {
-            rows[0].iter_mut().for_each(|heading| *heading = paint.faint(&heading));
-            aligned::lines(&rows)
-        });
+        let mut tables = tables(results, paint).into_iter().map(|it| aligned::table(it, paint));
         blocks[0].extend(tables.next().unwrap_or_default());
         blocks.extend(tables);
-        let remarks =
-            if is_detailed { remarks(results, outcome) } else { brief_remarks(results, outcome) };
+        let remarks = remarks(results, outcome, is_detailed);
         blocks.push(remarks.iter().map(|remark| format!("  {remark}")).collect());
     }
-    blocks.retain(|block| !block.is_empty());
-    blocks.iter().map(|block| block.join("\n") + "\n").collect::<Vec<_>>().join("\n")
+    aligned::paragraphs(&blocks)
 }
 
 /// What became of a suite, in a few words.
@@ -94,11 +89,8 @@ fn waivers(outcome: &Outcome) -> Vec<String> {
     let approved = format!("approved, so the gate of {against} does not apply");
     let first =
         if waived.is_empty() { format!("{approved}; nothing needed that") } else { approved };
-    [first]
-        .into_iter()
-        .chain(waived.iter().map(|way| format!("waived: {way}")))
-        .map(|it| plain(&it))
-        .collect()
+    let ways = waived.iter().map(|way| format!("waived: {way}"));
+    [first].into_iter().chain(ways).map(|it| plain(&it)).collect()
 }
 
 /// Sentences that a reviewer must see first, since no test fails for them.
@@ -128,19 +120,16 @@ fn upkeep(baseline: &BaselineOutcome) -> Option<String> {
 }
 
 /// Sentences that follow the tables.
-pub(super) fn remarks(results: &Results, outcome: &Outcome) -> Vec<String> {
+pub(super) fn remarks(results: &Results, outcome: &Outcome, is_detailed: bool) -> Vec<String> {
     let headroom = results.funnel.iter().flat_map(|funnel| &funnel.headroom);
-    let headroom = headroom.filter(|room| room.best > room.now).map(|room| {
+    let headroom = headroom.filter(|room| is_detailed && room.best > room.now).map(|room| {
         let (stage, gain) = (shown(&room.stage), signed(room.best - room.now));
         format!("headroom: a perfect reranker of `{stage}` would take recall@{} from {:.3} to {:.3} ({gain})", room.k, room.now, room.best)
     });
-    let diagnosis = results.diagnosis.map(|diagnosed| diagnosis(results, diagnosed));
+    let diagnosed =
+        results.diagnosis.filter(|it| is_detailed || it.diagnosis != Diagnosis::Healthy);
+    let diagnosis = diagnosed.map(|it| diagnosis(results, it));
     diagnosis.into_iter().chain(headroom).chain(facts(results, outcome)).collect()
-}
-
-fn brief_remarks(results: &Results, outcome: &Outcome) -> Vec<String> {
-    let fault = results.diagnosis.filter(|diagnosed| diagnosed.diagnosis != Diagnosis::Healthy);
-    fault.map(|it| diagnosis(results, it)).into_iter().chain(facts(results, outcome)).collect()
 }
 
 /// What the run could have missed, what it spent, and what it stored.

@@ -1,7 +1,7 @@
 //! A suite's scores as rows of cells, for the formats that show tables.
 
 use super::Paint;
-use super::figures::{percent, shown, signed, signed_interval};
+use super::figures::{amount, percent, shown, signed, signed_interval};
 use super::labels::{self, repeats_labels};
 use crate::gate::{Decision, Limits, Unpaired, Verdict};
 use crate::metric::FunnelTable;
@@ -44,8 +44,7 @@ pub(super) fn limits(Limits { min, max }: Limits) -> String {
     bounds.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-fn value(value: Fixed, digits: usize, is_allowed: bool, paint: Paint) -> String {
-    let figure = format!("{value:.digits$}");
+fn value(figure: String, is_allowed: bool, paint: Paint) -> String {
     if is_allowed { figure } else { paint.bad(figure) }
 }
 
@@ -65,7 +64,7 @@ fn scores(results: &Results, paint: Paint) -> Rows {
     for (index, metric) in results.metrics.iter().enumerate() {
         let Some(estimate) = &metric.estimate else { continue };
         let [low, high] = estimate.interval;
-        let figure = value(estimate.value, 3, results.meets_threshold(index), paint);
+        let figure = value(format!("{:.3}", estimate.value), results.meets_threshold(index), paint);
         let is_by_case = metric.is_implied && results.repeats > 1;
         let limit = if is_by_case { "each case".into() } else { limits(metric.limits) };
         let mut row = vec![plain(&metric.name), thousands(estimate.cases), figure];
@@ -89,14 +88,7 @@ fn scores(results: &Results, paint: Paint) -> Rows {
         rows.push(row);
     }
     for gauge in &results.gauges {
-        let shown = |&amount: &Fixed| {
-            value(
-                amount,
-                if amount < Fixed::from(0.1) { 6 } else { 3 },
-                gauge.limits.allow(amount),
-                paint,
-            )
-        };
+        let shown = |&it: &Fixed| value(amount(it), gauge.limits.allow(it), paint);
         let cell = gauge.value.as_ref().map_or_else(|_| "none".into(), shown);
         let (name, cases) = (plain(&gauge.name), thousands(gauge.cases));
         rows.push(vec![name, cases, cell, String::new(), limits(gauge.limits)]);
@@ -181,11 +173,8 @@ fn by_tag(results: &Results) -> Rows {
 
 fn by_type(metric: &MetricOutcome) -> Rows {
     const MOST_TYPES: usize = 25;
-    let title = format!(
-        "{} by {}",
-        plain(&metric.name),
-        if metric.pooling.has_labels() { "label" } else { "type" }
-    );
+    let noun = if metric.pooling.has_labels() { "label" } else { "type" };
+    let title = format!("{} by {noun}", plain(&metric.name));
     let mut rows = headings(&[&title, "expected", "precision", "recall", "F1"]);
     let mut types: Vec<_> = metric.by_type.iter().collect();
     // A rare label that fell must not be cut off.

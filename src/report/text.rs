@@ -1,12 +1,12 @@
 //! The report for a terminal or a log.
 
 use super::digest::Counts;
-use super::figures::shown;
+use super::figures::{more_of, shown};
 use super::matrix::{SideBySide, side_by_side};
 use super::{Paint, aligned, brief_summary, messages, summary};
 use crate::outcome::{Outcome, Results};
 use crate::suite::Test;
-use crate::text::{counted, plain, thousands};
+use crate::text::{plain, thousands};
 
 pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String {
     let mut blocks = Vec::new();
@@ -39,38 +39,31 @@ pub(crate) fn matrices(outcomes: &[Outcome], all_cases: bool, paint: Paint) -> V
 }
 
 fn matrix(matrix: &SideBySide<'_>, most_cases: usize, paint: Paint) -> String {
-    let table = |mut rows: Vec<Vec<String>>| {
-        rows[0].iter_mut().for_each(|heading| *heading = paint.faint(&heading));
-        aligned::lines(&rows)
-    };
-    let file = paint.faint(format!("({})", plain(&matrix.file.to_string())));
-    let mut scores =
-        vec![format!("{} {file}: {}", paint.strong(plain(matrix.name)), matrix.subtitle())];
+    let table = |rows| aligned::table(rows, paint);
+    let name = paint.named(&plain(matrix.name), matrix.file);
+    let mut scores = vec![format!("{name}: {}", matrix.subtitle())];
     scores.extend(
-        Some(matrix.score_rows(paint)).filter(|rows| rows.len() > 1).into_iter().flat_map(table),
+        Some(matrix.score_rows(paint)).filter(|it| it.len() > 1).into_iter().flat_map(table),
     );
     let how_to_list = paint.action("add --cases, or set EVALGATE_CASES=1");
-    let more = matrix.differing.len().saturating_sub(most_cases);
+    let more = more_of(matrix.differing.len(), most_cases, "case");
     let (mut cases, mut remarks) = (Vec::new(), matrix.remarks());
     if most_cases > 0 {
         cases.push(format!("  {}", matrix.disagreement()));
         cases.extend(matrix.case_rows(most_cases).into_iter().flat_map(table));
-        cases.extend(
-            (more > 0).then(|| format!("  … and {}: {how_to_list}", counted(more, "more case"))),
-        );
-    } else if more > 0 {
+        cases.extend(more.map(|more| format!("  {more}: {how_to_list}")));
+    } else if more.is_some() {
         remarks.insert(0, format!("{}: {how_to_list}", matrix.disagreement()));
     }
     let calls = matrix.call_rows().map(table).unwrap_or_default();
     let remarks = remarks.iter().map(|remark| format!("  {remark}")).collect();
-    let blocks = [scores, calls, cases, remarks].into_iter().filter(|block| !block.is_empty());
-    blocks.map(|block| block.join("\n") + "\n").collect::<Vec<_>>().join("\n")
+    aligned::paragraphs(&[scores, calls, cases, remarks])
 }
 
 fn every_case(results: &Results, paint: Paint) -> String {
     let names = results.metrics.iter().map(|metric| plain(&metric.name));
     let headings = ["case".into()].into_iter().chain(names).chain(["output".into()]);
-    let mut rows = vec![headings.map(|name: String| paint.faint(name)).collect()];
+    let mut rows = vec![headings.collect()];
     for case in &results.cases {
         let scores = case.now.scores.iter();
         let scores = scores.map(|score| score.map_or(String::new(), |score| format!("{score:.3}")));
@@ -80,7 +73,7 @@ fn every_case(results: &Results, paint: Paint) -> String {
         };
         rows.push([shown(&case.id)].into_iter().chain(scores).chain([given]).collect());
     }
-    aligned::lines(&rows).join("\n") + "\n"
+    aligned::table(rows, paint).join("\n") + "\n"
 }
 
 fn conclusion(outcomes: &[Outcome], paint: Paint) -> String {

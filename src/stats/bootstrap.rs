@@ -44,10 +44,11 @@ pub(crate) fn bootstrap(
         .flat_map(|stream| [stream.mirror(), stream]);
     let streams: Vec<Random> = streams.take(resampling.rounds).collect();
     let rounds = |streams: &&[Random]| -> Vec<Fixed> {
-        let (mut counts, mut sums) = (vec![0; copies.len()], rows.sums());
+        let (mut counts, mut sums) = (vec![0; copies.len()], Vec::new());
         let round = |stream: &Random| {
             urn.draw(stream.clone(), &mut counts);
-            statistic(sums.of_resample(&counts))
+            rows.sum(&counts, &mut sums);
+            statistic(&sums)
         };
         streams.iter().map(round).collect()
     };
@@ -132,9 +133,8 @@ impl Distribution {
     pub fn standard_error(&self) -> f64 {
         let rounds = self.0.len() as f64;
         let mean = self.0.iter().map(|value| value.get()).sum::<f64>() / rounds;
-        (self.0.iter().map(|value| (value.get() - mean) * (value.get() - mean)).sum::<f64>()
-            / rounds)
-            .sqrt()
+        let squares = self.0.iter().map(|value| (value.get() - mean) * (value.get() - mean));
+        (squares.sum::<f64>() / rounds).sqrt()
     }
 
     /// Up to `most` bars as (value, rounds). Few distinct values each get a bar of their own.

@@ -22,13 +22,6 @@ struct Lane {
     mask: u64,
 }
 
-/// Room for the sums of one resample after another.
-pub(super) struct Sums<'a> {
-    rows: &'a PackedRows,
-    words: Vec<u64>,
-    columns: Vec<i64>,
-}
-
 impl PackedRows {
     pub fn of(units: &Units) -> Self {
         let rows: Vec<&[i64]> = units.distinct().map(|(row, _)| row).collect();
@@ -58,26 +51,18 @@ impl PackedRows {
         Self { lanes, words, units: count as i64 }
     }
 
-    pub fn sums(&self) -> Sums<'_> {
-        Sums { rows: self, words: vec![0; self.words.len()], columns: vec![0; self.lanes.len()] }
-    }
-}
-
-impl Sums<'_> {
     /// `counts` has the copies of each row, which add up to the number of units. Uses indices because
     /// iterators are ten times as slow unoptimised.
-    pub fn of_resample(&mut self, counts: &[usize]) -> &[i64] {
-        let (PackedRows { lanes, units, .. }, words) = (self.rows, self.words.as_mut_slice());
-        for (sum, cells) in words.iter_mut().zip(&self.rows.words) {
-            *sum = weighted_sum(cells, counts);
-        }
-        let (lanes, columns, mut column) = (lanes.as_slice(), self.columns.as_mut_slice(), 0);
+    pub fn sum(&self, counts: &[usize], columns: &mut Vec<i64>) {
+        let words: Vec<u64> = self.words.iter().map(|cells| weighted_sum(cells, counts)).collect();
+        columns.resize(self.lanes.len(), 0);
+        let (words, lanes, columns, units) = (&*words, &*self.lanes, &mut **columns, self.units);
+        let mut column = 0;
         while column < lanes.len() {
             let Lane { least, step, word, shift, mask } = lanes[column];
             columns[column] = least * units + ((words[word] >> shift & mask) * step) as i64;
             column += 1;
         }
-        columns
     }
 }
 
@@ -125,7 +110,7 @@ mod tests {
                     .iter()
                     .map(|&(least, most, step)| random.i64(least..=most) * step)
                     .collect();
-                units.add_copies(&row, random.usize(1..9));
+                units.add(&row, random.usize(1..9));
             }
             let rows: Vec<_> = units.distinct().map(|(row, _)| row).collect();
             // Drawing one row every time fills a lane to its top.
@@ -137,7 +122,9 @@ mod tests {
                 rows.iter().zip(&counts).map(|(row, &count)| row[column] * count as i64).sum()
             };
             let expected: Vec<i64> = (0..columns.len()).map(|column: usize| sum(column)).collect();
-            assert_eq!(PackedRows::of(&units).sums().of_resample(&counts), expected);
+            let mut sums = Vec::new();
+            PackedRows::of(&units).sum(&counts, &mut sums);
+            assert_eq!(sums, expected);
         }
     }
 }

@@ -28,7 +28,7 @@ impl Sides {
         self.sum_now += copies as i64 * group[self.before..].iter().sum::<i64>();
         let mut sorted = group.to_vec();
         sorted.sort_unstable();
-        self.varying.add_copies(&sorted, copies);
+        self.varying.add(&sorted, copies);
     }
 
     /// Summed over the groups, the mean of `now` less the mean of `before`.

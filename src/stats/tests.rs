@@ -6,6 +6,14 @@
 use super::bootstrap::Distribution;
 use super::{Fixed, Resampling, Units, bootstrap};
 
+impl<'a> FromIterator<&'a [i64]> for Units {
+    fn from_iter<I: IntoIterator<Item = &'a [i64]>>(rows: I) -> Self {
+        let mut units = Self::default();
+        rows.into_iter().for_each(|row| units.add(row, 1));
+        units
+    }
+}
+
 fn sums(units: &[i64], rounds: usize, seed: u64) -> Distribution {
     bootstrap(&units.chunks(1).collect(), Resampling { rounds, seed }, |sums| Fixed(sums[0]))
 }
@@ -22,7 +30,8 @@ fn ten_units() -> Distribution {
 #[test]
 fn units_are_counted_with_their_copies() {
     let units: Units = [7, 1, 2, 3, 7, 1, 7, 1, 2, 0].chunks(2).collect();
-    assert_eq!((units.count(), units.count_where(|row| row[1] > 0)), (5, 4));
+    assert_eq!(units.count(), 5);
+    assert_eq!(Vec::from_iter(units.distinct().map(|(_, copies)| copies)), [1, 1, 3]);
 }
 
 #[test]

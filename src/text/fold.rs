@@ -97,9 +97,5 @@ pub(super) fn case_as_read(text: &str) -> String {
 
 /// In lower case and NFC, so that an accent typed apart does not split its word.
 pub(crate) fn lowercase_nfc(text: &str) -> String {
-    let lower = text.to_lowercase();
-    match nfc(&lower) {
-        Cow::Borrowed(_) => lower,
-        Cow::Owned(composed) => composed,
-    }
+    nfc(&text.to_lowercase()).into_owned()
 }

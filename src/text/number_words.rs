@@ -24,50 +24,48 @@ enum Word {
 
 impl Word {
     fn of(word: &str) -> Self {
-        let mut lower = [0; "seventeen".len()];
-        let Some(lower) = lower.get_mut(..word.len()) else { return Self::Other };
-        lower.copy_from_slice(word.as_bytes());
-        lower.make_ascii_lowercase();
-        match &*lower {
-            b"zero" => Self::Small(0),
-            b"one" => Self::Small(1),
-            b"two" => Self::Small(2),
-            b"three" => Self::Small(3),
-            b"four" => Self::Small(4),
-            b"five" => Self::Small(5),
-            b"six" => Self::Small(6),
-            b"seven" => Self::Small(7),
-            b"eight" => Self::Small(8),
-            b"nine" => Self::Small(9),
-            b"ten" => Self::Small(10),
-            b"eleven" => Self::Small(11),
-            b"twelve" => Self::Small(12),
-            b"thirteen" => Self::Small(13),
-            b"fourteen" => Self::Small(14),
-            b"fifteen" => Self::Small(15),
-            b"sixteen" => Self::Small(16),
-            b"seventeen" => Self::Small(17),
-            b"eighteen" => Self::Small(18),
-            b"nineteen" => Self::Small(19),
-            b"twenty" => Self::Tens(20),
-            b"thirty" => Self::Tens(30),
-            b"forty" => Self::Tens(40),
-            b"fifty" => Self::Tens(50),
-            b"sixty" => Self::Tens(60),
-            b"seventy" => Self::Tens(70),
-            b"eighty" => Self::Tens(80),
-            b"ninety" => Self::Tens(90),
-            b"hundred" => Self::Hundred,
-            b"thousand" => Self::Scale(3),
-            b"million" => Self::Scale(6),
-            b"billion" => Self::Scale(9),
-            b"trillion" => Self::Scale(12),
-            b"a" => Self::A,
-            b"and" => Self::And,
-            b"point" => Self::Point,
-            b"minus" | b"negative" => Self::Minus,
-            b"no" | b"half" => Self::Qualifier,
-            _ => Self::Other,
+        const SMALL: [&str; 20] = [
+            "zero",
+            "one",
+            "two",
+            "three",
+            "four",
+            "five",
+            "six",
+            "seven",
+            "eight",
+            "nine",
+            "ten",
+            "eleven",
+            "twelve",
+            "thirteen",
+            "fourteen",
+            "fifteen",
+            "sixteen",
+            "seventeen",
+            "eighteen",
+            "nineteen",
+        ];
+        const TENS: [&str; 8] =
+            ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+        let word = word.to_ascii_lowercase();
+        let among =
+            |names: &[&str]| names.iter().position(|name| *name == word).map(|at| at as u64);
+        match word.as_str() {
+            "hundred" => Self::Hundred,
+            "thousand" => Self::Scale(3),
+            "million" => Self::Scale(6),
+            "billion" => Self::Scale(9),
+            "trillion" => Self::Scale(12),
+            "a" => Self::A,
+            "and" => Self::And,
+            "point" => Self::Point,
+            "minus" | "negative" => Self::Minus,
+            "no" | "half" => Self::Qualifier,
+            _ => among(&SMALL)
+                .map(Self::Small)
+                .or_else(|| among(&TENS).map(|at| Self::Tens(20 + 10 * at)))
+                .unwrap_or(Self::Other),
         }
     }
 }

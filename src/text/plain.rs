@@ -1,7 +1,5 @@
 //! Users' text made safe to print.
 
-use std::fmt::Write;
-
 /// Whether a character can move the cursor, start a line or reorder the text around it.
 pub(crate) fn is_disruptive(character: char) -> bool {
     character.is_control()
@@ -19,7 +17,7 @@ pub(crate) fn plain(text: &str) -> String {
         match character {
             '[' if line.ends_with("##") || line.ends_with("##vso") => line.push_str("\\["),
             '\n' | '\r' | '\t' | '\0' => line.extend(character.escape_debug()),
-            _ if is_disruptive(character) => drop(write!(line, "{}", character.escape_unicode())),
+            _ if is_disruptive(character) => line.extend(character.escape_unicode()),
             _ => line.push(character),
         }
     }

@@ -32,18 +32,8 @@ pub(crate) fn stem(word: &str) -> String {
         b"skies" => return "sky".into(),
         b"dying" | b"lying" | b"tying" => return word.replace("ying", "ie"),
         b"innings" | b"outings" | b"cannings" => return word.trim_end_matches('s').into(),
-        b"sky"
-        | b"news"
-        | b"inning"
-        | b"outing"
-        | b"canning"
-        | b"howe"
-        | b"proceed"
-        | b"exceed"
-        | b"succeed"
-        | []
-        | [_]
-        | [_, _] => return word.into(),
+        b"sky" | b"news" | b"inning" | b"outing" | b"canning" => return word.into(),
+        b"howe" | b"proceed" | b"exceed" | b"succeed" | [] | [_] | [_, _] => return word.into(),
         _ => {}
     }
     let mut word = Word(word.into());
@@ -132,19 +122,11 @@ impl Word {
     }
 
     /// Applies the first rule whose suffix the word has, if what precedes it has `least_measure`.
-    fn apply(&mut self, mut rules: &[Rule], least_measure: usize) {
-        // Slice patterns filter the rules, since iterators and `ends_with` are slow unoptimised.
-        let &[.., next_to_last, last] = self.0.as_slice() else { return };
-        while let [(suffix, replacement), rest @ ..] = rules {
-            if matches!(**suffix, [.., a, b] if a == next_to_last && b == last)
-                && let Some(stem) = self.0.strip_suffix(*suffix)
-            {
-                if measure(stem) >= least_measure {
-                    self.replace(suffix.len(), replacement);
-                }
-                return;
-            }
-            rules = rest;
+    fn apply(&mut self, rules: &[Rule], least_measure: usize) {
+        if let Some((suffix, replacement)) = rules.iter().find(|rule| self.0.ends_with(rule.0))
+            && measure(&self.0[..self.0.len() - suffix.len()]) >= least_measure
+        {
+            self.replace(suffix.len(), replacement);
         }
     }
 

@@ -38,7 +38,7 @@ impl Bars {
 
     /// Asks for every reply to the `must_pass` cases that have missed.
     pub fn settle_must_pass(&self, wanted: &mut Wanted<'_>) {
-        let now = wanted.now();
+        let now = wanted.now;
         // Where no metric has a threshold, such a case needs full marks on each.
         let has_threshold = |row: usize| {
             let mut scored = self.metrics.iter().zip(&now.rows[row].tallies);
@@ -59,13 +59,13 @@ impl Bars {
 
     /// Asks again where a threshold is open. `baseline` tells how far the replies vary.
     pub(super) fn prolong(&self, baseline: Option<&Pairing<'_>>, wanted: &mut Wanted<'_>) {
-        let now = wanted.now();
+        let now = wanted.now;
         for (column, bar) in self.metrics.iter().enumerate().filter(|it| it.1.limits.are_set()) {
             if bar.is_for_each_case {
                 let has_missed =
                     |&row: &usize| scores_of(now, row, column).any(|it| it < Fixed::ONE);
                 wanted.confirm(&(0..now.rows.len()).filter(has_missed).collect::<Vec<_>>());
-            } else if bar.is_open(now, column, baseline, wanted.limit()) {
+            } else if bar.is_open(now, column, baseline, wanted.limit) {
                 wanted.another_pass(column);
             }
         }
@@ -90,10 +90,8 @@ impl MetricBar {
         let Some(value) = now.value(column) else { return false };
         let (pooling, passes) = (now.columns[column].pooling, now.whole_passes(column));
         if !self.limits.allow(value) {
-            let rows = now.scored(column).map(|(row, _)| row);
-            let (cases, varied) = rows
-                .fold((0, false), |(cases, varied), row| (cases + 1, varied || row.varies(column)));
-            return varied || passes < steady_replies(cases, limit);
+            let varies = now.scored(column).any(|(row, _)| row.varies(column));
+            return varies || passes < steady_replies(now.scored(column).count(), limit);
         }
         // Full marks are clear, and nothing can miss a `min` of 0 or a `max` of 1.
         let min = self.limits.min.filter(|&min| min > Fixed::ZERO && value != Fixed::ONE);

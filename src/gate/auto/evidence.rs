@@ -156,7 +156,7 @@ impl<'a> Evidence<'a> {
         for metric in self.metrics().into_iter().filter(|metric| !metric.is_finished()) {
             // To stop early would fail a metric that has to improve, so it gets every pass.
             if metric.policy.require == Require::Better {
-                wanted.every_pass(metric.series.column);
+                wanted.passes(metric.series.column, wanted.limit);
             } else if metric.is_open() {
                 wanted.another_pass(metric.series.column);
             } else {

@@ -40,10 +40,8 @@ impl Reach {
         let cases = scores.len();
         let passes = scores.iter().map(|(_, scores)| scores.len()).max().unwrap_or(1);
         let units = sum_by_cluster(scores.into_iter(), 1 + passes, |scores, sums| {
-            sums[1..]
-                .iter_mut()
-                .zip(scores.iter().cycle())
-                .for_each(|(sum, score)| *sum += score.0);
+            let repeated = scores.iter().cycle();
+            sums[1..].iter_mut().zip(repeated).for_each(|(sum, score)| *sum += score.0);
         });
         let clusters = units.count();
         let scale = clusters as f64 / cases as f64 / Fixed::ONE.0 as f64;

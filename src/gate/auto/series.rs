@@ -114,18 +114,10 @@ impl<'a> Series<'a> {
         self.cases.iter().map(passes).min().unwrap_or(1)
     }
 
-    /// The tallies of each case, before and now.
-    fn reduced(&self) -> impl Iterator<Item = [&'a Tally; 2]> {
-        self.cases.iter().filter_map(|case| {
-            let now = self.pairing.now.rows[case.row].tallies[self.column].as_ref();
-            Some([case.earlier.tallies[self.earlier_column].as_ref()?, now?])
-        })
-    }
-
     /// The change of the metric's value, where positive is better.
     pub fn gain(&self) -> Fixed {
-        let value = |side: usize| self.pooling.pool(self.reduced().map(|tallies| tallies[side]));
-        value(0).zip(value(1)).map_or(Fixed::ZERO, |(before, now)| self.pooling.gain(before, now))
+        let values = self.pairing.values(self.cases.iter().map(|case| case.row), self.column);
+        values.map_or(Fixed::ZERO, |[before, now]| self.pooling.gain(before, now))
     }
 
     /// What each whole pass over each cluster adds to the metric. A rival with a single reply is taken

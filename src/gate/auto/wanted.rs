@@ -5,23 +5,15 @@ use crate::baseline::Scores;
 
 /// Starts at the replies that the cases have, and is raised by whatever is still open.
 pub(crate) struct Wanted<'a> {
-    now: &'a Scores,
+    pub(super) now: &'a Scores,
     /// The most replies that a case can be asked for.
-    limit: usize,
+    pub(super) limit: usize,
     counts: Vec<usize>,
 }
 
 impl<'a> Wanted<'a> {
     pub fn new(now: &'a Scores, limit: usize) -> Self {
         Self { now, limit, counts: now.rows.iter().map(replies_of).collect() }
-    }
-
-    pub(super) fn now(&self) -> &'a Scores {
-        self.now
-    }
-
-    pub(super) fn limit(&self) -> usize {
-        self.limit
     }
 
     pub fn is_met(&self) -> bool {
@@ -65,11 +57,7 @@ impl<'a> Wanted<'a> {
         self.passes(column, self.now.whole_passes(column) + 1);
     }
 
-    pub(super) fn every_pass(&mut self, column: usize) {
-        self.passes(column, self.limit);
-    }
-
-    fn passes(&mut self, column: usize, count: usize) {
+    pub(super) fn passes(&mut self, column: usize, count: usize) {
         for (index, row) in self.now.rows.iter().enumerate() {
             if row.each_reply(column).next().is_some() {
                 self.raise(index, count);

@@ -59,34 +59,6 @@ impl Bleu {
         };
         case.answers().iter().map(length).max().unwrap_or(0)
     }
-
-    fn unspaced(&self, cases: &[&Case]) -> Option<Problem> {
-        const LONGEST_WORD: usize = 6;
-        let is_clause = |run: &str| run.chars().count() > LONGEST_WORD;
-        let has_clause =
-            |text: &String| !text.is_ascii() && text.split(|c| !is_unspaced(c)).any(is_clause);
-        let unspaced = cases_where(cases, |case| case.answers().iter().any(has_clause));
-        // A few such cases do not decide the figure of a corpus.
-        let first = unspaced
-            .first()
-            .filter(|_| !self.names_tokeniser && unspaced.len() * 5 >= cases.len())?;
-        let message = format!(
-            "`bleu` takes a whole clause for one word in {}, for want of spaces",
-            name_cases(&unspaced)
-        );
-        let help = "set `tokenize: zh` for Chinese, and otherwise `tokenize: char`";
-        Some(Problem::at(&first.place, message).help(help))
-    }
-
-    fn too_short(&self, cases: &[&Case]) -> Option<Problem> {
-        let is_short = |case: &&Case| self.longest_reference(case) < ORDERS.len();
-        (!cases.is_empty() && cases.iter().all(is_short)).then(|| {
-            Problem::new(
-                "no `expected` has four tokens, so `bleu` is 0 even if every output is right",
-            )
-            .help("use `token_f1` for short answers")
-        })
-    }
 }
 
 impl Metric for Bleu {
@@ -126,10 +98,27 @@ impl Metric for Bleu {
     }
 
     fn refusal(&self, cases: &[&Case]) -> Option<Problem> {
-        self.unspaced(cases)
+        const LONGEST_WORD: usize = 6;
+        let is_clause = |run: &str| run.chars().count() > LONGEST_WORD;
+        let has_clause =
+            |text: &String| !text.is_ascii() && text.split(|c| !is_unspaced(c)).any(is_clause);
+        let unspaced = cases_where(cases, |case| case.answers().iter().any(has_clause));
+        // A few such cases do not decide the figure of a corpus.
+        let first = unspaced
+            .first()
+            .filter(|_| !self.names_tokeniser && unspaced.len() * 5 >= cases.len())?;
+        let message = format!(
+            "`bleu` takes a whole clause for one word in {}, for want of spaces",
+            name_cases(&unspaced)
+        );
+        let help = "set `tokenize: zh` for Chinese, and otherwise `tokenize: char`";
+        Some(Problem::at(&first.place, message).help(help))
     }
 
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
-        self.too_short(cases).into_iter().collect()
+        let is_short = |case: &&Case| self.longest_reference(case) < ORDERS.len();
+        let message = "no `expected` has four tokens, so `bleu` is 0 even if every output is right";
+        let warning = Problem::new(message).help("use `token_f1` for short answers");
+        Vec::from_iter((!cases.is_empty() && cases.iter().all(is_short)).then_some(warning))
     }
 }

@@ -71,10 +71,7 @@ impl Funnel {
         let Some(reply) = reply else { return };
         let all = count_relevant(relevant, 1);
         for (position, (name, ranking)) in reply.stages.iter().enumerate() {
-            let sums = match self.stages.get_mut(name) {
-                Some(sums) => sums,
-                None => self.stages.entry(name.clone()).or_default(),
-            };
+            let sums = self.stages.entry(name.clone()).or_default();
             sums.position = sums.position.max(position);
             sums.add(ranking.len(), &hits(ranking.iter().map(String::as_str), relevant), all);
         }

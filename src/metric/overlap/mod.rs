@@ -8,7 +8,7 @@ mod tests;
 
 use std::collections::HashMap;
 
-/// A token as its number in a [`Vocabulary`].
+/// The tokens of a case's references are numbered from 1.
 pub(super) type Token = u32;
 
 /// Any token that no reference has.
@@ -32,45 +32,14 @@ impl Numbered {
             split(text, &mut |token| tokens.push(number(token)));
             tokens
         };
-        let mut vocabulary = Vocabulary::new();
-        let add = |reference: &String| numbers(reference, &mut |token| vocabulary.add(token));
-        let references = references.iter().map(add).collect();
-        Self { references, output: numbers(output, &mut |token| vocabulary.find(token)) }
-    }
-}
-
-/// Numbers the tokens of one case's references from 1.
-struct Vocabulary {
-    /// One-byte tokens skip the hash map, which would dominate when each character is a token.
-    ascii: [Token; 128],
-    longer: HashMap<String, Token>,
-    size: Token,
-}
-
-impl Vocabulary {
-    fn new() -> Self {
-        Self { ascii: [UNKNOWN; 128], longer: HashMap::new(), size: 0 }
-    }
-
-    /// Numbers a token of a reference.
-    fn add(&mut self, token: &str) -> Token {
-        let number = match *token.as_bytes() {
-            [byte] => &mut self.ascii[usize::from(byte)],
-            _ => self.longer.entry(token.into()).or_insert(UNKNOWN),
+        let mut vocabulary: HashMap<String, Token> = HashMap::new();
+        let mut add = |token: &str| {
+            let next = vocabulary.len() as Token + 1;
+            *vocabulary.entry(token.into()).or_insert(next)
         };
-        if *number == UNKNOWN {
-            self.size += 1;
-            *number = self.size;
-        }
-        *number
-    }
-
-    /// Looks up a token of the output. All references must have been added.
-    fn find(&self, token: &str) -> Token {
-        match *token.as_bytes() {
-            [byte] => self.ascii[usize::from(byte)],
-            _ => self.longer.get(token).copied().unwrap_or(UNKNOWN),
-        }
+        let references = references.iter().map(|reference| numbers(reference, &mut add)).collect();
+        let mut find = |token: &str| vocabulary.get(token).copied().unwrap_or(UNKNOWN);
+        Self { references, output: numbers(output, &mut find) }
     }
 }
 
@@ -93,30 +62,16 @@ pub(super) fn shared_ngrams(output: &[Token], references: &[Vec<Token>], n: usiz
         allowed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
         allowed.dedup_by_key(|&mut (ngram, _)| ngram);
     }
-    let (allowed, mut shared) = (allowed.as_mut_slice(), 0);
+    let mut shared = 0;
     each_known_ngram(output, n, |ngram| {
-        if let Some(left @ 1..) = count_of(allowed, ngram) {
-            *left -= 1;
+        if let Ok(at) = allowed.binary_search_by(|it| it.0.cmp(&ngram))
+            && allowed[at].1 > 0
+        {
+            allowed[at].1 -= 1;
             shared += 1;
         }
     });
     shared
-}
-
-/// `counts` is sorted. Unoptimised, the library's binary search is several times slower than this.
-fn count_of(counts: &mut [(u128, usize)], ngram: u128) -> Option<&mut usize> {
-    let (mut low, mut high) = (0, counts.len());
-    while low < high {
-        let middle = (low + high) / 2;
-        if counts[middle].0 < ngram {
-            low = middle + 1;
-        } else if counts[middle].0 > ngram {
-            high = middle;
-        } else {
-            return Some(&mut counts[middle].1);
-        }
-    }
-    None
 }
 
 /// Visits each n-gram that has no unknown token, packed into one number.

@@ -91,7 +91,10 @@ fn it_warns_where_the_deciding_metric_misleads() {
     let (cases, decider) = ([&expecting(&["some"])], metric("exact_match", "extract: last_number"));
     let warnings = decider.warnings(&cases);
     assert_eq!(warnings.len(), 1);
-    assert_eq!(Pass { passing: Passing::Any, k: 1, decider }.warnings(&cases), warnings);
+    assert_eq!(
+        Pass { name: "pass@1".into(), passing: Passing::Any, k: 1, decider }.warnings(&cases),
+        warnings
+    );
 }
 
 #[test]
@@ -112,6 +115,7 @@ fn a_deciding_metric_that_cannot_start_stops_the_suite() {
         }
     }
 
-    let pass = Pass { passing: Passing::Any, k: 1, decider: Box::new(Keyless) };
+    let pass =
+        Pass { name: "pass@1".into(), passing: Passing::Any, k: 1, decider: Box::new(Keyless) };
     assert_eq!(pass.start(Path::new(".")).unwrap_err().to_string(), "no key");
 }

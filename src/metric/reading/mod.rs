@@ -131,10 +131,6 @@ impl Reading {
     /// The warning that no output can match some of the cases' expected answers.
     pub fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
         let is_number = |answer: &str| self.extract.apply(answer, self.style.numbers).is_ok();
-        self.compares_numbers()
-            .then(|| not_numbers(cases, is_number))
-            .into_iter()
-            .flatten()
-            .collect()
+        Vec::from_iter(self.compares_numbers().then(|| not_numbers(cases, is_number)).flatten())
     }
 }

@@ -14,17 +14,14 @@ const UNREADABLE: &str = "(unreadable)";
 const OTHER: &str = "(other)";
 const MOST_MADE_UP: usize = 20;
 const MOST_SHOWN: usize = 3;
-
-#[derive(Default)]
-struct Counts {
-    right: usize,
-    spurious: usize,
-    missed: usize,
-}
+const RIGHT: usize = 0;
+const SPURIOUS: usize = 1;
+const MISSED: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Comparison<'a> {
-    by_type: BTreeMap<&'a str, Counts>,
+    /// The counts of each type, at [`RIGHT`], [`SPURIOUS`] and [`MISSED`].
+    by_type: BTreeMap<&'a str, [usize; 3]>,
     spurious: Vec<&'a Item<'a>>,
     missed: Vec<&'a Item<'a>>,
     unreadable: usize,
@@ -76,16 +73,14 @@ impl<'a> Comparison<'a> {
                 wanted.entry(&item.kind).or_default().entry(key).or_default().push(index);
             }
         }
-        if wanted.is_empty() {
-            return;
-        }
+
         let mut is_found = vec![false; self.missed.len()];
         self.spurious.retain(|item| {
             let found =
                 wanted.get_mut(&*item.kind).and_then(|spans| spans.get_mut(&key(item)?)?.pop());
             let Some(index) = found else { return true };
             is_found[index] = true;
-            self.by_type.entry(&item.kind).or_default().right += 1;
+            self.by_type.entry(&item.kind).or_default()[RIGHT] += 1;
             false
         });
         let mut is_found = is_found.into_iter();
@@ -95,31 +90,27 @@ impl<'a> Comparison<'a> {
     /// `noun` says what an unreadable part should have been.
     pub fn score(mut self, noun: &str) -> Score {
         for item in &self.missed {
-            self.by_type.entry(&item.kind).or_default().missed += 1;
+            self.by_type.entry(&item.kind).or_default()[MISSED] += 1;
         }
         let most_types = self.by_type.len() + MOST_MADE_UP;
         for same in self.spurious.chunk_by(|a, b| a.kind == b.kind) {
             let kind = &*same[0].kind;
             let has_room = self.by_type.len() < most_types || self.by_type.contains_key(kind);
-            self.by_type.entry(if has_room { kind } else { OTHER }).or_default().spurious +=
+            self.by_type.entry(if has_room { kind } else { OTHER }).or_default()[SPURIOUS] +=
                 same.len();
         }
         let faults = [listed("missed", &self.missed), listed("not expected", &self.spurious)];
         let mut faults: Vec<String> = faults.into_iter().flatten().collect();
         if self.unreadable > 0 {
-            self.by_type.entry(UNREADABLE).or_default().spurious += self.unreadable;
+            self.by_type.entry(UNREADABLE).or_default()[SPURIOUS] += self.unreadable;
             faults.push(format!("not {noun}: {} of the output's parts", self.unreadable));
         }
         let tally = |counts: [usize; 3]| Tally::counts(counts.map(|count| count as f64));
-        let right = self.by_type.values().map(|counts| counts.right).sum();
+        let right = self.by_type.values().map(|counts| counts[RIGHT]).sum();
         Score {
             tally: tally([right, self.spurious.len() + self.unreadable, self.missed.len()]),
             note: (!faults.is_empty()).then(|| Note::Text(faults.join("; "))),
-            by_type: (self.by_type.iter())
-                .map(|(&kind, counts)| {
-                    (kind.into(), tally([counts.right, counts.spurious, counts.missed]))
-                })
-                .collect(),
+            by_type: self.by_type.iter().map(|(&kind, &it)| (kind.into(), tally(it))).collect(),
         }
     }
 }

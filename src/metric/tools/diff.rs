@@ -35,19 +35,13 @@ impl<'a> Diff<'a> {
         while faults.len() < MOST_SHOWN && allowed.missing == Leftover::Fail && !missing.is_empty()
         {
             let expected = missing.remove(0);
-            let actual = nearest(extra.iter().map(|it| distance(pairing, expected, it)));
-            faults.push(Fault {
-                expected: Some(expected),
-                actual: actual.map(|at| extra.remove(at)),
-            });
+            let at = nearest(extra.iter().map(|it| distance(pairing, expected, it)));
+            faults.push(Fault { expected: Some(expected), actual: at.map(|at| extra.remove(at)) });
         }
         while faults.len() < MOST_SHOWN && allowed.extra == Leftover::Fail && !extra.is_empty() {
             let actual = extra.remove(0);
-            let expected = nearest(missing.iter().map(|it| distance(pairing, it, actual)));
-            faults.push(Fault {
-                expected: expected.map(|at| missing.remove(at)),
-                actual: Some(actual),
-            });
+            let at = nearest(missing.iter().map(|it| distance(pairing, it, actual)));
+            faults.push(Fault { expected: at.map(|at| missing.remove(at)), actual: Some(actual) });
         }
         let at_fault = |calls: usize, rule| if rule == Leftover::Fail { calls } else { 0 };
         let more = at_fault(missing.len(), allowed.missing) + at_fault(extra.len(), allowed.extra);

@@ -88,11 +88,8 @@ pub(super) fn in_listed_order(candidates: &[&Candidates<'_>]) -> Partners {
                 && ends.get(length).is_none_or(|&end| call < links[end].call);
             if is_gain && row.fits(nth) {
                 earlier_ends.push((length, links.len()));
-                links.push(Link {
-                    expected,
-                    call,
-                    before: length.checked_sub(1).map(|it| ends[it]),
-                });
+                let before = length.checked_sub(1).map(|it| ends[it]);
+                links.push(Link { expected, call, before });
             }
         }
         for (length, link) in earlier_ends {

@@ -3,8 +3,8 @@
 use super::CloseUp;
 use crate::outcome::CaseOutcome;
 use crate::report::assertions::Assertions;
-use crate::report::notes;
 use crate::report::replies::{how_often_right, then_and_now};
+use crate::report::{Paint, notes};
 use crate::text::plain;
 
 impl CloseUp<'_> {
@@ -34,11 +34,10 @@ impl CloseUp<'_> {
         let now = case.now.scores[metric]?;
         let is_lower_better = self.results.metrics[metric].pooling.is_lower_better();
         Some(match case.before().and_then(|before| before.scores[metric]) {
-            Some(before) if now != before && (now > before) == is_lower_better => {
-                format!("{before:.3} → {}", self.paint.bad(format!("{now:.3}")))
-            }
             Some(before) if now != before => {
-                format!("{before:.3} → {}", self.paint.good(format!("{now:.3}")))
+                let paint =
+                    if (now > before) == is_lower_better { Paint::bad } else { Paint::good };
+                format!("{before:.3} → {}", paint(self.paint, format!("{now:.3}")))
             }
             _ => format!("{now:.3}"),
         })

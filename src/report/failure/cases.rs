@@ -64,13 +64,14 @@ impl Failure<'_> {
             let description = |case: &CaseOutcome| self.description(case, metric, against);
             let reasons = |case: &CaseOutcome| self.reasons(case, metric, against);
             let described = [vec![case.id.clone()], each(&description)].concat();
-            let earlier = self.said.borrow_mut().shown_under(described, self.test_name(self.test));
-            let body = match earlier {
-                Some(test) => {
-                    repeated.entry(test).or_default().push(&case.id);
+            let (this_test, mut cases) =
+                (self.test_name(self.test), self.already_shown.cases.borrow_mut());
+            let body = match cases.entry(described).or_insert(this_test.clone()) {
+                test if *test != this_test => {
+                    repeated.entry(test.clone()).or_default().push(&case.id);
                     each(&reasons)
                 }
-                None => each(&|case| [description(case), reasons(case)].concat()),
+                _ => each(&|case| [description(case), reasons(case)].concat()),
             };
             if !body.is_empty() {
                 lines.push(self.scored_heading(case, metric, against));
@@ -97,19 +98,16 @@ impl Failure<'_> {
         const WORDS: &str = "To run one case alone";
         let command =
             self.outcome.commands.only(&case.id).filter(|_| !self.results.is_from_snapshots)?;
-        let is_news = self.said.borrow_mut().is_news(&[WORDS.into()]);
-        is_news.then(|| format!("\n{WORDS}: {}", self.paint.action(command)))
+        let is_new = self.is_new(&[WORDS.into()]);
+        is_new.then(|| format!("\n{WORDS}: {}", self.paint.action(command)))
     }
 
     fn scored_heading(self, case: &CaseOutcome, metric: usize, against: Against) -> String {
         // An assertion can break in a case whose score cannot fall, which its scores would not show.
-        let gain = case
-            .before()
-            .and_then(|it| self.results.metrics[metric].gain(metric, it, case.compared()));
-        if against == Against::Baseline
-            && gain == Some(Fixed::ZERO)
-            && self.results.change(case, metric) != gain
-        {
+        let outcome = &self.results.metrics[metric];
+        let gain = case.before().and_then(|it| outcome.gain(metric, it, case.compared()));
+        let is_hidden = gain == Some(Fixed::ZERO) && self.results.change(case, metric) != gain;
+        if against == Against::Baseline && is_hidden {
             return self.heading(case);
         }
         let in_words = match against {

@@ -1,12 +1,12 @@
 //! What a failed comparison says under `repeats: auto`.
 
 use super::Failure;
-use super::comparison::{betterment, change};
-use crate::gate::{Chance, Comparison, Decision, Finding, Require, Verdict};
-use crate::report::figures::{beside, unit};
+use super::comparison::betterment;
+use crate::gate::{Chance, Decision, Finding, Require, Verdict};
+use crate::report::figures::unit;
 use crate::stats::Fixed;
 use crate::suite::Test;
-use crate::text::{counted, plain, thousands};
+use crate::text::{counted, thousands};
 
 impl Failure<'_> {
     pub(super) fn verdict_by_chance(
@@ -16,22 +16,13 @@ impl Failure<'_> {
         chance: &Chance,
     ) -> Vec<String> {
         let metric = &self.results.metrics[metric];
-        let comparison @ Comparison { before, now, cases, .. } = &decision.comparison;
+        let cases = decision.comparison.cases;
         let (words, why) = match (chance.finding, decision.verdict) {
             (Finding::Unfinished, _) => ("is inconclusive", self.unfinished()),
             (_, Verdict::Regressed) => ("regressed", beyond_chance(chance)),
             _ => ("did not improve, as `require: better` asks", self.short_of_better(decision)),
         };
-        let headline = self.paint.bad(format!("{} {words}", plain(&metric.name)));
-        let mut lines = vec![
-            format!(
-                "{headline}: {} → {} {}",
-                beside(*before, *now),
-                beside(*now, *before),
-                change(comparison)
-            ),
-            why,
-        ];
+        let mut lines = vec![self.moved(&metric.name, words, &decision.comparison), why];
         if chance.finding != Finding::Unfinished {
             let wholly = |ids: &[String]| match ids.len() {
                 count if count == 0 || chance.is_steady => String::new(),
@@ -66,13 +57,13 @@ impl Failure<'_> {
         match chance {
             Some(_) if !self.results.is_within_max_errors() => self.unfinished(),
             Some(chance) if chance.finding == Finding::Same && comparison.delta > Fixed::ZERO => {
-                if comparison.delta <= policy.min_drop {
-                    format!("a gain must be larger than `min_drop`, which is {}", policy.min_drop)
-                } else {
-                    format!(
+                let min_drop = policy.min_drop;
+                match comparison.delta <= min_drop {
+                    true => format!("a gain must be larger than `min_drop`, which is {min_drop}"),
+                    false => format!(
                         "chance may explain it: sampling alone gains as much {}",
                         how_often(chance)
-                    )
+                    ),
                 }
             }
             _ => betterment(decision),

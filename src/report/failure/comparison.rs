@@ -105,7 +105,7 @@ impl<'a> Failure<'a> {
             return self.verdict_by_chance(metric, decision, chance);
         }
         let metric = &self.results.metrics[metric];
-        let (name, unit) = (plain(&metric.name), unit(metric));
+        let unit = unit(metric);
         let Decision { comparison, policy, verdict, .. } = decision;
         let resamples = format!("of {} paired resamples", thousands(policy.rounds));
         let margin = policy.margin;
@@ -126,10 +126,9 @@ impl<'a> Failure<'a> {
                 ("is inconclusive", format!("{share}, short of {bar}"))
             }
         };
-        let (cases, [before, now]) = (&comparison.cases, both_values(comparison));
-        let headline = self.paint.bad(format!("{name} {words}"));
+        let cases = comparison.cases;
         let mut lines = vec![
-            format!("{headline}: {before} → {now} {}", change(comparison)),
+            self.moved(&metric.name, words, comparison),
             format!(
                 "{share}; of {}, {} got worse and {} better",
                 counted(cases.total, unit),
@@ -148,6 +147,13 @@ impl<'a> Failure<'a> {
         }
         lines.extend(self.what_would_settle(decision, unit).filter(|_| is_open));
         lines
+    }
+
+    /// The first line of a failed comparison, like "token_f1 regressed: 0.812 → 0.740 (…)".
+    pub(super) fn moved(self, name: &str, words: &str, comparison: &Comparison) -> String {
+        let headline = self.paint.bad(format!("{} {words}", plain(name)));
+        let [before, now] = both_values(comparison);
+        format!("{headline}: {before} → {now} {}", change(comparison))
     }
 
     pub(super) fn what_would_settle(self, decision: &Decision, unit: &str) -> Option<String> {
@@ -245,7 +251,7 @@ fn both_values(&Comparison { before, now, .. }: &Comparison) -> [String; 2] {
     [beside(before, now), beside(now, before)]
 }
 
-pub(super) fn change(comparison: &Comparison) -> String {
+fn change(comparison: &Comparison) -> String {
     let unit = if comparison.is_relative { " as a share, where a rise is a loss" } else { "" };
     format!("({}{unit}, 95% CI {})", signed(comparison.delta), signed_interval(comparison.interval))
 }

@@ -5,14 +5,14 @@ mod chance;
 mod comparison;
 mod errors;
 mod look;
-mod said;
+
 mod snapshot;
 mod threshold;
 mod trials;
 
 use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 
-use self::said::Said;
 use super::{Paint, problems};
 use crate::error::Problem;
 use crate::outcome::{Outcome, Results, State};
@@ -24,21 +24,24 @@ const MOST_SHOWN: usize = 3;
 
 /// The message of one of an outcome's failed tests, for a report that has the others too, in any order.
 pub(crate) fn message(outcome: &Outcome, test: &Test, paint: Paint) -> String {
-    message_among(outcome, test, None, &RefCell::default(), paint)
+    message_among(outcome, test, None, &AlreadyShown::default(), paint)
 }
 
 /// The messages of failed `tests` that are read one after another, and without the outcome's other
 /// failures. Between them they say all that it takes, and say it once.
 pub(crate) fn messages(outcome: &Outcome, tests: &[&Test], paint: Paint) -> Vec<String> {
-    let said = RefCell::default();
-    tests.iter().map(|test| message_among(outcome, test, Some(tests), &said, paint)).collect()
+    let already_shown = AlreadyShown::default();
+    tests
+        .iter()
+        .map(|test| message_among(outcome, test, Some(tests), &already_shown, paint))
+        .collect()
 }
 
 fn message_among(
     outcome: &Outcome,
     test: &Test,
     together: Option<&[&Test]>,
-    said: &RefCell<Said>,
+    already_shown: &AlreadyShown,
     paint: Paint,
 ) -> String {
     let first = together
@@ -51,10 +54,18 @@ fn message_among(
         State::NotLoaded(faults) | State::NotMeasured(faults) => problems::errors(faults, paint),
         State::Ignored | State::Collected { .. } | State::Removed => String::new(),
         State::Measured(results) => {
-            let failure = Failure { outcome, results, test, together, said, paint };
+            let failure = Failure { outcome, results, test, together, already_shown, paint };
             [failure.explain().unwrap_or_default(), failure.one_reply()].concat().join("\n")
         }
     }
+}
+
+/// What the earlier failures of a suite have shown, which a later one need not show again.
+#[derive(Default)]
+struct AlreadyShown {
+    /// By the lines that describe a case, the name of the test that gave them.
+    cases: RefCell<HashMap<Vec<String>, String>>,
+    paragraphs: RefCell<HashSet<Vec<String>>>,
 }
 
 /// What every explanation draws on. Each gives its lines.
@@ -65,7 +76,7 @@ struct Failure<'a> {
     test: &'a Test,
     /// The failures that the reader has, this one among them. `None` for all of the outcome's.
     together: Option<&'a [&'a Test]>,
-    said: &'a RefCell<Said>,
+    already_shown: &'a AlreadyShown,
     paint: Paint,
 }
 
@@ -107,7 +118,12 @@ impl Failure<'_> {
         );
         let lines = vec![String::new(), words];
         let applies = self.results.follows_one_reply && may_be_chance;
-        if applies && self.said.borrow_mut().is_news(&lines) { lines } else { Vec::new() }
+        if applies && self.is_new(&lines) { lines } else { Vec::new() }
+    }
+
+    /// True only the first time that it is asked about these lines.
+    fn is_new(self, paragraph: &[String]) -> bool {
+        self.already_shown.paragraphs.borrow_mut().insert(paragraph.into())
     }
 
     fn test_name(self, test: &Test) -> String {
@@ -125,7 +141,7 @@ impl Failure<'_> {
             return Vec::new();
         }
         let lines = Failure { test, ..self }.explain().unwrap_or_default();
-        if !self.said.borrow_mut().is_news(&lines) {
+        if !self.is_new(&lines) {
             return Vec::new();
         }
         let heading = format!("\n{} also fails:", self.paint.strong(self.test_name(test)));

@@ -111,7 +111,7 @@ impl Failure<'_> {
             format!("If this branch is behind {name}, merge that first. A branch cannot approve its own change: {}.", self.how_to_approve())
         });
         let mut steps: Vec<String> = step.into_iter().chain(overrule).collect();
-        steps.retain(|step| self.said.borrow_mut().is_news(std::slice::from_ref(step)));
+        steps.retain(|step| self.is_new(std::slice::from_ref(step)));
         steps.first().map(|_| String::new()).into_iter().chain(steps).collect()
     }
 }

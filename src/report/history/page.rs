@@ -6,8 +6,10 @@ use super::table;
 use super::versions::{History, Step};
 use crate::report::Paint;
 use crate::report::escape::{markup, text};
+use crate::report::html::blocks::page;
 
 const STYLE: &str = include_str!("page.css");
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 /// Of a plot's area, in the units of its `viewBox`. Labels take the rest.
 const ACROSS: Range<f64> = 48.0..388.0;
 const DOWN: Range<f64> = 12.0..152.0;
@@ -20,20 +22,9 @@ pub(super) fn render(history: &History) -> String {
             cells.iter().map(|it| format!("<{tag}>{}</{tag}>", markup(it))).collect();
         format!("<tr>{cells}</tr>\n")
     };
-    format!(
-        r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>evalgate: the baselines of {suite}</title>
-<style>
-{STYLE}</style>
-</head>
-<body>
-<h1>{suite}</h1>
+    let suite = text(&history.suite);
+    let body = format!(
+        r#"<h1>{suite}</h1>
 <p>Each metric's accepted value, at each commit that changed the baseline. A line breaks where its metric was redefined.</p>
 <div class="plots">
 {plots}</div>
@@ -41,13 +32,11 @@ pub(super) fn render(history: &History) -> String {
 <thead>{head}</thead>
 <tbody>{body}</tbody>
 </table></div>
-</body>
-</html>
 "#,
-        suite = text(&history.suite),
         head = row(&rows[0], "th"),
         body = rows[1..].iter().map(|cells| row(cells, "td")).collect::<String>(),
-    )
+    );
+    page(&format!("the baselines of {suite}"), POLICY, STYLE, &body)
 }
 
 /// The commits are evenly spaced, the oldest on the left.

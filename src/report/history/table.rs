@@ -7,10 +7,9 @@ use crate::stats::Fixed;
 use crate::text::{excerpt, plain, thousands};
 
 pub(super) fn render(history: &History, paint: Paint) -> String {
-    let mut rows = rows(history, paint);
-    rows[0].iter_mut().for_each(|heading| *heading = paint.faint(&heading));
+    let lines = aligned::table(rows(history, paint), paint);
     let title = paint.strong(plain(&history.suite));
-    format!("{title}: the accepted values, newest first\n{}\n", aligned::lines(&rows).join("\n"))
+    format!("{title}: the accepted values, newest first\n{}\n", lines.join("\n"))
 }
 
 /// With the headings as the first.

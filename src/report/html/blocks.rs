@@ -1,6 +1,7 @@
-//! Sentences and folds, which several parts of the page have.
+//! The frame of a page, and the sentences, folds and tables that several parts of it have.
 
-use crate::report::escape::markup;
+use crate::error::Place;
+use crate::report::escape::{markup, text};
 
 pub(super) fn remark(words: &str) -> String {
     format!("<p class=\"remark\">{}</p>\n", sentence(words))
@@ -19,4 +20,48 @@ pub(super) fn sentence(sentence: &str) -> String {
 pub(super) fn fold(summary: &str, body: &str, is_open: bool) -> String {
     let open = if is_open { " open" } else { "" };
     format!("<details{open}><summary>{summary}</summary>{body}</details>\n")
+}
+
+/// `policy` is the page's Content Security Policy.
+pub(in crate::report) fn page(title: &str, policy: &str, style: &str, body: &str) -> String {
+    const SHARED_STYLE: &str = include_str!("style/base.css");
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>evalgate: {title}</title>
+<style>
+{SHARED_STYLE}{style}</style>
+</head>
+<body>
+{body}</body>
+</html>
+"#
+    )
+}
+
+/// Opens the section of a suite or a matrix. `subtitle` is HTML.
+pub(super) fn section_start(id: &str, name: &str, file: &Place, subtitle: &str) -> String {
+    let (name, file) = (text(name), text(&file.to_string()));
+    format!(
+        "<section id=\"{id}\">\n<div class=\"title\"><h2>{name}</h2><p><code>{file}</code> · {subtitle}</p></div>\n"
+    )
+}
+
+/// A table of cells that are already HTML. The first row and the first column hold headings.
+pub(super) fn table(class: &str, rows: &[Vec<String>]) -> String {
+    let headings: String =
+        rows[0].iter().map(|it| format!(r#"<th scope="col">{it}</th>"#)).collect();
+    let row = |row: &Vec<String>| {
+        let cells: String = row[1..].iter().map(|cell| format!("<td>{cell}</td>")).collect();
+        format!("<tr><th scope=\"row\">{}</th>{cells}</tr>\n", row[0])
+    };
+    let rows: String = rows[1..].iter().map(row).collect();
+    format!(
+        r#"<table class="{class}"><thead><tr>{headings}</tr></thead><tbody>{rows}</tbody></table>"#
+    )
 }

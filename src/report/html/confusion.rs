@@ -11,10 +11,8 @@ const MOST_LABELS: usize = 40;
 
 pub(super) fn folds(results: &Results) -> String {
     let of_labels = results.metrics.iter().filter(|it| it.pooling.has_labels());
-    of_labels
-        .filter(|it| !it.by_type.is_empty() && !repeats_labels(results, it))
-        .map(matrix)
-        .collect()
+    let shown = of_labels.filter(|it| !it.by_type.is_empty() && !repeats_labels(results, it));
+    shown.map(matrix).collect()
 }
 
 /// Where a case's output is counted.
@@ -53,13 +51,8 @@ fn matrix(metric: &MetricOutcome) -> String {
         })
     };
     let row = |&label: &usize| {
-        let cells = columns.iter().map(|&column| {
-            cell(
-                &labels[label],
-                count(label, column),
-                column == Column::Label(label),
-                &heading(column),
-            )
+        let cells = columns.iter().map(|&it| {
+            cell(&labels[label], count(label, it), it == Column::Label(label), &heading(it))
         });
         let (name, cells) = (heading(Column::Label(label)), cells.collect::<String>());
         format!(

@@ -17,12 +17,6 @@ use crate::text::excerpt;
 const MOST_CAUSES: usize = 4;
 const LONGEST_CAUSE: usize = 200;
 
-pub(super) struct Headline {
-    /// For the browser's tab.
-    pub title: String,
-    pub html: String,
-}
-
 /// A metric that fails its comparison with the baseline by being lower.
 struct Fall<'a> {
     outcome: &'a Outcome,
@@ -30,12 +24,13 @@ struct Fall<'a> {
     decision: &'a Decision,
 }
 
-pub(super) fn headline(outcomes: &[Outcome]) -> Headline {
+/// The title for the browser's tab, and the heading as HTML.
+pub(super) fn headline(outcomes: &[Outcome]) -> (String, String) {
     let (standing, verdict) = digest::headline(outcomes);
     let mark = mark(standing);
     let Some(fall) = outcomes.iter().flat_map(falls).min_by_key(Fall::rank) else {
         let html = format!("<h1>{mark}<span>{verdict}</span></h1>{}", causes(outcomes, None));
-        return Headline { title: verdict, html };
+        return (verdict, html);
     };
     let Fall { outcome, metric, decision: Decision { comparison, .. } } = fall;
     let (name, words) = (text(&metric.name), fall.words());
@@ -50,7 +45,7 @@ pub(super) fn headline(outcomes: &[Outcome]) -> Headline {
         cases.map(|cases| cases.link("See what got worse")).unwrap_or_default(),
         causes(outcomes, Some(&fall))
     );
-    Headline { title: format!("{name} {words}; {verdict}"), html }
+    (format!("{name} {words}; {verdict}"), html)
 }
 
 /// It may be a long path, which a phone should break between its parts.
@@ -67,11 +62,8 @@ fn falls(outcome: &Outcome) -> impl Iterator<Item = Fall<'_>> {
         let decision = metric.decision()?;
         let has_fallen =
             decision.verdict != Verdict::Held && decision.comparison.delta < Fixed::ZERO;
-        (has_fallen && !decision.passes() && !decision.fails_by_a_slice()).then_some(Fall {
-            outcome,
-            metric,
-            decision,
-        })
+        let fall = Fall { outcome, metric, decision };
+        (has_fallen && !decision.passes() && !decision.fails_by_a_slice()).then_some(fall)
     })
 }
 

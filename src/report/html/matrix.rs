@@ -1,14 +1,12 @@
 //! A matrix's entries as columns: their figures, and their outputs where they differ.
 
 use super::address::Address;
-use super::blocks::{fold, remark, sentence};
+use super::blocks::{self, fold, remark, section_start, sentence};
 use crate::outcome::{CaseOutcome, Outcome};
 use crate::report::escape::{markup, text};
-use crate::report::figures::{signed, signed_interval};
-use crate::report::matrix::{
-    CallFigure, CaseScores, Cell, DifferingCase, SideBySide, is_clearly_better,
-};
-use crate::text::{counted, excerpt, plain, thousands};
+use crate::report::figures::{more_of, signed, signed_interval};
+use crate::report::matrix::{CaseScores, Cell, DifferingCase, SideBySide, is_clearly_better};
+use crate::text::{excerpt, plain, thousands};
 
 const MOST_CASES: usize = 100;
 const LONGEST_TEXT: usize = 600;
@@ -18,35 +16,29 @@ pub(super) fn section(matrix: &SideBySide<'_>, address: &Address, all: &[Outcome
         let name = format!("<code>{}</code>", text(metric.name));
         row(&name, metric.cells.iter().map(score))
     });
-    let calls = matrix.call_figures().into_iter().map(|CallFigure { name, cells }| {
-        row(&markup(&name), cells.iter().map(|cell| markup(cell)))
-    });
+    let calls = matrix
+        .call_figures()
+        .into_iter()
+        .map(|(name, cells)| row(&markup(&name), cells.iter().map(|cell| markup(cell))));
     let remarks: String = matrix.remarks().iter().map(|words| remark(words)).collect();
+    let start =
+        section_start(address.id(), matrix.name, matrix.file, &sentence(&matrix.subtitle()));
+    let (scores, cases) = (table(matrix, "Metric", metrics.chain(calls)), cases(matrix, all));
     format!(
-        "<section id=\"{}\">\n<div class=\"title\"><h2>{}</h2><p><code>{}</code> · {}</p></div>\n\
-         <div class=\"card scroll\" tabindex=\"0\">{}</div>\n{remarks}{}</section>\n",
-        address.id(),
-        text(matrix.name),
-        text(&matrix.file.to_string()),
-        sentence(&matrix.subtitle()),
-        table(matrix, "Metric", metrics.chain(calls)),
-        cases(matrix, all)
+        "{start}<div class=\"card scroll\" tabindex=\"0\">{scores}</div>\n{remarks}{cases}</section>\n"
     )
 }
 
-fn table(matrix: &SideBySide<'_>, corner: &str, rows: impl Iterator<Item = String>) -> String {
+fn table(matrix: &SideBySide<'_>, corner: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
     let names = [corner].into_iter().chain(matrix.entries.iter().map(|entry| entry.name));
-    let headings: String =
-        names.map(|name| format!(r#"<th scope="col">{}</th>"#, text(name))).collect();
-    let rows: String = rows.collect();
-    format!(
-        r#"<table class="matrix"><thead><tr>{headings}</tr></thead><tbody>{rows}</tbody></table>"#
+    blocks::table(
+        "matrix",
+        &[names.map(text).collect()].into_iter().chain(rows).collect::<Vec<_>>(),
     )
 }
 
-fn row(heading: &str, cells: impl Iterator<Item = String>) -> String {
-    let cells: String = cells.map(|cell| format!("<td>{cell}</td>")).collect();
-    format!("<tr><th scope=\"row\">{heading}</th>{cells}</tr>\n")
+fn row(heading: &str, cells: impl Iterator<Item = String>) -> Vec<String> {
+    [heading.into()].into_iter().chain(cells).collect()
 }
 
 fn score(Cell { value, difference }: &Cell) -> String {
@@ -82,8 +74,8 @@ fn cases(matrix: &SideBySide<'_>, all: &[Outcome]) -> String {
     let entries: Vec<_> = entries.collect();
     let rows = matrix.differing.iter().take(MOST_CASES).map(|differing| case(differing, &entries));
     let rows = table(matrix, "Case", rows);
-    let more = matrix.differing.len().saturating_sub(MOST_CASES);
-    let rest = (more > 0).then(|| format!("<p>… and {}</p>\n", counted(more, "more case")));
+    let rest =
+        more_of(matrix.differing.len(), MOST_CASES, "case").map(|it| format!("<p>{it}</p>\n"));
     let summary = format!(r#"<span class="sentence">{}</span>"#, matrix.disagreement());
     let body = format!(r#"<div class="scroll differing" tabindex="0">{rows}</div>"#);
     let folded = fold(&summary, &body, true);
@@ -94,7 +86,7 @@ fn cases(matrix: &SideBySide<'_>, all: &[Outcome]) -> String {
 fn case(
     DifferingCase { sides, scores }: &DifferingCase<'_>,
     entries: &[(&str, Address)],
-) -> String {
+) -> Vec<String> {
     let side = |(at, side): (usize, &&CaseOutcome)| {
         let scores = scores.iter().filter_map(|CaseScores { metric, each, best }| {
             let (metric, score) = (text(metric), each[at]?);

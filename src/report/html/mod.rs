@@ -1,7 +1,7 @@
 //! One self-contained page. Verdicts, plots and failures are plain HTML; a script lists the cases.
 
 mod address;
-mod blocks;
+pub(super) mod blocks;
 mod calls;
 mod case;
 mod cases;
@@ -13,11 +13,12 @@ mod plot;
 mod scores;
 
 use self::address::Address;
-use self::blocks::{fold, remark};
-use self::headline::{Headline, headline};
+use self::blocks::{fold, page, remark, section_start};
+use self::headline::headline;
 use self::marks::mark;
 use super::digest::{self, Standing};
 use super::escape::{markup, text};
+use super::figures::more_of;
 use super::matrix::{SideBySide, side_by_side};
 use super::summary::{alerts, remarks, state};
 use super::tables::Rows;
@@ -52,7 +53,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 
     img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'";
 
 pub(super) fn render(outcomes: &[Outcome]) -> String {
-    let Headline { title, html: heading } = headline(outcomes);
+    let (title, heading) = headline(outcomes);
     let (suites, matrices) = (digest::by_standing(outcomes), side_by_side(outcomes));
     let section = |outcome: &&Outcome| suite(outcome, &Address::of_suite(outcome, outcomes));
     let side_by_side = |(at, it)| matrix::section(it, &Address::of_matrix(at), outcomes);
@@ -62,29 +63,10 @@ pub(super) fn render(outcomes: &[Outcome]) -> String {
         .chain(matrices.iter().enumerate().map(side_by_side))
         .chain(others.iter().map(section))
         .collect();
-    format!(
-        r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{POLICY}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>evalgate: {title}</title>
-<style>
-{STYLE}</style>
-</head>
-<body>
-<header><p class="brand">evalgate</p>{heading}{contents}</header>
-<main>
-{sections}</main>
-<script type="module">
-{SCRIPT}</script>
-</body>
-</html>
-"#,
-        contents = contents(&suites, &matrices, outcomes)
-    )
+    let contents = contents(&suites, &matrices, outcomes);
+    let header = format!(r#"<header><p class="brand">evalgate</p>{heading}{contents}</header>"#);
+    let script = format!("<script type=\"module\">\n{SCRIPT}</script>");
+    page(&title, POLICY, STYLE, &format!("{header}\n<main>\n{sections}</main>\n{script}\n"))
 }
 
 fn contents(suites: &[&Outcome], matrices: &[SideBySide<'_>], all: &[Outcome]) -> String {
@@ -102,13 +84,8 @@ fn contents(suites: &[&Outcome], matrices: &[SideBySide<'_>], all: &[Outcome]) -
 }
 
 fn suite(outcome: &Outcome, address: &Address) -> String {
-    let mut html = format!(
-        "<section id=\"{}\">\n<div class=\"title\"><h2>{}</h2><p><code>{}</code> · {}</p></div>\n",
-        address.id(),
-        text(&outcome.name),
-        text(&outcome.file.to_string()),
-        markup(&state(outcome, Paint::NONE))
-    );
+    let state = markup(&state(outcome, Paint::NONE));
+    let mut html = section_start(address.id(), &outcome.name, &outcome.file, &state);
     html.extend(outcome.description.iter().map(|description| {
         let words: Vec<&str> = description.split_whitespace().collect();
         format!("<p class=\"description\">{}</p>\n", text(&words.join(" ")))
@@ -122,7 +99,7 @@ fn suite(outcome: &Outcome, address: &Address) -> String {
     }
     if let Some(results) = outcome.results() {
         html += &scores::table(outcome, results, address);
-        html.extend(remarks(results, outcome).iter().map(|words| remark(words)));
+        html.extend(remarks(results, outcome, true).iter().map(|words| remark(words)));
         folds += &confusion::folds(results);
         let (scores, others) = digest::tables(results);
         let tables: String = scores.iter().chain(&others).map(table).collect();
@@ -159,8 +136,7 @@ fn failures(outcome: &Outcome, suite: &Address) -> String {
             cases.unwrap_or_default()
         )
     };
-    let more = tests.len().saturating_sub(MOST_SHOWN);
-    let rest = (more > 0).then(|| format!("<p>… and {}</p>\n", counted(more, "more failure")));
+    let rest = more_of(tests.len(), MOST_SHOWN, "failure").map(|more| format!("<p>{more}</p>\n"));
     tests.iter().take(MOST_SHOWN).map(failure).chain(rest).collect()
 }
 
@@ -169,15 +145,6 @@ fn log(lines: &str) -> String {
 }
 
 fn table(rows: &Rows) -> String {
-    let heading = |cell: &String| format!(r#"<th scope="col">{}</th>"#, markup(cell));
-    let row = |row: &Vec<String>| {
-        let figures: String =
-            row[1..].iter().map(|cell| format!("<td>{}</td>", markup(cell))).collect();
-        format!(r#"<tr><th scope="row">{}</th>{figures}</tr>"#, markup(&row[0]))
-    };
-    format!(
-        r#"<div class="scroll" tabindex="0"><table class="figures"><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>"#,
-        rows[0].iter().map(heading).collect::<String>(),
-        rows[1..].iter().map(row).collect::<String>()
-    )
+    let rows: Rows = rows.iter().map(|row| row.iter().map(|it| markup(it)).collect()).collect();
+    format!(r#"<div class="scroll" tabindex="0">{}</div>"#, blocks::table("figures", &rows))
 }

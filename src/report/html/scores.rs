@@ -8,7 +8,7 @@ use crate::order::Order;
 use crate::outcome::{GaugeOutcome, MetricOutcome, Outcome, Results};
 use crate::report::digest::Standing;
 use crate::report::escape::{markup, text};
-use crate::report::figures::{percent, signed, signed_interval, unit};
+use crate::report::figures::{amount, percent, signed, signed_interval, unit};
 use crate::report::tables::{limits, p_value, unpaired};
 use crate::stats::Fixed;
 use crate::text::{counted, thousands};
@@ -104,10 +104,8 @@ fn rows(
         _ if !is_compared => String::new(),
         None => r#"<td colspan="3" class="verdict faint">no baseline</td>"#.into(),
         Some(Err(why)) => {
-            format!(
-                r#"<td colspan="2"></td><td class="verdict">{}</td>"#,
-                badge(Standing::Doubtful, unpaired(why))
-            )
+            let badge = badge(Standing::Doubtful, unpaired(why));
+            format!(r#"<td colspan="2"></td><td class="verdict">{badge}</td>"#)
         }
         Some(Ok(decision)) => {
             let link = |kind: &str, words: &str| suite.cases(kind, &metric.name).link(words);
@@ -137,10 +135,7 @@ fn rows(
 
 fn gauge(outcome: &Outcome, gauge: &GaugeOutcome, is_compared: bool) -> String {
     let (figure, is_allowed, why) = match &gauge.value {
-        Ok(amount) => {
-            let digits = if *amount < Fixed::from(0.1) { 6 } else { 3 };
-            (format!("{amount:.digits$}"), gauge.limits.allow(*amount), "")
-        }
+        Ok(value) => (amount(*value), gauge.limits.allow(*value), ""),
         Err(why) => ("none".into(), true, why.as_str()),
     };
     format!(

@@ -8,10 +8,11 @@ use std::slice;
 use self::syntax::{cell, code, details, fenced, html_code, name_cell, prose, table};
 use super::Paint;
 use super::digest::{self, Counts, Standing};
-use super::figures::and_more;
+use super::figures::{and_more, more_of};
 use super::matrix::{SideBySide, side_by_side};
 use super::summary::{alerts, remarks, state};
 use super::tables::Rows;
+use crate::error::Place;
 use crate::outcome::Outcome;
 use crate::suite::Test;
 use crate::text::{counted, excerpt, plain, thousands};
@@ -104,14 +105,9 @@ impl<'a> Section<'a> {
     /// The title, the scores and the remarks.
     fn open(&mut self, room: &mut Room) {
         let outcome = self.outcome;
-        let name = |name: &str| code(&excerpt(&plain(name), LONGEST_NAME));
-        let title = format!(
-            "### {} {}\n\nIn {}: {}\n\n",
-            mark(Standing::of_suite(outcome)),
-            name(&outcome.name),
-            name(&outcome.file.to_string()),
-            sentence(&state(outcome, Paint::NONE))
-        );
+        let mark_of_suite = format!("{} ", mark(Standing::of_suite(outcome)));
+        let title =
+            title(&mark_of_suite, &outcome.name, &outcome.file, &state(outcome, Paint::NONE));
         let is_shown = room.add(&mut self.text, &title);
         for alert in alerts(outcome).iter().take(MOST_WARNINGS).filter(|_| is_shown) {
             let alert = sentence(&excerpt(alert, LONGEST_SENTENCE));
@@ -123,7 +119,7 @@ impl<'a> Section<'a> {
         let marks =
             digest::scored_names(results).map(|name| mark(Standing::of_metric(outcome, name)));
         let mut block = scores.map_or_else(String::new, |rows| figures(&rows, marks));
-        let remarks = remarks(results, outcome);
+        let remarks = remarks(results, outcome, true);
         block.extend(remarks.iter().map(|remark| sentence(remark) + "\n\n"));
         self.tables_left_out += usize::from(!room.add(&mut self.text, &block));
     }
@@ -163,33 +159,27 @@ impl<'a> Section<'a> {
     }
 }
 
+fn title(mark: &str, name: &str, file: &Place, subtitle: &str) -> String {
+    let [name, file] = [name, &file.to_string()].map(|it| code(&excerpt(&plain(it), LONGEST_NAME)));
+    format!("### {mark}{name}\n\nIn {file}: {}\n\n", sentence(subtitle))
+}
+
 fn sentence(words: &str) -> String {
     prose(&excerpt(words, LONGEST_SENTENCE))
 }
 
 fn matrix(matrix: &SideBySide<'_>) -> String {
     const MOST_CASES: usize = 20;
-    let name = |name: &str| code(&excerpt(&plain(name), LONGEST_NAME));
-    let mut block = format!(
-        "### {}\n\nIn {}: {}\n\n",
-        name(matrix.name),
-        name(&matrix.file.to_string()),
-        sentence(&matrix.subtitle())
-    );
+    let mut block = title("", matrix.name, matrix.file, &matrix.subtitle());
     let tables = [Some(matrix.score_rows(Paint::NONE)), matrix.call_rows()];
     block.extend(tables.iter().flatten().filter(|it| it.len() > 1).map(|it| figures(it, [])));
     block.extend(matrix.remarks().iter().map(|remark| format!("{}\n\n", sentence(remark))));
     let Some(cases) = matrix.case_rows(MOST_CASES) else {
         return format!("{block}{}\n\n", matrix.disagreement());
     };
-    let more = matrix.differing.len().saturating_sub(MOST_CASES);
-    let rest = (more > 0).then(|| format!("… and {}\n\n", counted(more, "more case")));
-    block
-        + &details(
-            &matrix.disagreement(),
-            &(figures(&cases, []) + &rest.unwrap_or_default()),
-            false,
-        )
+    let more = more_of(matrix.differing.len(), MOST_CASES, "case").map(|it| it + "\n\n");
+    let body = figures(&cases, []) + &more.unwrap_or_default();
+    block + &details(&matrix.disagreement(), &body, false)
 }
 
 fn overview(suites: &[&Outcome]) -> String {

@@ -6,4 +6,3 @@ mod tables;
 pub(super) use entries::{
     CaseScores, Cell, DifferingCase, Entry, SideBySide, is_clearly_better, side_by_side,
 };
-pub(super) use tables::CallFigure;

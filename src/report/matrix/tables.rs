@@ -1,18 +1,10 @@
 //! A matrix's figures as rows of cells, each table with its headings as the first row.
 
 use super::entries::{CaseScores, Cell, Entry, SideBySide, is_clearly_better};
-use crate::report::figures::{shown, signed, signed_interval};
+use crate::report::figures::{amount, shown, signed, signed_interval};
 use crate::report::paint::Paint;
 use crate::report::tables::Rows;
-use crate::stats::Fixed;
 use crate::text::{plain, thousands};
-
-/// One figure of what the entries' calls took.
-pub(crate) struct CallFigure {
-    pub name: String,
-    /// One for each entry; empty where it has none.
-    pub cells: Vec<String>,
-}
 
 impl SideBySide<'_> {
     /// A row for each metric and entry.
@@ -42,15 +34,13 @@ impl SideBySide<'_> {
     }
 
     /// The suite's gauges, then latency, tokens and errors, of which some entry has a figure.
-    pub fn call_figures(&self) -> Vec<CallFigure> {
-        let amount =
-            |amount: Fixed| format!("{amount:.*}", if amount < Fixed::from(0.1) { 6 } else { 3 });
-        let mut all: Vec<CallFigure> = Vec::new();
+    /// Each comes with a cell for each entry.
+    pub fn call_figures(&self) -> Vec<(String, Vec<String>)> {
+        let mut all: Vec<(String, Vec<String>)> = Vec::new();
         let mut add = |name: &str, cell: &dyn Fn(&Entry<'_>) -> Option<String>| {
             let (name, cells) = (plain(name), self.entries.iter().map(cell).collect::<Vec<_>>());
-            if cells.iter().any(Option::is_some) && all.iter().all(|it| it.name != name) {
-                let cells = cells.into_iter().map(Option::unwrap_or_default).collect();
-                all.push(CallFigure { name, cells });
+            if cells.iter().any(Option::is_some) && all.iter().all(|it| it.0 != name) {
+                all.push((name, cells.into_iter().map(Option::unwrap_or_default).collect()));
             }
         };
         for gauge in self.entries.iter().flat_map(|entry| &entry.results.gauges) {
@@ -71,9 +61,9 @@ impl SideBySide<'_> {
     /// A row for each entry, if there is a figure.
     pub fn call_rows(&self) -> Option<Rows> {
         let calls = Some(self.call_figures()).filter(|calls| !calls.is_empty())?;
-        let headings = ["entry".into()].into_iter().chain(calls.iter().map(|it| it.name.clone()));
+        let headings = ["entry".into()].into_iter().chain(calls.iter().map(|it| it.0.clone()));
         let row = |(at, entry): (usize, &Entry<'_>)| {
-            let cells = calls.iter().map(|it| it.cells[at].clone());
+            let cells = calls.iter().map(|it| it.1[at].clone());
             [plain(entry.name)].into_iter().chain(cells).collect()
         };
         let rows = self.entries.iter().enumerate().map(row);

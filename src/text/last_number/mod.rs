@@ -103,10 +103,7 @@ impl Rewrite {
                 compute(found).unwrap_or_else(|| found[0].into())
             }),
         };
-        match rewritten {
-            Cow::Borrowed(_) => line,
-            Cow::Owned(rewritten) => rewritten.into(),
-        }
+        rewritten.into_owned().into()
     }
 }
 

@@ -10,7 +10,7 @@ use crate::disk::{path_within, workspace_root};
 use crate::error::portable;
 use crate::text::plain;
 
-/// What a reader may do next with one suite.
+/// What is needed to write the commands that a hint suggests for one suite.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Commands {
     /// Its file, and its entry of a matrix, as one argument.
@@ -26,12 +26,12 @@ pub(crate) struct Commands {
 /// The test binary that ran a suite.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct CargoTest {
-    /// Set in a workspace.
+    /// The package's name, if it is in a workspace.
     pub package: Option<String>,
     /// Like `--test evals`, where it is known.
     pub target: Option<String>,
     pub filter: Option<String>,
-    /// libtest hides what it prints if it passes.
+    /// libtest hides the test's output if it passes.
     pub is_captured: bool,
     /// `cargo insta` finds the suite's proposal.
     pub is_reviewable: bool,
@@ -51,7 +51,7 @@ impl Commands {
         (!self.has_generated_cases).then(|| format!("evalgate plan {}", self.suite))
     }
 
-    /// Calls one case. `None` for an id that cannot be printed as it is.
+    /// The command that runs one case. It is `None` for an id that cannot be printed as it is.
     pub fn only(&self, id: &str) -> Option<String> {
         let typed = (plain(id) == id).then(|| argument(id))?;
         Some(match &self.test {
@@ -81,7 +81,7 @@ impl Commands {
         [format!("evalgate accept {}", self.suite)].into_iter().chain(review).collect()
     }
 
-    /// The same for a proposal in a report folder.
+    /// The command that accepts a proposal from a report folder.
     pub fn accept_exported() -> &'static str {
         "evalgate accept --from DIR"
     }
@@ -95,7 +95,7 @@ impl CargoTest {
     }
 }
 
-/// Runs the harness of the crate that holds `suite`, among others.
+/// The command that runs the harness of the crate that holds `suite`.
 pub(crate) fn cargo_test(suite: &Path) -> String {
     format!("cargo test{}", if workspace_root(suite).is_some() { " --workspace" } else { "" })
 }
@@ -108,7 +108,7 @@ pub(crate) fn leave_to_cargo(suite: &Path) -> String {
     )
 }
 
-/// Sets up `folder`.
+/// The command that sets up `folder`.
 pub(crate) fn init(folder: &Path) -> String {
     format!("evalgate init {}", from_workspace(folder)).trim_end_matches(" ''").into()
 }
@@ -120,7 +120,7 @@ fn from_workspace(path: &Path) -> String {
     argument(&portable(inside.as_deref().unwrap_or(path)))
 }
 
-/// The way from here to a path that is typed from the workspace's root. Any other stays as it is.
+/// Makes a path that was typed from the workspace's root relative to here. Any other path is unchanged.
 #[cfg(feature = "cli")]
 pub(crate) fn as_meant(typed: &Path) -> PathBuf {
     let is_there = |path: &Path| {
@@ -138,7 +138,7 @@ pub(crate) fn as_meant(typed: &Path) -> PathBuf {
     elsewhere.filter(|path| is_there(path)).unwrap_or_else(|| typed.into())
 }
 
-/// One argument of a command that the reader may paste into a shell.
+/// Quotes `text` as one argument of a command that the reader may paste into a shell.
 pub(crate) fn argument(text: &str) -> String {
     let is_safe = |character: char| character.is_alphanumeric() || "-_./@:+".contains(character);
     plain(&if !text.is_empty() && text.chars().all(is_safe) {

@@ -41,7 +41,7 @@ pub(crate) fn replace_file(
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    // `File::create_new` for the usual permissions, where tempfile's own are private.
+    // `File::create_new` gives the usual permissions, whereas tempfile would make the file private.
     let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     let mut buffered = BufWriter::new(draft);
     write(&mut buffered)?;
@@ -58,8 +58,8 @@ pub(crate) fn project_root() -> PathBuf {
         .unwrap_or_default()
 }
 
-/// For a file of the cache that holds whole outputs. It is written in one step, only its owner can read
-/// it, and git ignores its folder. A cache is not worth waiting for the disk.
+/// Writes a cache file that holds whole outputs, in one step. Only its owner can read it, and git
+/// ignores its folder. It is not synced, since losing it does no harm.
 pub(crate) fn write_private(
     path: &Path,
     content: impl FnOnce(&mut Writer) -> io::Result<()>,
@@ -98,7 +98,7 @@ pub(crate) fn path_within(root: &Path, path: &Path) -> Option<PathBuf> {
     path.strip_prefix(top).ok().map(PathBuf::from)
 }
 
-/// Without `..`, and with links left as they are.
+/// Makes `path` absolute and removes `..`, without resolving links.
 pub(crate) fn absolute(path: &Path) -> Option<PathBuf> {
     Some(without_dots(&std::env::current_dir().ok()?.join(path)))
 }

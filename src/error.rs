@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Place {
     file: FileName,
-    /// From 1; 0 stands for the whole file.
+    /// Lines count from 1, and 0 stands for the whole file.
     pub line: u32,
-    /// In characters, from 1; 0 stands for the whole line.
+    /// Columns count characters from 1, and 0 stands for the whole line.
     pub column: u32,
 }
 
@@ -51,14 +51,14 @@ pub(crate) fn portable(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// Every value of a dataset has a place, so a path is kept once, for the life of the process, and a
-/// copy counts no references.
+/// Every value of a dataset has a place, so each path is stored once and copied as a plain reference.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct FileName(&'static PathBuf);
 
 impl FileName {
     fn of(path: PathBuf) -> Self {
-        // By `OsStr`, since `Path` takes `a/./b` for `a/b`, and a place shows its own spelling.
+        // The key is an `OsStr`, since `Path` takes `a/./b` for `a/b` and a place must keep its own
+        // spelling.
         static KNOWN: Mutex<BTreeMap<&OsStr, FileName>> = Mutex::new(BTreeMap::new());
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         known.get(path.as_os_str()).copied().unwrap_or_else(|| {
@@ -81,7 +81,6 @@ impl<'de> Deserialize<'de> for FileName {
     }
 }
 
-/// One error or warning.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Problem {
     pub message: String,
@@ -109,7 +108,7 @@ impl Problem {
         Self::new(message).with_place(place)
     }
 
-    /// For a suite that needs a cargo feature which is off.
+    /// The error for a suite that needs a cargo feature which is off.
     pub fn missing_feature(feature: &str) -> Self {
         Self::new(format!("this build of evalgate lacks the `{feature}` feature")).help(format!(
             "in the crate's folder, run `cargo add evalgate --dev --features {feature}`, which puts \
@@ -259,7 +258,6 @@ macro_rules! require_feature {
 }
 pub(crate) use require_feature;
 
-/// What a caught panic said.
 pub(crate) fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
     let owned = payload.downcast_ref::<String>().map(String::as_str);
     owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")

@@ -12,7 +12,7 @@ use crate::threads::locked;
 /// Suites may run side by side, and a terminal's last line has room for one bar.
 static BAR_IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
-/// How many calls, downloads and models show a progress of their own.
+/// How many calls, downloads and models are showing their own progress.
 static DETAILED: AtomicUsize = AtomicUsize::new(0);
 
 const CLEAR_LINE: &str = "\r\x1b[K";
@@ -163,7 +163,7 @@ impl StageProgress {
     }
 }
 
-/// Waits for the bar to be cleared, as the report comes next.
+/// Dropping it waits for the bar to be cleared, as the report comes next.
 impl Drop for StageProgress {
     fn drop(&mut self) {
         if let Some((sender, thread)) = self.thread.take() {

@@ -4,8 +4,8 @@ pub(super) fn is_marker(line: &str) -> bool {
     ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker))
 }
 
-/// The text with each conflict settled for our side, and for theirs. `None` if the markers are not
-/// as git writes them.
+/// The text with each conflict resolved for our side, and for theirs. `None` if the markers are not as
+/// git writes them.
 pub(super) fn sides(text: &str) -> Option<[String; 2]> {
     #[derive(Clone, Copy, PartialEq)]
     enum Within {

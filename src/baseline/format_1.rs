@@ -1,10 +1,10 @@
 //! Reading format 1, which has a line for each case, a summary of each metric and a count.
 
-use super::words::{Fault, Lines, Words, is_possible};
+use super::syntax::{Lines, ReadError, Words, is_possible};
 use super::{Column, KeptOutput, Row, Scores};
 
-/// From the line after `format 1`.
-pub(super) fn parse(mut lines: Lines<'_>) -> Result<Scores, Fault> {
+/// `lines` starts after the line `format 1`.
+pub(super) fn parse(mut lines: Lines<'_>) -> Result<Scores, ReadError> {
     let (mut scores, mut summaries) = (Scores::default(), 0);
     let declared = loop {
         let count = lines.next_with("a `metric`, `summary` or `cases` line", |words| {
@@ -40,7 +40,7 @@ pub(super) fn parse(mut lines: Lines<'_>) -> Result<Scores, Fault> {
     if held != declared {
         let damage = lines.damage(format!("it should hold {declared} cases and holds {held}"));
         let (versions, may_be_cut) = (vec![scores], held < declared);
-        return Err(Fault::Inconsistent { damage, versions, may_be_cut });
+        return Err(ReadError::Inconsistent { damage, versions, may_be_cut });
     }
     Ok(scores)
 }

@@ -7,10 +7,10 @@ mod proposal;
 mod read;
 mod scores;
 mod store;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod union;
-mod words;
 mod write;
 
 pub(crate) use output::{KeptOutput, Outputs};

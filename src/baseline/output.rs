@@ -33,9 +33,9 @@ impl Outputs {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct KeptOutput {
     pub style: Outputs,
-    /// It ends in `…` if it was cut.
+    /// The text ends in `…` if it was cut.
     pub text: Box<str>,
-    /// Of the whole output, if it was cut. Format 1 has none.
+    /// A digest of the whole output, if the text was cut. Format 1 has none.
     pub digest: Option<NonZeroU64>,
 }
 
@@ -61,7 +61,7 @@ impl KeptOutput {
         self.shown().filter(|_| !self.is_cut())
     }
 
-    /// In another style, as far as the text at hand allows.
+    /// Converts it to another style, as far as the kept text allows.
     pub fn restyled(&self, style: Outputs) -> Self {
         if self.whole().is_none() && style.limit() >= self.style.limit() {
             return self.clone();

@@ -1,8 +1,8 @@
-//! The body of a snapshot back to scores. `docs/baselines.md` describes the format.
+//! Parses the body of a snapshot. `docs/baselines.md` describes the format.
 
 use std::num::NonZeroU64;
 
-use super::words::{Damage, Fault, Lines, Words, is_possible};
+use super::syntax::{Damage, Lines, ReadError, Words, is_possible};
 use super::write::FORMAT;
 use super::{Column, KeptOutput, Outputs, Row, Scores, format_1};
 use crate::case::{PartName, Tally};
@@ -13,7 +13,7 @@ const CUT_SHORT: &str = "it is cut short, before its `end` line";
 /// The largest `repeats`.
 const MOST_REPLIES: usize = 10_000;
 
-pub(super) fn parse(body: &str) -> Result<Scores, Fault> {
+pub(super) fn parse(body: &str) -> Result<Scores, ReadError> {
     let mut lines = Lines::new(body);
     let number = |words: &mut Words<'_>| u32::try_from(words.keyword("format")?.count()?).ok();
     match lines.next_with("its `format` line", number)? {
@@ -22,11 +22,11 @@ pub(super) fn parse(body: &str) -> Result<Scores, Fault> {
             Err(Damage { line: body.lines().count(), what: CUT_SHORT.into() }.into())
         }
         FORMAT => format_2(lines),
-        later => Err(Fault::Newer(later)),
+        later => Err(ReadError::Newer(later)),
     }
 }
 
-fn format_2(mut lines: Lines<'_>) -> Result<Scores, Fault> {
+fn format_2(mut lines: Lines<'_>) -> Result<Scores, ReadError> {
     let mut columns = Vec::<Column>::new();
     let ends_metrics = |mut words: Words<'_>| words.0 == "end" || words.keyword("case").is_some();
     while !lines.clone().next().is_none_or(ends_metrics) {
@@ -40,7 +40,7 @@ fn format_2(mut lines: Lines<'_>) -> Result<Scores, Fault> {
     } else if rows.is_sorted_by(|a, b| a.id < b.id) {
         return Ok(Scores { columns, rows });
     }
-    // A merge that was settled by hand may have kept both sides, in any order.
+    // A merge that was resolved by hand may have kept both sides, in any order.
     rows.order_by(|a, b| a.id.cmp(&b.id));
     let version = |pick: fn(&[Row]) -> &Row| {
         let rows = rows.chunk_by(|a, b| a.id == b.id).map(pick).cloned().collect();
@@ -51,7 +51,7 @@ fn format_2(mut lines: Lines<'_>) -> Result<Scores, Fault> {
         return Ok(first);
     };
     let damage = lines.damage(format!("it holds case `{}` twice", twice[0].id));
-    Err(Fault::Inconsistent { damage, versions: vec![first, last], may_be_cut: false })
+    Err(ReadError::Inconsistent { damage, versions: vec![first, last], may_be_cut: false })
 }
 
 /// Reads the cases, and the `end` line after them.

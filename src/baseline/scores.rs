@@ -10,13 +10,12 @@ use crate::stats::Fixed;
 /// A baseline, or a run that could become one.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Scores {
-    /// In any order; a run has those of its suite.
+    /// The columns may be in any order. A run has them in the order of its suite.
     pub columns: Vec<Column>,
     /// Sorted by id.
     pub rows: Vec<Row>,
 }
 
-/// One metric.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Column {
     pub name: String,
@@ -46,33 +45,31 @@ impl Column {
 /// One for each column; `None` where the metric does not score the case.
 pub(crate) type Tallies = Box<[Option<Tally>]>;
 
-/// One case.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub id: String,
     pub fingerprint: u64,
     pub cluster: Option<String>,
     pub errored: bool,
-    /// Over all of the case's replies.
+    /// The tallies over all of the case's replies.
     pub tallies: Tallies,
-    /// The same for each reply, in the order of the repeats. Empty if there is only one.
+    /// The tallies of each reply, in the order of the repeats. Empty if there is only one.
     pub replies: Box<[Tallies]>,
-    /// That of the worst reply.
+    /// The output of the worst reply.
     pub output: KeptOutput,
 }
 
-/// What the bootstrap draws whole.
+/// A group of cases that the bootstrap draws together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Cluster<'a> {
     Named(&'a str),
     /// The case with this id, and its negated half if it has one.
     Case(&'a str),
-    /// The same cluster, as the negated half names it.
+    /// The negated half of the case with this id. It joins that case's cluster.
     NegatedHalfOf(&'a str),
 }
 
 impl<'a> Cluster<'a> {
-    /// The cluster of the case that has this `id` and `cluster`.
     pub fn of(id: &'a str, cluster: Option<&'a str>) -> Self {
         match (cluster, first_half_id(id)) {
             (Some(name), _) => Self::Named(name),
@@ -150,7 +147,7 @@ impl Scores {
             .map_or_else(|| self.position(&negated_id(id)), |first| self.position(first))
     }
 
-    /// Whether an error is behind a row's tally. That of a negation pair comes from both halves.
+    /// Whether a row's tally stands for an error. For a negation pair, either half may have errored.
     pub fn has_errored(&self, row: usize, column: usize) -> bool {
         let other_half = self.columns[column].of_pairs.then(|| self.other_half(row));
         [row].into_iter().chain(other_half.flatten()).any(|row| self.rows[row].errored)

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::words::{Damage, Fault};
+use super::syntax::{Damage, ReadError};
 use super::{Proposal, Scores, conflicts, read};
 use crate::case::Digest;
 use crate::disk::{replace_file, write_private};
@@ -15,14 +15,14 @@ pub(crate) enum Stored {
     Missing,
     Unmerged(Unmerged),
     Damaged(Problem),
-    /// In a format from a later release, which this one must not offer to replace.
+    /// The file has a format from a later release, which this one must not offer to replace.
     Newer(Problem),
 }
 
-/// What can be read of a file that a merge has left with conflicts, or at odds with itself.
+/// What can be read of a file that a merge has left with conflicts, or inconsistent.
 pub(crate) struct Unmerged {
     pub problem: Problem,
-    /// One or more.
+    /// There is at least one version.
     pub versions: Vec<Scores>,
     /// It has too few cases, as it would if it had been cut short.
     pub may_be_cut: bool,
@@ -62,7 +62,7 @@ pub(crate) enum Update {
 }
 
 impl Update {
-    /// As insta tells.
+    /// Detects CI by the same variables as insta.
     pub fn is_in_ci() -> bool {
         match std::env::var("CI") {
             Ok(value) => !matches!(value.as_str(), "" | "0" | "false"),
@@ -113,13 +113,13 @@ impl Store {
         read_file(&self.snapshot, &Place::file(&self.snapshot))
     }
 
-    /// Of the snapshot's file, whichever line endings a checkout gives it.
+    /// A digest of the snapshot's file, which ignores the line endings that a checkout gives it.
     pub fn digest(&self) -> Option<u64> {
         let text = String::from_utf8_lossy(&fs::read(&self.snapshot).ok()?).replace('\r', "");
         Some(Digest::default().add(&text).finish())
     }
 
-    /// The basis comes last, so that it never vouches for an earlier proposal.
+    /// The basis is written last, so that it never describes an earlier proposal.
     pub fn propose(&self, proposal: &Proposal) -> Result<(), Problem> {
         proposal.scores.save(&self.proposal)?;
         let file = self.basis.join(BASIS);
@@ -127,7 +127,6 @@ impl Store {
             .map_err(|error| unwritable(&file, &error))
     }
 
-    /// What the proposal was made from.
     #[cfg(feature = "cli")]
     pub fn basis(&self) -> Option<super::Basis> {
         serde_json::from_slice(&fs::read(self.basis.join(BASIS)).ok()?).ok()
@@ -149,7 +148,7 @@ impl Store {
 }
 
 impl Scores {
-    /// Leaves alone a file that holds them already.
+    /// A file that already holds these scores is not rewritten.
     pub fn save(&self, path: &Path) -> Result<(), Problem> {
         let text = self.snapshot_text();
         if fs::read(path).is_ok_and(|stored| stored == text.as_bytes()) {
@@ -207,15 +206,15 @@ pub(crate) fn read_file(path: &Path, place: &Place) -> Stored {
     };
     match read::parse(&body) {
         Ok(scores) => Stored::Found(scores),
-        Err(Fault::Newer(format)) => {
+        Err(ReadError::Newer(format)) => {
             let message =
                 format!("the baseline has format {format}, from a later release of evalgate");
             Stored::Newer(Problem::at(place, message).help("upgrade evalgate"))
         }
-        Err(Fault::Inconsistent { damage, versions, may_be_cut }) => {
+        Err(ReadError::Inconsistent { damage, versions, may_be_cut }) => {
             unmerged(damage.line, &damage.what, versions, may_be_cut)
         }
-        Err(Fault::Damaged(Damage { line, what })) => {
+        Err(ReadError::Damaged(Damage { line, what })) => {
             match (body.lines().position(conflicts::is_marker), sides_of(&body)) {
                 (None, _) => damaged(header_lines() + line, &what),
                 (Some(index), sides) if sides.is_empty() => {
@@ -231,7 +230,7 @@ pub(crate) fn read_file(path: &Path, place: &Place) -> Stored {
 fn sides_of(body: &str) -> Vec<Scores> {
     let versions = |side: &str| match read::parse(side) {
         Ok(scores) => Some(vec![scores]),
-        Err(Fault::Inconsistent { versions, .. }) => Some(versions),
+        Err(ReadError::Inconsistent { versions, .. }) => Some(versions),
         Err(_) => None,
     };
     // If only one side has migrated, git gives the other the new `format` line too.

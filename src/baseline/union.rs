@@ -1,4 +1,4 @@
-//! Two baselines as one.
+//! Merging two baselines.
 
 use std::collections::BTreeMap;
 

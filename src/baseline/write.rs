@@ -11,7 +11,8 @@ use crate::text::is_disruptive;
 /// The format that is written. Every earlier one must stay readable.
 pub(super) const FORMAT: u32 = 2;
 
-/// Without `source:`, which would make `cargo insta test --unreferenced=delete` remove the file.
+/// The header has no `source:`, which would make `cargo insta test --unreferenced=delete` remove the
+/// file.
 const HEADER: &str = "---\ndescription: evalgate baseline\n---\n";
 
 impl Scores {

@@ -2,8 +2,8 @@
 
 use crate::baseline::{Cluster, Scores};
 use crate::case::{Case, Tally};
-use crate::gate::auto::{MUST_PASS_REPLIES, Reach};
-use crate::gate::{Outlook, Require};
+use crate::gate::auto::{MUST_PASS_REPLIES, Sensitivity};
+use crate::gate::{PowerModel, Require};
 use crate::metric::Role;
 use crate::stats::Fixed;
 use crate::suite::{Suite, SuiteMetric};
@@ -27,8 +27,8 @@ pub(super) struct Forecast<'a> {
 }
 
 enum Gate {
-    Fixed(Outlook),
-    Auto(Reach),
+    Fixed(PowerModel),
+    Auto(Sensitivity),
 }
 
 impl<'a> Forecast<'a> {
@@ -78,9 +78,9 @@ impl<'a> Forecast<'a> {
         if suite.run.is_auto() {
             let is_known = repeats == 1 || (is_measured && suite.lacks_replies(baseline).is_none());
             let assumed_noise = noise.or((!is_known).then_some(USUAL_NOISE));
-            let reach = Reach::of(scores.collect(), policy, policy.alpha(among), repeats);
+            let reach = Sensitivity::of(scores.collect(), policy, policy.alpha(among), repeats);
             let reach = assumed_noise.map_or(reach, |noise| reach.with_noise(noise.get()));
-            let Reach { cases, clusters, value, .. } = reach;
+            let Sensitivity { cases, clusters, value, .. } = reach;
             Self {
                 declared,
                 cases,
@@ -92,9 +92,11 @@ impl<'a> Forecast<'a> {
             }
         } else {
             let noise = noise.unwrap_or(USUAL_NOISE);
-            let outlook =
-                Outlook::of(scores.map(|(cluster, scores)| (cluster, scores[0])).collect(), policy);
-            let outlook @ Outlook { cases, clusters, value, .. } =
+            let outlook = PowerModel::of(
+                scores.map(|(cluster, scores)| (cluster, scores[0])).collect(),
+                policy,
+            );
+            let outlook @ PowerModel { cases, clusters, value, .. } =
                 outlook.with_noise(noise.get(), repeats).among(among);
             Self {
                 declared,
@@ -110,7 +112,7 @@ impl<'a> Forecast<'a> {
 
     pub fn smallest_drop(&self) -> Option<Fixed> {
         match &self.gate {
-            Gate::Fixed(outlook) => outlook.smallest_drop(Outlook::ADVISED_POWER),
+            Gate::Fixed(outlook) => outlook.smallest_drop(PowerModel::ADVISED_POWER),
             Gate::Auto(reach) => reach.smallest_drop(),
         }
     }

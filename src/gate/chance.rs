@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::stats::Fixed;
 
-/// What the replies say about one metric.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Chance {
     pub finding: Finding,
@@ -16,7 +15,7 @@ pub(crate) struct Chance {
     pub p_chance: Fixed,
     /// The ids of the cases whose every reply scores under all their earlier ones.
     pub broken: Vec<String>,
-    /// The mirror image.
+    /// The ids of the cases whose every reply scores above all their earlier ones.
     pub mended: Vec<String>,
     /// About the smallest drop that would have failed, if any would.
     pub detectable_drop: Option<Fixed>,
@@ -28,6 +27,6 @@ pub(crate) enum Finding {
     Same,
     Worse,
     Better,
-    /// The run ended, for its errors, while the metric was open.
+    /// Errors ended the run before the metric was decided.
     Unfinished,
 }

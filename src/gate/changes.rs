@@ -23,11 +23,11 @@ pub(crate) struct Changes {
     pub left: Vec<(String, Vec<String>)>,
     /// By metric, the cases that it did not score before.
     pub joined: Vec<(String, Vec<String>)>,
-    /// Cases with another tally than before, which only `snapshot: exact` minds.
+    /// Cases with another tally than before, which matters only under `snapshot: exact`.
     pub rescored_cases: Vec<String>,
     /// Cases that errored in the baseline, and so are not compared.
     pub errored_before: Vec<String>,
-    /// Those of them that no longer error.
+    /// Cases that errored in the baseline, and no longer do.
     pub recovered_cases: Vec<String>,
     /// Cases with a higher score on some metric.
     pub better_cases: Vec<String>,
@@ -136,7 +136,7 @@ impl Changes {
     }
 
     /// Whether the baseline is out of date in a way that fails no test.
-    pub fn call_for_upkeep(&self) -> bool {
+    pub fn make_it_outdated(&self) -> bool {
         let cases = [&self.recovered_cases, &self.renamed_cases, &self.regrouped_cases];
         self.has_other_outputs || cases.iter().any(|ids| !ids.is_empty())
     }

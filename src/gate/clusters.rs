@@ -19,7 +19,8 @@ pub(super) fn sum_by_cluster<'a, T>(
         sums[0] += 1;
         add(case, sums);
     };
-    // Backwards, a case is known to stand alone when it comes, so most need not be remembered.
+    // Going backwards, a negated half is met before its case. So a case that stands alone need not be
+    // stored.
     for (cluster, case) in cases.rev() {
         match cluster {
             Cluster::Case(_) if !shared.contains_key(&cluster) => {

@@ -17,9 +17,9 @@ pub(crate) struct Comparison {
     pub before: Fixed,
     pub now: Fixed,
     pub delta: Fixed,
-    /// Changes are shares of `before`.
+    /// The changes are given as shares of `before`.
     pub is_relative: bool,
-    /// 95%, of `delta`.
+    /// The 95% interval of `delta`.
     pub interval: [Fixed; 2],
     pub standard_error: f64,
     pub p_better: Fixed,
@@ -28,7 +28,7 @@ pub(crate) struct Comparison {
     pub cases: Moves,
     pub clusters: Moves,
     pub changed_clusters: usize,
-    /// Two-sided, over clusters.
+    /// The p-value of the two-sided sign test over clusters.
     pub sign_test: Fixed,
     /// The resampled changes, as (change, rounds).
     pub histogram: Vec<(Fixed, usize)>,

@@ -10,10 +10,10 @@ use super::{
 use crate::case::Case;
 use crate::threads::map_each;
 
-/// By the column of each metric that was compared.
+/// Maps the column of each metric that was compared to its verdict.
 pub(crate) type Verdicts = BTreeMap<usize, Result<Decision, Unpaired>>;
 
-/// What two sets of scores are compared on.
+/// Which metrics are compared, and by what rules.
 pub(crate) struct Gate<'a> {
     /// The columns that get a verdict.
     pub metrics: Vec<(usize, Policy)>,

@@ -1,4 +1,4 @@
-//! Which hop of a retrieve-then-answer system to fix.
+//! Which stage of a retrieve-then-answer system to fix.
 
 use crate::setting::choice;
 use crate::stats::Fixed;
@@ -14,7 +14,7 @@ choice! {
 }
 
 impl Diagnosis {
-    /// From `answer_in_context` at its largest k, and `token_f1` with its `min`.
+    /// `retrieval` is `answer_in_context` at its largest k, and `answers` is `token_f1`.
     pub fn of(retrieval: Fixed, answers: Fixed, answers_min: Option<Fixed>) -> Self {
         const GOOD_RETRIEVAL: Fixed = Fixed(800_000);
         const POOR_RETRIEVAL: Fixed = Fixed(600_000);

@@ -13,7 +13,7 @@ pub(crate) struct Estimate {
     pub value: Fixed,
     pub cases: usize,
     pub clusters: usize,
-    /// 95%.
+    /// The 95% interval.
     pub interval: [Fixed; 2],
 }
 
@@ -36,7 +36,7 @@ impl Estimate {
         let interval = if is_share {
             wilson_interval(value, cases)
         } else if clusters == 1 && !pooling.is_lower_better() {
-            // Every resample is the same, which shows no certainty.
+            // Every resample of one cluster is the same, so the bootstrap would claim false certainty.
             [Fixed::ZERO, Fixed::ONE]
         } else {
             bootstrap(&units, resampling, |sums| pooling.value(&sums[1..], sums[0])).interval()

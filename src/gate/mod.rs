@@ -1,4 +1,4 @@
-//! Tallies and a policy in, verdicts out. Nothing here reads or writes.
+//! Turns tallies and a policy into verdicts. Nothing here reads or writes files.
 
 pub(crate) mod auto;
 mod chance;
@@ -28,7 +28,7 @@ pub(crate) use diagnosis::Diagnosis;
 pub(crate) use estimate::Estimate;
 pub(crate) use limits::{Limits, holds_in_most_replies, misses_too_often};
 pub(crate) use pairing::{Pairing, Unpaired};
-pub(crate) use plan::Outlook;
+pub(crate) use plan::PowerModel;
 pub(crate) use policy::{Policy, Regression, Require};
 pub(crate) use proposal::{carry_over, record, take_over};
 pub(crate) use slice::{RegressedSlice, Slice};

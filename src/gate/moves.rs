@@ -9,7 +9,6 @@ use super::clusters::sum_by_cluster;
 use crate::case::{Digest, Tally};
 use crate::metric::Linear;
 
-/// How many there are, and how many went each way.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Moves {
     pub total: usize,

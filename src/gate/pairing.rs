@@ -17,7 +17,7 @@ pub(crate) struct Pairing<'a> {
     /// For each column of `now`, the column of `before` with its definition.
     pub(super) columns: Vec<Option<usize>>,
     uses_earlier_clusters: bool,
-    /// A single earlier reply is all that its side ever says, and is no sample.
+    /// The earlier side always gives the same reply, so its single reply is not treated as a sample.
     pub(super) is_single_reply_sure: bool,
 }
 
@@ -46,12 +46,12 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    /// A rival that can vary is asked several times, so one with a single reply cannot.
+    /// A rival that can vary is asked several times, so one with a single reply is known not to vary.
     pub fn with_rival(rival: &'a Scores, now: &'a Scores) -> Self {
         Self { is_single_reply_sure: true, ..Self::new(rival, now) }
     }
 
-    /// Clusters are part of the gate: with all its cases in one, nothing could be a regression.
+    /// Uses the baseline's clusters. A branch that put all cases in one cluster could never regress.
     pub fn with_earlier_clusters(self) -> Self {
         Self { uses_earlier_clusters: true, ..self }
     }
@@ -114,7 +114,7 @@ impl<'a> Pairing<'a> {
         self.earlier_row_for(row, column)?.tallies[self.columns[column]?].as_ref()
     }
 
-    /// The same, reply by reply. There are none if the row cannot be compared.
+    /// The earlier tallies, reply by reply. There are none if the row cannot be compared.
     pub fn earlier_replies(
         &self,
         row: usize,

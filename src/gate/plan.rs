@@ -15,13 +15,13 @@ use crate::stats::{Fixed, binomial_at_most, normal_quantile};
 /// What a comparison of one metric can be expected to look like. Sizes and summed scores of clusters
 /// are in units of the mean size.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Outlook {
+pub(crate) struct PowerModel {
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub cases: usize,
     pub clusters: usize,
     /// The mean score, which is all there is to lose.
     pub value: f64,
-    /// Means over the clusters.
+    /// These three are means over the clusters.
     sum_squared: f64,
     sum_by_size: f64,
     size_squared: f64,
@@ -32,12 +32,12 @@ pub(crate) struct Outlook {
     policy: Policy,
 }
 
-impl Outlook {
+impl PowerModel {
     /// Advice promises four catches in five, and aims higher since the normal curve is not exact.
     #[cfg(feature = "cli")]
     pub const ADVISED_POWER: f64 = 0.85;
 
-    /// For one or more cases with these scores, whose answers do not vary.
+    /// Models one or more cases with these scores, whose answers do not vary.
     #[cfg(feature = "cli")]
     pub fn of(scores: Vec<(Cluster<'_>, Fixed)>, policy: Policy) -> Self {
         let cases = scores.len();
@@ -62,8 +62,8 @@ impl Outlook {
         }
     }
 
-    /// For right-or-wrong scores in clusters of one size, as noisy as a comparison found them.
-    /// If the change `is_real`, the spread that it brings does not count as noise.
+    /// Models right-or-wrong scores in clusters of one size, as noisy as a comparison found them. If
+    /// the change `is_real`, the spread that it brings does not count as noise.
     pub(super) fn after(comparison: &Comparison, policy: Policy, is_real: bool) -> Self {
         let Comparison { cases, clusters, standard_error, delta, .. } = comparison;
         let change = if is_real { delta.get().abs() } else { 0.0 };
@@ -81,13 +81,14 @@ impl Outlook {
         }
     }
 
-    /// With this share of the answers flipping from one call to the next.
+    /// Assumes that this share of the answers flips from one call to the next.
     #[cfg(feature = "cli")]
     pub fn with_noise(self, flipping: f64, repeats: usize) -> Self {
         Self { noise: flipping * self.size_squared / repeats as f64, ..self }
     }
 
-    /// As the only one of `metrics` that drops, which is when Holm's correction is strictest.
+    /// Assumes that this is the only one of `metrics` that drops, which is when Holm's correction is
+    /// strictest.
     #[cfg(feature = "cli")]
     pub fn among(mut self, metrics: usize) -> Self {
         if self.policy.correction == Correction::Holm {
@@ -97,7 +98,7 @@ impl Outlook {
         self
     }
 
-    /// Clusters like these that it takes to call `drop` a regression. `None` if no number would do.
+    /// How many such clusters it takes to call `drop` a regression. `None` if no number would do.
     #[cfg(feature = "cli")]
     pub fn clusters_for(&self, drop: Fixed) -> Option<usize> {
         const MOST: usize = 1 << 30;
@@ -163,9 +164,12 @@ mod tests {
     use super::*;
 
     /// `cases` with one score, in clusters of `size`.
-    fn outlook(cases: usize, size: usize, score: f64, policy: Policy) -> Outlook {
+    fn outlook(cases: usize, size: usize, score: f64, policy: Policy) -> PowerModel {
         let names: Vec<String> = (0..cases).map(|case| (case / size).to_string()).collect();
-        Outlook::of(names.iter().map(|name| (Cluster::Named(name), score.into())).collect(), policy)
+        PowerModel::of(
+            names.iter().map(|name| (Cluster::Named(name), score.into())).collect(),
+            policy,
+        )
     }
 
     #[test]
@@ -193,7 +197,7 @@ mod tests {
             let cases = names.iter().zip(kinds.iter().cycle()).flat_map(|(name, scores)| {
                 scores.iter().map(|&score| (Cluster::Named(name), score.into()))
             });
-            Outlook::of(cases.collect(), policy)
+            PowerModel::of(cases.collect(), policy)
         };
         let usual = under(Policy::default());
         let holm = under(Policy { correction: Correction::Holm, ..Policy::default() });
@@ -220,7 +224,10 @@ mod tests {
         // At this confidence, the five are what is hard to reach. In scipy,
         // `binom.cdf(4, 100, 0.0662967)` is 0.2.
         let policy = Policy { confidence: 0.8.into(), ..Policy::default() };
-        assert_eq!(Outlook::of(cases.collect(), policy).smallest_drop(0.8), Some(0.066297.into()));
+        assert_eq!(
+            PowerModel::of(cases.collect(), policy).smallest_drop(0.8),
+            Some(0.066297.into())
+        );
     }
 
     #[test]
@@ -255,7 +262,7 @@ mod tests {
             let (drop, noise) = (Fixed(random.i64(20_000..400_000)), random.f64() / 5.0);
             let sized = |cases| outlook(cases, 1, 0.7, Policy::default()).with_noise(noise, 1);
             let advised = sized(10).clusters_for(drop).unwrap();
-            assert!(sized(advised).smallest_drop(Outlook::ADVISED_POWER).unwrap() <= drop);
+            assert!(sized(advised).smallest_drop(PowerModel::ADVISED_POWER).unwrap() <= drop);
         }
     }
 }

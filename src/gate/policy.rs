@@ -44,7 +44,7 @@ pub(crate) struct Policy {
     pub inconclusive: OnInconclusive,
     pub require: Require,
     pub correction: Correction,
-    /// Under `repeats: auto`, for the whole suite.
+    /// Under `repeats: auto`, the share of an unchanged system's runs that may fail.
     pub false_alarms: Fixed,
     /// A tag that regresses by itself fails the metric.
     pub by_tag: bool,
@@ -69,7 +69,7 @@ impl Default for Policy {
 }
 
 impl Policy {
-    /// For a system that samples, under `repeats: auto`.
+    /// The policy for a system that samples, under `repeats: auto`.
     pub fn sampling(self) -> Self {
         Self { min_drop: self.min_drop_if_sampling, ..self }
     }
@@ -89,7 +89,7 @@ impl Policy {
 
     /// Each setting under which this policy lets through what `other` would not.
     pub fn looser_than(&self, other: &Self) -> Vec<String> {
-        // Without `..`, so that a new setting does not compile until it is classed here.
+        // The pattern has no `..`, so that a new setting does not compile until it is classed here.
         let Self {
             confidence,
             margin,

@@ -15,8 +15,8 @@ impl KeptRows {
     }
 }
 
-/// For a baseline with the run's scores. A case that scored as before keeps its row, whatever its output
-/// is now, and so do those with the ids in `held`.
+/// Makes a baseline with the run's scores. A case that scored as before keeps its row, whatever its
+/// output is now, and so do those with the ids in `held`.
 pub(crate) fn take_over(pairing: &Pairing<'_>, held: &[&str]) -> KeptRows {
     kept_rows(pairing, |index, earlier| {
         scores_alike(pairing, index, earlier) || held.contains(&&*pairing.now.rows[index].id)
@@ -36,7 +36,7 @@ pub(crate) fn record(pairing: &Pairing<'_>, held: &[&str]) -> KeptRows {
     kept
 }
 
-/// For a baseline with the run's cases and metrics, and the earlier tallies wherever there are any.
+/// Makes a baseline with the run's cases and metrics, and the earlier tallies wherever there are any.
 /// Accepting this does not forgive the small drops that have been adding up. Only the cases with the
 /// sorted ids in `mended` take their scores from the run.
 pub(crate) fn carry_over(pairing: &Pairing<'_>, mended: &[String]) -> KeptRows {
@@ -55,8 +55,8 @@ fn kept_rows(pairing: &Pairing<'_>, keeps: impl Fn(usize, &Row) -> bool) -> Kept
     KeptRows(pairing.now.rows.iter().enumerate().filter_map(kept).collect())
 }
 
-/// On the metrics that both have for it, and over as many replies. A steady case may have had more, since
-/// how many a recording takes depends on the size of the suite.
+/// Whether a case scores as before on the shared metrics, and over as many replies. A steady case may
+/// have had more, since their number depends on the size of the suite.
 fn scores_alike(pairing: &Pairing<'_>, index: usize, earlier: &Row) -> bool {
     let row = &pairing.now.rows[index];
     let is_alike =

@@ -12,14 +12,13 @@ use crate::stats::{Fixed, holm};
 /// Makes one tally of a case's replies, for the metric in a column.
 type Reduce<'a> = Box<dyn Fn(usize, &[Tally]) -> Tally + Sync + 'a>;
 
-/// What it takes to slice the metrics of a run.
 pub(crate) struct Slicing<'a> {
     /// The rows of each tag, in order.
     pub tags: BTreeMap<&'a str, Vec<usize>>,
     pub reduce: Reduce<'a>,
 }
 
-/// No tags, and a case's tally is the mean of its replies.
+/// By default there are no tags, and a case's tally is the mean of its replies.
 impl Default for Slicing<'_> {
     fn default() -> Self {
         Self { tags: BTreeMap::new(), reduce: Box::new(|_, tallies| Tally::mean(tallies)) }
@@ -27,7 +26,7 @@ impl Default for Slicing<'_> {
 }
 
 impl<'a> Slicing<'a> {
-    /// For a run with these `cases`, whose scores are `now`.
+    /// `now` holds the scores of `cases`.
     pub fn new(cases: &'a [Case], now: &Scores, reduce: Reduce<'a>) -> Self {
         let mut tags: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for case in cases {
@@ -111,8 +110,8 @@ impl Slices {
         if *slice == Slice::HeldAssertions { 1.0 } else { 1.0 / self.count as f64 }
     }
 
-    /// Those that fail by themselves, the largest drop first. A tag or a shared assertion has to be
-    /// `regressed`, after Holm's correction over all of them.
+    /// The slices that fail by themselves, the largest drop first. A tag or a shared assertion has to
+    /// be `regressed`, after Holm's correction over all of them.
     pub fn regressed(
         &self,
         policy: &Policy,

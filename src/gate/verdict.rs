@@ -1,11 +1,11 @@
-//! From comparisons to verdicts.
+//! Turns comparisons into verdicts.
 
 use serde::{Deserialize, Serialize};
 
 use super::chance::{Chance, Finding};
 use super::plan::two_figures_up;
 use super::policy::Correction;
-use super::{Comparison, FEWEST_CHANGES, Outlook, Policy, RegressedSlice, Require};
+use super::{Comparison, FEWEST_CHANGES, Policy, PowerModel, RegressedSlice, Require};
 use crate::setting::choice;
 use crate::stats::{Fixed, holm, normal_quantile};
 
@@ -27,9 +27,9 @@ pub(crate) struct Decision {
     pub comparison: Comparison,
     pub policy: Policy,
     pub verdict: Verdict,
-    /// Under `repeats: auto`.
+    /// It is set under `repeats: auto`.
     pub chance: Option<Chance>,
-    /// Looked for only where the metric passes as a whole.
+    /// Slices are compared only where the metric passes as a whole.
     #[serde(default)]
     pub regressed_slices: Vec<RegressedSlice>,
 }
@@ -87,14 +87,14 @@ impl Decision {
         self.comparison.p_held < Fixed::ONE - self.policy.confidence
     }
 
-    /// About how many cases would settle a verdict that is open, if the change and its spread stay
-    /// as they are. `None` if it is settled, or if no number would do.
+    /// About how many cases would decide an open verdict, if the change and its spread stay as they
+    /// are. `None` if it is decided, or if no number would do.
     pub fn cases_needed(&self) -> Option<usize> {
         let Self { comparison, policy, verdict, chance, .. } = self;
         if chance.is_some() && policy.require == Require::Held {
             return None;
         }
-        // New cases move the change too, so just reaching the bar would settle it half the time.
+        // New cases move the change too, so just reaching the bar would decide it half the time.
         let errors = normal_quantile(policy.confidence.get()) + normal_quantile(POWER);
         let noise = errors * comparison.standard_error;
         let growth_to_clear =
@@ -114,7 +114,8 @@ impl Decision {
             }
             _ => return None,
         };
-        // The normal curve is hopeful when few cases change, and the cases at hand were not enough.
+        // The normal curve is too optimistic when few cases change, and the cases at hand were not
+        // enough.
         const LEAST_GROWTH: f64 = 1.25;
         let cases = comparison.cases.total as f64 * growth.max(LEAST_GROWTH);
         Some(two_figures_up(cases.ceil() as usize))
@@ -128,7 +129,7 @@ impl Decision {
         }
         let is_real = matches!(self.verdict, Verdict::Regressed | Verdict::Improved)
             && !self.fails_by_a_slice();
-        Outlook::after(&self.comparison, self.policy, is_real)
+        PowerModel::after(&self.comparison, self.policy, is_real)
             .smallest_drop(POWER)
             .unwrap_or(Fixed::ONE)
     }

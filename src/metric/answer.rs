@@ -28,7 +28,7 @@ choice! {
     }
 }
 
-/// An output, read once for all the answers that it is compared with.
+/// An output, normalised once for all the answers that it is compared with.
 pub(super) struct Candidate<'a> {
     reading: &'a Reading,
     text: &'a str,

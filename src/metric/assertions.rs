@@ -76,7 +76,7 @@ fn build(declaration: &Declaration<'_>) -> Built {
 }
 
 impl Assertions {
-    /// With a named part for each assertion, by which a later run knows what held.
+    /// The tally has a named part for each assertion, so that a later run knows which ones held.
     fn tally(&self, case: &Case, holds: &[bool]) -> Tally {
         let held = holds.iter().filter(|&&holds| holds).count();
         let tally = match self.measure {

@@ -20,7 +20,7 @@ pub(super) const KINDS: &[Kind] = kinds! {
 
 /// The bootstrap keeps a number for each label and each kind of mistake.
 const MOST_LABELS: usize = 2_000;
-/// In bytes. A longer output is seldom a label, and a snapshot gets only its digest.
+/// An output of more bytes than this is seldom a label, so a snapshot gets only its digest.
 const LONGEST_KEPT: usize = 48;
 
 const HIT: [f64; 3] = [1.0, 0.0, 0.0];
@@ -52,7 +52,7 @@ impl MacroF1 {
         Ok(Box::new(Self { average, reading, hides_labels }))
     }
 
-    /// It depends on `text` alone, since an output is matched with the labels of other cases too.
+    /// A label depends on `text` alone, since an output is matched with the labels of other cases too.
     fn label(&self, text: &str) -> String {
         self.reading.literal(text).text
     }
@@ -130,7 +130,7 @@ impl Metric for MacroF1 {
     }
 }
 
-/// By its lower case, each way in which a label is written, with the first case that has it.
+/// Maps the lower case of each spelling of a label to that spelling and the first case that has it.
 type Spellings<'a> = BTreeMap<String, (&'a str, &'a Case)>;
 
 impl MacroF1 {

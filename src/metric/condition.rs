@@ -33,9 +33,9 @@ pub(crate) struct Bounded {
     pub max: Option<Fixed>,
 }
 
-/// What the whole assertion means for one of its parts.
+/// How the assertion around a part affects that part.
 #[derive(Clone, Copy, Default)]
-struct Stance {
+struct Surroundings {
     /// The assertion wants this part not to hold.
     is_negated: bool,
     /// The reply is wrongly empty, so no check of its text may count for the assertion.
@@ -59,14 +59,16 @@ impl Requirement {
         (&self.rule, self.is_inverted)
     }
 
-    fn examine_under(&self, stance: Stance, subject: Subject<'_>) -> Result<Finding, String> {
-        let is_negated = stance.is_negated != self.is_inverted;
+    fn examine_under(&self, around: Surroundings, subject: Subject<'_>) -> Result<Finding, String> {
+        let is_negated = around.is_negated != self.is_inverted;
         let Finding { holds, reason } = match &self.rule {
-            Rule::Score(bounded) if stance.lacks_output && bounded.checks_text() => {
+            Rule::Score(bounded) if around.lacks_output && bounded.checks_text() => {
                 Finding { holds: is_negated, reason: Some(IS_EMPTY.into()) }
             }
             Rule::Score(bounded) => bounded.examine(is_negated, subject)?,
-            Rule::AnyOf(choices) => any_of(choices, Stance { is_negated, ..stance }, subject)?,
+            Rule::AnyOf(choices) => {
+                any_of(choices, Surroundings { is_negated, ..around }, subject)?
+            }
         };
         Ok(Finding { holds: holds != self.is_inverted, reason })
     }
@@ -105,16 +107,16 @@ impl Condition for Requirement {
 
     fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String> {
         let lacks_output = empty::is_wrongly_empty(case, reply);
-        self.examine_under(Stance { is_negated: false, lacks_output }, (case, reply, scratch))
+        self.examine_under(Surroundings { is_negated: false, lacks_output }, (case, reply, scratch))
     }
 
     fn asks_for_no_output(&self, case: &Case, reply: &Reply) -> bool {
-        // Neither a service nor the user's code is asked about outputs that nobody gave.
+        // Made-up outputs are never sent to a service or to the user's code.
         let is_free = |it: &&Bounded| {
             it.metric.metric.scheduling() == Scheduling::Pure && !it.metric.metric.is_users()
         };
         let holds = |reply: &Reply| {
-            self.examine_under(Stance::default(), (case, reply, Path::new("")))
+            self.examine_under(Surroundings::default(), (case, reply, Path::new("")))
                 .is_ok_and(|it| it.holds)
         };
         self.rule.leaves().iter().all(is_free) && empty::asks_for(reply, holds)
@@ -138,7 +140,7 @@ impl Rule {
         }
     }
 
-    /// Baselines hold what comes of this, so it must never change.
+    /// Baselines store this digest, so it must never change.
     fn feed(&self, digest: &mut Digest) {
         match self {
             Self::Score(Bounded { metric, expected, min, max }) => {
@@ -160,8 +162,8 @@ impl Rule {
 /// A rule, and whether it is inverted.
 type Claim<'a> = (&'a Rule, bool);
 
-/// Whether `second` provably holds where `first` does. Identities will not do, as two rules may share
-/// one. `is_negated` is as in [`Stance`].
+/// Whether `second` provably holds where `first` does. Comparing identities is not enough, since two
+/// rules may share one. `is_negated` is as in [`Surroundings`].
 fn implies(first: Claim<'_>, second: Claim<'_>, is_negated: bool) -> bool {
     match (first, second) {
         ((Rule::AnyOf(choices), false), _) => {
@@ -181,14 +183,14 @@ fn implies(first: Claim<'_>, second: Claim<'_>, is_negated: bool) -> bool {
 /// Every choice is examined, so that their order does not decide whether an error shows.
 fn any_of(
     choices: &[Arc<Requirement>],
-    stance: Stance,
+    around: Surroundings,
     subject: Subject<'_>,
 ) -> Result<Finding, String> {
     let (mut held, mut is_empty, mut reasons) = (None, false, Vec::new());
     for choice in choices {
-        match choice.examine_under(stance, subject)? {
+        match choice.examine_under(around, subject)? {
             Finding { holds: true, reason }
-                if stance.lacks_output && reason.as_deref() == Some(IS_EMPTY) =>
+                if around.lacks_output && reason.as_deref() == Some(IS_EMPTY) =>
             {
                 is_empty = true;
             }
@@ -241,7 +243,8 @@ impl Bounded {
         })
     }
 
-    /// The user's own function or program may judge more than the text, so it is left to decide.
+    /// The user's own function or program may look at more than the text, so it gets an empty output
+    /// too.
     fn checks_text(&self) -> bool {
         let metric = &self.metric.metric;
         let is_program = matches!(metric.scheduling(), Scheduling::Calls { .. })

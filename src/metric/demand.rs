@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 pub(crate) struct Demand {
-    /// All else that decides the check. Only demands with the same are compared.
+    /// The check's other settings. Two demands are compared only if these are equal.
     pub setting: String,
     pub terms: Terms,
 }

@@ -1,4 +1,4 @@
-//! An empty reply, which has none of what a check forbids and so must not pass for a good one.
+//! An empty reply holds nothing that a check forbids, yet it must not pass for a good one.
 
 use super::{Declaration, Score};
 use crate::case::{Case, Reply};

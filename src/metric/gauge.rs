@@ -46,7 +46,6 @@ pub(crate) enum Gauge {
     Cost(Prices),
 }
 
-/// The time and tokens that one call took.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct CallCost {
     pub latency: Option<Duration>,

@@ -72,7 +72,7 @@ pub(crate) enum Cutoff {
 pub(crate) struct Declaration<'a> {
     /// The metric's options: a map, or null. Its position is that of the metric's name.
     pub node: &'a Node,
-    /// At least 1.
+    /// The `@k`, which is at least 1.
     pub k: Option<usize>,
     /// The suite's `normalise`, `numbers` and `extract`.
     pub defaults: &'a ReadingOptions,
@@ -87,20 +87,20 @@ pub(crate) struct Declaration<'a> {
     pub site: Site<'a>,
 }
 
-/// Where a metric is named.
+/// Where in the suite a metric is named.
 #[derive(Clone, Copy)]
 pub(crate) enum Site<'a> {
-    /// Under `metrics`, in a suite whose assertions name these.
+    /// It is listed under `metrics`. `asserted` holds the metrics that the suite's assertions name.
     Metrics {
         asserted: &'a [Arc<AssertedMetric>],
     },
     Assertion(&'a Shared),
 }
 
-/// What the assertions of a suite, which may be thousands, have only one of.
+/// What all the assertions of a suite share, since there may be thousands of them.
 #[derive(Default)]
 pub(crate) struct Shared {
-    /// Its type belongs to a later module.
+    /// The judge's type is defined in `scorer`, which this module may not use.
     pub judge: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
 

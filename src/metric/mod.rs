@@ -94,12 +94,12 @@ pub(crate) trait Metric: Send + Sync {
         lasting_signature(&self.signature()) == lasting_signature(stored)
     }
 
-    /// At load: whether the metric scores this case, or what the case lacks. By default it does.
+    /// Says at load time whether the metric scores this case, or what the case lacks.
     fn admit(&self, _case: &Case) -> Result<Admission, Unscorable> {
         Ok(Admission::Scored)
     }
 
-    /// Whether what it makes of the case may depend on a `field` that the case has.
+    /// Whether the score may depend on this `field` of the case.
     fn reads(&self, case: &Case, field: CaseField) -> bool {
         let Properties { role, is_users, .. } = self.properties();
         match field {
@@ -112,12 +112,12 @@ pub(crate) trait Metric: Send + Sync {
     /// Scores one reply to an admitted case. An `Err` makes the case an error.
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String>;
 
-    /// The same for an assertion that holds where the score is low. It may find more than `score`.
+    /// As `score`, for an assertion that holds where the score is low. It may match more loosely.
     fn score_as_forbidden(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
         self.score(case, reply)
     }
 
-    /// What it looks for, `negate` aside, if that can be compared with what another check does.
+    /// What the check looks for, `negate` aside, if that can be compared with another check.
     /// `is_forbidden` says whether [`Self::score_as_forbidden`] is meant.
     fn demand(&self, _is_forbidden: bool) -> Option<Demand> {
         None
@@ -135,7 +135,8 @@ pub(crate) trait Metric: Send + Sync {
         self.wrapped().map_or(Ok(()), |it| it.start(scratch))
     }
 
-    /// For [`Scheduling::Batches`]. A reply's result must not depend on the rest of the batch.
+    /// This is called under [`Scheduling::Batches`]. A reply's result must not depend on the rest of
+    /// the batch.
     fn score_batch(&self, replies: &[(&Case, &Reply)]) -> Vec<Result<Score, String>> {
         replies.iter().map(|(case, reply)| self.score(case, reply)).collect()
     }
@@ -150,22 +151,22 @@ pub(crate) trait Metric: Send + Sync {
         Tally::mean(repeats)
     }
 
-    /// What its calls to a judge have come to since it was started.
+    /// The calls and tokens that its judge has used since it was started.
     fn spent(&self) -> Spend {
         self.wrapped().map(Metric::spent).unwrap_or_default()
     }
 
-    /// What its checkers are run with that may be a file, from the suite's folder.
+    /// The arguments of its checker programs that may name files, relative to the suite's folder.
     fn checker_files(&self) -> Vec<String> {
         self.wrapped().map(Metric::checker_files).unwrap_or_default()
     }
 
-    /// At load: why it cannot score these admitted cases together.
+    /// Says at load time why it cannot score these admitted cases together.
     fn refusal(&self, _cases: &[&Case]) -> Option<Problem> {
         None
     }
 
-    /// At load: warnings that the metric will mislead on these admitted cases. Equal warnings from
+    /// Warns at load time that the metric will mislead on these admitted cases. Equal warnings from
     /// several metrics are shown once.
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
         self.wrapped().map(|it| it.warnings(cases)).unwrap_or_default()
@@ -233,8 +234,8 @@ impl dyn Metric + '_ {
     }
 }
 
-/// `signature` with each corrected default under the name of the rule that it corrects. Scores are
-/// compared, and assertions are known, by this form, so a correction orphans no baseline.
+/// Renames each corrected default in `signature` to the rule that it replaced. Scores are compared and
+/// assertions are identified by this form, so a correction invalidates no baseline.
 pub(crate) fn lasting_signature(signature: &str) -> String {
     signature
         .replace(" normalise=standard", " normalise=squad")
@@ -275,7 +276,7 @@ impl<'a> Role<'a> {
         }
     }
 
-    /// Whether people's labels can test a metric in this role.
+    /// Whether labelled rows can test a metric in this role.
     pub fn takes_labels(self) -> bool {
         matches!(self, Self::Answer | Self::Quality | Self::Grounding)
     }

@@ -170,7 +170,7 @@ impl OwnMetric {
         Self { has_version: false, ..Self::new(name, "", refuse) }
     }
 
-    /// The same metric, but any score other than 0 or 1 makes the case an error.
+    /// Returns the same metric, but any score other than 0 or 1 makes the case an error.
     pub fn binary(self) -> Self {
         Self { is_binary: true, ..self }
     }

@@ -14,7 +14,6 @@ pub(super) const KINDS: &[Kind] = kinds! {
     metric PASS_ALL, Required => [Options::KEYS], |declaration| build(Passing::All, declaration);
 };
 
-/// Which of the k tries must pass.
 #[derive(Clone, Copy)]
 enum Passing {
     Any,

@@ -71,7 +71,7 @@ const CUTS_A_WORD: &str =
 
 struct Phrases {
     relation: Relation,
-    /// Never none.
+    /// There is at least one.
     values: Vec<Phrase>,
     negate: bool,
     rule: Match,

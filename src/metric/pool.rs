@@ -8,7 +8,7 @@ impl Pooling {
     /// The value of all of `tallies`, if there are any.
     pub fn pool<'a>(self, tallies: impl IntoIterator<Item = &'a Tally>) -> Option<Fixed> {
         let mut tallies = tallies.into_iter();
-        // Only labels take two passes.
+        // Only a pooling with labels has to read the tallies twice.
         let kept: Vec<_> = if self.has_labels() { tallies.by_ref().collect() } else { Vec::new() };
         let pool = Pool::new(self, kept.iter().copied());
         let mut sums = vec![0; pool.width()];
@@ -49,15 +49,15 @@ impl<'a> Pool<'a> {
     }
 }
 
-/// A value as a mean over replies, which for a corpus figure is true to the first order.
+/// A value written as a mean over replies. For a corpus figure this is a first-order approximation.
 pub(crate) struct Linear<'a> {
     pool: Pool<'a>,
-    /// For each column. A mean has none.
+    /// One slope for each column. A plain mean needs none.
     slopes: Vec<f64>,
 }
 
 impl<'a> Linear<'a> {
-    /// Around the value of all of `tallies`.
+    /// Linearises the pooling at the value of all of `tallies`.
     pub fn around(pooling: Pooling, tallies: impl Iterator<Item = &'a Tally>) -> Self {
         if pooling == Pooling::Mean {
             return Self { pool: Pool::new(pooling, []), slopes: Vec::new() };
@@ -82,7 +82,7 @@ impl<'a> Linear<'a> {
         Self { pool, slopes }
     }
 
-    /// What a reply counts for in that mean, in millionths. Higher is better.
+    /// A reply's term in that mean, in millionths. Higher is better.
     pub fn worth(&self, tally: &Tally) -> i64 {
         if self.pool.pooling == Pooling::Mean {
             return tally.parts()[0].0;

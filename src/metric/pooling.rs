@@ -1,4 +1,4 @@
-//! From summed tallies to a value.
+//! Turns summed tallies into a value.
 
 mod labels;
 
@@ -21,7 +21,7 @@ choice! {
         MicroF1 = "micro_f1",
         /// A tally is whether the label is right, with counts for the expected and the given label.
         MacroF1 = "macro_f1",
-        /// The same, where a label counts as often as it is expected.
+        /// As `MacroF1`, but a label counts as often as it is expected.
         WeightedF1 = "weighted_f1",
         /// A tally is the output's length, the reference's, four counts of matching n-grams and
         /// four of all n-grams.

@@ -16,7 +16,7 @@ pub(crate) struct CaseOutcome {
     /// The ids of the documents graded above 0.
     pub relevant: Box<[String]>,
     pub tags: Box<[String]>,
-    /// Set on both halves of a negation pair.
+    /// It is set on both halves of a negation pair.
     pub half: Option<Half>,
     pub now: CaseResult,
     #[serde(flatten)]
@@ -24,7 +24,7 @@ pub(crate) struct CaseOutcome {
     pub rival: Option<Box<CaseResult>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<CaseDetails>>,
-    /// Under `--against`, if the branch edited what the case expects.
+    /// The ref's version of the case under `--against`, if the branch edited what it expects.
     pub on_ref: Option<Box<OnRef>>,
     /// The output changed, and only after the part that the baseline keeps.
     pub has_unseen_change: bool,
@@ -34,7 +34,7 @@ pub(crate) struct CaseOutcome {
     pub has_same_digest: bool,
 }
 
-/// A case's result in the baseline. In a large suite most are as they are now, and are not kept twice.
+/// A case's result in the baseline. Most equal the current result, and are then not stored twice.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Before {
     #[serde(rename = "before")]
@@ -50,7 +50,7 @@ impl Before {
 }
 
 impl CaseOutcome {
-    /// From the baseline, if it can be paired. Its output is as much as the baseline keeps.
+    /// The baseline's result, if it can be paired. Its output may be cut short.
     pub fn before(&self) -> Option<&CaseResult> {
         self.before.other.as_deref().or(self.before.is_as_now.then_some(&self.now))
     }
@@ -72,7 +72,7 @@ impl CaseOutcome {
         self.on_ref.as_ref().map_or(&self.now, |on_ref| &on_ref.result)
     }
 
-    /// Those behind [`Self::compared`].
+    /// The assertions that belong to [`Self::compared`].
     pub fn compared_assertions(&self) -> &[AssertionOutcome] {
         self.on_ref.as_ref().map_or(self.assertions(), |on_ref| &on_ref.assertions)
     }
@@ -82,7 +82,7 @@ impl CaseOutcome {
     }
 }
 
-/// A case as the ref has it, and how this run's reply does by that.
+/// A case as the ref has it, with the score that this run's reply gets on it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct OnRef {
     pub expected: Box<[String]>,

@@ -6,15 +6,15 @@ use crate::case::CompactReply;
 use crate::metric::Note;
 use crate::stats::Fixed;
 
-/// How one system did on one case. A run holds several for each case, hence the boxed slices.
+/// A run holds several of these for each case, so the slices are boxed to save memory.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct CaseResult {
-    /// That of the worst repeat, abridged. It counts as cut short if any repeat was.
+    /// The worst of the replies, abridged. It counts as cut short if any reply was.
     pub reply: CompactReply,
     pub error: Option<String>,
     /// One for each metric; `None` where it does not score the case.
     pub scores: Box<[Option<Fixed>]>,
-    /// What a metric, by its index, said about its score.
+    /// Each note comes with the index of the metric that wrote it.
     pub notes: Box<[(usize, Note)]>,
     /// Its repeats did not all score the same.
     pub is_unstable: bool,
@@ -35,9 +35,9 @@ impl CaseResult {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ReplyCounts {
     pub count: usize,
-    /// For each metric that scores every one of them 0 or 1, how many score 1.
+    /// For each metric that scores every reply 0 or 1, how many score 1.
     pub right: Box<[Option<usize>]>,
-    /// For each metric, how many score under 1.
+    /// For each metric, how many replies score under 1.
     #[serde(default)]
     pub misses: Box<[usize]>,
 }

@@ -1,4 +1,4 @@
-//! The parts of a case that the cases of a large benchmark do not have, and so must not take room for.
+//! A case's description and assertions. They are boxed, since the cases of a large dataset have none.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ pub(crate) struct AssertionOutcome {
     pub place: Place,
     /// The share of the case's replies for which it holds.
     pub held: Fixed,
-    /// The same in the baseline, if that can be paired.
+    /// That share in the baseline, if the case can be paired.
     pub held_before: Option<Fixed>,
     /// It holds less often than in the baseline, and chance does not explain that.
     #[serde(default)]

@@ -1,4 +1,4 @@
-//! What only a close look at a case shows, and so a large run does not keep.
+//! The details that only `explain` and the HTML report show. A large run does not keep them.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,16 +10,16 @@ use crate::text::excerpt;
 pub(crate) struct Extras {
     /// Its number in its conversation, from 1.
     pub turn: Option<usize>,
-    /// Each like `cancel_order({"id": 4711})`. Empty if the right reply calls no tool.
+    /// Each call is written like `cancel_order({"id": 4711})`. Empty if the right reply calls no tool.
     pub expected_calls: Option<Box<[String]>>,
-    /// Those of the reply that is shown.
+    /// The sources of the reply that is shown.
     pub sources: Sources,
-    /// The commonest first. Empty if the case was asked once.
+    /// The distinct replies, the commonest first. Empty if the case was asked once.
     pub replies: Box<[DistinctReply]>,
 }
 
 impl Extras {
-    /// Whether a run of so many cases keeps them. `is_page_wanted` if it is to write the HTML report.
+    /// Whether a run with this many cases keeps extras. It keeps more if it writes the HTML report.
     pub fn are_kept(cases: usize, is_page_wanted: bool) -> bool {
         cases <= if is_page_wanted { 20_000 } else { 2_000 }
     }
@@ -32,12 +32,11 @@ pub(crate) struct DistinctReply {
     pub result: CaseResult,
 }
 
-/// What a reply drew on.
+/// The contexts and the earlier turns that a reply was based on.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Sources {
-    /// The first of its contexts.
+    /// The first few contexts.
     pub contexts: Box<[KeptContext]>,
-    /// How many it had in all.
     pub context_count: usize,
     /// The earlier turns of its conversation, each message like `user: Hello`.
     pub history: Option<SharedText>,
@@ -46,7 +45,7 @@ pub(crate) struct Sources {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct KeptContext {
     pub id: Option<String>,
-    /// It ends in `…` if it was cut.
+    /// The text ends in `…` if it was cut.
     pub text: Option<String>,
     /// How many characters were cut.
     pub left_out: usize,

@@ -12,11 +12,11 @@ use crate::stats::Fixed;
 pub(crate) struct EntryResults {
     /// No row is marked as errored, so an error counts in a difference as it does in a value.
     pub scores: Scores,
-    /// For each column.
+    /// One policy for each column.
     pub policies: Vec<Policy>,
     /// In seconds; `None` if no call was timed.
     pub latency_p95: Option<Fixed>,
-    /// The mean of a call, if every reply gave its own.
+    /// The mean usage of a call, if every reply reported its usage.
     pub usage: Option<Usage>,
 }
 

@@ -14,16 +14,17 @@ pub(crate) struct MetricOutcome {
     pub place: Place,
     pub signature: Signature,
     pub limits: Limits,
-    /// It is `assertions` and is not listed, so its threshold is for each case.
+    /// The metric is `assertions` and the suite does not list it, so its threshold applies to each
+    /// case.
     #[serde(default)]
     pub is_implied: bool,
-    /// A case's score is no mean of its replies, as under `pass@k`.
+    /// A case's score is not the mean of its replies, as under `pass@k`.
     #[serde(default)]
     pub needs_several_replies: bool,
     pub pooling: Pooling,
-    /// The cases that errored, if it has no worst score for them. Any fails its tests.
+    /// How many cases errored and have no worst score to take. Even one fails the metric's tests.
     pub unscored: usize,
-    /// It judges retrieval, not the output.
+    /// It scores retrieval, not the output.
     pub is_of_retrieval: bool,
     /// Its scores belong to negation pairs, and stand with the first half.
     pub is_of_pairs: bool,
@@ -85,11 +86,11 @@ pub(crate) struct TagValue {
     pub tag: String,
     pub cases: usize,
     pub value: Fixed,
-    /// Since the baseline, on the cases that both have.
+    /// The change since the baseline, on the cases that both have.
     pub delta: Option<Fixed>,
 }
 
-/// For one entity type, slot, tool or label. A share with nothing to divide by is `None`.
+/// The scores of one entity type, slot, tool or label. A share with nothing to divide by is `None`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct TypeScores {
     pub name: String,
@@ -97,9 +98,9 @@ pub(crate) struct TypeScores {
     pub recall: Option<Fixed>,
     pub f1: Fixed,
     pub expected: Fixed,
-    /// Of a label: its F1 in the baseline and now, on the cases that both have.
+    /// A label's F1 in the baseline and now, on the cases that both have.
     pub compared: Option<[Fixed; 2]>,
-    /// Of a label: what its cases were given in its place, the commonest first.
+    /// The labels that were given in place of this one, the commonest first.
     pub confusions: Vec<Confusion>,
 }
 
@@ -127,9 +128,9 @@ pub(crate) struct Confusion {
 /// Whether the cases that got worse on an answer metric also got worse on retrieval.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct LostContext {
-    /// The index of the retrieval metric that tells.
+    /// The index of the retrieval metric that was consulted.
     pub metric: usize,
-    /// The worse cases that it scores.
+    /// How many of the worse cases that metric scores.
     pub of: usize,
     pub lost: usize,
 }

@@ -1,4 +1,4 @@
-//! All that came of one suite. Every report is drawn from this alone.
+//! The outcome of one suite. Every report is drawn from it alone.
 
 mod case;
 mod case_result;
@@ -24,4 +24,4 @@ pub(crate) use metric::{
 pub(crate) use partial::{Fault, Partial, Purpose};
 pub(crate) use results::{BaselineOutcome, Diagnosed, NoBaseline, Results, Spending};
 pub(crate) use suite::{Approval, Outcome, State, Status, Written};
-pub(crate) use trials::{Agreement, Dispute, FooledBy, PairsOutcome, Uniform};
+pub(crate) use trials::{Agreement, Constant, Dispute, FooledBy, PairsOutcome};

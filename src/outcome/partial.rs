@@ -29,7 +29,7 @@ pub(crate) enum Purpose {
     CaseTests,
 }
 
-/// What makes a case worth a look. It has the first that applies.
+/// Why a look shows a case as failing. A case gets the first reason that applies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fault {
     Errored,
@@ -37,7 +37,7 @@ pub(crate) enum Fault {
     MissedAssertion,
 }
 
-/// Follows a case, or a count of cases.
+/// The words follow a case's id or a count of cases.
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -57,12 +57,11 @@ impl Partial {
         !self.unchosen.contains(&case.id)
     }
 
-    /// How many cases were chosen.
     pub fn count(&self, results: &Results) -> usize {
         results.cases.len() - self.unchosen.len()
     }
 
-    /// Those of the chosen cases.
+    /// The chosen cases that have a fault.
     pub fn faults<'a>(
         &'a self,
         results: &'a Results,

@@ -66,7 +66,7 @@ impl Results {
         }
     }
 
-    /// Under `--against`, on the ref's cases as the ref has them.
+    /// Under `--against`, the threshold must also be met on the ref's version of the cases.
     fn meets_it_on_ref(&self, index: usize) -> bool {
         let metric = &self.metrics[index];
         metric.value_on_ref.is_none_or(|value| match metric.is_implied {
@@ -137,7 +137,8 @@ impl Results {
                 None | Some(Fixed::ZERO) if outcome.is_binary => (before?, Bar::Baseline),
                 bar => (bar?, Bar::Threshold),
             };
-            // Under `auto` a reply is right or misses, wherever the bar is about that, and one miss is excused.
+            // Under `repeats: auto`, a bar that asks for right replies counts the misses, and excuses
+            // one.
             let counts_misses = self.is_auto
                 && (outcome.is_binary || (bar == Fixed::ONE && !outcome.needs_several_replies));
             let is_short = |result: &CaseResult| {
@@ -152,7 +153,7 @@ impl Results {
                 is_short.then_some(score)
             };
             if kind == Bar::Baseline {
-                // A case that its baseline would fail is held to nothing.
+                // If the baseline's own replies would miss this bar, the case has no bar.
                 let has_bar = bar > Fixed::ZERO && case.before().and_then(is_short).is_none();
                 let score = is_short(case.compared()).filter(|_| has_bar)?;
                 return Some(Shortfall { metric, score, bar, kind });
@@ -166,7 +167,7 @@ impl Results {
 }
 
 impl BaselineOutcome {
-    /// Whether accepting a run is this branch's to decide.
+    /// Whether this branch may accept a run without a maintainer's approval.
     pub fn is_own(&self) -> bool {
         self.against.is_none() && self.loosened.is_empty()
     }

@@ -1,4 +1,4 @@
-//! What a run measured and judged.
+//! What a run measured and decided.
 
 use serde::{Deserialize, Serialize};
 
@@ -21,10 +21,10 @@ pub(crate) struct Results {
     pub repeats: usize,
     /// The suite has `repeats: auto`, so a case may have fewer.
     pub is_auto: bool,
-    /// It was asked once, and not under `auto`, because its baseline holds one reply to a case.
+    /// The target was asked once a case, because the baseline holds one reply to a case.
     #[serde(default)]
     pub follows_one_reply: bool,
-    /// `None` if it was not run.
+    /// It is `None` if the results were read from snapshots.
     pub spending: Option<Spending>,
     pub max_errors: usize,
     /// `None` for a suite that has no baseline by design.
@@ -33,7 +33,7 @@ pub(crate) struct Results {
     pub funnel: Option<FunnelTable>,
     /// Set for an entry of a matrix.
     pub entry: Option<Box<EntryResults>>,
-    /// It was read from snapshots and not run, so the outcome's file is a snapshot, not a suite.
+    /// The results were read from snapshots, so the outcome's file is a snapshot, not a suite.
     pub is_from_snapshots: bool,
 }
 
@@ -71,7 +71,7 @@ pub(crate) struct Spending {
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Diagnosed {
     pub diagnosis: Diagnosis,
-    /// Indices of the two metrics that it rests on.
+    /// The indices of the two metrics that the diagnosis rests on.
     pub retrieval: usize,
     pub answers: usize,
 }
@@ -84,11 +84,12 @@ pub(crate) struct BaselineOutcome {
     /// What the branch has changed that a maintainer must approve.
     pub loosened: Vec<String>,
     pub rule: SnapshotRule,
-    /// Since the suite's own baseline, also under `--against`.
+    /// The changes since the suite's own baseline, even under `--against`.
     pub changes: Result<Changes, NoBaseline>,
     /// The run is better than that baseline, which should keep the gains.
     pub has_gains: bool,
-    /// Under `snapshot: ratchet`, the cases that it should keep although the rest only varied.
+    /// Under `snapshot: ratchet`, the cases whose gain should be recorded although the others only
+    /// varied.
     #[serde(default)]
     pub mended_cases: Vec<String>,
     /// The run is to be recorded as the baseline.
@@ -98,7 +99,8 @@ pub(crate) struct BaselineOutcome {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum NoBaseline {
     Missing,
-    /// It was compared with all the same, and the proposal resolves it.
+    /// The file has merge conflicts. The run was still compared with it, and the proposal resolves
+    /// them.
     Unmerged(Problem),
     Unreadable(Problem),
 }

@@ -30,7 +30,7 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    /// With the status of each of `tests`.
+    /// Works out the status of each of `tests`.
     pub fn new(found: Found, tests: Vec<Test>, state: State, written: Written) -> Self {
         let status = |test: &Test| match &state {
             State::Ignored => Status::Ignored,
@@ -60,7 +60,7 @@ impl Outcome {
         self.entry.as_ref().map(|entry| entry.name.as_str())
     }
 
-    /// With only the tests that so few cases can decide. It stands beside no other entry of its matrix.
+    /// Keeps only the tests that some of the cases can decide, and takes the outcome out of its matrix.
     pub fn of_part(mut self, partial: Partial) -> Self {
         if partial.is_look() {
             let passes = self.results().is_some_and(|it| partial.faults(it).next().is_none());
@@ -102,9 +102,9 @@ pub(crate) enum Status {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum State {
     NotLoaded(Problems),
-    /// Live, and not asked for.
+    /// The suite is live, and live suites were not asked for.
     Ignored,
-    /// One shard's replies were written, and nothing was judged.
+    /// One shard's replies were written, and nothing was scored.
     Collected {
         replies: usize,
     },
@@ -132,7 +132,7 @@ pub(crate) enum Written {
     Recorded,
     /// It would have proposed, but this is CI, or `INSTA_UPDATE=no`.
     Withheld,
-    /// The same, but the proposal is in the report folder.
+    /// As `Withheld`, but the proposal is in the report folder.
     Exported,
     /// The `run` test failed, and such a run is never stored.
     Refused,

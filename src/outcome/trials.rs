@@ -25,8 +25,8 @@ pub(crate) struct FooledBy {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Agreement {
     pub rows: usize,
-    /// Or why there is none.
-    pub spearman: Result<Fixed, Uniform>,
+    /// The correlation, or why there is none.
+    pub spearman: Result<Fixed, Constant>,
     pub kappa: Option<Fixed>,
     pub min: Option<Fixed>,
     /// The rows on which metric and label are furthest apart.
@@ -36,12 +36,12 @@ pub(crate) struct Agreement {
 
 /// The side whose values are all alike, which leaves nothing to correlate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Uniform {
+pub(crate) enum Constant {
     Labels,
     Scores,
 }
 
-impl Uniform {
+impl Constant {
     pub fn explain(self, metric: &str) -> Problem {
         let (alike, help) = match self {
             Self::Labels => {

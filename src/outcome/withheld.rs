@@ -16,7 +16,7 @@ const WHY: &str = "withheld under `outputs: none`";
 const HELP: &str = "see the log of the run";
 
 impl Outcome {
-    /// Scores, ids, tags and places stay. Any error or warning may quote a case, so none does.
+    /// Scores, ids, tags and places stay. Errors and warnings go, since any may quote a case.
     pub fn without_text(&self) -> Self {
         let mut outcome = self.clone();
         if !outcome.warnings.is_empty() {
@@ -75,7 +75,7 @@ fn result(result: &mut CaseResult) {
     error.iter_mut().for_each(|error| *error = format!("{WHY}; {HELP}"));
 }
 
-/// Its kind and its line stay.
+/// Only the assertion's kind and its place are kept.
 fn assertion(assertion: &mut AssertionOutcome) {
     let AssertionOutcome { text, reason, .. } = assertion;
     (*text, *reason) = (text.split([':', ' ']).next().unwrap_or_default().into(), None);

@@ -35,7 +35,7 @@ pub(super) fn paragraphs(blocks: &[Vec<String>]) -> String {
     blocks.map(|block| block.join("\n") + "\n").collect::<Vec<_>>().join("\n")
 }
 
-/// In terminal columns, not counting colour codes.
+/// Counts terminal columns, and leaves out colour codes.
 fn width(cell: &str) -> usize {
     let mut pieces = cell.split('\u{1b}');
     let first = pieces.next().unwrap_or_default();

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::assertions::Assertions;
-use super::digest::{failures, place_of, short_message};
 use super::figures::{shown, shown_all};
 use super::notes;
+use super::overview::{failures, place_of, short_message};
 use super::paint::Paint;
 use crate::disk::without_dots;
 use crate::error::{Place, Problem, portable};
@@ -23,7 +23,7 @@ const MOST_OF_A_LEVEL: usize = 10;
 const LONGEST_MESSAGE: usize = 2_000;
 const LONGEST_TITLE: usize = 120;
 
-/// Each outcome comes with the way from the repository's root to where its paths start.
+/// Each outcome comes with the path from the repository's root to the folder where it ran.
 pub(super) fn annotations(outcomes: &[(&Outcome, &Path)]) -> String {
     let mut commands = String::new();
     let mut left_out = Vec::new();
@@ -48,11 +48,11 @@ pub(super) fn annotations(outcomes: &[(&Outcome, &Path)]) -> String {
     commands
 }
 
-/// What an annotation is about. Only those that are shown get their words.
+/// What an annotation is about. Its text is made only if it is among those shown.
 enum Subject<'a> {
     Problem(&'a Problem),
     Test(&'a Test),
-    /// A case, and the metric that it let down unless it errored.
+    /// A case, and the metric that it failed. A case that errored has no metric.
     Case(&'a Results, &'a CaseOutcome, Option<usize>),
 }
 
@@ -132,8 +132,8 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// The line of the case's own assertion that does not hold, or else of the case. One of the suite's
-/// stands above its cases or in another file, and would gather all their annotations.
+/// The line of the case's own missed assertion, or else of the case. An assertion of the whole suite is
+/// passed over, since every case's annotation would land on its line.
 fn place_of_case<'a>(results: &Results, case: &'a CaseOutcome, metric: Option<usize>) -> &'a Place {
     let is_of_assertions = metric.is_some_and(|metric| results.metrics[metric].is_of_assertions());
     let missed = case.assertions().iter().filter(|it| is_of_assertions && !it.holds());

@@ -25,7 +25,7 @@ impl<'a> Assertions<'a> {
         Self { all: case.assertions(), has_errored: case.now.error.is_some(), are_of_ref: false }
     }
 
-    /// Those that are compared with the baseline: the ref's, if the branch edited the case.
+    /// The assertions that are compared with the baseline are the ref's, if the branch edited the case.
     pub fn compared(case: &'a CaseOutcome) -> Self {
         match &case.on_ref {
             Some(on_ref) => Self { all: &on_ref.assertions, are_of_ref: true, ..Self::of(case) },
@@ -37,7 +37,7 @@ impl<'a> Assertions<'a> {
         self.all.iter().flat_map(|assertion| self.fields(assertion)).collect()
     }
 
-    /// Those that do not hold, the ones that held before first.
+    /// Lists the assertions that do not hold, starting with those that held before.
     pub fn missed(self) -> Vec<Field> {
         let mut missed: Vec<_> = self.known_misses().collect();
         missed.order_by_key(|it| (!it.has_broken, !it.holds_less_often()));
@@ -45,12 +45,12 @@ impl<'a> Assertions<'a> {
         missed.into_iter().take(MOST_SHOWN).flat_map(|it| self.fields(it)).chain(more).collect()
     }
 
-    /// A case that errored misses them all, which says nothing about any.
+    /// A case that errored misses every assertion, which says nothing about any one of them.
     fn known_misses(self) -> impl Iterator<Item = &'a AssertionOutcome> {
         self.all.iter().filter(move |it| !it.holds() && (it.reason.is_some() || !self.has_errored))
     }
 
-    /// What and where it is, then why it does not hold.
+    /// Gives the assertion and its place, and then why it does not hold.
     fn fields(self, assertion: &AssertionOutcome) -> Vec<Field> {
         const LONGEST_REASON: usize = 600;
         let label = match assertion.holds() {
@@ -76,22 +76,22 @@ impl<'a> Assertions<'a> {
     }
 }
 
-/// The assertions that stopped holding in `cases`, the commonest first, under a heading. Nothing if
-/// all are in cases that are `detailed` anyway.
+/// The assertions that stopped holding in `cases`, the commonest first, under a heading. The list is
+/// empty if all are in cases that are `detailed` anyway.
 pub(super) fn broken<'a>(
     cases: impl Iterator<Item = &'a CaseOutcome>,
     detailed: &[&CaseOutcome],
 ) -> Vec<String> {
-    let mut has_news = false;
-    // By its text: the first case in which it broke, and the number of such cases.
+    let mut has_other_cases = false;
+    // Maps an assertion's text to the first case in which it broke, and the number of such cases.
     let mut groups: BTreeMap<&str, (&CaseOutcome, &AssertionOutcome, usize)> = BTreeMap::new();
     for case in cases {
         for assertion in Assertions::compared(case).known_misses().filter(|it| it.has_broken) {
             groups.entry(&assertion.text).or_insert((case, assertion, 0)).2 += 1;
-            has_news |= detailed.iter().all(|it| it.id != case.id);
+            has_other_cases |= detailed.iter().all(|it| it.id != case.id);
         }
     }
-    if !has_news {
+    if !has_other_cases {
         return Vec::new();
     }
     let mut groups: Vec<_> = groups.into_values().collect();

@@ -1,8 +1,8 @@
-//! Keeping text as text inside other syntax.
+//! Escaping users' text for HTML, XML and JSON.
 
 use crate::text::{is_disruptive, plain};
 
-/// For the content or a quoted attribute of XML or HTML. Neither can hold most control characters,
+/// Escapes the content or a quoted attribute of XML or HTML. Neither can hold most control characters,
 /// even as references, so those are spelt out.
 pub(super) fn markup(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
@@ -25,7 +25,7 @@ pub(super) fn text(text: &str) -> String {
     markup(&plain(text))
 }
 
-/// The same JSON, with nothing in its strings that a terminal or a CI runner would obey.
+/// Escapes what a terminal or a CI runner would take for a command. The JSON's value is unchanged.
 pub(super) fn json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {

@@ -4,12 +4,11 @@ use crate::outcome::MetricOutcome;
 use crate::stats::Fixed;
 use crate::text::{counted, excerpt, plain, thousands};
 
-/// What a metric's counts are of.
 pub(crate) fn unit(metric: &MetricOutcome) -> &'static str {
     if metric.is_of_pairs { "pair" } else { "case" }
 }
 
-/// Three decimals, or as many more as it takes not to pass for `other`.
+/// Writes three decimals, or as many more as it takes to look different from `other`.
 pub(crate) fn beside(value: Fixed, other: Fixed) -> String {
     let digits = (3..6).find(|&digits| {
         value == other || format!("{value:.digits$}") != format!("{other:.digits$}")
@@ -30,12 +29,12 @@ pub(crate) fn signed_interval([low, high]: [Fixed; 2]) -> String {
     format!("{} to {}", signed(low), signed(high))
 }
 
-/// One decimal, rounded down so that a share under its bar never reads as reaching it.
+/// Writes one decimal, rounded down so that a share under its bar never reads as reaching it.
 pub(crate) fn percent(share: Fixed) -> String {
     format!("{}%", (share.0 / 1_000) as f64 / 10.0)
 }
 
-/// A user's text on one line, with its edges visible where they could be missed.
+/// A user's text on one line. It is quoted if it is empty or has white space at either end.
 pub(crate) fn shown(text: &str) -> String {
     const LONGEST: usize = 160;
     let line = plain(&excerpt(text, LONGEST));
@@ -57,7 +56,7 @@ pub(super) fn amount(value: Fixed) -> String {
     format!("{value:.*}", if value < Fixed::from(0.1) { 6 } else { 3 })
 }
 
-/// Several texts on one line, the first few of them.
+/// The first few of `texts`, on one line.
 pub(crate) fn shown_all(texts: &[impl AsRef<str>], separator: &str) -> String {
     const MOST: usize = 10;
     let mut parts: Vec<String> = texts.iter().take(MOST).map(|text| shown(text.as_ref())).collect();

@@ -29,24 +29,24 @@ const RENDERED: [(&str, Format); 4] = [
 /// One suite's file under `outcomes/`. Its layout belongs to one release; `report.json` is the promise.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Filed<O = Outcome> {
-    /// From the top of the repository to where the outcome's paths start.
+    /// The path from the repository's root to the folder where the suite ran.
     #[serde(serialize_with = "with_slashes")]
     pub prefix: PathBuf,
     pub outcome: O,
     /// A digest of the working folder, as projects that share a report folder may look alike.
     ran_in: u64,
-    /// It was gone when it was judged, as a suite is that a branch removed.
+    /// The suite's file was already missing during the run, as it is when a branch removes a suite.
     was_gone: bool,
 }
 
 /// The suite that a proposal is for. Later releases must be able to read this.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Origin {
-    /// From the top of the repository.
+    /// The suite's path from the repository's root.
     #[serde(serialize_with = "with_slashes")]
     pub path: PathBuf,
     pub name: String,
-    /// Of the file's matrix.
+    /// The name of its entry, if the file has a matrix.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entry: Option<String>,
     pub basis: Option<Basis>,
@@ -86,12 +86,12 @@ impl Folder<'_> {
         }
         let withheld = Found::withholds_text(outcome.file.path()).then(|| outcome.without_text());
         let outcome = withheld.as_ref().unwrap_or(outcome);
-        // Last, so that it never promises a proposal that is not there.
+        // The outcome is written last, so that it never names a proposal that is not there.
         self.write_json(&outcome_file, &Filed { prefix, outcome, ran_in, was_gone })
     }
 
-    /// Adds a run that could not start, so that the suites of an earlier one do not pass for it. The
-    /// next run that starts in the same working folder takes it out.
+    /// Adds a run that could not start, so that an earlier run's results are not mistaken for its own.
+    /// The next run that starts in the same working folder removes it.
     pub fn add_failed_start(&self, problems: &Problems) {
         let ran_here =
             |file: &PathBuf| read_json(file).is_ok_and(|it: Filed| it.ran_in == working_folder());
@@ -148,7 +148,7 @@ impl Folder<'_> {
             let lock = File::create(self.0.join("outcomes/.lock"))?;
             lock.lock().map(|()| lock)
         };
-        // Held until the end, so that an older view never replaces a newer one.
+        // The lock is held until the end, so that an older view never replaces a newer one.
         let _lock = lock().map_err(|error| self.unwritable(&error))?;
         if self.is_empty() {
             let names = RENDERED.iter().map(|(name, _)| *name).chain([ANNOTATIONS]);
@@ -166,7 +166,7 @@ impl Folder<'_> {
         })
     }
 
-    /// The suites by name; at least one.
+    /// Reads every suite, sorted by name. A folder without any is an error.
     pub fn read(&self) -> Result<Vec<Filed>, Problem> {
         let files = self.json_files("outcomes");
         let mut filed: Vec<Filed> =
@@ -244,13 +244,13 @@ fn merged_commit(root: &Path) -> Option<String> {
     header.filter_map(|line| line.strip_prefix("parent ")).nth(1).map(String::from)
 }
 
-/// With the [`Filed::prefix`] of each outcome.
+/// `prefixes` holds the [`Filed::prefix`] of each outcome.
 pub(crate) fn annotations_of(outcomes: &[Outcome], prefixes: &[PathBuf]) -> String {
     let placed = outcomes.iter().zip(prefixes.iter().map(PathBuf::as_path));
     annotations(&placed.filter(|(outcome, _)| !outcome.passed()).collect::<Vec<_>>())
 }
 
-/// What the files of the suite at `path` are named by.
+/// The stem of the files that the folder keeps for the suite at `path`.
 fn key(suite: &str, path: &Path, entry: Option<&str>) -> String {
     const LONGEST: usize = 40;
     let safe = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '-' };

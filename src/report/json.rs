@@ -39,10 +39,10 @@ struct Report<'a> {
 struct Suite<'a> {
     name: &'a str,
     path: String,
-    /// Null if it was ignored, as for a test.
+    /// It is null if the suite was ignored.
     passed: Option<bool>,
     ignored: bool,
-    /// Only there, and true, if the run was a look at some cases and no gate.
+    /// It is present, and true, only if the run was a look and not a gate.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     look: bool,
     cases: usize,
@@ -51,7 +51,7 @@ struct Suite<'a> {
     spent: Option<Spending>,
     warnings: Vec<String>,
     against: Option<&'a str>,
-    /// Null unless the suite was approved.
+    /// It is null unless the suite was approved.
     waived: Option<&'a [String]>,
     diagnosis: Option<Diagnosis>,
     tests: Vec<Test>,

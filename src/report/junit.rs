@@ -2,8 +2,8 @@
 
 use std::slice;
 
-use super::digest::{Counts, first_line, place_of};
 use super::escape::{markup, text};
+use super::overview::{Counts, first_line, place_of};
 use super::{Paint, message, summary, warnings};
 use crate::error::portable;
 use crate::outcome::{Outcome, Status};

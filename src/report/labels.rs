@@ -18,7 +18,7 @@ pub(super) fn cases(count: Fixed) -> String {
     Fixed::from((count.get() * 100.0).round() / 100.0).to_string()
 }
 
-/// Each after the label that was expected, the commonest first.
+/// Every confusion with the label that was expected, the commonest first.
 pub(super) fn confusions(metric: &MetricOutcome) -> Vec<(&TypeScores, &Confusion)> {
     let mut all = Vec::new();
     for label in &metric.by_type {
@@ -28,13 +28,13 @@ pub(super) fn confusions(metric: &MetricOutcome) -> Vec<(&TypeScores, &Confusion
     all
 }
 
-/// Whether an earlier metric has the same figures for each label, as another average of them does.
+/// Whether an earlier metric has the same figures for each label, as macro and weighted F1 do.
 pub(super) fn repeats_labels(results: &Results, metric: &MetricOutcome) -> bool {
     let mut earlier = results.metrics.iter().take_while(|it| it.name != metric.name);
     metric.pooling.has_labels() && earlier.any(|it| it.by_type == metric.by_type)
 }
 
-/// For a failure: the labels whose F1 fell furthest, and what each is now taken for.
+/// Lists the labels whose F1 fell furthest, and what each is now taken for.
 pub(super) fn fallen(metric: &MetricOutcome, most: usize) -> Vec<String> {
     let mut fallen: Vec<_> = metric.by_type.iter().collect();
     fallen.retain(|label| label.delta().is_some_and(|delta| delta < Fixed::ZERO));

@@ -40,7 +40,7 @@ pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String 
     blocks.join("\n")
 }
 
-/// Ends in a line break.
+/// The text ends in a line break.
 pub(crate) fn of_suite(outcome: &Outcome, all_cases: bool, paint: Paint) -> String {
     const MOST_SHOWN: usize = 10;
     let Some((partial, results)) = outcome.partial.as_ref().zip(outcome.results()) else {

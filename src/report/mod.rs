@@ -1,11 +1,11 @@
-//! Outcomes as people and programs read them. One file a format.
+//! Outcomes as people and programs read them. Each format has its own file.
 
 mod aligned;
 mod annotations;
 pub(crate) mod assertions;
 pub(crate) mod changes;
 pub(crate) mod close_up;
-mod digest;
+mod diff;
 mod escape;
 mod failure;
 mod figures;
@@ -21,13 +21,13 @@ mod markdown;
 mod matrix;
 pub(crate) mod notes;
 pub(crate) mod outputs;
+mod overview;
 mod paint;
 mod problems;
 mod replies;
 mod summary;
 mod tables;
 mod text;
-mod words;
 
 #[cfg(feature = "cli")]
 pub(crate) use aligned::lines as table_lines;
@@ -69,7 +69,6 @@ impl FromStr for Format {
     }
 }
 
-/// How much a report shows, and how.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Style {
     pub format: Format,

@@ -1,29 +1,27 @@
 //! Outputs as the labelled lines of a terminal: one alone, or two with the words that differ marked.
 
 use super::Paint;
-use super::words::{self, Piece};
+use super::diff::{self, Piece};
 use crate::baseline::Outputs;
 use crate::text::{excerpt, plain, thousands};
 
-/// A label, and its text.
+/// A labelled line, like `("input", "Which port?")`.
 pub(crate) type Field = (&'static str, String);
 
-/// In characters: the most that is shown of an output or of one change, and of what is around it.
+/// The most characters that are shown of an output or of one change.
 const LONGEST: usize = 160;
 const CONTEXT: usize = 30;
 const MOST_CHANGES: usize = 3;
 const MOST_LINES: usize = 8;
-/// The label of an output's further lines, so that none can pass for one of evalgate's own.
+/// This labels an output's later lines, so that none can be mistaken for one of evalgate's own.
 const CONTINUED: &str = "│";
 
-/// How much of an output to show.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Extent {
     Brief,
     Whole,
 }
 
-/// One output, line by line.
 pub(crate) fn alone(label: &'static str, output: &str, extent: Extent) -> Vec<Field> {
     let text = if extent == Extent::Whole { output.into() } else { excerpt(output, LONGEST) };
     let has_hidden_edge = output.is_empty() || output.trim() != output;
@@ -32,22 +30,23 @@ pub(crate) fn alone(label: &'static str, output: &str, extent: Extent) -> Vec<Fi
 }
 
 /// An earlier output and a later one. Either may be as a snapshot keeps it.
-pub(crate) struct Comparison<'a> {
+pub(crate) struct OutputPair<'a> {
     pub labels: [&'static str; 2],
     pub outputs: [&'a str; 2],
     /// They are known to differ, and only after the part that the snapshot keeps.
     pub has_unseen_change: bool,
 }
 
-impl Comparison<'_> {
-    /// Short outputs stand as they are. In long ones `[-…-]` marks what went and `{+…+}` what came.
+impl OutputPair<'_> {
+    /// Short outputs are shown as they are. In long ones `[-…-]` marks deletions and `{+…+}`
+    /// insertions.
     pub fn fields(&self, extent: Extent, paint: Paint) -> Vec<Field> {
         let ([earlier, later], [before, now]) = (self.labels, self.outputs);
         let kept = self.outputs.into_iter().filter_map(kept_length).min();
         let starts = self.outputs.map(|it| kept.map_or(it, |kept| first(it, kept)));
         let unmarked = |now: &str| [alone(earlier, before, extent), alone(later, now, extent)];
         let pieces = (starts[0] != starts[1] && !self.outputs.into_iter().all(is_short))
-            .then(|| words::compare(starts, kept.is_none()))
+            .then(|| diff::compare(starts, kept.is_none()))
             .filter(|pieces| pieces.len() > 1 && pieces.iter().any(|it| it.is_change));
         let sides = match pieces {
             Some(pieces) => [0, 1].map(|side| {
@@ -84,7 +83,7 @@ pub(super) fn kept_length(output: &str) -> Option<usize> {
     [Outputs::Excerpt, Outputs::Full].map(Outputs::limit).into_iter().find(|&it| it == length)
 }
 
-/// Whether a reader takes it in at a glance.
+/// Whether an output is short enough to compare by eye.
 fn is_short(output: &str) -> bool {
     let fits = |line: &str| line.chars().count() <= 80;
     output.chars().count() <= LONGEST && output.lines().count() <= 4 && output.lines().all(fits)
@@ -196,7 +195,7 @@ mod tests {
     fn shown(before: &str, now: &str, extent: Extent) -> Vec<String> {
         let has_unseen_change = before.strip_suffix('…').is_some_and(|it| now.starts_with(it));
         let both =
-            Comparison { labels: ["before", "now"], outputs: [before, now], has_unseen_change };
+            OutputPair { labels: ["before", "now"], outputs: [before, now], has_unseen_change };
         let fields = both.fields(extent, Paint::NONE);
         fields.iter().map(|(label, text)| format!("{label}|{text}")).collect()
     }
@@ -273,7 +272,7 @@ mod tests {
                 [(); 2].map(|()| (0..9).map(|_| parts[random.usize(..parts.len())]).collect());
             let before = if random.bool() { excerpt(&before, 80) } else { before };
             let both =
-                Comparison { labels: ["", ""], outputs: [&before, &now], has_unseen_change: false };
+                OutputPair { labels: ["", ""], outputs: [&before, &now], has_unseen_change: false };
             for (_, line) in
                 [Extent::Brief, Extent::Whole].map(|it| both.fields(it, Paint::NONE)).concat()
             {

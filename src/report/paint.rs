@@ -1,4 +1,4 @@
-//! Colour, where it is wanted.
+//! Colour for terminals.
 
 use std::fmt::Display;
 use std::io::IsTerminal;
@@ -66,7 +66,7 @@ impl Paint {
         format!("{} {}", self.strong(name), self.faint(format!("({})", plain(&place.to_string()))))
     }
 
-    /// For a command to type, or advice to follow.
+    /// Marks a command to type, or advice to follow.
     pub fn action(self, text: impl Display) -> String {
         self.with(Style::new().cyan(), text)
     }

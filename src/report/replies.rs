@@ -7,13 +7,13 @@ use crate::outcome::{CaseOutcome, CaseResult, MetricOutcome, Results};
 use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
 
-/// Sentences for a summary.
 pub(super) fn remarks(results: &Results) -> Vec<String> {
     let last = [excused_misses, could_have_missed, looks_better, spent].map(|it| it(results));
     broken_in_a_pass(results).into_iter().chain(last.into_iter().flatten()).collect()
 }
 
-/// "was right in 8 of 8 replies and is now right in 0 of 8", for a case with several replies.
+/// Words a case's change over several replies: "was right in 8 of 8 replies and is now right in 0 of
+/// 8".
 pub(super) fn then_and_now(case: &CaseOutcome, metric: usize) -> Option<String> {
     let (before, now) = (case.before()?, case.compared());
     let (was, is) = (before.replies.as_deref()?.count, now.replies.as_deref()?.count);
@@ -28,7 +28,7 @@ pub(super) fn then_and_now(case: &CaseOutcome, metric: usize) -> Option<String> 
     })
 }
 
-/// "is right in 3 of 8 replies".
+/// Words a case's score over several replies: "is right in 3 of 8 replies".
 pub(super) fn how_often_right(case: &CaseOutcome, metric: usize) -> Option<String> {
     let (right, of) = (right(&case.now, metric)?, case.now.replies.as_deref()?.count);
     Some(format!("is right in {right} of {of} replies"))
@@ -68,7 +68,7 @@ fn held(results: &Results) -> impl Iterator<Item = (usize, &MetricOutcome)> {
     })
 }
 
-/// The stray replies that the implied threshold lets pass.
+/// Reports assertions that missed in too few replies to fail the implied threshold.
 fn excused_misses(results: &Results) -> Option<String> {
     let metric = results.metrics.iter().position(|metric| metric.is_implied)?;
     let mut misses = results.cases.iter().filter_map(|case| {
@@ -128,7 +128,7 @@ fn broken_in_a_pass(results: &Results) -> Vec<String> {
     lines
 }
 
-/// A run is not prolonged to confirm a gain, so none is proposed.
+/// A run asks for no more replies to confirm a gain, so the user has to accept it.
 fn looks_better(results: &Results) -> Option<String> {
     const RARE: Fixed = Fixed(10_000);
     let is_up = |metric: &MetricOutcome| {

@@ -11,12 +11,12 @@ use crate::outcome::{
 use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
 
-/// With every table. Ends in a line break.
+/// Shows every table. The text ends in a line break.
 pub(crate) fn summary(outcome: &Outcome, paint: Paint) -> String {
     summary_of(outcome, true, paint)
 }
 
-/// The same, but a suite that passes has only its metrics, and what a reader may have to act on.
+/// As [`summary`], but a suite that passes shows only its metrics and what may need action.
 pub(crate) fn brief_summary(outcome: &Outcome, paint: Paint) -> String {
     summary_of(outcome, !outcome.passed(), paint)
 }
@@ -83,7 +83,7 @@ fn size(results: &Results) -> String {
     parts.join(", ")
 }
 
-/// What an approval has let through.
+/// Lists the rules that `--approve` waived.
 fn waivers(outcome: &Outcome) -> Vec<String> {
     let Some(Approval { against, waived }) = &outcome.approval else { return Vec::new() };
     let approved = format!("approved, so the gate of {against} does not apply");
@@ -100,8 +100,8 @@ pub(super) fn alerts(outcome: &Outcome) -> Vec<String> {
     tags.chain(waivers(outcome)).collect()
 }
 
-/// Why a baseline should be brought up to date, where no test needs that.
-fn upkeep(baseline: &BaselineOutcome) -> Option<String> {
+/// Why the baseline is out of date, in ways that fail no test.
+fn why_outdated(baseline: &BaselineOutcome) -> Option<String> {
     let changes = baseline.changes.as_ref().ok()?;
     let better = if baseline.has_gains { &changes.better_cases[..] } else { &[] };
     let worse = Some(changes.worse_cases.len()).filter(|&count| count > 0).map(thousands);
@@ -136,7 +136,7 @@ pub(super) fn remarks(results: &Results, outcome: &Outcome, is_detailed: bool) -
 fn facts(results: &Results, outcome: &Outcome) -> Vec<String> {
     let stored = results.baseline.iter().filter_map(|baseline| {
         let file = plain(&baseline.file.to_string());
-        let why = upkeep(baseline);
+        let why = why_outdated(baseline);
         match outcome.written {
             Written::Recorded => Some(format!("recorded this run in {file}")),
             Written::Proposed => Some(format!(

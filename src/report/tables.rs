@@ -24,7 +24,7 @@ pub(super) fn of(results: &Results, paint: Paint) -> Vec<Rows> {
     tables
 }
 
-/// Only those of the metrics' own values. A suite without cases has those of their trials instead.
+/// Only the tables of the metrics' values. A suite without cases shows the tests of its metrics.
 pub(super) fn of_metrics(results: &Results, paint: Paint) -> Vec<Rows> {
     let first = if results.cases.is_empty() { trials(results) } else { scores(results, paint) };
     [first, rival(results, paint)].into_iter().filter(|rows| rows.len() > 1).collect()

@@ -1,8 +1,8 @@
 //! The report for a terminal or a log.
 
-use super::digest::Counts;
 use super::figures::{more_of, shown};
 use super::matrix::{SideBySide, side_by_side};
+use super::overview::Counts;
 use super::{Paint, aligned, brief_summary, messages, summary};
 use crate::outcome::{Outcome, Results};
 use crate::suite::Test;

@@ -73,7 +73,7 @@ fn proposal(
     let changes = outcome.changes.as_ref().ok();
     let is_rescored = outcome.rule == SnapshotRule::Exact
         && changes.is_none_or(|it| !it.rescored_cases.is_empty());
-    let is_stale = changes.is_none_or(|it| it.alter_the_suite() || it.call_for_upkeep())
+    let is_stale = changes.is_none_or(|it| it.alter_the_suite() || it.make_it_outdated())
         || metrics.iter().any(|metric| matches!(metric.regression, Some(Err(_))));
     let kept = if outcome.has_gains || is_rescored || metrics.iter().any(MetricOutcome::has_dropped)
     {

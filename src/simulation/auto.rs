@@ -4,7 +4,7 @@ use super::{Decision, policy};
 use crate::baseline::{Column, Row, Scores};
 use crate::case::{Tally, negated_id};
 use crate::gate::auto::{
-    Bars, Evidence, MetricBar, Reach, Wanted, next_replies, reduce_whole_passes,
+    Bars, Evidence, MetricBar, Sensitivity, Wanted, next_replies, reduce_whole_passes,
 };
 use crate::gate::{
     Gate, Limits, Pairing, Policy, Slicing, holds_in_most_replies, misses_too_often,
@@ -213,7 +213,7 @@ impl Suite {
         let scores = |row: &Row| row.each_reply(0).map(|tally| tally.parts()[0]).collect();
         let scores = baseline.rows.iter().map(|row| (row.cluster(), scores(row))).collect();
         let policy = self.gated[0].1;
-        let reach = Reach::of(scores, policy, policy.alpha(self.gated.len()), LIMIT);
+        let reach = Sensitivity::of(scores, policy, policy.alpha(self.gated.len()), LIMIT);
         Some(reach.cases_in(reach.clusters_for(drop.into())?))
     }
 }

@@ -7,7 +7,7 @@ use crate::baseline::{Column, Row, Scores};
 use crate::case::Tally;
 use crate::document::yaml;
 use crate::error::{Place, Problems};
-use crate::gate::{self, Outlook, Pairing, Policy, Regression, Verdict, compare, decide};
+use crate::gate::{self, Pairing, Policy, PowerModel, Regression, Verdict, compare, decide};
 use crate::metric::Pooling;
 use crate::setting::Setting;
 
@@ -54,7 +54,7 @@ impl Gate {
         let baseline = self.scores(baseline);
         let scores = baseline.scored(0).map(|(row, tally)| (row.cluster(), tally.parts()[0]));
         let outlook =
-            Outlook::of(scores.collect(), self.0[0]).with_noise(noise, 1).among(self.0.len());
+            PowerModel::of(scores.collect(), self.0[0]).with_noise(noise, 1).among(self.0.len());
         Some(outlook.cases_in(outlook.clusters_for(drop.into())?))
     }
 

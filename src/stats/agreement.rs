@@ -6,7 +6,7 @@ use crate::order::Order;
 /// is constant.
 pub(crate) fn spearman(a: &[f64], b: &[f64]) -> Option<f64> {
     debug_assert_eq!(a.len(), b.len());
-    // Whole numbers, so that the order of the rows cannot move the last bit.
+    // The sums are whole numbers, so that the order of the rows cannot move the last bit.
     let (mut both, mut first, mut second) = (0, 0, 0);
     for (a, b) in centred_ranks(a).into_iter().zip(centred_ranks(b)) {
         both += a * b;

@@ -9,7 +9,7 @@ use crate::threads::{cores, map_each};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Resampling {
-    /// At least 1.
+    /// There is at least one round.
     pub rounds: usize,
     pub seed: u64,
 }
@@ -37,7 +37,7 @@ pub(crate) fn bootstrap(
     let copies: Vec<usize> = units.distinct().map(|(_, copies)| copies).collect();
     let rows = PackedRows::of(units);
     let poissons = poissons_by_copies(&copies);
-    let urn = Urn::new(&copies, &poissons);
+    let sampler = Sampler::new(&copies, &poissons);
 
     let mut seeds = Random::new(resampling.seed);
     let streams = std::iter::repeat_with(|| Random::new(seeds.next()))
@@ -46,7 +46,7 @@ pub(crate) fn bootstrap(
     let rounds = |streams: &&[Random]| -> Vec<Fixed> {
         let (mut counts, mut sums) = (vec![0; copies.len()], Vec::new());
         let round = |stream: &Random| {
-            urn.draw(stream.clone(), &mut counts);
+            sampler.draw(stream.clone(), &mut counts);
             rows.sum(&counts, &mut sums);
             statistic(&sums)
         };
@@ -72,14 +72,14 @@ fn poissons_by_copies(copies: &[usize]) -> BTreeMap<usize, Poisson> {
     poissons
 }
 
-struct Urn<'a> {
+struct Sampler<'a> {
     /// One for each distinct row.
     poissons: Vec<&'a Poisson>,
     /// For each unit, its distinct row.
     row_of_unit: Vec<u32>,
 }
 
-impl<'a> Urn<'a> {
+impl<'a> Sampler<'a> {
     fn new(copies: &[usize], poissons: &'a BTreeMap<usize, Poisson>) -> Self {
         let units_of = |(row, &copies)| std::iter::repeat_n(row, copies);
         Self {

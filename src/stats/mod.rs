@@ -17,5 +17,5 @@ pub(crate) use exact::{
     binomial_at_most, fisher_test, holm, normal_quantile, percentile, sign_test, wilson_interval,
 };
 pub(crate) use fixed::Fixed;
-pub(crate) use shuffle::{Sides, variance};
+pub(crate) use shuffle::{PermutationTest, variance};
 pub(crate) use units::Units;

@@ -5,10 +5,10 @@
 
 use super::Units;
 
-/// The distinct rows of some [`Units`].
 pub(super) struct PackedRows {
     lanes: Vec<Lane>,
-    /// For each word, row and bits. Zeros are left out, being nearly all of a label's column.
+    /// For each word, its rows with their bits. Zeros are left out, as they fill most of a label's
+    /// column.
     words: Vec<Vec<(usize, u64)>>,
     units: i64,
 }
@@ -66,7 +66,7 @@ impl PackedRows {
     }
 }
 
-/// Four cells at a time, as an unoptimised loop spends more on itself than on one cell.
+/// It adds four cells at a time, since an unoptimised loop spends more on itself than on one cell.
 fn weighted_sum(mut cells: &[(usize, u64)], counts: &[usize]) -> u64 {
     let mut sum = 0;
     while let [a, b, c, d, rest @ ..] = cells {

@@ -5,16 +5,16 @@ use super::random::Random;
 use super::{Resampling, Units};
 
 /// Groups of numbers, each seen `before` times on one side and `now` times on the other.
-pub(crate) struct Sides {
+pub(crate) struct PermutationTest {
     before: usize,
     now: usize,
     /// The groups that vary, each sorted, so that no order of groups or numbers matters.
     varying: Units,
-    /// Of those groups, the sum on the side of `now`.
+    /// The sum of those groups on the side of `now`.
     sum_now: i64,
 }
 
-impl Sides {
+impl PermutationTest {
     /// Both sizes are at least 1.
     pub fn new(before: usize, now: usize) -> Self {
         Self { before, now, varying: Units::default(), sum_now: 0 }
@@ -87,7 +87,7 @@ impl Sides {
         sum
     }
 
-    /// No less than the p-value, by Hoeffding's (1963) inequality for draws without replacement.
+    /// An upper bound on the p-value, by Hoeffding's (1963) inequality for draws without replacement.
     fn bound(&self, change: f64) -> f64 {
         let (before, now) = (self.before as f64, self.now as f64);
         let excess = change * before * now / (before + now);
@@ -114,8 +114,8 @@ mod tests {
 
     const PLAN: Resampling = Resampling { rounds: 20_000, seed: 0 };
 
-    fn sides(before: usize, groups: &[Vec<i64>]) -> Sides {
-        let mut sides = Sides::new(before, groups[0].len() - before);
+    fn sides(before: usize, groups: &[Vec<i64>]) -> PermutationTest {
+        let mut sides = PermutationTest::new(before, groups[0].len() - before);
         groups.iter().for_each(|group| sides.add(group, 1));
         sides
     }
@@ -165,7 +165,7 @@ mod tests {
     #[test]
     fn no_change_is_no_evidence_and_a_huge_one_takes_no_deal() {
         assert_eq!(sides(2, &[vec![1, 0, 0, 1], vec![3; 4]]).p_value(PLAN), Fixed::ONE);
-        let mut fallen = Sides::new(2, 2);
+        let mut fallen = PermutationTest::new(2, 2);
         fallen.add(&[1, 1, 0, 0], 1 << 40);
         assert_eq!(fallen.p_value(Resampling { rounds: 999, seed: 0 }).get(), 0.001);
     }

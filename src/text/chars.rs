@@ -26,7 +26,7 @@ pub(super) fn is_letter_or_number(c: char) -> bool {
     matches!(c.general_category_group(), Group::Letter | Group::Number)
 }
 
-/// Whether `c` joins such neighbours into a word. Han and kana do not: each is a word.
+/// Whether `c` is part of a longer word. Han and kana are not, since each is a word by itself.
 pub(super) fn is_in_word(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphanumeric();

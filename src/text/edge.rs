@@ -85,7 +85,8 @@ impl Edges<'_> {
             && head.strip_suffix("yes").is_none_or(|rest| rest.ends_with(has_case))
     }
 
-    /// Whether the rest of the word negates an answer that ends at `at`. The SQuAD script sees no such thing.
+    /// Whether the rest of the word negates an answer that ends at `at`. The SQuAD script has no such
+    /// rule.
     pub fn is_negated(self, at: usize) -> bool {
         let (head, tail) = self.passage.text.split_at(at);
         self.rule != Match::Substring

@@ -4,7 +4,8 @@ use super::chars;
 
 const MARKS: [char; 3] = ['*', '_', '`'];
 
-/// `text` without them, if it has any. `2*3`, `snake_case`, a bullet and a code fence stay as they are.
+/// Removes those marks, if `text` has any. `2*3`, `snake_case`, a bullet and a code fence stay as they
+/// are.
 pub(super) fn without_emphasis(text: &str) -> Option<String> {
     // Emphasis needs a mark at either end.
     let is_paired = |mark: &char| {

@@ -100,7 +100,7 @@ impl<'a> Passage<'a> {
     }
 }
 
-/// Looks at the first occurrence only.
+/// This looks at the first occurrence only.
 fn stands_between_spaces(text: &str, answer: &str) -> bool {
     text.find(answer).is_some_and(|at| {
         let (before, after) = (&text[..at], &text[at + answer.len()..]);

@@ -17,7 +17,7 @@ pub(super) fn nfkc(text: &str) -> Cow<'_, str> {
     if is_done { text.into() } else { text.nfkc().collect() }
 }
 
-/// NFKC alone would make `102` of `10²`, and `11⁄2` of `1½`.
+/// NFKC alone would turn `10²` into `102`, and `1½` into `11⁄2`.
 pub(super) fn nfkc_with_numbers_apart(text: &str) -> Cow<'_, str> {
     let mark_before = |c| match c {
         '⁰' | '¹' | '²' | '³' | '⁴'..='⁹' | '⁺' | '⁻' => Some('^'),
@@ -37,7 +37,7 @@ pub(super) fn nfkc_with_numbers_apart(text: &str) -> Cow<'_, str> {
     apart.nfkc().collect()
 }
 
-/// In NFKC, with plain quotes and dashes, and without the characters that take no room.
+/// Puts `text` in NFKC, with plain quotes and dashes, and without the characters that take no room.
 pub(super) fn plain_forms(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return text.into();
@@ -46,9 +46,9 @@ pub(super) fn plain_forms(text: &str) -> Cow<'_, str> {
     for c in text.chars() {
         match c {
             _ if chars::is_invisible(c) => continue,
-            // NFKC would make two primes of it.
+            // NFKC would turn it into two primes.
             '″' => visible.push('"'),
-            // It is typed for an apostrophe, and NFKC would make a space and an accent of it.
+            // People type it for an apostrophe, and NFKC would turn it into a space and an accent.
             '´' => visible.push('\''),
             // Chinese puts no space after a comma, which must not then join two numbers.
             '，' if last.is_ascii_digit() => visible.push_str(", "),
@@ -59,7 +59,7 @@ pub(super) fn plain_forms(text: &str) -> Cow<'_, str> {
     with_plain_marks(nfkc_with_numbers_apart(&visible).replace('⁄', "/")).into()
 }
 
-/// Typographic quotes and dashes as plain ones.
+/// Replaces typographic quotes and dashes with plain ones.
 pub(super) fn with_plain_marks(text: String) -> String {
     let plain = |character| match character {
         '‘' | '’' | '‚' | '‛' | '‹' | '›' | 'ʼ' | '′' => '\'',
@@ -88,14 +88,14 @@ pub(super) fn case(text: &str, compose: fn(&str) -> Cow<'_, str>) -> String {
     if folded == text { folded } else { compose(&folded).into_owned() }
 }
 
-/// Case-folded, with `i` for the Turkish `İ`, which Unicode folds to `i` and a second dot.
+/// Folds the case, with `i` for the Turkish `İ`, which Unicode folds to `i` and a second dot.
 pub(super) fn case_as_read(text: &str) -> String {
     const DOTTED: &str = "i\u{307}";
     let folded = case(text, nfc);
     if folded.contains(DOTTED) { folded.replace(DOTTED, "i") } else { folded }
 }
 
-/// In lower case and NFC, so that an accent typed apart does not split its word.
+/// Puts `text` in lower case and NFC, so that an accent typed apart does not split its word.
 pub(crate) fn lowercase_nfc(text: &str) -> String {
     nfc(&text.to_lowercase()).into_owned()
 }

@@ -29,7 +29,7 @@ pub(super) fn words(text: &str) -> String {
     words
 }
 
-/// Also puts spaces around each Han or kana character, which is a word.
+/// Removes Markdown's emphasis, and puts spaces around each Han or kana character, which is a word.
 fn without_emphasis(text: &str) -> String {
     let mut kept = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
@@ -48,7 +48,7 @@ fn without_emphasis(text: &str) -> String {
     kept
 }
 
-/// Without the punctuation around it. What belongs to `-4`, `.5`, `@ann`, `C#`, `O-` or `5%` stays.
+/// Trims the punctuation around a word. What belongs to `-4`, `.5`, `@ann`, `C#`, `O-` or `5%` stays.
 fn trimmed(word: &str) -> &str {
     let starts_it = |&(at, character): &(usize, char)| {
         !is_punctuation(character)
@@ -63,7 +63,7 @@ fn trimmed(word: &str) -> &str {
     &word[..stem.len() + usize::from(keeps_one)]
 }
 
-/// Symbols, such as `+`, `$` and `<`, are not.
+/// Symbols, such as `+`, `$` and `<`, are not punctuation.
 fn is_punctuation(character: char) -> bool {
     !character.is_ascii_alphanumeric()
         && !is_han_or_kana(character)

@@ -85,12 +85,13 @@ impl Normalisation {
         (has_one && self.keep != Keep::LetterA).then_some(Self { keep: Keep::WhatIsRead, ..self })
     }
 
-    /// For values that no baseline holds. The standard rule then evens out their typography too.
+    /// This is for values that no baseline stores, so the standard rule may even out their typography
+    /// too.
     pub fn for_values(self) -> Self {
         self.as_read().filter(|_| self.is_standard()).unwrap_or(self.for_literals())
     }
 
-    /// The script's own rule, in place of the standard one.
+    /// Replaces the standard rule with that of the SQuAD script.
     pub fn as_squad(self) -> Option<Self> {
         self.is_standard().then_some(Self { normaliser: Normaliser::Squad, ..self })
     }
@@ -100,7 +101,7 @@ impl Normalisation {
         self.normaliser == Normaliser::Light && !self.keeps_punctuation()
     }
 
-    /// Whether [`punctuation::delete_meaningless`] makes it.
+    /// Whether [`punctuation::delete_meaningless`] makes the normal form.
     pub(super) fn is_standard(self) -> bool {
         matches!(self.normaliser, Normaliser::Standard | Normaliser::Unicode)
             && !self.keeps_punctuation()
@@ -148,7 +149,8 @@ impl Normalisation {
         wanted
     }
 
-    /// The first two steps. Each token of the normal form is a substring of the result.
+    /// Folds the case and deletes punctuation. Each token of the normal form is a substring of the
+    /// result.
     pub(super) fn start(self, text: &str) -> Draft {
         // In ASCII, letter case has no bearing on punctuation, so one copy of the text does for both.
         if self.only_deletes_from(text) {
@@ -203,7 +205,7 @@ impl Normalisation {
         }
     }
 
-    /// The last step.
+    /// Drops articles and evens out the spaces.
     pub(super) fn finish(self, draft: &Draft) -> Draft {
         let text = draft.text.as_str();
         if self.normaliser == Normaliser::None || self.is_light() {
@@ -288,7 +290,7 @@ fn has_inner_letter_a(answer: &str) -> bool {
     answer.contains('A') && words().zip(words().skip(1)).any(is_letter)
 }
 
-/// Case-folded, with a seam at each hump of a name like `TypeError`.
+/// Folds the case, and records a seam between the words of a name like `TypeError`.
 fn folded_with_humps(text: &str) -> Draft {
     let bytes = text.as_bytes();
     let mut draft = Draft::seamless(String::with_capacity(text.len()));
@@ -322,7 +324,7 @@ fn word_end(text: &str, mut at: usize, in_word: fn(char) -> bool) -> usize {
     at
 }
 
-/// Case-folded, with one space between words.
+/// Folds the case, and leaves one space between words.
 pub(crate) fn folded(text: &str) -> String {
     let folded = fold::case(text, fold::nfc);
     tokens(&folded).collect::<Vec<_>>().join(" ")

@@ -42,7 +42,7 @@ pub(super) fn mark_at(text: &str, at: usize) -> Option<Mark> {
     }
 }
 
-/// Like `1,234,567`, or the Indian `12,34,567`.
+/// Whether the digits are grouped like `1,234,567`, or the Indian `12,34,567`.
 pub(super) fn is_grouped(whole: &str) -> bool {
     let sizes: Vec<usize> = whole.split(',').map(str::len).collect();
     let [1..=3, inner @ .., 3] = sizes.as_slice() else { return false };
@@ -115,7 +115,7 @@ pub(super) fn scaled(plain: &str, power: isize) -> String {
 #[derive(Debug, Clone, Copy)]
 struct Numeral<'a> {
     is_negative: bool,
-    /// Without the sign.
+    /// The number as it is written, without its sign.
     written: &'a str,
     /// The offset of `written` in the text.
     start: usize,

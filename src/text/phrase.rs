@@ -6,11 +6,11 @@ use super::emphasis::without_emphasis;
 use super::markup::rendered;
 use super::{Normalisation, NormalisedAnswer, Passage};
 
-/// Its punctuation counts, since that matters in `C++` or `<script>`.
+/// A phrase's punctuation counts, since that matters in `C++` or `<script>`.
 #[derive(Debug)]
 pub(crate) struct Phrase {
     written: NormalisedAnswer,
-    /// Without its typography. A phrase like `—`, which is nothing else, has no such form.
+    /// The phrase with plain quotes and dashes. One like `—`, which is nothing else, has no such form.
     read: Option<NormalisedAnswer>,
 }
 
@@ -25,7 +25,7 @@ impl Phrase {
         Self { written, read }
     }
 
-    /// In the form that signatures hold.
+    /// The phrase in the form that signatures hold.
     pub fn text(&self) -> &str {
         &self.written.text
     }
@@ -39,7 +39,7 @@ impl Phrase {
 #[derive(Debug)]
 pub(crate) struct Searched<'a> {
     written: Passage<'a>,
-    /// The other ways to read it.
+    /// The output without Markdown's emphasis, and as a page would show it.
     unmarked: OnceCell<Vec<Passage<'a>>>,
     /// A match fails the check, so a doubtful one counts.
     is_forbidding: bool,

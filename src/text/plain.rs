@@ -26,7 +26,7 @@ pub(crate) fn plain(text: &str) -> String {
 
 /// The first `most` characters of `text`, with `…` for the rest.
 pub(crate) fn excerpt(text: &str, most: usize) -> String {
-    // No more bytes than that means no more characters, which saves counting them.
+    // A text of at most `most` bytes has at most `most` characters, so they need not be counted.
     match (text.len() > most).then(|| text.char_indices().nth(most)).flatten() {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),

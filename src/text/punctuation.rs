@@ -21,7 +21,7 @@ impl Draft {
     }
 }
 
-/// The script's own rule: all ASCII punctuation goes.
+/// Deletes all ASCII punctuation, as the SQuAD script does.
 pub(super) fn delete_ascii(text: &str) -> Draft {
     let mut draft = Draft::seamless(String::with_capacity(text.len()));
     let mut copied = 0;
@@ -154,7 +154,7 @@ fn has_meaning(text: &str, at: usize, c: char) -> bool {
         '#' => chars::last(before).is_some_and(is_in_word),
         '!' => after.starts_with('='),
         '&' => before.ends_with('&') || after.starts_with('&'),
-        // With a second one before it, it is Markdown's emphasis.
+        // After an earlier `*`, this one closes Markdown's emphasis.
         '*' => ends_a_name() && !after.starts_with('*') && before.rfind('*').is_none(),
         '-' => {
             let is_of_exponent = after.starts_with(is_digit)

@@ -122,7 +122,7 @@ fn unescaped(text: &str) -> Cow<'_, str> {
     text
 }
 
-/// sacreBLEU's ranges. It means U+20000 to U+2A6D6 by the first, but really matches these.
+/// These are sacreBLEU's ranges. Its first is meant as U+20000 to U+2A6D6, but really matches as here.
 fn counts_as_chinese(character: char) -> bool {
     matches!(u32::from(character),
         0x2001..=0x2a6d | 0x2e80..=0x2fdf | 0x2ff0..=0x303f | 0x3100..=0x312f | 0x31a0..=0x31ef

@@ -1,4 +1,4 @@
-//! The replies that thresholds and `must_pass` cases take.
+//! How many replies it takes to decide thresholds and `must_pass` cases.
 
 use super::replies::steady_replies;
 use super::wanted::Wanted;
@@ -37,7 +37,7 @@ impl Bars {
     }
 
     /// Asks for every reply to the `must_pass` cases that have missed.
-    pub fn settle_must_pass(&self, wanted: &mut Wanted<'_>) {
+    pub fn ask_after_a_miss(&self, wanted: &mut Wanted<'_>) {
         let now = wanted.now;
         // Where no metric has a threshold, such a case needs full marks on each.
         let has_threshold = |row: usize| {
@@ -57,8 +57,8 @@ impl Bars {
         }
     }
 
-    /// Asks again where a threshold is open. `baseline` tells how far the replies vary.
-    pub(super) fn prolong(&self, baseline: Option<&Pairing<'_>>, wanted: &mut Wanted<'_>) {
+    /// Asks again where a threshold is undecided. `baseline` tells how far the replies vary.
+    pub(super) fn ask_more_passes(&self, baseline: Option<&Pairing<'_>>, wanted: &mut Wanted<'_>) {
         let now = wanted.now;
         for (column, bar) in self.metrics.iter().enumerate().filter(|it| it.1.limits.are_set()) {
             if bar.is_for_each_case {
@@ -93,7 +93,7 @@ impl MetricBar {
             let varies = now.scored(column).any(|(row, _)| row.varies(column));
             return varies || passes < steady_replies(now.scored(column).count(), limit);
         }
-        // Full marks are clear, and nothing can miss a `min` of 0 or a `max` of 1.
+        // Full marks need no more replies, and nothing can miss a `min` of 0 or a `max` of 1.
         let min = self.limits.min.filter(|&min| min > Fixed::ZERO && value != Fixed::ONE);
         let max = self.limits.max.filter(|&max| max != Fixed::ONE && value != Fixed::ZERO);
         let gap = |limit| pooling.gain(value, limit).get().abs();

@@ -27,7 +27,7 @@ pub(crate) struct Evidence<'a> {
     limit: usize,
     /// If no case has varied so far on either side, the rows whose score has changed.
     steady_changes: Option<Vec<usize>>,
-    /// By gated column.
+    /// The slices of each gated column.
     slices: BTreeMap<usize, Slices>,
 }
 
@@ -62,7 +62,7 @@ impl<'a> Evidence<'a> {
         self.pairing
     }
 
-    /// Those of a column that regress by themselves, where chance does not explain it.
+    /// The slices of a column that regress by themselves, where chance does not explain it.
     pub(in crate::gate) fn regressed_slices(&self, column: usize) -> Vec<RegressedSlice> {
         let metric = self.metrics().into_iter().find(|metric| metric.series.column == column);
         let Some((metric, slices)) = metric.zip(self.slices.get(&column)) else {
@@ -104,7 +104,7 @@ impl<'a> Evidence<'a> {
         self.steady_changes.is_some() && self.unconfirmed().next().is_none()
     }
 
-    /// Whether that is known of every case, as none is new.
+    /// Whether the system is steady and every case is in the baseline.
     pub fn is_steady_throughout(&self) -> bool {
         let is_known = |(index, row): (usize, &Row)| {
             self.pairing.covers(index) || row.tallies.iter().all(Option::is_none)
@@ -152,7 +152,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// Step 3: asks the cases of each open metric or slice again.
-    pub(super) fn prolong(&self, wanted: &mut Wanted<'_>) {
+    pub(super) fn ask_more_passes(&self, wanted: &mut Wanted<'_>) {
         for metric in self.metrics().into_iter().filter(|metric| !metric.is_finished()) {
             // To stop early would fail a metric that has to improve, so it gets every pass.
             if metric.policy.require == Require::Better {
@@ -170,7 +170,7 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// One for each gated column that can be compared. They share the false alarms.
+    /// The gated columns that can be compared. They share `false_alarms` between them.
     fn metrics(&self) -> Vec<GatedMetric<'_>> {
         let compared = || {
             let gated = self.gated.iter();
@@ -224,7 +224,7 @@ impl<'a> Evidence<'a> {
 fn verdict(finding: Finding, of_bootstrap: &Decision) -> Verdict {
     match (finding, of_bootstrap.verdict) {
         (Finding::Unfinished, _) => Verdict::Inconclusive,
-        // `inconclusive: warn` excuses it.
+        // `inconclusive: warn` lets this drop pass.
         (Finding::Worse, Verdict::Inconclusive) if of_bootstrap.passes() => Verdict::Inconclusive,
         (Finding::Worse, Verdict::Regressed | Verdict::Inconclusive) => Verdict::Regressed,
         (Finding::Better, Verdict::Improved) => Verdict::Improved,

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::reach::Reach;
+use super::sensitivity::Sensitivity;
 use super::series::{PairedCase, Series};
 use crate::gate::{Chance, Finding, Policy};
 use crate::stats::{Fixed, Resampling, binomial_at_most, normal_quantile};
@@ -35,7 +35,7 @@ impl<'a> GatedMetric<'a> {
                 || (-self.series.gain() > self.policy.min_drop && is_beyond_chance()))
     }
 
-    /// Step 4, less the bootstrap. `p_chance` is called only if it decides.
+    /// Step 4, without the bootstrap. `p_chance` is called only if it decides.
     pub fn finding(&self, p_chance: impl FnOnce() -> Fixed) -> Finding {
         let gain = self.series.gain();
         if !self.is_finished() {
@@ -57,14 +57,14 @@ impl<'a> GatedMetric<'a> {
     }
 
     pub fn p_chance(&self) -> Fixed {
-        // Enough that a p-value of `alpha` rests on twenty shuffles.
+        // There are enough rounds that a p-value of `alpha` rests on twenty shuffles.
         let rounds = ((20.0 / self.alpha) as usize).max(2_000);
         let gain = self.series.gain();
         if self.is_steady {
             return if gain == Fixed::ZERO { Fixed::ONE } else { Fixed::ZERO };
         }
         let sides = self.series.sides(self.limit);
-        // A figure that is no mean of its replies, such as `pass@k`, can move against them.
+        // A figure that is not a mean of its replies, such as `pass@k`, can move against them.
         if sides.change() * gain.get() <= 0.0 {
             return Fixed::ONE;
         }
@@ -79,7 +79,7 @@ impl<'a> GatedMetric<'a> {
             let merit = |tally| pooling.merit(pooling.case_score(tally));
             (pairing.cluster(case.row), self.series.before(case).map(merit).collect())
         });
-        let reach = Reach::of(merits.collect(), self.policy, self.alpha, self.limit);
+        let sensitivity = Sensitivity::of(merits.collect(), self.policy, self.alpha, self.limit);
         let p_chance = self.p_chance();
         Chance {
             finding: self.finding(|| p_chance),
@@ -88,7 +88,8 @@ impl<'a> GatedMetric<'a> {
             p_chance,
             broken: ids(Ordering::Less),
             mended: ids(Ordering::Greater),
-            detectable_drop: if self.is_steady { reach } else { reach.sampling() }.smallest_drop(),
+            detectable_drop: if self.is_steady { sensitivity } else { sensitivity.sampling() }
+                .smallest_drop(),
         }
     }
 

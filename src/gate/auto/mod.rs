@@ -6,8 +6,8 @@ mod bars;
 mod evidence;
 mod metric;
 mod next;
-mod reach;
 mod replies;
+mod sensitivity;
 mod series;
 #[cfg(test)]
 mod tests;
@@ -18,7 +18,7 @@ pub(crate) use bars::MUST_PASS_REPLIES;
 pub(crate) use bars::{Bars, MetricBar};
 pub(crate) use evidence::Evidence;
 pub(crate) use next::next_replies;
-#[cfg(feature = "cli")]
-pub(crate) use reach::Reach;
 pub(crate) use replies::{completed, lacking_replies, reduce_whole_passes, steady_replies};
+#[cfg(feature = "cli")]
+pub(crate) use sensitivity::Sensitivity;
 pub(crate) use wanted::Wanted;

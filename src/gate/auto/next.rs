@@ -1,4 +1,4 @@
-//! The order in which the rule asks.
+//! Decides which replies to ask for next.
 
 use super::bars::Bars;
 use super::evidence::Evidence;
@@ -17,13 +17,13 @@ pub(crate) fn next_replies<'a>(
     let mut wanted = Wanted::new(now, limit);
     let compared = || baselines.iter().chain(rival);
     bars.ask_must_pass(&mut wanted);
-    bars.settle_must_pass(&mut wanted);
+    bars.ask_after_a_miss(&mut wanted);
     compared().for_each(|evidence| evidence.follow_up(&mut wanted));
     // Whether a metric is open depends on which cases turn out to be broken.
     if wanted.is_met() {
-        compared().for_each(|evidence| evidence.prolong(&mut wanted));
+        compared().for_each(|evidence| evidence.ask_more_passes(&mut wanted));
         if !baselines.iter().any(Evidence::is_steady_throughout) {
-            bars.prolong(baselines.first().map(Evidence::pairing), &mut wanted);
+            bars.ask_more_passes(baselines.first().map(Evidence::pairing), &mut wanted);
         }
     }
     wanted

@@ -1,10 +1,9 @@
-//! The replies that each case has, which under `auto` are not as many for all.
+//! Under `repeats: auto`, some cases have more replies than others.
 
 use crate::baseline::{Row, Scores};
 use crate::case::Tally;
 use crate::gate::Pairing;
 
-/// How many replies a case has.
 pub(crate) fn replies_of(row: &Row) -> usize {
     row.replies.len().max(1)
 }
@@ -16,8 +15,8 @@ pub(crate) fn steady_replies(cases: usize, limit: usize) -> usize {
     limit.min(1 + REPEATED_CALLS.div_ceil(cases.max(1)))
 }
 
-/// The replies that a baseline has to some case, if they are too few for a run that may ask for `limit`.
-/// Two are enough if they are alike, as they are then taken to repeat.
+/// The fewest replies that a baseline has to some case, if they are too few for a run that may ask for
+/// `limit`. Two are enough if they are alike, as they are then taken to repeat.
 pub(crate) fn lacking_replies(scores: &Scores, limit: usize) -> Option<usize> {
     let lacking = |row: &Row, column: usize| {
         let count = row.each_reply(column).count();

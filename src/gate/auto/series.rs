@@ -7,7 +7,7 @@ use crate::case::Tally;
 use crate::gate::clusters::sum_by_cluster;
 use crate::gate::{Pairing, Unpaired};
 use crate::metric::{Linear, Pooling};
-use crate::stats::{Fixed, Sides};
+use crate::stats::{Fixed, PermutationTest};
 
 pub(super) struct Series<'a> {
     pub pairing: &'a Pairing<'a>,
@@ -26,7 +26,8 @@ pub(super) struct PairedCase<'a> {
     earlier: &'a Row,
     /// How many replies it has now.
     pub replies: usize,
-    /// `Less` if each of them scores under all its earlier replies, and `Greater` in the mirror image.
+    /// `Less` if each of them scores under all its earlier replies, and `Greater` if each scores above
+    /// them.
     pub side: Ordering,
     pub varied_before: bool,
     pub varies_now: bool,
@@ -95,7 +96,7 @@ impl<'a> Series<'a> {
         tallies.map(|tally| self.rank(tally)).fold([Fixed(i64::MAX), Fixed(i64::MIN)], widen)
     }
 
-    /// Whether some deal of a case's replies would put it on `side`.
+    /// Whether some shuffle of a case's replies would put it on `side`.
     pub fn could_be(&self, case: &PairedCase<'a>, side: Ordering) -> bool {
         let all = self.before(case).chain(self.now(case.row));
         let mut ranks: Vec<Fixed> = all.map(|tally| self.rank(tally)).collect();
@@ -122,7 +123,7 @@ impl<'a> Series<'a> {
 
     /// What each whole pass over each cluster adds to the metric. A rival with a single reply is taken
     /// to repeat it, as often as `limit`.
-    pub fn sides(&self, limit: usize) -> Sides {
+    pub fn sides(&self, limit: usize) -> PermutationTest {
         let before = match self.passes_before(limit) {
             1 if self.pairing.is_single_reply_sure => limit,
             passes => passes,
@@ -139,7 +140,7 @@ impl<'a> Series<'a> {
             self.cases.iter().filter(|it| it.varied_before || it.varies_now || it.has_changed);
         let varying = varying.map(|case| (self.pairing.cluster(case.row), case));
         let clusters = sum_by_cluster(varying, 1 + before + self.passes, add);
-        let mut sides = Sides::new(before, self.passes);
+        let mut sides = PermutationTest::new(before, self.passes);
         clusters.distinct().for_each(|(sums, copies)| sides.add(&sums[1..], copies));
         sides
     }

@@ -3,7 +3,7 @@
 use super::replies::{replies_of, steady_replies};
 use crate::baseline::Scores;
 
-/// Starts at the replies that the cases have, and is raised by whatever is still open.
+/// The counts start at the replies that the cases have, and each undecided test raises them.
 pub(crate) struct Wanted<'a> {
     pub(super) now: &'a Scores,
     /// The most replies that a case can be asked for.
@@ -28,7 +28,7 @@ impl<'a> Wanted<'a> {
         })
     }
 
-    /// As many replies as a baseline holds.
+    /// Asks for as many replies to the case as a baseline holds.
     pub fn complete(&mut self, row: usize) {
         self.raise(row, self.limit);
     }
@@ -65,7 +65,7 @@ impl<'a> Wanted<'a> {
         }
     }
 
-    /// A pair's tally takes a reply to each half.
+    /// A pair's tally needs a reply to each half, so both are raised.
     pub(super) fn raise(&mut self, row: usize, count: usize) {
         let has_pairs = self.now.columns.iter().any(|column| column.of_pairs);
         let other_half = has_pairs.then(|| self.now.other_half(row)).flatten();

@@ -33,7 +33,7 @@ section! {
 
 struct Bleu {
     options: Options,
-    /// The suite has chosen the tokeniser, as it must to reproduce a published figure.
+    /// The suite names a tokeniser, as it must to reproduce a published figure.
     names_tokeniser: bool,
     reading: Reading,
 }

@@ -38,7 +38,7 @@ struct Sums {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FunnelTable {
     pub cutoffs: Vec<usize>,
-    /// In the order in which they run. The replies' contexts come last, as `final`.
+    /// The stages are in the order in which they run. The replies' contexts come last, as `final`.
     pub stages: Vec<StageRecall>,
     pub headroom: Option<Headroom>,
 }
@@ -88,7 +88,7 @@ impl Funnel {
         }
     }
 
-    /// `None` if no reply to a judged case named a document.
+    /// `None` if no reply to a case with `relevant` named a document.
     pub fn table(&self) -> Option<FunnelTable> {
         let stages = self.in_order();
         let deepest = stages.iter().map(|(_, sums)| sums.depth).max().filter(|&depth| depth > 0)?;
@@ -165,7 +165,8 @@ impl Sums {
     }
 }
 
-/// In millionths, rounded as `recall@k` rounds a case, so that the table agrees with the metric.
+/// The result is in millionths, rounded as `recall@k` rounds a case, so that the table agrees with the
+/// metric.
 fn recall(found: usize, all: usize) -> i64 {
     if found == 0 { 0 } else { Fixed::from(found as f64 / all as f64).0 }
 }

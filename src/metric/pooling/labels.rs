@@ -1,8 +1,8 @@
 //! F1 label by label, and its averages.
 //!
-//! A tally is 1 for the right label or else 0. Its named parts are the true positives, false
-//! positives and false negatives of the label that is expected and of the one that was given. So a
-//! tally depends on no other case, and which names are labels is settled only when tallies are pooled.
+//! A tally is 1 for the right label or else 0. Its named parts are the true positives, false positives
+//! and false negatives of the label that is expected and of the one that was given. So a tally depends
+//! on no other case, and which names are labels is decided only when tallies are pooled.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -25,9 +25,9 @@ choice! {
 /// The labels that some of a set of tallies expect.
 #[derive(Default)]
 pub(crate) struct Labels<'a> {
-    /// Sorted.
+    /// The names are sorted.
     names: Vec<&'a str>,
-    /// By name, and by [`Self::hidden`] name.
+    /// Each label is found both by its name and by its [`Self::hidden`] name.
     positions: HashMap<String, usize>,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Labels<'a> {
         tally.named().find(|(_, counts)| is_expected(counts)).map(|(name, _)| name)
     }
 
-    /// What a tally calls a label whose text it must not hold. Baselines store these.
+    /// The name that stands in for a label whose text a tally must not hold. Baselines store these.
     pub fn hidden(label: &str) -> String {
         if is_hidden(label) {
             return label.into();
@@ -58,7 +58,7 @@ impl<'a> Labels<'a> {
         format!("#{:012x}", Digest::default().add(label).finish())
     }
 
-    /// With the labels that are `chosen` hidden, which changes no score.
+    /// Hides the labels that are `chosen`, which changes no score.
     pub fn hide(tally: Tally, chosen: impl Fn(&str) -> bool) -> Tally {
         tally.renamed(|name| if chosen(name) { Self::hidden(name) } else { name.into() })
     }

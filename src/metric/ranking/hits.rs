@@ -5,7 +5,7 @@ use crate::case::{Context, Relevant};
 /// The first appearance of a document whose grade is above 0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::metric) struct Hit {
-    /// From 1.
+    /// Ranks count from 1.
     pub rank: usize,
     pub grade: i32,
 }

@@ -56,13 +56,13 @@ impl Reading {
         options.zip(problems.keep(Self::of(declaration))).ok_or(problems)
     }
 
-    /// For a metric that does not read the output, and so must ignore the suite's `extract`.
+    /// This is for a metric that does not read the output, and so must ignore the suite's `extract`.
     pub fn without_extract(self) -> Self {
         Self { extract: Extract::None, ..self }
     }
 
-    /// For a metric that looks for a given text. An assertion then ignores the suite's `extract`,
-    /// which would hide the rest of the output from `not_contains`.
+    /// This is for a metric that looks for a given text. An assertion then ignores the suite's
+    /// `extract`, which would hide the rest of the output from `not_contains`.
     pub fn for_a_search(self, declaration: &Declaration<'_>) -> Self {
         let is_inherited = declaration.is_assertion() && declaration.node.get("extract").is_none();
         if is_inherited { self.without_extract() } else { self }
@@ -73,7 +73,6 @@ impl Reading {
         self.style().for_literals().wanted(&self.as_answer(value))
     }
 
-    /// A `value` to look for.
     pub fn phrase(&self, value: &str) -> Phrase {
         Phrase::new(&self.as_answer(value), self.style())
     }

@@ -18,7 +18,7 @@ pub(super) fn not_numbers(cases: &[&Case], is_number: impl Fn(&str) -> bool) -> 
     Some(Problem::at(place, message).help(help))
 }
 
-/// Sorted by id, so that a warning does not depend on the order of the cases.
+/// The cases are sorted by id, so that a warning does not depend on the order of the cases.
 pub(crate) fn cases_where<'a>(cases: &[&'a Case], test: impl Fn(&Case) -> bool) -> Vec<&'a Case> {
     let mut found: Vec<&Case> = cases.iter().copied().filter(|case| test(case)).collect();
     found.order_by_key(|case| &case.id);

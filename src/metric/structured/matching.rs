@@ -19,7 +19,7 @@ const SPURIOUS: usize = 1;
 const MISSED: usize = 2;
 
 #[derive(Default)]
-pub(super) struct Comparison<'a> {
+pub(super) struct Matching<'a> {
     /// The counts of each type, at [`RIGHT`], [`SPURIOUS`] and [`MISSED`].
     by_type: BTreeMap<&'a str, [usize; 3]>,
     spurious: Vec<&'a Item<'a>>,
@@ -35,7 +35,7 @@ enum Span {
     Number(String),
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> Matching<'a> {
     pub fn of(output: &'a Items<'a>, expected: &'a Items<'a>, style: Normalisation) -> Self {
         let both = || output.read.iter().chain(&expected.read);
         let by_offsets = both().all(|item| item.offsets.is_some());
@@ -59,7 +59,8 @@ impl<'a> Comparison<'a> {
         comparison
     }
 
-    /// For an output that is not JSON. If nothing is expected, one false positive makes it score 0.
+    /// This is for an output that is not JSON. If nothing is expected, one false positive makes it
+    /// score 0.
     pub fn all_missed(expected: &'a Items<'a>) -> Self {
         let unreadable = usize::from(expected.read.is_empty());
         Self { missed: expected.read.iter().collect(), unreadable, ..Self::default() }

@@ -7,7 +7,7 @@ pub(super) mod parse;
 mod tests;
 
 use self::items::Items;
-use self::matching::Comparison;
+use self::matching::Matching;
 use super::{
     Admission, Built, Declaration, Kind, Metric, Pooling, Properties, Reading, ReadingOptions,
     Score, Unscorable, kinds,
@@ -88,10 +88,10 @@ impl MicroF1 {
         // Punctuation and articles count: `2.5` is not `25`, and `Hague` is not `The Hague`.
         let style = self.reading.style().for_values();
         let scores = self.each_expected(case, |expected| match output {
-            Some(output) => Comparison::of(output, expected, style).score(self.task.noun),
-            None => Comparison::all_missed(expected).score(self.task.noun),
+            Some(output) => Matching::of(output, expected, style).score(self.task.noun),
+            None => Matching::all_missed(expected).score(self.task.noun),
         })?;
-        // Ties are settled by the counts, so that the order of the answers does not matter.
+        // Ties are broken by the counts, so that the order of the answers does not matter.
         let rank = |score: &Score| {
             let counts: Vec<i64> = score.tally.parts().iter().map(|count| -count.0).collect();
             (Pooling::MicroF1.case_score(&score.tally), counts)

@@ -22,8 +22,8 @@ pub(super) fn first_made<'a>(
     })
 }
 
-/// Under any reading that a tool may give the arguments. The strict one is among them, since leniency
-/// makes `$not` match less.
+/// Whether the call matches under any reading that a tool may give its arguments. The strict reading is
+/// tried too, since leniency makes `$not` match less.
 fn may_match(pattern: &Pattern, call: &ToolCall, rules: &Rules) -> bool {
     // Arguments that cannot be read are not known to be harmless.
     let Ok(written) = call.parsed() else { return true };

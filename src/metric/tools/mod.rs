@@ -11,7 +11,7 @@ mod tests;
 use self::diff::Diff;
 use self::forbidden::first_made;
 use self::options::{Arguments, Leftover, Leftovers, Rules};
-use self::pairing::Pairing;
+use self::pairing::CallPairing;
 use super::demand::{Demand, Terms};
 use super::{
     Admission, Built, Declaration, Kind, Metric, Pooling, Properties, Role, Score, Unscorable,
@@ -40,7 +40,7 @@ enum Measure {
 struct Tools {
     measure: Measure,
     rules: Rules,
-    /// The reason of an assertion has one line.
+    /// An assertion gives its reason on one line, and a metric as a diff.
     is_assertion: bool,
     place: Place,
 }
@@ -91,7 +91,7 @@ impl Metric for Tools {
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
-        let pairing = Pairing::new(&self.rules, self.expected(case)?, &reply.tool_calls);
+        let pairing = CallPairing::new(&self.rules, self.expected(case)?, &reply.tool_calls);
         let allowed = if let Measure::All(it) = self.measure { it } else { Leftovers::NONE };
         let diff = Diff::of(&pairing, allowed);
         let note =

@@ -1,4 +1,4 @@
-//! Which of a reply's calls is which of the expected ones.
+//! Pairs a reply's tool calls with the expected ones.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -9,8 +9,8 @@ use crate::case::{ExpectedCall, ToolCall};
 use crate::document::Node;
 use crate::pattern::Index;
 
-/// Of the calls that count under the rules.
-pub(super) struct Pairing<'a> {
+/// It holds only the calls that the rules do not ignore.
+pub(super) struct CallPairing<'a> {
     pub rules: &'a Rules,
     pub expected: Vec<&'a ExpectedCall>,
     pub actual: Vec<Actual<'a>>,
@@ -19,12 +19,12 @@ pub(super) struct Pairing<'a> {
 
 pub(super) struct Actual<'a> {
     pub call: &'a ToolCall,
-    /// Or why they are not JSON.
+    /// The parsed arguments, or why they are not JSON.
     pub arguments: Result<Node, String>,
     pub is_paired: bool,
 }
 
-impl<'a> Pairing<'a> {
+impl<'a> CallPairing<'a> {
     pub fn new(rules: &'a Rules, expected: &'a [ExpectedCall], actual: &'a [ToolCall]) -> Self {
         let expected = expected.iter().filter(|call| rules.counts(&call.name)).collect();
         let actual = actual.iter().filter(|call| rules.counts(&call.name));
@@ -71,13 +71,13 @@ impl<'a> Pairing<'a> {
             }
     }
 
-    /// The pairs, the actual calls that are left over, and the expected ones that are.
+    /// Counts the pairs, the unpaired actual calls and the unpaired expected calls.
     pub fn counts(&self) -> [usize; 3] {
         let pairs = self.partners.iter().flatten().count();
         [pairs, self.actual.len() - pairs, self.expected.len() - pairs]
     }
 
-    /// The same for each tool.
+    /// As [`Self::counts`], for each tool.
     pub fn counts_by_tool(&self) -> BTreeMap<&'a str, [usize; 3]> {
         // A model can make up any number of names.
         const MOST_UNEXPECTED: usize = 20;

@@ -10,7 +10,6 @@ use super::outputs::{Extent, Field};
 use crate::outcome::{CaseOutcome, Results};
 use crate::text::plain;
 
-/// What the views of a case draw on. Each gives its lines.
 #[derive(Clone, Copy)]
 pub(crate) struct CloseUp<'a> {
     pub results: &'a Results,
@@ -22,13 +21,13 @@ impl CloseUp<'_> {
         self.paint.named(&plain(&case.id), &case.place)
     }
 
-    /// Its whole texts, and each score with its reasons.
+    /// Shows the case's whole texts, and each score with its reasons.
     pub fn in_full(self, case: &CaseOutcome) -> Vec<String> {
         let metrics = (0..self.results.metrics.len()).filter_map(|it| self.metric(case, it));
         self.lines(self.texts(case, Extent::Whole)).into_iter().chain(metrics.flatten()).collect()
     }
 
-    /// The same, with how each metric is defined and what it compared.
+    /// As [`Self::in_full`], and also shows how each metric is defined and what it compared.
     #[cfg(feature = "cli")]
     pub fn explained(self, case: &CaseOutcome) -> Vec<String> {
         let mut lines = self.lines(self.texts(case, Extent::Whole));
@@ -48,7 +47,7 @@ impl CloseUp<'_> {
         lines
     }
 
-    /// Excerpts of its texts, the assertions that it misses, and its scores on one line.
+    /// Shows excerpts of the case's texts, the assertions that it misses, and its scores on one line.
     #[cfg(feature = "cli")]
     pub fn in_brief(self, case: &CaseOutcome) -> Vec<String> {
         let scores = self.results.metrics.iter().enumerate().filter_map(|(index, metric)| {

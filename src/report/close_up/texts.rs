@@ -1,9 +1,9 @@
-//! What a case asked, and what it was given.
+//! A case's input, its expected answers and its outputs.
 
 use super::CloseUp;
 use crate::outcome::{CaseOutcome, CaseResult, DistinctReply, Extras, NoBaseline};
 use crate::report::figures::{and_more, shown};
-use crate::report::outputs::{Comparison, Extent, Field, alone, kept_length};
+use crate::report::outputs::{Extent, Field, OutputPair, alone, kept_length};
 use crate::text::{plain, thousands};
 
 impl CloseUp<'_> {
@@ -56,7 +56,7 @@ impl CloseUp<'_> {
         let mut fields = match (before, now.as_deref()) {
             (Some(before), Some(now)) => {
                 let (labels, has_unseen_change) = (["before", "now"], case.has_unseen_change);
-                Comparison { labels, outputs: [before, now], has_unseen_change }
+                OutputPair { labels, outputs: [before, now], has_unseen_change }
                     .fields(extent, self.paint)
             }
             (Some(before), None) => alone("before", before, extent),

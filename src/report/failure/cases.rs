@@ -8,7 +8,7 @@ use crate::outcome::{CaseOutcome, CaseResult};
 use crate::report::assertions::{self, Assertions};
 use crate::report::figures::{and_more, shown, shown_all};
 use crate::report::notes;
-use crate::report::outputs::{self, Comparison, Extent, Field};
+use crate::report::outputs::{self, Extent, Field, OutputPair};
 use crate::report::replies::{how_often_right, then_and_now};
 use crate::stats::Fixed;
 use crate::text::{plain, thousands};
@@ -52,7 +52,7 @@ impl Failure<'_> {
             let gap = (!broken.is_empty()).then(String::new);
             lines.extend(broken.into_iter().chain(gap));
         }
-        // By the test that showed them.
+        // These are the cases that an earlier failure described, by the name of its test.
         let mut repeated: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         for case in cases.iter().take(MOST_SHOWN) {
             let other_half = self.results.other_half(case);
@@ -93,7 +93,8 @@ impl Failure<'_> {
         lines
     }
 
-    /// Once among failures that are read together, as any id fits the same command.
+    /// The hint is given once among failures that are read together, since any id fits the same
+    /// command.
     pub(super) fn how_to_rerun(self, case: &CaseOutcome) -> Option<String> {
         const WORDS: &str = "To run one case alone";
         let command =
@@ -103,7 +104,7 @@ impl Failure<'_> {
     }
 
     fn scored_heading(self, case: &CaseOutcome, metric: usize, against: Against) -> String {
-        // An assertion can break in a case whose score cannot fall, which its scores would not show.
+        // An assertion can break in a case that already scores 0, and then the scores would mislead.
         let outcome = &self.results.metrics[metric];
         let gain = case.before().and_then(|it| outcome.gain(metric, it, case.compared()));
         let is_hidden = gain == Some(Fixed::ZERO) && self.results.change(case, metric) != gain;
@@ -131,7 +132,7 @@ impl Failure<'_> {
         format!("  {}", self.paint.named(&shown(&case.id), &case.place))
     }
 
-    /// What was asked, expected and given.
+    /// Shows the case's input, its expected answers and its output.
     pub(super) fn description(
         self,
         case: &CaseOutcome,
@@ -182,7 +183,7 @@ impl Failure<'_> {
         match [earlier, given(&case.now)] {
             [Some(earlier), Some(now)] if !is_of_ranking => {
                 let has_unseen_change = against == Against::Baseline && case.has_unseen_change;
-                Comparison { labels, outputs: [&earlier, &now], has_unseen_change }
+                OutputPair { labels, outputs: [&earlier, &now], has_unseen_change }
                     .fields(Extent::Brief, self.paint)
             }
             texts => (labels.into_iter().zip(texts))
@@ -192,7 +193,6 @@ impl Failure<'_> {
         }
     }
 
-    /// What the metric says about its score.
     pub(super) fn reasons(
         self,
         case: &CaseOutcome,
@@ -211,7 +211,7 @@ impl Failure<'_> {
         format!("    {}  {text}", self.paint.faint(format!("{label:8}")))
     }
 
-    /// Says so if errors are among `cases`, as an outage is not a change in quality.
+    /// Warns if some of `cases` errored, since an outage is not a change in quality.
     pub(super) fn errors_among(self, cases: &[&CaseOutcome]) -> Option<String> {
         let errors = cases.iter().filter(|case| case.now.error.is_some()).count();
         let words = format!(

@@ -1,7 +1,7 @@
 //! What a failed comparison says under `repeats: auto`.
 
 use super::Failure;
-use super::comparison::betterment;
+use super::comparison::distance_from_improved;
 use crate::gate::{Chance, Decision, Finding, Require, Verdict};
 use crate::report::figures::unit;
 use crate::stats::Fixed;
@@ -38,7 +38,7 @@ impl Failure<'_> {
             ));
         }
         if decision.policy.require == Require::Better {
-            lines.extend(self.what_would_settle(decision, unit(metric)));
+            lines.extend(self.what_would_decide(decision, unit(metric)));
         }
         lines
     }
@@ -66,13 +66,13 @@ impl Failure<'_> {
                     ),
                 }
             }
-            _ => betterment(decision),
+            _ => distance_from_improved(decision),
         }
     }
 }
 
 fn beyond_chance(chance: &Chance) -> String {
-    // Above this, it was the broken cases that decided.
+    // With a p-value above this, the verdict came from the broken cases.
     const RARE: Fixed = Fixed(20_000);
     if chance.is_steady {
         "chance does not explain it: no case varies from reply to reply".into()

@@ -38,7 +38,9 @@ impl<'a> Failure<'a> {
                 let worse = self.worse_cases(metric, Against::Baseline);
                 lines.extend(self.errors_among(&worse));
                 lines.extend(
-                    self.results.metrics[metric].lost_context.and_then(|lost| self.hop(lost)),
+                    self.results.metrics[metric]
+                        .lost_context
+                        .and_then(|lost| self.where_to_look(lost)),
                 );
                 lines.extend(self.evidence(&worse, metric, Against::Baseline));
                 lines
@@ -51,7 +53,7 @@ impl<'a> Failure<'a> {
     fn regressed_slices(self, metric: usize, decision: &Decision) -> Vec<String> {
         let slices = decision.regressed_slices.iter();
         let mut slices: Vec<_> = slices.filter(|it| it.slice.can_fail(&decision.policy)).collect();
-        // The assertion's name says more.
+        // The slice of a named assertion says more than the slice of all assertions.
         if slices.iter().any(|it| matches!(it.slice, Slice::Assertion(_))) {
             slices.retain(|it| it.slice != Slice::HeldAssertions);
         }
@@ -114,7 +116,7 @@ impl<'a> Failure<'a> {
                 ("regressed", format!("worse in {} {resamples}", percent(comparison.p_worse)))
             }
             (_, Require::Better) => {
-                ("did not improve, as `require: better` asks", betterment(decision))
+                ("did not improve, as `require: better` asks", distance_from_improved(decision))
             }
             _ if decision.is_surely_past_the_margin() => {
                 let past = percent(Fixed::ONE - comparison.p_held);
@@ -145,7 +147,7 @@ impl<'a> Failure<'a> {
                 format!("if the system samples, set {auto}, which asks again until it can tell a drop from chance")
             });
         }
-        lines.extend(self.what_would_settle(decision, unit).filter(|_| is_open));
+        lines.extend(self.what_would_decide(decision, unit).filter(|_| is_open));
         lines
     }
 
@@ -156,7 +158,7 @@ impl<'a> Failure<'a> {
         format!("{headline}: {before} → {now} {}", change(comparison))
     }
 
-    pub(super) fn what_would_settle(self, decision: &Decision, unit: &str) -> Option<String> {
+    pub(super) fn what_would_decide(self, decision: &Decision, unit: &str) -> Option<String> {
         let otherwise = match decision.policy.require {
             Require::Held => {
                 "; until then, widen `margin` or set `inconclusive: warn` for this metric"
@@ -178,8 +180,8 @@ impl<'a> Failure<'a> {
         ))
     }
 
-    /// Whether to look at the retriever or the generator.
-    fn hop(self, LostContext { metric, of, lost }: LostContext) -> Option<String> {
+    /// Advises whether to look at the retriever or the generator.
+    fn where_to_look(self, LostContext { metric, of, lost }: LostContext) -> Option<String> {
         let retrieval = &self.results.metrics[metric];
         let (name, value) = (plain(&retrieval.name), retrieval.estimate.as_ref()?.value);
         let has_held =
@@ -199,7 +201,7 @@ impl<'a> Failure<'a> {
         }))
     }
 
-    /// The largest drop first.
+    /// The cases that got worse, the largest drop first.
     pub(super) fn worse_cases(self, metric: usize, against: Against) -> Vec<&'a CaseOutcome> {
         let change = |case: &CaseOutcome| {
             self.results.metrics[metric].gain(metric, against.result(case)?, against.now(case))
@@ -232,7 +234,7 @@ impl<'a> Failure<'a> {
                 thousands(cases.worse)
             ),
         ];
-        lines.extend(self.what_would_settle(decision, unit));
+        lines.extend(self.what_would_decide(decision, unit));
         let lost = self.worse_cases(metric, Against::Rival);
         lines.extend(self.errors_among(&lost));
         lines.extend(self.evidence(&lost, metric, Against::Rival));
@@ -257,7 +259,7 @@ fn change(comparison: &Comparison) -> String {
 }
 
 /// How far a comparison is from `improved`.
-pub(super) fn betterment(Decision { comparison, policy, .. }: &Decision) -> String {
+pub(super) fn distance_from_improved(Decision { comparison, policy, .. }: &Decision) -> String {
     let (better, rounds) = (percent(comparison.p_better), thousands(policy.rounds));
     let share = format!("better in {better} of {rounds} paired resamples");
     if comparison.p_better < policy.confidence {

@@ -7,7 +7,7 @@ use crate::report::figures::and_more;
 use crate::text::{counted, excerpt, plain, thousands};
 
 impl Failure<'_> {
-    /// The failure of any test of a metric that has no worst score for an error to take.
+    /// A metric such as perplexity has no worst score to give an error, so any error fails its tests.
     pub(super) fn unscored(self, metric: &MetricOutcome) -> Vec<String> {
         let index = self.results.metric(&metric.name).unwrap_or_default();
         let mut lines = vec![format!(

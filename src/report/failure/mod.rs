@@ -22,13 +22,13 @@ use crate::text::plain;
 /// How many cases or rows a failure gives as examples.
 const MOST_SHOWN: usize = 3;
 
-/// The message of one of an outcome's failed tests, for a report that has the others too, in any order.
+/// The message of one failed test. It may refer to the outcome's other failures, in any order.
 pub(crate) fn message(outcome: &Outcome, test: &Test, paint: Paint) -> String {
     message_among(outcome, test, None, &AlreadyShown::default(), paint)
 }
 
-/// The messages of failed `tests` that are read one after another, and without the outcome's other
-/// failures. Between them they say all that it takes, and say it once.
+/// The messages of failed `tests` that are read in order, without the outcome's other failures.
+/// Together they are complete, and none repeats what an earlier one showed.
 pub(crate) fn messages(outcome: &Outcome, tests: &[&Test], paint: Paint) -> Vec<String> {
     let already_shown = AlreadyShown::default();
     tests
@@ -68,13 +68,13 @@ struct AlreadyShown {
     paragraphs: RefCell<HashSet<Vec<String>>>,
 }
 
-/// What every explanation draws on. Each gives its lines.
+/// One failed test, with all that is needed to explain it.
 #[derive(Clone, Copy)]
 struct Failure<'a> {
     outcome: &'a Outcome,
     results: &'a Results,
     test: &'a Test,
-    /// The failures that the reader has, this one among them. `None` for all of the outcome's.
+    /// The failures that are shown with this one, itself included. `None` stands for all of them.
     together: Option<&'a [&'a Test]>,
     already_shown: &'a AlreadyShown,
     paint: Paint,
@@ -103,7 +103,7 @@ impl Failure<'_> {
         }
     }
 
-    /// Says why a failure that may be chance was not asked again, once among those that are read together.
+    /// Explains, once, why a failure that may be due to chance was not checked with more replies.
     fn one_reply(self) -> Vec<String> {
         let may_be_chance = match self.test {
             Test::Threshold(name) | Test::Beats(name) => self.results.metric(name).is_some(),
@@ -130,14 +130,14 @@ impl Failure<'_> {
         test.name(&self.outcome.name)
     }
 
-    /// Whether the reader has the message of this failed test.
-    fn is_at_hand(self, test: &Test) -> bool {
+    /// Whether the message of this failed test is shown too.
+    fn is_shown(self, test: &Test) -> bool {
         self.together.is_none_or(|tests| tests.contains(&test))
     }
 
-    /// The failure of `test`, which is the cause of this one, unless the reader has that anyway.
+    /// Adds the failure of `test`, which caused this one, unless it is shown anyway.
     fn cause(self, test: &Test) -> Vec<String> {
-        if self.is_at_hand(test) || self.results.passes(test) {
+        if self.is_shown(test) || self.results.passes(test) {
             return Vec::new();
         }
         let lines = Failure { test, ..self }.explain().unwrap_or_default();

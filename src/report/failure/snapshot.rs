@@ -103,7 +103,7 @@ impl Failure<'_> {
             )),
             Written::Failed(problem) => Some(problems::errors(&problem.clone().into(), self.paint)),
         };
-        // What a branch only adds, it may accept by itself.
+        // A branch may accept its own additions, but not a drop or a looser gate.
         let is_worse = self.results.metrics.iter().any(|metric| metric.has_dropped());
         let is_disputed = is_worse || !baseline.loosened.is_empty();
         let overrule = (is_disputed && !baseline.is_own()).then(|| {

@@ -55,7 +55,7 @@ impl Failure<'_> {
             metric.agreement.as_ref().and_then(|agreement| Some((agreement, agreement.min?)))?;
         let spearman = match agreement.spearman {
             Ok(spearman) => beside(spearman, min),
-            Err(uniform) => return Some(vec![plain(&uniform.explain(&metric.name).to_string())]),
+            Err(constant) => return Some(vec![plain(&constant.explain(&metric.name).to_string())]),
         };
         let kappa = agreement.kappa.map_or(String::new(), |kappa| format!("κ {kappa:.3}, "));
         let headline =

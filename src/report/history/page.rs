@@ -10,7 +10,7 @@ use crate::report::html::blocks::page;
 
 const STYLE: &str = include_str!("page.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-/// Of a plot's area, in the units of its `viewBox`. Labels take the rest.
+/// The extent of a plot's area, in the units of its `viewBox`. Labels take the rest.
 const ACROSS: Range<f64> = 48.0..388.0;
 const DOWN: Range<f64> = 12.0..152.0;
 
@@ -84,7 +84,7 @@ fn figure(history: &History, metric: &str) -> String {
     )
 }
 
-/// Whole tenths around the values, so that a tiny change does not fill the plot.
+/// The axis spans whole tenths around the values, so that a tiny change does not fill the plot.
 fn axis(values: impl Iterator<Item = f64> + Clone) -> Range<f64> {
     let high = (values.clone().fold(0.0, f64::max) * 10.0).ceil().max(1.0);
     let low = (values.fold(f64::MAX, f64::min) * 10.0).floor().min(high - 1.0);

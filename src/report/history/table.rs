@@ -12,7 +12,7 @@ pub(super) fn render(history: &History, paint: Paint) -> String {
     format!("{title}: the accepted values, newest first\n{}\n", lines.join("\n"))
 }
 
-/// With the headings as the first.
+/// The first row holds the headings.
 pub(super) fn rows(history: &History, paint: Paint) -> Vec<Vec<String>> {
     const LONGEST_SUBJECT: usize = 72;
     let metrics = history.metrics();

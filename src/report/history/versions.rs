@@ -7,16 +7,16 @@ pub(crate) struct History {
     pub suite: String,
     /// The newest first.
     pub versions: Vec<Version>,
-    /// The one before those, if the list is cut short.
+    /// The version before the oldest of `versions`, if the list is cut short.
     pub earlier: Option<Version>,
 }
 
 pub(crate) struct Version {
-    /// `None` for the working tree's.
+    /// `None` for the version in the working tree.
     pub commit: Option<Commit>,
-    /// From the top of the repository.
+    /// The snapshot's path from the repository's root.
     pub path: String,
-    /// Or why the file cannot be read.
+    /// The accepted values, or why the file cannot be read.
     pub accepted: Result<Accepted, String>,
 }
 
@@ -39,7 +39,7 @@ pub(super) struct AcceptedValue {
     pub cases: usize,
 }
 
-/// How a value stands to the one that was accepted before it.
+/// How a value compares with the one that was accepted before it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Step {
     First,
@@ -71,7 +71,7 @@ impl Version {
 }
 
 impl History {
-    /// Those of the newest version first.
+    /// The names of all metrics, starting with those of the newest version.
     pub(super) fn metrics(&self) -> Vec<&str> {
         let mut names = Vec::new();
         let accepted = self.versions.iter().flat_map(|version| &version.accepted);

@@ -29,12 +29,12 @@ impl Address {
         Self(format!("{}&amp;{}", self.0, pair(key, value)))
     }
 
-    /// Of the cases that got `worse` or `better` on a metric, or are `imperfect`.
+    /// The address of the cases that got `worse` or `better` on a metric, or are `imperfect`.
     pub fn cases(&self, kind: &str, metric: &str) -> Self {
         self.with("show", kind).with("metric", metric)
     }
 
-    /// Of the cases that a failed test is about, if it is about some.
+    /// The address of the cases that made a test fail, if any did.
     pub fn cases_behind(&self, results: &Results, test: &Test) -> Option<Self> {
         match test {
             Test::Run => (results.errors() > 0).then(|| self.with("show", "errors")),
@@ -51,7 +51,7 @@ impl Address {
         }
     }
 
-    /// For the element that it leads to.
+    /// The `id` of the element that the address leads to.
     pub fn id(&self) -> &str {
         &self.0
     }

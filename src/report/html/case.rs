@@ -10,7 +10,7 @@ use crate::text::counted;
 
 const MOST_IN_A_LIST: usize = 20;
 
-/// How much of a case the page can still take.
+/// How much of a case goes into the page. Later cases get less once the page is large.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Room {
     Ample,
@@ -163,7 +163,7 @@ fn assertions(case: &CaseOutcome, room: Room) -> Value {
         of_ref.filter(|it| !it.holds() && !is_own(it)).map(|it| (it, "on the base".into()));
     let own = case.assertions().iter().map(|it| (it, it.place.to_string()));
     (own.chain(of_ref))
-        // A case that errored misses them all, which says nothing about any.
+        // A case that errored misses every assertion, which says nothing about any one of them.
         .filter(|(it, _)| it.holds() || it.reason.is_some() || case.now.error.is_none())
         .map(|(it, place)| {
             let reason = it.reason.as_deref().map(|reason| room.fit(reason));

@@ -59,7 +59,7 @@ pub(super) fn section(outcome: &Outcome, results: &Results) -> String {
     )
 }
 
-/// Errors, then what got worse, then what got better, then the rest from the lowest score up.
+/// Sorts errors first, then drops, then gains, and then the rest from the lowest score up.
 fn urgency(results: &Results, case: &CaseOutcome) -> (bool, i64, i64, i64) {
     let changes = (0..case.now.scores.len())
         .filter_map(|metric| results.change(results.scored_as(case, metric), metric));

@@ -15,7 +15,6 @@ pub(super) fn folds(results: &Results) -> String {
     shown.map(matrix).collect()
 }
 
-/// Where a case's output is counted.
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
     Label(usize),
@@ -77,7 +76,7 @@ fn matrix(metric: &MetricOutcome) -> String {
     fold(&summary, &table, true)
 }
 
-/// Positions in `by_type`, in its order. Of too many, those that fell, and then the lowest.
+/// The labels to show, by position. If there are too many, it picks those that fell, then the lowest.
 fn shown(metric: &MetricOutcome) -> Vec<usize> {
     let mut shown: Vec<usize> = (0..metric.by_type.len()).collect();
     shown.order_by_key(|&at| {
@@ -89,7 +88,7 @@ fn shown(metric: &MetricOutcome) -> Vec<usize> {
     shown
 }
 
-/// Shaded by its share of the row, so that a rare label shows as clearly as a common one.
+/// A cell is shaded by its share of the row, so that a rare label shows as clearly as a common one.
 fn cell(label: &TypeScores, count: Fixed, is_right: bool, given: &str) -> String {
     let figure = cases(count);
     if figure == "0" {

@@ -6,9 +6,9 @@ use super::marks::mark;
 use crate::gate::{Decision, Verdict};
 use crate::order::Order;
 use crate::outcome::{MetricOutcome, Outcome};
-use crate::report::digest::{self, Standing};
 use crate::report::escape::text;
 use crate::report::figures::{beside, percent, shown};
+use crate::report::overview::{self, Standing};
 use crate::report::{Paint, message};
 use crate::stats::Fixed;
 use crate::suite::Test;
@@ -26,7 +26,7 @@ struct Fall<'a> {
 
 /// The title for the browser's tab, and the heading as HTML.
 pub(super) fn headline(outcomes: &[Outcome]) -> (String, String) {
-    let (standing, verdict) = digest::headline(outcomes);
+    let (standing, verdict) = overview::headline(outcomes);
     let mark = mark(standing);
     let Some(fall) = outcomes.iter().flat_map(falls).min_by_key(Fall::rank) else {
         let html = format!("<h1>{mark}<span>{verdict}</span></h1>{}", causes(outcomes, None));
@@ -48,12 +48,12 @@ pub(super) fn headline(outcomes: &[Outcome]) -> (String, String) {
     (format!("{name} {words}; {verdict}"), html)
 }
 
-/// It may be a long path, which a phone should break between its parts.
+/// A suite's name may be a long path, so it may wrap after each `/`.
 fn suite_name(outcome: &Outcome) -> String {
     format!("<b>{}</b>", text(&outcome.name).replace('/', "/<wbr>"))
 }
 
-/// None where too many cases errored, as an outage is no change in quality.
+/// There are none if too many cases errored, since an outage is no change in quality.
 fn falls(outcome: &Outcome) -> impl Iterator<Item = Fall<'_>> {
     let results = outcome.results().filter(|results| results.is_within_max_errors());
     outcome.failures().filter_map(move |test| {
@@ -68,7 +68,7 @@ fn falls(outcome: &Outcome) -> impl Iterator<Item = Fall<'_>> {
 }
 
 impl Fall<'_> {
-    /// Those beyond doubt come first, and of them the largest.
+    /// Regressions come before inconclusive drops, and larger drops before smaller ones.
     fn rank(&self) -> (bool, Fixed) {
         (self.decision.verdict != Verdict::Regressed, self.decision.comparison.delta)
     }
@@ -91,7 +91,7 @@ fn causes(outcomes: &[Outcome], told: Option<&Fall<'_>>) -> String {
     for &outcome in &failed {
         let told = told.filter(|fall| std::ptr::eq(fall.outcome, outcome));
         let mut metrics: Vec<&String> = told.iter().map(|fall| &fall.metric.name).collect();
-        let mut tests = digest::failures(outcome);
+        let mut tests = overview::failures(outcome);
         tests.retain(|test| match *test {
             Test::Regression(name) | Test::Threshold(name) if metrics.contains(&name) => false,
             Test::Regression(name) | Test::Threshold(name) => {
@@ -102,7 +102,7 @@ fn causes(outcomes: &[Outcome], told: Option<&Fall<'_>>) -> String {
         });
         causes.extend(tests.into_iter().enumerate().map(|(rank, test)| (rank, outcome, test)));
     }
-    // Every suite is heard once before any is heard twice.
+    // Each suite gets one line before any suite gets a second.
     causes.order_by_key(|&(rank, ..)| rank);
     causes.truncate(MOST_CAUSES);
     causes.order_by_key(|&(_, outcome, _)| &outcome.name);
@@ -111,7 +111,7 @@ fn causes(outcomes: &[Outcome], told: Option<&Fall<'_>>) -> String {
             (Test::Case(id), Some(_)) => format!("`{}` must pass, and does not", shown(id)),
             _ => message(outcome, test, Paint::NONE),
         };
-        let words = sentence(&excerpt(digest::first_line(&message), LONGEST_CAUSE));
+        let words = sentence(&excerpt(overview::first_line(&message), LONGEST_CAUSE));
         let suite = (failed.len() > 1).then(|| suite_name(outcome) + ": ");
         let address = Address::of_suite(outcome, outcomes).with("test", &test.name(&outcome.name));
         let link = address.link(&(suite.unwrap_or_default() + &words));

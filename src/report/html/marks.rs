@@ -1,6 +1,6 @@
-//! How a standing looks on the page.
+//! The colour and the icon of each status.
 
-use crate::report::digest::Standing;
+use crate::report::overview::Standing;
 
 pub(super) fn class(standing: Standing) -> &'static str {
     match standing {

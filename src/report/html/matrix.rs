@@ -82,7 +82,7 @@ fn cases(matrix: &SideBySide<'_>, all: &[Outcome]) -> String {
     format!("<div class=\"card folds\">\n{folded}{}</div>\n", rest.unwrap_or_default())
 }
 
-/// `entries` are the name of each and the address of its suite.
+/// `entries` holds the name of each entry and the address of its suite.
 fn case(
     DifferingCase { sides, scores }: &DifferingCase<'_>,
     entries: &[(&str, Address)],

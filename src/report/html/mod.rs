@@ -16,10 +16,10 @@ use self::address::Address;
 use self::blocks::{fold, page, remark, section_start};
 use self::headline::headline;
 use self::marks::mark;
-use super::digest::{self, Standing};
 use super::escape::{markup, text};
 use super::figures::more_of;
 use super::matrix::{SideBySide, side_by_side};
+use super::overview::{self, Standing};
 use super::summary::{alerts, remarks, state};
 use super::tables::Rows;
 use super::{Paint, message, warnings};
@@ -32,7 +32,7 @@ const STYLE: &str = concat!(
     include_str!("style/scores.css"),
     include_str!("style/cases.css")
 );
-/// One module, in which each file uses those before it.
+/// The files form one JavaScript module, and each uses only those before it.
 const SCRIPT: &str = concat!(
     include_str!("script/data.js"),
     include_str!("script/dom.js"),
@@ -54,7 +54,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 
 
 pub(super) fn render(outcomes: &[Outcome]) -> String {
     let (title, heading) = headline(outcomes);
-    let (suites, matrices) = (digest::by_standing(outcomes), side_by_side(outcomes));
+    let (suites, matrices) = (overview::by_standing(outcomes), side_by_side(outcomes));
     let section = |outcome: &&Outcome| suite(outcome, &Address::of_suite(outcome, outcomes));
     let side_by_side = |(at, it)| matrix::section(it, &Address::of_matrix(at), outcomes);
     // What failed comes first, and a matrix before its entries that passed.
@@ -101,7 +101,7 @@ fn suite(outcome: &Outcome, address: &Address) -> String {
         html += &scores::table(outcome, results, address);
         html.extend(remarks(results, outcome, true).iter().map(|words| remark(words)));
         folds += &confusion::folds(results);
-        let (scores, others) = digest::tables(results);
+        let (scores, others) = overview::tables(results);
         let tables: String = scores.iter().chain(&others).map(table).collect();
         if !tables.is_empty() {
             folds += &fold("All figures", &tables, scores.is_none());
@@ -116,14 +116,14 @@ fn suite(outcome: &Outcome, address: &Address) -> String {
 
 fn failures(outcome: &Outcome, suite: &Address) -> String {
     const MOST_SHOWN: usize = 200;
-    let tests = digest::failures(outcome);
+    let tests = overview::failures(outcome);
     let failure = |test: &&Test| {
         let message = message(outcome, test, Paint::NONE);
         let summary = format!(
             r#"{}<code>{}</code><span class="gist">{}</span>"#,
             mark(Standing::Failed),
             markup(&test.name(&outcome.name)),
-            markup(digest::first_line(&message))
+            markup(overview::first_line(&message))
         );
         let cases = outcome.results().and_then(|results| suite.cases_behind(results, test));
         let words = if matches!(test, Test::Case(_)) { "See this case" } else { "See these cases" };

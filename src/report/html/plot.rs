@@ -105,7 +105,7 @@ pub(super) fn distribution(decision: &Decision, margin: Option<Fixed>, scale: Sc
     shapes += &(rule("zero", zero) + &anchored(zero, LOWER_LABEL, "middle", "0"));
     if let Some(margin) = margin {
         let x = scale.at(-margin);
-        // Shifted to the left, so that it is not read as a label of zero.
+        // The label is shifted to the left, so that it is not read as a label of zero.
         let anchor = if x > ROOM_FOR_A_LABEL { "end" } else { anchor_at(x) };
         shapes += &rule("limit", x);
         shapes += &anchored(x, UPPER_LABEL, anchor, &format!("margin −{margin}"));
@@ -138,7 +138,7 @@ fn axis() -> String {
     format!(r#"<line class="axis" x1="0" x2="100%" y1="{AXIS}" y2="{AXIS}"/>"#)
 }
 
-/// The values that are out of bounds.
+/// Shades the values that are out of bounds.
 fn zone(x: f64, width: f64) -> String {
     format!(
         r#"<rect class="zone" x="{x:.2}%" y="13" width="{width:.2}%" height="{}"/>"#,

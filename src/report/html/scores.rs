@@ -6,9 +6,9 @@ use super::plot::{self, Scale};
 use crate::gate::{Decision, Require, Verdict};
 use crate::order::Order;
 use crate::outcome::{GaugeOutcome, MetricOutcome, Outcome, Results};
-use crate::report::digest::Standing;
 use crate::report::escape::{markup, text};
 use crate::report::figures::{amount, percent, signed, signed_interval, unit};
+use crate::report::overview::Standing;
 use crate::report::tables::{limits, p_value, unpaired};
 use crate::stats::Fixed;
 use crate::text::{counted, thousands};
@@ -60,7 +60,7 @@ impl Scales {
     fn over<'a, I: Iterator<Item = &'a MetricOutcome>>(metrics: impl Fn() -> I) -> Self {
         let changes = metrics().flat_map(decisions).flat_map(|decision| {
             let bars = decision.comparison.histogram.iter().map(|&(change, _)| change);
-            // Some room on both sides of what is marked.
+            // This leaves room on both sides of the margin and of zero.
             let margin = decision.policy.margin;
             bars.chain([Fixed(-margin.0 * 5 / 4), Fixed((margin.0 / 2).max(5_000))])
         });
@@ -157,7 +157,7 @@ fn value(figure: &str, is_allowed: bool, below: &str) -> String {
     format!(r#"<td class="value"><b class="{class}">{figure}</b><small>{below}</small></td>"#)
 }
 
-/// `link` makes words lead to the cases that got `worse`, or `better`.
+/// `link` wraps words in a link to the cases that got `worse` or `better`.
 fn comparison(
     decision: &Decision,
     verdict: &str,

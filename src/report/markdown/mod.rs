@@ -7,9 +7,9 @@ use std::slice;
 
 use self::syntax::{cell, code, details, fenced, html_code, name_cell, prose, table};
 use super::Paint;
-use super::digest::{self, Counts, Standing};
 use super::figures::{and_more, more_of};
 use super::matrix::{SideBySide, side_by_side};
+use super::overview::{self, Counts, Standing};
 use super::summary::{alerts, remarks, state};
 use super::tables::Rows;
 use crate::error::Place;
@@ -17,7 +17,7 @@ use crate::outcome::Outcome;
 use crate::suite::Test;
 use crate::text::{counted, excerpt, plain, thousands};
 
-/// In bytes. A comment holds 65,536 characters; the rest is for the closing note and what CI adds.
+/// The report's size in bytes. A comment holds 65,536 characters, and CI adds some of its own.
 const ROOM: usize = 60_000;
 const MOST_ROWS: usize = 40;
 const MOST_FAILURES_OF_A_SUITE: usize = 20;
@@ -27,8 +27,8 @@ const LONGEST_SENTENCE: usize = 400;
 const LONGEST_NAME: usize = 200;
 
 pub(super) fn render(outcomes: &[Outcome]) -> String {
-    let (standing, verdict) = digest::headline(outcomes);
-    let suites = digest::by_standing(outcomes);
+    let (standing, verdict) = overview::headline(outcomes);
+    let suites = overview::by_standing(outcomes);
     let mut report = format!("## {} evalgate: {verdict}\n\n", mark(standing));
     let mut room = Room(ROOM - report.len());
     if suites.len() > 1 {
@@ -90,7 +90,7 @@ impl<'a> Section<'a> {
         Self {
             outcome,
             text: String::new(),
-            failures: digest::failures(outcome),
+            failures: overview::failures(outcome),
             failures_shown: 0,
             tables_left_out: 0,
             warnings_shown: 0,
@@ -102,7 +102,7 @@ impl<'a> Section<'a> {
         !self.text.is_empty()
     }
 
-    /// The title, the scores and the remarks.
+    /// Adds the title, the scores and the remarks.
     fn open(&mut self, room: &mut Room) {
         let outcome = self.outcome;
         let mark_of_suite = format!("{} ", mark(Standing::of_suite(outcome)));
@@ -114,10 +114,10 @@ impl<'a> Section<'a> {
             room.add(&mut self.text, &format!("{} {alert}\n\n", mark(Standing::Doubtful)));
         }
         let Some(results) = outcome.results().filter(|_| is_shown) else { return };
-        let (scores, others) = digest::tables(results);
+        let (scores, others) = overview::tables(results);
         self.other_tables = others;
         let marks =
-            digest::scored_names(results).map(|name| mark(Standing::of_metric(outcome, name)));
+            overview::scored_names(results).map(|name| mark(Standing::of_metric(outcome, name)));
         let mut block = scores.map_or_else(String::new, |rows| figures(&rows, marks));
         let remarks = remarks(results, outcome, true);
         block.extend(remarks.iter().map(|remark| sentence(remark) + "\n\n"));
@@ -129,14 +129,14 @@ impl<'a> Section<'a> {
             self.open(room);
         }
         let Some(test) = self.failures.get(turn).filter(|_| self.is_shown()) else { return };
-        let message = digest::short_message(self.outcome, test, LONGEST_MESSAGE);
+        let message = overview::short_message(self.outcome, test, LONGEST_MESSAGE);
         let summary =
             format!("{} {}", mark(Standing::Failed), html_code(&test.name(&self.outcome.name)));
         let block = details(&summary, &fenced(&message), turn == 0);
         self.failures_shown += usize::from(room.add(&mut self.text, &block));
     }
 
-    /// The warnings and the other tables, folded.
+    /// Adds the warnings and the other tables, folded.
     fn add_extras(&mut self, room: &mut Room) {
         if !self.is_shown() {
             return;

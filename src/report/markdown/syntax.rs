@@ -19,7 +19,6 @@ fn longest_run_of_backticks(text: &str) -> usize {
     text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
 
-/// One line of text as a code span.
 pub(super) fn code(line: &str) -> String {
     if line.is_empty() {
         return String::new();
@@ -47,7 +46,6 @@ pub(super) fn prose(line: &str) -> String {
     line.split(' ').map(word).collect::<Vec<_>>().join(" ")
 }
 
-/// A table cell that holds a name.
 pub(super) fn name_cell(line: &str) -> String {
     code(&excerpt(line, LONGEST_CELL)).replace('|', "\\|")
 }

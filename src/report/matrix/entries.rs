@@ -16,10 +16,10 @@ pub(crate) struct SideBySide<'a> {
     /// The suites' name before the `@`.
     pub name: &'a str,
     pub file: &'a Place,
-    /// Two or more, in the order of the file. The others are compared with the first.
+    /// There are two or more, in the order of the file. The others are compared with the first.
     pub entries: Vec<Entry<'a>>,
     pub metrics: Vec<MetricRow<'a>>,
-    /// The widest gap first.
+    /// The cases on which the entries differ, the widest gap first.
     pub differing: Vec<DifferingCase<'a>>,
     /// No test of any entry failed.
     pub passed: bool,
@@ -42,14 +42,14 @@ pub(crate) struct MetricRow<'a> {
 
 pub(crate) struct Cell {
     pub value: Option<Fixed>,
-    /// With the first entry. Positive is better.
+    /// The comparison with the first entry. Positive is better.
     pub difference: Option<Comparison>,
 }
 
 pub(crate) struct DifferingCase<'a> {
     /// The case as each entry has it.
     pub sides: Vec<&'a CaseOutcome>,
-    /// For each metric on which it differs.
+    /// The scores on each metric on which the entries differ.
     pub scores: Vec<CaseScores<'a>>,
 }
 
@@ -90,7 +90,7 @@ pub(crate) fn side_by_side(outcomes: &[Outcome]) -> Vec<SideBySide<'_>> {
 }
 
 impl Entry<'_> {
-    /// Its index of a metric of the first entry. A report folder may hold runs of other definitions.
+    /// Finds `metric` in this entry. The signatures must agree, since a report folder may mix runs.
     fn index_of(&self, metric: &MetricOutcome) -> Option<usize> {
         let index = self.results.metric(&metric.name)?;
         (self.results.metrics[index].signature == metric.signature).then_some(index)
@@ -145,13 +145,12 @@ fn differing<'a>(entries: &[Entry<'a>]) -> Vec<DifferingCase<'a>> {
 }
 
 impl SideBySide<'_> {
-    /// Follows the name.
     pub fn subtitle(&self) -> String {
         let first = plain(self.entries[0].name);
         format!("{} entries side by side, each against `{first}`", self.entries.len())
     }
 
-    /// Heads the cases that differ.
+    /// The heading of the cases that differ.
     pub fn disagreement(&self) -> String {
         match self.differing.len() {
             0 => "the entries score alike on every case".into(),
@@ -162,7 +161,7 @@ impl SideBySide<'_> {
         }
     }
 
-    /// What the reader must know not to be misled by the figures.
+    /// Caveats without which the figures could mislead.
     pub fn remarks(&self) -> Vec<String> {
         let cells = self.metrics.iter().flat_map(|metric| &metric.cells);
         let mut differences = cells.filter_map(|cell| cell.difference.as_ref());

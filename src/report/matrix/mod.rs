@@ -1,4 +1,4 @@
-//! The entries of a matrix side by side, for every format. This judges nothing.
+//! The entries of a matrix side by side, for every format. It gives no verdict.
 
 mod entries;
 mod tables;

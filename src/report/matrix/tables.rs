@@ -33,8 +33,8 @@ impl SideBySide<'_> {
         rows
     }
 
-    /// The suite's gauges, then latency, tokens and errors, of which some entry has a figure.
-    /// Each comes with a cell for each entry.
+    /// The suite's gauges, then latency, tokens and errors, each with a cell for each entry. A figure
+    /// that no entry has is left out.
     pub fn call_figures(&self) -> Vec<(String, Vec<String>)> {
         let mut all: Vec<(String, Vec<String>)> = Vec::new();
         let mut add = |name: &str, cell: &dyn Fn(&Entry<'_>) -> Option<String>| {

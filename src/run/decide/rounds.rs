@@ -131,7 +131,7 @@ fn calls_in_doubt(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     if plan.subset.as_ref().is_some_and(|subset| subset.partial.purpose == Purpose::CaseTests) {
         bars.ask_must_pass(&mut wanted);
     }
-    bars.settle_must_pass(&mut wanted);
+    bars.ask_after_a_miss(&mut wanted);
     wanted.spare_errored();
     calls_for(&wanted, suite, &now)
 }

@@ -7,7 +7,7 @@ use crate::case::{Case, Reply};
 use crate::error::Problem;
 use crate::metric::Admission;
 use crate::order::Order;
-use crate::outcome::{Agreement, Dispute, FooledBy, PairsOutcome, Uniform};
+use crate::outcome::{Agreement, Constant, Dispute, FooledBy, PairsOutcome};
 use crate::stats::{Fixed, kappa, spearman};
 use crate::suite::{Labelled, MinimalPair, Suite, SuiteMetric};
 
@@ -91,9 +91,9 @@ fn calibrate(declared: &SuiteMetric, rows: &[Labelled]) -> Agreement {
     let labels = on_unit_scale(rows.iter().map(|row| row.label).collect());
     let yeses = |values: &[f64]| values.iter().map(|&value| value >= 0.5).collect::<Vec<_>>();
     let uniform = if labels.iter().all(|&label| label == labels[0]) {
-        Uniform::Labels
+        Constant::Labels
     } else {
-        Uniform::Scores
+        Constant::Scores
     };
 
     let gap = |row: usize| Fixed::from((scores[row] - labels[row]).abs());
@@ -114,7 +114,7 @@ fn calibrate(declared: &SuiteMetric, rows: &[Labelled]) -> Agreement {
         rows: rows.len(),
         spearman: spearman(&scores, &labels).map(Fixed::from).ok_or(uniform),
         kappa: kappa(&yeses(&scores), &yeses(&labels))
-            .filter(|_| uniform != Uniform::Labels)
+            .filter(|_| uniform != Constant::Labels)
             .map(Fixed::from),
         min: declared.min_agreement,
         disputes: disputed.into_iter().take(DISPUTES_KEPT).map(dispute).collect(),

@@ -28,7 +28,7 @@ pub(crate) fn last_number(text: &str, reads_words: bool) -> Option<String> {
     None
 }
 
-/// `text` in three parts. Only the middle one is rewritten, so that a long output takes no longer.
+/// Splits `text` in three. Only the middle one is rewritten, so that a long output takes no longer.
 fn around_last_digit(text: &str) -> (&str, &str, &str) {
     const MOST_BEFORE: usize = 4_000;
     const MOST_AFTER: usize = 200;
@@ -107,7 +107,7 @@ impl Rewrite {
     }
 }
 
-/// In the order in which they apply.
+/// The rules apply in this order.
 static REWRITES: [Rewrite; 19] = [
     // The address of a Markdown link.
     rule(&["]("], r"\]\([^() ]*[/#][^() ]*\)", Template("]")),
@@ -132,7 +132,7 @@ static REWRITES: [Rewrite; 19] = [
         r"(?:(\d) *(?:\\times|\\cdot|[x*]) *|(^|[^\d.,]))10\^(?:[{(] *([-+]?\d+) *[})]|([-+]?\d+))",
         Computed(scientific),
     ),
-    // `2^{10}` is one number. The exponent of `m^2` and the index of `x_1` are none.
+    // `2^{10}` is one number. The exponent of `m^2` and the index of `x_1` are not numbers.
     rule(&["^"], r"(\d)\^[{(] *(-?\d+) *[})]", Template("$1^$2")),
     rule(&["^"], r"([^\d])\^(?:\{[^{}]*\}|\(-?\d+\)|-?\d+)", Template("$1")),
     rule(&["_"], r"([A-Za-z\d}])_(?:\{[^{}]*\}|\d\b)", Template("$1")),
@@ -150,7 +150,7 @@ static REWRITES: [Rewrite; 19] = [
     rule(&["/"], r"(^|[^\d.,/:])(\d+) +(\d+)/(\d+)([.,/]\d)?", Computed(mixed_number)),
     // `= - 8` and `\approx-8` have a sign.
     rule(&["- ", r"\"], r"(=|\{|\\[(\[]) *- +|\\[a-z]+-", Template("$1 -")),
-    // So have `-**8**` and `-US$8`, but not `**5**-**8**`.
+    // A sign is also read in `-**8**` and `-US$8`, but not `**5**-**8**`.
     rule(
         &["-"],
         r"(\d[*_`$}]*)?-(?:[*_`}]|[A-Z]{0,3}\$|\\(?:text|math|boxed)[a-z]*\{)*(\.?\d)",
@@ -204,7 +204,7 @@ fn mixed_number(found: &Captures<'_>) -> Option<String> {
     let number = |at: usize| found[at].parse::<u64>().ok();
     let (whole, above, below) = (number(2)?, number(3)?, number(4)?);
     let total = whole.checked_mul(below)?.checked_add(above)?;
-    // A year, a date and a score out of 100 are none of these.
+    // A year, a date and a score out of 100 are not mixed numbers.
     let is_mixed = above < below && below <= 64 && whole < 1000 && found.get(5).is_none();
     is_mixed.then(|| format!("{}{total}/{below}", &found[1]))
 }

@@ -6,14 +6,14 @@
  * @property {number} [replies] How many there were, if several.
  * @property {(number | null)[]} [right] How many of them score 1, on each metric of 0 or 1.
  *
- * @typedef {object} Said
+ * @typedef {object} Reply
  * @property {string} [output] A line for each tool call, and then the text.
  * @property {number} [leftOut] The characters of the output that the page lacks.
  * @property {string} [error]
  * @property {string[]} [retrieved] The first five ids, which a baseline keeps where there is no output.
  * @property {[number, string][]} [notes] What a metric, by its index, said.
  * @property {boolean} [unstable]
- * @typedef {Scores & Said} Answer
+ * @typedef {Scores & Reply} Answer
  *
  * @typedef {Scores & {output?: string, rest?: "changed" | "unknown"}} Before Its output is left out if it is today's.
  * @typedef {{id?: string, text?: string, leftOut?: number}} Context
@@ -74,6 +74,6 @@ function isImperfect({ scores }, metrics, metric) {
  * As in a baseline, a ranking stands in for a missing output.
  * @type {(answer: Answer) => string | undefined}
  */
-function said({ output, retrieved }) {
+function outputText({ output, retrieved }) {
   return output ?? retrieved?.join(", ");
 }

@@ -11,7 +11,7 @@ function cutRanking({ retrieved }) {
 
 /** @type {(found: Case, isOpen: boolean) => Field[]} */
 function outputFields({ now, before, calls }, isOpen) {
-  const [was, is] = [before?.output, said(now)];
+  const [was, is] = [before?.output, outputText(now)];
   if (is === undefined) return was ? [["before", plain(was, isOpen)]] : [];
   if (was === undefined || (was === is && !before?.rest)) {
     // Tool calls and rankings have rows of their own.
@@ -48,7 +48,7 @@ function restOf(kept, rest) {
 
 /** @type {(answer: Answer, isOpen: boolean) => Child[]} */
 function outputOrError(answer, isOpen) {
-  const text = said(answer);
+  const text = outputText(answer);
   const output = text === undefined ? [] : [...plain(text, isOpen), ...(answer.output === undefined ? cutRanking(answer) : notKept(answer.leftOut))];
   if (answer.error === undefined) return output;
   return [...output, element("p", {}, span("failed", "error: ", ...plain(answer.error, isOpen)))];

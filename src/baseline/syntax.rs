@@ -10,11 +10,11 @@ use crate::metric::Pooling;
 use crate::setting::Setting;
 use crate::stats::Fixed;
 
-/// Why a body cannot be taken as it is.
-pub(super) enum Fault {
+/// Why the body of a snapshot cannot be used.
+pub(super) enum ReadError {
     Newer(u32),
     Damaged(Damage),
-    /// Every line reads, but a merge has left them at odds. Holds each version of the cases.
+    /// Every line parses, but a merge has made them inconsistent. It holds each version of the cases.
     Inconsistent {
         damage: Damage,
         versions: Vec<Scores>,
@@ -23,12 +23,12 @@ pub(super) enum Fault {
 }
 
 pub(super) struct Damage {
-    /// Of the body, from 1.
+    /// The line within the body, counted from 1.
     pub line: usize,
     pub what: String,
 }
 
-impl From<Damage> for Fault {
+impl From<Damage> for ReadError {
     fn from(damage: Damage) -> Self {
         Self::Damaged(damage)
     }
@@ -58,7 +58,7 @@ impl<'a> Lines<'a> {
         None
     }
 
-    /// At the line that was read last.
+    /// Reports damage at the line that was read last.
     pub fn damage(&self, what: impl Into<String>) -> Damage {
         Damage { line: self.number.max(1), what: what.into() }
     }
@@ -137,7 +137,7 @@ impl<'a> Words<'a> {
         u64::from_str_radix(&self.next()?, 16).ok()
     }
 
-    /// What follows `metric`.
+    /// Reads the rest of a `metric` line.
     pub fn column(&mut self) -> Option<Column> {
         let name = self.next()?.into_owned();
         let pooling = Pooling::read(&Node::text(self.next()?, Place::file(""))).ok()?;
@@ -149,7 +149,7 @@ impl<'a> Words<'a> {
         Some(Column { name, pooling, of_pairs, signature: self.quoted()?.into_owned().into() })
     }
 
-    /// Numbers with commas between them.
+    /// Reads numbers with commas between them.
     pub fn numbers(&mut self) -> Option<Tally> {
         const LARGEST: f64 = 1e8;
         let text = self.take(

@@ -11,11 +11,11 @@ use crate::outcome::{Outcome, Results, State, Status};
 use crate::suite::Test;
 use crate::text::{counted, excerpt, thousands};
 
-/// How a run, a suite or a metric stands. The most pressing comes first.
+/// The status of a run, a suite or a metric. The most urgent is listed first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Standing {
     Failed,
-    /// Passed only because `inconclusive` is `warn`.
+    /// It passed only because `inconclusive` is `warn`.
     Doubtful,
     Passed,
     Untested,
@@ -30,7 +30,7 @@ impl Standing {
         }
     }
 
-    /// By the tests of its value.
+    /// A metric takes the worst status of its `threshold`, `regression` and `beats` tests.
     pub fn of_metric(outcome: &Outcome, name: &str) -> Self {
         let is_inconclusive = outcome
             .results()
@@ -51,7 +51,6 @@ impl Standing {
     }
 }
 
-/// How many tests ended each way.
 #[derive(Clone, Copy)]
 pub(super) struct Counts {
     pub passed: usize,
@@ -83,14 +82,14 @@ pub(super) fn headline(outcomes: &[Outcome]) -> (Standing, String) {
     (standing, words + &ignored.unwrap_or_default())
 }
 
-/// The suites with the most pressing first, and otherwise as they came.
+/// Sorts the suites by urgency, and otherwise keeps their order.
 pub(super) fn by_standing(outcomes: &[Outcome]) -> Vec<&Outcome> {
     let mut sorted: Vec<&Outcome> = outcomes.iter().collect();
     sorted.order_by_key(|outcome| Standing::of_suite(outcome));
     sorted
 }
 
-/// The failed tests that have something of their own to say, the likeliest cause first.
+/// The failed tests, the likeliest cause first. A suite without results shows only its first.
 pub(super) fn failures(outcome: &Outcome) -> Vec<&Test> {
     let most = if outcome.results().is_some() { usize::MAX } else { 1 };
     let mut tests: Vec<&Test> = outcome.failures().take(most).collect();
@@ -123,7 +122,7 @@ pub(super) fn first_line(message: &str) -> &str {
     message.lines().next().unwrap_or_default()
 }
 
-/// Where the user asked for a test.
+/// The place in the suite that gives rise to a test.
 pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
     let within = |results: &'a Results| match test {
         Test::Threshold(name)

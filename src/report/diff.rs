@@ -11,12 +11,12 @@ pub(super) struct Piece<'a> {
     pub is_change: bool,
 }
 
-/// Both texts from start to end, with changes and what lies between them in turn. Texts that are
-/// not `whole` were cut at different words, so a difference at their ends is no change.
+/// Splits both texts into pieces that are changed and unchanged in turn. Texts that are not whole were
+/// cut at different words, so a difference at their ends is no change.
 pub(super) fn compare(texts: [&str; 2], are_whole: bool) -> Vec<Piece<'_>> {
-    /// Past this, the rest of two long and unlike texts counts as one change.
+    /// After this time, the rest of two long and unlike texts counts as one change.
     const PATIENCE: Duration = Duration::from_secs(1);
-    /// In bytes. Fewer than this between two changes, such as a "the", agree by chance.
+    /// A match of fewer bytes between two changes, such as "the", is put down to chance.
     const SHORTEST_MATCH: usize = 8;
     let words = texts.map(split);
     let deadline = Some(Instant::now() + PATIENCE);
@@ -49,7 +49,7 @@ fn add(runs: &mut Vec<([usize; 2], bool)>, lengths: [usize; 2], is_change: bool)
     }
 }
 
-/// Words, and each other character by itself. So is a wide one, as its script has no spaces.
+/// Splits into words and single other characters. A wide character stands alone, as CJK has no spaces.
 fn split(text: &str) -> Vec<&str> {
     let is_in_word = |it: char| it.is_alphanumeric() && it.width() != Some(2) || it == '_';
     let (mut words, mut rest) = (Vec::new(), text);

@@ -11,9 +11,9 @@ use crate::gate::plan::two_figures_up;
 use crate::gate::{FEWEST_CHANGES, Policy};
 use crate::stats::{Fixed, binomial_at_most, normal_quantile, variance};
 
-/// One metric. A cluster's summed score is in units of the mean size of a cluster.
+/// The model of one metric. A cluster's summed score is in units of the mean size of a cluster.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Reach {
+pub(crate) struct Sensitivity {
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub cases: usize,
     pub clusters: usize,
@@ -28,9 +28,9 @@ pub(crate) struct Reach {
     replies: usize,
 }
 
-impl Reach {
-    /// For one or more cases, each with the scores of its earlier replies, of which a run may ask
-    /// for `replies`. A case with fewer than another is taken to repeat them.
+impl Sensitivity {
+    /// `scores` holds one or more cases, each with the scores of its earlier replies, of which a run
+    /// may ask for `replies`. A case with fewer than another is taken to repeat them.
     pub fn of(
         scores: Vec<(Cluster<'_>, Vec<Fixed>)>,
         policy: Policy,
@@ -63,12 +63,12 @@ impl Reach {
         }
     }
 
-    /// For a system that is known to sample, even if these scores do not vary.
+    /// Treats the system as one that samples, even if these scores do not vary.
     pub fn sampling(self) -> Self {
         Self { noise: self.noise.or(Some(0.0)), ..self }
     }
 
-    /// With this share of the answers flipping from one call to the next.
+    /// Assumes that this share of the answers flips from one call to the next.
     #[cfg(feature = "cli")]
     pub fn with_noise(self, flipping: f64) -> Self {
         Self { noise: (flipping > 0.0).then_some(flipping / 2.0), ..self }
@@ -84,7 +84,7 @@ impl Reach {
         self.smallest_with(self.clusters)
     }
 
-    /// Clusters like these that it takes to catch `drop`. `None` if no number would do.
+    /// How many such clusters it takes to catch `drop`. `None` if no number would do.
     #[cfg(feature = "cli")]
     pub fn clusters_for(&self, drop: Fixed) -> Option<usize> {
         const MOST: usize = 1 << 30;

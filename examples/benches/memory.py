@@ -9,6 +9,7 @@ its own. It is an error if the first build is past a limit. The baseline build i
 
 import argparse
 import json
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -46,6 +47,9 @@ def cost(build: Path, root: Path, suite: str) -> Cost:
     with tempfile.TemporaryDirectory(dir=root) as name:
         folder = Path(name)
         (folder / "bench.yaml").write_text(suite)
+        # A dataset may only name a file that lies within the suite's folder.
+        for text in root.glob("*.txt"):
+            shutil.copy(text, folder)
         command = [str(build.resolve()), "run", "bench.yaml"]
         variables = {"EVALGATE_CACHE_DIR": str(folder / "cache")}
         measure([*command, "--accept"], folder, variables)
@@ -67,7 +71,7 @@ def conversation(run: Callable[[str], Cost]) -> Iterator[Figure]:
 
 def shared_file(run: Callable[[str], Cost], root: Path) -> Iterator[Figure]:
     (root / "manual.txt").write_text("".join(f"Step {step:05} of the manual: turn it off.\n" for step in range(5_200)))
-    manual = {"$file": "../manual.txt"}
+    manual = {"$file": "manual.txt"}
     inputs: list[Callable[[int], object]] = [
         lambda number: {"manual": manual, "question": f"What is step {number}?"},
         lambda number: [{"role": "system", "content": manual}, {"role": "user", "content": f"Step {number}?"}],

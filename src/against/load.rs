@@ -174,9 +174,9 @@ fn compare(
         None => Stored::Missing,
     };
     let mut scores = match stored {
-        Stored::Found(scores) => their_suite.settled(vec![scores]),
+        Stored::Found(scores) => their_suite.merged_baseline(vec![scores]),
         // What a merge did to the ref's file is not this branch's doing, and accepting mends it.
-        Stored::Unmerged(Unmerged { versions, .. }) => their_suite.settled(versions),
+        Stored::Unmerged(Unmerged { versions, .. }) => their_suite.merged_baseline(versions),
         Stored::Missing => {
             let message =
                 format!("{name} has no baseline for this suite, so the branch's own is used");

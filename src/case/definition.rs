@@ -30,7 +30,7 @@ pub(crate) struct Case {
     pub tags: Vec<String>,
     pub cluster: Option<String>,
     pub must_pass: bool,
-    /// Set on both halves of a negation pair. The negated half follows the other in a suite.
+    /// Both halves of a negation pair have this. The negated half follows the other in a suite.
     pub pair: Option<Box<Pair>>,
     pub details: Option<Arc<Details>>,
     pub place: Place,
@@ -39,14 +39,14 @@ pub(crate) struct Case {
 /// What the cases of a large benchmark do not have, and so must not take room for.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Details {
-    /// Its own, then its suite's.
+    /// The case's own assertions come before those of its suite.
     pub assertions: Box<[Assertion]>,
     pub expected_calls: Option<ExpectedCalls>,
     /// Its `expected` and `expected_calls` are the answer in its input, and were not declared.
     pub expects_its_input: bool,
     pub turn: Option<Turn>,
     pub description: Option<Box<str>>,
-    /// In JSON.
+    /// The metadata is kept as JSON.
     pub metadata: Option<Box<str>>,
 }
 
@@ -62,7 +62,7 @@ pub(crate) enum CaseField {
 /// A case's place in a conversation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Turn {
-    /// From 1.
+    /// The first turn is 1.
     pub number: usize,
     /// A digest of the inputs of the turns before it.
     pub earlier: u64,
@@ -202,7 +202,7 @@ impl Case {
         }
     }
 
-    /// In JSON.
+    /// The metadata, as JSON.
     pub fn metadata(&self) -> Option<&str> {
         self.details.as_ref()?.metadata.as_deref()
     }
@@ -234,7 +234,7 @@ impl Case {
         self.digest(KeyOrder::AsTyped).finish()
     }
 
-    /// The same for cases that ask the same, whatever they expect.
+    /// Cases that ask the same have the same digest, whatever they expect.
     pub fn input_digest(&self, order: KeyOrder) -> u64 {
         self.asked(order).finish()
     }

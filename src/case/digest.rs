@@ -24,16 +24,8 @@ impl Digest {
         self
     }
 
-    /// As [`Self::add`] does with its digits.
-    pub fn add_number(&mut self, mut number: u64) -> &mut Self {
-        let (mut digits, mut first) = ([0xff; 21], 20);
-        while first == 20 || number > 0 {
-            first -= 1;
-            digits[first] = b'0' + (number % 10) as u8;
-            number /= 10;
-        }
-        self.0.update(&digits[first..]);
-        self
+    pub fn add_number(&mut self, number: u64) -> &mut Self {
+        self.add(&number.to_string())
     }
 
     /// Adds a text that may be the JSON of a list or a map.
@@ -50,18 +42,5 @@ impl Digest {
 
     pub fn finish(&self) -> u64 {
         self.0.digest() >> 16
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_number_counts_as_its_digits() {
-        for number in [0, 7, 10, 1_000_000, u64::MAX] {
-            let of_digits = Digest::default().add(&number.to_string()).finish();
-            assert_eq!(Digest::default().add_number(number).finish(), of_digits);
-        }
     }
 }

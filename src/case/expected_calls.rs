@@ -13,11 +13,11 @@ use crate::text::is_blank;
 #[derive(Debug, Clone)]
 pub(crate) struct ExpectedCall {
     pub name: Box<str>,
-    /// `None` takes any.
+    /// Without a pattern, any arguments fit.
     pub arguments: Option<Pattern>,
 }
 
-/// Like `cancel_order({"id": 4711})`. Fingerprints hold its digest, so it must never change.
+/// Writes it like `cancel_order({"id": 4711})`. Fingerprints hold its digest, so it must never change.
 impl fmt::Display for ExpectedCall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.arguments {
@@ -78,7 +78,7 @@ fn read_pattern(arguments: &Node) -> Result<Pattern, Problems> {
 pub(crate) struct ExpectedCalls(pub Box<[ExpectedCall]>);
 
 impl ExpectedCalls {
-    /// In their order, which `order: listed` reads.
+    /// Adds the calls in their order, which `order: listed` reads.
     pub fn feed(&self, digest: &mut Digest) {
         digest.add("expected_calls");
         self.0.iter().for_each(|call| _ = digest.add(&call.to_string()));

@@ -27,7 +27,7 @@ macro_rules! reply {
             }
         }
 
-        /// For `#[serde(with)]`, which keeps the stored form out of the public API.
+        /// `#[serde(with)]` names this, which keeps the stored form out of the public API.
         #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(remote = "Reply")]
         pub(crate) struct StoredReply {
@@ -36,7 +36,7 @@ macro_rules! reply {
         }
 
         impl ReplyKeys {
-            /// `None` if nothing was recorded, or nothing but the tokens that were used.
+            /// Returns `None` if nothing was recorded, or nothing but the tokens that were used.
             fn into_fields(self) -> Option<Reply> {
                 let (mut reply, mut given) = (Reply::default(), 0);
                 $(if let Some(value) = self.$key.and_then(|value| value.0) {

@@ -18,7 +18,7 @@ pub(crate) enum Input {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Fields {
     json: SharedText,
-    /// Sorted by name. A list or map stands as its JSON.
+    /// The fields are sorted by name. A list or map stands as its JSON.
     texts: Vec<(String, Arc<str>)>,
 }
 

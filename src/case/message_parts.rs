@@ -17,7 +17,7 @@ pub(super) enum PartKind {
 }
 
 impl PartKind {
-    /// By a part's `type`, or in the APIs that have none, by its key.
+    /// `name` is a part's `type` or, in the APIs that have none, its key.
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "text" | "output_text" | "input_text" => Self::Text,
@@ -89,7 +89,7 @@ pub(super) fn word<'a>(map: &'a Node, key: &str) -> Option<&'a str> {
     map.get(key)?.as_str()
 }
 
-/// `None` for a part that has nothing but labels.
+/// Returns `None` for a part that has nothing but labels.
 pub(super) fn kind_of(part: &Node) -> Result<Option<(&str, PartKind)>, Problem> {
     let unknown = |what: &str, name: &str| {
         let message = format!("a part {what} `{}` is not understood", excerpt(name, 40));

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use serde::Serialize;
-use smallvec::SmallVec;
 
 use super::content::ToolCalls;
 use super::context::{self, Context};
@@ -15,7 +14,7 @@ use super::response::{Output, Response};
 use super::shared_text::SharedText;
 use super::tool_call::ToolCall;
 use super::transcript::Transcript;
-use crate::document::{Node, Value};
+use crate::document::Node;
 use crate::error::{Place, Problems};
 use crate::setting::{Nullable, OneOrMany, Section};
 
@@ -77,8 +76,8 @@ pub(crate) enum Part<'a> {
 }
 
 impl ReplyKeys {
-    /// `None` if nothing was recorded, or nothing but the tokens that were used. A reply that only
-    /// calls tools has an empty output.
+    /// Returns `None` if nothing was recorded, or nothing but the tokens that were used. A reply that
+    /// only calls tools has an empty output.
     pub fn into_reply(mut self) -> Option<Reply> {
         let response = self.output.as_mut().and_then(|output| output.0.as_mut()?.response.take());
         let lists = [&self.tool_calls, &self.invalid_tool_calls];
@@ -225,7 +224,7 @@ impl Reply {
         self.fault.take().map_or(Ok(self), |fault| Err(fault.into()))
     }
 
-    /// The same for a suite, which cares where the calls are only if it `reads_tool_calls`.
+    /// Also refuses a reply whose calls may be under an unread key, if the suite `reads_tool_calls`.
     pub(crate) fn understood_by(mut self, reads_tool_calls: bool) -> Result<Self, String> {
         match self.unread_key.take() {
             Some(key) if reads_tool_calls => Err(format!(
@@ -235,19 +234,9 @@ impl Reply {
         }
     }
 
-    /// The reply that `row` holds, if any. Passages are most of a dataset, so they are moved out of
-    /// it, not copied.
-    pub(crate) fn take_from(row: &mut Node) -> Result<Option<Reply>, Problems> {
-        let passages: SmallVec<[_; 8]> = match row.get_mut("contexts").map(|it| &mut it.value) {
-            Some(Value::List(contexts)) => contexts.iter_mut().map(take_passage).collect(),
-            _ => SmallVec::new(),
-        };
-        let mut reply = ReplyKeys::read_keys(row)?.into_reply();
-        let contexts = reply.iter_mut().flat_map(|reply| &mut reply.contexts);
-        contexts.zip(passages).for_each(|(context, passage)| {
-            context.text = passage.or(context.text.take());
-        });
-        Ok(reply)
+    /// The reply that `row` holds, if any.
+    pub(crate) fn in_row(row: &Node) -> Result<Option<Reply>, Problems> {
+        ReplyKeys::read_keys(row).map(ReplyKeys::into_reply)
     }
 
     /// What a run keeps once the reply is scored: all but the bulk of its retrieval, of which the
@@ -272,13 +261,6 @@ impl Reply {
     pub(crate) fn retrieved(&self) -> Vec<String> {
         self.contexts.iter().filter_map(|context| context.id.clone()).collect()
     }
-}
-
-/// Leaves the context with an empty text.
-fn take_passage(context: &mut Node) -> Option<String> {
-    let passage = if context.as_str().is_some() { context } else { context.get_mut("text")? };
-    let Value::Scalar(text, _) = &mut passage.value else { return None };
-    Some(std::mem::take(text))
 }
 
 /// What a function target may return: a string, a [`Reply`], or a `Result` of either.

@@ -98,7 +98,7 @@ impl Request {
         self.messages_worded(|request| request.text().into())
     }
 
-    /// The same, where `word` gives the user's message for an input that is no list of them.
+    /// Gives the conversation so far. `word` makes the user's message from an input that is no list of them.
     pub(crate) fn messages_worded(&self, word: impl Fn(&Self) -> String) -> Vec<Message> {
         let asked = |request: &Self| match request.input.messages() {
             [] => vec![Message::new(Speaker::User, &word(request))],

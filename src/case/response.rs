@@ -85,7 +85,7 @@ fn word<'a>(node: &'a Node, path: &[&str]) -> Option<&'a str> {
     at(node, path)?.as_str()
 }
 
-/// `None` unless `node` has the marks of a provider's response, which a model's own JSON has not.
+/// Returns `None` unless `node` has the marks of a provider's response, which a model's own JSON lacks.
 fn whole_response(node: &Node) -> Read {
     let has = |key| node.get(key).is_some();
     let first = |key| node.get(key).and_then(|list| list.items().first());
@@ -102,7 +102,7 @@ fn whole_response(node: &Node) -> Read {
         let unread = format!("it is a response with status {}, and no message", excerpt(status, 9));
         return whole_response(node.get("body")?).or(is_of_batch.then(|| failed(unread, node)));
     } else if let (Some(why @ ("expired" | "canceled")), 1) = (kind, node.entries().len()) {
-        // One of Anthropic's.
+        // This is a line of Anthropic's batch files.
         return Some(failed(format!("its request is {why}"), node));
     } else if kind == Some("succeeded") {
         return whole_response(node.get("message")?);

@@ -22,7 +22,7 @@ enum Parts {
     Many(Arc<Many>),
 }
 
-/// Behind a pointer, to keep an `Option<Tally>` at 16 bytes and a copy cheap.
+/// This stays behind a pointer, to keep an `Option<Tally>` at 16 bytes and a copy cheap.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Many {
     numbers: SmallVec<[Fixed; 2]>,
@@ -72,7 +72,7 @@ impl Tally {
         }
     }
 
-    /// With a tally for each assertion, label or tool that it is made of. Baselines keep these too.
+    /// Adds a tally for each assertion, label or tool that it is made of. Baselines keep these too.
     /// Of equal names, the first stays. The tallies have no names of their own.
     pub fn with_named(self, named: Vec<(impl Into<PartName>, Tally)>) -> Self {
         if named.is_empty() {
@@ -89,13 +89,13 @@ impl Tally {
         Self(Parts::Many(many))
     }
 
-    /// With each name replaced by what `rename` makes of it.
+    /// Replaces each name by what `rename` makes of it.
     pub fn renamed(self, rename: impl Fn(&str) -> String) -> Self {
         let named = self.named().map(|(name, it)| (rename(name), it.clone())).collect();
         self.with_named(named)
     }
 
-    /// Sorted by name.
+    /// The tallies that it is made of, sorted by name.
     pub fn named(&self) -> impl ExactSizeIterator<Item = (&str, &Tally)> {
         self.named_parts().iter().map(|(name, tally)| (name.as_str(), tally))
     }

@@ -23,7 +23,7 @@ use crate::text::{excerpt, is_blank};
 pub struct ToolCall {
     pub(crate) name: String,
     pub(crate) arguments: String,
-    /// By which a later message gives its result.
+    /// A later message names this id when it gives the call's result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) id: Option<String>,
 }
@@ -113,7 +113,7 @@ impl ToolCall {
     }
 }
 
-/// Like `cancel_order({"id":4711})`.
+/// Writes it like `cancel_order({"id":4711})`.
 impl fmt::Display for ToolCall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let compact = self.parsed().map(|arguments| json::write(&arguments));

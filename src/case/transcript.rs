@@ -27,7 +27,7 @@ pub(crate) struct Transcript {
     pub(super) last_turn: Vec<Message>,
     /// How many of the calls come before those words.
     pub(super) earlier_calls: usize,
-    /// Whether the text does.
+    /// Whether `text` comes before those words.
     pub(super) is_text_earlier: bool,
 }
 

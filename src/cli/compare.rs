@@ -40,7 +40,7 @@ pub(super) fn compare(arguments: &Arguments, console: Console) -> Result<Exit, P
     let (before, now) = (read(baseline)?, read(candidate)?);
     let suite = suite.as_deref().map(one_suite::load).transpose()?;
     let [before, now] = [before, now].map(|scores| match &suite {
-        Some(suite) => suite.settled(vec![scores]),
+        Some(suite) => suite.merged_baseline(vec![scores]),
         None => scores,
     });
     let before = Snapshot { path: baseline, scores: &before };

@@ -65,7 +65,7 @@ fn settings(cell: &Node) -> Result<Node, Problem> {
             Problem::at(&cell.place, problems.first_message())
                 .help("write the cell like [{\"contains\": \"a\"}], or like contains: a")
         })?;
-        settle(&mut node, &cell.place);
+        node.move_to(&cell.place);
         Ok(node)
     })
 }
@@ -79,21 +79,9 @@ pub(super) fn structure(cell: &Node) -> Option<Node> {
     let text = cell.as_str()?.trim();
     let mut node =
         json::parse(text, &cell.place).ok().or_else(|| python::parse(text, &cell.place))?;
-    settle(&mut node, &cell.place);
+    // Doubled quotes shift the positions inside a cell, so all point at its start.
+    node.move_to(&cell.place);
     Some(node)
-}
-
-/// Points every value at the start of its cell, since doubled quotes shift the positions inside.
-pub(super) fn settle(node: &mut Node, place: &Place) {
-    node.place = place.clone();
-    match &mut node.value {
-        Value::List(items) => items.iter_mut().for_each(|item| settle(item, place)),
-        Value::Map(entries) => entries.iter_mut().for_each(|entry| {
-            entry.place = place.clone();
-            settle(&mut entry.node, place);
-        }),
-        _ => {}
-    }
 }
 
 pub(super) fn split(text: &str, separators: &[char], place: &Place) -> Node {

@@ -78,11 +78,7 @@ pub(super) fn join_parts(fields: &mut Vec<Entry>) -> Result<(), Problem> {
 /// Ragas keeps the ids of contexts apart from their texts.
 fn with_ids(ids: Node, texts: Option<Node>) -> Result<Node, Problem> {
     let place = ids.place.clone();
-    let items = |node: Node| match node.value {
-        Value::List(items) => items,
-        _ => vec![node],
-    };
-    let (ids, texts) = (items(ids), texts.map_or_else(Vec::new, items));
+    let (ids, texts) = (ids.into_items(), texts.map_or_else(Vec::new, Node::into_items));
     if ids.is_empty() {
         return Ok(Node::list(texts, place));
     } else if !texts.is_empty() && texts.len() != ids.len() {

@@ -164,7 +164,7 @@ const OUTPUT: Field = field(
         "response",
     ],
 );
-// Not `context`: in SQuAD and DeepEval that is the right passage, not what was retrieved.
+// `context` is not among its names: in SQuAD and DeepEval that is the right passage, not what was retrieved.
 const CONTEXTS: Field =
     field("contexts", Kind::Contexts, &["retrievedcontexts", "retrievalcontext"]);
 pub(super) const CONTEXT_IDS: Field = field("retrieved_context_ids", Kind::Ids, &[]);

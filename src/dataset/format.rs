@@ -20,7 +20,7 @@ choice! {
 }
 
 impl Format {
-    /// For a file without a header, whose first row may look like any other format.
+    /// Guesses from the extension alone, as a first row that is no header may look like any format.
     pub fn of_table(path: &Path) -> Self {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "tsv" | "tab" => Self::Tsv,

@@ -20,7 +20,7 @@ choice! {
 #[derive(Default)]
 pub(super) struct Groups {
     rows: Vec<Node>,
-    /// In NFC and without outer spaces, which nobody sees in a spreadsheet.
+    /// Each key is in NFC and has no outer spaces, since nobody sees those in a spreadsheet.
     by_input: HashMap<String, usize>,
     problems: Problems,
 }
@@ -96,13 +96,9 @@ fn is_flat(node: &Node) -> bool {
 }
 
 fn unite(first: &mut Node, later: Node) {
-    let items = |node: Node| match node.value {
-        Value::List(items) => items,
-        _ => vec![node],
-    };
     let place = first.place.clone();
-    let mut all = items(first.take());
-    for item in items(later) {
+    let mut all = first.take().into_items();
+    for item in later.into_items() {
         if all.iter().all(|earlier| earlier.as_str() != item.as_str()) {
             all.push(item);
         }

@@ -14,14 +14,14 @@ pub(crate) const FILE_KEY: &str = "$file";
 
 /// The keys, with or without `not_`, under which even a JSON or YAML file is text.
 const TEXT_KEYS: &str = "content description output prompt rubric system";
-/// The same, for a part of the output.
+/// Under these keys it is a text that is sought in the output.
 const SOUGHT_KEYS: &str = "contains ends_with starts_with";
 /// The keys that take a list of texts.
 const LIST_KEYS: &str = "contains_all contains_any pages phrases";
 
 /// What a file is read as, which depends on where it is named.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Due {
+enum Form {
     /// A whole suite.
     Suite,
     /// Its cases, with their turns and negated halves. This is data.
@@ -30,26 +30,26 @@ enum Due {
     /// cases name is never in memory for all of them at once.
     Later,
     Text,
-    /// Text, less the line break that ends the file.
+    /// It is text, without the line break that ends the file.
     Sought,
-    /// As `Sought`, for the whole output.
+    /// It is read like `Sought`, and stands for the whole output.
     Whole,
-    /// As `Sought`, unless it is in the verbose syntax, which ignores line breaks.
+    /// It is read like `Sought`, unless it is in the verbose syntax, which ignores line breaks.
     Pattern,
-    /// As `Data`, but each line of a text is an item.
+    /// It is read like `Data`, but each line of a text is an item.
     List,
-    /// An item of such a list: as `Data`, but a text is `Sought`.
+    /// It is an item of such a list, which is read like `Data`, but like `Sought` if it is text.
     Item,
-    /// Data if its name ends in `.json`, `.yaml` or `.yml`, and otherwise text.
+    /// It is data if its name ends in `.json`, `.yaml` or `.yml`, and otherwise text.
     Data,
-    /// Text, unless it is data that holds a list of messages.
+    /// It is text, unless it is data that holds a list of messages.
     Input,
     /// A field of an input, at any depth.
     Field,
 }
 
-impl Due {
-    /// For `node`, which is the value of `key`.
+impl Form {
+    /// What a file is read as inside `node`, which is the value of `key`.
     fn under(self, key: &str, node: &Node) -> Self {
         match (self, key) {
             (Self::Suite, "cases") | (Self::Cases, "turns" | "negated") => return Self::Cases,
@@ -62,7 +62,7 @@ impl Due {
             (Self::Input | Self::Field, _) => Self::Field,
             (_, "input") => Self::Input,
             (Self::Suite | Self::Cases, "value") => Self::Data,
-            (due, "value") => due,
+            (form, "value") => form,
             (_, "equals") => Self::Whole,
             (_, "regex" | "$regex") => Self::Pattern,
             _ if is_among(TEXT_KEYS) => Self::Text,
@@ -120,22 +120,22 @@ pub(crate) struct Unread {
 #[derive(Clone, Copy)]
 pub(crate) struct Includer<'a> {
     pub folder: SuiteFolder<'a>,
-    /// Set for the rows of a dataset, which may be a stranger's and must not send off any file.
+    /// This is set for the rows of a dataset, which may be a stranger's and must not send off any file.
     pub stays_in_project: bool,
 }
 
 impl Includer<'_> {
     /// `node` is the value of `key`. A file that cannot be read keeps its name.
     pub fn include(self, key: &str, node: &mut Node) -> Result<(), Problems> {
-        let (due, mut unread) = (Due::Data.under(key, node), Unread::default());
-        self.walk(node, due, false, &mut Vec::new(), &mut unread);
+        let (form, mut unread) = (Form::Data.under(key, node), Unread::default());
+        self.walk(node, form, false, &mut Vec::new(), &mut unread);
         unread.problems.or(())
     }
 
     /// Includes all but the inputs of the suite's cases.
     pub fn include_in_suite(self, root: &mut Node) -> Unread {
         let mut unread = Unread::default();
-        self.walk(root, Due::Suite, false, &mut Vec::new(), &mut unread);
+        self.walk(root, Form::Suite, false, &mut Vec::new(), &mut unread);
         unread
     }
 
@@ -143,18 +143,18 @@ impl Includer<'_> {
     fn walk(
         self,
         node: &mut Node,
-        due: Due,
+        form: Form,
         is_forbidden: bool,
         within: &mut Vec<String>,
         unread: &mut Unread,
     ) {
-        if due == Due::Later {
+        if form == Form::Later {
             return;
         }
         let depth = within.len();
         while node.get(FILE_KEY).is_some() {
-            let content = self.read(node, due, within).and_then(|content| {
-                let fault = lines_forbidden_as_one(node, &content, due).filter(|_| is_forbidden);
+            let content = self.read(node, form, within).and_then(|content| {
+                let fault = lines_forbidden_as_one(node, &content, form).filter(|_| is_forbidden);
                 fault.map_or(Ok(content), |fault| Err(fault.into()))
             });
             match unread.problems.keep(content) {
@@ -164,22 +164,22 @@ impl Includer<'_> {
         }
         match &mut node.value {
             Value::List(items) => {
-                let due = due.of_items();
+                let form = form.of_items();
                 items
                     .iter_mut()
-                    .for_each(|item| self.walk(item, due, is_forbidden, within, unread));
+                    .for_each(|item| self.walk(item, form, is_forbidden, within, unread));
             }
             Value::Map(entries) => entries.iter_mut().for_each(|it| {
-                let due = due.under(&it.key, &it.node);
+                let form = form.under(&it.key, &it.node);
                 let is_forbidden = is_forbidden != negates(&it.key, &it.node);
-                self.walk(&mut it.node, due, is_forbidden, within, unread);
+                self.walk(&mut it.node, form, is_forbidden, within, unread);
             }),
             _ => {}
         }
         within.truncate(depth);
     }
 
-    fn read(self, node: &Node, due: Due, within: &mut Vec<String>) -> Result<Node, Problems> {
+    fn read(self, node: &Node, form: Form, within: &mut Vec<String>) -> Result<Node, Problems> {
         const DEEPEST: usize = 4;
         let refuse = |message: String, help: &str| Problem::at(&node.place, message).help(help);
         let [entry] = node.entries() else {
@@ -207,7 +207,7 @@ impl Includer<'_> {
             refuse(format!("cannot read `{shown}`: {error}"), "name a text file saved as UTF-8")
         })?;
         within.push(name);
-        // So that a checkout on Windows has the same fingerprints.
+        // Line ends are unified, so that a checkout on Windows has the same fingerprints.
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         if text.trim().is_empty() {
             Err(refuse(
@@ -217,7 +217,7 @@ impl Includer<'_> {
         } else if text.contains('\0') {
             Err(refuse(format!("`{shown}` holds a NUL byte"), "name a text file saved as UTF-8"))?;
         }
-        content(text, Place::file(named), due)
+        content(text, Place::file(named), form)
     }
 
     fn is_in_project(self, path: &Path) -> bool {
@@ -232,15 +232,15 @@ impl Includer<'_> {
 }
 
 /// A file with a word on each line would be sought as one text, which no output holds.
-fn lines_forbidden_as_one(name: &Node, content: &Node, due: Due) -> Option<Problem> {
+fn lines_forbidden_as_one(name: &Node, content: &Node, form: Form) -> Option<Problem> {
     let text = content.as_str().filter(|text| text.contains('\n'))?;
     let file = name.get(FILE_KEY)?.as_str()?;
-    let help = match due {
-        Due::Sought | Due::Item => format!(
+    let help = match form {
+        Form::Sought | Form::Item => format!(
             "to forbid each line, assert `not_contains_any: {{{FILE_KEY}: {file}}}`, with no `[ ]`; \
              to forbid them as one text, put it on one line"
         ),
-        Due::Pattern if !is_verbose(text) => {
+        Form::Pattern if !is_verbose(text) => {
             "to forbid each line, join them with `|`; one pattern on several lines starts with `(?x)`".into()
         }
         _ => return None,
@@ -250,11 +250,11 @@ fn lines_forbidden_as_one(name: &Node, content: &Node, due: Due) -> Option<Probl
     Some(Problem::at(&name.place, message).help(help))
 }
 
-fn content(text: String, file: Place, due: Due) -> Result<Node, Problems> {
+fn content(text: String, file: Place, form: Form) -> Result<Node, Problems> {
     let parse = match file.path().extension().and_then(|ending| ending.to_str()) {
         _ if !matches!(
-            due,
-            Due::List | Due::Item | Due::Data | Due::Input | Due::Suite | Due::Cases
+            form,
+            Form::List | Form::Item | Form::Data | Form::Input | Form::Suite | Form::Cases
         ) =>
         {
             None
@@ -264,15 +264,15 @@ fn content(text: String, file: Place, due: Due) -> Result<Node, Problems> {
         _ => None,
     };
     let has_messages = |data: &Node| data.items().iter().any(|item| item.get("role").is_some());
-    match (parse.map(|parse| parse(&text, &file)), due) {
-        (Some(data), _) if due != Due::Input || data.as_ref().is_ok_and(has_messages) => data,
-        (_, Due::List) => {
+    match (parse.map(|parse| parse(&text, &file)), form) {
+        (Some(data), _) if form != Form::Input || data.as_ref().is_ok_and(has_messages) => data,
+        (_, Form::List) => {
             let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
             let items = lines.map(|(line, number)| Node::text(line, file.at(number, 1))).collect();
             Ok(Node::list(items, file))
         }
-        (_, Due::Pattern) if is_verbose(&text) => Ok(Node::text(text, file)),
-        (_, Due::Sought | Due::Whole | Due::Pattern | Due::Item) => {
+        (_, Form::Pattern) if is_verbose(&text) => Ok(Node::text(text, file)),
+        (_, Form::Sought | Form::Whole | Form::Pattern | Form::Item) => {
             Ok(Node::text(text.trim_end_matches('\n'), file))
         }
         _ => Ok(Node::text(text, file)),

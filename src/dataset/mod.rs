@@ -74,14 +74,14 @@ impl Files {
         self.files.iter().any(|file| file.generated.is_some())
     }
 
-    /// For a suite that has assertions, in which promptfoo's `__expected` holds one.
+    /// Reads promptfoo's `__expected` as an assertion, as a suite that has assertions wants.
     pub fn for_assertions(mut self) -> Self {
         self.files.iter_mut().for_each(|file| file.columns.are_for_assertions = true);
         self
     }
 
-    /// For a suite that checks tool calls: reads the rows again, and refuses one whose calls may be in
-    /// a column that nothing reads. A file whose `columns` say where they are is taken at its word.
+    /// Reads the rows again, and refuses one whose tool calls may be in a column that nothing reads.
+    /// A file whose `columns` say where they are is taken at its word.
     pub fn check_for_unread_calls(&self) -> Result<(), Problems> {
         let is_told = |file: &File| {
             ["tool_calls", "messages"].iter().any(|field| {
@@ -202,7 +202,7 @@ pub(crate) fn read_yaml(path: &Path) -> Result<Node, Problems> {
     yaml::parse(&read_text(path)?, &Place::file(path))
 }
 
-/// The same, but `None` without parsing it if `word` is nowhere in the file.
+/// Returns `None`, without parsing the file, if `word` is nowhere in it.
 pub(crate) fn read_yaml_if_it_holds(path: &Path, word: &str) -> Result<Option<Node>, Problems> {
     let source = read_text(path)?;
     source.contains(word).then(|| yaml::parse(&source, &Place::file(path))).transpose()

@@ -8,7 +8,7 @@ use crate::error::Place;
 /// Limits the memory for one cell. No real cell holds this many values.
 const MOST_VALUES: usize = 1_000_000;
 
-/// `None` unless all of `text` is one literal.
+/// Returns `None` unless all of `text` is one literal.
 pub(super) fn parse(text: &str, place: &Place) -> Option<Node> {
     let mut reader = Reader { rest: text, place, values: 0 };
     reader.value(0).filter(|_| reader.rest.trim().is_empty())
@@ -87,11 +87,6 @@ impl Reader<'_> {
     }
 
     fn string(&mut self, quote: char) -> Option<String> {
-        let (plain, rest) = self.rest.split_once(quote)?;
-        if !plain.contains('\\') {
-            self.rest = rest;
-            return Some(plain.into());
-        }
         let mut text = String::new();
         let mut letters = self.rest.chars();
         loop {

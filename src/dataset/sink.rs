@@ -26,7 +26,7 @@ pub(super) struct Sink<'a> {
     pub columns: &'a Columns,
     pub found: Findings,
     each: &'a mut dyn FnMut(Node),
-    /// Most recently used first. The plan is `None` for keys whose error was already reported.
+    /// The most recently used comes first. The plan is `None` for keys whose error was already reported.
     plans: Vec<(Vec<String>, Option<Rc<Plan>>)>,
 }
 
@@ -271,11 +271,8 @@ fn check_for_unread_calls(plan: &Plan, columns: &[Entry], row: &Node) -> Result<
 /// Puts `items` after those that the row has under `assert`.
 fn add_assertions(fields: &mut Vec<Entry>, items: Vec<Node>) {
     let Some(place) = items.first().map(|item| item.place.clone()) else { return };
-    let own = fields.extract_if(.., |field| field.key == "assert").next().map(|field| field.node);
-    let own = match own {
-        Some(Node { value: Value::List(own), .. }) => own,
-        one => Vec::from_iter(one),
-    };
+    let own = fields.extract_if(.., |field| field.key == "assert").next();
+    let own = own.map_or_else(Vec::new, |field| field.node.into_items());
     fields.push(Entry::new("assert", Node::list([own, items].concat(), place)));
 }
 

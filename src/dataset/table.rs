@@ -206,7 +206,7 @@ fn read_bare_queries(path: &Path, sink: &mut Sink) -> Result<(), Problems> {
 struct Table {
     /// The header's cells, up to the last column that has a name.
     header: Vec<Cell>,
-    /// If not, `header` holds the numbers of the first row's cells.
+    /// If this is false, `header` holds the numbers of the first row's cells.
     has_header: bool,
     /// The number of cells in the header, trailing empty ones included.
     width: usize,

@@ -50,45 +50,31 @@ pub(super) fn read(
     }
 }
 
-/// A file's lines grouped by query, in the order in which the queries first appear.
-struct ByQuery<T> {
-    queries: Vec<(Node, Vec<T>)>,
-    positions: HashMap<String, usize>,
-    last: usize,
-}
-
-impl<T> ByQuery<T> {
-    /// `parse` returns a line's query and its item, or `None` for a header.
-    fn read(
-        path: &Path,
-        sink: &mut Sink,
-        mut parse: impl for<'l> FnMut(&'l str, &Place) -> Result<Option<(&'l str, T)>, Problem>,
-    ) -> Result<Vec<(Node, Vec<T>)>, Problem> {
-        let mut all = Self { queries: Vec::new(), positions: HashMap::new(), last: 0 };
-        let mut lines = Lines::open(path)?;
-        while !sink.found.is_full()
-            && let Some((line, place)) = lines.next()?
+/// Groups a file's lines by query, in the order in which the queries first appear. `parse` returns a
+/// line's query and its item, or `None` for a header.
+fn read_by_query<T>(
+    path: &Path,
+    sink: &mut Sink,
+    mut parse: impl for<'l> FnMut(&'l str, &Place) -> Result<Option<(&'l str, T)>, Problem>,
+) -> Result<Vec<(Node, Vec<T>)>, Problem> {
+    let (mut queries, mut positions) = (Vec::new(), HashMap::<String, usize>::new());
+    let mut lines = Lines::open(path)?;
+    while !sink.found.is_full()
+        && let Some((line, place)) = lines.next()?
+    {
+        let line = line.trim_ascii();
+        if !line.is_empty()
+            && !line.starts_with('#')
+            && let Some(Some((query, item))) = sink.found.problems.keep(parse(line, &place))
         {
-            let line = line.trim_ascii();
-            if !line.is_empty()
-                && !line.starts_with('#')
-                && let Some(Some((query, item))) = sink.found.problems.keep(parse(line, &place))
-            {
-                all.add(query, item, place);
+            let at = *positions.entry(query.into()).or_insert(queries.len());
+            if at == queries.len() {
+                queries.push((Node::text(query, place), Vec::new()));
             }
+            queries[at].1.push(item);
         }
-        Ok(all.queries)
     }
-
-    fn add(&mut self, query: &str, item: T, place: Place) {
-        if self.queries.get(self.last).is_none_or(|(id, _)| id.as_str() != Some(query)) {
-            self.last = *self.positions.entry(query.into()).or_insert(self.queries.len());
-            if self.last == self.queries.len() {
-                self.queries.push((Node::text(query, place), Vec::new()));
-            }
-        }
-        self.queries[self.last].1.push(item);
-    }
+    Ok(queries)
 }
 
 fn miscounted(place: &Place, found: usize, wanted: usize, layout: &str) -> Problem {
@@ -102,7 +88,7 @@ fn read_qrels(
     queries: impl Fn(bool, &mut Sink) -> QueryTexts,
 ) -> Result<(), Problems> {
     let mut is_beir = false;
-    let judged = ByQuery::read(path, sink, |line, place| {
+    let judged = read_by_query(path, sink, |line, place| {
         if !line.ends_with(|last: char| last.is_ascii_digit()) && is_beir_header(line) {
             is_beir = true;
             return Ok(None);
@@ -152,7 +138,7 @@ fn read_qrels(
 }
 
 fn read_run(path: &Path, sink: &mut Sink) -> Result<(), Problems> {
-    let ranked = ByQuery::read(path, sink, |line, place| {
+    let ranked = read_by_query(path, sink, |line, place| {
         let fields = words(line);
         let [query, _, document, _, score, _] = fields[..] else {
             return Err(miscounted(place, fields.len(), 6, RUN));

@@ -16,8 +16,8 @@ pub(crate) struct CodeBlock<'a> {
 }
 
 impl<'a> CodeBlock<'a> {
-    /// From the first fence to the last. With two blocks that is not JSON, as intended: either could
-    /// be a draft.
+    /// Takes all from the first fence to the last. With two blocks that is not JSON, as intended:
+    /// either could be a draft.
     pub fn only_in(output: &'a str) -> Option<Self> {
         let opening = |fence| Some((output.find(fence)?, fence));
         let (start, fence) = ["```", "~~~"].into_iter().filter_map(opening).min()?;

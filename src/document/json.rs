@@ -264,7 +264,7 @@ impl<'a> Reader<'a> {
 /// Far more digits than any number has, so that an endless word is refused at once.
 const LONGEST_NUMBER: usize = 10_000;
 
-/// By JSON's grammar, which has no `+1`, `007`, `.5` or `1.`.
+/// Follows JSON's grammar, which has no `+1`, `007`, `.5` or `1.`.
 fn is_number(word: &str) -> bool {
     fn after_digits(mut bytes: &[u8]) -> Option<&[u8]> {
         let length = bytes.len();

@@ -25,7 +25,7 @@ pub(crate) enum Value {
     /// The characters as typed, and what the file's syntax takes them for.
     Scalar(String, Scalar),
     List(Vec<Node>),
-    /// In file order, with no key twice.
+    /// The entries are in the order of the file, and no key stands twice.
     Map(Vec<Entry>),
 }
 
@@ -89,6 +89,11 @@ impl Node {
         if let Value::List(items) = &self.value { items } else { &[] }
     }
 
+    /// The items of a list. Anything else is its own only item.
+    pub fn into_items(self) -> Vec<Node> {
+        if let Value::List(items) = self.value { items } else { vec![self] }
+    }
+
     pub fn as_str(&self) -> Option<&str> {
         if let Value::Scalar(text, _) = &self.value { Some(text) } else { None }
     }
@@ -107,7 +112,7 @@ impl Node {
         entries.iter_mut().find(|entry| entry.key == key).map(|entry| &mut entry.node)
     }
 
-    /// For a tree that no file holds: all of it is said to stand at `place`.
+    /// Gives every value one place, for a tree whose own positions are not those of a file.
     pub fn move_to(&mut self, place: &Place) {
         self.place = place.clone();
         match &mut self.value {
@@ -120,7 +125,7 @@ impl Node {
         }
     }
 
-    /// At every depth.
+    /// Sorts the keys at every depth.
     pub fn sort_keys(&mut self) {
         match &mut self.value {
             Value::List(items) => items.iter_mut().for_each(Self::sort_keys),

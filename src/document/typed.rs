@@ -19,7 +19,7 @@ pub(crate) fn read<T: DeserializeOwned>(node: &Node) -> Result<T, Misfit> {
 #[derive(Debug)]
 pub(crate) struct Misfit {
     message: String,
-    /// Like `.items[0].id`.
+    /// The path is written like `.items[0].id`.
     path: Option<String>,
 }
 

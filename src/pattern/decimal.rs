@@ -9,7 +9,7 @@ pub(crate) struct Decimal {
     /// -1, 0 or 1.
     sign: i8,
     power: i64,
-    /// With no zero at either end.
+    /// There is no zero at either end.
     digits: String,
 }
 

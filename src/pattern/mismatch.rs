@@ -11,9 +11,9 @@ use crate::text::excerpt;
 pub(crate) struct Mismatch<'a> {
     /// The innermost step first.
     path: Vec<Step<'a>>,
-    /// `None` for a key that the pattern does not allow.
+    /// This is `None` for a key that the pattern does not allow.
     expected: Option<&'a Pattern>,
-    /// `None` for a key that is absent.
+    /// This is `None` for a key that is absent.
     found: Option<&'a Node>,
 }
 
@@ -44,7 +44,7 @@ impl<'a> Mismatch<'a> {
     }
 }
 
-/// Like `at /id: expected 4711, found "4711"`.
+/// Writes it like `at /id: expected 4711, found "4711"`.
 impl fmt::Display for Mismatch<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const LONGEST: usize = 80;

@@ -14,7 +14,7 @@ pub(crate) enum Pattern {
     Number(Decimal),
     Text(String),
     List(Vec<Pattern>),
-    /// Sorted by key.
+    /// The members are sorted by key.
     Map(Vec<(String, Pattern)>),
     /// All must pass. Sorted by name, and never none.
     Tests(Vec<Test>),

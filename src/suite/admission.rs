@@ -32,7 +32,7 @@ pub(super) fn admit_cases(suite: &mut Suite, problems: &mut Problems) {
 /// What one metric makes of the cases.
 struct Admitted {
     covers: Vec<bool>,
-    /// With the index of the case.
+    /// Each case that it cannot score, by index, with the reason.
     unfit: Vec<(usize, Unscorable)>,
     refusal: Option<Problem>,
     warnings: Vec<Problem>,

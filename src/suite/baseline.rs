@@ -29,10 +29,11 @@ impl Suite {
     /// Its own baseline, brought to one version with today's fingerprints.
     pub fn baseline(&self) -> Stored {
         let stored = match self.found.store().load() {
-            Stored::Found(scores) => Stored::Found(self.settled(vec![scores])),
-            Stored::Unmerged(it) => {
-                Stored::Unmerged(Unmerged { versions: vec![self.settled(it.versions)], ..it })
-            }
+            Stored::Found(scores) => Stored::Found(self.merged_baseline(vec![scores])),
+            Stored::Unmerged(it) => Stored::Unmerged(Unmerged {
+                versions: vec![self.merged_baseline(it.versions)],
+                ..it
+            }),
             unusable => unusable,
         };
         let Some(lack) = stored.scores().and_then(|scores| self.lacks_replies(scores)) else {
@@ -43,7 +44,7 @@ impl Suite {
         Stored::Damaged(problem.help("run the suite on code that you trust, and accept that run"))
     }
 
-    /// For scores of its cases, whose columns are its metrics in any order.
+    /// `now` holds scores of its cases, and has its metrics as columns in any order.
     pub fn slicing(&self, now: &Scores) -> Slicing<'_> {
         let metric = |column: &Column| self.metrics.iter().find(|it| it.name == column.name);
         let metrics: Vec<_> = now.columns.iter().map(metric).collect();
@@ -53,7 +54,7 @@ impl Suite {
         Slicing::new(&self.cases, now, Box::new(reduce))
     }
 
-    /// That of its `regression` tests.
+    /// The gate that decides its `regression` tests.
     pub fn gate<'a>(&self, slicing: &'a Slicing<'a>) -> Gate<'a> {
         let gated = self.metrics.iter().enumerate().filter(|(_, declared)| declared.is_gated);
         let metrics = gated.map(|(metric, declared)| (metric, declared.policy)).collect();
@@ -80,7 +81,7 @@ impl Suite {
         self.run.repeats.is_none() && self.fewest_passes() == 1 && baseline.has_one_reply_a_case()
     }
 
-    /// How a baseline falls short of the replies that `repeats: auto` needs. Follows its name.
+    /// How a baseline falls short of the replies that `repeats: auto` needs. The text follows "the baseline".
     pub fn lacks_replies(&self, baseline: &Scores) -> Option<String> {
         let held = lacking_replies(baseline, self.auto_repeats()?)
             .filter(|_| !self.may_follow_one_reply(baseline))?;
@@ -92,7 +93,7 @@ impl Suite {
     /// this suite has, and of two such the one that scored higher, so that no merge forgives a drop.
     /// With repeats, every reply must be higher: the luckier sample of each case would be a baseline
     /// that no run can reach.
-    pub fn settled(&self, mut versions: Vec<Scores>) -> Scores {
+    pub fn merged_baseline(&self, mut versions: Vec<Scores>) -> Scores {
         for scores in &mut versions {
             upgrade_fingerprints(scores, &self.cases);
             self.conceal(scores);

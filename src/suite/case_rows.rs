@@ -64,7 +64,7 @@ impl CaseRows {
         self.files.as_ref().is_some_and(Files::are_generated)
     }
 
-    /// See [`Files::check_for_unread_calls`]. A case in the suite itself can have no unread key.
+    /// Only the files are checked, since a case in the suite itself can have no unread key.
     pub(super) fn check_for_unread_calls(&self) -> Result<(), Problems> {
         self.files.as_ref().map_or(Ok(()), Files::check_for_unread_calls)
     }
@@ -115,18 +115,18 @@ impl CaseRows {
 /// Delivers the replies of the row that held the case at `index`, and returns the index after them.
 /// `None` if this is no longer that row.
 fn replay_row(
-    mut row: Node,
+    row: Node,
     cases: &[Case],
     index: usize,
     deliver: &mut dyn FnMut(usize, Option<Reply>),
 ) -> Option<usize> {
     let mut history = None;
-    let mut replay_half = |half: &mut Node, index: usize| {
+    let mut replay_half = |half: &Node, index: usize| {
         let case = cases.get(index).filter(|case| {
             half.get("input")
                 .is_some_and(|input| case.input.is_written_as(input) || names_a_file(input))
         })?;
-        let mut reply = Reply::take_from(half).ok()?;
+        let mut reply = Reply::in_row(half).ok()?;
         if let Some(reply) = reply.as_mut().filter(|_| case.turn().is_some()) {
             reply.keep_last_turn(case);
             reply.history = history.take();
@@ -136,10 +136,10 @@ fn replay_row(
         Some(index + 1)
     };
     if let Some(turns) = turns::rows(&row) {
-        return turns.ok()?.iter_mut().try_fold(index, |next, turn| replay_half(turn, next));
+        return turns.ok()?.iter().try_fold(index, |next, turn| replay_half(turn, next));
     }
-    let next = replay_half(&mut row, index)?;
-    row.get_mut("negated").map_or(Some(next), |half| replay_half(half, next))
+    let next = replay_half(&row, index)?;
+    row.get("negated").map_or(Some(next), |half| replay_half(half, next))
 }
 
 fn changed() -> Problems {

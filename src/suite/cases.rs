@@ -97,7 +97,7 @@ const NEGATED_KEYS: &[&[Key]] = &[NegatedKeys::KEYS, ReplyKeys::KEYS];
 
 impl Setting for NegatedHalf {
     fn read(node: &Node) -> Result<Self, Problems> {
-        let (keys, has_reply) = read_with_reply(&mut node.clone(), NEGATED_KEYS)?;
+        let (keys, has_reply) = read_with_reply(node, NEGATED_KEYS)?;
         Ok(Self { keys, has_reply })
     }
 
@@ -107,10 +107,10 @@ impl Setting for NegatedHalf {
 }
 
 /// Reads `S` from a map that may also hold a reply, and says whether it does.
-fn read_with_reply<S: Section>(row: &mut Node, allowed: &[&[Key]]) -> Result<(S, bool), Problems> {
+fn read_with_reply<S: Section>(row: &Node, allowed: &[&[Key]]) -> Result<(S, bool), Problems> {
     check_keys(row, allowed)?;
     let mut problems = Problems::default();
-    let (keys, reply) = (problems.keep(S::read_keys(row)), problems.keep(Reply::take_from(row)));
+    let (keys, reply) = (problems.keep(S::read_keys(row)), problems.keep(Reply::in_row(row)));
     keys.zip(reply.map(|reply| reply.is_some())).ok_or(problems)
 }
 
@@ -123,7 +123,7 @@ pub(super) struct ReadCases {
     unnamed: Vec<usize>,
     /// The `assert` of each case that has one, after its index.
     pub assertions: Vec<(usize, Node)>,
-    /// The same for the inputs that name a file which is still to be read.
+    /// Each input that names a file which is still to be read, after the index of its case.
     unread_inputs: Vec<(usize, Node)>,
     pub has_replies: bool,
     pub warnings: Vec<Problem>,
@@ -189,7 +189,7 @@ impl ReadCases {
     }
 
     fn add_cases(&mut self, row: &mut Node) -> Result<(), Problems> {
-        // Taken, so that reading the keys does not copy it.
+        // It is moved out, so that reading the keys does not copy it.
         let list = row.get_mut("assert").map(Node::take);
         let (keys, has_reply) = read_with_reply::<CaseKeys>(row, CASE_KEYS)?;
         let CaseKeys {

@@ -47,7 +47,7 @@ impl Suite {
     }
 }
 
-/// In a derived id, like `how-long-1a87d58c3f4b-2/negated`.
+/// Finds the digest in a derived id, like `how-long-1a87d58c3f4b-2/negated`.
 fn start_of_digest(id: &str) -> Option<usize> {
     let name = id.split('/').next()?;
     let is_digest = |word: &str| word.len() == 12 && word.bytes().all(|it| it.is_ascii_hexdigit());

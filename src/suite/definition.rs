@@ -25,37 +25,37 @@ pub(crate) struct Suite {
     /// The target and the rival as they are written, which are there even when they are not built.
     pub declared_target: Option<DeclaredTarget>,
     pub declared_rival: Option<DeclaredTarget>,
-    /// In the order of the file.
+    /// They are in the order of the file.
     pub metrics: Vec<SuiteMetric>,
     pub gauges: Vec<SuiteGauge>,
-    /// In the order of the files, each negated half after its case.
+    /// They are in the order of the files, and each negated half follows its case.
     pub cases: Vec<Case>,
     /// The paths and globs that it names, and what its checkers are run with, from its folder.
     pub scoring_files: Vec<String>,
     pub case_rows: CaseRows,
-    /// In the binary: a function under `dataset`, whose cases are not among `cases`.
+    /// The binary cannot call a function under `dataset`. This names one whose cases it therefore lacks.
     pub unseen_cases: Option<Located<String>>,
     pub minimal_pairs: Vec<MinimalPair>,
     pub calibration: Vec<Labelled>,
     pub run: RunSettings,
-    /// Set where it names no `repeats`, and its baseline lowers how often it is asked.
+    /// This is set if the suite names no `repeats`, and its baseline lowers how often it is asked.
     pub shortened: Option<Shortened>,
     pub reasoning: Reasoning,
     pub live: bool,
     /// A metric or an assertion reads them, so they are kept and shown beside the output.
     pub reads_tool_calls: bool,
-    /// `None` under `regression: off`.
+    /// This is `None` under `regression: off`.
     pub snapshot: Option<SnapshotRule>,
     pub outputs: Outputs,
     /// To hide wherever a reply is shown or stored.
     pub secrets: Secrets,
-    /// Of all that its file says, with the files that it includes, and without its layout and comments.
+    /// A digest of all that its file says, with the files that it includes, and without layout and comments.
     pub digest: u64,
     pub warnings: Vec<Problem>,
 }
 
 impl Suite {
-    /// See [`Metric::checker_files`].
+    /// The files that [`Metric::checker_files`] gives for any of its metrics.
     pub fn checker_files(&self) -> BTreeSet<String> {
         self.metrics.iter().flat_map(|declared| declared.metric.checker_files()).collect()
     }
@@ -98,7 +98,7 @@ impl Suite {
         }
     }
 
-    /// [`Self::repeats`], under `repeats: auto` alone.
+    /// The most replies to a case, if the suite has `repeats: auto`.
     pub fn auto_repeats(&self) -> Option<usize> {
         self.run.is_auto().then(|| self.repeats())
     }
@@ -114,7 +114,7 @@ pub(crate) enum Shortened {
 }
 
 crate::setting::choice! {
-    /// From the loosest to the strictest.
+    /// The rules are ordered from the loosest to the strictest.
     #[derive(PartialOrd, Ord)]
     pub(crate) enum SnapshotRule {
         Gate = "gate",

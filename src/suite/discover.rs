@@ -32,9 +32,9 @@ const MATCHING: MatchOptions = MatchOptions {
 #[derive(Debug, Clone)]
 pub(crate) struct Search {
     areas: Vec<Area>,
-    /// Set for the usual places, of which only one need hold a suite: where to write a first.
+    /// Where a first suite belongs. Only the usual places have this, and just one of them need hold a suite.
     first_suite_in: Option<PathBuf>,
-    /// Under `--against`, those of the members that only the ref's workspace has.
+    /// Under `--against`, these are the areas of the members that only the ref's workspace has.
     former_areas: Vec<Area>,
 }
 
@@ -75,7 +75,7 @@ impl Search {
         })
     }
 
-    /// With the members that only the ref's workspace has.
+    /// Adds the members that only the ref's workspace has.
     #[cfg(feature = "cli")]
     pub fn with_former_members(self, members: &[PathBuf]) -> Result<Self, Problem> {
         let areas = members.iter().map(|root| Area::tree(root, &DEFAULT_GLOBS));
@@ -168,14 +168,14 @@ impl Search {
     /// Each folder that it looks in. A named file that has its baseline and no matrix brings none, so
     /// that the work for it does not grow with the number of suites beside it.
     pub(super) fn folders(&self, suites: &[Found]) -> BTreeSet<PathBuf> {
-        let is_settled = |area: &Area| {
+        let has_its_baseline = |area: &Area| {
             let own = suites.iter().find(|found| area.suite_at(&found.path).is_some());
             own.is_some_and(|found| found.entry.is_none() && found.store().snapshot.exists())
         };
         let (mut walk, mut folders) = (Walk::default(), BTreeSet::new());
         for area in &self.areas {
             match area {
-                Area::File(..) if is_settled(area) => {}
+                Area::File(..) if has_its_baseline(area) => {}
                 Area::File(path, _) => folders.extend(path.parent().map(without_dots)),
                 Area::Tree { .. } => area.starts().iter().for_each(|start| walk.enter(start)),
             }
@@ -290,7 +290,7 @@ fn is_skipped_folder(name: &std::ffi::OsStr) -> bool {
 /// Follows links, but enters no folder twice. Unlike `glob::glob`, it never lists a skipped folder.
 #[derive(Default)]
 struct Walk {
-    /// By their real paths.
+    /// Each folder as it was named, under its real path.
     entered: HashMap<PathBuf, PathBuf>,
     files: Vec<PathBuf>,
     problems: Problems,

@@ -16,7 +16,7 @@ use crate::targets::DeclaredTarget;
 
 /// A file as one of its suites reads it.
 pub(super) struct Resolved<'a> {
-    /// With the entry's target under `target`.
+    /// It has the entry's target under `target`.
     pub root: Cow<'a, Node>,
     pub prices: Option<Located<Prices>>,
 }

@@ -20,7 +20,7 @@ pub(crate) struct Found {
     pub path: PathBuf,
     /// Another file that would have the same name or snapshot, which keeps this one from loading.
     pub clash: Option<PathBuf>,
-    /// `None` for a plain suite, and for a file whose matrix cannot be read.
+    /// This is `None` for a plain suite, and for a file whose matrix cannot be read.
     pub entry: Option<MatrixEntry>,
     /// Under `--against`, what the branch has taken out of the search, whatever is left at `path`.
     #[serde(default)]
@@ -30,7 +30,7 @@ pub(crate) struct Found {
 /// What holds suites, and can be removed with all of them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Container {
-    /// Of a cargo workspace.
+    /// It is a member of a cargo workspace.
     Member,
     /// Its files cannot be listed, so one [`Found`] stands for whichever suites it had.
     Submodule,
@@ -39,7 +39,7 @@ pub(crate) enum Container {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct MatrixEntry {
     pub name: String,
-    /// In the file, from 0.
+    /// The file's first entry is 0.
     pub position: usize,
 }
 
@@ -104,7 +104,7 @@ impl Found {
             })
     }
 
-    /// For a suite that shares its name with one in another folder.
+    /// Tells it apart from a suite of the same name in another folder.
     pub fn name_by_path(&mut self) {
         self.name = with_entry(without_extensions(&portable(&self.path)), self.entry_name());
     }

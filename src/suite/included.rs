@@ -22,7 +22,7 @@ fn lacks_suite_keys(root: &Node) -> bool {
     ["metrics", "cases", DATASET_KEY].iter().all(|key| root.get(key).is_none())
 }
 
-/// For a file that did not load as a suite, and looks like data.
+/// Gives a hint if a file that did not load as a suite looks like data.
 pub(super) fn misplaced_data(file: &Path) -> Option<Problem> {
     let is_data = match read_yaml(file) {
         Ok(root) => {
@@ -81,7 +81,7 @@ fn datasets_of(suite: &Found) -> Option<Vec<Pattern>> {
     Some(dataset.items().iter().chain([dataset]).filter_map(pattern).collect())
 }
 
-/// At any depth. Every name is relative to the suite's folder.
+/// The files that it includes, at any depth. Every name is relative to the suite's folder.
 fn included_by(suite: &Found) -> HashSet<PathBuf> {
     let (mut included, mut waiting) = (HashSet::new(), vec![suite.path.clone()]);
     while let Some(file) = waiting.pop() {

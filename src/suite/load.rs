@@ -72,7 +72,7 @@ pub(crate) fn load_in(
     })
 }
 
-/// As much as is sound of a suite from another commit. It has no targets, as it is only compared.
+/// Loads what is sound of a suite from another commit. It gets no targets, as it is only compared.
 pub(crate) fn load_earlier(
     folder: SuiteFolder<'_>,
     found: &Found,
@@ -155,7 +155,7 @@ fn read_whole(
     let given_run = reader.get(&keys.run);
     let is_run_unsound = keys.run.is_some() && given_run.is_none();
     let mut run = given_run.map_or_else(|| RunSettings::read(&Node::null(&root.place)), Ok)?;
-    // Without knowing `repeats`, several recorded replies for a case are no fault.
+    // While `repeats` is unknown, several recorded replies for a case are no fault.
     let repeats = if is_run_unsound { Repeats::Auto } else { run.repeats.unwrap_or(ONCE) };
     let list = reader.get(&keys.metrics).unwrap_or(MetricList(Vec::new()));
     let setup = Setup { folder: folder.path, functions, repeats };

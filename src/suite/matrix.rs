@@ -15,7 +15,7 @@ const LONGEST_NAME: usize = 64;
 pub(super) struct Matrix(pub Vec<Entry>);
 
 impl Matrix {
-    /// `None` for a plain suite.
+    /// Returns `None` for a plain suite.
     pub fn of(root: &Node) -> Result<Option<Self>, Problems> {
         root.get(KEY).map(Self::read).transpose()
     }

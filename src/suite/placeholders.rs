@@ -120,7 +120,7 @@ impl Filler<'_> {
     }
 }
 
-/// `None` if the case has nothing for the placeholder `name`.
+/// Returns `None` if the case has nothing for the placeholder `name`.
 pub(super) fn value_in(case: &Case, name: &str, place: &Place) -> Result<Option<Node>, Problem> {
     let text = |text: &str| Some(Node::text(text, place.clone()));
     let field = |json: &str, field: &str| {

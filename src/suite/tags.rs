@@ -61,7 +61,7 @@ impl Limited<'_> {
     }
 }
 
-/// Without letter case, and without what only joins words. `C++` stays apart from `C`, and `1-2` from `12`.
+/// Drops letter case, and what only joins words. `C++` stays apart from `C`, and `1-2` from `12`.
 fn folded(tag: &str) -> String {
     let tag: String = tag.nfkc().flat_map(char::to_lowercase).collect();
     let words = tag.split(|it: char| it.is_whitespace() || it == '-' || it == '_');

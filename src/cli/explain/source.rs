@@ -93,7 +93,7 @@ fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Probl
     let store = suite.found.store();
     let proposal = one_suite::snapshot(&store.proposal)?;
     let baseline = one_suite::snapshot(&store.snapshot)
-        .map(|it| it.map(|scores| suite.settled(vec![scores])))
+        .map(|it| it.map(|scores| suite.merged_baseline(vec![scores])))
         .or_else(|damage| proposal.as_ref().map(|_| None).ok_or(damage))?;
     let before = baseline.as_ref().map(|scores| Snapshot { path: &store.snapshot, scores });
     let shown = |path: &Path| plain(&portable(path));

@@ -6,7 +6,6 @@ use regex::Regex;
 
 use super::meaning::{checks, texts};
 use super::yaml::Yaml;
-use crate::dataset::cell::settle;
 use crate::document::yaml::parse;
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem};
@@ -97,7 +96,7 @@ pub(crate) fn assertions_in(cell: &Node) -> Result<Vec<Node>, Problem> {
     }
     let read = parse(&(Yaml::from(checks).text() + "\n"), &cell.place);
     let mut list = read.map_err(|problems| refuse(problems.first_message()))?;
-    settle(&mut list, &cell.place);
+    list.move_to(&cell.place);
     leave_normalise_to_suite(&mut list);
     Ok(list.items().to_vec())
 }

@@ -44,7 +44,7 @@ impl Check {
         Self::pattern(format!("{flags}{}", regex::escape(text)))
     }
 
-    /// Of one text at least.
+    /// `texts` must not be empty.
     pub fn contains_any(texts: &[String], case: LetterCase) -> Result<Self, Why> {
         if texts.iter().all(|text| is_plain(text)) {
             return Ok(Self::of_text("contains_any", texts.to_vec(), case));
@@ -161,7 +161,7 @@ fn in_rust_syntax(source: &str) -> String {
     pattern
 }
 
-/// Like `{3}` or `{2,5}`.
+/// Whether `text` starts with a count like `{3}` or `{2,5}`.
 fn starts_a_count(text: &str) -> bool {
     let inner = text[1..].split_once('}').map_or("", |(inner, _)| inner);
     inner.starts_with(|it: char| it.is_ascii_digit())

@@ -107,7 +107,7 @@ impl Yaml {
         Self::Bare(value.to_string())
     }
 
-    /// As a document of its own.
+    /// Writes it as a document of its own.
     pub fn text(&self) -> String {
         let (start, rest) = self.block();
         let start = Some(start).filter(|start| !start.is_empty());

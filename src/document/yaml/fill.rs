@@ -26,7 +26,7 @@ pub(super) struct Reader<'a> {
 /// What may follow a value that has no quotes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Comments {
-    /// Not one like the `#4711` of `order #4711`, which its author took for text.
+    /// A comment like the `#4711` of `order #4711` is refused, as its author took it for text.
     Spaced,
     Any,
 }
@@ -238,11 +238,7 @@ impl<'de> Visitor<'de> for Fill<'_, '_> {
 /// Resolves `<<`: a map's own keys win, then those of the earlier of several merged maps.
 fn merge(entries: &mut Vec<Entry>) -> Result<(), Problem> {
     let Some(at) = entries.iter().position(|entry| entry.key == "<<") else { return Ok(()) };
-    let merged = entries.remove(at).node;
-    let maps = match merged.value {
-        Value::List(maps) => maps,
-        _ => vec![merged],
-    };
+    let maps = entries.remove(at).node.into_items();
     let mut keys: HashSet<String> = entries.iter().map(|entry| entry.key.clone()).collect();
     let mut added = Vec::new();
     for map in maps {

@@ -25,7 +25,7 @@ pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
     only(documents(source, origin, Comments::Spaced)?, origin)
 }
 
-/// The same for another tool's file, which must mean what it means to that tool.
+/// Parses another tool's file, which must mean what it means to that tool.
 pub(crate) fn parse_foreign(source: &str, origin: &Place) -> Result<Node, Problems> {
     only(documents(source, origin, Comments::Any)?, origin)
 }

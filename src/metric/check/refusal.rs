@@ -133,7 +133,7 @@ impl Refusal {
     }
 }
 
-/// Without Markdown's marks, and with the rarer apostrophes as plain ones.
+/// Drops Markdown's marks, and makes the rarer apostrophes plain ones.
 fn without_emphasis(text: &str) -> String {
     text.replace(['*', '_', '`'], "").replace(['‘', 'ʼ', '´'], "'")
 }

@@ -46,14 +46,14 @@ fn has_key(options: &[&[Key]], name: &str) -> bool {
 pub(in crate::suite) struct Store {
     shared: Shared,
     requirements: Mutex<HashMap<u128, Arc<Requirement>>>,
-    /// By name and options. Each has a lock of its own, which is held while it is built.
+    /// The key stands for a name and its options. Each metric has a lock that is held while it is built.
     metrics: Mutex<HashMap<u128, Arc<Slot>>>,
 }
 
 type Slot = Mutex<Option<Arc<AssertedMetric>>>;
 
 impl Store {
-    /// In an order that does not depend on the threads.
+    /// Their order does not depend on the threads.
     pub(super) fn into_metrics(self) -> Vec<Arc<AssertedMetric>> {
         let mut slots: Vec<_> = locked(&self.metrics).drain().collect();
         slots.order_by_key(|(key, _)| *key);

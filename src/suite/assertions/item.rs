@@ -91,7 +91,7 @@ fn write(node: &Node, line: &mut String) {
     }
 }
 
-/// The same for equal values under one name, wherever they stand.
+/// Equal values under one name have the same key, wherever they stand.
 pub(super) fn key(name: &str, node: &Node) -> u128 {
     let mut bytes = Vec::with_capacity(256);
     write_key(name, node, &mut bytes);

@@ -76,7 +76,7 @@ struct Filled {
     /// It answers for all that is the same whatever is filled in.
     model: Box<dyn Metric>,
     signature: String,
-    /// By the filled options. Under `--against` a run also meets the cases of another commit.
+    /// The key is the filled options. Under `--against` a run also meets the cases of another commit.
     built: Mutex<HashMap<String, Arc<dyn Metric>>>,
 }
 

@@ -54,9 +54,9 @@ section! {
 /// The values that a metric can take, which decide how its thresholds are written.
 #[derive(Clone, Copy)]
 pub(in crate::suite) enum Range {
-    /// From 0 to 1, and higher is better.
+    /// Values run from 0 to 1, and higher is better.
     Share,
-    /// From 1, and lower is better.
+    /// Values start at 1, and lower is better.
     Unbounded,
 }
 

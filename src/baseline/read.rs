@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use super::syntax::{Damage, Lines, ReadError, Words, is_possible};
 use super::write::FORMAT;
 use super::{Column, KeptOutput, Outputs, Row, Scores, format_1};
-use crate::case::{PartName, Tally};
+use crate::case::Tally;
 use crate::order::Order;
 
 const CUT_SHORT: &str = "it is cut short, before its `end` line";
@@ -148,7 +148,7 @@ fn tally(words: &mut Words<'_>) -> Option<Tally> {
     if words.sign(b'{') {
         while !words.sign(b'}') {
             let name = words.next().filter(|_| words.sign(b'='))?;
-            named.push((PartName::new(&name), words.numbers()?));
+            named.push((name, words.numbers()?));
         }
     }
     Some(numbers.with_named(named))

@@ -192,10 +192,6 @@ impl Case {
             || self.input.messages().iter().any(|it| it.role == Speaker::Assistant)
     }
 
-    pub fn assertion_count(&self) -> usize {
-        self.assertions().len()
-    }
-
     pub fn set_assertions(&mut self, assertions: Vec<Assertion>) {
         if !assertions.is_empty() {
             Arc::make_mut(self.details.get_or_insert_default()).assertions = assertions.into();

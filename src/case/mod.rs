@@ -52,7 +52,7 @@ pub use request::Request;
 pub use sample::Sample;
 pub(crate) use shared_text::{SharedText, share};
 pub(crate) use spend::Spend;
-pub(crate) use tally::{PartName, Tally};
+pub(crate) use tally::Tally;
 pub use tool_call::ToolCall;
 pub(crate) use turn::turns_around;
 pub(crate) use unread_calls::{may_hold_calls, states_calls};

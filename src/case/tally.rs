@@ -26,34 +26,7 @@ enum Parts {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Many {
     numbers: SmallVec<[Fixed; 2]>,
-    named: Vec<(PartName, Tally)>,
-}
-
-/// Text that takes no allocation if it is short, as a run holds two for each assertion of each case.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(from = "String", into = "String")]
-pub(crate) struct PartName(SmallVec<[u8; 24]>);
-
-impl PartName {
-    pub fn new(name: &str) -> Self {
-        Self(SmallVec::from_slice(name.as_bytes()))
-    }
-
-    fn as_str(&self) -> &str {
-        str::from_utf8(&self.0).expect("it was made from text")
-    }
-}
-
-impl From<String> for PartName {
-    fn from(name: String) -> Self {
-        Self::new(&name)
-    }
-}
-
-impl From<PartName> for String {
-    fn from(name: PartName) -> Self {
-        name.as_str().into()
-    }
+    named: Vec<(Box<str>, Tally)>,
 }
 
 impl Tally {
@@ -74,7 +47,7 @@ impl Tally {
 
     /// Adds a tally for each assertion, label or tool that it is made of. Baselines keep these too.
     /// Of equal names, the first stays. The tallies have no names of their own.
-    pub fn with_named(self, named: Vec<(impl Into<PartName>, Tally)>) -> Self {
+    pub fn with_named(self, named: Vec<(impl Into<Box<str>>, Tally)>) -> Self {
         if named.is_empty() {
             return self;
         }
@@ -97,15 +70,14 @@ impl Tally {
 
     /// The tallies that it is made of, sorted by name.
     pub fn named(&self) -> impl ExactSizeIterator<Item = (&str, &Tally)> {
-        self.named_parts().iter().map(|(name, tally)| (name.as_str(), tally))
+        self.named_parts().iter().map(|(name, tally)| (&**name, tally))
     }
 
     pub fn part(&self, name: &str) -> Option<&Tally> {
-        let mut parts = self.named_parts().iter();
-        parts.find(|(it, _)| *it.0 == *name.as_bytes()).map(|(_, tally)| tally)
+        self.named().find(|(it, _)| *it == name).map(|(_, tally)| tally)
     }
 
-    fn named_parts(&self) -> &[(PartName, Tally)] {
+    fn named_parts(&self) -> &[(Box<str>, Tally)] {
         match &self.0 {
             Parts::One(_) => &[],
             Parts::Many(many) => &many.named,
@@ -123,7 +95,7 @@ impl Tally {
         for (name, tally) in tallies.iter().flat_map(Tally::named) {
             named.entry(name).or_default().push(tally);
         }
-        let named = named.into_iter().map(|(name, of)| (PartName::new(name), mean(&of))).collect();
+        let named = named.into_iter().map(|(name, of)| (name, mean(&of))).collect();
         mean(&tallies.iter().collect::<Vec<_>>()).with_named(named)
     }
 }

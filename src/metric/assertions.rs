@@ -10,7 +10,7 @@ use super::{
     Admission, AssertedMetric, Built, Declaration, Kind, Metric, Pooling, Properties, Role,
     Scheduling, Score, Site, Unscorable, kinds,
 };
-use crate::case::{Assertion, Case, CaseField, Finding, Part, PartName, Reply, Tally};
+use crate::case::{Assertion, Case, CaseField, Finding, Part, Reply, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Section, choice, section};
 
@@ -84,7 +84,7 @@ impl Assertions {
             Measure::Each => Tally::counts([held as f64, holds.len() as f64]),
         };
         let part = |(it, &holds): (&Assertion, &bool)| {
-            (PartName::new(it.condition.name()), Tally::score(holds))
+            (Box::<str>::from(it.condition.name()), Tally::score(holds))
         };
         tally.with_named(case.assertions().iter().zip(holds).map(part).collect())
     }
@@ -147,6 +147,6 @@ impl Metric for Assertions {
     }
 
     fn worst(&self, case: &Case) -> Tally {
-        self.tally(case, &vec![false; case.assertion_count().max(1)])
+        self.tally(case, &vec![false; case.assertions().len().max(1)])
     }
 }

@@ -49,7 +49,7 @@ impl Admitted {
                     scored.push(case);
                 }
                 // A case with assertions needs no `expected`.
-                Some(Err(why)) if case.assertion_count() > 0 && why.lacks_expected() => {}
+                Some(Err(why)) if !case.assertions().is_empty() && why.lacks_expected() => {}
                 Some(Err(why))
                     if why.lacks_an_expectation() && may_expect_nothing(cases, index) => {}
                 Some(Err(why)) => unfit.push((index, why)),
@@ -96,7 +96,7 @@ fn may_expect_nothing(cases: &[Case], position: usize) -> bool {
         case.expected.is_some()
             || case.relevant.is_some()
             || case.expected_calls().is_some()
-            || case.assertion_count() > 0
+            || !case.assertions().is_empty()
     };
     cases[position].turn().is_some() && cases[turns_around(cases, position)].iter().any(expects)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::json;
 
-use super::{Case, Input, Message, Reply, SharedText, Speaker, ToolCall};
+use super::{Case, Message, Reply, SharedText, Speaker, ToolCall};
 
 /// The positions of the turns of the conversation that the case at `position` belongs to. A case that
 /// is no turn is alone in it.
@@ -49,15 +49,18 @@ impl Reply {
         vec![message]
     }
 
-    /// Returns the `history` of the turn after `case`, which is this reply's with one more piece.
-    pub(crate) fn next_history(&self, case: &Case) -> SharedText {
-        let asked = match &case.input {
-            Input::Messages(conversation) => conversation.transcript().text().into(),
-            input => format!("{}: {}", Speaker::User, input.text()),
-        };
-        let (earlier, reply) = (self.history.iter().flat_map(SharedText::pieces), self.shown());
+    /// Returns the lines that the turn `case`, with this reply, adds to its conversation's history.
+    pub(crate) fn transcript(&self, case: &Case) -> SharedText {
         let start = if self.history.is_some() { "\n" } else { "" };
-        let turn = format!("{start}{asked}\n{}: {}", Speaker::Assistant, reply.unwrap_or_default());
-        earlier.cloned().chain([turn.into()]).collect()
+        let user = if case.input.messages().is_empty() { "user: " } else { "" };
+        let (asked, reply) = (case.input.clone().into_text(), self.shown().unwrap_or_default());
+        let asked = asked.pieces().iter().map(|piece| &**piece);
+        SharedText::join([start, user].into_iter().chain(asked).chain(["\nassistant: ", &reply]))
+    }
+
+    /// Returns the `history` of the turn after `case`, which shares the pieces of this one's.
+    pub(crate) fn next_history(&self, case: &Case) -> SharedText {
+        let own = self.transcript(case);
+        self.history.iter().chain([&own]).flat_map(SharedText::pieces).cloned().collect()
     }
 }

@@ -1,10 +1,9 @@
 //! A turn of a conversation waits for the one before it in the same repeat, and gets its history.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use super::call::{Call, CallResult, Deliver};
-use crate::case::{Case, Exchange, Message, Reply, Request};
+use crate::case::{Case, Exchange, Message, Reply, Request, SharedText};
 use crate::suite::Suite;
 
 /// This lasts between rounds, since `repeats: auto` may ask for one turn now and for the next later.
@@ -19,8 +18,8 @@ pub(crate) struct Conversations<'a> {
 struct PastTurn {
     /// Later turns send these to the target as its reply.
     messages: Vec<Message>,
-    /// This is the turn's own piece of their history.
-    transcript: Arc<str>,
+    /// This is the turn's own part of their history.
+    transcript: SharedText,
 }
 
 impl<'a> Conversations<'a> {
@@ -78,8 +77,10 @@ impl<'a> Conversations<'a> {
             (Some(Some(_)), Ok(reply)) => {
                 reply.keep_last_turn(&cases[call.case]);
                 // A log of format 1 may lack an earlier turn, and has the whole history in its place.
-                let pieces = self.earlier(call).map(|it| Some(self.past(it)?.transcript.clone()));
-                reply.history = pieces.collect::<Option<_>>().or(reply.history.take());
+                let turns = self.earlier(call).map(|it| Some(self.past(it)?.transcript.pieces()));
+                if let Some(turns) = turns.collect::<Option<Vec<_>>>() {
+                    reply.history = Some(turns.into_iter().flatten().cloned().collect());
+                }
             }
             _ => {}
         }
@@ -94,8 +95,7 @@ impl<'a> Conversations<'a> {
     fn past_turn(&self, case: &Case, mut reply: Reply) -> Option<PastTurn> {
         self.suite.reasoning.apply(&mut reply).ok()?;
         reply.keep_last_turn(case);
-        let transcript = reply.next_history(case).pieces().last()?.clone();
-        Some(PastTurn { messages: reply.as_messages(case), transcript })
+        Some(PastTurn { messages: reply.as_messages(case), transcript: reply.transcript(case) })
     }
 
     /// The request for a turn holds the conversation so far.

@@ -1,4 +1,4 @@
-//! A reply once it is scored.
+//! A reply is held in less room once it is scored.
 
 use std::borrow::Cow;
 
@@ -21,7 +21,7 @@ impl CompactReply {
         }
     }
 
-    /// `None` if it is an output alone.
+    /// Returns `None` if it is an output alone.
     pub fn whole(&self) -> Option<&Reply> {
         if let Self::Whole(reply) = self { Some(reply) } else { None }
     }
@@ -31,7 +31,7 @@ impl CompactReply {
         self.whole().map_or(self.output().map(Cow::from), Reply::shown)
     }
 
-    /// The ids of its contexts.
+    /// Returns the ids of its contexts.
     pub fn retrieved(&self) -> Vec<String> {
         self.whole().map(Reply::retrieved).unwrap_or_default()
     }

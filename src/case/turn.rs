@@ -1,4 +1,4 @@
-//! Cases that are the turns of one conversation. They follow one another in a suite.
+//! The turns of one conversation are cases that follow one another in a suite.
 
 use std::ops::Range;
 
@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::{Case, Message, Reply, SharedText, Speaker, ToolCall};
 
-/// The positions of the turns of the conversation that the case at `position` belongs to. A case that
-/// is no turn is alone in it.
+/// Returns the positions of all turns in the conversation of the case at `position`. A case that is no
+/// turn is alone in it.
 pub(crate) fn turns_around(cases: &[Case], position: usize) -> Range<usize> {
     let later = cases[position + 1..].iter().take_while(|case| case.earlier_turns() > 0);
     position - cases[position].earlier_turns()..position + 1 + later.count()
@@ -26,7 +26,7 @@ impl Reply {
         }
     }
 
-    /// The reply to the turn `case`, as the later turns are sent it.
+    /// Returns the reply to the turn `case`, as the later turns are sent it.
     pub(crate) fn as_messages(&self, case: &Case) -> Vec<Message> {
         if let Some(transcript) = self.messages.as_ref().filter(|it| !it.last_turn.is_empty()) {
             return transcript.last_turn.clone();

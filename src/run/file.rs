@@ -1,4 +1,4 @@
-//! The `file` stage: an outcome becomes the last run, and goes into the report folder if there is one.
+//! The `file` stage keeps an outcome as the last run, and adds it to the report folder if there is one.
 
 use super::Options;
 use super::last_run::CurrentRun;
@@ -7,10 +7,9 @@ use crate::error::Problem;
 use crate::outcome::{Outcome, State, Written};
 use crate::report::folder::Folder;
 
-/// What a run of one suite ends with.
 pub(crate) struct Ended {
     pub outcome: Outcome,
-    /// Why the report folder lacks the outcome. That fails the run, once the scores are shown.
+    /// If the report folder lacks the outcome, this says why. It fails the run once the scores are shown.
     pub unfiled: Option<Problem>,
 }
 

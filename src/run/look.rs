@@ -1,4 +1,4 @@
-//! The options that make a run a look at some cases, and no gate.
+//! These options make a run a look at some cases, and no gate.
 
 use glob::Pattern;
 
@@ -8,29 +8,28 @@ use crate::commands::argument;
 /// A case is chosen if it passes each of `only`, `tags` and `failed` that is given.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Look {
-    /// Each is one id, or a list of ids and globs with commas between them.
+    /// Each item here and in `tags` is one name, or a list of names and globs with commas between them.
     pub only: Vec<String>,
-    /// The same for tags.
     pub tags: Vec<String>,
     pub failed: bool,
     pub replay: bool,
 }
 
-/// What `--only` and `--tag` go by.
+/// `--only` goes by ids, and `--tag` by tags.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum By {
     Id,
     Tag,
 }
 
-/// One id, tag or glob, and the positions of a suite's cases that it matches.
+/// This holds one id, tag or glob, and the positions of a suite's cases that it matches.
 pub(super) struct Matches<'a> {
     pub name: &'a str,
     pub cases: Vec<usize>,
 }
 
 impl Look {
-    /// One of the options that were given, for messages. `None` if none was.
+    /// Names one of the options that were given, or returns `None` if none was.
     pub fn option(&self) -> Option<&'static str> {
         [
             (!self.only.is_empty(), "`--only` (EVALGATE_ONLY)"),
@@ -42,7 +41,7 @@ impl Look {
         .find_map(|(is_given, option)| is_given.then_some(option))
     }
 
-    /// As a shell takes it before a command.
+    /// Writes the look as variables that can stand before a shell command.
     pub(super) fn as_variables(&self) -> String {
         let list = |name, values: &[String]| {
             (!values.is_empty()).then(|| format!("{name}={}", argument(&values.join(","))))

@@ -1,4 +1,4 @@
-//! One suite from its file to its outcome. `pipeline.rs` shows the stages, which have a module each.
+//! This module takes one suite from its file to its outcome. `pipeline.rs` shows the stages.
 
 pub(crate) mod ask;
 mod decide;

@@ -1,4 +1,4 @@
-//! What the two front ends can ask of a run.
+//! The two front ends describe a run with these options.
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -14,7 +14,7 @@ use crate::suite::Search;
 
 const CACHE_DIR: &str = "EVALGATE_CACHE_DIR";
 
-/// The options as given, by flags or by `EVALGATE_*` variables.
+/// These are the options as they were given, by flags or by `EVALGATE_*` variables.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Flags {
     pub accept: bool,
@@ -29,46 +29,45 @@ pub(crate) struct Flags {
     pub look: Look,
 }
 
-/// The options of a run, checked to go together.
+/// These options have been checked to go together.
 pub(crate) struct Options {
     pub update: Update,
     pub live: bool,
     pub replies: ReplySource,
-    /// Only collect this shard's replies, into this folder.
+    /// The run only collects this shard's replies, into this folder.
     pub collect: Option<(Shard, PathBuf)>,
     pub against: Option<Reference>,
-    /// The suites that are judged by their own snapshots and rules in spite of it.
+    /// These suites keep their own snapshots and rules in spite of `against`.
     pub approved: Vec<String>,
     pub report_dir: Option<PathBuf>,
     /// The front end is to print the HTML report.
     pub prints_page: bool,
-    /// From a suite's name and file to the test that runs it. `None` in the binary.
+    /// This finds the test that runs a suite, from its name and file. The binary has none.
     pub cargo_test: Option<fn(&str, &Path) -> CargoTest>,
     /// The run is a look at some cases, and no gate.
     pub look: Option<Look>,
     pub last_runs: LastRuns,
-    /// For journals and caches.
+    /// This is the cache folder.
     pub scratch: PathBuf,
     pub finished: Finished,
 }
 
-/// Where a run's replies come from.
 #[derive(Debug, Clone)]
 pub(crate) enum ReplySource {
     Fresh,
-    /// From the journal of a run that was cut short, and afresh for the rest.
+    /// The journal of a run that was cut short gives its replies, and the rest are asked afresh.
     Resume,
-    /// From the shards in this folder, without a call.
+    /// The shards in this folder give all the replies, and no call is made.
     From(ShardFolder),
 }
 
 impl Options {
-    /// Whether the run collects a shard, or judges those that were collected.
+    /// Tells whether the run collects a shard, or judges those that were collected.
     pub(super) fn is_sharded(&self) -> bool {
         self.collect.is_some() || matches!(self.replies, ReplySource::From(_))
     }
 
-    /// For a run that follows no flag or variable, and writes only to `scratch`.
+    /// Makes options that follow no flag or variable, and write only to `scratch`.
     pub(super) fn plain(scratch: PathBuf) -> Self {
         Self {
             update: Update::Nothing,
@@ -87,7 +86,7 @@ impl Options {
         }
     }
 
-    /// Whether a gate may leave out the cases that its selected tests do not need.
+    /// Tells whether a gate may leave out the cases that its selected tests do not need.
     pub(super) fn allow_a_subset(&self) -> bool {
         matches!(self.update, Update::Nothing | Update::Propose)
             && matches!(self.replies, ReplySource::Fresh)
@@ -99,7 +98,7 @@ impl Options {
 }
 
 impl Flags {
-    /// The look that flags and variables ask for, if any.
+    /// Returns the look that flags and variables ask for, if any.
     pub fn look(&self) -> Result<Option<Look>, Problem> {
         let list = |given: &[String], name| match given {
             [] => or_variable(None, name).map(Vec::from_iter),
@@ -120,17 +119,13 @@ impl Flags {
             return Err(Problem::new(format!("{look} is no gate, so it is refused under `CI`"))
                 .help("leave it out, and run the whole suite"));
         }
-        let is_set = |name| Ok::<_, Problem>(or_variable::<String>(None, name)?.is_some());
         let others = [
-            (
-                self.against.is_some() || is_set("EVALGATE_AGAINST")?,
-                "`--against` (EVALGATE_AGAINST)",
-            ),
-            (self.accept || switch("EVALGATE_ACCEPT")?, "`--accept` (EVALGATE_ACCEPT)"),
-            (self.resume || switch("EVALGATE_RESUME")?, "`--resume` (EVALGATE_RESUME)"),
-            (self.shard.is_some() || is_set("EVALGATE_SHARD")?, "`--shard` (EVALGATE_SHARD)"),
-            (self.out.is_some() || is_set("EVALGATE_OUT")?, "`--out` (EVALGATE_OUT)"),
-            (self.from.is_some() || is_set("EVALGATE_FROM")?, "`--from` (EVALGATE_FROM)"),
+            (self.against.is_some(), "`--against` (EVALGATE_AGAINST)"),
+            (self.accept, "`--accept` (EVALGATE_ACCEPT)"),
+            (self.resume, "`--resume` (EVALGATE_RESUME)"),
+            (self.shard.is_some(), "`--shard` (EVALGATE_SHARD)"),
+            (self.out.is_some(), "`--out` (EVALGATE_OUT)"),
+            (self.from.is_some(), "`--from` (EVALGATE_FROM)"),
             // Its variable may be set for every run, and is passed over.
             (self.report_dir.is_some(), "`--report-dir`"),
         ];
@@ -139,82 +134,64 @@ impl Flags {
             .help("leave out one of the two"))
     }
 
+    /// Says why the options of a gate do not go together.
+    fn clash(&self) -> Option<String> {
+        Some(match &self.from {
+            Some(_) if self.resume => {
+                "`--from` calls nothing, so there is nothing to `--resume`".into()
+            }
+            Some(it) if !it.is_dir() => {
+                format!("`--from` names `{}`, which is no folder", portable(it))
+            }
+            _ if self.shard.is_some() != self.out.is_some() => {
+                "`--shard I/N` and `--out DIR` (EVALGATE_SHARD and EVALGATE_OUT) go together".into()
+            }
+            from if self.shard.is_some() && (self.accept || from.is_some()) => {
+                "a shard only collects replies, so it takes neither `--accept` nor `--from`".into()
+            }
+            _ => return None,
+        })
+    }
+
     /// Fills in from the environment what no flag gave. `scratch` is the front end's default.
-    pub fn into_options(self, search: &Search, scratch: PathBuf) -> Result<Options, Problem> {
+    pub fn into_options(mut self, search: &Search, scratch: PathBuf) -> Result<Options, Problem> {
         let last_runs = last_runs(scratch.clone())?;
-        let scratch = cache_folder(scratch)?;
-        let live = self.live || switch("EVALGATE_LIVE")?;
-        if let Some(look) = self.look()? {
-            self.refuse_to_gate(look.option().unwrap_or_default())?;
-            return Ok(Options { live, look: Some(look), last_runs, ..Options::plain(scratch) });
+        let (live, look) = (self.live || switch("EVALGATE_LIVE")?, self.look()?);
+        let options = Options { live, look, last_runs, ..Options::plain(cache_folder(scratch)?) };
+        self.accept = self.accept || switch("EVALGATE_ACCEPT")?;
+        self.resume = self.resume || switch("EVALGATE_RESUME")?;
+        self.from = or_variable(self.from, "EVALGATE_FROM")?;
+        self.shard = or_variable(self.shard, "EVALGATE_SHARD")?;
+        self.out = or_variable(self.out, "EVALGATE_OUT")?;
+        self.against = or_variable(self.against, "EVALGATE_AGAINST")?;
+        if let Some(look) = options.look.as_ref().and_then(Look::option) {
+            return self.refuse_to_gate(look).map(|()| options);
+        } else if let Some(clash) = self.clash() {
+            return Err(Problem::new(clash).help("see `evalgate run --help`"));
         }
-        let accept = self.accept || switch("EVALGATE_ACCEPT")?;
-        let resume = self.resume || switch("EVALGATE_RESUME")?;
-        let clash = |message: &str| Err(Problem::new(message).help("see `evalgate run --help`"));
-        let replies = match or_variable::<PathBuf>(self.from, "EVALGATE_FROM")? {
-            Some(_) if resume => {
-                return clash("`--from` calls nothing, so there is nothing to `--resume`");
-            }
-            Some(folder) if !folder.is_dir() => {
-                return clash(&format!(
-                    "`--from` names `{}`, which is no folder",
-                    portable(&folder)
-                ));
-            }
-            Some(folder) => ReplySource::From(ShardFolder::new(folder)),
-            None if resume => ReplySource::Resume,
-            None => ReplySource::Fresh,
-        };
-        let collect = match (
-            or_variable(self.shard, "EVALGATE_SHARD")?,
-            or_variable(self.out, "EVALGATE_OUT")?,
-        ) {
-            (None, None) => None,
-            (Some(_), Some(_)) if accept || matches!(replies, ReplySource::From(_)) => {
-                return clash(
-                    "a shard only collects replies, so it takes neither `--accept` nor `--from`",
-                );
-            }
-            (Some(shard), Some(folder)) => Some((shard, folder)),
-            _ => {
-                return clash(
-                    "`--shard I/N` and `--out DIR` (EVALGATE_SHARD and EVALGATE_OUT) go together",
-                );
-            }
-        };
-        let open = |name: String| {
-            Reference::open(&name, &search.starts().into_iter().next().unwrap_or_default())
-        };
+        let start = search.starts().into_iter().next().unwrap_or_default();
         let approve = Some(self.approve.join(",")).filter(|names| !names.is_empty());
         let approve = or_variable(approve, "EVALGATE_APPROVE")?.unwrap_or_default();
+        let approved = approve.split(',').map(str::trim).filter(|name| !name.is_empty());
+        // A shard scores nothing, so it needs no ref.
+        let against = self.against.filter(|_| self.shard.is_none());
         Ok(Options {
-            approved: approve
-                .split(',')
-                .map(str::trim)
-                .filter(|it| !it.is_empty())
-                .map(Into::into)
-                .collect(),
-            // A shard judges nothing, so it needs no ref.
-            against: or_variable(self.against, "EVALGATE_AGAINST")?
-                .filter(|_| collect.is_none())
-                .map(open)
-                .transpose()?,
+            approved: approved.map(Into::into).collect(),
+            against: against.map(|name| Reference::open(&name, &start)).transpose()?,
             report_dir: report_dir(self.report_dir),
-            prints_page: false,
-            cargo_test: None,
-            update: if accept { Update::Record } else { Update::from_environment()? },
-            live,
-            replies,
-            collect,
-            look: None,
-            last_runs,
-            scratch,
-            finished: Finished::default(),
+            update: if self.accept { Update::Record } else { Update::from_environment()? },
+            replies: match self.from {
+                Some(folder) => ReplySource::From(ShardFolder::new(folder)),
+                None if self.resume => ReplySource::Resume,
+                None => ReplySource::Fresh,
+            },
+            collect: self.shard.zip(self.out),
+            ..options
         })
     }
 }
 
-/// `usual`, unless a variable names another.
+/// Returns `usual`, unless a variable names another.
 pub(crate) fn cache_folder(usual: PathBuf) -> Result<PathBuf, Problem> {
     Ok(or_variable(None, CACHE_DIR)?.unwrap_or(usual))
 }
@@ -227,12 +204,12 @@ pub(crate) fn last_runs(scratch: PathBuf) -> Result<LastRuns, Problem> {
     })
 }
 
-/// The report folder, which is known even if the other options are at fault.
+/// Returns the report folder, which is known even if the other options are at fault.
 pub(crate) fn report_dir(given: Option<PathBuf>) -> Option<PathBuf> {
     or_variable(given, "EVALGATE_REPORT_DIR").unwrap_or_default()
 }
 
-/// `given`, or else the variable's value. An empty variable is unset, as CI systems write it.
+/// Returns `given`, or else the variable's value. An empty variable is unset, as CI systems write it.
 pub(crate) fn or_variable<T: FromStr<Err: std::fmt::Display>>(
     given: Option<T>,
     name: &str,
@@ -260,17 +237,14 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(number, count)| Some((number.parse().ok()?, count.parse().ok()?)));
-        let shard = numbers.map(|(number, count)| Self { number, count });
-        shard
-            .filter(|shard| (1..=shard.count).contains(&shard.number))
-            .ok_or("write I/N with I from 1 to N, like 2/3")
+        match text.split_once('/').map(|(number, count)| (number.parse(), count.parse())) {
+            Some((Ok(number @ 1..), Ok(count))) if number <= count => Ok(Self { number, count }),
+            _ => Err("write I/N with I from 1 to N, like 2/3"),
+        }
     }
 }
 
-/// Where journals and caches go when there is no cargo `target` folder for them.
+/// Returns the cache folder for a run that has no cargo `target` folder.
 pub(crate) fn user_cache() -> PathBuf {
     let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"]
         .into_iter()

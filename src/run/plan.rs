@@ -1,4 +1,4 @@
-//! The `plan` stage: the calls to make first, and what their scores are to be held against.
+//! The `plan` stage picks the first calls, the source of their replies and the baseline to compare with.
 
 use std::collections::HashSet;
 
@@ -14,7 +14,7 @@ use crate::suite::{Shortened, Suite};
 use crate::targets::CallKind;
 
 pub(super) struct Plan {
-    /// `None` for a suite that has no baseline by design.
+    /// It is `None` for a suite that has no baseline by design.
     pub baseline: Option<Baseline>,
     /// A proposal would be written somewhere, so it is worth the calls that complete it.
     pub keeps_proposals: bool,
@@ -24,29 +24,29 @@ pub(super) struct Plan {
     pub counts_on_steady: bool,
     pub ref_cases: RefCases,
     pub approval: Option<Approval>,
-    /// `None` for a whole run.
+    /// It is `None` for a whole run.
     pub subset: Option<Subset>,
 }
 
 /// A run of some cases cuts its suite down to them, and notes here what it cut.
 pub(super) struct Subset {
     pub partial: Partial,
-    /// The ids of the suite's other cases.
+    /// These are the ids of the suite's other cases.
     pub left_out: HashSet<String>,
-    /// Sorted, if they are at hand and no target is to be called.
+    /// If the replies have been read already, they are here in order, and no target is called.
     pub replies: Option<Vec<CallResult>>,
-    /// In place of a whole run's, which would blame the suite for having few cases.
+    /// These replace a whole run's warnings, which would blame the suite for having few cases.
     pub warnings: Vec<Problem>,
 }
 
-/// A suite's baseline as it was before the run.
+/// This is a suite's baseline as it was before the run.
 pub(super) struct Baseline {
     pub store: Store,
     pub stored: Stored,
     pub basis: Basis,
-    /// Under `--against`, the ref's, which is the one that the run is compared with.
+    /// Under `--against`, the run is compared with this baseline of the ref.
     pub of_ref: Option<RefBaseline>,
-    /// What the branch has changed in the suite that a maintainer must approve.
+    /// A maintainer must approve these changes that the branch made to the suite.
     pub loosened: Vec<String>,
     /// It has several replies to a case, and none differs from another.
     pub is_steady: bool,
@@ -170,8 +170,8 @@ impl Baseline {
         }
     }
 
-    /// What `now` is compared with; `None` if there is no baseline to read. `on_ref` is the same run
-    /// with its edited cases scored as the ref has them.
+    /// Pairs `now` with each baseline that can be read. `on_ref` is the same run with its edited cases
+    /// scored as the ref has them.
     pub fn pairings<'a>(&'a self, now: &'a Scores, on_ref: &'a Scores) -> Option<Pairings<'a>> {
         let Some(of_ref) = &self.of_ref else {
             return Some(Pairings { main: self.own_pairing(now)?, ref_alone: None, own: None });
@@ -184,7 +184,7 @@ impl Baseline {
         })
     }
 
-    /// With the baseline that a proposal would replace, or the ref's if the branch has none to read.
+    /// Pairs `now` with the baseline that a proposal would replace, or else with the ref's.
     /// Its clusters count until others are accepted, so a verdict is the same under `--against`.
     pub fn own_pairing<'a>(&'a self, now: &'a Scores) -> Option<Pairing<'a>> {
         match self.stored.scores() {
@@ -196,11 +196,11 @@ impl Baseline {
 
 /// A metric fails if it does in any of these.
 pub(super) struct Pairings<'a> {
-    /// The one that reports show. Under `--against` it is the ref's, with what the branch has added.
+    /// Reports show this one. Under `--against` it is the ref's, with what the branch has added.
     pub main: Pairing<'a>,
-    /// The ref's cases alone, so that new ones cannot dilute a drop.
+    /// This has the ref's cases alone, so that new ones cannot dilute a drop.
     pub ref_alone: Option<Pairing<'a>>,
-    /// The branch's own baseline, which would fail the ref's next run if this one falls short of it.
+    /// The branch's own baseline would fail the ref's next run if this run fell short of it.
     pub own: Option<Pairing<'a>>,
 }
 

@@ -1,11 +1,11 @@
-//! A suite on its way from a file to an outcome.
+//! This module loads a suite and works out its tests, before anything is called.
 
 use std::collections::HashSet;
 
 use super::file::{Ended, file};
 use super::last_run::is_free_to_score;
 use super::look::Look;
-use super::subset::{Chosen, Survey, choose};
+use super::subset::{Chosen, choose, survey};
 use super::{Options, pipeline};
 use crate::against::{self, Permits, RefGate};
 use crate::baseline::Update;
@@ -15,7 +15,7 @@ use crate::outcome::{Outcome, Purpose, State, Written};
 use crate::report::folder::Folder;
 use crate::suite::{self, Found, Registry, Search, Suite, Test};
 
-/// What `search` finds, and under `--against` the suites that the branch removed.
+/// Returns what `search` finds, and under `--against` the suites that the branch removed.
 pub(crate) fn suites_to_run(search: &Search, options: &Options) -> Result<Vec<Found>, Problems> {
     let (found, mut problems) = search.scan();
     let missing = suite::missing(search, &found);
@@ -33,21 +33,22 @@ pub(crate) fn suites_to_run(search: &Search, options: &Options) -> Result<Vec<Fo
     }
 }
 
-/// Before any call: why the look that `options` ask for is refused, or else what it passes over.
+/// Before any call, refuses the look that `options` ask for, or warns of what it passes over.
 pub(crate) fn check_look(
     suites: &[Found],
     registry: Registry<'_>,
     options: &Options,
 ) -> Result<Vec<Problem>, Problems> {
     let Some(look) = &options.look else { return Ok(Vec::new()) };
-    let (mut survey, mut unloaded) = (Survey::new(look), Problems::default());
-    for found in suites {
-        if let Some(suite) = unloaded.keep(load(found, registry, options)) {
-            survey.add(&suite, choose(&suite, look, &options.last_runs)?);
-        }
-    }
+    let (mut unloaded, mut unread) = (Problems::default(), Ok(()));
+    let loaded = suites.iter().filter_map(|found| unloaded.keep(load(found, registry, options)));
+    let chosen = loaded.map_while(|suite| {
+        let chosen = choose(&suite, look, &options.last_runs).map_err(|it| unread = Err(it));
+        Some((suite, chosen.ok()?))
+    });
+    let surveyed = survey(look, chosen);
     // What the look asks for may be in a suite that did not load.
-    survey.conclude().or_else(|refusal| unloaded.or(()).and(Err(refusal.into())))
+    unread.and(surveyed.or_else(|refusal| unloaded.or(()).and(Err(refusal.into()))))
 }
 
 fn load(found: &Found, registry: Registry<'_>, options: &Options) -> Result<Suite, Problems> {
@@ -84,13 +85,13 @@ fn without_harness(
     Err(problems)
 }
 
-/// A suite whose tests are known, and whose target has not been called.
+/// This suite's tests are known, and its target has not been called.
 pub(crate) struct Prepared {
     pub found: Found,
     pub tests: Vec<Test>,
-    /// Or the state that it ends in without running.
+    /// An `Err` is the state that it ends in without running.
     suite: Result<(Suite, RefGate), State>,
-    /// `None` for a whole run.
+    /// It is `None` for a whole run.
     chosen: Option<Chosen>,
 }
 
@@ -124,12 +125,12 @@ impl Prepared {
         Self { found, tests, suite, chosen }
     }
 
-    /// Whether a look passes it by, as it has none of the cases.
+    /// A look passes over a suite that has none of its cases.
     pub fn is_passed_over(&self) -> bool {
         self.chosen.as_ref().is_some_and(Chosen::is_empty)
     }
 
-    /// Its cases that are no test of their own.
+    /// Returns its cases that are no test of their own.
     pub fn cases_without_a_test(&self) -> impl Iterator<Item = &str> {
         let cases = self.suite.iter().flat_map(|(suite, _)| &suite.cases);
         cases.filter(|case| !case.must_pass).map(|case| case.id.as_str())
@@ -158,7 +159,7 @@ impl Prepared {
         self.suite.is_ok()
     }
 
-    /// Whether its tests are ignored unless they are asked for.
+    /// The tests of a live suite are ignored unless they are asked for.
     pub fn is_live(&self) -> bool {
         self.suite.as_ref().is_ok_and(|(suite, _)| suite.live)
     }

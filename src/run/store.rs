@@ -1,4 +1,4 @@
-//! The `store` stage: a run leaves its baseline alone, proposes another, or records itself.
+//! The `store` stage leaves the baseline alone, proposes another, or records the run.
 
 use super::Options;
 use super::decide::Decided;

@@ -1,4 +1,4 @@
-//! A suite's latest results, without paying for a run.
+//! This module gets a suite's results without paying for a run.
 
 use super::last_run::{LastRuns, is_kept};
 use super::{Options, pipeline};
@@ -9,13 +9,13 @@ use crate::suite::{self, Found, Registry, Suite};
 
 pub(crate) struct UnpaidRun {
     pub outcome: Outcome,
-    /// Which run it is, to follow "from".
+    /// This names the run, in words that follow "from".
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub origin: String,
 }
 
 impl UnpaidRun {
-    /// The suite's last whole run, or a new one if its runs are not kept. `None` if it has had none.
+    /// Returns the suite's last whole run if it has had one, or a new run if its runs are not kept.
     pub fn of(
         found: &Found,
         last_runs: &LastRuns,
@@ -40,7 +40,7 @@ impl UnpaidRun {
         Ok(Some(Self { outcome: run.outcome(found)?, origin }))
     }
 
-    /// For a suite that is free.
+    /// The suite must be free to run.
     pub fn run_again(suite: Suite, prints_page: bool) -> Result<Self, Problems> {
         // A folder of its own leaves the last run as it is.
         let scratch = tempfile::tempdir().map_err(|error| {

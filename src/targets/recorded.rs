@@ -1,4 +1,4 @@
-//! Replies that were recorded in a file.
+//! This target gives replies that were recorded in a file.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -23,13 +23,13 @@ pub(super) const KINDS: &[Kind] = &[Kind {
 struct Recorded {
     files: Files,
     replies: Arc<Recording>,
-    /// The fewest replies of a case that has several, or 1.
+    /// This is the fewest replies of a case that has several, or 1.
     held: usize,
     place: Place,
     warnings: Vec<Problem>,
 }
 
-/// Each case's rows, in the order of their repeats. A row without an id is found by its input.
+/// Each case's rows are in the order of their repeats. A row without an id is found by its input.
 #[derive(Default)]
 struct Recording {
     by_id: HashMap<String, Replies>,
@@ -40,9 +40,9 @@ type Replies = SmallVec<[Row; 1]>;
 
 struct Row {
     reply: Option<Reply>,
-    /// Its `repeat` column, which is read only if the case has several rows.
+    /// The `repeat` column is read only if the case has several rows.
     repeat: Option<Box<Node>>,
-    /// The [`gist`] of its `input`, if it has one beside its id.
+    /// This is the [`gist`] of its `input`, if it has one beside its id.
     input: Option<u64>,
     place: Place,
 }
@@ -142,8 +142,8 @@ fn is_empty(input: &Node) -> bool {
     input.value == Value::Null || input.as_str().is_some_and(is_blank)
 }
 
-/// A digest of an input that ignores what changes when a file is saved again: white space, the
-/// order of keys, and whether a map is written as JSON text.
+/// Digests an input without what changes when a file is saved again: white space, the order of keys,
+/// and whether a map is written as JSON text.
 fn gist(input: &Node) -> u64 {
     let text = input.as_str().unwrap_or_default().trim_start();
     if text.starts_with(['{', '['])

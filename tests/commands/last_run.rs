@@ -4,7 +4,7 @@ use std::fs::File;
 use std::os::unix::fs::PermissionsExt;
 use std::time::{Duration, SystemTime};
 
-use crate::service::{serving, serving_cases};
+use crate::service::{TARGET, serving, serving_cases};
 use crate::support::{Project, Ran};
 use crate::{accepted, record};
 
@@ -191,4 +191,40 @@ fn projects_that_share_a_cache_keep_their_own_runs() {
     };
     report(&first).exits(0);
     report(&second).exits(2).says("no last run");
+}
+
+fn cache_bytes(project: &Project) -> usize {
+    project.files().iter().filter(|it| it.0.starts_with(".cache/")).map(|it| it.1.len()).sum()
+}
+
+#[test]
+fn the_cache_grows_in_line_with_a_conversation_and_still_has_each_history() {
+    let [short, long] = [10, 40].map(|turns| {
+        let padding = GREETING.repeat(5);
+        let turn = |turn| format!("{{input: 'turn {turn}. {padding}', expected: Oslo}}");
+        let turns = Vec::from_iter((1..=turns).map(turn)).join(", ");
+        let cases = format!("cases: [{{id: chat, turns: [{turns}]}}]");
+        serving(&format!("run: {{repeats: 1}}\nmetrics: [exact_match]\n{cases}"))
+    });
+    assert!(cache_bytes(&long) <= 4 * cache_bytes(&short) * 11 / 10);
+    let ran = long.evalgate(&["explain", "s", "chat/40"]);
+    let places = (1..=40).map(|turn| ran.stdout.find(&format!("turn {turn}.")).unwrap());
+    assert!(places.is_sorted());
+}
+
+#[test]
+fn a_file_that_many_cases_share_is_in_the_cache_once() {
+    let manual = format!("{}The end.", "Turn it off and on again. ".repeat(200));
+    let project = Project::with_suite(&format!("{TARGET}metrics: [exact_match]\ncases:\n"));
+    let case = |case| {
+        let first =
+            format!("{{input: {{manual: {{$file: manual.txt}}, step: {case}}}, expected: a}}");
+        format!("  - {{id: c{case}, turns: [{first}, {{input: Why?, expected: a}}]}}\n")
+    };
+    let suite = project.read("evals/s.yaml") + &String::from_iter((0..5).map(case));
+    project.write("evals/s.yaml", suite).write("evals/manual.txt", &manual);
+    project.write("evals/answer.sh", "cat > /dev/null; echo a").run_and_accept().exits(0);
+    let cache = project.files().into_iter().filter(|it| it.0.starts_with(".cache/"));
+    assert_eq!(cache.map(|it| it.1.matches(&manual).count()).sum::<usize>(), 1);
+    project.evalgate(&["explain", "s", "c3/2"]).exits(0).says("The end.").says(r#""step":3"#);
 }

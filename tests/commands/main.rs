@@ -15,6 +15,8 @@ mod last_run;
 mod log;
 #[cfg(unix)]
 mod looking;
+#[cfg(unix)]
+mod old_logs;
 mod onboarding;
 mod plan;
 #[cfg(unix)]

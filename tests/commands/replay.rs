@@ -106,3 +106,17 @@ fn a_yardstick_is_worked_out_again_and_spends_nothing() {
     project.write("evals/corpus.csv", "id,text\na,oslo\nb,bergen\n");
     project.evalgate(&["run", "--replay"]).exits(0).says("1.000").never_says("spent");
 }
+
+#[test]
+fn a_turn_that_was_asked_more_often_than_the_one_before_is_kept_with_the_turns_that_led_up_to_it() {
+    let turns =
+        "[{input: first, expected: Oslo, tags: [a]}, {input: second, expected: Oslo, tags: [b]}]";
+    let metrics = "metrics: {exact_match: {tags: [b]}, contains: {tags: [a]}}";
+    let project = serving(&format!("{metrics}\ncases: [{{id: chat, turns: {turns}}}]"));
+    let run = project.say("chat/2", "Bergen").run();
+    assert!(run.case("chat/2")["replies"].as_u64() > run.case("chat/1")["replies"].as_u64());
+    let replay = project.evalgate(&["run", "--replay", "--format", "json", "--cases"]);
+    assert_eq!(replay.suite()["results"], run.suite()["results"]);
+    let log = project.files().into_iter().find(|it| it.0.ends_with(".replies")).unwrap().1;
+    assert_eq!(log.matches("chat/1").count(), log.matches("chat/2").count());
+}

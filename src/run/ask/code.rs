@@ -1,4 +1,4 @@
-//! The code behind a target, as far as it can be seen. Replies of two versions make no one run.
+//! This module identifies the code behind a target, because one run must not mix two versions' replies.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -15,17 +15,16 @@ use crate::error::portable;
 use crate::git::{git, run};
 use crate::suite::{Search, files_of_scoring, is_no_suite};
 
-/// A digest of each file, by its name.
+/// This maps the name of each file to its digest.
 type Files = BTreeMap<String, u64>;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Code {
-    /// The one that was checked out.
     commit: Option<String>,
-    /// The tracked files that differ from it, but for snapshots and what its own suite names for scoring.
+    /// These tracked files differ from the commit. Snapshots and the suite's files for scoring are left out.
     edits: Files,
-    /// The target's program and script, which git may not know.
+    /// These are the target's program and script, which git may not know.
     programs: Files,
 }
 
@@ -52,7 +51,7 @@ impl Code {
         }
     }
 
-    /// How this differs from the code `now` on the same machine. It completes "was made".
+    /// Says how this differs from the code `now` on the same machine, in words that follow "was made".
     pub fn change_to(&self, now: &Self, job: &Job<'_>) -> Option<String> {
         let programs = self.programs.iter().find(|(name, digest)| {
             now.programs.get(*name).is_some_and(|digest_now| digest_now != *digest)
@@ -60,12 +59,12 @@ impl Code {
         self.change_in_checkout(now, job).or(programs.map(|(name, _)| edited(name)))
     }
 
-    /// The same on any machine, where a program may be built otherwise.
+    /// Leaves out the programs, as another machine may build them differently.
     pub fn change_in_checkout(&self, now: &Self, job: &Job<'_>) -> Option<String> {
         self.lack(now, job).or_else(|| now.lack(self, job))
     }
 
-    /// The commit or an edit of `now` that this has not.
+    /// Names the commit, or an edit, that `now` has and this lacks.
     pub fn lack(&self, now: &Self, job: &Job<'_>) -> Option<String> {
         let (made, wanted) = self.commit.as_ref().zip(now.commit.as_ref())?;
         if made != wanted {
@@ -97,7 +96,7 @@ fn stamp(path: &Path, is_in_git: bool) -> Option<u64> {
     (!is_in_git).then_some(built.as_nanos() as u64)
 }
 
-/// The suite's file, and the folder that was searched for it.
+/// Returns the suite's file, and the folder that was searched for it.
 fn own_and_searched(job: &Job<'_>) -> (PathBuf, PathBuf) {
     let own = job.suite.found.path.canonicalize().unwrap_or_default();
     let searched = own
@@ -108,8 +107,8 @@ fn own_and_searched(job: &Job<'_>) -> (PathBuf, PathBuf) {
     (own, searched)
 }
 
-/// Tells the files that the suite names, its checkers and the snapshots. What a target reads of the
-/// first is in its identity.
+/// Returns a test for the snapshots, the checkers and the files that the suite names. A file that
+/// the target reads is already part of its identity.
 fn scoring_files(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
     let (own, searched) = own_and_searched(job);
     let folder = own.parent().unwrap_or(&own).to_owned();
@@ -128,8 +127,8 @@ fn scoring_files(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
     }
 }
 
-/// Tells the other suites, and what they name for cases and scoring. The latter takes reading them
-/// all, so it is left until a file that is no suite has to be told.
+/// Returns a test for the other suites and the files that they name. It reads those suites only when
+/// it is asked about a file that is no suite.
 fn files_of_other_suites(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
     let (_, searched) = own_and_searched(job);
     let search = Search::paths(std::slice::from_ref(&searched)).ok();

@@ -1,4 +1,4 @@
-//! When journals are removed: at the end of a whole run, and only if nothing in it is left to resume.
+//! Journals are removed at the end of a whole run, and only if nothing in it is left to resume.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -8,17 +8,16 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crate::progress::say;
 use crate::threads::locked;
 
-/// The extension of the file beside a journal that names [`Finished::marker`].
+/// A file with this extension stands beside a journal, and holds the path of [`Finished::marker`].
 const DONE: &str = "done";
 
-/// The journals of the suites that are done. They are removed when this is dropped, so that a kill or
-/// a fault in a later suite does not lose the replies of an earlier one.
+/// This holds the journals of finished suites until it is dropped, so that a kill or a fault in a later
+/// suite does not lose the replies of an earlier one.
 #[derive(Debug, Default)]
 pub(crate) struct Finished {
     journals: Mutex<Vec<PathBuf>>,
     must_stay: AtomicBool,
-    /// For a run that is spread over processes, none of which knows how it ends: a file that any of
-    /// them creates to keep the journals of all.
+    /// When a run is spread over processes, any of them may create this file to keep the journals of all.
     pub marker: Option<PathBuf>,
 }
 
@@ -56,7 +55,7 @@ impl Drop for Finished {
     }
 }
 
-/// Whether `journal` is of a run over several processes that ended well. That is then forgotten.
+/// Tells whether `journal` is of a run over several processes that ended well, and removes that mark.
 pub(super) fn take_if_spent(journal: &Path) -> bool {
     let done = journal.with_extension(DONE);
     let Ok(marker) = fs::read_to_string(&done) else { return false };

@@ -1,20 +1,19 @@
-//! Which call to make next, and when to give up on a target that is down.
+//! This module picks the next call, and gives up on a target that is down.
 
 use std::collections::{BTreeSet, HashSet};
 
 use super::call::{Call, CallResult, Job, Side};
 use crate::error::{Place, Problem};
 
-/// Failures in a row before an outage is suspected.
+/// An outage is suspected after this many failures in a row.
 const SUSPICIOUS: usize = 8;
-/// Calls from across the rest of the suite that must then fail too.
+/// This many calls from across the rest of the suite must then fail too.
 const PROBES: usize = 12;
-/// Calls queued beyond those in flight. It spares workers a wait, and bounds the replies in memory.
+/// This many calls may queue. The queue spares workers a wait, and bounds the replies in memory.
 const BACKLOG: usize = 64;
 
 pub(super) enum Next {
     Call(Call),
-    /// For a result.
     Wait,
     Done,
     GiveUp(Problem),
@@ -23,11 +22,11 @@ pub(super) enum Next {
 /// Hands out calls in the suite's order, except for the probes of an outage.
 pub(super) struct Feed<'a> {
     job: &'a Job<'a>,
-    /// Not yet handed out.
+    /// These calls have not been handed out yet.
     due: BTreeSet<Call>,
-    /// Handed out, and without a result so far.
+    /// This many calls have been handed out, and have no result yet.
     waiting: usize,
-    /// Until the first success, and from a later call that finds the target down to the next that does not.
+    /// It lasts until the first success, and starts again when a call finds the target down.
     suspicion: Option<Suspicion>,
     failed_cases: HashSet<usize>,
 }
@@ -37,7 +36,7 @@ struct Suspicion {
     /// The target has answered before.
     was_up: bool,
     failures: usize,
-    /// The error of the earliest case, which is the same from run to run.
+    /// This is the error of the earliest case, which is the same from run to run.
     first: Option<(usize, String)>,
     probes: Option<Vec<Call>>,
 }
@@ -126,7 +125,7 @@ impl Suspicion {
     }
 }
 
-/// Evenly spaced calls of those that are due, the last among them.
+/// Picks evenly spaced calls from those that are due, including the last.
 fn spread(due: &BTreeSet<Call>) -> Vec<Call> {
     let ends_a_stretch = |rank: usize| (rank + 1) * PROBES / due.len() > rank * PROBES / due.len();
     due.iter()

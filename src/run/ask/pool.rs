@@ -1,6 +1,6 @@
-//! The threads that call a target.
+//! A pool of threads calls the target.
 //!
-//! They are not scoped: a function that never returns cannot be stopped, only left behind.
+//! The threads are not scoped, because a function that never returns can only be left behind.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -16,11 +16,11 @@ use crate::error::{Problem, panic_message};
 use crate::targets::{CallKind, Caller};
 use crate::threads::locked;
 
-/// How often the clock is read while no result comes.
+/// The clock is read this often while no result comes.
 const TICK: Duration = Duration::from_millis(50);
 /// Programs and HTTP calls end themselves at the time-out and say more about it, if given a moment.
 const GRACE: Duration = Duration::from_millis(500);
-/// The stack of a main thread, on which the user's code is known to work.
+/// This is the stack of a main thread, on which the user's code is known to work.
 const STACK_BYTES: usize = 8 << 20;
 
 pub(super) struct Pool {
@@ -50,21 +50,16 @@ struct Shared {
     results: Sender<Ended>,
 }
 
-struct Task {
-    call: Call,
-    request: Request,
-}
+type Task = (Call, Request);
 
 struct Worker {
     thread: JoinHandle<()>,
-    /// The call that is being made. Whoever takes it out, the worker or a time-out, sends its result.
+    /// Whoever takes this call out, the worker or a time-out, sends its result.
     in_flight: Arc<Mutex<Option<InFlight>>>,
 }
 
-struct InFlight {
-    call: Call,
-    start: Instant,
-}
+/// A call is in flight from the start of its latest attempt.
+type InFlight = (Call, Instant);
 
 impl Pool {
     pub fn new(job: &Job<'_>, caller: Arc<dyn Caller>, journal: Option<Arc<Journal>>) -> Self {
@@ -81,15 +76,8 @@ impl Pool {
             tasks: Mutex::new(task_receiver),
             results: result_sender,
         });
-        let most_workers = settings.concurrency(call_kind);
-        Self {
-            shared,
-            workers: Vec::new(),
-            most_workers,
-            tasks,
-            results,
-            next_sweep: Instant::now(),
-        }
+        let (most_workers, next_sweep) = (settings.concurrency(call_kind), Instant::now());
+        Self { shared, workers: Vec::new(), most_workers, tasks, results, next_sweep }
     }
 
     /// Starts as many threads as `calls` can keep busy.
@@ -106,17 +94,17 @@ impl Pool {
 
     pub fn submit(&self, call: Call, request: Request) {
         // `shared` holds the receiver, so this cannot fail.
-        let _ = self.tasks.send(Some(Task { call, request }));
+        let _ = self.tasks.send(Some((call, request)));
     }
 
-    /// The calls that no worker has begun.
+    /// Takes back the calls that no worker has begun.
     pub fn take_back(&self) -> Vec<Call> {
         // A worker holds the lock for long only while there is no task.
         let Ok(tasks) = self.shared.tasks.try_lock() else { return Vec::new() };
-        tasks.try_iter().flatten().map(|task| task.call).collect()
+        tasks.try_iter().flatten().map(|(call, _)| call).collect()
     }
 
-    /// The next result, or `None` after a short wait.
+    /// Returns the next result, or `None` after a short wait.
     pub fn receive(&mut self) -> Result<Option<Ended>, Problem> {
         if let Some(timeout) = self.shared.timeout
             && Instant::now() >= self.next_sweep
@@ -130,8 +118,8 @@ impl Pool {
     fn abandon_overdue(&mut self, timeout: Duration) -> Result<(), Problem> {
         for index in (0..self.workers.len()).rev() {
             let overdue = locked(&self.workers[index].in_flight)
-                .take_if(|in_flight| in_flight.start.elapsed() > timeout + GRACE);
-            let Some(InFlight { call, .. }) = overdue else { continue };
+                .take_if(|(_, start)| start.elapsed() > timeout + GRACE);
+            let Some((call, _)) = overdue else { continue };
             let reply = Err(timed_out(timeout));
             let result = CallResult { call, reply, latency: Some(timeout), is_paid: true };
             let _ = self.shared.results.send(Ended { result, seems_down: true });
@@ -176,17 +164,17 @@ impl Shared {
     }
 
     fn work(&self, slot: &Mutex<Option<InFlight>>) {
-        while let Some(Task { call, request }) = self.next_task() {
+        while let Some((call, request)) = self.next_task() {
             let (mut latency, mut seems_down) = (Duration::ZERO, false);
             let outcome = self.retrier.run(|| {
-                *locked(slot) = Some(InFlight { call, start: Instant::now() });
+                *locked(slot) = Some((call, Instant::now()));
                 let reply = self.call(&request);
-                let Some(in_flight) = locked(slot).take() else { return Ok(None) };
-                latency = in_flight.start.elapsed();
+                let Some((_, start)) = locked(slot).take() else { return Ok(None) };
+                latency = start.elapsed();
                 seems_down = reply.as_ref().is_err_and(CallError::is_temporary)
                     || self.timeout.is_some_and(|timeout| latency >= timeout);
                 match self.timeout {
-                    // Late is late, whether or not a sweep came by in time.
+                    // A late reply is an error, even if no sweep noticed it in time.
                     Some(timeout) if latency > timeout && reply.is_ok() => {
                         Err(CallError::permanent(timed_out(timeout)))
                     }
@@ -199,7 +187,7 @@ impl Shared {
                 error
             });
             let result = CallResult { call, reply, latency: Some(latency), is_paid: true };
-            // Before the next call, so that a kill loses only the calls in flight.
+            // This comes before the next call, so that a kill loses only the calls in flight.
             if let Some(journal) = &self.journal {
                 journal.add(&request.id, &result);
             }

@@ -11,7 +11,7 @@ use crate::run::{Options, ReplySource};
 use crate::suite::{self, Found, Registry};
 use crate::targets::{CallError, CallKind, Caller, RunSettings, Target};
 
-/// A function of the case's number, which counts its calls.
+/// This target is a function of the case's number, and counts its calls.
 #[derive(Clone)]
 struct Function(fn(usize) -> Result<Reply, CallError>, Arc<AtomicUsize>);
 
@@ -90,7 +90,7 @@ impl Suite {
         self.run(&ReplySource::Fresh).unwrap().iter().filter(|reply| reply.is_err()).count()
     }
 
-    /// Since it was last asked.
+    /// Counts the calls since it was last asked.
     fn calls(&self) -> usize {
         self.target.1.swap(0, SeqCst)
     }
@@ -110,7 +110,7 @@ fn every_part(case: usize) -> Result<Reply, CallError> {
 #[test]
 fn a_panic_or_a_hang_costs_only_its_own_call() {
     let suite = Suite::new(4, "concurrency: 1, timeout: 0.3", |case| match case {
-        // Without the hook, whose backtrace could take longer than the time-out.
+        // This skips the panic hook, whose backtrace could take longer than the time-out.
         1 => std::panic::resume_unwind(Box::new("boom")),
         2 => loop {
             std::thread::park();

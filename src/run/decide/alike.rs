@@ -1,4 +1,4 @@
-//! A target that says the same to every case, as one does that is down.
+//! This module warns of a target that says the same to every case, as one does that is down.
 
 use crate::case::{Case, Part, Reply};
 use crate::error::Problem;
@@ -47,7 +47,7 @@ pub(super) fn all_alike(suite: &Suite, replies: &[CaseReplies]) -> Option<Proble
     ))
 }
 
-/// Whether the metric tells `output` both from nothing and from nonsense of its shape.
+/// Checks whether the metric tells `output` both from nothing and from nonsense of its shape.
 fn asks_for(declared: &SuiteMetric, cases: &[Case], output: &str) -> bool {
     let metric = &declared.metric;
     // Neither a service nor the user's code is asked about outputs that nobody gave.

@@ -1,4 +1,4 @@
-//! How a run stands to its baseline as a whole: what has changed, and what needs approval.
+//! This module finds what has changed since the baseline, and what needs approval.
 
 use super::verdicts::Gains;
 use crate::against::Rescored;

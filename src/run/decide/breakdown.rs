@@ -1,4 +1,4 @@
-//! Views of a run that say where to look: by tag, by type, and by hop.
+//! A run is broken down by tag, by type and by hop, to show where to look.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use crate::outcome::{
 use crate::stats::Fixed;
 use crate::suite::SuiteMetric;
 
-/// What a column of scores says by itself, without a threshold or a verdict.
+/// Describes what a column of scores says by itself, without a threshold or a verdict.
 pub(super) fn describe(
     scores: &Scores,
     column: usize,
@@ -48,7 +48,7 @@ pub(super) fn describe(
     }
 }
 
-/// The positions of the cases that have each tag.
+/// Returns the positions of the cases that have each tag.
 pub(super) fn rows_by_tag(cases: &[CaseOutcome]) -> BTreeMap<&str, Vec<usize>> {
     let mut tagged: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (row, case) in cases.iter().enumerate() {
@@ -100,8 +100,8 @@ pub(super) fn by_type(
     sums.iter().filter(|((of, _), _)| *of == metric).filter_map(scores).collect()
 }
 
-/// The metric of this kind with the largest k that looks at the final contexts; of equals, the one
-/// that scores the most cases.
+/// Finds the metric of this kind with the largest k that looks at the final contexts. Among equals,
+/// it takes the one that scores the most cases.
 fn widest(declared: &[SuiteMetric], kind: &str) -> Option<usize> {
     let is_final =
         |declared: &SuiteMetric| !matches!(declared.metric.role().part(), Part::Stage(_));
@@ -114,7 +114,7 @@ fn widest(declared: &[SuiteMetric], kind: &str) -> Option<usize> {
     candidates.rev().max_by_key(|(_, declared)| reach(declared)).map(|(index, _)| index)
 }
 
-/// `None` where errors, or a target that reports no contexts, would be taken for a fault of a hop.
+/// Returns `None` where errors, or a target that reports no contexts, would be taken for a fault of a hop.
 pub(super) fn diagnose(
     declared: &[SuiteMetric],
     results: &Results,
@@ -130,7 +130,7 @@ pub(super) fn diagnose(
     is_sound.then_some(Diagnosed { diagnosis, retrieval, answers })
 }
 
-/// The metric that best tells whether a case had its context.
+/// Finds the metric that best tells whether a case had its context.
 pub(super) fn context_metric(declared: &[SuiteMetric]) -> Option<usize> {
     ["answer_in_context", "recall", "hit"].iter().find_map(|kind| widest(declared, kind))
 }

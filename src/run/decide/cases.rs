@@ -1,4 +1,4 @@
-//! Each case beside its results: this run's, the baseline's and the rival's.
+//! Each case is put beside its results from this run, the baseline and the rival.
 
 use super::details::details;
 use super::rows::worst;
@@ -10,7 +10,7 @@ use crate::outcome::{Before, CaseOutcome, CaseResult, Half, ReplyCounts};
 use crate::run::score::{CaseReplies, ScoredReply};
 use crate::stats::Fixed;
 
-/// The outcome of the case in `row` of `scores`, which is the later side of `pairing`.
+/// Makes the outcome of the case in `row` of `scores`, which is the later side of `pairing`.
 pub(super) fn case_outcome(
     case: Case,
     (scores, row): (&Scores, usize),
@@ -46,7 +46,7 @@ pub(super) fn case_outcome(
     }
 }
 
-/// A case's replies as one result. `row` is its row in `scores`.
+/// Makes one result of a case's replies. `row` is its row in `scores`.
 pub(super) fn result(scores: &Scores, row: &Row, mut replies: CaseReplies) -> CaseResult {
     let is_cut_short = replies.iter().any(|scored| scored.reply.is_cut_short());
     let unknown_finish = replies.iter().find_map(|scored| scored.reply.unknown_finish().cloned());
@@ -66,7 +66,7 @@ pub(super) fn result(scores: &Scores, row: &Row, mut replies: CaseReplies) -> Ca
     }
 }
 
-/// How often a row of `scores` is right on each of `columns`, if it has several replies.
+/// Counts how often a row of `scores` is right on each of `columns`, if it has several replies.
 pub(super) fn count_replies(
     row: &Row,
     columns: impl Iterator<Item = Option<usize>> + Clone,

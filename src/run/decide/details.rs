@@ -1,4 +1,4 @@
-//! A case's description, and how each of its assertions fared.
+//! This module works out how each of a case's assertions fared.
 
 use crate::baseline::Scores;
 use crate::case::{Assertion, Case, Tally};
@@ -7,7 +7,7 @@ use crate::metric::Note;
 use crate::outcome::{AssertionOutcome, CaseDetails, CaseResult};
 use crate::stats::{Fixed, fisher_test};
 
-/// For the case in `row` of `scores`, which is the later side of `pairing`.
+/// The case is in `row` of `scores`, which is the later side of `pairing`.
 pub(super) fn details(
     case: &Case,
     (scores, row): (&Scores, usize),
@@ -60,12 +60,12 @@ pub(super) fn assertions(
     assertions.unwrap_or_default()
 }
 
-/// The share of a case's replies for which the assertion holds.
+/// Returns the share of a case's replies for which the assertion holds.
 fn share(tally: &Tally, assertion: &Assertion) -> Option<Fixed> {
     Some(tally.part(assertion.condition.name())?.parts()[0])
 }
 
-/// Whether an assertion that holds in a smaller share of its replies than before is surely worse.
+/// Tells whether an assertion that holds in a smaller share of its replies than before is surely worse.
 fn is_beyond_chance(shares: [Fixed; 2], replies: [usize; 2]) -> bool {
     let held = [0, 1].map(|side| (shares[side].get() * replies[side] as f64).round() as usize);
     shares == [Fixed::ONE, Fixed::ZERO] || fisher_test(held, replies) <= 0.05

@@ -1,4 +1,4 @@
-//! What a small run keeps of a case beyond its results.
+//! A small run keeps these extras of each case, beyond its results.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,7 +11,7 @@ use crate::outcome::{CaseResult, DistinctReply, Extras, Sources};
 use crate::run::ask::Call;
 use crate::run::score::ScoredReply;
 
-/// For the case at `position` in its suite. Takes those of its worst reply out of `sources`.
+/// The case is at `position` in its suite. This takes the entry of its worst reply out of `sources`.
 pub(super) fn extras(
     (position, case): (usize, &Case),
     (scores, replies): (&Scores, &[ScoredReply]),

@@ -1,4 +1,4 @@
-//! Each label's figures, and which labels are taken for which.
+//! This module works out each label's figures, and which labels are taken for which.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -12,7 +12,7 @@ use crate::outcome::{CaseOutcome, Confusion, MetricOutcome, TypeScores};
 use crate::stats::Fixed;
 use crate::text::counted;
 
-/// `None` unless the column is one of labels. `cases` go with the rows of `scores`.
+/// Returns `None` unless the column is one of labels. `cases` go with the rows of `scores`.
 pub(super) fn by_label(
     scores: &Scores,
     column: usize,
@@ -47,7 +47,7 @@ pub(super) fn by_label(
     Some(sums(&labels, tallies()).into_iter().enumerate().map(figures).collect())
 }
 
-/// A number of cases, without the millionths that the shares of their replies lost in rounding.
+/// Rounds a number of cases, whose replies' shares may have lost a few millionths.
 fn whole(sum: i64) -> Fixed {
     Fixed(sum).get().round().into()
 }
@@ -72,7 +72,7 @@ fn as_typed<'a>(
     scores.rows.iter().zip(cases).rev().filter_map(spelling).collect()
 }
 
-/// By the expected label.
+/// Groups the wrong labels by the label that was expected.
 fn confusions<'a>(
     labels: &Labels<'_>,
     tallies: impl Iterator<Item = &'a Tally>,

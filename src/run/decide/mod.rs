@@ -1,4 +1,4 @@
-//! The `decide` stage: tallies in, and more calls or the verdicts out. It reads and writes nothing.
+//! The `decide` stage turns tallies into more calls or into verdicts. It reads and writes nothing.
 
 mod alike;
 mod baseline;

@@ -1,4 +1,4 @@
-//! A run's tallies to all that it found.
+//! A run's tallies become its results here.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -28,7 +28,7 @@ use crate::run::score::{CaseReplies, Scored, Trials};
 use crate::suite::{Found, Shortened, Suite, SuiteGauge, SuiteMetric, Test, is_tagged};
 use crate::threads::{both, locked, map_each, map_many};
 
-/// A run whose verdicts are final.
+/// This run's verdicts are final.
 pub(crate) struct Decided {
     pub results: Results,
     found: Found,
@@ -39,7 +39,7 @@ pub(crate) struct Decided {
 }
 
 impl Decided {
-    /// The `must_pass` cases that are below their baseline. Accepting that would disarm their tests.
+    /// Returns the `must_pass` cases that are below their baseline. Accepting that would disarm their tests.
     pub fn held_to_baseline(&self) -> Vec<&str> {
         let is_below = |case: &&CaseOutcome| {
             self.results.shortfalls(case).iter().any(|it| it.kind == Bar::Baseline)
@@ -56,18 +56,10 @@ impl Decided {
     pub fn into_outcome(self, written: Written, subset: Option<Subset>) -> Outcome {
         let Self { results, found, tests, description, warnings, approval } = self;
         let state = State::Measured(Box::new(results));
-        let outcome = Outcome {
-            description,
-            warnings,
-            approval,
-            ..Outcome::new(found, tests, state, written)
-        };
-        match subset {
-            Some(Subset { partial, warnings, .. }) => {
-                Outcome { warnings, ..outcome }.of_part(partial)
-            }
-            None => outcome,
-        }
+        let outcome =
+            Outcome { description, approval, ..Outcome::new(found, tests, state, written) };
+        let Some(subset) = subset else { return Outcome { warnings, ..outcome } };
+        Outcome { warnings: subset.warnings, ..outcome }.of_part(subset.partial)
     }
 }
 
@@ -98,15 +90,10 @@ pub(crate) fn decide(
     let pairings = plan.baseline.as_ref().and_then(|baseline| baseline.pairings(scores, on_ref));
     let pairing = pairings.as_ref().map(|pairings| &pairings.main);
     let is_own_kept = plan.baseline.as_ref().is_some_and(|baseline| !baseline.is_to_be_replaced);
-    let (estimates, (mut regressions, gains)) = both(
-        || estimates(&suite, scores),
-        || {
-            pairings
-                .as_ref()
-                .map(|it| against_baseline(&suite, it, is_own_kept))
-                .unwrap_or_default()
-        },
-    );
+    let compare = |pairings| against_baseline(&suite, pairings, is_own_kept);
+    let (estimates, compared) =
+        both(|| estimates(&suite, scores), || pairings.as_ref().map(compare));
+    let (mut regressions, gains) = compared.unwrap_or_default();
     let beats = |(rival, _): &(Scores, _)| {
         rival_gate(&suite, rival, pairing).decide(&Pairing::with_rival(rival, scores))
     };
@@ -217,7 +204,7 @@ fn read_gauge(declared: &SuiteGauge, cases: &[Case], costs: &[(usize, CallCost)]
     }
 }
 
-/// In the order of the rows. The cases and their replies are in the suite's order.
+/// Returns the outcomes in the order of the rows. The cases and their replies are in the suite's order.
 fn case_outcomes(
     cases: Vec<Case>,
     (scores, replies): (&Scores, Vec<CaseReplies>),
@@ -257,8 +244,8 @@ fn case_outcomes(
     outcomes
 }
 
-/// From the last item to the first, giving memory back on the way, so that a large run does not hold
-/// its cases and their outcomes at once.
+/// Yields the items from last to first and gives memory back on the way, so that a large run does not
+/// hold its cases and their outcomes at once.
 fn drained<T>(mut items: Vec<T>) -> impl ExactSizeIterator<Item = T> {
     const STEP: usize = 4096;
     (0..items.len()).map(move |taken| {

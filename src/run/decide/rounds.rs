@@ -1,4 +1,4 @@
-//! Whether a run needs more replies.
+//! This module decides whether a run needs more replies.
 
 use std::collections::HashMap;
 
@@ -16,7 +16,7 @@ use crate::stats::Fixed;
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
 use crate::targets::CallKind;
 
-/// `None` once the verdicts can be made.
+/// Returns `None` once the verdicts can be made.
 pub(crate) fn next_round(
     suite: &Suite,
     plan: &Plan,
@@ -56,7 +56,7 @@ fn rival_round(suite: &Suite, scored: &Scored) -> Option<Round> {
     Some(rest)
 }
 
-/// For a run without one reply, which would pass because `max_errors` allows as many as it has cases.
+/// Fails a run without one reply, which would pass if `max_errors` allows as many as it has cases.
 fn tolerated_outage(suite: &Suite, scored: &Scored) -> Option<Problem> {
     let (case, error) = (suite.cases.first()?, scored.own.first()?.first()?.error.as_ref()?);
     (!scored.totals.has_replies && suite.cases.len() <= suite.run.max_errors).then(|| {
@@ -67,7 +67,7 @@ fn tolerated_outage(suite: &Suite, scored: &Scored) -> Option<Problem> {
     })
 }
 
-/// Under `repeats: auto`: the calls that could still change a test, or that a proposal lacks.
+/// Under `repeats: auto`, returns the calls that could still change a test, or that a proposal lacks.
 fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     let limit = suite.repeats();
     if scored.own.iter().all(|replies| replies.len() >= limit) {
@@ -108,7 +108,7 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     calls_for(&wanted, suite, &now)
 }
 
-/// Some cases alone open no metric. Under `repeats: auto`, those that seem to fail get as many replies
+/// A subset tests no metric. Under `repeats: auto`, its cases that seem to fail get as many replies
 /// as their baseline has, so that no single reply stands for them, unless the baseline is steady.
 fn calls_in_doubt(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     let Some(limit) = suite.auto_repeats().filter(|_| plan.replies_at_hand().is_none()) else {

@@ -1,4 +1,4 @@
-//! From the replies to each case to its one row of scores.
+//! The replies to each case become its one row of scores.
 
 use std::borrow::Borrow;
 
@@ -11,7 +11,7 @@ use crate::run::score::{CaseReplies, ScoredReply};
 use crate::suite::{Suite, SuiteMetric};
 use crate::threads::map_many;
 
-/// One target's scores, with a column for each of the suite's metrics.
+/// Returns one target's scores, with a column for each of the suite's metrics.
 pub(super) fn scores(suite: &Suite, replies: &[CaseReplies]) -> Scores {
     let columns: Vec<_> = suite.metrics.iter().map(SuiteMetric::column).collect();
     let row = |(case, replies): (&Case, &CaseReplies)| row(suite, &columns, case, replies);
@@ -20,7 +20,7 @@ pub(super) fn scores(suite: &Suite, replies: &[CaseReplies]) -> Scores {
     Scores { columns, rows }
 }
 
-/// `scores` with each edited case as the ref has and scores it. `None` if no case was edited.
+/// Returns `scores` with each edited case as the ref has and scores it, or `None` if none was edited.
 pub(super) fn on_ref(
     suite: &Suite,
     edited: &EditedCases,
@@ -61,7 +61,7 @@ fn row(
     }
 }
 
-/// `scores` with each case's tallies from the passes that every case of its metric got.
+/// Returns `scores` with each case's tallies from the passes that every case of its metric got.
 pub(super) fn of_whole_passes(suite: &Suite, mut scores: Scores) -> Scores {
     reduce_whole_passes(&mut scores, |column, tallies| {
         suite.metrics[column].metric.reduce(tallies)
@@ -81,7 +81,7 @@ fn reduced(suite: &Suite, replies: &[impl Borrow<ScoredReply>]) -> Tallies {
     suite.metrics.iter().enumerate().map(reduced).collect()
 }
 
-/// The repeat that is most worth reading: one that errored, or else the one that scored lowest.
+/// Finds the repeat that is most worth reading: one that errored, or else the one that scored lowest.
 pub(super) fn worst(columns: &[Column], replies: &[impl Borrow<ScoredReply>]) -> usize {
     nth_worst(columns, replies, 0)
 }

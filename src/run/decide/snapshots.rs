@@ -1,4 +1,4 @@
-//! An outcome from snapshots alone, with nothing called or written.
+//! This module makes an outcome from snapshots alone, and calls and writes nothing.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -23,7 +23,7 @@ pub(crate) struct Snapshot<'a> {
     pub scores: &'a Scores,
 }
 
-/// The gate between two snapshots. A suite gives its settings and the text of its cases.
+/// Runs the gate between two snapshots. A suite gives its settings and the text of its cases.
 pub(crate) fn compare_snapshots(
     before: Option<Snapshot<'_>>,
     now: Snapshot<'_>,

@@ -1,4 +1,4 @@
-//! Where verdicts are made: a run's metrics held against its baseline and its rival.
+//! Verdicts are made here, by holding a run's metrics against its baseline and its rival.
 
 use crate::baseline::Scores;
 use crate::gate::auto::Evidence;
@@ -6,8 +6,8 @@ use crate::gate::{Decision, Gate, Pairing, Policy, Require, Unpaired, Verdict, V
 use crate::run::plan::Pairings;
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
 
-/// For the `beats` tests. A system that its baseline shows to be steady need not repeat itself to beat
-/// a steady rival.
+/// Makes the gate of the `beats` tests. A system that its baseline shows to be steady need not repeat
+/// itself to beat a steady rival.
 pub(super) fn rival_gate(
     suite: &Suite,
     rival: &Scores,
@@ -23,12 +23,12 @@ pub(super) fn rival_gate(
     Gate { metrics, auto_repeats, slicing: None }
 }
 
-/// How a run is better than the suite's own baseline.
+/// This says how a run is better than the suite's own baseline.
 #[derive(Default)]
 pub(super) struct Gains {
     /// Some metric is `improved`, or under `repeats: auto` a steady system only gained.
     pub has_improved: bool,
-    /// Under `snapshot: ratchet`, the ids of the mended cases of a system that samples.
+    /// Under `snapshot: ratchet`, these are the ids of the mended cases of a system that samples.
     pub mended_cases: Vec<String>,
 }
 

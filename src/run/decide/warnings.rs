@@ -1,4 +1,4 @@
-//! What a reader should know about a run, although no test fails for it.
+//! A warning tells a reader something about a run, although no test fails for it.
 
 use super::labels::lost_labels;
 use crate::commands::Commands;
@@ -34,7 +34,7 @@ pub(super) fn regressed_tags(results: &Results) -> Vec<Problem> {
     tags.map(|words| Problem::new(words).help("to fail on this, remove `by_tag: false`")).collect()
 }
 
-/// A drop that may come from a corrected rule, under which a baseline is still compared.
+/// Warns of a drop that may come from a corrected rule, under which a baseline is still compared.
 pub(super) fn scored_otherwise(results: &Results, pairing: &Pairing<'_>) -> Option<Problem> {
     results.metrics.iter().filter(|metric| metric.has_dropped()).find_map(|metric| {
         let column = pairing.earlier_column(pairing.now.column(&metric.name)?).ok()?;
@@ -51,44 +51,28 @@ pub(super) fn scored_otherwise(results: &Results, pairing: &Pairing<'_>) -> Opti
     })
 }
 
-/// The warnings that need no suite. `plan` is the command that says how many cases it takes.
+/// Returns the warnings that need no suite. `plan` is the command that says how many cases it takes.
 pub(super) fn of_results(results: &Results, plan: Option<String>) -> Vec<Problem> {
-    let mut warnings: Vec<Problem> = results
-        .metrics
-        .iter()
-        .flat_map(|metric| [excused(metric), uncorrelated(metric)])
-        .flatten()
-        .chain(results.metrics.iter().flat_map(lost_labels))
-        .collect();
-    warnings.extend(
-        [
-            if results.is_auto { blunt(results, plan) } else { few_clusters(results) },
-            tolerated_errors(results),
-            weak_rival(results),
-            errored_before(results),
-            unstable(results).filter(|_| !results.is_auto),
-            cut_short(results, "the target", |case| case.now.reply.is_cut_short()),
-            cut_short(results, "the rival", |case| {
-                case.rival.as_ref().is_some_and(|it| it.reply.is_cut_short())
-            }),
-            unknown_finish(results),
-        ]
-        .into_iter()
-        .flatten(),
-    );
-    for gauge in results.gauges.iter().filter(|gauge| !gauge.limits.are_set()) {
-        warnings.extend(
-            gauge
-                .value
-                .as_ref()
-                .err()
-                .map(|why| Problem::new(format!("`{}` was not measured: {why}", gauge.name))),
-        );
-    }
-    warnings
+    let of_metrics = results.metrics.iter().flat_map(|it| [excused(it), uncorrelated(it)]);
+    let of_cases = [
+        if results.is_auto { blunt(results, plan) } else { few_clusters(results) },
+        tolerated_errors(results),
+        weak_rival(results),
+        errored_before(results),
+        unstable(results).filter(|_| !results.is_auto),
+        cut_short(results, "the target", |case| case.now.reply.is_cut_short()),
+        cut_short(results, "the rival", |case| case.rival.iter().any(|it| it.reply.is_cut_short())),
+        unknown_finish(results),
+    ];
+    let of_gauges = results.gauges.iter().filter(|gauge| !gauge.limits.are_set()).map(|gauge| {
+        let why = gauge.value.as_ref().err()?;
+        Some(Problem::new(format!("`{}` was not measured: {why}", gauge.name)))
+    });
+    let of_labels = results.metrics.iter().flat_map(lost_labels).map(Some);
+    of_metrics.chain(of_labels).chain(of_cases).chain(of_gauges).flatten().collect()
 }
 
-/// For a run in which no reply had contexts.
+/// This is only for a run in which no reply had contexts.
 fn without_contexts(declared: &[SuiteMetric], results: &Results) -> Vec<Problem> {
     if results.errors() > 0 || results.cases.is_empty() {
         return Vec::new();
@@ -105,7 +89,7 @@ fn without_contexts(declared: &[SuiteMetric], results: &Results) -> Vec<Problem>
     at_zero.into_iter().chain(misled).collect()
 }
 
-/// Metrics that nothing can fail. A checker that crashes on every case looks like this.
+/// Warns of metrics that nothing can fail. A checker that crashes on every case looks like this.
 fn at_the_floor(results: &Results, commands: &Commands) -> Vec<Problem> {
     let is_at_floor = |(_, metric): &(usize, &MetricOutcome)| {
         metric.estimate.as_ref().is_some_and(|estimate| estimate.value == Fixed::ZERO)
@@ -179,7 +163,7 @@ fn few_clusters(results: &Results) -> Option<Problem> {
     })
 }
 
-/// Passes under `repeats: auto` that would also have passed a drop of twice the margin.
+/// Warns of passes under `repeats: auto` that would also have passed a drop of twice the margin.
 fn blunt(results: &Results, plan: Option<String>) -> Option<Problem> {
     let is_blunt = |metric: &&MetricOutcome| {
         metric.decision().is_some_and(|decision| {
@@ -240,50 +224,36 @@ fn errored_before(results: &Results) -> Option<Problem> {
     (!ids.is_empty()).then(|| Problem::new(message).help("accept a run in which they do not error"))
 }
 
+/// Returns how many cases meet `test`, and their ids, both in words. Returns `None` if none does.
+fn cases_that(results: &Results, test: fn(&CaseOutcome) -> bool) -> Option<(String, String)> {
+    let ids = Vec::from_iter(results.cases.iter().filter(|it| test(it)).map(|it| it.id.as_str()));
+    (!ids.is_empty()).then(|| (counted(ids.len(), "case"), listed(&ids)))
+}
+
 fn unstable(results: &Results) -> Option<Problem> {
-    let ids: Vec<&str> = results
-        .cases
-        .iter()
-        .filter(|case| case.now.is_unstable)
-        .map(|case| case.id.as_str())
-        .collect();
-    (!ids.is_empty()).then(|| {
-        Problem::new(format!(
-            "the repeats of {} disagree: {}",
-            counted(ids.len(), "case"),
-            listed(&ids)
-        ))
-    })
+    let (count, ids) = cases_that(results, |case| case.now.is_unstable)?;
+    Some(Problem::new(format!("the repeats of {count} disagree: {ids}")))
 }
 
 fn cut_short(results: &Results, who: &str, is_cut: fn(&CaseOutcome) -> bool) -> Option<Problem> {
-    let ids: Vec<&str> =
-        results.cases.iter().filter(|case| is_cut(case)).map(|case| case.id.as_str()).collect();
-    (!ids.is_empty()).then(|| {
-        let message = format!(
-            "{who} stopped at the token limit in {}, so only a part of the answer was scored: {}",
-            counted(ids.len(), "case"),
-            listed(&ids)
-        );
-        Problem::new(message).help("raise `max_tokens` or `max_completion_tokens` in its `params`, or ask for shorter answers")
-    })
+    let (count, ids) = cases_that(results, is_cut)?;
+    let message = format!(
+        "{who} stopped at the token limit in {count}, so only a part of the answer was scored: {ids}"
+    );
+    Some(Problem::new(message).help(
+        "raise `max_tokens` or `max_completion_tokens` in its `params`, or ask for shorter answers",
+    ))
 }
 
 fn unknown_finish(results: &Results) -> Option<Problem> {
-    let (ids, reasons): (Vec<&str>, Vec<&String>) = (results.cases.iter())
-        .filter_map(|case| {
-            let mut sides = std::iter::once(&case.now).chain(case.rival.as_deref());
-            Some((case.id.as_str(), sides.find_map(|it| it.reply.unknown_finish())?))
-        })
-        .unzip();
+    fn reason(case: &CaseOutcome) -> Option<&String> {
+        case.now.reply.unknown_finish().or_else(|| case.rival.as_ref()?.reply.unknown_finish())
+    }
+    let (count, ids) = cases_that(results, |case| reason(case).is_some())?;
     let message = format!(
-        "the model stopped with the unknown `finish_reason` `{}` in {}, so the output may not be whole: {}",
-        reasons.first()?,
-        counted(ids.len(), "case"),
-        listed(&ids)
+        "the model stopped with the unknown `finish_reason` `{}` in {count}, so the output may not be whole: {ids}",
+        results.cases.iter().find_map(reason)?
     );
-    Some(
-        Problem::new(message)
-            .help("look that reason up in the provider's manual, and read those outputs"),
-    )
+    let help = "look that reason up in the provider's manual, and read those outputs";
+    Some(Problem::new(message).help(help))
 }

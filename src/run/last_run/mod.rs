@@ -1,4 +1,4 @@
-//! The last whole run of each suite, in the cache folder: its outcome, and its target's replies.
+//! The cache folder keeps each suite's last whole run: its outcome, and a log of its target's replies.
 
 mod texts;
 
@@ -27,10 +27,10 @@ use crate::text::{counted, plain};
 use crate::threads::locked;
 
 const FOLDER: &str = "last";
-/// A line with the [`Header`], and then the outcome.
+/// This file has a line with the [`Header`], and then the outcome.
 const OUTCOME: &str = "jsonl";
 const REPLIES: &str = "replies";
-/// An empty file, which is there from the start of a run until that is kept.
+/// This empty file exists from the start of a run until that run is kept.
 const BEGUN: &str = "begun";
 
 #[derive(Serialize, Deserialize)]
@@ -40,7 +40,7 @@ struct Header {
     texts: Texts,
 }
 
-/// Whether running it costs nothing, and takes no code of the user's.
+/// A suite is free if running it costs nothing, and takes none of the user's code.
 pub(crate) fn is_free(suite: &Suite) -> bool {
     let mut targets = [&suite.target, &suite.rival].into_iter().flatten();
     !suite.live
@@ -51,7 +51,7 @@ pub(crate) fn is_free(suite: &Suite) -> bool {
         && !suite.metrics.iter().any(|declared| declared.metric.is_users())
 }
 
-/// Whether no metric asks a judge, a model or a program.
+/// Scoring is free if no metric asks a judge, a model or a program.
 pub(super) fn is_free_to_score(suite: &Suite) -> bool {
     suite.metrics.iter().all(|declared| declared.metric.scheduling() == Scheduling::Pure)
 }
@@ -67,32 +67,31 @@ pub(super) fn has_replies_to_keep(suite: &Suite) -> bool {
     suite.target.as_ref().is_some_and(|target| target.call_kind() == CallKind::External)
 }
 
-/// The cache folders that may hold a suite's last run.
+/// These are the cache folders that may hold a suite's last run.
 #[derive(Debug)]
 pub(crate) struct LastRuns {
-    /// Where this process keeps its runs.
+    /// This process keeps its runs here.
     own: PathBuf,
-    /// Where the binary keeps them. `None` if a variable names the one folder for all.
+    /// The binary keeps its runs here. It is `None` if a variable names one folder for all.
     of_binary: Option<PathBuf>,
-    /// By a crate's folder, where its harness keeps them.
+    /// This maps a crate's folder to the one in which its harness keeps its runs.
     of_harness: Mutex<HashMap<PathBuf, Option<PathBuf>>>,
-    /// By a checkout's root, its branch.
+    /// This maps the root of a checkout to its branch.
     branches: Mutex<HashMap<PathBuf, Option<String>>>,
 }
 
-/// A run that is under way, and is to become its suite's last.
+/// This run is under way, and is to become its suite's last.
 pub(super) struct CurrentRun {
-    /// Of its files, without their endings.
+    /// This is the path of its files, without their extensions.
     stem: PathBuf,
     branch: Option<String>,
     pub log: Option<Writer>,
 }
 
-/// A run that was kept.
 pub(crate) struct LastRun {
     stem: PathBuf,
     ended: SystemTime,
-    /// Why it may not show the system as it is now. Each follows its age.
+    /// These say why it may not show the system as it is now.
     doubts: Vec<String>,
 }
 
@@ -101,7 +100,7 @@ impl LastRuns {
         Self { own, of_binary, of_harness: Mutex::default(), branches: Mutex::default() }
     }
 
-    /// `None` if the suite's runs are not kept.
+    /// Returns `None` if the suite's runs are not kept.
     pub(super) fn begin(&self, suite: &Suite) -> Option<CurrentRun> {
         let stem = is_kept(suite).then(|| stem(&self.own, &suite.found))?;
         // A folder that cannot be written to is reported at the end of the run.
@@ -112,7 +111,7 @@ impl LastRuns {
         Some(CurrentRun { stem, branch: self.branch(&suite.found), log })
     }
 
-    /// The latest, whichever front end made it.
+    /// Finds the most recent run, whichever front end made it.
     pub fn find(&self, found: &Found) -> Option<LastRun> {
         let others =
             self.of_binary.iter().flat_map(|it| [Some(it.clone()), self.of_harness(found)]);
@@ -149,12 +148,12 @@ impl LastRuns {
     }
 }
 
-/// `evalgate` in what cargo gives a test as `CARGO_TARGET_TMPDIR`.
+/// Returns the folder `evalgate` in what cargo gives a test as `CARGO_TARGET_TMPDIR`.
 fn harness_cache(package: &Path) -> Option<PathBuf> {
     #[derive(Deserialize)]
     struct Metadata {
         target_directory: PathBuf,
-        /// From Rust 1.91.
+        /// Cargo gives this from Rust 1.91 on.
         build_directory: Option<PathBuf>,
     }
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
@@ -164,7 +163,7 @@ fn harness_cache(package: &Path) -> Option<PathBuf> {
     Some(metadata.build_directory.unwrap_or(metadata.target_directory).join("tmp/evalgate"))
 }
 
-/// By the suite's file, since its name depends on how it was searched for.
+/// The suite's file names its runs, since its name depends on how it was searched for.
 fn stem(cache: &Path, found: &Found) -> PathBuf {
     let file = found.path.canonicalize().unwrap_or_else(|_| found.path.clone());
     let name =
@@ -218,7 +217,7 @@ impl LastRun {
         Ok(Outcome { name, file, commands, ..outcome })
     }
 
-    /// `None` if the target of that run had none to keep.
+    /// Returns `None` if the target of that run had none to keep.
     pub(super) fn replies(
         &self,
         suite: &Suite,
@@ -234,12 +233,12 @@ impl LastRun {
         modified(file).is_some_and(|time| time > self.ended)
     }
 
-    /// Like ``3 minutes ago, on the branch `main` ``.
+    /// Returns words like ``3 minutes ago, on the branch `main` ``.
     pub fn when(&self) -> String {
         [&[self.age()], &self.doubts[..]].concat().join(", ")
     }
 
-    /// For a look that goes by this run, if it may not show the system as it is now.
+    /// Warns a look that uses this run, if it may not show the system as it is now.
     pub(super) fn warning(&self) -> Option<Problem> {
         (!self.doubts.is_empty()).then(|| {
             Problem::new(format!("the last whole run was {}", self.when()))
@@ -247,7 +246,7 @@ impl LastRun {
         })
     }
 
-    /// Like `3 minutes ago`.
+    /// Returns words like `3 minutes ago`.
     pub(super) fn age(&self) -> String {
         let seconds = self.ended.elapsed().unwrap_or_default().as_secs() as usize;
         let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
@@ -260,7 +259,7 @@ fn modified(file: &Path) -> Option<SystemTime> {
     fs::metadata(file).and_then(|file| file.modified()).ok()
 }
 
-/// The header of a run's outcome, and the rest of that file.
+/// Returns the header of a run's outcome, and the rest of that file.
 fn open(stem: &Path) -> io::Result<(Header, impl BufRead + use<>)> {
     let mut file = BufReader::new(fs::File::open(stem.with_extension(OUTCOME))?);
     let mut line = String::new();

@@ -1,4 +1,4 @@
-//! The `score` stage: replies in, and each case's tallies out, reply by reply.
+//! The `score` stage turns each reply into a tally for each metric.
 
 mod replies;
 mod scheduling;

@@ -1,4 +1,4 @@
-//! Scoring a round's replies as they come. Each loses its contexts once it is scored.
+//! A round's replies are scored as they come. Each loses its contexts once it is scored.
 
 use std::sync::Mutex;
 
@@ -14,7 +14,7 @@ use crate::run::ask::{Batching, Call, CallResult, Replies, Side};
 use crate::suite::{Suite, SuiteMetric};
 use crate::threads::{cores, locked};
 
-/// `scored`, with the replies of one more round.
+/// Adds the replies of one more round to `scored`.
 pub(crate) fn score(
     suite: &Suite,
     edited: &EditedCases,
@@ -71,7 +71,7 @@ fn batching(metrics: &[(usize, &SuiteMetric)], replies: usize) -> Batching {
             takes_blocks: true,
         }
     } else {
-        // One batch at a time, as such metrics limit their calls or use the cores themselves.
+        // Such metrics limit their calls or use the cores themselves, so they get one batch at a time.
         Batching { size: 256, threads: 1, takes_blocks: false }
     }
 }

@@ -1,4 +1,4 @@
-//! Scoring many replies on one metric, in the way that its [`Scheduling`] asks for.
+//! One metric scores many replies here, in the way that its [`Scheduling`] asks for.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -7,7 +7,7 @@ use crate::error::panic_message;
 use crate::metric::{MAY_COME_LATER, Metric, Scheduling, Score};
 use crate::threads::map_in_order;
 
-/// One result for each of `replies`, in their order. A panic is an error.
+/// Returns one result for each of `replies`, in their order. A panic is an error.
 pub(super) fn score_many(
     metric: &dyn Metric,
     replies: &[(&Case, &Reply)],

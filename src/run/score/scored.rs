@@ -1,4 +1,4 @@
-//! What a run keeps of the replies that it has scored.
+//! A run keeps this much of the replies that it has scored.
 
 use std::collections::BTreeMap;
 
@@ -12,29 +12,29 @@ use crate::run::ask::{Call, Side};
 use crate::stats::Fixed;
 use crate::suite::Suite;
 
-/// One reply to one case, with a tally for each of the suite's metrics.
+/// This is one reply to one case, with a tally for each of the suite's metrics.
 #[derive(Default)]
 pub(crate) struct ScoredReply {
-    /// Abridged; empty if the call failed.
+    /// It is abridged, and empty if the call failed.
     pub reply: CompactReply,
     pub error: Option<Box<str>>,
     pub tallies: Tallies,
-    /// What a metric, by its index, said about its score.
+    /// Each note comes with the index of the metric that made it.
     pub notes: Box<[(usize, Note)]>,
-    /// The same reply as the ref's version of the case scores it, if the branch edited the case.
+    /// If the branch edited the case, this is the same reply as the ref's version scores it.
     pub on_ref: Option<Box<ScoredReply>>,
 }
 
-/// A case's replies, in the order of their repeats.
+/// A case's replies are in the order of their repeats.
 pub(crate) type CaseReplies = SmallVec<[ScoredReply; 1]>;
 
-/// The rounds so far.
+/// This holds all the rounds so far.
+#[derive(Default)]
 pub(crate) struct Scored {
-    /// For each of the suite's cases.
+    /// It has an item for each of the suite's cases, and so has `rival` once that has been asked.
     pub own: Vec<CaseReplies>,
-    /// The same for the rival, once it has been asked.
     pub rival: Option<Vec<CaseReplies>>,
-    /// Over the replies of the suite's own target.
+    /// These cover only the replies of the suite's own target.
     pub totals: Totals,
     /// The calls to the target, and those to the rival, cost this much.
     pub spent: [Spend; 2],
@@ -44,16 +44,11 @@ pub(crate) struct Scored {
 
 impl Scored {
     pub fn new(suite: &Suite, is_page_wanted: bool) -> Self {
-        Self {
-            keeps_extras: Extras::are_kept(suite.cases.len(), is_page_wanted),
-            own: no_replies(suite),
-            rival: None,
-            totals: Totals::default(),
-            spent: Default::default(),
-        }
+        let keeps_extras = Extras::are_kept(suite.cases.len(), is_page_wanted);
+        Self { keeps_extras, own: no_replies(suite), ..Self::default() }
     }
 
-    /// The cases that errored, for the target and then for the rival.
+    /// Counts the cases that errored for the target, and those that did for the rival.
     pub fn errors(&self) -> usize {
         let cases = self.own.iter().chain(self.rival.iter().flatten());
         cases.filter(|replies| replies.iter().any(|reply| reply.error.is_some())).count()
@@ -75,24 +70,23 @@ fn no_replies(suite: &Suite) -> Vec<CaseReplies> {
     suite.cases.iter().map(|_| CaseReplies::new()).collect()
 }
 
-/// What is gathered over all replies, in any order.
+/// These are gathered over all replies, in any order.
 #[derive(Default)]
 pub(crate) struct Totals {
-    /// By repeat, since under `repeats: auto` only whole passes count.
+    /// The sums are kept by repeat, since under `repeats: auto` only whole passes count.
     passes: BTreeMap<usize, Sums>,
     pub has_replies: bool,
     pub has_contexts: bool,
-    /// Empty unless the run keeps extras.
+    /// It is empty unless the run keeps extras.
     pub sources: BTreeMap<Call, Sources>,
 }
 
-/// What the replies of some passes add up to.
 #[derive(Default)]
 pub(crate) struct Sums {
-    /// With the position of its case, if the suite has a gauge or a matrix to read it.
+    /// Each cost has the position of its case. They are kept only for a gauge or a matrix.
     pub costs: Vec<(usize, CallCost)>,
     pub funnel: Funnel,
-    /// By metric and type, the sums of the tallies.
+    /// The tallies are summed by metric and type.
     pub by_type: BTreeMap<(usize, String), Vec<Fixed>>,
 }
 
@@ -108,7 +102,7 @@ impl Totals {
         other.passes.into_iter().for_each(|(repeat, sums)| self.of_pass(repeat).merge(sums));
     }
 
-    /// Over the first `count` passes.
+    /// Adds up the first `count` passes.
     pub fn into_sums(self, count: usize) -> Sums {
         let mut all = Sums::default();
         self.passes.into_values().take(count).for_each(|sums| all.merge(sums));

@@ -1,4 +1,4 @@
-//! Testing the metrics themselves, on minimal pairs and on people's labels.
+//! The metrics themselves are tested here, on minimal pairs and on people's labels.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::outcome::{Agreement, Constant, Dispute, FooledBy, PairsOutcome};
 use crate::stats::{Fixed, kappa, spearman};
 use crate::suite::{Labelled, MinimalPair, Suite, SuiteMetric};
 
-/// By the index of each metric that can be tested so.
+/// Each map is keyed by the index of a metric.
 pub(crate) struct Trials {
     pub minimal_pairs: BTreeMap<usize, PairsOutcome>,
     pub agreements: BTreeMap<usize, Agreement>,

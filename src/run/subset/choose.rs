@@ -1,4 +1,4 @@
-//! Which of a suite's cases a look takes, and under `--replay` their replies.
+//! This module picks the cases that a look takes, and under `--replay` their replies.
 
 use std::collections::HashSet;
 
@@ -17,7 +17,7 @@ use crate::text::counted;
 pub(crate) struct Chosen {
     pub purpose: Purpose,
     pub is_chosen: Vec<bool>,
-    /// Chosen, or needed to ask or score a chosen case.
+    /// A case is needed if it is chosen, or if a chosen case cannot be asked or scored without it.
     pub is_needed: Vec<bool>,
     pub replayed: Option<Vec<Vec<CallResult>>>,
     pub warnings: Vec<Problem>,
@@ -33,15 +33,8 @@ impl Chosen {
             is_needed[case - suite.cases[case].earlier_turns()..case].fill(true);
             other_half(suite, case).into_iter().for_each(|other| is_needed[other] = true);
         }
-        Self {
-            purpose,
-            is_chosen,
-            is_needed,
-            replayed: None,
-            warnings: Vec::new(),
-            lacks_last_run: false,
-            doubt: None,
-        }
+        let (replayed, warnings, doubt) = Default::default();
+        Self { purpose, is_chosen, is_needed, replayed, warnings, doubt, lacks_last_run: false }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -84,7 +77,7 @@ impl Chosen {
     }
 }
 
-/// The other half of a negation pair, if a metric scores the two together.
+/// Finds the other half of a negation pair, if a metric scores the two together.
 fn other_half(suite: &Suite, position: usize) -> Option<usize> {
     let is_negated = suite.cases[position].pair.as_ref()?.is_negated_half;
     let has_pairs = suite.metrics.iter().any(|declared| declared.metric.role() == Role::Pair);
@@ -127,7 +120,7 @@ pub(crate) fn choose(suite: &Suite, look: &Look, last_runs: &LastRuns) -> Result
     })
 }
 
-/// Whether each case failed in `last`. One that was renamed since is followed by its input.
+/// Tells whether each case failed in `last`. One that was renamed since is followed by its input.
 fn failed(cases: &[Case], last: &Outcome) -> Vec<bool> {
     let Some(results) = last.results() else { return vec![false; cases.len()] };
     let ids: HashSet<&str> = cases.iter().map(|case| case.id.as_str()).collect();

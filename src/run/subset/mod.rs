@@ -1,4 +1,4 @@
-//! A run of some of a suite's cases. The suite is cut down to them, and then takes the usual stages.
+//! A run of some cases cuts its suite down to that subset, which then takes the usual stages.
 
 mod choose;
 mod narrow;
@@ -6,4 +6,4 @@ mod survey;
 
 pub(super) use choose::{Chosen, choose};
 pub(super) use narrow::narrow;
-pub(super) use survey::Survey;
+pub(super) use survey::survey;

@@ -1,4 +1,4 @@
-//! Cutting a suite down to the cases that were chosen.
+//! A suite is cut down here to the cases that were chosen.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! The folder that `--from` names, which is listed once however many suites have shards in it.
+//! The folder that `--from` names is listed once, however many suites have shards in it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use crate::run::ask::log::file_stem;
 
 pub(super) const EXTENSION: &str = ".shard.jsonl";
 
-/// Files by the start of their names, which says whose shards they are.
+/// The start of a file's name says whose shard it is.
 type ByStem = BTreeMap<String, Vec<PathBuf>>;
 
 #[derive(Debug, Clone)]
@@ -24,7 +24,7 @@ impl ShardFolder {
         Self { path, files: OnceLock::new() }
     }
 
-    /// The shards of a suite and of its rival.
+    /// Returns the shards of a suite and of its rival.
     pub fn files_of(&self, suite: &str) -> Vec<PathBuf> {
         [Side::Own, Side::Rival].map(|side| self.files_of_side(suite, side)).concat()
     }
@@ -34,21 +34,17 @@ impl ShardFolder {
         self.files = by_stem(files).into();
     }
 
-    /// The files whose names say that they are the job's shards; at least one.
+    /// Returns the files that are named as the job's shards, and fails if there is none.
     pub(super) fn files_for(&self, job: &Job<'_>) -> Result<&[PathBuf], Problem> {
         let own = self.files_of_side(&job.suite.found.name, job.side);
         if !own.is_empty() {
             return Ok(own);
         }
         let others: Vec<String> = self.list().iter().map(|path| name(path)).collect();
-        let message = match others.as_slice() {
-            [] => format!("holds no shard of {}", job.label()),
-            others => format!(
-                "holds no shard of {}, only of other suites or targets: {}",
-                job.label(),
-                listed(others)
-            ),
-        };
+        let mut message = format!("holds no shard of {}", job.label());
+        if !others.is_empty() {
+            message += &format!(", only of other suites or targets: {}", listed(others));
+        }
         Err(Problem::at(&Place::file(&self.path), message)
             .help("collect them with `--shard I/N --out DIR` (EVALGATE_SHARD and EVALGATE_OUT), for each I from 1 to N"))
     }
@@ -58,7 +54,7 @@ impl ShardFolder {
         files.get(&file_stem(suite, side, suite)).map_or(&[], Vec::as_slice)
     }
 
-    /// The shards at any depth.
+    /// Lists the shards at any depth.
     fn list(&self) -> Vec<PathBuf> {
         let root = glob::Pattern::escape(&self.path.to_string_lossy());
         let pattern = Path::new(&root).join(format!("**/*{EXTENSION}"));

@@ -1,4 +1,4 @@
-//! A share of a suite's calls, made on one machine and judged with the others on another.
+//! A shard is a share of a suite's calls. One machine makes them, and another scores all the shards.
 
 mod folder;
 
@@ -130,20 +130,17 @@ fn find(job: &Job<'_>, folder: &ShardFolder) -> Result<Vec<PathBuf>, Problems> {
             0 => String::new(),
             more => format!(", and {more} more"),
         };
-        return Err(in_folder(format!(
-            "shard {first}/{count} of {} is missing{more}",
-            job.label()
-        ))
-        .help(format!(
+        let message = format!("shard {first}/{count} of {} is missing{more}", job.label());
+        let help = format!(
             "collect it with `--shard {first}/{count} --out DIR` (EVALGATE_SHARD and EVALGATE_OUT)"
-        ))
-        .into());
+        );
+        return Err(in_folder(message).help(help).into());
     }
     Ok(shards.into_values().collect())
 }
 
-/// Which shard a file is, if it is a whole one of this job. All must have the code of the `first`.
-/// The machine that judges needs none of their edits, as it calls no target.
+/// Says which shard a file is, if it is a whole one of this job. All must have the code of the `first`.
+/// The machine that scores them needs none of their edits, as it calls no target.
 fn inspect(
     path: &Path,
     job: &Job<'_>,

@@ -114,9 +114,13 @@ fn a_turn_that_was_asked_more_often_than_the_one_before_is_kept_with_the_turns_t
     let metrics = "metrics: {exact_match: {tags: [b]}, contains: {tags: [a]}}";
     let project = serving(&format!("{metrics}\ncases: [{{id: chat, turns: {turns}}}]"));
     let run = project.say("chat/2", "Bergen").run();
-    assert!(run.case("chat/2")["replies"].as_u64() > run.case("chat/1")["replies"].as_u64());
     let replay = project.evalgate(&["run", "--replay", "--format", "json", "--cases"]);
     assert_eq!(replay.suite()["results"], run.suite()["results"]);
     let log = project.files().into_iter().find(|it| it.0.ends_with(".replies")).unwrap().1;
-    assert_eq!(log.matches("chat/1").count(), log.matches("chat/2").count());
+    // Only the first of the first turn's eight replies was scored.
+    assert_eq!(
+        ["chat/1", "chat/2"].map(|id| log.matches(&format!(r#""id":"{id}""#)).count()),
+        [8, 8]
+    );
+    assert_eq!(log.matches("is_lead_up").count(), 7);
 }

@@ -16,10 +16,9 @@ pub(crate) struct Passage<'a> {
     forms: PerStyle<Forms>,
 }
 
-/// Each is slower to make than the one before it, and needed for fewer passages.
+/// The finished form is slower to make than the rough one, and few passages need it.
 #[derive(Debug, Default)]
 struct Forms {
-    sketch: OnceCell<Option<String>>,
     rough: OnceCell<Draft>,
     finished: OnceCell<Draft>,
 }
@@ -37,14 +36,7 @@ impl<'a> Passage<'a> {
     pub fn holds(&self, wanted: &NormalisedAnswer, rule: Match) -> bool {
         let (answer, style) = (wanted.text.as_str(), wanted.style);
         let Some(longest) = tokens(answer).max_by_key(|token| token.len()) else { return false };
-        // Unoptimised, a sketch is the slower way.
-        if !cfg!(debug_assertions)
-            && longest.bytes().all(|byte| byte.is_ascii_lowercase())
-            && let Some(sketch) = self.forms(style).sketch.get_or_init(|| style.sketch(&self.text))
-            && !sketch.contains(longest)
-        {
-            return false;
-        }
+
         let rough = &self.rough(style).text;
         if !rough.contains(longest) {
             return false;
@@ -87,16 +79,15 @@ impl<'a> Passage<'a> {
         self.finished(wanted.style).text == wanted.text
     }
 
-    fn forms(&self, style: Normalisation) -> &Forms {
-        self.forms.get(style, Forms::default)
-    }
-
     fn rough(&self, style: Normalisation) -> &Draft {
-        self.forms(style).rough.get_or_init(|| style.start(&self.text))
+        self.forms.get(style, Forms::default).rough.get_or_init(|| style.start(&self.text))
     }
 
     fn finished(&self, style: Normalisation) -> &Draft {
-        self.forms(style).finished.get_or_init(|| style.finish(self.rough(style)))
+        self.forms
+            .get(style, Forms::default)
+            .finished
+            .get_or_init(|| style.finish(self.rough(style)))
     }
 }
 

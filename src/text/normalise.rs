@@ -192,12 +192,6 @@ impl Normalisation {
             && text.is_ascii()
     }
 
-    /// Each token of the normal form that has only letters is a substring of this. An optimised build
-    /// gets it several times as fast as [`Self::start`].
-    pub(super) fn sketch(self, text: &str) -> Option<String> {
-        self.only_deletes_from(text).then(|| punctuation::sketch(text))?
-    }
-
     fn delete_punctuation(self, text: &str) -> Draft {
         match self.normaliser {
             Normaliser::Squad => punctuation::delete_ascii(text),

@@ -244,27 +244,3 @@ const fn passing_bytes(only_punctuation_stops: bool) -> [bool; 256] {
     }
     table
 }
-
-/// ASCII text in lower case and without punctuation. A mark before a space becomes a space. These two
-/// loops have no branch, so the compiler runs them on many bytes at once.
-pub(super) fn sketch(text: &str) -> Option<String> {
-    const MARK: u8 = 0xff;
-    let is_mark = |byte: u8| {
-        let is_among = |byte: u8, first: u8, count: u8| byte.wrapping_sub(first) < count;
-        is_among(byte, b'!', 94) & !is_among(byte, b'0', 10) & !is_among(byte | 0x20, b'a', 26)
-    };
-    let marked = |byte: u8| if is_mark(byte) { MARK } else { byte.to_ascii_lowercase() };
-    let mut done: Vec<u8> = text.bytes().map(marked).collect();
-    for (byte, &next) in done.iter_mut().zip(text.as_bytes().get(1..).unwrap_or_default()) {
-        *byte = if (*byte == MARK) & (next == b' ') { b' ' } else { *byte };
-    }
-    let mut kept = memchr::memchr(MARK, &done).unwrap_or(done.len());
-    let mut next = kept + 1;
-    while let Some(rest) = done.get(next..) {
-        let length = memchr::memchr(MARK, rest).unwrap_or(rest.len());
-        done.copy_within(next..next + length, kept);
-        (kept, next) = (kept + length, next + length + 1);
-    }
-    done.truncate(kept);
-    String::from_utf8(done).ok()
-}

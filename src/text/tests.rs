@@ -346,25 +346,6 @@ fn a_letter_that_folding_takes_apart_is_composed_again() {
     assert_eq!(normal(Normaliser::Unicode, "\u{1f0}"), "\u{1f0}");
 }
 
-#[test]
-fn a_sketch_has_the_words_of_the_normal_form() {
-    let (mut random, style) =
-        (fastrand::Rng::with_seed(9), Normalisation::new(Normaliser::Squad, false));
-    let spaced = ["Word ", "the ", "x, ", "2. ", "   "];
-    for _ in 0..2_000 {
-        let mut text: String = (0..3)
-            .map(|_| draw(&mut random, &spaced, 30) + &draw(&mut random, AWKWARD, 4))
-            .collect();
-        text.retain(|it| it.is_ascii());
-        text.insert(random.usize(..=text.len()), char::from(random.u8(..128)));
-        let (sketch, started) = (style.sketch(&text).unwrap(), style.start(&text).text);
-        assert!(tokens(&sketch).eq(tokens(&started)), "{text:?}");
-        let standard = normal(Normaliser::Standard, &text);
-        let mut words = tokens(&standard).filter(|it| it.bytes().all(|it| it.is_ascii_lowercase()));
-        assert!(words.all(|word| sketch.contains(word)), "{text:?}");
-    }
-}
-
 /// A number in one of its spellings, with its value as a fraction.
 fn some_number(random: &mut fastrand::Rng) -> (String, (i64, i64)) {
     let digits = |random: &mut fastrand::Rng, most| {

@@ -10,6 +10,9 @@ use crate::disk::{path_within, workspace_root};
 use crate::error::portable;
 use crate::text::plain;
 
+/// The command that accepts a proposal from a report folder.
+pub(crate) const ACCEPT_EXPORTED: &str = "evalgate accept --from DIR";
+
 /// What is needed to write the commands that a hint suggests for one suite.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Commands {
@@ -79,11 +82,6 @@ impl Commands {
         let scope = review.map(|test| if test.package.is_some() { " --workspace" } else { "" });
         let review = scope.map(|scope| format!("cargo insta review{scope}"));
         [format!("evalgate accept {}", self.suite)].into_iter().chain(review).collect()
-    }
-
-    /// The command that accepts a proposal from a report folder.
-    pub fn accept_exported() -> &'static str {
-        "evalgate accept --from DIR"
     }
 }
 

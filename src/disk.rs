@@ -78,7 +78,6 @@ pub(crate) fn repository_root(path: &Path) -> Option<PathBuf> {
     absolute(path)?.ancestors().find(|folder| folder.join(".git").exists())?.canonicalize().ok()
 }
 
-/// The root of the cargo workspace that holds `path`.
 pub(crate) fn workspace_root(path: &Path) -> Option<PathBuf> {
     let is_root = |folder: &&Path| {
         let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();

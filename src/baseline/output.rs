@@ -56,7 +56,7 @@ impl KeptOutput {
         (self.style != Outputs::None).then_some(&self.text)
     }
 
-    /// The output, if all of it is kept.
+    /// The output, unless it was cut.
     pub fn whole(&self) -> Option<&str> {
         self.shown().filter(|_| !self.is_cut())
     }

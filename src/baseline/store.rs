@@ -137,7 +137,6 @@ impl Store {
         self.withdraw()
     }
 
-    /// Removes the proposal, if there is one.
     pub fn withdraw(&self) -> Result<(), Problem> {
         drop(fs::remove_dir_all(&self.basis));
         match fs::remove_file(&self.proposal) {

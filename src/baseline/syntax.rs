@@ -10,7 +10,6 @@ use crate::metric::Pooling;
 use crate::setting::Setting;
 use crate::stats::Fixed;
 
-/// Why the body of a snapshot cannot be used.
 pub(super) enum ReadError {
     Newer(u32),
     Damaged(Damage),

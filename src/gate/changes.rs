@@ -1,6 +1,5 @@
 //! How the cases and metrics of a run differ from its baseline's.
 
-use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
@@ -29,7 +28,7 @@ pub(crate) struct Changes {
     pub errored_before: Vec<String>,
     /// Cases that errored in the baseline, and no longer do.
     pub recovered_cases: Vec<String>,
-    /// Cases with a higher score on some metric.
+    /// Cases with a higher score on any metric.
     pub better_cases: Vec<String>,
     /// Cases with a lower score on some metric.
     pub worse_cases: Vec<String>,
@@ -73,15 +72,10 @@ impl Changes {
         changes
     }
 
-    fn note_tallies(
-        &mut self,
-        earlier: &Row,
-        row: &Row,
-        now: &Scores,
-        shared_columns: &[(usize, usize)],
-    ) {
+    /// `shared` holds the earlier and the present index of each column that both sides have.
+    fn note_tallies(&mut self, earlier: &Row, row: &Row, now: &Scores, shared: &[(usize, usize)]) {
         let (mut is_rescored, mut is_better, mut is_worse) = (false, false, false);
-        for &(earlier_column, column) in shared_columns {
+        for &(earlier_column, column) in shared {
             let by_metric = match (&earlier.tallies[earlier_column], &row.tallies[column]) {
                 (Some(_), None) => &mut self.left,
                 (None, Some(_)) => &mut self.joined,
@@ -89,13 +83,11 @@ impl Changes {
                 (before, tally) => {
                     let metric = &now.columns[column];
                     let scores = metric.score(before).zip(metric.score(tally));
-                    let way = scores
-                        .map(|(before, now)| metric.pooling.gain(before, now).cmp(&Fixed::ZERO));
+                    let gain =
+                        scores.map(|(was, is)| metric.pooling.gain(was, is)).unwrap_or_default();
                     is_rescored = true;
-                    is_better |= way == Some(Ordering::Greater) && !earlier.errored;
-                    is_worse |= (way == Some(Ordering::Less)
-                        || loses_an_assertion(metric, before, tally))
-                        && !earlier.errored;
+                    is_better |= gain > Fixed::ZERO;
+                    is_worse |= gain < Fixed::ZERO || loses_an_assertion(metric, before, tally);
                     continue;
                 }
             };
@@ -107,8 +99,8 @@ impl Changes {
         }
         for (ids, applies) in [
             (&mut self.rescored_cases, is_rescored),
-            (&mut self.better_cases, is_better),
-            (&mut self.worse_cases, is_worse),
+            (&mut self.better_cases, is_better && !earlier.errored),
+            (&mut self.worse_cases, is_worse && !earlier.errored),
             (&mut self.errored_before, earlier.errored),
             (&mut self.recovered_cases, earlier.errored && !row.errored),
             (&mut self.renamed_cases, earlier.id != row.id),
@@ -130,7 +122,6 @@ impl Changes {
             || !self.joined.is_empty()
     }
 
-    /// Whether some cases got better and none worse.
     pub fn are_all_gains(&self) -> bool {
         !self.better_cases.is_empty() && self.worse_cases.is_empty()
     }

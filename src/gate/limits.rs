@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::stats::Fixed;
 
-/// A metric's thresholds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Limits {
     pub min: Option<Fixed>,

@@ -67,7 +67,6 @@ impl<'a> Pairing<'a> {
         self.both_tallies(row, column).filter(|[a, b]| pooling.has_score(a) && pooling.has_score(b))
     }
 
-    /// The comparable tallies of `rows`.
     pub fn tallies(
         &self,
         rows: impl IntoIterator<Item = usize>,

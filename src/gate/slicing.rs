@@ -13,7 +13,7 @@ use crate::stats::{Fixed, holm};
 type Reduce<'a> = Box<dyn Fn(usize, &[Tally]) -> Tally + Sync + 'a>;
 
 pub(crate) struct Slicing<'a> {
-    /// The rows of each tag, in order.
+    /// The rows of each tag, in ascending order.
     pub tags: BTreeMap<&'a str, Vec<usize>>,
     pub reduce: Reduce<'a>,
 }
@@ -149,23 +149,18 @@ struct PairedMetric<'a> {
 }
 
 impl<'a> PairedMetric<'a> {
-    /// A case's tally before and now, if both sides score it.
-    fn tallies(self, row: usize) -> Option<[&'a Tally; 2]> {
-        self.pairing.both_tallies(row, self.column)
-    }
-
     fn replies(self, row: usize) -> [Vec<&'a Tally>; 2] {
         let now = self.pairing.now.rows[row].each_reply(self.column);
         [self.pairing.earlier_replies(row, self.column).collect(), now.collect()]
     }
 
     fn paired(self, rows: impl Iterator<Item = usize>) -> Vec<usize> {
-        rows.filter(|&row| self.tallies(row).is_some()).collect()
+        rows.filter(|&row| self.pairing.both_tallies(row, self.column).is_some()).collect()
     }
 
     /// How many of `rows` differ in that `part` of their tallies.
     fn changes(self, rows: &[usize], part: impl Fn(&'a Tally) -> Option<&'a Tally>) -> usize {
-        let tallies = rows.iter().filter_map(|&row| self.tallies(row));
+        let tallies = rows.iter().filter_map(|&row| self.pairing.both_tallies(row, self.column));
         tallies.filter(|[before, now]| part(before) != part(now)).count()
     }
 
@@ -179,7 +174,9 @@ impl<'a> PairedMetric<'a> {
     /// The rows of each assertion that enough cases have for it to regress by itself.
     fn shared_assertions(self, rows: &[usize]) -> BTreeMap<&'a str, Vec<usize>> {
         let mut shared: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        for (row, [_, now]) in rows.iter().filter_map(|&row| Some((row, self.tallies(row)?))) {
+        for (row, [_, now]) in
+            rows.iter().filter_map(|&row| Some((row, self.pairing.both_tallies(row, self.column)?)))
+        {
             now.named().for_each(|(name, _)| shared.entry(name).or_default().push(row));
         }
         shared.retain(|_, rows| rows.len() >= FEWEST_CHANGES);
@@ -201,7 +198,10 @@ impl<'a> PairedMetric<'a> {
         };
         // Under `measure: each` the metric itself counts every assertion.
         let is_needed = self.pairing.now.columns[self.column].pooling == Pooling::Mean
-            && rows.iter().filter_map(|&row| self.tallies(row)).any(hides_a_drop);
+            && rows
+                .iter()
+                .filter_map(|&row| self.pairing.both_tallies(row, self.column))
+                .any(hides_a_drop);
         let replies = |row| {
             let replies = self.replies(row);
             scored_on(&guarded(&replies), replies)

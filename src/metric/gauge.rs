@@ -92,7 +92,6 @@ impl Gauge {
 }
 
 impl Prices {
-    /// The mean cost of the calls that got a reply.
     fn mean_cost(&self, calls: &[CallCost]) -> Result<Fixed, String> {
         let answered = || calls.iter().filter(|call| call.replied);
         let (replies, lacking) =

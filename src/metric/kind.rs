@@ -87,7 +87,6 @@ pub(crate) struct Declaration<'a> {
     pub site: Site<'a>,
 }
 
-/// Where in the suite a metric is named.
 #[derive(Clone, Copy)]
 pub(crate) enum Site<'a> {
     /// It is listed under `metrics`. `asserted` holds the metrics that the suite's assertions name.

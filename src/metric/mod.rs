@@ -123,7 +123,6 @@ pub(crate) trait Metric: Send + Sync {
         None
     }
 
-    /// The tools that its own options name.
     fn named_tools(&self) -> Vec<&str> {
         Vec::new()
     }

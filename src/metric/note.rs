@@ -10,7 +10,6 @@ pub(crate) enum Note {
     Text(String),
     /// How a reply's tool calls differ from the expected ones.
     Calls(Box<[(Sign, String)]>),
-    /// The assertions that do not hold.
     Assertions(Box<[Missed]>),
 }
 

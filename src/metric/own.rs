@@ -187,11 +187,7 @@ impl Metric for OwnMetric {
 
     #[cfg(feature = "cli")]
     fn may_have_signature(&self, stored: &str) -> bool {
-        if self.has_version {
-            stored == self.signature
-        } else {
-            stored.starts_with(&self.signature)
-        }
+        stored == self.signature || (!self.has_version && stored.starts_with(&self.signature))
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<super::Score, String> {

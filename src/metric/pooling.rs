@@ -99,7 +99,6 @@ impl Pooling {
         self != Self::Perplexity || tally.parts()[1] > Fixed::ZERO
     }
 
-    /// The score of one case by itself.
     pub fn case_score(self, tally: &Tally) -> Fixed {
         let sums = || tally.parts().iter().map(|part| part.0).collect::<SmallVec<[_; 10]>>();
         match self {

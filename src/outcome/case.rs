@@ -19,8 +19,9 @@ pub(crate) struct CaseOutcome {
     /// It is set on both halves of a negation pair.
     pub half: Option<Half>,
     pub now: CaseResult,
-    #[serde(flatten)]
-    pub before: Before,
+    /// The baseline's result. Most equal `now`, and are then marked and not stored twice.
+    pub before: Option<Box<CaseResult>>,
+    pub is_as_now: bool,
     pub rival: Option<Box<CaseResult>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<CaseDetails>>,
@@ -34,25 +35,15 @@ pub(crate) struct CaseOutcome {
     pub has_same_digest: bool,
 }
 
-/// A case's result in the baseline. Most equal the current result, and are then not stored twice.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Before {
-    #[serde(rename = "before")]
-    other: Option<Box<CaseResult>>,
-    is_as_now: bool,
-}
-
-impl Before {
-    pub fn new(before: Option<CaseResult>, now: &CaseResult) -> Self {
-        let is_as_now = before.as_ref() == Some(now);
-        Self { other: before.filter(|_| !is_as_now).map(Box::new), is_as_now }
-    }
-}
-
 impl CaseOutcome {
     /// The baseline's result, if it can be paired. Its output may be cut short.
     pub fn before(&self) -> Option<&CaseResult> {
-        self.before.other.as_deref().or(self.before.is_as_now.then_some(&self.now))
+        self.before.as_deref().or(self.is_as_now.then_some(&self.now))
+    }
+
+    pub fn set_before(&mut self, before: Option<CaseResult>) {
+        self.is_as_now = before.as_ref() == Some(&self.now);
+        self.before = before.filter(|_| !self.is_as_now).map(Box::new);
     }
 
     pub fn description(&self) -> Option<&str> {
@@ -96,11 +87,5 @@ pub(crate) struct OnRef {
 pub(crate) struct Half {
     pub is_negated: bool,
     /// The position of the other half among the cases.
-    pub(super) other: u32,
-}
-
-impl Half {
-    pub fn new(is_negated: bool, other: usize) -> Self {
-        Self { is_negated, other: other as u32 }
-    }
+    pub other: u32,
 }

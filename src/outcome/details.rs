@@ -9,7 +9,7 @@ use crate::stats::Fixed;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct CaseDetails {
     pub description: Option<Box<str>>,
-    /// Empty if no metric checked them.
+    /// The list is empty if no metric checked them.
     pub assertions: Box<[AssertionOutcome]>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extras: Option<Box<Extras>>,

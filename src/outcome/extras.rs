@@ -58,9 +58,7 @@ impl Sources {
         let kept = |context: &Context| KeptContext {
             id: context.id.clone(),
             text: context.text().map(|text| excerpt(text, LONGEST_PASSAGE)),
-            left_out: context
-                .text()
-                .map_or(0, |it| it.chars().count().saturating_sub(LONGEST_PASSAGE)),
+            left_out: context.text().unwrap_or("").chars().skip(LONGEST_PASSAGE).count(),
         };
         Self {
             contexts: reply.contexts.iter().take(MOST_CONTEXTS).map(kept).collect(),

@@ -13,7 +13,7 @@ mod suite;
 mod trials;
 mod withheld;
 
-pub(crate) use case::{Before, CaseOutcome, Half, OnRef};
+pub(crate) use case::{CaseOutcome, Half, OnRef};
 pub(crate) use case_result::{CaseResult, ReplyCounts};
 pub(crate) use details::{AssertionOutcome, CaseDetails};
 pub(crate) use extras::{DistinctReply, Extras, Sources};

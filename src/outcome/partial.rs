@@ -61,7 +61,6 @@ impl Partial {
         results.cases.len() - self.unchosen.len()
     }
 
-    /// The chosen cases that have a fault.
     pub fn faults<'a>(
         &'a self,
         results: &'a Results,

@@ -44,12 +44,12 @@ impl Results {
                 is_accepted || metric(name).is_some_and(|it| decided(&it.regression))
             }
             Test::Beats(name) => metric(name).is_some_and(|metric| decided(&metric.beat)),
-            Test::MinimalPairs(name) => metric(name)
-                .and_then(|metric| metric.minimal_pairs.as_ref())
-                .is_some_and(PairsOutcome::passes),
-            Test::Agreement(name) => metric(name)
-                .and_then(|metric| metric.agreement.as_ref())
-                .is_some_and(Agreement::passes),
+            Test::MinimalPairs(name) => {
+                metric(name).is_some_and(|it| it.minimal_pairs.iter().any(PairsOutcome::passes))
+            }
+            Test::Agreement(name) => {
+                metric(name).is_some_and(|it| it.agreement.iter().any(Agreement::passes))
+            }
             Test::Case(id) => self
                 .case(id)
                 .is_some_and(|case| case.now.error.is_none() && self.shortfalls(case).is_empty()),

@@ -31,7 +31,7 @@ pub(crate) struct Results {
     pub baseline: Option<BaselineOutcome>,
     pub diagnosis: Option<Diagnosed>,
     pub funnel: Option<FunnelTable>,
-    /// Set for an entry of a matrix.
+    /// It is set for an entry of a matrix.
     pub entry: Option<Box<EntryResults>>,
     /// The results were read from snapshots, so the outcome's file is a snapshot, not a suite.
     pub is_from_snapshots: bool,

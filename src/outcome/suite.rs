@@ -30,7 +30,6 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    /// Works out the status of each of `tests`.
     pub fn new(found: Found, tests: Vec<Test>, state: State, written: Written) -> Self {
         let status = |test: &Test| match &state {
             State::Ignored => Status::Ignored,

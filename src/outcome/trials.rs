@@ -25,7 +25,6 @@ pub(crate) struct FooledBy {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Agreement {
     pub rows: usize,
-    /// The correlation, or why there is none.
     pub spearman: Result<Fixed, Constant>,
     pub kappa: Option<Fixed>,
     pub min: Option<Fixed>,

@@ -3,7 +3,7 @@
 //! The structs that hold such text are taken apart in full, so that a new field must be considered here.
 
 use super::{
-    Agreement, AssertionOutcome, Before, CaseDetails, CaseOutcome, CaseResult, Dispute, FooledBy,
+    Agreement, AssertionOutcome, CaseDetails, CaseOutcome, CaseResult, Dispute, FooledBy,
     MetricOutcome, OnRef, Outcome, State,
 };
 use crate::case::CompactReply;
@@ -51,13 +51,14 @@ fn case(case: &mut CaseOutcome) {
     let mut earlier = case.before().cloned();
     #[rustfmt::skip]
     let CaseOutcome {
-        input, expected, relevant, now, before, rival, details, on_ref,
-        id: _, place: _, tags: _, half: _, has_unseen_change: _, is_before_cut: _, has_same_digest: _,
+        input, expected, relevant, now, rival, details, on_ref,
+        before: _, is_as_now: _, id: _, place: _, tags: _, half: _,
+        has_unseen_change: _, is_before_cut: _, has_same_digest: _,
     } = case;
     *input = WITHHELD.into();
     (*expected, *relevant) = Default::default();
     earlier.iter_mut().chain(rival.as_deref_mut()).chain([&mut *now]).for_each(result);
-    *before = Before::new(earlier, now);
+
     if let Some(CaseDetails { description, assertions, extras }) = details.as_deref_mut() {
         (*description, *extras) = (None, None);
         assertions.iter_mut().for_each(assertion);
@@ -67,6 +68,7 @@ fn case(case: &mut CaseOutcome) {
         result(on_ref);
         assertions.iter_mut().for_each(assertion);
     }
+    case.set_before(earlier);
 }
 
 fn result(result: &mut CaseResult) {

@@ -36,7 +36,7 @@ pub(super) fn annotations(outcomes: &[(&Outcome, &Path)]) -> String {
             suites.filter_map(move |(suite, subjects)| Some((suite, subjects.get(turn)?)))
         });
         for (&(outcome, prefix), subject) in in_turn.take(MOST_OF_A_LEVEL) {
-            commands += &subject.annotation(outcome).command(level, prefix);
+            commands += &subject.command(level, outcome, prefix);
         }
         let more = suites.iter().map(Vec::len).sum::<usize>().saturating_sub(MOST_OF_A_LEVEL);
         left_out.extend((more > 0).then(|| counted(more, &format!("more {level}"))));
@@ -107,29 +107,38 @@ fn cases_behind<'a>(results: &'a Results, test: &Test) -> Vec<(&'a CaseOutcome, 
     short.into_iter().map(|(_, case)| (case, metric)).collect()
 }
 
-impl<'a> Subject<'a> {
-    fn annotation(&self, outcome: &'a Outcome) -> Annotation<'a> {
+impl Subject<'_> {
+    fn command(&self, level: &str, outcome: &Outcome, prefix: &Path) -> String {
         let suite = plain(&outcome.name);
-        let line = |text: &str| excerpt(&plain(text), LONGEST_MESSAGE / 2);
-        match *self {
-            Self::Problem(Problem { message, place, help, .. }) => Annotation {
-                place: place.as_ref().unwrap_or(&outcome.file),
-                title: suite,
-                message: line(message)
-                    + &help.as_ref().map_or(String::new(), |help| format!("\n{}", line(help))),
-            },
-            Self::Test(test) => Annotation {
-                place: place_of(outcome, test),
-                title: test.name(&outcome.name),
-                message: short_message(outcome, test, LONGEST_MESSAGE),
-            },
-            Self::Case(results, case, metric) => Annotation {
-                place: place_of_case(results, case, metric),
-                title: format!("{suite}: {}", shown(&case.id)),
-                message: excerpt(&about_case(results, case, metric), LONGEST_MESSAGE),
-            },
-        }
+        let (place, title, message) = match *self {
+            Self::Problem(Problem { message, place, help, .. }) => {
+                let lines = [message].into_iter().chain(help);
+                let lines: Vec<_> =
+                    lines.map(|it| excerpt(&plain(it), LONGEST_MESSAGE / 2)).collect();
+                (place.as_ref().unwrap_or(&outcome.file), suite, lines.join("\n"))
+            }
+            Self::Test(test) => {
+                let message = short_message(outcome, test, LONGEST_MESSAGE);
+                (place_of(outcome, test), test.name(&outcome.name), message)
+            }
+            Self::Case(results, case, metric) => (
+                place_of_case(results, case, metric),
+                format!("{suite}: {}", shown(&case.id)),
+                excerpt(&about_case(results, case, metric), LONGEST_MESSAGE),
+            ),
+        };
+        command(level, (prefix, place), &title, &message)
     }
+}
+
+fn command(level: &str, (prefix, place): (&Path, &Place), title: &str, message: &str) -> String {
+    // GitHub matches a path by its characters. A run that could not start has no file.
+    let place = match plain(&portable(&without_dots(&prefix.join(place.path())))) {
+        file if file.is_empty() => file,
+        file => format!("file={},line={},", property(&file), place.line.max(1)),
+    };
+    let title = property(&excerpt(title, LONGEST_TITLE));
+    format!("::{level} {place}title={title}::{}\n", data(message))
 }
 
 /// The line of the case's own missed assertion, or else of the case. An assertion of the whole suite is
@@ -154,6 +163,7 @@ fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> S
     let list =
         |texts: &[String], separator| (!texts.is_empty()).then(|| shown_all(texts, separator));
     let is_of_ranking = metric.is_some_and(|metric| results.metrics[metric].is_of_retrieval);
+    let label_of_output = if before.is_some() { "now" } else { "output" };
     let fields = [
         ("about", case.description().map(shown)),
         ("input", Some(shown(&case.input.text()))),
@@ -161,10 +171,7 @@ fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> S
         ("relevant", list(&case.relevant, ", ").filter(|_| is_of_ranking)),
         ("got", list(&case.now.reply.retrieved(), ", ").filter(|_| is_of_ranking)),
         ("before", before.and_then(|before| before.output()).map(shown)),
-        (
-            if before.is_some() { "now" } else { "output" },
-            case.now.reply.shown().as_deref().map(shown),
-        ),
+        (label_of_output, case.now.reply.shown().as_deref().map(shown)),
         ("error", case.now.error.as_deref().map(shown)),
     ];
     let is_of_assertions = metric.is_some_and(|metric| results.metrics[metric].is_of_assertions());
@@ -174,29 +181,6 @@ fn about_case(results: &Results, case: &CaseOutcome, metric: Option<usize>) -> S
     let fields = fields.into_iter().filter_map(|(label, text)| Some((label, text?)));
     let fields = fields.chain(missed).chain(diff).map(|(label, text)| format!("{label:8}  {text}"));
     score.into_iter().chain(fields).collect::<Vec<_>>().join("\n")
-}
-
-struct Annotation<'a> {
-    place: &'a Place,
-    title: String,
-    message: String,
-}
-
-impl Annotation<'_> {
-    fn command(&self, level: &str, prefix: &Path) -> String {
-        // GitHub matches a path by its characters.
-        let file = plain(&portable(&without_dots(&prefix.join(self.place.path()))));
-        // A run that could not start has no file.
-        let place = match file.is_empty() {
-            true => String::new(),
-            false => format!("file={},line={},", property(&file), self.place.line.max(1)),
-        };
-        format!(
-            "::{level} {place}title={}::{}\n",
-            property(&excerpt(&self.title, LONGEST_TITLE)),
-            data(&self.message)
-        )
-    }
 }
 
 fn data(text: &str) -> String {
@@ -214,10 +198,9 @@ mod tests {
     #[test]
     fn a_path_starts_at_the_root_of_the_repository() {
         let place = Place::file("./evals/../data/a,b:c.csv").at(7, 0);
-        let annotation =
-            Annotation { place: &place, title: "a::b".into(), message: "5%\nx".into() };
+
         assert_eq!(
-            annotation.command("error", Path::new("crates/app")),
+            command("error", (Path::new("crates/app"), &place), "a::b", "5%\nx"),
             "::error file=crates/app/data/a%2Cb%3Ac.csv,line=7,title=a%3A%3Ab::5%25%0Ax\n"
         );
     }

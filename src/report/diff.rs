@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use unicode_width::UnicodeWidthChar;
 
-/// A stretch of both texts.
 pub(super) struct Piece<'a> {
     pub texts: [&'a str; 2],
     pub is_change: bool,

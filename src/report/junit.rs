@@ -3,7 +3,7 @@
 use std::slice;
 
 use super::escape::{markup, text};
-use super::overview::{Counts, first_line, place_of};
+use super::overview::{counts, first_line, place_of};
 use super::{Paint, message, summary, warnings};
 use crate::error::portable;
 use crate::outcome::{Outcome, Status};
@@ -19,7 +19,7 @@ pub(super) fn render(outcomes: &[Outcome]) -> String {
 
 /// A test that failed without a measurement is an error, not a failure.
 fn totals(outcomes: &[Outcome]) -> String {
-    let Counts { passed, failed, ignored } = Counts::of(outcomes);
+    let [passed, failed, ignored] = counts(outcomes);
     let unmeasured = outcomes.iter().filter(|outcome| outcome.results().is_none());
     let errors = unmeasured.flat_map(Outcome::failures).count();
     format!(

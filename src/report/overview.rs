@@ -51,26 +51,17 @@ impl Standing {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Counts {
-    pub passed: usize,
-    pub failed: usize,
-    pub ignored: usize,
-}
-
-impl Counts {
-    pub fn of(outcomes: &[Outcome]) -> Self {
-        let tests = || outcomes.iter().flat_map(|outcome| &outcome.tests);
-        let [passed, failed, ignored] = [Status::Passed, Status::Failed, Status::Ignored]
-            .map(|wanted| tests().filter(|(_, status)| *status == wanted).count());
-        Self { passed, failed, ignored }
-    }
+/// How many tests passed, failed and were ignored.
+pub(super) fn counts(outcomes: &[Outcome]) -> [usize; 3] {
+    let tests = || outcomes.iter().flat_map(|outcome| &outcome.tests);
+    [Status::Passed, Status::Failed, Status::Ignored]
+        .map(|wanted| tests().filter(|it| it.1 == wanted).count())
 }
 
 /// The verdict on a whole run.
 pub(super) fn headline(outcomes: &[Outcome]) -> (Standing, String) {
     let standing = outcomes.iter().map(Standing::of_suite).min().unwrap_or(Standing::Untested);
-    let Counts { passed, failed, ignored } = Counts::of(outcomes);
+    let [passed, failed, ignored] = counts(outcomes);
     let words = match standing {
         Standing::Failed => {
             format!("{} of {} failed", thousands(failed), counted(passed + failed, "test"))

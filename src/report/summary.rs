@@ -2,7 +2,7 @@
 
 use super::figures::{shown, signed};
 use super::{Paint, aligned, replies, tables};
-use crate::commands::Commands;
+use crate::commands::ACCEPT_EXPORTED;
 use crate::gate::Diagnosis;
 use crate::outcome::{
     Approval, BaselineOutcome, Diagnosed, MetricOutcome, Outcome, Partial, Purpose, Results, State,
@@ -83,7 +83,6 @@ fn size(results: &Results) -> String {
     parts.join(", ")
 }
 
-/// Lists the rules that `--approve` waived.
 fn waivers(outcome: &Outcome) -> Vec<String> {
     let Some(Approval { against, waived }) = &outcome.approval else { return Vec::new() };
     let approved = format!("approved, so the gate of {against} does not apply");
@@ -145,9 +144,7 @@ fn facts(results: &Results, outcome: &Outcome) -> Vec<String> {
                 outcome.commands.accept().join(", or ")
             )),
             Written::Exported => Some(format!(
-                "{}; to keep that in the baseline: {}, with this run's report folder",
-                why?,
-                Commands::accept_exported()
+                "{}; to keep that in the baseline: {ACCEPT_EXPORTED}, with this run's report folder", why?
             )),
             Written::Withheld => Some(format!(
                 "{}; to keep that in the baseline, run with --accept or INSTA_UPDATE=always",

@@ -2,7 +2,7 @@
 
 use super::figures::{more_of, shown};
 use super::matrix::{SideBySide, side_by_side};
-use super::overview::Counts;
+use super::overview::counts;
 use super::{Paint, aligned, brief_summary, messages, summary};
 use crate::outcome::{Outcome, Results};
 use crate::suite::Test;
@@ -77,7 +77,7 @@ fn every_case(results: &Results, paint: Paint) -> String {
 }
 
 fn conclusion(outcomes: &[Outcome], paint: Paint) -> String {
-    let Counts { passed, failed, ignored } = Counts::of(outcomes);
+    let [passed, failed, ignored] = counts(outcomes);
     let word = match (passed, failed) {
         (0, 0) => paint.caution("nothing ran"),
         (_, 0) => paint.good("ok"),

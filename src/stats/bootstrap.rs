@@ -36,7 +36,12 @@ pub(crate) fn bootstrap(
 ) -> Distribution {
     let copies: Vec<usize> = units.distinct().map(|(_, copies)| copies).collect();
     let rows = PackedRows::of(units);
-    let poissons = poissons_by_copies(&copies);
+    // Rows with equal numbers of copies share a table, so a corpus metric's tables fit the CPU cache.
+    let (aim, mut poissons) =
+        ((1.0 - 1.5 / (units.count() as f64).sqrt()).max(0.0), BTreeMap::new());
+    for &copies in &copies {
+        poissons.entry(copies).or_insert_with(|| Poisson::new(copies as f64 * aim));
+    }
     let sampler = Sampler::new(&copies, &poissons);
 
     let mut seeds = Random::new(resampling.seed);
@@ -60,16 +65,6 @@ pub(crate) fn bootstrap(
     };
     values.sort_unstable_by_key(|value| value.0);
     Distribution(values)
-}
-
-/// Rows with equal numbers of copies share a table, so a corpus metric's tables fit the CPU cache.
-fn poissons_by_copies(copies: &[usize]) -> BTreeMap<usize, Poisson> {
-    let aim = (1.0 - 1.5 / (copies.iter().sum::<usize>() as f64).sqrt()).max(0.0);
-    let mut poissons = BTreeMap::new();
-    for &copies in copies {
-        poissons.entry(copies).or_insert_with(|| Poisson::new(copies as f64 * aim));
-    }
-    poissons
 }
 
 struct Sampler<'a> {
@@ -110,12 +105,10 @@ impl<'a> Sampler<'a> {
 }
 
 impl Distribution {
-    /// The share of rounds under `bound`.
     pub fn below(&self, bound: Fixed) -> Fixed {
         self.share(self.0.partition_point(|&value| value < bound))
     }
 
-    /// The share of rounds over `bound`.
     pub fn above(&self, bound: Fixed) -> Fixed {
         self.share(self.0.len() - self.0.partition_point(|&value| value <= bound))
     }

@@ -10,7 +10,6 @@ pub(crate) fn normal_quantile(probability: f64) -> f64 {
     Normal::standard().inverse_cdf(probability)
 }
 
-/// The chance of at most `successes` in `trials`.
 pub(crate) fn binomial_at_most(successes: usize, trials: usize, probability: f64) -> f64 {
     Binomial::new(probability, trials as u64).map_or(1.0, |binomial| binomial.cdf(successes as u64))
 }

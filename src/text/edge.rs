@@ -13,7 +13,7 @@ choice! {
         Word = "word",
         /// As `Word`, but the last word may have an ending, like `refund` in `refunds`.
         Stem = "stem",
-        /// Anywhere.
+        /// Anywhere in the text.
         Substring = "substring",
     }
 }

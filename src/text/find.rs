@@ -74,7 +74,6 @@ impl<'a> Passage<'a> {
         }
     }
 
-    /// Whether the passage is the answer.
     pub fn is(&self, wanted: &NormalisedAnswer) -> bool {
         self.finished(wanted.style).text == wanted.text
     }

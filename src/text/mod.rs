@@ -40,7 +40,6 @@ pub(crate) use plain::{counted, excerpt, is_disruptive, plain, thousands};
 pub(crate) use reasoning::{reasoning_mark, without_reasoning};
 pub(crate) use sentences::sentences;
 
-/// Whether `text` has nothing but white space.
 pub(crate) fn is_blank(text: &str) -> bool {
     text.trim().is_empty()
 }

@@ -48,7 +48,6 @@ enum Keep {
     Everything,
 }
 
-/// A normaliser with its options.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Normalisation {
     pub normaliser: Normaliser,
@@ -302,7 +301,6 @@ fn folded_with_humps(text: &str) -> Draft {
     draft
 }
 
-/// Where the run of word characters from `at` ends.
 fn word_end(text: &str, mut at: usize, in_word: fn(char) -> bool) -> usize {
     let (bytes, end) = (text.as_bytes(), text.len());
     while at < end {
@@ -324,7 +322,6 @@ pub(crate) fn folded(text: &str) -> String {
     tokens(&folded).collect::<Vec<_>>().join(" ")
 }
 
-/// The tokens of a text in normal form.
 pub(crate) fn tokens(normalised: &str) -> impl Iterator<Item = &str> {
     normalised.split(is_space).filter(|token| !token.is_empty())
 }

@@ -111,7 +111,6 @@ pub(super) fn scaled(plain: &str, power: isize) -> String {
     }
 }
 
-/// One number in a text.
 #[derive(Debug, Clone, Copy)]
 struct Numeral<'a> {
     is_negative: bool,

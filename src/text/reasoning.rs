@@ -33,7 +33,6 @@ pub(crate) fn without_reasoning(output: &str) -> Option<&str> {
     Some(rest)
 }
 
-/// The first mark of reasoning that `text` holds.
 pub(crate) fn reasoning_mark(text: &str) -> Option<&'static str> {
     let text = Some(text).filter(|it| may_have_mark(it))?;
     let marks = BLOCKS.into_iter().flat_map(<[_; 2]>::from);

@@ -17,7 +17,7 @@ pub(crate) const MUST_PASS_REPLIES: usize = 4;
 pub(crate) struct Bars {
     /// One for each column.
     pub metrics: Vec<MetricBar>,
-    /// The rows of the `must_pass` cases.
+    /// The positions of the `must_pass` cases' rows.
     pub must_pass: Vec<usize>,
 }
 
@@ -65,8 +65,8 @@ impl Bars {
                 let has_missed =
                     |&row: &usize| scores_of(now, row, column).any(|it| it < Fixed::ONE);
                 wanted.confirm(&(0..now.rows.len()).filter(has_missed).collect::<Vec<_>>());
-            } else if bar.is_open(now, column, baseline, wanted.limit) {
-                wanted.another_pass(column);
+            } else if bar.is_open(column, baseline, wanted) {
+                wanted.passes(column, now.whole_passes(column) + 1);
             }
         }
     }
@@ -80,13 +80,8 @@ fn scores_of(now: &Scores, row: usize, column: usize) -> impl Iterator<Item = Fi
 impl MetricBar {
     /// A threshold that is missed gets every pass, unless the system is steady. One that is met stays
     /// open while sampling could explain the gap to it.
-    fn is_open(
-        &self,
-        now: &Scores,
-        column: usize,
-        baseline: Option<&Pairing<'_>>,
-        limit: usize,
-    ) -> bool {
+    fn is_open(&self, column: usize, baseline: Option<&Pairing<'_>>, wanted: &Wanted<'_>) -> bool {
+        let Wanted { now, limit, .. } = *wanted;
         let Some(value) = now.value(column) else { return false };
         let (pooling, passes) = (now.columns[column].pooling, now.whole_passes(column));
         if !self.limits.allow(value) {

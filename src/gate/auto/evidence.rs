@@ -18,7 +18,7 @@ use crate::stats::Fixed;
 use crate::threads::map_each;
 
 pub(crate) struct Evidence<'a> {
-    pairing: &'a Pairing<'a>,
+    pub(super) pairing: &'a Pairing<'a>,
     /// One for each column of the run.
     series: Vec<Result<Series<'a>, Unpaired>>,
     /// The columns that get a verdict.
@@ -56,10 +56,6 @@ impl<'a> Evidence<'a> {
         };
         let slices = gated.iter().filter_map(sliced).collect();
         Self { pairing, series, gated, limit, steady_changes, slices }
-    }
-
-    pub fn pairing(&self) -> &Pairing<'a> {
-        self.pairing
     }
 
     /// The slices of a column that regress by themselves, where chance does not explain it.
@@ -154,11 +150,12 @@ impl<'a> Evidence<'a> {
     /// Step 3: asks the cases of each open metric or slice again.
     pub(super) fn ask_more_passes(&self, wanted: &mut Wanted<'_>) {
         for metric in self.metrics().into_iter().filter(|metric| !metric.is_finished()) {
+            let column = metric.series.column;
             // To stop early would fail a metric that has to improve, so it gets every pass.
             if metric.policy.require == Require::Better {
-                wanted.passes(metric.series.column, wanted.limit);
+                wanted.passes(column, wanted.limit);
             } else if metric.is_open() {
-                wanted.another_pass(metric.series.column);
+                wanted.passes(column, wanted.now.whole_passes(column) + 1);
             } else {
                 for scores in self.slices_of(metric) {
                     self.on_slice(metric, scores, |slice| {
@@ -197,25 +194,21 @@ impl<'a> Evidence<'a> {
 
     /// Step 4: the verdict on each gated column.
     pub(in crate::gate) fn decide(&self) -> Vec<(usize, Result<Decision, Unpaired>)> {
-        let metrics = self.metrics();
-        let (compared, chances): (Vec<_>, Vec<_>) = map_each(&metrics, |metric| {
+        let compare = |metric: &GatedMetric<'_>| {
             let Series { pairing, column, ref cases, .. } = *metric.series;
             let rows = cases.iter().map(|case| case.row);
             let comparison = compare_rows(pairing, column, &metric.policy, rows).ok()?;
             Some(((comparison, metric.policy), (column, metric.chance())))
-        })
-        .into_iter()
-        .flatten()
-        .unzip();
-        let decided =
-            decide(compared).into_iter().zip(chances).map(|(decision, (column, chance))| {
-                let verdict = verdict(chance.finding, &decision);
-                (column, Ok(Decision { verdict, chance: Some(chance), ..decision }))
-            });
-        let unpaired = self.gated.iter().filter_map(|&(column, _)| {
-            Some((column, Err(self.series[column].as_ref().err()?.clone())))
+        };
+        let (compared, chances): (_, Vec<_>) =
+            map_each(&self.metrics(), compare).into_iter().flatten().unzip();
+        let decided = decide(compared).into_iter().zip(chances).map(|(it, (column, chance))| {
+            let verdict = verdict(chance.finding, &it);
+            (column, Ok(Decision { verdict, chance: Some(chance), ..it }))
         });
-        decided.chain(unpaired).collect()
+        let unpaired =
+            |column: usize| Some((column, Err(self.series[column].as_ref().err()?.clone())));
+        decided.chain(self.gated.iter().filter_map(|it| unpaired(it.0))).collect()
     }
 }
 

@@ -19,7 +19,6 @@ pub(super) struct GatedMetric<'a> {
 }
 
 impl<'a> GatedMetric<'a> {
-    /// Whether there is no reply left to ask for.
     pub fn is_finished(&self) -> bool {
         self.is_steady || self.series.passes >= self.limit
     }

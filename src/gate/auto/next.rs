@@ -23,7 +23,7 @@ pub(crate) fn next_replies<'a>(
     if wanted.is_met() {
         compared().for_each(|evidence| evidence.ask_more_passes(&mut wanted));
         if !baselines.iter().any(Evidence::is_steady_throughout) {
-            bars.ask_more_passes(baselines.first().map(Evidence::pairing), &mut wanted);
+            bars.ask_more_passes(baselines.first().map(|it| it.pairing), &mut wanted);
         }
     }
     wanted

@@ -59,7 +59,11 @@ impl<'a> Series<'a> {
         let side = if before.clone().any(|tally| tally == first_now) {
             Ordering::Equal
         } else {
-            side(self.range(now.clone()), self.range(before.clone()))
+            match (self.range(now.clone()), self.range(before.clone())) {
+                ([_, high], [low_before, _]) if high < low_before => Ordering::Less,
+                ([low, _], [_, high_before]) if low > high_before => Ordering::Greater,
+                _ => Ordering::Equal,
+            }
         };
         // A case with an error is not compared in a baseline. To count one here would show as a
         // drop, so it counts only if no reply to it was as good as before.
@@ -152,16 +156,5 @@ impl<'a> Series<'a> {
         before: usize,
     ) -> impl Iterator<Item = &'a Tally> + use<'a> {
         self.before(case).cycle().take(before).chain(self.now(case.row).take(self.passes))
-    }
-}
-
-/// Where one range lies from another, if they do not touch.
-fn side([low, high]: [Fixed; 2], [other_low, other_high]: [Fixed; 2]) -> Ordering {
-    if high < other_low {
-        Ordering::Less
-    } else if low > other_high {
-        Ordering::Greater
-    } else {
-        Ordering::Equal
     }
 }

@@ -53,10 +53,6 @@ impl<'a> Wanted<'a> {
         self.raise(row, replies_of(&self.now.rows[row]) + 1);
     }
 
-    pub(super) fn another_pass(&mut self, column: usize) {
-        self.passes(column, self.now.whole_passes(column) + 1);
-    }
-
     pub(super) fn passes(&mut self, column: usize, count: usize) {
         for (index, row) in self.now.rows.iter().enumerate() {
             if row.each_reply(column).next().is_some() {

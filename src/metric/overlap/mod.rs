@@ -43,7 +43,6 @@ impl Numbered {
     }
 }
 
-/// How many n-grams `tokens` has.
 pub(super) fn ngrams(tokens: &[Token], n: usize) -> usize {
     (tokens.len() + 1).saturating_sub(n)
 }

@@ -102,12 +102,10 @@ impl Ranking {
 
 impl Metric for Ranking {
     fn signature(&self) -> String {
-        let mut signature = self.measure.to_string();
-        signature.extend(self.k.map(|k| format!("@{k}")));
-        signature.push_str(" v1");
-        signature.extend((self.level != 1).then(|| format!(" relevance_level={}", self.level)));
-        signature.extend(self.stage.as_ref().map(|stage| format!(" stage={stage}")));
-        signature
+        let cutoff = self.k.map(|k| format!("@{k}")).unwrap_or_default();
+        let level = (self.level != 1).then(|| format!(" relevance_level={}", self.level));
+        let stage = self.stage.as_ref().map(|stage| format!(" stage={stage}")).unwrap_or_default();
+        format!("{}{cutoff} v1{}{stage}", self.measure, level.unwrap_or_default())
     }
 
     fn properties(&self) -> Properties<'_> {

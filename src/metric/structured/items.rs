@@ -69,9 +69,7 @@ impl<'a> Items<'a> {
             .filter(|slots| slots.as_str().is_none() && root.entries().iter().all(is_beside_slots));
         match &wrapped.unwrap_or(root).value {
             Value::Map(slots) => {
-                slots
-                    .iter()
-                    .for_each(|slot| items.add_values(&slot.key.as_str().into(), &slot.node));
+                slots.iter().for_each(|it| items.add_values(&it.key[..].into(), &it.node))
             }
             Value::List(list) => {
                 for node in list {

@@ -24,17 +24,14 @@ pub(in crate::metric) fn parse(text: &str) -> Result<Node, String> {
             "has more than {MOST_PARTS} commas and brackets, too many to read as JSON"
         ));
     }
-    strictly(json_in(text))
-}
-
-/// Our parser allows `NaN` and raw tabs, which a program that reads this output would refuse.
-fn strictly(text: &str) -> Result<Node, String> {
+    let text = json_in(text);
     let node = json::try_parse(text, &Place::file("")).map_err(|error| match error {
         Error::Syntax(why) | Error::TooLarge(why) => format!("is not JSON: {}", why.message),
         Error::RepeatedKeys(key, _) => {
             format!("is ambiguous JSON: {}", excerpt(&format!("`{key}` is given twice")))
         }
     })?;
+    // Our parser allows `NaN` and raw tabs, which a program that reads this output would refuse.
     serde_json::from_str::<IgnoredAny>(text).map_err(|error| format!("is not JSON: {error}"))?;
     Ok(node)
 }

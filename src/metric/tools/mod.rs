@@ -161,14 +161,9 @@ impl Metric for Tools {
             self.expected(case).is_ok_and(|it| it.iter().all(|call| !self.rules.counts(&call.name)))
         };
         let idle: Vec<&Case> = cases.iter().copied().filter(expects_none).collect();
-        let warning = idle.first().map(|_| {
-            let message = format!(
-                "under `extra: allow` any reply passes where no call is expected: {}",
-                name_cases(&idle)
-            );
-            Problem::at(&self.place, message)
-                .help("to allow only some tools, list them under `ignore` and remove `extra`")
-        });
-        warning.into_iter().collect()
+        let message = "under `extra: allow` any reply passes where no call is expected";
+        let warning = Problem::at(&self.place, format!("{message}: {}", name_cases(&idle)));
+        let help = "to allow only some tools, list them under `ignore` and remove `extra`";
+        Vec::from_iter((!idle.is_empty()).then(|| warning.help(help)))
     }
 }

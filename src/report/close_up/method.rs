@@ -3,7 +3,7 @@
 use super::CloseUp;
 use crate::outcome::CaseOutcome;
 use crate::report::outputs::Field;
-use crate::text::{Normalisation, Normalised, plain};
+use crate::text::{Normalised, plain};
 
 impl CloseUp<'_> {
     pub(super) fn method(self, case: &CaseOutcome, index: usize) -> Vec<Field> {
@@ -13,23 +13,17 @@ impl CloseUp<'_> {
             && let Some(style) = metric.signature.normalisation
             && let Some(output) = case.now.output().filter(|output| !self.is_excerpt(output))
         {
-            fields.extend(normal_forms(style, output, &case.expected).map(|it| ("compared", it)));
+            // The output is shown beside each expected answer, where normalising changes either.
+            let normalised = Normalised::new(output);
+            for answer in &case.expected {
+                let wanted = style.wanted(answer);
+                let (given, wanted) = (normalised.like(&wanted), &wanted.text);
+                if given != output || wanted != answer {
+                    fields
+                        .push(("compared", format!("`{}` with `{}`", plain(given), plain(wanted))));
+                }
+            }
         }
         fields
     }
-}
-
-/// The output beside each expected answer, where normalising changes either.
-fn normal_forms<'a>(
-    style: Normalisation,
-    output: &'a str,
-    expected: &'a [String],
-) -> impl Iterator<Item = String> + 'a {
-    let normalised = Normalised::new(output);
-    expected.iter().filter_map(move |answer| {
-        let wanted = style.wanted(answer);
-        let given = normalised.like(&wanted);
-        (given != output || wanted.text != *answer)
-            .then(|| format!("`{}` with `{}`", plain(given), plain(&wanted.text)))
-    })
 }

@@ -33,16 +33,12 @@ impl CloseUp<'_> {
         let mut lines = self.lines(self.texts(case, Extent::Whole));
         for (index, metric) in self.results.metrics.iter().enumerate() {
             lines.push(String::new());
-            match self.metric(case, index) {
-                Some(scored) => {
-                    lines.extend([scored, self.lines(self.method(case, index))].concat())
-                }
-                None => lines.push(format!(
-                    "{}  {}",
-                    self.paint.strong(plain(&metric.name)),
-                    self.paint.faint("does not score this case")
-                )),
-            }
+            let (name, words) =
+                (self.paint.strong(plain(&metric.name)), "does not score this case");
+            lines.extend(match self.metric(case, index) {
+                Some(scored) => [scored, self.lines(self.method(case, index))].concat(),
+                None => vec![format!("{name}  {}", self.paint.faint(words))],
+            });
         }
         lines
     }

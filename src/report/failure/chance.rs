@@ -51,7 +51,6 @@ impl Failure<'_> {
         )
     }
 
-    /// Why a comparison is not `improved`.
     pub(super) fn short_of_better(self, decision: &Decision) -> String {
         let Decision { comparison, policy, chance, .. } = decision;
         match chance {

@@ -258,7 +258,6 @@ fn change(comparison: &Comparison) -> String {
     format!("({}{unit}, 95% CI {})", signed(comparison.delta), signed_interval(comparison.interval))
 }
 
-/// How far a comparison is from `improved`.
 pub(super) fn distance_from_improved(Decision { comparison, policy, .. }: &Decision) -> String {
     let (better, rounds) = (percent(comparison.p_better), thousands(policy.rounds));
     let share = format!("better in {better} of {rounds} paired resamples");

@@ -2,7 +2,7 @@
 
 use super::Failure;
 use crate::against::how_to_approve;
-use crate::commands::Commands;
+use crate::commands::ACCEPT_EXPORTED;
 use crate::error::Problem;
 use crate::gate::Changes;
 use crate::outcome::{BaselineOutcome, NoBaseline, Written};
@@ -30,13 +30,12 @@ impl Failure<'_> {
                 (vec![problems::errors(&problem.into(), self.paint)], "To resolve it")
             }
             Ok(_) if baseline.is_accepted => (Vec::new(), ""),
-            Ok(changes)
-                if (baseline.has_gains || !baseline.mended_cases.is_empty())
-                    && !changes.alter_the_suite() =>
-            {
-                (self.changes(changes, baseline, &file), "To keep the gains")
+            Ok(changes) => {
+                let has_gains = baseline.has_gains || !baseline.mended_cases.is_empty();
+                let is_gain = has_gains && !changes.alter_the_suite();
+                let condition = if is_gain { "To keep the gains" } else { "If this is intended" };
+                (self.changes(changes, baseline, &file), condition)
             }
-            Ok(changes) => (self.changes(changes, baseline, &file), "If this is intended"),
         };
         if !baseline.loosened.is_empty() {
             lines.push(self.paint.bad("this branch loosens the gate"));
@@ -91,7 +90,7 @@ impl Failure<'_> {
             }
             Written::Exported => Some(format!(
                 "{condition}: download this run's report folder, then {}",
-                action(Commands::accept_exported())
+                action(ACCEPT_EXPORTED)
             )),
             Written::Withheld => Some(format!(
                 "{condition}: run again with {} and commit the snapshot. None is proposed in CI, or under INSTA_UPDATE=no.",

@@ -2,7 +2,7 @@
 
 use super::Failure;
 use super::cases::Against;
-use crate::gate::Limits;
+use crate::gate::{Estimate, Limits};
 use crate::order::Order;
 use crate::outcome::CaseOutcome;
 use crate::outcome::passing::Bar;
@@ -16,28 +16,22 @@ use crate::text::{counted, plain, thousands};
 impl Failure<'_> {
     pub(super) fn threshold(self, index: usize) -> Option<Vec<String>> {
         let metric = &self.results.metrics[index];
-        let estimate = metric.estimate.as_ref()?;
+        let estimate @ &Estimate { value, .. } = metric.estimate.as_ref()?;
         if let Some(on_ref) = metric.value_on_ref.filter(|_| self.results.meets_threshold(index)) {
             let headline = self.paint.bad(outside(&metric.name, on_ref, metric.limits)?);
             let mut lines = vec![
                 format!("{headline}, on the base's cases as the base has them"),
-                format!(
-                    "the cases that this branch adds or edits bring it to {:.3}",
-                    estimate.value
-                ),
+                format!("the cases that this branch adds or edits bring it to {value:.3}"),
             ];
             let is_lifted = |case: &&CaseOutcome| {
                 metric.gain(index, case.compared(), &case.now) > Some(Fixed::ZERO)
             };
             let lifted: Vec<_> = self.results.cases.iter().filter(is_lifted).collect();
             lines.extend(self.evidence(&lifted, index, Against::Baseline));
-            lines.extend([
-                String::new(),
-                format!("If this is intended, {}.", self.how_to_approve()),
-            ]);
+            lines.push(format!("\nIf this is intended, {}.", self.how_to_approve()));
             return Some(lines);
         }
-        let is_low = metric.limits.min.is_some_and(|min| estimate.value < min);
+        let is_low = metric.limits.min.is_some_and(|min| value < min);
         let [low, high] = estimate.interval;
         let is_outside =
             |case: &&CaseOutcome| case.now.scores[index].is_some_and(|it| metric.is_missed_by(it));
@@ -51,7 +45,7 @@ impl Failure<'_> {
             );
             format!("{} ({place})", self.paint.bad(words))
         } else {
-            let headline = self.paint.bad(outside(&metric.name, estimate.value, metric.limits)?);
+            let headline = self.paint.bad(outside(&metric.name, value, metric.limits)?);
             format!("{headline} (95% CI {low:.3} to {high:.3}, {all}; {place})")
         }];
         cases.order_by_key(|case| {

@@ -61,10 +61,8 @@ fn figure(history: &History, metric: &str) -> String {
     let (mut line, mut points) = (String::new(), String::new());
     for &(position, (now, step)) in &steps {
         let (x, y, version) = (x(position), y(now.value.get()), &history.versions[position]);
-        line += &format!(
-            "{}{x:.1} {y:.1}",
-            if matches!(step, Step::Changed(_)) && !line.is_empty() { 'L' } else { 'M' }
-        );
+        let pen = if matches!(step, Step::Changed(_)) && !line.is_empty() { 'L' } else { 'M' };
+        line += &format!("{pen}{x:.1} {y:.1}");
         let subject = version.commit.as_ref().map_or("", |commit| &commit.subject);
         let title = text(&format!("{:.3} at {} {subject}", now.value, version.name()));
         points +=

@@ -51,7 +51,6 @@ impl Address {
         }
     }
 
-    /// The `id` of the element that the address leads to.
     pub fn id(&self) -> &str {
         &self.0
     }

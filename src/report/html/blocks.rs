@@ -22,7 +22,7 @@ pub(super) fn fold(summary: &str, body: &str, is_open: bool) -> String {
     format!("<details{open}><summary>{summary}</summary>{body}</details>\n")
 }
 
-/// `policy` is the page's Content Security Policy.
+/// `policy` is the Content Security Policy, and `title` and `body` are HTML.
 pub(in crate::report) fn page(title: &str, policy: &str, style: &str, body: &str) -> String {
     const SHARED_STYLE: &str = include_str!("style/base.css");
     format!(

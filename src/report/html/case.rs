@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::calls;
+use crate::error::Place;
 use crate::metric::Note;
 use crate::outcome::{AssertionOutcome, CaseOutcome, CaseResult, OnRef, Results, Sources};
 use crate::report::figures::and_more;
@@ -161,7 +162,11 @@ fn assertions(case: &CaseOutcome, room: Room) -> Value {
     let of_ref = case.on_ref.iter().flat_map(|on_ref| &on_ref.assertions);
     let of_ref =
         of_ref.filter(|it| !it.holds() && !is_own(it)).map(|it| (it, "on the base".into()));
-    let own = case.assertions().iter().map(|it| (it, it.place.to_string()));
+    let place = |place: &Place| match place.path() == case.place.path() && place.line > 0 {
+        true => format!("line {}", place.line),
+        false => place.to_string(),
+    };
+    let own = case.assertions().iter().map(|it| (it, place(&it.place)));
     (own.chain(of_ref))
         // A case that errored misses every assertion, which says nothing about any one of them.
         .filter(|(it, _)| it.holds() || it.reason.is_some() || case.now.error.is_none())

@@ -9,7 +9,7 @@ use self::syntax::{cell, code, details, fenced, html_code, name_cell, prose, tab
 use super::Paint;
 use super::figures::{and_more, more_of};
 use super::matrix::{SideBySide, side_by_side};
-use super::overview::{self, Counts, Standing};
+use super::overview::{self, Standing, counts};
 use super::summary::{alerts, remarks, state};
 use super::tables::Rows;
 use crate::error::Place;
@@ -102,7 +102,7 @@ impl<'a> Section<'a> {
         !self.text.is_empty()
     }
 
-    /// Adds the title, the scores and the remarks.
+    /// Starts the section with its title, its scores and the remarks on them.
     fn open(&mut self, room: &mut Room) {
         let outcome = self.outcome;
         let mark_of_suite = format!("{} ", mark(Standing::of_suite(outcome)));
@@ -184,7 +184,7 @@ fn matrix(matrix: &SideBySide<'_>) -> String {
 
 fn overview(suites: &[&Outcome]) -> String {
     let row = |outcome: &&Outcome| {
-        let Counts { passed, failed, ignored } = Counts::of(slice::from_ref(outcome));
+        let [passed, failed, ignored] = counts(slice::from_ref(outcome));
         let name = name_cell(&plain(&outcome.name));
         let counts = [failed, passed, ignored].map(thousands);
         let name = format!("{} {name}", mark(Standing::of_suite(outcome)));

@@ -150,7 +150,6 @@ impl SideBySide<'_> {
         format!("{} entries side by side, each against `{first}`", self.entries.len())
     }
 
-    /// The heading of the cases that differ.
     pub fn disagreement(&self) -> String {
         match self.differing.len() {
             0 => "the entries score alike on every case".into(),

@@ -3,10 +3,10 @@
 use super::details::details;
 use super::rows::worst;
 use crate::baseline::{Row, Scores};
-use crate::case::{Case, CompactReply, Expected, Reply, Tally, first_half_id, negated_id};
+use crate::case::{Case, CompactReply, Expected, Reply, Tally, first_half_id};
 use crate::gate::Pairing;
 use crate::metric::Pooling;
-use crate::outcome::{Before, CaseOutcome, CaseResult, Half, ReplyCounts};
+use crate::outcome::{CaseOutcome, CaseResult, Half, ReplyCounts};
 use crate::run::score::{CaseReplies, ScoredReply};
 use crate::stats::Fixed;
 
@@ -19,12 +19,10 @@ pub(super) fn case_outcome(
 ) -> CaseOutcome {
     let graded = case.relevant.iter().flat_map(|relevant| relevant.grades());
     let has_pairs = case.pair.is_some() || scores.columns.iter().any(|column| column.of_pairs);
-    let half = || match first_half_id(&case.id) {
-        Some(first) => Some(Half::new(true, scores.position(first)?)),
-        None => Some(Half::new(false, scores.position(&negated_id(&case.id))?)),
-    };
+    let is_negated = first_half_id(&case.id).is_some();
+    let half = || Some(Half { is_negated, other: scores.other_half(row)? as u32 });
     let earlier = pairing.and_then(|pairing| pairing.earlier_row(row));
-    CaseOutcome {
+    let mut outcome = CaseOutcome {
         details: details(&case, (scores, row), pairing, &now),
         half: has_pairs.then(half).flatten(),
         relevant: graded.filter(|(_, grade)| *grade > 0).map(|(id, _)| id.clone()).collect(),
@@ -33,7 +31,8 @@ pub(super) fn case_outcome(
         id: case.id,
         place: case.place,
         tags: case.tags.into(),
-        before: Before::new(pairing.and_then(|pairing| earlier_result(pairing, row)), &now),
+        before: None,
+        is_as_now: false,
         now,
         rival: None,
         on_ref: None,
@@ -43,7 +42,9 @@ pub(super) fn case_outcome(
         has_same_digest: earlier.is_some_and(|it| {
             it.output.digest.is_some() && it.output.digest == scores.rows[row].output.digest
         }),
-    }
+    };
+    outcome.set_before(pairing.and_then(|pairing| earlier_result(pairing, row)));
+    outcome
 }
 
 /// Makes one result of a case's replies. `row` is its row in `scores`.

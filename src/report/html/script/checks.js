@@ -4,12 +4,12 @@
 const FEW_CHECKS = 3;
 
 /** @type {(found: Case, isOpen: boolean) => Field[]} */
-function assertionFields({ assertions = [], place }, isOpen) {
+function assertionFields({ assertions = [] }, isOpen) {
   if (assertions.length === 0) return [];
   const missed = assertions.filter(({ held }) => held < 1).sort((a, b) => Number(b.hasBroken ?? false) - Number(a.hasBroken ?? false));
   const holding = assertions.filter(({ held }) => held === 1);
   const shown = isOpen ? [...missed, ...holding] : missed.slice(0, FEW_CHECKS);
-  const list = shown.length > 0 ? [element("ul", { className: "checks" }, ...shown.map((each) => assertion(each, place, isOpen)))] : [];
+  const list = shown.length > 0 ? [element("ul", { className: "checks" }, ...shown.map((each) => assertion(each, isOpen)))] : [];
   if (shown.length === assertions.length) return [["assertions", list]];
   const rest = [
     ...(missed.length > shown.length ? [`${thousands(missed.length - shown.length)} more missed`] : []),
@@ -18,15 +18,13 @@ function assertionFields({ assertions = [], place }, isOpen) {
   return [["assertions", [...list, openingButton(rest.join("; "))]]];
 }
 
-/** @type {(assertion: Assertion, placeOfCase: string, isOpen: boolean) => HTMLElement} */
-function assertion(shown, placeOfCase, isOpen) {
+/** @type {(assertion: Assertion, isOpen: boolean) => HTMLElement} */
+function assertion(shown, isOpen) {
   const { text, place, held, reason } = shown;
   const verdict = held === 1 ? span("badge passed", "holds") : span("badge failed", shown.hasBroken ? "broke" : "fails");
   const share = held > 0 && held < 1 ? [span("faint", ` in ${Math.round(100 * (1 - held))}% of the replies`)] : [];
   const why = reason === undefined ? [] : [element("p", {}, ...sentence(reason, isOpen))];
-  const file = placeOfCase.replace(/\d+$/, "");
-  const where = span("place", place.startsWith(file) ? `line ${place.slice(file.length)}` : place);
-  return element("li", {}, verdict, element("div", {}, element("code", {}, ...plain(text, isOpen)), ...share, " ", where, ...why));
+  return element("li", {}, verdict, element("div", {}, element("code", {}, ...plain(text, isOpen)), ...share, " ", span("place", place), ...why));
 }
 
 /** @type {(found: Case, isOpen: boolean) => Field[]} */

@@ -3,6 +3,8 @@
     cargo build
     python3 examples/benches/first_build.py target/debug/evalgate
 
+With `--baseline CHECKOUT`, it times the dependency that `init` writes, on that checkout and on this one.
+
 Each build starts from an empty target folder, with the versions in Cargo.lock already downloaded.
 It is an error if a build takes more CPU time than its limit, which is a multiple of the first's.
 """
@@ -29,6 +31,7 @@ class Dependency:
     # Replaces the line that `init` writes.
     line: str | None
     limit: float
+    checkout: Path = CHECKOUT
 
 
 DEPENDENCIES = [
@@ -41,11 +44,11 @@ DEPENDENCIES = [
 def build(dependency: Dependency, evalgate: Path) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         measure(["cargo", "init", "--lib", "--name", "app", "--vcs", "none"], folder)
-        measure([evalgate, "init", "--path", CHECKOUT], folder)
+        measure([evalgate, "init", "--path", dependency.checkout], folder)
         if (line := dependency.line) is not None:
             manifest = Path(folder, "Cargo.toml")
             manifest.write_text(re.sub(r"(?m)^evalgate = .*$", lambda _: line, manifest.read_text()))
-        shutil.copy(CHECKOUT / "Cargo.lock", folder)
+        shutil.copy(dependency.checkout / "Cargo.lock", folder)
         measure(["cargo", "fetch"], folder)
         # An empty wrapper turns off a compiler cache.
         variables = {"CARGO_TARGET_DIR": str(Path(folder, "target")), "RUSTC_WRAPPER": ""}
@@ -60,19 +63,26 @@ def dependencies_built(run: Run) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Times a new crate's first build.")
     parser.add_argument("evalgate", type=Path, help="the binary whose `init` sets the crate up")
+    parser.add_argument("--baseline", type=Path, help="a checkout of another commit, to compare this one with")
+    parser.add_argument("--limit", type=float, default=1.0, help="the most CPU time, as a multiple of the baseline's")
     parser.add_argument("--rounds", type=int, default=1)
     options = parser.parse_args()
 
-    evalgate = options.evalgate.resolve()
+    evalgate, dependencies = options.evalgate.resolve(), DEPENDENCIES
+    if options.baseline:
+        dependencies = [
+            Dependency("The baseline", None, 1.0, options.baseline.resolve()),
+            Dependency("This checkout", None, options.limit),
+        ]
     # CPU time rises when the machine is busy, so the builds run together, under the same load.
-    with ThreadPoolExecutor(len(DEPENDENCIES)) as pool:
-        rounds = [list(pool.map(lambda each: build(each, evalgate), DEPENDENCIES)) for _ in range(options.rounds)]
+    with ThreadPoolExecutor(len(dependencies)) as pool:
+        rounds = [list(pool.map(lambda each: build(each, evalgate), dependencies)) for _ in range(options.rounds)]
     runs = [summary(of_dependency) for of_dependency in zip(*rounds)]
     ratios = [run.cpu / runs[0].cpu for run in runs]
     print("| The dependency | Crates | CPU time | Times the first |\n" + "| --- " * 4 + "|")
-    for dependency, run, ratio in zip(DEPENDENCIES, runs, ratios):
+    for dependency, run, ratio in zip(dependencies, runs, ratios):
         print(f"| {dependency.name} | {dependencies_built(run)} | {run.cpu:.0f} s | {ratio:.2f} |")
-    for dependency, ratio in zip(DEPENDENCIES, ratios):
+    for dependency, ratio in zip(dependencies, ratios):
         if ratio > dependency.limit:
             sys.exit(f"{dependency.name}: above the limit of {dependency.limit}")
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Serialize;
 
+use crate::order::Order;
 use super::Rows;
 use super::columns::Columns;
 use super::sink::Sink;
@@ -89,7 +90,7 @@ impl Generated {
             row.move_to(place);
             // A `HashMap` has another order in each process, and a derived id must not.
             if let Value::Map(entries) = &mut row.value {
-                entries.sort_by(|a, b| a.key.cmp(&b.key));
+                entries.order_by(|a, b| a.key.cmp(&b.key));
                 entries
                     .iter_mut()
                     .filter(|it| it.key != "stages")

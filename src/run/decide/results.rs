@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
+use crate::order::Order;
 use super::alike::all_alike;
 use super::baseline::baseline_outcome;
 use super::cases::{case_outcome, result};
@@ -240,7 +241,7 @@ fn case_outcomes(
         outcome
     });
     outcomes.reverse();
-    outcomes.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+    outcomes.order_by(|a, b| a.id.cmp(&b.id));
     outcomes
 }
 

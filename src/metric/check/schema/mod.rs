@@ -8,6 +8,7 @@ use std::path::Path;
 use boon::CompileError;
 use serde_json::Value as Json;
 
+use crate::order::Order;
 use self::validator::{ADDRESS, MOST_VALUES, Validator, is_deeper};
 use super::common::{Check, Finding, SchemaOptions};
 use crate::case::{Case, Digest, Reply};
@@ -158,7 +159,7 @@ fn feed(node: &Node, digest: &mut Digest) {
     match &node.value {
         Value::Map(entries) => {
             let mut entries: Vec<_> = entries.iter().collect();
-            entries.sort_by_key(|entry| &entry.key);
+            entries.order_by_key(|entry| &entry.key);
             digest.add("{").add(&entries.len().to_string());
             entries.iter().for_each(|entry| feed(&entry.node, digest.add(&entry.key)));
         }

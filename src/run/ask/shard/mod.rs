@@ -10,6 +10,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::order::Order;
 use super::call::{Call, CallResult, Deliver, Job, Round, Shard};
 use super::code::Code;
 use super::finished::Finished;
@@ -60,7 +61,7 @@ pub(crate) fn collect(
 fn share(job: &Job<'_>, shard: Shard) -> Vec<Call> {
     let mut firsts = Round::passes(job.suite, job.side, job.repeats()).calls;
     firsts.retain(|call| job.suite.cases[call.case].earlier_turns() == 0);
-    firsts.sort_by_key(|call| &job.suite.cases[call.case].id);
+    firsts.order_by_key(|call| &job.suite.cases[call.case].id);
     let turns = |call: Call| {
         turns_around(&job.suite.cases, call.case).map(move |case| Call { case, ..call })
     };

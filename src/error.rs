@@ -179,7 +179,11 @@ impl Problems {
 
     /// The value of `result`, or `None` with its problems noted here.
     pub fn keep<T>(&mut self, result: Result<T, impl Into<Problems>>) -> Option<T> {
-        result.map_err(|problems| self.extend(problems.into())).ok()
+        match result {
+            Ok(value) => return Some(value),
+            Err(problems) => self.extend(problems.into()),
+        }
+        None
     }
 
     pub fn is_empty(&self) -> bool {
@@ -246,7 +250,7 @@ pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String
 }
 
 /// Returns [`Problem::missing_feature`] at `$place` if this build lacks the feature. The compiler
-/// then generates no code for the rest of the function, or for anything that only it uses.
+/// then instantiates none of the generic code in the rest of the function.
 macro_rules! require_feature {
     ($feature:literal, $place:expr) => {
         if !cfg!(feature = $feature) {

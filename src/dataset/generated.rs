@@ -6,13 +6,13 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Serialize;
 
-use crate::order::Order;
 use super::Rows;
 use super::columns::Columns;
 use super::sink::Sink;
 use crate::document::{Value, json};
 use crate::error::panic_message;
 use crate::error::{Problem, Problems};
+use crate::order::Order;
 use crate::setting::{Located, section};
 
 pub(crate) type Generators = BTreeMap<String, Generator>;

@@ -6,6 +6,7 @@ pub(crate) mod typed;
 pub(crate) mod yaml;
 
 use crate::error::{Place, Problem, Problems};
+use crate::order::Order;
 
 /// How deeply lists and maps may nest.
 pub(crate) const MAX_DEPTH: usize = 64;
@@ -130,7 +131,7 @@ impl Node {
         match &mut self.value {
             Value::List(items) => items.iter_mut().for_each(Self::sort_keys),
             Value::Map(entries) => {
-                entries.sort_by(|a, b| a.key.cmp(&b.key));
+                entries.order_by(|a, b| a.key.cmp(&b.key));
                 entries.iter_mut().for_each(|entry| entry.node.sort_keys());
             }
             Value::Null | Value::Scalar(..) => {}
@@ -160,7 +161,7 @@ fn report_repeated_keys<'a>(entries: &'a [Entry], problems: &mut Problems) -> Op
     }
     let mut first = None;
     let mut sorted: Vec<&Entry> = entries.iter().collect();
-    sorted.sort_by_key(|entry| &entry.key);
+    sorted.order_by_key(|entry| &entry.key);
     for pair in sorted.windows(2).filter(|pair| pair[0].key == pair[1].key) {
         let message = format!("`{}` is given twice, first at {}", pair[1].key, pair[0].place);
         problems

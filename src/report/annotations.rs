@@ -12,6 +12,7 @@ use super::paint::Paint;
 use crate::disk::without_dots;
 use crate::error::{Place, Problem, portable};
 use crate::metric::Note;
+use crate::order::Order;
 use crate::outcome::{CaseOutcome, Outcome, Results, State};
 use crate::stats::Fixed;
 use crate::suite::Test;
@@ -103,7 +104,7 @@ fn cases_behind<'a>(results: &'a Results, test: &Test) -> Vec<(&'a CaseOutcome, 
     };
     let short = results.cases.iter().filter_map(|case| Some((shortfall(case)?, case)));
     let mut short: Vec<_> = short.filter(|(by, _)| *by < Fixed::ZERO).collect();
-    short.sort_by_key(|(by, _)| *by);
+    short.order_by_key(|(by, _)| *by);
     short.into_iter().map(|(_, case)| (case, metric)).collect()
 }
 

@@ -21,6 +21,7 @@ use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems, portable};
 use crate::gate::{Policy, Regression};
 use crate::metric::{ASSERTIONS, OwnMetrics, ReadingOptions};
+use crate::order::Order;
 use crate::setting::{Deferred, Located, Section, Setting, check_keys};
 use crate::targets::{CallKind, Functions, Repeats, RunSettings, Setup, Target};
 use crate::threads::locked;
@@ -65,7 +66,7 @@ pub(crate) fn load_in(
         Ok(Suite { scoring_files, ..suite })
     });
     loaded.map_err(|mut problems| {
-        problems.kept.sort_by(|a, b| a.place.cmp(&b.place));
+        problems.kept.order_by(|a, b| a.place.cmp(&b.place));
         dataset::quote_lines(&mut problems.kept);
         problems.kept.extend(misplaced_data(&found.path));
         problems

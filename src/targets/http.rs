@@ -9,7 +9,7 @@ use crate::client::http::{Connection, Headers, Method, Service, Url};
 use crate::client::template::{JsonTemplate, Placeholder, Template};
 use crate::client::{reply_json, reported_error};
 use crate::document::{Entry, Node, Value};
-use crate::error::{Problem, Problems, require_feature};
+use crate::error::{Problem, Problems};
 use crate::setting::{
     Key, Schema, Section, Setting, check_keys, has_required_keys, map_schema, schema, section,
 };
@@ -54,7 +54,6 @@ fn build(node: &Node, _: &Setup<'_>) -> Built {
     let pointers = keys.iter().filter_map(pointer).collect();
     let Settings { url, method, headers, body } =
         settings.filter(|_| problems.is_empty()).ok_or(problems)?;
-    require_feature!("http", &node.place);
     let asks_by_url = body.is_none() && url.0.placeholders().next().is_some();
     let method = method.unwrap_or(if asks_by_url { Method::Get } else { Method::Post });
     let http = Http { service: Service { method, url, headers }, body, pointers };

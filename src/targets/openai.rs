@@ -10,7 +10,7 @@ use crate::case::{Case, Part, Reply, Request, Speaker};
 use crate::client::chat::{Chat, Completion, Endpoint, Model, message};
 use crate::client::template::Template;
 use crate::document::Node;
-use crate::error::{Problem, Problems, require_feature};
+use crate::error::{Problem, Problems};
 use crate::setting::{Key, Section, map_schema, section};
 
 const KEYS: &[&[Key]] = &[Endpoint::KEYS, Messages::KEYS];
@@ -75,7 +75,6 @@ impl Messages {
 fn build(node: &Node, _: &Setup<'_>) -> Built {
     Endpoint::check_keys(node, KEYS)?;
     let model = Endpoint::read_keys(node)?.validate()?;
-    require_feature!("http", &node.place);
     let target = OpenAi { model, messages: Messages::read_keys(node)? };
     if let Some(prompt) = &target.messages.prompt {
         require_placeholder(&target.messages.templates(), &prompt.place)?;

@@ -10,6 +10,7 @@ use crate::case::{Case, Digest, Input, Part, Reply, ReplyKeys, Request};
 use crate::dataset::{Files, Rows, Source, in_columns};
 use crate::document::{Node, Value, json};
 use crate::error::{Place, Problem, Problems};
+use crate::order::Order;
 use crate::setting::{Section, Setting};
 use crate::text::is_blank;
 
@@ -55,7 +56,7 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
     let mut several: Vec<_> = (replies.by_id.iter_mut().chain(&mut replies.by_input))
         .filter(|(_, rows)| rows.len() > 1)
         .collect();
-    several.sort_by_key(|(key, rows)| (rows.len(), *key));
+    several.order_by_key(|(key, rows)| (rows.len(), *key));
     several.iter_mut().for_each(|(key, rows)| _ = problems.keep(put_in_order(key, rows)));
     let held = several.first().map_or(1, |(_, rows)| rows.len());
     if let (Some((key, rows)), Some((_, most))) = (several.first(), several.last()) {
@@ -87,7 +88,7 @@ fn put_in_order(key: &str, rows: &mut Replies) -> Result<(), Problems> {
     for row in rows.drain(..) {
         numbered.push((row.repeat.as_deref().map(usize::read).transpose()?, row));
     }
-    numbered.sort_by_key(|(repeat, _)| *repeat);
+    numbered.order_by_key(|(repeat, _)| *repeat);
     let fault = numbered.iter().zip(0..).find(|((repeat, _), due)| *repeat != Some(*due));
     let fault = fault.map(|((repeat, row), due)| {
         let message = match *repeat {

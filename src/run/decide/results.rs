@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use crate::order::Order;
 use super::alike::all_alike;
 use super::baseline::baseline_outcome;
 use super::cases::{case_outcome, result};
@@ -18,6 +17,7 @@ use crate::error::Problem;
 use crate::gate::auto::{Evidence, completed};
 use crate::gate::{Estimate, Pairing, Verdicts, name_regressed_assertions};
 use crate::metric::CallCost;
+use crate::order::Order;
 use crate::outcome::passing::Bar;
 use crate::outcome::{
     Approval, CaseOutcome, EntryResults, GaugeOutcome, MetricOutcome, OnRef, Outcome, Results,

@@ -25,6 +25,7 @@ use crate::suite::{Found, Suite, with_entry};
 use crate::targets::CallKind;
 use crate::text::{counted, plain};
 use crate::threads::locked;
+use std::io::Read;
 
 const FOLDER: &str = "last";
 /// This file has a line with the [`Header`], and then the outcome.
@@ -205,8 +206,11 @@ impl CurrentRun {
 impl LastRun {
     /// It is named as `found` is, which may be from another working folder than the run's.
     pub fn outcome(&self, found: &Found) -> Result<Outcome, Problem> {
-        let read = open(&self.stem).and_then(|(header, rest)| {
-            let mut outcome = serde_json::from_reader(rest)?;
+        let read = open(&self.stem).and_then(|(header, mut rest)| {
+            // serde compiles a whole outcome's reader again for each kind of source, so all use a slice.
+            let mut json = Vec::new();
+            rest.read_to_end(&mut json)?;
+            let mut outcome = serde_json::from_slice(&json)?;
             header.texts.put_back(&mut outcome).ok_or(io::Error::other("a text is damaged"))?;
             Ok(outcome)
         });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::judge::Judge;
 use crate::case::{Case, Reply, Spend};
-use crate::error::{Problems, require_feature};
+use crate::error::Problems;
 use crate::metric::{
     Admission, Built, Declaration, Metric, Properties, Reading, Role, Scheduling, Score, Unscorable,
 };
@@ -21,7 +21,6 @@ pub(super) fn judged(
     let reading = problems.keep(Reading::of(declaration));
     let judge = problems.keep(Judge::declare(declaration));
     let ((method, reading), judge) = method.zip(reading).zip(judge).ok_or(problems)?;
-    require_feature!("http", &declaration.node.place);
     Ok(Box::new(Judged { method, reading, judge }))
 }
 

@@ -8,7 +8,6 @@ use std::path::Path;
 use boon::CompileError;
 use serde_json::Value as Json;
 
-use crate::order::Order;
 use self::validator::{ADDRESS, MOST_VALUES, Validator, is_deeper};
 use super::common::{Check, Finding, SchemaOptions};
 use crate::case::{Case, Digest, Reply};
@@ -16,6 +15,7 @@ use crate::document::{Node, Scalar, Value, json, yaml};
 use crate::error::{Place, Problem, Problems};
 use crate::metric::Declaration;
 use crate::metric::excerpt::shortened;
+use crate::order::Order;
 
 const LONGEST_REASON: usize = 200;
 /// How deeply an output may nest and still be validated on the caller's stack.

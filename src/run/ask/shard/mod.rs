@@ -10,7 +10,6 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::order::Order;
 use super::call::{Call, CallResult, Deliver, Job, Round, Shard};
 use super::code::Code;
 use super::finished::Finished;
@@ -21,6 +20,7 @@ use super::turns::Conversations;
 use crate::case::turns_around;
 use crate::disk::replace_file;
 use crate::error::{Place, Problem, Problems, portable};
+use crate::order::Order;
 use crate::targets::CallKind;
 
 /// Writes the job's share of replies to a log in `folder`, and returns how many there are.

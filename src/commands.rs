@@ -127,9 +127,7 @@ pub(crate) fn as_meant(typed: &Path) -> PathBuf {
     };
     let from_root = || {
         let here = path_within(&workspace_root(Path::new(""))?, Path::new(""))?;
-        let shared = here.iter().zip(typed).take_while(|(ours, theirs)| ours == theirs).count();
-        let up = here.iter().skip(shared).map(|_| "..".as_ref());
-        let way: PathBuf = up.chain(typed.iter().skip(shared)).collect();
+        let way = crate::disk::relative(typed, &here);
         Some(if way.as_os_str().is_empty() { ".".into() } else { way })
     };
     let elsewhere = (!is_there(typed)).then(from_root).flatten();

@@ -97,6 +97,22 @@ pub(crate) fn path_within(root: &Path, path: &Path) -> Option<PathBuf> {
     path.strip_prefix(top).ok().map(PathBuf::from)
 }
 
+/// The way from the folder `from` to `path`. Both start from one place, and neither need exist.
+#[cfg(feature = "cli")]
+pub(crate) fn relative(path: &Path, from: &Path) -> PathBuf {
+    let shared = path.iter().zip(from).take_while(|(a, b)| a == b).count();
+    // On Windows there is no way from one drive to another.
+    let up = from.iter().skip(shared).filter(|_| shared > 0 || path.is_relative());
+    up.map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect()
+}
+
+/// The files that a glob matches under `folder`, whose own name is no pattern.
+pub(crate) fn files_matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
+    let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
+    let paths = glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten();
+    paths.filter(|path| path.is_file()).collect()
+}
+
 /// Makes `path` absolute and removes `..`, without resolving links.
 pub(crate) fn absolute(path: &Path) -> Option<PathBuf> {
     Some(without_dots(&std::env::current_dir().ok()?.join(path)))

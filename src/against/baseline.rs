@@ -13,7 +13,7 @@ use crate::suite::{SnapshotRule, Suite};
 pub(crate) struct RefBaseline {
     /// The ref's name.
     pub name: String,
-    /// With the branch's ids.
+    /// The ref's scores, under the ids that the branch gives the cases.
     scores: Scores,
     /// The ids of the cases that expect something else on the branch.
     edited: Vec<String>,
@@ -22,7 +22,7 @@ pub(crate) struct RefBaseline {
     differs_from_own: bool,
 }
 
-/// What is known of how edited cases do by the ref's version of them.
+/// The scores of edited cases, as the ref's version of each case gives them.
 #[derive(Clone, Copy)]
 pub(crate) struct Rescored<'a> {
     /// The run, if there is one.
@@ -33,13 +33,13 @@ pub(crate) struct Rescored<'a> {
 /// How a committed baseline would gate less than the ref's does.
 #[derive(Default)]
 pub(crate) struct Weakened {
-    /// What it no longer measures.
+    /// What the committed baseline no longer measures.
     gaps: Vec<String>,
     lowered: Vec<String>,
 }
 
 impl Weakened {
-    /// Added to the ways in which the suite itself is looser, which explain any gaps.
+    /// Appends these to the ways in which the suite is looser. If there are any, they explain the gaps.
     pub fn after(self, of_suite: Vec<String>) -> Vec<String> {
         [if of_suite.is_empty() { self.gaps } else { of_suite }, self.lowered].concat()
     }
@@ -69,7 +69,7 @@ impl RefBaseline {
         Pairing::new(self.completed.as_ref().unwrap_or(&self.scores), now).with_earlier_clusters()
     }
 
-    /// With the ref's cases alone, if the branch has added to them.
+    /// Pairs `now` with the ref's cases alone. `None` if the branch has added nothing.
     pub fn pair_alone_with<'a>(&'a self, now: &'a Scores) -> Option<Pairing<'a>> {
         self.completed.as_ref().map(|_| Pairing::new(&self.scores, now).with_earlier_clusters())
     }
@@ -97,26 +97,16 @@ impl RefBaseline {
         // A case that errored in a baseline is compared no more.
         let has_errored =
             |&row: &usize| ours.rows[row].errored && pairing.earlier_row(row).is_some();
-        gaps.list(
-            "case",
-            "errored in the committed baseline",
-            (0..ours.rows.len()).filter(has_errored).map(|row| &ours.rows[row].id),
-        );
+        let errored = (0..ours.rows.len()).filter(has_errored).map(|row| &ours.rows[row].id);
+        gaps.list("case", "errored in the committed baseline", errored);
         let is_not_of_run = |id: &&String| {
             let cluster = |scores: &Scores| scores.row(id).map(|row| row.cluster.clone());
-            rescored
-                .now
-                .is_some_and(|now| cluster(now).is_some() && cluster(now) != cluster(committed))
+            rescored.now.and_then(cluster).is_some_and(|now| Some(now) != cluster(committed))
         };
-        gaps.list(
-            "case",
-            "regrouped in the baseline alone",
-            changes.regrouped_cases.iter().filter(is_not_of_run),
-        );
-        gaps.note(
-            committed.has_one_reply_a_case() && !self.scores.has_one_reply_a_case(),
-            "its baseline went from several replies a case to one",
-        );
+        let regrouped = changes.regrouped_cases.iter().filter(is_not_of_run);
+        gaps.list("case", "regrouped in the baseline alone", regrouped);
+        let lost_replies = committed.has_one_reply_a_case() && !self.scores.has_one_reply_a_case();
+        gaps.note(lost_replies, "its baseline went from several replies a case to one");
         if rule == SnapshotRule::Exact {
             lowered.list("case", "scored lower, under `snapshot: exact`", &changes.worse_cases);
         }
@@ -127,10 +117,8 @@ impl RefBaseline {
             let Some([before, now]) = pairing.values(0..ours.rows.len(), column) else { continue };
             let drop = -ours.columns[column].pooling.gain(before, now);
             let is_lowered = drop > min_drop && drop.get() > sampling_error(&pairing, column);
-            lowered.note(
-                is_lowered,
-                format!("{metric}: its committed baseline went from {before:.3} to {now:.3}"),
-            );
+            let way = format!("{metric}: its committed baseline went from {before:.3} to {now:.3}");
+            lowered.note(is_lowered, way);
         }
         Weakened { gaps: gaps.0, lowered: lowered.0 }
     }
@@ -147,10 +135,8 @@ impl RefBaseline {
         let (pairing, slicing) = (Pairing::new(&self.scores, &ours), suite.slicing(&ours));
         let mut gate = suite.gate(&slicing);
         let column = |&(metric, policy): &(usize, Policy)| {
-            Some((
-                ours.column(&suite.metrics[metric].name)?,
-                Policy { require: Require::Held, ..policy },
-            ))
+            let policy = Policy { require: Require::Held, ..policy };
+            Some((ours.column(&suite.metrics[metric].name)?, policy))
         };
         gate.metrics = gate.metrics.iter().filter_map(column).collect();
         let passes = gate.metrics.iter().map(|&(column, _)| ours.whole_passes(column)).min();
@@ -158,19 +144,16 @@ impl RefBaseline {
         let mut verdicts = gate.decide(&pairing);
         name_regressed_assertions(&suite.cases, &mut verdicts);
         for (column, decision) in verdicts {
-            let slices = decision
-                .iter()
-                .filter(|it| it.fails_by_a_slice())
-                .flat_map(|it| &it.regressed_slices);
-            let name = &ours.columns[column].name;
-            weakened.lowered.extend(
-                slices.map(|it| format!("in its committed baseline, {}", it.describe(name))),
-            );
+            let failed = decision.iter().filter(|it| it.fails_by_a_slice());
+            for slice in failed.flat_map(|it| &it.regressed_slices) {
+                let slice = slice.describe(&ours.columns[column].name);
+                weakened.lowered.push(format!("in its committed baseline, {slice}"));
+            }
         }
         weakened
     }
 
-    /// For each metric whose value differs in `committed`, both values.
+    /// Describes each metric whose value differs in `committed`.
     pub(super) fn moves_to(&self, committed: &Scores, rescored: Rescored<'_>) -> Vec<String> {
         let committed = &*self.as_on_ref(committed, rescored);
         let pairing = Pairing::new(&self.scores, committed);

@@ -12,7 +12,7 @@ use crate::suite::Suite;
 /// For each of the ref's cases, its position in the branch's suite.
 pub(super) type Matches = Vec<Option<usize>>;
 
-/// By the position of each case that has the ref's input, and expects or asserts something else.
+/// The ref's version of each case that keeps its input but expects or asserts something else, by position.
 pub(crate) type EditedCases = BTreeMap<usize, EarlierCase>;
 
 pub(crate) struct EarlierCase {
@@ -25,7 +25,7 @@ pub(crate) struct EarlierCase {
 #[derive(Default)]
 pub(crate) struct RefCases {
     pub edited: EditedCases,
-    /// By the name of each of the ref's metrics, the branch's ids for the cases that it scores there.
+    /// Maps each of the ref's metrics to the branch's ids for the cases that it scores on the ref.
     covered: HashMap<String, HashSet<String>>,
 }
 
@@ -54,14 +54,17 @@ pub(super) fn match_cases(theirs: &[Case], ours: &[Case]) -> Matches {
     matches
 }
 
+/// The positions of each case that both sides have: theirs, and ours.
+pub(super) fn shared(matches: &Matches) -> impl Iterator<Item = (usize, usize)> {
+    matches.iter().enumerate().filter_map(|(their, our)| Some((their, (*our)?)))
+}
+
 pub(super) fn input_of(case: &Case) -> u64 {
     case.input_digest(KeyOrder::Sorted)
 }
 
 impl RefCases {
     pub(super) fn new(theirs: &Suite, ours: &Suite, matches: &Matches) -> Self {
-        let shared =
-            || matches.iter().enumerate().filter_map(|(their, our)| Some((their, (*our)?)));
         // A function of the user's, or a placeholder, may take the right answer from what no
         // fingerprint covers.
         let has_own_metric = ours.metrics.iter().any(|declared| declared.metric.is_users());
@@ -76,7 +79,7 @@ impl RefCases {
             matches[their].is_some_and(|our| differs(&theirs.cases[their], &ours.cases[our]))
         };
         let mut edited = EditedCases::new();
-        for (their, our) in shared() {
+        for (their, our) in shared(matches) {
             let case = &theirs.cases[their];
             // The halves of a negation pair are scored together.
             let other_half =
@@ -93,8 +96,9 @@ impl RefCases {
         }
         let with_threshold = theirs.metrics.iter().filter(|declared| declared.limits.are_set());
         let covered = with_threshold.map(|declared| {
-            let ids =
-                shared().filter(|it| declared.covers[it.0]).map(|it| ours.cases[it.1].id.clone());
+            let ids = shared(matches)
+                .filter(|it| declared.covers[it.0])
+                .map(|it| ours.cases[it.1].id.clone());
             (declared.name.clone(), ids.collect())
         });
         Self { edited, covered: covered.collect() }

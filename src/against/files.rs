@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 
 use super::git::{RefFile, Reference};
+use crate::disk::files_matching;
 use crate::error::Problem;
 use crate::order::Order;
 use crate::suite::split_glob;
@@ -27,20 +28,9 @@ pub(super) fn are_unchanged(
 ) -> Result<bool, Problem> {
     patterns.iter().try_fold(true, |so_far, pattern| {
         let files = matches(reference, folder, pattern)?;
-        let has_more = !files.is_empty() && matches_here(folder, pattern) > files.len();
+        let has_more = !files.is_empty() && files_matching(folder, pattern).len() > files.len();
         Ok(so_far && !has_more && files.iter().all(|file| !file.is_changed))
     })
-}
-
-/// How many files a glob matches in the working tree.
-fn matches_here(folder: &Path, pattern: &str) -> usize {
-    let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(pattern);
-    glob::glob(&pattern.to_string_lossy())
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|path| path.is_file())
-        .count()
 }
 
 fn matches<'a>(

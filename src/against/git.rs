@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use tempfile::TempDir;
 
@@ -45,13 +45,8 @@ impl Reference {
             run(git(&root).args(arguments)).map(|output| output.trim().to_owned())
         };
         let resolve = |name: &str| {
-            ask(&[
-                "rev-parse",
-                "--verify",
-                "--quiet",
-                "--end-of-options",
-                &format!("{name}^{{commit}}"),
-            ])
+            let commit = format!("{name}^{{commit}}");
+            ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])
         };
         let is_shallow =
             ask(&["rev-parse", "--is-shallow-repository"]).map_err(Problem::new)? == "true";
@@ -75,13 +70,8 @@ impl Reference {
                 },
             )
         })?;
-        Ok(Self {
-            name: name.into(),
-            commit,
-            root,
-            tree: OnceLock::new(),
-            copies: Mutex::default(),
-        })
+        let (tree, copies) = Default::default();
+        Ok(Self { name: name.into(), commit, root, tree, copies })
     }
 
     /// Where a problem with the ref's copy of a file is reported.
@@ -211,13 +201,11 @@ impl Reference {
             run(git.args(arguments).stdin(input).env("GIT_INDEX_FILE", &index))
                 .map_err(|why| self.unreadable(why))
         };
-        ask(
-            &["-c", "core.splitIndex=false", "update-index", "-z", "--index-info"],
-            entries.into(),
-        )?;
+        let update = ["-c", "core.splitIndex=false", "update-index", "-z", "--index-info"];
+        ask(&update, entries.into())?;
         let prefix = format!("--prefix={}/{repository}", portable(&top));
         ask(&["checkout-index", "--all", &prefix], Stdio::null())?;
-        self.copies.lock().unwrap_or_else(PoisonError::into_inner).push(folder);
+        crate::threads::locked(&self.copies).push(folder);
         Ok(top)
     }
 
@@ -228,15 +216,10 @@ impl Reference {
 
     fn inside(&self, path: &Path) -> Result<PathBuf, Problem> {
         path_within(&self.root, path).ok_or_else(|| {
-            if let Some(problem) = in_submodule(&self.root, path) {
-                return problem;
-            }
-            Problem::new(format!(
-                "`{}` is outside the repository of `{}`",
-                portable(path),
-                self.name
-            ))
-            .help("run each repository's suites by themselves")
+            let message =
+                format!("`{}` is outside the repository of `{}`", portable(path), self.name);
+            let outside = Problem::new(message).help("run each repository's suites by themselves");
+            in_submodule(&self.root, path).unwrap_or(outside)
         })
     }
 

@@ -9,7 +9,7 @@ use crate::error::{Place, Problem};
 use crate::outcome::{Approval, State};
 use crate::suite::{Container, Found, Registry, Suite};
 
-/// What a run has been allowed.
+/// What the run's options allow.
 #[derive(Clone, Copy)]
 pub(crate) struct Permits<'a> {
     pub runs_live: bool,
@@ -17,14 +17,14 @@ pub(crate) struct Permits<'a> {
     pub approved: &'a [String],
 }
 
-/// What the ref holds a suite to. The default is that of a run without `--against`.
+/// The ref's requirements for a suite. The default is for a run without `--against`.
 #[derive(Default)]
 pub(crate) struct RefGate {
     pub baseline: Option<RefBaseline>,
     /// What the branch has changed in the suite that a maintainer must approve.
     pub loosened: Vec<String>,
     pub cases: RefCases,
-    /// With this, the ref holds it to nothing.
+    /// If a maintainer has approved the suite, none of the ref's rules apply.
     pub approval: Option<Approval>,
 }
 
@@ -41,15 +41,11 @@ pub(crate) fn how_to_approve(suite: &str) -> String {
 pub(crate) fn unknown_approvals(suites: &[Found], approved: &[String]) -> Vec<Problem> {
     let names = || suites.iter().map(|found| found.name.as_str());
     let unknown = approved.iter().filter(|name| !suites.iter().any(|found| found.is_called(name)));
-    unknown
-        .map(|name| {
-            Problem::new(format!("no suite here is called `{name}`, so approving it does nothing"))
-                .suggest(name, names())
-        })
-        .collect()
+    let message = |name| format!("no suite here is called `{name}`, so approving it does nothing");
+    unknown.map(|name| Problem::new(message(name)).suggest(name, names())).collect()
 }
 
-/// For a suite that ends as [`State::Removed`].
+/// The approval to report for a suite that ends as [`State::Removed`].
 pub(crate) fn approval_of_removal(reference: &Reference) -> Approval {
     Approval { against: reference.name.clone(), waived: vec!["the suite is removed".into()] }
 }
@@ -140,7 +136,7 @@ fn compare(
         Some(Version::Different(theirs)) => {
             Some((&**theirs, match_cases(&theirs.cases, &suite.cases)))
         }
-        // The branch may be what mends it.
+        // The branch may fix a suite that is broken on the ref.
         Some(Version::Unreadable) => {
             let message =
                 format!("the suite does not parse on {name}, so this branch's own settings apply");
@@ -165,10 +161,7 @@ fn compare(
     {
         return Ok((gate, None));
     }
-    let snapshot = earlier
-        .map(|earlier| reference.file(&earlier.found.store().snapshot))
-        .transpose()?
-        .flatten();
+    let snapshot = earlier.map_or(Ok(None), |it| reference.file(&it.found.store().snapshot))?;
     let stored = match &snapshot {
         Some(file) => read_file(&reference.copy_of(file)?, &reference.place(&file.path)),
         None => Stored::Missing,

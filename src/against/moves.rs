@@ -75,12 +75,8 @@ pub(crate) fn removed(
         let (there, here) = (reference.located(&file.path), reference.located(&found.path));
         let common = common_ending(&there, &here);
         // The suites beside one that moved with its whole crate should have come too.
-        if let Some((old_top, new_top)) = there
-            .ancestors()
-            .nth(common)
-            .zip(here.ancestors().nth(common))
-            .filter(|_| there != here)
-        {
+        let tops = there.ancestors().zip(here.ancestors()).nth(common);
+        if let Some((old_top, new_top)) = tops.filter(|_| there != here) {
             let moved = |start: PathBuf| {
                 Some((old_top.join(reference.located(&start).strip_prefix(new_top).ok()?), start))
             };
@@ -139,19 +135,16 @@ fn cases_in(snapshot: &Path) -> HashSet<u64> {
 
 fn lines_in(file: &Path) -> HashSet<Vec<u8>> {
     let text = fs::read(file).unwrap_or_default();
-    text.split(|&byte| byte == b'\n')
-        .map(<[u8]>::trim_ascii)
-        .filter(|line| !line.is_empty())
-        .map(Vec::from)
-        .collect()
+    let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    lines.filter(|line| !line.is_empty()).map(Vec::from).collect()
 }
 
-/// How many in a hundred of `theirs` are in `ours`.
+/// The percentage of `theirs` that is in `ours`.
 fn percent_in<T: Eq + std::hash::Hash>(theirs: &HashSet<T>, ours: &HashSet<T>) -> usize {
     100 * theirs.intersection(ours).count() / theirs.len().max(1)
 }
 
-/// How many parts two paths end in alike.
+/// How many trailing components two paths share.
 fn common_ending(a: &Path, b: &Path) -> usize {
     a.components().rev().zip(b.components().rev()).take_while(|(a, b)| a == b).count()
 }

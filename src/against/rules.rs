@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::cases::{Matches, input_of};
+use super::cases::{Matches, input_of, shared};
 use super::ways::Ways;
 use crate::baseline::Cluster;
 use crate::case::{Assertion, Case, first_half_id};
@@ -33,7 +33,7 @@ pub(super) struct Rules<'a> {
     most_repeats: usize,
     live: bool,
     reasoning: Reasoning,
-    /// Its other settings are the system under test, which a branch is there to change.
+    /// Only the kind counts: the target's other settings are what a branch is meant to change.
     target_kind: Option<&'a str>,
     rival: Option<String>,
     minimal_pairs: HashSet<[Option<&'a str>; 3]>,
@@ -67,16 +67,16 @@ impl<'a> Rules<'a> {
         let Suite {
             declared_target, declared_rival, metrics, gauges, cases, minimal_pairs, calibration, run,
             live, snapshot, reasoning,
-            // Compared in `checkers.rs`, or through what is read from them.
+            // These are compared in `checkers.rs`, or through what is read from them.
             scoring_files: _,
-            // What is measured, and what is only kept or said about it.
+            // These name the system under test, or affect only what is stored and reported.
             target: _, rival: _, case_rows: _, outputs: _, found: _, description: _, warnings: _,
             reads_tool_calls: _, unseen_cases: _, secrets: _, digest: _, shortened: _,
         } = suite;
         #[rustfmt::skip]
         let RunSettings {
             max_errors, repeats,
-            // Compared through `most_repeats`.
+            // This is compared through `most_repeats`.
             max_repeats: _,
             // A call that these cut short is an error.
             concurrency: _, timeout: _, retries: _, rate: _,
@@ -143,7 +143,7 @@ impl<'a> Rules<'a> {
         let Self {
             snapshot, max_errors, repeats, most_repeats, live, target_kind, rival, minimal_pairs,
             calibration, metrics, reasoning,
-            // Compared case by case.
+            // `compare_cases` compares these.
             cases: _, suite: _,
         } = theirs;
         let mut ways = Ways::default();
@@ -176,89 +176,63 @@ impl<'a> Rules<'a> {
         let kind =
             |kind: Option<&str>| kind.map_or("recorded outputs".into(), |kind| format!("`{kind}`"));
         let had_cases = !theirs.cases.is_empty();
-        ways.moved(
-            had_cases && self.target_kind != *target_kind,
-            "target",
-            kind(*target_kind),
-            kind(self.target_kind),
-        );
-        let what = |is_gone: bool| if is_gone { "is gone" } else { "changed" };
-        ways.note(
-            rival.is_some() && self.rival != *rival,
-            format!("`beat` {}", what(self.rival.is_none())),
-        );
+        let has_other_target = had_cases && self.target_kind != *target_kind;
+        ways.moved(has_other_target, "target", kind(*target_kind), kind(self.target_kind));
         let has_fewer_pairs = !minimal_pairs.is_subset(&self.minimal_pairs);
-        ways.note(
-            has_fewer_pairs,
-            format!("`minimal_pairs` {}", what(self.minimal_pairs.is_empty())),
-        );
-        let has_fewer_labels = !calibration.is_subset(&self.calibration);
-        ways.note(has_fewer_labels, format!("`calibration` {}", what(self.calibration.is_empty())));
+        for (key, is_looser, is_gone) in [
+            ("beat", rival.is_some() && self.rival != *rival, self.rival.is_none()),
+            ("minimal_pairs", has_fewer_pairs, self.minimal_pairs.is_empty()),
+            ("calibration", !calibration.is_subset(&self.calibration), self.calibration.is_empty()),
+        ] {
+            ways.note(
+                is_looser,
+                format!("`{key}` {}", if is_gone { "is gone" } else { "changed" }),
+            );
+        }
         ways.note(had_cases && self.cases.is_empty(), "every case is gone");
         self.compare_cases(theirs, matches, &mut ways);
 
         let ours = |name: &str| self.metrics.iter().find(|now| now.name == name);
-        ways.list(
-            "metric",
-            "removed",
-            metrics.iter().map(|it| it.name).filter(|it| ours(it).is_none()),
-        );
+        let removed = metrics.iter().map(|it| it.name).filter(|it| ours(it).is_none());
+        ways.list("metric", "removed", removed);
         for (before, now) in metrics.iter().filter_map(|before| Some((before, ours(before.name)?)))
         {
             let mut of_metric =
                 now.looser_than(before, !minimal_pairs.is_empty(), self.snapshot.is_some());
             let has_left =
                 |&(their, our): &(usize, usize)| before.covers[their] && !now.covers[our];
-            of_metric.list(
-                "case",
-                "left it",
-                shared(matches).filter(has_left).map(|it| &self.cases[it.1].id),
-            );
+            let left = shared(matches).filter(has_left).map(|it| &self.cases[it.1].id);
+            of_metric.list("case", "left it", left);
             ways.0.extend(of_metric.0.into_iter().map(|way| format!("{}: {way}", before.name)));
         }
         ways.0
     }
 
     fn compare_cases(&self, theirs: &Self, matches: &Matches, ways: &mut Ways) {
-        let all = || {
-            theirs
-                .cases
-                .iter()
-                .zip(matches)
-                .map(|(case, our)| (case, our.map(|it| &self.cases[it])))
-        };
+        let ours = || matches.iter().map(|our| our.map(|it| &self.cases[it]));
+        let all = || theirs.cases.iter().zip(ours());
+        let kept = || all().filter_map(|(before, now)| Some((before, now?)));
         let those = |is_looser: fn(&Case, &Case) -> bool| {
-            all()
-                .filter_map(move |(before, now)| now.filter(|now| is_looser(before, now)))
-                .map(|case| &case.id)
+            kept().filter(move |(before, now)| is_looser(before, now)).map(|(_, now)| &now.id)
         };
         ways.list("case", "removed", all().filter(|it| it.1.is_none()).map(|it| &it.0.id));
-        ways.list(
-            "case",
-            "with another input",
-            those(|before, now| input_of(before) != input_of(now)),
-        );
+        let with_other_input = those(|before, now| input_of(before) != input_of(now));
+        ways.list("case", "with another input", with_other_input);
         let mut weakened: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
-        for (before, now) in all().filter_map(|(before, now)| Some((before, now?))) {
+        for (before, now) in kept() {
             for assertion in before.assertions().iter().filter(|it| !is_kept(it, now)) {
                 weakened.entry(assertion.condition.text()).or_default().push(&now.id);
             }
         }
         for (text, ids) in weakened.iter().take(MOST_ASSERTIONS_SHOWN) {
-            ways.list(
-                "case",
-                &format!("without `{text}` or an assertion that is provably as strict"),
-                ids,
-            );
+            let what = format!("without `{text}` or an assertion that is provably as strict");
+            ways.list("case", &what, ids);
         }
         let more = weakened.len().saturating_sub(MOST_ASSERTIONS_SHOWN);
         ways.note(more > 0, format!("the same for {}", counted(more, "more assertion")));
         if theirs.metrics.iter().any(|metric| metric.policy.is_some_and(|policy| policy.by_tag)) {
-            ways.list(
-                "case",
-                "lost a tag, under `by_tag`",
-                those(|before, now| before.tags.iter().any(|it| !now.tags.contains(it))),
-            );
+            let untagged = those(|before, now| before.tags.iter().any(|it| !now.tags.contains(it)));
+            ways.list("case", "lost a tag, under `by_tag`", untagged);
         }
 
         // Cases that were independent count for less in one cluster, which makes a drop harder to show.
@@ -266,12 +240,8 @@ impl<'a> Rules<'a> {
         let is_joined = |&(before, now): &(_, _)| {
             *first_in.entry(cluster_of(now)).or_insert(cluster_of(before)) != cluster_of(before)
         };
-        let joined = all().filter_map(|(before, now)| Some((before, now?))).filter(is_joined);
-        ways.list(
-            "case",
-            "joined another's `cluster`",
-            joined.filter(|_| theirs.snapshot.is_some()).map(|it| &it.1.id),
-        );
+        let joined = kept().filter(is_joined).filter(|_| theirs.snapshot.is_some());
+        ways.list("case", "joined another's `cluster`", joined.map(|it| &it.1.id));
 
         let excused =
             all().filter(|(before, now)| before.must_pass && now.is_none_or(|now| !now.must_pass));
@@ -288,11 +258,6 @@ impl<'a> Rules<'a> {
         let disarmed = shared(matches).filter(is_disarmed).map(|it| &self.cases[it.1].id);
         ways.list("`must_pass` case", "no longer bound by a metric without a threshold", disarmed);
     }
-}
-
-/// The positions of each case that both sides have: theirs, and ours.
-fn shared(matches: &Matches) -> impl Iterator<Item = (usize, usize)> {
-    matches.iter().enumerate().filter_map(|(their, our)| Some((their, (*our)?)))
 }
 
 fn is_kept(theirs: &Assertion, case: &Case) -> bool {
@@ -312,7 +277,7 @@ impl MetricRules<'_> {
         let Self {
             definition, tags, limits: Limits { min, max }, policy, max_fooled, min_agreement,
             is_implied,
-            // Compared with the cases at hand.
+            // `Rules::looser_than` compares these, as it has the cases.
             name: _, covers: _,
         } = theirs;
         let mut ways = Ways::default();
@@ -336,12 +301,8 @@ impl MetricRules<'_> {
         ways.limit("max", *max, self.limits.max, Fixed::gt);
         ways.limit("min_agreement", *min_agreement, self.min_agreement, Fixed::lt);
         // A branch that brings the first pairs may say which metrics are blind to them.
-        ways.limit(
-            "max_fooled",
-            max_fooled.filter(|_| had_minimal_pairs),
-            self.max_fooled,
-            Fixed::gt,
-        );
+        let max_fooled = max_fooled.filter(|_| had_minimal_pairs);
+        ways.limit("max_fooled", max_fooled, self.max_fooled, Fixed::gt);
         match (policy, self.policy) {
             (Some(before), Some(now)) => ways.0.extend(now.looser_than(before)),
             (before, _) => ways.note(before.is_some() && has_baseline, IS_OFF),

@@ -10,14 +10,14 @@ use crate::git::{git_in, run};
 pub(super) struct Tree {
     /// Links are left out.
     pub files: BTreeMap<String, Entry>,
-    /// Those that may be otherwise in the working tree.
+    /// The files that may differ in the working tree.
     pub changed: BTreeSet<String>,
-    /// The submodules that the working tree has otherwise, each with a commit that it lacks.
+    /// The changed submodules that cannot be read, each with the pinned commit that git lacks.
     pub unread: BTreeMap<String, String>,
 }
 
 pub(super) struct Entry {
-    /// As `git ls-tree` gives it in the file's own repository.
+    /// The file's line from `git ls-tree` in its own repository.
     pub line: String,
     /// That repository's folder and a slash; empty for the outermost.
     pub repository: String,

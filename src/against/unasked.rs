@@ -1,4 +1,4 @@
-//! What the baseline that a branch has committed gives up, found without a call.
+//! Finds how a branch's committed baseline is weaker than the ref's, without calling the target.
 
 use std::sync::Arc;
 
@@ -42,16 +42,15 @@ pub(super) fn unchecked(suite: &Suite, committed: &Scores, cases: &RefCases) -> 
         !only_asserts_more
             && earlier.covers.iter().enumerate().any(|(metric, &it)| it && !is_known(metric))
     };
+    let ids = cases.edited.iter().filter(is_unchecked).map(|(&case, _)| &suite.cases[case].id);
+    let what =
+        "with other expectations, which only a run with `--live` (EVALGATE_LIVE=1) can check";
     let mut ways = Ways::default();
-    ways.list(
-        "case",
-        "with other expectations, which only a run with `--live` (EVALGATE_LIVE=1) can check",
-        cases.edited.iter().filter(is_unchecked).map(|(&position, _)| &suite.cases[position].id),
-    );
+    ways.list("case", what, ids);
     ways.0
 }
 
-/// All that the ref would have stopped, and how far each value moves with the committed baseline.
+/// Lists all that the ref would have blocked, and how far the committed baseline moves each value.
 pub(super) fn waived(
     suite: &Suite,
     of_ref: Option<&RefBaseline>,
@@ -66,11 +65,8 @@ pub(super) fn waived(
     let rescored = Rescored { now: None, on_ref: &rescored(suite, committed, cases) };
     let mut ways =
         Ways(of_ref.weakened_by(committed, rescored, &[], SnapshotRule::Gate).after(loosened));
-    ways.list(
-        "case",
-        "with other expectations",
-        cases.edited.keys().map(|&case| &suite.cases[case].id),
-    );
+    let edited = cases.edited.keys().map(|&case| &suite.cases[case].id);
+    ways.list("case", "with other expectations", edited);
     [ways.0, of_ref.moves_to(committed, rescored)].concat()
 }
 
@@ -89,12 +85,9 @@ fn rescored(suite: &Suite, committed: &Scores, cases: &RefCases) -> Scores {
             let is_free = !suite.reads_tool_calls
                 && metric.scheduling() == Scheduling::Pure
                 && matches!(metric.role(), Role::Answer | Role::Reads(Part::Output));
-            Some(
-                (is_covered && is_free)
-                    .then(|| metric.score(&earlier.case, &Reply::new(output)))?
-                    .ok()?
-                    .tally,
-            )
+            let score =
+                (is_covered && is_free).then(|| metric.score(&earlier.case, &Reply::new(output)));
+            Some(score?.ok()?.tally)
         };
         let tallies = suite.metrics.iter().zip(&earlier.covers).map(tally).collect();
         rows.push(Row { id: row.id.clone(), tallies, ..Row::default() });

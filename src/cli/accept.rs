@@ -74,7 +74,7 @@ pub(super) fn accept(arguments: &Arguments, console: Console) -> Result<Exit, Pr
     problems.or(Exit::Passed)
 }
 
-/// One for the suites that the binary can run, and one for those that only a harness can.
+/// Gives one command for the suites that the binary can run, and one for those that need a harness.
 fn commands_to_run(suites: &[Found], paths: &Paths) -> Vec<String> {
     let (for_cargo, for_binary): (Vec<&Found>, Vec<&Found>) =
         suites.iter().partition(|it| needs_cargo(it));

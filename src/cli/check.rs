@@ -6,19 +6,12 @@ use crate::baseline::Scores;
 use crate::commands::cargo_test;
 use crate::dataset::quote_lines;
 use crate::error::{Problem, Problems};
-use crate::report;
 use crate::suite::{self, Found, Registry, Suite};
 use crate::text::{counted, plain};
 
-#[derive(clap::Args)]
-pub(super) struct Arguments {
-    #[command(flatten)]
-    paths: Paths,
-}
-
-pub(super) fn check(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
+pub(super) fn check(paths: &Paths, console: Console) -> Result<Exit, Problems> {
     let mut exit = Exit::Passed;
-    let search = arguments.paths.search()?;
+    let search = paths.search()?;
     let suites = search.find()?;
     let missing = suite::missing(&search, &suites);
     if !missing.is_empty() {
@@ -39,13 +32,10 @@ pub(super) fn check(arguments: &Arguments, console: Console) -> Result<Exit, Pro
         };
         let state = match check_one(&found) {
             Ok(Checked { size, forecast, warnings }) => {
-                console.note(&report::warnings(&found.name, &news(&warnings), console.err));
+                console.warn(&found.name, &news(&warnings));
                 let forecast: String = forecast.iter().map(|line| format!("\n  {line}")).collect();
-                format!(
-                    "{} ({size}, {}){forecast}",
-                    console.out.good("ok"),
-                    counted(warnings.len(), "warning")
-                )
+                let warnings = counted(warnings.len(), "warning");
+                format!("{} ({size}, {warnings}){forecast}", console.out.good("ok"))
             }
             Err(problems) => {
                 let new = Problems { kept: news(&problems.kept), ..problems.clone() };
@@ -74,9 +64,8 @@ fn check_one(found: &Found) -> Result<Checked, Problems> {
     suite.follow_baseline(false);
     if let Some(problem) = suite.needs_a_harness() {
         let command = cargo_test(&found.path);
-        let mut warnings = vec![
-            problem.help(format!("the suite's settings are sound; `{command}` checks its cases")),
-        ];
+        let help = format!("the suite's settings are sound; `{command}` checks its cases");
+        let mut warnings = vec![problem.help(help)];
         quote_lines(&mut warnings);
         return Ok(Checked { size: "cases not checked".into(), forecast: Vec::new(), warnings });
     }
@@ -88,15 +77,10 @@ fn check_one(found: &Found) -> Result<Checked, Problems> {
         _ => {}
     }
     quote_lines(&mut warnings);
-    Ok(Checked {
-        size: format!(
-            "{}, {}",
-            counted(suite.cases.len(), "case"),
-            counted(suite.tests().len(), "test")
-        ),
-        forecast: if suite.run.is_auto() { forecast(&suite, &baseline) } else { Vec::new() },
-        warnings,
-    })
+    let size =
+        format!("{}, {}", counted(suite.cases.len(), "case"), counted(suite.tests().len(), "test"));
+    let forecast = if suite.run.is_auto() { forecast(&suite, &baseline) } else { Vec::new() };
+    Ok(Checked { size, forecast, warnings })
 }
 
 fn forecast(suite: &Suite, baseline: &Scores) -> Vec<String> {

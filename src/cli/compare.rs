@@ -46,7 +46,7 @@ pub(super) fn compare(arguments: &Arguments, console: Console) -> Result<Exit, P
     let before = Snapshot { path: baseline, scores: &before };
     let now = Snapshot { path: candidate, scores: &now };
     let outcomes = [compare_snapshots(Some(before), now, suite.as_ref())];
-    console.note(&report::warnings(&outcomes[0].name, &outcomes[0].warnings, console.err));
+    console.warn(&outcomes[0].name, &outcomes[0].warnings);
     let style = Style { format: *format, cases: *cases, paint: console.out };
     console.print(&report::render(&outcomes, style))?;
     super::run::exit_of(&outcomes)

@@ -25,7 +25,7 @@ pub(super) fn print(
     mut cli: Command,
     console: Console,
 ) -> Result<Exit, Problems> {
-    // Through a buffer, as the generator panics on a closed pipe.
+    // The script goes through a buffer, because the generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut cli, "evalgate", &mut script);
     console.print(&String::from_utf8_lossy(&script))?;

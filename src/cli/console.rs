@@ -34,6 +34,11 @@ impl Console {
         drop(io::stderr().write_all(text.as_bytes()));
     }
 
+    /// A warning that has no place starts with `subject`.
+    pub fn warn(self, subject: &str, problems: &[Problem]) {
+        self.note(&crate::report::warnings(subject, problems, self.err));
+    }
+
     pub fn complain(self, problems: &Problems) {
         self.note(&(errors(problems, self.err) + "\n"));
     }

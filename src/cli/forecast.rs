@@ -35,9 +35,7 @@ impl<'a> Forecast<'a> {
     /// One for each metric that is compared with the baseline.
     pub fn all(suite: &'a Suite, baseline: &Scores, noise: Option<Fixed>) -> Vec<Self> {
         let gated = || suite.metrics.iter().filter(|it| it.is_gated && it.covers.contains(&true));
-        gated()
-            .map(|declared| Self::new(suite, declared, gated().count(), baseline, noise))
-            .collect()
+        gated().map(|it| Self::new(suite, it, gated().count(), baseline, noise)).collect()
     }
 
     fn new(
@@ -50,17 +48,14 @@ impl<'a> Forecast<'a> {
         let column = (baseline.column(&declared.name)).filter(|&column| {
             declared.metric.may_have_signature(&baseline.columns[column].signature.text)
         });
-        // Under `auto`, one score for each of the case's replies.
+        // Under `auto`, a case has one score for each of its replies.
         let stored = |case: &Case| -> Option<Vec<Fixed>> {
             let (row, column) = (baseline.row(&case.id).filter(|row| !row.errored)?, column?);
             let pooling = baseline.columns[column].pooling;
             let merit = |tally: &Tally| pooling.merit(pooling.case_score(tally));
             let reduced = merit(row.tallies[column].as_ref()?);
-            Some(if suite.run.is_auto() {
-                row.each_reply(column).map(merit).collect()
-            } else {
-                vec![reduced]
-            })
+            let each = suite.run.is_auto().then(|| row.each_reply(column).map(merit).collect());
+            Some(each.unwrap_or(vec![reduced]))
         };
         let is_counted =
             |case: &&Case| declared.metric.role() != Role::Pair || !case.is_negated_half();
@@ -68,76 +63,58 @@ impl<'a> Forecast<'a> {
             suite.cases.iter().zip(&declared.covers).filter(|(_, is_covered)| **is_covered);
         let cases = covered.map(|(case, _)| case).filter(is_counted);
         let is_measured = cases.clone().any(|case| stored(case).is_some());
-        let scores = cases.map(|case| {
-            (
-                Cluster::of(&case.id, case.cluster.as_deref()),
-                stored(case).unwrap_or(vec![Fixed::ONE]),
-            )
-        });
+        let clusters = cases.clone().map(|case| Cluster::of(&case.id, case.cluster.as_deref()));
+        let scores = clusters.zip(cases.map(|case| stored(case).unwrap_or(vec![Fixed::ONE])));
         let (policy, repeats) = (declared.policy, suite.repeats());
-        if suite.run.is_auto() {
-            let is_known = repeats == 1 || (is_measured && suite.lacks_replies(baseline).is_none());
-            let assumed_noise = noise.or((!is_known).then_some(USUAL_NOISE));
-            let reach = Sensitivity::of(scores.collect(), policy, policy.alpha(among), repeats);
-            let reach = assumed_noise.map_or(reach, |noise| reach.with_noise(noise.get()));
-            let Sensitivity { cases, clusters, value, .. } = reach;
-            Self {
-                declared,
-                cases,
-                clusters,
-                value,
-                is_measured,
-                assumed_noise,
-                gate: Gate::Auto(reach),
-            }
+        let is_known = suite.run.is_auto()
+            && (repeats == 1 || (is_measured && suite.lacks_replies(baseline).is_none()));
+        let assumed_noise = noise.or((!is_known).then_some(USUAL_NOISE));
+        let gate = if suite.run.is_auto() {
+            let sensitivity =
+                Sensitivity::of(scores.collect(), policy, policy.alpha(among), repeats);
+            Gate::Auto(
+                assumed_noise.map_or(sensitivity, |noise| sensitivity.with_noise(noise.get())),
+            )
         } else {
-            let noise = noise.unwrap_or(USUAL_NOISE);
-            let outlook = PowerModel::of(
-                scores.map(|(cluster, scores)| (cluster, scores[0])).collect(),
-                policy,
-            );
-            let outlook @ PowerModel { cases, clusters, value, .. } =
-                outlook.with_noise(noise.get(), repeats).among(among);
-            Self {
-                declared,
-                cases,
-                clusters,
-                value,
-                is_measured,
-                assumed_noise: Some(noise),
-                gate: Gate::Fixed(outlook),
-            }
-        }
+            let model =
+                PowerModel::of(scores.map(|(cluster, all)| (cluster, all[0])).collect(), policy);
+            Gate::Fixed(model.with_noise(noise.unwrap_or(USUAL_NOISE).get(), repeats).among(among))
+        };
+        let (Gate::Auto(Sensitivity { cases, clusters, value, .. })
+        | Gate::Fixed(PowerModel { cases, clusters, value, .. })) = gate;
+        Self { declared, cases, clusters, value, is_measured, assumed_noise, gate }
     }
 
     pub fn smallest_drop(&self) -> Option<Fixed> {
         match &self.gate {
-            Gate::Fixed(outlook) => outlook.smallest_drop(PowerModel::ADVISED_POWER),
-            Gate::Auto(reach) => reach.smallest_drop(),
+            Gate::Fixed(model) => model.smallest_drop(PowerModel::ADVISED_POWER),
+            Gate::Auto(sensitivity) => sensitivity.smallest_drop(),
         }
     }
 
     /// The cases and the clusters that it takes to catch `drop`. `None` if no number would do.
     pub fn size_for(&self, drop: Fixed) -> Option<(usize, usize)> {
         match &self.gate {
-            Gate::Fixed(outlook) => outlook.clusters_for(drop).map(|it| (outlook.cases_in(it), it)),
-            Gate::Auto(reach) => reach.clusters_for(drop).map(|it| (reach.cases_in(it), it)),
+            Gate::Fixed(model) => model.clusters_for(drop).map(|it| (model.cases_in(it), it)),
+            Gate::Auto(sensitivity) => {
+                sensitivity.clusters_for(drop).map(|it| (sensitivity.cases_in(it), it))
+            }
         }
     }
 
     pub fn min_drop(&self) -> Fixed {
         let policy = self.declared.policy;
-        let samples = matches!(&self.gate, Gate::Auto(reach) if !reach.is_steady());
+        let samples = matches!(&self.gate, Gate::Auto(sensitivity) if !sensitivity.is_steady());
         if samples { policy.sampling() } else { policy }.min_drop
     }
 
-    /// Under `auto`: no reply is expected to differ from another.
+    /// Whether the suite uses `auto`, and no reply is expected to differ from another.
     pub fn is_steady(&self) -> bool {
-        matches!(&self.gate, Gate::Auto(reach) if reach.is_steady())
+        matches!(&self.gate, Gate::Auto(sensitivity) if sensitivity.is_steady())
     }
 }
 
-/// The calls of a run, in words that follow "costs". `None` if they are free.
+/// Describes how many calls a run takes, like "40 calls a run". `None` if they are free.
 pub(super) fn cost(suite: &Suite, forecasts: &[Forecast<'_>]) -> Option<String> {
     // What the simulations of `docs/method.md` find for an unchanged system that samples.
     const USUAL_CALLS: f64 = 1.4;

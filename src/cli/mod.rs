@@ -68,7 +68,7 @@ enum Command {
     /// Say how many cases it takes to catch a drop
     Plan(plan::Arguments),
     /// Report every problem in the suites, calling nothing
-    Check(check::Arguments),
+    Check(paths::Paths),
     /// Show the last run again, or the one in a report folder
     Report(report::Arguments),
     /// List each metric's accepted value at each commit that changed the baseline
@@ -87,7 +87,7 @@ pub fn main() -> ExitCode {
     let exit = match command {
         Command::Run(arguments) => run::run(arguments, console),
         Command::Accept(arguments) => accept::accept(&arguments, console),
-        Command::Check(arguments) => check::check(&arguments, console),
+        Command::Check(paths) => check::check(&paths, console),
         Command::Report(arguments) => report::report(&arguments, console),
         Command::Log(arguments) => log::log(&arguments, console),
         Command::Init(arguments) => init::init(&arguments, console),

@@ -43,7 +43,7 @@ pub(super) fn find_all(typed: &Path) -> Result<Vec<Found>, Problems> {
 /// The suite of that name, or the entries of the matrix of that name.
 fn by_name(name: &str, mut known: Vec<Found>) -> Result<Vec<Found>, Problem> {
     let paths: Vec<String> = known.iter().map(Found::as_typed).collect();
-    // Namesakes in two members go by their paths, which end in the name.
+    // Suites of the same name in two members are named by their paths, which end in that name.
     let is_namesake = |found: &Found| {
         let short = found.name.rsplit_once("evals/").map(|(_, short)| short.to_owned());
         short.is_some_and(|short| Found { name: short, ..found.clone() }.is_called(name))

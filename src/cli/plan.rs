@@ -61,29 +61,21 @@ pub(super) fn plan(arguments: &Arguments, console: Console) -> Result<Exit, Prob
     let baseline = baseline.transpose()?.flatten().unwrap_or_default();
     let forecasts = Forecast::all(&suite, &baseline, arguments.noise);
     if forecasts.is_empty() {
-        return Err(Problem::at(
-            &Place::file(&suite.found.path),
-            "no metric of this suite is compared with a baseline",
-        )
-        .help("give it `cases` and `metrics`, and remove `regression: off`")
-        .into());
+        let message = "no metric of this suite is compared with a baseline";
+        let help = "give it `cases` and `metrics`, and remove `regression: off`";
+        return Err(Problem::at(&Place::file(&suite.found.path), message).help(help).into());
     }
     let aim = match arguments.drop {
         drop if suite.run.is_auto() => format!("catch a drop of {drop}"),
         drop => format!("call a drop of {drop} `regressed`"),
     };
-    console.print(&format!(
-        "{}: to {aim} at least four times in five\n\n{}\n\n{}This assumes that\n{}",
-        console.out.strong(plain(&suite.found.name)),
-        table(&forecasts, arguments.drop, console.out).join("\n"),
-        cost(&suite, &forecasts)
-            .map(|cost| format!("As it is, it costs {cost}.\n\n"))
-            .unwrap_or_default(),
-        assumptions(&suite, &forecasts)
-            .iter()
-            .map(|words| format!("  - {words}\n"))
-            .collect::<String>(),
-    ))?;
+    let name = console.out.strong(plain(&suite.found.name));
+    let table = table(&forecasts, arguments.drop, console.out).join("\n");
+    let cost = cost(&suite, &forecasts).map(|cost| format!("As it is, it costs {cost}.\n\n"));
+    let (cost, assumed) =
+        (cost.unwrap_or_default(), assumptions(&suite, &forecasts).join("\n  - "));
+    console.print(&format!("{name}: to {aim} at least four times in five\n\n{table}\n\n"))?;
+    console.print(&format!("{cost}This assumes that\n  - {assumed}\n"))?;
     Ok(Exit::Passed)
 }
 
@@ -102,10 +94,8 @@ fn table(forecasts: &[Forecast<'_>], drop: Fixed, paint: Paint) -> Vec<String> {
         let (needs, advice) = match forecast.size_for(drop) {
             Some((cases, clusters)) => {
                 let more = || paint.caution(format!("add {}", thousands(cases - forecast.cases)));
-                (
-                    size(cases, clusters),
-                    if clusters <= forecast.clusters { paint.good("enough") } else { more() },
-                )
+                let is_enough = clusters <= forecast.clusters;
+                (size(cases, clusters), if is_enough { paint.good("enough") } else { more() })
             }
             None if drop <= forecast.min_drop() => {
                 ("-".into(), paint.bad(format!("never: `min_drop` is {}", forecast.min_drop())))

@@ -70,9 +70,8 @@ pub(super) fn report(arguments: &Arguments, console: Console) -> Result<Exit, Pr
             let typed = portable(suite);
             let help =
                 format!("for its last run, use `evalgate report --suite {}`", argument(&typed));
-            return Err(Problem::new(format!("`{typed}` is a suite, not a report folder"))
-                .help(help)
-                .into());
+            let problem = Problem::new(format!("`{typed}` is a suite, not a report folder"));
+            return Err(problem.help(help).into());
         }
         Some(folder) => {
             Folder(folder).read()?.into_iter().map(|it| (it.prefix, it.outcome)).unzip()
@@ -104,9 +103,8 @@ fn last_outcomes(
     for found in suites(&arguments.suite)? {
         match UnpaidRun::of(&found, &last_runs, is_page)? {
             Some(UnpaidRun { outcome, origin }) => {
-                console.note(
-                    &(console.err.faint(format!("{}: from {origin}", plain(&found.name))) + "\n"),
-                );
+                let line = console.err.faint(format!("{}: from {origin}", plain(&found.name)));
+                console.note(&(line + "\n"));
                 outcomes.push(outcome);
             }
             None => missing.push(found.name),
@@ -117,12 +115,12 @@ fn last_outcomes(
     if outcomes.is_empty() {
         return Err(lack.into());
     } else if !missing.is_empty() {
-        console.note(&report::warnings("evalgate", &[lack], console.err));
+        console.warn("evalgate", &[lack]);
     }
     Ok(outcomes)
 }
 
-/// Those that are named by path or by name, each once; or else the usual ones.
+/// The suites that `named` gives by path or by name, each once. If it is empty, the usual ones.
 fn suites(named: &[PathBuf]) -> Result<Vec<Found>, Problems> {
     let mut paths = Vec::new();
     for typed in named {

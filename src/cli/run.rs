@@ -93,7 +93,7 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
     }
     let mut suites = suites?;
     let left = Vec::from_iter(arguments.paths.leave_to_cargo(&mut suites));
-    console.note(&report::warnings("evalgate", &left, console.err));
+    console.warn("evalgate", &left);
     Ok((suites, options, style))
 }
 
@@ -104,13 +104,9 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
         .inspect_err(|problems| folder.iter().for_each(|it| it.add_failed_start(problems)))?;
     let folder = folder.filter(|_| options.look.is_none());
     let passed_over = check_look(&suites, Registry::Binary, &options)?;
-    console.note(&report::warnings("evalgate", &passed_over, console.err));
+    console.warn("evalgate", &passed_over);
     let (mut outcomes, mut first_unfiled) = (Vec::new(), None);
-    console.note(&report::warnings(
-        "evalgate",
-        &unknown_approvals(&suites, &options.approved),
-        console.err,
-    ));
+    console.warn("evalgate", &unknown_approvals(&suites, &options.approved));
     for found in suites {
         let prepared = Prepared::new(found, Registry::Binary, &options);
         if prepared.is_passed_over() {
@@ -118,7 +114,7 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
         }
         let Ended { outcome, unfiled } = prepared.run(&options);
         first_unfiled = first_unfiled.or(unfiled);
-        console.note(&report::warnings(&outcome.name, &outcome.warnings, console.err));
+        console.warn(&outcome.name, &outcome.warnings);
         outcomes.push(outcome);
     }
     let printed = console.print(&report::render(&outcomes, style));

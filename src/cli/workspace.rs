@@ -17,14 +17,14 @@ const DEPENDENCIES: [&str; 3] = ["dependencies", "dev-dependencies", "build-depe
 /// The workspace whose root is the current folder.
 #[derive(Default)]
 pub(super) struct Workspace {
-    /// Their folders, without the root's own.
+    /// The members' folders, without the root's own.
     pub members: Vec<PathBuf>,
-    /// Its root is no package.
+    /// Whether the root has no package of its own.
     pub is_virtual: bool,
 }
 
 impl Workspace {
-    /// Without members if this is not the root of one.
+    /// It has no members if the current folder is not a workspace's root.
     pub fn here() -> Result<Self, Problem> {
         let matching = |glob: &str| glob::glob(glob).into_iter().flatten().flatten().collect();
         let manifest_in = |folder: &Path| {
@@ -112,7 +112,7 @@ fn read(path: &Path) -> Result<DocumentMut, Problem> {
     })
 }
 
-/// Those of the `path` dependencies in the `manifest` of `folder`.
+/// The folders of the `path` dependencies in the `manifest` of `folder`.
 fn dependency_folders(folder: &Path, manifest: &DocumentMut, workspace: &Item) -> Vec<PathBuf> {
     let platforms = entries(manifest.get("target")).map(|(_, platform)| platform);
     let sections = platforms.chain([manifest.as_item()]);

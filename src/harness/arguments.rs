@@ -26,7 +26,7 @@ const PASSED_OPTIONS: [&str; 3] = ["--color", "--format", "--logfile"];
 pub(super) struct Selection {
     filters: Vec<String>,
     skips: Vec<String>,
-    /// The rest, with no filter or skip.
+    /// The other arguments. They hold no filter or skip.
     pub flags: Arguments,
 }
 
@@ -37,9 +37,8 @@ impl Selection {
             (Vec::new(), Vec::new(), vec!["evals".to_owned()]);
         let (mut arguments, mut is_quiet) = (arguments.into_iter(), false);
         while let Some(argument) = arguments.next() {
-            let (name, attached) = argument
-                .split_once('=')
-                .map_or((argument.as_str(), None), |(name, value)| (name, Some(value)));
+            let (name, attached) = argument.split_once('=').unzip();
+            let name = name.unwrap_or(&argument);
             let mut value = || attached.map(String::from).or_else(|| arguments.next());
             match name {
                 "--" => filters.extend(arguments.by_ref()),
@@ -90,7 +89,7 @@ impl Selection {
         self.filters.iter().any(|filter| text.contains(filter) || could_match(filter, &name))
     }
 
-    /// The same where discovery failed, having found only these suites.
+    /// Whether a filter could select any test, when discovery found `suites` and then failed.
     pub fn could_select_any(&self, suites: &[Found]) -> bool {
         let names_a_kind =
             |filter: &String| filter.split("::").any(|part| Test::KINDS.contains(&part));

@@ -7,12 +7,12 @@ use crate::commands::{CargoTest, argument};
 use crate::disk::workspace_root;
 use crate::text::plain;
 
-/// For a suite whose tests are the binary's.
+/// The command for a suite whose tests belong to this test binary.
 pub(super) fn of_harness(suite: &str, file: &Path) -> CargoTest {
     CargoTest { target: target(), filter: Some(format!("{}::", plain(suite))), ..of_package(file) }
 }
 
-/// For a suite inside the current `#[test]`, by which libtest names its thread.
+/// The command for a suite inside a `#[test]`. libtest names the thread after that test.
 pub(super) fn of_current_test(_suite: &str, file: &Path) -> CargoTest {
     let filter = std::thread::current().name().filter(|&name| name != "main").map(String::from);
     CargoTest { filter, is_captured: true, ..of_package(file) }

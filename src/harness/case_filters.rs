@@ -26,10 +26,8 @@ pub(super) fn advice(
         let commands = Commands { is_live: prepared.is_live(), test, ..prepared.found.commands() };
         let look = commands.only(id).map(|command| format!("look at it with `{command}`, or "));
         let help = format!("{}make it a test with `must_pass: true`", look.unwrap_or_default());
-        Some(
-            Problem::new(format!("the case `{id}` is no test, so this filter does not run it"))
-                .help(help),
-        )
+        let message = format!("the case `{id}` is no test, so this filter does not run it");
+        Some(Problem::new(message).help(help))
     };
     let tests = results.tests.iter().map(|test| test.name.as_str());
     selection.idle_filters(tests).filter_map(advise).collect()

@@ -107,10 +107,8 @@ impl Harness {
         name: &str,
         answer: impl Fn(&Request) -> R + Send + Sync + 'static,
     ) -> Self {
-        if self.functions.insert(name.into(), caller(answer)).is_some() {
-            self.faults.push(registered_twice("target", name));
-        }
-        self
+        let was_registered = self.functions.insert(name.into(), caller(answer)).is_some();
+        self.once(was_registered, "target", name)
     }
 
     /// Registers an async system that suites name as `target: {function: <name>}`. It needs the
@@ -165,10 +163,8 @@ impl Harness {
         name: &str,
         rows: impl FnOnce() -> I + Send + 'static,
     ) -> Self {
-        if self.generators.insert(name.into(), Generator::new(rows)).is_some() {
-            self.faults.push(registered_twice("dataset", name));
-        }
-        self
+        let was_registered = self.generators.insert(name.into(), Generator::new(rows)).is_some();
+        self.once(was_registered, "dataset", name)
     }
 
     /// Registers a metric of your own, which scores from 0 to 1 with higher being better.
@@ -190,10 +186,8 @@ impl Harness {
         score: impl Fn(&Sample<'_>) -> S + Send + Sync + 'static,
     ) -> Self {
         let metric = OwnMetric::new(name, &version.to_string(), score);
-        if self.metrics.insert(name.into(), metric).is_some() {
-            self.faults.push(registered_twice("metric", name));
-        }
-        self
+        let was_registered = self.metrics.insert(name.into(), metric).is_some();
+        self.once(was_registered, "metric", name)
     }
 
     /// Looks for suites with this glob, relative to the crate, and not in the usual places. Call it
@@ -206,14 +200,14 @@ impl Harness {
         self.globs.push(glob.into());
         self
     }
-}
 
-fn registered_twice(what: &str, name: &str) -> Problem {
-    Problem::new(format!("the {what} `{name}` is registered twice"))
-        .help("give one of them another name")
-}
+    /// Records a fault if something `was_registered` under `name` already.
+    fn once(mut self, was_registered: bool, what: &str, name: &str) -> Self {
+        let twice = Problem::new(format!("the {what} `{name}` is registered twice"));
+        self.faults.extend(was_registered.then(|| twice.help("give one of them another name")));
+        self
+    }
 
-impl Harness {
     fn registry(&self) -> Registry<'_> {
         let Self { functions, metrics, generators, .. } = self;
         Registry::Harness { functions, metrics, generators }

@@ -77,11 +77,8 @@ impl SuiteResults {
                 result.failure = report::messages(outcome, &[test], out).pop();
             }
         }
-        for (failure, message) in
-            failures.into_iter().zip(report::messages(outcome, &together, out))
-        {
-            *failure = Some(message);
-        }
+        let messages = report::messages(outcome, &together, out);
+        failures.into_iter().zip(messages).for_each(|(failure, message)| *failure = Some(message));
         let warnings = report::warnings(&outcome.name, &outcome.warnings, err);
         let summary = match &outcome.partial {
             None => report::brief_summary(outcome, err),

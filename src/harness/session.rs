@@ -46,7 +46,7 @@ pub(super) struct Session<'a> {
 /// What the suites that this process ran leave for it to do after the tests.
 #[derive(Default)]
 pub(super) struct Epilogue {
-    /// For the report to print. Without one, only the entries of matrices.
+    /// The outcomes for the printed report. If there is no report, only those of matrices are kept.
     outcomes: Vec<Outcome>,
     is_folder_due: bool,
 }
@@ -178,9 +178,9 @@ impl<'a> Session<'a> {
         }
         if self.report.is_none() && !self.selection.flags.quiet {
             let paint = self.selection.paint(&io::stderr());
-            report::matrices(&epilogue.outcomes, false, paint)
-                .iter()
-                .for_each(|it| (self.say)(&format!("{it}\n")));
+            for table in report::matrices(&epilogue.outcomes, false, paint) {
+                (self.say)(&format!("{table}\n"));
+            }
         }
         if let Some(folder) = self.folder().filter(|_| epilogue.is_folder_due) {
             folder.render().inspect_err(|_| self.options.finished.keep())?;
@@ -188,7 +188,7 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// For hints, which must then name that test and not a suite's.
+    /// Makes hints name the current `#[test]`, and not one of a suite's tests.
     pub fn inside_a_test(mut self) -> Self {
         self.options.cargo_test = Some(cargo_test::of_current_test);
         self
@@ -203,11 +203,15 @@ impl<'a> Session<'a> {
         }
     }
 
+    fn warn(&self, subject: &str, warnings: &[Problem]) {
+        (self.say)(&report::warnings(subject, warnings, self.selection.paint(&io::stderr())));
+    }
+
     pub fn runs_live(&self) -> bool {
         self.options.live
     }
 
-    /// Of the suites that the filters select. Under nextest, the process that listed the tests has.
+    /// Checks a look against the selected suites. Under nextest, the process that listed them has done so.
     pub fn check_look(&self, suites: &[Found]) -> Result<(), Problems> {
         if self.options.look.is_none() || self.nextest.is_some() {
             return Ok(());
@@ -219,8 +223,7 @@ impl<'a> Session<'a> {
         let selected: Vec<Found> = suites.iter().filter(is_selected).cloned().collect();
         if !selected.is_empty() {
             let passed_over = check_look(&selected, self.harness.registry(), &self.options)?;
-            let paint = self.selection.paint(&io::stderr());
-            (self.say)(&report::warnings("evalgate", &passed_over, paint));
+            self.warn("evalgate", &passed_over);
         }
         Ok(())
     }
@@ -239,11 +242,9 @@ impl<'a> Session<'a> {
         let suites = suites_to_run(&self.search, &self.options);
         if let Some(folder) = self.folder().filter(|_| !self.selection.flags.list) {
             folder.forget_deleted(&self.search, suites.as_deref().unwrap_or_default())?;
-            suites
-                .as_ref()
-                .err()
-                .into_iter()
-                .for_each(|problems| folder.add_failed_start(problems));
+            if let Err(problems) = &suites {
+                folder.add_failed_start(problems);
+            }
         }
         suites
     }
@@ -331,12 +332,7 @@ impl<'a> Session<'a> {
         let mut prepared = Prepared::new(found.clone(), self.harness.registry(), &self.options);
         let mut results = SuiteResults::unrun(&prepared);
         if self.options.look.is_none() && !self.selection.flags.list {
-            let advice = case_filters::advice(self.selection, &prepared, &results);
-            (self.say)(&report::warnings(
-                &found.name,
-                &advice,
-                self.selection.paint(&io::stderr()),
-            ));
+            self.warn(&found.name, &case_filters::advice(self.selection, &prepared, &results));
         }
         if prepared.is_passed_over() || !self.is_wanted(found, &results) {
             return results;
@@ -346,7 +342,7 @@ impl<'a> Session<'a> {
             && self.report.is_none()
             && prepared.narrow_to_case_tests(&self.options, |name| self.selection.selects(name))
         {
-            // As in the outcome, which will have no others.
+            // The selected tests go first, to line up with the outcome, which will have no others.
             results.tests.order_by_key(|test| !self.selection.selects(&test.name));
         }
         let had_failed = self.folder().is_some_and(|folder| folder.holds_failure_of(found));

@@ -14,7 +14,7 @@ use crate::stats::Fixed;
 
 /// A suite with `max_repeats` at its default.
 pub struct Suite {
-    /// Without replies.
+    /// The suite's columns and rows, with no replies yet.
     blank: Scores,
     gated: Vec<(usize, Policy)>,
     bars: Bars,

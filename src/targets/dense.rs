@@ -62,11 +62,9 @@ impl Target for Dense {
     fn start(&self, _: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
         let corpus = self.corpus.load()?;
         let texts: Vec<&str> = corpus.passages.iter().map(|it| &*it.text).collect();
-        let index = (self
-            .model
-            .get()
-            .and_then(|model| model.index(self.passage_prefix.as_deref(), &texts)))
-        .map_err(|why| Problem::new(format!("cannot embed the corpus: {why}")))?;
+        let index =
+            self.model.get().and_then(|it| it.index(self.passage_prefix.as_deref(), &texts));
+        let index = index.map_err(|why| Problem::new(format!("cannot embed the corpus: {why}")))?;
         let (model, prefix) = (Arc::clone(&self.model), self.query_prefix.clone());
         Ok(Arc::new(Searcher { corpus, model, index, prefix, k: self.k }))
     }

@@ -32,10 +32,8 @@ impl Setting for Params {
     fn read(node: &Node) -> Result<Self, Problems> {
         let mut params = node.clone();
         let Value::Map(entries) = &mut params.value else {
-            return Err(node
-                .mismatch("a map")
-                .help("write it like `params: {model: mini}`")
-                .into());
+            let help = "write it like `params: {model: mini}`";
+            return Err(node.mismatch("a map").help(help).into());
         };
         // A matrix's entry unsets a parameter with null.
         entries.retain(|entry| entry.node.value != Value::Null);

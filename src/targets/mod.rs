@@ -112,7 +112,7 @@ pub(crate) trait Target: Send + Sync {
         Ok(())
     }
 
-    /// For a suite that checks tool calls: refuses recorded replies whose calls may be passed over.
+    /// Refuses recorded replies that may hold unread tool calls. Only a suite that checks calls asks this.
     fn check_for_unread_calls(&self) -> Result<(), Problems> {
         Ok(())
     }

@@ -47,7 +47,7 @@ section! {
 }
 
 impl Messages {
-    /// Those that come before the input.
+    /// The messages that come before the input.
     fn opening(&self) -> impl Iterator<Item = (Speaker, &Template)> {
         let system = self.system.iter().map(|system| (Speaker::System, system));
         system.chain(self.messages.iter().map(|message| (message.role, &message.content)))

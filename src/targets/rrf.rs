@@ -199,7 +199,7 @@ fn fuse(rankings: Vec<Vec<Document>>, constant: u32) -> Vec<Document> {
         }
     }
     let score = |Entry { document, mut ranks, .. }| {
-        // Sorted before summing, so that documents with the same ranks get exactly the same score.
+        // The ranks are sorted first, so that documents with the same ranks get exactly the same sum.
         ranks.sort_unstable();
         let shares = ranks.into_iter().map(|rank| 1.0 / (f64::from(constant) + f64::from(rank)));
         (shares.sum::<f64>(), document)

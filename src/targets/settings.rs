@@ -98,7 +98,7 @@ impl RunSettings {
         }
     }
 
-    /// What the keys get wrong together.
+    /// Checks the keys that depend on each other.
     pub fn check(&self) -> Result<(), Problem> {
         let Some(Located { value: Count(most), place }) = &self.max_repeats else { return Ok(()) };
         if !self.is_auto() {

@@ -46,10 +46,8 @@ fn as_function(tool: &Node) -> String {
     if let Value::Map(entries) = &mut function.value {
         entries.retain(|entry| entry.key != "type");
         let is_schema = |key: &str| matches!(key, "input_schema" | "inputSchema");
-        entries
-            .iter_mut()
-            .filter(|it| is_schema(&it.key))
-            .for_each(|it| it.key = "parameters".into());
+        let schemas = entries.iter_mut().filter(|it| is_schema(&it.key));
+        schemas.for_each(|it| it.key = "parameters".into());
     }
     format!(r#"{{"type":"function","function":{}}}"#, json::write(&function))
 }

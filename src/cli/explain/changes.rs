@@ -18,7 +18,7 @@ enum Group {
 }
 
 impl Group {
-    /// With a key that puts the case most worth reading first.
+    /// The case's group, and a sort key that puts the most important case first.
     fn of(case: &CaseOutcome, metrics: &[MetricOutcome]) -> Option<(Self, Fixed)> {
         let leads = |other: Option<&CaseResult>| -> Vec<Fixed> {
             (metrics.iter().enumerate())
@@ -83,7 +83,7 @@ pub(super) fn list(close_up: CloseUp<'_>, outcome: &Outcome, arguments: &Argumen
     lines
 }
 
-/// In full, where a failure names only the first few.
+/// Lists every change to the suite. A failure names only the first few.
 fn changes_to_the_suite(CloseUp { results, paint }: CloseUp<'_>) -> Vec<String> {
     let Some(Ok(changes)) = results.baseline.as_ref().map(|baseline| &baseline.changes) else {
         return Vec::new();

@@ -84,11 +84,6 @@ fn from_folder(folder: &Path, typed: &Path) -> Result<Sourced, Problem> {
     Ok(Sourced { outcome: filed.swap_remove(position).outcome, origin })
 }
 
-/// Whether it scores without a judge, a model or a program of the user's.
-fn is_pure(declared: &SuiteMetric) -> bool {
-    declared.metric.scheduling() == Scheduling::Pure
-}
-
 fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Problems> {
     let store = suite.found.store();
     let proposal = one_suite::snapshot(&store.proposal)?;
@@ -105,31 +100,23 @@ fn from_snapshots(suite: &Suite, arguments: &Arguments) -> Result<Sourced, Probl
         Outputs::None => "no outputs".into(),
         outputs => format!("{} characters of each output", thousands(outputs.limit())),
     };
-    let (mut outcome, origin) = match (&proposal, before) {
-        (Some(scores), _) => (
-            compare_snapshots(before, Snapshot { path: &store.proposal, scores }, Some(suite)),
-            vec![
-                format!("From the proposal {}, which keeps {kept}.", shown(&store.proposal)),
-                format!("For whole outputs, {advice}."),
-            ],
-        ),
-        (None, Some(baseline)) => (
-            compare_snapshots(None, baseline, Some(suite)),
-            vec![
-                format!(
-                    "This is the baseline {}, not the last run: none is kept, and no proposal is waiting.",
-                    shown(&store.snapshot)
-                ),
-                format!("To explain a run, {advice}."),
-            ],
-        ),
-        (None, None) => {
-            let message = format!(
-                "no run of `{}` is stored, and `explain` does not call its target",
-                suite.found.name
-            );
-            return Err(Problem::new(message).help(advice).into());
-        }
+    let (mut outcome, origin) = if let Some(scores) = &proposal {
+        let source = format!("From the proposal {}, which keeps {kept}.", shown(&store.proposal));
+        let outcome =
+            compare_snapshots(before, Snapshot { path: &store.proposal, scores }, Some(suite));
+        (outcome, vec![source, format!("For whole outputs, {advice}.")])
+    } else if let Some(baseline) = before {
+        let file = shown(&store.snapshot);
+        let source = format!(
+            "This is the baseline {file}, not the last run: none is kept, and no proposal is waiting."
+        );
+        let outcome = compare_snapshots(None, baseline, Some(suite));
+        (outcome, vec![source, format!("To explain a run, {advice}.")])
+    } else {
+        let name = &suite.found.name;
+        let message =
+            format!("no run of `{name}` is stored, and `explain` does not call its target");
+        return Err(Problem::new(message).help(advice).into());
     };
     if let Some(id) = &arguments.id {
         restore_notes(&mut outcome, suite, id);
@@ -152,11 +139,12 @@ fn restore_notes(outcome: &mut Outcome, suite: &Suite, id: &str) -> Option<()> {
                 && declared.metric.signature() == metric.signature.text
                 && declared.covers[position]
         };
-        let reads_output_alone =
-            |declared: &&SuiteMetric| is_pure(declared) && declared.metric.role() == Role::Answer;
-        let Some(declared) = suite.metrics.iter().find(is_same).filter(reads_output_alone) else {
+        let Some(declared) = suite.metrics.iter().find(is_same) else { continue };
+        if declared.metric.scheduling() != Scheduling::Pure
+            || declared.metric.role() != Role::Answer
+        {
             continue;
-        };
+        }
         let score = declared.metric.score(&suite.cases[position], &reply).ok();
         notes.extend(score.and_then(|score| Some((index, score.note?))));
     }

@@ -14,7 +14,7 @@ pub(super) struct Translator<'a> {
     /// The assertions by where they are written. One that is left out for any case is not carried.
     pub seen: BTreeSet<Place>,
     pub left_out: BTreeSet<Place>,
-    /// Those that ask a judge.
+    /// The assertions that ask a judge.
     pub judged: Vec<Node>,
 }
 
@@ -47,11 +47,8 @@ impl<'a> Translator<'a> {
                 Check::any_of(each.concat()).into_iter().collect()
             }
             _ => {
-                omissions.leave_out(
-                    "a `threshold`",
-                    threshold,
-                    "each of its assertions must now hold; `any_of` needs only one",
-                );
+                let why = "each of its assertions must now hold; `any_of` needs only one";
+                omissions.leave_out("a `threshold`", threshold, why);
                 each.concat()
             }
         }
@@ -77,11 +74,8 @@ impl<'a> Translator<'a> {
         if let Some(threshold) =
             assertion.get("threshold").filter(|_| checks.is_ok() && kind.ends_with("llm-rubric"))
         {
-            omissions.leave_out(
-                "a rubric's `threshold`",
-                threshold,
-                "the judge now says yes or no",
-            );
+            let why = "the judge now says yes or no";
+            omissions.leave_out("a rubric's `threshold`", threshold, why);
         }
         checks.unwrap_or_else(|why| {
             self.left_out.insert(assertion.place.clone());

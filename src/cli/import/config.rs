@@ -7,6 +7,7 @@ use super::secrets::is_secret;
 pub(super) use crate::dataset::promptfoo::printed;
 use crate::dataset::read_text;
 use crate::disk::absolute;
+use crate::disk::{files_matching, relative};
 use crate::document::{MAX_DEPTH, Node, Value, json, yaml};
 use crate::error::{Place, Problem, Problems, portable};
 
@@ -36,7 +37,8 @@ impl Config {
             return Err(Problem::at(&file, "this is not a promptfoo config").help(help).into());
         }
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
-        let from_suite = relative(suite.parent().unwrap_or(Path::new("")), &folder);
+        let [to, suite] = [&*folder, suite].map(|path| absolute(path).unwrap_or_default());
+        let from_suite = relative(&to, suite.parent().unwrap_or(&suite));
         Ok(Self { root: with_references(&typed)?, folder, from_suite })
     }
 
@@ -51,10 +53,7 @@ impl Config {
         } else if self.folder.join(pattern).is_file() {
             return Ok(vec![self.folder.join(pattern)]);
         }
-        let root = glob::Pattern::escape(&self.folder.to_string_lossy());
-        let found = glob::glob(&Path::new(&root).join(pattern).to_string_lossy());
-        let files: Vec<_> =
-            found.into_iter().flatten().flatten().filter(|it| it.is_file()).collect();
+        let files = files_matching(&self.folder, pattern);
         if files.is_empty() {
             return Err(format!("there is no file `{}`", portable(&self.folder.join(pattern))));
         }
@@ -160,11 +159,4 @@ fn with_references(root: &Node) -> Result<Node, Problem> {
     }
     let (mut resolved, mut left) = (root.clone(), MOST_FOLLOWED);
     resolve(&mut resolved, root, 0, &mut left).map(|()| resolved)
-}
-
-/// The way from one folder to another. Neither need exist.
-fn relative(from: &Path, to: &Path) -> PathBuf {
-    let [from, to] = [from, to].map(|path| absolute(path).unwrap_or_default());
-    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-    from.iter().skip(shared).map(|_| "..".as_ref()).chain(to.iter().skip(shared)).collect()
 }

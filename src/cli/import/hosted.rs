@@ -72,12 +72,10 @@ pub(super) fn endpoint(
     let model = model.or_else(|| text_at(settings, "model")).ok_or("it names no model")?;
 
     let is_azure = vendor.starts_with("azure");
-    let url = if is_azure {
-        Some(azure_url(model, settings, config))
-    } else {
-        own_url(vendor, provider, config)
+    let url = match is_azure {
+        true => azure_url(model, settings, config),
+        false => own_url(vendor, provider, config).unwrap_or_else(|| usual_url.into()),
     };
-    let url = url.unwrap_or_else(|| usual_url.into());
     let mut endpoint = Map::of("model", model);
     if url != OPENAI {
         endpoint.set("base_url", service::url(&url, &settings.place, None, omissions)?);
@@ -119,11 +117,8 @@ fn own_url(vendor: &str, provider: &Provider, config: &Config) -> Option<String>
     let settings = &provider.settings;
     let variable = |ending: &str| {
         let name = format!("{}_{ending}", variable_for(vendor));
-        provider
-            .written
-            .get("env")
-            .and_then(|env| text_at(env, &name))
-            .or_else(|| config.setting(&name))
+        let own = provider.written.get("env").and_then(|env| text_at(env, &name));
+        own.or_else(|| config.setting(&name))
     };
     let host = text_at(settings, "apiHost").or_else(|| variable("API_HOST"));
     let host = host.map(|host| format!("https://{host}/v1"));
@@ -141,10 +136,8 @@ fn azure_url(deployment: &str, settings: &Node, config: &Config) -> String {
         host.or_else(|| config.setting("AZURE_API_HOST")).unwrap_or("{{env.AZURE_API_HOST}}");
     let scheme = if host.contains("://") { "" } else { "https://" };
     let version = text_at(settings, "apiVersion").unwrap_or("2024-12-01-preview");
-    format!(
-        "{scheme}{}/openai/deployments/{deployment}?api-version={version}",
-        host.trim_end_matches('/')
-    )
+    let host = host.trim_end_matches('/');
+    format!("{scheme}{host}/openai/deployments/{deployment}?api-version={version}")
 }
 
 fn key_variable(

@@ -76,10 +76,8 @@ impl<'a> Inputs<'a> {
                 .any(|(var, value)| var == name && matches!(value.value, Value::List(_)));
             // Nunjucks joins a list with commas, where a placeholder would give its JSON.
             if input.get(name).is_none() || is_list {
-                input.set(
-                    name,
-                    nunjucks::render(std::slice::from_ref(piece), &scope).unwrap_or_default(),
-                );
+                let text = nunjucks::render(std::slice::from_ref(piece), &scope);
+                input.set(name, text.unwrap_or_default());
             }
         }
         (input, others)

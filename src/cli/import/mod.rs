@@ -18,8 +18,6 @@ mod table;
 mod targets;
 mod test_cases;
 
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use self::config::{Config, extension};
@@ -66,10 +64,8 @@ pub(super) fn import(arguments: &Arguments, console: Console) -> Result<Exit, Pr
         .collect();
     if imported.cases == 0 {
         console.note(&omitted);
-        let none = Problem::at(
-            &Place::file(&arguments.file),
-            "no test could be imported, so no suite was written",
-        );
+        let message = "no test could be imported, so no suite was written";
+        let none = Problem::at(&Place::file(&arguments.file), message);
         return Err(none.help("see the reasons above").into());
     }
     create(&out, &imported.suite.document())?;
@@ -78,10 +74,8 @@ pub(super) fn import(arguments: &Arguments, console: Console) -> Result<Exit, Pr
         let path = out.with_file_name(name);
         if !path.exists() {
             create(&path, text)?;
-            console.print(&format!(
-                "wrote {}, which calls your provider\n",
-                plain(&portable(&path))
-            ))?;
+            let file = plain(&portable(&path));
+            console.print(&format!("wrote {file}, which calls your provider\n"))?;
         }
     }
     if !omitted.is_empty() {
@@ -101,11 +95,8 @@ pub(super) fn import(arguments: &Arguments, console: Console) -> Result<Exit, Pr
     let command =
         console.out.action(format!("evalgate run {} --live --accept", argument(&portable(&out))));
     console.print(&format!("\nNext: {first}record a first baseline with\n  {command}\n"))?;
-    Ok(if omitted.is_empty() && faults.is_empty() && imported.targets > 0 {
-        Exit::Passed
-    } else {
-        Exit::Failed
-    })
+    let is_whole = omitted.is_empty() && faults.is_empty() && imported.targets > 0;
+    Ok(if is_whole { Exit::Passed } else { Exit::Failed })
 }
 
 /// `evals/support.yaml` for `promptfooconfig.support.yaml`.
@@ -123,16 +114,12 @@ fn contents(imported: &Imported) -> String {
         1 => String::new(),
         several => format!(", and a matrix of {several} entries"),
     };
-    format!(
-        "{}, {assertions_carried} of {}{targets}",
-        counted(cases, "case"),
-        counted(assertions, "assertion")
-    )
+    let (cases, assertions) = (counted(cases, "case"), counted(assertions, "assertion"));
+    format!("{cases}, {assertions_carried} of {assertions}{targets}")
 }
 
 fn create(path: &Path, text: &str) -> Result<(), Problem> {
-    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-    folder.and_then(|()| File::create_new(path)?.write_all(text.as_bytes())).map_err(|error| {
+    super::init::draft::create(path, text).map_err(|error| {
         Problem::at(&Place::file(path), format!("cannot write this file: {error}"))
             .help("check the folder's permissions, or name another with `--out`")
     })

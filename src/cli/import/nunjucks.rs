@@ -43,7 +43,7 @@ choice! {
     }
 }
 
-/// Of two with one name, the later counts.
+/// If two variables have the same name, the later one counts.
 pub(super) type Vars<'a> = [(&'a str, &'a Node)];
 
 enum Token<'a> {
@@ -75,11 +75,8 @@ fn tokens(source: &str) -> Vec<Token<'_>> {
         let start = mark.get(0).map_or(done, |found| found.start());
         let before = &source[done.min(start)..start];
         // A `-` inside a mark removes the white space on that side.
-        tokens.push(Token::Text(if whole[2..].starts_with('-') {
-            before.trim_end()
-        } else {
-            before
-        }));
+        let before = if whole[2..].starts_with('-') { before.trim_end() } else { before };
+        tokens.push(Token::Text(before));
         done = start + whole.len();
         if whole[..whole.len() - 2].ends_with('-') {
             done = source.len() - source[done..].trim_start().len();
@@ -121,7 +118,7 @@ fn parse_until<'a>(
     Ok((pieces, None))
 }
 
-/// `None` if `tag` opens none.
+/// Parses the block that `tag` opens. `None` if it opens no block.
 fn block<'a>(
     tag: &str,
     tokens: &mut impl Iterator<Item = Token<'a>>,

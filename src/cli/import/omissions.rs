@@ -11,7 +11,7 @@ use crate::error::Place;
 #[derive(Default)]
 pub(super) struct Omissions {
     pub listed: BTreeSet<(Place, String)>,
-    /// Those that have no place in the suite yet.
+    /// The comments that have not been put in the suite yet.
     comments: Vec<String>,
     /// By the name of their variable, the different keys that were typed.
     keys: HashMap<String, Vec<String>>,
@@ -25,7 +25,7 @@ impl Omissions {
         self.add(&original.place, format!("{what}: {why}"), &quoted);
     }
 
-    /// For what must not be quoted.
+    /// Records an omission without quoting it, for text that may hold a key.
     pub fn note(&mut self, place: &Place, message: String) {
         self.add(place, message, "");
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::config::{self, Config, each, extension, text_at};
 use super::nunjucks::{self, Piece};
 use super::omissions::{Omissions, Why};
-use crate::document::{Node, Value, json, yaml};
+use crate::document::{Entry, Node, Value, json, yaml};
 use crate::error::Place;
 
 #[derive(Clone)]
@@ -30,12 +30,8 @@ impl Prompt {
     pub fn of_variable(place: &Place) -> Self {
         let content = nunjucks::parse("{{prompt}}").unwrap_or_default();
         let written = Node::text("{{prompt}}", place.clone());
-        Self {
-            name: None,
-            messages: vec![Message { role: None, content }],
-            settings: None,
-            written,
-        }
+        let messages = vec![Message { role: None, content }];
+        Self { name: None, messages, settings: None, written }
     }
 
     pub fn is_constant(&self) -> bool {
@@ -50,16 +46,12 @@ impl Prompt {
 }
 
 pub(super) fn prompts(config: &Config, omissions: &mut Omissions) -> Vec<Prompt> {
+    let labelled = |Entry { key, place, node }: &Entry| {
+        Node::map([("raw", Node::text(key, place.clone())), ("label", node.clone())], place.clone())
+    };
     let written: Vec<Node> = match config.root.get("prompts") {
         // A map is from each prompt to its label.
-        Some(Node { value: Value::Map(entries), .. }) => (entries.iter())
-            .map(|it| {
-                Node::map(
-                    [("raw", Node::text(&it.key, it.place.clone())), ("label", it.node.clone())],
-                    it.place.clone(),
-                )
-            })
-            .collect(),
+        Some(Node { value: Value::Map(entries), .. }) => entries.iter().map(labelled).collect(),
         list => each(list).to_vec(),
     };
     if written.is_empty() {
@@ -139,16 +131,11 @@ fn chat(list: &Node, follow: &dyn Fn(&Node) -> Result<Node, Why>) -> Result<Vec<
         "it is not a list of messages, each with a `role` and a text as its `content`";
     let message = |item: &Node| {
         let (role, text) = text_at(item, "role").zip(item.get("content")).ok_or(NOT_A_CHAT)?;
-        Ok(Message {
-            role: Some(role.into()),
-            content: content(follow(text)?.as_str().ok_or(NOT_A_CHAT)?)?,
-        })
+        let content = content(follow(text)?.as_str().ok_or(NOT_A_CHAT)?)?;
+        Ok(Message { role: Some(role.into()), content })
     };
-    if list.items().is_empty() {
-        Err(NOT_A_CHAT.into())
-    } else {
-        list.items().iter().map(message).collect()
-    }
+    list.items().first().ok_or(NOT_A_CHAT)?;
+    list.items().iter().map(message).collect()
 }
 
 fn content(text: &str) -> Result<Vec<Piece>, Why> {

@@ -33,15 +33,13 @@ impl Provider {
         })
     }
 
-    /// With a prompt's own settings in place of its own.
+    /// A copy in which a prompt's settings replace the provider's.
     pub fn with_settings(&self, more: Option<&Node>) -> Self {
         let Some(more) = more else { return self.clone() };
         let kept = self.settings.entries().iter().filter(|entry| more.get(&entry.key).is_none());
         let entries: Vec<Entry> = kept.chain(more.entries()).cloned().collect();
-        Self {
-            settings: Node { value: Value::Map(entries), place: more.place.clone() },
-            ..self.clone()
-        }
+        let settings = Node { value: Value::Map(entries), place: more.place.clone() };
+        Self { settings, ..self.clone() }
     }
 
     /// Its id with each `{{env.NAME}}` filled in, since a suite's `model` cannot read a variable.

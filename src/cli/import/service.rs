@@ -30,11 +30,10 @@ pub(super) struct Filling<'a, 'b> {
 impl Filling<'_, '_> {
     fn template(&mut self, pieces: &[Piece]) -> Result<String, Why> {
         let filled = |piece: &Piece| match piece {
-            Piece::Value(it) if it.path != ["prompt"] => {
-                self.inputs.template(std::slice::from_ref(piece))
-            }
-            Piece::Value(it) if it.filters.is_empty() => self.inputs.template(self.prompt),
-            Piece::Value(_) => Err("it puts the prompt through a filter".into()),
+            Piece::Value(it) if it.path == ["prompt"] => match it.filters[..] {
+                [] => self.inputs.template(self.prompt),
+                _ => Err("it puts the prompt through a filter".into()),
+            },
             _ => self.inputs.template(std::slice::from_ref(piece)),
         };
         pieces.iter().map(filled).collect()
@@ -88,21 +87,15 @@ pub(super) fn target(
     }
     let mut address = text_at(settings, "url").unwrap_or(&provider.id).to_owned();
     for param in settings.get("queryParams").map_or(&[][..], Node::entries) {
-        address += &format!(
-            "{}{}={}",
-            if address.contains('?') { '&' } else { '?' },
-            param.key,
-            printed(&param.node)
-        );
+        address.push(if address.contains('?') { '&' } else { '?' });
+        address += &format!("{}={}", param.key, printed(&param.node));
     }
     let mut target = Map::of("url", url(&address, &settings.place, Some(&mut filling), omissions)?);
     if let Some(method) = text_at(settings, "method") {
         target.set("method", method.to_uppercase());
     }
-    target.set_unless_empty(
-        "headers",
-        headers(settings.get("headers"), Some(&mut filling), omissions)?,
-    );
+    let headers = headers(settings.get("headers"), Some(&mut filling), omissions)?;
+    target.set_unless_empty("headers", headers);
     if let Some(body) = settings.get("body") {
         let body = body
             .as_str()
@@ -115,11 +108,8 @@ pub(super) fn target(
         .filter(|code| code.trim() != "text")
         .map_or(Some(Vec::new()), |code| accessors(code, "json"));
     let keys = keys.ok_or("its response is read by JavaScript; write an `http` target, with a JSON pointer as `output`")?;
-    let pointer: String = keys
-        .iter()
-        .chain(further)
-        .map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1")))
-        .collect();
+    let step = |key: &String| format!("/{}", key.replace('~', "~0").replace('/', "~1"));
+    let pointer: String = keys.iter().chain(further).map(step).collect();
     if !pointer.is_empty() {
         target.set("output", pointer);
     }
@@ -127,11 +117,8 @@ pub(super) fn target(
         settings.entries().iter().filter(|entry| KNOWN.split(' ').all(|known| known != entry.key))
     {
         let original = Node::map([(entry.key.as_str(), entry.node.clone())], entry.place.clone());
-        omissions.leave_out(
-            &format!("the setting `{}`", entry.key),
-            &original,
-            "an `http` target has none like it",
-        );
+        let why = "an `http` target has none like it";
+        omissions.leave_out(&format!("the setting `{}`", entry.key), &original, why);
     }
     Ok(target)
 }

@@ -134,14 +134,11 @@ fn leave_out_keys(map: Option<&Node>, keys: &[(&str, &str)], omissions: &mut Omi
 }
 
 fn note_environment(env: &Node, omissions: &mut Omissions) {
-    let names = listed(
-        env.entries().iter().map(|entry| &entry.key).filter(|name| !hosted::is_base_url(name)),
-    );
+    let names =
+        listed(env.entries().iter().map(|it| &it.key).filter(|it| !hosted::is_base_url(it)));
     if !names.is_empty() {
-        omissions.note(
-            &env.place,
-            format!("`env`, which may hold keys; set {names} where the suite runs"),
-        );
+        let message = format!("`env`, which may hold keys; set {names} where the suite runs");
+        omissions.note(&env.place, message);
     }
 }
 
@@ -167,11 +164,8 @@ fn varying(
         return (vec![Prompt::of_variable(place)], tests.collect());
     }
     for constant in prompts.extract_if(.., |prompt| prompt.is_constant()) {
-        omissions.leave_out(
-            "a prompt",
-            &constant.written,
-            "it has no variable, so every case would be sent the same",
-        );
+        let why = "it has no variable, so every case would be sent the same";
+        omissions.leave_out("a prompt", &constant.written, why);
     }
     (prompts, tests)
 }
@@ -196,10 +190,8 @@ fn case(
     omissions: &mut Omissions,
 ) -> Map {
     let own = &test.layers[1..];
-    let description = own
-        .iter()
-        .rev()
-        .find_map(|layer| text_at(layer, "description").or_else(|| text_at(layer, "name")));
+    let describe = |layer| text_at(layer, "description").or_else(|| text_at(layer, "name"));
+    let description = own.iter().rev().find_map(describe);
     let is_own = |var: &&Var| {
         var.file.is_none()
             && test.layers[0].get("vars").and_then(|vars| vars.get(&var.name)).is_none()

@@ -37,7 +37,7 @@ pub(super) fn is_service(provider: &Provider) -> bool {
 /// What building a target draws on, and adds to.
 pub(super) struct Builder<'a, 'b> {
     pub config: &'a Config,
-    /// As for [`service::target`].
+    /// The keys that the tests' `transform` takes from the output.
     pub further: &'a [String],
     pub inputs: &'a mut Inputs<'b>,
     pub omissions: &'a mut Omissions,
@@ -75,7 +75,7 @@ impl Builder<'_, '_> {
         targets
     }
 
-    /// Those that it names by their labels, or else all; each with its number among all.
+    /// The prompts that the provider names by label, or else all of them, each with its number.
     fn prompts_of<'p>(
         &mut self,
         provider: &Provider,
@@ -84,20 +84,14 @@ impl Builder<'_, '_> {
         let labels = each(provider.written.get("prompts"));
         let has = |prompt: &Prompt, label: &Node| label.as_str() == prompt.name.as_deref();
         for label in labels.iter().filter(|label| !all.iter().any(|prompt| has(prompt, label))) {
-            self.omissions.leave_out(
-                "one of a provider's `prompts`",
-                label,
-                "no imported prompt has that label",
-            );
+            let why = "no imported prompt has that label";
+            self.omissions.leave_out("one of a provider's `prompts`", label, why);
         }
         let is_wanted = |prompt| labels.is_empty() || labels.iter().any(|label| has(prompt, label));
         let wanted: Vec<_> = (1..).zip(all).filter(|(_, prompt)| is_wanted(prompt)).collect();
         if wanted.is_empty() {
-            self.omissions.leave_out(
-                "a provider",
-                &provider.written,
-                "none of its prompts was imported",
-            );
+            let why = "none of its prompts was imported";
+            self.omissions.leave_out("a provider", &provider.written, why);
         }
         wanted
     }
@@ -128,10 +122,9 @@ impl Targets {
     /// Sets `target` to what the entries share, and `matrix` to the rest.
     pub fn write(&self, suite: &mut Map) {
         let Some(first) = self.entries.first() else {
-            suite.comment([
-                "No provider could be imported. Until this names your system, every run fails."
-                    .into(),
-            ]);
+            let note =
+                "No provider could be imported. Until this names your system, every run fails.";
+            suite.comment([note.into()]);
             return suite.set("target", Map::of("command", vec![STAND_IN]));
         };
         let is_of_one_kind = self.entries.iter().all(|entry| entry.kind == first.kind);

@@ -13,7 +13,7 @@ use crate::error::Place;
 /// The most cases that the lists among one test's variables may make.
 const MOST_COMBINATIONS: usize = 10_000;
 
-/// One case to be.
+/// A test of promptfoo's, which becomes one case.
 pub(super) struct Test {
     /// As written: `defaultTest`, then any `config` of a scenario, then the test itself.
     pub layers: Vec<Node>,
@@ -150,10 +150,8 @@ fn combinations(
     let expands = option(layers, "disableVarExpansion").and_then(Node::as_str) != Some("true");
     let mut all = vec![Vec::new()];
     for (name, value) in &written {
-        let is_of_texts = matches!(
-            value.items().first(),
-            Some(Node { value: Value::Scalar(_, Scalar::Text), .. })
-        );
+        let first = value.items().first().map(|item| &item.value);
+        let is_of_texts = matches!(first, Some(Value::Scalar(_, Scalar::Text)));
         let values =
             if expands && is_of_texts { value.items() } else { std::slice::from_ref(value) };
         let choices = values.iter().map(|value| choices(config, name, value));

@@ -2,12 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::cli::Console;
-use crate::disk::replace_file;
+use crate::disk::{relative, replace_file};
 use crate::error::{Place, Problem, Problems, portable};
-use crate::report;
 use crate::text::plain;
 
 pub(super) struct Draft {
@@ -48,6 +47,10 @@ impl Draft {
         Place::file(self.shown(path))
     }
 
+    pub fn problem(&self, path: &Path, message: &str, help: &str) -> Problem {
+        Problem::at(&self.place(path), message).help(help)
+    }
+
     pub fn read(&self, path: &Path) -> Result<String, Problem> {
         fs::read_to_string(path).map_err(|error| {
             Problem::at(&self.place(path), format!("cannot read this file: {error}"))
@@ -80,12 +83,13 @@ impl Draft {
             })?;
             console.print(&format!("{verb} {}\n", plain(&portable(&self.shown(path)))))?;
         }
-        console.note(&report::warnings("init", &self.warnings, console.err));
+        console.warn("init", &self.warnings);
         Ok(())
     }
 }
 
-fn create(path: &Path, text: &str) -> io::Result<()> {
+/// Fails if the file exists.
+pub(in crate::cli) fn create(path: &Path, text: &str) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     File::create_new(path)?.write_all(text.as_bytes())
 }
@@ -96,14 +100,4 @@ fn rewrite(path: &Path, text: &str) -> io::Result<()> {
     let permissions = fs::metadata(&path)?.permissions();
     replace_file(&path, |file| file.write_all(text.as_bytes()))?;
     fs::set_permissions(&path, permissions)
-}
-
-/// `path` relative to the folder `from`. Both are absolute.
-pub(super) fn relative(path: &Path, from: &Path) -> PathBuf {
-    let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
-        return path.into();
-    }
-    let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    up.chain(path.components().skip(shared)).collect()
 }

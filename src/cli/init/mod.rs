@@ -1,6 +1,6 @@
 //! `evalgate init`.
 
-mod draft;
+pub(super) mod draft;
 mod manifest;
 mod package;
 mod source;
@@ -42,11 +42,8 @@ pub(super) fn init(arguments: &Arguments, console: Console) -> Result<Exit, Prob
     let mut draft = Draft::new()?;
     let folder = draft.resolve(&as_meant(arguments.folder.as_deref().unwrap_or(Path::new("."))));
     let has_manifest = folder.join("Cargo.toml").exists();
-    let template = arguments.target.unwrap_or(if has_manifest {
-        Template::Function
-    } else {
-        Template::Command
-    });
+    let usual = if has_manifest { Template::Function } else { Template::Command };
+    let template = arguments.target.unwrap_or(usual);
     let package = match template {
         _ if has_manifest => Package::find(&folder, template == Template::Function, &draft)?,
         Template::Function => {
@@ -93,13 +90,10 @@ fn ignore_proposals(folder: &Path, draft: &mut Draft) -> Result<(), Problem> {
 /// `test` is the name of the harness, or `None` outside a crate.
 fn next_steps(template: Template, test: Option<&str>, folder: &Path, paint: Paint) -> String {
     let is_live = template == Template::Openai;
+    let (variable, flag) = if is_live { ("EVALGATE_LIVE=1 ", " --live") } else { ("", "") };
     let run = match test {
-        Some(test) => format!(
-            "{}cargo test --test {}",
-            if is_live { "EVALGATE_LIVE=1 " } else { "" },
-            argument(test)
-        ),
-        None => format!("evalgate run{}", if is_live { " --live" } else { "" }),
+        Some(test) => format!("{variable}cargo test --test {}", argument(test)),
+        None => format!("evalgate run{flag}"),
     };
     let mut steps = Vec::new();
     if folder != Path::new("") {
@@ -119,8 +113,6 @@ fn next_steps(template: Template, test: Option<&str>, folder: &Path, paint: Pain
         _ => format!("  {}  # {why}\n", paint.action(format!("{command:width$}"))),
     };
     let (suite, _) = template.suite();
-    format!(
-        "\nNext:\n{}\nThen put your own system and cases in {suite}.\n",
-        steps.iter().map(line).collect::<String>()
-    )
+    let lines: String = steps.iter().map(line).collect();
+    format!("\nNext:\n{lines}\nThen put your own system and cases in {suite}.\n")
 }

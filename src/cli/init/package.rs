@@ -69,19 +69,13 @@ impl Package {
                 }
                 _ => format!("name the member to test: `evalgate init DIR`, with one of {folders}"),
             };
-            return Err(Problem::at(
-                &draft.place(&folder.join("Cargo.toml")),
-                "this workspace has no package of its own",
-            )
-            .help(help));
+            let message = "this workspace has no package of its own";
+            return Err(draft.problem(&folder.join("Cargo.toml"), message, &help));
         };
         let mut member = packages.swap_remove(chosen);
         member.targets.retain(|target| target.kind == ["test"]);
-        Ok(Some(Self {
-            folder: member.folder().into(),
-            workspace: workspace_root,
-            tests: member.targets,
-        }))
+        let folder = member.folder().into();
+        Ok(Some(Self { folder, workspace: workspace_root, tests: member.targets }))
     }
 
     /// The workspace's folder if it contains the package, or else the package's own.
@@ -114,15 +108,9 @@ impl Package {
             self.tests.iter().filter_map(with_code).find(|(_, code)| is_harness(code))?;
         draft.create(test.src_path.clone(), &code);
         if template == Template::Function && !code.contains("\"answer\"") {
-            let problem = Problem::at(
-                &draft.place(&test.src_path),
-                "the new suite calls a function `answer`, which this harness lacks",
-            );
-            draft.warnings.push(
-                problem.help(
-                    "add `.target(\"answer\", |request| …)`, or name one of yours in the suite",
-                ),
-            );
+            let message = "the new suite calls a function `answer`, which this harness lacks";
+            let help = "add `.target(\"answer\", |request| …)`, or name one of yours in the suite";
+            draft.warnings.push(draft.problem(&test.src_path, message, help));
         }
         Some(test.name.clone())
     }
@@ -190,11 +178,12 @@ impl Package {
 /// With `--no-deps`, cargo fetches nothing and writes no lock file.
 fn metadata(folder: &Path, draft: &Draft) -> Result<Metadata, Problem> {
     let failed = |why: &str| {
-        Problem::at(
-            &draft.place(&folder.join("Cargo.toml")),
-            format!("cargo cannot read this crate: {why}"),
+        let help = "make `cargo metadata --no-deps` work, and run this command again";
+        draft.problem(
+            &folder.join("Cargo.toml"),
+            &format!("cargo cannot read this crate: {why}"),
+            help,
         )
-        .help("make `cargo metadata --no-deps` work, and run this command again")
     };
     let output = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
         .args(["metadata", "--no-deps", "--offline", "--format-version=1", "--color=never"])

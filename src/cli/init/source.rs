@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{DocumentMut, InlineTable};
 
-use super::draft::{Draft, relative};
+use super::draft::Draft;
+use crate::disk::relative;
 use crate::error::{Problem, portable};
 
 #[derive(clap::Args)]

@@ -15,11 +15,9 @@ pub(super) fn versions(
     most: usize,
 ) -> Result<(Vec<Version>, Vec<Problem>), Problem> {
     let outside = || {
-        Problem::at(
-            &Place::file(snapshot),
-            "this baseline has no history, as it is in no git checkout",
-        )
-        .help("commit the suite and its `snapshots` folder to a repository")
+        let message = "this baseline has no history, as it is in no git checkout";
+        Problem::at(&Place::file(snapshot), message)
+            .help("commit the suite and its `snapshots` folder to a repository")
     };
     // Git does not follow links.
     let real = snapshot.canonicalize().unwrap_or_else(|_| snapshot.into());
@@ -56,7 +54,7 @@ pub(super) fn versions(
     Ok((versions, Vec::from_iter(shallow)))
 }
 
-/// Along first parents, each version replaced the one before it, which those of two branches did not.
+/// Only first parents are followed, so that each version is the one that replaced the one before it.
 const LOG: [&str; 10] = [
     "log",
     "--follow",

@@ -37,7 +37,7 @@ pub(super) fn log(arguments: &Arguments, console: Console) -> Result<Exit, Probl
         commits::versions(&found.store().snapshot, most.saturating_add(1))?;
     let commits = versions.iter().filter(|version| version.commit.is_some()).count();
     let earlier = versions.pop_if(|_| commits > most);
-    console.note(&crate::report::warnings(&found.name, &warnings, console.err));
+    console.warn(&found.name, &warnings);
     let history = History { suite: found.name, versions, earlier };
     console.print(&history::render(&history, arguments.format, console.out))?;
     Ok(Exit::Passed)

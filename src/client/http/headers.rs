@@ -13,7 +13,7 @@ impl Setting for Headers {
     fn read(node: &Node) -> Result<Self, Problems> {
         if !matches!(node.value, Value::Map(_)) {
             let help = r#"write it like `{Authorization: "Bearer ${API_KEY}"}`"#;
-            // Not `mismatch`, which would repeat a key that was typed in.
+            // `mismatch` is not used, as it would repeat a key that was typed in.
             return Err(Problem::at(&node.place, "expected a map of headers").help(help).into());
         }
         let mut problems = Problems::default();

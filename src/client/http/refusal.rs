@@ -33,7 +33,7 @@ fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
     let number = |name: &str| header(headers, name)?.parse::<f64>().ok().filter(|n| *n >= 0.0);
     let date = |name: &str| httpdate::parse_http_date(header(headers, name)?).ok();
     let until_date = || {
-        // By the server's own clock, which may not agree with this one.
+        // The wait is measured by the server's clock, which may not agree with this one.
         date("retry-after")?.duration_since(date("date").unwrap_or_else(SystemTime::now)).ok()
     };
     let until_reset = |limit: &str| {

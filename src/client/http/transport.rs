@@ -120,7 +120,7 @@ impl Transport {
                 (ErrorKind::ConnectionRefused, _) => {
                     ("the connection was refused; is the server running?".into(), Retry::Soon)
                 }
-                // How rustls reports a certificate that it does not trust.
+                // This is how rustls reports a certificate that it does not trust.
                 (ErrorKind::InvalidData, why) => (format!("TLS failed: {why}"), Retry::Never),
                 (_, why) => (format!("the connection failed: {why}"), Retry::Soon),
             },

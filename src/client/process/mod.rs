@@ -61,7 +61,7 @@ impl Program {
         self.name().contains(std::path::is_separator).then(|| self.folder.join(self.name()))
     }
 
-    /// Its own file, and the first of its arguments that is one. A later one may be a log.
+    /// The program's file, and the first of its arguments that is a file. A later one may be a log.
     pub fn and_script(&self) -> Vec<PathBuf> {
         let mut arguments = self.argv.words[1..].iter().map(|word| self.folder.join(word));
         self.file().into_iter().chain(arguments.find(|path| path.is_file())).collect()

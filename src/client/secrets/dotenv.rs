@@ -10,7 +10,7 @@ const USUAL: &str = ".env .envrc .env.local .env.dev .env.development .env.devel
     .env.production.local .env.secret .env.secrets local.env dev.env test.env prod.env keys.env \
     secrets.env";
 
-/// Those in `folder` and above it, as far as the top of its repository. The nearest come first.
+/// The `.env` files in `folder` and above it, up to the top of its repository. The nearest come first.
 pub(super) fn files_above(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for folder in absolute(folder).iter().flat_map(|it| it.ancestors()) {

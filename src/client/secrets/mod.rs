@@ -32,7 +32,7 @@ struct Spelling {
     /// A secret is found in any letter case.
     lower: String,
     variable: String,
-    /// Which of the ways it is.
+    /// Its position among the spellings of that variable.
     number: usize,
 }
 
@@ -132,7 +132,7 @@ impl Secrets {
         found
     }
 
-    /// Another system's words, all of them.
+    /// Hides every secret in another system's text, however short the secret is.
     pub fn hidden(&self, text: &str) -> String {
         let mut text = text.to_owned();
         self.replace(&mut text, 0);
@@ -149,7 +149,7 @@ impl Secrets {
         line
     }
 
-    /// For a reply that is to be shown or stored.
+    /// Hides the secrets in a reply that is to be shown or stored.
     pub fn hide_in(&self, reply: &mut impl Texts) -> Vec<Hidden> {
         self.replace(reply, SHORTEST_IN_REPLIES)
     }

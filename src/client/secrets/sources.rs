@@ -20,7 +20,7 @@ impl Secrets {
         secrets
     }
 
-    /// Those that the replies of a suite in `folder` may hold. A variable that is not set is left out.
+    /// The secrets that the replies of a suite in `folder` may hold. A variable that is not set is left out.
     pub fn of_suite(suite: &Node, folder: &Path) -> Self {
         let (mut secrets, mut folders) = (Self::default(), vec![folder.to_owned()]);
         secrets.add_variable("OPENAI_API_KEY");

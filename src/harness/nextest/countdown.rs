@@ -37,7 +37,7 @@ impl Countdown {
     /// means that the suite failed, or that it had failed before.
     pub fn tick(&self, suite: &str, was_ignored: bool, is_urgent: bool) -> bool {
         let mut is_last = false;
-        // Both, as a live suite that does not load is not ignored.
+        // Both groups are tried, because a live suite that does not load is not ignored.
         for group in [self.group(false), self.group(true)] {
             drop(fs::remove_file(group.join(file_name(&[suite]))));
             is_last |= fs::remove_dir(group).is_ok();

@@ -18,14 +18,14 @@ use crate::error::{Place, Problem};
 
 /// What the processes of one harness share in one run of nextest.
 pub(super) struct SharedRun {
-    /// The one that this process was started for.
+    /// The test that this process was started for.
     pub test: String,
-    /// Of a test that nextest retries.
+    /// Which attempt at the test this is, since nextest may retry it.
     pub attempt: String,
     folder: PathBuf,
 }
 
-/// How a process comes to do the shared work.
+/// Why this process is the one to do the shared work.
 pub(super) enum Turn {
     First,
     /// The process that started on it died or was killed.

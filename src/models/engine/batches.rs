@@ -1,6 +1,6 @@
 //! Sharing sequences out among the cores.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use candle_core::{Result, Tensor};
 use rayon::prelude::*;
@@ -23,7 +23,7 @@ pub(super) fn run<T: Send>(
     let run_batch = |batch: &&[&Sequence]| -> Result<Vec<T>> {
         let states = batch.iter().zip(network.forward(batch)?);
         let results = states.map(|(sequence, states)| read(sequence, states)).collect();
-        let (done, progress) = &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
+        let (done, progress) = &mut *crate::threads::locked(&progress);
         *done += batch.len();
         progress.reach(*done);
         progress.show();

@@ -82,11 +82,8 @@ impl Task for Entailer {
             };
             return Err(Problem::new(message).help("choose a model that was trained for NLI"));
         };
-        Ok(Self {
-            model: CrossEncoder::load(files, &config, "entailment v1")?,
-            entailment,
-            neutral: label("neutral"),
-        })
+        let model = CrossEncoder::load(files, &config, "entailment v1")?;
+        Ok(Self { model, entailment, neutral: label("neutral") })
     }
 }
 
@@ -96,10 +93,8 @@ impl Entailer {
         let softmax = |logits: &[f32]| {
             [None, self.neutral].map(|ignored| {
                 let labels = (0..logits.len()).filter(|&label| Some(label) != ignored);
-                labels
-                    .map(|label| (logits[label] - logits[self.entailment]).exp())
-                    .sum::<f32>()
-                    .recip()
+                let odds = labels.map(|label| (logits[label] - logits[self.entailment]).exp());
+                odds.sum::<f32>().recip()
             })
         };
         let pairs = pairs.iter().map(|(premise, hypothesis)| [hypothesis.trim(), premise.trim()]);

@@ -34,7 +34,7 @@ impl Task for Embedder {
 }
 
 impl Embedder {
-    /// Whatever similarity the model was made for, since only the cosine is bounded.
+    /// Uses the cosine whatever similarity the model was made for, since only the cosine is bounded.
     pub fn cosines(&self, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {
         let texts: Vec<&str> = pairs.iter().flat_map(|&(one, other)| [one, other]).collect();
         let vectors = self.embed(self.recipe.prompt(&[]), &texts)?;
@@ -42,12 +42,9 @@ impl Embedder {
             one.value.iter().zip(&other.value).map(|(a, b)| f64::from(a * b)).sum::<f64>()
         };
         let cosine = |[one, other]: &[Numbers; 2]| {
-            let lengths = if self.has_unit_vectors() {
-                1.0
-            } else {
-                (dot(one, one) * dot(other, other)).sqrt()
-            };
-            let value = (dot(one, other) / lengths.max(f64::MIN_POSITIVE)) as f32;
+            let squares =
+                if self.has_unit_vectors() { 1.0 } else { dot(one, one) * dot(other, other) };
+            let value = (dot(one, other) / squares.sqrt().max(f64::MIN_POSITIVE)) as f32;
             Windowed { value, windows: one.windows.max(other.windows) }
         };
         Ok(vectors.as_chunks().0.iter().map(cosine).collect())
@@ -113,11 +110,8 @@ impl Embedder {
             }
             let pool = |sequence: &Sequence, states: Tensor| {
                 let rows = states.dim(0)?;
-                let skipped = if lead.is_empty() {
-                    0
-                } else {
-                    (sequence.text.start + lead.len()).min(rows - 1)
-                };
+                let after_lead = (sequence.text.start + lead.len()).min(rows - 1);
+                let skipped = if lead.is_empty() { 0 } else { after_lead };
                 mean(&match pooling {
                     Pooling::Mean => states.narrow(0, skipped, rows - skipped)?,
                     Pooling::FirstToken => states.narrow(0, 0, 1)?,

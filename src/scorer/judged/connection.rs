@@ -36,7 +36,7 @@ impl Format {
         ))
     }
 
-    /// The next that asks for less of this form.
+    /// The next looser format that makes a different request for this form.
     fn looser(self, form: &impl Form) -> Option<Self> {
         [Self::SchemaWithoutBounds, Self::Object, Self::Instructions]
             .into_iter()
@@ -119,7 +119,7 @@ impl Connection {
         }
         let mut completion = completion?;
         self.chat.secrets().hide_in(&mut completion.text);
-        // Remembered only after a success: a text that is too long is refused whatever the extras.
+        // The extras are remembered only after a success, as a text that is too long is refused with any.
         locked(&self.accepted).insert(extras.format.json(form));
         let mut known = locked(&self.extras);
         *known = Extras {

@@ -30,8 +30,7 @@ const TASK: &str = "Decide whether the output of a system meets the criterion. T
 
 impl Criterion {
     pub fn declare(declaration: &Declaration<'_>) -> Result<Self, Problems> {
-        let Options { value } = declaration.options()?;
-        let Criteria(sentence) = value;
+        let Options { value: Criteria(sentence) } = declaration.options()?;
         Ok(Self { sentence, showing: declaration.options()? })
     }
 }

@@ -21,7 +21,7 @@ use crate::threads::locked;
 pub(super) struct Judge {
     settings: JudgeSettings,
     run: RunSettings,
-    /// Those that a reply may hold, which the judge's server must not get.
+    /// The secrets that a reply may hold, which the judge's server must not get.
     secrets: Secrets,
     started: OnceLock<Started>,
     /// A lock for each question that is being asked.

@@ -100,10 +100,8 @@ impl Llama {
             let values = by_head(&values[at], self.key_heads)?.index_select(&owners, 0)?;
             let scale = (queries.dim(2)? as f64).sqrt().recip();
             let scores = queries.affine(scale, 0.0)?.matmul(&keys.t()?)?;
-            attend(
-                &scores.broadcast_add(&self.mask.narrow(0, 0, tokens)?.narrow(1, 0, tokens)?)?,
-                &values,
-            )
+            let mask = self.mask.narrow(0, 0, tokens)?.narrow(1, 0, tokens)?;
+            attend(&scores.broadcast_add(&mask)?, &values)
         };
         Tensor::cat(&(0..batch.len()).map(within).collect::<Result<Vec<_>>>()?, 0)
     }

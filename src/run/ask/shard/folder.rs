@@ -56,9 +56,7 @@ impl ShardFolder {
 
     /// Lists the shards at any depth.
     fn list(&self) -> Vec<PathBuf> {
-        let root = glob::Pattern::escape(&self.path.to_string_lossy());
-        let pattern = Path::new(&root).join(format!("**/*{EXTENSION}"));
-        glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().collect()
+        crate::disk::files_matching(&self.path, &format!("**/*{EXTENSION}"))
     }
 }
 

@@ -66,3 +66,38 @@ fn a_dataset_may_name_files_of_the_project_and_no_others() {
     project.write_rows("evals/data/rows.jsonl", row(outside.to_str().unwrap()));
     project.evalgate(&["check"]).exits(2).says("is outside the project").says("rows.jsonl:1");
 }
+
+#[test]
+fn cases_that_share_a_long_file_are_those_that_spell_it_out() {
+    let long = "A \"long\" manual, é.\n".repeat(100);
+    let cases = |doc: serde_json::Value| {
+        let user = json!({"role": "user", "content": "Hi"});
+        let negated = json!({"input": {"doc": doc, "q": "not"}, "expected": "b", "output": "a"});
+        json!([
+            {"input": doc, "expected": "a", "output": "a"},
+            {"input": {"q": "q", "doc": doc}, "expected": "a", "output": "a", "negated": negated},
+            {"input": [user, {"role": "assistant", "content": doc}], "output": long},
+            {"turns": [{"input": [{"role": "system", "content": doc}, user], "expected": "a", "output": "b"}]},
+        ])
+    };
+    let snapshot = |rest: String| {
+        let project = Project::with_suite(&format!("metrics: [exact_match]\n{rest}"));
+        let rows = cases(json!({"$file": "data/doc.txt"})).to_string();
+        project.write("evals/data/doc.txt", &long).write("evals/data/rows.json", rows);
+        assert_eq!(project.run_and_accept().exits(0).value("exact_match"), 0.6);
+        project.read("evals/snapshots/s.snap")
+    };
+    let spelt_out = snapshot(format!("cases: {}", cases(json!(long))));
+    assert_eq!(snapshot(format!("cases: {}", cases(json!({"$file": "data/doc.txt"})))), spelt_out);
+    assert_eq!(snapshot("dataset: data/rows.json".into()), spelt_out);
+}
+
+#[test]
+fn the_file_of_an_input_must_exist_and_its_edit_makes_a_proposal_stale() {
+    let project = Project::with_suite(
+        "metrics: [exact_match]\ncases: [{id: c, input: {$file: a.txt}, expected: a, output: a}]",
+    );
+    project.run().exits(2).says("there is no file `evals/a.txt`");
+    project.write("evals/a.txt", "one").run().exits(1);
+    project.write("evals/a.txt", "two").evalgate(&["accept"]).exits(2).says("is stale");
+}

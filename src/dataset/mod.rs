@@ -15,6 +15,7 @@ mod headless;
 mod include;
 mod jsonl;
 mod mixed;
+mod parallel;
 mod plan;
 pub(crate) mod promptfoo;
 mod python;

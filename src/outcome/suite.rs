@@ -60,7 +60,7 @@ impl Outcome {
     }
 
     /// Keeps only the tests that some of the cases can decide, and takes the outcome out of its matrix.
-    pub fn of_part(mut self, partial: Partial) -> Self {
+    pub fn of_subset(mut self, partial: Partial) -> Self {
         if partial.is_look() {
             let passes = self.results().is_some_and(|it| partial.faults(it).next().is_none());
             self.tests = vec![(Test::Look, if passes { Status::Passed } else { Status::Failed })];

@@ -71,6 +71,7 @@ fn an_old_last_run_is_replayed_for_the_cases_that_fit_and_is_left_alone() {
     replace(&project, ".cache/last/*.jsonl", "last.jsonl");
     let replies = replace(&project, ".cache/last/*.replies", "last.replies");
     assert_eq!(run(&project, &["--replay"]).exits(0).suite()["cases"], 4);
+    project.evalgate(&["report"]).exits(0).says("8 calls");
     let look = ["run", "--replay", "--only", "chat/2"];
     let ran = Ran::of(project.binary().args(look).env("SERVICE_KEY", "sk-0123456789abcdef"));
     ran.exits(0).says("user: first").never_says("sk-0123");

@@ -60,7 +60,7 @@ impl Decided {
         let outcome =
             Outcome { description, approval, ..Outcome::new(found, tests, state, written) };
         let Some(subset) = subset else { return Outcome { warnings, ..outcome } };
-        Outcome { warnings: subset.warnings, ..outcome }.of_part(subset.partial)
+        Outcome { warnings: subset.warnings, ..outcome }.of_subset(subset.partial)
     }
 }
 

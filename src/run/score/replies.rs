@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use super::scheduling::score_many;
 use super::scored::{CaseReplies, Scored, ScoredReply, Totals};
 use crate::against::EditedCases;
-use crate::case::{Case, Spend};
+use crate::case::Case;
 use crate::error::{Problem, Problems};
 use crate::metric::{CallCost, Labels, Note, Role, Scheduling, Score};
 use crate::outcome::Sources;
@@ -31,9 +31,7 @@ pub(crate) fn score(
     let keeps_sources = scored.keeps_extras && side == Side::Own;
     let (cases, mut totals, mut delivered) = (scored.side(suite, side), Totals::default(), 0);
     progress.begin("scoring", due);
-    let mut spent = Spend::default();
-    let gather = Mutex::new(|(batch, of_batch): (Vec<(Call, ScoredReply)>, Totals), cost| {
-        spent = spent.plus(cost);
+    let gather = Mutex::new(|(batch, of_batch): (Vec<(Call, ScoredReply)>, Totals)| {
         delivered += batch.len();
         progress.reach(delivered);
         totals.merge(of_batch);
@@ -44,9 +42,8 @@ pub(crate) fn score(
         }
     });
     replies.in_batches(batching(&metrics, due), &|batch| {
-        let cost = batch.iter().map(CallResult::spend).sum();
         let batch = score_both_ways(suite, edited, &metrics, batch, keeps_sources);
-        locked(&gather)(batch, cost);
+        locked(&gather)(batch);
     })?;
     if delivered != due {
         let problem = Problem::new("the replies do not match the cases one for one");
@@ -54,7 +51,7 @@ pub(crate) fn score(
     }
     join_pairs(suite, cases, |reply| Some(reply));
     join_pairs(suite, cases, |reply| reply.on_ref.as_deref_mut());
-    scored.spend(side, spent);
+    scored.spend(side, totals.spent);
     if side == Side::Own {
         scored.totals.merge(totals);
     }
@@ -125,6 +122,7 @@ fn score_batch<'a>(
     };
     let mut scores: Vec<_> = metrics.iter().map(scores_on).collect();
     let mut totals = Totals::default();
+    totals.spent = batch.iter().map(CallResult::spend).sum();
     let scored = |CallResult { call, reply, latency, .. }| {
         let (mut error, mut reply) = (reply.as_ref().err().cloned(), reply.ok());
         totals.has_contexts |= reply.as_ref().is_some_and(|it| !it.contexts.is_empty());

@@ -75,6 +75,7 @@ fn no_replies(suite: &Suite) -> Vec<CaseReplies> {
 pub(crate) struct Totals {
     /// The sums are kept by repeat, since under `repeats: auto` only whole passes count.
     passes: BTreeMap<usize, Sums>,
+    pub spent: Spend,
     pub has_replies: bool,
     pub has_contexts: bool,
     /// It is empty unless the run keeps extras.
@@ -96,6 +97,7 @@ impl Totals {
     }
 
     pub(super) fn merge(&mut self, other: Self) {
+        self.spent = self.spent.plus(other.spent);
         self.has_replies |= other.has_replies;
         self.has_contexts |= other.has_contexts;
         self.sources.extend(other.sources);

@@ -94,11 +94,11 @@ pub(crate) fn choose(suite: &Suite, look: &Look, last_runs: &LastRuns) -> Result
     }
     let takes_failed = look.failed && is_chosen.contains(&true);
     if takes_failed {
-        let latest = match is_kept(suite) {
+        let last = match is_kept(suite) {
             true => UnpaidRun::last(&suite.found, last_runs)?,
             false => UnpaidRun::of(&suite.found, last_runs, false)?,
         };
-        let Some(UnpaidRun { outcome, .. }) = latest else {
+        let Some(UnpaidRun { outcome, .. }) = last else {
             return Ok(Chosen::without_last_run(suite, purpose(None)));
         };
         is_chosen.iter_mut().zip(failed(&suite.cases, &outcome)).for_each(|(it, has)| *it &= has);
@@ -111,10 +111,10 @@ pub(crate) fn choose(suite: &Suite, look: &Look, last_runs: &LastRuns) -> Result
     if !takes_replies {
         return Ok(chosen);
     }
-    let kept = run.as_ref().map(|run| run.replies(suite, &chosen.is_needed)).transpose()?;
-    Ok(match run.zip(kept.flatten()) {
-        Some((run, kept)) => {
-            Chosen { purpose: purpose(Some(run.age())), ..chosen.replaying(suite, kept) }
+    let replay = run.as_ref().map(|run| run.replies(suite, &chosen.is_needed)).transpose()?;
+    Ok(match run.zip(replay.flatten()) {
+        Some((run, replay)) => {
+            Chosen { purpose: purpose(Some(run.age())), ..chosen.replaying(suite, replay) }
         }
         None => Chosen::without_last_run(suite, purpose(None)),
     })

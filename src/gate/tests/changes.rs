@@ -61,7 +61,7 @@ fn metrics_are_matched_by_name_and_redefined_when_their_signature_moves() {
         }
     );
     let unpaired = |column| compare(&Pairing::new(&before, &now), column, &Policy::default());
-    assert_eq!(unpaired(0), Err(Unpaired::Redefined { before: String::from("m v1").into() }));
+    assert_eq!(unpaired(0), Err(Unpaired::Redefined { before: "m v1".into() }));
     assert_eq!(unpaired(1), Err(Unpaired::NewMetric));
 }
 

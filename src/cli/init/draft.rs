@@ -89,7 +89,7 @@ impl Draft {
 }
 
 /// Fails if the file exists.
-pub(in crate::cli) fn create(path: &Path, text: &str) -> io::Result<()> {
+pub(crate) fn create(path: &Path, text: &str) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     File::create_new(path)?.write_all(text.as_bytes())
 }

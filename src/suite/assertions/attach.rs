@@ -13,6 +13,7 @@ use crate::metric::{ASSERTIONS, Admission, AssertedMetric, name_cases};
 use crate::suite::metrics::Builder;
 use crate::suite::placeholders::has_marks;
 use crate::suite::{Suite, admission};
+use crate::threads::{cores, map_in_order};
 
 pub(in crate::suite) struct Attached {
     /// Each metric that an assertion names.
@@ -68,65 +69,107 @@ pub(in crate::suite) fn attach(
     written: usize,
     problems: &mut Problems,
 ) -> Attached {
+    // An item with a placeholder is built for each case, which is worth every core.
+    const CASES_IN_A_BATCH: usize = 512;
     let first_waiting = own.first().map(|(index, list)| (*index, &list.place));
     let before = &cases[..first_waiting.map_or(cases.len(), |it| it.0)];
     let early = before.iter().find_map(|case| Some(&case.assertions().first()?.place));
     let first = of_suite.first().map(|it| &it.place).or(early).or(first_waiting.map(|it| it.1));
-    let first = first.cloned();
-    let (mut factory, mut faults) = (Factory::new(builder, &store), Problems::default());
-    // For each of the suite's items, this says whether a case got it. Only its faults in the first
-    // case that has any are kept, so that they are not reported for every case.
-    let mut uses: Vec<Result<bool, Problems>> = vec![Ok(false); of_suite.len()];
+    let (first, mut whole) = (first.cloned(), Batch::new(of_suite));
+    let has_nothing_to_add = of_suite.is_empty() && own.is_empty();
     let mut own = own.into_iter().peekable();
-    for (index, case) in cases.iter_mut().enumerate() {
-        let mut added = Vec::new();
-        if let Some((_, list)) = own.next_if(|(of, _)| *of == index) {
-            let mut of_case = Problems::default();
-            for item in &of_case.keep(items(&list)).unwrap_or_default() {
-                let built = assertion(item, case, &mut factory);
-                added.extend(
-                    of_case.keep(built.and_then(|it| it.ok_or_else(|| not_applicable(item, case)))),
-                );
-            }
-            if index >= written {
-                of_case.kept =
-                    of_case.kept.into_iter().map(|it| or_leave_out("assert", it)).collect();
-            }
-            faults.extend(of_case);
-        }
-        for (item, used) in of_suite.iter().zip(&mut uses).filter(|it| it.1.is_ok()) {
-            match assertion(item, case, &mut factory) {
-                Ok(Some(built)) => {
-                    added.push(built);
-                    *used = Ok(true);
-                }
-                Ok(None) => {}
-                Err(faults) => *used = Err(faults),
-            }
-        }
-        if !added.is_empty() {
-            case.set_assertions([case.assertions(), &added].concat());
-        }
-    }
+    let count = if has_nothing_to_add { 0 } else { cases.len().div_ceil(CASES_IN_A_BATCH) };
+    let mut with_lists = cases.iter_mut().enumerate().map(|(index, case)| {
+        let list = own.next_if(|(of, _)| *of == index).map(|(_, list)| list);
+        Waiting { case, list, is_of_dataset: index >= written }
+    });
+    let batches =
+        (0..count).map(|_| with_lists.by_ref().take(CASES_IN_A_BATCH).collect::<Vec<_>>());
+    let work = |cases| Batch::of(cases, of_suite, Factory::new(builder, &store));
+    map_in_order(cores(), batches, work, |batch| whole.append(batch));
+    let Batch { mut faults, warnings, of_suite: uses } = whole;
     for (item, used) in of_suite.iter().zip(uses) {
         faults.keep(used.and_then(|is_used| if is_used { Ok(()) } else { Err(unused(item)) }));
     }
-    let (are_sound, warnings) = (faults.is_empty(), few_alike(factory.warnings));
+    let are_sound = faults.is_empty();
     problems.extend(faults);
     Attached { metrics: store.into_metrics(), first, are_sound, warnings }
 }
 
+struct Waiting<'a> {
+    case: &'a mut Case,
+    /// The case's own `assert`.
+    list: Option<Node>,
+    is_of_dataset: bool,
+}
+
+/// What came of some of the cases.
+struct Batch {
+    faults: Problems,
+    warnings: Vec<Problem>,
+    /// For each of the suite's own items, whether a case got it. Its faults are those of the first
+    /// case that had any, so that they are not reported for every case.
+    of_suite: Vec<Result<bool, Problems>>,
+}
+
+impl Batch {
+    fn new(of_suite: &[Entry]) -> Self {
+        let (faults, warnings) = Default::default();
+        Self { faults, warnings, of_suite: vec![Ok(false); of_suite.len()] }
+    }
+
+    fn of(cases: Vec<Waiting<'_>>, of_suite: &[Entry], mut factory: Factory<'_>) -> Self {
+        let mut batch = Self::new(of_suite);
+        for Waiting { case, list, is_of_dataset } in cases {
+            let mut faults = Problems::default();
+            let items = list.as_ref().and_then(|list| faults.keep(items(list))).unwrap_or_default();
+            let mut assertions = case.assertions().to_vec();
+            for item in &items {
+                let assertion = assertion(item, case, &mut factory);
+                let assertion =
+                    assertion.and_then(|it| it.ok_or_else(|| not_applicable(item, case)));
+                assertions.extend(faults.keep(assertion));
+            }
+            if is_of_dataset {
+                faults.kept =
+                    faults.kept.into_iter().map(|it| or_leave_out("assert", it)).collect();
+            }
+            batch.faults.extend(faults);
+            for (item, used) in of_suite.iter().zip(&mut batch.of_suite).filter(|it| it.1.is_ok()) {
+                let assertion = assertion(item, case, &mut factory);
+                note_use(used, assertion.as_ref().map(Option::is_some).map_err(Problems::clone));
+                assertions.extend(assertion.ok().flatten());
+            }
+            case.set_assertions(assertions);
+        }
+        Self { warnings: factory.warnings, ..batch }
+    }
+
+    fn append(&mut self, later: Self) {
+        self.faults.extend(later.faults);
+        warn(&mut self.warnings, later.warnings);
+        self.of_suite
+            .iter_mut()
+            .zip(later.of_suite)
+            .for_each(|(used, later)| note_use(used, later));
+    }
+}
+
+fn note_use(used: &mut Result<bool, Problems>, later: Result<bool, Problems>) {
+    if let Ok(so_far) = *used {
+        *used = later.map(|is_used| so_far || is_used);
+    }
+}
+
 /// Thousands of cases may have the same fault, so each advice is given a few times at most.
-fn few_alike(all: Vec<Problem>) -> Vec<Problem> {
+fn warn(warnings: &mut Vec<Problem>, more: impl IntoIterator<Item = Problem>) {
     const MOST_ALIKE: usize = 3;
-    let mut warnings: Vec<Problem> = Vec::new();
-    for warning in all {
+    for warning in more {
         let alike = warnings.iter().filter(|it| it.help == warning.help).count();
         if alike < MOST_ALIKE && !warnings.contains(&warning) {
             warnings.push(warning);
         }
     }
-    warnings
 }
 
 /// Returns `None` if the metric's definition leaves such a case out.

@@ -23,7 +23,7 @@ pub(super) fn fold(summary: &str, body: &str, is_open: bool) -> String {
 }
 
 /// `policy` is the Content Security Policy, and `title` and `body` are HTML.
-pub(in crate::report) fn page(title: &str, policy: &str, style: &str, body: &str) -> String {
+pub(crate) fn page(title: &str, policy: &str, style: &str, body: &str) -> String {
     const SHARED_STYLE: &str = include_str!("style/base.css");
     format!(
         r#"<!doctype html>

@@ -1,4 +1,4 @@
-//! An input that is a list of chat messages.
+//! An input may be a list of chat messages.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -37,7 +37,7 @@ pub struct Message {
     /// Content that is not text stands as its JSON.
     #[serde(with = "super::shared")]
     pub(crate) content: Arc<str>,
-    /// The whole message, with any other keys that it has, sorted.
+    /// This is the whole message, with any other keys that it has, sorted.
     #[serde(with = "super::shared")]
     pub(crate) json: Arc<str>,
 }
@@ -122,13 +122,13 @@ impl Setting for Message {
     }
 }
 
-/// One or more messages.
+/// A conversation has one or more messages.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Conversation {
-    /// Those that a target is sent.
+    /// A target is sent these.
     pub messages: Vec<Message>,
     pub json: SharedText,
-    /// The assistant's message that ends an example in a fine-tuning file.
+    /// This message of the assistant ends an example in a fine-tuning file.
     pub answer: Option<Message>,
 }
 
@@ -139,7 +139,7 @@ impl Conversation {
         Self { json, messages, answer: None }
     }
 
-    /// The JSON with its answer. Fingerprints and derived ids are made of this.
+    /// Returns the JSON with its answer. Fingerprints and derived ids are made of this.
     pub fn json_as_written(&self) -> Cow<'_, str> {
         let json = self.json.text();
         match (&self.answer, json.strip_suffix(']')) {
@@ -148,13 +148,13 @@ impl Conversation {
         }
     }
 
-    /// What the user said last.
+    /// Returns what the user said last.
     pub fn question(&self) -> &str {
         let last = self.messages.iter().rfind(|message| message.role == Speaker::User);
         last.or(self.messages.last()).map_or("", |message| &message.content)
     }
 
-    /// A line like `user: Hello` for each message.
+    /// Returns a line like `user: Hello` for each message.
     pub fn transcript(&self) -> SharedText {
         let lines = self.messages.iter().flat_map(|it| ["\n", it.role.word(), ": ", &it.content]);
         SharedText::join(lines.skip(1))

@@ -4,10 +4,9 @@ use super::Options;
 use super::ask::{Job, Journal, Side, Sources, collect};
 use super::decide::{decide, next_round};
 use super::file::{Ended, file};
-use super::plan::plan;
+use super::plan::{Subset, plan};
 use super::score::{Scored, score, try_metrics};
 use super::store::store;
-use super::subset::{Chosen, narrow};
 use crate::against::RefGate;
 use crate::error::Problems;
 use crate::outcome::{Outcome, State, Written};
@@ -16,12 +15,11 @@ use crate::suite::{Suite, Test};
 
 /// Fails if a target or a metric could not be started, or failed throughout.
 pub(super) fn run(
-    mut suite: Suite,
+    suite: Suite,
     gate: RefGate,
-    chosen: Option<Chosen>,
+    subset: Option<Subset>,
     options: &Options,
 ) -> Result<Ended, Problems> {
-    let subset = chosen.map(|chosen| narrow(&mut suite, chosen)).transpose()?;
     let (plan, first_round) = plan(&suite, gate, subset, options)?;
     let mut sources = Sources::new(&suite, |side| plan.source(&suite, side, options));
     if let Some(shard) = &options.collect {

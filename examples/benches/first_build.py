@@ -1,7 +1,7 @@
 """Times a new crate's first `cargo test --no-run`, for three ways to depend on this checkout.
 
     cargo build
-    python3 examples/benches/first_build.py target/debug/evalgate
+    python3 examples/benches/first_build.py
 
 With `--baseline CHECKOUT`, it times the dependency that `init` writes, on that checkout and on this one.
 
@@ -41,10 +41,10 @@ DEPENDENCIES = [
 ]
 
 
-def build(dependency: Dependency, evalgate: Path) -> Run:
+def build(dependency: Dependency) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         measure(["cargo", "init", "--lib", "--name", "app", "--vcs", "none"], folder)
-        measure([evalgate, "init", "--path", dependency.checkout], folder)
+        measure([dependency.checkout / "target/debug/evalgate", "init", "--path", dependency.checkout], folder)
         if (line := dependency.line) is not None:
             manifest = Path(folder, "Cargo.toml")
             manifest.write_text(re.sub(r"(?m)^evalgate = .*$", lambda _: line, manifest.read_text()))
@@ -62,13 +62,12 @@ def dependencies_built(run: Run) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Times a new crate's first build.")
-    parser.add_argument("evalgate", type=Path, help="the binary whose `init` sets the crate up")
-    parser.add_argument("--baseline", type=Path, help="a checkout of another commit, to compare this one with")
-    parser.add_argument("--limit", type=float, default=1.0, help="the most CPU time, as a multiple of the baseline's")
+    parser.add_argument("--baseline", type=Path, help="a built checkout of another commit, to compare this one with")
+    parser.add_argument("--limit", type=float, default=0.85, help="the most CPU time, as a multiple of the baseline's")
     parser.add_argument("--rounds", type=int, default=1)
     options = parser.parse_args()
 
-    evalgate, dependencies = options.evalgate.resolve(), DEPENDENCIES
+    dependencies = DEPENDENCIES
     if options.baseline:
         dependencies = [
             Dependency("The baseline", None, 1.0, options.baseline.resolve()),
@@ -76,7 +75,7 @@ def main() -> None:
         ]
     # CPU time rises when the machine is busy, so the builds run together, under the same load.
     with ThreadPoolExecutor(len(dependencies)) as pool:
-        rounds = [list(pool.map(lambda each: build(each, evalgate), dependencies)) for _ in range(options.rounds)]
+        rounds = [list(pool.map(build, dependencies)) for _ in range(options.rounds)]
     runs = [summary(of_dependency) for of_dependency in zip(*rounds)]
     ratios = [run.cpu / runs[0].cpu for run in runs]
     print("| The dependency | Crates | CPU time | Times the first |\n" + "| --- " * 4 + "|")

@@ -5,6 +5,7 @@ use crate::support::Project;
 const URL: &str = "file:///srv/evalgate";
 const DEPENDENCY: &str =
     "evalgate = { git = \"file:///srv/evalgate\", default-features = false }\n";
+const PROFILE: &str = "\n[profile.dev.package.evalgate]\ndebug = false\n";
 const TEST: &str = "\n[[test]]\nname = \"evals\"\nharness = false\n";
 
 fn package(name: &str) -> String {
@@ -117,10 +118,24 @@ fn a_manifest_only_gains_lines_whatever_its_line_ends() {
         project.evalgate(&["init", "--git", URL]).exits(0).says("cargo test --test evals");
         assert_eq!(
             project.read("Cargo.toml"),
-            format!("{mark}{head}{DEPENDENCY}{tail}{TEST}").replace('\n', end)
+            format!("{mark}{head}{DEPENDENCY}{tail}{PROFILE}{TEST}").replace('\n', end)
         );
         assert_eq!(project.read(".gitignore"), "/target\n*.log\n*.snap.new\n".replace('\n', end));
         assert!(project.has("evals/function.yaml") && !project.has("Cargo.lock"));
+    }
+}
+
+#[test]
+fn a_profile_for_development_is_left_as_it_is() {
+    for (profile, is_added) in [
+        ("[profile.dev]\ndebug = 1\n", false),
+        ("[profile.dev.package.evalgate]\nopt-level = 1\n", false),
+        ("profile = { release = { lto = true } }\n", false),
+        ("[profile.release]\nlto = true\n", true),
+    ] {
+        let project = crate_with(&format!("{profile}{}", package("app")));
+        project.evalgate(&["init", "--git", URL]).exits(0);
+        assert_eq!(project.read("Cargo.toml").contains(PROFILE), is_added, "{profile}");
     }
 }
 

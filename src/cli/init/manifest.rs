@@ -74,6 +74,15 @@ impl Manifest {
         }
     }
 
+    /// Debug information for evalgate takes a fifth of a first build. Profiles that are set stay as they are.
+    pub fn skip_debug_information(&mut self) {
+        let has_profile = self.table(&["profile", "dev"]).is_some();
+        if !has_profile && self.document.get("profile").is_none_or(Item::is_table) {
+            self.appendix += &format!("\n[profile.dev.package.{CRATE}]\ndebug = false\n");
+            self.is_changed = true;
+        }
+    }
+
     /// Makes `name` a test with a `main` of its own.
     pub fn add_test(&mut self, name: &str) {
         let is_named = |test: &dyn TableLike| test.get("name").and_then(Item::as_str) == Some(name);

@@ -171,7 +171,12 @@ impl Package {
         };
         dependency.extend(feature.map(|feature| ("features", Array::from_iter([feature]))));
         manifest.add_dependency(&[DEV], dependency);
-        other.map_or(Ok(()), |root| root.save(draft))
+        match other {
+            Some(root) => return root.save(draft),
+            // Cargo reads profiles only at the root of a workspace.
+            None => manifest.skip_debug_information(),
+        }
+        Ok(())
     }
 }
 

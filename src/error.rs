@@ -20,7 +20,7 @@ pub(crate) struct Place {
 
 impl Place {
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self { file: FileName::of(path.into()), line: 0, column: 0 }
+        Self { file: FileName::from(path.into()), line: 0, column: 0 }
     }
 
     /// Another position in the same file.
@@ -52,11 +52,12 @@ pub(crate) fn portable(path: &Path) -> String {
 }
 
 /// Every value of a dataset has a place, so each path is stored once and copied as a plain reference.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(from = "PathBuf")]
 struct FileName(&'static PathBuf);
 
-impl FileName {
-    fn of(path: PathBuf) -> Self {
+impl From<PathBuf> for FileName {
+    fn from(path: PathBuf) -> Self {
         // The key is an `OsStr`, since `Path` takes `a/./b` for `a/b` and a place must keep its own
         // spelling.
         static KNOWN: Mutex<BTreeMap<&OsStr, FileName>> = Mutex::new(BTreeMap::new());
@@ -72,12 +73,6 @@ impl FileName {
 impl Serialize for FileName {
     fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         to.serialize_str(&portable(self.0))
-    }
-}
-
-impl<'de> Deserialize<'de> for FileName {
-    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        PathBuf::deserialize(from).map(Self::of)
     }
 }
 

@@ -84,7 +84,6 @@ impl Update {
     }
 }
 
-#[derive(Debug, Clone)]
 pub(crate) struct Store {
     pub snapshot: PathBuf,
     pub proposal: PathBuf,

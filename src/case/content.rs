@@ -4,7 +4,7 @@
 //! was passed over would let a check that forbids it hold.
 
 use super::Speaker;
-use super::message_parts::{PartKind, check_keys, kind_of, word};
+use super::message_parts::{PartKind, check_keys, kind_of};
 use super::tool_call::{ToolCall, is_empty};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
@@ -42,9 +42,9 @@ impl Content {
         // LangChain's `messages_to_dict` and `dumpd` wrap a message.
         let wrapped = ["data", "kwargs"].iter().find_map(|key| node.get(key));
         let message =
-            wrapped.filter(|it| it.get("content").is_some() && word(node, "role").is_none());
-        let (message, outer) = (message.unwrap_or(node), word(node, "type"));
-        let speaker = match word(message, "role").or(word(message, "type")).or(outer) {
+            wrapped.filter(|it| it.get("content").is_some() && node.text_at("role").is_none());
+        let (message, outer) = (message.unwrap_or(node), node.text_at("type"));
+        let speaker = match message.text_at("role").or(message.text_at("type")).or(outer) {
             Some("assistant" | "ai" | "model") => {
                 return Ok((Speaker::Assistant, Self::of_assistant(message)?));
             }
@@ -56,7 +56,7 @@ impl Content {
                 return Ok((Speaker::Tool, Self::of_result(message)));
             }
             // OpenAI's responses list calls, results and reasoning beside the messages.
-            _ if word(message, "role").is_none() && outer.is_some() => {
+            _ if message.text_at("role").is_none() && outer.is_some() => {
                 let mut item = Self::default();
                 item.add_part(message)?;
                 return Ok((
@@ -77,7 +77,7 @@ impl Content {
 
     fn of_result(message: &Node) -> Self {
         let content = message.get("content");
-        let blocks = content.into_iter().flat_map(Node::items).filter_map(|it| word(it, "text"));
+        let blocks = content.into_iter().flat_map(Node::items).filter_map(|it| it.text_at("text"));
         let text = content.and_then(Node::as_str).into_iter().chain(blocks).collect();
         Self { text, ..Self::default() }
     }
@@ -110,7 +110,7 @@ impl Content {
             content.is_refusal = true;
         }
         content.has_reasoning |= REASONING.iter().any(|key| filled(message, key).is_some());
-        content.is_cut_short = word(message, "status") == Some("incomplete");
+        content.is_cut_short = message.text_at("status") == Some("incomplete");
         let is_read = |key: &str| {
             [&CALLS[..], &REASONING, &["refusal", "additional_kwargs"]].concat().contains(&key)
                 || body.is_some_and(|body| body.key == key)
@@ -127,7 +127,7 @@ impl Content {
 
     /// A list of calls, or a single one. It may be a message's parts, with texts among them.
     fn of_calls(node: &Node) -> Result<Vec<ToolCall>, Problem> {
-        let is_part = |node: &Node| match word(node, "type") {
+        let is_part = |node: &Node| match node.text_at("type") {
             Some(kind) => PartKind::named(kind).is_some() || node.get("name").is_none(),
             None => node.entries().iter().any(|entry| PartKind::named(&entry.key).is_some()),
         };
@@ -139,7 +139,7 @@ impl Content {
             _ if is_part(node) && node.get("name").is_none() => {
                 Ok(Self::of_items(std::slice::from_ref(node))?.calls)
             }
-            _ if word(node, "type").and_then(PartKind::named) == Some(PartKind::ToolResult) => {
+            _ if node.text_at("type").and_then(PartKind::named) == Some(PartKind::ToolResult) => {
                 Ok(Vec::new())
             }
             _ => Ok(vec![ToolCall::read(node)?]),
@@ -161,7 +161,7 @@ impl Content {
             Value::Null => return Ok(()),
             Value::Scalar(..) => return self.add_text(part),
             Value::List(parts) => return parts.iter().try_for_each(|part| self.add_part(part)),
-            Value::Map(_) if word(part, "type") == Some("message") => {
+            Value::Map(_) if part.text_at("type") == Some("message") => {
                 let message = Self::of_assistant(part)?;
                 self.text += &message.text;
                 self.calls.extend(message.calls);
@@ -175,7 +175,7 @@ impl Content {
         let Some((name, kind)) = kind_of(part)? else { return Ok(()) };
         let key = match kind {
             PartKind::Call => return ToolCall::read(part).map(|call| self.calls.push(call)),
-            PartKind::Text if word(part, "thought") != Some("true") => "text",
+            PartKind::Text if part.text_at("thought") != Some("true") => "text",
             PartKind::Refusal => name,
             _ => {
                 self.has_results |= kind == PartKind::ToolResult;

@@ -85,10 +85,6 @@ const LABELS: &[&str] = &[
     "thought_signature",
 ];
 
-pub(super) fn word<'a>(map: &'a Node, key: &str) -> Option<&'a str> {
-    map.get(key)?.as_str()
-}
-
 /// Returns `None` for a part that has nothing but labels.
 pub(super) fn kind_of(part: &Node) -> Result<Option<(&str, PartKind)>, Problem> {
     let unknown = |what: &str, name: &str| {
@@ -96,7 +92,7 @@ pub(super) fn kind_of(part: &Node) -> Result<Option<(&str, PartKind)>, Problem> 
         Problem::at(&part.place, message)
             .help("write it as a text or as `{type: tool_call, name, arguments}`, or leave it out")
     };
-    if let Some(name) = word(part, "type") {
+    if let Some(name) = part.text_at("type") {
         return Ok(Some((
             name,
             PartKind::named(name).ok_or_else(|| unknown("of the type", name))?,
@@ -147,6 +143,5 @@ pub(super) fn check_keys(
 
 pub(super) fn has_words(node: &Node) -> bool {
     matches!(&node.value, Value::Scalar(text, Scalar::Text) if !is_blank(text))
-        || node.items().iter().any(has_words)
-        || node.entries().iter().any(|entry| has_words(&entry.node))
+        || node.children().any(has_words)
 }

@@ -10,14 +10,6 @@ use crate::setting::{Schema, Section, Setting, schema, section};
 /// A stage of retrieval: its name, and the document ids that it passed on.
 pub(super) type Stage = (String, Vec<String>);
 
-pub(crate) struct Stages(Vec<Stage>);
-
-impl From<Stages> for Vec<Stage> {
-    fn from(stages: Stages) -> Self {
-        stages.0
-    }
-}
-
 impl Texts for Stage {
     fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
         visit(&mut self.0);
@@ -25,7 +17,7 @@ impl Texts for Stage {
     }
 }
 
-impl Setting for Stages {
+impl Setting for Vec<Stage> {
     fn read(node: &Node) -> Result<Self, Problems> {
         let Value::Map(entries) = &node.value else {
             let help = "write it like `{candidates: [doc-1, doc-2]}`";
@@ -36,7 +28,7 @@ impl Setting for Stages {
             hits.iter().map(|hit| String::read(hit.get("id").unwrap_or(hit))).collect()
         };
         let stages = entries.iter().map(|entry| Ok((entry.key.clone(), ranking(&entry.node)?)));
-        stages.collect::<Result<_, _>>().map(Self)
+        stages.collect()
     }
 
     fn schema() -> Schema {

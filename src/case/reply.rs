@@ -9,7 +9,7 @@ use super::content::ToolCalls;
 use super::context::{self, Context};
 use super::errors::Error;
 use super::fields::{Texts, reply};
-use super::recorded::{Stage, Stages, Usage};
+use super::recorded::{Stage, Usage};
 use super::response::{Output, Response};
 use super::shared_text::SharedText;
 use super::tool_call::ToolCall;
@@ -40,7 +40,7 @@ reply! {
         #[serde(with = "context::stored")]
         contexts: Vec<Context> as OneOrMany<Context>,
         /// For each stage of retrieval, in order, the document ids that it passed on.
-        stages: Vec<Stage> as Stages,
+        stages: Vec<Stage> as Vec<Stage>,
         /// The tools that were called: each `{name, arguments}`, or as an API or a library writes it.
         #[serde(skip_serializing_if = "<[_]>::is_empty")]
         tool_calls: Box<[ToolCall]> as ToolCalls,
@@ -49,7 +49,7 @@ reply! {
         invalid_tool_calls: Box<[ToolCall]> as ToolCalls,
         /// A transcript, which gives the tool calls, and the assistant's last text as the output.
         #[serde(skip_serializing_if = "Option::is_none")]
-        messages: Option<Box<Transcript>> as Transcript,
+        messages: Option<Box<Transcript>> as Box<Transcript>,
         /// The tokens that the call used.
         usage: Option<Usage> as Usage;
         /// What was not understood in it, which makes its case an error.

@@ -71,7 +71,7 @@ impl ToolCall {
         let inner = Written::inner(node);
         // OpenAI's custom tools take free text.
         let is_free_text = node.get("custom").is_some_and(|custom| std::ptr::eq(custom, inner))
-            || node.get("type").and_then(Node::as_str) == Some("custom_tool_call");
+            || node.text_at("type") == Some("custom_tool_call");
         let arguments = match arguments.map(|node| (node, &node.value)) {
             Some((_, Value::Scalar(text, Scalar::Text))) if !is_free_text => text.clone(),
             Some((arguments, _)) => json::write(arguments),
@@ -131,9 +131,7 @@ impl Texts for ToolCall {
 
 /// Whether there is nothing in `node` but nulls and blank texts, as SDKs write for an absent field.
 pub(super) fn is_empty(node: &Node) -> bool {
-    node.as_str().is_none_or(is_blank)
-        && node.items().iter().all(is_empty)
-        && node.entries().iter().all(|entry| is_empty(&entry.node))
+    node.as_str().is_none_or(is_blank) && node.children().all(is_empty)
 }
 
 fn first_text<'a>(map: &'a Node, keys: &[&str]) -> Option<&'a str> {

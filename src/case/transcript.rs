@@ -73,24 +73,18 @@ impl Transcript {
     }
 }
 
-impl Setting for Transcript {
+impl Setting for Box<Transcript> {
     fn read(node: &Node) -> Result<Self, Problems> {
         let Value::List(messages) = &node.value else {
             let help = "write it like `[{role: assistant, content: Hello}]`";
             return Err(node.mismatch("a list of messages").help(help).into());
         };
-        let unreadable = |problem| Self { fault: Some(fault(problem)), ..Self::default() };
-        Ok(Self::of(messages).unwrap_or_else(unreadable))
+        let unreadable = |why| Transcript { fault: Some(fault(why)), ..Transcript::default() };
+        Ok(Transcript::of(messages).unwrap_or_else(unreadable).into())
     }
 
     fn schema() -> Schema {
         schema!({"type": "array", "items": {"type": "object"}})
-    }
-}
-
-impl From<Transcript> for Option<Box<Transcript>> {
-    fn from(transcript: Transcript) -> Self {
-        Some(transcript.into())
     }
 }
 

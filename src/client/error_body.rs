@@ -1,9 +1,8 @@
 //! What a server's error says, in the forms that providers and gateways give it.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
+use regex::regex;
 use serde_json::Value;
 
 use super::{CallError, Refusal, Retry, Secrets, seconds};
@@ -90,11 +89,8 @@ pub(crate) fn reported_error(body: &str, secrets: &Secrets) -> Option<CallError>
 
 /// As in OpenAI's "try again in 1.2s", Gemini's "retry in 45.5s" and Azure's "retry after 6 seconds".
 fn wait_in_words(message: &str) -> Option<Duration> {
-    static WAIT: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?i-u)(?:try again|retry) (?:in|after) ((?:[0-9][0-9.]* ?[a-z]+)+)";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
-    span(&WAIT.captures(message)?[1].to_lowercase()).map(seconds)
+    let wait = regex!(r"(?i-u)(?:try again|retry) (?:in|after) ((?:[0-9][0-9.]* ?[a-z]+)+)");
+    span(&wait.captures(message)?[1].to_lowercase()).map(seconds)
 }
 
 /// The seconds in `6m0s`, `120ms` or `6 seconds`.

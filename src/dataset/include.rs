@@ -9,6 +9,7 @@ use crate::document::{Node, Value, json, yaml};
 use crate::error::{Place, Problem, Problems, portable};
 use crate::pattern::is_verbose;
 use crate::setting::Setting;
+use crate::text::is_among;
 
 pub(crate) const FILE_KEY: &str = "$file";
 
@@ -57,7 +58,6 @@ impl Form {
             _ => {}
         }
         let key = kind(key, node).trim_start_matches("not_");
-        let is_among = |keys: &str| keys.split(' ').any(|known| known == key);
         match (self, key) {
             (Self::Input | Self::Field, _) => Self::Field,
             (_, "input") => Self::Input,
@@ -65,9 +65,9 @@ impl Form {
             (form, "value") => form,
             (_, "equals") => Self::Whole,
             (_, "regex" | "$regex") => Self::Pattern,
-            _ if is_among(TEXT_KEYS) => Self::Text,
-            _ if is_among(SOUGHT_KEYS) => Self::Sought,
-            _ if is_among(LIST_KEYS) => Self::List,
+            _ if is_among(TEXT_KEYS, key) => Self::Text,
+            _ if is_among(SOUGHT_KEYS, key) => Self::Sought,
+            _ if is_among(LIST_KEYS, key) => Self::List,
             _ => Self::Data,
         }
     }
@@ -83,7 +83,7 @@ impl Form {
 
 /// The metric that `node`, the value of `key`, would declare.
 fn kind<'a>(key: &'a str, node: &'a Node) -> &'a str {
-    node.get("use").and_then(Node::as_str).unwrap_or(key)
+    node.text_at("use").unwrap_or(key)
 }
 
 /// Whether `node`, the value of `key`, turns a check into its opposite.
@@ -100,12 +100,8 @@ pub(crate) fn names_a_file(node: &Node) -> bool {
 
 /// The names of the files, at any depth.
 pub(crate) fn files_named(node: &Node) -> Vec<&str> {
-    let inner = node.items().iter().chain(node.entries().iter().map(|entry| &entry.node));
-    node.get(FILE_KEY)
-        .and_then(Node::as_str)
-        .into_iter()
-        .chain(inner.flat_map(files_named))
-        .collect()
+    let own = node.text_at(FILE_KEY).into_iter();
+    own.chain(node.children().flat_map(files_named)).collect()
 }
 
 /// The files that could not be included.

@@ -1,6 +1,6 @@
 //! Which column fills which field.
 
-use super::columns::{Choice, Columns, missing, or_leave_out};
+use super::columns::{Columns, missing, or_leave_out};
 use super::exports::Export;
 use super::fields::{EITHER_SIDE, Field, Rows, squash};
 use super::promptfoo::is_of_assertions;
@@ -76,17 +76,13 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn choice(&self, field: &str) -> Option<&Choice> {
-        self.columns.choice(field)
-    }
-
     fn fill(&self, field: &str) -> Option<&Fill> {
         self.plan.fills.iter().find(|fill| fill.field.name == field)
     }
 
     /// The field of this name, if no column has been chosen for it yet.
     fn open(&self, name: &str) -> Option<&'static Field> {
-        let is_open = self.choice(name).is_none() && self.fill(name).is_none();
+        let is_open = self.columns.choice(name).is_none() && self.fill(name).is_none();
         self.rows.fields().iter().find(|field| is_open && field.name == name)
     }
 
@@ -129,7 +125,7 @@ impl Planner<'_> {
     }
 
     fn fill_as_told(&mut self, field: &'static Field) -> Result<(), Problem> {
-        let Some(choice) = self.choice(field.name) else { return Ok(()) };
+        let Some(choice) = self.columns.choice(field.name) else { return Ok(()) };
         let mut picks = Vec::new();
         for Located { value: name, .. } in &choice.columns {
             let pick = |column, path| Pick { name: name.clone(), column, path, is_shared: false };
@@ -161,7 +157,7 @@ impl Planner<'_> {
     }
 
     fn fill_by_name(&mut self, field: &'static Field) -> Result<(), Problem> {
-        if self.choice(field.whole()).is_some() {
+        if self.columns.choice(field.whole()).is_some() {
             return Ok(());
         }
         let name = squash(field.name);
@@ -196,7 +192,7 @@ impl Planner<'_> {
         let either = format!("`{key}` could be the expected answer or the output");
         let help = format!("say which in the suite: `columns: {{output: {key}}}`");
         match (expected, self.fill("expected")) {
-            (None, _) if self.choice("expected").is_some() => return Ok(()),
+            (None, _) if self.columns.choice("expected").is_some() => return Ok(()),
             (None, Some(Fill { picks, .. })) => {
                 let gold = &picks[0].name;
                 return Err(Problem::at(place, format!("beside `{gold}`, {either}"))
@@ -216,7 +212,8 @@ impl Planner<'_> {
     /// A column that the suite names for another field is only that field. In a suite without
     /// assertions, so is an `__expected` that stands alone and gives the expected answer.
     fn find_assertions(&mut self) {
-        if self.rows != Rows::Cases || self.choice("assert").is_some_and(|it| it.columns.is_empty())
+        if self.rows != Rows::Cases
+            || self.columns.choice("assert").is_some_and(|it| it.columns.is_empty())
         {
             return;
         }
@@ -236,7 +233,9 @@ impl Planner<'_> {
             return Ok(());
         };
         let keys = || self.header.iter().map(|column| column.key.as_str());
-        if let Some(named) = group.iter().find_map(|name| self.choice(name)?.columns.first()) {
+        if let Some(named) =
+            group.iter().find_map(|name| self.columns.choice(name)?.columns.first())
+        {
             return Err(missing(named, place, keys()));
         }
         let name = group[0];

@@ -112,35 +112,28 @@ impl Source {
                     let message = "`queries` goes only with a qrels file that is a `dataset`";
                     problems.push(Problem::at(&queries.path.place, message).help("remove it"));
                 }
+                problems.keep(queries.columns.check(Rows::Queries));
                 let QueryOptions { path, format, columns } = queries.clone();
-                let source = Self(vec![Named(Options {
-                    path,
-                    format,
-                    columns,
-                    header: None,
-                    group: None,
-                    queries: None,
-                })]);
-                problems.keep(source.find(folder, Rows::Queries))
+                let like = File { format, columns, ..File::default() };
+                let files = problems.keep(files_at(&path, folder, like))?;
+                Some(Files { files, rows: Rows::Queries })
             });
-            let paths = (folder.redirect)(&path.value)
-                .or_else(|| problems.keep(matches(folder.path, path)));
-            for path in paths.unwrap_or_default() {
-                let (columns, queries) = (columns.clone(), queries.clone());
-                let (no_header, is_grouped) = (no_header.clone(), group.is_some());
-                files.push(File {
-                    path,
-                    format: *format,
-                    columns,
-                    queries,
-                    no_header,
-                    is_grouped,
-                    generated: None,
-                });
-            }
+            let (format, columns, is_grouped) = (*format, columns.clone(), group.is_some());
+            let like = File { format, columns, queries, no_header, is_grouped, ..File::default() };
+            files.extend(problems.keep(files_at(path, folder, like)).unwrap_or_default());
         }
         problems.or(Files { files, rows })
     }
+}
+
+/// The files that a path or a glob names, each to be read as `like` is.
+fn files_at(
+    named: &Located<String>,
+    folder: SuiteFolder<'_>,
+    like: File,
+) -> Result<Vec<File>, Problem> {
+    let paths = (folder.redirect)(&named.value).map_or_else(|| matches(folder.path, named), Ok)?;
+    Ok(paths.into_iter().map(|path| File { path, ..like.clone() }).collect())
 }
 
 fn matches(folder: &Path, named: &Located<String>) -> Result<Vec<PathBuf>, Problem> {

@@ -104,8 +104,17 @@ impl Node {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
 
+    /// The items of a list, or the values of a map.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        self.items().iter().chain(self.entries().iter().map(|entry| &entry.node))
+    }
+
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.node)
+    }
+
+    pub fn text_at(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {

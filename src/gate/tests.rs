@@ -14,20 +14,16 @@ use crate::stats::{Fixed, binomial_at_most};
 fn scores(values: &[f64]) -> Scores {
     let row = |(index, &value): (usize, &f64)| Row {
         id: format!("{index:05}"),
-        fingerprint: 0,
-        cluster: None,
-        errored: false,
         tallies: [Some(Tally::score(value))].into(),
-        replies: Box::default(),
-        output: Default::default(),
+        ..Row::default()
     };
-    let column = Column {
-        name: "m".into(),
-        pooling: Pooling::Mean,
-        of_pairs: false,
-        signature: String::from("m v1").into(),
-    };
-    Scores { columns: vec![column], rows: values.iter().enumerate().map(row).collect() }
+    of_one_metric(values.iter().enumerate().map(row).collect())
+}
+
+pub(super) fn of_one_metric(rows: Vec<Row>) -> Scores {
+    let signature = String::from("m v1").into();
+    let column = Column { name: "m".into(), pooling: Pooling::Mean, of_pairs: false, signature };
+    Scores { columns: vec![column], rows }
 }
 
 fn corpus<const WIDTH: usize>(pooling: Pooling, counts: &[[f64; WIDTH]]) -> Scores {

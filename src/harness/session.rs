@@ -255,14 +255,14 @@ impl<'a> Session<'a> {
         let nextest = self.nextest.as_ref()?;
         let prepare = |_| {
             let Ok(suites) = self.discover() else { return };
-            drop(nextest.roster().write(&suites, &self.options.replies));
+            drop(nextest.write_roster(&suites, &self.options.replies));
             if self.folder().is_some() {
                 let is_ignored = |found: &Found| !self.is_live_by_default && found.says_live();
                 drop(nextest.countdown().start(&suites, is_ignored));
             }
         };
         nextest.once(&["roster"], prepare).ok()?;
-        nextest.roster().look_up(&nextest.test, &mut self.options.replies)
+        nextest.look_up(&mut self.options.replies)
     }
 
     fn trials_of(&self, found: &Found, epilogue: &mut Epilogue) -> Vec<Trial> {

@@ -8,7 +8,6 @@ use super::{
     Score, Unscorable, kinds, text_answers,
 };
 use crate::case::{Case, Reply, Tally};
-use crate::document::Node;
 use crate::error::Problem;
 use crate::setting::{Section, section};
 use crate::text::{Normaliser, thousands};
@@ -48,7 +47,7 @@ impl MacroF1 {
         let defaults = &ReadingOptions { normalise, ..declaration.defaults.clone() };
         let (Options { average }, reading) =
             Reading::with_options(&Declaration { defaults, ..*declaration })?;
-        let hides_labels = declaration.suite.get("outputs").and_then(Node::as_str) == Some("none");
+        let hides_labels = declaration.suite.text_at("outputs") == Some("none");
         Ok(Box::new(Self { average, reading, hides_labels }))
     }
 

@@ -1,11 +1,11 @@
 //! A run of some of a suite's cases, which says nothing about the suite as a whole.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::{CaseOutcome, Results};
+use crate::setting::choice;
 use crate::stats::Fixed;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -29,22 +29,14 @@ pub(crate) enum Purpose {
     CaseTests,
 }
 
-/// Why a look shows a case as failing. A case gets the first reason that applies.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fault {
-    Errored,
-    GotWorse,
-    MissedAssertion,
-}
-
-/// The words follow a case's id or a count of cases.
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Errored => "errored",
-            Self::GotWorse => "got worse",
-            Self::MissedAssertion => "missed an assertion",
-        })
+choice! {
+    /// Why a look shows a case as failing. A case gets the first reason that applies.
+    /// The words follow a case's id or a count of cases.
+    #[derive(PartialOrd, Ord)]
+    pub(crate) enum Fault {
+        Errored = "errored",
+        GotWorse = "got worse",
+        MissedAssertion = "missed an assertion",
     }
 }
 

@@ -7,7 +7,6 @@ use crate::document::{Node, json};
 use crate::text::excerpt;
 
 /// It borrows all that it says, so a caller that tries many pairs pays only for those that it shows.
-#[derive(Debug)]
 pub(crate) struct Mismatch<'a> {
     /// The innermost step first.
     path: Vec<Step<'a>>,
@@ -17,7 +16,6 @@ pub(crate) struct Mismatch<'a> {
     found: Option<&'a Node>,
 }
 
-#[derive(Debug)]
 pub(super) enum Step<'a> {
     Key(&'a str),
     Item(usize),

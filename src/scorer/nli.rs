@@ -17,17 +17,8 @@ pub(super) const KINDS: &[Kind] = kinds! {
         |it| build(it.options::<Entailment>()?, it);
 };
 
-/// `faithfulness` under `by: nli`. It reads [`Options`] and passes over other keys.
-pub(super) fn faithfulness(declaration: &Declaration<'_>) -> Built {
-    build(Faithfulness, declaration)
-}
-
-/// `nugget_recall` under `by: nli`. It reads [`Options`] and passes over other keys.
-pub(super) fn nugget_recall(declaration: &Declaration<'_>) -> Built {
-    build(NuggetRecall, declaration)
-}
-
-fn build(method: impl Method<Task = Entailer>, declaration: &Declaration<'_>) -> Built {
+/// It reads [`Options`] and passes over other keys.
+pub(super) fn build(method: impl Method<Task = Entailer>, declaration: &Declaration<'_>) -> Built {
     local::build(method, declaration, defaults::NLI, ())
 }
 
@@ -74,7 +65,7 @@ impl Method for Entailment {
 }
 
 /// Each sentence of the output is a claim, which one context by itself must entail.
-struct Faithfulness;
+pub(super) struct Faithfulness;
 
 impl Method for Faithfulness {
     type Task = Entailer;
@@ -116,7 +107,7 @@ impl Method for Faithfulness {
 }
 
 /// Each expected answer is a fact, which the output must entail.
-struct NuggetRecall;
+pub(super) struct NuggetRecall;
 
 impl Method for NuggetRecall {
     type Task = Entailer;

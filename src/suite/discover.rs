@@ -29,7 +29,6 @@ const MATCHING: MatchOptions = MatchOptions {
 };
 
 /// Where to look for suites.
-#[derive(Debug, Clone)]
 pub(crate) struct Search {
     areas: Vec<Area>,
     /// Where a first suite belongs. Only the usual places have this, and just one of them need hold a suite.

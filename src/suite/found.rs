@@ -160,7 +160,7 @@ impl Found {
 
     /// Whether it has `outputs: none`, even if it does not load.
     pub fn withholds_text(path: &Path) -> bool {
-        let says_none = |root: &Node| root.get("outputs").and_then(Node::as_str) == Some("none");
+        let says_none = |root: &Node| root.text_at("outputs") == Some("none");
         match read_yaml_if_it_holds(path, "outputs") {
             Ok(root) => root.as_ref().is_some_and(says_none),
             Err(_) => {

@@ -21,8 +21,7 @@ pub(super) fn placeholders(node: &Node) -> Vec<(&str, &Place)> {
         Mark::Placeholder(name) => Some((name, &node.place)),
         Mark::Escaped(_) => None,
     });
-    let inner = node.items().iter().chain(node.entries().iter().map(|entry| &entry.node));
-    own.chain(inner.flat_map(placeholders)).collect()
+    own.chain(node.children().flat_map(placeholders)).collect()
 }
 
 /// How the metric reads a text, which decides how what is filled in must be escaped.

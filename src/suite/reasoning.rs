@@ -42,7 +42,6 @@ pub(super) fn refuse_unseen_mark(options: &Node, root: &Node) -> Result<(), Prob
                 "set `reasoning: keep` in the suite, or `reasoning: drop` to check only what is left",
             ))
         }
-        _ => (options.items().iter().chain(options.entries().iter().map(|entry| &entry.node)))
-            .try_for_each(|inner| refuse_unseen_mark(inner, root)),
+        _ => options.children().try_for_each(|inner| refuse_unseen_mark(inner, root)),
     }
 }

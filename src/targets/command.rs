@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::exchange::{read_reply, read_text, request_json};
-use super::{Built, CallError, CallKind, Caller, Kind, Retry, RunSettings, Setup, Target};
+use super::{Built, CallError, Caller, Kind, Retry, RunSettings, Setup, Target};
 use crate::case::{Part, Reply, Request};
 use crate::client::process::{Argv, Process, Program};
 use crate::client::{Secrets, reply_json};
@@ -75,10 +75,6 @@ impl Target for Command {
         Some(self.program.and_script())
     }
 
-    fn call_kind(&self) -> CallKind {
-        CallKind::External
-    }
-
     fn gives(&self, part: Part<'_>) -> bool {
         self.format == Format::Json || part == Part::Output
     }
@@ -134,7 +130,7 @@ impl Started {
         if let Value::Scalar(output, Scalar::Text) = object.value {
             return Ok(read_text(&output, secrets).map_err(|error| error.message));
         }
-        if let Some(id) = object.get("id").and_then(Node::as_str)
+        if let Some(id) = object.text_at("id")
             && self.command.persistent
             && id != request.id
         {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Built, CallError, CallKind, Caller, Kind, Retry, RunSettings, Setup, Target};
+use super::{Built, CallError, Caller, Kind, Retry, RunSettings, Setup, Target};
 use crate::case::{Input, IntoReply, Reply, Request};
 use crate::document::{Node, Value};
 use crate::error::{Problem, Problems};
@@ -97,10 +97,6 @@ impl Target for Function {
 
     fn programs(&self) -> Option<Vec<PathBuf>> {
         Some(std::env::current_exe().into_iter().collect())
-    }
-
-    fn call_kind(&self) -> CallKind {
-        CallKind::External
     }
 
     fn reachable(&self) -> Result<(), Problems> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::exchange::{read_reply, read_text, request_json, require_fields, require_placeholder};
-use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
+use super::{Built, CallError, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, ReplyKeys, Request, ToolCall, ToolCalls};
 use crate::client::http::{Connection, Headers, Method, Service, Url};
 use crate::client::template::{JsonTemplate, Placeholder, Template};
@@ -98,10 +98,6 @@ impl Target for Http {
         let pointers: Vec<_> =
             self.pointers.iter().map(|(key, pointer)| (key, &pointer.0)).collect();
         format!("http {} {}", self.service.identity(), serde_json::json!([body, pointers]))
-    }
-
-    fn call_kind(&self) -> CallKind {
-        CallKind::External
     }
 
     fn gives(&self, part: Part<'_>) -> bool {

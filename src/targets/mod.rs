@@ -89,7 +89,10 @@ pub(crate) trait Target: Send + Sync {
         Some(Vec::new())
     }
 
-    fn call_kind(&self) -> CallKind;
+    /// Unless it says otherwise, a target is taken to cost something and to vary.
+    fn call_kind(&self) -> CallKind {
+        CallKind::External
+    }
 
     /// Of a target that is not [`CallKind::External`]: how many replies it has to each case, where
     /// asking again would only repeat them.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::exchange::{require_fields, require_placeholder};
 use super::tools::{Tools, with_results};
-use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
+use super::{Built, CallError, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, Request, Speaker};
 use crate::client::chat::{Chat, Completion, Endpoint, Model, message};
 use crate::client::template::Template;
@@ -110,10 +110,6 @@ impl Target for OpenAi {
 
     fn programs(&self) -> Option<Vec<PathBuf>> {
         None
-    }
-
-    fn call_kind(&self) -> CallKind {
-        CallKind::External
     }
 
     fn gives(&self, part: Part<'_>) -> bool {

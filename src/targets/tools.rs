@@ -23,7 +23,7 @@ impl Setting for Tools {
         let (mut names, mut each) = (Vec::new(), Vec::new());
         for tool in node.items() {
             let inner = tool.get("function").or(tool.get("custom"));
-            let name = inner.unwrap_or(tool).get("name").and_then(Node::as_str);
+            let name = inner.unwrap_or(tool).text_at("name");
             let name = name.ok_or_else(|| tool.mismatch("a tool with a `name`").help(EXAMPLE))?;
             if names.iter().any(|earlier| earlier == name) {
                 let message = format!("two tools are named `{name}`");

@@ -1,7 +1,6 @@
 //! Finding an answer in a passage, in time linear in the two.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 
 use super::chars::is_in_word;
 use super::edge::{Edges, End, Match};
@@ -10,22 +9,16 @@ use super::punctuation::Draft;
 use super::{Normalisation, NormalisedAnswer, tokens};
 
 /// A text that is normalised at most once, however many answers of one style are sought in it.
-#[derive(Debug)]
 pub(crate) struct Passage<'a> {
     text: Cow<'a, str>,
-    forms: PerStyle<Forms>,
-}
-
-/// The finished form is slower to make than the rough one, and few passages need it.
-#[derive(Debug, Default)]
-struct Forms {
-    rough: OnceCell<Draft>,
-    finished: OnceCell<Draft>,
+    rough: PerStyle<Draft>,
+    /// The finished form is slower to make than the rough one, and few passages need it.
+    finished: PerStyle<Draft>,
 }
 
 impl<'a> Passage<'a> {
     pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
-        Self { text: text.into(), forms: PerStyle::new() }
+        Self { text: text.into(), rough: PerStyle::new(), finished: PerStyle::new() }
     }
 
     pub(super) fn text(&self) -> &str {
@@ -79,14 +72,11 @@ impl<'a> Passage<'a> {
     }
 
     fn rough(&self, style: Normalisation) -> &Draft {
-        self.forms.get(style, Forms::default).rough.get_or_init(|| style.start(&self.text))
+        self.rough.get(style, || style.start(&self.text))
     }
 
     fn finished(&self, style: Normalisation) -> &Draft {
-        self.forms
-            .get(style, Forms::default)
-            .finished
-            .get_or_init(|| style.finish(self.rough(style)))
+        self.finished.get(style, || style.finish(self.rough(style)))
     }
 }
 

@@ -2,17 +2,14 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, regex};
 
 /// The elements that part the words around them.
 const BLOCKS: &str = "blockquote br dd div dt h1 h2 h3 h4 h5 h6 hr li p td th tr";
 
 /// `text` without the targets of its links, its tags, escapes and marks of quotation, if it has any.
 pub(super) fn rendered(text: &str) -> Option<String> {
-    static LINK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\[([^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])")
-            .expect("a valid pattern")
-    });
+    let link = regex!(r"\[([^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])");
     static MARK: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(concat!(
             r"\\(?<escaped>[[:punct:]])|&(?<entity>#?[[:alnum:]]+);|~~|(?m:^ *>[> ]*)",
@@ -23,7 +20,7 @@ pub(super) fn rendered(text: &str) -> Option<String> {
     if !text.contains(['[', '\\', '&', '~', '<', '>']) {
         return None;
     }
-    let unlinked = LINK.replace_all(text, "$1");
+    let unlinked = link.replace_all(text, "$1");
     let shown = MARK.replace_all(&unlinked, |mark: &Captures<'_>| {
         let part = |name| mark.name(name).map(|it| it.as_str());
         let is_block = |tag: &str| BLOCKS.split(' ').any(|it| it.eq_ignore_ascii_case(tag));

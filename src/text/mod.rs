@@ -48,3 +48,8 @@ pub(crate) fn is_blank(text: &str) -> bool {
 pub(crate) fn shows_nothing(text: &str) -> bool {
     text.chars().all(|c| c.is_whitespace() || c.is_control() || chars::is_invisible(c))
 }
+
+/// Whether a list of words, with a space between each two, holds this one.
+pub(crate) fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it == word)
+}

@@ -139,6 +139,3 @@ const AUXILIARIES: [&str; 18] = [
     "ai", "are", "ca", "could", "did", "do", "does", "had", "has", "have", "is", "must", "need",
     "should", "was", "were", "wo", "would",
 ];
-
-#[cfg(test)]
-mod tests;

@@ -57,7 +57,6 @@ pub(crate) struct Normalisation {
 }
 
 /// An expected answer in normal form, with the normalisation to apply to the other side.
-#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct NormalisedAnswer {
     pub text: String,
     pub(super) style: Normalisation,
@@ -327,7 +326,6 @@ pub(crate) fn tokens(normalised: &str) -> impl Iterator<Item = &str> {
 }
 
 /// One lazily made value for each level of [`Keep`], since a case's answers may need any of them.
-#[derive(Debug)]
 pub(super) struct PerStyle<T>([OnceCell<T>; 6]);
 
 impl<T> PerStyle<T> {
@@ -341,7 +339,6 @@ impl<T> PerStyle<T> {
 }
 
 /// An output that is normalised once, however many answers of one [`Normalisation`] it is compared with.
-#[derive(Debug)]
 pub(crate) struct Normalised<'a> {
     text: &'a str,
     forms: PerStyle<String>,

@@ -7,7 +7,6 @@ use super::markup::rendered;
 use super::{Normalisation, NormalisedAnswer, Passage};
 
 /// A phrase's punctuation counts, since that matters in `C++` or `<script>`.
-#[derive(Debug)]
 pub(crate) struct Phrase {
     written: NormalisedAnswer,
     /// The phrase with plain quotes and dashes. One like `—`, which is nothing else, has no such form.
@@ -36,7 +35,6 @@ impl Phrase {
 }
 
 /// An output in which phrases are sought.
-#[derive(Debug)]
 pub(crate) struct Searched<'a> {
     written: Passage<'a>,
     /// The output without Markdown's emphasis, and as a page would show it.

@@ -4,7 +4,6 @@ use super::chars::{self, is_in_word, is_punctuation};
 use super::numeral::{self, Mark};
 
 /// Partly or fully normalised text.
-#[derive(Debug)]
 pub(super) struct Draft {
     pub text: String,
     /// Offsets, ascending, at which two words meet with nothing between them.

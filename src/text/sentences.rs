@@ -1,8 +1,6 @@
 //! Splits an output into sentences.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 /// Words whose full stop seldom ends a sentence.
 const ABBREVIATIONS: [&str; 12] =
@@ -11,14 +9,12 @@ const ABBREVIATIONS: [&str; 12] =
 /// The sentences and list items of `text`, without bullets, numbers or citations like `[2]`.
 /// Headings, and lines that only lead into a list, state nothing and are left out.
 pub(crate) fn sentences(text: &str) -> Vec<String> {
-    static MARKS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^[ \t]*(?:[-*+•]|\d{1,2}[.)])[ \t]+|\s\[\d+(?:, ?\d+)*\](?:\[\d+\])*|\*\*")
-            .expect("the pattern is valid")
-    });
+    let marks =
+        regex!(r"(?m)^[ \t]*(?:[-*+•]|\d{1,2}[.)])[ \t]+|\s\[\d+(?:, ?\d+)*\](?:\[\d+\])*|\*\*");
     let mut blocks: Vec<String> = Vec::new();
     let mut is_open = false;
     for line in text.lines() {
-        let bare = MARKS.replace_all(line, "");
+        let bare = marks.replace_all(line, "");
         let is_heading = line.trim_start_matches('#').starts_with(' ') && line.starts_with('#');
         // A line that starts in lower case goes on from the one before, which was wrapped.
         match blocks.last_mut() {

@@ -390,3 +390,19 @@ fn two_different_numbers_are_never_equal_by_default() {
     }
     assert!(seen[0].1.len() < 2_500 && seen[1].2 > 1_000, "the draws test too little");
 }
+
+#[test]
+fn nor_negates_where_nothing_before_it_has() {
+    assert!(disagree("Nor is it cached", "It is cached"));
+}
+
+#[test]
+fn an_opening_no_that_stands_for_number_is_no_reply() {
+    assert!(!disagree("No. 5", "Yes, 5"));
+}
+
+#[test]
+fn a_yes_or_no_is_that_word_alone_in_any_case_and_punctuation() {
+    assert_eq!(["Yes.", " “NO!” "].map(is_yes_or_no), [true; 2]);
+    assert_eq!(["Norway", "no one", "No. 5", ""].map(is_yes_or_no), [false; 4]);
+}

@@ -4,17 +4,20 @@ use super::Arguments;
 use crate::outcome::{CaseOutcome, CaseResult, MetricOutcome, Outcome};
 use crate::report::close_up::CloseUp;
 use crate::report::{self, and_more};
+use crate::setting::choice;
 use crate::stats::Fixed;
 use crate::text::{counted, plain};
 
-/// A case is listed under the first of these that applies.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Group {
-    Errored,
-    Worse,
-    Better,
-    LostToRival,
-    Short,
+choice! {
+    /// A case is listed under the first of these that applies.
+    #[derive(PartialOrd, Ord)]
+    enum Group {
+        Errored = "errored",
+        Worse = "got worse",
+        Better = "got better",
+        LostToRival = "lost to the rival",
+        Short = "short of full marks",
+    }
 }
 
 impl Group {
@@ -44,16 +47,6 @@ impl Group {
             has_loss(&short).then(|| (Self::Short, sum(&short)))
         }
     }
-
-    fn words(self) -> &'static str {
-        match self {
-            Self::Errored => "errored",
-            Self::Worse => "got worse",
-            Self::Better => "got better",
-            Self::LostToRival => "lost to the rival",
-            Self::Short => "short of full marks",
-        }
-    }
 }
 
 pub(super) fn list(close_up: CloseUp<'_>, outcome: &Outcome, arguments: &Arguments) -> Vec<String> {
@@ -67,7 +60,7 @@ pub(super) fn list(close_up: CloseUp<'_>, outcome: &Outcome, arguments: &Argumen
     for cases in listed.chunk_by(|a, b| a.0.0 == b.0.0) {
         let group = cases[0].0.0;
         let is_cut = group == Group::Short && !arguments.cases && cases.len() > LOWEST_SHOWN;
-        let title = format!("---- {} {} ----", counted(cases.len(), "case"), group.words());
+        let title = format!("---- {} {group} ----", counted(cases.len(), "case"));
         lines.push(paint.strong(title) + "\n");
         for (_, case) in &cases[..if is_cut { LOWEST_SHOWN } else { cases.len() }] {
             lines.push(close_up.heading(case));

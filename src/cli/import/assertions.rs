@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::config::{Config, each, number_at, printed, text_at};
+use super::config::{Config, each, number_at, printed};
 use super::nunjucks::{self, Vars};
 use super::omissions::{Omissions, Why};
 use crate::dataset::promptfoo::{self, Check};
@@ -55,7 +55,7 @@ impl<'a> Translator<'a> {
     }
 
     fn one(&mut self, assertion: &Node, vars: &Vars<'_>, omissions: &mut Omissions) -> Vec<Check> {
-        let kind = text_at(assertion, "type").unwrap_or_default();
+        let kind = assertion.text_at("type").unwrap_or_default();
         if kind == "assert-set" && number_at(assertion, "weight") != Some(0.0) {
             let members: Vec<&Node> = each(assertion.get("assert")).iter().collect();
             return self.all(&members, assertion.get("threshold"), vars, omissions);

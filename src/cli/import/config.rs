@@ -117,12 +117,8 @@ pub(super) fn each(node: Option<&Node>) -> &[Node] {
     }
 }
 
-pub(super) fn text_at<'a>(map: &'a Node, key: &str) -> Option<&'a str> {
-    map.get(key)?.as_str()
-}
-
 pub(super) fn number_at(map: &Node, key: &str) -> Option<f64> {
-    text_at(map, key)?.parse().ok()
+    map.text_at(key)?.parse().ok()
 }
 
 /// Replaces each `{$ref: "#/a/b"}` with what it points to. Any other `$ref` stays.
@@ -135,7 +131,7 @@ fn with_references(root: &Node) -> Result<Node, Problem> {
         depth: usize,
         left: &mut usize,
     ) -> Result<(), Problem> {
-        let pointer = text_at(node, "$ref").and_then(|it| it.strip_prefix("#/"));
+        let pointer = node.text_at("$ref").and_then(|it| it.strip_prefix("#/"));
         if let Some(target) =
             pointer.and_then(|it| it.split('/').try_fold(root, |at, key| at.get(key)))
         {

@@ -1,6 +1,6 @@
 //! A hosted model, through its vendor's OpenAI-compatible endpoint.
 
-use super::config::{Config, text_at};
+use super::config::Config;
 use super::omissions::{Omissions, Why};
 use super::provider::Provider;
 use super::secrets::{variable_for, variable_in};
@@ -69,7 +69,7 @@ pub(super) fn endpoint(
     }
     let model =
         Some(if CHAT_MODES.contains(&mode) { rest } else { model }).filter(|it| !it.is_empty());
-    let model = model.or_else(|| text_at(settings, "model")).ok_or("it names no model")?;
+    let model = model.or_else(|| settings.text_at("model")).ok_or("it names no model")?;
 
     let is_azure = vendor.starts_with("azure");
     let url = match is_azure {
@@ -98,7 +98,7 @@ pub(super) fn endpoint(
     if !(is_judge
         || reasons
         || ["google", "ollama"].contains(&vendor)
-        || text_at(settings, "omitDefaults") == Some("true"))
+        || settings.text_at("omitDefaults") == Some("true"))
     {
         params = Map::of("temperature", Yaml::bare(0)).with("max_tokens", Yaml::bare(1024));
     }
@@ -117,12 +117,13 @@ fn own_url(vendor: &str, provider: &Provider, config: &Config) -> Option<String>
     let settings = &provider.settings;
     let variable = |ending: &str| {
         let name = format!("{}_{ending}", variable_for(vendor));
-        let own = provider.written.get("env").and_then(|env| text_at(env, &name));
+        let own = provider.written.get("env").and_then(|env| env.text_at(&name));
         own.or_else(|| config.setting(&name))
     };
-    let host = text_at(settings, "apiHost").or_else(|| variable("API_HOST"));
+    let host = settings.text_at("apiHost").or_else(|| variable("API_HOST"));
     let host = host.map(|host| format!("https://{host}/v1"));
-    let base = text_at(settings, "apiBaseUrl")
+    let base = settings
+        .text_at("apiBaseUrl")
         .or_else(|| variable("API_BASE_URL"))
         .or_else(|| variable("BASE_URL"));
     // These two have an API of their own at the base, and the compatible one under it.
@@ -131,11 +132,11 @@ fn own_url(vendor: &str, provider: &Provider, config: &Config) -> Option<String>
 }
 
 fn azure_url(deployment: &str, settings: &Node, config: &Config) -> String {
-    let host = text_at(settings, "apiBaseUrl").or_else(|| text_at(settings, "apiHost"));
+    let host = settings.text_at("apiBaseUrl").or_else(|| settings.text_at("apiHost"));
     let host =
         host.or_else(|| config.setting("AZURE_API_HOST")).unwrap_or("{{env.AZURE_API_HOST}}");
     let scheme = if host.contains("://") { "" } else { "https://" };
-    let version = text_at(settings, "apiVersion").unwrap_or("2024-12-01-preview");
+    let version = settings.text_at("apiVersion").unwrap_or("2024-12-01-preview");
     let host = host.trim_end_matches('/');
     format!("{scheme}{host}/openai/deployments/{deployment}?api-version={version}")
 }
@@ -146,9 +147,9 @@ fn key_variable(
     is_elsewhere: bool,
     omissions: &mut Omissions,
 ) -> Option<String> {
-    let named = text_at(settings, "apiKeyEnvar");
+    let named = settings.text_at("apiKeyEnvar");
     let Some(key) = settings.get("apiKey") else {
-        let is_required = text_at(settings, "apiKeyRequired") != Some("false");
+        let is_required = settings.text_at("apiKeyRequired") != Some("false");
         return named.or(usual.filter(|_| is_required)).map(String::from);
     };
     let typed = key.as_str().unwrap_or_default();

@@ -1,8 +1,6 @@
 //! The part of Nunjucks that prompts commonly use: variables, a few filters, `if` and `for`.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::config::printed;
 use super::omissions::Why;
@@ -64,13 +62,10 @@ fn unknown(syntax: &str) -> Why {
 }
 
 fn tokens(source: &str) -> Vec<Token<'_>> {
-    static MARK: LazyLock<Regex> = LazyLock::new(|| {
-        let marks =
-            r"(?s)\{%\s*raw\s*%\}(.*?)\{%\s*endraw\s*%\}|\{\{(.*?)\}\}|\{%(.*?)%\}|\{#(.*?)#\}";
-        Regex::new(marks).expect("the pattern is valid")
-    });
+    let marks =
+        regex!(r"(?s)\{%\s*raw\s*%\}(.*?)\{%\s*endraw\s*%\}|\{\{(.*?)\}\}|\{%(.*?)%\}|\{#(.*?)#\}");
     let (mut tokens, mut done) = (Vec::new(), 0);
-    for mark in MARK.captures_iter(source) {
+    for mark in marks.captures_iter(source) {
         let (whole, [inner]) = mark.extract();
         let start = mark.get(0).map_or(done, |found| found.start());
         let before = &source[done.min(start)..start];

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::config::{Config, extension, text_at};
+use super::config::{Config, extension};
 use super::omissions::{Omissions, Why};
 use super::provider::Provider;
 use super::secrets::{scrubbed, variable_for, without_secrets};
@@ -60,7 +60,9 @@ pub(super) fn target(
         format!("{{{{env.{}}}}}", omissions.variable(&secret.place, &variable_for(name), key))
     });
     let interpreter = match adapter {
-        Adapter::Python => text_at(&provider.settings, "pythonExecutable")
+        Adapter::Python => provider
+            .settings
+            .text_at("pythonExecutable")
             .filter(|it| !it.contains('/'))
             .unwrap_or("python3"),
         Adapter::Node => "node",

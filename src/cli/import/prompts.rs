@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use super::config::{self, Config, each, extension, text_at};
+use super::config::{self, Config, each, extension};
 use super::nunjucks::{self, Piece};
 use super::omissions::{Omissions, Why};
 use crate::document::{Entry, Node, Value, json, yaml};
 use crate::error::Place;
 
-#[derive(Clone)]
 pub(super) struct Prompt {
     /// Its label, or the name of its file.
     pub name: Option<String>,
@@ -19,7 +18,6 @@ pub(super) struct Prompt {
     pub written: Node,
 }
 
-#[derive(Clone)]
 pub(super) struct Message {
     pub role: Option<String>,
     pub content: Vec<Piece>,
@@ -68,9 +66,9 @@ pub(super) fn prompts(config: &Config, omissions: &mut Omissions) -> Vec<Prompt>
 }
 
 fn read(config: &Config, item: &Node) -> Result<Vec<Prompt>, Why> {
-    let raw = item.as_str().or_else(|| text_at(item, "raw")).or_else(|| text_at(item, "id"));
+    let raw = item.as_str().or_else(|| item.text_at("raw")).or_else(|| item.text_at("id"));
     let raw = raw.ok_or("it is neither a text nor a file")?;
-    let label = text_at(item, "label").or_else(|| text_at(item, "id").filter(|id| *id != raw));
+    let label = item.text_at("label").or_else(|| item.text_at("id").filter(|id| *id != raw));
     let prompt = |name: Option<&str>, messages| Prompt {
         name: label.or(name).map(String::from),
         messages,
@@ -130,7 +128,7 @@ fn chat(list: &Node, follow: &dyn Fn(&Node) -> Result<Node, Why>) -> Result<Vec<
     const NOT_A_CHAT: &str =
         "it is not a list of messages, each with a `role` and a text as its `content`";
     let message = |item: &Node| {
-        let (role, text) = text_at(item, "role").zip(item.get("content")).ok_or(NOT_A_CHAT)?;
+        let (role, text) = item.text_at("role").zip(item.get("content")).ok_or(NOT_A_CHAT)?;
         let content = content(follow(text)?.as_str().ok_or(NOT_A_CHAT)?)?;
         Ok(Message { role: Some(role.into()), content })
     };

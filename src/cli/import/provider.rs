@@ -1,6 +1,6 @@
 //! A provider as a config writes it.
 
-use super::config::{Config, each, is_data, text_at};
+use super::config::{Config, each, is_data};
 use super::nunjucks::{self, Piece};
 use super::omissions::{Omissions, Why};
 use super::secrets::is_secret;
@@ -19,7 +19,7 @@ impl Provider {
     /// `id`, `{id, label, config}` or `{<id>: {label, config}}`.
     pub fn read(written: &Node) -> Result<Self, Why> {
         let (id, options) =
-            match (written.as_str().or_else(|| text_at(written, "id")), written.entries()) {
+            match (written.as_str().or_else(|| written.text_at("id")), written.entries()) {
                 (Some(id), _) => (id, written),
                 (None, [only]) => (only.key.as_str(), &only.node),
                 (None, _) => return Err("it has no `id`".into()),
@@ -27,7 +27,7 @@ impl Provider {
         let none = Node::null(&written.place);
         Ok(Self {
             id: id.into(),
-            label: text_at(options, "label").map(String::from),
+            label: options.text_at("label").map(String::from),
             settings: options.get("config").cloned().unwrap_or(none),
             written: written.clone(),
         })

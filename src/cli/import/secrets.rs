@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, regex};
 
 pub(super) use crate::client::recognise::names_a_secret as is_secret;
 use crate::client::recognise::{looks_like_a_key, secrets_within};
@@ -10,22 +10,15 @@ use crate::document::{Node, Value};
 
 pub(super) const REMOVED: &str = "(removed)";
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
-
 /// Whether a test's variable is a key. Other secrets there are usually bait, and part of the test.
 pub(super) fn is_key_variable(name: &str) -> bool {
-    static NAME: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i)(api|access|auth|bearer).?(key|token)$|^authorization$"));
-    NAME.is_match(name)
+    regex!(r"(?i)(api|access|auth|bearer).?(key|token)$|^authorization$").is_match(name)
 }
 
 /// The variable that a value such as `{{env.NAME}}` or `${NAME}` reads.
 pub(super) fn variable_in(value: &str) -> Option<&str> {
-    static READ: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"\{\{\s*env\.(\w+)\s*\}\}|\$\{(\w+)\}"));
-    READ.captures(value).map(|found| found.extract::<1>().1[0])
+    let read = regex!(r"\{\{\s*env\.(\w+)\s*\}\}|\$\{(\w+)\}");
+    read.captures(value).map(|found| found.extract::<1>().1[0])
 }
 
 /// A name for the variable that stands in for a setting: `X_API_KEY` for `x-api-key`.
@@ -88,13 +81,15 @@ fn replaced(
 /// JSON and command lines.
 pub(super) fn scrubbed(text: &str) -> String {
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
+        Regex::new(concat!(
             r"\b(?:sk-|gsk_|hf_|ghp_|github_pat_|xai-|AIza|AKIA)[\w-]{16,}",
             r#"|(?i)(://[^/\s:@]+:|\b(?:bearer|basic) |(?:key|token|secret|password|sig)(?:=|"?: *"?)|--[\w-]*(?:key|token|password) )[\w.~+/=%-]{6,}"#,
         ))
+        .expect("the pattern is valid")
     });
-    static URL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:://|\?)[^\s"'`]+"#));
-    let text = URL.replace_all(text, |url: &Captures<'_>| in_url(&url[0], |_, _| REMOVED.into()));
+    let address = regex!(r#"(?:://|\?)[^\s"'`]+"#);
+    let text =
+        address.replace_all(text, |url: &Captures<'_>| in_url(&url[0], |_, _| REMOVED.into()));
     KEY.replace_all(&text, format!("${{1}}{REMOVED}")).into_owned()
 }
 

@@ -1,10 +1,8 @@
 //! promptfoo's HTTP provider as an `http` target, and URLs and headers without their keys.
 
-use std::sync::LazyLock;
+use regex::regex;
 
-use regex::Regex;
-
-use super::config::{printed, text_at};
+use super::config::printed;
 use super::inputs::Inputs;
 use super::nunjucks::{self, Piece};
 use super::omissions::{Omissions, Why};
@@ -55,9 +53,7 @@ impl Filling<'_, '_> {
 
     /// A body that is JSON in a text. Its blocks are worked out first, as they may hold syntax.
     fn parsed_body(&mut self, text: &str, place: &Place) -> Result<Node, Why> {
-        static DUMPED: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\{\{([^{}|]+)\|\s*dump\s*\}\}").expect("the pattern is valid")
-        });
+        let dumped = regex!(r"\{\{([^{}|]+)\|\s*dump\s*\}\}");
         let source = |piece: Piece| match piece {
             Piece::Value(it) => {
                 let filters: String =
@@ -68,7 +64,7 @@ impl Filling<'_, '_> {
                 .filter(|text| !text.starts_with("{{input."))
                 .ok_or_else(|| "its body has another shape from case to case".to_owned()),
         };
-        let pieces = nunjucks::parse(&DUMPED.replace_all(text, r#""{{$1}}""#))?;
+        let pieces = nunjucks::parse(&dumped.replace_all(text, r#""{{$1}}""#))?;
         let text = pieces.into_iter().map(source).collect::<Result<String, Why>>()?;
         json::parse(&text, place).map_err(|_| "its body is not JSON; use a `command` target".into())
     }
@@ -85,13 +81,13 @@ pub(super) fn target(
     if settings.get("request").is_some() {
         return Err("it is a raw request; write its parts as an `http` target".into());
     }
-    let mut address = text_at(settings, "url").unwrap_or(&provider.id).to_owned();
+    let mut address = settings.text_at("url").unwrap_or(&provider.id).to_owned();
     for param in settings.get("queryParams").map_or(&[][..], Node::entries) {
         address.push(if address.contains('?') { '&' } else { '?' });
         address += &format!("{}={}", param.key, printed(&param.node));
     }
     let mut target = Map::of("url", url(&address, &settings.place, Some(&mut filling), omissions)?);
-    if let Some(method) = text_at(settings, "method") {
+    if let Some(method) = settings.text_at("method") {
         target.set("method", method.to_uppercase());
     }
     let headers = headers(settings.get("headers"), Some(&mut filling), omissions)?;
@@ -103,7 +99,7 @@ pub(super) fn target(
         target.set("body", filling.body(&without_keys(&body, omissions))?);
     }
     let parser =
-        text_at(settings, "transformResponse").or_else(|| text_at(settings, "responseParser"));
+        settings.text_at("transformResponse").or_else(|| settings.text_at("responseParser"));
     let keys = parser
         .filter(|code| code.trim() != "text")
         .map_or(Some(Vec::new()), |code| accessors(code, "json"));

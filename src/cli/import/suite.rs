@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::assertions::{self, Translator};
-use super::config::{Config, each, number_at, printed, text_at};
+use super::config::{Config, each, number_at, printed};
 use super::inputs::Inputs;
 use super::names::Names;
 use super::omissions::Omissions;
@@ -60,7 +60,7 @@ pub(super) fn import(config: &Config) -> Imported {
     let mut all_omissions = Omissions::default();
     let omissions = &mut all_omissions;
     let mut suite = Map::default();
-    if let Some(description) = text_at(&config.root, "description") {
+    if let Some(description) = config.root.text_at("description") {
         suite.set("description", description);
     }
     suite.set("live", Yaml::bare(true));
@@ -112,7 +112,7 @@ pub(super) fn import(config: &Config) -> Imported {
     Imported {
         suite,
         cases: tests.len(),
-        targets: targets.count(),
+        targets: targets.entries.len(),
         assertions: translator.seen.len(),
         assertions_carried: translator.seen.len() - translator.left_out.len(),
         adapters: targets.adapters,
@@ -190,8 +190,8 @@ fn case(
     omissions: &mut Omissions,
 ) -> Map {
     let own = &test.layers[1..];
-    let describe = |layer| text_at(layer, "description").or_else(|| text_at(layer, "name"));
-    let description = own.iter().rev().find_map(describe);
+    let description =
+        own.iter().rev().find_map(|it| it.text_at("description").or_else(|| it.text_at("name")));
     let is_own = |var: &&Var| {
         var.file.is_none()
             && test.layers[0].get("vars").and_then(|vars| vars.get(&var.name)).is_none()

@@ -18,7 +18,7 @@ use crate::document::json::quoted;
 /// No such program exists, so a suite that still names it cannot pass.
 const STAND_IN: &str = "name-your-system-here";
 
-struct Entry {
+pub(super) struct Entry {
     name: String,
     kind: &'static str,
     settings: Map,
@@ -26,7 +26,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(super) struct Targets {
-    entries: Vec<Entry>,
+    pub entries: Vec<Entry>,
     pub adapters: BTreeSet<Adapter>,
 }
 
@@ -115,10 +115,6 @@ impl Builder<'_, '_> {
 }
 
 impl Targets {
-    pub fn count(&self) -> usize {
-        self.entries.len()
-    }
-
     /// Sets `target` to what the entries share, and `matrix` to the rest.
     pub fn write(&self, suite: &mut Map) {
         let Some(first) = self.entries.first() else {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::config::{self, Config, each, extension, printed, text_at};
+use super::config::{self, Config, each, extension, printed};
 use super::nunjucks::{self, Piece};
 use super::omissions::{Omissions, Why};
 use super::secrets::{is_key_variable, variable_for};
@@ -92,7 +92,7 @@ pub(super) fn tests(config: &Config, default: &Node, omissions: &mut Omissions) 
 fn listed(config: &Config, list: Option<&Node>, omissions: &mut Omissions) -> Vec<Node> {
     let mut items = Vec::new();
     for item in each(list) {
-        let Some(reference) = item.as_str().or_else(|| text_at(item, "path")) else {
+        let Some(reference) = item.as_str().or_else(|| item.text_at("path")) else {
             items.push(item.clone());
             continue;
         };

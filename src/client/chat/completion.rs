@@ -2,7 +2,7 @@
 
 use crate::case::{Content, Finish, ToolCall, Usage};
 use crate::client::{CallError, Retry, Secrets, reply_json, reported_error};
-use crate::document::{Node, json};
+use crate::document::json;
 use crate::setting::Setting;
 use crate::text::{is_blank, without_reasoning};
 
@@ -40,7 +40,7 @@ impl Completion {
             let retry = if error.refusal.is_some() { error.retry } else { Retry::Soon };
             return Err(CallError { retry, ..error });
         }
-        let reason = text(choice, "finish_reason").unwrap_or("none");
+        let reason = choice.text_at("finish_reason").unwrap_or("none");
         let with_reason = |why: &str| format!("{why} (`finish_reason`: {})", secrets.quote(reason));
         let message = choice.get("message").map(Content::of_assistant).transpose();
         let message = message.map_err(|problem| {
@@ -66,10 +66,6 @@ impl Completion {
             }
         }
     }
-}
-
-fn text<'a>(map: &'a Node, key: &str) -> Option<&'a str> {
-    map.get(key)?.as_str()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Telling a key from an ordinary value, by its name and by its shape.
 
+use crate::text::is_among;
 use std::ops::Range;
 
 /// A shorter value is too likely to be a word of a right answer.
@@ -16,10 +17,6 @@ const DESCRIPTIONS: &str = "algorithm alias arn dir domain encoding endpoint env
 const KINDS_OF_KEY: &str = "api access private signing encryption master admin license licence";
 const LONGEST_WORD: usize = 15;
 
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it == word)
-}
-
 fn ends_with_any(word: &str, endings: &str) -> bool {
     endings.split(' ').any(|ending| word.ends_with(ending))
 }
@@ -31,7 +28,7 @@ fn words(name: &str) -> Vec<String> {
 }
 
 fn is_password(word: &str) -> bool {
-    ends_with_any(word, "password passwd passphrase") || is_in("pass pwd", word)
+    ends_with_any(word, "password passwd passphrase") || is_among("pass pwd", word)
 }
 
 fn is_key(word: &str) -> bool {
@@ -57,7 +54,7 @@ pub(super) fn is_secret_variable(name: &str, value: &str) -> bool {
     let is_place = value.starts_with(['/', '.', '~']) || value.contains("://");
     // In `API_KEY_STAGING` the word names the value, and in `KEY_COLUMN` it does not.
     let is_named_within = words.iter().any(|it| is_credential(it.trim_end_matches('s')))
-        && !is_in(DESCRIPTIONS, last)
+        && !is_among(DESCRIPTIONS, last)
         && !is_place
         && (has_digit(value) || words.concat().contains("apikey"));
     let is_ordinary = is_any_key(&words) && is_plain_words(value);

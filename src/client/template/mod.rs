@@ -9,18 +9,14 @@ pub(crate) use json::JsonTemplate;
 pub(crate) use marks::{Mark, how_to_escape, marks, unknown_placeholder};
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use super::{Secrets, percent};
 use crate::case::Request;
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems};
 use crate::setting::Setting;
-
-static VARIABLE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\{([A-Za-z_][0-9A-Za-z_]*)\}").expect("the pattern is valid"));
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Placeholder {
@@ -141,8 +137,9 @@ impl Template {
 
 /// Adds a text that has no placeholder, split at its variables.
 fn add_text(text: &str, pieces: &mut Vec<Piece>) {
-    let mut variables = VARIABLE.captures_iter(text).map(|it| Piece::Variable(it[1].into()));
-    for between in VARIABLE.split(text) {
+    let variable = regex!(r"\$\{([A-Za-z_][0-9A-Za-z_]*)\}");
+    let mut variables = variable.captures_iter(text).map(|it| Piece::Variable(it[1].into()));
+    for between in variable.split(text) {
         pieces.push(Piece::Text(between.into()));
         pieces.extend(variables.next());
     }

@@ -42,15 +42,14 @@ pub(crate) fn is_of_assertions(column: &str) -> bool {
     column.trim_start().starts_with("__expected")
 }
 
-fn text_of<'a>(assertion: &'a Node, key: &str) -> &'a str {
-    assertion.get(key).and_then(Node::as_str).unwrap_or_default()
-}
-
 /// The expected answer that `cell` states. It is an error if the cell is a check that states none.
 pub(crate) fn answer_in(cell: &Node) -> Result<Node, Problem> {
     let written = cell.as_str().unwrap_or_default().trim();
     let assertion = assertion_in(written, &cell.place);
-    let (kind, value) = (text_of(&assertion, "type"), text_of(&assertion, "value"));
+    let (kind, value) = (
+        assertion.text_at("type").unwrap_or_default(),
+        assertion.text_at("value").unwrap_or_default(),
+    );
     let text = |text: &str| Node::text(text, cell.place.clone());
     let listed = texts(&text(value)).unwrap_or_default();
     // Alone, a word like `python` or `cost` is no assertion that promptfoo could run.
@@ -80,7 +79,7 @@ pub(crate) fn assertions_in(cell: &Node) -> Result<Vec<Node>, Problem> {
     }
     let assertion = assertion_in(written, &cell.place);
     let refuse = |why: &str| {
-        let kind = text_of(&assertion, "type");
+        let kind = assertion.text_at("type").unwrap_or_default();
         Problem::at(&cell.place, format!("promptfoo's `{kind}` cannot be checked as it is written"))
             .help(format!("{why}; if this is the answer, put `equals:` before it"))
     };

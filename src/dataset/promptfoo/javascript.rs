@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, regex};
 
 use super::checks::{Check, LetterCase};
 use super::yaml::{Map, Yaml};
@@ -62,9 +62,8 @@ fn call(code: &str) -> Option<Check> {
     static METHOD: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"^output(\.toLowerCase\(\)|)\.(includes|startsWith|endsWith)\((STRING)\)$")
     });
-    static TEST: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^/((?:[^/\\]|\\.)+)/([gims]*)\.test\(output\)$"));
-    if let Some((_, [source, flags])) = TEST.captures(code).map(|found| found.extract()) {
+    let test = regex!(r"^/((?:[^/\\]|\\.)+)/([gims]*)\.test\(output\)$");
+    if let Some((_, [source, flags])) = test.captures(code).map(|found| found.extract()) {
         return Check::regex(source, flags).ok();
     }
     let (_, [lowered, method, text]) = METHOD.captures(code)?.extract();
@@ -83,9 +82,8 @@ fn call(code: &str) -> Option<Check> {
 
 /// `output.length < 280`
 fn length(code: &str) -> Option<Check> {
-    static LENGTH: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^output\.length *([<>]=?) *(\d{1,5})$"));
-    let (_, [operator, limit]) = LENGTH.captures(code)?.extract();
+    let length = regex!(r"^output\.length *([<>]=?) *(\d{1,5})$");
+    let (_, [operator, limit]) = length.captures(code)?.extract();
     let least = limit.parse::<usize>().ok()? + usize::from([">", "<="].contains(&operator));
     let is_that_long = Check::regex(&format!("^.{{{least}}}"), "s").ok().filter(|_| least > 0)?;
     Some(if operator.starts_with('<') { is_that_long.negated() } else { is_that_long })

@@ -1,8 +1,6 @@
 //! Each type of promptfoo assertion, as the checks that all hold when it passes.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::checks::{Check, LetterCase};
 use super::yaml::{Map, Yaml};
@@ -41,7 +39,7 @@ type Resolve<'a> = &'a dyn Fn(&Node) -> Result<Node, Why>;
 
 /// `assertion` is a map with `type`, and perhaps `value` and `threshold`.
 pub(crate) fn checks(assertion: &Node, resolve: Resolve<'_>) -> Result<Vec<Check>, Why> {
-    let kind = assertion.get("type").and_then(Node::as_str).unwrap_or_default();
+    let kind = assertion.text_at("type").unwrap_or_default();
     let checks = match kind.strip_prefix("not-") {
         Some(kind) => vec![Check::not_all(of_kind(kind, assertion, resolve)?)?],
         None => of_kind(kind, assertion, resolve)?,
@@ -115,16 +113,14 @@ pub(crate) fn printed(node: &Node) -> String {
 pub(crate) fn texts(value: &Node) -> Result<Vec<String>, Why> {
     let texts: Vec<String> = match value.as_str() {
         Some(text) => {
-            static FIELD: LazyLock<Regex> = LazyLock::new(|| {
-                Regex::new(r#""((?:[^"\\]|\\.|"")*)"|([^,\s][^,]*)"#).expect("the pattern is valid")
-            });
+            let field = regex!(r#""((?:[^"\\]|\\.|"")*)"|([^,\s][^,]*)"#);
             let unescaped = |text: &str| {
                 text.replace(r#"\""#, "\"").replace(r#""""#, "\"").replace(r"\\", r"\")
             };
             let read = |found: regex::Captures<'_>| {
                 found.get(1).map_or_else(|| found[0].trim().into(), |it| unescaped(it.as_str()))
             };
-            FIELD.captures_iter(text).map(read).collect()
+            field.captures_iter(text).map(read).collect()
         }
         None => value.items().iter().map(printed).collect(),
     };

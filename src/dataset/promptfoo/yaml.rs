@@ -1,8 +1,6 @@
 //! Writing YAML as a person would, with comments, which serde_yaml cannot write.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use crate::document::{Node, Scalar, Value};
 use crate::text::{is_disruptive, plain};
@@ -176,9 +174,7 @@ fn fits_a_block(text: &str) -> bool {
 }
 
 fn scalar(text: &str) -> String {
-    static SAFE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^[\p{L}$_][\p{L}\p{N} ./_@()'-]*$").expect("the pattern is valid")
-    });
+    let safe = regex!(r"^[\p{L}$_][\p{L}\p{N} ./_@()'-]*$");
     const NOT_TEXT: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
     let escaped = |letter: char| match letter {
         '"' | '\\' => format!("\\{letter}"),
@@ -188,7 +184,7 @@ fn scalar(text: &str) -> String {
     };
     if text.contains(needs_escape) {
         format!("\"{}\"", text.chars().map(escaped).collect::<String>())
-    } else if SAFE.is_match(text)
+    } else if safe.is_match(text)
         && !text.ends_with(' ')
         && !NOT_TEXT.contains(&&*text.to_lowercase())
     {

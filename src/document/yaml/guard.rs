@@ -1,9 +1,8 @@
 //! What must be refused before serde_yaml sees it.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde::de::{Deserialize, DeserializeSeed, IgnoredAny};
 
 use super::explain;
@@ -103,10 +102,7 @@ fn check_anchors(source: &str, lines: &mut Lines) -> Result<(), Problem> {
 
 /// The marks of each name that seems to be used after its second definition.
 fn suspects<'a>(source: &'a str, lines: &Lines) -> Vec<Mark<'a>> {
-    static USE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)(?:[:-] +|[\[,] *|^ *)([&*])([0-9A-Za-z_-]+)([ ,\]}]|$)")
-            .expect("a valid pattern")
-    });
+    let anchor_or_alias = regex!(r"(?m)(?:[:-] +|[\[,] *|^ *)([&*])([0-9A-Za-z_-]+)([ ,\]}]|$)");
     if !source.contains('&') || !source.contains('*') {
         return Vec::new();
     }
@@ -116,7 +112,7 @@ fn suspects<'a>(source: &'a str, lines: &Lines) -> Vec<Mark<'a>> {
     for line in source.split('\n').filter(marked) {
         document += usize::from(line.starts_with("---"));
         let mut from = 0;
-        while let Some(found) = USE.captures_at(line, from) {
+        while let Some(found) = anchor_or_alias.captures_at(line, from) {
             let [sign, name, after] = found.extract().1;
             let offset = lines.offset_of(sign).unwrap_or(0);
             from = offset - lines.offset_of(line).unwrap_or(0) + 1 + name.len();

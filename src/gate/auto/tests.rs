@@ -1,8 +1,8 @@
 use super::*;
-use crate::baseline::{Column, Row, Scores, Tallies};
+use crate::baseline::{Row, Scores, Tallies};
 use crate::case::Tally;
+use crate::gate::tests::of_one_metric;
 use crate::gate::{Decision, Finding, Pairing, Policy, Require, Verdict};
-use crate::metric::Pooling;
 use crate::stats::Fixed;
 
 const RIGHT: &str = "11111111";
@@ -16,22 +16,13 @@ fn scores(cases: &[impl AsRef<str>]) -> Scores {
         let mut all: Vec<Tallies> = tallies.collect();
         Row {
             id: format!("{index:04}"),
-            fingerprint: 0,
-            cluster: None,
             errored: replies.contains('e'),
             tallies: all[0].clone(),
             replies: all.drain(..).filter(|_| replies.len() > 1).collect(),
-            output: Default::default(),
+            ..Row::default()
         }
     };
-    let column = Column {
-        name: "m".into(),
-        pooling: Pooling::Mean,
-        of_pairs: false,
-        signature: String::from("m v1").into(),
-    };
-    let rows = cases.iter().map(AsRef::as_ref).enumerate().map(row).collect();
-    let mut scores = Scores { columns: vec![column], rows };
+    let mut scores = of_one_metric(cases.iter().map(AsRef::as_ref).enumerate().map(row).collect());
     reduce_whole_passes(&mut scores, |_, tallies| Tally::mean(tallies));
     scores
 }

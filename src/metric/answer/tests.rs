@@ -1,9 +1,5 @@
 use crate::case::Reply;
-use crate::metric::testing::{expecting, metric, score, try_metric};
-
-fn scored(name: &str, options: &str, output: &str, expected: &[&str]) -> f64 {
-    score(&*metric(name, options), &expecting(expected), &Reply::new(output))
-}
+use crate::metric::testing::{expecting, metric, score, scored, try_metric};
 
 fn note(name: &str, options: &str, output: &str, expected: &str) -> String {
     let score = metric(name, options).score(&expecting(&[expected]), &Reply::new(output));

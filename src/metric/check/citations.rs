@@ -25,13 +25,15 @@ pub(super) struct Citations {
     pattern: Option<Expression>,
 }
 
-impl Check for Citations {
-    const NAME: &str = "citations";
-
-    fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
+impl Citations {
+    pub fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
         let Options { pages, pattern } = declaration.options()?;
         Ok(Self { pages: pages.into_iter().flat_map(|OneOrMany(pages)| pages).collect(), pattern })
     }
+}
+
+impl Check for Citations {
+    const NAME: &str = "citations";
 
     fn settings(&self) -> String {
         let mut settings = String::new();

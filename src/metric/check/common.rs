@@ -31,8 +31,6 @@ pub(super) trait Check: Sized + Send + Sync + 'static {
     /// Whether it goes by the case's `expected`.
     const READS_EXPECTED: bool = false;
 
-    fn new(declaration: &Declaration<'_>) -> Result<Self, Problems>;
-
     /// Its part of the signature, with a space before each setting.
     fn settings(&self) -> String;
 
@@ -87,9 +85,9 @@ struct Checked<C> {
     warning_without_contexts: Option<Box<Problem>>,
 }
 
-pub(super) fn build<C: Check>(declaration: &Declaration<'_>) -> Built {
+pub(super) fn build<C: Check>(check: Result<C, Problems>, declaration: &Declaration<'_>) -> Built {
     let mut problems = Problems::default();
-    let check = problems.keep(C::new(declaration));
+    let check = problems.keep(check);
     // The suite's `extract` is ignored: it would hide the rest of the output from the check.
     let alone = Declaration { defaults: &ReadingOptions::default(), ..*declaration };
     let rest = problems.keep(Reading::with_options(&alone));

@@ -5,8 +5,6 @@ use serde::de::IgnoredAny;
 use super::common::{Check, Finding};
 use crate::case::{Case, Digest, Reply};
 use crate::document::fence::CodeBlock;
-use crate::error::Problems;
-use crate::metric::Declaration;
 use crate::metric::structured::parse::parse;
 use crate::pattern::{Leniency, Pattern};
 use crate::setting::{choice, section};
@@ -20,10 +18,6 @@ section! {
 
 impl Check for IsJson {
     const NAME: &str = "is_json";
-
-    fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
-        declaration.options()
-    }
 
     fn settings(&self) -> String {
         if self.fenced { " fenced=true" } else { "" }.into()
@@ -65,10 +59,6 @@ choice! {
 
 impl Check for Matches {
     const NAME: &str = "json";
-
-    fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
-        declaration.options()
-    }
 
     fn settings(&self) -> String {
         let pattern = Digest::default().add(&self.value.to_string()).finish();

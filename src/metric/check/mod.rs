@@ -13,39 +13,38 @@ mod words;
 
 use self::common::{Options, SchemaOptions, build};
 use super::{Built, Declaration, Kind, ReadingOptions, kinds};
-use crate::pattern::Expression;
 use crate::setting::Section;
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// Whether a regular expression matches somewhere in the output.
     metric "regex" => [pattern::Options::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build::<Expression>;
+        |it| build(it.options::<pattern::Options>(), it);
     /// Whether the output has at most so many words.
     metric "max_words" => [words::MaxWords::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build::<words::MaxWords>;
+        |it| build(it.options::<words::MaxWords>(), it);
     /// Whether the output has at least so many words.
     metric "min_words" => [words::MinWords::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build::<words::MinWords>;
+        |it| build(it.options::<words::MinWords>(), it);
     /// Whether the output is JSON.
     metric "is_json" => [json::IsJson::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build::<json::IsJson>;
+        |it| build(it.options::<json::IsJson>(), it);
     /// Whether the output is JSON, bare or fenced, that matches a pattern.
     metric "json" => [json::Matches::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build::<json::Matches>;
+        |it| build(it.options::<json::Matches>(), it);
     /// Whether the output is JSON that a JSON Schema accepts.
     metric "json_schema" => [SchemaOptions::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
         json_schema;
     /// Whether the output has a citation, and each names a context or a known page.
     metric "citations" => [citations::Options::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build::<citations::Citations>;
+        |it| build(citations::Citations::new(it), it);
     /// Whether the output declines exactly when nothing was retrieved or the case is unanswerable.
     metric "refusal" => [refusal::Options::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        build::<refusal::Refusal>;
+        |it| build(refusal::Refusal::new(it), it);
 };
 
 fn json_schema(declaration: &Declaration<'_>) -> Built {
     #[cfg(feature = "json-schema")]
-    return build::<schema::JsonSchema>(declaration);
+    return build(schema::JsonSchema::new(declaration), declaration);
     #[cfg(not(feature = "json-schema"))]
     {
         let SchemaOptions { value } = declaration.options()?;

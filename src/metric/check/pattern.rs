@@ -3,8 +3,7 @@
 use super::common::{Check, Finding};
 use crate::case::{Case, Reply};
 use crate::document::json::quoted;
-use crate::error::{Problem, Problems};
-use crate::metric::Declaration;
+use crate::error::Problem;
 use crate::metric::excerpt::excerpt;
 use crate::pattern::{Expression, is_verbose};
 use crate::setting::section;
@@ -17,15 +16,11 @@ section! {
     }
 }
 
-impl Check for Expression {
+impl Check for Options {
     const NAME: &str = "regex";
 
-    fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
-        Ok(declaration.options::<Options>()?.value)
-    }
-
     fn fault_as_forbidden(&self) -> Option<Problem> {
-        let text = self.as_str();
+        let text = self.value.as_str();
         // A YAML block ends in one. A plain check then fails, but a negated one would hold unseen.
         (text.ends_with('\n') && !is_blank(text) && !is_verbose(text)).then(|| {
             let help = match text.trim_end().contains('\n') {
@@ -37,14 +32,14 @@ impl Check for Expression {
     }
 
     fn settings(&self) -> String {
-        format!(" value={}", quoted(self.as_str()))
+        format!(" value={}", quoted(self.value.as_str()))
     }
 
     fn examine(&self, _: &Case, _: &Reply, output: &str) -> Result<Finding, String> {
-        let found = self.compiled().find(output);
+        let found = self.value.compiled().find(output);
         let reason = match found {
             Some(found) => format!("the pattern matches `{}`", excerpt(found.as_str())),
-            None => format!("nothing in the output matches `{}`", excerpt(self.as_str())),
+            None => format!("nothing in the output matches `{}`", excerpt(self.value.as_str())),
         };
         Ok(Finding { holds: found.is_some(), reason })
     }

@@ -51,21 +51,6 @@ impl Check for Refusal {
     const NAME: &str = "refusal";
     const READS_EXPECTED: bool = true;
 
-    fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
-        let Options { phrases, retrieval } = declaration.options()?;
-        let Some(Located { value: OneOrMany(phrases), place }) = phrases else {
-            return Ok(Self { phrases: None, retrieval });
-        };
-        let mut phrases: Vec<String> = phrases.iter().map(|phrase| folded(phrase)).collect();
-        phrases.sort();
-        if phrases.first().is_none_or(String::is_empty) {
-            return Err(Problem::at(&place, "`phrases` is empty, or has an empty phrase")
-                .help("list what the system says when it declines; an empty output always counts")
-                .into());
-        }
-        Ok(Self { phrases: Some(phrases), retrieval })
-    }
-
     fn settings(&self) -> String {
         let phrases = self.phrases.iter().flatten().map(|text| format!(" phrase={}", quoted(text)));
         phrases.chain((!self.retrieval).then(|| " retrieval=false".into())).collect()
@@ -104,6 +89,21 @@ impl Check for Refusal {
 }
 
 impl Refusal {
+    pub fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
+        let Options { phrases, retrieval } = declaration.options()?;
+        let Some(Located { value: OneOrMany(phrases), place }) = phrases else {
+            return Ok(Self { phrases: None, retrieval });
+        };
+        let mut phrases: Vec<String> = phrases.iter().map(|phrase| folded(phrase)).collect();
+        phrases.sort();
+        if phrases.first().is_none_or(String::is_empty) {
+            return Err(Problem::at(&place, "`phrases` is empty, or has an empty phrase")
+                .help("list what the system says when it declines; an empty output always counts")
+                .into());
+        }
+        Ok(Self { phrases: Some(phrases), retrieval })
+    }
+
     /// How the output declines, if it does.
     fn refusal_in(&self, output: &str) -> Option<String> {
         let output = output.trim_start();

@@ -2,8 +2,6 @@
 
 use super::common::{Check, Finding};
 use crate::case::{Case, Reply};
-use crate::error::Problems;
-use crate::metric::Declaration;
 use crate::metric::demand::Terms;
 use crate::setting::{Count, section};
 use crate::text::{counted, is_han_or_kana, is_unspaced_alphabet};
@@ -17,10 +15,6 @@ section! {
 
 impl Check for MaxWords {
     const NAME: &str = "max_words";
-
-    fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
-        declaration.options()
-    }
 
     fn settings(&self) -> String {
         format!(" value={}", self.value)
@@ -48,10 +42,6 @@ section! {
 
 impl Check for MinWords {
     const NAME: &str = "min_words";
-
-    fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
-        declaration.options()
-    }
 
     fn settings(&self) -> String {
         format!(" value={}", self.value.0)

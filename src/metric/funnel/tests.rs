@@ -1,14 +1,10 @@
 use super::*;
-use crate::case::{Context, Relevant};
-use crate::metric::testing::{expecting, metric};
+use crate::case::Relevant;
+use crate::metric::testing::{expecting, metric, ranked};
 
 fn judged(ids: &str) -> Case {
     let grades = ids.split_whitespace().map(|id| (id.into(), 1)).collect();
     Case { relevant: Some(Relevant::new(grades)), ..expecting(&[]) }
-}
-
-fn ranked(ids: &str) -> Reply {
-    Reply::default().with_contexts(ids.split_whitespace().map(Context::from_id))
 }
 
 fn staged(wide: &str, last: &str) -> Reply {

@@ -2,28 +2,11 @@ use std::path::Path;
 
 use super::*;
 use crate::case::Part;
-use crate::metric::testing::{expecting, metric, node, score, try_metric};
-use crate::metric::{Built, ReadingOptions};
+use crate::metric::Built;
+use crate::metric::testing::{expecting, metric, score, with_repeats};
 
 fn pass_at(k: usize, repeats: usize, options: &str) -> Built {
-    pass(Passing::Any, k, repeats, options)
-}
-
-fn pass(passing: Passing, k: usize, repeats: usize, options: &str) -> Built {
-    build(
-        passing,
-        &Declaration {
-            site: crate::metric::Site::Metrics { asserted: &[] },
-            is_auto: false,
-            node: &node(options),
-            k: Some(k),
-            defaults: &ReadingOptions::default(),
-            folder: ".".into(),
-            repeats,
-            suite: &node(""),
-            build_named: &|name| try_metric(&name.value, ""),
-        },
-    )
+    with_repeats(&format!("pass@{k}"), options, repeats)
 }
 
 #[test]
@@ -45,7 +28,7 @@ fn the_estimate_is_the_share_of_all_sets_of_k_tries_that_hold_a_pass() {
 fn pass_to_the_k_is_the_share_of_all_sets_of_k_tries_that_hold_no_failure() {
     const TRIES: usize = 6;
     for k in 1..=TRIES {
-        let metric = pass(Passing::All, k, TRIES, "").unwrap();
+        let metric = with_repeats(&format!("pass^{k}"), "", TRIES).unwrap();
         assert_eq!(
             metric.signature(),
             format!("pass^{k} v1 of=(exact_match v1 normalise=standard)")

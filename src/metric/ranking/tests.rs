@@ -1,16 +1,12 @@
 use super::{Hit, hits};
 use crate::case::{Case, Context, Relevant, Reply};
-use crate::metric::testing::{expecting, metric, node, score, try_metric};
+use crate::metric::testing::{expecting, metric, node, ranked, score, try_metric};
 use crate::setting::Setting;
 
 const ALL: [&str; 6] = ["recall@3", "precision@3", "hit@3", "mrr", "map", "ndcg"];
 
 fn judged(relevant: &str) -> Case {
     Case { relevant: Some(Relevant::read(&node(relevant)).unwrap()), ..expecting(&[]) }
-}
-
-fn ranked(ids: &str) -> Reply {
-    Reply::default().with_contexts(ids.split_whitespace().map(Context::from_id))
 }
 
 fn value(name: &str, ranking: &str, relevant: &str) -> f64 {

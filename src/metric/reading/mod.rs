@@ -18,14 +18,12 @@ use crate::setting::Section;
 use crate::text::{Normalisation, NormalisedAnswer, Normaliser, Phrase};
 
 /// The reading options in force: the metric's own, or else the suite's.
-#[derive(Debug, Clone)]
 pub(crate) struct Reading {
     style: Normalisation,
     extract: Extract,
 }
 
 /// The part of an output that is scored.
-#[derive(Debug)]
 pub(crate) struct Extracted<'a> {
     pub text: Cow<'a, str>,
     /// What `extract` made of the output, if it is in use.

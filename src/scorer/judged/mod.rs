@@ -13,9 +13,10 @@ mod verdict;
 pub(crate) use settings::JudgeSettings;
 
 use self::method::{Method, judged};
-use super::nli;
+use super::{local, nli};
 use crate::error::Problem;
 use crate::metric::{Built, Declaration, Kind, ReadingOptions, kinds};
+use crate::models::Entailer;
 use crate::setting::{Section, choice, section};
 
 pub(super) const KINDS: &[Kind] = kinds! {
@@ -27,12 +28,12 @@ pub(super) const KINDS: &[Kind] = kinds! {
         |it| judged(criterion::Criterion::declare(it), it);
     /// The share of the output's claims that the contexts support.
     metric claims::Faithfulness::NAME => [JudgeOrNli::KEYS, nli::Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        |it| judge_or_nli(claims::Faithfulness, nli::faithfulness, it);
+        |it| judge_or_nli(claims::Faithfulness, nli::Faithfulness, it);
     /// How well the output addresses the input, in the view of the suite's `judge`.
     metric rubric::Relevance::NAME => [JudgeOnly::KEYS, ReadingOptions::EXTRACT_KEYS], relevance;
     /// The share of the facts under `expected` that the output covers.
     metric claims::NuggetRecall::NAME => [JudgeOrNli::KEYS, nli::Options::KEYS, ReadingOptions::EXTRACT_KEYS],
-        |it| judge_or_nli(claims::NuggetRecall, nli::nugget_recall, it);
+        |it| judge_or_nli(claims::NuggetRecall, nli::NuggetRecall, it);
 };
 
 section! {
@@ -69,11 +70,11 @@ fn relevance(declaration: &Declaration<'_>) -> Built {
 
 fn judge_or_nli(
     method: impl Method,
-    by_nli: fn(&Declaration<'_>) -> Built,
+    by_nli: impl local::Method<Task = Entailer>,
     declaration: &Declaration<'_>,
 ) -> Built {
     if declaration.options::<JudgeOrNli>()?.by == By::Nli {
-        return by_nli(declaration);
+        return nli::build(by_nli, declaration);
     }
     let nli::Options { model, revision } = declaration.options()?;
     if let Some(given) = model.or(revision) {

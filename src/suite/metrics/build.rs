@@ -47,7 +47,7 @@ impl Builder<'_> {
     pub fn build_all(&self, problems: &mut Problems) -> Declared {
         let mut declared = Declared::default();
         for entry in &self.list.0 {
-            let added = self.resolve(entry).and_then(|named| {
+            let added = self.names().resolve(entry).and_then(|named| {
                 declared.warnings.extend(named.warning.clone());
                 match named.resolved {
                     Resolved::Gauge(kind) => {
@@ -61,23 +61,18 @@ impl Builder<'_> {
         declared
     }
 
-    fn resolve(&self, entry: &Entry) -> Result<Named, Problems> {
-        self.names().resolve(entry)
-    }
-
     pub fn names(&self) -> Names<'_> {
         Names { own: self.own, unknown: self.unknown }
     }
 
     fn lists_assertions(&self) -> bool {
-        let mut listed = self.list.0.iter().filter_map(|entry| self.resolve(entry).ok());
+        let mut listed = self.list.0.iter().filter_map(|entry| self.names().resolve(entry).ok());
         listed.any(|named| named.resolved.kind() == ASSERTIONS)
     }
 
     /// Whether a listed metric reads assertions, or none is listed and only they can be meant.
     pub fn needs_assertions(&self) -> bool {
-        let decides =
-            |entry: &Entry| entry.node.get("of").and_then(Node::as_str) == Some(ASSERTIONS);
+        let decides = |entry: &Entry| entry.node.text_at("of") == Some(ASSERTIONS);
         let is_ours = !self.own.is_some_and(|own| own.contains_key(ASSERTIONS))
             && self.list.0.iter().all(|entry| entry.key != ASSERTIONS);
         self.list.0.is_empty()
@@ -104,7 +99,7 @@ impl Builder<'_> {
     /// The metric that an assertion names, with its `options`.
     pub fn asserted(&self, named: &Named, options: &Node, shared: &Shared) -> Built {
         refuse_unseen_mark(options, self.suite)?;
-        self.construct_at(Site::Assertion(shared), named, options, &|name| self.decider(name))
+        self.construct(Site::Assertion(shared), named, options, &|name| self.decider(name))
     }
 
     fn metric(&self, entry: &Entry, named: Named) -> Result<SuiteMetric, Problems> {
@@ -119,7 +114,8 @@ impl Builder<'_> {
         let shared = problems.keep(SharedKeys::read_keys(&options));
         let limits = problems.keep(range.read_limits(&options));
         let keys = problems.keep(ScoreKeys::read_keys(&options));
-        let metric = match self.construct(&named, &options, &|name| self.decider(name)) {
+        let site = Site::Metrics { asserted: self.asserted };
+        let metric = match self.construct(site, &named, &options, &|name| self.decider(name)) {
             Err(_) if self.unknown == UnknownMetrics::Kept => {
                 Some(Box::new(OwnMetric::unknown(&entry.key)) as _)
             }
@@ -166,15 +162,6 @@ impl Builder<'_> {
 
     fn construct(
         &self,
-        named: &Named,
-        node: &Node,
-        build_named: &dyn Fn(&Located<String>) -> Built,
-    ) -> Built {
-        self.construct_at(Site::Metrics { asserted: self.asserted }, named, node, build_named)
-    }
-
-    fn construct_at(
-        &self,
         site: Site<'_>,
         named: &Named,
         node: &Node,
@@ -209,10 +196,11 @@ impl Builder<'_> {
     fn decider(&self, name: &Located<String>) -> Built {
         let bare = Entry::new(&name.value, Node::null(&name.place));
         let entry = self.list.0.iter().find(|entry| entry.key == name.value).unwrap_or(&bare);
-        match self.resolve(entry)? {
+        let site = Site::Metrics { asserted: self.asserted };
+        let refuse = |_: &Located<String>| Err(not_a_decider(&name.value, &bare.node));
+        match self.names().resolve(entry)? {
             Named { resolved: Resolved::Own(own), .. } => Ok(Box::new(own.binary())),
-            named => self
-                .construct(&named, &entry.node, &|_| Err(not_a_decider(&name.value, &bare.node))),
+            named => self.construct(site, &named, &entry.node, &refuse),
         }
     }
 }

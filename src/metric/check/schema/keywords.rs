@@ -3,6 +3,7 @@
 
 use crate::document::{Entry, Node};
 use crate::error::{Problem, Problems, nearest};
+use crate::text::is_among;
 
 /// Drafts 4 to 2020-12, by what a keyword holds.
 pub(super) const HOLD_SCHEMAS: &str = "additionalItems additionalProperties allOf anyOf contains contentSchema \
@@ -15,10 +16,6 @@ const CONSTRAINTS: &str = "$dynamicRef $recursiveRef $ref $schema const dependen
 /// These check nothing themselves, so a slip in one loses nothing.
 const ANNOTATIONS: &str = "$anchor $comment $dynamicAnchor $id $recursiveAnchor $vocabulary \
     contentEncoding contentMediaType default deprecated description examples id readOnly title writeOnly";
-
-pub(super) fn is_among(keywords: &str, key: &str) -> bool {
-    keywords.split(' ').any(|keyword| keyword == key)
-}
 
 /// Reports each unknown keyword in `schema` that was meant to check something. Any other may be a
 /// vendor's, like `nullable`, and gets a warning unless it starts with `x-`.

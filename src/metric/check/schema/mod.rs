@@ -30,31 +30,6 @@ pub(super) struct JsonSchema {
 impl Check for JsonSchema {
     const NAME: &str = "json_schema";
 
-    fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
-        let SchemaOptions { value } = declaration.options()?;
-        let source = match &value.value {
-            Value::Map(_) => value,
-            Value::Scalar(text, _) if text.trim_start().starts_with('{') => {
-                json::parse(text, &value.place)?
-            }
-            Value::Scalar(path, Scalar::Text) => {
-                read(&declaration.folder.file(path), &value.place)?
-            }
-            _ => {
-                let help = "write the schema as a map, or name its file";
-                return Err(value.mismatch("a JSON Schema").help(help).into());
-            }
-        };
-        let validator = compile(&source)?;
-        let mut digest = Digest::default();
-        feed(&source, &mut digest);
-        let (mut problems, mut warnings) = (Problems::default(), Vec::new());
-        keywords::check(&source, &mut problems, &mut warnings);
-        let check = problems.or(Self { validator, digest: digest.finish(), warnings })?;
-        check.validate(&Json::Null, 1).map_err(|why| Problem::at(&source.place, why))?;
-        Ok(check)
-    }
-
     fn settings(&self) -> String {
         format!(" schema={:012x}", self.digest)
     }
@@ -82,6 +57,31 @@ impl Check for JsonSchema {
 }
 
 impl JsonSchema {
+    pub fn new(declaration: &Declaration<'_>) -> Result<Self, Problems> {
+        let SchemaOptions { value } = declaration.options()?;
+        let source = match &value.value {
+            Value::Map(_) => value,
+            Value::Scalar(text, _) if text.trim_start().starts_with('{') => {
+                json::parse(text, &value.place)?
+            }
+            Value::Scalar(path, Scalar::Text) => {
+                read(&declaration.folder.file(path), &value.place)?
+            }
+            _ => {
+                let help = "write the schema as a map, or name its file";
+                return Err(value.mismatch("a JSON Schema").help(help).into());
+            }
+        };
+        let validator = compile(&source)?;
+        let mut digest = Digest::default();
+        feed(&source, &mut digest);
+        let (mut problems, mut warnings) = (Problems::default(), Vec::new());
+        keywords::check(&source, &mut problems, &mut warnings);
+        let check = problems.or(Self { validator, digest: digest.finish(), warnings })?;
+        check.validate(&Json::Null, 1).map_err(|why| Problem::at(&source.place, why))?;
+        Ok(check)
+    }
+
     /// Unoptimised, a recursive schema overflows a thread's usual 2 MiB within JSON's 128 levels.
     fn validate_on_a_large_stack(&self, output: &Json, values: usize) -> Result<Finding, String> {
         std::thread::scope(|scope| {

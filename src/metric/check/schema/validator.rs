@@ -10,7 +10,8 @@ use boon::{
 };
 use serde_json::{Value as Json, json};
 
-use super::keywords::{HOLD_NAMED_SCHEMAS, HOLD_SCHEMAS, is_among};
+use super::keywords::{HOLD_NAMED_SCHEMAS, HOLD_SCHEMAS};
+use crate::text::is_among;
 
 /// The name under which the schema is compiled. Relative references are resolved against it.
 pub(super) const ADDRESS: &str = "evalgate:/schema";

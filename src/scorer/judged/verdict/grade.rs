@@ -1,8 +1,6 @@
 //! A grade on a scale.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::{Regex, regex};
 
 use super::{Bounds, Form, TEXT, object_schema, reason};
 use crate::document::Node;
@@ -67,15 +65,11 @@ impl Form for Scale {
 
     /// A grade is disputed by another number after the object, or by one called a score before it.
     fn is_disputed(&self, grade: &Grade, before: &str, after: &str) -> bool {
-        static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-            [
-                r"(?i-u)[0-9]+ ?(?:to|-|(?u:–)) ?[0-9]+|(?:out of|/) ?[0-9]+",
-                r"(?i-u)(?:final|score|grade|rating)(?u:[^0-9.]){0,24}([0-9]+)",
-                r"([0-9]+)",
-            ]
-            .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
-        });
-        let [naming_the_scale, called_a_score, number] = &*PATTERNS;
+        let naming_the_scale =
+            regex!(r"(?i-u)[0-9]+ ?(?:to|-|(?u:–)) ?[0-9]+|(?:out of|/) ?[0-9]+");
+        let called_a_score =
+            regex!(r"(?i-u)(?:final|score|grade|rating)(?u:[^0-9.]){0,24}([0-9]+)");
+        let number = regex!(r"([0-9]+)");
         let differs = |pattern: &Regex, text: &str| {
             let ends = [self.worst.to_string(), self.best.to_string()];
             let text = naming_the_scale.replace_all(text, |found: &regex::Captures<'_>| {

@@ -92,7 +92,7 @@ pub(super) fn one_line(text: &str, most: usize) -> String {
 }
 
 fn reason(object: &Node) -> String {
-    one_line(object.get("reason").and_then(Node::as_str).unwrap_or_default(), 600)
+    one_line(object.text_at("reason").unwrap_or_default(), 600)
 }
 
 /// The schema of an object, in the subset of JSON Schema that OpenAI's strict mode takes.

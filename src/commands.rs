@@ -76,6 +76,14 @@ impl Commands {
         })
     }
 
+    /// Adds to the suite's cassette what it lacks.
+    pub fn record(&self) -> String {
+        match &self.test {
+            Some(test) => format!("EVALGATE_CASSETTE=record {}", test.command()),
+            None => format!("evalgate run {} --cassette record", self.suite),
+        }
+    }
+
     /// Each command that makes the proposal the baseline.
     pub fn accept(&self) -> Vec<String> {
         let review = self.test.as_ref().filter(|test| test.is_reviewable);

@@ -38,6 +38,7 @@ mod against;
 mod baseline;
 mod cache;
 mod case;
+mod cassette;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -69,6 +70,9 @@ mod targets;
 mod text;
 mod threads;
 
-pub use case::{Context, Error, IntoReply, Message, ParseError, Reply, Request, Sample, ToolCall};
+pub use case::{
+    Context, Error, IntoReply, Message, ParseError, Reply, Request, Sample, Service, ToolCall,
+    UnknownService,
+};
 pub use harness::Harness;
 pub use metric::{IntoScore, OwnScore as Score};

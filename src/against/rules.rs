@@ -9,6 +9,7 @@ use super::cases::{Matches, input_of, shared};
 use super::ways::Ways;
 use crate::baseline::Cluster;
 use crate::case::{Assertion, Case, first_half_id};
+use crate::cassette;
 use crate::error::listed;
 use crate::gate::{Limits, Policy};
 use crate::metric::{Gauge, Metric};
@@ -32,6 +33,7 @@ pub(super) struct Rules<'a> {
     /// `max_repeats`, or the fixed number.
     most_repeats: usize,
     live: bool,
+    cassette: Option<&'a cassette::Settings>,
     reasoning: Reasoning,
     /// Only the kind counts: the target's other settings are what a branch is meant to change.
     target_kind: Option<&'a str>,
@@ -66,7 +68,7 @@ impl<'a> Rules<'a> {
         #[rustfmt::skip]
         let Suite {
             declared_target, declared_rival, metrics, gauges, cases, minimal_pairs, calibration, run,
-            live, snapshot, reasoning,
+            live, snapshot, reasoning, cassette,
             // These are compared in `checkers.rs`, or through what is read from them.
             scoring_files: _,
             // These name the system under test, or affect only what is stored and reported.
@@ -127,6 +129,7 @@ impl<'a> Rules<'a> {
             repeats: *repeats,
             most_repeats: run.most_repeats(),
             live: *live,
+            cassette: cassette.as_ref(),
             reasoning: *reasoning,
             target_kind: declared_target.as_ref().map(DeclaredTarget::kind),
             rival: declared_rival.as_ref().map(DeclaredTarget::settings),
@@ -142,7 +145,7 @@ impl<'a> Rules<'a> {
         #[rustfmt::skip]
         let Self {
             snapshot, max_errors, repeats, most_repeats, live, target_kind, rival, minimal_pairs,
-            calibration, metrics, reasoning,
+            calibration, metrics, reasoning, cassette,
             // `compare_cases` compares these.
             cases: _, suite: _,
         } = theirs;
@@ -171,6 +174,9 @@ impl<'a> Rules<'a> {
             (before, now) => ways.moved(true, "repeats", before, now),
         }
         ways.note(self.live && !live, "the suite became `live`");
+        for way in cassette.iter().flat_map(|before| before.loosened_by(self.cassette)) {
+            ways.note(true, way);
+        }
         // Either way some check passes more: `contains` with the reasoning, and `not_contains` without.
         ways.moved(self.reasoning != *reasoning, "reasoning", reasoning, self.reasoning);
         let kind =

@@ -1,10 +1,11 @@
 //! A case as its suite defines it.
 
 use std::any::Any;
-use std::path::Path;
 use std::sync::Arc;
 
-use super::{Digest, Expected, ExpectedCalls, Input, KeyOrder, Relevant, Reply, Speaker};
+use super::{
+    Digest, Expected, ExpectedCalls, Input, KeyOrder, Relevant, Reply, Resources, Speaker,
+};
 use crate::error::Place;
 
 /// Snapshots record a negation pair by its two ids alone, so this must never change.
@@ -95,7 +96,8 @@ pub(crate) trait Condition: Any + Send + Sync {
     fn reads(&self, case: &Case, field: CaseField) -> bool;
 
     /// An `Err` makes the case an error. `scratch` is a folder for caches.
-    fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String>;
+    fn examine(&self, case: &Case, reply: &Reply, resources: &Resources)
+    -> Result<Finding, String>;
 
     /// Whether it holds for this reply, whose output is empty, and would not with any text.
     fn asks_for_no_output(&self, case: &Case, reply: &Reply) -> bool;
@@ -201,6 +203,14 @@ impl Case {
     /// The metadata, as JSON.
     pub fn metadata(&self) -> Option<&str> {
         self.details.as_ref()?.metadata.as_deref()
+    }
+
+    /// What a cassette keeps its verdicts under. A row that tests a metric has its place for an id, and that moves.
+    pub fn lasting_id(&self) -> String {
+        match self.id == self.place.to_string() {
+            true => format!("row-{:016x}", self.fingerprint()),
+            false => self.id.clone(),
+        }
     }
 
     pub fn is_unanswerable(&self) -> bool {

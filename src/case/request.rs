@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::{Case, Conversation, Input, Message, ParseError, Speaker};
+use super::{Case, Conversation, Input, Message, ParseError, Service, Speaker, UnknownService};
 use crate::document::typed;
 
 /// One call to a target: a case's id and input, and never what is expected.
@@ -26,6 +26,8 @@ pub struct Request {
     pub(crate) earlier: Option<Vec<Exchange>>,
     /// The map under a function target's `params`.
     pub(crate) params: Option<Arc<Input>>,
+    /// Those of the suite's cassette, at the address of this call.
+    pub(crate) services: Vec<Service>,
 }
 
 /// A turn that is over.
@@ -37,7 +39,14 @@ pub(crate) struct Exchange {
 
 impl Request {
     pub(crate) fn new(case: &Case, repeat: usize) -> Self {
-        Self { id: case.id.clone(), input: case.input.clone(), repeat, earlier: None, params: None }
+        Self {
+            id: case.id.clone(),
+            input: case.input.clone(),
+            repeat,
+            earlier: None,
+            params: None,
+            services: Vec::new(),
+        }
     }
 
     /// The case's id.
@@ -146,6 +155,21 @@ impl Request {
     /// ```
     pub fn param(&self, name: &str) -> Option<&str> {
         self.params.as_ref()?.field(name)
+    }
+
+    /// Where to call one of the services under the suite's `cassette`, and with which key.
+    ///
+    /// ```
+    /// # fn ask(_url: &str, _key: &str, _question: &str) -> String { "8080".into() }
+    /// // cassette: {services: [openai]}
+    /// let harness = evalgate::harness!().target("answer", |request| {
+    ///     let openai = request.service("openai")?;
+    ///     Ok::<_, evalgate::Error>(ask(openai.url(), openai.key(), request.text()))
+    /// });
+    /// ```
+    pub fn service(&self, name: &str) -> Result<Service, UnknownService> {
+        let service = self.services.iter().find(|service| service.name == name);
+        service.cloned().ok_or_else(|| UnknownService::new(name, &self.services))
     }
 
     /// Which of the case's `repeats` this is, from 0: a seed for a system that samples.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::{Console, Exit, Paths};
 use crate::against::unknown_approvals;
+use crate::cassette::Mode;
 use crate::error::{Problem, Problems};
 use crate::outcome::{Outcome, State};
 use crate::report::folder::Folder;
@@ -34,6 +35,9 @@ pub(super) struct Arguments {
     /// Also run the suites marked `live`
     #[arg(long)]
     live: bool,
+    /// What to do with a suite's cassette: replay, record, refresh or off [default: replay]
+    #[arg(long, value_name = "MODE")]
+    cassette: Option<Mode>,
     /// Keep the replies of a run that was cut short, and ask only for the rest
     #[arg(long)]
     resume: bool,
@@ -76,11 +80,22 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
     let Arguments { accept, live, resume, shard, out, from, against, approve, report_dir, .. } =
         arguments;
     let search = arguments.paths.search()?;
-    let Arguments { only, tag: tags, failed, replay, .. } = arguments;
+    let Arguments { only, tag: tags, failed, replay, cassette, .. } = arguments;
     let look = Look { only, tags, failed, replay };
-    let options =
-        Flags { accept, live, resume, shard, out, from, against, approve, report_dir, look }
-            .into_options(&search, user_cache())?;
+    let options = Flags {
+        accept,
+        live,
+        cassette,
+        resume,
+        shard,
+        out,
+        from,
+        against,
+        approve,
+        report_dir,
+        look,
+    }
+    .into_options(&search, user_cache())?;
     let format = or_variable(arguments.format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
     let options = Options { prints_page: format == Format::Html, ..options };
     let style =

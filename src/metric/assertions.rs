@@ -2,7 +2,6 @@
 //!
 //! It takes them from the case that it is given, which under `--against` may be the ref's.
 
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::note::{Missed, Note};
@@ -10,7 +9,7 @@ use super::{
     Admission, AssertedMetric, Built, Declaration, Kind, Metric, Pooling, Properties, Role,
     Scheduling, Score, Site, Unscorable, kinds,
 };
-use crate::case::{Assertion, Case, CaseField, Finding, Part, Reply, Tally};
+use crate::case::{Resources, Assertion, Case, CaseField, Finding, Part, Reply, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Section, choice, section};
 
@@ -45,7 +44,7 @@ struct Assertions {
     scheduling: Scheduling,
     /// The first asserted metric that reads the output, or else the first.
     leading: Option<Arc<AssertedMetric>>,
-    scratch: OnceLock<PathBuf>,
+    resources: OnceLock<Resources>,
 }
 
 fn build(declaration: &Declaration<'_>) -> Built {
@@ -71,7 +70,7 @@ fn build(declaration: &Declaration<'_>) -> Built {
             .find_map(|it| it.metric.properties().warning_without_contexts.cloned()),
         scheduling: slowest.map_or(Scheduling::Pure, |at_once| Scheduling::Calls { at_once }),
         leading: asserted.iter().find(reads_output).or(asserted.first()).cloned(),
-        scratch: OnceLock::new(),
+        resources: OnceLock::new(),
     }))
 }
 
@@ -118,13 +117,13 @@ impl Metric for Assertions {
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {
-        let scratch = self.scratch.get().ok_or("the metric has not been started")?;
+        let resources = self.resources.get().ok_or("the metric has not been started")?;
         if case.assertions().is_empty() {
             return Err(Unscorable::lacks("assert").into());
         }
         let (mut verdicts, mut missed) = (Vec::new(), Vec::new());
         for (position, Assertion { condition, place }) in case.assertions().iter().enumerate() {
-            let Finding { holds, reason } = (condition.examine(case, reply, scratch))
+            let Finding { holds, reason } = (condition.examine(case, reply, resources))
                 .map_err(|why| format!("`{}` ({place}): {why}", condition.text()))?;
             verdicts.push(holds);
             if !holds {
@@ -137,9 +136,9 @@ impl Metric for Assertions {
         Ok(Score { note, ..self.tally(case, &verdicts).into() })
     }
 
-    fn start(&self, scratch: &Path) -> Result<(), Problems> {
-        self.scratch.get_or_init(|| scratch.into());
-        self.calling.iter().try_for_each(|asserted| asserted.started(scratch).map(drop))
+    fn start(&self, resources: &Resources) -> Result<(), Problems> {
+        self.resources.get_or_init(|| resources.clone());
+        self.calling.iter().try_for_each(|asserted| asserted.started(resources).map(drop))
     }
 
     fn checker_files(&self) -> Vec<String> {

@@ -2,12 +2,11 @@
 
 use std::any::Any;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::empty::{self, IS_EMPTY};
 use super::{Admission, AssertedMetric, MAY_COME_LATER, Scheduling, Unscorable, lasting_signature};
-use crate::case::{Case, CaseField, Condition, Digest, Expected, Finding, KeyOrder, Part, Reply};
+use crate::case::{Resources, Case, CaseField, Condition, Digest, Expected, Finding, KeyOrder, Part, Reply};
 use crate::stats::Fixed;
 
 /// An item of `assert`, with its placeholders filled. Cases that have the same item share one.
@@ -43,7 +42,7 @@ struct Surroundings {
 }
 
 /// The case and the reply that are examined, and the folder for caches.
-type Subject<'a> = (&'a Case, &'a Reply, &'a Path);
+type Subject<'a> = (&'a Case, &'a Reply, &'a Resources);
 
 impl Requirement {
     /// `kind` is the item's name as typed, and `text` the item as reports show it.
@@ -105,9 +104,9 @@ impl Condition for Requirement {
         }
     }
 
-    fn examine(&self, case: &Case, reply: &Reply, scratch: &Path) -> Result<Finding, String> {
+    fn examine(&self, case: &Case, reply: &Reply, resources: &Resources) -> Result<Finding, String> {
         let lacks_output = empty::is_wrongly_empty(case, reply);
-        self.examine_under(Surroundings { is_negated: false, lacks_output }, (case, reply, scratch))
+        self.examine_under(Surroundings { is_negated: false, lacks_output }, (case, reply, resources))
     }
 
     fn asks_for_no_output(&self, case: &Case, reply: &Reply) -> bool {
@@ -116,7 +115,7 @@ impl Condition for Requirement {
             it.metric.metric.scheduling() == Scheduling::Pure && !it.metric.metric.is_users()
         };
         let holds = |reply: &Reply| {
-            self.examine_under(Surroundings::default(), (case, reply, Path::new("")))
+            self.examine_under(Surroundings::default(), (case, reply, &Resources::default()))
                 .is_ok_and(|it| it.holds)
         };
         self.rule.leaves().iter().all(is_free) && empty::asks_for(reply, holds)
@@ -253,8 +252,8 @@ impl Bounded {
     }
 
     fn examine(&self, is_negated: bool, subject: Subject<'_>) -> Result<Finding, String> {
-        let (case, reply, scratch) = subject;
-        let metric = self.metric.started(scratch).map_err(|problems| problems.to_string())?;
+        let (case, reply, resources) = subject;
+        let metric = self.metric.started(resources).map_err(|problems| problems.to_string())?;
         let scored = self.on(case, |case| match self.is_forbidden(is_negated) {
             true => metric.score_as_forbidden(case, reply),
             false => metric.score(case, reply),

@@ -2,10 +2,10 @@
 
 use std::any::Any;
 use std::fmt::Display;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::{Metric, ReadingOptions};
+use crate::case::Resources;
 use crate::disk::SuiteFolder;
 use crate::document::Node;
 use crate::error::Problems;
@@ -115,8 +115,8 @@ impl AssertedMetric {
         Self { metric, started: OnceLock::new() }
     }
 
-    pub fn started(&self, scratch: &Path) -> Result<&dyn Metric, Problems> {
-        match self.started.get_or_init(|| self.metric.start(scratch).map_err(Box::new)) {
+    pub fn started(&self, resources: &Resources) -> Result<&dyn Metric, Problems> {
+        match self.started.get_or_init(|| self.metric.start(resources).map_err(Box::new)) {
             Ok(()) => Ok(self.metric.as_ref()),
             Err(problems) => Err(Problems::clone(problems)),
         }

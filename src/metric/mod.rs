@@ -49,9 +49,7 @@ pub(crate) use reading::{Reading, ReadingOptions, name_cases};
 pub(crate) use rouge::Measure;
 pub(crate) use signature::Signature;
 
-use std::path::Path;
-
-use crate::case::{Case, CaseField, Expected, Part, Reply, Spend, Tally};
+use crate::case::{Case, CaseField, Expected, Part, Reply, Resources, Spend, Tally};
 use crate::error::{Problem, Problems};
 
 /// The registry, with one line for each family.
@@ -128,10 +126,9 @@ pub(crate) trait Metric: Send + Sync {
     }
 
     /// Does any costly set-up and reads API keys. It is called once in a run, before the target,
-    /// and never when listing or checking. An `Err` stops the suite. `scratch` is a folder for
-    /// caches, which may not exist yet.
-    fn start(&self, scratch: &Path) -> Result<(), Problems> {
-        self.wrapped().map_or(Ok(()), |it| it.start(scratch))
+    /// and never when listing or checking. An `Err` stops the suite.
+    fn start(&self, resources: &Resources) -> Result<(), Problems> {
+        self.wrapped().map_or(Ok(()), |it| it.start(resources))
     }
 
     /// This is called under [`Scheduling::Batches`]. A reply's result must not depend on the rest of

@@ -32,6 +32,8 @@ impl Results {
         let is_accepted = baseline.is_some_and(|it| it.is_accepted && it.is_own());
         match test {
             Test::Load | Test::Collect | Test::Look => false,
+            // After a miss nothing is measured.
+            Test::Cassette => true,
             Test::Run => self.is_within_max_errors(),
             _ if self.unscored(test).is_some() => false,
             Test::Threshold(name) => match self.metric(name) {

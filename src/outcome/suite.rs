@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Partial, Results};
+use super::{CassetteOutcome, Partial, Results};
 use crate::commands::Commands;
 use crate::error::{Place, Problem, Problems};
 use crate::suite::{Found, MatrixEntry, Test};
@@ -24,6 +24,8 @@ pub(crate) struct Outcome {
     pub state: State,
     pub written: Written,
     pub approval: Option<Approval>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cassette: Option<CassetteOutcome>,
     /// `None` for a whole run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partial: Option<Partial>,
@@ -46,6 +48,7 @@ impl Outcome {
             entry: found.entry,
             project: PathBuf::new(),
             approval: None,
+            cassette: None,
             partial: None,
             description: None,
             warnings: Vec::new(),

@@ -8,8 +8,8 @@ use super::{Paint, message};
 use crate::case::ToolCall;
 use crate::gate::{Decision, Diagnosis, Unpaired};
 use crate::outcome::{
-    AssertionOutcome, CaseOutcome, Confusion, GaugeOutcome, MetricOutcome, Outcome, Results,
-    Spending, State, Status, TypeScores,
+    AssertionOutcome, CaseOutcome, CassetteOutcome, Confusion, GaugeOutcome, MetricOutcome,
+    Outcome, Results, Spending, State, Status, TypeScores,
 };
 use crate::stats::Fixed;
 
@@ -49,6 +49,8 @@ struct Suite<'a> {
     errors: usize,
     calls: usize,
     spent: Option<Spending>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cassette: Option<Value>,
     warnings: Vec<String>,
     against: Option<&'a str>,
     /// It is null unless the suite was approved.
@@ -136,6 +138,9 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         errors: results.map_or(0, Results::errors),
         calls: spent.map_or(0, |spent| spent.target.calls),
         spent,
+        cassette: outcome.cassette.as_ref().map(|CassetteOutcome { counts, .. }| {
+            json!({"replayed": counts.replayed, "sent": counts.sent, "missed": counts.missed})
+        }),
         warnings: outcome.warnings.iter().map(ToString::to_string).collect(),
         against: results.and_then(|results| results.baseline.as_ref()?.against.as_deref()),
         waived: outcome.approval.as_ref().map(|approval| &approval.waived[..]),

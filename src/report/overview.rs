@@ -125,7 +125,9 @@ pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
             metric.or_else(|| Some(&results.gauge(name)?.place))
         }
         Test::Case(id) => Some(&results.case(id)?.place),
-        Test::Load | Test::Collect | Test::Look | Test::Run | Test::Snapshot => None,
+        Test::Load | Test::Collect | Test::Look | Test::Run | Test::Cassette | Test::Snapshot => {
+            None
+        }
     };
     outcome.results().and_then(within).unwrap_or(&outcome.file)
 }

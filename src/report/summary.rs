@@ -5,8 +5,8 @@ use super::{Paint, aligned, replies, tables};
 use crate::commands::ACCEPT_EXPORTED;
 use crate::gate::Diagnosis;
 use crate::outcome::{
-    Approval, BaselineOutcome, Diagnosed, MetricOutcome, Outcome, Partial, Purpose, Results, State,
-    Written,
+    Approval, BaselineOutcome, CassetteOutcome, Diagnosed, MetricOutcome, Outcome, Partial,
+    Purpose, Results, State, Written,
 };
 use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
@@ -153,7 +153,11 @@ fn facts(results: &Results, outcome: &Outcome) -> Vec<String> {
             _ => None,
         }
     });
-    replies::remarks(results).into_iter().chain(stored).collect()
+    let cassette = outcome.cassette.as_ref().map(|CassetteOutcome { mode, counts, .. }| {
+        let [replayed, sent] = [counts.replayed, counts.sent].map(|it| counted(it, "request"));
+        format!("cassette ({mode}): {replayed} replayed, {sent} sent")
+    });
+    replies::remarks(results).into_iter().chain(cassette).chain(stored).collect()
 }
 
 pub(super) fn diagnosis(

@@ -8,6 +8,7 @@ use super::last_run::LastRuns;
 use super::look::Look;
 use crate::against::Reference;
 use crate::baseline::Update;
+use crate::cassette::Mode;
 use crate::commands::CargoTest;
 use crate::error::{Problem, portable};
 use crate::suite::Search;
@@ -19,6 +20,7 @@ const CACHE_DIR: &str = "EVALGATE_CACHE_DIR";
 pub(crate) struct Flags {
     pub accept: bool,
     pub live: bool,
+    pub cassette: Option<Mode>,
     pub resume: bool,
     pub shard: Option<Shard>,
     pub out: Option<PathBuf>,
@@ -33,6 +35,7 @@ pub(crate) struct Flags {
 pub(crate) struct Options {
     pub update: Update,
     pub live: bool,
+    pub cassette: Mode,
     pub replies: ReplySource,
     /// The run only collects this shard's replies, into this folder.
     pub collect: Option<(Shard, PathBuf)>,
@@ -72,6 +75,7 @@ impl Options {
         Self {
             update: Update::Nothing,
             live: false,
+            cassette: Mode::default(),
             replies: ReplySource::Fresh,
             collect: None,
             against: None,
@@ -157,7 +161,8 @@ impl Flags {
     pub fn into_options(mut self, search: &Search, scratch: PathBuf) -> Result<Options, Problem> {
         let last_runs = last_runs(scratch.clone())?;
         let (live, look) = (self.live || switch("EVALGATE_LIVE")?, self.look()?);
-        let options = Options { live, look, last_runs, ..Options::plain(cache_folder(scratch)?) };
+        let cassette = or_variable(self.cassette, "EVALGATE_CASSETTE")?.unwrap_or_default();
+        let options = Options { live, cassette, look, last_runs, ..Options::plain(cache_folder(scratch)?) };
         self.accept = self.accept || switch("EVALGATE_ACCEPT")?;
         self.resume = self.resume || switch("EVALGATE_RESUME")?;
         self.from = or_variable(self.from, "EVALGATE_FROM")?;

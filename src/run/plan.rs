@@ -1,11 +1,14 @@
 //! The `plan` stage picks the first calls, the source of their replies and the baseline to compare with.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::ask::{CallResult, Dataset, Job, Journal, Live, Round, Shards, Side, Source};
 use super::{Options, ReplySource};
 use crate::against::{RefBaseline, RefCases, RefGate};
 use crate::baseline::{Basis, Scores, Store, Stored, Update};
+use crate::case::Resources;
+use crate::cassette::{Cassette, Mode};
 use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
 use crate::outcome::{Approval, Partial};
@@ -26,6 +29,7 @@ pub(super) struct Plan {
     pub approval: Option<Approval>,
     /// It is `None` for a whole run.
     pub subset: Option<Subset>,
+    pub cassette: Option<Arc<Cassette>>,
 }
 
 /// A run of some cases cuts its suite down to them, and notes here what it cut.
@@ -58,14 +62,20 @@ pub(super) fn plan(
     suite: &Suite,
     gate: RefGate,
     subset: Option<Subset>,
+    cassette: Option<Arc<Cassette>>,
     options: &Options,
 ) -> Result<(Plan, Round), Problems> {
     // A shard scores nothing, so it needs neither its metrics nor its baseline.
     let is_scored = options.collect.is_none();
     // Metrics start before any call, so that no call is paid for by a run that cannot be scored.
     let mut problems = Problems::default();
+    let resources = Resources {
+        scratch: options.scratch.clone(),
+        skips_verdict_cache: options.cassette == Mode::Off,
+        cassette: cassette.clone().map(|it| it as _),
+    };
     for declared in suite.metrics.iter().filter(|_| is_scored) {
-        problems.keep(declared.metric.start(&options.scratch));
+        problems.keep(declared.metric.start(&resources));
     }
     problems.or(())?;
     let RefGate { baseline: of_ref, loosened, cases: ref_cases, approval } = gate;
@@ -91,6 +101,7 @@ pub(super) fn plan(
         ref_cases,
         approval,
         subset,
+        cassette,
     };
     let first_round = match plan.replies_at_hand() {
         Some(replies) => {
@@ -106,7 +117,7 @@ pub(super) fn plan(
 fn first_passes(suite: &Suite, plan: &Plan, options: &Options) -> usize {
     let makes_calls = suite.target.as_ref().is_some_and(|it| it.call_kind() == CallKind::External)
         && !matches!(options.replies, ReplySource::From(_));
-    if !suite.run.is_auto() || !makes_calls {
+    if !suite.run.is_auto() || !makes_calls || plan.uses_cassette() {
         return suite.repeats();
     }
     if plan.is_recording {
@@ -130,15 +141,22 @@ impl Plan {
             (Some(replies), ..) => Box::new(replies),
             (_, Some(job), ReplySource::From(folder)) => Box::new(Shards::open(job, folder)?),
             (_, Some(job), replies) if job.target.call_kind() != CallKind::Recorded => {
-                Box::new(Live::start(job, || match replies {
+                Box::new(Live::start(job, self.cassette.as_ref(), || match replies {
                     // A run of some cases leaves the journal of a whole run as it is.
                     _ if self.subset.is_some() => Ok(None),
+                    // A cassette has all that was paid for, and a journal would hide a miss.
+                    _ if self.uses_cassette() => Ok(None),
                     ReplySource::Resume => Journal::resume(&job, shard).map(Some),
                     _ => Ok(Some(Journal::start(&job, shard))),
                 })?)
             }
             (_, job, _) => Box::new(Dataset::new(suite, job)),
         })
+    }
+
+    /// Whether the replies rest on a cassette's draws, all of which are used on every run.
+    pub fn uses_cassette(&self) -> bool {
+        self.cassette.as_ref().is_some_and(|cassette| cassette.mode() != Mode::Off)
     }
 
     pub fn replies_at_hand(&self) -> Option<&[CallResult]> {

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::cassette::Unmeasured;
 use super::file::{Ended, file};
 use super::last_run::is_free_to_score;
 use super::look::Look;
-use super::subset::{Chosen, choose, narrow, survey};
+use super::subset::{Chosen, choose, survey};
 use super::{Options, pipeline};
 use crate::against::{self, Permits, RefGate};
 use crate::baseline::Update;
@@ -190,18 +191,23 @@ impl Prepared {
         let checked = if is_ignored { Ok(()) } else { suite.check_data() };
         let (description, warnings, approval) =
             (suite.description.clone(), suite.warnings.clone(), gate.approval.clone());
-        let run = |()| {
-            let subset = self.chosen.map(|chosen| narrow(&mut suite, chosen)).transpose()?;
-            pipeline::run(suite, gate, subset, options)
-        };
-        let state = match (!is_ignored).then(|| checked.and_then(run)) {
-            None => State::Ignored,
-            Some(Ok(ended)) => return ended,
-            Some(Err(mut problems)) => {
-                crate::dataset::quote_lines(&mut problems.kept);
-                State::NotMeasured(problems)
+        let (state, cassette) = if is_ignored {
+            (State::Ignored, None)
+        } else {
+            let run = |()| pipeline::run(suite, gate, self.chosen, options);
+            match checked.map_err(Unmeasured::from).and_then(run) {
+                Ok(ended) => return ended,
+                Err(Unmeasured { mut problems, cassette }) => {
+                    crate::dataset::quote_lines(&mut problems.kept);
+                    (State::NotMeasured(problems), cassette.map(|it| *it))
+                }
             }
         };
-        file(Outcome { description, warnings, approval, ..outcome(state) }, None, None, options)
+        file(
+            Outcome { description, warnings, approval, cassette, ..outcome(state) },
+            None,
+            None,
+            options,
+        )
     }
 }

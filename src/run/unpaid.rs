@@ -47,7 +47,9 @@ impl UnpaidRun {
             Problem::new(format!("cannot make a temporary folder: {error}")).help("check TMPDIR")
         })?;
         let options = Options { prints_page, ..Options::plain(scratch.path().into()) };
-        let outcome = pipeline::run(suite, RefGate::default(), None, &options)?.outcome;
+        let outcome = pipeline::run(suite, RefGate::default(), None, &options)
+            .map_err(|it| it.problems)?
+            .outcome;
         Ok(Self { outcome, origin: "a run just now, which wrote nothing".into() })
     }
 }

@@ -1,8 +1,6 @@
 //! What the metrics on a local model share.
 
-use std::path::Path;
-
-use crate::case::{Case, Reply};
+use crate::case::{Case, Reply, Resources};
 use crate::error::{Problems, require_feature};
 use crate::metric::{
     self, Admission, Built, Declaration, Metric, Properties, Reading, Role, Scheduling, Score,
@@ -78,8 +76,8 @@ impl<M: Method> Metric for Local<M> {
         self.method.admit(case)
     }
 
-    fn start(&self, scratch: &Path) -> Result<(), Problems> {
-        self.model.load(scratch)
+    fn start(&self, resources: &Resources) -> Result<(), Problems> {
+        self.model.load(&resources.scratch)
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {

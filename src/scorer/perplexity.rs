@@ -1,9 +1,7 @@
 //! How surprising a local language model finds the outputs.
 
-use std::path::Path;
-
 use super::local::in_windows;
-use crate::case::{Case, Reply, Tally};
+use crate::case::{Case, Reply, Resources, Tally};
 use crate::error::{Problems, require_feature};
 use crate::metric::{
     self, Admission, Built, Declaration, Kind, Metric, Pooling, Properties, Scheduling, Score,
@@ -53,8 +51,8 @@ impl Metric for Perplexity {
         errored.cloned().unwrap_or_else(|| Tally::mean(repeats))
     }
 
-    fn start(&self, scratch: &Path) -> Result<(), Problems> {
-        self.0.load(scratch)
+    fn start(&self, resources: &Resources) -> Result<(), Problems> {
+        self.0.load(&resources.scratch)
     }
 
     fn score(&self, case: &Case, reply: &Reply) -> Result<Score, String> {

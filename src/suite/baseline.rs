@@ -78,7 +78,10 @@ impl Suite {
     }
 
     pub fn may_follow_one_reply(&self, baseline: &Scores) -> bool {
-        self.run.repeats.is_none() && self.fewest_passes() == 1 && baseline.has_one_reply_a_case()
+        self.cassette.is_none()
+            && self.run.repeats.is_none()
+            && self.fewest_passes() == 1
+            && baseline.has_one_reply_a_case()
     }
 
     /// How a baseline falls short of the replies that `repeats: auto` needs. The text follows "the baseline".

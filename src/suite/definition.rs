@@ -6,6 +6,7 @@ use super::case_rows::CaseRows;
 use super::{Found, Labelled, MinimalPair, Reasoning};
 use crate::baseline::Outputs;
 use crate::case::{Case, Part};
+use crate::cassette;
 use crate::client::Secrets;
 use crate::error::{Place, Problem};
 use crate::gate::auto::steady_replies;
@@ -42,6 +43,7 @@ pub(crate) struct Suite {
     pub shortened: Option<Shortened>,
     pub reasoning: Reasoning,
     pub live: bool,
+    pub cassette: Option<cassette::Settings>,
     /// A metric or an assertion reads them, so they are kept and shown beside the output.
     pub reads_tool_calls: bool,
     /// This is `None` under `regression: off`.

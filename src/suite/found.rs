@@ -175,7 +175,11 @@ impl Found {
         Store::new(self.folder(), &self.stem())
     }
 
-    /// What its snapshot is named by.
+    pub fn cassette_folder(&self) -> PathBuf {
+        self.folder().join("cassettes").join(self.stem())
+    }
+
+    /// What its snapshot and its cassette are named by.
     fn stem(&self) -> String {
         let file = self.path.file_name().unwrap_or_default().to_string_lossy();
         with_entry(without_extensions(&file), self.entry_name())

@@ -8,6 +8,7 @@ use super::metrics::MetricList;
 use super::reasoning::Reasoning;
 use super::trials::{InlineOrFile, Labelled, MinimalPair};
 use crate::baseline::Outputs;
+use crate::cassette;
 use crate::dataset::CaseSource;
 use crate::gate::Regression;
 use crate::metric::ReadingOptions;
@@ -50,6 +51,8 @@ section! {
         calibration: Option<Deferred<InlineOrFile<Labelled>>>,
         /// The suite costs money or needs a key, so its tests are ignored unless asked for.
         live: Option<Deferred<bool>>,
+        /// Commit the responses of the model and the judge, and replay them: `true`, or a map that names the `services` which the system calls.
+        cassette: Option<Deferred<cassette::Settings>>,
         /// How the calls are run.
         run: Option<Deferred<RunSettings>>,
         /// The model that judged metrics ask, behind an OpenAI-compatible API.

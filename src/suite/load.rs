@@ -11,8 +11,11 @@ use super::literals::check_texts;
 use super::metrics::{Builder, Declared, MetricList, UnknownMetrics};
 use super::split_cases::split_cases;
 use super::trials::InlineOrFile;
-use super::{Found, Reasoning, SnapshotRule, Suite, SuiteMetric, admission, assertions, coverage};
+use super::{
+    Found, Reasoning, SnapshotRule, Suite, SuiteMetric, admission, assertions, cassette, coverage,
+};
 use crate::case::{Case, Part};
+use crate::cassette::Settings;
 use crate::client::Secrets;
 use crate::commands::{Commands, leave_to_cargo};
 use crate::dataset::{self, Generators, Includer, Rows, names_a_file};
@@ -253,6 +256,7 @@ fn read_whole(
         shortened: None,
         reasoning: reader.get(&keys.reasoning).unwrap_or(Reasoning::Drop),
         live: reader.get(&keys.live).unwrap_or(false),
+        cassette: reader.get(&keys.cassette.filter(|it| !Settings::is_declined(&it.node))),
         reads_tool_calls,
         snapshot,
         outputs,
@@ -265,6 +269,7 @@ fn read_whole(
     suite.calibration.iter_mut().for_each(|row| _ = suite.reasoning.apply(&mut row.reply));
 
     let mut problems = reader.problems;
+    cassette::check(&mut suite, keys.judge.is_some(), &mut problems);
     let mut unfit = Problems::default();
     admission::admit_cases(&mut suite, &mut unfit);
     // A case whose assertions are at fault has none, and would seem to need an `expected`.

@@ -5,6 +5,7 @@ mod assertions;
 mod baseline;
 mod case_rows;
 mod cases;
+mod cassette;
 mod concealing;
 mod coverage;
 mod definition;

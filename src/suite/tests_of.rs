@@ -16,6 +16,7 @@ pub(crate) enum Test {
     /// The only test of a look at some cases.
     Look,
     Run,
+    Cassette,
     Threshold(String),
     Regression(String),
     Beats(String),
@@ -27,8 +28,9 @@ pub(crate) enum Test {
 
 impl Test {
     /// The words that follow a suite's name in the tests of one that loaded.
-    pub const KINDS: [&str; 8] = [
+    pub const KINDS: [&str; 9] = [
         "run",
+        "cassette",
         "threshold",
         "regression",
         "beats",
@@ -45,6 +47,7 @@ impl Test {
             Self::Collect => ("collect", None),
             Self::Look => ("look", None),
             Self::Run => ("run", None),
+            Self::Cassette => ("cassette", None),
             Self::Threshold(metric) => ("threshold", Some(metric)),
             Self::Regression(metric) => ("regression", Some(metric)),
             Self::Beats(metric) => ("beats", Some(metric)),
@@ -68,6 +71,7 @@ impl Suite {
         if !self.cases.is_empty() || !self.calibration.is_empty() {
             tests.push(Test::Run);
         }
+        tests.extend(self.cassette.is_some().then_some(Test::Cassette));
         if !self.cases.is_empty() {
             let budgeted = self.gauges.iter().filter(|declared| declared.limits.are_set());
             tests.extend(metrics_that(|it| it.limits.are_set()).map(Test::Threshold));

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::exchange::{read_reply, read_text, request_json};
 use super::{Built, CallError, Caller, Kind, Retry, RunSettings, Setup, Target};
 use crate::case::{Part, Reply, Request};
+use crate::cassette::{Address, Cassette};
 use crate::client::process::{Argv, Process, Program};
 use crate::client::{Secrets, reply_json};
 use crate::document::{Node, Scalar, Value, json};
@@ -56,13 +57,18 @@ struct Command {
 }
 
 impl Target for Command {
-    fn start(&self, settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(
+        &self,
+        settings: &RunSettings,
+        cassette: Option<&Arc<Cassette>>,
+    ) -> Result<Arc<dyn Caller>, Problems> {
         self.program.find()?;
         Ok(Arc::new(Started {
             command: self.clone(),
             timeout: settings.timeout(),
             secrets: Arc::new(Secrets::around(&self.program.folder)),
             idle: Mutex::default(),
+            cassette: cassette.cloned(),
         }))
     }
 
@@ -85,19 +91,38 @@ struct Started {
     timeout: Duration,
     secrets: Arc<Secrets>,
     /// Persistent processes that wait for a call. There are at most as many as concurrent calls.
-    idle: Mutex<Vec<Process>>,
+    idle: Mutex<Vec<(Process, Option<Address>)>>,
+    cassette: Option<Arc<Cassette>>,
 }
 
 impl Caller for Started {
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        let reply = if self.command.persistent { self.ask(request) } else { self.run(request) };
-        reply.map_err(|message| CallError::new(message, Retry::IfAsked))
+        let kept = locked(&self.idle).pop();
+        let kept = kept.and_then(|mut kept| (!kept.0.has_ended()).then_some(kept));
+        let (mut process, address) = match kept {
+            Some((process, address)) => (Some(process), address),
+            None => (None, Address::new(self.cassette.as_ref())),
+        };
+        let variables = address.iter().flat_map(Address::variables).collect();
+        let program = self.command.program.with_variables(variables);
+        let mut call = || {
+            let reply = match self.command.persistent {
+                true => self.ask(&program, &mut process, request),
+                false => self.run(&program, request),
+            };
+            reply.map_err(|message| CallError::new(message, Retry::IfAsked))
+        };
+        let reply = match &address {
+            Some(address) => address.serve(request, call),
+            None => call(),
+        };
+        locked(&self.idle).extend(process.map(|process| (process, address)));
+        reply
     }
 }
 
 impl Started {
-    fn run(&self, request: &Request) -> Result<Reply, String> {
-        let program = &self.command.program;
+    fn run(&self, program: &Program, request: &Request) -> Result<Reply, String> {
         let ended = program.run(request_json(request), self.timeout, &self.secrets)?;
         if !ended.status.success() {
             return Err(ended.failure(program.name()));
@@ -105,17 +130,19 @@ impl Started {
         self.read(&ended.stdout, request)?
     }
 
-    fn ask(&self, request: &Request) -> Result<Reply, String> {
-        let kept = locked(&self.idle).pop();
-        let mut process = match kept.and_then(|mut kept| (!kept.has_ended()).then_some(kept)) {
-            Some(process) => process,
-            None => self.command.program.start(&self.secrets)?,
-        };
+    /// Starts a process unless one is `kept`, and leaves it there if it can take another call.
+    fn ask(
+        &self,
+        program: &Program,
+        kept: &mut Option<Process>,
+        request: &Request,
+    ) -> Result<Reply, String> {
+        let mut process = kept.take().map_or_else(|| program.start(&self.secrets), Ok)?;
         let line = process.ask(request_json(request), self.timeout)?;
         // If the line is not a reply, the process is dropped. Its next line might be the reply to
         // this request, and would be taken for the next case's.
         let outcome = self.read(&line, request)?;
-        locked(&self.idle).push(process);
+        *kept = Some(process);
         outcome
     }
 
@@ -149,6 +176,6 @@ impl Started {
 
 impl Drop for Started {
     fn drop(&mut self) {
-        Process::stop_all(std::mem::take(&mut locked(&self.idle)));
+        Process::stop_all(locked(&self.idle).drain(..).map(|(process, _)| process).collect());
     }
 }

@@ -8,6 +8,7 @@ use super::highest::highest;
 use super::query::{query, require_queries};
 use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, Request};
+use crate::cassette::Cassette;
 use crate::dataset::Source;
 use crate::document::Node;
 use crate::error::{Problem, Problems, require_feature};
@@ -59,7 +60,11 @@ impl Target for Dense {
         self.model.load(scratch)
     }
 
-    fn start(&self, _: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(
+        &self,
+        _: &RunSettings,
+        _: Option<&Arc<Cassette>>,
+    ) -> Result<Arc<dyn Caller>, Problems> {
         let corpus = self.corpus.load()?;
         let texts: Vec<&str> = corpus.passages.iter().map(|it| &*it.text).collect();
         let index =

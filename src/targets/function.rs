@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Built, CallError, Caller, Kind, Retry, RunSettings, Setup, Target};
 use crate::case::{Input, IntoReply, Reply, Request};
+use crate::cassette::{Address, Cassette};
 use crate::document::{Node, Value};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Schema, Setting, schema, section};
@@ -82,11 +83,15 @@ impl Function {
 }
 
 impl Target for Function {
-    fn start(&self, _settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(
+        &self,
+        _settings: &RunSettings,
+        cassette: Option<&Arc<Cassette>>,
+    ) -> Result<Arc<dyn Caller>, Problems> {
         let caller = self.caller()?;
-        Ok(match self.params.clone() {
-            Some(params) => Arc::new(WithParams { caller, params }),
-            None => caller,
+        Ok(match (self.params.clone(), cassette.cloned()) {
+            (None, None) => caller,
+            (params, cassette) => Arc::new(Started { caller, params, cassette }),
         })
     }
 
@@ -104,14 +109,21 @@ impl Target for Function {
     }
 }
 
-struct WithParams {
+/// A function whose requests carry more than their case gives.
+struct Started {
     caller: Arc<dyn Caller>,
-    params: Arc<Input>,
+    params: Option<Arc<Input>>,
+    cassette: Option<Arc<Cassette>>,
 }
 
-impl Caller for WithParams {
+impl Caller for Started {
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        self.caller.call(&Request { params: Some(self.params.clone()), ..request.clone() })
+        let mut request = Request { params: self.params.clone(), ..request.clone() };
+        let Some(address) = Address::new(self.cassette.as_ref()) else {
+            return self.caller.call(&request);
+        };
+        request.services = address.services();
+        address.serve(&request, || self.caller.call(&request))
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::exchange::{read_reply, read_text, request_json, require_fields, require_placeholder};
 use super::{Built, CallError, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, ReplyKeys, Request, ToolCall, ToolCalls};
+use crate::cassette::Cassette;
 use crate::client::http::{Connection, Headers, Method, Service, Url};
 use crate::client::template::{JsonTemplate, Placeholder, Template};
 use crate::client::{reply_json, reported_error};
@@ -88,7 +89,11 @@ impl Http {
 }
 
 impl Target for Http {
-    fn start(&self, settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(
+        &self,
+        settings: &RunSettings,
+        _: Option<&Arc<Cassette>>,
+    ) -> Result<Arc<dyn Caller>, Problems> {
         let connection = self.service.connect(settings.timeout())?;
         Ok(Arc::new(Started { http: self.clone(), connection }))
     }

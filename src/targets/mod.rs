@@ -30,6 +30,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::case::{Case, Part, Reply, Request};
+use crate::cassette::Cassette;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::setting::Schema;
@@ -78,7 +79,11 @@ pub(crate) trait Target: Send + Sync {
     }
 
     /// Does the costly set-up, and reads keys from the environment.
-    fn start(&self, settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems>;
+    fn start(
+        &self,
+        settings: &RunSettings,
+        cassette: Option<&Arc<Cassette>>,
+    ) -> Result<Arc<dyn Caller>, Problems>;
 
     /// All that decides its replies, without secrets or absolute paths. Stored replies are used
     /// only for the same one.

@@ -7,7 +7,8 @@ use super::exchange::{require_fields, require_placeholder};
 use super::tools::{Tools, with_results};
 use super::{Built, CallError, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, Request, Speaker};
-use crate::client::chat::{Chat, Completion, Endpoint, Model, message};
+use crate::cassette::{Asker, Cassette, ModelClient};
+use crate::client::chat::{Completion, Endpoint, Model, message};
 use crate::client::template::Template;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
@@ -94,9 +95,13 @@ struct OpenAi {
 }
 
 impl Target for OpenAi {
-    fn start(&self, settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
-        let chat = self.model.connect(settings.timeout())?;
-        Ok(Arc::new(Started { chat, messages: self.messages.clone() }))
+    fn start(
+        &self,
+        settings: &RunSettings,
+        cassette: Option<&Arc<Cassette>>,
+    ) -> Result<Arc<dyn Caller>, Problems> {
+        let client = ModelClient::connect(&self.model, settings.timeout(), cassette)?;
+        Ok(Arc::new(Started { client, model: self.model.clone(), messages: self.messages.clone() }))
     }
 
     fn identity(&self) -> String {
@@ -143,16 +148,19 @@ impl Target for OpenAi {
 }
 
 struct Started {
-    chat: Chat,
+    client: ModelClient,
+    model: Model,
     messages: Messages,
 }
 
 impl Caller for Started {
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
         let tools = self.messages.tools.as_ref().map(|tools| ("tools", tools.json.clone()));
+        let question = self.model.question(&self.messages.fill(request)?, tools.as_slice());
+        let asker = (Asker::Target { repeat: request.repeat() }, request.id());
         // The suite's `reasoning` decides what is scored, as for any other target.
         let Completion { whole, is_cut_short, unknown_finish, usage, tool_calls, .. } =
-            self.chat.complete(&self.messages.fill(request)?, tools.as_slice())?;
+            self.client.complete(asker, &question, |chat| chat.ask(&question))?;
         Ok(Reply {
             usage,
             is_cut_short,

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Built, CallError, CallKind, Caller, Kind, Repeats, RunSettings, Setup, Target};
 use crate::case::{Case, Digest, Input, Part, Reply, ReplyKeys, Request};
+use crate::cassette::Cassette;
 use crate::dataset::{Files, Rows, Source, in_columns};
 use crate::document::{Node, Value, json};
 use crate::error::{Place, Problem, Problems};
@@ -189,7 +190,11 @@ impl Caller for Recording {
 }
 
 impl Target for Recorded {
-    fn start(&self, _settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(
+        &self,
+        _settings: &RunSettings,
+        _: Option<&Arc<Cassette>>,
+    ) -> Result<Arc<dyn Caller>, Problems> {
         Ok(self.replies.clone())
     }
 

@@ -7,6 +7,7 @@ use super::highest::highest;
 use super::query::{query, require_queries};
 use super::{Built, CallError, CallKind, Caller, DeclaredTarget, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Context, Part, Reply, Request};
+use crate::cassette::Cassette;
 use crate::document::Node;
 use crate::error::{Problem, Problems, require_feature};
 use crate::models::{Colbert, Model, ModelKeys, Reranker, defaults};
@@ -85,8 +86,12 @@ impl Target for Rerank<Box<dyn Target>> {
         }
     }
 
-    fn start(&self, settings: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
-        let (first, scorer) = (self.first.start(settings)?, Arc::clone(&self.scorer));
+    fn start(
+        &self,
+        settings: &RunSettings,
+        cassette: Option<&Arc<Cassette>>,
+    ) -> Result<Arc<dyn Caller>, Problems> {
+        let (first, scorer) = (self.first.start(settings, cassette)?, Arc::clone(&self.scorer));
         Ok(Arc::new(Rerank { first, stage: self.stage.clone(), scorer, k: self.k }))
     }
 

@@ -21,7 +21,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use support::builds::{Builds, CHECKOUT};
 use support::{Project, Ran};
 
@@ -71,29 +71,8 @@ impl Deref for UserCrate {
     }
 }
 
-/// `my_app` as an example of this package. Plain `cargo test` has built it already, but
-/// `cargo test --test harness` has not, and would otherwise run an old one.
-static TEST_BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
-    // With the features of this build, evalgate itself is not built again.
-    let features = [
-        ("default", cfg!(feature = "default")),
-        ("aws-lc", cfg!(feature = "aws-lc")),
-        ("cli", cfg!(feature = "cli")),
-        ("http", cfg!(feature = "http")),
-        ("json-schema", cfg!(feature = "json-schema")),
-        ("models", cfg!(feature = "models")),
-        ("tokio", cfg!(feature = "tokio")),
-    ];
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(CHECKOUT);
-    cargo.args(["build", "--example=test_app", "--message-format=json", "--no-default-features"]);
-    cargo.args(features.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("-F{name}")));
-    let executable = |line| {
-        let message: Value = serde_json::from_str(line).unwrap();
-        message["executable"].as_str().map(PathBuf::from)
-    };
-    Ran::of(&mut cargo).exits(0).stdout.lines().find_map(executable).unwrap()
-});
+/// `my_app` as an example of this package.
+static TEST_BINARY: LazyLock<PathBuf> = LazyLock::new(|| support::builds::example("test_app"));
 
 impl Project {
     /// The test binary on this folder's suites, as cargo would start it.

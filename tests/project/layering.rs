@@ -26,6 +26,7 @@ const ORDER: &[&str] = &[
     "metric",
     "dataset",
     "client",
+    "cassette",
     "models",
     "targets",
     "scorer",

@@ -56,3 +56,27 @@ impl Builds {
         format!("file://{}", folder.display())
     }
 }
+
+/// The program of one of this package's examples. Plain `cargo test` has built it already, but
+/// `cargo test --test NAME` has not, and would otherwise run an old one.
+pub fn example(name: &str) -> PathBuf {
+    // With the features of this build, evalgate itself is not built again.
+    let features = [
+        ("default", cfg!(feature = "default")),
+        ("aws-lc", cfg!(feature = "aws-lc")),
+        ("cli", cfg!(feature = "cli")),
+        ("http", cfg!(feature = "http")),
+        ("json-schema", cfg!(feature = "json-schema")),
+        ("models", cfg!(feature = "models")),
+        ("tokio", cfg!(feature = "tokio")),
+    ];
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(CHECKOUT);
+    cargo.args(["build", "--example", name, "--message-format=json", "--no-default-features"]);
+    cargo.args(features.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("-F{name}")));
+    let executable = |line| {
+        let message: serde_json::Value = serde_json::from_str(line).unwrap();
+        message["executable"].as_str().map(PathBuf::from)
+    };
+    Ran::of(&mut cargo).exits(0).stdout.lines().find_map(executable).unwrap()
+}

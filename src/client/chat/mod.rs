@@ -6,7 +6,7 @@ pub(crate) use completion::Completion;
 
 use std::time::Duration;
 
-use super::http::{Connection, Headers, Method, Service, Url};
+use super::http::{Connection, Headers, Method, Service, Url, written_target};
 use super::template::Template;
 use super::{CallError, Secrets};
 use crate::case::{Message, Speaker};
@@ -113,16 +113,31 @@ impl Model {
         format!("{} {{{}}}", self.service.identity(), self.fields)
     }
 
+    /// The path and the query of its URL, as the suite writes them.
+    pub fn written_target(&self) -> String {
+        written_target(&self.service.url.0.source)
+    }
+
+    /// Each of `messages` is in JSON. `added` are fields of the request beside the user's `params`: names, and values in JSON.
+    pub fn question(&self, messages: &[String], added: &[(&str, String)]) -> Question {
+        let messages = messages.join(",");
+        let has_tools = added.iter().any(|(name, _)| *name == "tools");
+        let added: String = added.iter().map(|(name, value)| member(name, value)).collect();
+        Question {
+            body: format!(r#"{{{}{added},"messages":[{messages}]}}"#, self.fields),
+            has_tools,
+        }
+    }
+
     /// Reads the key. `timeout` is for each attempt.
     pub fn connect(&self, timeout: Duration) -> Result<Chat, Problems> {
-        Ok(Chat { connection: self.service.connect(timeout)?, fields: self.fields.clone() })
+        Ok(Chat { connection: self.service.connect(timeout)? })
     }
 }
 
 /// A model that many threads can ask at once.
 pub(crate) struct Chat {
     connection: Connection,
-    fields: String,
 }
 
 impl Chat {
@@ -131,23 +146,38 @@ impl Chat {
     }
 
     /// One attempt, for a [`Retrier`](super::Retrier) to repeat. Secrets are hidden in an error.
-    ///
-    /// Each of `messages` is in JSON. `added` are fields of the request beside the user's `params`: names, and values in JSON.
-    pub fn complete(
-        &self,
-        messages: &[String],
-        added: &[(&str, String)],
-    ) -> Result<Completion, CallError> {
-        let messages = messages.join(",");
-        let has_tools = added.iter().any(|(name, _)| *name == "tools");
-        let added: String = added.iter().map(|(name, value)| member(name, value)).collect();
-        let body = format!(r#"{{{}{added},"messages":[{messages}]}}"#, self.fields);
-        Completion::read(
-            &self.connection.send(None, Some(&body))?,
-            &self.connection.secrets,
-            has_tools,
-        )
+    pub fn ask(&self, question: &Question) -> Result<Answer, CallError> {
+        let body = self.connection.send(None, Some(&question.body))?;
+        match question.read(&body, self.secrets()) {
+            Err(error)
+                if error.is_temporary()
+                    || error.refusal.is_some()
+                    || !body.contains("\"choices\"") =>
+            {
+                Err(error)
+            }
+            completion => Ok(Answer { body, completion }),
+        }
     }
+}
+
+/// A request for a completion.
+pub(crate) struct Question {
+    pub body: String,
+    has_tools: bool,
+}
+
+impl Question {
+    pub fn read(&self, response: &str, secrets: &Secrets) -> Result<Completion, CallError> {
+        Completion::read(response, secrets, self.has_tools)
+    }
+}
+
+/// A response that the model itself gave.
+pub(crate) struct Answer {
+    pub body: String,
+    /// An error if the model gave nothing to score, as when a filter stopped it.
+    pub completion: Result<Completion, CallError>,
 }
 
 /// One message of a request, in JSON.
@@ -161,7 +191,7 @@ fn member(name: &str, value: &str) -> String {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct VariableName(Located<String>);
+pub(crate) struct VariableName(pub Located<String>);
 
 impl Setting for VariableName {
     fn read(node: &Node) -> Result<Self, Problems> {
@@ -172,7 +202,7 @@ impl Setting for VariableName {
         }
         // The value may be the key itself, so neither it nor its line is shown.
         let message = format!(
-            "`api_key_env` on line {} is not the name of an environment variable",
+            "the value on line {} is not the name of an environment variable",
             node.place.line
         );
         let help =

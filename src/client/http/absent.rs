@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::Method;
 use super::origin::Origin;
+use super::{Method, RawRequest, RawResponse};
 use crate::client::{CallError, Secrets};
 use crate::error::Problem;
 
@@ -21,6 +21,10 @@ impl Transport {
         _timeout: Duration,
     ) -> Result<Self, Problem> {
         Ok(Self)
+    }
+
+    pub fn relay(&self, _: &str, _: &RawRequest, _: &Secrets) -> Result<RawResponse, CallError> {
+        Err(CallError::permanent(Problem::missing_feature("http").to_string()))
     }
 
     pub fn send(

@@ -5,6 +5,7 @@ mod method;
 mod origin;
 #[cfg(feature = "http")]
 mod proxy;
+mod raw;
 #[cfg(feature = "http")]
 mod refusal;
 #[cfg(feature = "http")]
@@ -16,6 +17,7 @@ mod url;
 pub(crate) use headers::Headers;
 pub(crate) use method::Method;
 pub(crate) use origin::written_origin;
+pub(crate) use raw::{MOST_RELAYED_BYTES, RawRequest, RawResponse, joined, written_target};
 pub(crate) use url::Url;
 
 use std::path::Path;
@@ -80,6 +82,12 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
+    /// Sends `request` below the service's URL, and returns the whole response, whatever its status.
+    pub fn relay(&self, request: &RawRequest) -> Result<RawResponse, CallError> {
+        let url = joined(&self.url.fill_with(|_| "".into()), &request.target);
+        self.transport.relay(&url, request, &self.secrets)
+    }
+
     /// One attempt. `request` fills the placeholders of the URL and the headers, if they have any.
     /// Returns the body of a successful response.
     pub fn send(&self, request: Option<&Request>, json: Option<&str>) -> Result<String, CallError> {

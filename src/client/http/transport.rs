@@ -8,7 +8,7 @@ use ureq::http::{Request, Response, Uri};
 use ureq::{Agent, Body, Error, ProxyProtocol};
 
 use super::origin::Origin;
-use super::{Method, proxy, refusal, tls};
+use super::{MOST_RELAYED_BYTES, Method, RawRequest, RawResponse, proxy, refusal, tls};
 use crate::client::{CallError, Retry, Secrets, limited, reply_text, timed_out};
 use crate::error::Problem;
 
@@ -65,13 +65,7 @@ impl Transport {
         body: Option<&str>,
         secrets: &Secrets,
     ) -> Result<String, CallError> {
-        // ureq would panic without a provider.
-        if self.lacks_tls {
-            let problem = Problem::missing_feature("aws-lc");
-            return Err(CallError::permanent(format!(
-                "cannot use HTTPS on this processor: {problem}"
-            )));
-        }
+        self.check_tls()?;
         let result = self.request(url, headers, body).and_then(|response| {
             let (head, body) = response.into_parts();
             let mut bytes = Vec::new();
@@ -88,12 +82,69 @@ impl Transport {
                 )
             }
             Ok((head, bytes)) if head.status.is_success() => {
-                return reply_text(bytes).map_err(|why| unreadable(why, &head, secrets));
+                let packed = || unknown_packing(&head, secrets);
+                return reply_text(bytes)
+                    .map_err(|why| packed().unwrap_or(CallError::permanent(why)));
             }
             Ok((head, bytes)) => refusal::explain(&head, &String::from_utf8_lossy(&bytes), secrets),
             Err(error) => self.explain(&error, secrets),
         };
         Err(error.of(format_args!("{} {}", self.method, self.shown_url)))
+    }
+
+    pub fn relay(
+        &self,
+        url: &str,
+        raw: &RawRequest,
+        secrets: &Secrets,
+    ) -> Result<RawResponse, CallError> {
+        /// These are about one connection. ureq asks for gzip by itself, and unpacks it.
+        const OF_ONE_HOP: &str = "accept-encoding connection content-length expect host \
+            http2-settings keep-alive proxy-authorization proxy-connection te trailer \
+            transfer-encoding upgrade";
+        self.check_tls()?;
+        let exchange = || {
+            let mut request = Request::builder().method(raw.method.as_str()).uri(url);
+            for (name, value) in &raw.headers {
+                if !OF_ONE_HOP.split(' ').any(|it| it == name) {
+                    request = request.header(name, value.as_slice());
+                }
+            }
+            let response = match raw.method.as_str() {
+                "GET" | "HEAD" | "DELETE" | "OPTIONS" if raw.body.is_empty() => {
+                    self.agent.run(request.body(())?)
+                }
+                _ => self.agent.run(request.body(raw.body.as_slice())?),
+            };
+            let (head, body) = response?.into_parts();
+            let mut bytes = Vec::new();
+            body.into_reader().take(MOST_RELAYED_BYTES + 1).read_to_end(&mut bytes)?;
+            Ok((head, bytes))
+        };
+        let (head, body) = exchange().map_err(|error: Error| self.explain(&error, secrets))?;
+        if body.len() as u64 > MOST_RELAYED_BYTES {
+            let most = MOST_RELAYED_BYTES >> 20;
+            let why = format!("the response is larger than the limit of {most} MiB");
+            return Err(CallError::permanent(why));
+        }
+        if head.status.is_redirection() && head.headers.contains_key("location") {
+            return Err(refusal::explain(&head, "", secrets));
+        }
+        if let Some(error) = unknown_packing(&head, secrets) {
+            return Err(error);
+        }
+        let headers = (head.headers.iter())
+            .filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.into())));
+        Ok(RawResponse { status: head.status.as_u16(), headers: headers.collect(), body })
+    }
+
+    /// ureq would panic without a provider.
+    fn check_tls(&self) -> Result<(), CallError> {
+        if !self.lacks_tls {
+            return Ok(());
+        }
+        let problem = Problem::missing_feature("aws-lc");
+        Err(CallError::permanent(format!("cannot use HTTPS on this processor: {problem}")))
     }
 
     fn request(
@@ -141,12 +192,8 @@ fn is_event_stream(head: &Parts) -> bool {
 }
 
 /// ureq unpacks gzip, and leaves a body in any other encoding as it is.
-fn unreadable(why: String, head: &Parts, secrets: &Secrets) -> CallError {
+fn unknown_packing(head: &Parts, secrets: &Secrets) -> Option<CallError> {
     let encoding = head.headers.get("content-encoding").and_then(|name| name.to_str().ok());
-    CallError::permanent(match encoding.filter(|name| !["gzip", "identity"].contains(name)) {
-        Some(name) => {
-            format!("the reply is packed with `{}`, and only gzip is read", secrets.quote(name))
-        }
-        None => why,
-    })
+    let name = secrets.quote(encoding.filter(|name| !["gzip", "identity"].contains(name))?);
+    Some(CallError::permanent(format!("the reply is packed with `{name}`, and only gzip is read")))
 }

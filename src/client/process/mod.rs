@@ -39,12 +39,18 @@ impl Setting for Argv {
 pub(crate) struct Program {
     argv: Argv,
     pub folder: PathBuf,
+    /// Added to the environment that it inherits.
+    variables: Vec<(String, String)>,
 }
 
 impl Program {
     pub fn new(argv: Argv, folder: &Path) -> Self {
         let folder = Path::new(".").join(folder);
-        Self { argv, folder: std::path::absolute(&folder).unwrap_or(folder) }
+        Self { argv, folder: std::path::absolute(&folder).unwrap_or(folder), variables: Vec::new() }
+    }
+
+    pub fn with_variables(&self, variables: Vec<(String, String)>) -> Self {
+        Self { variables, ..self.clone() }
     }
 
     pub fn name(&self) -> &str {
@@ -102,7 +108,7 @@ impl Program {
 
     fn command(&self) -> Command {
         let mut command = Command::new(self.file().unwrap_or_else(|| self.name().into()));
-        command.args(&self.argv.words[1..]).current_dir(&self.folder);
+        command.args(&self.argv.words[1..]).current_dir(&self.folder).envs(self.variables.clone());
         command
     }
 }

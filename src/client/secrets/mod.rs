@@ -37,7 +37,7 @@ struct Spelling {
 }
 
 /// A place where `${NAME}` stands for a secret. With the variable, the text can be restored.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Hidden {
     variable: String,
     spelling: usize,
@@ -65,6 +65,10 @@ fn placeholder(variable: &str) -> String {
 impl Secrets {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn has(&self, variable: &str) -> bool {
+        self.0.iter().any(|spelling| spelling.variable == variable)
     }
 
     /// A name may have several values, as when a `.env` file has another than the environment.

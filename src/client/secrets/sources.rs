@@ -24,9 +24,9 @@ impl Secrets {
     pub fn of_suite(suite: &Node, folder: &Path) -> Self {
         let (mut secrets, mut folders) = (Self::default(), vec![folder.to_owned()]);
         secrets.add_variable("OPENAI_API_KEY");
-        for key in ["target", "beat", "matrix", "judge"] {
+        for key in ["target", "beat", "matrix", "judge", "cassette"] {
             each_setting(suite.get(key), key, "", &mut |parent, key, text| match (parent, key) {
-                (_, "api_key_env") => secrets.add_variable(text),
+                (_, "api_key_env" | "key_env") => secrets.add_variable(text),
                 (_, "url" | "base_url") | ("headers", _) => secrets.add_setting(key, text),
                 // A program looks for its `.env` beside itself.
                 (_, "command" | "argv") if text.contains('/') => {

@@ -120,7 +120,14 @@ mod tests {
     use crate::metric::testing::node;
 
     fn body(template: &str, input: Input) -> serde_json::Value {
-        let request = Request { id: "q1".into(), input, repeat: 0, earlier: None, params: None };
+        let request = Request {
+            id: "q1".into(),
+            input,
+            repeat: 0,
+            earlier: None,
+            params: None,
+            services: Vec::new(),
+        };
         serde_json::from_str(&JsonTemplate::read(&node(template)).unwrap().fill(&request)).unwrap()
     }
 

@@ -1,4 +1,4 @@
-use std::path::Path;
+use crate::case::Resources;
 
 use super::*;
 use crate::case::Part;
@@ -93,7 +93,7 @@ fn a_deciding_metric_that_cannot_start_stops_the_suite() {
             Err("not started".into())
         }
 
-        fn start(&self, _: &Path) -> Result<(), Problems> {
+        fn start(&self, _: &Resources) -> Result<(), Problems> {
             Err(Problem::new("no key").into())
         }
     }

@@ -1,6 +1,7 @@
 //! Why a test failed, and what to do about it.
 
 mod cases;
+mod cassette;
 mod chance;
 mod comparison;
 mod errors;
@@ -44,14 +45,24 @@ fn message_among(
     already_shown: &AlreadyShown,
     paint: Paint,
 ) -> String {
-    let first = together
-        .map_or_else(|| outcome.failures().next(), |it| it.first().copied())
-        .unwrap_or(test);
+    let failed = || together.map_or_else(|| outcome.failures().collect(), <[_]>::to_vec);
+    let cassette = outcome.cassette.as_ref().filter(|it| it.has_failed);
+    let first = match cassette {
+        Some(_) if failed().contains(&&Test::Cassette) => &Test::Cassette,
+        _ => together
+            .map_or_else(|| outcome.failures().next(), |it| it.first().copied())
+            .unwrap_or(test),
+    };
     match &outcome.state {
         State::NotMeasured(_) if test != first => {
             format!("not measured: see {}", first.name(&outcome.name))
         }
-        State::NotLoaded(faults) | State::NotMeasured(faults) => problems::errors(faults, paint),
+        State::NotLoaded(faults) | State::NotMeasured(faults) => {
+            match cassette.and_then(|it| it.misses.as_ref()) {
+                Some(misses) => cassette::missed(misses, &outcome.commands, paint).join("\n"),
+                None => problems::errors(faults, paint),
+            }
+        }
         State::Ignored | State::Collected { .. } | State::Removed => String::new(),
         State::Measured(results) => {
             let failure = Failure { outcome, results, test, together, already_shown, paint };
@@ -88,7 +99,7 @@ impl Failure<'_> {
             return Some(self.unscored(metric));
         }
         match test {
-            Test::Load | Test::Collect => None,
+            Test::Load | Test::Collect | Test::Cassette => None,
             Test::Look => self.look(),
             Test::Run => Some(self.errors()),
             Test::Threshold(name) => {

@@ -19,6 +19,7 @@ pub(crate) struct Call {
 }
 
 /// The calls of a round go to one target, and are made together.
+#[derive(Clone)]
 pub(crate) struct Round {
     pub side: Side,
     /// They are sorted. The two halves of a negation pair that a metric scores are asked together.

@@ -30,7 +30,7 @@ impl Source for Dataset<'_> {
                 return case_rows.replay(cases, &mut each);
             }
         };
-        let file = job.target.start(&job.suite.run)?;
+        let file = job.target.start(&job.suite.run, None)?;
         // Calls are sorted, so a turn comes after those that it follows on.
         for call in conversations.due(calls) {
             let reply = file.call(&conversations.request(call)).map_err(|error| error.message);

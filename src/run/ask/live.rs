@@ -8,9 +8,10 @@ use super::outage::{Feed, Next};
 use super::pool::{Ended, Pool};
 use super::source::Source;
 use super::turns::Conversations;
+use crate::cassette::Cassette;
 use crate::error::{Problem, Problems};
 use crate::progress::Progress;
-use crate::targets::CallKind;
+use crate::targets::{CallKind, RunSettings};
 
 pub(crate) struct Live<'a> {
     job: Job<'a>,
@@ -25,15 +26,20 @@ impl<'a> Live<'a> {
     /// The journal is opened last, so that a target that cannot start leaves an earlier one as it is.
     pub fn start(
         job: Job<'a>,
+        cassette: Option<&Arc<Cassette>>,
         journal: impl FnOnce() -> Result<Option<Journal>, Problem>,
     ) -> Result<Self, Problems> {
         job.target.load_models(job.scratch)?;
-        let caller = job.target.start(&job.suite.run)?;
+        let caller = job.target.start(&job.suite.run, cassette)?;
         let is_external = job.target.call_kind() == CallKind::External;
         let journal = if is_external { journal()?.map(Arc::new) } else { None };
-        let pool = Pool::new(&job, caller, journal.clone());
+        // A replay calls no service, so no rate applies, and a run of misses is no outage.
+        let is_replayed = cassette.is_some_and(|cassette| !cassette.mode().sends());
+        let rate = job.suite.run.rate.filter(|_| !is_replayed);
+        let retrier = RunSettings { rate, ..job.suite.run.clone() }.retrier();
+        let pool = Pool::new(&job, caller, retrier, journal.clone());
         let conversations = Conversations::new(job.suite);
-        Ok(Self { job, journal, pool, conversations, may_be_down: is_external })
+        Ok(Self { job, journal, pool, conversations, may_be_down: is_external && !is_replayed })
     }
 }
 

@@ -62,14 +62,19 @@ struct Worker {
 type InFlight = (Call, Instant);
 
 impl Pool {
-    pub fn new(job: &Job<'_>, caller: Arc<dyn Caller>, journal: Option<Arc<Journal>>) -> Self {
+    pub fn new(
+        job: &Job<'_>,
+        caller: Arc<dyn Caller>,
+        retrier: Retrier,
+        journal: Option<Arc<Journal>>,
+    ) -> Self {
         let (settings, call_kind) = (&job.suite.run, job.target.call_kind());
         let is_external = call_kind == CallKind::External;
         let (tasks, task_receiver) = channel();
         let (result_sender, results) = channel();
         let shared = Arc::new(Shared {
             caller,
-            retrier: settings.retrier(),
+            retrier,
             timeout: is_external.then(|| settings.timeout()),
             secrets: job.suite.secrets.clone(),
             journal,

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::case::{Context, Reply, Request};
+use crate::cassette::Cassette;
 use crate::error::Problems;
 use crate::run::plan::plan;
 use crate::run::{Options, ReplySource};
@@ -23,7 +24,11 @@ impl Caller for Function {
 }
 
 impl Target for Function {
-    fn start(&self, _: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(
+        &self,
+        _: &RunSettings,
+        _: Option<&Arc<Cassette>>,
+    ) -> Result<Arc<dyn Caller>, Problems> {
         Ok(Arc::new(self.clone()))
     }
 
@@ -72,7 +77,7 @@ impl Suite {
     fn with_sources<R>(&self, replies: &ReplySource, work: impl FnOnce(Sources<'_>) -> R) -> R {
         let options =
             Options { replies: replies.clone(), ..Options::plain(self.scratch.path().into()) };
-        let (plan, _) = plan(&self.loaded, Default::default(), None, &options).unwrap();
+        let (plan, _) = plan(&self.loaded, Default::default(), None, None, &options).unwrap();
         work(Sources::new(&self.loaded, |side| plan.source(&self.loaded, side, &options)))
     }
 
@@ -180,7 +185,7 @@ fn a_run_over_several_processes_keeps_all_its_journals_if_one_of_them_fails() {
 fn calls_wait_for_slow_scoring() {
     let suite = Suite::new(1000, "", |_| fine_if(true));
     let mut delivered = 0;
-    Live::start(suite.job(), || Ok(None))
+    Live::start(suite.job(), None, || Ok(None))
         .unwrap()
         .deliver(&suite.passes(1).calls, &mut |_| {
             delivered += 1;
@@ -239,7 +244,7 @@ fn later_rounds_go_to_the_same_journal_and_are_resumed_from_it() {
             true => Journal::resume(&suite.job(), None).map(Some),
             false => Ok(Some(Journal::start(&suite.job(), None))),
         };
-        let mut live = Live::start(suite.job(), journal).unwrap();
+        let mut live = Live::start(suite.job(), None, journal).unwrap();
         let check = &mut |result: CallResult| {
             assert_eq!(result.reply.ok(), every_part(result.call.case).ok())
         };

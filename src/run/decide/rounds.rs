@@ -29,7 +29,7 @@ pub(crate) fn next_round(
     if let Some(problem) = tolerated_outage(suite, scored) {
         return Err(problem.into());
     }
-    if let Some(round) = rival_round(suite, scored) {
+    if let Some(round) = rival_round(suite, plan, scored) {
         return Ok(Some(round));
     }
     // Past `max_errors` the run has failed, and `--resume` goes on from here.
@@ -39,12 +39,12 @@ pub(crate) fn next_round(
 }
 
 /// The rival is asked as a baseline is recorded: under `repeats: auto`, in full only if its replies vary.
-fn rival_round(suite: &Suite, scored: &Scored) -> Option<Round> {
+fn rival_round(suite: &Suite, plan: &Plan, scored: &Scored) -> Option<Round> {
     let rival = suite.rival.as_deref()?;
     let most = suite.run.repeats_of(Some(rival));
     let is_called = suite.run.is_auto() && rival.call_kind() == CallKind::External;
     let Some(replies) = &scored.rival else {
-        let passes = if is_called { suite.steady_passes() } else { most };
+        let passes = if is_called && !plan.uses_cassette() { suite.steady_passes() } else { most };
         return Some(Round::passes(suite, Side::Rival, passes));
     };
     let passes = replies.first()?.len();

@@ -1,12 +1,13 @@
 //! Requests to a judge, in the strictest response format that its server accepts.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::settings::JudgeSettings;
 use super::verdict::{Bounds, Form};
-use crate::case::Speaker;
-use crate::client::chat::{Chat, Completion, message};
+use crate::case::{Case, Speaker};
+use crate::cassette::{Asker, Cassette, ModelClient};
+use crate::client::chat::{Answer, Chat, Completion, Model, Question, message};
 use crate::client::{CallError, Refusal, Retrier};
 use crate::error::Problems;
 use crate::targets::RunSettings;
@@ -63,8 +64,10 @@ impl Extras {
 }
 
 pub(super) struct Connection {
-    chat: Chat,
+    client: ModelClient,
+    model: Model,
     retrier: Retrier,
+    strictest: Extras,
     extras: Mutex<Extras>,
     /// Each `response_format` that the server has taken. It may take one schema and refuse another.
     accepted: Mutex<HashSet<Option<String>>>,
@@ -73,8 +76,12 @@ pub(super) struct Connection {
 
 impl Connection {
     /// Reads the API key. No request is sent yet.
-    pub fn open(settings: &JudgeSettings, run: &RunSettings) -> Result<Self, Problems> {
-        let extras = Extras {
+    pub fn open(
+        settings: &JudgeSettings,
+        run: &RunSettings,
+        cassette: Option<&Arc<Cassette>>,
+    ) -> Result<Self, Problems> {
+        let strictest = Extras {
             format: if settings.has_param("response_format") {
                 Format::Instructions
             } else {
@@ -83,9 +90,10 @@ impl Connection {
             is_greedy: !settings.has_param("temperature"),
             has_system: true,
         };
-        let chat = settings.model.connect(run.timeout())?;
+        let client = ModelClient::connect(&settings.model, run.timeout(), cassette)?;
+        let (model, extras) = (settings.model.clone(), strictest.into());
         let (accepted, outage) = Default::default();
-        Ok(Self { chat, retrier: run.retrier(), extras: extras.into(), accepted, outage })
+        Ok(Self { client, model, retrier: run.retrier(), strictest, extras, accepted, outage })
     }
 
     /// How many of the latest calls, in a row, found the server down, and how the first did.
@@ -93,32 +101,53 @@ impl Connection {
         locked(&self.outage).clone()
     }
 
+    /// Also says whether the server was called, as the cassette may have the verdict.
     pub fn complete(
         &self,
-        system: &str,
-        user: &str,
+        case: &Case,
+        messages: [&str; 2],
         form: &impl Form,
-    ) -> Result<Completion, String> {
+    ) -> (Result<Completion, String>, bool) {
+        // It is recorded as it is first asked, since what the server has refused so far depends on order.
+        let question = self.question(messages, self.strictest, form);
+        let mut is_sent = false;
+        let completion =
+            self.client.complete((Asker::Judge, &case.lasting_id()), &question, |chat| {
+                is_sent = true;
+                self.send(chat, messages, form)
+            });
+        let completion = completion.map_err(|error| error.message).map(|mut completion| {
+            self.client.secrets().hide_in(&mut completion.text);
+            completion
+        });
+        (completion, is_sent)
+    }
+
+    fn send(
+        &self,
+        chat: &Chat,
+        messages: [&str; 2],
+        form: &impl Form,
+    ) -> Result<Answer, CallError> {
         let mut extras = *locked(&self.extras);
-        let mut seems_down = false;
-        let completion = self.retrier.run(|| {
+        let (mut seems_down, mut refusal) = (false, None);
+        let answer = self.retrier.run(|| {
             loop {
-                let error = match self.send(system, user, extras, form) {
-                    Ok(completion) => return Ok(completion),
+                let error = match chat.ask(&self.question(messages, extras, form)) {
+                    Ok(answer) => return Ok(answer),
                     Err(error) => error,
                 };
-                seems_down = error.is_temporary();
+                (seems_down, refusal) = (error.is_temporary(), error.refusal.clone());
                 let fewer = error.refusal.as_ref().and_then(|it| self.after(it, extras, form));
                 extras = fewer.ok_or(error)?;
             }
         });
         let mut outage = locked(&self.outage);
-        match completion.as_ref().err().filter(|_| seems_down) {
+        match answer.as_ref().err().filter(|_| seems_down) {
             Some(why) => outage.get_or_insert_with(|| (0, why.clone())).0 += 1,
             None => *outage = None,
         }
-        let mut completion = completion?;
-        self.chat.secrets().hide_in(&mut completion.text);
+        let answer = answer.map_err(|why| CallError { refusal, ..CallError::permanent(why) })?;
         // The extras are remembered only after a success, as a text that is too long is refused with any.
         locked(&self.accepted).insert(extras.format.json(form));
         let mut known = locked(&self.extras);
@@ -127,22 +156,16 @@ impl Connection {
             is_greedy: known.is_greedy && extras.is_greedy,
             has_system: known.has_system && extras.has_system,
         };
-        Ok(completion)
+        Ok(answer)
     }
 
-    fn send(
-        &self,
-        system: &str,
-        user: &str,
-        extras: Extras,
-        form: &impl Form,
-    ) -> Result<Completion, CallError> {
+    fn question(&self, [system, user]: [&str; 2], extras: Extras, form: &impl Form) -> Question {
         let messages = if extras.has_system {
             vec![message(Speaker::System, system), message(Speaker::User, user)]
         } else {
             vec![message(Speaker::User, &format!("{system}\n\n{user}"))]
         };
-        self.chat.complete(&messages, &extras.fields(form))
+        self.model.question(&messages, &extras.fields(form))
     }
 
     /// The reduced extras to try next, if those `sent` may have caused `refusal`.

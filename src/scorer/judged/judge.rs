@@ -1,7 +1,6 @@
 //! Asking the judge. Each question is asked once, and asking stops if the judge is not working.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::connection::Connection;
@@ -9,7 +8,8 @@ use super::question::Question;
 use super::settings::JudgeSettings;
 use super::verdict::Form;
 use crate::cache::{Cache, Key};
-use crate::case::{Case, Spend};
+use crate::case::{Case, Resources, Spend};
+use crate::cassette::{Cassette, Mode};
 use crate::client::Secrets;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
@@ -34,8 +34,35 @@ pub(super) struct Judge {
 /// The parts that depend on the environment, which is read only when a suite runs.
 struct Started {
     connection: Connection,
-    cache: Cache,
+    memory: Memory,
     identity: String,
+}
+
+/// Where verdicts are kept, so that no question is asked twice.
+enum Memory {
+    Cache(Cache),
+    /// Under `--cassette off`.
+    ThisRun(Mutex<HashMap<Key, String>>),
+    /// It must see every question, or a miss would be hidden.
+    Cassette(Arc<Cassette>),
+}
+
+impl Memory {
+    fn get(&self, key: Key) -> Option<String> {
+        match self {
+            Self::Cache(cache) => cache.get(key),
+            Self::ThisRun(verdicts) => locked(verdicts).get(&key).cloned(),
+            Self::Cassette(_) => None,
+        }
+    }
+
+    fn put(&self, key: Key, verdict: &String) {
+        match self {
+            Self::Cache(cache) => cache.put(key, verdict),
+            Self::ThisRun(verdicts) => _ = locked(verdicts).insert(key, verdict.clone()),
+            Self::Cassette(_) => {}
+        }
+    }
 }
 
 #[derive(Default)]
@@ -99,7 +126,7 @@ impl Judge {
         self.run.concurrency(CallKind::External)
     }
 
-    /// A verdict from the cache takes no call.
+    /// A verdict from the cache or the cassette takes no call.
     pub fn spent(&self) -> Spend {
         *locked(&self.spent)
     }
@@ -109,13 +136,22 @@ impl Judge {
         *spent = spent.plus(call);
     }
 
-    pub fn start(&self, scratch: &Path) -> Result<(), Problems> {
+    pub fn start(&self, resources: &Resources) -> Result<(), Problems> {
         if self.started.get().is_some() {
             return Ok(());
         }
-        let connection = Connection::open(&self.settings, &self.run)?;
-        let (cache, identity) = (Cache::new(scratch, "judge"), self.settings.identity());
-        self.started.get_or_init(|| Started { connection, cache, identity });
+        let cassette = Cassette::of(resources);
+        let connection = Connection::open(&self.settings, &self.run, cassette.as_ref())?;
+        let memory = match cassette {
+            _ if resources.skips_verdict_cache => Memory::ThisRun(Mutex::default()),
+            Some(cassette) => Memory::Cassette(cassette),
+            None => Memory::Cache(Cache::new(&resources.scratch, "judge")),
+        };
+        self.started.get_or_init(|| Started {
+            connection,
+            memory,
+            identity: self.settings.identity(),
+        });
         Ok(())
     }
 
@@ -125,7 +161,7 @@ impl Judge {
         question: &Question<'_>,
         form: &F,
     ) -> Result<F::Verdict, String> {
-        let Started { connection, cache, identity } =
+        let Started { connection, memory, identity } =
             self.started.get().ok_or("the judge has not been started")?;
         let (instructions, texts) = question.messages::<F>(&self.secrets);
         let system = self.settings.system_message(&instructions);
@@ -134,17 +170,22 @@ impl Judge {
         // Equal questions share one verdict, or the next, cached run could score differently.
         let turn = self.turn(key);
         let _turn = locked(&turn);
-        if let Some(verdict) = cache.get::<String>(key).and_then(|reply| form.read(&reply).ok()) {
+        if let Some(verdict) = memory.get(key).and_then(|reply| form.read(&reply).ok()) {
             return Ok(verdict);
         }
-        self.check_health(F::KEY, connection)?;
-        let completion = connection.complete(&system, &user, form);
-        self.count(Spend::of_call(completion.as_ref().ok().and_then(|it| it.usage)));
+        // Replaying costs nothing, and every miss is to be found.
+        if !matches!(memory, Memory::Cassette(cassette) if cassette.mode() == Mode::Replay) {
+            self.check_health(F::KEY, connection)?;
+        }
+        let (completion, is_sent) = connection.complete(case, [&system, &user], form);
+        if is_sent {
+            self.count(Spend::of_call(completion.as_ref().ok().and_then(|it| it.usage)));
+        }
         let verdict = completion.and_then(|completion| {
             if completion.is_cut_short {
                 return Err("the judge stopped at the token limit; raise it in `params`".into());
             }
-            form.read(&completion.text).inspect(|_| cache.put(key, &completion.text))
+            form.read(&completion.text).inspect(|_| memory.put(key, &completion.text))
         });
         locked(&self.health).entry(F::KEY).or_default().note(case, &verdict);
         verdict

@@ -1,10 +1,9 @@
 //! What all judged metrics share: their trait, and how one becomes a metric.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::judge::Judge;
-use crate::case::{Case, Reply, Spend};
+use crate::case::{Case, Reply, Resources, Spend};
 use crate::error::Problems;
 use crate::metric::{
     Admission, Built, Declaration, Metric, Properties, Reading, Role, Scheduling, Score, Unscorable,
@@ -77,8 +76,8 @@ impl<M: Method> Metric for Judged<M> {
         Ok(answer.explain(score))
     }
 
-    fn start(&self, scratch: &Path) -> Result<(), Problems> {
-        self.judge.start(scratch)
+    fn start(&self, resources: &Resources) -> Result<(), Problems> {
+        self.judge.start(resources)
     }
 
     fn spent(&self) -> Spend {

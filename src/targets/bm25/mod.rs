@@ -13,6 +13,7 @@ use super::corpus::{Corpus, CorpusFiles};
 use super::query::{query, require_queries};
 use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
 use crate::case::{Case, Part, Reply, Request};
+use crate::cassette::Cassette;
 use crate::dataset::Source;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
@@ -69,7 +70,11 @@ struct Bm25 {
 }
 
 impl Target for Bm25 {
-    fn start(&self, _: &RunSettings) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(
+        &self,
+        _: &RunSettings,
+        _: Option<&Arc<Cassette>>,
+    ) -> Result<Arc<dyn Caller>, Problems> {
         let corpus = self.corpus.load()?;
         let texts = corpus.passages.iter().map(|passage| passage.text.as_str());
         let index = Index::new(texts, self.weights);

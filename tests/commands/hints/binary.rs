@@ -16,6 +16,7 @@ fn each_hint_that_builds_nothing_works() {
     setting_up(&reader);
     nothing_to_accept(&reader);
     warnings(&reader);
+    a_miss(&reader);
     a_run_in_ci(&reader);
     explaining(&reader);
     another_ref(&reader);
@@ -109,6 +110,17 @@ fn nothing_to_accept(reader: &Reader) {
         shell.follows("cli/accept.rs", shell.types(&accept).exits(0), "  evalgate").exits(1);
         shell.types(&accept).exits(0).says("accepted");
     }
+}
+
+fn a_miss(reader: &Reader) {
+    let model = "target: {openai: {model: m, api_key_env: UNSET_KEY}}\ncassette: true";
+    let project = Project::with_suite(&format!(
+        "{model}\nmetrics: [exact_match]\ncases: [{{input: a, expected: a}}]"
+    ));
+    let shell = reader.at(&project, "");
+    shell
+        .follows("commands.rs", shell.types("evalgate run").exits(1), "record it")
+        .says("`UNSET_KEY` is not set");
 }
 
 fn warnings(reader: &Reader) {

@@ -1,0 +1,30 @@
+//! Cassettes: the HTTP responses of the services that a suite uses, kept beside it and replayed.
+//!
+//! A [`Session`] lasts for one run. The system under test reaches it at an [`Address`] on loopback, and
+//! evalgate's own calls to a model through a [`ModelClient`]. Both end in `player.rs`, which
+//! answers a request from the files or has it sent.
+
+mod address;
+mod exchange;
+mod files;
+mod keys;
+mod matching;
+mod miss;
+mod mode;
+mod model;
+mod passing;
+mod player;
+mod server;
+mod services;
+mod session;
+mod settings;
+mod shared;
+
+pub(crate) use address::Address;
+pub(crate) use miss::{MissedCases, Misses, Reason};
+pub(crate) use mode::Mode;
+pub(crate) use model::{Asker, ModelClient};
+pub(crate) use player::Counts;
+pub(crate) use session::Session;
+pub(crate) use settings::Settings;
+pub(crate) use shared::Cassette;

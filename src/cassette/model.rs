@@ -1,0 +1,108 @@
+//! The calls that evalgate makes itself, to a model target or a judge. They need no server.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::exchange::{Draw, Response};
+use super::keys::Keys;
+use super::passing::is_passing;
+use super::player::{MISSED, STOPPED, Unanswered, Wanted};
+use super::settings::{JUDGE, TARGET};
+use super::shared::Cassette;
+use crate::client::chat::{Answer, Chat, Completion, Model, Question};
+use crate::client::{CallError, Secrets};
+use crate::error::Problems;
+use crate::threads::locked;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Asker {
+    Target { repeat: usize },
+    Judge,
+}
+
+/// A model, behind the suite's cassette if it has one.
+pub(crate) enum ModelClient {
+    Direct(Chat),
+    /// Without a chat under `replay`, which reads no key.
+    Recorded {
+        cassette: Arc<Cassette>,
+        target: String,
+        chat: Option<Chat>,
+    },
+}
+
+impl ModelClient {
+    pub fn connect(
+        model: &Model,
+        timeout: Duration,
+        cassette: Option<&Arc<Cassette>>,
+    ) -> Result<Self, Problems> {
+        let Some(cassette) = cassette.cloned() else {
+            return model.connect(timeout).map(Self::Direct);
+        };
+        let chat = cassette.mode().sends().then(|| model.connect(timeout)).transpose()?;
+        Ok(Self::Recorded { cassette, target: model.written_target(), chat })
+    }
+
+    /// To hide in what is said about a response.
+    pub fn secrets(&self) -> &Secrets {
+        match self {
+            Self::Direct(chat) | Self::Recorded { chat: Some(chat), .. } => chat.secrets(),
+            Self::Recorded { cassette, .. } => &cassette.secrets,
+        }
+    }
+
+    /// `send` is called unless the cassette has the answer. It may word the question otherwise for a
+    /// server that refuses it, and the answer is still recorded under `question`.
+    pub fn complete(
+        &self,
+        (asker, case): (Asker, &str),
+        question: &Question,
+        send: impl FnOnce(&Chat) -> Result<Answer, CallError>,
+    ) -> Result<Completion, CallError> {
+        let (cassette, target, chat) = match self {
+            Self::Direct(chat) => return send(chat)?.completion,
+            Self::Recorded { cassette, target, chat } => (cassette, target, chat),
+        };
+        let (service, repeat, is_sampled) = match asker {
+            Asker::Target { repeat } => (TARGET, repeat, true),
+            Asker::Judge => (JUDGE, 0, false),
+        };
+        let head = [service, "POST", target];
+        let request = cassette.request(head, question.body.as_bytes(), &mut Keys::new([]));
+        let draw = Draw { repeat, resend: 0 };
+        let wanted = Wanted { case: case.into(), request, draw, is_sampled };
+        let answered = cassette.player().answer(&wanted, || {
+            let chat = chat.as_ref().ok_or_else(|| CallError::permanent(MISSED))?;
+            Ok(to_keep(send(chat))?.hide(&cassette.secrets))
+        });
+        let response = answered.map_err(|unanswered| match unanswered {
+            Unanswered::<CallError>::Failed(error) => {
+                let why = format!("failed: {}", error.message);
+                locked(&cassette.notes).not_kept.insert(wanted.slot(), why);
+                error
+            }
+            Unanswered::Missed => CallError::permanent(MISSED),
+            Unanswered::Stopped => CallError::permanent(STOPPED),
+        })?;
+        let body = response.restored_body(&cassette.secrets);
+        let body = String::from_utf8_lossy(&body);
+        match response.status {
+            ..300 => question.read(&body, self.secrets()),
+            _ => Err(CallError::permanent(body)),
+        }
+    }
+}
+
+/// A lasting refusal is kept as its message, so that `max_errors` can allow for it.
+fn to_keep(sent: Result<Answer, CallError>) -> Result<Response, CallError> {
+    match sent {
+        Ok(answer) => Ok(Response::of_today(200, "application/json", answer.body.into())),
+        Err(CallError { refusal: Some(refusal), message, .. })
+            if refusal.status >= 400 && !is_passing(refusal.status) =>
+        {
+            Ok(Response::of_today(refusal.status, "text/plain", message.into()))
+        }
+        Err(error) => Err(error),
+    }
+}

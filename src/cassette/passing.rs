@@ -1,0 +1,89 @@
+//! Failures that may pass, which a cassette never keeps.
+
+use super::exchange::Response;
+use super::matching::parse;
+
+/// Why the same request may get a better response later, in words that follow "the service".
+pub(super) fn passing_failure(response: &Response) -> Option<String> {
+    let text = String::from_utf8_lossy(&response.body);
+    if is_passing(response.status) {
+        return Some(format!("answered with status {}", response.status));
+    }
+    if response.status >= 300 {
+        return None;
+    }
+    if response.content_type.to_ascii_lowercase().starts_with("text/event-stream") {
+        return is_cut(&text).then(|| "broke off its stream of events".into());
+    }
+    // A gateway that has already sent status 200 gives the true one in the body.
+    let body = text.contains("\"error\"").then(|| parse(&response.body)).flatten()?;
+    let status = body.get("error")?.get("code")?.as_str()?.parse().ok()?;
+    is_passing(status).then(|| format!("reported an error with status {status}"))
+}
+
+pub(super) fn is_passing(status: u16) -> bool {
+    matches!(status, 401..=403 | 407..=409 | 425 | 429 | 499..=599)
+}
+
+/// Gemini refuses a wrong key, and Anthropic an empty account, with status 400. Such a response is kept
+/// like any other of that status, but `record` asks again.
+pub(super) fn is_about_the_account(response: &Response) -> bool {
+    let says = |words| String::from_utf8_lossy(&response.body).contains(words);
+    response.status == 400
+        && ["API key not valid", "API_KEY_INVALID", "credit balance"].into_iter().any(says)
+}
+
+/// Whether a stream ends in an error, or before the end that its dialect has.
+fn is_cut(stream: &str) -> bool {
+    /// What shows the dialect, and what shows its end.
+    const DIALECTS: [(&str, &[&str]); 4] = [
+        ("\"chat.completion.chunk\"", &["[DONE]", "\"finish_reason\":\"", "\"finish_reason\": \""]),
+        ("\"message_start\"", &["\"message_stop\""]),
+        ("\"response.created\"", &["\"response.completed\"", "\"response.incomplete\""]),
+        ("\"candidates\"", &["\"finishReason\""]),
+    ];
+    let data = stream.lines().rev().filter_map(|line| line.strip_prefix("data:")).map(str::trim);
+    let Some(last) = data.into_iter().find(|data| *data != "[DONE]") else {
+        return !stream.contains("[DONE]");
+    };
+    let ends_badly = match parse(last.as_bytes()) {
+        Some(event) => {
+            event.get("error").is_some_and(|it| !it.entries().is_empty() || it.as_str().is_some())
+                || event.get("type").and_then(|it| it.as_str()) == Some("error")
+        }
+        None => last.starts_with('{') && !stream.ends_with('\n'),
+    };
+    let lacks_its_end = |(mark, ends): &(&str, &[&str])| {
+        stream.contains(mark) && !ends.iter().any(|end| stream.contains(end))
+    };
+    ends_badly || DIALECTS.iter().any(lacks_its_end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_response_that_would_come_again_is_kept() {
+        let (json, events) = ("application/json", "text/event-stream; charset=utf-8");
+        let chunk = "data: {\"object\":\"chat.completion.chunk\"}\n\n";
+        let overloaded = "event: error\ndata: {\"type\":\"error\"}\n\n";
+        for (status, kind, body, is_kept) in [
+            (200, json, r#"{"error": null}"#, true),
+            (404, json, "{}", true),
+            (400, json, "too long", true),
+            (429, json, "{}", false),
+            (529, json, "{}", false),
+            (200, json, r#"{"error": {"code": 502}}"#, false),
+            (200, events, &format!("{chunk}data: [DONE]\n\n"), true),
+            (200, events, "data: plain words\n\n", true),
+            (200, events, chunk, false),
+            (200, events, "data: {\"a\":", false),
+            (200, events, overloaded, false),
+            (200, events, "", false),
+        ] {
+            let response = Response::of_today(status, kind, body.into());
+            assert_eq!(passing_failure(&response).is_none(), is_kept, "{status} {body}");
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! A suite's services, with what the environment says about them.
+
+use std::time::Duration;
+
+use super::keys::{PLACEHOLDER, is_unlike_a_word};
+use super::settings::ServiceSettings;
+use crate::client::http::{self, Connection, Headers, Method, Url, written_target};
+use crate::client::template::Template;
+use crate::error::Problems;
+
+pub(super) struct Service {
+    pub settings: ServiceSettings,
+    /// The path and the query of its `url`, as the suite writes them. They are part of each request,
+    /// as they may choose the model.
+    written: String,
+    /// `None` under `replay`, which reads no address and opens no connection.
+    pub upstream: Option<Connection>,
+}
+
+impl Service {
+    pub fn new(settings: &ServiceSettings, timeout: Option<Duration>) -> Result<Self, Problems> {
+        let connect = |timeout| {
+            // Without a cassette the system would go there, and its key may be for that server alone.
+            let named = settings.url_env.as_ref().filter(|it| variable(it).is_some());
+            let url = match named.filter(|_| settings.has_default_url) {
+                Some(name) => Template::parse(&format!("${{{name}}}"), &settings.url.place)?,
+                None => settings.url.clone(),
+            };
+            let (url, headers) = (Url::new(url)?, Headers::default());
+            http::Service { method: Method::Post, url, headers }.connect(timeout)
+        };
+        let upstream = timeout.map(connect).transpose()?;
+        Ok(Self {
+            settings: settings.clone(),
+            written: written_target(&settings.url.source),
+            upstream,
+        })
+    }
+
+    /// The path and the query that a request for `rest` is recorded under.
+    pub fn target(&self, rest: &str) -> String {
+        http::joined(&self.written, rest)
+    }
+
+    /// The values of its keys' variables.
+    pub fn keys(&self) -> impl Iterator<Item = String> {
+        self.settings.key_envs.iter().filter_map(|name| variable(name))
+    }
+
+    pub fn keys_to_mask(&self) -> impl Iterator<Item = String> {
+        self.keys().filter(|key| is_unlike_a_word(key))
+    }
+
+    /// The key that a function is given.
+    pub fn key(&self, may_send: bool) -> String {
+        self.keys().next().filter(|_| may_send).unwrap_or_else(|| PLACEHOLDER.into())
+    }
+}
+
+/// CI gives a fork's pull request empty secrets, and a key from a file ends in a newline.
+pub(super) fn variable(name: &str) -> Option<String> {
+    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+}

@@ -1,0 +1,139 @@
+//! A cassette for the length of one run.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::files::Folder;
+use super::player::{Counts, Player};
+use super::server::{self, Server};
+use super::services::Service;
+use super::shared::Cassette;
+use super::{Misses, Mode, Settings};
+use crate::cache::Key;
+use crate::client::Secrets;
+use crate::error::{Place, Problem, Problems, listed};
+use crate::threads::locked;
+
+/// Dropping it ends the server, and lets another run record.
+pub(crate) struct Session {
+    pub cassette: Arc<Cassette>,
+    /// The pass in the mode that was asked for. A replay of what it recorded may follow.
+    first: Arc<Player>,
+    place: Place,
+    _server: Option<Server>,
+    _lock: Option<File>,
+}
+
+impl Session {
+    /// `timeout` is for each request that is sent.
+    pub fn start(
+        settings: &Settings,
+        folder: PathBuf,
+        mode: Mode,
+        secrets: Secrets,
+        timeout: Duration,
+    ) -> Result<Self, Problems> {
+        let service = |settings| Service::new(settings, mode.sends().then_some(timeout));
+        let services = settings.services.iter().map(service).collect::<Result<Vec<_>, _>>()?;
+        let folder = Folder(folder);
+        let lock = mode.writes().then(|| folder.lock()).transpose()?;
+        let first = Arc::new(Player::load(folder, mode, &settings.ignore)?);
+        let unserved = |error| {
+            Problem::at(&settings.place, format!("cannot serve the cassette on 127.0.0.1: {error}"))
+                .help("allow this process to listen on loopback")
+        };
+        let listener = (!services.is_empty()).then(server::listen).transpose().map_err(unserved)?;
+        let (calls, arrivals, notes) = Default::default();
+        let cassette = Arc::new(Cassette {
+            services,
+            ignore: settings.ignore.clone(),
+            secrets,
+            player: Mutex::new(Arc::clone(&first)),
+            server: listener.as_ref().map(|(_, address)| *address),
+            calls,
+            arrivals,
+            notes,
+        });
+        let server = listener.map(|(listener, _)| Server::start(listener, Arc::clone(&cassette)));
+        let server = server.transpose().map_err(unserved)?;
+        Ok(Self { cassette, first, place: settings.place.clone(), _server: server, _lock: lock })
+    }
+
+    /// From now on the files are replayed as they are on disk, as the next run will find them.
+    pub fn rewind(&self) -> Result<(), Problems> {
+        let player = Player::load(self.first.folder.clone(), Mode::Replay, &self.cassette.ignore)?;
+        *locked(&self.cassette.player) = Arc::new(player);
+        Ok(())
+    }
+
+    /// Completes the files of cases that took a response from another's.
+    pub fn save(&self) -> Result<(), Problem> {
+        self.first.save()
+    }
+
+    /// Drops what the run did not use.
+    pub fn prune(&self) -> Result<(), Problem> {
+        self.first.prune()
+    }
+
+    /// Replaying what was just recorded adds only its misses.
+    pub fn counts(&self) -> Counts {
+        Counts { missed: self.cassette.player().counts().missed, ..self.first.counts() }
+    }
+
+    pub fn misses(&self) -> Option<Misses> {
+        let notes = locked(&self.cassette.notes);
+        Misses::of(&self.cassette.player(), self.first.mode.writes().then_some(&notes.not_kept))
+    }
+
+    /// A write that failed, or a request that cannot be recorded.
+    pub fn fault(&self) -> Option<Problem> {
+        let of_request = || locked(&self.cassette.notes).fault.clone();
+        self.first.stopped_by().or_else(|| Some(of_request()?.with_place(&self.place)))
+    }
+
+    /// For a run that has called its target: says so if it has services, and no request has come.
+    pub fn bypass(&self) -> Option<Problem> {
+        let Cassette { services, arrivals, notes, .. } = &*self.cassette;
+        if services.is_empty() || arrivals.load(Relaxed) > 0 {
+            return None;
+        }
+        let names = listed(services.iter().map(|service| &service.settings.name));
+        let mut message = format!("no request for {names} came to the cassette");
+        message += &match locked(notes).stray {
+            Some(why) => format!(", except one that {why}"),
+            None => ", so the system goes around it or fails before it calls".into(),
+        };
+        let variables: Vec<_> = services.iter().flat_map(|it| &it.settings.url_env).collect();
+        let variables = if variables.is_empty() { "`url_env`".into() } else { listed(variables) };
+        let help = format!(
+            "a function takes its address from `request.service(…)`, and a program from {variables}"
+        );
+        Some(Problem::at(&self.place, message).help(help))
+    }
+
+    /// Pairs of cases that got the same sampled response, and so are not independent.
+    pub fn cases_sharing_a_draw(&self) -> Vec<[String; 2]> {
+        let (mut pairs, mut first_with) = (Vec::new(), HashMap::new());
+        self.first.each_case(|_, state| {
+            let case = &state.recording.case;
+            for (slot, response) in &state.sampled {
+                let draw = (*slot, Key::of([&response.body]));
+                let first: &String = first_with.entry(draw).or_insert_with(|| case.clone());
+                pairs.extend((first != case).then(|| [first.clone(), case.clone()]));
+            }
+        });
+        pairs
+    }
+}
+
+/// A call that timed out may still be running.
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.first.stop(Problem::new("the run is over"));
+    }
+}

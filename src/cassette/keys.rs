@@ -4,14 +4,12 @@ use memchr::memmem;
 
 use super::exchange::Response;
 use crate::client::Secrets;
-use crate::client::recognise::names_a_secret;
+use crate::client::recognise::{is_unlike_a_word, names_a_secret};
 
 /// What the system is given in place of a key.
 pub(super) const PLACEHOLDER: &str = "evalgate-placeholder-key";
 /// Stands in a file where a key was.
 const MASK: &[u8] = b"<key>";
-/// A shorter value stands in texts by chance.
-const SHORTEST_KEY: usize = 8;
 
 /// The keys and cookies of one request.
 pub(super) struct Keys(Vec<String>);
@@ -29,7 +27,7 @@ impl Keys {
                 true => part.split_once('=').map_or(part, |(_, value)| value),
                 false => part.rsplit(' ').next().unwrap_or(part),
             });
-            self.0.extend(values.filter(|it| is_unlike_a_word(it)).map(String::from));
+            self.0.extend(values.map(String::from));
         }
     }
 
@@ -45,10 +43,10 @@ impl Keys {
             let (name, value) = parameter.split_once('=').unwrap_or((parameter, ""));
             let name = name.to_ascii_lowercase();
             if ALWAYS.contains(&&*name)
-                || (IF_LONG.contains(&&*name) && value.len() >= 2 * SHORTEST_KEY)
+                || (IF_LONG.contains(&&*name) && value.len() >= 16)
                 || (names_a_secret(&name) && self.0.iter().any(|key| key == value))
             {
-                self.0.extend(is_unlike_a_word(value).then(|| value.into()));
+                self.0.push(value.into());
             } else {
                 kept.push(parameter);
             }
@@ -57,15 +55,11 @@ impl Keys {
     }
 
     pub fn mask(&self, bytes: &[u8]) -> Vec<u8> {
-        let mut keys: Vec<_> = self.0.iter().filter(|key| key.len() >= SHORTEST_KEY).collect();
+        // A local server is given a key like `anything`, and a prompt may have that word too.
+        let mut keys: Vec<_> = self.0.iter().filter(|key| is_unlike_a_word(key)).collect();
         keys.sort_by_key(|key| std::cmp::Reverse(key.len()));
         keys.into_iter().fold(bytes.to_vec(), |bytes, key| replaced(bytes, key.as_bytes(), MASK))
     }
-}
-
-/// A local server is given a key like `anything`, and a prompt may have that word too.
-pub(super) fn is_unlike_a_word(key: &str) -> bool {
-    key.len() >= 2 * SHORTEST_KEY || !key.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
 pub(super) fn replaced(bytes: Vec<u8>, old: &[u8], new: &[u8]) -> Vec<u8> {

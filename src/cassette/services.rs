@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::keys::{PLACEHOLDER, is_unlike_a_word};
+use super::keys::PLACEHOLDER;
 use super::settings::ServiceSettings;
 use crate::client::http::{self, Connection, Headers, Method, Url, written_target};
 use crate::client::template::Template;
@@ -45,10 +45,6 @@ impl Service {
     /// The values of its keys' variables.
     pub fn keys(&self) -> impl Iterator<Item = String> {
         self.settings.key_envs.iter().filter_map(|name| variable(name))
-    }
-
-    pub fn keys_to_mask(&self) -> impl Iterator<Item = String> {
-        self.keys().filter(|key| is_unlike_a_word(key))
     }
 
     /// The key that a function is given.

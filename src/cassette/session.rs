@@ -51,7 +51,7 @@ impl Session {
         let cassette = Arc::new(Cassette {
             services,
             ignore: settings.ignore.clone(),
-            secrets,
+            secrets: secrets.without_words(),
             player: Mutex::new(Arc::clone(&first)),
             server: listener.as_ref().map(|(_, address)| *address),
             calls,

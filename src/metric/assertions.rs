@@ -9,7 +9,7 @@ use super::{
     Admission, AssertedMetric, Built, Declaration, Kind, Metric, Pooling, Properties, Role,
     Scheduling, Score, Site, Unscorable, kinds,
 };
-use crate::case::{Resources, Assertion, Case, CaseField, Finding, Part, Reply, Tally};
+use crate::case::{Assertion, Case, CaseField, Finding, Part, Reply, Resources, Tally};
 use crate::error::{Problem, Problems};
 use crate::setting::{Section, choice, section};
 

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use super::empty::{self, IS_EMPTY};
 use super::{Admission, AssertedMetric, MAY_COME_LATER, Scheduling, Unscorable, lasting_signature};
-use crate::case::{Resources, Case, CaseField, Condition, Digest, Expected, Finding, KeyOrder, Part, Reply};
+use crate::case::{
+    Case, CaseField, Condition, Digest, Expected, Finding, KeyOrder, Part, Reply, Resources,
+};
 use crate::stats::Fixed;
 
 /// An item of `assert`, with its placeholders filled. Cases that have the same item share one.
@@ -104,9 +106,17 @@ impl Condition for Requirement {
         }
     }
 
-    fn examine(&self, case: &Case, reply: &Reply, resources: &Resources) -> Result<Finding, String> {
+    fn examine(
+        &self,
+        case: &Case,
+        reply: &Reply,
+        resources: &Resources,
+    ) -> Result<Finding, String> {
         let lacks_output = empty::is_wrongly_empty(case, reply);
-        self.examine_under(Surroundings { is_negated: false, lacks_output }, (case, reply, resources))
+        self.examine_under(
+            Surroundings { is_negated: false, lacks_output },
+            (case, reply, resources),
+        )
     }
 
     fn asks_for_no_output(&self, case: &Case, reply: &Reply) -> bool {

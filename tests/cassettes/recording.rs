@@ -42,6 +42,14 @@ fn no_key_or_cookie_is_in_any_file_even_if_the_provider_repeats_it() {
 }
 
 #[test]
+fn a_key_that_is_an_ordinary_word_stays_in_the_prompt() {
+    let team = team(1, model);
+    team.write("evals/prompt.txt", "Answer anything.");
+    Ran::of(team.binary_in("record").arg("--accept").env("OPENAI_API_KEY", "anything")).exits(0);
+    team.run_in("").exits(0);
+}
+
+#[test]
 fn a_failure_that_may_pass_is_handed_on_and_the_next_try_gets_its_draw() {
     const CUT: &str = "HTTP/1.1 200 X\r\nContent-Length: 99\r\n\r\n{\"choices\"";
     let team =

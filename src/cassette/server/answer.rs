@@ -103,7 +103,7 @@ impl Asked<'_> {
         if path.to_ascii_lowercase().replace("%2e", ".").split(['/', '\\']).any(|it| it == "..") {
             return refusal(&self.unrecordable(raw, "leaves the service's `url` through `..`"));
         }
-        let mut keys = Keys::new(service.keys_to_mask());
+        let mut keys = Keys::new(service.keys());
         let target = service.target(&raw.target);
         let head = [&*service.settings.name, &raw.method, &target];
         let request = cassette.request(head, &steady_body(raw), &mut keys);

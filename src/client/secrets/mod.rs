@@ -67,6 +67,12 @@ impl Secrets {
         self.0.is_empty()
     }
 
+    /// Leaves out a key like `anything`, which would make a prompt with that word differ between machines.
+    pub fn without_words(mut self) -> Self {
+        self.0.retain(|spelling| recognise::is_unlike_a_word(&spelling.text));
+        self
+    }
+
     pub fn has(&self, variable: &str) -> bool {
         self.0.iter().any(|spelling| spelling.variable == variable)
     }

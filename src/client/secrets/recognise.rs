@@ -78,7 +78,7 @@ fn is_plain_words(value: &str) -> bool {
 }
 
 /// A password like `postgres` cannot be hidden by itself, as answers have that word too.
-pub(super) fn is_unlike_a_word(password: &str) -> bool {
+pub(crate) fn is_unlike_a_word(password: &str) -> bool {
     let is_word = password.chars().all(char::is_alphabetic);
     password.len() >= if is_word { SHORTEST_KEY } else { SHORTEST_PASSWORD }
 }

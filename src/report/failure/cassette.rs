@@ -4,7 +4,7 @@ use crate::cassette::{MissedCases, Misses, Reason};
 use crate::commands::Commands;
 use crate::report::Paint;
 use crate::report::figures::{shown, shown_all};
-use crate::report::outputs::{Comparison, Extent};
+use crate::report::outputs::{Extent, OutputPair};
 use crate::text::{counted, plain};
 
 pub(super) fn missed(misses: &Misses, commands: &Commands, paint: Paint) -> Vec<String> {
@@ -56,7 +56,7 @@ fn explained(group: &MissedCases, is_after_recording: bool, paint: Paint) -> Vec
             let verb = if is_after_recording { "is unsteady" } else { "changed" };
             for change in changes {
                 say(format!("`{request}` {verb} in {}", paint.strong(shown(&change.part))));
-                let comparison = Comparison {
+                let comparison = OutputPair {
                     labels: ["recorded", "now"],
                     outputs: [&change.recorded, &change.sent],
                     has_unseen_change: false,

@@ -137,3 +137,57 @@ impl Drop for Session {
         self.first.stop(Problem::new("the run is over"));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, Read, Write};
+    use std::net::TcpStream;
+
+    use super::*;
+    use crate::case::{Case, Input, Request};
+    use crate::cassette::Address;
+    use crate::metric::testing::node;
+    use crate::setting::Setting;
+
+    fn replay() -> Session {
+        let settings = Settings::read(&node("{services: [openai]}")).unwrap();
+        let folder = tempfile::tempdir().unwrap().path().into();
+        Session::start(&settings, folder, Mode::Replay, Secrets::default(), Duration::ZERO).unwrap()
+    }
+
+    /// The head of the response, and the connection.
+    fn get(session: &Session, path: &str) -> (String, BufReader<TcpStream>) {
+        let mut stream = TcpStream::connect(session.cassette.server.unwrap()).unwrap();
+        stream.write_all(format!("GET {path} HTTP/1.1\r\n\r\n").as_bytes()).unwrap();
+        let mut reader = BufReader::new(stream);
+        let head = reader.by_ref().lines().map(Result::unwrap).take_while(|it| !it.is_empty());
+        (head.collect::<Vec<_>>().join("\n"), reader)
+    }
+
+    #[test]
+    fn a_miss_is_not_to_be_retried_and_connections_end_with_the_session() {
+        let session = replay();
+        let address = Address::new(Some(&session.cassette)).unwrap();
+        let url = address.services().remove(0).url;
+        let path = url.splitn(4, '/').last().unwrap();
+        let case = Case::new("a", Input::read(&node("q")).unwrap(), Place::file("s.yaml"));
+        let mut answered = None;
+        let call = address.serve(&Request::new(&case, 0), || {
+            answered = Some(get(&session, &format!("/{path}/models")));
+            Ok(())
+        });
+        let (head, mut connection) = answered.unwrap();
+        assert!(head.contains(" 400 ") && head.contains("x-should-retry: false"), "{head}");
+        assert!(call.is_err() && session.counts().missed == 1 && !head.contains("close"));
+        drop(session);
+        assert!(connection.read_to_end(&mut Vec::new()).is_ok());
+    }
+
+    #[test]
+    fn a_request_without_an_address_is_refused_and_is_no_miss() {
+        let session = replay();
+        assert!(get(&session, "/v1/models").0.contains(" 400 "));
+        assert_eq!((session.counts(), session.fault()), (Counts::default(), None));
+        assert!(session.bypass().unwrap().message.contains("lacks the path of the address"));
+    }
+}

@@ -33,7 +33,7 @@ pub(super) fn run(
         let replies: Result<_, _> = Job::all(&suite, &options.scratch).map(collect).sum();
         drop(sources);
         let errors = replies.as_ref().map(|_| Errors::default());
-        let cassette = cassette::finish(session.as_ref(), run, errors, || ())?;
+        let cassette = cassette::finish(session.as_ref(), run, errors, || Ok(Errors::default()))?;
         let Suite { found, description, warnings, .. } = suite;
         let state = State::Collected { replies: replies? };
         let outcome = Outcome::new(found, vec![Test::Collect], state, Written::Nothing);
@@ -48,9 +48,10 @@ pub(super) fn run(
     let this_run = plan.subset.is_none().then(|| options.last_runs.begin(&suite)).flatten();
     let log = this_run.as_ref().and_then(|run| run.log.as_ref());
     let again = session.as_ref().map(|_| first_round.clone());
-    let measured = measure(run, first_round, log, &progress);
+    let measured = measure(run, Some(first_round), log, &progress);
     let errors = measured.as_ref().map(|(scored, trials)| Errors::of(&suite, scored, trials));
-    let ask_again = || drop(again.map(|round| measure(run, round, None, &progress)));
+    let ask_again =
+        || measure(run, again, None, &progress).map(|it| Errors::of(&suite, &it.0, &it.1));
     let cassette = cassette::finish(session.as_ref(), run, errors, ask_again)?;
     let (scored, trials) = measured?;
     if let Some(session) = session.filter(|_| plan.subset.is_none()) {
@@ -70,13 +71,12 @@ pub(super) fn run(
 /// Asks and scores round after round, and then tries the metrics themselves.
 fn measure(
     (suite, plan, options): (&Suite, &Plan, &Options),
-    first_round: Round,
+    mut round: Option<Round>,
     log: Option<&Writer>,
     progress: &StageProgress,
 ) -> Result<(Scored, Trials), Problems> {
     let mut sources = Sources::new(suite, |side| plan.source(suite, side, options));
     let mut scored = Scored::new(suite, options.prints_page || options.report_dir.is_some());
-    let mut round = Some(first_round);
     while let Some(calls) = round {
         let log = log.filter(|_| calls.side == Side::Own);
         scored = score(suite, &plan.ref_cases.edited, scored, sources.ask(calls, log), progress)?;

@@ -29,7 +29,7 @@ fn a_program_is_recorded_once_and_then_runs_without_a_key_or_a_provider() {
 }
 
 #[test]
-fn a_function_gets_an_address_of_its_own_for_each_call_which_ends_with_the_run() {
+fn a_function_gets_an_address_of_its_own_for_each_call() {
     let functions = ["answer"].into_iter().chain(cfg!(feature = "tokio").then_some("answer_async"));
     for function in functions {
         let team = Team::with(json!({"function": function}), 3, TWICE, model);

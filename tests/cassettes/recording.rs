@@ -113,6 +113,12 @@ fn an_unsteady_part_is_named_and_ignoring_it_needs_no_new_recording() {
 }
 
 #[test]
+fn a_system_that_still_needs_the_real_key_fails_the_recording() {
+    let ran = team(1, model).run_with("record", "needs-the-key");
+    assert_fails_with(&ran, &["fails when what was just recorded", "a second client was refused"]);
+}
+
+#[test]
 fn a_chunked_request_is_the_same_as_a_whole_one() {
     let team = team(2, model);
     Ran::of(team.binary_in("record").arg("--accept").env("QUIRKS", "chunks")).exits(0);

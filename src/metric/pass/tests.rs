@@ -100,5 +100,5 @@ fn a_deciding_metric_that_cannot_start_stops_the_suite() {
 
     let pass =
         Pass { name: "pass@1".into(), passing: Passing::Any, k: 1, decider: Box::new(Keyless) };
-    assert_eq!(pass.start(Path::new(".")).unwrap_err().to_string(), "no key");
+    assert_eq!(pass.start(&Resources::default()).unwrap_err().to_string(), "no key");
 }

@@ -60,48 +60,71 @@ pub(super) fn start(suite: &Suite, options: &Options) -> Result<Option<Session>,
 /// whether what was recorded replays.
 pub(super) fn finish(
     session: Option<&Session>,
-    (suite, plan, options): (&Suite, &Plan, &Options),
+    run: (&Suite, &Plan, &Options),
     errors: Result<Errors, &Problems>,
-    ask_again: impl FnOnce(),
+    ask_again: impl FnOnce() -> Result<Errors, Problems>,
 ) -> Result<Option<CassetteOutcome>, Unmeasured> {
-    let Some(session) = session else { return Ok(None) };
-    let mode = options.cassette;
-    let calls_targets = !suite.cases.is_empty()
-        && plan.subset.is_none()
-        && options.collect.is_none()
-        && !matches!(options.replies, ReplySource::From(_));
-    let check = || -> Result<(), Problems> {
-        session.fault().map_or_else(|| session.save(), Err)?;
-        if let Some(bypass) = session.bypass().filter(|_| calls_targets) {
-            let mut problems = Problems::from(bypass);
-            problems.extend(errors.as_ref().err().copied().cloned().unwrap_or_default());
-            errors.iter().flat_map(|it| it.first.clone()).for_each(|it| problems.push(it));
-            return Err(problems);
-        }
-        let count = errors.as_ref().map_or(usize::MAX, |errors| errors.count);
-        if session.counts().sent > 0 && mode.writes() && count <= suite.run.max_errors {
-            session.rewind()?;
-            ask_again();
-        }
-        // A ref may need verdicts that this run did not, and the other way round.
-        let is_plain = options.against.is_none() && matches!(options.replies, ReplySource::Fresh);
-        let has_used_all = calls_targets && is_plain && count == 0;
-        if mode.writes() && has_used_all && session.counts().missed == 0 {
-            session.prune()?;
-        }
-        Ok(())
-    };
-    let fault = check().err();
+    let ((suite, _, options), Some(session)) = (run, session) else { return Ok(None) };
+    let errors = errors.map_err(Problems::clone);
+    let fault = settle(session, run, &errors, ask_again).err();
     let misses = session.misses().filter(|_| fault.is_none());
     let missed = misses.as_ref().map(|misses| {
         let help = "record it with `--cassette record` or EVALGATE_CASSETTE=record";
         Problem::at(&Place::file(&suite.found.path), misses.summary()).help(help).into()
     });
     let failure = fault.or(missed);
-    let outcome =
-        CassetteOutcome { mode, counts: session.counts(), has_failed: failure.is_some(), misses };
-    match failure.or(errors.err().cloned()) {
+    let (mode, counts) = (options.cassette, session.counts());
+    let outcome = CassetteOutcome { mode, counts, has_failed: failure.is_some(), misses };
+    match failure.or(errors.err()) {
         Some(problems) => Err(Unmeasured { problems, cassette: Some(outcome.into()) }),
         None => Ok(Some(outcome)),
     }
+}
+
+/// Brings the files to their final state, and fails for anything but a miss.
+fn settle(
+    session: &Session,
+    (suite, plan, options): (&Suite, &Plan, &Options),
+    errors: &Result<Errors, Problems>,
+    ask_again: impl FnOnce() -> Result<Errors, Problems>,
+) -> Result<(), Problems> {
+    session.fault().map_or_else(|| session.save(), Err)?;
+    let calls_every_case = !suite.cases.is_empty()
+        && plan.subset.is_none()
+        && options.collect.is_none()
+        && !matches!(options.replies, ReplySource::From(_));
+    if let Some(bypass) = session.bypass().filter(|_| calls_every_case) {
+        return Err(with_cause(bypass, errors));
+    }
+    let count = |errors: &Result<Errors, _>| errors.as_ref().map_or(usize::MAX, |it| it.count);
+    if !options.cassette.writes() || count(errors) > suite.run.max_errors {
+        return Ok(());
+    }
+    if session.counts().sent > 0 {
+        session.rewind()?;
+        let replayed = ask_again();
+        if session.counts().missed > 0 {
+            return Ok(());
+        } else if count(&replayed) > suite.run.max_errors {
+            let message = "the system fails when what was just recorded is replayed";
+            let help = "it then has a placeholder for a key, so every client in it must call the cassette's address";
+            let problem = Problem::at(&Place::file(&suite.found.path), message).help(help);
+            return Err(with_cause(problem, &replayed));
+        }
+    }
+    // A ref may need verdicts that a plain run does not, and the other way round.
+    let is_plain = options.against.is_none() && matches!(options.replies, ReplySource::Fresh);
+    if calls_every_case && is_plain && count(errors) == 0 {
+        session.prune()?;
+    }
+    Ok(())
+}
+
+fn with_cause(problem: Problem, errors: &Result<Errors, Problems>) -> Problems {
+    let mut problems = Problems::from(problem);
+    match errors {
+        Ok(errors) => errors.first.iter().for_each(|first| problems.push(first.clone())),
+        Err(causes) => problems.extend(causes.clone()),
+    }
+    problems
 }

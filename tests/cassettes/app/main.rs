@@ -57,6 +57,9 @@ fn answer(url: &str, key: &str, question: &str) -> Result<String, Error> {
     if has("sends-nothing") {
         return Ok(question.into());
     }
+    if has("needs-the-key") && key.contains("placeholder") {
+        return Err("a second client was refused".into());
+    }
     let read = |file: &str| fs::read_to_string(file).unwrap_or_default();
     let mut system = read("evals/prompt.txt");
     if has("clock") {

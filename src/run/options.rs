@@ -162,7 +162,8 @@ impl Flags {
         let last_runs = last_runs(scratch.clone())?;
         let (live, look) = (self.live || switch("EVALGATE_LIVE")?, self.look()?);
         let cassette = or_variable(self.cassette, "EVALGATE_CASSETTE")?.unwrap_or_default();
-        let options = Options { live, cassette, look, last_runs, ..Options::plain(cache_folder(scratch)?) };
+        let options =
+            Options { live, cassette, look, last_runs, ..Options::plain(cache_folder(scratch)?) };
         self.accept = self.accept || switch("EVALGATE_ACCEPT")?;
         self.resume = self.resume || switch("EVALGATE_RESUME")?;
         self.from = or_variable(self.from, "EVALGATE_FROM")?;

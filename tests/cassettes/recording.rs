@@ -145,7 +145,8 @@ fn what_cannot_be_recorded_fails_the_suite_and_names_the_request() {
     let plain = team(1, model);
     assert_fails_with(&plain.run_with("record", "websocket swallows"), &[named, "WebSocket"]);
     assert_eq!(plain.provider.count(), 0);
-    let answers: [(fn(&Asked) -> Response, &str); 3] = [
+    type Provider = fn(&Asked) -> Response;
+    let answers: [(Provider, &str); 3] = [
         (|_| Response::Packed("br", b"?"), "packed with `br`"),
         (|_| Response::Endless, "limit of 32 MiB"),
         (|_| Response::with_header(307, "Location: /v2"), "redirects are not followed"),

@@ -22,8 +22,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::json;
+use support::Project;
 use support::builds::{Builds, CHECKOUT};
-use support::{Project, Ran};
 
 const SUITE: &str = "target: {function: answer}\nrun: {repeats: 1}\nmetrics: {exact_match: 0.5, token_f1: }\ndataset: cases.jsonl\n";
 

@@ -17,8 +17,9 @@ use trials::Report;
 
 type Study = fn(&mut Report);
 
-const STUDIES: [(&str, Study); 15] = [
+const STUDIES: [(&str, Study); 16] = [
     ("cruxeval", auto::cruxeval),
+    ("cassette", auto::cassette),
     ("unchanged", auto::unchanged),
     ("shards", auto::shards),
     ("baselines", auto::baselines),

@@ -36,6 +36,9 @@ pub(crate) struct Changes {
     pub renamed_cases: Vec<String>,
     /// Cases with another `cluster`.
     pub regrouped_cases: Vec<String>,
+    /// Cases to which a cassette gives other scores than before, in some draw.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub redrawn_cases: Vec<String>,
     /// The baseline keeps more or less of some outputs than `outputs` says.
     pub has_other_outputs: bool,
 }
@@ -69,6 +72,8 @@ impl Changes {
                 Some(earlier) => changes.note_tallies(earlier, row, now, &shared_columns),
             }
         }
+        let redrawn = (0..now.rows.len()).filter(|&row| pairing.is_redrawn(row));
+        changes.redrawn_cases = redrawn.map(|row| now.rows[row].id.clone()).collect();
         changes
     }
 

@@ -19,6 +19,8 @@ pub(crate) struct Pairing<'a> {
     uses_earlier_clusters: bool,
     /// The earlier side always gives the same reply, so its single reply is not treated as a sample.
     pub(super) is_single_reply_sure: bool,
+    /// Both sides come from one cassette, so a case has the same draws unless its requests changed.
+    pub(super) shares_draws: bool,
 }
 
 /// Why a metric cannot be compared.
@@ -43,6 +45,7 @@ impl<'a> Pairing<'a> {
             columns: now.columns.iter().map(|column| before.same_column(column)).collect(),
             uses_earlier_clusters: false,
             is_single_reply_sure: false,
+            shares_draws: false,
         }
     }
 
@@ -54,6 +57,23 @@ impl<'a> Pairing<'a> {
     /// Uses the baseline's clusters. A branch that put all cases in one cluster could never regress.
     pub fn with_earlier_clusters(self) -> Self {
         Self { uses_earlier_clusters: true, ..self }
+    }
+
+    pub fn with_shared_draws(self, shares_draws: bool) -> Self {
+        Self { shares_draws, ..self }
+    }
+
+    /// Whether a row repeats its earlier tallies on `column` draw for draw, because a cassette replayed them.
+    pub(super) fn is_replayed(&self, row: usize, column: usize) -> bool {
+        self.shares_draws
+            && self.now.rows[row].each_reply(column).eq(self.earlier_replies(row, column))
+    }
+
+    /// Whether a cassette gave a row other tallies than before in some draw.
+    pub(super) fn is_redrawn(&self, row: usize) -> bool {
+        let differs =
+            |column| self.both_tallies(row, column).is_some() && !self.is_replayed(row, column);
+        self.shares_draws && !self.now.rows[row].errored && (0..self.columns.len()).any(differs)
     }
 
     /// The tallies before and now of a row, if both sides score it on `column`.

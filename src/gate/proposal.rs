@@ -65,6 +65,7 @@ fn scores_alike(pairing: &Pairing<'_>, index: usize, earlier: &Row) -> bool {
     let is_steady = || (0..earlier.tallies.len()).all(|column| !earlier.varies(column));
     (count == before || ((2..before).contains(&count) && is_steady()))
         && (0..row.tallies.len()).all(is_alike)
+        && !pairing.is_redrawn(index)
 }
 
 fn carried(pairing: &Pairing<'_>, index: usize, earlier: &Row) -> Row {

@@ -49,11 +49,12 @@ pub(super) struct SliceScores {
     pub rows: Vec<usize>,
     before: Scores,
     now: Scores,
+    shares_draws: bool,
 }
 
 impl SliceScores {
     pub fn pairing(&self) -> Pairing<'_> {
-        Pairing::new(&self.before, &self.now)
+        Pairing::new(&self.before, &self.now).with_shared_draws(self.shares_draws)
     }
 }
 
@@ -250,7 +251,7 @@ impl<'a> PairedMetric<'a> {
         };
         let [before, now] =
             [before, now].map(|rows| Scores { columns: vec![column.clone()], rows });
-        SliceScores { slice, rows, before, now }
+        SliceScores { slice, rows, before, now, shares_draws: pairing.shares_draws }
     }
 }
 

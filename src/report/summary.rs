@@ -108,6 +108,7 @@ fn why_outdated(baseline: &BaselineOutcome) -> Option<String> {
     let reasons = [
         (better, gained.as_str()),
         (&changes.recovered_cases, "stopped erroring"),
+        (&changes.redrawn_cases, "scored differently on the cassette"),
         (&changes.renamed_cases, "changed id"),
         (&changes.regrouped_cases, "changed `cluster`, which counts once it is accepted"),
     ];

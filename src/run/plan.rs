@@ -56,6 +56,8 @@ pub(super) struct Baseline {
     pub is_steady: bool,
     /// The user asked for this run to replace it.
     pub is_to_be_replaced: bool,
+    /// The run replays the cassette that it was recorded from.
+    shares_draws: bool,
 }
 
 pub(super) fn plan(
@@ -80,8 +82,9 @@ pub(super) fn plan(
     problems.or(())?;
     let RefGate { baseline: of_ref, loosened, cases: ref_cases, approval } = gate;
     let update = if subset.is_some() { Update::Nothing } else { options.update };
+    let shares_draws = uses_cassette(cassette.as_deref());
     let mut baseline = (is_scored && suite.has_baseline())
-        .then(|| Baseline::load(suite, of_ref, loosened, update));
+        .then(|| Baseline::load(suite, of_ref, loosened, update, shares_draws));
     // Cases that are left out would otherwise count as removed, and a new case could pass for one of them, renamed.
     if let Some((Baseline { stored: Stored::Found(scores), .. }, subset)) =
         baseline.as_mut().zip(subset.as_ref())
@@ -127,6 +130,10 @@ fn first_passes(suite: &Suite, plan: &Plan, options: &Options) -> usize {
     suite.fewest_passes()
 }
 
+fn uses_cassette(cassette: Option<&Cassette>) -> bool {
+    cassette.is_some_and(|cassette| cassette.mode() != Mode::Off)
+}
+
 impl Plan {
     /// Opens the source of one side's replies. This is the only place that chooses one.
     pub fn source<'a>(
@@ -156,7 +163,7 @@ impl Plan {
 
     /// Whether the replies rest on a cassette's draws, all of which are used on every run.
     pub fn uses_cassette(&self) -> bool {
-        self.cassette.as_ref().is_some_and(|cassette| cassette.mode() != Mode::Off)
+        uses_cassette(self.cassette.as_deref())
     }
 
     pub fn replies_at_hand(&self) -> Option<&[CallResult]> {
@@ -170,6 +177,7 @@ impl Baseline {
         of_ref: Option<RefBaseline>,
         loosened: Vec<String>,
         update: Update,
+        shares_draws: bool,
     ) -> Self {
         let store = suite.found.store();
         let has_own_metrics = suite.metrics.iter().any(|it| it.metric.is_users());
@@ -185,6 +193,7 @@ impl Baseline {
             store,
             stored,
             basis,
+            shares_draws,
         }
     }
 
@@ -196,8 +205,10 @@ impl Baseline {
         };
         let own = self.own_pairing(now).filter(|_| of_ref.differs_from_own());
         Some(Pairings {
-            main: of_ref.pair_with(on_ref),
-            ref_alone: of_ref.pair_alone_with(on_ref),
+            main: of_ref.pair_with(on_ref).with_shared_draws(self.shares_draws),
+            ref_alone: of_ref
+                .pair_alone_with(on_ref)
+                .map(|it| it.with_shared_draws(self.shares_draws)),
             own,
         })
     }
@@ -205,10 +216,11 @@ impl Baseline {
     /// Pairs `now` with the baseline that a proposal would replace, or else with the ref's.
     /// Its clusters count until others are accepted, so a verdict is the same under `--against`.
     pub fn own_pairing<'a>(&'a self, now: &'a Scores) -> Option<Pairing<'a>> {
-        match self.stored.scores() {
-            Some(own) => Some(Pairing::new(own, now).with_earlier_clusters()),
-            None => Some(self.of_ref.as_ref()?.pair_with(now)),
-        }
+        let pairing = match self.stored.scores() {
+            Some(own) => Pairing::new(own, now).with_earlier_clusters(),
+            None => self.of_ref.as_ref()?.pair_with(now),
+        };
+        Some(pairing.with_shared_draws(self.shares_draws))
     }
 }
 

@@ -73,9 +73,14 @@ fn proposal(
     let changes = outcome.changes.as_ref().ok();
     let is_rescored = outcome.rule == SnapshotRule::Exact
         && changes.is_none_or(|it| !it.rescored_cases.is_empty());
+    // A case that differs from its baseline adds noise to each later comparison of the cassette.
+    let is_redrawn = changes.is_some_and(|it| !it.redrawn_cases.is_empty());
     let is_stale = changes.is_none_or(|it| it.alter_the_suite() || it.make_it_outdated())
         || metrics.iter().any(|metric| matches!(metric.regression, Some(Err(_))));
-    let kept = if outcome.has_gains || is_rescored || metrics.iter().any(MetricOutcome::has_dropped)
+    let kept = if outcome.has_gains
+        || is_rescored
+        || is_redrawn
+        || metrics.iter().any(MetricOutcome::has_dropped)
     {
         take_over(&pairing, &decided.held_to_baseline())
     } else {

@@ -19,6 +19,7 @@ pub struct Suite {
     gated: Vec<(usize, Policy)>,
     bars: Bars,
     slicing: Slicing<'static>,
+    has_cassette: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -128,6 +129,7 @@ impl Suite {
             },
             gated: (0..).zip(policies).collect(),
             slicing: Slicing::default(),
+            has_cassette: false,
         })
     }
 
@@ -137,6 +139,11 @@ impl Suite {
             self.slicing.tags.entry(tag).or_default().push(row);
         }
         self
+    }
+
+    /// Its runs are compared as those that replay a cassette are.
+    pub fn with_cassette(self) -> Self {
+        Self { has_cassette: true, ..self }
     }
 
     pub fn with_must_pass(mut self, case: usize) -> Self {
@@ -238,8 +245,12 @@ fn add_replies(
 }
 
 impl Run<'_> {
+    fn pairing(&self) -> Pairing<'_> {
+        Pairing::new(&self.baseline.0, &self.now).with_shared_draws(self.suite.has_cassette)
+    }
+
     fn with_evidence<T>(&self, read: impl FnOnce(Evidence<'_>) -> T) -> T {
-        let pairing = Pairing::new(&self.baseline.0, &self.now);
+        let pairing = self.pairing();
         read(Evidence::new(&pairing, self.suite.gated.clone(), LIMIT, Some(&self.suite.slicing)))
     }
 
@@ -278,7 +289,7 @@ impl Run<'_> {
     }
 
     pub fn decisions(&self) -> Vec<Decision> {
-        let decided = self.suite.gate().decide(&Pairing::new(&self.baseline.0, &self.now));
+        let decided = self.suite.gate().decide(&self.pairing());
         decided.into_values().flatten().map(Decision).collect()
     }
 }

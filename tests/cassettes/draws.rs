@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
+use crate::server::Response;
 use crate::support::Ran;
-use crate::team::{Team, counts};
+use crate::team::{Team, counts, program};
 
 #[test]
 fn under_auto_all_draws_are_held_and_each_run_uses_them_at_any_concurrency() {
@@ -63,5 +64,46 @@ fn cases_that_share_their_draws_are_one_cluster() {
     assert_eq!(team.provider.count(), 4);
     assert_eq!(team.read("evals/snapshots/s.snap").matches("same request as c0").count(), 2);
     team.run_in("").exits(0);
+    assert!(!team.has("evals/snapshots/s.snap.new"));
+}
+
+/// Each case is right in half its draws, in an order that the prompt's length shifts.
+/// With the word `worse` in the prompt, it is right in none.
+fn coin_flipper() -> Team {
+    let team = Team::with(program(true), 20, "run: {concurrency: 1}", |asked| {
+        let said = |at: usize| asked.body["messages"][at]["content"].as_str().unwrap_or_default();
+        let (prompt, input) = (said(0), said(2));
+        let is_spoilt = prompt.contains("worse") && ["q0", "q1", "q2"].contains(&input);
+        let right_draws = if is_spoilt { 1 } else { 4 };
+        let shift = if ["q0", "q1", "q2"].contains(&input) { prompt.len() } else { 0 };
+        let draw = (asked.attempt + shift) % 8;
+        Response::completion(if draw < right_draws { "yes" } else { "no" })
+    });
+    team.recorded()
+}
+
+#[test]
+fn cases_that_score_as_before_add_no_noise_to_the_test_of_the_others() {
+    let team = coin_flipper();
+    team.write("evals/prompt.txt", "This is worse.");
+    // Three cases fall from 4 of 8 to 1 of 8. By the hypergeometric distribution, 0.7% of their
+    // shuffles fall as far, and 19% would if all twenty cases were shuffled.
+    let verdict = |ran: &Ran| ran.suite()["metrics"][0]["regression"]["verdict"].clone();
+    assert_eq!(verdict(team.run_in("off").exits(0)), "held");
+    assert_eq!(verdict(team.run_in("record").exits(1)), "regressed");
+}
+
+#[test]
+fn a_passing_run_proposes_other_draws_until_they_are_accepted() {
+    let team = coin_flipper();
+    team.edit("evals/prompt.txt", "page.", "page!!");
+    for mode in ["record", "replay"] {
+        team.run_in(mode).exits(0);
+        assert!(team.has("evals/snapshots/s.snap.new"));
+    }
+    let printed = Ran::of(team.binary().arg("run")).printed();
+    assert!(printed.contains("3 cases scored differently on the cassette"), "{printed}");
+    team.evalgate(&["accept"]).exits(0);
+    team.run_in("replay").exits(0);
     assert!(!team.has("evals/snapshots/s.snap.new"));
 }

@@ -1,4 +1,4 @@
-//! GPT-4's recorded samples on CRUXEval (Gu et al., 2024), under `auto` and under fixed repeats.
+//! Real models' recorded samples on CRUXEval (Gu et al., 2024).
 
 use std::path::Path;
 
@@ -17,6 +17,8 @@ struct Question {
     direct: String,
     #[serde(rename = "gpt-4-0613+cot_temp0.2")]
     reasoned: String,
+    #[serde(rename = "gpt-3.5-turbo-0613+cot_temp0.8")]
+    noisy: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,20 +39,66 @@ const STUDIES: [(Change, usize, f64, f64); 6] = [
     (Change::GainsReasoning, 30, 0.0, 6.0),
 ];
 
-pub fn cruxeval(report: &mut Report) {
+fn questions() -> Option<Vec<Question>> {
     let Some(folder) = std::env::var_os("EVALGATE_REFERENCE_DIR") else {
-        return println!("\nCRUXEval is left out, as EVALGATE_REFERENCE_DIR is not set");
+        println!("\nCRUXEval is left out, as EVALGATE_REFERENCE_DIR is not set");
+        return None;
     };
     let text = std::fs::read_to_string(Path::new(&folder).join("data/repeats/cruxeval.jsonl"));
     let text = text.expect("the reference data has CRUXEval");
     let read = |line| serde_json::from_str(line).expect("each line is a question");
-    let questions: Vec<Question> = text.lines().map(read).collect();
+    Some(text.lines().map(read).collect())
+}
+
+fn suite(cases: usize) -> Suite {
+    let metric = Metric { figure: Figure::Mean, regression: "{}", min: None };
+    Suite::new(&[metric], &vec![Link::Alone; cases]).expect("the defaults are valid")
+}
+
+/// Some cases are drawn anew. A cassette replays the others, and a run without one asks for them too.
+pub fn cassette(report: &mut Report) {
+    const CASES: usize = 100;
+    const DRAWS: usize = 8;
+    let Some(questions) = questions() else { return };
+    let headings = ["Change", "With a cassette", "Its requests", "All 800 asked again"];
+    report.table("GPT-3.5 on 100 cases of CRUXEval: runs that fail", &headings);
+    let (plain, with_cassette) = (suite(CASES), suite(CASES).with_cassette());
+    // Each has the cases that change, how often they are then right, and the bounds on failing runs.
+    for (name, changed, factor, least, most) in [
+        ("None", 0, 1.0, 0.0, 0.0),
+        ("10 cases are drawn anew, and are no worse", 10, 1.0, 0.0, 2.45),
+        ("Every case is drawn anew, and is no worse", CASES, 1.0, 0.0, 2.45),
+        ("10 cases are right 0.6 times as often", 10, 0.6, 80.0, 100.0),
+    ] {
+        let results = trials::run(name, report.trials, |random| {
+            let mut chosen = random.choose_multiple(&questions, CASES);
+            random.shuffle(&mut chosen);
+            let recorded: Vec<[f64; DRAWS]> =
+                chosen.iter().map(|it| [(); DRAWS].map(|()| draw(&it.noisy, random))).collect();
+            let baseline = plain.record(|case, repeat| Reply::new(&[&[recorded[case][repeat]]]));
+            let mut ask = |case: usize| {
+                let is_lost = case < changed && random.f64() >= factor;
+                Reply::new(&[&[if is_lost { 0.0 } else { draw(&chosen[case].noisy, random) }]])
+            };
+            let replayed = with_cassette.run_whole(&baseline, |case, repeat| {
+                if case < changed { ask(case) } else { Reply::new(&[&[recorded[case][repeat]]]) }
+            });
+            (Trial::of(&replayed), Trial::of(&plain.run_whole(&baseline, |case, _| ask(case))))
+        });
+        let (replayed, asked): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+        report.at_least(least, failing(&replayed), name);
+        report.at_most(most, failing(&replayed), name);
+        let (replayed, asked) = (failing(&replayed).to_string(), failing(&asked).to_string());
+        report.row(&[name.into(), replayed, (changed * DRAWS).to_string(), asked]);
+    }
+}
+
+pub fn cruxeval(report: &mut Report) {
+    let Some(questions) = questions() else { return };
     let headings = ["Change", "Cases", "`auto`", "Its calls a case", "1 repeat", "3 repeats"];
     report.table("GPT-4 on CRUXEval: runs that fail", &headings);
     for (change, cases, least, most) in STUDIES {
-        let metric = Metric { figure: Figure::Mean, regression: "{}", min: None };
-        let suite =
-            Suite::new(&[metric], &vec![Link::Alone; cases]).expect("the defaults are valid");
+        let suite = suite(cases);
         let name = format!("{}, {cases} cases", change.name());
         let results = trials::run(&name, report.trials, |random| {
             let [before, now] = change.samples(&questions, cases, random);

@@ -5,7 +5,7 @@ mod cruxeval;
 mod model;
 
 pub use bars::{implied, must_pass};
-pub use cruxeval::cruxeval;
+pub use cruxeval::{cassette, cruxeval};
 
 use evalgate::simulation::Decision;
 use evalgate::simulation::auto::{Run, Suite};

@@ -118,7 +118,7 @@ impl<'a> GatedMetric<'a> {
     /// Whether chance would not move as many cases wholly to `side`. With few replies or many cases it may.
     pub fn are_beyond_chance(&self, side: Ordering) -> bool {
         let Some(fewer) = self.all_on(side).count().checked_sub(1) else { return false };
-        let could = self.series.cases.iter().filter(|case| self.series.could_be(case, side));
+        let could = self.series.sampled().filter(|case| self.series.could_be(case, side));
         let before = self.series.passes_before(self.limit);
         let one_deal = (1..=self.limit).map(|nth| nth as f64 / (before + nth) as f64).product();
         1.0 - binomial_at_most(fewer, could.count(), one_deal) <= self.alpha

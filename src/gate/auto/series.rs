@@ -78,6 +78,11 @@ impl<'a> Series<'a> {
         })
     }
 
+    /// The cases that chance could have moved. A replayed case is a copy, and no second sample.
+    pub fn sampled(&self) -> impl DoubleEndedIterator<Item = &PairedCase<'a>> {
+        self.cases.iter().filter(|case| !self.pairing.is_replayed(case.row, self.column))
+    }
+
     fn now(&self, row: usize) -> impl Iterator<Item = &'a Tally> + Clone + use<'a> {
         self.pairing.now.rows[row].each_reply(self.column)
     }
@@ -141,7 +146,7 @@ impl<'a> Series<'a> {
             sums[1..].iter_mut().zip(passes).for_each(|(sum, tally)| *sum += linear.worth(tally));
         };
         let varying =
-            self.cases.iter().filter(|it| it.varied_before || it.varies_now || it.has_changed);
+            self.sampled().filter(|it| it.varied_before || it.varies_now || it.has_changed);
         let varying = varying.map(|case| (self.pairing.cluster(case.row), case));
         let clusters = sum_by_cluster(varying, 1 + before + self.passes, add);
         let mut sides = PermutationTest::new(before, self.passes);

@@ -29,7 +29,9 @@ pub(crate) fn compare_snapshots(
     now: Snapshot<'_>,
     suite: Option<&Suite>,
 ) -> Outcome {
-    let pairing = before.map(|before| Pairing::new(before.scores, now.scores));
+    let shares_draws = suite.is_some_and(|suite| suite.cassette.is_some());
+    let pairing =
+        before.map(|it| Pairing::new(it.scores, now.scores).with_shared_draws(shares_draws));
     let file = Place::file(now.path);
     let declared: Vec<Option<&SuiteMetric>> = (now.scores.columns.iter())
         .map(|column| suite?.metrics.iter().find(|declared| declared.name == column.name))

@@ -67,15 +67,15 @@ fn cases_that_share_their_draws_are_one_cluster() {
     assert!(!team.has("evals/snapshots/s.snap.new"));
 }
 
-/// Each case is right in half its draws, in an order that the prompt's length shifts.
-/// With the word `worse` in the prompt, it is right in none.
+/// Each case is right in half its draws. The prompt's length shifts which those are for the first three
+/// cases, and with the word `worse` in the prompt they are right only once.
 fn coin_flipper() -> Team {
     let team = Team::with(program(true), 20, "run: {concurrency: 1}", |asked| {
         let said = |at: usize| asked.body["messages"][at]["content"].as_str().unwrap_or_default();
         let (prompt, input) = (said(0), said(2));
-        let is_spoilt = prompt.contains("worse") && ["q0", "q1", "q2"].contains(&input);
-        let right_draws = if is_spoilt { 1 } else { 4 };
-        let shift = if ["q0", "q1", "q2"].contains(&input) { prompt.len() } else { 0 };
+        let heeds_prompt = ["q0", "q1", "q2"].contains(&input);
+        let right_draws = if heeds_prompt && prompt.contains("worse") { 1 } else { 4 };
+        let shift = if heeds_prompt { prompt.len() } else { 0 };
         let draw = (asked.attempt + shift) % 8;
         Response::completion(if draw < right_draws { "yes" } else { "no" })
     });
@@ -84,13 +84,13 @@ fn coin_flipper() -> Team {
 
 #[test]
 fn cases_that_score_as_before_add_no_noise_to_the_test_of_the_others() {
-    let team = coin_flipper();
-    team.write("evals/prompt.txt", "This is worse.");
     // Three cases fall from 4 of 8 to 1 of 8. By the hypergeometric distribution, 0.7% of their
     // shuffles fall as far, and 19% would if all twenty cases were shuffled.
-    let verdict = |ran: &Ran| ran.suite()["metrics"][0]["regression"]["verdict"].clone();
-    assert_eq!(verdict(team.run_in("off").exits(0)), "held");
-    assert_eq!(verdict(team.run_in("record").exits(1)), "regressed");
+    for (mode, code, verdict) in [("record", 1, "regressed"), ("off", 0, "held")] {
+        let team = coin_flipper();
+        team.write("evals/prompt.txt", "This is worse.");
+        assert_eq!(team.run_in(mode).exits(code).verdict("contains"), verdict);
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod server;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod clients;
 mod draws;
 mod files;
 mod loading;

@@ -44,12 +44,15 @@ fn a_plain_folder_gets_a_command_that_passes_until_it_is_broken() {
 
 #[cfg(feature = "http")]
 #[test]
-fn a_hosted_model_is_live_and_passes_until_its_prompt_loses_a_fact() {
+fn a_hosted_model_is_recorded_and_passes_with_no_key_until_its_prompt_loses_a_fact() {
     use std::io::{BufRead, BufReader, Read, Write};
     use std::sync::mpsc;
 
+    use crate::support::{RUN, Ran};
+
     let project = Project::new();
-    project.evalgate(&["init", "--target", "openai"]).exits(0).says("evalgate run --live");
+    let set_up = project.evalgate(&["init", "--target", "openai"]);
+    set_up.exits(0).says("evalgate run --cassette record").says("records 40 calls");
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let (suite, url) =
         (project.read("evals/openai.yaml"), format!("http://{}", server.local_addr().unwrap()));
@@ -93,18 +96,30 @@ fn a_hosted_model_is_live_and_passes_until_its_prompt_loses_a_fact() {
             .unwrap();
         }
     });
-    project.evalgate(&["run"]).exits(2).says("every one is live");
-    let live = |flags: &[&str]| {
+    let record = || {
         let mut run = project.binary();
-        run.args(["run", "--live"]).args(flags).env("OPENAI_API_KEY", "made-up-key");
-        crate::support::Ran::of(run.env("NO_PROXY", "*"))
+        run.args(["run", "--cassette", "record"]).env("OPENAI_API_KEY", "made-up-key");
+        Ran::of(run.env("NO_PROXY", "*"))
     };
-    let ran = live(&["--accept", "--format", "json"]);
+    let replay = || Ran::of(project.binary().args(RUN).env_remove("OPENAI_API_KEY"));
+    replay().exits(1).says("--cassette record");
+    record().exits(1).says("there is no baseline");
+    project.evalgate(&["accept"]).exits(0);
+    let ran = replay();
     assert_eq!([ran.exits(0).value("assertions"), ran.value("exact_match")], [1.0; 2]);
-    assert_eq!(questions.try_iter().count(), 5 * 8);
-    live(&[]).exits(0);
+    assert_eq!(questions.try_iter().count(), 40);
     project.edit("evals/openai.yaml", "within 14 days", "soon");
-    live(&[]).exits(1).says("the output lacks `14 days`");
+    replay().exits(1).says("soon").says("--cassette record");
+    record().exits(1).says("the output lacks `14 days`");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_cassette_that_a_command_is_offered_loads_and_notices_that_no_model_is_called() {
+    let project = Project::new();
+    project.evalgate(&["init"]).exits(0);
+    project.edit("evals/command.yaml", "# cassette:", "cassette:");
+    project.evalgate(&["run"]).exits(1).says("---- command::cassette ----").says("no request");
 }
 
 #[test]

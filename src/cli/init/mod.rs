@@ -22,7 +22,7 @@ Without --git or --path, a crate depends on the source that this program was bui
 
 Examples:
   evalgate init                    A Rust function in a crate, a command anywhere else
-  evalgate init --target openai    A hosted model
+  evalgate init --target openai    A hosted model, recorded in a cassette
   evalgate init crates/search      One member of a workspace";
 
 #[derive(clap::Args)]
@@ -89,24 +89,30 @@ fn ignore_proposals(folder: &Path, draft: &mut Draft) -> Result<(), Problem> {
 
 /// `test` is the name of the harness, or `None` outside a crate.
 fn next_steps(template: Template, test: Option<&str>, folder: &Path, paint: Paint) -> String {
-    let is_live = template == Template::Openai;
-    let (variable, flag) = if is_live { ("EVALGATE_LIVE=1 ", " --live") } else { ("", "") };
-    let run = match test {
-        Some(test) => format!("{variable}cargo test --test {}", argument(test)),
-        None => format!("evalgate run{flag}"),
-    };
+    let run =
+        test.map_or("evalgate run".into(), |it| format!("cargo test --test {}", argument(it)));
     let mut steps = Vec::new();
     if folder != Path::new("") {
         steps.push((format!("cd {}", argument(&portable(folder))), ""));
     }
-    if is_live {
-        steps.push(("export OPENAI_API_KEY=…".into(), "or name another server in the suite"));
+    if template == Template::Openai {
+        let record = match test {
+            Some(_) => format!("EVALGATE_CASSETTE=record {run}"),
+            None => format!("{run} --cassette record"),
+        };
+        steps.extend([
+            ("export OPENAI_API_KEY=…".into(), "or name another server in the suite"),
+            (record, "records 40 calls, then fails, as there is no baseline yet, and proposes one"),
+            ("evalgate accept".into(), "makes it the baseline; commit evals/, with its cassettes/"),
+            (run, "passes with no key, and calls nothing"),
+        ]);
+    } else {
+        steps.extend([
+            (run.clone(), "fails, as there is no baseline yet, and proposes one"),
+            ("evalgate accept".into(), "makes it the baseline; commit evals/snapshots/"),
+            (run, "passes, and warns that so few cases can miss a small drop"),
+        ]);
     }
-    steps.extend([
-        (run.clone(), "fails, as there is no baseline yet, and proposes one"),
-        ("evalgate accept".into(), "makes it the baseline; commit evals/snapshots/"),
-        (run, "passes, and warns that so few cases can miss a small drop"),
-    ]);
     let width = steps.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
     let line = |(command, why): &(String, &str)| match *why {
         "" => format!("  {}\n", paint.action(command)),

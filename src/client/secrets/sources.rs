@@ -46,7 +46,7 @@ impl Secrets {
         if value.is_empty() {
             let message = format!("the environment variable `{name}` is not set, or is empty");
             return Err(Problem::at(place, message).help(
-                "set it, or run this suite only where it is set: see `live: true` and `--live`",
+                "set it; a run does without it if it replays a `cassette`, or leaves out a suite with `live: true`",
             ));
         }
         self.add_variable(name);

@@ -1,7 +1,4 @@
 
-# A case is asked again while chance could explain a drop, so bad luck rarely fails a test. A run
-# takes about 1.4 calls a case, or 1 if the replies never vary. Recording a baseline takes up to 8.
-
 # Every metric is compared, case by case, with the baseline in snapshots/. A `min` adds a floor.
 metrics:
   assertions: {min: 0.8} # the share of cases whose assertions all hold

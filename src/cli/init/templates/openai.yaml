@@ -1,7 +1,9 @@
 description: A first suite for a hosted model. Put your own prompt and cases in it.
 
-# It costs money and needs a key, so it runs only when asked: --live, or EVALGATE_LIVE=1.
-live: true
+# The model's responses are kept in cassettes/ and replayed, so a run needs no key and costs nothing.
+# After you change the prompt or add a case, record with --cassette record or EVALGATE_CASSETTE=record.
+# That sends only the requests that are new, 8 times each, so that bad luck rarely fails a test.
+cassette: true
 
 target:
   openai:

@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::exchange::Response;
+use super::spelling::spelt_out;
 use crate::client::Secrets;
 use crate::client::recognise::{is_unlike_a_word, names_a_secret};
 
@@ -19,15 +20,16 @@ impl Keys {
         Self(given.into_iter().chain([PLACEHOLDER.into()]).collect())
     }
 
-    /// Adds those in a header, which a service may repeat in its response.
-    pub fn add_header(&mut self, name: &str, value: &[u8]) {
-        if names_a_secret(name) && !name.contains("idempotency") {
+    /// Adds those in the headers whose values pass `is_wanted`.
+    pub fn add_headers(&mut self, headers: &[(String, Vec<u8>)], is_wanted: fn(&str) -> bool) {
+        let is_secret = |name: &str| names_a_secret(name) && !name.contains("idempotency");
+        for (name, value) in headers.iter().filter(|(name, _)| is_secret(name)) {
             let value = String::from_utf8_lossy(value);
             let values = value.split(';').map(|part| match name.ends_with("cookie") {
                 true => part.split_once('=').map_or(part, |(_, value)| value),
                 false => part.rsplit(' ').next().unwrap_or(part),
             });
-            self.0.extend(values.map(String::from));
+            self.0.extend(values.filter(|it| is_wanted(it)).map(String::from));
         }
     }
 
@@ -54,9 +56,21 @@ impl Keys {
         format!("{path}?{}", kept.join("&"))
     }
 
+    /// A local server is given a key like `anything`, and a prompt may have that word too.
+    fn unlike_words(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(|key| is_unlike_a_word(key))
+    }
+
+    /// `body` with each key and secret in a form in which it is found.
+    pub fn spelt_out(&self, body: Vec<u8>, secrets: &Secrets) -> Vec<u8> {
+        spelt_out(body, &|text| {
+            let found = self.unlike_words().flat_map(|key| text.match_indices(key.as_str()));
+            found.map(|(at, key)| at..at + key.len()).chain(secrets.places(text)).collect()
+        })
+    }
+
     pub fn mask(&self, bytes: &[u8]) -> Vec<u8> {
-        // A local server is given a key like `anything`, and a prompt may have that word too.
-        let mut keys: Vec<_> = self.0.iter().filter(|key| is_unlike_a_word(key)).collect();
+        let mut keys: Vec<_> = self.unlike_words().collect();
         keys.sort_by_key(|key| std::cmp::Reverse(key.len()));
         keys.into_iter().fold(bytes.to_vec(), |bytes, key| replaced(bytes, key.as_bytes(), MASK))
     }

@@ -11,8 +11,9 @@ use crate::document::{Node, Value, json};
 use crate::error::Place;
 use crate::text::counted;
 
-/// How many groups keep their texts, and how many changes each keeps.
-const MOST_SHOWN: usize = 3;
+/// How many groups keep their texts.
+const MOST_EXPLAINED: usize = 100;
+const MOST_CHANGES: usize = 3;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Misses {
@@ -86,7 +87,7 @@ impl Misses {
         });
         groups.iter_mut().for_each(|group| group.cases.sort());
         groups.sort_by_key(|group| std::cmp::Reverse(group.cases.len()));
-        for group in groups.iter_mut().skip(MOST_SHOWN) {
+        for group in groups.iter_mut().skip(MOST_EXPLAINED) {
             if let Reason::Changed(changes) = &mut group.reason {
                 changes.clear();
             }
@@ -97,15 +98,15 @@ impl Misses {
 
     /// What happened, without a stop at its end.
     pub fn summary(&self) -> String {
-        let cases = counted(self.groups.iter().map(|group| group.cases.len()).sum(), "case");
+        let cases = counted(self.cases().count(), "case");
         match self.is_after_recording {
             true => format!("what was just recorded does not replay for {cases}"),
             false => format!("{cases} sent a request that the cassette does not have"),
         }
     }
 
-    pub fn shown(&self) -> &[MissedCases] {
-        &self.groups[..self.groups.len().min(MOST_SHOWN)]
+    pub fn cases(&self) -> impl Iterator<Item = &String> {
+        self.groups.iter().flat_map(|group| &group.cases)
     }
 }
 
@@ -156,7 +157,7 @@ fn changes(recorded: &Request, sent: &Request) -> Vec<Change> {
         (Some(old), Some(new)) => compare("", [Some(&old), Some(&new)], &mut add),
         _ => add("the body", [recorded, sent].map(|it| String::from_utf8_lossy(&it.body).into())),
     }
-    changes.truncate(MOST_SHOWN);
+    changes.truncate(MOST_CHANGES);
     changes
 }
 

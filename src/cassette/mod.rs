@@ -19,6 +19,8 @@ mod services;
 mod session;
 mod settings;
 mod shared;
+mod spelling;
+mod taken;
 
 pub(crate) use address::Address;
 pub(crate) use miss::{MissedCases, Misses, Reason};

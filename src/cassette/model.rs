@@ -74,7 +74,9 @@ impl ModelClient {
         let wanted = Wanted { case: case.into(), request, draw, is_sampled };
         let answered = cassette.player().answer(&wanted, || {
             let chat = chat.as_ref().ok_or_else(|| CallError::permanent(MISSED))?;
-            Ok(to_keep(send(chat))?.hide(&cassette.secrets))
+            let mut response = to_keep(send(chat))?;
+            response.body = Keys::new([]).spelt_out(response.body, &cassette.secrets);
+            Ok(response.hide(&cassette.secrets))
         });
         let response = answered.map_err(|unanswered| match unanswered {
             Unanswered::<CallError>::Failed(error) => {

@@ -1,6 +1,6 @@
 //! Failures that may pass, which a cassette never keeps.
 
-use super::exchange::Response;
+use super::exchange::{Request, Response};
 use super::matching::parse;
 
 /// Why the same request may get a better response later, in words that follow "the service".
@@ -25,12 +25,21 @@ pub(super) fn is_passing(status: u16) -> bool {
     matches!(status, 401..=403 | 407..=409 | 425 | 429 | 499..=599)
 }
 
-/// Gemini refuses a wrong key, and Anthropic an empty account, with status 400. Such a response is kept
-/// like any other of that status, but `record` asks again.
-pub(super) fn is_about_the_account(response: &Response) -> bool {
+/// Whether a response may be due to what is no part of its request: the key, the account or the host.
+/// It is kept like any other of its status, but `record` asks again.
+pub(super) fn is_about_the_setup(request: &Request, response: &Response) -> bool {
     let says = |words| String::from_utf8_lossy(&response.body).contains(words);
-    response.status == 400
-        && ["API key not valid", "API_KEY_INVALID", "credit balance"].into_iter().any(says)
+    let is_for_a_model = || {
+        request.line.contains("/models/")
+            || String::from_utf8_lossy(&request.body).contains("\"model\":")
+    };
+    match response.status {
+        // Gemini refuses a wrong key so, and Anthropic an empty account.
+        400 => ["API key not valid", "API_KEY_INVALID", "credit balance"].into_iter().any(says),
+        // The address is wrong, or the model is not yet installed there.
+        404 | 405 => is_for_a_model(),
+        _ => response.content_type.starts_with("text/html") && is_for_a_model(),
+    }
 }
 
 /// Whether a stream ends in an error, or before the end that its dialect has.

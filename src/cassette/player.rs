@@ -10,7 +10,7 @@ use super::Mode;
 use super::exchange::{Draw, Recording, Request, Response, Slot};
 use super::files::{FileName, Folder, Loaded};
 use super::matching;
-use super::passing::is_about_the_account;
+use super::passing::is_about_the_setup;
 use crate::error::{Problem, Problems};
 use crate::threads::locked;
 
@@ -88,9 +88,9 @@ impl Player {
         let Loaded { recordings, conflicted } =
             if mode == Mode::Off { Loaded::default() } else { folder.load()? };
         let (mut own, mut any) = (HashMap::new(), HashMap::new());
-        let is_replayed = |response: &Response| match mode {
+        let is_replayed = |request: &Request, response: &Response| match mode {
             Mode::Replay => true,
-            Mode::Record => !is_about_the_account(response),
+            Mode::Record => !is_about_the_setup(request, response),
             Mode::Refresh | Mode::Off => false,
         };
         // A request as it is stored comes before one that matches only under a newer `ignore`.
@@ -100,7 +100,7 @@ impl Player {
                     let key =
                         if is_again { matching::again(&exchange.request, ignore).key } else { key };
                     for (&draw, response) in
-                        exchange.responses.iter().filter(|it| is_replayed(it.1))
+                        exchange.responses.iter().filter(|it| is_replayed(&exchange.request, it.1))
                     {
                         own.entry((name.clone(), (key, draw))).or_insert_with(|| response.clone());
                         any.entry((key, draw)).or_insert_with(|| response.clone());

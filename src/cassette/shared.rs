@@ -13,7 +13,7 @@ use super::keys::{Keys, without_secrets};
 use super::matching;
 use super::player::Player;
 use super::services::Service;
-use crate::cache::Key;
+use super::taken::Taken;
 use crate::case::Resources;
 use crate::client::Secrets;
 use crate::error::Problem;
@@ -39,8 +39,7 @@ pub(crate) struct Cassette {
 pub(super) struct Call {
     pub case: String,
     pub repeat: usize,
-    /// Each request that it has sent, with the `resend` of each draw that it took.
-    pub taken: Mutex<HashMap<Key, Vec<usize>>>,
+    pub taken: Taken,
     /// Why the cassette refused one of its requests.
     pub refusal: Mutex<Option<String>>,
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{CassetteOutcome, Partial, Results};
+use crate::cassette::Misses;
 use crate::commands::Commands;
 use crate::error::{Place, Problem, Problems};
 use crate::suite::{Found, MatrixEntry, Test};
@@ -84,6 +85,11 @@ impl Outcome {
 
     pub fn failures(&self) -> impl Iterator<Item = &Test> {
         self.tests.iter().filter(|(_, status)| *status == Status::Failed).map(|(test, _)| test)
+    }
+
+    /// The requests for whose lack nothing was measured.
+    pub fn misses(&self) -> Option<&Misses> {
+        self.cassette.as_ref()?.misses.as_ref()
     }
 
     pub fn results(&self) -> Option<&Results> {

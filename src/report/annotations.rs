@@ -59,7 +59,7 @@ enum Subject<'a> {
 
 fn errors(outcome: &Outcome) -> Vec<Subject<'_>> {
     match &outcome.state {
-        State::NotLoaded(problems) | State::NotMeasured(problems) => {
+        State::NotLoaded(problems) | State::NotMeasured(problems) if outcome.misses().is_none() => {
             problems.kept.iter().map(Subject::Problem).collect()
         }
         _ => failures(outcome).into_iter().map(Subject::Test).collect(),

@@ -139,7 +139,13 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         calls: spent.map_or(0, |spent| spent.target.calls),
         spent,
         cassette: outcome.cassette.as_ref().map(|CassetteOutcome { counts, .. }| {
-            json!({"replayed": counts.replayed, "sent": counts.sent, "missed": counts.missed})
+            let mut cassette =
+                json!({"replayed": counts.replayed, "sent": counts.sent, "missed": counts.missed});
+            if let Some(misses) = outcome.misses() {
+                cassette["missed_cases"] = misses.cases().map(String::as_str).collect();
+                cassette["calls_to_record"] = misses.calls.into();
+            }
+            cassette
         }),
         warnings: outcome.warnings.iter().map(ToString::to_string).collect(),
         against: results.and_then(|results| results.baseline.as_ref()?.against.as_deref()),

@@ -31,6 +31,8 @@ mod text;
 
 #[cfg(feature = "cli")]
 pub(crate) use aligned::lines as table_lines;
+#[cfg(feature = "cli")]
+pub(crate) use failure::every_miss;
 use failure::message;
 pub(crate) use failure::messages;
 #[cfg(feature = "cli")]

@@ -1,6 +1,7 @@
 //! What the reports for reviewers have in common, so that they say the same thing.
 
 use super::aligned::used_columns;
+use super::failure::telling;
 use super::figures::more_of;
 use super::tables::{self, Rows};
 use super::{Paint, message};
@@ -80,10 +81,12 @@ pub(super) fn by_standing(outcomes: &[Outcome]) -> Vec<&Outcome> {
     sorted
 }
 
-/// The failed tests, the likeliest cause first. A suite without results shows only its first.
+/// The failed tests, the likeliest cause first. A suite without results shows only the one that says why.
 pub(super) fn failures(outcome: &Outcome) -> Vec<&Test> {
-    let most = if outcome.results().is_some() { usize::MAX } else { 1 };
-    let mut tests: Vec<&Test> = outcome.failures().take(most).collect();
+    let mut tests: Vec<&Test> = outcome.failures().collect();
+    if outcome.results().is_none() {
+        return Vec::from_iter(telling(outcome, &tests));
+    }
     let has_baseline = outcome
         .results()
         .is_some_and(|results| results.baseline.iter().all(|baseline| baseline.changes.is_ok()));
@@ -97,13 +100,20 @@ pub(super) fn failures(outcome: &Outcome) -> Vec<&Test> {
     tests
 }
 
-/// A failure's message, cut after the last whole line within `most` characters.
+/// A failure's message, cut after the last whole line within `most` characters. A miss keeps its
+/// last line, which has the command and the cost.
 pub(super) fn short_message(outcome: &Outcome, test: &Test, most: usize) -> String {
     let message = message(outcome, test, Paint::NONE);
     if message.chars().count() <= most {
         return message;
     }
-    let cut = excerpt(&message, most);
+    let parted = message.rsplit_once('\n').filter(|_| outcome.misses().is_some());
+    let Some((start, last)) = parted else { return first_lines(&message, most) };
+    format!("{}\n\n{last}", first_lines(start, most.saturating_sub(last.chars().count())))
+}
+
+fn first_lines(message: &str, most: usize) -> String {
+    let cut = excerpt(message, most);
     let kept = cut.rsplit_once('\n').map_or(cut.as_str(), |(whole_lines, _)| whole_lines);
     let more = more_of(message.lines().count(), kept.lines().count(), "line");
     more.map_or(kept.into(), |more| format!("{kept}\n{more}"))

@@ -203,11 +203,9 @@ impl Prepared {
                 }
             }
         };
-        file(
-            Outcome { description, warnings, approval, cassette, ..outcome(state) },
-            None,
-            None,
-            options,
-        )
+        let outcome = Outcome { description, warnings, approval, cassette, ..outcome(state) };
+        let ended = file(outcome, None, None, options);
+        options.last_runs.keep_miss(&self.found, &ended.outcome);
+        ended
     }
 }

@@ -8,11 +8,15 @@ mod support;
 
 mod clients;
 mod draws;
+mod faults;
 mod files;
+mod keys;
 mod loading;
 mod misses;
 mod models;
 mod modes;
 mod recording;
 mod reference;
+mod reports;
 mod team;
+mod week;

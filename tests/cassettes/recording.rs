@@ -1,52 +1,15 @@
 //! What `record` keeps, what it never keeps, and what it says.
 
-use std::process::Stdio;
-
-use serde_json::json;
+use std::time::Duration;
 
 use crate::server::{Asked, Response};
 use crate::support::Ran;
-use crate::team::{FOLDER, KEY, Team, assert_fails_with, counts, model, program};
+use crate::team::{Team, assert_fails_with, counts, model, program};
 
 const ONCE: &str = "run: {repeats: 1}";
 
 fn team(cases: usize, answer: impl Fn(&Asked) -> Response + Send + Sync + 'static) -> Team {
     Team::with(program(true), cases, ONCE, answer)
-}
-
-#[test]
-fn no_key_or_cookie_is_in_any_file_even_if_the_provider_repeats_it() {
-    let team = team(1, |asked| {
-        let echo = format!("yes {} {:?} {}", asked.line, asked.headers, asked.body);
-        let Response::Whole(_, _, body) = Response::completion(echo) else { panic!() };
-        Response::Whole(200, "Set-Cookie: id=planted-by-the-provider\r\n".into(), body)
-    });
-    team.write("evals/prompt.txt", "The password is planted-Pass-0123.");
-    let run = |mode| {
-        let mut binary = team.binary_in(mode);
-        binary.arg("--accept").env("QUIRKS", "key-everywhere");
-        Ran::of(binary.env("DB_PASSWORD", "planted-Pass-0123"))
-    };
-    run("record").exits(0);
-    assert_eq!(team.provider.asked()[0].line, format!("POST /v1/chat/completions?key={KEY}"));
-    team.take("received");
-    assert_eq!(counts(run("").exits(0)), [1, 0, 0]);
-    // A check must still see that the model gave the password away.
-    assert!(team.take("received")[0].contains("planted-Pass-0123"));
-    for (path, text) in team.files() {
-        assert!(
-            ["given", "evals/prompt.txt"].contains(&&*path) || !text.contains("planted"),
-            "{text}"
-        );
-    }
-}
-
-#[test]
-fn a_key_that_is_an_ordinary_word_stays_in_the_prompt() {
-    let team = team(1, model);
-    team.write("evals/prompt.txt", "Answer anything.");
-    Ran::of(team.binary_in("record").arg("--accept").env("OPENAI_API_KEY", "anything")).exits(0);
-    team.run_in("").exits(0);
 }
 
 #[test]
@@ -159,41 +122,25 @@ fn what_cannot_be_recorded_fails_the_suite_and_names_the_request() {
 }
 
 #[test]
-fn nothing_is_sent_after_a_write_has_failed() {
-    let team = Team::new(4, "run: {repeats: 1, concurrency: 1}");
-    let in_the_way = team.path(&format!("{FOLDER}/c1.cassette/file"));
-    let provider = crate::server::Server::new(move |asked| {
-        std::fs::create_dir_all(&in_the_way).unwrap();
+fn what_a_wrong_address_answered_is_asked_again_by_the_next_recording() {
+    let page = || Response::Whole(200, "Content-Type: text/html\r\n".into(), "<html>".into());
+    let team = team(1, move |asked| match asked.attempt {
+        0 => Response::status(404, "no such page"),
+        1 => page(),
+        _ => model(asked),
+    });
+    team.run_in("record").has_error("c0", "no such page");
+    team.run_in("record").has_error("c0", "expected value");
+    assert_eq!(counts(team.recorded().run_in("").exits(0)), [1, 0, 0]);
+}
+
+#[test]
+fn a_client_that_times_out_and_tries_again_gets_the_draw_that_it_left() {
+    let team = team(1, |asked| {
+        // The client waits for two seconds.
+        std::thread::sleep(Duration::from_millis(if asked.attempt == 0 { 2_200 } else { 0 }));
         model(asked)
     });
-    let ran = Ran::of(team.binary_in("record").env("PROVIDER", &provider.url));
-    assert_fails_with(&ran, &["cannot write this cassette", "c1.cassette"]);
-    assert_eq!((provider.count(), team.take("received")), (2, vec!["yes q0 #0".into()]));
-}
-
-#[test]
-fn two_runs_that_record_at_once_pay_once() {
-    let team = Team::new(6, "run: {repeats: 2}\nregression: off");
-    team.edit_suite("value: 'yes'", "value: 'yes', min: 1");
-    let start = || team.binary_in("record").stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-    for mut run in [start().unwrap(), start().unwrap()] {
-        assert!(run.wait().unwrap().success());
-    }
-    assert_eq!((team.provider.count(), counts(&team.run_in(""))), (12, [12, 0, 0]));
-}
-
-#[test]
-fn a_killed_run_has_lost_nothing_that_its_system_received() {
-    let team = Team::with(json!({"function": "answer"}), 40, "", model);
-    team.write("received", "");
-    let mut run =
-        team.harness_in("record").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    while team.provider.count() < 30 && run.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    run.kill().and_then(|()| run.wait()).unwrap();
-    let received = team.take("received");
-    Ran::of(&mut team.harness_in("")).never_says("damaged");
-    let replayed = team.take("received");
-    assert!(received.len() > 20 && received.iter().all(|it| replayed.contains(it)));
+    Ran::of(team.binary_in("record").arg("--accept").env("QUIRKS", "impatient retries")).exits(0);
+    assert_eq!((team.provider.count(), team.take("received")), (1, vec!["yes q0 #0".into(); 2]));
 }

@@ -11,7 +11,9 @@ use crate::cassette::passing::passing_failure;
 use crate::cassette::player::{MISSED, STOPPED, Unanswered, Wanted};
 use crate::cassette::services::Service;
 use crate::cassette::shared::{Call, Cassette};
+use crate::cassette::spelling::has_escapes;
 use crate::client::http::{RawRequest, RawResponse};
+use crate::client::recognise::looks_like_a_key;
 use crate::error::Problem;
 use crate::threads::locked;
 
@@ -46,7 +48,7 @@ pub(super) fn next_request(
             .help("make the client anew in each call, from `request.service(…)`, and finish every request before replying");
         return refuse(&fail(cassette, None, problem));
     };
-    let asked = Asked { cassette, service, call: &call };
+    let asked = Asked { cassette, service, call: &call, client: stream };
     request.body = match wire::read_body(&request, reader, stream) {
         Ok(body) => body,
         Err(Unread::Closed(error)) => return Err(error),
@@ -94,11 +96,12 @@ struct Asked<'a> {
     cassette: &'a Cassette,
     service: &'a Service,
     call: &'a Call,
+    client: &'a TcpStream,
 }
 
 impl Asked<'_> {
     fn answer(&self, raw: &RawRequest) -> RawResponse {
-        let Self { cassette, service, call } = *self;
+        let Self { cassette, service, call, client } = *self;
         let path = raw.target.split('?').next().unwrap_or_default();
         if path.to_ascii_lowercase().replace("%2e", ".").split(['/', '\\']).any(|it| it == "..") {
             return refusal(&self.unrecordable(raw, "leaves the service's `url` through `..`"));
@@ -106,18 +109,22 @@ impl Asked<'_> {
         let mut keys = Keys::new(service.keys());
         let target = service.target(&raw.target);
         let head = [&*service.settings.name, &raw.method, &target];
-        let request = cassette.request(head, &steady_body(raw), &mut keys);
-        // Only for the response, as a request is compared without its headers.
-        raw.headers.iter().for_each(|(name, value)| keys.add_header(name, value));
-        let has_draws = service.settings.samples && !path.ends_with("/embeddings");
-        let mut draw = Draw::default();
-        if has_draws {
-            let mut taken = locked(&call.taken);
-            let taken = taken.entry(request.key).or_default();
-            let resend = (0..taken.len()).find(|it| !taken.contains(it)).unwrap_or(taken.len());
-            taken.push(resend);
-            draw = Draw { repeat: call.repeat, resend };
+        // A header may also hold a plain value, such as a tenant, whose place in the body must count.
+        keys.add_headers(&raw.headers, looks_like_a_key);
+        let mut body = steady_body(raw);
+        // The stored form has no escapes, and would show a secret that they hid.
+        if str::from_utf8(&body).is_ok_and(has_escapes) {
+            body = keys.spelt_out(body, &cassette.secrets);
         }
+        let request = cassette.request(head, &body, &mut keys);
+        let has_draws = service.settings.samples && !path.ends_with("/embeddings");
+        let player = cassette.player();
+        let claim = has_draws.then(|| {
+            let client = player.mode.sends().then(|| client.try_clone().ok());
+            call.taken.claim(request.key, client.flatten())
+        });
+        let draw = claim.as_ref().map(|it| Draw { repeat: call.repeat, resend: it.resend });
+        let draw = draw.unwrap_or_default();
         // Every case may look up the same list of models, which does not make them one.
         let is_sampled = has_draws && raw.method != "GET";
         let wanted = Wanted { case: call.case.clone(), request, draw, is_sampled };
@@ -125,16 +132,17 @@ impl Asked<'_> {
             locked(&call.refusal).get_or_insert_with(|| why.into());
             refusal(why)
         };
-        match cassette.player().answer(&wanted, || self.send(raw, &keys)) {
+        let answered = player.answer(&wanted, || self.send(raw, keys));
+        if let Some(claim) = claim {
+            call.taken.settle(wanted.request.key, claim, answered.is_ok());
+        }
+        match answered {
             Ok(response) => RawResponse {
                 status: response.status,
                 headers: vec![("content-type".into(), response.content_type.clone())],
                 body: response.restored_body(&cassette.secrets),
             },
             Err(Unanswered::Failed((why, response))) => {
-                // The client's next try is for the same draw.
-                let mut taken = locked(&call.taken);
-                taken.entry(wanted.request.key).or_default().retain(|&it| it != draw.resend);
                 locked(&cassette.notes).not_kept.insert(wanted.slot(), why);
                 response
             }
@@ -144,7 +152,9 @@ impl Asked<'_> {
     }
 
     /// The error is why nothing is to be kept, and what the client gets.
-    fn send(&self, raw: &RawRequest, keys: &Keys) -> Result<Response, (String, RawResponse)> {
+    fn send(&self, raw: &RawRequest, mut keys: Keys) -> Result<Response, (String, RawResponse)> {
+        // A service may repeat any of them.
+        keys.add_headers(&raw.headers, |_| true);
         let upstream = self.service.upstream.as_ref();
         let relayed = upstream.ok_or_else(|| (String::new(), refusal(MISSED)))?.relay(raw);
         let mut relayed = relayed.map_err(|failure| {
@@ -155,8 +165,9 @@ impl Asked<'_> {
             };
             (format!("failed: {why}"), response)
         })?;
+        let body = keys.spelt_out(std::mem::take(&mut relayed.body), &self.cassette.secrets);
         let content_type = relayed.header("content-type").unwrap_or_default();
-        let response = Response::of_today(relayed.status, content_type, keys.mask(&relayed.body));
+        let response = Response::of_today(relayed.status, content_type, keys.mask(&body));
         let Some(why) = passing_failure(&response) else {
             return Ok(response.hide(&self.cassette.secrets));
         };

@@ -9,11 +9,26 @@ pub(super) use arguments::Arguments;
 use self::source::Sourced;
 use super::{Console, Exit};
 use crate::error::{Problem, Problems, nearest};
-use crate::outcome::{CaseOutcome, Results, State};
+use crate::outcome::{CaseOutcome, Outcome, Results, State};
 use crate::report::close_up::CloseUp;
+use crate::report::every_miss;
 
 pub(super) fn explain(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
-    let Sourced { mut outcome, origin } = source::find(arguments)?;
+    let Sourced { outcome, origin } = source::find(arguments)?;
+    let body = match outcome.misses() {
+        Some(misses) => every_miss(misses, arguments.id.as_deref(), &outcome.commands, console.out),
+        None => scores(outcome, arguments, console)?,
+    };
+    let origin: Vec<String> = origin.iter().map(|line| console.out.faint(line)).collect();
+    console.print(&format!("{}\n\n{}\n", origin.join("\n"), body.join("\n")))?;
+    Ok(Exit::Passed)
+}
+
+fn scores(
+    mut outcome: Outcome,
+    arguments: &Arguments,
+    console: Console,
+) -> Result<Vec<String>, Problems> {
     let results = match &mut outcome.state {
         State::NotLoaded(problems) | State::NotMeasured(problems) => {
             return Err(std::mem::take(problems));
@@ -23,7 +38,7 @@ pub(super) fn explain(arguments: &Arguments, console: Console) -> Result<Exit, P
         })?,
     };
     let close_up = CloseUp { results, paint: console.out };
-    let body = match &arguments.id {
+    Ok(match &arguments.id {
         Some(id) => {
             let explained =
                 |case| [vec![close_up.heading(case)], close_up.explained(case)].concat();
@@ -31,10 +46,7 @@ pub(super) fn explain(arguments: &Arguments, console: Console) -> Result<Exit, P
             cases.into_iter().map(explained).collect::<Vec<_>>().join(&String::new())
         }
         None => changes::list(close_up, &outcome, arguments),
-    };
-    let origin: Vec<String> = origin.iter().map(|line| console.out.faint(line)).collect();
-    console.print(&format!("{}\n\n{}\n", origin.join("\n"), body.join("\n")))?;
-    Ok(Exit::Passed)
+    })
 }
 
 /// The id of a conversation stands for all its turns.

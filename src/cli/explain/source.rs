@@ -35,6 +35,10 @@ pub(super) fn find(arguments: &Arguments) -> Result<Sourced, Problems> {
     }
     let found = one_suite::find(&arguments.suite)?;
     let last_runs = last_runs(user_cache())?;
+    let miss = || {
+        let origin = vec!["From the last run.".into()];
+        last_runs.miss(&found).map(|outcome| Sourced { outcome, origin })
+    };
     let suite = match suite::load(&found, Registry::Unknown) {
         Ok(suite) if is_free(&suite) => return Ok(UnpaidRun::run_again(suite, false)?.into()),
         Ok(suite) => suite,
@@ -42,15 +46,20 @@ pub(super) fn find(arguments: &Arguments) -> Result<Sourced, Problems> {
         Err(problems) => {
             let fault =
                 format!("The suite does not load here: {}", plain(problems.first_message()));
-            let mut last = Sourced::from(UnpaidRun::last(&found, &last_runs)?.ok_or(problems)?);
+            let mut last = match miss() {
+                Some(miss) => miss,
+                None => UnpaidRun::last(&found, &last_runs)?.ok_or(problems)?.into(),
+            };
             last.origin.push(fault);
             return Ok(last);
         }
     };
     let folder: Option<PathBuf> = or_variable(None, "EVALGATE_REPORT_DIR")?;
     let filed = folder.and_then(|folder| from_folder(&folder, &arguments.suite).ok());
-    if let Some(filed) = filed.filter(|filed| filed.outcome.results().is_some()) {
-        return Ok(filed);
+    let has_content =
+        |it: &Sourced| it.outcome.results().is_some() || it.outcome.misses().is_some();
+    if let Some(sourced) = filed.filter(has_content).or_else(miss) {
+        return Ok(sourced);
     }
     match UnpaidRun::last(&found, &last_runs)? {
         Some(last) => Ok(last.into()),

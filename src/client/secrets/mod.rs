@@ -7,6 +7,7 @@ mod sources;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::iter::repeat;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -140,6 +141,11 @@ impl Secrets {
             .collect();
         found.sort_by_key(|&(at, _)| at);
         found
+    }
+
+    /// The places of what [`Self::hide_in`] would hide.
+    pub fn places(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        self.find(text, SHORTEST_IN_REPLIES).into_iter().map(|(at, it)| at..at + it.text.len())
     }
 
     /// Hides every secret in another system's text, however short the secret is.

@@ -1,5 +1,6 @@
 //! Requests that the cassette lacks: whose they are, how they differ, and how to record them.
 
+use super::MOST_SHOWN;
 use crate::cassette::{MissedCases, Misses, Reason};
 use crate::commands::Commands;
 use crate::report::Paint;
@@ -8,19 +9,56 @@ use crate::report::outputs::{Extent, OutputPair};
 use crate::text::{counted, plain};
 
 pub(super) fn missed(misses: &Misses, commands: &Commands, paint: Paint) -> Vec<String> {
-    let mut lines = vec![format!("{}, so nothing was judged.", misses.summary())];
-    for group in misses.shown() {
+    let (first, others) = misses.groups.split_at(misses.groups.len().min(MOST_SHOWN));
+    let block = |group: &MissedCases| {
+        let heading = heading(&group.cases, shown_all(&group.cases, ", "), paint);
+        [vec![heading], cause(group, misses, Extent::Brief, paint)].concat()
+    };
+    let others: Vec<_> = others.iter().flat_map(|group| &group.cases).collect();
+    let others = (!others.is_empty()).then(|| {
+        let (count, ids) = (counted(others.len(), "other"), shown_all(&others, ", "));
+        let explain = paint.action(commands.explain());
+        vec![format!("  and {count}: {ids}"), format!("    To see why: {explain}")]
+    });
+    framed(first.iter().map(block).chain(others).collect(), misses, commands, paint)
+}
+
+/// Every case that missed. If `id` is among them, only its group, with the whole of what changed.
+#[cfg(feature = "cli")]
+pub(crate) fn every_miss(
+    misses: &Misses,
+    id: Option<&str>,
+    commands: &Commands,
+    paint: Paint,
+) -> Vec<String> {
+    let block = |group: &MissedCases, extent| {
+        let ids = Vec::from_iter(group.cases.iter().map(|id| shown(id))).join(", ");
+        [vec![heading(&group.cases, ids, paint)], cause(group, misses, extent, paint)].concat()
+    };
+    let is_asked = |case: &String| Some(case.as_str()) == id;
+    let blocks = match misses.groups.iter().find(|group| group.cases.iter().any(is_asked)) {
+        Some(group) => vec![block(group, Extent::Whole)],
+        None => misses.groups.iter().map(|group| block(group, Extent::Brief)).collect(),
+    };
+    framed(blocks, misses, commands, paint)
+}
+
+fn heading(cases: &[String], ids: String, paint: Paint) -> String {
+    format!("  {}: {}", counted(cases.len(), "case"), paint.strong(ids))
+}
+
+/// Puts `blocks` between what happened and what to do, which is the last line.
+fn framed(
+    blocks: Vec<Vec<String>>,
+    misses: &Misses,
+    commands: &Commands,
+    paint: Paint,
+) -> Vec<String> {
+    let mut lines = vec![format!("{}, so nothing was judged.", misses.summary()), String::new()];
+    for block in blocks {
+        lines.extend(block);
         lines.push(String::new());
-        lines.extend(explained(group, misses.is_after_recording, paint));
     }
-    let others = misses.groups[misses.shown().len()..].iter().flat_map(|group| &group.cases);
-    let others: Vec<_> = others.collect();
-    if !others.is_empty() {
-        let heading =
-            format!("  and {}: {}", counted(others.len(), "other"), shown_all(&others, ", "));
-        lines.extend([String::new(), heading]);
-    }
-    lines.push(String::new());
     let record = paint.action(commands.record());
     let is_unsteady = |group: &MissedCases| !matches!(group.reason, Reason::NotKept(_));
     lines.push(match misses.is_after_recording {
@@ -37,10 +75,9 @@ pub(super) fn missed(misses: &Misses, commands: &Commands, paint: Paint) -> Vec<
     lines
 }
 
-fn explained(group: &MissedCases, is_after_recording: bool, paint: Paint) -> Vec<String> {
-    let MissedCases { cases, request, file, reason } = group;
-    let count = counted(cases.len(), "case");
-    let mut lines = vec![format!("  {count}: {}", paint.strong(shown_all(cases, ", ")))];
+fn cause(group: &MissedCases, misses: &Misses, extent: Extent, paint: Paint) -> Vec<String> {
+    let MissedCases { request, file, reason, .. } = group;
+    let mut lines = Vec::new();
     let request = shown(request);
     let mut say = |words: String| lines.push(format!("    {words}"));
     match reason {
@@ -53,7 +90,7 @@ fn explained(group: &MissedCases, is_after_recording: bool, paint: Paint) -> Vec
             say(format!("`{request}` was not kept, as the service {}", shown(why)))
         }
         Reason::Changed(changes) => {
-            let verb = if is_after_recording { "is unsteady" } else { "changed" };
+            let verb = if misses.is_after_recording { "is unsteady" } else { "changed" };
             for change in changes {
                 say(format!("`{request}` {verb} in {}", paint.strong(shown(&change.part))));
                 let comparison = OutputPair {
@@ -61,7 +98,7 @@ fn explained(group: &MissedCases, is_after_recording: bool, paint: Paint) -> Vec
                     outputs: [&change.recorded, &change.sent],
                     has_unseen_change: false,
                 };
-                for (label, text) in comparison.fields(Extent::Brief, paint) {
+                for (label, text) in comparison.fields(extent, paint) {
                     say(format!("  {} {text}", paint.faint(format!("{label:<9}"))));
                 }
             }

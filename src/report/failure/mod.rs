@@ -14,6 +14,8 @@ mod trials;
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
+#[cfg(feature = "cli")]
+pub(crate) use self::cassette::every_miss;
 use super::{Paint, problems};
 use crate::error::Problem;
 use crate::outcome::{Outcome, Results, State};
@@ -38,6 +40,13 @@ pub(crate) fn messages(outcome: &Outcome, tests: &[&Test], paint: Paint) -> Vec<
         .collect()
 }
 
+/// Of the `failed` tests of a suite without results, the one that says why.
+pub(super) fn telling<'a>(outcome: &Outcome, failed: &[&'a Test]) -> Option<&'a Test> {
+    let is_of_cassette = outcome.cassette.as_ref().is_some_and(|it| it.has_failed);
+    let cassette = failed.iter().find(|test| is_of_cassette && ***test == Test::Cassette);
+    cassette.or(failed.first()).copied()
+}
+
 fn message_among(
     outcome: &Outcome,
     test: &Test,
@@ -45,24 +54,18 @@ fn message_among(
     already_shown: &AlreadyShown,
     paint: Paint,
 ) -> String {
-    let failed = || together.map_or_else(|| outcome.failures().collect(), <[_]>::to_vec);
-    let cassette = outcome.cassette.as_ref().filter(|it| it.has_failed);
-    let first = match cassette {
-        Some(_) if failed().contains(&&Test::Cassette) => &Test::Cassette,
-        _ => together
-            .map_or_else(|| outcome.failures().next(), |it| it.first().copied())
-            .unwrap_or(test),
+    let first = || {
+        let failed = together.map_or_else(|| outcome.failures().collect(), <[_]>::to_vec);
+        telling(outcome, &failed).unwrap_or(test)
     };
     match &outcome.state {
-        State::NotMeasured(_) if test != first => {
-            format!("not measured: see {}", first.name(&outcome.name))
+        State::NotMeasured(_) if test != first() => {
+            format!("not measured: see {}", first().name(&outcome.name))
         }
-        State::NotLoaded(faults) | State::NotMeasured(faults) => {
-            match cassette.and_then(|it| it.misses.as_ref()) {
-                Some(misses) => cassette::missed(misses, &outcome.commands, paint).join("\n"),
-                None => problems::errors(faults, paint),
-            }
-        }
+        State::NotLoaded(faults) | State::NotMeasured(faults) => match outcome.misses() {
+            Some(misses) => cassette::missed(misses, &outcome.commands, paint).join("\n"),
+            None => problems::errors(faults, paint),
+        },
         State::Ignored | State::Collected { .. } | State::Removed => String::new(),
         State::Measured(results) => {
             let failure = Failure { outcome, results, test, together, already_shown, paint };

@@ -1,5 +1,6 @@
 //! The cache folder keeps each suite's last whole run: its outcome, and a log of its target's replies.
 
+mod missed;
 mod texts;
 
 use std::collections::HashMap;
@@ -31,7 +32,7 @@ const FOLDER: &str = "last";
 /// This file has a line with the [`Header`], and then the outcome.
 const OUTCOME: &str = "jsonl";
 const REPLIES: &str = "replies";
-/// This empty file exists from the start of a run until that run is kept.
+/// This file exists from the start of a run until that run is kept. It is empty unless the run missed.
 const BEGUN: &str = "begun";
 
 #[derive(Serialize, Deserialize)]
@@ -114,10 +115,7 @@ impl LastRuns {
 
     /// Finds the most recent run, whichever front end made it.
     pub fn find(&self, found: &Found) -> Option<LastRun> {
-        let others =
-            self.of_binary.iter().flat_map(|it| [Some(it.clone()), self.of_harness(found)]);
-        let folders = others.flatten().chain([self.own.clone()]);
-        let stems: Vec<PathBuf> = folders.map(|folder| stem(&folder, found)).collect();
+        let stems = self.stems(found);
         let latest = |ending| {
             stems.iter().filter_map(|it| Some((modified(&it.with_extension(ending))?, it))).max()
         };
@@ -131,6 +129,13 @@ impl LastRuns {
             is_followed.then(|| "before a run that did not finish".into()),
         ];
         Some(LastRun { stem: stem.clone(), ended, doubts: doubts.into_iter().flatten().collect() })
+    }
+
+    fn stems(&self, found: &Found) -> Vec<PathBuf> {
+        let others =
+            self.of_binary.iter().flat_map(|it| [Some(it.clone()), self.of_harness(found)]);
+        let folders = others.flatten().chain([self.own.clone()]);
+        folders.map(|folder| stem(&folder, found)).collect()
     }
 
     fn branch(&self, found: &Found) -> Option<String> {

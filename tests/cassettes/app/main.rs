@@ -5,7 +5,7 @@
 use std::io::{BufRead, Write};
 use std::process::ExitCode;
 use std::sync::OnceLock;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{env, fs, io};
 
 use evalgate::{Error, Request};
@@ -17,7 +17,12 @@ fn main() -> ExitCode {
     }
     let harness = evalgate::harness!().target("answer", function).target("relay", relay);
     #[cfg(feature = "tokio")]
-    let harness = harness.async_target("answer_async", async |request| function(&request));
+    let harness = harness.async_target("answer_async", async |request| {
+        // As a real client does, it sends from another task and thread.
+        tokio::task::spawn_blocking(move || function(&request).map_err(|it| format!("{it:?}")))
+            .await?
+            .map_err(Error::from)
+    });
     harness.run()
 }
 
@@ -54,6 +59,8 @@ fn log(file: &str, line: &str) {
 
 fn answer(url: &str, key: &str, question: &str) -> Result<String, Error> {
     log("given", &format!("{url} {key}"));
+    let own_key = fs::read_to_string("key.txt");
+    let key = own_key.as_deref().unwrap_or(key);
     if has("sends-nothing") {
         return Ok(question.into());
     }
@@ -72,7 +79,7 @@ fn answer(url: &str, key: &str, question: &str) -> Result<String, Error> {
     let messages = [("system", system), ("user", page), ("user", question.into())];
     let messages = messages.map(|(role, content)| json!({"role": role, "content": content}));
     let mut body = json!({"model": "m", "messages": messages});
-    if has("key-everywhere") {
+    if has("key-everywhere") || has("key-in-body") {
         body["api_key"] = key.into();
     }
     let query = if has("key-everywhere") { format!("?key={key}") } else { String::new() };
@@ -88,6 +95,7 @@ fn answer(url: &str, key: &str, question: &str) -> Result<String, Error> {
     match ask() {
         Err(_) if has("swallows") => Ok(question.into()),
         Err(_) if has("retries") => ask(),
+        Ok(text) if has("drops-a-word") => Ok(text.split_once(' ').unwrap_or_default().1.into()),
         Ok(first) if has("asks-twice") => Ok(format!("{first} {}", ask()?)),
         answer => answer,
     }
@@ -107,7 +115,11 @@ fn post(url: &str, key: &str, body: &Value) -> Result<Value, Error> {
     if has("websocket") {
         request = request.header("upgrade", "websocket");
     }
-    let body = body.to_string();
+    if has("impatient") {
+        request = request.config().timeout_global(Some(Duration::from_secs(2))).build();
+    }
+    // Go's encoder writes this escape.
+    let body = body.to_string().replace('&', "\\u0026");
     let mut response = match has("chunks") {
         true => (request.header("expect", "100-continue"))
             .send(ureq::SendBody::from_reader(&mut body.as_bytes()))?,
@@ -115,6 +127,13 @@ fn post(url: &str, key: &str, body: &Value) -> Result<Value, Error> {
     };
     let text = response.body_mut().read_to_string()?;
     match response.status().is_success() {
+        true if text.starts_with("data: ") => {
+            let events = text.lines().filter_map(|line| line.strip_prefix("data: "));
+            let events = Vec::from_iter(events.flat_map(serde_json::from_str::<Value>));
+            let pieces =
+                events.iter().filter_map(|it| it["choices"][0]["delta"]["content"].as_str());
+            Ok(json!({"choices": [{"message": {"content": pieces.collect::<String>()}}]}))
+        }
         true => Ok(serde_json::from_str(&text)?),
         false => Err(format!("{}: {text}", response.status()).into()),
     }

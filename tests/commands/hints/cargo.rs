@@ -62,6 +62,7 @@ fn each_hint_that_builds_a_crate_works() {
     what_the_binary_cannot_run(root);
     a_crash_under_nextest(member);
     inside_an_ordinary_test(member);
+    a_miss(root);
     setting_up(&reader);
     reader.has_followed_every_hint();
 }
@@ -141,6 +142,14 @@ fn inside_an_ordinary_test(shell: Shell<'_>) {
     project.write("app/suffix", " wrong");
     let failed = shell.types("cargo test --lib -- --ignored");
     shell.follows("commands.rs", failed.exits(101), "To run one case").says("1 call");
+}
+
+fn a_miss(shell: Shell<'_>) {
+    let model = "target: {openai: {model: m, api_key_env: UNSET_KEY}}\ncassette: true";
+    let case = "metrics: [exact_match]\ncases: [{input: a, expected: a}]";
+    shell.project.write("app/suites/m.yaml", format!("{model}\n{case}"));
+    let missed = shell.types("cargo test -p app --test evals m::");
+    shell.follows("commands.rs", missed.exits(101), "record it").says("UNSET_KEY");
 }
 
 fn setting_up(reader: &Reader) {

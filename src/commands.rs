@@ -22,6 +22,8 @@ pub(crate) struct Commands {
     pub has_generated_cases: bool,
     /// Live suites were asked for.
     pub is_live: bool,
+    /// The ref under `--against`, if its version of some case needs verdicts of its own.
+    pub judged_against: Option<String>,
     /// `None` if the binary ran it.
     pub test: Option<CargoTest>,
 }
@@ -78,9 +80,13 @@ impl Commands {
 
     /// Adds to the suite's cassette what it lacks.
     pub fn record(&self) -> String {
+        let against = self.judged_against.as_deref().map(argument);
+        let (variable, flag) = (against
+            .map(|name| (format!("EVALGATE_AGAINST={name} "), format!(" --against {name}"))))
+        .unwrap_or_default();
         match &self.test {
-            Some(test) => format!("EVALGATE_CASSETTE=record {}", test.command()),
-            None => format!("evalgate run {} --cassette record", self.suite),
+            Some(test) => format!("{variable}EVALGATE_CASSETTE=record {}", test.command()),
+            None => format!("evalgate run {} --cassette record{flag}", self.suite),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Loading a suite under the gate that the ref has for it.
 
+use std::path::PathBuf;
+
 use super::cases::{RefCases, follow_renames, match_cases};
 use super::earlier::{Earlier, Version, load_both};
 use super::rules::{Rules, impose};
@@ -24,6 +26,8 @@ pub(crate) struct RefGate {
     /// What the branch has changed in the suite that a maintainer must approve.
     pub loosened: Vec<String>,
     pub cases: RefCases,
+    /// Where to read each file of the ref's cassette.
+    pub cassette: Vec<PathBuf>,
     /// If a maintainer has approved the suite, none of the ref's rules apply.
     pub approval: Option<Approval>,
 }
@@ -148,6 +152,9 @@ fn compare(
     if let Some((theirs, matches)) = &theirs {
         gate.loosened = Rules::of(suite).looser_than(&Rules::of(theirs), matches);
         gate.cases = RefCases::new(theirs, suite, matches);
+    }
+    if let Some(earlier) = earlier.filter(|_| suite.cassette.is_some()) {
+        gate.cassette = reference.check_out(&reference.list(&earlier.found.cassette_folder())?)?;
     }
     let their_suite = theirs.as_ref().map_or(&*suite, |(theirs, _)| theirs);
     if let Some(Earlier { found, .. }) = earlier {

@@ -49,6 +49,8 @@ pub(crate) struct Details {
     pub description: Option<Box<str>>,
     /// The metadata is kept as JSON.
     pub metadata: Option<Box<str>>,
+    /// While this is the ref's version of a case and scores a reply, the digest of that reply.
+    pub ref_reply: Option<u64>,
 }
 
 /// A field of a case that only some metrics read.

@@ -1,6 +1,6 @@
 //! A request and its responses, as a cassette holds them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -51,6 +51,11 @@ impl Response {
         let (content_type, day) = (content_type.trim().into(), day_of(seconds / 86_400));
         Self { status, content_type, body, hidden: Vec::new(), day }
     }
+
+    /// Tells this response in this slot from any other.
+    pub fn digest(&self, (request, Draw { repeat, resend }): Slot) -> String {
+        Key::of([format!("{request} {repeat} {resend}").as_bytes(), &self.body]).to_string()
+    }
 }
 
 /// The date that lies `days` after the start of 1970.
@@ -75,6 +80,8 @@ fn day_of(mut days: u64) -> String {
 pub(super) struct Exchange {
     pub request: Arc<Request>,
     pub responses: BTreeMap<Draw, Arc<Response>>,
+    /// If only the ref's version of the case asks for this verdict, the digests of the replies that it is on.
+    pub for_ref: BTreeSet<u64>,
 }
 
 /// What one case's file holds.
@@ -87,9 +94,31 @@ pub(super) struct Recording {
 impl Recording {
     /// Returns whether that changed it.
     pub fn put(&mut self, request: &Arc<Request>, draw: Draw, response: &Arc<Response>) -> bool {
-        let new = || Exchange { request: Arc::clone(request), responses: BTreeMap::new() };
+        let new = || Exchange {
+            request: Arc::clone(request),
+            responses: BTreeMap::new(),
+            for_ref: BTreeSet::new(),
+        };
         let responses = &mut self.exchanges.entry(request.key).or_insert_with(new).responses;
         responses.insert(draw, Arc::clone(response)).as_ref() != Some(response)
+    }
+
+    /// Returns whether that changed it.
+    pub fn add(&mut self, newer: Self) -> bool {
+        let before = self.clone();
+        self.case = newer.case;
+        for (key, mut exchange) in newer.exchanges {
+            for (draw, older) in self.exchanges.remove(&key).into_iter().flat_map(|it| it.responses)
+            {
+                exchange.responses.entry(draw).or_insert(older);
+            }
+            self.exchanges.insert(key, exchange);
+        }
+        *self != before
+    }
+
+    pub fn has(&self, (request, draw): Slot) -> bool {
+        self.exchanges.get(&request).is_some_and(|it| it.responses.contains_key(&draw))
     }
 
     pub fn slots(&self) -> impl Iterator<Item = Slot> {

@@ -74,7 +74,7 @@ impl Misses {
             let position =
                 *positions.entry(gist(&reason, not_kept.is_some())).or_insert(groups.len());
             if position == groups.len() {
-                let file = Place::file(player.folder.path(name));
+                let file = Place::file(player.shelf.own.path(name));
                 let request = first.request.line.clone();
                 groups.push(MissedCases { cases: Vec::new(), request, file, reason });
             }

@@ -4,6 +4,7 @@
 //! evalgate's own calls to a model through a [`ModelClient`]. Both end in `player.rs`, which
 //! answers a request from the files or has it sent.
 
+mod account;
 mod address;
 mod exchange;
 mod files;
@@ -14,19 +15,29 @@ mod mode;
 mod model;
 mod passing;
 mod player;
+mod refreshed;
+mod served;
 mod server;
 mod services;
 mod session;
 mod settings;
 mod shared;
+mod shelf;
 mod spelling;
 mod taken;
 
+pub(crate) use account::Account;
 pub(crate) use address::Address;
+#[cfg(feature = "cli")]
+pub(crate) use files::install;
+pub(crate) use files::is_cassette;
 pub(crate) use miss::{MissedCases, Misses, Reason};
 pub(crate) use mode::Mode;
 pub(crate) use model::{Asker, ModelClient};
 pub(crate) use player::Counts;
+pub(crate) use refreshed::Refreshed;
+pub(crate) use served::Served;
 pub(crate) use session::Session;
 pub(crate) use settings::Settings;
 pub(crate) use shared::Cassette;
+pub(crate) use shelf::Places;

@@ -16,8 +16,13 @@ use crate::threads::locked;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Asker {
-    Target { repeat: usize },
-    Judge,
+    Target {
+        repeat: usize,
+    },
+    /// It has the digest of the reply if it judges that for the ref's version of a case.
+    Judge {
+        for_ref: Option<u64>,
+    },
 }
 
 /// A model, behind the suite's cassette if it has one.
@@ -66,12 +71,12 @@ impl ModelClient {
         };
         let (service, repeat, is_sampled) = match asker {
             Asker::Target { repeat } => (TARGET, repeat, true),
-            Asker::Judge => (JUDGE, 0, false),
+            Asker::Judge { .. } => (JUDGE, 0, false),
         };
         let head = [service, "POST", target];
         let request = cassette.request(head, question.body.as_bytes(), &mut Keys::new([]));
         let draw = Draw { repeat, resend: 0 };
-        let wanted = Wanted { case: case.into(), request, draw, is_sampled };
+        let wanted = Wanted { case: case.into(), asker, request, draw, is_sampled };
         let answered = cassette.player().answer(&wanted, || {
             let chat = chat.as_ref().ok_or_else(|| CallError::permanent(MISSED))?;
             let mut response = to_keep(send(chat))?;

@@ -1,19 +1,18 @@
 //! A cassette for the length of one run.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::fs::File;
-use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::files::Folder;
-use super::player::{Counts, Player};
+use super::player::Player;
 use super::server::{self, Server};
 use super::services::Service;
 use super::shared::Cassette;
-use super::{Misses, Mode, Settings};
-use crate::cache::Key;
+use super::shelf::Shelf;
+use super::{Account, Misses, Mode, Places, Settings};
 use crate::client::Secrets;
 use crate::error::{Place, Problem, Problems, listed};
 use crate::threads::locked;
@@ -32,16 +31,19 @@ impl Session {
     /// `timeout` is for each request that is sent.
     pub fn start(
         settings: &Settings,
-        folder: PathBuf,
+        places: Places,
         mode: Mode,
         secrets: Secrets,
         timeout: Duration,
     ) -> Result<Self, Problems> {
         let service = |settings| Service::new(settings, mode.sends().then_some(timeout));
         let services = settings.services.iter().map(service).collect::<Result<Vec<_>, _>>()?;
-        let folder = Folder(folder);
-        let lock = mode.writes().then(|| folder.lock()).transpose()?;
-        let first = Arc::new(Player::load(folder, mode, &settings.ignore)?);
+        let of_shards = places.shards.iter().map(|folder| Folder(folder.clone()).load());
+        let of_shards = of_shards.collect::<Result<_, _>>()?;
+        let lock = places.out.clone().map(|out| Folder(out).lock()).transpose()?;
+        let shelf = Arc::new(Shelf::new(places, &settings.ignore));
+        shelf.export().map_or(Ok(()), Folder::forget_unused)?;
+        let first = Arc::new(Player::load(shelf, of_shards, mode, &settings.ignore)?);
         let unserved = |error| {
             Problem::at(&settings.place, format!("cannot serve the cassette on 127.0.0.1: {error}"))
                 .help("allow this process to listen on loopback")
@@ -65,7 +67,8 @@ impl Session {
 
     /// From now on the files are replayed as they are on disk, as the next run will find them.
     pub fn rewind(&self) -> Result<(), Problems> {
-        let player = Player::load(self.first.folder.clone(), Mode::Replay, &self.cassette.ignore)?;
+        let shelf = Arc::clone(&self.first.shelf);
+        let player = Player::load(shelf, Vec::new(), Mode::Replay, &self.cassette.ignore)?;
         *locked(&self.cassette.player) = Arc::new(player);
         Ok(())
     }
@@ -75,14 +78,23 @@ impl Session {
         self.first.save()
     }
 
-    /// Drops what the run did not use.
-    pub fn prune(&self) -> Result<(), Problem> {
-        self.first.prune()
+    /// Drops what the run did not use. `replies` has the digests of those that it scored.
+    pub fn prune(&self, replies: &HashSet<u64>) -> Result<(), Problems> {
+        self.first.prune(replies)
     }
 
-    /// Replaying what was just recorded adds only its misses.
-    pub fn counts(&self) -> Counts {
-        Counts { missed: self.cassette.player().counts().missed, ..self.first.counts() }
+    pub fn has_sent(&self) -> bool {
+        self.first.counts().sent > 0
+    }
+
+    /// Whether it records to an export, and there is something in that to install.
+    pub fn has_exported(&self) -> bool {
+        self.first.shelf.export().is_some_and(Folder::has_changes)
+    }
+
+    /// How many requests the latest pass has missed.
+    pub fn missed(&self) -> usize {
+        self.cassette.player().counts().missed
     }
 
     pub fn misses(&self) -> Option<Misses> {
@@ -116,18 +128,22 @@ impl Session {
         Some(Problem::at(&self.place, message).help(help))
     }
 
-    /// Pairs of cases that got the same sampled response, and so are not independent.
-    pub fn cases_sharing_a_draw(&self) -> Vec<[String; 2]> {
-        let (mut pairs, mut first_with) = (Vec::new(), HashMap::new());
+    /// Of the first pass.
+    pub fn account(&self) -> Account {
+        let mut account = Account {
+            mode: self.first.mode,
+            counts: self.first.counts(),
+            served: locked(&self.first.served).clone(),
+            is_reached: self.cassette.arrivals.load(Relaxed) > 0,
+            ..Account::default()
+        };
         self.first.each_case(|_, state| {
-            let case = &state.recording.case;
-            for (slot, response) in &state.sampled {
-                let draw = (*slot, Key::of([&response.body]));
-                let first: &String = first_with.entry(draw).or_insert_with(|| case.clone());
-                pairs.extend((first != case).then(|| [first.clone(), case.clone()]));
+            for (&slot, response) in &state.sampled {
+                let cases = account.draws.entry(response.digest(slot)).or_default();
+                cases.insert(state.recording.case.clone());
             }
         });
-        pairs
+        account
     }
 }
 
@@ -151,8 +167,8 @@ mod tests {
 
     fn replay() -> Session {
         let settings = Settings::read(&node("{services: [openai]}")).unwrap();
-        let folder = tempfile::tempdir().unwrap().path().into();
-        Session::start(&settings, folder, Mode::Replay, Secrets::default(), Duration::ZERO).unwrap()
+        let places = Places { own: tempfile::tempdir().unwrap().path().into(), ..<_>::default() };
+        Session::start(&settings, places, Mode::Replay, Secrets::default(), Duration::ZERO).unwrap()
     }
 
     /// The head of the response, and the connection.
@@ -178,7 +194,7 @@ mod tests {
         });
         let (head, mut connection) = answered.unwrap();
         assert!(head.contains(" 400 ") && head.contains("x-should-retry: false"), "{head}");
-        assert!(call.is_err() && session.counts().missed == 1 && !head.contains("close"));
+        assert!(call.is_err() && session.missed() == 1 && !head.contains("close"));
         drop(session);
         assert!(connection.read_to_end(&mut Vec::new()).is_ok());
     }
@@ -187,7 +203,7 @@ mod tests {
     fn a_request_without_an_address_is_refused_and_is_no_miss() {
         let session = replay();
         assert!(get(&session, "/v1/models").0.contains(" 400 "));
-        assert_eq!((session.counts(), session.fault()), (Counts::default(), None));
+        assert_eq!((session.account().counts, session.fault()), (<_>::default(), None));
         assert!(session.bypass().unwrap().message.contains("lacks the path of the address"));
     }
 }

@@ -65,6 +65,13 @@ impl Cassette {
         self.player().mode
     }
 
+    /// Whether the call that has just ended cost nothing. A system without services may call anything.
+    pub fn has_replayed(&self, case: &str, repeat: usize) -> bool {
+        let player = self.player();
+        let has_sent = locked(&player.has_sent).remove(&(case.into(), repeat));
+        has_sent.map_or(!self.services.is_empty() && player.mode != Mode::Off, |it| !it)
+    }
+
     /// The one that a run has lent to its metrics.
     pub fn of(resources: &Resources) -> Option<Arc<Self>> {
         resources.cassette.clone()?.downcast().ok()

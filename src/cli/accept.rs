@@ -6,6 +6,7 @@ use super::paths::needs_cargo;
 use super::stale::{Source, why_stale};
 use super::{Console, Exit, Paths};
 use crate::baseline::{Column, Scores, Stored, Unmerged, read_file};
+use crate::cassette;
 use crate::commands::{argument, cargo_test};
 use crate::disk::{path_within, project_root};
 use crate::error::{Place, Problem, Problems, portable};
@@ -17,12 +18,12 @@ use crate::text::{counted, plain};
 pub(super) struct Arguments {
     #[command(flatten)]
     paths: Paths,
-    /// Accept what a CI run proposed, from its report folder
+    /// Accept what a CI run proposed and recorded, from its report folder
     #[arg(long, value_name = "DIR")]
     from: Option<PathBuf>,
 }
 
-/// A file that may hold a proposal for a suite.
+/// A file that may hold a proposal for a suite, or a folder with what was recorded for it.
 struct Waiting {
     found: Found,
     file: PathBuf,
@@ -37,7 +38,21 @@ pub(super) fn accept(arguments: &Arguments, console: Console) -> Result<Exit, Pr
         source: Source { basis: found.store().basis(), merged: None },
     };
     let (proposals, suites) = match &arguments.from {
-        Some(folder) => (proposed_in(folder, &arguments.paths, &mut problems)?, Vec::new()),
+        Some(folder) => {
+            let (folder, paths) = (Folder(folder), &arguments.paths);
+            let proposed = with_suites(folder.proposals()?, "proposal", paths, &mut problems)?;
+            let recorded = with_suites(folder.cassettes()?, "recording", paths, &mut problems)?;
+            // A baseline is of no use without the responses that it rests on, so a fault ends it here.
+            for Waiting { found, file, .. } in recorded {
+                let own = found.cassette_folder();
+                if let files @ 1.. = cassette::install(&file, &own)? {
+                    let (own, files) = (plain(&portable(&own)), counted(files, "case"));
+                    console.print(&format!("accepted {own} ({files} changed)\n"))?;
+                    accepted += 1;
+                }
+            }
+            (proposed, Vec::new())
+        }
         None => {
             let suites = arguments.paths.search()?.find()?;
             (suites.iter().map(beside).collect(), suites)
@@ -96,9 +111,10 @@ fn commands_to_run(suites: &[Found], paths: &Paths) -> Vec<String> {
     binary.into_iter().chain(cargo).collect()
 }
 
-/// Each proposal of a report folder, with its suite in this checkout.
-fn proposed_in(
-    folder: &Path,
+/// Each proposal or recording of a report folder, with its suite in this checkout.
+fn with_suites(
+    filed: Vec<(Origin, PathBuf)>,
+    what: &str,
     paths: &Paths,
     problems: &mut Problems,
 ) -> Result<Vec<Waiting>, Problems> {
@@ -109,7 +125,7 @@ fn proposed_in(
         found => found?,
     };
     let mut proposals = Vec::new();
-    for (origin, file) in Folder(folder).proposals()? {
+    for (origin, file) in filed {
         let at_path = (here.iter().filter(|found| found.entry_name() == origin.entry.as_deref()))
             .find(|found| path_within(&root, &found.path).as_ref() == Some(&origin.path))
             .cloned();
@@ -124,7 +140,7 @@ fn proposed_in(
             None if is_chosen => {}
             None => {
                 let path = with_entry(&portable(&origin.path), origin.entry.as_deref());
-                let message = format!("there is a proposal for `{path}`, and no such suite here");
+                let message = format!("there is a {what} for `{path}`, and no such suite here");
                 problems.push(Problem::new(message).help("check out the branch that CI ran"));
             }
         }

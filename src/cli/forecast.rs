@@ -122,6 +122,10 @@ pub(super) fn cost(suite: &Suite, forecasts: &[Forecast<'_>]) -> Option<String> 
         let paid = target.as_deref().filter(|target| target.call_kind() == CallKind::External);
         paid.map(|_| suite.cases.len() * suite.run.most_repeats())
     });
+    if suite.cassette.is_some() {
+        let calls = counted(own.into_iter().chain(rival).reduce(|a, b| a + b)?, "call");
+        return Some(format!("nothing to replay, and {calls} to record it all"));
+    }
     let rival = rival.map(|calls| format!("{} to the rival", counted(calls, "call")));
     let own = own.map(|most| {
         let passes = suite.fewest_passes() as f64;

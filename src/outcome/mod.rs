@@ -16,7 +16,7 @@ mod withheld;
 
 pub(crate) use case::{CaseOutcome, Half, OnRef};
 pub(crate) use case_result::{CaseResult, ReplyCounts};
-pub(crate) use cassette::CassetteOutcome;
+pub(crate) use cassette::{CassetteOutcome, Drift};
 pub(crate) use details::{AssertionOutcome, CaseDetails};
 pub(crate) use extras::{DistinctReply, Extras, Sources};
 pub(crate) use matrix::EntryResults;

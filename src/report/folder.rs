@@ -39,7 +39,7 @@ pub(crate) struct Filed<O = Outcome> {
     was_gone: bool,
 }
 
-/// The suite that a proposal is for. Later releases must be able to read this.
+/// The suite that a proposal or a recording is for. Later releases must be able to read this.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Origin {
     /// The suite's path from the repository's root.
@@ -90,6 +90,27 @@ impl Folder<'_> {
         self.write_json(&outcome_file, &Filed { prefix, outcome, ran_in, was_gone })
     }
 
+    /// Returns the folder for what a run records of the suite's cassette, and notes whose it is.
+    pub fn add_cassette(&self, suite: &Found) -> Result<PathBuf, Problem> {
+        let root = project_root();
+        let (path, name) = (from_root(&root, &suite.path), suite.name.clone());
+        let entry = suite.entry_name().map(String::from);
+        let origin_file = self.cassette_origin(&key_of(suite, &root));
+        self.write_json(&origin_file, &Origin { path, name, entry, basis: None, merged: None })?;
+        Ok(origin_file.with_extension(""))
+    }
+
+    fn cassette_origin(&self, key: &str) -> PathBuf {
+        self.0.join(format!("cassettes/{key}.json"))
+    }
+
+    /// Each suite that has recorded here, and the folder that holds it.
+    #[cfg(feature = "cli")]
+    pub fn cassettes(&self) -> Result<Vec<(Origin, PathBuf)>, Problem> {
+        let cassette = |file: &PathBuf| Ok((read_json(file)?, file.with_extension("")));
+        self.json_files("cassettes").iter().map(cassette).collect()
+    }
+
     /// Adds a run that could not start, so that an earlier run's results are not mistaken for its own.
     /// The next run that starts in the same working folder removes it.
     pub fn add_failed_start(&self, problems: &Problems) {
@@ -134,7 +155,7 @@ impl Folder<'_> {
             let key = file.file_stem().unwrap_or_default().to_string_lossy();
             if !kept.contains(key.as_ref()) && read_json(&file).is_ok_and(is_deleted) {
                 let [outcome, proposal, origin] = self.files_of(&key);
-                self.remove([origin, proposal, outcome])?;
+                self.remove([self.cassette_origin(&key), origin, proposal, outcome])?;
                 has_forgotten = true;
             }
         }

@@ -8,8 +8,8 @@ use super::{Paint, message};
 use crate::case::ToolCall;
 use crate::gate::{Decision, Diagnosis, Unpaired};
 use crate::outcome::{
-    AssertionOutcome, CaseOutcome, CassetteOutcome, Confusion, GaugeOutcome, MetricOutcome,
-    Outcome, Results, Spending, State, Status, TypeScores,
+    AssertionOutcome, CaseOutcome, Confusion, GaugeOutcome, MetricOutcome, Outcome, Results,
+    Spending, State, Status, TypeScores,
 };
 use crate::stats::Fixed;
 
@@ -138,15 +138,7 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         errors: results.map_or(0, Results::errors),
         calls: spent.map_or(0, |spent| spent.target.calls),
         spent,
-        cassette: outcome.cassette.as_ref().map(|CassetteOutcome { counts, .. }| {
-            let mut cassette =
-                json!({"replayed": counts.replayed, "sent": counts.sent, "missed": counts.missed});
-            if let Some(misses) = outcome.misses() {
-                cassette["missed_cases"] = misses.cases().map(String::as_str).collect();
-                cassette["calls_to_record"] = misses.calls.into();
-            }
-            cassette
-        }),
+        cassette: outcome.cassette.as_ref().map(super::cassette::json),
         warnings: outcome.warnings.iter().map(ToString::to_string).collect(),
         against: results.and_then(|results| results.baseline.as_ref()?.against.as_deref()),
         waived: outcome.approval.as_ref().map(|approval| &approval.waived[..]),

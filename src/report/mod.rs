@@ -3,6 +3,7 @@
 mod aligned;
 mod annotations;
 pub(crate) mod assertions;
+mod cassette;
 pub(crate) mod changes;
 pub(crate) mod close_up;
 mod diff;

@@ -1,12 +1,12 @@
 //! A suite's scores at a glance.
 
 use super::figures::{shown, signed};
-use super::{Paint, aligned, replies, tables};
+use super::{Paint, aligned, cassette, replies, tables};
 use crate::commands::ACCEPT_EXPORTED;
 use crate::gate::Diagnosis;
 use crate::outcome::{
-    Approval, BaselineOutcome, CassetteOutcome, Diagnosed, MetricOutcome, Outcome, Partial,
-    Purpose, Results, State, Written,
+    Approval, BaselineOutcome, Diagnosed, MetricOutcome, Outcome, Partial, Purpose, Results, State,
+    Written,
 };
 use crate::stats::Fixed;
 use crate::text::{counted, plain, thousands};
@@ -154,10 +154,7 @@ fn facts(results: &Results, outcome: &Outcome) -> Vec<String> {
             _ => None,
         }
     });
-    let cassette = outcome.cassette.as_ref().map(|CassetteOutcome { mode, counts, .. }| {
-        let [replayed, sent] = [counts.replayed, counts.sent].map(|it| counted(it, "request"));
-        format!("cassette ({mode}): {replayed} replayed, {sent} sent")
-    });
+    let cassette = outcome.cassette.iter().flat_map(cassette::remarks);
     replies::remarks(results).into_iter().chain(cassette).chain(stored).collect()
 }
 

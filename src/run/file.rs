@@ -13,19 +13,28 @@ pub(crate) struct Ended {
     pub unfiled: Option<Problem>,
 }
 
-pub(super) fn file(
-    mut outcome: Outcome,
-    proposal: Option<&Proposal>,
-    this_run: Option<CurrentRun>,
-    options: &Options,
-) -> Ended {
+/// This is what a run leaves to be filed.
+pub(super) struct Ran {
+    pub outcome: Outcome,
+    pub proposal: Option<Proposal>,
+    pub this_run: Option<CurrentRun>,
+}
+
+impl From<Outcome> for Ran {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, proposal: None, this_run: None }
+    }
+}
+
+pub(super) fn file(ran: impl Into<Ran>, options: &Options) -> Ended {
+    let Ran { mut outcome, proposal, this_run } = ran.into();
     outcome.commands.is_live = options.live;
     outcome.commands.test = options.cargo_test.map(|of| of(&outcome.name, outcome.file.path()));
     if let Some(run) = this_run {
         run.keep(&mut outcome);
     }
     let folder = options.report_dir.as_deref().map(Folder);
-    let unfiled = folder.and_then(|folder| folder.add(&outcome, proposal).err());
+    let unfiled = folder.and_then(|folder| folder.add(&outcome, proposal.as_ref()).err());
     let is_unfinished = match &outcome.state {
         State::NotLoaded(_) | State::NotMeasured(_) => true,
         State::Measured(results) => !results.is_within_max_errors(),

@@ -66,7 +66,7 @@ pub(super) fn plan(
     subset: Option<Subset>,
     cassette: Option<Arc<Cassette>>,
     options: &Options,
-) -> Result<(Plan, Round), Problems> {
+) -> Result<Plan, Problems> {
     // A shard scores nothing, so it needs neither its metrics nor its baseline.
     let is_scored = options.collect.is_none();
     // Metrics start before any call, so that no call is paid for by a run that cannot be scored.
@@ -80,7 +80,7 @@ pub(super) fn plan(
         problems.keep(declared.metric.start(&resources));
     }
     problems.or(())?;
-    let RefGate { baseline: of_ref, loosened, cases: ref_cases, approval } = gate;
+    let RefGate { baseline: of_ref, loosened, cases: ref_cases, approval, .. } = gate;
     let update = if subset.is_some() { Update::Nothing } else { options.update };
     let shares_draws = uses_cassette(cassette.as_deref());
     let mut baseline = (is_scored && suite.has_baseline())
@@ -96,7 +96,7 @@ pub(super) fn plan(
         baseline.is_to_be_replaced || (keeps_proposals && baseline.stored.scores().is_none())
     });
     let counts_on_steady = suite.shortened == Some(Shortened::ToSteadyPasses);
-    let plan = Plan {
+    Ok(Plan {
         baseline,
         keeps_proposals,
         is_recording,
@@ -105,14 +105,7 @@ pub(super) fn plan(
         approval,
         subset,
         cassette,
-    };
-    let first_round = match plan.replies_at_hand() {
-        Some(replies) => {
-            Round { side: Side::Own, calls: replies.iter().map(|it| it.call).collect() }
-        }
-        None => Round::passes(suite, Side::Own, first_passes(suite, &plan, options)),
-    };
-    Ok((plan, first_round))
+    })
 }
 
 /// `repeats: auto` starts with as few passes as its metrics take, unless its replies are there already.
@@ -135,6 +128,15 @@ fn uses_cassette(cassette: Option<&Cassette>) -> bool {
 }
 
 impl Plan {
+    pub fn first_round(&self, suite: &Suite, options: &Options) -> Round {
+        match self.replies_at_hand() {
+            Some(replies) => {
+                Round { side: Side::Own, calls: replies.iter().map(|it| it.call).collect() }
+            }
+            None => Round::passes(suite, Side::Own, first_passes(suite, self, options)),
+        }
+    }
+
     /// Opens the source of one side's replies. This is the only place that chooses one.
     pub fn source<'a>(
         &'a self,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::cassette::Unmeasured;
+use super::cassette::{CassetteStage, drift};
 use super::file::{Ended, file};
 use super::last_run::is_free_to_score;
 use super::look::Look;
@@ -10,9 +10,10 @@ use super::subset::{Chosen, choose, survey};
 use super::{Options, pipeline};
 use crate::against::{self, Permits, RefGate};
 use crate::baseline::Update;
+use crate::cassette::Mode;
 use crate::commands::leave_to_cargo;
 use crate::error::{Problem, Problems};
-use crate::outcome::{Outcome, Purpose, State, Written};
+use crate::outcome::{CassetteOutcome, Outcome, Purpose, State, Written};
 use crate::report::folder::Folder;
 use crate::suite::{self, Found, Registry, Search, Suite, Test};
 
@@ -94,11 +95,13 @@ pub(crate) struct Prepared {
     suite: Result<(Suite, RefGate), State>,
     /// It is `None` for a whole run.
     chosen: Option<Chosen>,
+    /// Under `--cassette off`, the suite once more, to run on its cassette if it fails.
+    twin: Option<(Suite, RefGate)>,
 }
 
 impl Prepared {
     pub fn new(found: Found, registry: Registry<'_>, options: &Options) -> Self {
-        let mut suite = match &options.against {
+        let load = || match &options.against {
             Some(reference) => against::load(
                 reference,
                 &found,
@@ -109,6 +112,12 @@ impl Prepared {
                 .map(|suite| (suite, RefGate::default()))
                 .map_err(State::NotLoaded),
         };
+        let mut suite = load();
+        let may_drift = options.cassette == Mode::Off
+            && options.look.is_none()
+            && !options.is_sharded()
+            && suite.as_ref().is_ok_and(|(suite, _)| suite.cassette.is_some());
+        let twin = may_drift.then(load).and_then(Result::ok);
         let chosen = suite.as_ref().ok().zip(options.look.as_ref());
         let chosen = chosen.map(|((suite, _), look)| choose(suite, look, &options.last_runs));
         let chosen = chosen.transpose().unwrap_or_else(|problems| {
@@ -123,7 +132,7 @@ impl Prepared {
             Ok(_) if chosen.is_some() => vec![Test::Look],
             Ok((suite, _)) => suite.tests(),
         };
-        Self { found, tests, suite, chosen }
+        Self { found, tests, suite, chosen, twin }
     }
 
     /// A look passes over a suite that has none of its cases.
@@ -173,9 +182,9 @@ impl Prepared {
             Ok(loaded) => loaded,
             Err(State::Removed) => {
                 let approval = options.against.as_ref().map(against::approval_of_removal);
-                return file(Outcome { approval, ..outcome(State::Removed) }, None, None, options);
+                return file(Outcome { approval, ..outcome(State::Removed) }, options);
             }
-            Err(state) => return file(outcome(state), None, None, options),
+            Err(state) => return file(outcome(state), options),
         };
         let is_ignored = suite.live && !options.live;
         if let Some(folder) = options.report_dir.as_deref().filter(|_| !is_ignored) {
@@ -186,25 +195,32 @@ impl Prepared {
         }
         // Shards and the run that judges them must agree, whichever of them is accepted.
         if !is_ignored && (options.is_sharded() || options.update != Update::Record) {
-            suite.follow_baseline(options.is_sharded());
+            // A cassette holds every draw, however steady its baseline is.
+            let has_all_draws = suite.cassette.is_some() && options.cassette != Mode::Off;
+            suite.follow_baseline(options.is_sharded() && !has_all_draws);
         }
         let checked = if is_ignored { Ok(()) } else { suite.check_data() };
         let (description, warnings, approval) =
             (suite.description.clone(), suite.warnings.clone(), gate.approval.clone());
-        let (state, cassette) = if is_ignored {
-            (State::Ignored, None)
-        } else {
-            let run = |()| pipeline::run(suite, gate, self.chosen, options);
-            match checked.map_err(Unmeasured::from).and_then(run) {
-                Ok(ended) => return ended,
-                Err(Unmeasured { mut problems, cassette }) => {
-                    crate::dataset::quote_lines(&mut problems.kept);
-                    (State::NotMeasured(problems), cassette.map(|it| *it))
-                }
-            }
-        };
-        let outcome = Outcome { description, warnings, approval, cassette, ..outcome(state) };
-        let ended = file(outcome, None, None, options);
+        let unmeasured = |state| Outcome { description, warnings, approval, ..outcome(state) };
+        if is_ignored {
+            return file(unmeasured(State::Ignored), options);
+        }
+        let reference = options.against.as_ref().filter(|_| !gate.cases.edited.is_empty());
+        let mut cassette = CassetteStage::new(options);
+        let ran =
+            checked.and_then(|()| pipeline::run(suite, gate, self.chosen, &mut cassette, options));
+        let mut ran = ran.unwrap_or_else(|mut problems| {
+            crate::dataset::quote_lines(&mut problems.kept);
+            unmeasured(State::NotMeasured(problems)).into()
+        });
+        let twin = self.twin.filter(|_| !ran.outcome.passed());
+        ran.outcome.commands.judged_against = reference.map(|it| it.name.clone());
+        ran.outcome.cassette = cassette.outcome.map(|outcome| CassetteOutcome {
+            drift: twin.and_then(|(suite, gate)| drift(suite, gate, options)),
+            ..outcome
+        });
+        let ended = file(ran, options);
         options.last_runs.keep_miss(&self.found, &ended.outcome);
         ended
     }

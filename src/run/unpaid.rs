@@ -1,5 +1,6 @@
 //! This module gets a suite's results without paying for a run.
 
+use super::cassette::CassetteStage;
 use super::last_run::{LastRuns, is_kept};
 use super::{Options, pipeline};
 use crate::against::RefGate;
@@ -47,9 +48,9 @@ impl UnpaidRun {
             Problem::new(format!("cannot make a temporary folder: {error}")).help("check TMPDIR")
         })?;
         let options = Options { prints_page, ..Options::plain(scratch.path().into()) };
-        let outcome = pipeline::run(suite, RefGate::default(), None, &options)
-            .map_err(|it| it.problems)?
-            .outcome;
+        let mut cassette = CassetteStage::new(&options);
+        let ran = pipeline::run(suite, RefGate::default(), None, &mut cassette, &options)?;
+        let outcome = Outcome { cassette: cassette.outcome, ..ran.outcome };
         Ok(Self { outcome, origin: "a run just now, which wrote nothing".into() })
     }
 }

@@ -220,6 +220,7 @@ impl ReadCases {
         let place = row.place.clone();
         let has_details = description.is_some() || metadata.is_some() || expected_calls.is_some();
         let details = has_details.then(|| Details {
+            ref_reply: None,
             expected_calls,
             description: description.map(Into::into),
             metadata: metadata.map(|metadata| json::write(&metadata).into()),

@@ -13,6 +13,8 @@ use crate::error::{Problems, portable};
 use crate::setting::Setting;
 
 pub(super) const ENDINGS: [&str; 4] = ["yaml", "yml", "eval.yaml", "eval.yml"];
+/// The folder beside the suites that holds their cassettes.
+pub(super) const CASSETTES: &str = "cassettes";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Found {
@@ -176,11 +178,11 @@ impl Found {
     }
 
     pub fn cassette_folder(&self) -> PathBuf {
-        self.folder().join("cassettes").join(self.stem())
+        self.folder().join(CASSETTES).join(self.stem())
     }
 
     /// What its snapshot and its cassette are named by.
-    fn stem(&self) -> String {
+    pub(super) fn stem(&self) -> String {
         let file = self.path.file_name().unwrap_or_default().to_string_lossy();
         with_entry(without_extensions(&file), self.entry_name())
     }

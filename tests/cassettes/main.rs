@@ -6,8 +6,12 @@ mod server;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod against;
 mod clients;
+mod costs;
 mod draws;
+mod drift;
+mod exports;
 mod faults;
 mod files;
 mod keys;

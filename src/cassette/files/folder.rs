@@ -27,6 +27,61 @@ pub(in crate::cassette) struct Loaded {
     pub conflicted: HashSet<FileName>,
 }
 
+impl Loaded {
+    /// Reads the files of one cassette, which need not lie in one folder. What has a problem is left out.
+    pub fn read(files: &[PathBuf]) -> (Self, Problems) {
+        let (mut loaded, mut problems) = (Self::default(), Problems::default());
+        let named = || files.iter().filter_map(|path| Some((path.file_name()?.to_str()?, path)));
+        let is_in_texts = |path: &Path| path.parent().is_some_and(|it| it.ends_with(texts::FOLDER));
+        let mut texts = HashMap::new();
+        for (name, path) in named().filter(|(_, path)| is_in_texts(path)) {
+            let Some(name) = name.strip_suffix(texts::ENDING) else { continue };
+            let Some(file) = problems.keep(read(path)).flatten() else { continue };
+            let content = texts::read(&file);
+            if texts::name_of(&content) == name {
+                texts.insert(name.to_owned(), content);
+            } else {
+                let message = "this text of a cassette is not as it was recorded";
+                problems.push(Problem::at(&Place::file(path), message).help(MEND));
+            }
+        }
+        for (name, path) in named().filter(|(name, _)| name.ends_with(name::ENDING)) {
+            let Some(file) = problems.keep(read(path)).flatten() else { continue };
+            let (name, place) = (FileName(name.into()), Place::file(path));
+            match format::read(&file, &texts) {
+                Ok(recording) => _ = loaded.recordings.insert(name, recording),
+                Err(Fault::Conflict) => _ = loaded.conflicted.insert(name),
+                Err(Fault::Newer(format)) => {
+                    let message =
+                        format!("this cassette has format {format}, from a newer evalgate");
+                    problems.push(Problem::at(&place.at(1, 0), message).help("upgrade evalgate"));
+                }
+                Err(Fault::Damaged(line, expected)) => {
+                    let message = format!("this cassette is damaged: expected {expected}");
+                    problems.push(Problem::at(&place.at(line, 0), message).help(MEND));
+                }
+            }
+        }
+        (loaded, problems)
+    }
+
+    /// Lays `newer` over this, response by response, and returns the files that this changes.
+    /// They are named by their cases, whatever `newer` calls them.
+    pub fn add(&mut self, newer: Self) -> HashSet<FileName> {
+        let add = |newer: Recording| {
+            let name = FileName::of_case(&newer.case);
+            self.conflicted.remove(&name);
+            self.recordings.entry(name.clone()).or_default().add(newer).then_some(name)
+        };
+        newer.recordings.into_values().filter_map(add).collect()
+    }
+}
+
+/// Other tools keep their recordings in a folder called `cassettes` too.
+pub(crate) fn is_cassette(folder: &Path) -> bool {
+    Folder(folder.into()).has_cases()
+}
+
 impl Folder {
     /// Waits until no other run records here, for as long as the result is kept.
     ///
@@ -52,35 +107,13 @@ impl Folder {
     }
 
     pub fn load(&self) -> Result<Loaded, Problems> {
-        let (mut loaded, mut problems) = (Loaded::default(), Problems::default());
-        let mut texts = HashMap::new();
-        for (name, path) in list(&self.0.join(texts::FOLDER))? {
-            let Some(name) = name.strip_suffix(texts::ENDING) else { continue };
-            let Some(content) = read(&path)?.map(|file| texts::read(&file)) else { continue };
-            if texts::name_of(&content) != name {
-                let message = "this text of a cassette is not as it was recorded";
-                problems.push(Problem::at(&Place::file(&path), message).help(MEND));
-            }
-            texts.insert(name.to_owned(), content);
-        }
-        for (name, path) in list(&self.0)?.into_iter().filter(|it| it.0.ends_with(name::ENDING)) {
-            let Some(file) = read(&path)? else { continue };
-            let (name, place) = (FileName(name.into()), Place::file(path));
-            match format::read(&file, &texts) {
-                Ok(recording) => _ = loaded.recordings.insert(name, recording),
-                Err(Fault::Conflict) => _ = loaded.conflicted.insert(name),
-                Err(Fault::Newer(format)) => {
-                    let message =
-                        format!("this cassette has format {format}, from a newer evalgate");
-                    problems.push(Problem::at(&place.at(1, 0), message).help("upgrade evalgate"));
-                }
-                Err(Fault::Damaged(line, expected)) => {
-                    let message = format!("this cassette is damaged: expected {expected}");
-                    problems.push(Problem::at(&place.at(line, 0), message).help(MEND));
-                }
-            }
-        }
+        let files = [list(&self.0.join(texts::FOLDER))?, list(&self.0)?].concat();
+        let (loaded, problems) = Loaded::read(&Vec::from_iter(files.into_iter().map(|it| it.1)));
         problems.or(loaded)
+    }
+
+    pub fn has_cases(&self) -> bool {
+        list(&self.0).is_ok_and(|files| files.iter().any(|it| it.0.ends_with(name::ENDING)))
     }
 
     pub fn path(&self, name: &FileName) -> PathBuf {
@@ -131,9 +164,14 @@ fn list(folder: &Path) -> Result<Vec<(String, PathBuf)>, Problem> {
     Ok(entries)
 }
 
-/// `None` if a run that records has just removed it.
-fn read(path: &Path) -> Result<Option<String>, Problem> {
-    let text = if_there(path, fs::read_to_string(path))?;
+/// `None` if it is not there, as when a run that records has just removed it.
+pub(super) fn read(path: &Path) -> Result<Option<String>, Problem> {
+    // A link may lead to a device or a pipe, which has no end.
+    let text = fs::metadata(path).and_then(|metadata| match metadata.is_file() {
+        true => fs::read_to_string(path),
+        false => Err(io::Error::other("it is not a file")),
+    });
+    let text = if_there(path, text)?;
     Ok(text.map(|text| text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text)))
 }
 
@@ -148,7 +186,7 @@ fn if_there<T>(path: &Path, result: io::Result<T>) -> Result<Option<T>, Problem>
     }
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Problem {
+pub(super) fn unwritable(path: &Path, error: &io::Error) -> Problem {
     let message = format!("cannot write this cassette, so nothing more was sent: {error}");
     Problem::at(&Place::file(path), message)
         .help("make room or allow writing, and record again; what was written is kept")

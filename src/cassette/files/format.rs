@@ -1,6 +1,6 @@
 //! A case's file, in format 1. `docs/cassettes.md` describes it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 use std::iter::Peekable;
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use crate::cassette::exchange::{Draw, Exchange, Recording, Request, Response};
 use crate::document::json;
 
 const HEADER: &str = "evalgate cassette ";
+const FOR_REF: &str = "for the ref, on reply ";
 const FORMAT: u32 = 1;
 
 pub(super) fn write(recording: &Recording) -> String {
@@ -19,10 +20,11 @@ pub(super) fn write(recording: &Recording) -> String {
     // Each step of a conversation is longer than the one before it, so they come in their order.
     exchanges
         .sort_by_key(|Exchange { request, .. }| (&request.line, request.body.len(), &request.body));
-    for Exchange { request, responses } in exchanges {
+    for Exchange { request, responses, for_ref } in exchanges {
         let texts = long_texts(&request.body);
         _ = writeln!(file, "\nrequest {}", request.line);
         body::write(&request.body, &texts, &mut file);
+        for_ref.iter().for_each(|reply| _ = writeln!(file, "{FOR_REF}{reply:016x}"));
         for (Draw { repeat, resend }, response) in responses {
             let Response { status, content_type, body, hidden, day } = &**response;
             let head = format!("{}.{} {day} {status} {content_type}", repeat + 1, resend + 1);
@@ -60,10 +62,18 @@ pub(super) fn read(file: &str, texts: &HashMap<String, String>) -> Result<Record
     while reader.is_at("request ") {
         let line = reader.expect("request ", "a request", |line| Some(line.to_owned()))?;
         let request = reader.body()?.map(|body| Arc::new(Request::new(line, body)));
+        let mut for_ref = BTreeSet::new();
+        while reader.is_at(FOR_REF) {
+            let digest = |digits| u64::from_str_radix(digits, 16).ok();
+            for_ref.insert(reader.expect(FOR_REF, "the digest of a reply", digest)?);
+        }
         while reader.is_at("response ") {
             if let (Some(request), Some((draw, response))) = (&request, reader.response()?) {
                 recording.put(request, draw, &Arc::new(response));
             }
+        }
+        if let Some(exchange) = request.and_then(|it| recording.exchanges.get_mut(&it.key)) {
+            exchange.for_ref = for_ref;
         }
     }
     reader.expect("end", "a request, a response or `end`", |it| it.is_empty().then_some(()))?;

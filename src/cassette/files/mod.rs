@@ -1,10 +1,14 @@
 //! A cassette on disk: a file for each case, and the long texts that those refer to.
 
 mod body;
+mod export;
 mod folder;
 mod format;
 mod name;
 mod texts;
 
+#[cfg(feature = "cli")]
+pub(crate) use export::install;
+pub(crate) use folder::is_cassette;
 pub(super) use folder::{Folder, Loaded};
 pub(super) use name::FileName;

@@ -5,6 +5,7 @@ use std::net::TcpStream;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::wire::{self, Unread};
+use crate::cassette::Asker;
 use crate::cassette::exchange::{Draw, Response};
 use crate::cassette::keys::{Keys, replaced};
 use crate::cassette::passing::passing_failure;
@@ -127,7 +128,8 @@ impl Asked<'_> {
         let draw = draw.unwrap_or_default();
         // Every case may look up the same list of models, which does not make them one.
         let is_sampled = has_draws && raw.method != "GET";
-        let wanted = Wanted { case: call.case.clone(), request, draw, is_sampled };
+        let asker = Asker::Target { repeat: call.repeat };
+        let wanted = Wanted { case: call.case.clone(), asker, request, draw, is_sampled };
         let refuse = |why: &str| {
             locked(&call.refusal).get_or_insert_with(|| why.into());
             refusal(why)

@@ -58,7 +58,7 @@ fn message_among(
         let failed = together.map_or_else(|| outcome.failures().collect(), <[_]>::to_vec);
         telling(outcome, &failed).unwrap_or(test)
     };
-    match &outcome.state {
+    let message = match &outcome.state {
         State::NotMeasured(_) if test != first() => {
             format!("not measured: see {}", first().name(&outcome.name))
         }
@@ -71,7 +71,10 @@ fn message_among(
             let failure = Failure { outcome, results, test, together, already_shown, paint };
             [failure.explain().unwrap_or_default(), failure.one_reply()].concat().join("\n")
         }
-    }
+    };
+    let drift =
+        outcome.cassette.iter().filter(|_| test == first()).flat_map(super::cassette::drift);
+    drift.fold(message, |message, sentence| format!("{message}\n\n{sentence}"))
 }
 
 /// What the earlier failures of a suite have shown, which a later one need not show again.

@@ -19,7 +19,6 @@ pub(crate) struct Call {
 }
 
 /// The calls of a round go to one target, and are made together.
-#[derive(Clone)]
 pub(crate) struct Round {
     pub side: Side,
     /// They are sorted. The two halves of a negation pair that a metric scores are asked together.
@@ -49,13 +48,15 @@ pub(crate) struct CallResult {
     pub latency: Option<Duration>,
     /// This run, or one of its shards, made the call.
     pub is_paid: bool,
+    /// A cassette answered all its requests, so it cost nothing after all.
+    pub is_replayed: bool,
 }
 
 pub(crate) type Deliver<'d> = &'d mut dyn FnMut(CallResult);
 
 impl CallResult {
     pub fn unpaid(call: Call, reply: Result<Reply, String>) -> Self {
-        Self { call, reply, latency: None, is_paid: false }
+        Self { call, reply, latency: None, is_paid: false, is_replayed: false }
     }
 
     /// A turn gets this error in place of a call when an earlier one has errored.
@@ -69,7 +70,7 @@ impl CallResult {
 
     pub fn spend(&self) -> Spend {
         let usage = self.reply.as_ref().ok().and_then(|reply| reply.usage);
-        if self.is_paid { Spend::of_call(usage) } else { Spend::default() }
+        if self.is_paid && !self.is_replayed { Spend::of_call(usage) } else { Spend::default() }
     }
 }
 

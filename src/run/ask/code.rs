@@ -107,7 +107,7 @@ fn own_and_searched(job: &Job<'_>) -> (PathBuf, PathBuf) {
     (own, searched)
 }
 
-/// Returns a test for the snapshots, the checkers and the files that the suite names. A file that
+/// Returns a test for the snapshots, the cassettes, the checkers and the files that the suite names. A file that
 /// the target reads is already part of its identity.
 fn scoring_files(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
     let (own, searched) = own_and_searched(job);
@@ -119,9 +119,11 @@ fn scoring_files(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
     let globs: Vec<Pattern> = job.suite.scoring_files.iter().filter_map(glob).collect();
     move |path| {
         let name = path.to_string_lossy();
+        let is_of_cassette = |inside: &Path| inside.iter().any(|part| part == "cassettes");
         path == own
             || named.iter().any(|named| named == path)
             || matches_any(&globs, path)
+            || path.strip_prefix(&searched).is_ok_and(is_of_cassette)
             || (path.starts_with(&searched)
                 && [".snap", ".snap.new"].iter().any(|ending| name.ends_with(ending)))
     }

@@ -7,11 +7,12 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::call::{Call, CallResult, Job, Shard};
+use super::call::{Call, CallResult, Job, Shard, Side};
 use super::finished::take_if_spent;
 use super::log::{Header, Record, Writer, file_stem, lines};
 use crate::error::{Place, Problem, portable};
 use crate::progress::say;
+use crate::suite::Suite;
 use crate::threads::locked;
 
 pub(crate) struct Journal {
@@ -25,7 +26,7 @@ impl Journal {
     /// Starts an empty journal. A run is as valid without one, so a failure is only a warning.
     pub fn start(job: &Job<'_>, shard: Option<Shard>) -> Self {
         let path = Self::path(job, shard);
-        let file = open(&path).and_then(|file| file.set_len(0).map(|()| file));
+        let file = Self::open_file(&path, false);
         let log = Writer::new(file, &Header::of_calls(job, shard), &job.suite.secrets);
         log.failure().iter().for_each(|error| warn(&path, error));
         Self { path, log, offsets: BTreeMap::new() }
@@ -44,13 +45,18 @@ impl Journal {
             .help("put that right, or run without `--resume` to start again"))
     }
 
-    /// Suites of one name in different folders may share a cache folder, and a matrix shares a file.
     pub fn path(job: &Job<'_>, shard: Option<Shard>) -> PathBuf {
-        let (name, file) = (&job.suite.found.name, &job.suite.found.path);
-        let file = file.canonicalize().unwrap_or_else(|_| file.clone());
-        let stem = file_stem(name, job.side, &format!("{}\n{name}", file.display()));
-        let shard = shard.map(|shard| format!(".{}-of-{}", shard.number, shard.count));
-        job.scratch.join(format!("{stem}{}.journal", shard.unwrap_or_default()))
+        job.scratch.join(stem(job.suite, job.side, shard) + ".journal")
+    }
+
+    /// Under `--cassette refresh` the cassette has the responses, and this file says which are new.
+    pub fn path_of_refresh(suite: &Suite, scratch: &Path, shard: Option<Shard>) -> PathBuf {
+        scratch.join(stem(suite, Side::Own, shard) + ".refresh.journal")
+    }
+
+    /// The file is empty unless the run `resumes`.
+    pub fn open_file(path: &Path, resumes: bool) -> io::Result<File> {
+        open(path).and_then(|file| if resumes { Ok(file) } else { file.set_len(0).map(|()| file) })
     }
 
     /// Returns the reply that the resumed run got to `call`.
@@ -76,6 +82,14 @@ impl Journal {
         // A child that is just being started shares the file, and closing would leave it the lock.
         drop(file.and_then(|file| file.unlock()));
     }
+}
+
+/// Suites of one name in different folders may share a cache folder, and a matrix shares a file.
+fn stem(suite: &Suite, side: Side, shard: Option<Shard>) -> String {
+    let (name, file) = (&suite.found.name, &suite.found.path);
+    let file = file.canonicalize().unwrap_or_else(|_| file.clone());
+    let shard = shard.map(|shard| format!(".{}-of-{}", shard.number, shard.count));
+    file_stem(name, side, &format!("{}\n{name}", file.display())) + &shard.unwrap_or_default()
 }
 
 fn open(path: &Path) -> io::Result<File> {

@@ -17,6 +17,7 @@ pub(crate) struct Live<'a> {
     job: Job<'a>,
     journal: Option<Arc<Journal>>,
     pool: Pool,
+    cassette: Option<Arc<Cassette>>,
     conversations: Conversations<'a>,
     /// No call has succeeded yet, so the target may be down.
     may_be_down: bool,
@@ -39,7 +40,8 @@ impl<'a> Live<'a> {
         let retrier = RunSettings { rate, ..job.suite.run.clone() }.retrier();
         let pool = Pool::new(&job, caller, retrier, journal.clone());
         let conversations = Conversations::new(job.suite);
-        Ok(Self { job, journal, pool, conversations, may_be_down: is_external && !is_replayed })
+        let (cassette, may_be_down) = (cassette.cloned(), is_external && !is_replayed);
+        Ok(Self { job, journal, pool, cassette, conversations, may_be_down })
     }
 }
 
@@ -59,7 +61,11 @@ impl Source for Live<'_> {
             match feed.next(self.pool.size()) {
                 Next::Call(call) => self.pool.submit(call, conversations.request(call)),
                 Next::Wait => {
-                    if let Some(Ended { result, seems_down }) = self.pool.receive()? {
+                    if let Some(Ended { mut result, seems_down }) = self.pool.receive()? {
+                        let (id, repeat) =
+                            (&job.suite.cases[result.call.case].id, result.call.repeat);
+                        result.is_replayed =
+                            self.cassette.as_ref().is_some_and(|it| it.has_replayed(id, repeat));
                         if feed.note(&result, seems_down) {
                             feed.put_back(self.pool.take_back());
                         }

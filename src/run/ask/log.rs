@@ -105,6 +105,8 @@ pub(super) struct Record<'a> {
     /// The turn was asked only for the sake of a later one, and was not scored.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_lead_up: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_replayed: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -125,7 +127,11 @@ impl Record<'_> {
             Err(format!("the stored reply held the value of `{name}`; set that variable here too"))
         });
         let latency = self.nanoseconds.map(Duration::from_nanos);
-        CallResult { latency, ..CallResult::unpaid(Call { case, repeat: self.repeat }, reply) }
+        CallResult {
+            latency,
+            is_replayed: self.is_replayed,
+            ..CallResult::unpaid(Call { case, repeat: self.repeat }, reply)
+        }
     }
 }
 
@@ -176,7 +182,8 @@ impl Writer {
         let hidden = reply.as_mut().map(|it| self.secrets.hide_in(&mut it.0)).unwrap_or_default();
         let nanoseconds = result.latency.map(|latency| latency.as_nanos() as u64);
         let (id, repeat) = (id.into(), result.call.repeat);
-        let record = Record { id, repeat, nanoseconds, reply, hidden, is_lead_up };
+        let is_replayed = result.is_replayed;
+        let record = Record { id, repeat, nanoseconds, reply, hidden, is_lead_up, is_replayed };
         let mut file = locked(&self.file);
         let written = file.as_mut().map_or(Ok(()), |file| append(file, &record));
         written.inspect_err(|error| *file = Err(io::Error::other(error.to_string())))

@@ -25,5 +25,5 @@ pub(super) use live::Live;
 pub(super) use log::{Header, Writer, file_stem};
 pub(super) use replay::Replay;
 pub(crate) use shard::ShardFolder;
-pub(super) use shard::{Shards, collect};
+pub(super) use shard::{Collected, Shards, ask_share, cassette_of_shard, collect};
 pub(super) use source::{Batching, Replies, Source, Sources};

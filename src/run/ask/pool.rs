@@ -126,7 +126,13 @@ impl Pool {
                 .take_if(|(_, start)| start.elapsed() > timeout + GRACE);
             let Some((call, _)) = overdue else { continue };
             let reply = Err(timed_out(timeout));
-            let result = CallResult { call, reply, latency: Some(timeout), is_paid: true };
+            let result = CallResult {
+                call,
+                reply,
+                latency: Some(timeout),
+                is_paid: true,
+                is_replayed: false,
+            };
             let _ = self.shared.results.send(Ended { result, seems_down: true });
             self.workers.swap_remove(index);
             self.workers.push(Worker::spawn(&self.shared)?);
@@ -191,7 +197,13 @@ impl Shared {
                 self.secrets.hide_in(&mut error);
                 error
             });
-            let result = CallResult { call, reply, latency: Some(latency), is_paid: true };
+            let result = CallResult {
+                call,
+                reply,
+                latency: Some(latency),
+                is_paid: true,
+                is_replayed: false,
+            };
             // This comes before the next call, so that a kill loses only the calls in flight.
             if let Some(journal) = &self.journal {
                 journal.add(&request.id, &result);

@@ -77,7 +77,7 @@ impl Suite {
     fn with_sources<R>(&self, replies: &ReplySource, work: impl FnOnce(Sources<'_>) -> R) -> R {
         let options =
             Options { replies: replies.clone(), ..Options::plain(self.scratch.path().into()) };
-        let (plan, _) = plan(&self.loaded, Default::default(), None, None, &options).unwrap();
+        let plan = plan(&self.loaded, Default::default(), None, None, &options).unwrap();
         work(Sources::new(&self.loaded, |side| plan.source(&self.loaded, side, &options)))
     }
 

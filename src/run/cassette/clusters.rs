@@ -2,18 +2,27 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::baseline::Cluster;
+use crate::baseline::{Cluster, Scores};
 use crate::case::Case;
 
-/// Puts the two cases of each of `pairs`, by their ids, in one cluster.
-pub(crate) fn join_clusters(cases: &mut [Case], pairs: &[[String; 2]]) {
-    if !pairs.is_empty() {
-        joined(cases, pairs).into_iter().for_each(|(at, name)| cases[at].cluster = Some(name));
+/// The ids in each cluster that a baseline names.
+pub(super) fn of_baseline(baseline: &Scores) -> Vec<Vec<&str>> {
+    let mut groups = BTreeMap::<&str, Vec<&str>>::new();
+    for (name, row) in baseline.rows.iter().filter_map(|row| Some((row.cluster.as_ref()?, row))) {
+        groups.entry(name).or_default().push(&row.id);
+    }
+    groups.into_values().collect()
+}
+
+/// Puts the cases of each of `groups`, by their ids, in one cluster.
+pub(super) fn join(cases: &mut [Case], groups: &[Vec<&str>]) {
+    if !groups.is_empty() {
+        joined(cases, groups).into_iter().for_each(|(at, name)| cases[at].cluster = Some(name));
     }
 }
 
 /// The position of each case whose cluster is joined with another, and the name that they then have.
-fn joined(cases: &[Case], pairs: &[[String; 2]]) -> Vec<(usize, String)> {
+fn joined(cases: &[Case], groups: &[Vec<&str>]) -> Vec<(usize, String)> {
     let positions: HashMap<&str, usize> = cases.iter().map(|case| &*case.id).zip(0..).collect();
     let mut first_of_cluster = BTreeMap::new();
     let own: Vec<usize> = (cases.iter().zip(0..))
@@ -26,10 +35,10 @@ fn joined(cases: &[Case], pairs: &[[String; 2]]) -> Vec<(usize, String)> {
         })
         .collect();
     let mut sets = Sets(own.clone());
-    for pair in pairs {
-        if let [Some(&one), Some(&other)] = pair.each_ref().map(|id| positions.get(id.as_str())) {
-            sets.join(one, other);
-        }
+    for group in groups {
+        let members: Vec<usize> =
+            group.iter().filter_map(|id| positions.get(id).copied()).collect();
+        members.windows(2).for_each(|pair| sets.join(pair[0], pair[1]));
     }
     let mut members: HashMap<usize, Vec<usize>> = HashMap::new();
     (0..cases.len()).for_each(|case| members.entry(sets.root(case)).or_default().push(case));

@@ -1,11 +1,12 @@
 //! A round's replies are scored as they come. Each loses its contexts once it is scored.
 
-use std::sync::Mutex;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 
 use super::scheduling::score_many;
 use super::scored::{CaseReplies, Scored, ScoredReply, Totals};
 use crate::against::EditedCases;
-use crate::case::Case;
+use crate::case::{Case, Digest};
 use crate::error::{Problem, Problems};
 use crate::metric::{CallCost, Labels, Note, Role, Scheduling, Score};
 use crate::outcome::Sources;
@@ -88,25 +89,38 @@ fn score_both_ways(
     let again: Vec<_> =
         batch.iter().filter(|result| earlier(result.call).is_some()).cloned().collect();
     let covers = |case: usize, metric: usize| suite.metrics[metric].covers[case];
-    let (mut scored, totals) =
-        score_batch(suite, |case| &suite.cases[case], covers, metrics, batch, keeps_sources);
+    let digest = |result: &CallResult| {
+        let reply = result.reply.as_ref().ok().filter(|_| suite.cassette.is_some())?;
+        Some(Digest::default().add(reply.output.as_deref().unwrap_or_default()).finish())
+    };
+    let replies = batch.iter().filter_map(digest).collect();
+    let (mut scored, mut totals) =
+        score_batch(suite, |call| &suite.cases[call.case], covers, metrics, batch, keeps_sources);
     if let Some(edited) = edited.filter(|_| !again.is_empty()) {
         let covers = |case: usize, metric: usize| edited[&case].covers[metric];
+        // A cassette keeps the verdicts that these ask for as long as their reply is in use.
+        let version = |result: &CallResult| {
+            let mut case = edited[&result.call.case].case.clone();
+            Arc::make_mut(case.details.get_or_insert_default()).ref_reply = digest(result);
+            (result.call, case)
+        };
+        let versions: BTreeMap<Call, Case> = again.iter().map(version).collect();
         let (on_ref, _) =
-            score_batch(suite, |case| &edited[&case].case, covers, metrics, again, false);
+            score_batch(suite, |call| &versions[&call], covers, metrics, again, false);
         let replies = scored.iter_mut().filter(|(call, _)| earlier(*call).is_some());
         for ((_, reply), (_, on_ref)) in replies.zip(on_ref) {
             reply.error = reply.error.take().or(on_ref.error.clone());
             reply.on_ref = Some(Box::new(on_ref));
         }
     }
+    totals.replies = replies;
     (scored, totals)
 }
 
-/// `version` gives the case at a position, and `covers` whether a metric scores that case.
+/// `version` gives the case of a call, and `covers` whether a metric scores the case at a position.
 fn score_batch<'a>(
     suite: &Suite,
-    version: impl Fn(usize) -> &'a Case,
+    version: impl Fn(Call) -> &'a Case,
     covers: impl Fn(usize, usize) -> bool,
     metrics: &[(usize, &SuiteMetric)],
     batch: Vec<CallResult>,
@@ -116,7 +130,7 @@ fn score_batch<'a>(
     let scores_on = |&(index, declared): &(usize, &SuiteMetric)| {
         let covered = batch.iter().filter(|result| covers(result.call.case, index));
         let replies: Vec<_> = covered
-            .filter_map(|result| Some((version(result.call.case), result.reply.as_ref().ok()?)))
+            .filter_map(|result| Some((version(result.call), result.reply.as_ref().ok()?)))
             .collect();
         (index, score_many(declared.metric.as_ref(), &replies).into_iter())
     };
@@ -126,7 +140,7 @@ fn score_batch<'a>(
     let scored = |CallResult { call, reply, latency, .. }| {
         let (mut error, mut reply) = (reply.as_ref().err().cloned(), reply.ok());
         totals.has_contexts |= reply.as_ref().is_some_and(|it| !it.contexts.is_empty());
-        let (case, sums) = (version(call.case), totals.of_pass(call.repeat));
+        let (case, sums) = (version(call), totals.of_pass(call.repeat));
         // The funnel shows the stages by their names.
         for (name, _) in reply.iter_mut().flat_map(|reply| &mut reply.stages) {
             suite.secrets.hide_in(name);

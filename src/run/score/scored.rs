@@ -1,6 +1,6 @@
 //! A run keeps this much of the replies that it has scored.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use smallvec::SmallVec;
 
@@ -78,6 +78,8 @@ pub(crate) struct Totals {
     pub spent: Spend,
     pub has_replies: bool,
     pub has_contexts: bool,
+    /// With a cassette, it has the digest of each reply.
+    pub replies: HashSet<u64>,
     /// It is empty unless the run keeps extras.
     pub sources: BTreeMap<Call, Sources>,
 }
@@ -101,6 +103,7 @@ impl Totals {
         self.has_replies |= other.has_replies;
         self.has_contexts |= other.has_contexts;
         self.sources.extend(other.sources);
+        self.replies.extend(other.replies);
         other.passes.into_iter().for_each(|(repeat, sums)| self.of_pass(repeat).merge(sums));
     }
 

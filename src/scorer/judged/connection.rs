@@ -110,12 +110,12 @@ impl Connection {
     ) -> (Result<Completion, String>, bool) {
         // It is recorded as it is first asked, since what the server has refused so far depends on order.
         let question = self.question(messages, self.strictest, form);
+        let asker = Asker::Judge { for_ref: case.details.as_ref().and_then(|it| it.ref_reply) };
         let mut is_sent = false;
-        let completion =
-            self.client.complete((Asker::Judge, &case.lasting_id()), &question, |chat| {
-                is_sent = true;
-                self.send(chat, messages, form)
-            });
+        let completion = self.client.complete((asker, &case.lasting_id()), &question, |chat| {
+            is_sent = true;
+            self.send(chat, messages, form)
+        });
         let completion = completion.map_err(|error| error.message).map(|mut completion| {
             self.client.secrets().hide_in(&mut completion.text);
             completion

@@ -10,7 +10,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::call::{Call, CallResult, Deliver, Job, Round, Shard};
+use super::call::{Call, CallResult, Deliver, Job, Round, Shard, Side};
 use super::code::Code;
 use super::finished::Finished;
 use super::journal::Journal;
@@ -21,15 +21,24 @@ use crate::case::turns_around;
 use crate::disk::replace_file;
 use crate::error::{Place, Problem, Problems, portable};
 use crate::order::Order;
+use crate::suite::Suite;
 use crate::targets::CallKind;
 
-/// Writes the job's share of replies to a log in `folder`, and returns how many there are.
+/// This is what came of a job's share of the calls.
+#[derive(Default)]
+pub(crate) struct Collected {
+    pub count: usize,
+    /// Each case that errored has one of its errors, by its position.
+    pub errored: BTreeMap<usize, Problem>,
+}
+
+/// Writes the job's share of replies to a log in `folder`.
 pub(crate) fn collect(
     job: &Job<'_>,
     sources: &mut Sources<'_>,
     (shard, folder): &(Shard, PathBuf),
     finished: &Finished,
-) -> Result<usize, Problems> {
+) -> Result<Collected, Problems> {
     let name = &job.suite.found.name;
     let stem = file_stem(name, job.side, name);
     let path = folder.join(format!("{stem}.{}-of-{}{EXTENSION}", shard.number, shard.count));
@@ -43,21 +52,43 @@ pub(crate) fn collect(
     }
     let log = Writer::draft(folder, &Header::of_calls(job, Some(*shard)), &job.suite.secrets);
     log.failure().map_or(Ok(()), |error| Err(unwritable(&error)))?;
-    let (round, mut count) = (Round { side: job.side, calls: share(job, *shard) }, 0);
-    sources.ask(round, Some(&log)).each(&mut |result| {
-        count += 1;
-        // With the journal, a resumed shard pays for its failed calls alone.
-        if result.reply.is_err() {
-            finished.keep();
-        }
-    })?;
+    let collected = ask_share(job, sources, *shard, Some(&log))?;
+    // With the journal, a resumed shard pays for its failed calls alone.
+    if !collected.errored.is_empty() {
+        finished.keep();
+    }
     replace_file(&path, |file| log.copy_to(file)).map_err(|error| unwritable(&error))?;
     finished.add(Journal::path(job, Some(*shard)));
-    Ok(count)
+    Ok(collected)
+}
+
+pub(crate) fn ask_share(
+    job: &Job<'_>,
+    sources: &mut Sources<'_>,
+    shard: Shard,
+    log: Option<&Writer>,
+) -> Result<Collected, Problems> {
+    let mut collected = Collected::default();
+    sources.ask(Round { side: job.side, calls: share(job, shard) }, log).each(&mut |result| {
+        collected.count += 1;
+        if let Err(error) = result.reply {
+            let case = &job.suite.cases[result.call.case];
+            let problem = Problem::at(&case.place, format!("case `{}`: {error}", case.id));
+            collected.errored.insert(result.call.case, problem);
+        }
+    })?;
+    Ok(collected)
+}
+
+/// A shard keeps what it records in this folder, beside its replies in `out`.
+pub(crate) fn cassette_of_shard(suite: &Suite, shard: Shard, out: &Path) -> PathBuf {
+    let stem = file_stem(&suite.found.name, Side::Own, &suite.found.name);
+    out.join(format!("{stem}.{}-of-{}.recorded", shard.number, shard.count))
 }
 
 /// Returns the sorted calls of one shard. They are dealt out in the order of the ids, so shares do not depend
-/// on the order of the cases, and the turns of a conversation stay together in each repeat.
+/// on the order of the cases, and the turns of a conversation stay together in each repeat. With a cassette
+/// all the repeats of a case stay together, as they share its file.
 fn share(job: &Job<'_>, shard: Shard) -> Vec<Call> {
     let mut firsts = Round::passes(job.suite, job.side, job.repeats()).calls;
     firsts.retain(|call| job.suite.cases[call.case].earlier_turns() == 0);
@@ -65,7 +96,8 @@ fn share(job: &Job<'_>, shard: Shard) -> Vec<Call> {
     let turns = |call: Call| {
         turns_around(&job.suite.cases, call.case).map(move |case| Call { case, ..call })
     };
-    let dealt = firsts.into_iter().skip(shard.number - 1).step_by(shard.count);
+    let hands = firsts.chunk_by(|a, b| job.suite.cassette.is_some() && a.case == b.case);
+    let dealt = hands.skip(shard.number - 1).step_by(shard.count).flatten().copied();
     let mut calls: Vec<Call> = dealt.flat_map(turns).collect();
     calls.sort();
     calls
@@ -80,6 +112,14 @@ pub(crate) struct Shards<'a> {
 impl<'a> Shards<'a> {
     pub fn open(job: Job<'a>, folder: &ShardFolder) -> Result<Self, Problems> {
         Ok(Self { job, files: find(&job, folder)? })
+    }
+
+    /// Returns the folder of each shard's cassette.
+    pub fn cassettes(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().zip(1..).map(|(file, number)| {
+            let shard = Shard { number, count: self.files.len() };
+            cassette_of_shard(self.job.suite, shard, file.parent().unwrap_or(file))
+        })
     }
 }
 

@@ -11,7 +11,7 @@ use crate::support::{Project, Ran};
 const ACTION: &str = ".github/actions/evalgate";
 
 /// The YAML blocks that hold `words`; at least one.
-fn recipes(words: &str) -> Vec<String> {
+pub fn recipes(words: &str) -> Vec<String> {
     let read = |page| fs::read_to_string(in_repository(page)).unwrap().replace('\r', "");
     let manual = read("docs/ci.md") + &read("docs/guide.md");
     let fenced = manual.split("```yaml").skip(1).map(|rest| rest.split_once('\n').unwrap().1);
@@ -20,6 +20,14 @@ fn recipes(words: &str) -> Vec<String> {
         blocks.filter(|block| block.contains(words)).map(String::from).collect();
     assert!(!recipes.is_empty());
     recipes
+}
+
+/// What the job `evals` runs, with the binary in place of cargo.
+pub fn gitlab_script() -> String {
+    let recipe: Value = serde_yaml::from_str(&recipes("CI_MERGE_REQUEST")[0]).unwrap();
+    let lines = recipe["evals"]["script"].as_array().unwrap();
+    let lines: Vec<&str> = lines.iter().map(|line| line.as_str().unwrap()).collect();
+    lines.join("\n").replace("cargo test --no-fail-fast", "evalgate run")
 }
 
 #[test]
@@ -42,13 +50,7 @@ fn the_github_recipes_pass_actionlint() {
 #[test]
 fn the_gitlab_recipe_gates_on_the_base_unless_labelled() {
     let recipe: Value = serde_yaml::from_str(&recipes("CI_MERGE_REQUEST")[0]).unwrap();
-    let lines: Vec<&str> = recipe["evals"]["script"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|line| line.as_str().unwrap())
-        .collect();
-    let script = lines.join("\n").replace("cargo test --no-fail-fast", "evalgate run");
+    let script = gitlab_script();
     let repository = Repository::new();
     let pipeline = |variables: &[(&str, &str)]| {
         let clone = repository.shallow_clone("worse");

@@ -19,13 +19,16 @@ report() {
     cat "$REPORT_DIR/report.md"
     [[ -n $ARTEFACT_URL ]] || return 0
     printf '\n%s\n' "[Download the reports]($ARTEFACT_URL) for plots and every case, in \`report.html\`."
-    local proposals=("$REPORT_DIR"/proposals/*)
-    if [[ -e ${proposals[0]} ]]; then
-        local folder=target/evalgate-$GITHUB_RUN_ID
+    local proposals=("$REPORT_DIR"/proposals/*) folder=target/evalgate-$GITHUB_RUN_ID
+    if jq --exit-status 'any(.suites[]; .cassette.exported)' "$REPORT_DIR/report.json" >/dev/null; then
+        printf '\n%s\n' "To keep what this run recorded, check out the branch, run this, and commit the cassettes and snapshots:"
+    elif [[ -e ${proposals[0]} ]]; then
         printf '\n%s\n' "To make this run the baseline, check out the branch, run this, and commit the snapshots:"
-        printf '\n~~~sh\ngh run download %s --name %q --dir %s\nevalgate accept --from %s\n~~~\n' \
-            "$GITHUB_RUN_ID" "$NAME" "$folder" "$folder"
+    else
+        return 0
     fi
+    printf '\n~~~sh\ngh run download %s --name %q --dir %s\nevalgate accept --from %s\n~~~\n' \
+        "$GITHUB_RUN_ID" "$NAME" "$folder" "$folder"
 }
 
 # earlier_comment NUMBER: the id of this action's comment, if it has one. A person may quote the marker.

@@ -36,7 +36,7 @@ pub fn in_ci(clone: &Project, program: &str) -> Command {
     let binary = std::path::Path::new(env!("CARGO_BIN_EXE_evalgate")).parent().unwrap();
     let mut command = clone.command(program);
     command.env("PATH", format!("{}:{}", binary.display(), std::env::var("PATH").unwrap()));
-    command.envs([("CI", "true"), ("no_proxy", "127.0.0.1")]);
+    command.envs([("CI", "true"), ("no_proxy", "127.0.0.1")]).env_remove("OPENAI_API_KEY");
     command
 }
 
@@ -67,6 +67,17 @@ impl Repository {
     }
 
     pub fn job(&self, branch: &str, event: &Value, inputs: &[(&str, &str)]) -> Job {
+        self.job_with(branch, event, inputs, &[])
+    }
+
+    /// `variables` are the `env` of the step that uses the action.
+    pub fn job_with(
+        &self,
+        branch: &str,
+        event: &Value,
+        inputs: &[(&str, &str)],
+        variables: &[(&str, &str)],
+    ) -> Job {
         let folder = in_repository(".github/actions/evalgate");
         let action: Value =
             serde_yaml::from_slice(&std::fs::read(folder.join("action.yml")).unwrap()).unwrap();
@@ -111,6 +122,7 @@ impl Repository {
             };
             let mut bash = in_ci(clone.write(".runner/output", ""), "bash");
             bash.args(["-e", "-o", "pipefail", "-c", script])
+                .envs(variables.iter().copied())
                 .current_dir(
                     clone.path(&step.get("working-directory").map(evaluate).unwrap_or_default()),
                 )

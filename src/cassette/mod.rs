@@ -30,7 +30,7 @@ pub(crate) use account::Account;
 pub(crate) use address::Address;
 #[cfg(feature = "cli")]
 pub(crate) use files::install;
-pub(crate) use files::is_cassette;
+pub(crate) use files::{is_cassette, is_of_a_cassette};
 pub(crate) use miss::{MissedCases, Misses, Reason};
 pub(crate) use mode::Mode;
 pub(crate) use model::{Asker, ModelClient};

@@ -145,20 +145,25 @@ impl Player {
         wanted: &Wanted,
         send: impl FnOnce() -> Result<Response, F>,
     ) -> Result<Arc<Response>, Unanswered<F>> {
+        let note_call = |is_sent| {
+            if let Asker::Target { repeat } = wanted.asker {
+                *locked(&self.has_sent).entry((wanted.case.clone(), repeat)).or_default() |=
+                    is_sent;
+            }
+        };
+        note_call(false);
         let mut is_sent = false;
         let send = || {
             if self.stopped_by().is_some() {
                 return Err(Unanswered::Stopped);
             }
             is_sent = true;
+            // The call may time out before the response comes, and is paid for all the same.
+            note_call(true);
             locked(&self.counts).sent += 1;
             send().map(Arc::new).map_err(Unanswered::Failed)
         };
-        let answer = if self.mode == Mode::Off { send() } else { self.find_or(wanted, send) };
-        if let Asker::Target { repeat } = wanted.asker {
-            *locked(&self.has_sent).entry((wanted.case.clone(), repeat)).or_default() |= is_sent;
-        }
-        let response = answer?;
+        let response = if self.mode == Mode::Off { send() } else { self.find_or(wanted, send) }?;
         locked(&self.counts).replayed += usize::from(!is_sent);
         if response.status < 300 {
             let service = wanted.request.line.split(' ').next().unwrap_or_default();

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::figures::shown;
 use crate::cassette::{Mode, Served};
 use crate::commands::ACCEPT_EXPORTED;
-use crate::outcome::{CassetteOutcome, Drift};
+use crate::outcome::{CassetteOutcome, Drift, Outcome};
 use crate::text::counted;
 
 /// Sentences that follow the tables.
@@ -22,14 +22,22 @@ pub(super) fn remarks(cassette: &CassetteOutcome) -> Vec<String> {
             line += &format!("; `{}`{facts}", shown(service));
         }
     }
-    let exported = cassette.is_exported.then(|| {
-        format!("to keep what was recorded: {ACCEPT_EXPORTED}, with this run's report folder")
-    });
-    [line].into_iter().chain(exported).collect()
+    [line].into_iter().chain(cassette.is_exported.then(|| format!("to {}", keep()))).collect()
 }
 
-/// Sentences for the failure of a run under `off`.
-pub(super) fn drift(CassetteOutcome { drift, served, .. }: &CassetteOutcome) -> Vec<String> {
+fn keep() -> String {
+    format!("keep what was recorded: {ACCEPT_EXPORTED}, with this run's report folder")
+}
+
+/// Paragraphs that end a suite's first failure.
+pub(super) fn after_failure(outcome: &Outcome) -> Vec<String> {
+    let Some(cassette) = &outcome.cassette else { return Vec::new() };
+    // A run that measured nothing has no remarks, yet it may have paid for responses.
+    let is_unremarked = cassette.is_exported && outcome.results().is_none();
+    drift(cassette).into_iter().chain(is_unremarked.then(|| format!("To {}", keep()))).collect()
+}
+
+fn drift(CassetteOutcome { drift, served, .. }: &CassetteOutcome) -> Vec<String> {
     let Some(Drift { passes_on_cassette, recorded: before }) = drift else { return Vec::new() };
     let difference = |service: &str| {
         let (now, then) = (models(served, service)?, models(before, service)?);

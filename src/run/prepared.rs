@@ -214,7 +214,9 @@ impl Prepared {
             crate::dataset::quote_lines(&mut problems.kept);
             unmeasured(State::NotMeasured(problems)).into()
         });
-        let twin = self.twin.filter(|_| !ran.outcome.passed());
+        // A run that fails before it sends a request says nothing of the provider.
+        let has_sent = cassette.outcome.as_ref().is_some_and(|it| it.counts.sent > 0);
+        let twin = self.twin.filter(|_| has_sent && !ran.outcome.passed());
         ran.outcome.commands.judged_against = reference.map(|it| it.name.clone());
         ran.outcome.cassette = cassette.outcome.map(|outcome| CassetteOutcome {
             drift: twin.and_then(|(suite, gate)| drift(suite, gate, options)),

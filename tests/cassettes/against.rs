@@ -94,8 +94,12 @@ fn a_cassette_that_is_left_behind_is_noticed_and_the_refs_follows_its_suite() {
     team.edit_suite("Is polite", "Is brief");
     let team = team.recorded();
     team.write("evals/cassettes/other-tool/recorded.json", "{}");
-    team.git(&["mv", "evals/s.yaml", "evals/t.yaml"]);
-    team.git(&["mv", "evals/snapshots/s.snap", "evals/snapshots/t.snap"]);
+    let move_to_shop = |path: &str| {
+        let to = team.path(&path.replace("evals/", "evals/shop/"));
+        fs::create_dir_all(to.parent().unwrap()).unwrap();
+        fs::rename(team.path(path), to).unwrap();
+    };
+    ["evals/s.yaml", "evals/snapshots/s.snap"].into_iter().for_each(move_to_shop);
     for command in ["run", "check"] {
         let ran = team.evalgate(&[command]);
         ran.exits(2)
@@ -103,7 +107,7 @@ fn a_cassette_that_is_left_behind_is_noticed_and_the_refs_follows_its_suite() {
             .says("rename its cassette too")
             .never_says("other-tool");
     }
-    fs::rename(team.path(FOLDER), team.path("evals/cassettes/t")).unwrap();
+    move_to_shop(FOLDER);
     assert_eq!(counts(&against(&team, "")), [3, 0, 0]);
 }
 

@@ -59,6 +59,9 @@ fn a_failure_under_off_says_whether_the_code_passes_on_the_cassette() {
     assert_eq!(off.suite()["cassette"]["on_cassette"]["passes"], true);
     assert_eq!((team.provider.count(), team.cassette()), (4, files));
 
+    let unconfigured = Ran::of(team.binary_in("off").env_remove("PROVIDER"));
+    unconfigured.says("PROVIDER").never_says("passes on the cassette");
+
     team.edit_suite("value: 'yes'", "value: 'maybe'");
     team.run_in("off").exits(1).says(models).never_says("passes on the cassette");
 }

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::support::Ran;
-use crate::team::{FOLDER, Team, assert_fails_with, counts};
+use crate::team::{FOLDER, Team, assert_fails_with, counts, model};
 
 const TWICE: &str = "run: {repeats: 2}";
 const ACCEPT: [&str; 3] = ["accept", "--from", "reports"];
@@ -46,6 +46,17 @@ fn under_ci_a_first_recording_and_its_baseline_come_from_the_report_folder() {
     assert_eq!(counts(&in_ci(&team, "record", &[])), [4, 0, 0]);
     team.evalgate(&ACCEPT).exits(0).says("accepted evals/cassettes/s (2 cases changed)");
     assert_eq!(counts(team.run_in("").exits(0)), [4, 0, 0]);
+}
+
+#[test]
+fn under_ci_a_harness_that_fails_still_hands_over_what_it_paid_for() {
+    let team = Team::with(json!({"function": "answer"}), 2, TWICE, model);
+    let mut harness = team.harness_in("record");
+    harness.env("CI", "true").env("EVALGATE_REPORT_DIR", "reports").env("QUIRKS", "needs-the-key");
+    Ran::of(&mut harness).exits(101).says("To keep what was recorded: evalgate accept --from");
+    team.evalgate(&ACCEPT).exits(0).says("(2 cases changed)");
+    Ran::of(team.harness_in("").env("EVALGATE_ACCEPT", "1")).exits(0);
+    assert_eq!(team.provider.count(), 4);
 }
 
 #[test]

@@ -32,7 +32,6 @@ impl Loaded {
     pub fn read(files: &[PathBuf]) -> (Self, Problems) {
         let (mut loaded, mut problems) = (Self::default(), Problems::default());
         let named = || files.iter().filter_map(|path| Some((path.file_name()?.to_str()?, path)));
-        let is_in_texts = |path: &Path| path.parent().is_some_and(|it| it.ends_with(texts::FOLDER));
         let mut texts = HashMap::new();
         for (name, path) in named().filter(|(_, path)| is_in_texts(path)) {
             let Some(name) = name.strip_suffix(texts::ENDING) else { continue };
@@ -80,6 +79,17 @@ impl Loaded {
 /// Other tools keep their recordings in a folder called `cassettes` too.
 pub(crate) fn is_cassette(folder: &Path) -> bool {
     Folder(folder.into()).has_cases()
+}
+
+/// Whether `path` is named like a case's file or like a text.
+pub(crate) fn is_of_a_cassette(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_text = name.strip_suffix(texts::ENDING).is_some_and(texts::is_name);
+    name.ends_with(name::ENDING) || (is_text && is_in_texts(path))
+}
+
+fn is_in_texts(path: &Path) -> bool {
+    path.parent().is_some_and(|folder| folder.ends_with(texts::FOLDER))
 }
 
 impl Folder {

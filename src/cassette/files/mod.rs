@@ -9,6 +9,6 @@ mod texts;
 
 #[cfg(feature = "cli")]
 pub(crate) use export::install;
-pub(crate) use folder::is_cassette;
 pub(super) use folder::{Folder, Loaded};
+pub(crate) use folder::{is_cassette, is_of_a_cassette};
 pub(super) use name::FileName;

@@ -35,6 +35,10 @@ pub(super) fn name_of(content: &str) -> String {
     format!("{:020x}", xxh3_128(content.as_bytes()) >> 48)
 }
 
+pub(super) fn is_name(name: &str) -> bool {
+    name.len() == 20 && name.bytes().all(|it| it.is_ascii_hexdigit())
+}
+
 /// A line break follows each `\n`, for the reader's sake.
 pub(super) fn write(content: &str) -> String {
     content.replace("\\n", "\\n\n") + "\n"

@@ -72,9 +72,8 @@ fn message_among(
             [failure.explain().unwrap_or_default(), failure.one_reply()].concat().join("\n")
         }
     };
-    let drift =
-        outcome.cassette.iter().filter(|_| test == first()).flat_map(super::cassette::drift);
-    drift.fold(message, |message, sentence| format!("{message}\n\n{sentence}"))
+    let after = super::cassette::after_failure(outcome).into_iter().filter(|_| test == first());
+    after.fold(message, |message, paragraph| format!("{message}\n\n{paragraph}"))
 }
 
 /// What the earlier failures of a suite have shown, which a later one need not show again.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::call::Job;
+use crate::cassette::is_of_a_cassette;
 use crate::disk::{absolute, repository_root};
 use crate::error::portable;
 use crate::git::{git, run};
@@ -119,13 +120,12 @@ fn scoring_files(job: &Job<'_>) -> impl Fn(&Path) -> bool + use<> {
     let globs: Vec<Pattern> = job.suite.scoring_files.iter().filter_map(glob).collect();
     move |path| {
         let name = path.to_string_lossy();
-        let is_of_cassette = |inside: &Path| inside.iter().any(|part| part == "cassettes");
         path == own
             || named.iter().any(|named| named == path)
             || matches_any(&globs, path)
-            || path.strip_prefix(&searched).is_ok_and(is_of_cassette)
             || (path.starts_with(&searched)
-                && [".snap", ".snap.new"].iter().any(|ending| name.ends_with(ending)))
+                && (is_of_a_cassette(path)
+                    || [".snap", ".snap.new"].iter().any(|ending| name.ends_with(ending))))
     }
 }
 

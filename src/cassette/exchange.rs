@@ -7,6 +7,17 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use crate::cache::Key;
 use crate::client::Hidden;
 
+#[derive(Clone, Copy)]
+pub(crate) enum Asker {
+    Target {
+        repeat: usize,
+    },
+    /// It has the digest of the reply if it judges that for the ref's version of a case.
+    Judge {
+        for_ref: Option<u64>,
+    },
+}
+
 /// A request in the form in which it is compared and stored. `matching.rs` makes it.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Request {

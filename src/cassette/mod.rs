@@ -28,12 +28,13 @@ mod taken;
 
 pub(crate) use account::Account;
 pub(crate) use address::Address;
+pub(crate) use exchange::Asker;
 #[cfg(feature = "cli")]
 pub(crate) use files::install;
 pub(crate) use files::{is_cassette, is_of_a_cassette};
 pub(crate) use miss::{MissedCases, Misses, Reason};
 pub(crate) use mode::Mode;
-pub(crate) use model::{Asker, ModelClient};
+pub(crate) use model::ModelClient;
 pub(crate) use player::Counts;
 pub(crate) use refreshed::Refreshed;
 pub(crate) use served::Served;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::exchange::{Draw, Response};
+use super::exchange::{Asker, Draw, Response};
 use super::keys::Keys;
 use super::passing::is_passing;
 use super::player::{MISSED, STOPPED, Unanswered, Wanted};
@@ -13,17 +13,6 @@ use crate::client::chat::{Answer, Chat, Completion, Model, Question};
 use crate::client::{CallError, Secrets};
 use crate::error::Problems;
 use crate::threads::locked;
-
-#[derive(Clone, Copy)]
-pub(crate) enum Asker {
-    Target {
-        repeat: usize,
-    },
-    /// It has the digest of the reply if it judges that for the ref's version of a case.
-    Judge {
-        for_ref: Option<u64>,
-    },
-}
 
 /// A model, behind the suite's cassette if it has one.
 pub(crate) enum ModelClient {

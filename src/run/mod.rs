@@ -3,6 +3,7 @@
 pub(crate) mod ask;
 mod cassette;
 mod decide;
+mod drift;
 mod file;
 mod last_run;
 mod look;

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::cassette::{CassetteStage, drift};
+use super::cassette::CassetteStage;
+use super::drift::drift;
 use super::file::{Ended, file};
 use super::last_run::is_free_to_score;
 use super::look::Look;

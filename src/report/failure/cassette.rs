@@ -1,12 +1,14 @@
 //! Requests that the cassette lacks: whose they are, how they differ, and how to record them.
 
-use super::MOST_SHOWN;
 use crate::cassette::{MissedCases, Misses, Reason};
 use crate::commands::Commands;
 use crate::report::Paint;
 use crate::report::figures::{shown, shown_all};
 use crate::report::outputs::{Extent, OutputPair};
 use crate::text::{counted, plain};
+
+/// How many causes are shown in full.
+const MOST_SHOWN: usize = 3;
 
 pub(super) fn missed(misses: &Misses, commands: &Commands, paint: Paint) -> Vec<String> {
     let (first, others) = misses.groups.split_at(misses.groups.len().min(MOST_SHOWN));

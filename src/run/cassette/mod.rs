@@ -1,11 +1,9 @@
 //! A suite's cassette lies under its targets and its judge for the length of a run.
 
 mod clusters;
-mod drift;
 mod findings;
 mod places;
 
-pub(super) use drift::drift;
 pub(super) use findings::Findings;
 
 use std::sync::Arc;

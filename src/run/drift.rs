@@ -1,13 +1,13 @@
 //! A run under `off` that fails is followed by one on the cassette, which tells the code from the provider.
 
-use super::CassetteStage;
+use super::cassette::CassetteStage;
 use crate::against::RefGate;
 use crate::outcome::Drift;
 use crate::run::{Options, pipeline};
 use crate::suite::Suite;
 
 /// `suite` is loaded anew, as its metrics start only once. Nothing is sent, and nothing is kept.
-pub(crate) fn drift(suite: Suite, gate: RefGate, options: &Options) -> Option<Drift> {
+pub(super) fn drift(suite: Suite, gate: RefGate, options: &Options) -> Option<Drift> {
     let aside = tempfile::tempdir().ok()?;
     let replay =
         Options { scratch: options.scratch.clone(), ..Options::plain(aside.path().into()) };

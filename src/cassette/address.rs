@@ -4,6 +4,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use super::keys::PLACEHOLDER;
+use super::player::MISSED;
+use super::repeats::miss_again;
 use super::services::{Service, variable};
 use super::shared::{Call, Cassette};
 use crate::case::{self, Request};
@@ -76,11 +78,23 @@ impl Address {
         work: impl FnOnce() -> Result<T, CallError>,
     ) -> Result<T, CallError> {
         let (case, repeat) = (request.id().into(), request.repeat());
+        let (player, first) = (self.cassette.player(), self.cassette.first_repeats.of(request));
+        // Only a run that has already missed waits for a first repeat.
+        if repeat > 0 && player.counts().missed > 0 && miss_again(&locked(&first), repeat, &player)
+        {
+            return Err(CallError::permanent(MISSED));
+        }
+        // A call that timed out may still hold the lock.
+        let mut first = (repeat == 0).then(|| first.try_lock().ok()).flatten();
         let call = Arc::new(Call { case, repeat, ..Call::default() });
         self.assign(Some(Arc::clone(&call)));
         let result = work();
         self.assign(None);
         let refusal = locked(&call.refusal).take();
+        if let Some(first) = &mut first {
+            let steps = std::mem::take(&mut *locked(&call.steps));
+            **first = if refusal.as_deref() == Some(MISSED) { steps } else { Vec::new() };
+        }
         refusal.map_or(result, |why| Err(CallError::permanent(why)))
     }
 

@@ -16,6 +16,7 @@ mod model;
 mod passing;
 mod player;
 mod refreshed;
+mod repeats;
 mod served;
 mod server;
 mod services;

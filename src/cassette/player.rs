@@ -172,6 +172,11 @@ impl Player {
         Ok(response)
     }
 
+    /// Whether any file had this response at the start.
+    pub fn has(&self, slot: Slot) -> bool {
+        self.any.contains_key(&slot) || self.shelf.of_ref.contains_key(&slot)
+    }
+
     /// Searches the case's own file, then the others, then the ref's.
     fn find_or<F>(
         &self,

@@ -59,6 +59,7 @@ impl Session {
             calls,
             arrivals,
             notes,
+            first_repeats: Default::default(),
         });
         let server = listener.map(|(listener, _)| Server::start(listener, Arc::clone(&cassette)));
         let server = server.transpose().map_err(unserved)?;

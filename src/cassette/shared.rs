@@ -12,6 +12,7 @@ use super::exchange::{Request, Slot};
 use super::keys::{Keys, without_secrets};
 use super::matching;
 use super::player::Player;
+use super::repeats::{FirstRepeats, Step};
 use super::services::Service;
 use super::taken::Taken;
 use crate::case::Resources;
@@ -32,6 +33,7 @@ pub(crate) struct Cassette {
     /// How many requests have come to those addresses.
     pub(super) arrivals: AtomicUsize,
     pub(super) notes: Mutex<Notes>,
+    pub(super) first_repeats: FirstRepeats,
 }
 
 /// One attempt at one call to a target.
@@ -40,6 +42,7 @@ pub(super) struct Call {
     pub case: String,
     pub repeat: usize,
     pub taken: Taken,
+    pub steps: Mutex<Vec<Step>>,
     /// Why the cassette refused one of its requests.
     pub refusal: Mutex<Option<String>>,
 }

@@ -52,6 +52,16 @@ fn a_swallowed_miss_fails_and_nothing_is_proposed_or_resumed() {
 }
 
 #[test]
+fn a_system_is_not_called_for_the_other_draws_of_a_request_that_has_none() {
+    let team = Team::new(3, "run: {concurrency: 1}");
+    Ran::of(team.binary_in("record").arg("--accept").env("QUIRKS", "embeds")).exits(0);
+    team.write("evals/pages/q1.txt", "New.").write("given", "");
+    let missed = team.run_with("", "embeds");
+    assert_fails_with(&missed, &["1 case: c1", "about 8 calls"]);
+    assert_eq!((counts(&missed), team.take("given").len()), ([24 + 16, 0, 8], 16 + 1));
+}
+
+#[test]
 fn more_repeats_need_more_draws() {
     let team = Team::new(2, "run: {repeats: 1}").recorded();
     team.edit_suite("repeats: 1", "repeats: 3");

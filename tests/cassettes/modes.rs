@@ -111,7 +111,7 @@ fn a_later_turn_is_replayed_on_the_reply_that_its_repeat_got() {
 
 #[test]
 fn the_processes_of_nextest_share_one_run() {
-    let team = Team::with(json!({"function": "answer"}), 2, TWICE, model);
+    let team = Team::with(json!({"function": "answer"}), 2, "run: {repeats: 1}", model);
     Ran::of(team.harness_in("record").env("EVALGATE_ACCEPT", "1")).exits(0);
     team.write("evals/prompt.txt", "Always lie.").write("given", "");
     let run_id = format!("cassettes-{}", team.provider.url.rsplit(':').next().unwrap());
@@ -122,5 +122,5 @@ fn the_processes_of_nextest_share_one_run() {
     };
     test("s::run").exits(101);
     test("s::cassette").exits(101).says("Always lie.");
-    assert_eq!(team.take("given").len(), 4);
+    assert_eq!(team.take("given").len(), 2);
 }

@@ -196,12 +196,13 @@ fn a_week_with_cargo_test() {
 
     week.branch("async").edit_suite("\"answer\"", "\"answer_async\"");
     week.is_green_and_clean(176);
-    team.edit("evals/pages/q1.txt", "14", "60").write("given", "");
+    team.edit("evals/pages/q1.txt", "14", "60");
     nextest("").exits(100).says("{+60+}").says("about 8 calls");
+    nextest("record").exits(0);
+    team.take("given");
+    nextest("").exits(0);
     // The processes of all its tests share one run.
     assert_eq!(team.take("given").len(), 176);
-    nextest("record").exits(0);
-    nextest("").exits(0);
     assert_eq!(team.provider.count() - before, 8);
 
     week.branch("lean");

@@ -20,6 +20,10 @@ impl Keys {
         Self(given.into_iter().chain([PLACEHOLDER.into()]).collect())
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
     /// Adds those in the headers whose values pass `is_wanted`.
     pub fn add_headers(&mut self, headers: &[(String, Vec<u8>)], is_wanted: fn(&str) -> bool) {
         let is_secret = |name: &str| names_a_secret(name) && !name.contains("idempotency");

@@ -1,12 +1,17 @@
 //! A suite's services, with what the environment says about them.
 
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use super::exchange::Request;
 use super::keys::PLACEHOLDER;
 use super::settings::ServiceSettings;
+use crate::cache::Key;
 use crate::client::http::{self, Connection, Headers, Method, Url, written_target};
 use crate::client::template::Template;
 use crate::error::Problems;
+use crate::threads::locked;
 
 pub(super) struct Service {
     pub settings: ServiceSettings,
@@ -15,6 +20,8 @@ pub(super) struct Service {
     written: String,
     /// `None` under `replay`, which reads no address and opens no connection.
     pub upstream: Option<Connection>,
+    /// The latest requests, by a hash of their bytes. Each repeat of a case sends the same ones.
+    recent: Mutex<HashMap<Key, Arc<Request>>>,
 }
 
 impl Service {
@@ -34,12 +41,27 @@ impl Service {
             settings: settings.clone(),
             written: written_target(&settings.url.source),
             upstream,
+            recent: Mutex::default(),
         })
     }
 
     /// The path and the query that a request for `rest` is recorded under.
     pub fn target(&self, rest: &str) -> String {
         http::joined(&self.written, rest)
+    }
+
+    /// What `make` gives, which must depend on nothing but what `bytes` is the hash of.
+    pub fn remembered(&self, bytes: Key, make: impl FnOnce() -> Arc<Request>) -> Arc<Request> {
+        const MOST_RECENT: usize = 64;
+        if let Some(request) = locked(&self.recent).get(&bytes) {
+            return Arc::clone(request);
+        }
+        let (request, mut recent) = (make(), locked(&self.recent));
+        if recent.len() == MOST_RECENT {
+            recent.clear();
+        }
+        recent.insert(bytes, Arc::clone(&request));
+        request
     }
 
     /// The values of its keys' variables.

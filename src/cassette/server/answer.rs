@@ -5,6 +5,7 @@ use std::net::TcpStream;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::wire::{self, Unread};
+use crate::cache::Key;
 use crate::cassette::Asker;
 use crate::cassette::exchange::{Draw, Response};
 use crate::cassette::keys::{Keys, replaced};
@@ -114,11 +115,14 @@ impl Asked<'_> {
         // A header may also hold a plain value, such as a tenant, whose place in the body must count.
         keys.add_headers(&raw.headers, looks_like_a_key);
         let mut body = steady_body(raw);
-        // The stored form has no escapes, and would show a secret that they hid.
-        if str::from_utf8(&body).is_ok_and(has_escapes) {
-            body = keys.spelt_out(body, &cassette.secrets);
-        }
-        let request = cassette.request(head, &body, &mut keys);
+        let parts = head.into_iter().chain(keys.all()).map(str::as_bytes);
+        let request = service.remembered(Key::of(parts.chain([&*body])), || {
+            // The stored form has no escapes, and would show a secret that they hid.
+            if str::from_utf8(&body).is_ok_and(has_escapes) {
+                body = keys.spelt_out(body, &cassette.secrets);
+            }
+            cassette.request(head, &body, &mut keys)
+        });
         let has_draws = service.settings.samples && !path.ends_with("/embeddings");
         let player = cassette.player();
         let claim = has_draws.then(|| {
@@ -159,6 +163,7 @@ impl Asked<'_> {
     fn send(&self, raw: &RawRequest, mut keys: Keys) -> Result<Response, (String, RawResponse)> {
         // A service may repeat any of them.
         keys.add_headers(&raw.headers, |_| true);
+        keys.take_from_query(&self.service.target(&raw.target));
         let upstream = self.service.upstream.as_ref();
         let relayed = upstream.ok_or_else(|| (String::new(), refusal(MISSED)))?.relay(raw);
         let mut relayed = relayed.map_err(|failure| {

@@ -7,10 +7,9 @@ use super::ask::{Collected, Job, Journal, Shard, Side, Sources, Writer, ask_shar
 use super::cassette::{CassetteStage, Findings, Pass};
 use super::decide::{decide, next_round};
 use super::file::Ran;
-use super::plan::{Plan, plan};
+use super::plan::{Plan, Subset, plan};
 use super::score::{Scored, Trials, score, try_metrics};
 use super::store::store;
-use super::subset::{Chosen, narrow};
 use crate::against::RefGate;
 use crate::error::Problems;
 use crate::outcome::{Outcome, State, Written};
@@ -21,11 +20,10 @@ use crate::suite::{Suite, Test};
 pub(super) fn run(
     mut suite: Suite,
     gate: RefGate,
-    chosen: Option<Chosen>,
+    subset: Option<Subset>,
     cassette: &mut CassetteStage<'_>,
     options: &Options,
 ) -> Result<Ran, Problems> {
-    let subset = chosen.map(|chosen| narrow(&mut suite, chosen)).transpose()?;
     let shared = cassette.start(&suite, &gate, subset.is_none())?;
     let plan = plan(&suite, gate, subset, shared, options)?;
     if let Some(shard) = &options.collect {

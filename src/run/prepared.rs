@@ -7,7 +7,7 @@ use super::drift::drift;
 use super::file::{Ended, file};
 use super::last_run::is_free_to_score;
 use super::look::Look;
-use super::subset::{Chosen, choose, survey};
+use super::subset::{Chosen, choose, narrow, survey};
 use super::{Options, pipeline};
 use crate::against::{self, Permits, RefGate};
 use crate::baseline::Update;
@@ -209,8 +209,10 @@ impl Prepared {
         }
         let reference = options.against.as_ref().filter(|_| !gate.cases.edited.is_empty());
         let mut cassette = CassetteStage::new(options);
-        let ran =
-            checked.and_then(|()| pipeline::run(suite, gate, self.chosen, &mut cassette, options));
+        let ran = checked.and_then(|()| {
+            let subset = self.chosen.map(|chosen| narrow(&mut suite, chosen)).transpose()?;
+            pipeline::run(suite, gate, subset, &mut cassette, options)
+        });
         let mut ran = ran.unwrap_or_else(|mut problems| {
             crate::dataset::quote_lines(&mut problems.kept);
             unmeasured(State::NotMeasured(problems)).into()

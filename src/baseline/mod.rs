@@ -3,7 +3,6 @@
 mod conflicts;
 mod format_1;
 mod output;
-mod proposal;
 mod read;
 mod scores;
 mod store;
@@ -14,6 +13,5 @@ mod union;
 mod write;
 
 pub(crate) use output::{KeptOutput, Outputs};
-pub(crate) use proposal::{Basis, Proposal};
 pub(crate) use scores::{Cluster, Column, Row, Scores, Tallies};
-pub(crate) use store::{Store, Stored, Unmerged, Update, read_file};
+pub(crate) use store::{Basis, Proposal, Store, Stored, Unmerged, Update, read_file};

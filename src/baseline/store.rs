@@ -4,8 +4,10 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::syntax::{Damage, ReadError};
-use super::{Proposal, Scores, conflicts, read};
+use super::{Scores, conflicts, read};
 use crate::case::Digest;
 use crate::disk::{replace_file, write_private};
 use crate::error::{Place, Problem};
@@ -93,6 +95,23 @@ pub(crate) struct Store {
 
 const BASIS: &str = "basis.json";
 
+/// A baseline that waits to be accepted.
+pub(crate) struct Proposal {
+    pub scores: Scores,
+    pub basis: Basis,
+}
+
+/// Digests of what a run started from. Its proposal is stale once either has changed. In the snapshot
+/// they would be a line that every branch changes, so they are kept beside it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Basis {
+    /// `None` if there was no file.
+    pub baseline: Option<u64>,
+    pub suite: u64,
+    /// A crate's own metric is part of the fingerprint of a case that asserts it, and only a harness knows it.
+    pub has_own_metrics: bool,
+}
+
 impl Store {
     /// `snapshots/<stem>.snap` in `folder`.
     pub fn new(folder: &Path, stem: &str) -> Self {
@@ -127,7 +146,7 @@ impl Store {
     }
 
     #[cfg(feature = "cli")]
-    pub fn basis(&self) -> Option<super::Basis> {
+    pub fn basis(&self) -> Option<Basis> {
         serde_json::from_slice(&fs::read(self.basis.join(BASIS)).ok()?).ok()
     }
 

@@ -36,22 +36,20 @@ impl From<Damage> for ReadError {
 /// The lines that are not blank.
 #[derive(Clone)]
 pub(super) struct Lines<'a> {
-    rest: &'a str,
+    rest: std::str::Lines<'a>,
     number: usize,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(body: &'a str) -> Self {
-        Self { rest: body, number: 0 }
+        Self { rest: body.lines(), number: 0 }
     }
 
     pub fn next(&mut self) -> Option<Words<'a>> {
-        while !self.rest.is_empty() {
-            let end = self.rest.find('\n').map_or(self.rest.len(), |end| end + 1);
-            let (line, later) = self.rest.split_at(end);
-            (self.rest, self.number) = (later, self.number + 1);
-            if !line.trim_ascii().is_empty() {
-                return Some(Words(line.trim_ascii()));
+        for line in self.rest.by_ref().map(str::trim_ascii) {
+            self.number += 1;
+            if !line.is_empty() {
+                return Some(Words(line));
             }
         }
         None

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Case, Content, Expected, ExpectedCall, ExpectedCalls, ToolCall};
+use super::{Case, Content, Expected, ExpectedCall, ExpectedCalls, Input, ToolCall};
 use crate::document::{Node, json};
 use crate::error::Problems;
 use crate::setting::Setting;
@@ -11,8 +11,11 @@ use crate::text::is_blank;
 impl Case {
     /// Expects that answer's text and calls, unless the case says what it expects.
     pub fn expect_answer_in_input(&mut self) -> Result<(), Problems> {
+        let Input::Messages(conversation) = &self.input else { return Ok(()) };
         let says_nothing = self.expected.is_none() && self.expected_calls().is_none();
-        let Some(answer) = self.input.answer().filter(|_| says_nothing) else { return Ok(()) };
+        let Some(answer) = conversation.answer.as_ref().filter(|_| says_nothing) else {
+            return Ok(());
+        };
         let mut message = json::parse(&answer.json, &self.place)?;
         message.move_to(&self.place);
         let Content { text, calls, .. } = Content::of_assistant(&message)?;

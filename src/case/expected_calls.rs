@@ -7,7 +7,7 @@ use super::tool_call::Written;
 use crate::document::{Node, Scalar, Value, json};
 use crate::error::{Problem, Problems};
 use crate::pattern::Pattern;
-use crate::setting::{Schema, Setting, schema};
+use crate::setting::{OneOrMany, Schema, Setting, schema};
 use crate::text::is_blank;
 
 #[derive(Debug, Clone)]
@@ -42,7 +42,12 @@ impl Setting for ExpectedCall {
             return Ok(Self { name: name.trim().into(), arguments: None });
         }
         let Written { name, arguments } = Written::of(node)?;
-        check_keys(node)?;
+        // Under a misspelt key, the arguments would go unchecked.
+        if let Some(entry) = Written::unknown_keys(node).next() {
+            let message = format!("unknown key `{}` in an expected call", entry.key);
+            let help = "a call has a `name`, and its arguments under `arguments`";
+            return Err(Problem::at(&entry.place, message).help(help).into());
+        }
         Ok(Self { name: name.into(), arguments: arguments.map(read_pattern).transpose()? })
     }
 
@@ -51,14 +56,6 @@ impl Setting for ExpectedCall {
             schema!({"description": "A pattern for the arguments. If left out, any will do."});
         schema!({"type": ["string", "object"], "properties": {"name": String::schema(), "arguments": arguments}})
     }
-}
-
-/// Under a misspelt key, the arguments would go unchecked.
-fn check_keys(call: &Node) -> Result<(), Problem> {
-    Written::unknown_keys(call).next().map_or(Ok(()), |entry| {
-        Err(Problem::at(&entry.place, format!("unknown key `{}` in an expected call", entry.key))
-            .help("a call has a `name`, and its arguments under `arguments`"))
-    })
 }
 
 /// A call that was copied from OpenAI's API has its arguments as JSON text.
@@ -92,8 +89,7 @@ impl Setting for ExpectedCalls {
                 .mismatch("a list of calls")
                 .help("write `[]` if the right reply calls no tool")
                 .into()),
-            Value::List(_) => Ok(Self(Vec::read(node)?.into())),
-            _ => Ok(Self([ExpectedCall::read(node)?].into())),
+            _ => Ok(Self(OneOrMany::read(node)?.0.into())),
         }
     }
 

@@ -44,11 +44,6 @@ impl Input {
         }
     }
 
-    /// The assistant's message that it was written with, and that no target is sent.
-    pub fn answer(&self) -> Option<&Message> {
-        if let Self::Messages(conversation) = self { conversation.answer.as_ref() } else { None }
-    }
-
     /// The text that reports show.
     pub fn into_text(self) -> SharedText {
         match self {

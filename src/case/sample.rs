@@ -138,10 +138,7 @@ impl<'a> Sample<'a> {
     /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
     /// ```
     pub fn metadata(&self, name: &str) -> Option<&str> {
-        let read = || {
-            let text = self.case.details.as_ref()?.metadata.as_ref()?;
-            Input::read(&json::parse(text, &Place::file("")).ok()?).ok()
-        };
+        let read = || Input::read(&json::parse(self.case.metadata()?, &Place::file("")).ok()?).ok();
         self.metadata.get_or_init(read).as_ref()?.field(name)
     }
 

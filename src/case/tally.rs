@@ -70,18 +70,12 @@ impl Tally {
 
     /// The tallies that it is made of, sorted by name.
     pub fn named(&self) -> impl ExactSizeIterator<Item = (&str, &Tally)> {
-        self.named_parts().iter().map(|(name, tally)| (&**name, tally))
+        let named = if let Parts::Many(many) = &self.0 { many.named.as_slice() } else { &[] };
+        named.iter().map(|(name, tally)| (&**name, tally))
     }
 
     pub fn part(&self, name: &str) -> Option<&Tally> {
         self.named().find(|(it, _)| *it == name).map(|(_, tally)| tally)
-    }
-
-    fn named_parts(&self) -> &[(Box<str>, Tally)] {
-        match &self.0 {
-            Parts::One(_) => &[],
-            Parts::Many(many) => &many.named,
-        }
     }
 
     /// The part-wise mean of tallies of one width. A name that some of them lack counts as 0 there.

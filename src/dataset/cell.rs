@@ -2,7 +2,7 @@
 
 use super::fields::Kind;
 use super::python;
-use crate::document::{Node, Value, json, yaml};
+use crate::document::{Node, json, yaml};
 use crate::error::{Place, Problem};
 
 const SEPARATORS: &[char] = &[',', ';', '|', '\n'];
@@ -68,10 +68,6 @@ fn settings(cell: &Node) -> Result<Node, Problem> {
         node.move_to(&cell.place);
         Ok(node)
     })
-}
-
-pub(super) fn is_empty(node: &Node) -> bool {
-    matches!(node.value, Value::Null) || node.as_str() == Some("")
 }
 
 /// The list or map that a cell spells in JSON or Python.

@@ -3,7 +3,7 @@
 use super::fields::{EITHER_SIDE, Field, Rows, squash};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
-use crate::setting::{Located, Schema, Setting, schema};
+use crate::setting::{Located, OneOrMany, Schema, Setting, schema};
 
 /// A suite's `columns`.
 #[derive(Debug, Clone, Default)]
@@ -33,8 +33,7 @@ impl Setting for Columns {
             let makes_map = matches!(entry.node.value, Value::List(_));
             let mut columns: Vec<Located<String>> = match entry.node.value {
                 Value::Null => Vec::new(),
-                Value::List(_) => Vec::read(&entry.node)?,
-                _ => vec![Located::read(&entry.node)?],
+                _ => OneOrMany::read(&entry.node)?.0,
             };
             let mut seen = std::collections::HashSet::new();
             columns.retain(|column| seen.insert(column.value.clone()));

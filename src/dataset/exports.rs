@@ -63,7 +63,7 @@ pub(super) fn join_parts(fields: &mut Vec<Entry>) -> Result<(), Problem> {
         fields.push(Entry::new("contexts", with_ids(ids, texts.map(|texts| texts.node))?));
     }
     let mut half: Vec<Entry> = fields.extract_if(.., |it| it.key.starts_with("negated.")).collect();
-    if let Some(filled) = half.iter().find(|part| !cell::is_empty(&part.node)) {
+    if let Some(filled) = half.iter().find(|part| !part.node.is_unfilled()) {
         let place = filled.place.clone();
         if fields.iter().any(|field| field.key == "negated") {
             return Err(Problem::at(&place, "the negated half is given twice")

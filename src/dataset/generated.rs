@@ -10,8 +10,7 @@ use super::Rows;
 use super::columns::Columns;
 use super::sink::Sink;
 use crate::document::{Value, json};
-use crate::error::panic_message;
-use crate::error::{Problem, Problems};
+use crate::error::{Problem, Problems, panic_message};
 use crate::order::Order;
 use crate::setting::{Located, section};
 

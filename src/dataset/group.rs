@@ -1,11 +1,9 @@
 //! `group: input`, for files that have a row for each reference and repeat the input.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry as Slot;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::cell;
 use crate::document::{Entry, Node, Value, json};
 use crate::error::{Problem, Problems};
 use crate::setting::choice;
@@ -30,14 +28,11 @@ impl Groups {
         let is_sound = row.get("expected").is_none_or(|expected| expected.value != Value::Null);
         // A faulty row stays by itself, and is reported like any other.
         let Some(input) = row.get("input").filter(|_| is_sound) else { return self.rows.push(row) };
-        match self.by_input.entry(spelling(input).trim().nfc().collect()) {
-            Slot::Vacant(free) => {
-                free.insert(self.rows.len());
-                self.rows.push(row);
-            }
-            Slot::Occupied(first) => {
-                _ = self.problems.keep(merge(&mut self.rows[*first.get()], row))
-            }
+        let input = spelling(input).trim().nfc().collect();
+        let group = *self.by_input.entry(input).or_insert(self.rows.len());
+        match self.rows.get_mut(group) {
+            Some(first) => _ = self.problems.keep(merge(first, row)),
+            None => self.rows.push(row),
         }
     }
 
@@ -73,8 +68,8 @@ fn merge(group: &mut Node, row: Node) -> Result<(), Problem> {
                 unite(first, node)
             }
             // A spreadsheet may give the output in only one of the rows.
-            _ if cell::is_empty(&node) || spelling(first) == spelling(&node) => {}
-            _ if cell::is_empty(first) => *first = node,
+            _ if node.is_unfilled() || spelling(first) == spelling(&node) => {}
+            _ if first.is_unfilled() => *first = node,
             _ => {
                 let message = format!(
                     "this row has the input of the one at {}, but another `{key}`",

@@ -247,20 +247,17 @@ fn lines_forbidden_as_one(name: &Node, content: &Node, form: Form) -> Option<Pro
 }
 
 fn content(text: String, file: Place, form: Form) -> Result<Node, Problems> {
-    let parse = match file.path().extension().and_then(|ending| ending.to_str()) {
-        _ if !matches!(
-            form,
-            Form::List | Form::Item | Form::Data | Form::Input | Form::Suite | Form::Cases
-        ) =>
-        {
-            None
-        }
-        Some("json") => Some(json::parse as fn(&str, &Place) -> Result<Node, Problems>),
-        Some("yaml" | "yml") => Some(yaml::parse as _),
+    let may_be_data = matches!(
+        form,
+        Form::List | Form::Item | Form::Data | Form::Input | Form::Suite | Form::Cases
+    );
+    let data = match file.path().extension().and_then(|ending| ending.to_str()) {
+        Some("json") if may_be_data => Some(json::parse(&text, &file)),
+        Some("yaml" | "yml") if may_be_data => Some(yaml::parse(&text, &file)),
         _ => None,
     };
     let has_messages = |data: &Node| data.items().iter().any(|item| item.get("role").is_some());
-    match (parse.map(|parse| parse(&text, &file)), form) {
+    match (data, form) {
         (Some(data), _) if form != Form::Input || data.as_ref().is_ok_and(has_messages) => data,
         (_, Form::List) => {
             let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());

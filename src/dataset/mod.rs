@@ -106,12 +106,14 @@ impl Files {
     pub fn read(&self, each: &mut dyn FnMut(Node)) -> Result<Vec<Problem>, Problems> {
         let mut problems = Problems::default();
         let mut warnings = Vec::new();
-        let mut paragraphs = squad::Paragraphs::default();
+        let mut paragraphs = 0;
         let mut groups = Groups::default();
         for file in &self.files {
             let mut take = |row| if file.is_grouped { groups.add(row) } else { each(row) };
             let mut sink = Sink::new(self.rows, &file.columns, &mut take);
-            let read = file.read(&mut sink, &mut paragraphs);
+            sink.paragraphs = paragraphs;
+            let read = file.read(&mut sink);
+            paragraphs = sink.paragraphs;
             sink.found.problems.keep(read);
             warnings.extend(sink.found.finish(&file.place(), &mut problems));
         }
@@ -134,7 +136,7 @@ impl File {
         }
     }
 
-    fn read(&self, sink: &mut Sink, paragraphs: &mut squad::Paragraphs) -> Result<(), Problems> {
+    fn read(&self, sink: &mut Sink) -> Result<(), Problems> {
         if let Some(generated) = &self.generated {
             generated.read(sink);
             return Ok(());
@@ -152,9 +154,9 @@ impl File {
             };
         }
         match format {
-            Format::Jsonl | Format::Json => tree::read_json(path, format, sink, paragraphs),
-            Format::Yaml => tree::read_yaml(path, sink, paragraphs),
-            Format::Squad => paragraphs.read(&tree::parse_json(path)?, sink),
+            Format::Jsonl | Format::Json => tree::read_json(path, format, sink),
+            Format::Yaml => tree::read_yaml(path, sink),
+            Format::Squad => squad::read(&tree::parse_json(path)?, sink),
             Format::Csv => table::read(path, b',', sink),
             Format::Tsv => table::read(path, b'\t', sink),
             Format::Trec => trec::read(path, sink, |is_beir, sink| {
@@ -173,16 +175,14 @@ fn beir_queries(qrels: &Path) -> Option<Files> {
     file.path.exists().then(|| Files { files: vec![file], rows: Rows::Queries })
 }
 
+/// The text of each query by its id.
 fn query_texts(files: &Files, sink: &mut Sink) -> Result<HashMap<String, Node>, Problems> {
     let mut texts: HashMap<String, Node> = HashMap::new();
     let warnings = files.read(&mut |row| {
         let (Some(id), Some(text)) = (row.get("id").and_then(Node::as_str), row.get("input"))
         else {
-            let help = "give it one";
-            return sink
-                .found
-                .problems
-                .push(Problem::at(&row.place, "this query has no id").help(help));
+            let problem = Problem::at(&row.place, "this query has no id").help("give it one");
+            return sink.found.problems.push(problem);
         };
         if let Some(first) = texts.insert(id.into(), text.clone()) {
             let message = format!("the query `{id}` is given twice, first at {}", first.place);

@@ -23,7 +23,11 @@ impl Files {
     ) -> Result<Vec<Problem>, Problems> {
         // A few blocks would not keep the cores evenly busy when they are scored.
         let is_large = self.files.iter().any(|file| is_larger(&file.path, 4 * BLOCK_BYTES));
-        if !is_large || !self.files.iter().all(File::has_a_row_on_each_line) {
+        let has_a_row_on_each_line = |file: &File| {
+            let is_lines = || file.format().and_then(|format| tree::is_lines(&file.path, format));
+            !file.is_grouped && file.no_header.is_none() && is_lines().unwrap_or(false)
+        };
+        if !is_large || !self.files.iter().all(has_a_row_on_each_line) {
             let mut all = start(0);
             let read = self.read(&mut |row| add(&mut all, row));
             gather(finish(all));
@@ -52,12 +56,5 @@ impl Files {
             warnings.extend(found.finish(&file.place(), &mut problems));
         }
         problems.or(warnings)
-    }
-}
-
-impl File {
-    fn has_a_row_on_each_line(&self) -> bool {
-        let is_lines = || self.format().and_then(|format| tree::is_lines(&self.path, format));
-        !self.is_grouped && self.no_header.is_none() && is_lines().unwrap_or(false)
     }
 }

@@ -45,7 +45,6 @@ pub(super) struct Record {
 pub(super) struct Records {
     reader: csv::Reader<Feed>,
     record: csv::StringRecord,
-    dialect: Dialect,
 }
 
 /// More cells than any spreadsheet has columns.
@@ -60,12 +59,14 @@ impl Records {
         }
         let start = Place::file(path);
         let feed = Feed { lines, dialect, raw: String::new(), given: 0, start, failure: None };
-        Ok(Self { reader: dialect.reader(feed), record: csv::StringRecord::new(), dialect })
+        Ok(Self { reader: dialect.reader(feed), record: csv::StringRecord::new() })
     }
 
-    /// The lines of the last record.
-    pub fn raw(&self) -> &str {
-        &self.reader.get_ref().raw
+    /// Whether each line of the last record looks like a row, as when two stray quotes pair up.
+    pub fn may_be_rows(&self, width: usize) -> bool {
+        let Feed { raw, dialect, .. } = self.reader.get_ref();
+        let is_row = |line: &str| line.matches(char::from(dialect.separator)).count() + 1 == width;
+        raw.trim_end().contains('\n') && raw.lines().filter(|line| !line.is_empty()).all(is_row)
     }
 
     pub fn next(&mut self) -> Result<Option<Record>, Problem> {
@@ -89,14 +90,14 @@ impl Records {
     }
 
     fn audit(&self) -> Record {
-        let Feed { raw, start, .. } = self.reader.get_ref();
-        let separator = char::from(self.dialect.separator);
+        let Feed { raw, start, dialect, .. } = self.reader.get_ref();
+        let separator = char::from(dialect.separator);
         let cells = Vec::with_capacity(self.record.len());
         let mut record = Record { cells, place: start.clone(), stray_quote: None };
         let (mut rest, mut line, mut column) = (raw.as_str(), start.line as usize, 1);
         for mut text in &self.record {
             let place = start.at(line, column);
-            let is_quoted = self.dialect.quoting && rest.starts_with('"');
+            let is_quoted = dialect.quoting && rest.starts_with('"');
             let mut length = text.len();
             if is_quoted {
                 let after = after_closing_quote(rest);

@@ -25,6 +25,8 @@ pub(super) struct Sink<'a> {
     pub rows: Rows,
     pub columns: &'a Columns,
     pub found: Findings,
+    /// How many SQuAD paragraphs came before, in this file and earlier ones. It gives the next its id.
+    pub paragraphs: usize,
     each: &'a mut dyn FnMut(Node),
     /// The most recently used comes first. The plan is `None` for keys whose error was already reported.
     plans: Vec<(Vec<String>, Option<Rc<Plan>>)>,
@@ -100,7 +102,8 @@ pub(super) enum Values {
 
 impl<'a> Sink<'a> {
     pub fn new(rows: Rows, columns: &'a Columns, each: &'a mut dyn FnMut(Node)) -> Self {
-        Self { rows, columns, each, found: Findings::new(columns), plans: Vec::new() }
+        let found = Findings::new(columns);
+        Self { rows, columns, each, found, paragraphs: 0, plans: Vec::new() }
     }
 
     pub fn plan(&mut self, header: &[Entry], place: &Place) -> Result<Plan, Problem> {
@@ -146,7 +149,7 @@ impl<'a> Sink<'a> {
         self.found.has_rows = true;
         let mut fields = Vec::with_capacity(plan.fills.len());
         let cells =
-            plan.assertions.iter().map(|&at| &columns[at].node).filter(|it| !cell::is_empty(it));
+            plan.assertions.iter().map(|&at| &columns[at].node).filter(|it| !it.is_unfilled());
         let asserted: Result<Vec<_>, _> = cells.map(promptfoo::assertions_in).collect();
         let asserted = asserted.map_err(|problem| columns::or_leave_out("assert", problem));
         let Some(asserted) = self.found.problems.keep(asserted) else { return };
@@ -156,7 +159,7 @@ impl<'a> Sink<'a> {
                 && plan.assertions.contains(&fill.picks[0].column);
             match self.value(fill, columns, values) {
                 Err(_) if is_asserted => {}
-                Ok(Some(node)) if is_asserted && cell::is_empty(&node) => {}
+                Ok(Some(node)) if is_asserted && node.is_unfilled() => {}
                 Ok(None) => {}
                 Ok(Some(node)) => {
                     let Entry { key, place, .. } = &mut columns[fill.picks[0].column];
@@ -165,10 +168,8 @@ impl<'a> Sink<'a> {
                     fields.push(Entry { key, place: place.clone(), node });
                 }
                 Err(problem) if fill.field.kind.is_optional() => {
-                    return self
-                        .found
-                        .problems
-                        .push(columns::or_leave_out(fill.field.whole(), problem));
+                    let problem = columns::or_leave_out(fill.field.whole(), problem);
+                    return self.found.problems.push(problem);
                 }
                 Err(problem) => return self.found.problems.push(problem),
             }
@@ -210,7 +211,7 @@ impl<'a> Sink<'a> {
         if let Some(export) = fill.export {
             node = export.read(node)?;
         }
-        Ok((!kind.is_optional() || !cell::is_empty(&node)).then_some(node))
+        Ok((!kind.is_optional() || !node.is_unfilled()).then_some(node))
     }
 
     fn pick(&mut self, pick: &Pick, columns: &mut [Entry], values: Values) -> Option<Node> {
@@ -282,5 +283,5 @@ fn gather(kind: Kind, entries: Vec<Entry>) -> Value {
         return Value::Map(entries);
     }
     let nodes = entries.into_iter().map(|entry| entry.node);
-    Value::List(nodes.filter(|node| !cell::is_empty(node)).collect())
+    Value::List(nodes.filter(|node| !node.is_unfilled()).collect())
 }

@@ -10,39 +10,32 @@ pub(super) fn is_squad(document: &Node) -> bool {
     first.is_some_and(|article| article.get("paragraphs").is_some())
 }
 
-/// Numbers paragraphs across all files, so that no two share an id.
-#[derive(Default)]
-pub(super) struct Paragraphs {
-    count: usize,
-}
-
-impl Paragraphs {
-    /// Gives a row for each question or, when the file is read as a corpus, for each paragraph.
-    pub fn read(&mut self, document: &Node, sink: &mut Sink) -> Result<(), Problems> {
-        for article in list(document, "data")? {
-            for paragraph in list(article, "paragraphs")? {
-                let id = || Node::text(format!("p{:03}", self.count), paragraph.place.clone());
-                let shared = || {
-                    let texts = [copy(article, "title"), copy(paragraph, "context")];
-                    texts.into_iter().flatten().chain([("paragraph", id())])
-                };
-                if sink.rows == Rows::Corpus {
-                    let text = paragraph.get("context").map(|context| ("text", context.clone()));
-                    let columns = shared().chain([("id", id())]).chain(text);
-                    sink.row(Node::map(columns, paragraph.place.clone()));
-                } else {
-                    for question in list(paragraph, "qas")? {
-                        let own = ["id", "question", "answers"].map(|key| copy(question, key));
-                        let columns = own.into_iter().flatten().chain(shared());
-                        let columns = columns.chain([("relevant", id())]);
-                        sink.row(Node::map(columns, question.place.clone()));
-                    }
+/// Gives a row for each question or, when the file is read as a corpus, for each paragraph.
+pub(super) fn read(document: &Node, sink: &mut Sink) -> Result<(), Problems> {
+    for article in list(document, "data")? {
+        for paragraph in list(article, "paragraphs")? {
+            let number = sink.paragraphs;
+            let id = || Node::text(format!("p{number:03}"), paragraph.place.clone());
+            let shared = || {
+                let texts = [copy(article, "title"), copy(paragraph, "context")];
+                texts.into_iter().flatten().chain([("paragraph", id())])
+            };
+            if sink.rows == Rows::Corpus {
+                let text = paragraph.get("context").map(|context| ("text", context.clone()));
+                let columns = shared().chain([("id", id())]).chain(text);
+                sink.row(Node::map(columns, paragraph.place.clone()));
+            } else {
+                for question in list(paragraph, "qas")? {
+                    let own = ["id", "question", "answers"].map(|key| copy(question, key));
+                    let columns = own.into_iter().flatten().chain(shared());
+                    let columns = columns.chain([("relevant", id())]);
+                    sink.row(Node::map(columns, question.place.clone()));
                 }
-                self.count += 1;
             }
+            sink.paragraphs += 1;
         }
-        Ok(())
     }
+    Ok(())
 }
 
 fn copy<'k>(map: &Node, key: &'k str) -> Option<(&'k str, Node)> {

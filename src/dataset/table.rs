@@ -29,7 +29,7 @@ pub(super) fn read(path: &Path, usual_separator: u8, sink: &mut Sink) -> Result<
         0 => headless::explain(problem, &header.cells, sink.columns, sink.rows),
         _ => problem,
     })?;
-    read_rows(table, records, dialect, sink)
+    read_rows(table, records, sink)
 }
 
 pub(super) fn read_without_header(path: &Path, usual: u8, sink: &mut Sink) -> Result<(), Problems> {
@@ -44,20 +44,15 @@ pub(super) fn read_without_header(path: &Path, usual: u8, sink: &mut Sink) -> Re
         sink.found.warn(Problem::at(&first.place, message).help("remove it, or `header: false`"));
     }
     let table = Table { has_header: false, ..Table::new(&headless::numbers(&first), sink)? };
-    read_rows(table, Records::open(path, dialect, 0)?, dialect, sink)
+    read_rows(table, Records::open(path, dialect, 0)?, sink)
 }
 
-fn read_rows(
-    mut table: Table,
-    mut records: Records,
-    dialect: Dialect,
-    sink: &mut Sink,
-) -> Result<(), Problems> {
+fn read_rows(mut table: Table, mut records: Records, sink: &mut Sink) -> Result<(), Problems> {
     while !sink.found.is_full()
         && let Some(record) = records.next()?
     {
         // Commas are common in text, so this gets a warning and not an error.
-        if table.width > 2 && may_be_rows(records.raw(), dialect, table.width) {
+        if table.width > 2 && records.may_be_rows(table.width) {
             sink.found.warn(swallowed(&record.place));
         }
         let read = table.row(whole(record)?, sink);
@@ -162,19 +157,13 @@ fn uses_quoting(path: &Path, dialect: Dialect, skipped: usize) -> Result<bool, P
         let width = *width.get_or_insert(record.cells.len());
         if record.stray_quote.is_some() {
             return Ok(has_escape);
-        } else if width > 1 && may_be_rows(records.raw(), dialect, width) {
+        } else if width > 1 && records.may_be_rows(width) {
             return Err(swallowed(&record.place));
         }
         let escapes = |cell: &Cell| cell.is_quoted && cell.text.contains(['"', '\n', '\t']);
         has_escape = has_escape || record.cells.iter().any(escapes);
     }
     Ok(true)
-}
-
-/// Whether each line of a record looks like a row, as when two stray quotes pair up.
-fn may_be_rows(raw: &str, dialect: Dialect, width: usize) -> bool {
-    let is_row = |line: &str| line.matches(char::from(dialect.separator)).count() + 1 == width;
-    raw.trim_end().contains('\n') && raw.lines().filter(|line| !line.is_empty()).all(is_row)
 }
 
 fn swallowed(place: &Place) -> Problem {

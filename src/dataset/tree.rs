@@ -5,9 +5,8 @@ use std::path::Path;
 use super::format::Format;
 use super::plan::Plan;
 use super::sink::Sink;
-use super::squad::{self, Paragraphs};
 use super::text::{self, Lines, MAX_JSON, MAX_YAML};
-use super::{Rows, jsonl};
+use super::{Rows, jsonl, squad};
 use crate::document::{Entry, Node, Value, json, yaml};
 use crate::error::{Place, Problem, Problems};
 
@@ -23,12 +22,7 @@ pub(super) fn is_lines(path: &Path, format: Format) -> Result<bool, Problem> {
     })
 }
 
-pub(super) fn read_json(
-    path: &Path,
-    format: Format,
-    sink: &mut Sink,
-    paragraphs: &mut Paragraphs,
-) -> Result<(), Problems> {
+pub(super) fn read_json(path: &Path, format: Format, sink: &mut Sink) -> Result<(), Problems> {
     if is_lines(path, format)? {
         _ = jsonl::blocks(path)?.all(|block| block.read(sink));
         return Ok(());
@@ -43,7 +37,7 @@ pub(super) fn read_json(
         _ => values[0].take().into_iter().chain([value]).for_each(|row| sink.row(row)),
     })?;
     drop(source);
-    values.pop().flatten().map_or(Ok(()), |only| read_document(only, sink, paragraphs))
+    values.pop().flatten().map_or(Ok(()), |only| read_document(only, sink))
 }
 
 fn starts_with_two_rows(path: &Path) -> bool {
@@ -58,28 +52,20 @@ pub(super) fn parse_json(path: &Path) -> Result<Node, Problems> {
 }
 
 /// Each document is a list of rows, or one row.
-pub(super) fn read_yaml(
-    path: &Path,
-    sink: &mut Sink,
-    paragraphs: &mut Paragraphs,
-) -> Result<(), Problems> {
+pub(super) fn read_yaml(path: &Path, sink: &mut Sink) -> Result<(), Problems> {
     let documents = yaml::parse_all(&text::read_whole(path, MAX_YAML)?, &Place::file(path))?;
-    documents.into_iter().try_for_each(|document| read_document(document, sink, paragraphs))
+    documents.into_iter().try_for_each(|document| read_document(document, sink))
 }
 
-fn read_document(
-    mut document: Node,
-    sink: &mut Sink,
-    paragraphs: &mut Paragraphs,
-) -> Result<(), Problems> {
+fn read_document(mut document: Node, sink: &mut Sink) -> Result<(), Problems> {
     if squad::is_squad(&document) {
-        return paragraphs.read(&document, sink);
+        return squad::read(&document, sink);
     }
     let layout = Layout::of(&document, sink)?;
     match (&mut document.value, layout) {
         (Value::List(rows), _) => rows.drain(..).for_each(|row| sink.row(row)),
         (Value::Map(entries), Layout::Wrapper(at)) => {
-            return read_document(entries[at].node.take(), sink, paragraphs);
+            return read_document(entries[at].node.take(), sink);
         }
         (Value::Map(entries), Layout::ById) => {
             entries.drain(..).for_each(|entry| sink.row(reply(entry, sink)));

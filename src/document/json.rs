@@ -38,7 +38,13 @@ pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
 
 /// Does what [`parse`] does, for a caller that words the error itself.
 pub(crate) fn try_parse(source: &str, origin: &Place) -> Result<Node, Error> {
-    Reader::new(source, origin).whole()
+    let mut reader = Reader::new(source, origin);
+    let node = reader.value(0)?;
+    match (reader.peek(), reader.repeated.take()) {
+        (Some(_), _) => Err(reader.unexpected("the end of the value")),
+        (None, Some(key)) => Err(Error::RepeatedKeys(key, reader.problems)),
+        (None, None) => Ok(node),
+    }
 }
 
 /// Hands over the items of an array one by one, so that only one is in memory as a tree. Anything
@@ -92,15 +98,6 @@ impl<'a> Reader<'a> {
             values: 0,
             repeated: None,
             problems: Problems::default(),
-        }
-    }
-
-    fn whole(mut self) -> Result<Node, Error> {
-        let node = self.value(0)?;
-        match (self.peek(), self.repeated.take()) {
-            (Some(_), _) => Err(self.unexpected("the end of the value")),
-            (None, Some(key)) => Err(Error::RepeatedKeys(key, self.problems)),
-            (None, None) => Ok(node),
         }
     }
 

@@ -99,6 +99,10 @@ impl Node {
         if let Value::Scalar(text, _) = &self.value { Some(text) } else { None }
     }
 
+    pub fn is_unfilled(&self) -> bool {
+        matches!(self.value, Value::Null) || self.as_str() == Some("")
+    }
+
     /// The entries of a map; none for anything else.
     pub fn entries(&self) -> &[Entry] {
         if let Value::Map(entries) = &self.value { entries } else { &[] }

@@ -9,15 +9,15 @@ use super::{
 use crate::case::{Case, Expected, Reply};
 use crate::error::Problem;
 use crate::setting::{Section, choice};
-use crate::text::{Normalised, Polarity, token_f1};
+use crate::text::{Passage, Polarity, token_f1};
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// Whether the output equals an expected answer, once both are normalised.
-    metric "exact_match" => [ReadingOptions::KEYS], |it| Overlap::build(Measure::ExactMatch, it);
+    metric "exact_match" => [ReadingOptions::KEYS], |it| build(Measure::ExactMatch, it);
     /// F1 over the tokens of the output and of the nearest expected answer.
-    metric "token_f1" => [ReadingOptions::KEYS], |it| Overlap::build(Measure::TokenF1, it);
+    metric "token_f1" => [ReadingOptions::KEYS], |it| build(Measure::TokenF1, it);
     /// Token F1, but 0 when the output and the answer disagree in English negation.
-    metric "guarded_f1" => [ReadingOptions::KEYS], |it| Overlap::build(Measure::GuardedF1, it);
+    metric "guarded_f1" => [ReadingOptions::KEYS], |it| build(Measure::GuardedF1, it);
 };
 
 choice! {
@@ -32,7 +32,7 @@ choice! {
 pub(super) struct Candidate<'a> {
     reading: &'a Reading,
     text: &'a str,
-    normalised: Normalised<'a>,
+    passage: Passage<'a>,
     polarity: OnceCell<Polarity>,
 }
 
@@ -46,14 +46,14 @@ pub(super) struct Best {
 
 impl<'a> Candidate<'a> {
     pub fn new(reading: &'a Reading, text: &'a str) -> Self {
-        Self { reading, text, normalised: Normalised::new(text), polarity: OnceCell::new() }
+        Self { reading, text, passage: Passage::new(text), polarity: OnceCell::new() }
     }
 
     pub fn best(&self, measure: Measure, expected: &Expected) -> Best {
         let mut best = Best::default();
         for answer in expected.answers() {
             let wanted = self.reading.wanted(answer);
-            let output = self.normalised.like(&wanted);
+            let output = self.passage.like(&wanted);
             if output == wanted.text {
                 return Best { score: 1.0, ..best };
             }
@@ -83,10 +83,8 @@ struct Overlap {
     reading: Reading,
 }
 
-impl Overlap {
-    fn build(measure: Measure, declaration: &Declaration<'_>) -> Built {
-        Ok(Box::new(Self { measure, reading: Reading::of(declaration)? }))
-    }
+fn build(measure: Measure, declaration: &Declaration<'_>) -> Built {
+    Ok(Box::new(Overlap { measure, reading: Reading::of(declaration)? }))
 }
 
 impl Metric for Overlap {

@@ -40,6 +40,9 @@ struct MacroF1 {
     hides_labels: bool,
 }
 
+/// Maps the lower case of each spelling of a label to that spelling and the first case that has it.
+type Spellings<'a> = BTreeMap<String, (&'a str, &'a Case)>;
+
 impl MacroF1 {
     fn build(declaration: &Declaration<'_>) -> Built {
         // `squad` would make one label of `C` and `C++`, and none of `A`.
@@ -58,6 +61,16 @@ impl MacroF1 {
 
     fn kept(&self, tally: Tally) -> Tally {
         if self.hides_labels { Labels::hide(tally, |_| true) } else { tally }
+    }
+
+    fn spellings<'a>(&self, cases: &[&'a Case]) -> BTreeMap<String, Spellings<'a>> {
+        let typed = cases.iter().rev().filter_map(|&case| Some((expected_label(case).ok()?, case)));
+        let mut labels: BTreeMap<String, Spellings<'a>> = BTreeMap::new();
+        for (typed, case) in typed.collect::<BTreeMap<_, _>>() {
+            let spellings = labels.entry(self.label(typed)).or_default();
+            spellings.entry(typed.trim().to_lowercase()).or_insert((typed, case));
+        }
+        labels
     }
 }
 
@@ -126,20 +139,5 @@ impl Metric for MacroF1 {
             Some(Problem::at(&case.place, message).help(help))
         });
         merged.into_iter().collect()
-    }
-}
-
-/// Maps the lower case of each spelling of a label to that spelling and the first case that has it.
-type Spellings<'a> = BTreeMap<String, (&'a str, &'a Case)>;
-
-impl MacroF1 {
-    fn spellings<'a>(&self, cases: &[&'a Case]) -> BTreeMap<String, Spellings<'a>> {
-        let typed = cases.iter().rev().filter_map(|&case| Some((expected_label(case).ok()?, case)));
-        let mut labels: BTreeMap<String, Spellings<'a>> = BTreeMap::new();
-        for (typed, case) in typed.collect::<BTreeMap<_, _>>() {
-            let spellings = labels.entry(self.label(typed)).or_default();
-            spellings.entry(typed.trim().to_lowercase()).or_insert((typed, case));
-        }
-        labels
     }
 }

@@ -10,7 +10,7 @@ use crate::case::{Case, Part, Reply};
 use crate::document::Value;
 use crate::error::Problem;
 use crate::setting::{Located, Section, Setting, section};
-use crate::text::{Match, Normalised, Passage, tokens};
+use crate::text::{Match, Passage, tokens};
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// Whether the output holds `value`, or without one an expected answer.
@@ -79,13 +79,12 @@ impl Contains {
         let style = self.reading.style();
         let mut styles = std::iter::once(style).chain(style.as_squad().filter(|_| is_forbidding));
         let found = styles.any(|style| {
-            let (passage, normalised) =
-                (Passage::new(&*output.text), Normalised::new(&output.text));
+            let passage = Passage::new(&*output.text);
             answers.iter().any(|answer| {
                 let wanted = style.wanted(&self.reading.as_answer(answer));
                 if answer.trim().is_empty() {
                     // Every text contains "", so an unanswerable case needs an empty output instead.
-                    return tokens(normalised.like(&wanted)).next().is_none();
+                    return tokens(passage.like(&wanted)).next().is_none();
                 }
                 passage.holds(&wanted, rule)
             })

@@ -18,20 +18,15 @@ pub(crate) enum Terms {
 impl Demand {
     /// Whether every reply that meets this meets `other`.
     pub fn implies(&self, other: &Self) -> bool {
-        self.setting == other.setting && self.terms.imply(&other.terms)
-    }
-}
-
-impl Terms {
-    fn imply(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::AllOf(these), Self::AllOf(those)) => these.is_superset(those),
-            (Self::AnyOf(these), Self::AnyOf(those)) => these.is_subset(those),
-            (Self::AllOf(these), Self::AnyOf(those)) => !these.is_disjoint(those),
-            (Self::AnyOf(these), Self::AllOf(those)) => these.len() == 1 && these == those,
-            (Self::AtMost(this), Self::AtMost(that)) => this <= that,
-            (Self::AtLeast(this), Self::AtLeast(that)) => this >= that,
+        let is_implied = match (&self.terms, &other.terms) {
+            (Terms::AllOf(these), Terms::AllOf(those)) => these.is_superset(those),
+            (Terms::AnyOf(these), Terms::AnyOf(those)) => these.is_subset(those),
+            (Terms::AllOf(these), Terms::AnyOf(those)) => !these.is_disjoint(those),
+            (Terms::AnyOf(these), Terms::AllOf(those)) => these.len() == 1 && these == those,
+            (Terms::AtMost(this), Terms::AtMost(that)) => this <= that,
+            (Terms::AtLeast(this), Terms::AtLeast(that)) => this >= that,
             _ => false,
-        }
+        };
+        is_implied && self.setting == other.setting
     }
 }

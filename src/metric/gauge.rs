@@ -72,10 +72,6 @@ impl Gauge {
         }
     }
 
-    pub fn needs_calls(&self) -> bool {
-        matches!(self, Self::LatencyP95)
-    }
-
     /// The value over `calls`, or why there is none.
     pub fn read(&self, calls: &[CallCost]) -> Result<Fixed, String> {
         match self {

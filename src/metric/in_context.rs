@@ -52,14 +52,7 @@ impl InContext {
     }
 
     fn too_easy(&self, cases: &[&Case]) -> Option<Problem> {
-        // Only `numbers` shortens a word, and no easy answer has one of six letters.
-        let has_long_word = |answer: &str| {
-            let mut words = answer.as_bytes().split(|byte| !byte.is_ascii_alphabetic());
-            !self.reading.style().numbers && words.any(|word| word.len() >= 6)
-        };
-        let is_easy = |answer: &String| {
-            !has_long_word(answer) && self.is_everywhere(&self.reading.wanted(answer).text)
-        };
+        let is_easy = |answer: &String| self.is_everywhere(&self.reading.wanted(answer).text);
         let easy = cases_where(cases, |case| case.answers().iter().any(is_easy));
         let first = easy.first()?;
         (easy.len() * 5 >= cases.len()).then(|| {

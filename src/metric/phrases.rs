@@ -127,7 +127,7 @@ impl Phrases {
         let output = Searched::new(text, is_forbidding);
         let is_found_by = |value: &Phrase, rule| {
             output.shows(value, |passage, wanted| match self.relation {
-                Relation::Equals => passage.is(wanted),
+                Relation::Equals => passage.like(wanted) == wanted.text,
                 Relation::StartsWith => passage.has_at(End::Start, wanted, rule),
                 Relation::EndsWith => passage.has_at(End::Finish, wanted, rule),
                 _ => passage.holds(wanted, rule),

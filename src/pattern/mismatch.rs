@@ -31,15 +31,6 @@ impl<'a> Mismatch<'a> {
         self.path.push(step);
         self
     }
-
-    /// A JSON pointer, like `/items/0/id`. Empty for the whole value.
-    pub fn pointer(&self) -> String {
-        let step = |step: &Step<'_>| match step {
-            Step::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
-            Step::Item(index) => format!("/{index}"),
-        };
-        self.path.iter().rev().map(step).collect()
-    }
 }
 
 /// Writes it like `at /id: expected 4711, found "4711"`.
@@ -50,7 +41,12 @@ impl fmt::Display for Mismatch<'_> {
             json.map_or_else(|| "no such key".into(), |json| excerpt(&json, LONGEST))
         };
         if !self.path.is_empty() {
-            write!(f, "at {}: ", excerpt(&self.pointer(), LONGEST))?;
+            let step = |step: &Step<'_>| match step {
+                Step::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
+                Step::Item(index) => format!("/{index}"),
+            };
+            let pointer: String = self.path.iter().rev().map(step).collect();
+            write!(f, "at {}: ", excerpt(&pointer, LONGEST))?;
         }
         let (expected, found) =
             (self.expected.map(Pattern::to_string), self.found.map(json::write));

@@ -104,27 +104,18 @@ pub(crate) fn read_key<T: Setting>(
     names: &[&str],
     default: fn() -> Option<T>,
 ) -> Result<T, Problems> {
-    match find_key(map, names)? {
-        Some(node) => T::read(node),
-        None => default().ok_or_else(|| missing_key(map, names[0])),
-    }
-}
-
-fn find_key<'a>(map: &'a Node, names: &[&str]) -> Result<Option<&'a Node>, Problems> {
     let mut given = map.entries().iter().filter(|entry| names.contains(&entry.key.as_str()));
     match (given.next(), given.next()) {
+        (Some(only), None) => T::read(&only.node),
         (Some(first), Some(second)) => {
             let message = format!("`{}` and `{}` are the same key", first.key, second.key);
             Err(Problem::at(&second.place, message).help("keep one of them").into())
         }
-        (first, _) => Ok(first.map(|entry| &entry.node)),
+        (None, _) => default().ok_or_else(|| {
+            let help = format!("add `{}: …` here", names[0]);
+            Problem::at(&map.place, format!("`{}` is missing", names[0])).help(help).into()
+        }),
     }
-}
-
-fn missing_key(map: &Node, name: &str) -> Problems {
-    Problem::at(&map.place, format!("`{name}` is missing"))
-        .help(format!("add `{name}: …` here"))
-        .into()
 }
 
 /// The position of the word that `node` holds. Each has its usual spelling first. For [`choice!`].

@@ -4,23 +4,15 @@ use super::{Labelled, SnapshotRule, Suite, SuiteMetric, Test, assertions, tags, 
 use crate::case::Part;
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems};
-use crate::metric::{ASSERTIONS, Role, Unscorable};
+use crate::metric::{ASSERTIONS, Gauge, Role, Unscorable};
 use crate::stats::Fixed;
 use crate::targets::CallKind;
 use crate::text::counted;
 
-/// The suite's file, for showing a fault at the top-level key that it is about.
-struct SuiteFile<'a> {
-    root: &'a Node,
-    whole: Place,
-}
-
-impl SuiteFile<'_> {
-    /// The first of `keys` that is written, or else the whole file.
-    fn at(&self, keys: &[&str]) -> &Place {
-        let written = |key: &&str| self.root.entries().iter().find(|entry| entry.key == *key);
-        keys.iter().find_map(written).map_or(&self.whole, |entry| &entry.place)
-    }
+/// The place of the first of the top-level `keys` that is written, or else the whole file.
+fn place_of(suite: &Suite, root: &Node, keys: &[&str]) -> Place {
+    let written = keys.iter().find_map(|key| root.entries().iter().find(|it| it.key == *key));
+    written.map_or_else(|| Place::file(&suite.found.path), |entry| entry.place.clone())
 }
 
 /// Reports what would pass without having been measured. For a suite that is otherwise sound.
@@ -31,42 +23,41 @@ pub(super) fn check_nothing_is_idle(
     written: usize,
     problems: &mut Problems,
 ) {
-    let file = SuiteFile { root, whole: Place::file(&suite.found.path) };
     let has_trials = !suite.minimal_pairs.is_empty() || !suite.calibration.is_empty();
     if suite.cases.is_empty() && !has_trials {
-        return problems.push(
-            Problem::at(file.at(&["dataset", "cases"]), "the suite has no cases")
-                .help("add `cases`, or name a file under `dataset`"),
-        );
+        let place = place_of(suite, root, &["dataset", "cases"]);
+        let help = "add `cases`, or name a file under `dataset`";
+        return problems.push(Problem::at(&place, "the suite has no cases").help(help));
     } else if suite.metrics.is_empty() && suite.gauges.is_empty() {
-        return problems.push(Problem::at(file.at(&["metrics"]), "the suite has no metrics").help(
-            "add some, like `metrics: [exact_match, token_f1]`, or give the cases an `assert`",
-        ));
+        let place = place_of(suite, root, &["metrics"]);
+        let help =
+            "add some, like `metrics: [exact_match, token_f1]`, or give the cases an `assert`";
+        return problems.push(Problem::at(&place, "the suite has no metrics").help(help));
     }
     if suite.cases.is_empty() {
-        check_without_cases(suite, &file, problems);
+        check_without_cases(suite, root, problems);
     } else {
         // A slip in a tag would also show as each of the later faults.
         tags::check_tags(suite, problems);
         if !problems.is_empty() {
             return;
         }
-        check_cases(suite, &file, problems);
+        check_cases(suite, root, problems);
         assertions::check_coverage(suite, problems);
         if problems.is_empty() {
             unread::check_expectations(suite, written, problems);
         }
         suite.metrics.iter().filter_map(gated_backwards).for_each(|it| problems.push(it));
-        suite.warnings.extend(without_a_gate(suite, &file));
+        suite.warnings.extend(without_a_gate(suite, root));
     }
-    check_trials(suite, &file, problems);
+    check_trials(suite, root, problems);
 }
 
-fn without_a_gate(suite: &Suite, file: &SuiteFile<'_>) -> Option<Problem> {
+fn without_a_gate(suite: &Suite, root: &Node) -> Option<Problem> {
     let cannot_fail = suite.tests().iter().all(|test| matches!(test, Test::Run | Test::Snapshot))
         && suite.snapshot != Some(SnapshotRule::Exact);
     cannot_fail.then(|| {
-        Problem::at(file.at(&["metrics"]), "no score can fail this suite")
+        Problem::at(&place_of(suite, root, &["metrics"]), "no score can fail this suite")
             .help("give a metric a threshold, or switch `regression` on")
     })
 }
@@ -82,9 +73,9 @@ fn gated_backwards(declared: &SuiteMetric) -> Option<Problem> {
     })
 }
 
-fn check_without_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
+fn check_without_cases(suite: &Suite, root: &Node, problems: &mut Problems) {
     if suite.target.is_some() || suite.rival.is_some() || !suite.gauges.is_empty() {
-        let caller = file.at(&["target", "beat", "metrics"]);
+        let caller = &place_of(suite, root, &["target", "beat", "metrics"]);
         let help = "add `cases` or a `dataset`";
         problems.push(Problem::at(caller, "the suite has no cases to call a target on").help(help));
     }
@@ -96,7 +87,7 @@ fn check_without_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Probl
     }
 }
 
-fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
+fn check_cases(suite: &Suite, root: &Node, problems: &mut Problems) {
     for SuiteMetric { name, kind, place, metric, .. } in
         suite.metrics.iter().filter(|declared| !declared.covers.contains(&true))
     {
@@ -109,7 +100,7 @@ fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
         problems.push(Problem::at(place, message).help(help));
     }
     for declared in &suite.gauges {
-        if declared.gauge.needs_calls()
+        if matches!(declared.gauge, Gauge::LatencyP95)
             && suite.target.as_ref().is_none_or(|target| target.call_kind() == CallKind::Recorded)
         {
             let message =
@@ -155,13 +146,14 @@ fn check_cases(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
             "a rival that only retrieves needs a metric such as `recall@5` or `answer_in_context@5`"
         };
         let message = "no metric can score the replies of the rival under `beat`";
-        problems.push(Problem::at(file.at(&["beat"]), message).help(help));
+        problems.push(Problem::at(&place_of(suite, root, &["beat"]), message).help(help));
     }
 }
 
-fn check_trials(suite: &Suite, file: &SuiteFile<'_>, problems: &mut Problems) {
+fn check_trials(suite: &Suite, root: &Node, problems: &mut Problems) {
     let none_compares = |key: &str| {
-        Problem::at(file.at(&[key]), format!("no metric can be tested on the rows under `{key}`"))
+        let message = format!("no metric can be tested on the rows under `{key}`");
+        Problem::at(&place_of(suite, root, &[key]), message)
             .help("add one that compares an output with an expected answer, such as `guarded_f1`")
     };
     if !suite.minimal_pairs.is_empty() {

@@ -55,11 +55,8 @@ struct Glob {
 impl Search {
     /// The usual places in a crate or a plain folder.
     pub fn usual(root: &Path) -> Result<Self, Problem> {
-        Ok(Self {
-            areas: vec![Area::tree(root, &DEFAULT_GLOBS)?],
-            first_suite_in: Some(root.into()),
-            former_areas: Vec::new(),
-        })
+        let areas = vec![Area::tree(root, &DEFAULT_GLOBS)?];
+        Ok(Self { first_suite_in: Some(root.into()), ..Self::named(areas) })
     }
 
     /// The usual places here, and in each of `members`. If this folder is no package, a first suite
@@ -91,11 +88,8 @@ impl Search {
     }
 
     pub fn globs(root: &Path, globs: &[String]) -> Result<Self, Problem> {
-        globs
-            .iter()
-            .map(|glob| Area::tree(root, &[glob]))
-            .collect::<Result<_, _>>()
-            .map(Self::named)
+        let areas = globs.iter().map(|glob| Area::tree(root, &[glob]));
+        areas.collect::<Result<_, _>>().map(Self::named)
     }
 
     /// Files, folders and `file@entry` from the command line.

@@ -13,51 +13,38 @@ pub(super) fn check_tags(suite: &Suite, problems: &mut Problems) {
     let metrics = suite.metrics.iter().map(|it| (&it.name, &it.tags, &it.place));
     let gauges = suite.gauges.iter().map(|it| (&it.name, &it.tags, &it.place));
     for (name, tags, place) in metrics.chain(gauges).filter(|(_, tags, _)| !tags.is_empty()) {
-        Limited { name, tags, place }.check(&suite.cases, problems);
+        check_metric(name, tags, place, &suite.cases, problems);
     }
 }
 
-/// A metric that has `tags`.
-struct Limited<'a> {
-    name: &'a str,
-    tags: &'a [String],
-    place: &'a Place,
-}
-
-impl Limited<'_> {
-    fn check(&self, cases: &[Case], problems: &mut Problems) {
-        let used: BTreeSet<&str> =
-            cases.iter().flat_map(|case| &case.tags).map(String::as_str).collect();
-        for tag in self.tags {
-            let wanted = folded(tag);
-            let is_alike =
-                |other: &&&str| other.split([',', ';', '|']).any(|it| folded(it) == wanted);
-            let alike = used.iter().filter(is_alike);
-            let misspelt: Vec<_> = alike.filter_map(|it| self.left_out(tag, it, cases)).collect();
-            if misspelt.is_empty() && !used.contains(tag.as_str()) {
-                let message = format!("`{}` names the tag `{tag}`, which no case has", self.name);
-                let problem = Problem::at(self.place, message).help("tag some cases, or remove it");
-                problems.push(problem.suggest(tag, used.iter().copied()));
-            }
-            misspelt.into_iter().for_each(|problem| problems.push(problem));
+/// Reports a tag that no case has, and the cases that are left out as they spell it in another way.
+fn check_metric(name: &str, tags: &[String], at: &Place, cases: &[Case], problems: &mut Problems) {
+    let used: BTreeSet<&str> =
+        cases.iter().flat_map(|case| &case.tags).map(String::as_str).collect();
+    for tag in tags {
+        let (wanted, mut is_found) = (folded(tag), used.contains(tag.as_str()));
+        let is_alike = |other: &&&str| other.split([',', ';', '|']).any(|it| folded(it) == wanted);
+        for other in used.iter().filter(is_alike) {
+            let is_left_out =
+                |case: &&Case| case.tags.iter().any(|it| it == other) && !is_tagged(case, tags);
+            let left_out: Vec<&Case> = cases.iter().filter(is_left_out).collect();
+            let Some(first) = left_out.first() else { continue };
+            let message = format!(
+                "`{name}` takes the tag `{tag}` and not `{other}`, so it leaves out {}",
+                name_cases(&left_out)
+            );
+            let help = match other.contains([',', ';', '|']) {
+                true => "write several tags as a list, like `[a, b]`".into(),
+                false => format!("spell the tag in one way, or list both under `tags` at {at}"),
+            };
+            problems.push(Problem::at(&first.place, message).help(help));
+            is_found = true;
         }
-    }
-
-    /// The cases that it leaves out, as they have the `other` spelling of `tag`.
-    fn left_out(&self, tag: &str, other: &str, cases: &[Case]) -> Option<Problem> {
-        let is_left_out =
-            |case: &&Case| case.tags.iter().any(|it| it == other) && !is_tagged(case, self.tags);
-        let left_out: Vec<&Case> = cases.iter().filter(is_left_out).collect();
-        let (first, Self { name, place, .. }) = (left_out.first()?, self);
-        let message = format!(
-            "`{name}` takes the tag `{tag}` and not `{other}`, so it leaves out {}",
-            name_cases(&left_out)
-        );
-        let help = match other.contains([',', ';', '|']) {
-            true => "write several tags as a list, like `[a, b]`".into(),
-            false => format!("spell the tag in one way, or list both under `tags` at {place}"),
-        };
-        Some(Problem::at(&first.place, message).help(help))
+        if !is_found {
+            let message = format!("`{name}` names the tag `{tag}`, which no case has");
+            let problem = Problem::at(at, message).help("tag some cases, or remove it");
+            problems.push(problem.suggest(tag, used.iter().copied()));
+        }
     }
 }
 

@@ -1,13 +1,11 @@
 //! Rows that test the metrics themselves: minimal pairs, and outputs that people have labelled.
 
-use std::marker::PhantomData;
-
 use crate::case::{Case, Context, Expected, Input, Reply};
 use crate::dataset::{Rows, Source};
 use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems};
-use crate::setting::{OneOrMany, Schema, Setting, schema, section};
+use crate::setting::{Deferred, OneOrMany, Schema, Setting, schema, section};
 
 /// A reference, as a case, with a right and a wrong reply to it.
 pub(crate) struct MinimalPair {
@@ -100,14 +98,11 @@ fn trial_case(input: Option<Input>, expected: Option<Expected>, place: &Place) -
 }
 
 /// Rows written in the suite, or the files that hold them.
-pub(super) struct InlineOrFile<T> {
-    node: Node,
-    row: PhantomData<T>,
-}
+pub(super) struct InlineOrFile<T>(Deferred<Vec<T>>);
 
 impl<T: Setting> Setting for InlineOrFile<T> {
     fn read(node: &Node) -> Result<Self, Problems> {
-        Ok(Self { node: node.clone(), row: PhantomData })
+        Deferred::read(node).map(Self)
     }
 
     fn schema() -> Schema {
@@ -123,15 +118,15 @@ impl<T: Setting> InlineOrFile<T> {
         warnings: &mut Vec<Problem>,
     ) -> Result<Vec<T>, Problems> {
         let names_a_file = |item: &Node| item.as_str().is_some() || item.get("path").is_some();
-        match &self.node.value {
+        match &self.0.node.value {
             Value::List(items) if items.is_empty() => {
                 let help = "add a row, or remove the key";
-                Err(Problem::at(&self.node.place, "this list is empty").help(help).into())
+                Err(Problem::at(&self.0.node.place, "this list is empty").help(help).into())
             }
-            Value::List(items) if !items.iter().all(names_a_file) => Vec::read(&self.node),
+            Value::List(items) if !items.iter().all(names_a_file) => self.0.get(),
             _ => {
                 let (mut rows, mut problems) = (Vec::new(), Problems::default());
-                let files = Source::read(&self.node)?.find(folder, kind)?;
+                let files = Source::read(&self.0.node)?.find(folder, kind)?;
                 let read = files.read(&mut |row| rows.extend(problems.keep(T::read(&row))));
                 warnings.extend(problems.keep(read).unwrap_or_default());
                 problems.or(rows)

@@ -25,10 +25,9 @@ fn split(row: &Node, turns: &Node) -> Result<Vec<Node>, Problems> {
     let mut shared = Vec::new();
     for entry @ Entry { key, place, node } in row.entries() {
         // A table that also holds single cases leaves these cells empty.
-        let is_empty = node.value == Value::Null || node.as_str() == Some("");
         if OF_THE_WHOLE.contains(&key.as_str()) || INHERITED.contains(&key.as_str()) {
             shared.extend((key != "turns").then_some(entry));
-        } else if !is_empty {
+        } else if !node.is_unfilled() {
             let help = format!(
                 "move it into its turn; in a dataset, `columns: {{{key}: null}}` leaves it out"
             );

@@ -11,8 +11,6 @@ struct Expectation {
     is_in: fn(&Case) -> bool,
     /// A metric that reads it.
     metric: &'static str,
-    /// A public dataset has answers and judgments, of which a suite may well need only one.
-    may_be_unread_in_a_dataset: bool,
 }
 
 const EXPECTATIONS: [Expectation; 3] = [
@@ -22,7 +20,6 @@ const EXPECTATIONS: [Expectation; 3] = [
         // An empty one is no answer to compare with. It tells every check that no output is due.
         is_in: |case| case.expected.is_some() && !case.is_unanswerable(),
         metric: "`exact_match` or `contains`",
-        may_be_unread_in_a_dataset: true,
     },
     Expectation {
         field: CaseField::Relevant,
@@ -30,20 +27,18 @@ const EXPECTATIONS: [Expectation; 3] = [
         // Beside an answer, it serves the reports, which say whether retrieval is to blame for a miss.
         is_in: |case| case.relevant.is_some() && case.expected.is_none(),
         metric: "`recall@5` or `mrr`",
-        may_be_unread_in_a_dataset: true,
     },
     Expectation {
         field: CaseField::ExpectedCalls,
         key: "expected_calls",
         is_in: |case| case.expected_calls().is_some(),
         metric: "`tool_calls` or `tool_f1`",
-        may_be_unread_in_a_dataset: false,
     },
 ];
 
 /// The first `written` cases stand in the suite, and the others in its dataset.
 pub(super) fn check_expectations(suite: &Suite, written: usize, problems: &mut Problems) {
-    for Expectation { field, key, is_in, metric, may_be_unread_in_a_dataset } in EXPECTATIONS {
+    for Expectation { field, key, is_in, metric } in EXPECTATIONS {
         let readers = |case| suite.metrics.iter().filter(move |it| it.metric.reads(case, field));
         let is_declared = |case: &Case| {
             is_in(case) && (field == CaseField::Relevant || !case.expects_its_input())
@@ -51,7 +46,8 @@ pub(super) fn check_expectations(suite: &Suite, written: usize, problems: &mut P
         let is_unread =
             |case| is_declared(case) && !readers(case).any(|it| is_tagged(case, &it.tags));
         let (written, of_dataset) = suite.cases.split_at(written);
-        let of_dataset = if may_be_unread_in_a_dataset { &[] } else { of_dataset };
+        // A public dataset has answers and judgments, of which a suite may well need only one.
+        let of_dataset = if field == CaseField::ExpectedCalls { of_dataset } else { &[] };
         let leave_out = format!("leave the column out with `columns: {{{key}: null}}`");
         for (cases, otherwise) in [(written, format!("remove `{key}`")), (of_dataset, leave_out)] {
             let unread: Vec<&Case> = cases.iter().filter(|case| is_unread(case)).collect();

@@ -11,14 +11,14 @@ use super::{Normalisation, NormalisedAnswer, tokens};
 /// A text that is normalised at most once, however many answers of one style are sought in it.
 pub(crate) struct Passage<'a> {
     text: Cow<'a, str>,
-    rough: PerStyle<Draft>,
+    rough: PerStyle,
     /// The finished form is slower to make than the rough one, and few passages need it.
-    finished: PerStyle<Draft>,
+    finished: PerStyle,
 }
 
 impl<'a> Passage<'a> {
     pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
-        Self { text: text.into(), rough: PerStyle::new(), finished: PerStyle::new() }
+        Self { text: text.into(), rough: PerStyle::default(), finished: PerStyle::default() }
     }
 
     pub(super) fn text(&self) -> &str {
@@ -67,8 +67,9 @@ impl<'a> Passage<'a> {
         }
     }
 
-    pub fn is(&self, wanted: &NormalisedAnswer) -> bool {
-        self.finished(wanted.style).text == wanted.text
+    /// The text, normalised in the same way as `wanted`.
+    pub fn like(&self, wanted: &NormalisedAnswer) -> &str {
+        &self.finished(wanted.style).text
     }
 
     fn rough(&self, style: Normalisation) -> &Draft {

@@ -2,7 +2,6 @@
 
 mod chars;
 mod edge;
-mod emphasis;
 mod find;
 mod fold;
 mod last_number;
@@ -30,9 +29,7 @@ pub(crate) use find::Passage;
 pub(crate) use fold::lowercase_nfc;
 pub(crate) use last_number::last_number;
 pub(crate) use negation::{Polarity, is_yes_or_no};
-pub(crate) use normalise::{
-    Normalisation, Normalised, NormalisedAnswer, Normaliser, folded, tokens,
-};
+pub(crate) use normalise::{Normalisation, NormalisedAnswer, Normaliser, folded, tokens};
 pub(crate) use number_words::with_digits;
 pub(crate) use overlap::token_f1;
 pub(crate) use phrase::{Phrase, Searched};

@@ -325,32 +325,12 @@ pub(crate) fn tokens(normalised: &str) -> impl Iterator<Item = &str> {
     normalised.split(is_space).filter(|token| !token.is_empty())
 }
 
-/// One lazily made value for each level of [`Keep`], since a case's answers may need any of them.
-pub(super) struct PerStyle<T>([OnceCell<T>; 6]);
+/// One lazily made draft for each level of [`Keep`], since a case's answers may need any of them.
+#[derive(Default)]
+pub(super) struct PerStyle([OnceCell<Draft>; 6]);
 
-impl<T> PerStyle<T> {
-    pub fn new() -> Self {
-        Self(Default::default())
-    }
-
-    pub fn get(&self, style: Normalisation, make: impl FnOnce() -> T) -> &T {
+impl PerStyle {
+    pub fn get(&self, style: Normalisation, make: impl FnOnce() -> Draft) -> &Draft {
         self.0[style.keep as usize].get_or_init(make)
-    }
-}
-
-/// An output that is normalised once, however many answers of one [`Normalisation`] it is compared with.
-pub(crate) struct Normalised<'a> {
-    text: &'a str,
-    forms: PerStyle<String>,
-}
-
-impl<'a> Normalised<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, forms: PerStyle::new() }
-    }
-
-    /// The output, normalised in the same way as `wanted`.
-    pub fn like(&self, wanted: &NormalisedAnswer) -> &str {
-        self.forms.get(wanted.style, || wanted.style.normalise(self.text))
     }
 }

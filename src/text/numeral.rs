@@ -120,19 +120,6 @@ struct Numeral<'a> {
     start: usize,
 }
 
-impl Numeral<'_> {
-    /// One spelling for each value. A fraction, time or version stays as it was written.
-    fn canonical(self) -> String {
-        let (plain, rest) = self.written.split_at(plain_length(self.written));
-        let power = match rest.strip_prefix(['e', 'E']) {
-            Some(exponent) => exponent.parse::<i16>().ok(),
-            None => rest.is_empty().then_some(0),
-        };
-        let size = power.map_or_else(|| self.written.into(), |power| scaled(plain, power.into()));
-        if self.is_negative && size != "0" { format!("-{size}") } else { size }
-    }
-}
-
 fn numerals(text: &str) -> impl Iterator<Item = Numeral<'_>> {
     let bytes = text.as_bytes();
     let mut end = 0;
@@ -172,9 +159,17 @@ pub(super) fn push_by_value(word: &str, to: &mut String) {
     to.push_str(&word[done..]);
 }
 
-/// The last number in plain `text`, in its one spelling.
+/// The last number in plain `text`, in one spelling for each value. A fraction, time or version
+/// stays as it was written.
 pub(super) fn last_numeral(text: &str) -> Option<String> {
-    numerals(text).last().map(Numeral::canonical)
+    let Numeral { is_negative, written, .. } = numerals(text).last()?;
+    let (plain, rest) = written.split_at(plain_length(written));
+    let power = match rest.strip_prefix(['e', 'E']) {
+        Some(exponent) => exponent.parse::<i16>().ok(),
+        None => rest.is_empty().then_some(0),
+    };
+    let size = power.map_or_else(|| written.into(), |power| scaled(plain, power.into()));
+    Some(if is_negative && size != "0" { format!("-{size}") } else { size })
 }
 
 /// Whether the offset `at` is inside a fraction or a time, like `3/4` or `9:30`.

@@ -2,8 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::emphasis::without_emphasis;
-use super::markup::rendered;
+use super::markup::{rendered, without_emphasis};
 use super::{Normalisation, NormalisedAnswer, Passage};
 
 /// A phrase's punctuation counts, since that matters in `C++` or `<script>`.

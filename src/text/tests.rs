@@ -118,7 +118,7 @@ fn any_answer_that_is_not_blank_survives_and_is_found_in_itself() {
         let text = draw(&mut random, AWKWARD, 7);
         let style = Normalisation::new(ALL[random.usize(..4)], random.bool());
         let wanted = style.wanted(&text);
-        assert_eq!(Normalised::new(&text).like(&wanted), wanted.text, "{text:?}");
+        assert_eq!(Passage::new(&text).like(&wanted), wanted.text, "{text:?}");
         let is_blank = tokens(&text).next().is_none();
         for passage in [text.clone(), format!("x\n{text}\nx")] {
             assert_eq!(Passage::new(&passage).holds(&wanted, Match::Word), !is_blank, "{text:?}");

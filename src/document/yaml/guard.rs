@@ -13,20 +13,21 @@ use crate::error::Problem;
 
 const MAX_LINE: usize = 1 << 20;
 
-pub(super) fn check(source: &str, lines: &mut Lines) -> Result<(), Problem> {
-    if let Some(long) = source.split('\n').find(|line| line.len() > MAX_LINE) {
+pub(super) fn check(lines: &mut Lines) -> Result<(), Problem> {
+    if let Some(long) = lines.source.split('\n').find(|line| line.len() > MAX_LINE) {
         let place = lines.place_at(lines.offset_of(long).unwrap_or(0));
         return Err(Problem::at(&place, "this line is longer than 1 MiB")
             .help("break it up, or keep such data in a JSONL file"));
     }
-    check_brackets(source, lines)?;
-    check_anchors(source, lines)
+    check_brackets(lines)?;
+    check_anchors(lines)
 }
 
 /// libyaml takes time quadratic in the number of open brackets, and reads a whole document before
 /// its depth can be checked. Brackets inside text open nothing, so a high count is confirmed by
 /// parsing the text up to that point.
-fn check_brackets(source: &str, lines: &mut Lines) -> Result<(), Problem> {
+fn check_brackets(lines: &mut Lines) -> Result<(), Problem> {
+    let source = lines.source;
     let (mut open, mut suspect) = (0_usize, 4 * MAX_DEPTH);
     let has_bracket = |line: &&str| ['[', '{', ']', '}'].iter().any(|&it| line.contains(it));
     for line in source.split('\n').filter(has_bracket) {
@@ -70,21 +71,17 @@ struct Mark<'a> {
 }
 
 /// Once an anchor is defined twice, serde_yaml can give its aliases the value of a later anchor.
-fn check_anchors(source: &str, lines: &mut Lines) -> Result<(), Problem> {
+fn check_anchors(lines: &mut Lines) -> Result<(), Problem> {
     /// Each mark that the parser confirms takes a pass. Those after so many are taken to be real.
     const MOST_PASSES: usize = 50;
-    let suspects = suspects(source, lines);
+    let suspects = suspects(lines);
     let mut definitions: HashMap<_, Vec<usize>> = HashMap::new();
     let mut rest = suspects.as_slice();
     for pass in 0.. {
         let is_defined_twice =
             |mark: &Mark| definitions.get(&mark.name).is_some_and(|it| it.len() > 1);
         let mut open = rest.iter().filter(|mark| !mark.is_alias || is_defined_twice(mark));
-        let real = if pass < MOST_PASSES {
-            first_real(source, open.collect(), lines)
-        } else {
-            open.next()
-        };
+        let real = if pass < MOST_PASSES { first_real(open.collect(), lines) } else { open.next() };
         let Some(mark) = real else { break };
         let offsets = definitions.entry(mark.name).or_default();
         if mark.is_alias {
@@ -101,7 +98,8 @@ fn check_anchors(source: &str, lines: &mut Lines) -> Result<(), Problem> {
 }
 
 /// The marks of each name that seems to be used after its second definition.
-fn suspects<'a>(source: &'a str, lines: &Lines) -> Vec<Mark<'a>> {
+fn suspects<'a>(lines: &Lines<'a>) -> Vec<Mark<'a>> {
+    let source = lines.source;
     let anchor_or_alias = regex!(r"(?m)(?:[:-] +|[\[,] *|^ *)([&*])([0-9A-Za-z_-]+)([ ,\]}]|$)");
     if !source.contains('&') || !source.contains('*') {
         return Vec::new();
@@ -131,17 +129,13 @@ fn suspects<'a>(source: &'a str, lines: &Lines) -> Vec<Mark<'a>> {
 
 /// The first of `marks` that is neither text nor a comment. YAML allows an `@` only in those, so
 /// with one in the place of each mark, the parser stops at it.
-fn first_real<'m, 'a>(
-    source: &str,
-    marks: Vec<&'m Mark<'a>>,
-    lines: &Lines,
-) -> Option<&'m Mark<'a>> {
+fn first_real<'m, 'a>(marks: Vec<&'m Mark<'a>>, lines: &Lines) -> Option<&'m Mark<'a>> {
     let (mut masked, mut done) = (String::new(), 0);
     for mark in &marks {
-        masked.extend([&source[done..mark.offset], "@"]);
+        masked.extend([&lines.source[done..mark.offset], "@"]);
         done = mark.offset + 1;
     }
-    masked += source.get(done..).filter(|_| !marks.is_empty())?;
+    masked += lines.source.get(done..).filter(|_| !marks.is_empty())?;
     let read = serde_yaml::Deserializer::from_str(&masked)
         .try_for_each(|document| IgnoredAny::deserialize(document).map(drop));
     let stop = read.err()?.location()?;

@@ -47,7 +47,7 @@ pub(crate) fn parse_all(source: &str, origin: &Place) -> Result<Vec<Node>, Probl
 
 fn documents(source: &str, origin: &Place, comments: Comments) -> Result<Vec<Node>, Problems> {
     let mut lines = Lines::new(source, origin);
-    guard::check(source, &mut lines)?;
+    guard::check(&mut lines)?;
     let mut budget = Budget::of(source);
     let mut shapes = Vec::new();
     for document in Deserializer::from_str(source) {

@@ -4,7 +4,8 @@ use super::common::{Check, Finding};
 use crate::case::{Case, Reply};
 use crate::metric::demand::Terms;
 use crate::setting::{Count, section};
-use crate::text::{counted, is_han_or_kana, is_unspaced_alphabet};
+use crate::text::rouge::is_unspaced;
+use crate::text::{counted, is_han_or_kana};
 
 section! {
     pub(super) struct MaxWords {
@@ -25,11 +26,7 @@ impl Check for MaxWords {
     }
 
     fn examine(&self, _: &Case, _: &Reply, output: &str) -> Result<Finding, String> {
-        let (words, holds) = Words::of(output).test(|count| count <= self.value)?;
-        Ok(Finding {
-            holds,
-            reason: format!("the output has {words} against a limit of {}", self.value),
-        })
+        test_length(output, |count| count <= self.value, &format!("a limit of {}", self.value))
     }
 }
 
@@ -53,52 +50,37 @@ impl Check for MinWords {
 
     fn examine(&self, _: &Case, _: &Reply, output: &str) -> Result<Finding, String> {
         let Count(fewest) = self.value;
-        let (words, holds) = Words::of(output).test(|count| count >= fewest)?;
-        Ok(Finding {
-            holds,
-            reason: format!("the output has {words} against a minimum of {fewest}"),
-        })
+        test_length(output, |count| count >= fewest, &format!("a minimum of {fewest}"))
     }
 }
 
-/// How many words a text has. The two differ if it has Thai, Lao, Khmer or Burmese.
-#[derive(Default)]
-struct Words {
-    fewest: usize,
-    most: usize,
+/// Whether the number of words `fits`. It is an error if that depends on where words end.
+fn test_length(output: &str, fits: impl Fn(usize) -> bool, bound: &str) -> Result<Finding, String> {
+    let (fewest, most) = count_words(output);
+    if fits(fewest) != fits(most) {
+        return Err("the words cannot be counted, as Thai, Lao, Khmer and Burmese put no spaces \
+            between them; check the length in characters, like `regex: '(?s)^.{1,200}$'`"
+            .into());
+    }
+    let from = if fewest == most { String::new() } else { format!("{fewest} to ") };
+    let reason = format!("the output has {from}{} against {bound}", counted(most, "word"));
+    Ok(Finding { holds: fits(most), reason })
 }
 
-impl Words {
-    /// A word has a letter or a digit. Each Chinese or Japanese character is one.
-    fn of(text: &str) -> Self {
-        let mut words = Self::default();
-        for run in text.split(|it: char| it.is_whitespace() || matches!(it, '—' | '\u{200b}')) {
-            let is_unspaced = |it| is_han_or_kana(it) || is_unspaced_alphabet(it);
-            let count = |is_a_word: fn(char) -> bool| match run.is_ascii() {
-                true => usize::from(run.bytes().any(|byte| byte.is_ascii_alphanumeric())),
-                false => {
-                    let between =
-                        run.split(is_a_word).filter(|it| it.contains(char::is_alphanumeric));
-                    run.matches(is_a_word).count() + between.count()
-                }
-            };
-            words.fewest += count(is_han_or_kana);
-            words.most += count(is_unspaced);
-        }
-        words
+/// The fewest and the most words that `text` may have, which differ if it has Thai, Lao, Khmer or
+/// Burmese. A word has a letter or a digit. Each Chinese or Japanese character is one.
+fn count_words(text: &str) -> (usize, usize) {
+    let (mut fewest, mut most) = (0, 0);
+    for run in text.split(|it: char| it.is_whitespace() || matches!(it, '—' | '\u{200b}')) {
+        let count = |is_a_word: fn(char) -> bool| match run.is_ascii() {
+            true => usize::from(run.bytes().any(|byte| byte.is_ascii_alphanumeric())),
+            false => {
+                let between = run.split(is_a_word).filter(|it| it.contains(char::is_alphanumeric));
+                run.matches(is_a_word).count() + between.count()
+            }
+        };
+        fewest += count(is_han_or_kana);
+        most += count(is_unspaced);
     }
-
-    /// The count in words, and whether it `fits`. It is an error if that depends on where words end.
-    fn test(&self, fits: impl Fn(usize) -> bool) -> Result<(String, bool), String> {
-        let Self { fewest, most } = *self;
-        if fits(fewest) != fits(most) {
-            return Err(
-                "the words cannot be counted, as Thai, Lao, Khmer and Burmese put no spaces \
-                between them; check the length in characters, like `regex: '(?s)^.{1,200}$'`"
-                    .into(),
-            );
-        }
-        let from = if fewest == most { String::new() } else { format!("{fewest} to ") };
-        Ok((from + &counted(most, "word"), fits(most)))
-    }
+    (fewest, most)
 }

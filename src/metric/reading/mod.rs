@@ -8,7 +8,6 @@ use std::borrow::Cow;
 
 use self::extract::Extract;
 pub(crate) use self::options::ReadingOptions;
-use self::warnings::not_numbers;
 pub(crate) use self::warnings::{cases_where, name_cases};
 use super::excerpt::excerpt;
 use super::{Declaration, Note, Score};
@@ -108,7 +107,7 @@ impl Reading {
         self.extract.apply(expected, self.style.numbers).unwrap_or(expected.trim().into())
     }
 
-    /// An expected answer in normal form. `Normalised::like` gives the output's form to go with it.
+    /// An expected answer in normal form. `Passage::like` gives the output's form to go with it.
     pub fn wanted(&self, expected: &str) -> NormalisedAnswer {
         self.style().wanted(&self.as_answer(expected))
     }
@@ -127,7 +126,20 @@ impl Reading {
 
     /// The warning that no output can match some of the cases' expected answers.
     pub fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {
-        let is_number = |answer: &str| self.extract.apply(answer, self.style.numbers).is_ok();
-        Vec::from_iter(self.compares_numbers().then(|| not_numbers(cases, is_number)).flatten())
+        let is_unmatchable = |answer: &String| {
+            !answer.trim().is_empty() && self.extract.apply(answer, self.style.numbers).is_err()
+        };
+        let affected = cases_where(cases, |case| {
+            self.compares_numbers()
+                && case.expected.is_some()
+                && case.answers().iter().all(is_unmatchable)
+        });
+        let Some(first) = affected.first() else { return Vec::new() };
+        let message = format!(
+            "under `extract: last_number`, no output can match an `expected` that has no number: {}",
+            name_cases(&affected),
+        );
+        let help = "write it in digits, set `numbers: true`, or limit the metric with `tags`";
+        vec![Problem::at(&first.place, message).help(help)]
     }
 }

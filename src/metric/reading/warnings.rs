@@ -1,22 +1,8 @@
-//! The warning that `extract` will mislead on a suite's expected answers, and how warnings name cases.
+//! How warnings choose and name cases.
 
 use crate::case::Case;
-use crate::error::{Problem, listed};
+use crate::error::listed;
 use crate::order::Order;
-
-pub(super) fn not_numbers(cases: &[&Case], is_number: impl Fn(&str) -> bool) -> Option<Problem> {
-    let affected = cases_where(cases, |case| {
-        case.expected.is_some()
-            && case.answers().iter().all(|answer| !answer.trim().is_empty() && !is_number(answer))
-    });
-    let place = &affected.first()?.place;
-    let message = format!(
-        "under `extract: last_number`, no output can match an `expected` that has no number: {}",
-        name_cases(&affected),
-    );
-    let help = "write it in digits, set `numbers: true`, or limit the metric with `tags`";
-    Some(Problem::at(place, message).help(help))
-}
 
 /// The cases are sorted by id, so that a warning does not depend on the order of the cases.
 pub(crate) fn cases_where<'a>(cases: &[&'a Case], test: impl Fn(&Case) -> bool) -> Vec<&'a Case> {

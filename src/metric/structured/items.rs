@@ -55,7 +55,7 @@ impl<'a> Items<'a> {
             Value::List(list) => list.as_slice(),
             _ => std::slice::from_ref(node),
         };
-        for mention in mentions.iter().filter(|mention| !is_unfilled(mention)) {
+        for mention in mentions.iter().filter(|mention| !mention.is_unfilled()) {
             let text = field(mention, TEXT_KEYS).map_or(mention, |entry| &entry.node);
             self.add(item(Rc::clone(&kind), Some(text), offsets(mention)));
         }
@@ -87,7 +87,7 @@ impl<'a> Items<'a> {
 
     fn add_values(&mut self, name: &Rc<str>, node: &'a Node) {
         match &node.value {
-            _ if is_unfilled(node) => {}
+            _ if node.is_unfilled() => {}
             _ if name.len() > LONGEST_KIND => self.add(None),
             Value::List(values) => values.iter().for_each(|value| self.add_values(name, value)),
             Value::Map(parts) => {
@@ -105,10 +105,6 @@ impl<'a> Items<'a> {
             None => self.unreadable += 1,
         }
     }
-}
-
-fn is_unfilled(node: &Node) -> bool {
-    matches!(node.value, Value::Null) || node.as_str().is_some_and(str::is_empty)
 }
 
 fn item<'a>(

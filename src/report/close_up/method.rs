@@ -3,7 +3,7 @@
 use super::CloseUp;
 use crate::outcome::CaseOutcome;
 use crate::report::outputs::Field;
-use crate::text::{Normalised, plain};
+use crate::text::{Passage, plain};
 
 impl CloseUp<'_> {
     pub(super) fn method(self, case: &CaseOutcome, index: usize) -> Vec<Field> {
@@ -14,7 +14,7 @@ impl CloseUp<'_> {
             && let Some(output) = case.now.output().filter(|output| !self.is_excerpt(output))
         {
             // The output is shown beside each expected answer, where normalising changes either.
-            let normalised = Normalised::new(output);
+            let normalised = Passage::new(output);
             for answer in &case.expected {
                 let wanted = style.wanted(answer);
                 let (given, wanted) = (normalised.like(&wanted), &wanted.text);

@@ -89,7 +89,10 @@ pub(in crate::suite) fn attach(
     map_in_order(cores(), batches, work, |batch| whole.append(batch));
     let Batch { mut faults, warnings, of_suite: uses } = whole;
     for (item, used) in of_suite.iter().zip(uses) {
-        faults.keep(used.and_then(|is_used| if is_used { Ok(()) } else { Err(unused(item)) }));
+        if faults.keep(used) == Some(false) {
+            let unused = Problem::at(&item.place, format!("`{}` applies to no case", item.key));
+            faults.push(unused.help("add cases that it can score, or remove it"));
+        }
     }
     let are_sound = faults.is_empty();
     problems.extend(faults);
@@ -146,8 +149,15 @@ impl Batch {
     }
 
     fn append(&mut self, later: Self) {
+        // Thousands of cases may have the same fault, so each advice is given a few times at most.
+        const MOST_ALIKE: usize = 3;
         self.faults.extend(later.faults);
-        warn(&mut self.warnings, later.warnings);
+        for warning in later.warnings {
+            let alike = self.warnings.iter().filter(|it| it.help == warning.help).count();
+            if alike < MOST_ALIKE && !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
         self.of_suite
             .iter_mut()
             .zip(later.of_suite)
@@ -158,17 +168,6 @@ impl Batch {
 fn note_use(used: &mut Result<bool, Problems>, later: Result<bool, Problems>) {
     if let Ok(so_far) = *used {
         *used = later.map(|is_used| so_far || is_used);
-    }
-}
-
-/// Thousands of cases may have the same fault, so each advice is given a few times at most.
-fn warn(warnings: &mut Vec<Problem>, more: impl IntoIterator<Item = Problem>) {
-    const MOST_ALIKE: usize = 3;
-    for warning in more {
-        let alike = warnings.iter().filter(|it| it.help == warning.help).count();
-        if alike < MOST_ALIKE && !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
     }
 }
 
@@ -203,11 +202,6 @@ fn not_applicable(item: &Entry, case: &Case) -> Problems {
     Problem::at(&item.place, message).help(help).into()
 }
 
-fn unused(item: &Entry) -> Problems {
-    let problem = Problem::at(&item.place, format!("`{}` applies to no case", item.key));
-    problem.help("add cases that it can score, or remove it").into()
-}
-
 /// Reports the assertions that no metric checks, and warns of cases that nothing scores.
 pub(in crate::suite) fn check_coverage(suite: &mut Suite, problems: &mut Problems) {
     let Some(declared) = suite.metrics.iter().find(|it| it.kind == ASSERTIONS) else { return };
@@ -220,11 +214,6 @@ pub(in crate::suite) fn check_coverage(suite: &mut Suite, problems: &mut Problem
             unchecked.push(case);
         }
     }
-    let never_checked = |cases: &[&Case]| {
-        let message = format!("the assertions of {} are never checked", name_cases(cases));
-        Problem::at(&cases[0].place, message)
-            .help(format!("widen the `tags` of `{}`, at {}", declared.name, declared.place))
-    };
     if !unchecked.is_empty() {
         // `tags` may well limit the suite's own assertions, which other cases then check.
         let scoring = suite.metrics.iter().filter(|it| it.kind == ASSERTIONS);
@@ -235,8 +224,10 @@ pub(in crate::suite) fn check_coverage(suite: &mut Suite, problems: &mut Problem
             case.must_pass || case.assertions().iter().any(|it| !checked.contains(&it.place))
         });
     }
-    if !unchecked.is_empty() {
-        problems.push(never_checked(&unchecked));
+    if let Some(first) = unchecked.first() {
+        let message = format!("the assertions of {} are never checked", name_cases(&unchecked));
+        let help = format!("widen the `tags` of `{}`, at {}", declared.name, declared.place);
+        problems.push(Problem::at(&first.place, message).help(help));
     }
     suite.warnings.extend(unscored.first().map(|first| {
         Problem::at(&first.place, format!("no metric scores {}", name_cases(&unscored)))

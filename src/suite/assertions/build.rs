@@ -12,7 +12,7 @@ use crate::metric::{AssertedMetric, Bounded, Requirement, Role, Rule, Shared};
 use crate::order::Order;
 use crate::setting::{Key, Section, Setting, Share, check_keys, section};
 use crate::stats::Fixed;
-use crate::suite::metrics::{Builder, Named, Range, Resolved};
+use crate::suite::metrics::{Builder, Named, Range, Resolved, main_key};
 use crate::suite::placeholders::{fill, has_marks};
 use crate::threads::locked;
 
@@ -24,11 +24,6 @@ section! {
         /// What to compare the output with, in place of the case's `expected`.
         value: Option<Expected>,
     }
-}
-
-/// The option that a scalar or a list after a metric's name stands for, if it has such an option.
-pub(super) fn main_key<'a>(options: &[&'a [Key]]) -> Option<&'a Key> {
-    options.iter().copied().flatten().find(|key| key.names[0] == "value" || (key.required)())
 }
 
 /// Every key of an assertion whose metric has the options `own`.
@@ -195,7 +190,7 @@ fn reads_expected(asserted: &AssertedMetric, case: &Case) -> bool {
 
 /// What follows the item's name, as a map.
 fn options(item: &Entry, own: &[&[Key]]) -> Result<Node, Problem> {
-    let main = main_key(own).map(|key| key.names[0]);
+    let main = main_key(own);
     let entries = match &item.node.value {
         Value::Null => Vec::new(),
         Value::Map(entries) => entries.clone(),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::document::{Entry, Node, Value};
-use crate::error::{Place, Problem, Problems};
+use crate::error::{Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
 use crate::text::excerpt;
 
@@ -15,7 +15,9 @@ pub(super) fn items(list: &Node) -> Result<Vec<Cow<'_, Entry>>, Problems> {
     if matches!(list.value, Value::Map(_) | Value::Scalar(..)) {
         return Ok(vec![item(list)?]);
     } else if list.items().is_empty() {
-        return Err(empty(&list.place).into());
+        let message = "this list of assertions is empty, so it checks nothing";
+        let help = "add one, like `- contains: 14 days`, or leave the key out";
+        return Err(Problem::at(&list.place, message).help(help).into());
     }
     let mut problems = Problems::default();
     let mut items = Vec::with_capacity(list.items().len());
@@ -31,11 +33,6 @@ impl Setting for AssertList {
     fn schema() -> Schema {
         schema!({"$ref": "#/$defs/assert"})
     }
-}
-
-fn empty(place: &Place) -> Problem {
-    Problem::at(place, "this list of assertions is empty, so it checks nothing")
-        .help("add one, like `- contains: 14 days`, or leave the key out")
 }
 
 fn item(node: &Node) -> Result<Cow<'_, Entry>, Problem> {

@@ -2,11 +2,11 @@
 
 use serde_json::Map;
 
-use super::build::{ANY_OF, NOT, keys_with, main_key};
+use super::build::{ANY_OF, NOT, keys_with};
 use super::item::AssertList;
 use crate::metric::{ASSERTIONS, Cutoff};
 use crate::setting::{Schema, Setting, map_schema, schema};
-use crate::suite::metrics::{Range, Resolved, kinds};
+use crate::suite::metrics::{Range, Resolved, kinds, main_key};
 
 /// Items nest, so the schema of an [`AssertList`] is a `$ref` to this.
 pub(in crate::suite) fn definition() -> Schema {
@@ -21,7 +21,7 @@ pub(in crate::suite) fn definition() -> Schema {
             schema!({"$ref": of_metric})
         };
         let mut options = map_schema(&keys_with(Range::of(kind.name), kind.options));
-        let main = main_key(kind.options).map(|key| key.names[0]);
+        let main = main_key(kind.options);
         for (key, described) in options["properties"].as_object_mut().into_iter().flatten() {
             if main == Some(key.as_str()) {
                 *described = schema!({"anyOf": [option(key), placeholder]});

@@ -43,12 +43,16 @@ fn list_entries(node: &Node) -> Result<Vec<Entry>, Problems> {
     Ok(entries)
 }
 
+/// The option that a scalar or a list after a metric's name stands for, if it has such an option.
+pub(in crate::suite) fn main_key(options: &[&[Key]]) -> Option<&'static str> {
+    let is_main = |key: &&Key| (key.required)() || key.names[0] == "value";
+    options.iter().copied().flatten().find(is_main).map(|key| key.names[0])
+}
+
 /// `max_words: 50` and `contains: port` mean the metric's own option, not a threshold.
 pub(super) fn check_shorthand(entry: &Entry, options: &[&[Key]]) -> Result<(), Problem> {
-    let is_main = |key: &&Key| (key.required)() || key.names[0] == "value";
-    let own = options.iter().copied().flatten().find(is_main).map(|key| key.names[0]);
     let is_bare = matches!(entry.node.value, Value::Scalar(..) | Value::List(_));
-    match own.filter(|_| is_bare && Share::read(&entry.node).is_err()) {
+    match main_key(options).filter(|_| is_bare && Share::read(&entry.node).is_err()) {
         Some(key) => Err(entry
             .node
             .mismatch("options, or a threshold from 0 to 1")

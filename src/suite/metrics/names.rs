@@ -16,12 +16,6 @@ pub(in crate::suite) struct Named {
     pub warning: Option<Problem>,
 }
 
-impl Named {
-    fn perhaps_own(name: &str, warning: Problem) -> Self {
-        Self { k: None, resolved: Resolved::Own(OwnMetric::unknown(name)), warning: Some(warning) }
-    }
-}
-
 pub(in crate::suite) enum Resolved {
     BuiltIn(&'static Kind),
     Own(OwnMetric),
@@ -104,11 +98,6 @@ pub(in crate::suite) struct Names<'a> {
     pub unknown: UnknownMetrics,
 }
 
-fn perhaps_registered(place: &Place) -> String {
-    let command = crate::commands::cargo_test(place.path());
-    format!("taking it for a metric that the harness registers; `{command}` will tell")
-}
-
 impl Names<'_> {
     pub(super) fn resolve(&self, entry: &Entry) -> Result<Named, Problems> {
         let breaks_a_name = |c: char| c.is_whitespace() || c.is_control() || c == ':';
@@ -172,26 +161,30 @@ impl Names<'_> {
                 _ => name.into(),
             };
         let meant = self.meant(typed).filter(|_| self.unknown != UnknownMetrics::Kept);
-        let problem = Problem::at(place, format!("unknown metric `{typed}`"));
-        let help = match meant {
-            Some(meant) if self.unknown == UnknownMetrics::MayBeOwn && !is_slip(typed, meant) => {
-                let help = format!(
-                    "taking it for one that the harness registers; or did you mean `{}`?",
-                    as_written(meant)
-                );
-                return Ok(Named::perhaps_own(typed, problem.help(help)));
+        let may_be_own = match meant {
+            Some(meant) => self.unknown == UnknownMetrics::MayBeOwn && !is_slip(typed, meant),
+            None => self.unknown != UnknownMetrics::Refused,
+        };
+        let help = match meant.map(as_written) {
+            Some(meant) if may_be_own => {
+                format!("taking it for one that the harness registers; or did you mean `{meant}`?")
             }
-            Some(meant) => format!("did you mean `{}`?", as_written(meant)),
-            None if self.unknown != UnknownMetrics::Refused => {
-                let help = perhaps_registered(place);
-                return Ok(Named::perhaps_own(typed, problem.help(help)));
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None if may_be_own => {
+                let command = crate::commands::cargo_test(place.path());
+                format!("taking it for a metric that the harness registers; `{command}` will tell")
             }
             None => format!(
                 "use one of {}; or register your own with `.metric(…)`, which only `cargo test` can run",
                 listed(self.known().map(as_written))
             ),
         };
-        Err(problem.help(help).into())
+        let problem = Problem::at(place, format!("unknown metric `{typed}`")).help(help);
+        if !may_be_own {
+            return Err(problem.into());
+        }
+        let resolved = Resolved::Own(OwnMetric::unknown(typed));
+        Ok(Named { k: None, resolved, warning: Some(problem) })
     }
 }
 

@@ -11,7 +11,7 @@ use std::fmt::Debug;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-pub(crate) use engine::{BertScorer, Colbert, Embedder, Entailer, Index, LanguageModel, Reranker};
+pub(crate) use engine::{BertScorer, Colbert, Embedder, Entailer, LanguageModel, Reranker};
 pub(crate) use results::{Surprisal, Windowed};
 pub(crate) use source::{ModelKeys, Pinned, defaults};
 

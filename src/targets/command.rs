@@ -5,13 +5,12 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::exchange::{read_reply, read_text, request_json};
-use super::{Built, CallError, Caller, Kind, Retry, RunSettings, Setup, Target};
+use super::{Built, CallError, Caller, Kind, Retry, RunSettings, Setup, Started, Target};
 use crate::case::{Part, Reply, Request};
 use crate::cassette::{Address, Cassette};
 use crate::client::process::{Argv, Process, Program};
 use crate::client::{Secrets, reply_json};
 use crate::document::{Node, Scalar, Value, json};
-use crate::error::Problems;
 use crate::setting::{Setting, choice, schema, section};
 use crate::threads::locked;
 
@@ -57,13 +56,9 @@ struct Command {
 }
 
 impl Target for Command {
-    fn start(
-        &self,
-        settings: &RunSettings,
-        cassette: Option<&Arc<Cassette>>,
-    ) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(&self, settings: &RunSettings, cassette: Option<&Arc<Cassette>>) -> Started {
         self.program.find()?;
-        Ok(Arc::new(Started {
+        Ok(Arc::new(Running {
             command: self.clone(),
             timeout: settings.timeout(),
             secrets: Arc::new(Secrets::around(&self.program.folder)),
@@ -86,7 +81,7 @@ impl Target for Command {
     }
 }
 
-struct Started {
+struct Running {
     command: Command,
     timeout: Duration,
     secrets: Arc<Secrets>,
@@ -95,7 +90,7 @@ struct Started {
     cassette: Option<Arc<Cassette>>,
 }
 
-impl Caller for Started {
+impl Caller for Running {
     fn call(&self, request: &Request) -> Result<Reply, CallError> {
         let kept = locked(&self.idle).pop();
         let kept = kept.and_then(|mut kept| (!kept.0.has_ended()).then_some(kept));
@@ -121,7 +116,7 @@ impl Caller for Started {
     }
 }
 
-impl Started {
+impl Running {
     fn run(&self, program: &Program, request: &Request) -> Result<Reply, String> {
         let ended = program.run(request_json(request), self.timeout, &self.secrets)?;
         if !ended.status.success() {
@@ -174,7 +169,7 @@ impl Started {
     }
 }
 
-impl Drop for Started {
+impl Drop for Running {
     fn drop(&mut self) {
         Process::stop_all(locked(&self.idle).drain(..).map(|(process, _)| process).collect());
     }

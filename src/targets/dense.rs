@@ -3,16 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::corpus::{Corpus, CorpusFiles};
+use super::corpus::CorpusFiles;
 use super::highest::highest;
 use super::query::{query, require_queries};
-use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
+use super::{Built, CallError, CallKind, Kind, RunSettings, Setup, Started, Target};
 use crate::case::{Case, Part, Reply, Request};
 use crate::cassette::Cassette;
 use crate::dataset::Source;
 use crate::document::Node;
 use crate::error::{Problem, Problems, require_feature};
-use crate::models::{Embedder, Index, Model, ModelKeys, defaults};
+use crate::models::{Embedder, Model, ModelKeys, defaults};
 use crate::setting::{Count, Key, Located, Section, check_keys, map_schema, section};
 
 pub(super) const KINDS: &[Kind] = &[Kind {
@@ -60,18 +60,19 @@ impl Target for Dense {
         self.model.load(scratch)
     }
 
-    fn start(
-        &self,
-        _: &RunSettings,
-        _: Option<&Arc<Cassette>>,
-    ) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(&self, _: &RunSettings, _: Option<&Arc<Cassette>>) -> Started {
         let corpus = self.corpus.load()?;
         let texts: Vec<&str> = corpus.passages.iter().map(|it| &*it.text).collect();
         let index =
             self.model.get().and_then(|it| it.index(self.passage_prefix.as_deref(), &texts));
         let index = index.map_err(|why| Problem::new(format!("cannot embed the corpus: {why}")))?;
-        let (model, prefix) = (Arc::clone(&self.model), self.query_prefix.clone());
-        Ok(Arc::new(Searcher { corpus, model, index, prefix, k: self.k }))
+        let (model, prefix, k) = (Arc::clone(&self.model), self.query_prefix.clone(), self.k);
+        Ok(Arc::new(move |request: &Request| {
+            let query = query(&request.input);
+            let nearness = model.get().and_then(|it| it.search(&index, prefix.as_deref(), &query));
+            let found = highest(&nearness.map_err(CallError::permanent)?, k).into_iter();
+            Ok(Reply::default().with_contexts(found.map(|found| corpus.passages[found].context())))
+        }))
     }
 
     fn identity(&self) -> String {
@@ -95,22 +96,5 @@ impl Target for Dense {
 
     fn check_data(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         self.corpus.check(cases)
-    }
-}
-
-struct Searcher {
-    corpus: Arc<Corpus>,
-    model: Arc<Model<Embedder>>,
-    index: Index,
-    prefix: Option<String>,
-    k: usize,
-}
-
-impl Caller for Searcher {
-    fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        let (prefix, query) = (self.prefix.as_deref(), query(&request.input));
-        let nearness = self.model.get().and_then(|model| model.search(&self.index, prefix, &query));
-        let found = highest(&nearness.map_err(CallError::permanent)?, self.k).into_iter();
-        Ok(Reply::default().with_contexts(found.map(|found| self.corpus.passages[found].context())))
     }
 }

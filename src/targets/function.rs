@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Built, CallError, Caller, Kind, Retry, RunSettings, Setup, Target};
-use crate::case::{Input, IntoReply, Reply, Request};
+use super::{Built, CallError, Caller, Kind, Retry, RunSettings, Setup, Started, Target};
+use crate::case::{Input, IntoReply, Request};
 use crate::cassette::{Address, Cassette};
 use crate::document::{Node, Value};
 use crate::error::{Problem, Problems};
@@ -72,7 +72,7 @@ fn build(node: &Node, setup: &Setup<'_>) -> Built {
 }
 
 impl Function {
-    fn caller(&self) -> Result<Arc<dyn Caller>, Problems> {
+    fn caller(&self) -> Started {
         self.caller.clone().ok_or_else(|| {
             let Located { value: name, place } = &self.name;
             let message = format!("`{name}` is a Rust function, which only `cargo test` can call");
@@ -83,16 +83,20 @@ impl Function {
 }
 
 impl Target for Function {
-    fn start(
-        &self,
-        _settings: &RunSettings,
-        cassette: Option<&Arc<Cassette>>,
-    ) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(&self, _settings: &RunSettings, cassette: Option<&Arc<Cassette>>) -> Started {
         let caller = self.caller()?;
-        Ok(match (self.params.clone(), cassette.cloned()) {
-            (None, None) => caller,
-            (params, cassette) => Arc::new(Started { caller, params, cassette }),
-        })
+        let (params, cassette) = (self.params.clone(), cassette.cloned());
+        if params.is_none() && cassette.is_none() {
+            return Ok(caller);
+        }
+        Ok(Arc::new(move |request: &Request| {
+            let mut request = Request { params: params.clone(), ..request.clone() };
+            let Some(address) = Address::new(cassette.as_ref()) else {
+                return caller.call(&request);
+            };
+            request.services = address.services();
+            address.serve(&request, || caller.call(&request))
+        }))
     }
 
     fn identity(&self) -> String {
@@ -109,38 +113,12 @@ impl Target for Function {
     }
 }
 
-/// A function whose requests carry more than their case gives.
-struct Started {
-    caller: Arc<dyn Caller>,
-    params: Option<Arc<Input>>,
-    cassette: Option<Arc<Cassette>>,
-}
-
-impl Caller for Started {
-    fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        let mut request = Request { params: self.params.clone(), ..request.clone() };
-        let Some(address) = Address::new(self.cassette.as_ref()) else {
-            return self.caller.call(&request);
-        };
-        request.services = address.services();
-        address.serve(&request, || self.caller.call(&request))
-    }
-}
-
 /// A user's closure as a [`Caller`].
 pub(crate) fn caller<R: IntoReply>(
     answer: impl Fn(&Request) -> R + Send + Sync + 'static,
 ) -> Arc<dyn Caller> {
-    struct Closure<F>(F);
-
-    impl<F: Fn(&Request) -> R + Send + Sync, R: IntoReply> Caller for Closure<F> {
-        fn call(&self, request: &Request) -> Result<Reply, CallError> {
-            // Only the user knows whether an error is temporary, so it is retried only under `retries`.
-            (self.0)(request)
-                .into_reply()
-                .map_err(|message| CallError::new(message, Retry::IfAsked))
-        }
-    }
-
-    Arc::new(Closure(answer))
+    // Only the user knows whether an error is temporary, so it is retried only under `retries`.
+    Arc::new(move |request: &Request| {
+        answer(request).into_reply().map_err(|message| CallError::new(message, Retry::IfAsked))
+    })
 }

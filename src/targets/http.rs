@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::exchange::{read_reply, read_text, request_json, require_fields, require_placeholder};
-use super::{Built, CallError, Caller, Kind, RunSettings, Setup, Target};
+use super::{Built, CallError, Kind, RunSettings, Setup, Started, Target};
 use crate::case::{Case, Part, Reply, ReplyKeys, Request, ToolCall, ToolCalls};
 use crate::cassette::Cassette;
 use crate::client::http::{Connection, Headers, Method, Service, Url};
@@ -89,13 +89,9 @@ impl Http {
 }
 
 impl Target for Http {
-    fn start(
-        &self,
-        settings: &RunSettings,
-        _: Option<&Arc<Cassette>>,
-    ) -> Result<Arc<dyn Caller>, Problems> {
-        let connection = self.service.connect(settings.timeout())?;
-        Ok(Arc::new(Started { http: self.clone(), connection }))
+    fn start(&self, settings: &RunSettings, _: Option<&Arc<Cassette>>) -> Started {
+        let (http, connection) = (self.clone(), self.service.connect(settings.timeout())?);
+        Ok(Arc::new(move |request: &Request| http.ask(&connection, request)))
     }
 
     fn identity(&self) -> String {
@@ -134,20 +130,15 @@ impl Target for Http {
     }
 }
 
-struct Started {
-    http: Http,
-    connection: Connection,
-}
-
-impl Caller for Started {
-    fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        let Http { service, body, pointers } = &self.http;
-        let secrets = &self.connection.secrets;
+impl Http {
+    fn ask(&self, connection: &Connection, request: &Request) -> Result<Reply, CallError> {
+        let Self { service, body, pointers } = self;
+        let secrets = &connection.secrets;
         let body = match body {
             Some(body) => Some(body.fill(request)),
             None => (service.method != Method::Get).then(|| request_json(request)),
         };
-        let text = self.connection.send(Some(request), body.as_deref())?;
+        let text = connection.send(Some(request), body.as_deref())?;
         if pointers.is_empty() {
             return read_text(text.strip_suffix('\n').unwrap_or(&text), secrets);
         }

@@ -59,6 +59,7 @@ pub(crate) struct Kind {
 }
 
 pub(crate) type Built = Result<Box<dyn Target>, Problems>;
+pub(crate) type Started = Result<Arc<dyn Caller>, Problems>;
 
 /// What a target may need from around it.
 pub(crate) struct Setup<'a> {
@@ -79,11 +80,7 @@ pub(crate) trait Target: Send + Sync {
     }
 
     /// Does the costly set-up, and reads keys from the environment.
-    fn start(
-        &self,
-        settings: &RunSettings,
-        cassette: Option<&Arc<Cassette>>,
-    ) -> Result<Arc<dyn Caller>, Problems>;
+    fn start(&self, settings: &RunSettings, cassette: Option<&Arc<Cassette>>) -> Started;
 
     /// All that decides its replies, without secrets or absolute paths. Stored replies are used
     /// only for the same one.
@@ -134,6 +131,12 @@ pub(crate) trait Target: Send + Sync {
 /// A started target. Many threads call it at once.
 pub(crate) trait Caller: Send + Sync {
     fn call(&self, request: &Request) -> Result<Reply, CallError>;
+}
+
+impl<F: Fn(&Request) -> Result<Reply, CallError> + Send + Sync> Caller for F {
+    fn call(&self, request: &Request) -> Result<Reply, CallError> {
+        self(request)
+    }
 }
 
 impl RunSettings {

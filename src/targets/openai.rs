@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::exchange::{require_fields, require_placeholder};
 use super::tools::{Tools, with_results};
-use super::{Built, CallError, Caller, Kind, RunSettings, Setup, Target};
+use super::{Built, CallError, Kind, RunSettings, Setup, Started, Target};
 use crate::case::{Case, Part, Reply, Request, Speaker};
 use crate::cassette::{Asker, Cassette, ModelClient};
 use crate::client::chat::{Completion, Endpoint, Model, message};
@@ -95,13 +95,19 @@ struct OpenAi {
 }
 
 impl Target for OpenAi {
-    fn start(
-        &self,
-        settings: &RunSettings,
-        cassette: Option<&Arc<Cassette>>,
-    ) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(&self, settings: &RunSettings, cassette: Option<&Arc<Cassette>>) -> Started {
         let client = ModelClient::connect(&self.model, settings.timeout(), cassette)?;
-        Ok(Arc::new(Started { client, model: self.model.clone(), messages: self.messages.clone() }))
+        let (model, messages) = (self.model.clone(), self.messages.clone());
+        Ok(Arc::new(move |request: &Request| {
+            let tools = messages.tools.as_ref().map(|tools| ("tools", tools.json.clone()));
+            let question = model.question(&messages.fill(request)?, tools.as_slice());
+            let asker = (Asker::Target { repeat: request.repeat() }, request.id());
+            // The suite's `reasoning` decides what is scored, as for any other target.
+            let Completion { whole, is_cut_short, unknown_finish, usage, tool_calls, .. } =
+                client.complete(asker, &question, |chat| chat.ask(&question))?;
+            let tool_calls = tool_calls.into();
+            Ok(Reply { usage, is_cut_short, unknown_finish, tool_calls, ..Reply::new(whole) })
+        }))
     }
 
     fn identity(&self) -> String {
@@ -144,29 +150,5 @@ impl Target for OpenAi {
             Problem::at(&prompt.place, words).help("put what every case needs in `system`")
         });
         Ok(unused.into_iter().chain(unoffered).collect())
-    }
-}
-
-struct Started {
-    client: ModelClient,
-    model: Model,
-    messages: Messages,
-}
-
-impl Caller for Started {
-    fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        let tools = self.messages.tools.as_ref().map(|tools| ("tools", tools.json.clone()));
-        let question = self.model.question(&self.messages.fill(request)?, tools.as_slice());
-        let asker = (Asker::Target { repeat: request.repeat() }, request.id());
-        // The suite's `reasoning` decides what is scored, as for any other target.
-        let Completion { whole, is_cut_short, unknown_finish, usage, tool_calls, .. } =
-            self.client.complete(asker, &question, |chat| chat.ask(&question))?;
-        Ok(Reply {
-            usage,
-            is_cut_short,
-            unknown_finish,
-            tool_calls: tool_calls.into(),
-            ..Reply::new(whole)
-        })
     }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Built, CallError, CallKind, Caller, Kind, Repeats, RunSettings, Setup, Target};
+use super::{
+    Built, CallError, CallKind, Caller, Kind, Repeats, RunSettings, Setup, Started, Target,
+};
 use crate::case::{Case, Digest, Input, Part, Reply, ReplyKeys, Request};
 use crate::cassette::Cassette;
 use crate::dataset::{Files, Rows, Source, in_columns};
@@ -190,11 +192,7 @@ impl Caller for Recording {
 }
 
 impl Target for Recorded {
-    fn start(
-        &self,
-        _settings: &RunSettings,
-        _: Option<&Arc<Cassette>>,
-    ) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(&self, _settings: &RunSettings, _: Option<&Arc<Cassette>>) -> Started {
         Ok(self.replies.clone())
     }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::highest::highest;
 use super::query::{query, require_queries};
-use super::{Built, CallError, CallKind, Caller, DeclaredTarget, Kind, RunSettings, Setup, Target};
+use super::{
+    Built, CallError, CallKind, Caller, DeclaredTarget, Kind, RunSettings, Setup, Started, Target,
+};
 use crate::case::{Case, Context, Part, Reply, Request};
 use crate::cassette::Cassette;
 use crate::document::Node;
@@ -86,11 +88,7 @@ impl Target for Rerank<Box<dyn Target>> {
         }
     }
 
-    fn start(
-        &self,
-        settings: &RunSettings,
-        cassette: Option<&Arc<Cassette>>,
-    ) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(&self, settings: &RunSettings, cassette: Option<&Arc<Cassette>>) -> Started {
         let (first, scorer) = (self.first.start(settings, cassette)?, Arc::clone(&self.scorer));
         Ok(Arc::new(Rerank { first, stage: self.stage.clone(), scorer, k: self.k }))
     }

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Built, CallError, CallKind, Caller, DeclaredTarget, Kind, RunSettings, Setup, Target};
+use super::{
+    Built, CallError, CallKind, Caller, DeclaredTarget, Kind, RunSettings, Setup, Started, Target,
+};
 use crate::case::{Case, Context, Part, Reply, Request, Usage};
 use crate::cassette::Cassette;
 use crate::document::Node;
@@ -90,11 +92,7 @@ impl Target for Fusion<Box<dyn Target>> {
         self.each(|member| member.load_models(scratch)).map(drop)
     }
 
-    fn start(
-        &self,
-        settings: &RunSettings,
-        cassette: Option<&Arc<Cassette>>,
-    ) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(&self, settings: &RunSettings, cassette: Option<&Arc<Cassette>>) -> Started {
         let names = self.members.iter().map(|(name, _)| name.clone());
         let members = names.zip(self.each(|member| member.start(settings, cassette))?).collect();
         Ok(Arc::new(Fusion { members, constant: self.constant, k: self.k }))

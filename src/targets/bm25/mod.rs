@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use index::{Index, Weights};
 
-use super::corpus::{Corpus, CorpusFiles};
+use super::corpus::CorpusFiles;
 use super::query::{query, require_queries};
-use super::{Built, CallError, CallKind, Caller, Kind, RunSettings, Setup, Target};
+use super::{Built, CallKind, Kind, RunSettings, Setup, Started, Target};
 use crate::case::{Case, Part, Reply, Request};
 use crate::cassette::Cassette;
 use crate::dataset::Source;
@@ -70,15 +70,15 @@ struct Bm25 {
 }
 
 impl Target for Bm25 {
-    fn start(
-        &self,
-        _: &RunSettings,
-        _: Option<&Arc<Cassette>>,
-    ) -> Result<Arc<dyn Caller>, Problems> {
+    fn start(&self, _: &RunSettings, _: Option<&Arc<Cassette>>) -> Started {
         let corpus = self.corpus.load()?;
         let texts = corpus.passages.iter().map(|passage| passage.text.as_str());
-        let index = Index::new(texts, self.weights);
-        Ok(Arc::new(Searcher { corpus, index, k: self.k }))
+        let (index, k) = (Index::new(texts, self.weights), self.k);
+        Ok(Arc::new(move |request: &Request| {
+            let found = index.search(&query(&request.input), k);
+            let contexts = found.iter().map(|found| corpus.passages[found.passage].context());
+            Ok(Reply::default().with_contexts(contexts))
+        }))
     }
 
     fn identity(&self) -> String {
@@ -101,19 +101,5 @@ impl Target for Bm25 {
 
     fn check_data(&self, cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         self.corpus.check(cases)
-    }
-}
-
-struct Searcher {
-    corpus: Arc<Corpus>,
-    index: Index,
-    k: usize,
-}
-
-impl Caller for Searcher {
-    fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        let found = self.index.search(&query(&request.input), self.k);
-        let contexts = found.iter().map(|found| self.corpus.passages[found.passage].context());
-        Ok(Reply::default().with_contexts(contexts))
     }
 }

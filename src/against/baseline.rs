@@ -19,7 +19,7 @@ pub(crate) struct RefBaseline {
     edited: Vec<String>,
     /// `scores` with what the branch has added, if it has added anything.
     completed: Option<Scores>,
-    differs_from_own: bool,
+    pub differs_from_own: bool,
 }
 
 /// The scores of edited cases, as the ref's version of each case gives them.
@@ -59,10 +59,6 @@ impl RefBaseline {
         let completed =
             Some(self.scores.union(ours, has_recovered)).filter(|it| *it != self.scores);
         Self { completed, differs_from_own: true, ..self }
-    }
-
-    pub fn differs_from_own(&self) -> bool {
-        self.differs_from_own
     }
 
     pub fn pair_with<'a>(&'a self, now: &'a Scores) -> Pairing<'a> {

@@ -174,9 +174,7 @@ impl<'a> Rules<'a> {
             (before, now) => ways.moved(true, "repeats", before, now),
         }
         ways.note(self.live && !live, "the suite became `live`");
-        for way in cassette.iter().flat_map(|before| before.loosened_by(self.cassette)) {
-            ways.note(true, way);
-        }
+        ways.0.extend(cassette.iter().flat_map(|before| before.loosened_by(self.cassette)));
         // Either way some check passes more: `contains` with the reasoning, and `not_contains` without.
         ways.moved(self.reasoning != *reasoning, "reasoning", reasoning, self.reasoning);
         let kind =

@@ -3,7 +3,6 @@
 mod accept;
 mod check;
 mod compare;
-mod completions;
 mod console;
 mod explain;
 mod forecast;
@@ -51,6 +50,12 @@ Examples:
 Exit codes: 0 if every test passed; 1 if a test failed; 2 for wrong usage, no suite to run, or a
 suite that did not load.";
 
+const COMPLETIONS_HELP: &str = "\
+Examples:
+  evalgate completions bash > ~/.local/share/bash-completion/completions/evalgate
+  evalgate completions zsh > ~/.zfunc/_evalgate
+  evalgate completions fish > ~/.config/fish/completions/evalgate.fish";
+
 #[derive(Subcommand)]
 enum Command {
     /// Set a crate or a plain folder up with a suite that runs
@@ -76,7 +81,12 @@ enum Command {
     /// Print the JSON Schema of a suite, for editors
     Schema,
     /// Print a completion script for a shell
-    Completions(completions::Arguments),
+    #[command(after_help = COMPLETIONS_HELP)]
+    Completions {
+        /// The shell to write a script for
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
 }
 
 /// The binary's `main`. Not for other callers.
@@ -84,6 +94,7 @@ pub fn main() -> ExitCode {
     let Cli { command, color } = Cli::parse();
     let console =
         Console { out: Paint::new(color, &io::stdout()), err: Paint::new(color, &io::stderr()) };
+    let print = |text: &str| console.print(text).map(|()| Exit::Passed).map_err(Into::into);
     let exit = match command {
         Command::Run(arguments) => run::run(arguments, console),
         Command::Accept(arguments) => accept::accept(&arguments, console),
@@ -95,11 +106,13 @@ pub fn main() -> ExitCode {
         Command::Explain(arguments) => explain::explain(&arguments, console),
         Command::Compare(arguments) => compare::compare(&arguments, console),
         Command::Plan(arguments) => plan::plan(&arguments, console),
-        Command::Completions(arguments) => completions::print(&arguments, Cli::command(), console),
-        Command::Schema => console
-            .print(&format!("{:#}\n", suite::json_schema()))
-            .map(|()| Exit::Passed)
-            .map_err(Into::into),
+        Command::Completions { shell } => {
+            // The script goes through a buffer, because the generator panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "evalgate", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
+        Command::Schema => print(&format!("{:#}\n", suite::json_schema())),
     };
     let exit = exit.unwrap_or_else(|problems| {
         console.complain(&problems);

@@ -8,7 +8,7 @@ use crate::commands::cargo_test;
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems};
 use crate::metric::{Pooling, Role};
-use crate::report::{Paint, table_lines};
+use crate::report::{Paint, aligned};
 use crate::setting::{Setting, Share};
 use crate::stats::Fixed;
 use crate::suite::Suite;
@@ -114,9 +114,8 @@ fn table(forecasts: &[Forecast<'_>], drop: Fixed, paint: Paint) -> Vec<String> {
             advice,
         ]
     };
-    let headings =
-        ["metric", "baseline", "has", "which catch", "needs", ""].map(|name| paint.faint(name));
-    table_lines(&[headings.into()].into_iter().chain(forecasts.iter().map(row)).collect::<Vec<_>>())
+    let headings = ["metric", "baseline", "has", "which catch", "needs", ""].map(String::from);
+    aligned::table([headings.into()].into_iter().chain(forecasts.iter().map(row)).collect(), paint)
 }
 
 fn assumptions(suite: &Suite, forecasts: &[Forecast<'_>]) -> Vec<String> {

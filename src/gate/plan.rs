@@ -3,12 +3,12 @@
 //! The model is the hardest ordinary one: a drop comes from whole clusters that fall to 0, each with
 //! the same chance. A drop that is spread over more cases varies less, and is caught sooner.
 
-#[cfg(feature = "cli")]
+// Only the command line plans the size of a suite.
+#![cfg_attr(not(feature = "cli"), expect(dead_code))]
+
 use super::clusters::sum_by_cluster;
-#[cfg(feature = "cli")]
 use super::policy::Correction;
 use super::{Comparison, FEWEST_CHANGES, Policy};
-#[cfg(feature = "cli")]
 use crate::baseline::Cluster;
 use crate::stats::{Fixed, binomial_at_most, normal_quantile};
 
@@ -16,7 +16,6 @@ use crate::stats::{Fixed, binomial_at_most, normal_quantile};
 /// are in units of the mean size.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct PowerModel {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub cases: usize,
     pub clusters: usize,
     /// The mean score, which is all there is to lose.
@@ -34,11 +33,9 @@ pub(crate) struct PowerModel {
 
 impl PowerModel {
     /// Advice promises four catches in five, and aims higher since the normal curve is not exact.
-    #[cfg(feature = "cli")]
     pub const ADVISED_POWER: f64 = 0.85;
 
     /// Models one or more cases with these scores, whose answers do not vary.
-    #[cfg(feature = "cli")]
     pub fn of(scores: Vec<(Cluster<'_>, Fixed)>, policy: Policy) -> Self {
         let cases = scores.len();
         let units = sum_by_cluster(scores.into_iter(), 2, |score, sums| sums[1] += score.0);
@@ -82,14 +79,12 @@ impl PowerModel {
     }
 
     /// Assumes that this share of the answers flips from one call to the next.
-    #[cfg(feature = "cli")]
     pub fn with_noise(self, flipping: f64, repeats: usize) -> Self {
         Self { noise: flipping * self.size_squared / repeats as f64, ..self }
     }
 
     /// Assumes that this is the only one of `metrics` that drops, which is when Holm's correction is
     /// strictest.
-    #[cfg(feature = "cli")]
     pub fn among(mut self, metrics: usize) -> Self {
         if self.policy.correction == Correction::Holm {
             let doubt = (Fixed::ONE - self.policy.confidence).0 / metrics.max(1) as i64;
@@ -99,7 +94,6 @@ impl PowerModel {
     }
 
     /// How many such clusters it takes to call `drop` a regression. `None` if no number would do.
-    #[cfg(feature = "cli")]
     pub fn clusters_for(&self, drop: Fixed) -> Option<usize> {
         const MOST: usize = 1 << 30;
         let catches = |clusters| self.catches(drop.get(), clusters, Self::ADVISED_POWER);
@@ -107,7 +101,6 @@ impl PowerModel {
     }
 
     /// The cases in that many clusters like these.
-    #[cfg(feature = "cli")]
     pub fn cases_in(&self, clusters: usize) -> usize {
         two_figures_up(clusters.saturating_mul(self.cases).div_ceil(self.clusters))
     }

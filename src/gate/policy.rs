@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
-use crate::error::{Place, Problem, Problems};
+use crate::error::{Problem, Problems};
 use crate::setting::{Count, Located, Schema, Setting, Share, choice, schema, section};
 use crate::stats::{Fixed, Resampling};
 
@@ -201,22 +201,21 @@ impl Setting for Regression {
             None => {}
         }
         let (keys, mut problems) = (PolicyKeys::read(node)?, Problems::default());
-        let mut refuse = |place: Option<&Place>, message: &str, help: &str| {
-            place
-                .into_iter()
-                .for_each(|place| problems.push(Problem::at(place, message).help(help)));
+        let mut refuse = |place, message: &str, help: &str| {
+            problems.push(Problem::at(place, message).help(help))
         };
         let is_usable = |Share(share)| share > 0.5 && Fixed::from(share) < Fixed::ONE;
-        let given = keys.confidence.as_ref().filter(|it| !is_usable(it.value)).map(|it| &it.place);
-        refuse(given, "`confidence` must be above 0.5 and below 1", "0.95 is usual");
-        let given = keys.rounds.as_ref().filter(|it| it.value.0 < 100).map(|it| &it.place);
-        refuse(given, "fewer than 100 rounds cannot carry a verdict", "10000 is usual");
-        let given = keys.false_alarms.as_ref().filter(|it| !(0.0001..=0.5).contains(&it.value.0));
-        refuse(
-            given.map(|it| &it.place),
-            "`false_alarms` must be from 0.0001 to 0.5",
-            "0.02 is usual",
-        );
+        if let Some(given) = keys.confidence.as_ref().filter(|it| !is_usable(it.value)) {
+            refuse(&given.place, "`confidence` must be above 0.5 and below 1", "0.95 is usual");
+        }
+        if let Some(given) = keys.rounds.as_ref().filter(|it| it.value.0 < 100) {
+            refuse(&given.place, "fewer than 100 rounds cannot carry a verdict", "10000 is usual");
+        }
+        if let Some(given) =
+            keys.false_alarms.as_ref().filter(|it| !(0.0001..=0.5).contains(&it.value.0))
+        {
+            refuse(&given.place, "`false_alarms` must be from 0.0001 to 0.5", "0.02 is usual");
+        }
         problems.or(Self::On(Box::new(keys)))
     }
 

@@ -50,7 +50,9 @@ impl Harness {
     fn tests_that_ran(&self, selection: &Selection) -> Result<Vec<TestResult>, Problems> {
         // Unlike a write to standard error, this is captured with the test's other output.
         let say = |text: &str| eprint!("{text}");
-        let session = Session::new(self, selection, say)?.inside_a_test();
+        let mut session = Session::new(self, selection, say)?;
+        // Hints name the current `#[test]`, and not one of a suite's tests.
+        session.options.cargo_test = Some(cargo_test::of_current_test);
         let (suites, mut epilogue, mut tests) =
             (session.discover()?, Epilogue::default(), Vec::new());
         session.check_look(&suites)?;
@@ -59,7 +61,7 @@ impl Harness {
             let SuiteResults { tests: of_suite, kind, notes } =
                 session.evaluate(found, &mut epilogue);
             say(&notes);
-            if kind != Kind::Live || session.runs_live() {
+            if kind != Kind::Live || session.options.live {
                 tests.extend(of_suite);
             }
         }

@@ -32,7 +32,7 @@ pub(super) struct Session<'a> {
     harness: &'a Harness,
     selection: &'a Selection,
     search: Search,
-    options: Options,
+    pub options: Options,
     nextest: Option<SharedRun>,
     /// Live tests run unless a flag says otherwise.
     is_live_by_default: bool,
@@ -188,12 +188,6 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// Makes hints name the current `#[test]`, and not one of a suite's tests.
-    pub fn inside_a_test(mut self) -> Self {
-        self.options.cargo_test = Some(cargo_test::of_current_test);
-        self
-    }
-
     /// libtest hides all that a passing `#[test]` prints, so this goes straight to standard error.
     pub fn warn_of_a_look(&self) {
         if let Some(option) = self.options.look.as_ref().and_then(|look| look.option()) {
@@ -205,10 +199,6 @@ impl<'a> Session<'a> {
 
     fn warn(&self, subject: &str, warnings: &[Problem]) {
         (self.say)(&report::warnings(subject, warnings, self.selection.paint(&io::stderr())));
-    }
-
-    pub fn runs_live(&self) -> bool {
-        self.options.live
     }
 
     /// Checks a look against the selected suites. Under nextest, the process that listed them has done so.

@@ -13,7 +13,7 @@ pub(super) fn used_columns(rows: &[Vec<String>]) -> Vec<Vec<String>> {
 }
 
 /// The rows as indented lines. The first holds the headings.
-pub(crate) fn lines(rows: &[Vec<String>]) -> Vec<String> {
+fn lines(rows: &[Vec<String>]) -> Vec<String> {
     let rows = used_columns(rows);
     let widest = |column: usize| rows.iter().map(|row| width(&row[column])).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(widest).collect();
@@ -24,7 +24,7 @@ pub(crate) fn lines(rows: &[Vec<String>]) -> Vec<String> {
 }
 
 /// As [`lines`], with faint headings.
-pub(super) fn table(mut rows: Vec<Vec<String>>, paint: Paint) -> Vec<String> {
+pub(crate) fn table(mut rows: Vec<Vec<String>>, paint: Paint) -> Vec<String> {
     rows[0].iter_mut().for_each(|heading| *heading = paint.faint(&heading));
     lines(&rows)
 }

@@ -7,6 +7,7 @@ use super::matrix::{Cell, Entry, SideBySide, side_by_side};
 use super::{Paint, message};
 use crate::case::ToolCall;
 use crate::gate::{Decision, Diagnosis, Unpaired};
+use crate::metric::Note;
 use crate::outcome::{
     AssertionOutcome, CaseOutcome, Confusion, GaugeOutcome, MetricOutcome, Outcome, Results,
     Spending, State, Status, TypeScores,
@@ -121,10 +122,9 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         name: test.name(&outcome.name),
         passed: (*status != Status::Ignored).then_some(*status == Status::Passed),
         ignored: *status == Status::Ignored,
-        message: if *status == Status::Failed {
-            message(outcome, test, Paint::NONE)
-        } else {
-            String::new()
+        message: match status {
+            Status::Failed => message(outcome, test, Paint::NONE),
+            Status::Passed | Status::Ignored => String::new(),
         },
     };
     let spent = results.and_then(|results| results.spending);
@@ -246,18 +246,14 @@ fn recall_by_stage(results: &Results) -> Option<Value> {
 fn every_case<'a>(results: &'a Results) -> Vec<Case<'a>> {
     let name = |metric: usize| results.metrics[metric].name.as_str();
     let score = |(metric, score): (usize, &Option<Fixed>)| Some((name(metric), (*score)?));
+    let note = |(metric, note): &(usize, Note)| (name(*metric), note.to_string());
     let case = |case: &'a CaseOutcome| Case {
         id: &case.id,
         output: case.now.output(),
         tool_calls: case.now.reply.tool_calls().iter().map(tool_call).collect(),
         error: case.now.error.as_deref(),
         scores: case.now.scores.iter().enumerate().filter_map(score).collect(),
-        notes: case
-            .now
-            .notes
-            .iter()
-            .map(|(metric, note)| (name(*metric), note.to_string()))
-            .collect(),
+        notes: case.now.notes.iter().map(note).collect(),
         description: case.description(),
         assertions: case.assertions().iter().map(assertion).collect(),
     };

@@ -20,10 +20,8 @@ pub(super) fn cases(count: Fixed) -> String {
 
 /// Every confusion with the label that was expected, the commonest first.
 pub(super) fn confusions(metric: &MetricOutcome) -> Vec<(&TypeScores, &Confusion)> {
-    let mut all = Vec::new();
-    for label in &metric.by_type {
-        all.extend(label.confusions.iter().map(|confusion| (label, confusion)));
-    }
+    let labels = metric.by_type.iter();
+    let mut all: Vec<_> = labels.flat_map(|it| std::iter::repeat(it).zip(&it.confusions)).collect();
     all.order_by_key(|(_, confusion)| -confusion.cases);
     all
 }

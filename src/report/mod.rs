@@ -1,6 +1,6 @@
 //! Outcomes as people and programs read them. Each format has its own file.
 
-mod aligned;
+pub(crate) mod aligned;
 mod annotations;
 pub(crate) mod assertions;
 mod cassette;
@@ -30,8 +30,6 @@ mod summary;
 mod tables;
 mod text;
 
-#[cfg(feature = "cli")]
-pub(crate) use aligned::lines as table_lines;
 #[cfg(feature = "cli")]
 pub(crate) use failure::every_miss;
 use failure::message;

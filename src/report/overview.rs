@@ -9,17 +9,20 @@ use crate::error::Place;
 use crate::gate::Verdict;
 use crate::order::Order;
 use crate::outcome::{Outcome, Results, State, Status};
+use crate::setting::choice;
 use crate::suite::Test;
 use crate::text::{counted, excerpt, thousands};
 
-/// The status of a run, a suite or a metric. The most urgent is listed first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
-    Failed,
-    /// It passed only because `inconclusive` is `warn`.
-    Doubtful,
-    Passed,
-    Untested,
+choice! {
+    /// The status of a run, a suite or a metric. The most urgent is listed first.
+    #[derive(PartialOrd, Ord)]
+    pub(super) enum Standing {
+        Failed = "failed",
+        /// It passed only because `inconclusive` is `warn`.
+        Doubtful = "doubtful",
+        Passed = "passed",
+        Untested = "untested",
+    }
 }
 
 impl Standing {

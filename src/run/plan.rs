@@ -205,7 +205,7 @@ impl Baseline {
         let Some(of_ref) = &self.of_ref else {
             return Some(Pairings { main: self.own_pairing(now)?, ref_alone: None, own: None });
         };
-        let own = self.own_pairing(now).filter(|_| of_ref.differs_from_own());
+        let own = self.own_pairing(now).filter(|_| of_ref.differs_from_own);
         Some(Pairings {
             main: of_ref.pair_with(on_ref).with_shared_draws(self.shares_draws),
             ref_alone: of_ref

@@ -12,6 +12,9 @@ use crate::text::is_blank;
 /// One text against another.
 pub(super) type Pair = (String, String);
 
+/// What a model makes of each of some pairs.
+pub(super) type Answers = Result<Vec<Windowed<f32>>, String>;
+
 /// A metric that runs a model on some pairs of texts, and makes a score from the results.
 pub(super) trait Method: Send + Sync + 'static {
     type Task: Task;
@@ -32,8 +35,7 @@ pub(super) trait Method: Send + Sync + 'static {
         Ok(comparable(case, output).map(|answer| (output.into(), answer.into())).collect())
     }
 
-    fn ask(&self, model: &Self::Task, pairs: &[(&str, &str)])
-    -> Result<Vec<Windowed<f32>>, String>;
+    fn ask(&self, model: &Self::Task, pairs: &[(&str, &str)]) -> Answers;
 
     /// By default, the best pair's result. An empty output is right only if nothing is expected.
     fn score(&self, case: &Case, output: &str, _pairs: &[Pair], results: &[f32]) -> Score {

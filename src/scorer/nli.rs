@@ -1,13 +1,13 @@
 //! Metrics that ask a local natural-language-inference model whether one text follows from another.
 
-use super::local::{self, Method, Pair};
+use super::local::{self, Answers, Method, Pair};
 use super::statements::{admit_with_facts, evidence};
 use crate::case::{Case, Reply};
 use crate::metric::{
     Admission, Built, Declaration, Kind, ReadingOptions, Role, Score, Unscorable, kinds,
 };
 pub(super) use crate::models::ModelKeys as Options;
-use crate::models::{Entailer, Windowed, defaults};
+use crate::models::{Entailer, defaults};
 use crate::setting::{Section, section};
 use crate::text::{excerpt, is_blank, sentences};
 
@@ -32,11 +32,7 @@ section! {
     }
 }
 
-fn chances(
-    model: &Entailer,
-    pairs: &[(&str, &str)],
-    ignore_neutral: bool,
-) -> Result<Vec<Windowed<f32>>, String> {
+fn chances(model: &Entailer, pairs: &[(&str, &str)], ignore_neutral: bool) -> Answers {
     let chosen = |[of_all, of_two]: [f32; 2]| if ignore_neutral { of_two } else { of_all };
     Ok(model.probabilities(pairs)?.into_iter().map(|both| both.map(chosen)).collect())
 }
@@ -59,7 +55,7 @@ impl Method for Entailment {
         Ok(local::comparable(case, output).map(|answer| (stated(output), stated(answer))).collect())
     }
 
-    fn ask(&self, model: &Entailer, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {
+    fn ask(&self, model: &Entailer, pairs: &[(&str, &str)]) -> Answers {
         chances(model, pairs, self.ignore_neutral)
     }
 }
@@ -93,7 +89,7 @@ impl Method for Faithfulness {
         Ok(claims.iter().flat_map(against_each).collect())
     }
 
-    fn ask(&self, model: &Entailer, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {
+    fn ask(&self, model: &Entailer, pairs: &[(&str, &str)]) -> Answers {
         chances(model, pairs, false)
     }
 
@@ -120,7 +116,7 @@ impl Method for NuggetRecall {
         admit_with_facts(case)
     }
 
-    fn ask(&self, model: &Entailer, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {
+    fn ask(&self, model: &Entailer, pairs: &[(&str, &str)]) -> Answers {
         chances(model, pairs, false)
     }
 

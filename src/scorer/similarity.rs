@@ -1,8 +1,8 @@
 //! How near an output is to an expected answer, in a model's vectors.
 
-use super::local::{self, Method};
+use super::local::{self, Answers, Method};
 use crate::metric::{Built, Declaration, Kind, Measure, ReadingOptions, kinds};
-use crate::models::{BertScorer, Embedder, ModelKeys, Windowed, defaults};
+use crate::models::{BertScorer, Embedder, ModelKeys, defaults};
 use crate::setting::{Count, Section, section};
 
 pub(super) const KINDS: &[Kind] = kinds! {
@@ -31,7 +31,7 @@ impl Method for Cosine {
         "embedding_similarity v1".into()
     }
 
-    fn ask(&self, model: &Embedder, pairs: &[(&str, &str)]) -> Result<Vec<Windowed<f32>>, String> {
+    fn ask(&self, model: &Embedder, pairs: &[(&str, &str)]) -> Answers {
         model.cosines(pairs)
     }
 }
@@ -54,11 +54,7 @@ impl Method for BertScore {
         format!("bertscore v1 measure={}{layer}", self.measure)
     }
 
-    fn ask(
-        &self,
-        model: &BertScorer,
-        pairs: &[(&str, &str)],
-    ) -> Result<Vec<Windowed<f32>>, String> {
+    fn ask(&self, model: &BertScorer, pairs: &[(&str, &str)]) -> Answers {
         let measured = |[precision, recall]: [f32; 2]| match self.measure {
             Measure::Precision => precision,
             Measure::Recall => recall,

@@ -1,7 +1,8 @@
 //! Whole runs of a suite that names no `repeats`, with a closure for a target and its metrics.
 
+pub use super::Figure;
 use super::{Decision, policy};
-use crate::baseline::{Column, Row, Scores};
+use crate::baseline::{Row, Scores};
 use crate::case::{Tally, negated_id};
 use crate::gate::auto::{
     Bars, Evidence, MetricBar, Sensitivity, Wanted, next_replies, reduce_whole_passes,
@@ -9,7 +10,6 @@ use crate::gate::auto::{
 use crate::gate::{
     Gate, Limits, Pairing, Policy, Slicing, holds_in_most_replies, misses_too_often,
 };
-use crate::metric::{ASSERTIONS, Pooling};
 use crate::stats::Fixed;
 
 /// A suite with `max_repeats` at its default.
@@ -28,15 +28,6 @@ pub struct Metric<'a> {
     /// The YAML under its `regression`.
     pub regression: &'a str,
     pub min: Option<f64>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Figure {
-    Mean,
-    MeanOfPairs,
-    MicroF1,
-    Bleu,
-    Assertions,
 }
 
 /// How a case belongs with others.
@@ -86,29 +77,13 @@ impl Reply {
 
 impl Suite {
     pub fn new(metrics: &[Metric<'_>], cases: &[Link]) -> Result<Self, String> {
-        let column = |(index, metric): (usize, &Metric<'_>)| Column {
-            name: format!("{index:03}"),
-            pooling: match metric.figure {
-                Figure::Mean | Figure::MeanOfPairs | Figure::Assertions => Pooling::Mean,
-                Figure::MicroF1 => Pooling::MicroF1,
-                Figure::Bleu => Pooling::Bleu,
-            },
-            of_pairs: metric.figure == Figure::MeanOfPairs,
-            signature: if metric.figure == Figure::Assertions { ASSERTIONS } else { "" }
-                .to_owned()
-                .into(),
-        };
         let row = |(index, link): (usize, &Link)| Row {
             id: match link {
                 Link::NegatesPrevious => negated_id(&format!("{:09}", index - 1)),
                 _ => format!("{index:09}"),
             },
-            fingerprint: 0,
             cluster: if let Link::InCluster(name) = link { Some(name.to_string()) } else { None },
-            errored: false,
-            tallies: Box::default(),
-            replies: Box::default(),
-            output: Default::default(),
+            ..Row::default()
         };
         let policies = metrics.iter().map(|metric| policy(&[metric.regression]));
         let policies = policies.collect::<Result<Vec<_>, _>>()?;
@@ -120,7 +95,7 @@ impl Suite {
         };
         Ok(Self {
             blank: Scores {
-                columns: metrics.iter().enumerate().map(column).collect(),
+                columns: metrics.iter().zip(0..).map(|(it, at)| it.figure.column(at)).collect(),
                 rows: cases.iter().enumerate().map(row).collect(),
             },
             bars: Bars {
@@ -156,14 +131,6 @@ impl Suite {
         let bar = &mut self.bars.metrics[0];
         (bar.limits.min, bar.is_for_each_case) = (Some(Fixed::ONE), true);
         self
-    }
-
-    fn gate(&self) -> Gate<'_> {
-        Gate {
-            metrics: self.gated.clone(),
-            auto_repeats: Some(LIMIT),
-            slicing: Some(&self.slicing),
-        }
     }
 
     /// `ask` takes a case and a repeat.
@@ -289,7 +256,8 @@ impl Run<'_> {
     }
 
     pub fn decisions(&self) -> Vec<Decision> {
-        let decided = self.suite.gate().decide(&self.pairing());
+        let (metrics, slicing) = (self.suite.gated.clone(), Some(&self.suite.slicing));
+        let decided = Gate { metrics, auto_repeats: Some(LIMIT), slicing }.decide(&self.pairing());
         decided.into_values().flatten().map(Decision).collect()
     }
 }

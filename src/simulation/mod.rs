@@ -8,7 +8,7 @@ use crate::case::Tally;
 use crate::document::yaml;
 use crate::error::{Place, Problems};
 use crate::gate::{self, Pairing, Policy, PowerModel, Regression, Verdict, compare, decide};
-use crate::metric::Pooling;
+use crate::metric::{ASSERTIONS, Pooling};
 use crate::setting::Setting;
 
 /// The policies of a suite's metrics.
@@ -24,6 +24,32 @@ pub struct Case {
 
 /// What the gate made of one metric.
 pub struct Decision(gate::Decision);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Figure {
+    Mean,
+    MeanOfPairs,
+    MicroF1,
+    Bleu,
+    Assertions,
+}
+
+impl Figure {
+    fn column(self, index: usize) -> Column {
+        let pooling = match self {
+            Self::Mean | Self::MeanOfPairs | Self::Assertions => Pooling::Mean,
+            Self::MicroF1 => Pooling::MicroF1,
+            Self::Bleu => Pooling::Bleu,
+        };
+        let signature = String::from(if self == Self::Assertions { ASSERTIONS } else { "" }).into();
+        Column {
+            name: format!("{index:03}"),
+            pooling,
+            of_pairs: self == Self::MeanOfPairs,
+            signature,
+        }
+    }
+}
 
 /// The defaults under each YAML text of `regression` in turn.
 fn policy(layers: &[&str]) -> Result<Policy, String> {
@@ -59,23 +85,14 @@ impl Gate {
     }
 
     fn scores(&self, cases: &[Case]) -> Scores {
-        let column = |index: usize| Column {
-            name: format!("{index:03}"),
-            pooling: Pooling::Mean,
-            of_pairs: false,
-            signature: String::new().into(),
-        };
         let row = |(index, case): (usize, &Case)| Row {
             id: format!("{index:09}"),
-            fingerprint: 0,
             cluster: Some(case.cluster.to_string()),
-            errored: false,
             tallies: case.scores.iter().map(|score| score.map(Tally::score)).collect(),
-            replies: Box::default(),
-            output: Default::default(),
+            ..Row::default()
         };
         Scores {
-            columns: (0..self.0.len()).map(column).collect(),
+            columns: (0..self.0.len()).map(|index| Figure::Mean.column(index)).collect(),
             rows: cases.iter().enumerate().map(row).collect(),
         }
     }

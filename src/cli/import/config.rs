@@ -6,8 +6,7 @@ use super::omissions::Why;
 use super::secrets::is_secret;
 pub(super) use crate::dataset::promptfoo::printed;
 use crate::dataset::read_text;
-use crate::disk::absolute;
-use crate::disk::{files_matching, relative};
+use crate::disk::{absolute, files_matching, relative};
 use crate::document::{MAX_DEPTH, Node, Value, json, yaml};
 use crate::error::{Place, Problem, Problems, portable};
 

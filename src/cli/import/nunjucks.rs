@@ -230,7 +230,3 @@ pub(super) fn render(pieces: &[Piece], vars: &Vars<'_>) -> Result<String, Why> {
     };
     pieces.iter().map(piece).collect()
 }
-
-pub(super) fn is_constant(pieces: &[Piece]) -> bool {
-    pieces.iter().all(|piece| matches!(piece, Piece::Text(_)))
-}

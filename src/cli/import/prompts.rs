@@ -33,7 +33,7 @@ impl Prompt {
     }
 
     pub fn is_constant(&self) -> bool {
-        self.messages.iter().all(|message| nunjucks::is_constant(&message.content))
+        self.messages.iter().flat_map(|it| &it.content).all(|it| matches!(it, Piece::Text(_)))
     }
 
     /// `None` for a chat.

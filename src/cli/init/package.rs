@@ -92,9 +92,8 @@ impl Package {
     ) -> Result<String, Problem> {
         let mut manifest = Manifest::read(&self.folder, draft)?;
         self.add_dependency(&mut manifest, template.feature(), source, draft)?;
-        let name = self
-            .existing_harness(template, draft)
-            .map_or_else(|| self.new_harness(template, draft), Ok)?;
+        let existing = self.existing_harness(template, draft);
+        let name = existing.map_or_else(|| self.new_harness(template, draft), Ok)?;
         manifest.add_test(&name);
         manifest.save(draft)?;
         Ok(name)
@@ -183,12 +182,9 @@ impl Package {
 /// With `--no-deps`, cargo fetches nothing and writes no lock file.
 fn metadata(folder: &Path, draft: &Draft) -> Result<Metadata, Problem> {
     let failed = |why: &str| {
+        let message = format!("cargo cannot read this crate: {why}");
         let help = "make `cargo metadata --no-deps` work, and run this command again";
-        draft.problem(
-            &folder.join("Cargo.toml"),
-            &format!("cargo cannot read this crate: {why}"),
-            help,
-        )
+        draft.problem(&folder.join("Cargo.toml"), &message, help)
     };
     let output = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
         .args(["metadata", "--no-deps", "--offline", "--format-version=1", "--color=never"])

@@ -1,6 +1,5 @@
 //! Programs that are asked on standard input, with a deadline and a limit on what they write.
 
-mod ascii;
 mod group;
 mod running;
 

@@ -8,7 +8,6 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::Program;
-use super::ascii::in_ascii;
 use super::group::Group;
 use crate::client::{Secrets, limited, reply_text, timed_out};
 use crate::threads::locked;
@@ -54,7 +53,7 @@ impl Program {
     ) -> Result<Finished, String> {
         let deadline = Instant::now() + timeout;
         let mut running = self.launch(false, secrets)?;
-        running.send(in_ascii(line));
+        running.send(&line);
         running.input = None;
         let Ok(stdout) = running.receive(deadline) else { return Err(running.time_out(timeout)) };
         let stdout = reply_text(stdout)?;
@@ -124,7 +123,7 @@ impl Process {
                 self.name
             ));
         }
-        self.send(in_ascii(line));
+        self.send(&line);
         match self.receive(deadline) {
             Ok(line) if !line.is_empty() => reply_text(line),
             Ok(_) => Err(match self.wait_for_exit(deadline) {
@@ -155,7 +154,15 @@ impl Process {
         }
     }
 
-    fn send(&self, line: String) {
+    /// Escapes what is not ASCII, since Python on Windows reads its input as cp1252.
+    fn send(&self, json: &str) {
+        let mut line = String::with_capacity(json.len());
+        for unit in json.encode_utf16() {
+            match u8::try_from(unit).ok().filter(u8::is_ascii) {
+                Some(byte) => line.push(byte.into()),
+                None => line += &format!("\\u{unit:04x}"),
+            }
+        }
         let _ = self.input.as_ref().map(|input| input.send(line + "\n"));
     }
 

@@ -3,18 +3,18 @@
 //! For a system that samples, the model is the hardest ordinary one: every reply falls to 0 with the
 //! same chance, so that no case is broken. A steady system loses whole clusters.
 
+// Only the command line plans the size of a suite.
+#![cfg_attr(not(feature = "cli"), expect(dead_code))]
+
 use crate::baseline::Cluster;
 use crate::gate::clusters::sum_by_cluster;
-use crate::gate::plan::least;
-#[cfg(feature = "cli")]
-use crate::gate::plan::two_figures_up;
+use crate::gate::plan::{least, two_figures_up};
 use crate::gate::{FEWEST_CHANGES, Policy};
 use crate::stats::{Fixed, binomial_at_most, normal_quantile, variance};
 
 /// The model of one metric. A cluster's summed score is in units of the mean size of a cluster.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Sensitivity {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub cases: usize,
     pub clusters: usize,
     /// The mean score, which is all there is to lose.
@@ -69,12 +69,10 @@ impl Sensitivity {
     }
 
     /// Assumes that this share of the answers flips from one call to the next.
-    #[cfg(feature = "cli")]
     pub fn with_noise(self, flipping: f64) -> Self {
         Self { noise: (flipping > 0.0).then_some(flipping / 2.0), ..self }
     }
 
-    #[cfg(feature = "cli")]
     pub fn is_steady(&self) -> bool {
         self.noise.is_none()
     }
@@ -85,7 +83,6 @@ impl Sensitivity {
     }
 
     /// How many such clusters it takes to catch `drop`. `None` if no number would do.
-    #[cfg(feature = "cli")]
     pub fn clusters_for(&self, drop: Fixed) -> Option<usize> {
         const MOST: usize = 1 << 30;
         let catches = |clusters| self.smallest_with(clusters).is_some_and(|least| least <= drop);
@@ -99,7 +96,6 @@ impl Sensitivity {
     }
 
     /// The cases in that many clusters like these.
-    #[cfg(feature = "cli")]
     pub fn cases_in(&self, clusters: usize) -> usize {
         clusters.saturating_mul(self.cases).div_ceil(self.clusters)
     }

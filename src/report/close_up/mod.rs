@@ -1,7 +1,5 @@
 //! One case at a time, for `explain` and for a look.
 
-#[cfg(feature = "cli")]
-mod method;
 mod scores;
 mod texts;
 
@@ -41,6 +39,29 @@ impl CloseUp<'_> {
             });
         }
         lines
+    }
+
+    /// How a metric is defined, and what it made of the case's texts.
+    #[cfg(feature = "cli")]
+    fn method(self, case: &CaseOutcome, index: usize) -> Vec<Field> {
+        let metric = &self.results.metrics[index];
+        let mut fields = vec![("defined", plain(&metric.signature.text))];
+        if !(metric.is_of_retrieval || metric.is_of_pairs || metric.is_of_assertions())
+            && let Some(style) = metric.signature.normalisation
+            && let Some(output) = case.now.output().filter(|output| !self.is_excerpt(output))
+        {
+            // The output is shown beside each expected answer, where normalising changes either.
+            let normalised = crate::text::Passage::new(output);
+            for answer in &case.expected {
+                let wanted = style.wanted(answer);
+                let (given, wanted) = (normalised.like(&wanted), &wanted.text);
+                if given != output || wanted != answer {
+                    fields
+                        .push(("compared", format!("`{}` with `{}`", plain(given), plain(wanted))));
+                }
+            }
+        }
+        fields
     }
 
     /// Shows excerpts of the case's texts, the assertions that it misses, and its scores on one line.

@@ -17,10 +17,10 @@ use crate::text::{counted, plain, thousands};
 
 impl<'a> Failure<'a> {
     pub(super) fn regression(self, metric: usize) -> Option<Vec<String>> {
-        let name = plain(&self.results.metrics[metric].name);
-        let mut lines = match &self.results.metrics[metric].regression {
+        let outcome = &self.results.metrics[metric];
+        let mut lines = match &outcome.regression {
             None => {
-                let see = self.test_name(&Test::Snapshot);
+                let (name, see) = (plain(&outcome.name), self.test_name(&Test::Snapshot));
                 let words = format!("{name} has no baseline to be compared with: see {see}");
                 return Some([vec![words], self.cause(&Test::Snapshot)].concat());
             }
@@ -33,15 +33,10 @@ impl<'a> Failure<'a> {
             }
             Some(Ok(decision)) => {
                 let mut lines = self.verdict(metric, decision);
-                let fallen = labels::fallen(&self.results.metrics[metric], MOST_SHOWN);
-                lines.splice(1..1, fallen);
+                lines.splice(1..1, labels::fallen(outcome, MOST_SHOWN));
                 let worse = self.worse_cases(metric, Against::Baseline);
                 lines.extend(self.errors_among(&worse));
-                lines.extend(
-                    self.results.metrics[metric]
-                        .lost_context
-                        .and_then(|lost| self.where_to_look(lost)),
-                );
+                lines.extend(outcome.lost_context.and_then(|lost| self.where_to_look(lost)));
                 lines.extend(self.evidence(&worse, metric, Against::Baseline));
                 lines
             }

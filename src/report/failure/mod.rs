@@ -5,22 +5,22 @@ mod cassette;
 mod chance;
 mod comparison;
 mod errors;
-mod look;
 
 mod snapshot;
 mod threshold;
 mod trials;
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 #[cfg(feature = "cli")]
 pub(crate) use self::cassette::every_miss;
+use super::figures::shown_all;
 use super::{Paint, problems};
 use crate::error::Problem;
-use crate::outcome::{Outcome, Results, State};
+use crate::outcome::{Fault, Outcome, Results, State};
 use crate::suite::Test;
-use crate::text::plain;
+use crate::text::{counted, plain};
 
 /// How many cases or rows a failure gives as examples.
 const MOST_SHOWN: usize = 3;
@@ -117,6 +117,18 @@ impl Failure<'_> {
             Test::Case(id) => Some(self.must_pass(self.results.case(id)?)),
             Test::Snapshot => self.snapshot(),
         }
+    }
+
+    /// Says why a look fails. Its cases are shown in full elsewhere.
+    fn look(self) -> Option<Vec<String>> {
+        let mut ids: BTreeMap<Fault, Vec<&str>> = BTreeMap::new();
+        for (case, fault) in self.outcome.partial.as_ref()?.faults(self.results) {
+            ids.entry(fault).or_default().push(&case.id);
+        }
+        let line = |(fault, ids): (Fault, Vec<&str>)| {
+            format!("{} {fault}: {}", counted(ids.len(), "case"), shown_all(&ids, ", "))
+        };
+        Some(ids.into_iter().map(line).collect())
     }
 
     /// Explains, once, why a failure that may be due to chance was not checked with more replies.

@@ -60,8 +60,8 @@ impl Failure<'_> {
         );
         let regression = Test::Regression(metric.name.clone());
         // A regression's own failure shows the cases that changed, which say more than the lowest.
-        let has_regressed = metric.decision().is_some_and(|decision| !decision.passes())
-            && self.outcome.failures().any(|test| *test == regression);
+        let has_regressed =
+            metric.has_dropped() && self.outcome.failures().any(|test| *test == regression);
         if has_regressed && self.is_shown(&regression) {
             let see = self.test_name(&regression);
             lines.push(format!("for the cases that got worse, see {see}"));

@@ -16,11 +16,10 @@ pub(super) fn side_by_side(case: &CaseOutcome) -> Option<Value> {
         _ => None,
     });
     let marked = |calls, sign| marked(calls, diff.unwrap_or_default(), sign);
+    let shown = marked(&made, Sign::Called);
     match expected {
-        Some(calls) => Some(
-            json!({"expected": marked(calls, Sign::Expected), "made": marked(&made, Sign::Called)}),
-        ),
-        None => (!made.is_empty()).then(|| json!({"made": marked(&made, Sign::Called)})),
+        Some(calls) => Some(json!({"expected": marked(calls, Sign::Expected), "made": shown})),
+        None => (!made.is_empty()).then(|| json!({"made": shown})),
     }
 }
 

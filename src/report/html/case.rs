@@ -20,16 +20,9 @@ pub(super) enum Room {
 }
 
 impl Room {
-    fn longest_text(self) -> usize {
-        match self {
-            Self::Ample => 20_000,
-            Self::Tight => 2_000,
-        }
-    }
-
     /// The start of `text` that fits, and the number of characters that do not.
     fn split(self, text: &str) -> (&str, usize) {
-        let most = self.longest_text();
+        let most = if self == Self::Ample { 20_000 } else { 2_000 };
         match (text.len() > most).then(|| text.char_indices().nth(most)).flatten() {
             Some((end, _)) => (&text[..end], text[end..].chars().count()),
             None => (text, 0),

@@ -1,5 +1,7 @@
 //! The top of the page: what went wrong, before any table.
 
+use std::collections::HashSet;
+
 use super::address::Address;
 use super::blocks::sentence;
 use super::marks::mark;
@@ -90,14 +92,10 @@ fn causes(outcomes: &[Outcome], told: Option<&Fall<'_>>) -> String {
     let mut causes = Vec::new();
     for &outcome in &failed {
         let told = told.filter(|fall| std::ptr::eq(fall.outcome, outcome));
-        let mut metrics: Vec<&String> = told.iter().map(|fall| &fall.metric.name).collect();
+        let mut metrics: HashSet<&String> = told.iter().map(|fall| &fall.metric.name).collect();
         let mut tests = overview::failures(outcome);
         tests.retain(|test| match *test {
-            Test::Regression(name) | Test::Threshold(name) if metrics.contains(&name) => false,
-            Test::Regression(name) | Test::Threshold(name) => {
-                metrics.push(name);
-                true
-            }
+            Test::Regression(name) | Test::Threshold(name) => metrics.insert(name),
             _ => true,
         });
         causes.extend(tests.into_iter().enumerate().map(|(rank, test)| (rank, outcome, test)));

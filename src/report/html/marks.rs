@@ -1,15 +1,6 @@
-//! The colour and the icon of each status.
+//! The icon of each status. Its class gives it a colour.
 
 use crate::report::overview::Standing;
-
-pub(super) fn class(standing: Standing) -> &'static str {
-    match standing {
-        Standing::Failed => "failed",
-        Standing::Doubtful => "doubtful",
-        Standing::Passed => "passed",
-        Standing::Untested => "untested",
-    }
-}
 
 /// The mark has a shape as well as a colour, so that it can be read without colour.
 pub(super) fn mark(standing: Standing) -> String {
@@ -20,7 +11,6 @@ pub(super) fn mark(standing: Standing) -> String {
         Standing::Untested => "M5 8h6",
     };
     format!(
-        r#"<svg class="mark {0}" role="img" aria-label="{0}" viewBox="0 0 16 16"><circle cx="8" cy="8" r="8"/><path d="{path}"/></svg>"#,
-        class(standing)
+        r#"<svg class="mark {standing}" role="img" aria-label="{standing}" viewBox="0 0 16 16"><circle cx="8" cy="8" r="8"/><path d="{path}"/></svg>"#
     )
 }

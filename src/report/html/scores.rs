@@ -1,7 +1,7 @@
 //! The table of a suite's metrics, each with its plots.
 
 use super::address::Address;
-use super::marks::{class, mark};
+use super::marks::mark;
 use super::plot::{self, Scale};
 use crate::gate::{Decision, Require, Verdict};
 use crate::order::Order;
@@ -199,5 +199,5 @@ fn comparison(
 }
 
 fn badge(standing: Standing, words: &str) -> String {
-    format!(r#"<span class="badge {}">{words}</span>"#, class(standing))
+    format!(r#"<span class="badge {standing}">{words}</span>"#)
 }

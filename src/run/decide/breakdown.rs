@@ -105,10 +105,7 @@ pub(super) fn by_type(
 fn widest(declared: &[SuiteMetric], kind: &str) -> Option<usize> {
     let is_final =
         |declared: &SuiteMetric| !matches!(declared.metric.role().part(), Part::Stage(_));
-    let candidates = declared
-        .iter()
-        .enumerate()
-        .filter(|(_, declared)| declared.kind == kind && is_final(declared));
+    let candidates = declared.iter().enumerate().filter(|(_, it)| it.kind == kind && is_final(it));
     let reach =
         |declared: &SuiteMetric| (declared.k, declared.tags.is_empty(), declared.name == kind);
     candidates.rev().max_by_key(|(_, declared)| reach(declared)).map(|(index, _)| index)

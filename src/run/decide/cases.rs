@@ -1,12 +1,12 @@
 //! Each case is put beside its results from this run, the baseline and the rival.
 
-use super::details::details;
+use super::details::assertions;
 use super::rows::worst;
 use crate::baseline::{Row, Scores};
 use crate::case::{Case, CompactReply, Expected, Reply, Tally, first_half_id};
 use crate::gate::Pairing;
 use crate::metric::Pooling;
-use crate::outcome::{CaseOutcome, CaseResult, Half, ReplyCounts};
+use crate::outcome::{CaseDetails, CaseOutcome, CaseResult, Half, ReplyCounts};
 use crate::run::score::{CaseReplies, ScoredReply};
 use crate::stats::Fixed;
 
@@ -22,8 +22,12 @@ pub(super) fn case_outcome(
     let is_negated = first_half_id(&case.id).is_some();
     let half = || Some(Half { is_negated, other: scores.other_half(row)? as u32 });
     let earlier = pairing.and_then(|pairing| pairing.earlier_row(row));
+    let details = case.details.as_ref().map(|it| {
+        let assertions = assertions(&case, (scores, row), pairing, &now);
+        Box::new(CaseDetails { description: it.description.clone(), assertions, extras: None })
+    });
     let mut outcome = CaseOutcome {
-        details: details(&case, (scores, row), pairing, &now),
+        details,
         half: has_pairs.then(half).flatten(),
         relevant: graded.filter(|(_, grade)| *grade > 0).map(|(id, _)| id.clone()).collect(),
         input: case.input.into_text(),

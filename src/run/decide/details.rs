@@ -4,21 +4,10 @@ use crate::baseline::Scores;
 use crate::case::{Assertion, Case, Tally};
 use crate::gate::Pairing;
 use crate::metric::Note;
-use crate::outcome::{AssertionOutcome, CaseDetails, CaseResult};
+use crate::outcome::{AssertionOutcome, CaseResult};
 use crate::stats::{Fixed, fisher_test};
 
 /// The case is in `row` of `scores`, which is the later side of `pairing`.
-pub(super) fn details(
-    case: &Case,
-    (scores, row): (&Scores, usize),
-    pairing: Option<&Pairing<'_>>,
-    now: &CaseResult,
-) -> Option<Box<CaseDetails>> {
-    let description = case.details.as_ref()?.description.clone();
-    let assertions = assertions(case, (scores, row), pairing, now);
-    Some(Box::new(CaseDetails { description, assertions, extras: None }))
-}
-
 pub(super) fn assertions(
     case: &Case,
     (scores, row): (&Scores, usize),

@@ -17,12 +17,10 @@ pub(super) fn of_run(
     has_contexts: bool,
     commands: &Commands,
 ) -> Vec<Problem> {
-    let without_contexts =
-        if has_contexts { Vec::new() } else { without_contexts(declared, results) };
     [
         uncalibrated(declared, results),
         of_results(results, commands.plan()),
-        without_contexts,
+        if has_contexts { Vec::new() } else { without_contexts(declared, results) },
         at_the_floor(results, commands),
     ]
     .concat()

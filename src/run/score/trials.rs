@@ -40,10 +40,6 @@ fn admits(declared: &SuiteMetric, case: &Case) -> bool {
     declared.metric.admit(case) == Ok(Admission::Scored)
 }
 
-fn answers(case: &Case) -> Vec<String> {
-    case.expected.as_ref().map_or_else(Vec::new, |expected| expected.answers().to_vec())
-}
-
 fn output(reply: &Reply) -> String {
     reply.output.clone().unwrap_or_default()
 }
@@ -70,7 +66,7 @@ fn try_on_pairs(declared: &SuiteMetric, pairs: &[MinimalPair]) -> PairsOutcome {
             (Ok(right), Ok(wrong)) if right > wrong => outcome.separated += 1,
             (Ok(right), Ok(wrong)) if wrong > Fixed::ZERO => outcome.fooled.push(FooledBy {
                 place: case.place.clone(),
-                reference: answers(case).concat(),
+                reference: case.answers().concat(),
                 paraphrase: (output(paraphrase), right),
                 flipped: (output(flipped), wrong),
             }),
@@ -104,7 +100,7 @@ fn calibrate(declared: &SuiteMetric, rows: &[Labelled]) -> Agreement {
         let Labelled { case, reply, label } = rows[row];
         Dispute {
             place: case.place.clone(),
-            expected: answers(case),
+            expected: case.answers().into(),
             output: output(reply),
             score: scores[row].into(),
             label: *label,

@@ -3,8 +3,8 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::client::chat::{Endpoint, Model};
-use crate::document::{Entry, Node, json};
-use crate::error::{Place, Problem, Problems};
+use crate::document::{Node, Value, json};
+use crate::error::{Problem, Problems};
 use crate::order::Order;
 use crate::setting::{Key, Located, Schema, Section, Setting, map_schema, section};
 
@@ -25,9 +25,8 @@ pub(crate) struct JudgeSettings {
     pub(super) model: Model,
     /// As typed.
     endpoint: Endpoint,
-    /// Sorted by name.
-    params: Vec<Entry>,
-    place: Place,
+    /// A map, sorted by name.
+    params: Node,
     system: Option<String>,
     prompt: String,
 }
@@ -45,8 +44,9 @@ impl Setting for JudgeSettings {
         }
         let mut params = node.get("params").map_or(&[][..], Node::entries).to_vec();
         params.order_by(|a, b| a.key.cmp(&b.key));
+        let params = Node { value: Value::Map(params), place: node.place.clone() };
         let prompt = prompt.map_or_else(|| REQUEST.into(), |prompt| prompt.value);
-        Ok(Self { model, endpoint, params, place: node.place.clone(), system, prompt })
+        Ok(Self { model, endpoint, params, system, prompt })
     }
 
     fn schema() -> Schema {
@@ -56,7 +56,7 @@ impl Setting for JudgeSettings {
 
 impl JudgeSettings {
     pub(super) fn has_param(&self, name: &str) -> bool {
-        self.params.iter().any(|entry| entry.key == name)
+        self.params.entries().iter().any(|entry| entry.key == name)
     }
 
     pub(super) fn system_message(&self, instructions: &str) -> String {
@@ -76,8 +76,8 @@ impl JudgeSettings {
         let messages = serde_json::json!([self.system_message(instructions), self.prompt]);
         let mut signature =
             format!("model={} prompt={}", self.endpoint.model.value, digest(&messages.to_string()));
-        if !self.params.is_empty() {
-            signature += &format!(" params={}", digest(&self.params_json()));
+        if !self.params.entries().is_empty() {
+            signature += &format!(" params={}", digest(&json::write(&self.params)));
         }
         signature
     }
@@ -91,11 +91,6 @@ impl JudgeSettings {
         // A gateway may choose the model by a header.
         let headers = self.endpoint.headers.0.iter().map(|(name, value)| [name, &value.source]);
         let (model, headers) = (&self.endpoint.model.value, headers.collect::<Vec<_>>());
-        serde_json::json!([url, values, headers, model, self.params_json()]).to_string()
-    }
-
-    fn params_json(&self) -> String {
-        let pairs = self.params.iter().map(|entry| (entry.key.as_str(), entry.node.clone()));
-        json::write(&Node::map(pairs, self.place.clone()))
+        serde_json::json!([url, values, headers, model, json::write(&self.params)]).to_string()
     }
 }

@@ -145,11 +145,13 @@ fn inside_an_ordinary_test(shell: Shell<'_>) {
 }
 
 fn a_miss(shell: Shell<'_>) {
-    let model = "target: {openai: {model: m, api_key_env: UNSET_KEY}}\ncassette: true";
+    let program = r#"target: {command: [sh, -c, 'curl -s --noproxy "*" -d a $OPENAI_BASE_URL/x']}"#;
+    let cassette = "cassette: {services: {openai: {url: 'https://service.invalid'}}}";
     let case = "metrics: [exact_match]\ncases: [{input: a, expected: a}]";
-    shell.project.write("app/suites/m.yaml", format!("{model}\n{case}"));
+    shell.project.write("app/suites/m.yaml", format!("{program}\n{cassette}\n{case}"));
     let missed = shell.types("cargo test -p app --test evals m::");
-    shell.follows("commands.rs", missed.exits(101), "record it").says("UNSET_KEY");
+    // Only a run that records needs the feature, and this crate is quicker to build without it.
+    shell.follows("commands.rs", missed.exits(101), "record it").says("`http` feature");
 }
 
 fn setting_up(reader: &Reader) {

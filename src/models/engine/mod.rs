@@ -18,7 +18,7 @@ mod tokens;
 pub(crate) use bertscore::BertScorer;
 pub(crate) use colbert::Colbert;
 pub(crate) use cross::{Entailer, Reranker};
-pub(crate) use embedder::{Embedder, Index};
+pub(crate) use embedder::Embedder;
 pub(crate) use files::Files;
 pub(crate) use language::LanguageModel;
 

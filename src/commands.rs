@@ -103,7 +103,8 @@ impl CargoTest {
     pub fn command(&self) -> String {
         let package = self.package.as_ref().map(|name| format!("-p {name}"));
         let words = [package, self.target.clone(), self.filter.as_deref().map(argument)];
-        words.iter().flatten().fold("cargo test".into(), |command, word| command + " " + word)
+        let arguments: String = words.iter().flatten().flat_map(|word| [" ", word]).collect();
+        format!("cargo test{arguments}")
     }
 }
 

@@ -26,7 +26,7 @@ METRICS = [
     "token_f1: {normalise: unicode, numbers: true}",
     "guarded_f1: {}",
     "contains: {}",
-    "bleu: {}",
+    "bleu: {tokenize: 13a}",
     "bleu: {tokenize: intl}",
     "bleu: {tokenize: char}",
     "rouge1: {}",

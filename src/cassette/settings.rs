@@ -143,7 +143,7 @@ impl Setting for Services {
         named.extend(node.entries().iter().map(|it| (it.key.clone(), &it.place, it.node.clone())));
         if named.is_empty() {
             let help = "write it like `[openai]`, or `{search: {url: …, url_env: …}}`";
-            return Err(node.mismatch("a list or a map of services").help(help).into());
+            return Err(Problem::at(&node.place, "`services` lists no service").help(help).into());
         }
         let (mut services, mut problems) = (Vec::<ServiceSettings>::new(), Problems::default());
         for (name, place, keys) in named {

@@ -53,6 +53,8 @@ mod git;
 mod harness;
 mod metric;
 mod models;
+#[allow(dead_code, unused_imports)]
+mod mutant;
 mod order;
 mod outcome;
 mod pattern;

@@ -74,7 +74,7 @@ mod threads;
 
 pub use case::{
     Context, Error, IntoReply, Message, ParseError, Reply, Request, Sample, Service, ToolCall,
-    UnknownService,
+    ToolError, UnknownService,
 };
 pub use harness::Harness;
 pub use metric::{IntoScore, OwnScore as Score};

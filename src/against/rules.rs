@@ -220,8 +220,10 @@ impl<'a> Rules<'a> {
             kept().filter(move |(before, now)| is_looser(before, now)).map(|(_, now)| &now.id)
         };
         ways.list("case", "removed", all().filter(|it| it.1.is_none()).map(|it| &it.0.id));
-        let with_other_input = those(|before, now| input_of(before) != input_of(now));
-        ways.list("case", "with another input", with_other_input);
+        let has_stubs = kept().any(|(before, now)| before.stubs().or(now.stubs()).is_some());
+        let what =
+            if has_stubs { "with another input or other stubs" } else { "with another input" };
+        ways.list("case", what, those(|before, now| input_of(before) != input_of(now)));
         let mut weakened: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
         for (before, now) in kept() {
             for assertion in before.assertions().iter().filter(|it| !is_kept(it, now)) {

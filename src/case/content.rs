@@ -5,7 +5,8 @@
 
 use super::Speaker;
 use super::message_parts::{PartKind, check_keys, kind_of};
-use super::tool_call::{ToolCall, is_empty};
+use super::tool_call::{ToolCall, give_result};
+use super::tool_result::{LooseResult, is_empty};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
@@ -19,7 +20,8 @@ pub(crate) struct Content {
     pub has_text: bool,
     pub is_refusal: bool,
     pub calls: Vec<ToolCall>,
-    pub(super) has_results: bool,
+    /// These are the results whose calls are in other messages.
+    pub(super) results: Vec<LooseResult>,
     pub(super) is_cut_short: bool,
     has_reasoning: bool,
 }
@@ -60,7 +62,7 @@ impl Content {
                 let mut item = Self::default();
                 item.add_part(message)?;
                 return Ok((
-                    if item.has_results { Speaker::Tool } else { Speaker::Assistant },
+                    if item.results.is_empty() { Speaker::Assistant } else { Speaker::Tool },
                     item,
                 ));
             }
@@ -79,7 +81,14 @@ impl Content {
         let content = message.get("content");
         let blocks = content.into_iter().flat_map(Node::items).filter_map(|it| it.text_at("text"));
         let text = content.and_then(Node::as_str).into_iter().chain(blocks).collect();
-        Self { text, ..Self::default() }
+        // Vercel's AI SDK puts several results in one message.
+        let parts = body(message).into_iter().flat_map(|it| it.node.items());
+        let is_result = |part: &&Node| matches!(kind_of(part), Ok(Some((_, PartKind::ToolResult))));
+        let mut results: Vec<_> = parts.filter(is_result).map(LooseResult::read).collect();
+        if results.is_empty() {
+            results.push(LooseResult::read(message));
+        }
+        Self { text, results, ..Self::default() }
     }
 
     pub fn of_assistant(message: &Node) -> Result<Self, Problem> {
@@ -93,7 +102,10 @@ impl Content {
                 // LangChain lists the calls of the parts again, and has their arguments whole.
                 let is_same = |&at: &usize| !is_listed[at] && content.calls[at].is_same_as(&call);
                 match (0..in_parts).find(is_same) {
-                    Some(at) => (content.calls[at], is_listed[at]) = (call, true),
+                    Some(at) => {
+                        let result = content.calls[at].result.take().or(call.result);
+                        (content.calls[at], is_listed[at]) = (ToolCall { result, ..call }, true);
+                    }
                     None => content.calls.push(call),
                 }
             }
@@ -177,8 +189,11 @@ impl Content {
             PartKind::Call => return ToolCall::read(part).map(|call| self.calls.push(call)),
             PartKind::Text if part.text_at("thought") != Some("true") => "text",
             PartKind::Refusal => name,
+            PartKind::ToolResult => {
+                self.results.extend(give_result(LooseResult::read(part), &mut self.calls));
+                return Ok(());
+            }
             _ => {
-                self.has_results |= kind == PartKind::ToolResult;
                 self.has_reasoning |= matches!(kind, PartKind::Reasoning | PartKind::Text);
                 return Ok(());
             }

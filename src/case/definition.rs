@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::{
-    Digest, Expected, ExpectedCalls, Input, KeyOrder, Relevant, Reply, Resources, Speaker,
+    Digest, Expected, ExpectedCalls, Input, KeyOrder, Relevant, Reply, Resources, Speaker, Stubs,
 };
 use crate::error::Place;
 
@@ -45,6 +45,8 @@ pub(crate) struct Details {
     pub expected_calls: Option<ExpectedCalls>,
     /// Its `expected` and `expected_calls` are the answer in its input, and were not declared.
     pub expects_its_input: bool,
+    /// The case's own stubs come before those of its suite.
+    pub stubs: Option<Stubs>,
     pub turn: Option<Turn>,
     pub description: Option<Box<str>>,
     /// The metadata is kept as JSON.
@@ -177,6 +179,10 @@ impl Case {
         self.details.as_ref()?.expected_calls.as_ref()
     }
 
+    pub fn stubs(&self) -> Option<&Stubs> {
+        self.details.as_ref()?.stubs.as_ref()
+    }
+
     pub fn expects_its_input(&self) -> bool {
         self.details.as_ref().is_some_and(|details| details.expects_its_input)
     }
@@ -242,12 +248,19 @@ impl Case {
         self.digest(KeyOrder::AsTyped).finish()
     }
 
-    /// Cases that ask the same have the same digest, whatever they expect.
+    /// Cases that ask the same, with the same stubs, have the same digest, whatever they expect.
     pub fn input_digest(&self, order: KeyOrder) -> u64 {
         self.asked(order).finish()
     }
 
     fn asked(&self, order: KeyOrder) -> Digest {
+        let mut digest = self.question(order);
+        self.stubs().iter().for_each(|stubs| stubs.feed(&mut digest));
+        digest
+    }
+
+    /// The digest of what it asks, without its stubs.
+    pub fn question(&self, order: KeyOrder) -> Digest {
         let mut digest = Digest::default();
         self.turn().iter().for_each(|turn| turn.feed(&mut digest));
         self.input.feed(&mut digest, order);

@@ -76,3 +76,40 @@ impl Display for ParseError {
 }
 
 impl std::error::Error for ParseError {}
+
+/// Why [`Request::call_tool`](super::Request::call_tool) gave no result: its stub has an `error`, or
+/// no stub matches.
+///
+/// ```
+/// let harness = evalgate::harness!().target("agent", |request| {
+///     let refund = request.call_tool("refund", r#"{"id": 4711}"#);
+///     refund.unwrap_or_else(|error| format!("I could not refund it: {}", error.message()))
+/// });
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ToolError {
+    pub(super) message: String,
+    /// This names the call, for the error of a case.
+    pub(super) whole: String,
+}
+
+impl ToolError {
+    /// What the tool said, to hand to a model.
+    ///
+    /// ```
+    /// let harness = evalgate::harness!().target("agent", |request| {
+    ///     request.call_tool("refund", "{}").unwrap_or_else(|error| error.message().into())
+    /// });
+    /// ```
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl Display for ToolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.whole)
+    }
+}
+
+impl std::error::Error for ToolError {}

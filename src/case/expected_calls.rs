@@ -59,7 +59,7 @@ impl Setting for ExpectedCall {
 }
 
 /// A call that was copied from OpenAI's API has its arguments as JSON text.
-fn read_pattern(arguments: &Node) -> Result<Pattern, Problems> {
+pub(super) fn read_pattern(arguments: &Node) -> Result<Pattern, Problems> {
     let parsed = arguments.as_str().and_then(|text| json::parse(text, &arguments.place).ok());
     match parsed.as_ref().unwrap_or(arguments) {
         map @ Node { value: Value::Map(_), .. } => Pattern::read(map),

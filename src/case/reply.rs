@@ -12,7 +12,7 @@ use super::fields::{Texts, reply};
 use super::recorded::{Stage, Usage};
 use super::response::{Output, Response};
 use super::shared_text::SharedText;
-use super::tool_call::ToolCall;
+use super::tool_call::{ToolCall, merge_results};
 use super::transcript::Transcript;
 use crate::document::Node;
 use crate::error::{Place, Problems};
@@ -41,7 +41,7 @@ reply! {
         contexts: Vec<Context> as OneOrMany<Context>,
         /// For each stage of retrieval, in order, the document ids that it passed on.
         stages: Vec<Stage> as Vec<Stage>,
-        /// The tools that were called: each `{name, arguments}`, or as an API or a library writes it.
+        /// The tools that were called: each `{name, arguments}` with any `result` or `error`, or as an API or a library writes it.
         #[serde(skip_serializing_if = "<[_]>::is_empty")]
         tool_calls: Box<[ToolCall]> as ToolCalls,
         /// The calls whose arguments LangChain could not parse. They count as calls.
@@ -90,6 +90,7 @@ impl ReplyKeys {
             if reply.tool_calls.is_empty() {
                 reply.tool_calls = calls.into();
             } else {
+                merge_results(calls, &mut reply.tool_calls);
                 transcript.earlier_calls = 0;
             }
             transcript.is_text_earlier &= reply.output.is_none();
@@ -217,6 +218,16 @@ impl Reply {
         self.tool_calls = self.tool_calls.iter().cloned().chain(calls).collect();
         self.usage = self.usage.or(usage);
         (self.is_cut_short, self.unknown_finish) = (is_cut_short, unknown_finish);
+    }
+
+    /// Adds the calls that stubs answered. Those that it lists already keep their places.
+    pub(crate) fn with_stubbed_calls(mut self, made: Vec<ToolCall>) -> Self {
+        if !made.is_empty() {
+            let unlisted = merge_results(made, &mut self.tool_calls);
+            self.tool_calls = unlisted.into_iter().chain(self.tool_calls).collect();
+            self.output.get_or_insert_default();
+        }
+        self
     }
 
     /// The reply, or why it is not to be scored.

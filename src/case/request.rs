@@ -1,11 +1,17 @@
 //! What a target is asked.
 
-use std::sync::Arc;
+use std::fmt::Display;
+use std::sync::{Arc, Mutex};
 
 use serde::de::DeserializeOwned;
 
-use super::{Case, Conversation, Input, Message, ParseError, Service, Speaker, UnknownService};
+use super::{
+    Case, Conversation, Input, Message, ParseError, Service, Speaker, Stubs, ToolCall, ToolError,
+    ToolResult, UnknownService,
+};
 use crate::document::typed;
+use crate::text::excerpt;
+use crate::threads::locked;
 
 /// One call to a target: a case's id and input, and never what is expected.
 ///
@@ -28,6 +34,10 @@ pub struct Request {
     pub(crate) params: Option<Arc<Input>>,
     /// Those of the suite's cassette, at the address of this call.
     pub(crate) services: Vec<Service>,
+    /// With these, if only an empty list, a model is given the results of its calls.
+    pub(crate) stubs: Option<Stubs>,
+    /// What a function has passed to `call_tool`, through this request or a clone of it.
+    pub(crate) stubbed_calls: Arc<Mutex<Vec<ToolCall>>>,
 }
 
 /// A turn that is over.
@@ -46,6 +56,8 @@ impl Request {
             earlier: None,
             params: None,
             services: Vec::new(),
+            stubs: case.stubs().cloned(),
+            stubbed_calls: Arc::default(),
         }
     }
 
@@ -170,6 +182,39 @@ impl Request {
     pub fn service(&self, name: &str) -> Result<Service, UnknownService> {
         let service = self.services.iter().find(|service| service.name == name);
         service.cloned().ok_or_else(|| UnknownService::new(name, &self.services))
+    }
+
+    /// Calls a tool that the suite stubs, with its arguments in JSON: a text, or a `serde_json::Value`.
+    /// Gives the stub's `result`, as JSON unless it is a text. The reply gets the call and its result.
+    ///
+    /// ```
+    /// // stubs: [{name: find_order, arguments: {id: 4711}, result: shipped}]
+    /// let harness = evalgate::harness!().target("agent", |request| {
+    ///     let status = request.call_tool("find_order", serde_json::json!({"id": 4711}))?;
+    ///     Ok::<_, evalgate::Error>(format!("Your order has {status}."))
+    /// });
+    /// # let exit = harness.suites("tests/fixtures/docs/stubs.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn call_tool(
+        &self,
+        name: impl Into<String>,
+        arguments: impl Display,
+    ) -> Result<String, ToolError> {
+        let call = ToolCall::new(name.into(), arguments.to_string());
+        let (result, shown) = (self.result_of(&call), excerpt(&call.to_string(), 200));
+        locked(&self.stubbed_calls).push(ToolCall { result: Some(result.clone()), ..call });
+        let whole = match &result {
+            ToolResult::Value(text) => return Ok(text.clone()),
+            ToolResult::Error(why) => format!("`{shown}` failed: {why}"),
+            ToolResult::NoStub => format!("no stub matches `{shown}`; add one under `stubs`"),
+        };
+        Err(ToolError { message: result.text().into(), whole })
+    }
+
+    /// What the first stub that matches gives for the call.
+    pub(crate) fn result_of(&self, call: &ToolCall) -> ToolResult {
+        self.stubs.as_ref().map_or(ToolResult::NoStub, |stubs| stubs.result_of(call))
     }
 
     /// Which of the case's `repeats` this is, from 0: a seed for a system that samples.

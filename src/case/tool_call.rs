@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Texts;
+use super::tool_result::{LooseResult, ToolResult, first_text, is_empty};
 use crate::document::{Entry, Node, Scalar, Value, json};
 use crate::error::{Place, Problem};
 use crate::text::{excerpt, is_blank};
@@ -26,13 +27,15 @@ pub struct ToolCall {
     /// A later message names this id when it gives the call's result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) result: Option<ToolResult>,
 }
 
 impl ToolCall {
     /// Some servers write no arguments at all for a tool that takes none.
     pub(crate) fn new(name: String, arguments: String) -> Self {
         let arguments = if is_blank(&arguments) { "{}".into() } else { arguments };
-        Self { name, arguments, id: None }
+        Self { name, arguments, id: None, result: None }
     }
 
     /// The tool's name.
@@ -61,6 +64,33 @@ impl ToolCall {
         &self.arguments
     }
 
+    /// What the tool gave, or the text with which it failed. `None` if the reply does not say.
+    ///
+    /// ```
+    /// let harness = evalgate::harness!().metric("my_metric", 1, |sample| {
+    ///     sample.tool_calls().iter().all(|call| !matches!(call.result(), Some(Err(_))))
+    /// });
+    /// # let exit = harness.suites("tests/fixtures/docs/metric.yaml").run();
+    /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
+    /// ```
+    pub fn result(&self) -> Option<Result<&str, &str>> {
+        self.result.as_ref().map(|it| if it.is_error() { Err(it.text()) } else { Ok(it.text()) })
+    }
+
+    /// As reports and checkers are given it. Arguments that are not JSON stay a text.
+    pub(crate) fn json(&self) -> serde_json::Value {
+        let arguments = serde_json::from_str(&self.arguments);
+        let arguments: serde_json::Value = arguments.unwrap_or_else(|_| (*self.arguments).into());
+        let mut call = serde_json::json!({"name": self.name, "arguments": arguments});
+        if let Some(result) = &self.result {
+            call[result.key()] = result.text().into();
+        }
+        if self.result == Some(ToolResult::NoStub) {
+            call["no_stub"] = true.into();
+        }
+        call
+    }
+
     /// The arguments, or why they are not JSON.
     pub(crate) fn parsed(&self) -> Result<Node, String> {
         json::parse(&self.arguments, &Place::file("")).map_err(|why| why.first_message().into())
@@ -72,10 +102,12 @@ impl ToolCall {
         // OpenAI's custom tools take free text.
         let is_free_text = node.get("custom").is_some_and(|custom| std::ptr::eq(custom, inner))
             || node.text_at("type") == Some("custom_tool_call");
+        let may_be_arguments =
+            |it: &&Entry| !is_empty(&it.node) && !ToolResult::KEYS.contains(&&*it.key);
         let arguments = match arguments.map(|node| (node, &node.value)) {
             Some((_, Value::Scalar(text, Scalar::Text))) if !is_free_text => text.clone(),
             Some((arguments, _)) => json::write(arguments),
-            None => match Written::unknown_keys(node).find(|entry| !is_empty(&entry.node)) {
+            None => match Written::unknown_keys(node).find(may_be_arguments) {
                 None => String::new(),
                 Some(Entry { key, place, .. }) => {
                     let (name, key) = (excerpt(name, 40), excerpt(key, 40));
@@ -86,7 +118,10 @@ impl ToolCall {
             },
         };
         let id = [node, inner].into_iter().find_map(|map| first_text(map, &Written::IDS));
-        Ok(Self { id: id.map(Into::into), ..Self::new(name.into(), arguments) })
+        // The `error` of such a call is LangChain's, and no tool's.
+        let was_made = node.text_at("type") != Some("invalid_tool_call");
+        let result = ToolResult::in_map(node, &ToolResult::KEYS[..2]).filter(|_| was_made);
+        Ok(Self { id: id.map(Into::into), result, ..Self::new(name.into(), arguments) })
     }
 
     /// Whether the two are one call that is written down twice.
@@ -113,6 +148,31 @@ impl ToolCall {
     }
 }
 
+/// Gives a result to the first open call that it may answer, by id or else by name. Returns it if there is none.
+pub(super) fn give_result(loose: LooseResult, calls: &mut [ToolCall]) -> Option<LooseResult> {
+    let fits = |call: &&mut ToolCall| match (&loose.id, &call.id) {
+        (Some(id), Some(of_call)) => id == of_call,
+        _ => loose.name.as_ref().is_none_or(|name| *name == call.name),
+    };
+    match calls.iter_mut().filter(|call| call.result.is_none()).find(fits) {
+        Some(call) => call.result = Some(loose.result),
+        None => return Some(loose),
+    }
+    None
+}
+
+/// Gives the results of `made` to the same calls in `listed`, and returns those that it lacks.
+pub(super) fn merge_results(made: Vec<ToolCall>, listed: &mut [ToolCall]) -> Vec<ToolCall> {
+    let mut free: Vec<&mut ToolCall> = listed.iter_mut().collect();
+    let unlisted = |call: ToolCall| {
+        let Some(same) = free.iter().position(|it| it.is_same_as(&call)) else { return Some(call) };
+        let same = free.remove(same);
+        same.result = same.result.take().or(call.result);
+        None
+    };
+    made.into_iter().filter_map(unlisted).collect()
+}
+
 /// Writes it like `cancel_order({"id":4711})`.
 impl fmt::Display for ToolCall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -126,16 +186,8 @@ impl Texts for ToolCall {
         visit(&mut self.name);
         visit(&mut self.arguments);
         self.id.each_text(visit);
+        self.result.each_text(visit);
     }
-}
-
-/// Whether there is nothing in `node` but nulls and blank texts, as SDKs write for an absent field.
-pub(super) fn is_empty(node: &Node) -> bool {
-    node.as_str().is_none_or(is_blank) && node.children().all(is_empty)
-}
-
-fn first_text<'a>(map: &'a Node, keys: &[&str]) -> Option<&'a str> {
-    keys.iter().find_map(|key| map.get(key)?.as_str().filter(|text| !is_blank(text)))
 }
 
 /// The parts of a call, wherever its shape puts them.

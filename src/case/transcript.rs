@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::content::{Content, fault};
+use super::tool_call::give_result;
 use super::{Message, Speaker, Texts, ToolCall};
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
@@ -14,6 +15,9 @@ use crate::text::is_blank;
 pub(crate) struct Transcript {
     #[serde(skip)]
     pub(super) calls: Vec<ToolCall>,
+    /// The calls from this position on were made together, and may have the ids of earlier ones.
+    #[serde(skip)]
+    last_step: usize,
     /// The last that is not blank in the assistant's last turn. `None` if it never has a turn.
     #[serde(skip)]
     pub(super) text: Option<String>,
@@ -50,9 +54,19 @@ impl Transcript {
     }
 
     fn add(&mut self, role: Speaker, content: Content, node: &Node) {
+        let follows_assistant = self.last_turn.last().is_some_and(|it| it.role == role);
+        if role == Speaker::Assistant && !follows_assistant {
+            self.last_step = self.calls.len();
+        }
         self.calls.extend(content.calls);
+        let has_results = !content.results.is_empty();
+        let (earlier, latest) = self.calls.split_at_mut(self.last_step);
+        for result in content.results {
+            let late = give_result(result, latest).filter(|it| it.id.is_some());
+            late.and_then(|it| give_result(it, earlier));
+        }
         // Most APIs have the user hand back the results of tools.
-        if role == Speaker::User && !content.has_results {
+        if role == Speaker::User && !has_results {
             self.last_turn.clear();
             (self.earlier_calls, self.is_text_earlier) = (self.calls.len(), true);
             return;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::json;
 
-use super::{Case, Message, Reply, SharedText, Speaker, ToolCall};
+use super::{Case, Message, Reply, SharedText, Speaker};
 
 /// Returns the positions of all turns in the conversation of the case at `position`. A case that is no
 /// turn is alone in it.
@@ -31,22 +31,35 @@ impl Reply {
         if let Some(transcript) = self.messages.as_ref().filter(|it| !it.last_turn.is_empty()) {
             return transcript.last_turn.clone();
         }
-        let mut message =
-            Message::new(Speaker::Assistant, self.output.as_deref().unwrap_or_default());
-        if !self.tool_calls.is_empty() {
-            let turn = case.earlier_turns() + 1;
-            let call = |(call, number): (&ToolCall, usize)| {
-                let id = call.id.clone().unwrap_or_else(|| format!("call_{turn}_{number}"));
-                let function = json!({"name": call.name, "arguments": call.arguments});
-                json!({"id": id, "type": "function", "function": function})
-            };
-            let calls: Vec<_> = self.tool_calls.iter().zip(1..).map(call).collect();
-            let content = Some(&*message.content).filter(|text| !text.is_empty());
-            message.json = json!({"role": "assistant", "content": content, "tool_calls": calls})
-                .to_string()
-                .into();
+        let said = Message::new(Speaker::Assistant, self.output.as_deref().unwrap_or_default());
+        if self.tool_calls.is_empty() {
+            return vec![said];
         }
-        vec![message]
+        let (turn, mut calls, mut results) = (case.earlier_turns() + 1, Vec::new(), Vec::new());
+        for (call, number) in self.tool_calls.iter().zip(1..) {
+            let id = call.id.clone().unwrap_or_else(|| format!("call_{turn}_{number}"));
+            let function = json!({"name": call.name, "arguments": call.arguments});
+            calls.push(json!({"id": id, "type": "function", "function": function}));
+            results.extend(call.result.as_ref().map(|result| {
+                let json = json!({"role": "tool", "tool_call_id": id, "content": result.text()});
+                Message {
+                    json: json.to_string().into(),
+                    ..Message::new(Speaker::Tool, result.text())
+                }
+            }));
+        }
+        // What is said once the results are in follows them.
+        let (beside, after) =
+            if results.is_empty() { (said.content, None) } else { ("".into(), Some(said)) };
+        let content = Some(&*beside).filter(|text| !text.is_empty());
+        let json = json!({"role": "assistant", "content": content, "tool_calls": calls});
+        let asked =
+            Message { role: Speaker::Assistant, json: json.to_string().into(), content: beside };
+        [asked]
+            .into_iter()
+            .chain(results)
+            .chain(after.filter(|it| !it.content.is_empty()))
+            .collect()
     }
 
     /// Returns the lines that the turn `case`, with this reply, adds to its conversation's history.

@@ -197,6 +197,7 @@ const REST_OF_A_CASE: &[Field] = &[
     field("negated.contexts", Kind::Contexts, &[]),
     field("turns", Kind::Map, &[]),
     field("expected_calls", Kind::Settings, &[]),
+    field("stubs", Kind::Settings, &[]),
     field("assert", Kind::Settings, &[]),
     field("description", Kind::Name, &[]),
     field("metadata", Kind::Map, &[]),

@@ -250,7 +250,7 @@ fn every_case<'a>(results: &'a Results) -> Vec<Case<'a>> {
     let case = |case: &'a CaseOutcome| Case {
         id: &case.id,
         output: case.now.output(),
-        tool_calls: case.now.reply.tool_calls().iter().map(tool_call).collect(),
+        tool_calls: case.now.reply.tool_calls().iter().map(ToolCall::json).collect(),
         error: case.now.error.as_deref(),
         scores: case.now.scores.iter().enumerate().filter_map(score).collect(),
         notes: case.now.notes.iter().map(note).collect(),
@@ -261,11 +261,6 @@ fn every_case<'a>(results: &'a Results) -> Vec<Case<'a>> {
 }
 
 /// Arguments that are not JSON stay text.
-fn tool_call(call: &ToolCall) -> Value {
-    let arguments = serde_json::from_str(call.arguments());
-    json!({"name": call.name(), "arguments": arguments.unwrap_or_else(|_| json!(call.arguments()))})
-}
-
 fn assertion(found: &AssertionOutcome) -> Value {
     let AssertionOutcome { text, place, held, held_before, has_broken, reason } = found;
     json!({"assertion": **text, "place": place.to_string(), "holds": found.holds(), "held": held, "held_before": held_before, "broke": has_broken, "reason": reason})

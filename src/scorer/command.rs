@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::case::{Case, CaseField, Reply};
+use crate::case::{Case, CaseField, Conversation, Reply, Request, ToolCall};
 use crate::client::process::{Argv, Program};
 use crate::client::{self, Secrets};
 use crate::document::json;
@@ -84,7 +84,7 @@ impl Metric for Checker {
     }
 
     fn reads(&self, _: &Case, field: CaseField) -> bool {
-        field == CaseField::Expected
+        matches!(field, CaseField::Expected | CaseField::Metadata)
     }
 
     fn checker_files(&self) -> Vec<String> {
@@ -98,11 +98,16 @@ fn line(case: &Case, reply: &Reply) -> Result<String, String> {
         expected => serde_json::json!(expected.as_ref().map(|e| e.answers())).to_string(),
     };
     let contexts = reply.contexts.iter().map(|c| serde_json::json!({"id": c.id, "text": c.text}));
+    let messages = [Request::new(case, 0).messages(), reply.as_messages(case)].concat();
     Ok(format!(
-        r#"{{"id":{},"input":{},"expected":{expected},"output":{},"contexts":{}}}"#,
+        r#"{{"id":{},"input":{},"expected":{expected},"output":{},"contexts":{},"tool_calls":{},"messages":{},"usage":{},"metadata":{}}}"#,
         json::quoted(&case.id),
         case.input.json(),
         json::quoted(metric::output(reply)?),
         contexts.collect::<serde_json::Value>(),
+        reply.tool_calls.iter().map(ToolCall::json).collect::<serde_json::Value>(),
+        Conversation::new(messages).json.text(),
+        serde_json::json!(reply.usage),
+        case.metadata().unwrap_or("null"),
     ))
 }

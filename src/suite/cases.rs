@@ -9,7 +9,7 @@ use super::turns;
 use crate::baseline::Outputs;
 use crate::case::{
     Case, Details, Expected, ExpectedCalls, Input, KeyOrder, Pair, Relevant, Reply, ReplyKeys,
-    negated_id, turns_around,
+    Stubs, negated_id, turns_around,
 };
 use crate::dataset::{Includer, names_a_file};
 use crate::document::{Node, json};
@@ -29,6 +29,8 @@ section! {
         expected: Option<Expected>,
         /// The tools that the reply should call: each `{name, arguments}`, or a name. `[]` means none.
         expected_calls: Option<ExpectedCalls>,
+        /// What the tools give in this case. These are tried before the suite's.
+        stubs: Option<Stubs>,
         /// The ids of the relevant documents, or a map of id to grade.
         relevant: Option<Relevant>,
         /// What must hold of the reply.
@@ -197,6 +199,7 @@ impl ReadCases {
             input,
             expected,
             expected_calls,
+            stubs,
             relevant,
             assert,
             description,
@@ -218,10 +221,14 @@ impl ReadCases {
         }
         self.has_replies |= has_reply;
         let place = row.place.clone();
-        let has_details = description.is_some() || metadata.is_some() || expected_calls.is_some();
+        let has_details = description.is_some()
+            || metadata.is_some()
+            || expected_calls.is_some()
+            || stubs.is_some();
         let details = has_details.then(|| Details {
             ref_reply: None,
             expected_calls,
+            stubs,
             description: description.map(Into::into),
             metadata: metadata.map(|metadata| json::write(&metadata).into()),
             ..Details::default()
@@ -257,7 +264,7 @@ impl ReadCases {
     /// An id comes from the input alone where it can, so that it outlasts reordering and an edit of
     /// `expected`. Baselines hold these ids, so the rule must never change.
     fn derive_ids(&mut self, outputs: Outputs) {
-        let of_input = |case: &Case| case.input_digest(KeyOrder::AsTyped);
+        let of_input = |case: &Case| case.question(KeyOrder::AsTyped).finish();
         let mut askers: HashMap<u64, usize> = HashMap::new();
         self.unnamed
             .iter()
@@ -305,7 +312,7 @@ impl ReadCases {
     }
 }
 
-/// The second half shares the first's tags, cluster, `must_pass`, description and metadata.
+/// The second half shares the first's tags, cluster, `must_pass`, stubs, description and metadata.
 fn negated_half(case: &mut Case, keys: NegatedKeys, place: Place) -> Case {
     let pair =
         |is_negated_half, other_expected| Some(Box::new(Pair { is_negated_half, other_expected }));

@@ -8,6 +8,7 @@ use super::metrics::MetricList;
 use super::reasoning::Reasoning;
 use super::trials::{InlineOrFile, Labelled, MinimalPair};
 use crate::baseline::Outputs;
+use crate::case::Stubs;
 use crate::cassette;
 use crate::dataset::CaseSource;
 use crate::gate::Regression;
@@ -31,6 +32,8 @@ section! {
         metrics: Option<Deferred<MetricList>>,
         /// What must hold of the reply to every case.
         assert: Option<Deferred<AssertList>>,
+        /// What the tools give, for a model target and for `request.call_tool`. The first that matches a call answers it.
+        stubs: Option<Deferred<Stubs>>,
         /// Cases written here.
         cases: Option<Deferred<Vec<InlineCase>>>,
         /// Cases from files, or from a function of the harness.

@@ -13,6 +13,7 @@ use super::split_cases::split_cases;
 use super::trials::InlineOrFile;
 use super::{
     Found, Reasoning, SnapshotRule, Suite, SuiteMetric, admission, assertions, cassette, coverage,
+    stubs,
 };
 use crate::case::{Case, Part};
 use crate::cassette::Settings;
@@ -211,6 +212,7 @@ fn read_whole(
     let outputs = reader.get(&keys.outputs).unwrap_or_default();
     let (case_rows, mut read) =
         CaseRows::read(inline, files, folder, outputs, &attach_early, &mut reader.problems);
+    reader.get(&keys.stubs).iter().for_each(|it| stubs::attach(it, &mut read.cases));
     let of_suite = reader.get(&keys.assert).map_or_else(Vec::new, |list| list.0);
     let own = std::mem::take(&mut read.assertions);
     let attached = assertions::attach(
@@ -301,6 +303,7 @@ fn check(draft: Draft, root: &Node, registry: Registry<'_>) -> Result<Suite, Pro
     if problems.is_empty() {
         let misleading = check_texts(&suite, root, &mut problems);
         suite.warnings.extend(misleading.into_iter().chain(split_cases(&suite)));
+        problems.keep(stubs::check(&suite, root));
         check_targets(&mut suite, has_replies, registry, &mut problems);
         // A harness also loads a suite to list its tests, and under nextest for each of them. But
         // a live suite may never be run, and must still be validated.

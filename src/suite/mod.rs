@@ -27,6 +27,7 @@ mod schema;
 #[cfg(feature = "cli")]
 mod smells;
 mod split_cases;
+mod stubs;
 mod tags;
 mod tests_of;
 mod trials;

@@ -9,8 +9,8 @@ use crate::setting::{OneOrMany, Setting};
 
 /// The keys of a case that only the whole conversation has.
 const OF_THE_WHOLE: [&str; 3] = ["id", "cluster", "turns"];
-/// Those that its turns take from it, unless they have their own. Tags add up.
-const INHERITED: [&str; 4] = ["tags", "must_pass", "description", "metadata"];
+/// Those that its turns take from it, unless they have their own. Tags and stubs add up.
+const INHERITED: [&str; 5] = ["tags", "stubs", "must_pass", "description", "metadata"];
 
 /// A row for each turn, with the conversation's id. `None` if `row` is a single case.
 pub(super) fn rows(row: &Node) -> Option<Result<Vec<Node>, Problems>> {
@@ -62,6 +62,10 @@ fn turn_row(turn: &Node, shared: &[&Entry]) -> Result<Node, Problems> {
             Some(own) if own.key == "tags" => {
                 let [first, more] = [&entry.node, &own.node].map(OneOrMany::<Node>::read);
                 own.node.value = Value::List([first?.0, more?.0].concat());
+            }
+            Some(own) if own.key == "stubs" => {
+                let [first, more] = [&own.node, &entry.node].map(Vec::<Node>::read);
+                own.node.value = Value::List([first?, more?].concat());
             }
             Some(_) => {}
         }

@@ -9,6 +9,7 @@ use crate::cassette::{Address, Cassette};
 use crate::document::{Node, Value};
 use crate::error::{Problem, Problems};
 use crate::setting::{Located, Schema, Setting, schema, section};
+use crate::threads::locked;
 
 pub(super) const KINDS: &[Kind] = &[Kind {
     name: "function",
@@ -86,17 +87,24 @@ impl Target for Function {
     fn start(&self, _settings: &RunSettings, cassette: Option<&Arc<Cassette>>) -> Started {
         let caller = self.caller()?;
         let (params, cassette) = (self.params.clone(), cassette.cloned());
-        if params.is_none() && cassette.is_none() {
-            return Ok(caller);
-        }
         Ok(Arc::new(move |request: &Request| {
-            let mut request = Request { params: params.clone(), ..request.clone() };
-            let Some(address) = Address::new(cassette.as_ref()) else {
-                return caller.call(&request);
-            };
-            request.services = address.services();
-            address.serve(&request, || caller.call(&request))
+            // An attempt that is retried leaves no calls behind.
+            let (params, stubbed_calls) = (params.clone(), Arc::default());
+            let mut request = Request { params, stubbed_calls, ..request.clone() };
+            let reply = match Address::new(cassette.as_ref()) {
+                Some(address) => {
+                    request.services = address.services();
+                    address.serve(&request, || caller.call(&request))
+                }
+                None => caller.call(&request),
+            }?;
+            let made = std::mem::take(&mut *locked(&request.stubbed_calls));
+            Ok(reply.with_stubbed_calls(made))
         }))
+    }
+
+    fn takes_stubs(&self) -> bool {
+        true
     }
 
     fn identity(&self) -> String {

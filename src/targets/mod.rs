@@ -107,6 +107,11 @@ pub(crate) trait Target: Send + Sync {
         true
     }
 
+    /// Whether it can get the results of its tools from a request's stubs.
+    fn takes_stubs(&self) -> bool {
+        false
+    }
+
     /// At load: whether it can be asked these cases. Returns warnings. Listing tests does this too.
     fn admit(&self, _cases: &[Case]) -> Result<Vec<Problem>, Problems> {
         Ok(Vec::new())

@@ -28,7 +28,7 @@ pub(crate) struct Header {
     format: u64,
     suite: String,
     rival: bool,
-    /// This is a digest of the ids and inputs, in any order. What is expected is no part of a call.
+    /// This is a digest of the ids, inputs and stubs, in any order. What is expected is no part of a call.
     questions: u64,
     repeats: usize,
     /// This is a digest of the target's identity.
@@ -54,6 +54,7 @@ impl Header {
             let mut digest = Digest::default();
             case.turn().iter().for_each(|turn| turn.feed(&mut digest));
             case.input.feed(digest.add(&case.id), KeyOrder::AsTyped);
+            case.stubs().iter().for_each(|stubs| stubs.feed(&mut digest));
             all ^ digest.finish()
         });
         let shard = shard.map(|shard| (shard.number, shard.count));

@@ -38,6 +38,14 @@ impl ModelClient {
         Ok(Self::Recorded { cassette, target: model.written_target(), chat })
     }
 
+    /// Records its responses apart from those of a model with the same name at another server.
+    pub fn routed(mut self, route: Option<u64>) -> Self {
+        if let (Self::Recorded { target, .. }, Some(route)) = (&mut self, route) {
+            *target += &format!("#{route:012x}");
+        }
+        self
+    }
+
     /// To hide in what is said about a response.
     pub fn secrets(&self) -> &Secrets {
         match self {

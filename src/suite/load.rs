@@ -271,7 +271,8 @@ fn read_whole(
     suite.calibration.iter_mut().for_each(|row| _ = suite.reasoning.apply(&mut row.reply));
 
     let mut problems = reader.problems;
-    cassette::check(&mut suite, keys.judge.is_some(), &mut problems);
+    let has_judge = keys.judge.is_some() || list.0.iter().any(|it| it.node.get("judge").is_some());
+    cassette::check(&mut suite, has_judge, &mut problems);
     let mut unfit = Problems::default();
     admission::admit_cases(&mut suite, &mut unfit);
     // A case whose assertions are at fault has none, and would seem to need an `expected`.

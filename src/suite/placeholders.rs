@@ -7,6 +7,9 @@ use crate::document::{Entry, Node, Scalar, Value, json};
 use crate::error::{Place, Problem};
 use crate::text::is_blank;
 
+/// The option whose `prompt` has a placeholder of its own, which the judge fills.
+pub(super) const OWN_JUDGE: &str = "judge";
+
 /// Whether [`fill`] would change it.
 pub(super) fn has_marks(node: &Node) -> bool {
     node.as_str().is_some_and(|text| {
@@ -54,6 +57,7 @@ pub(super) fn fill_with(
     let Value::Map(entries) = &mut options.value else { return Ok(()) };
     for Entry { key, node, .. } in entries {
         let keys: &[(&str, Syntax)] = match (kind, key.as_str()) {
+            (_, OWN_JUDGE) => continue,
             (_, "extract") => &[("regex", Syntax::Regex), ("pointer", Syntax::Pointer)],
             ("regex", "value") => &[("value", Syntax::Regex)],
             ("json_schema", "value")

@@ -21,6 +21,7 @@ mod tools;
 pub(crate) use crate::client::{CallError, Retry};
 pub(crate) use declared::DeclaredTarget;
 pub(crate) use function::caller;
+pub(crate) use overlay::merged;
 #[cfg(feature = "cli")]
 pub(crate) use settings::DEFAULT_MAX_REPEATS;
 pub(crate) use settings::{CallKind, Repeats, RunSettings};

@@ -77,7 +77,7 @@ fn long_form(kind: &str, settings: Node) -> Node {
 
 /// As a JSON merge patch (RFC 7386), except that a null which removes nothing stays, so that a
 /// misspelt key is still reported. Both stand under `key`.
-fn merged(key: &str, shared: Node, overlay: Node) -> Node {
+pub(crate) fn merged(key: &str, shared: Node, overlay: Node) -> Node {
     if !is_map(&shared) || !is_map(&overlay) {
         return overlay;
     }

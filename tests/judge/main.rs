@@ -11,5 +11,6 @@ mod calls;
 mod llama;
 mod loading;
 mod mock;
+mod own;
 mod scores;
 mod trials;

@@ -24,8 +24,13 @@ impl Secrets {
     pub fn of_suite(suite: &Node, folder: &Path) -> Self {
         let (mut secrets, mut folders) = (Self::default(), vec![folder.to_owned()]);
         secrets.add_variable("OPENAI_API_KEY");
-        for key in ["target", "beat", "matrix", "judge", "cassette"] {
-            each_setting(suite.get(key), key, "", &mut |parent, key, text| match (parent, key) {
+        let callers =
+            ["target", "beat", "matrix", "judge", "cassette"].map(|it| (it, suite.get(it)));
+        // `metrics` is a map, or a list of maps.
+        let maps = suite.get("metrics").into_iter().flat_map(|it| it.items().iter().chain([it]));
+        let judges = maps.flat_map(Node::entries).map(|it| ("judge", it.node.get("judge")));
+        for (key, settings) in callers.into_iter().chain(judges) {
+            each_setting(settings, key, "", &mut |parent, key, text| match (parent, key) {
                 (_, "api_key_env" | "key_env") => secrets.add_variable(text),
                 (_, "url" | "base_url") | ("headers", _) => secrets.add_setting(key, text),
                 // A program looks for its `.env` beside itself.

@@ -90,7 +90,8 @@ impl Connection {
             is_greedy: !settings.has_param("temperature"),
             has_system: true,
         };
-        let client = ModelClient::connect(&settings.model, run.timeout(), cassette)?;
+        let client =
+            ModelClient::connect(&settings.model, run.timeout(), cassette)?.routed(settings.route);
         let (model, extras) = (settings.model.clone(), strictest.into());
         let (accepted, outage) = Default::default();
         Ok(Self { client, model, retrier: run.retrier(), strictest, extras, accepted, outage })

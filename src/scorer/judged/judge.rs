@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::connection::Connection;
+use super::overlay::{Overlay, OwnJudge};
 use super::question::Question;
 use super::settings::JudgeSettings;
 use super::verdict::Form;
@@ -12,7 +13,7 @@ use crate::case::{Case, Resources, Spend};
 use crate::cassette::{Cassette, Mode};
 use crate::client::Secrets;
 use crate::document::Node;
-use crate::error::{Problem, Problems};
+use crate::error::{Place, Problem, Problems};
 use crate::metric::{Declaration, Site};
 use crate::setting::Setting;
 use crate::targets::{CallKind, RunSettings};
@@ -90,6 +91,11 @@ impl Judge {
         let Site::Assertion(shared) = declaration.site else {
             return Self::read(declaration).map(Arc::new);
         };
+        if let Some(Overlay(own)) = declaration.options::<OwnJudge>()?.judge {
+            let help = "list it under `metrics` to give it a judge of its own";
+            let problem = Problem::at(&own.place, "an assertion asks the suite's `judge`");
+            return Err(problem.help(help).into());
+        }
         if shared.judge.get().is_none() {
             // If another thread was first, its judge is as good.
             _ = shared.judge.set(Arc::new(Self::read(declaration)?));
@@ -100,18 +106,11 @@ impl Judge {
 
     fn read(declaration: &Declaration<'_>) -> Result<Self, Problems> {
         let place = &declaration.node.place;
-        let Some(settings) = declaration.suite.get("judge") else {
-            let mut help =
-                "add `judge: {base_url: http://localhost:11434/v1, model: NAME}` at the \
-                top of the suite; leave `base_url` out for OpenAI"
-                    .to_owned();
-            if !cfg!(feature = "http") {
-                help += ". This build of evalgate also lacks the `http` feature";
-            }
-            let message = "this metric asks a model, and the suite has no `judge`";
-            return Err(Problem::at(place, message).help(help).into());
+        let of_suite = declaration.suite.get("judge");
+        let settings = match declaration.options::<OwnJudge>()?.judge {
+            Some(own) => own.laid_over(of_suite)?,
+            None => JudgeSettings::read(of_suite.ok_or_else(|| no_judge(place))?)?,
         };
-        let settings = JudgeSettings::read(settings)?;
         let run = RunSettings::read(declaration.suite.get("run").unwrap_or(&Node::null(place)))?;
         let (started, asking, health, spent) = Default::default();
         let secrets = Secrets::of_suite(declaration.suite, declaration.folder.path);
@@ -214,4 +213,14 @@ impl Judge {
             _ => Ok(()),
         }
     }
+}
+
+fn no_judge(place: &Place) -> Problem {
+    let mut help = "add `judge: {base_url: http://localhost:11434/v1, model: NAME}` at the top of \
+        the suite; leave `base_url` out for OpenAI"
+        .to_owned();
+    if !cfg!(feature = "http") {
+        help += ". This build of evalgate also lacks the `http` feature";
+    }
+    Problem::at(place, "this metric asks a model, and the suite has no `judge`").help(help)
 }

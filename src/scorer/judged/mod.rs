@@ -5,6 +5,7 @@ mod connection;
 mod criterion;
 mod judge;
 mod method;
+mod overlay;
 mod question;
 mod rubric;
 mod settings;
@@ -13,6 +14,7 @@ mod verdict;
 pub(crate) use settings::JudgeSettings;
 
 use self::method::{Method, judged};
+use self::overlay::{Overlay, OwnJudge};
 use super::{local, nli};
 use crate::error::Problem;
 use crate::metric::{Built, Declaration, Kind, ReadingOptions, kinds};
@@ -21,18 +23,18 @@ use crate::setting::{Section, choice, section};
 
 pub(super) const KINDS: &[Kind] = kinds! {
     /// The suite's `judge` grades the output against a rubric.
-    metric rubric::Rubric::NAME => [rubric::Options::KEYS, rubric::Showing::KEYS, ReadingOptions::EXTRACT_KEYS],
+    metric rubric::Rubric::NAME => [rubric::Options::KEYS, rubric::Showing::KEYS, OwnJudge::KEYS, ReadingOptions::EXTRACT_KEYS],
         |it| judged(rubric::Rubric::declare(it), it);
     /// Whether the output meets one sentence, in the view of the suite's `judge`.
-    metric criterion::Criterion::NAME => [criterion::Options::KEYS, rubric::Showing::KEYS, ReadingOptions::EXTRACT_KEYS],
+    metric criterion::Criterion::NAME => [criterion::Options::KEYS, rubric::Showing::KEYS, OwnJudge::KEYS, ReadingOptions::EXTRACT_KEYS],
         |it| judged(criterion::Criterion::declare(it), it);
     /// The share of the output's claims that the contexts support.
-    metric claims::Faithfulness::NAME => [JudgeOrNli::KEYS, nli::Options::KEYS, ReadingOptions::EXTRACT_KEYS],
+    metric claims::Faithfulness::NAME => [JudgeOrNli::KEYS, nli::Options::KEYS, OwnJudge::KEYS, ReadingOptions::EXTRACT_KEYS],
         |it| judge_or_nli(claims::Faithfulness, nli::Faithfulness, it);
     /// How well the output addresses the input, in the view of the suite's `judge`.
-    metric rubric::Relevance::NAME => [JudgeOnly::KEYS, ReadingOptions::EXTRACT_KEYS], relevance;
+    metric rubric::Relevance::NAME => [JudgeOnly::KEYS, OwnJudge::KEYS, ReadingOptions::EXTRACT_KEYS], relevance;
     /// The share of the facts under `expected` that the output covers.
-    metric claims::NuggetRecall::NAME => [JudgeOrNli::KEYS, nli::Options::KEYS, ReadingOptions::EXTRACT_KEYS],
+    metric claims::NuggetRecall::NAME => [JudgeOrNli::KEYS, nli::Options::KEYS, OwnJudge::KEYS, ReadingOptions::EXTRACT_KEYS],
         |it| judge_or_nli(claims::NuggetRecall, nli::NuggetRecall, it);
 };
 
@@ -74,6 +76,10 @@ fn judge_or_nli(
     declaration: &Declaration<'_>,
 ) -> Built {
     if declaration.options::<JudgeOrNli>()?.by == By::Nli {
+        if let Some(Overlay(own)) = declaration.options::<OwnJudge>()?.judge {
+            let problem = Problem::at(&own.place, "under `by: nli` no judge is asked");
+            return Err(problem.help("remove one of the two").into());
+        }
         return nli::build(by_nli, declaration);
     }
     let nli::Options { model, revision } = declaration.options()?;

@@ -8,7 +8,7 @@ use crate::error::{Problem, Problems};
 use crate::order::Order;
 use crate::setting::{Key, Located, Schema, Section, Setting, map_schema, section};
 
-const KEYS: &[&[Key]] = &[Endpoint::KEYS, Messages::KEYS];
+pub(super) const KEYS: &[&[Key]] = &[Endpoint::KEYS, Messages::KEYS];
 const REQUEST: &str = "{{input}}";
 
 section! {
@@ -29,6 +29,8 @@ pub(crate) struct JudgeSettings {
     params: Node,
     system: Option<String>,
     prompt: String,
+    /// A digest of the `base_url` and the `headers` of a metric's own judge, if it has any.
+    pub(super) route: Option<u64>,
 }
 
 impl Setting for JudgeSettings {
@@ -46,7 +48,7 @@ impl Setting for JudgeSettings {
         params.order_by(|a, b| a.key.cmp(&b.key));
         let params = Node { value: Value::Map(params), place: node.place.clone() };
         let prompt = prompt.map_or_else(|| REQUEST.into(), |prompt| prompt.value);
-        Ok(Self { model, endpoint, params, system, prompt })
+        Ok(Self { model, endpoint, params, system, prompt, route: None })
     }
 
     fn schema() -> Schema {

@@ -12,7 +12,7 @@ use crate::metric::{
     Admission, Built, Declaration, Kind, Metric, ReadingOptions, Scheduling, Score, Site,
     Unscorable,
 };
-use crate::suite::placeholders::{fill, fill_with, placeholders, value_in};
+use crate::suite::placeholders::{OWN_JUDGE, fill, fill_with, placeholders, value_in};
 use crate::threads::locked;
 
 /// Builds the metric `kind`, whose options have placeholders or escapes.
@@ -24,7 +24,8 @@ pub(super) fn build(kind: &'static Kind, declaration: &Declaration<'_>) -> Built
         })?;
         (kind.build)(&Declaration { node: &node, ..*declaration })
     };
-    let named = placeholders(declaration.node);
+    let options = declaration.node.entries().iter().filter(|it| it.key != OWN_JUDGE);
+    let named: Vec<_> = options.flat_map(|it| placeholders(&it.node)).collect();
     let Some(&(first, place)) = named.first() else { return with_each(|_| String::new()) };
 
     let (model, signature) = match (kind.build)(declaration) {

@@ -29,7 +29,7 @@ impl Setting for Matrix {
     fn read(node: &Node) -> Result<Self, Problems> {
         let entries = node.entries();
         if entries.is_empty() {
-            let help = "give each entry a name and its settings, like `mini: {model: gpt-4o-mini}`";
+            let help = "give each entry a name and its settings, like `small: {model: NAME}`";
             return Err(node.mismatch("a map with one entry or more").help(help).into());
         }
         let mut problems = Problems::default();

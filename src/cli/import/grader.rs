@@ -7,11 +7,9 @@ use super::hosted;
 use super::omissions::{Omissions, Why};
 use super::provider::{Provider, providers};
 use super::test_cases::Test;
+use crate::client::chat::DEFAULT_MODEL;
 use crate::dataset::promptfoo::yaml::Map;
 use crate::document::Node;
-
-/// For a config that names no grader.
-const USUAL: &str = "openai:gpt-4.1";
 
 /// The judge is the first grader that can be imported. `judged` are the assertions that need one.
 pub(super) fn set_judge(
@@ -31,7 +29,7 @@ pub(super) fn set_judge(
         .map(|it| it.get("text").unwrap_or(it))
         .filter(|it| seen.insert(printed(it)))
         .collect();
-    let usual = Node::text(USUAL, config.root.place.clone());
+    let usual = Node::text(format!("openai:{DEFAULT_MODEL}"), config.root.place.clone());
     if graders.is_empty() {
         suite.comment(["The config names no grader, so check that this one suits you.".into()]);
         graders.push(&usual);

@@ -56,7 +56,8 @@ pub(super) fn init(arguments: &Arguments, console: Console) -> Result<Exit, Prob
     let folder: &Path = package.as_ref().map_or(&folder, |package| &package.folder);
 
     let (suite, text) = template.suite();
-    if draft.create(folder.join(suite), text) && template == Template::Command {
+    let text = text.replace("DEFAULT_MODEL", crate::client::chat::DEFAULT_MODEL);
+    if draft.create(folder.join(suite), &text) && template == Template::Command {
         draft.create(folder.join("evals/answer.sh"), include_str!("templates/answer.sh"));
     }
     let test = package

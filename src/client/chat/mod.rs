@@ -15,6 +15,9 @@ use crate::error::{Problem, Problems};
 use crate::setting::{Key, Located, Schema, Setting, check_keys, schema, section};
 
 pub(crate) const OPENAI: &str = "https://api.openai.com/";
+/// The model of OpenAI's that `init` and `import` write where the user has chosen none.
+#[cfg(feature = "cli")]
+pub(crate) const DEFAULT_MODEL: &str = "gpt-6-luna";
 /// Fields of a request that people write beside `model`.
 const COMMON_PARAMS: &[&str] = &[
     "temperature",

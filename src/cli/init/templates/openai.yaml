@@ -9,7 +9,7 @@ target:
   openai:
     base_url: https://api.openai.com/v1 # or any server with the same API, such as vLLM or Ollama
     api_key_env: OPENAI_API_KEY # remove this for a server that needs no key
-    model: gpt-4o-mini
+    model: DEFAULT_MODEL
     system: >-
       You answer a shop's customers, in as few words as you can. The shop opens at 9 am and is
       closed on Sundays. Delivery costs 5 euros. A refund reaches the original payment method

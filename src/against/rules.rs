@@ -81,7 +81,7 @@ impl<'a> Rules<'a> {
             // This is compared through `most_repeats`.
             max_repeats: _,
             // A call that these cut short is an error.
-            concurrency: _, timeout: _, retries: _, rate: _,
+            concurrency: _, timeout: _, retries: _, rate: _, max_calls: _,
         } = run;
         let metric = |declared: &'a SuiteMetric| {
             #[rustfmt::skip]

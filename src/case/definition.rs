@@ -106,6 +106,9 @@ pub(crate) trait Condition: Any + Send + Sync {
     /// Whether it holds for this reply, whose output is empty, and would not with any text.
     fn asks_for_no_output(&self, case: &Case, reply: &Reply) -> bool;
 
+    /// The most calls to a judge that it takes for one reply.
+    fn judge_calls(&self, case: &Case) -> usize;
+
     /// The tools that it wants or forbids.
     fn named_tools(&self) -> Vec<&str>;
 

@@ -1,6 +1,7 @@
 //! Cases, what a target is asked and replies, and the tallies that metrics make of them.
 
 mod answer;
+mod call_cap;
 mod compact;
 mod content;
 mod context;
@@ -33,6 +34,7 @@ mod transcript;
 mod turn;
 mod unread_calls;
 
+pub(crate) use call_cap::CallCap;
 pub(crate) use compact::CompactReply;
 pub(crate) use content::{Content, ToolCalls};
 pub use context::Context;

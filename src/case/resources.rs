@@ -2,7 +2,9 @@
 
 use std::any::Any;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+
+use super::{CallCap, Spend};
 
 #[derive(Clone, Default)]
 pub(crate) struct Resources {
@@ -10,6 +12,9 @@ pub(crate) struct Resources {
     pub scratch: PathBuf,
     /// The judge is to be asked even what an earlier run asked it.
     pub skips_verdict_cache: bool,
+    pub max_calls: CallCap,
+    /// What all the run's judges have used. A verdict from the cache or the cassette takes no call.
+    pub judges_spent: Arc<Mutex<Spend>>,
     /// The suite's cassette, whose type is of a later module. `Cassette::of` gives it.
     pub cassette: Option<Arc<dyn Any + Send + Sync>>,
 }

@@ -1,7 +1,6 @@
 //! The calls that evalgate makes itself, to a model target or a judge. They need no server.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::exchange::{Asker, Draw, Response};
 use super::keys::Keys;
@@ -10,7 +9,7 @@ use super::player::{MISSED, STOPPED, Unanswered, Wanted};
 use super::settings::{JUDGE, TARGET};
 use super::shared::Cassette;
 use crate::client::chat::{Answer, Chat, Completion, Model, Question};
-use crate::client::{CallError, Secrets};
+use crate::client::{CallError, CallLimits, Secrets};
 use crate::error::Problems;
 use crate::threads::locked;
 
@@ -28,13 +27,13 @@ pub(crate) enum ModelClient {
 impl ModelClient {
     pub fn connect(
         model: &Model,
-        timeout: Duration,
+        limits: CallLimits,
         cassette: Option<&Arc<Cassette>>,
     ) -> Result<Self, Problems> {
         let Some(cassette) = cassette.cloned() else {
-            return model.connect(timeout).map(Self::Direct);
+            return model.connect(limits).map(Self::Direct);
         };
-        let chat = cassette.mode().sends().then(|| model.connect(timeout)).transpose()?;
+        let chat = cassette.mode().sends().then(|| model.connect(limits)).transpose()?;
         Ok(Self::Recorded { cassette, target: model.written_target(), chat })
     }
 

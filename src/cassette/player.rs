@@ -12,6 +12,7 @@ use super::passing::is_about_the_setup;
 use super::shelf::Shelf;
 use super::{Asker, Mode, Served, matching};
 use crate::cache::Key;
+use crate::case::CallCap;
 use crate::error::{Problem, Problems};
 use crate::threads::locked;
 
@@ -57,7 +58,7 @@ pub(super) enum Unanswered<F> {
     Missed,
     /// It was sent, and what came of that is not to be kept.
     Failed(F),
-    /// A write has failed, or the run is over.
+    /// A write has failed, `max_calls` is reached, or the run is over.
     Stopped,
 }
 
@@ -94,6 +95,7 @@ pub(super) struct Player {
     pub has_sent: Mutex<HashMap<(String, usize), bool>>,
     /// Once this is set, nothing is sent.
     stop: Mutex<Option<Problem>>,
+    pub cap: CallCap,
 }
 
 impl Player {
@@ -135,8 +137,25 @@ impl Player {
             (name, Arc::new(Mutex::new(CaseState { recording, is_unsaved, ..Default::default() })))
         };
         let cases = Mutex::new(recordings.into_iter().map(state).collect());
-        let (fresh, counts, served, has_sent, stop) = Default::default();
-        Ok(Self { mode, shelf, conflicted, own, any, fresh, cases, counts, served, has_sent, stop })
+        let (fresh, counts, served, has_sent, stop, cap) = Default::default();
+        Ok(Self {
+            mode,
+            shelf,
+            conflicted,
+            own,
+            any,
+            fresh,
+            cases,
+            counts,
+            served,
+            has_sent,
+            stop,
+            cap,
+        })
+    }
+
+    pub fn with_cap(self, cap: CallCap) -> Self {
+        Self { cap, ..self }
     }
 
     /// A response that `send` gives is on disk before anyone gets it.
@@ -161,7 +180,13 @@ impl Player {
             // The call may time out before the response comes, and is paid for all the same.
             note_call(true);
             locked(&self.counts).sent += 1;
-            send().map(Arc::new).map_err(Unanswered::Failed)
+            send().map(Arc::new).map_err(|failure| {
+                if !self.cap.has_refused() {
+                    return Unanswered::Failed(failure);
+                }
+                locked(&self.counts).sent -= 1;
+                Unanswered::Stopped
+            })
         };
         let response = if self.mode == Mode::Off { send() } else { self.find_or(wanted, send) }?;
         locked(&self.counts).replayed += usize::from(!is_sent);

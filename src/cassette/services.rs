@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use super::exchange::Request;
 use super::keys::PLACEHOLDER;
 use super::settings::ServiceSettings;
 use crate::cache::Key;
+use crate::client::CallLimits;
 use crate::client::http::{self, Connection, Headers, Method, Url, written_target};
 use crate::client::template::Template;
 use crate::error::Problems;
@@ -25,8 +25,8 @@ pub(super) struct Service {
 }
 
 impl Service {
-    pub fn new(settings: &ServiceSettings, timeout: Option<Duration>) -> Result<Self, Problems> {
-        let connect = |timeout| {
+    pub fn new(settings: &ServiceSettings, limits: Option<CallLimits>) -> Result<Self, Problems> {
+        let connect = |limits| {
             // Without a cassette the system would go there, and its key may be for that server alone.
             let named = settings.url_env.as_ref().filter(|it| variable(it).is_some());
             let url = match named.filter(|_| settings.has_default_url) {
@@ -34,9 +34,9 @@ impl Service {
                 None => settings.url.clone(),
             };
             let (url, headers) = (Url::new(url)?, Headers::default());
-            http::Service { method: Method::Post, url, headers }.connect(timeout)
+            http::Service { method: Method::Post, url, headers }.connect(limits)
         };
-        let upstream = timeout.map(connect).transpose()?;
+        let upstream = limits.map(connect).transpose()?;
         Ok(Self {
             settings: settings.clone(),
             written: written_target(&settings.url.source),

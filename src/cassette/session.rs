@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use super::files::Folder;
 use super::player::Player;
@@ -13,7 +12,7 @@ use super::services::Service;
 use super::shared::Cassette;
 use super::shelf::Shelf;
 use super::{Account, Misses, Mode, Places, Settings};
-use crate::client::Secrets;
+use crate::client::{CallLimits, Secrets};
 use crate::error::{Place, Problem, Problems, listed};
 use crate::threads::locked;
 
@@ -28,22 +27,22 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    /// `timeout` is for each request that is sent.
     pub fn start(
         settings: &Settings,
         places: Places,
         mode: Mode,
         secrets: Secrets,
-        timeout: Duration,
+        limits: CallLimits,
     ) -> Result<Self, Problems> {
-        let service = |settings| Service::new(settings, mode.sends().then_some(timeout));
+        let service = |settings| Service::new(settings, mode.sends().then(|| limits.clone()));
         let services = settings.services.iter().map(service).collect::<Result<Vec<_>, _>>()?;
         let of_shards = places.shards.iter().map(|folder| Folder(folder.clone()).load());
         let of_shards = of_shards.collect::<Result<_, _>>()?;
         let lock = places.out.clone().map(|out| Folder(out).lock()).transpose()?;
         let shelf = Arc::new(Shelf::new(places, &settings.ignore));
         shelf.export().map_or(Ok(()), Folder::forget_unused)?;
-        let first = Arc::new(Player::load(shelf, of_shards, mode, &settings.ignore)?);
+        let first = Player::load(shelf, of_shards, mode, &settings.ignore)?;
+        let first = Arc::new(first.with_cap(limits.cap));
         let unserved = |error| {
             Problem::at(&settings.place, format!("cannot serve the cassette on 127.0.0.1: {error}"))
                 .help("allow this process to listen on loopback")
@@ -169,7 +168,8 @@ mod tests {
     fn replay() -> Session {
         let settings = Settings::read(&node("{services: [openai]}")).unwrap();
         let places = Places { own: tempfile::tempdir().unwrap().path().into(), ..<_>::default() };
-        Session::start(&settings, places, Mode::Replay, Secrets::default(), Duration::ZERO).unwrap()
+        Session::start(&settings, places, Mode::Replay, Secrets::default(), CallLimits::default())
+            .unwrap()
     }
 
     /// The head of the response, and the connection.

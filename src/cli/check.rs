@@ -1,6 +1,7 @@
 //! `evalgate check`.
 
-use super::forecast::{Forecast, cost};
+use super::cost::cost;
+use super::forecast::Forecast;
 use super::{Console, Exit, Paths};
 use crate::baseline::Scores;
 use crate::commands::cargo_test;
@@ -54,7 +55,7 @@ pub(super) fn check(paths: &Paths, console: Console) -> Result<Exit, Problems> {
 
 struct Checked {
     size: String,
-    /// Under `repeats: auto`, what a run will cost and catch.
+    /// What a run will cost, and under `repeats: auto` what it will catch.
     forecast: Vec<String>,
     warnings: Vec<Problem>,
 }
@@ -79,12 +80,13 @@ fn check_one(found: &Found) -> Result<Checked, Problems> {
     quote_lines(&mut warnings);
     let size =
         format!("{}, {}", counted(suite.cases.len(), "case"), counted(suite.tests().len(), "test"));
-    let forecast = if suite.run.is_auto() { forecast(&suite, &baseline) } else { Vec::new() };
+    let forecast = forecast(&suite, &baseline);
     Ok(Checked { size, forecast, warnings })
 }
 
 fn forecast(suite: &Suite, baseline: &Scores) -> Vec<String> {
-    let forecasts = Forecast::all(suite, baseline, None);
+    let forecasts =
+        if suite.run.is_auto() { Forecast::all(suite, baseline, None) } else { Vec::new() };
     let shares = forecasts.iter().filter(|it| !it.declared.metric.pooling().is_lower_better());
     let drop = |forecast: &Forecast<'_>| {
         let name = plain(&forecast.declared.name);

@@ -1,14 +1,12 @@
-//! What a suite will cost and catch, for `check` and `plan`. It calls nothing.
+//! What a suite will catch, for `check` and `plan`. It calls nothing.
 
 use crate::baseline::{Cluster, Scores};
 use crate::case::{Case, Tally};
-use crate::gate::auto::{MUST_PASS_REPLIES, Sensitivity};
-use crate::gate::{PowerModel, Require};
+use crate::gate::PowerModel;
+use crate::gate::auto::Sensitivity;
 use crate::metric::Role;
 use crate::stats::Fixed;
 use crate::suite::{Suite, SuiteMetric};
-use crate::targets::CallKind;
-use crate::text::{counted, thousands};
 
 /// The share of the answers that are taken to flip, where neither the user nor a baseline says.
 const USUAL_NOISE: Fixed = Fixed(50_000);
@@ -112,48 +110,4 @@ impl<'a> Forecast<'a> {
     pub fn is_steady(&self) -> bool {
         matches!(&self.gate, Gate::Auto(sensitivity) if sensitivity.is_steady())
     }
-}
-
-/// Describes how many calls a run takes, like "40 calls a run". `None` if they are free.
-pub(super) fn cost(suite: &Suite, forecasts: &[Forecast<'_>]) -> Option<String> {
-    // What the simulations of `docs/method.md` find for an unchanged system that samples.
-    const USUAL_CALLS: f64 = 1.4;
-    let [own, rival] = [&suite.target, &suite.rival].map(|target| {
-        let paid = target.as_deref().filter(|target| target.call_kind() == CallKind::External);
-        paid.map(|_| suite.cases.len() * suite.run.most_repeats())
-    });
-    if suite.cassette.is_some() {
-        let calls = counted(own.into_iter().chain(rival).reduce(|a, b| a + b)?, "call");
-        return Some(format!("nothing to replay, and {calls} to record it all"));
-    }
-    let rival = rival.map(|calls| format!("{} to the rival", counted(calls, "call")));
-    let own = own.map(|most| {
-        let passes = suite.fewest_passes() as f64;
-        let must_improve = suite.rival.is_some()
-            || forecasts.iter().any(|it| it.declared.policy.require == Require::Better);
-        let usual = match forecasts {
-            _ if !suite.run.is_auto() => most,
-            all if all.iter().all(Forecast::is_steady) => suite.cases.len() * suite.fewest_passes(),
-            _ if must_improve => most,
-            _ => (suite.cases.len() as f64 * passes.max(USUAL_CALLS)).ceil() as usize,
-        };
-        let is_steady = !forecasts.is_empty() && forecasts.iter().all(Forecast::is_steady);
-        let must_pass = suite.cases.iter().filter(|case| case.must_pass).count();
-        let usual = usual + must_pass * MUST_PASS_REPLIES.saturating_sub(suite.fewest_passes());
-        if usual >= most {
-            return format!("{} a run", counted(most, "call"));
-        }
-        let usual = format!("about {} if nothing changed", counted(usual, "call"));
-        match (is_steady, suite.has_baseline()) {
-            (true, _) => {
-                let calls = thousands(suite.cases.len() * suite.steady_passes());
-                format!("{usual}, and {calls} to record a baseline")
-            }
-            (_, true) => {
-                format!("{usual}, and {} to confirm a drop or record a baseline", thousands(most))
-            }
-            (_, false) => format!("{usual}, and {} to confirm a drop", thousands(most)),
-        }
-    });
-    own.into_iter().chain(rival).reduce(|own, rival| format!("{own}, and {rival}"))
 }

@@ -4,6 +4,7 @@ mod accept;
 mod check;
 mod compare;
 mod console;
+mod cost;
 mod explain;
 mod forecast;
 mod import;

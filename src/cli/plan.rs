@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::forecast::{Forecast, cost};
+use super::cost::cost;
+use super::forecast::Forecast;
 use super::{Console, Exit, one_suite};
 use crate::commands::cargo_test;
 use crate::document::Node;

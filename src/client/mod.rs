@@ -18,12 +18,21 @@ pub(crate) use secrets::{Hidden, Secrets, recognise};
 use std::io::Read;
 use std::time::Duration;
 
+use crate::case::CallCap;
 use crate::document::{Node, json};
 use crate::error::Place;
 use crate::setting::Positive;
 
 /// No more than this is read of one reply.
 const MOST_REPLY_BYTES: usize = 8 << 20;
+
+/// What a run allows the requests to a service.
+#[derive(Clone, Default)]
+pub(crate) struct CallLimits {
+    /// For each request.
+    pub timeout: Duration,
+    pub cap: CallCap,
+}
 
 /// A `timeout` setting, or its default.
 pub(crate) fn timeout(setting: Option<Positive>) -> Duration {

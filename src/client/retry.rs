@@ -6,6 +6,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use super::{CallError, Retry};
+use crate::case::CallCap;
 use crate::threads::locked;
 
 const DEFAULT_RETRIES: usize = 3;
@@ -20,17 +21,22 @@ pub(crate) struct Retrier {
     /// The least time between the starts of two attempts.
     interval: Option<Duration>,
     next_turn: Mutex<Instant>,
+    cap: CallCap,
 }
 
 impl Retrier {
-    pub fn new(retries: Option<usize>, interval: Option<Duration>) -> Self {
-        Self { retries, interval, next_turn: Mutex::new(Instant::now()) }
+    pub fn new(retries: Option<usize>, interval: Option<Duration>, cap: CallCap) -> Self {
+        Self { retries, interval, cap, next_turn: Mutex::new(Instant::now()) }
     }
 
     /// The first success of `attempt`, or its last failure.
     pub fn run<T>(&self, mut attempt: impl FnMut() -> Result<T, CallError>) -> Result<T, String> {
         let mut attempts = 0;
         loop {
+            // The run is over, so the calls that remain end without waiting for their turn.
+            if self.cap.has_refused() {
+                return Err(CallCap::REFUSED.into());
+            }
             self.wait_for_turn();
             attempts += 1;
             let CallError { message, retry, .. } = match attempt() {
@@ -81,7 +87,7 @@ mod tests {
 
     fn fail_with(retries: Option<usize>, retry: Retry) -> (usize, String) {
         let mut attempts = 0;
-        let result = Retrier::new(retries, None).run(|| {
+        let result = Retrier::new(retries, None, CallCap::default()).run(|| {
             attempts += 1;
             Err::<(), _>(CallError::new("busy", retry))
         });

@@ -58,7 +58,7 @@ impl Harness {
         session.check_look(&suites)?;
         session.warn_of_a_look();
         for found in &suites {
-            let SuiteResults { tests: of_suite, kind, notes } =
+            let SuiteResults { tests: of_suite, kind, notes, .. } =
                 session.evaluate(found, &mut epilogue);
             say(&notes);
             if kind != Kind::Live || session.options.live {

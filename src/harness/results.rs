@@ -13,6 +13,7 @@ use crate::suite::Test;
 pub(super) struct SuiteResults {
     pub tests: Vec<TestResult>,
     pub kind: Kind,
+    pub has_max_calls: bool,
     /// Warnings and the table of scores, for standard error.
     pub notes: String,
 }
@@ -35,7 +36,7 @@ pub(super) struct TestResult {
 impl SuiteResults {
     pub fn stand_in(name: &str, problems: &Problems, paint: Paint) -> Self {
         let test = TestResult { name: name.into(), failure: Some(report::errors(problems, paint)) };
-        Self { tests: vec![test], kind: Kind::StandIn, notes: String::new() }
+        Self { tests: vec![test], kind: Kind::StandIn, has_max_calls: false, notes: String::new() }
     }
 
     /// Until the suite has run, every test counts as failed.
@@ -49,7 +50,9 @@ impl SuiteResults {
             (true, true) => Kind::Live,
             (true, false) => Kind::Usual,
         };
-        Self { tests: prepared.tests.iter().map(unrun).collect(), kind, notes: String::new() }
+        let (tests, has_max_calls) =
+            (prepared.tests.iter().map(unrun).collect(), prepared.has_max_calls());
+        Self { tests, kind, has_max_calls, notes: String::new() }
     }
 
     pub fn fail_all(&mut self, problems: &Problems, paint: Paint) {

@@ -301,6 +301,13 @@ impl<'a> Session<'a> {
         found: &Found,
         epilogue: &mut Epilogue,
     ) -> Result<SuiteResults, Problem> {
+        // A retry would pay for the suite again, and together they would pass `max_calls`.
+        let is_retry = nextest.attempt != "1";
+        let first: Option<Result<SuiteResults, Problem>> =
+            is_retry.then(|| nextest.finished(&[&found.name, "1"])).flatten();
+        if let Some(first) = first.and_then(Result::ok).filter(|it| it.has_max_calls) {
+            return Ok(first);
+        }
         nextest.once(&[&found.name, &nextest.attempt], |turn| match turn {
             Turn::First => Ok(self.evaluate(found, epilogue)),
             // The suite is not run again, so that each of its tests does not repeat the crash.

@@ -141,6 +141,10 @@ impl Metric for Assertions {
         self.calling.iter().try_for_each(|asserted| asserted.started(resources).map(drop))
     }
 
+    fn judge_calls(&self, case: &Case) -> usize {
+        case.assertions().iter().map(|it| it.condition.judge_calls(case)).sum()
+    }
+
     fn checker_files(&self) -> Vec<String> {
         self.calling.iter().flat_map(|asserted| asserted.metric.checker_files()).collect()
     }

@@ -131,6 +131,10 @@ impl Condition for Requirement {
         self.rule.leaves().iter().all(is_free) && empty::asks_for(reply, holds)
     }
 
+    fn judge_calls(&self, case: &Case) -> usize {
+        self.rule.leaves().iter().map(|it| it.metric.metric.judge_calls(case)).sum()
+    }
+
     fn named_tools(&self) -> Vec<&str> {
         self.rule.leaves().into_iter().flat_map(|it| it.metric.metric.named_tools()).collect()
     }

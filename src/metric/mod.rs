@@ -49,7 +49,7 @@ pub(crate) use reading::{Reading, ReadingOptions, name_cases};
 pub(crate) use rouge::Measure;
 pub(crate) use signature::Signature;
 
-use crate::case::{Case, CaseField, Expected, Part, Reply, Resources, Spend, Tally};
+use crate::case::{Case, CaseField, Expected, Part, Reply, Resources, Tally};
 use crate::error::{Problem, Problems};
 
 /// The registry, with one line for each family.
@@ -147,9 +147,10 @@ pub(crate) trait Metric: Send + Sync {
         Tally::mean(repeats)
     }
 
-    /// The calls and tokens that its judge has used since it was started.
-    fn spent(&self) -> Spend {
-        self.wrapped().map(Metric::spent).unwrap_or_default()
+    /// The most calls to a judge that it takes to score one reply to this case.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    fn judge_calls(&self, case: &Case) -> usize {
+        self.wrapped().map_or(0, |it| it.judge_calls(case))
     }
 
     /// The arguments of its checker programs that may name files, relative to the suite's folder.

@@ -1,6 +1,7 @@
 //! This module takes one suite from its file to its outcome. `pipeline.rs` shows the stages.
 
 pub(crate) mod ask;
+mod capped;
 mod cassette;
 mod decide;
 mod drift;

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::Options;
 use super::ask::{Collected, Job, Journal, Shard, Side, Sources, Writer, ask_share, collect};
 use super::cassette::{CassetteStage, Findings, Pass};
 use super::decide::{decide, next_round};
@@ -10,6 +9,7 @@ use super::file::Ran;
 use super::plan::{Plan, Subset, plan};
 use super::score::{Scored, Trials, score, try_metrics};
 use super::store::store;
+use super::{Options, capped};
 use crate::against::RefGate;
 use crate::error::Problems;
 use crate::outcome::{Outcome, State, Written};
@@ -64,7 +64,8 @@ fn measure(
     let mut round = Some(plan.first_round(suite, options));
     while let Some(calls) = round {
         let log = log.filter(|_| calls.side == Side::Own);
-        scored = score(suite, &plan.ref_cases.edited, scored, sources.ask(calls, log), progress)?;
+        let more = score(suite, &plan.ref_cases.edited, scored, sources.ask(calls, log), progress);
+        scored = capped::check(suite, plan, options).map(|()| more)??;
         progress.begin("comparing the scores", 0);
         round = next_round(suite, plan, &scored)?;
     }
@@ -74,6 +75,7 @@ fn measure(
         scored.spent = Default::default();
     }
     let trials = try_metrics(suite);
+    capped::check(suite, plan, options)?;
     let findings = Findings::of_scores(suite, &scored, &trials);
     Ok(((scored, trials), findings))
 }
@@ -89,10 +91,12 @@ fn gather(
     let mut sources = Sources::new(suite, |side| plan.source(suite, side, options));
     let (mut replies, mut errors) = (0, Vec::new());
     for job in Job::all(suite, &options.scratch) {
-        let Collected { count, errored } = match pass {
-            Pass::First => collect(&job, &mut sources, shard, &options.finished)?,
-            Pass::Check => ask_share(&job, &mut sources, shard.0, None)?,
+        let collected = match pass {
+            Pass::First => collect(&job, &mut sources, shard, &options.finished),
+            Pass::Check => ask_share(&job, &mut sources, shard.0, None),
         };
+        capped::check(suite, plan, options)?;
+        let Collected { count, errored } = collected?;
         replies += count;
         errors.extend(errored.into_values());
     }

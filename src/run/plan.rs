@@ -30,6 +30,7 @@ pub(super) struct Plan {
     /// It is `None` for a whole run.
     pub subset: Option<Subset>,
     pub cassette: Option<Arc<Cassette>>,
+    pub resources: Resources,
 }
 
 /// A run of some cases cuts its suite down to them, and notes here what it cut.
@@ -74,6 +75,8 @@ pub(super) fn plan(
     let resources = Resources {
         scratch: options.scratch.clone(),
         skips_verdict_cache: options.cassette == Mode::Off,
+        max_calls: suite.run.max_calls.clone(),
+        judges_spent: Arc::default(),
         cassette: cassette.clone().map(|it| it as _),
     };
     for declared in suite.metrics.iter().filter(|_| is_scored) {
@@ -105,6 +108,7 @@ pub(super) fn plan(
         approval,
         subset,
         cassette,
+        resources,
     })
 }
 

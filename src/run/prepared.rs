@@ -170,6 +170,10 @@ impl Prepared {
         self.suite.is_ok()
     }
 
+    pub fn has_max_calls(&self) -> bool {
+        self.suite.as_ref().is_ok_and(|(suite, _)| suite.run.max_calls.limit().is_some())
+    }
+
     /// The tests of a live suite are ignored unless they are asked for.
     pub fn is_live(&self) -> bool {
         self.suite.as_ref().is_ok_and(|(suite, _)| suite.live)

@@ -118,6 +118,22 @@ impl Suite {
         })
     }
 
+    /// The most calls to a judge that the minimal pairs and the labels take.
+    #[cfg(feature = "cli")]
+    pub fn judge_calls_of_trials(&self) -> usize {
+        let calls = |declared: &SuiteMetric, case: &Case| {
+            let metric = declared.metric.as_ref();
+            if admits(metric, case) { metric.judge_calls(case) } else { 0 }
+        };
+        let of_pairs = self.tried_on_pairs().flat_map(|(_, declared)| {
+            self.minimal_pairs.iter().map(move |pair| 2 * calls(declared, &pair.case))
+        });
+        let of_labels = self.calibrated().flat_map(|(_, declared)| {
+            self.calibration.iter().map(move |row| calls(declared, &row.case))
+        });
+        of_pairs.chain(of_labels).sum()
+    }
+
     /// The metrics, with their index, that labels can test and that can score a labelled row.
     pub fn calibrated(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
         self.metrics.iter().enumerate().filter(|(_, SuiteMetric { metric, .. })| {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::exchange::{read_reply, read_text, request_json};
 use super::{Built, CallError, Caller, Kind, Retry, RunSettings, Setup, Started, Target};
-use crate::case::{Part, Reply, Request};
+use crate::case::{CallCap, Part, Reply, Request};
 use crate::cassette::{Address, Cassette};
 use crate::client::process::{Argv, Process, Program};
 use crate::client::{Secrets, reply_json};
@@ -61,6 +61,7 @@ impl Target for Command {
         Ok(Arc::new(Running {
             command: self.clone(),
             timeout: settings.timeout(),
+            cap: settings.max_calls.clone(),
             secrets: Arc::new(Secrets::around(&self.program.folder)),
             idle: Mutex::default(),
             cassette: cassette.cloned(),
@@ -84,6 +85,7 @@ impl Target for Command {
 struct Running {
     command: Command,
     timeout: Duration,
+    cap: CallCap,
     secrets: Arc<Secrets>,
     /// Persistent processes that wait for a call. There are at most as many as concurrent calls.
     idle: Mutex<Vec<(Process, Option<Address>)>>,
@@ -109,7 +111,8 @@ impl Caller for Running {
         };
         let reply = match &address {
             Some(address) => address.serve(request, call),
-            None => call(),
+            // Behind a cassette, each request that is sent counts in place of the call.
+            None => self.cap.take().map_err(CallError::permanent).and_then(|()| call()),
         };
         locked(&self.idle).extend(process.map(|process| (process, address)));
         reply

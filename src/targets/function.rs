@@ -84,9 +84,10 @@ impl Function {
 }
 
 impl Target for Function {
-    fn start(&self, _settings: &RunSettings, cassette: Option<&Arc<Cassette>>) -> Started {
+    fn start(&self, settings: &RunSettings, cassette: Option<&Arc<Cassette>>) -> Started {
         let caller = self.caller()?;
         let (params, cassette) = (self.params.clone(), cassette.cloned());
+        let cap = settings.max_calls.clone();
         Ok(Arc::new(move |request: &Request| {
             // An attempt that is retried leaves no calls behind.
             let (params, stubbed_calls) = (params.clone(), Arc::default());
@@ -96,7 +97,10 @@ impl Target for Function {
                     request.services = address.services();
                     address.serve(&request, || caller.call(&request))
                 }
-                None => caller.call(&request),
+                // Behind a cassette, each request that is sent counts in place of the call.
+                None => {
+                    cap.take().map_err(CallError::permanent).and_then(|()| caller.call(&request))
+                }
             }?;
             let made = std::mem::take(&mut *locked(&request.stubbed_calls));
             Ok(reply.with_stubbed_calls(made))

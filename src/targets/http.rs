@@ -90,7 +90,7 @@ impl Http {
 
 impl Target for Http {
     fn start(&self, settings: &RunSettings, _: Option<&Arc<Cassette>>) -> Started {
-        let (http, connection) = (self.clone(), self.service.connect(settings.timeout())?);
+        let (http, connection) = (self.clone(), self.service.connect(settings.limits())?);
         Ok(Arc::new(move |request: &Request| http.ask(&connection, request)))
     }
 

@@ -103,6 +103,12 @@ pub(crate) trait Target: Send + Sync {
         1
     }
 
+    /// The paid calls that one reply to `case` is likely to take.
+    #[cfg(feature = "cli")]
+    fn usual_calls(&self, _case: &Case) -> usize {
+        1
+    }
+
     /// Whether its replies can have this part; `true` if only a call can tell.
     fn gives(&self, _part: Part<'_>) -> bool {
         true

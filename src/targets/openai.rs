@@ -96,7 +96,7 @@ struct OpenAi {
 
 impl Target for OpenAi {
     fn start(&self, settings: &RunSettings, cassette: Option<&Arc<Cassette>>) -> Started {
-        let client = ModelClient::connect(&self.model, settings.timeout(), cassette)?;
+        let client = ModelClient::connect(&self.model, settings.limits(), cassette)?;
         let (model, messages) = (self.model.clone(), self.messages.clone());
         Ok(Arc::new(move |request: &Request| {
             let tools = messages.tools.as_ref().map(|tools| ("tools", tools.json.clone()));

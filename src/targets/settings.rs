@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::client::Retrier;
+use crate::case::CallCap;
+use crate::client::{CallLimits, Retrier};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::setting::{Count, Located, Positive, Schema, Setting, schema, section};
@@ -75,6 +76,8 @@ section! {
         retries: Option<usize>,
         /// The most calls a second, retries included.
         rate: Option<Positive>,
+        /// The most paid calls of one run, with retries and those of the judge. At it the run stops, fails and keeps its replies.
+        max_calls: CallCap = CallCap::default(),
     }
 }
 
@@ -124,8 +127,12 @@ impl RunSettings {
         crate::client::timeout(self.timeout)
     }
 
+    pub fn limits(&self) -> CallLimits {
+        CallLimits { timeout: self.timeout(), cap: self.max_calls.clone() }
+    }
+
     pub fn retrier(&self) -> Retrier {
         let interval = self.rate.map(|Positive(rate)| crate::client::seconds(1.0 / rate));
-        Retrier::new(self.retries, interval)
+        Retrier::new(self.retries, interval, self.max_calls.clone())
     }
 }

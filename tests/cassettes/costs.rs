@@ -53,3 +53,13 @@ fn the_forecast_is_of_recording() {
     let checked = Team::new(3, "").evalgate(&["check"]);
     checked.exits(0).says("costs nothing to replay, and 24 calls to record it all");
 }
+
+#[test]
+fn max_calls_counts_the_requests_that_are_sent_and_a_second_recording_goes_on() {
+    let team = Team::new(5, "run: {repeats: 2, max_calls: 6}");
+    assert_eq!(counts(team.run_in("record").exits(1).says("record again")), [0, 6, 0]);
+    assert_eq!(team.provider.count(), 6);
+    let team = team.recorded();
+    assert_eq!(team.provider.count(), 10);
+    assert_eq!(counts(team.run_in("").exits(0)), [10, 0, 0]);
+}

@@ -104,6 +104,12 @@ fn under_nextest_a_crash_is_not_repeated_and_a_retry_calls_afresh() {
     project.write("evals/cases.jsonl", r#"{"input": "1", "expected": "x"}"#);
     Ran::of(&mut project.cargo(&["nextest", "run", "--no-fail-fast", "--retries=1"])).exits(100);
     assert_eq!(project.take_calls(), ["1", "1"]);
+
+    // Unless the suite has `max_calls`, which retries would pass.
+    project.write("evals/s.yaml", SUITE.replace("repeats: 1", "repeats: 1, max_calls: 7")).ask(100);
+    let retried = ["nextest", "run", "--no-fail-fast", "--retries=2", "--test-threads=4"];
+    Ran::of(&mut project.cargo(&retried)).exits(100).says("stopped at `max_calls`");
+    assert_eq!(project.take_calls().len(), 7);
 }
 
 #[test]

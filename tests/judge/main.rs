@@ -10,6 +10,7 @@ mod cache;
 mod calls;
 mod llama;
 mod loading;
+mod max_calls;
 mod mock;
 mod own;
 mod scores;

@@ -170,6 +170,7 @@ impl Asked<'_> {
             let why = String::from_utf8_lossy(&keys.mask(failure.message.as_bytes())).into_owned();
             let response = match failure.is_temporary() {
                 true => error(502, &why),
+                false if self.cassette.player().cap.has_refused() => refusal(&why),
                 false => refusal(&self.unrecordable(raw, &format!("failed: {why}"))),
             };
             (format!("failed: {why}"), response)

@@ -4,8 +4,6 @@ mod completion;
 
 pub(crate) use completion::Completion;
 
-use std::time::Duration;
-
 use super::http::{Connection, Headers, Method, Service, Url, written_target};
 use super::template::Template;
 use super::{CallError, Secrets};
@@ -133,8 +131,8 @@ impl Model {
     }
 
     /// Reads the key. `timeout` is for each attempt.
-    pub fn connect(&self, timeout: Duration) -> Result<Chat, Problems> {
-        Ok(Chat { connection: self.service.connect(timeout)? })
+    pub fn connect(&self, limits: super::CallLimits) -> Result<Chat, Problems> {
+        Ok(Chat { connection: self.service.connect(limits)? })
     }
 }
 

@@ -21,13 +21,12 @@ pub(crate) use raw::{MOST_RELAYED_BYTES, RawRequest, RawResponse, joined, writte
 pub(crate) use url::Url;
 
 use std::path::Path;
-use std::time::Duration;
 
 use self::transport::Transport;
 use super::recognise::names_a_secret;
 use super::template::Template;
-use super::{CallError, Secrets, percent};
-use crate::case::Request;
+use super::{CallError, CallLimits, Secrets, percent};
+use crate::case::{CallCap, Request};
 use crate::error::Problems;
 
 /// Where requests go, before the environment has been read.
@@ -51,7 +50,7 @@ impl Service {
     }
 
     /// Reads the environment. Sends nothing yet.
-    pub fn connect(&self, timeout: Duration) -> Result<Connection, Problems> {
+    pub fn connect(&self, CallLimits { timeout, cap }: CallLimits) -> Result<Connection, Problems> {
         // A service of the same project may quote a key that it was never sent.
         let mut secrets =
             Secrets::around(self.url.0.place.path().parent().unwrap_or(Path::new("")));
@@ -68,7 +67,7 @@ impl Service {
         let Some(url) = url.filter(|_| problems.is_empty()) else { return Err(problems) };
         let transport =
             Transport::new(self.method, self.url.shown(), &url::origin(&url)?, timeout)?;
-        Ok(Connection { transport, url, headers, secrets })
+        Ok(Connection { transport, url, headers, cap, secrets })
     }
 }
 
@@ -77,6 +76,7 @@ pub(crate) struct Connection {
     transport: Transport,
     url: Template,
     headers: Vec<(String, Template)>,
+    cap: CallCap,
     /// To hide in replies and errors.
     pub secrets: Secrets,
 }
@@ -85,6 +85,7 @@ impl Connection {
     /// Sends `request` below the service's URL, and returns the whole response, whatever its status.
     pub fn relay(&self, request: &RawRequest) -> Result<RawResponse, CallError> {
         let url = joined(&self.url.fill_with(|_| "".into()), &request.target);
+        self.cap.take().map_err(CallError::permanent)?;
         self.transport.relay(&url, request, &self.secrets)
     }
 
@@ -109,6 +110,7 @@ impl Connection {
             headers.push(("content-type", "application/json".into()));
         }
         let url = fill(&self.url, Template::fill_url);
+        self.cap.take().map_err(CallError::permanent)?;
         self.transport.send(&url, &headers, json, &self.secrets).map_err(|mut error| {
             let is_denied = error.refusal.as_ref().is_some_and(|it| matches!(it.status, 401 | 403));
             if is_denied && !self.headers.iter().any(|(name, _)| names_a_secret(name)) {

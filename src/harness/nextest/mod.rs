@@ -82,6 +82,11 @@ impl SharedRun {
         })
     }
 
+    /// What [`Self::once`] gave for this `key`, if it has.
+    pub fn finished<T: DeserializeOwned>(&self, key: &[&str]) -> Option<T> {
+        read_json(&self.folder.join(file_name(key)))
+    }
+
     fn lock(&self, path: &Path) -> io::Result<(File, bool)> {
         if !self.folder.exists() {
             fs::create_dir_all(&self.folder)?;

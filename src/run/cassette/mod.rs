@@ -61,7 +61,7 @@ impl<'a> CassetteStage<'a> {
         let refreshed = if has_journal { places::refreshed(suite, options)? } else { None };
         let places = Places { of_ref: gate.cassette.clone(), refreshed, ..folders };
         let session =
-            Session::start(settings, places, mode, suite.secrets.clone(), suite.run.timeout())?;
+            Session::start(settings, places, mode, suite.secrets.clone(), suite.run.limits())?;
         outcome.has_failed = false;
         Ok(Some(Arc::clone(&self.session.insert(session).cassette)))
     }

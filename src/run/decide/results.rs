@@ -73,7 +73,7 @@ pub(crate) fn decide(
 ) -> (Decided, Scores) {
     let Scored { own, rival, mut totals, spent, keeps_extras } = scored;
     let sources = keeps_extras.then(|| std::mem::take(&mut totals.sources));
-    let judge = suite.metrics.iter().map(|declared| declared.metric.spent()).sum();
+    let judge = *locked(&plan.resources.judges_spent);
     let spending = Spending { target: spent[0], rival: spent[1], judge };
     let alike = Vec::from_iter(all_alike(&suite, &own));
     let passes = own.iter().map(|replies| replies.len()).min().unwrap_or(1);

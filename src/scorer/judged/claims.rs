@@ -22,6 +22,7 @@ const CHECK_CLAIMS: &str = "Give one verdict for each numbered claim, in their o
 
 impl Method for Faithfulness {
     const NAME: &str = "faithfulness";
+    const CALLS: usize = 2;
 
     fn instructions(&self) -> String {
         instructions::<Claims>(LIST_CLAIMS) + &instructions::<Checklist>(CHECK_CLAIMS)

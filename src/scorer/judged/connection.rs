@@ -91,7 +91,7 @@ impl Connection {
             has_system: true,
         };
         let client =
-            ModelClient::connect(&settings.model, run.timeout(), cassette)?.routed(settings.route);
+            ModelClient::connect(&settings.model, run.limits(), cassette)?.routed(settings.route);
         let (model, extras) = (settings.model.clone(), strictest.into());
         let (accepted, outage) = Default::default();
         Ok(Self { client, model, retrier: run.retrier(), strictest, extras, accepted, outage })

@@ -29,7 +29,6 @@ pub(super) struct Judge {
     asking: Mutex<HashMap<Key, Arc<Mutex<()>>>>,
     /// Kept for each form of reply, since a judge may manage one form and fail another.
     health: Mutex<HashMap<&'static str, Health>>,
-    spent: Mutex<Spend>,
 }
 
 /// The parts that depend on the environment, which is read only when a suite runs.
@@ -37,6 +36,7 @@ struct Started {
     connection: Connection,
     memory: Memory,
     identity: String,
+    spent: Arc<Mutex<Spend>>,
 }
 
 /// Where verdicts are kept, so that no question is asked twice.
@@ -112,9 +112,9 @@ impl Judge {
             None => JudgeSettings::read(of_suite.ok_or_else(|| no_judge(place))?)?,
         };
         let run = RunSettings::read(declaration.suite.get("run").unwrap_or(&Node::null(place)))?;
-        let (started, asking, health, spent) = Default::default();
+        let (started, asking, health) = Default::default();
         let secrets = Secrets::of_suite(declaration.suite, declaration.folder.path);
-        Ok(Self { settings, run, secrets, started, asking, health, spent })
+        Ok(Self { settings, run, secrets, started, asking, health })
     }
 
     pub fn signature(&self, instructions: &str) -> String {
@@ -125,22 +125,13 @@ impl Judge {
         self.run.concurrency(CallKind::External)
     }
 
-    /// A verdict from the cache or the cassette takes no call.
-    pub fn spent(&self) -> Spend {
-        *locked(&self.spent)
-    }
-
-    fn count(&self, call: Spend) {
-        let mut spent = locked(&self.spent);
-        *spent = spent.plus(call);
-    }
-
     pub fn start(&self, resources: &Resources) -> Result<(), Problems> {
         if self.started.get().is_some() {
             return Ok(());
         }
         let cassette = Cassette::of(resources);
-        let connection = Connection::open(&self.settings, &self.run, cassette.as_ref())?;
+        let run = RunSettings { max_calls: resources.max_calls.clone(), ..self.run.clone() };
+        let connection = Connection::open(&self.settings, &run, cassette.as_ref())?;
         let memory = match cassette {
             _ if resources.skips_verdict_cache => Memory::ThisRun(Mutex::default()),
             Some(cassette) => Memory::Cassette(cassette),
@@ -150,6 +141,7 @@ impl Judge {
             connection,
             memory,
             identity: self.settings.identity(),
+            spent: Arc::clone(&resources.judges_spent),
         });
         Ok(())
     }
@@ -160,7 +152,7 @@ impl Judge {
         question: &Question<'_>,
         form: &F,
     ) -> Result<F::Verdict, String> {
-        let Started { connection, memory, identity } =
+        let Started { connection, memory, identity, spent } =
             self.started.get().ok_or("the judge has not been started")?;
         let (instructions, texts) = question.messages::<F>(&self.secrets);
         let system = self.settings.system_message(&instructions);
@@ -178,7 +170,8 @@ impl Judge {
         }
         let (completion, is_sent) = connection.complete(case, [&system, &user], form);
         if is_sent {
-            self.count(Spend::of_call(completion.as_ref().ok().and_then(|it| it.usage)));
+            let mut spent = locked(spent);
+            *spent = spent.plus(Spend::of_call(completion.as_ref().ok().and_then(|it| it.usage)));
         }
         let verdict = completion.and_then(|completion| {
             if completion.is_cut_short {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::judge::Judge;
-use crate::case::{Case, Reply, Resources, Spend};
+use crate::case::{Case, Reply, Resources};
 use crate::error::Problems;
 use crate::metric::{
     Admission, Built, Declaration, Metric, Properties, Reading, Role, Scheduling, Score, Unscorable,
@@ -26,6 +26,8 @@ pub(super) fn judged(
 /// What one metric asks the judge, and how it turns the verdicts into a score.
 pub(super) trait Method: Send + Sync + 'static {
     const NAME: &str;
+    /// The most calls that one reply takes.
+    const CALLS: usize = 1;
 
     /// Its options for the signature, each after a space.
     fn options(&self) -> String {
@@ -80,7 +82,7 @@ impl<M: Method> Metric for Judged<M> {
         self.judge.start(resources)
     }
 
-    fn spent(&self) -> Spend {
-        self.judge.spent()
+    fn judge_calls(&self, _: &Case) -> usize {
+        M::CALLS
     }
 }

@@ -58,6 +58,11 @@ pub(crate) fn project_root() -> PathBuf {
         .unwrap_or_default()
 }
 
+/// The path from the top of this checkout to the current folder.
+pub(crate) fn here_from_root() -> PathBuf {
+    path_within(&project_root(), Path::new("")).unwrap_or_default()
+}
+
 /// Writes a cache file that holds whole outputs, in one step. Only its owner can read it, and git
 /// ignores its folder. It is not synced, since losing it does no harm.
 pub(crate) fn write_private(

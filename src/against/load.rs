@@ -7,6 +7,7 @@ use super::earlier::{Earlier, Version, load_both};
 use super::rules::{Rules, impose};
 use super::{RefBaseline, Reference, checkers, unasked};
 use crate::baseline::{Stored, Unmerged, read_file};
+use crate::case::Digest;
 use crate::error::{Place, Problem};
 use crate::outcome::{Approval, State};
 use crate::suite::{Container, Found, Registry, Suite};
@@ -35,16 +36,36 @@ pub(crate) struct RefGate {
 /// How a change that `--against` blocks gets merged all the same.
 pub(crate) fn how_to_approve(suite: &str) -> String {
     format!(
-        "a maintainer approves it with `--approve {}` (EVALGATE_APPROVE; with evalgate's action, by the label `evalgate-accept:{suite}`)",
-        crate::commands::argument(suite)
+        "a maintainer approves it with `--approve {}` (EVALGATE_APPROVE; with evalgate's action, by the label `{LABEL_START}{}`)",
+        crate::commands::argument(suite),
+        name_in_label(suite)
     )
+}
+
+const LABEL_START: &str = "evalgate-accept:";
+
+/// A label on GitHub has at most 50 characters, and commas divide the names that are approved. A name
+/// that does not fit is cut, and ends in a digest.
+fn name_in_label(suite: &str) -> String {
+    const ROOM: usize = 50 - LABEL_START.len();
+    if suite.chars().count() <= ROOM && !suite.contains(',') {
+        return suite.into();
+    }
+    let digest = format!("-{:06x}", Digest::default().add(suite).finish() >> 24);
+    let start = suite.chars().filter(|&letter| letter != ',').take(ROOM - digest.len());
+    start.chain(digest.chars()).collect()
+}
+
+fn is_approved_as(found: &Found, name: &str) -> bool {
+    found.is_called(name) || name_in_label(&found.name) == name
 }
 
 /// A warning for each approved name that is no suite's. In a workspace it may be another crate's.
 #[cfg(feature = "cli")]
 pub(crate) fn unknown_approvals(suites: &[Found], approved: &[String]) -> Vec<Problem> {
     let names = || suites.iter().map(|found| found.name.as_str());
-    let unknown = approved.iter().filter(|name| !suites.iter().any(|found| found.is_called(name)));
+    let unknown =
+        approved.iter().filter(|name| !suites.iter().any(|found| is_approved_as(found, name)));
     let message = |name| format!("no suite here is called `{name}`, so approving it does nothing");
     unknown.map(|name| Problem::new(message(name)).suggest(name, names())).collect()
 }
@@ -62,7 +83,7 @@ pub(crate) fn load(
     permits: Permits<'_>,
 ) -> Result<(Suite, RefGate), State> {
     let (name, is_approved) =
-        (&reference.name, permits.approved.iter().any(|name| found.is_called(name)));
+        (&reference.name, permits.approved.iter().any(|name| is_approved_as(found, name)));
     let refuse = |message: String| {
         let help = format!("put it back; or, if this is intended, {}", how_to_approve(&found.name));
         State::NotMeasured(Problem::at(&Place::file(&found.path), message).help(help).into())

@@ -1,7 +1,7 @@
 //! `evalgate report`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use clap::ValueEnum;
@@ -11,10 +11,10 @@ use super::run::exit_of;
 use super::{Console, Exit, Paths, one_suite};
 use crate::case::Digest;
 use crate::commands::argument;
-use crate::disk::{absolute, path_within, project_root, write_private};
+use crate::disk::{absolute, write_private};
 use crate::error::{Place, Problem, Problems, listed, portable};
 use crate::outcome::Outcome;
-use crate::report::folder::{Folder, annotations_of};
+use crate::report::folder::Folder;
 use crate::report::{self, Format, Style};
 use crate::run::{UnpaidRun, cache_folder, last_runs, user_cache};
 use crate::suite::Found;
@@ -65,7 +65,7 @@ impl ValueEnum for Printed {
 
 pub(super) fn report(arguments: &Arguments, console: Console) -> Result<Exit, Problems> {
     let format = if arguments.open { Printed::Report(Format::Html) } else { arguments.format };
-    let (prefixes, outcomes): (Vec<_>, Vec<_>) = match &arguments.folder {
+    let outcomes = match &arguments.folder {
         Some(suite) if !suite.is_dir() && one_suite::find_all(suite).is_ok() => {
             let typed = portable(suite);
             let help =
@@ -73,21 +73,17 @@ pub(super) fn report(arguments: &Arguments, console: Console) -> Result<Exit, Pr
             let problem = Problem::new(format!("`{typed}` is a suite, not a report folder"));
             return Err(problem.help(help).into());
         }
-        Some(folder) => {
-            Folder(folder).read()?.into_iter().map(|it| (it.prefix, it.outcome)).unzip()
-        }
+        Some(folder) => Folder(folder).read()?.into_iter().map(|it| it.outcome).collect(),
         None => {
-            let prefix = path_within(&project_root(), Path::new("")).unwrap_or_default();
             let is_page = matches!(format, Printed::Report(Format::Html));
-            let outcomes = last_outcomes(arguments, is_page, console)?;
-            (vec![prefix; outcomes.len()], outcomes)
+            last_outcomes(arguments, is_page, console)?
         }
     };
     let report = match format {
         Printed::Report(format) => {
             report::render(&outcomes, Style { format, cases: arguments.cases, paint: console.out })
         }
-        Printed::Annotations => annotations_of(&outcomes, &prefixes),
+        Printed::Annotations => report::annotations(&outcomes),
     };
     if arguments.open { open(&report, console) } else { console.print(&report) }?;
     exit_of(&outcomes)

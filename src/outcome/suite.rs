@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{CassetteOutcome, Partial, Results};
 use crate::cassette::Misses;
 use crate::commands::Commands;
-use crate::error::{Place, Problem, Problems};
+use crate::disk::{here_from_root, without_dots};
+use crate::error::{Place, Problem, Problems, portable};
 use crate::suite::{Found, MatrixEntry, Test};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -15,8 +16,8 @@ pub(crate) struct Outcome {
     pub name: String,
     pub file: Place,
     pub entry: Option<MatrixEntry>,
-    /// Tells apart the projects of a report folder, whose paths may look alike.
-    #[serde(skip)]
+    /// The path from the repository's root to the folder where it ran, which its own paths start from.
+    #[serde(skip, default = "here_from_root")]
     pub project: PathBuf,
     pub commands: Commands,
     pub description: Option<String>,
@@ -47,7 +48,7 @@ impl Outcome {
             name: found.name,
             file: Place::file(found.path),
             entry: found.entry,
-            project: PathBuf::new(),
+            project: here_from_root(),
             approval: None,
             cassette: None,
             partial: None,
@@ -57,6 +58,10 @@ impl Outcome {
             state,
             written,
         }
+    }
+
+    pub fn path_from_root(&self, place: &Place) -> String {
+        portable(&without_dots(&self.project.join(place.path())))
     }
 
     pub fn entry_name(&self) -> Option<&str> {

@@ -2,15 +2,13 @@
 //! failed test, and a warning for each case behind one.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use super::assertions::Assertions;
 use super::figures::{shown, shown_all};
 use super::notes;
 use super::overview::{failures, place_of, short_message};
 use super::paint::Paint;
-use crate::disk::without_dots;
-use crate::error::{Place, Problem, portable};
+use crate::error::{Place, Problem};
 use crate::metric::Note;
 use crate::order::Order;
 use crate::outcome::{CaseOutcome, Outcome, Results, State};
@@ -24,20 +22,19 @@ const MOST_OF_A_LEVEL: usize = 10;
 const LONGEST_MESSAGE: usize = 2_000;
 const LONGEST_TITLE: usize = 120;
 
-/// Each outcome comes with the path from the repository's root to the folder where it ran.
-pub(super) fn annotations(outcomes: &[(&Outcome, &Path)]) -> String {
+pub(crate) fn annotations(outcomes: &[Outcome]) -> String {
+    let outcomes: Vec<_> = outcomes.iter().filter(|outcome| !outcome.passed()).collect();
     let mut commands = String::new();
     let mut left_out = Vec::new();
     for (level, of_suite) in [("error", errors as fn(_) -> _), ("warning", warnings)] {
-        let suites: Vec<Vec<Subject>> =
-            outcomes.iter().map(|&(outcome, _)| of_suite(outcome)).collect();
+        let suites: Vec<Vec<Subject>> = outcomes.iter().map(|&outcome| of_suite(outcome)).collect();
         // The suites take turns, so that one cannot use up the room.
         let in_turn = (0..MOST_OF_A_LEVEL).flat_map(|turn| {
             let suites = outcomes.iter().zip(&suites);
             suites.filter_map(move |(suite, subjects)| Some((suite, subjects.get(turn)?)))
         });
-        for (&(outcome, prefix), subject) in in_turn.take(MOST_OF_A_LEVEL) {
-            commands += &subject.command(level, outcome, prefix);
+        for (outcome, subject) in in_turn.take(MOST_OF_A_LEVEL) {
+            commands += &subject.command(level, outcome);
         }
         let more = suites.iter().map(Vec::len).sum::<usize>().saturating_sub(MOST_OF_A_LEVEL);
         left_out.extend((more > 0).then(|| counted(more, &format!("more {level}"))));
@@ -109,7 +106,7 @@ fn cases_behind<'a>(results: &'a Results, test: &Test) -> Vec<(&'a CaseOutcome, 
 }
 
 impl Subject<'_> {
-    fn command(&self, level: &str, outcome: &Outcome, prefix: &Path) -> String {
+    fn command(&self, level: &str, outcome: &Outcome) -> String {
         let suite = plain(&outcome.name);
         let (place, title, message) = match *self {
             Self::Problem(Problem { message, place, help, .. }) => {
@@ -128,13 +125,13 @@ impl Subject<'_> {
                 excerpt(&about_case(results, case, metric), LONGEST_MESSAGE),
             ),
         };
-        command(level, (prefix, place), &title, &message)
+        command(level, outcome, place, &title, &message)
     }
 }
 
-fn command(level: &str, (prefix, place): (&Path, &Place), title: &str, message: &str) -> String {
+fn command(level: &str, outcome: &Outcome, place: &Place, title: &str, message: &str) -> String {
     // GitHub matches a path by its characters. A run that could not start has no file.
-    let place = match plain(&portable(&without_dots(&prefix.join(place.path())))) {
+    let place = match plain(&outcome.path_from_root(place)) {
         file if file.is_empty() => file,
         file => format!("file={},line={},", property(&file), place.line.max(1)),
     };

@@ -121,7 +121,7 @@ impl Folder<'_> {
         }
         let (found, state) = (Found::new("evalgate", "."), State::NotLoaded(problems.clone()));
         let outcome = Outcome::new(found, vec![Test::Load], state, Written::Nothing);
-        let prefix = path_within(&project_root(), Path::new("")).unwrap_or_default();
+        let prefix = outcome.project.clone();
         let filed = Filed { prefix, outcome, ran_in: working_folder(), was_gone: true };
         // The run reports `problems`, which a fault here must not replace.
         drop(self.write_json(&self.failed_start(), &filed).and_then(|()| self.render()));
@@ -175,12 +175,11 @@ impl Folder<'_> {
             let names = RENDERED.iter().map(|(name, _)| *name).chain([ANNOTATIONS]);
             return self.remove(names.map(|name| self.0.join(name)));
         }
-        let (prefixes, outcomes): (Vec<_>, Vec<_>) =
-            self.read()?.into_iter().map(|filed| (filed.prefix, filed.outcome)).unzip();
+        let outcomes: Vec<_> = self.read()?.into_iter().map(|filed| filed.outcome).collect();
         let write = |name, report: String| {
             self.write(&self.0.join(name), |file| file.write_all(report.as_bytes()))
         };
-        write(ANNOTATIONS, annotations_of(&outcomes, &prefixes))?;
+        write(ANNOTATIONS, annotations(&outcomes))?;
         RENDERED.into_iter().try_for_each(|(name, format)| {
             let style = Style { format, cases: format == Format::Json, paint: Paint::NONE };
             write(name, render(&outcomes, style))
@@ -263,12 +262,6 @@ fn merged_commit(root: &Path) -> Option<String> {
         Update::is_in_ci().then(|| run(git(root).args(["cat-file", "commit", "HEAD"])))?.ok()?;
     let header = commit.lines().take_while(|line| !line.is_empty());
     header.filter_map(|line| line.strip_prefix("parent ")).nth(1).map(String::from)
-}
-
-/// `prefixes` holds the [`Filed::prefix`] of each outcome.
-pub(crate) fn annotations_of(outcomes: &[Outcome], prefixes: &[PathBuf]) -> String {
-    let placed = outcomes.iter().zip(prefixes.iter().map(PathBuf::as_path));
-    annotations(&placed.filter(|(outcome, _)| !outcome.passed()).collect::<Vec<_>>())
 }
 
 /// The stem of the files that the folder keeps for the suite at `path`.

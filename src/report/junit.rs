@@ -29,13 +29,21 @@ fn totals(outcomes: &[Outcome]) -> String {
     )
 }
 
+/// Two crates may each have a suite of one name, and a CI system would take their tests for the same.
+fn name_from_root(outcome: &Outcome) -> String {
+    match portable(&outcome.project) {
+        project if project.is_empty() => outcome.name.clone(),
+        project => format!("{project}/{}", outcome.name),
+    }
+}
+
 fn suite(outcome: &Outcome) -> String {
     let tests = outcome.tests.iter().map(|(test, status)| testcase(outcome, test, *status));
     let log =
         summary(outcome, Paint::NONE) + &warnings(&outcome.name, &outcome.warnings, Paint::NONE);
     format!(
         "  <testsuite name=\"{}\" {}>\n{}    <system-out>{}</system-out>\n  </testsuite>\n",
-        text(&outcome.name),
+        text(&name_from_root(outcome)),
         totals(slice::from_ref(outcome)),
         tests.collect::<String>(),
         markup(&log)
@@ -48,8 +56,8 @@ fn testcase(outcome: &Outcome, test: &Test, status: Status) -> String {
     let opening = format!(
         r#"    <testcase name="{}" classname="{}" file="{}"{}"#,
         markup(&test.name(&outcome.name)),
-        text(&outcome.name),
-        text(&portable(place.path())),
+        text(&name_from_root(outcome)),
+        text(&outcome.path_from_root(place)),
         line.unwrap_or_default()
     );
     let result = match status {

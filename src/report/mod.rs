@@ -31,6 +31,8 @@ mod tables;
 mod text;
 
 #[cfg(feature = "cli")]
+pub(crate) use annotations::annotations;
+#[cfg(feature = "cli")]
 pub(crate) use failure::every_miss;
 use failure::message;
 pub(crate) use failure::messages;

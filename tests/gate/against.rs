@@ -314,3 +314,25 @@ fn the_tests_of_the_metrics_cannot_be_loosened_or_left_as_the_only_ones() {
         assert_eq!(ran.says(report).failed(), ["s::snapshot"]);
     }
 }
+
+#[test]
+fn the_label_for_a_long_name_fits_github_and_approves_that_suite_alone() {
+    let project = Project::branch();
+    let names =
+        ["one", "two"].map(|end| format!("answers-about-refunds,-returns-and-exchanges-{end}"));
+    names.iter().for_each(|name| _ = project.write(&format!("evals/{name}.yaml"), SUITE));
+    let ran = project.merge().set_cases(cases(100, 8)).approve_itself();
+    let message = ran.suite_named(&names[0]).to_string();
+    let label = message.split('`').find(|it| it.starts_with("evalgate-accept:")).unwrap();
+    assert_eq!(label.chars().count(), 50);
+    let name = label.split_once(':').unwrap().1;
+    let ran =
+        project.evalgate(&["run", "--format", "json", "--against", "main", "--approve", name]);
+    assert_eq!(names.map(|name| ran.suite_named(&name)["passed"] == true), [true, false]);
+}
+
+impl Ran {
+    fn suite_named(&self, name: &str) -> &Value {
+        self.json()["suites"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap()
+    }
+}

@@ -1,6 +1,7 @@
 use roxmltree::{Document, Node};
 
 use crate::fixtures::{mixed, report};
+use crate::support::{Project, Ran};
 
 #[test]
 fn the_report() {
@@ -46,4 +47,25 @@ fn every_total_counts_the_elements_under_it() {
         let found = group.descendants().filter(|node| node.has_tag_name(element)).count();
         assert_eq!(group.attribute(total).unwrap(), found.to_string(), "{total} of {group:?}");
     }
+}
+
+#[test]
+fn suites_of_one_name_in_two_crates_are_told_apart_and_placed_from_the_root() {
+    let project = Project::new();
+    project.git(&["init", "-q"]);
+    for folder in ["api", "web"] {
+        let suite = "metrics: {exact_match: 1}\nregression: off\ncases: [{input: a, expected: b, output: b}]";
+        project.write(&format!("{folder}/evals/faq.yaml"), suite);
+        let mut run = project.binary();
+        run.arg("run")
+            .current_dir(project.path(folder))
+            .env("EVALGATE_REPORT_DIR", project.path("out"));
+        Ran::of(&mut run).exits(0);
+    }
+    let xml = project.read("out/junit.xml");
+    let document = Document::parse(&xml).unwrap();
+    let runs = document.descendants().filter(|node| node.attribute("name") == Some("faq::run"));
+    let found: Vec<_> =
+        runs.map(|it| ["classname", "file"].map(|key| it.attribute(key).unwrap())).collect();
+    assert_eq!(found, [["api/faq", "api/evals/faq.yaml"], ["web/faq", "web/evals/faq.yaml"]]);
 }

@@ -53,6 +53,8 @@ runs:
     - name: Upload the reports
       id: upload
       if: ${{ !cancelled() && steps.prepare.outcome == 'success' }}
+      # GitHub Enterprise Server refuses this upload, which must not fail a gate that passed.
+      continue-on-error: true
       uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.name }}

@@ -17,7 +17,10 @@ report() {
         printf '> [!CAUTION]\n> %s\n\n' "The command failed, though no suite below did. Some may not have run: see the job's log."
     fi
     cat "$REPORT_DIR/report.md"
-    [[ -n $ARTEFACT_URL ]] || return 0
+    if [[ -z $ARTEFACT_URL ]]; then
+        printf '\n%s\n' "The reports were not uploaded. To keep them, upload the folder in this step's output \`report-dir\`."
+        return
+    fi
     printf '\n%s\n' "[Download the reports]($ARTEFACT_URL) for plots and every case, in \`report.html\`."
     local proposals=("$REPORT_DIR"/proposals/*) folder=target/evalgate-$GITHUB_RUN_ID
     if jq --exit-status 'any(.suites[]; .cassette.exported)' "$REPORT_DIR/report.json" >/dev/null; then

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 pub const TOKEN: &str = "token-of-the-job";
 
-/// Pull request 7 of `acme/app`.
+/// Pull request 7 of `acme/app`. Number 8 has no labels.
 #[derive(Default)]
 pub struct PullRequest {
     pub labels: Vec<&'static str>,
@@ -73,6 +73,7 @@ fn answer(call: &str, body: &Value, state: &mut PullRequest) -> Option<Value> {
         "GET pulls/7" => Some(
             json!({"labels": state.labels.iter().map(|name| json!({"name": name})).collect::<Vec<_>>()}),
         ),
+        "GET pulls/8" => Some(json!({"labels": []})),
         "POST issues/7/comments" => {
             let id = state.comments.len();
             state.comments.push(json!({"id": id, "user": {"type": "Bot"}, "body": body["body"]}));

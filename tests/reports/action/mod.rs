@@ -57,8 +57,8 @@ fn a_label_with_a_suite_approves_that_suite_alone() {
 #[ignore = "needs bash, curl and jq"]
 fn the_merge_queue_asks_for_the_label_and_gates_if_it_cannot() {
     let repository = Repository::new();
-    let branch = format!("refs/heads/gh-readonly-queue/release/pr-1-a/pr-7-{}", repository.base);
-    let event = json!({"merge_group": {"base_sha": repository.base, "head_ref": branch}});
+    let branch = format!("refs/heads/gh-readonly-queue/main/pr-7-{}", repository.base);
+    let event = json!({"merge_group": {"base_sha": repository.base, "base_ref": "refs/heads/main", "head_ref": branch}});
     repository.job("worse", &event, &[]).ends(false, "exact_match regressed");
     repository.api.pull_request().labels.push("evalgate-accept");
     repository.job("worse", &event, &[]).ends(true, WAIVED).sums_up(WAIVED);
@@ -67,6 +67,30 @@ fn the_merge_queue_asks_for_the_label_and_gates_if_it_cannot() {
         .job("worse", &event, &[])
         .ends(false, "Could not read the labels")
         .sums_up("regressed");
+}
+
+#[test]
+#[ignore = "needs bash, curl and jq"]
+fn an_entry_of_the_queue_answers_for_those_ahead_of_it_unless_they_were_approved() {
+    let repository = Repository::new();
+    let Repository { origin, base, head, api, .. } = &repository;
+    git(origin, &["branch", &format!("gh-readonly-queue/main/pr-7-{base}")]);
+    let second = format!("gh-readonly-queue/main/pr-8-{head}");
+    git(origin, &["switch", "--create", &second]);
+    commit(origin);
+    let event = json!({"merge_group": {"base_sha": head, "base_ref": "refs/heads/main", "head_ref": format!("refs/heads/{second}")}});
+    repository.job(&second, &event, &[]).ends(false, "exact_match regressed").sums_up(&base[..12]);
+    api.pull_request().labels = vec!["evalgate-accept:s"];
+    repository.job(&second, &event, &[]).ends(true, "approved").sums_up(&base[..12]);
+    api.pull_request().labels = vec!["evalgate-accept"];
+    repository.job(&second, &event, &[]).ends(true, "").sums_up(&head[..12]);
+}
+
+#[test]
+#[ignore = "needs bash, curl and jq"]
+fn an_upload_that_is_refused_fails_no_gate_and_is_mentioned() {
+    let repository = Repository { takes_uploads: false, ..Repository::new() };
+    repository.job("main", &json!({}), &[]).ends(true, "").sums_up("The reports were not uploaded");
 }
 
 #[test]

@@ -16,6 +16,8 @@ pub struct Repository {
     pub base: String,
     pub head: String,
     pub api: Api,
+    /// GitHub Enterprise Server does not.
+    pub takes_uploads: bool,
 }
 
 pub fn git(project: &Project, arguments: &[&str]) -> String {
@@ -57,7 +59,7 @@ impl Repository {
         git(&origin, &["switch", "--create", "worse"]);
         let rows = ports(100, 0).take(1).chain(ports(100, 9).skip(1));
         origin.write_rows("evals/data/ports.jsonl", rows).run_and_accept().exits(0);
-        Self { head: commit(&origin), base, origin, api: Api::start() }
+        Self { head: commit(&origin), base, origin, api: Api::start(), takes_uploads: true }
     }
 
     pub fn shallow_clone(&self, branch: &str) -> Project {
@@ -93,14 +95,18 @@ impl Repository {
             .map(|&(name, value)| (name, value.into()));
         let mut context: HashMap<String, String> =
             defaults.chain(given).map(|(name, value)| (format!("inputs.{name}"), value)).collect();
-        context
-            .insert("steps.upload.outputs.artifact-url".into(), "https://example.invalid/1".into());
+        let url = if self.takes_uploads { "https://example.invalid/1" } else { "" };
+        context.insert("steps.upload.outputs.artifact-url".into(), url.into());
 
         let clone = self.shallow_clone(branch);
         clone.write(".runner/event.json", event.to_string()).write(".runner/summary.md", "");
         let (mut failed, mut log) = (Vec::new(), String::new());
         for step in action["runs"]["steps"].as_array().unwrap() {
-            let Some(script) = step["run"].as_str() else { continue };
+            let Some(script) = step["run"].as_str() else {
+                let is_fatal = !self.takes_uploads && step["continue-on-error"] != true;
+                failed.extend(is_fatal.then(|| step["id"].as_str()));
+                continue;
+            };
             assert!(!script.contains("${{"), "an expression in a script would be run as code");
             let is_due = match step["if"].as_str() {
                 None => failed.is_empty(),

@@ -78,6 +78,18 @@ impl Commands {
         })
     }
 
+    /// Runs the whole suite.
+    pub fn run(&self) -> String {
+        match (&self.test, self.is_live) {
+            (Some(test), true) if test.is_captured => test.command() + " -- --include-ignored",
+            (Some(test), true) => format!("EVALGATE_LIVE=1 {}", test.command()),
+            (Some(test), false) => test.command(),
+            (None, is_live) => {
+                format!("evalgate run {}{}", self.suite, if is_live { " --live" } else { "" })
+            }
+        }
+    }
+
     /// Adds to the suite's cassette what it lacks.
     pub fn record(&self) -> String {
         let against = self.judged_against.as_deref().map(argument);

@@ -53,7 +53,6 @@ mod git;
 mod harness;
 mod metric;
 mod models;
-#[allow(dead_code, unused_imports)]
 mod mutant;
 mod order;
 mod outcome;

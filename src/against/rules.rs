@@ -13,9 +13,11 @@ use crate::cassette;
 use crate::error::listed;
 use crate::gate::{Limits, Policy};
 use crate::metric::{Gauge, Metric};
+use crate::mutant::Kind;
 use crate::stats::Fixed;
 use crate::suite::{
-    Labelled, MinimalPair, Reasoning, SnapshotRule, Suite, SuiteGauge, SuiteMetric, is_tagged,
+    Labelled, MinimalPair, MutantSettings, Reasoning, SnapshotRule, Suite, SuiteGauge, SuiteMetric,
+    is_tagged,
 };
 use crate::targets::{CallKind, DeclaredTarget, Repeats, RunSettings};
 use crate::text::counted;
@@ -35,6 +37,7 @@ pub(super) struct Rules<'a> {
     live: bool,
     cassette: Option<&'a cassette::Settings>,
     reasoning: Reasoning,
+    mutants: &'a MutantSettings,
     /// Only the kind counts: the target's other settings are what a branch is meant to change.
     target_kind: Option<&'a str>,
     rival: Option<String>,
@@ -68,9 +71,9 @@ impl<'a> Rules<'a> {
         #[rustfmt::skip]
         let Suite {
             declared_target, declared_rival, metrics, gauges, cases, minimal_pairs, calibration, run,
-            live, snapshot, reasoning, cassette,
+            live, snapshot, reasoning, cassette, mutants,
             // These are compared in `checkers.rs`, or through what is read from them.
-            scoring_files: _,
+            scoring_files: _, settings: _,
             // These name the system under test, or affect only what is stored and reported.
             target: _, rival: _, case_rows: _, outputs: _, found: _, description: _, warnings: _,
             reads_tool_calls: _, unseen_cases: _, secrets: _, digest: _, shortened: _,
@@ -131,6 +134,7 @@ impl<'a> Rules<'a> {
             live: *live,
             cassette: cassette.as_ref(),
             reasoning: *reasoning,
+            mutants,
             target_kind: declared_target.as_ref().map(DeclaredTarget::kind),
             rival: declared_rival.as_ref().map(DeclaredTarget::settings),
             minimal_pairs: minimal_pairs.iter().map(pair).collect(),
@@ -145,7 +149,7 @@ impl<'a> Rules<'a> {
         #[rustfmt::skip]
         let Self {
             snapshot, max_errors, repeats, most_repeats, live, target_kind, rival, minimal_pairs,
-            calibration, metrics, reasoning, cassette,
+            calibration, metrics, reasoning, cassette, mutants,
             // `compare_cases` compares these.
             cases: _, suite: _,
         } = theirs;
@@ -177,6 +181,11 @@ impl<'a> Rules<'a> {
         ways.0.extend(cassette.iter().flat_map(|before| before.loosened_by(self.cassette)));
         // Either way some check passes more: `contains` with the reasoning, and `not_contains` without.
         ways.moved(self.reasoning != *reasoning, "reasoning", reasoning, self.reasoning);
+        let (before, now) = (mutants.least_caught(), self.mutants.least_caught());
+        ways.moved(now < before, "mutants.min", before, now);
+        let skipped =
+            Kind::ALL.into_iter().filter(|&it| self.mutants.skips(it) && !mutants.skips(it));
+        ways.list("kind", "of mutant newly skipped", skipped.map(Kind::word));
         let kind =
             |kind: Option<&str>| kind.map_or("recorded outputs".into(), |kind| format!("`{kind}`"));
         let had_cases = !theirs.cases.is_empty();

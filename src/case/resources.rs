@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use super::{CallCap, Spend};
@@ -15,6 +16,14 @@ pub(crate) struct Resources {
     pub max_calls: CallCap,
     /// What all the run's judges have used. A verdict from the cache or the cassette takes no call.
     pub judges_spent: Arc<Mutex<Spend>>,
+    /// Only a run of mutants has this. A judge then takes what it can from the cassette and its cache,
+    /// needs no key for that, and calls only while this is true.
+    pub judge_may_call: Option<Arc<AtomicBool>>,
     /// The suite's cassette, whose type is of a later module. `Cassette::of` gives it.
     pub cassette: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+impl Resources {
+    /// What a question fails with that would take a call, while `judge_may_call` is false.
+    pub const JUDGE_NOT_ASKED: &str = "the judge has not been asked yet";
 }

@@ -59,6 +59,9 @@ pub(super) struct Arguments {
     /// Also write every report, and any proposed snapshot, to this folder
     #[arg(long, value_name = "DIR")]
     report_dir: Option<PathBuf>,
+    /// Spoil each case's good reply, and show which wrong answers the suite lets through
+    #[arg(long)]
+    mutants: bool,
     /// Call only this case, and show it in full beside its baseline; a glob, repeatable
     #[arg(long, value_name = "ID", help_heading = LOOKING)]
     only: Vec<String>,
@@ -80,7 +83,7 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
     let Arguments { accept, live, resume, shard, out, from, against, approve, report_dir, .. } =
         arguments;
     let search = arguments.paths.search()?;
-    let Arguments { only, tag: tags, failed, replay, cassette, .. } = arguments;
+    let Arguments { only, tag: tags, failed, replay, cassette, mutants, .. } = arguments;
     let look = Look { only, tags, failed, replay };
     let options = Flags {
         accept,
@@ -94,6 +97,7 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
         approve,
         report_dir,
         look,
+        mutants,
     }
     .into_options(&search, user_cache())?;
     let format = or_variable(arguments.format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);

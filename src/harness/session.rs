@@ -220,7 +220,7 @@ impl<'a> Session<'a> {
 
     /// Whether a filter for any of a suite's usual tests selects those that it has in their place.
     fn stands_in(&self, found: &Found, results: &SuiteResults) -> bool {
-        (results.kind == Kind::StandIn || self.options.look.is_some())
+        (results.kind == Kind::StandIn || self.options.has_one_test())
             && self.selection.could_select_from(found)
     }
 
@@ -264,7 +264,7 @@ impl<'a> Session<'a> {
                 })
             }
         };
-        if !self.selection.flags.quiet || self.options.look.is_some() {
+        if !self.selection.flags.quiet || self.options.has_one_test() {
             (self.say)(&results.notes);
         }
         let stands_in = self.stands_in(found, &results);
@@ -328,7 +328,7 @@ impl<'a> Session<'a> {
     pub fn evaluate(&self, found: &Found, epilogue: &mut Epilogue) -> SuiteResults {
         let mut prepared = Prepared::new(found.clone(), self.harness.registry(), &self.options);
         let mut results = SuiteResults::unrun(&prepared);
-        if self.options.look.is_none() && !self.selection.flags.list {
+        if !self.options.has_one_test() && !self.selection.flags.list {
             self.warn(&found.name, &case_filters::advice(self.selection, &prepared, &results));
         }
         if prepared.is_passed_over() || !self.is_wanted(found, &results) {

@@ -7,6 +7,7 @@ mod details;
 mod extras;
 mod matrix;
 mod metric;
+mod mutants;
 mod partial;
 pub(crate) mod passing;
 mod results;
@@ -23,6 +24,7 @@ pub(crate) use matrix::EntryResults;
 pub(crate) use metric::{
     Confusion, GaugeOutcome, LostContext, MetricOutcome, TagValue, TypeScores,
 };
+pub(crate) use mutants::{Catches, Fate, MutantOutcome, MutatedCase, Mutation};
 pub(crate) use partial::{Fault, Partial, Purpose};
 pub(crate) use results::{BaselineOutcome, Diagnosed, NoBaseline, Results, Spending};
 pub(crate) use suite::{Approval, Outcome, State, Status, Written};

@@ -31,7 +31,7 @@ impl Results {
         let baseline = self.baseline.as_ref();
         let is_accepted = baseline.is_some_and(|it| it.is_accepted && it.is_own());
         match test {
-            Test::Load | Test::Collect | Test::Look => false,
+            Test::Load | Test::Collect | Test::Look | Test::Mutants => false,
             // After a miss nothing is measured.
             Test::Cassette => true,
             Test::Run => self.is_within_max_errors(),

@@ -61,7 +61,7 @@ impl Results {
 }
 
 /// The calls of a run. A recorded reply and a judge's cached verdict take none.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Spending {
     pub target: Spend,
     pub rival: Spend,

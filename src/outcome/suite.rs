@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CassetteOutcome, Partial, Results};
+use super::{CassetteOutcome, Mutation, Partial, Results};
 use crate::cassette::Misses;
 use crate::commands::Commands;
 use crate::disk::{here_from_root, without_dots};
@@ -40,7 +40,11 @@ impl Outcome {
             _ if *test == Test::Snapshot && matches!(written, Written::Failed(_)) => Status::Failed,
             State::Collected { .. } | State::Removed => Status::Passed,
             State::Measured(results) if results.passes(test) => Status::Passed,
-            State::NotLoaded(_) | State::NotMeasured(_) | State::Measured(_) => Status::Failed,
+            State::Mutated(mutation) if mutation.passes() => Status::Passed,
+            State::NotLoaded(_)
+            | State::NotMeasured(_)
+            | State::Measured(_)
+            | State::Mutated(_) => Status::Failed,
         };
         let tests = tests.into_iter().map(|test| (test.clone(), status(&test))).collect();
         Self {
@@ -97,6 +101,10 @@ impl Outcome {
         self.cassette.as_ref()?.misses.as_ref()
     }
 
+    pub fn mutation(&self) -> Option<&Mutation> {
+        if let State::Mutated(mutation) = &self.state { Some(mutation) } else { None }
+    }
+
     pub fn results(&self) -> Option<&Results> {
         match &self.state {
             State::Measured(results) => Some(results),
@@ -126,6 +134,8 @@ pub(crate) enum State {
     /// The target could not be started, or failed so often that the run was stopped.
     NotMeasured(Problems),
     Measured(Box<Results>),
+    /// Its checks were tried on wrong replies.
+    Mutated(Box<Mutation>),
 }
 
 /// A suite that `--approve` takes out from under the ref's gate.

@@ -4,7 +4,7 @@
 
 use super::{
     Agreement, AssertionOutcome, CaseDetails, CaseOutcome, CaseResult, Dispute, FooledBy,
-    MetricOutcome, OnRef, Outcome, State,
+    MetricOutcome, MutantOutcome, MutatedCase, OnRef, Outcome, State,
 };
 use crate::case::CompactReply;
 use crate::error::Problem;
@@ -31,6 +31,10 @@ impl Outcome {
             State::Measured(results) => {
                 results.cases.iter_mut().for_each(case);
                 results.metrics.iter_mut().for_each(metric);
+            }
+            State::Mutated(mutation) => {
+                mutation.cases.iter_mut().for_each(mutated_case);
+                texts(mutation.without_good_reply.iter_mut().map(|(_, why)| why));
             }
             State::Ignored | State::Collected { .. } | State::Removed => {}
         }
@@ -69,6 +73,17 @@ fn case(case: &mut CaseOutcome) {
         assertions.iter_mut().for_each(assertion);
     }
     case.set_before(earlier);
+}
+
+fn mutated_case(MutatedCase { reply, mutants, id: _, place: _ }: &mut MutatedCase) {
+    let withheld = || CompactReply::Plain(Some(WITHHELD.into()));
+    *reply = withheld();
+    for MutantOutcome { reply, error, suggestion, rubric, kind: _, fate: _, caught_by: _ } in
+        mutants
+    {
+        (*reply, *suggestion, *rubric) = (withheld(), None, None);
+        texts(error);
+    }
 }
 
 fn result(result: &mut CaseResult) {

@@ -67,8 +67,10 @@ impl Folder<'_> {
         let root = project_root();
         let path = from_root(&root, outcome.file.path());
         let entry = outcome.entry_name();
-        let [outcome_file, proposal_file, origin_file] =
-            self.files_of(&key(&outcome.name, &path, entry));
+        // A run of mutants leaves the gate's outcome and proposal where they are.
+        let is_of_mutants = matches!(outcome.tests[..], [(Test::Mutants, _)]);
+        let key = key(&outcome.name, &path, entry) + if is_of_mutants { "-mutants" } else { "" };
+        let [outcome_file, proposal_file, origin_file] = self.files_of(&key);
         // Another step of the job may have run it with `--live`.
         if matches!(outcome.state, State::Ignored) && outcome_file.exists() {
             return Ok(());

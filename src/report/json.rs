@@ -9,8 +9,8 @@ use crate::case::ToolCall;
 use crate::gate::{Decision, Diagnosis, Unpaired};
 use crate::metric::Note;
 use crate::outcome::{
-    AssertionOutcome, CaseOutcome, Confusion, GaugeOutcome, MetricOutcome, Outcome, Results,
-    Spending, State, Status, TypeScores,
+    AssertionOutcome, CaseOutcome, Confusion, GaugeOutcome, MetricOutcome, Mutation, Outcome,
+    Results, Spending, State, Status, TypeScores,
 };
 use crate::stats::Fixed;
 
@@ -64,6 +64,8 @@ struct Suite<'a> {
     unstable: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     results: Option<Vec<Case<'a>>>,
+    #[serde(flatten)]
+    mutants: Option<super::mutants::Json<'a>>,
 }
 
 #[derive(serde::Serialize)]
@@ -127,14 +129,15 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
             Status::Passed | Status::Ignored => String::new(),
         },
     };
-    let spent = results.and_then(|results| results.spending);
+    let of_mutants = |it: &Mutation| Spending { judge: it.judge, ..Spending::default() };
+    let spent = results.and_then(|it| it.spending).or(outcome.mutation().map(of_mutants));
     Suite {
         name: &outcome.name,
         path: outcome.file.to_string(),
         passed: (!ignored).then(|| outcome.passed()),
         ignored,
         look: outcome.is_look(),
-        cases: cases.len(),
+        cases: outcome.mutation().map_or(cases.len(), |it| it.cases.len()),
         errors: results.map_or(0, Results::errors),
         calls: spent.map_or(0, |spent| spent.target.calls),
         spent,
@@ -148,6 +151,7 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         recall_by_stage: results.and_then(recall_by_stage),
         unstable: cases.iter().filter(|it| it.now.is_unstable).map(|it| it.id.as_str()).collect(),
         results: with_cases.then(|| results.map(every_case).unwrap_or_default()),
+        mutants: outcome.mutation().map(super::mutants::json),
     }
 }
 

@@ -20,6 +20,7 @@ mod labels;
 pub(crate) mod look;
 mod markdown;
 mod matrix;
+mod mutants;
 pub(crate) mod notes;
 pub(crate) mod outputs;
 mod overview;

@@ -29,7 +29,7 @@ impl Standing {
     pub fn of_suite(outcome: &Outcome) -> Self {
         match outcome.state {
             _ if !outcome.passed() => Self::Failed,
-            State::Measured(_) | State::Removed => Self::Passed,
+            State::Measured(_) | State::Mutated(_) | State::Removed => Self::Passed,
             _ => Self::Untested,
         }
     }
@@ -138,9 +138,13 @@ pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
             metric.or_else(|| Some(&results.gauge(name)?.place))
         }
         Test::Case(id) => Some(&results.case(id)?.place),
-        Test::Load | Test::Collect | Test::Look | Test::Run | Test::Cassette | Test::Snapshot => {
-            None
-        }
+        Test::Load
+        | Test::Collect
+        | Test::Look
+        | Test::Mutants
+        | Test::Run
+        | Test::Cassette
+        | Test::Snapshot => None,
     };
     outcome.results().and_then(within).unwrap_or(&outcome.file)
 }

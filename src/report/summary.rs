@@ -1,7 +1,7 @@
 //! A suite's scores at a glance.
 
 use super::figures::{shown, signed};
-use super::{Paint, aligned, cassette, replies, tables};
+use super::{Paint, aligned, cassette, mutants, replies, tables};
 use crate::commands::ACCEPT_EXPORTED;
 use crate::gate::Diagnosis;
 use crate::outcome::{
@@ -34,6 +34,14 @@ fn summary_of(outcome: &Outcome, is_detailed: bool, paint: Paint) -> String {
         let remarks = remarks(results, outcome, is_detailed);
         blocks.push(remarks.iter().map(|remark| format!("  {remark}")).collect());
     }
+    if let Some(mutation) = outcome.mutation() {
+        blocks.extend(mutants::tables(mutation).into_iter().map(|it| aligned::table(it, paint)));
+        blocks
+            .push(mutants::remarks(mutation).iter().map(|remark| format!("  {remark}")).collect());
+        // A failure lists them itself.
+        let listed = (!is_detailed).then(|| mutants::list(mutation, mutants::MOST_LISTED, paint));
+        blocks.push(listed.unwrap_or_default().lines().map(String::from).collect());
+    }
     aligned::paragraphs(&blocks)
 }
 
@@ -46,6 +54,7 @@ pub(super) fn state(outcome: &Outcome, paint: Paint) -> String {
             paint.caution("ignored, as it is live") + "; ask for it with --live or EVALGATE_LIVE=1"
         }
         State::Removed => "removed".into(),
+        State::Mutated(mutation) => mutants::state(mutation),
         State::Collected { replies } => {
             format!("collected {} replies, and judged nothing", thousands(*replies))
         }

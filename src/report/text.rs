@@ -3,7 +3,7 @@
 use super::figures::{more_of, shown};
 use super::matrix::{SideBySide, side_by_side};
 use super::overview::counts;
-use super::{Paint, aligned, brief_summary, messages, summary};
+use super::{Paint, aligned, brief_summary, messages, mutants, summary};
 use crate::outcome::{Outcome, Results};
 use crate::suite::Test;
 use crate::text::{plain, thousands};
@@ -14,6 +14,8 @@ pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String 
         blocks.push(if cases { summary(outcome, paint) } else { brief_summary(outcome, paint) });
         let listed = outcome.results().filter(|results| cases && !results.cases.is_empty());
         blocks.extend(listed.map(|results| every_case(results, paint)));
+        let mutation = outcome.mutation().filter(|_| cases && outcome.passed());
+        blocks.extend(mutation.map(|it| mutants::list(it, usize::MAX, paint)));
     }
     blocks.extend(matrices(outcomes, cases, paint));
     for outcome in outcomes {
@@ -21,7 +23,11 @@ pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String 
         let failure = |(test, message): (&&Test, String)| {
             format!("---- {} ----\n{message}\n", paint.strong(test.name(&outcome.name)))
         };
-        blocks.extend(failed.iter().zip(messages(outcome, &failed, paint)).map(failure));
+        let messages = match outcome.mutation().filter(|_| cases) {
+            Some(mutation) => vec![mutants::failure(mutation, usize::MAX, paint)],
+            None => messages(outcome, &failed, paint),
+        };
+        blocks.extend(failed.iter().zip(messages).map(failure));
     }
     blocks.push(conclusion(outcomes, paint) + "\n");
     blocks.join("\n")

@@ -16,6 +16,7 @@ pub(super) fn check(suite: &Suite, plan: &Plan, options: &Options) -> Result<(),
         Mode::Record if plan.uses_cassette() => {
             "what was paid for is in the cassette: record again"
         }
+        _ if options.mutants => "the verdicts are kept: run the mutants again",
         _ if plan.subset.is_some() => "run fewer cases",
         _ => "what was paid for is kept: run again with `--resume` (EVALGATE_RESUME=1)",
     };

@@ -28,7 +28,7 @@ impl From<Outcome> for Ran {
 
 pub(super) fn file(ran: impl Into<Ran>, options: &Options) -> Ended {
     let Ran { mut outcome, proposal, this_run } = ran.into();
-    outcome.commands.is_live = options.live;
+    outcome.commands.is_live = options.live && !options.mutants;
     outcome.commands.test = options.cargo_test.map(|of| of(&outcome.name, outcome.file.path()));
     if let Some(run) = this_run {
         run.keep(&mut outcome);
@@ -38,7 +38,7 @@ pub(super) fn file(ran: impl Into<Ran>, options: &Options) -> Ended {
     let is_unfinished = match &outcome.state {
         State::NotLoaded(_) | State::NotMeasured(_) => true,
         State::Measured(results) => !results.is_within_max_errors(),
-        State::Ignored | State::Collected { .. } | State::Removed => false,
+        State::Ignored | State::Collected { .. } | State::Removed | State::Mutated(_) => false,
     };
     if is_unfinished || unfiled.is_some() || matches!(outcome.written, Written::Failed(_)) {
         options.finished.keep();

@@ -8,6 +8,7 @@ mod drift;
 mod file;
 mod last_run;
 mod look;
+mod mutants;
 mod options;
 mod pipeline;
 mod plan;

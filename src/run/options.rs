@@ -29,6 +29,7 @@ pub(crate) struct Flags {
     pub approve: Vec<String>,
     pub report_dir: Option<PathBuf>,
     pub look: Look,
+    pub mutants: bool,
 }
 
 /// These options have been checked to go together.
@@ -49,6 +50,8 @@ pub(crate) struct Options {
     pub cargo_test: Option<fn(&str, &Path) -> CargoTest>,
     /// The run is a look at some cases, and no gate.
     pub look: Option<Look>,
+    /// The run tries wrong replies on each suite, and calls no target that is paid for.
+    pub mutants: bool,
     pub last_runs: LastRuns,
     /// This is the cache folder.
     pub scratch: PathBuf,
@@ -84,17 +87,23 @@ impl Options {
             prints_page: false,
             cargo_test: None,
             look: None,
+            mutants: false,
             last_runs: LastRuns::new(scratch.clone(), None),
             scratch,
             finished: Finished::default(),
         }
     }
 
+    /// A look, or a run of mutants, has one test in the place of a suite's usual ones.
+    pub fn has_one_test(&self) -> bool {
+        self.look.is_some() || self.mutants
+    }
+
     /// Tells whether a gate may leave out the cases that its selected tests do not need.
     pub(super) fn allow_a_subset(&self) -> bool {
         matches!(self.update, Update::Nothing | Update::Propose)
             && matches!(self.replies, ReplySource::Fresh)
-            && self.look.is_none()
+            && !self.has_one_test()
             && self.collect.is_none()
             && self.against.is_none()
             && self.report_dir.is_none()
@@ -123,19 +132,24 @@ impl Flags {
             return Err(Problem::new(format!("{look} is no gate, so it is refused under `CI`"))
                 .help("leave it out, and run the whole suite"));
         }
-        let others = [
+        // Its variable may be set for every run, and is passed over.
+        let folder = self.report_dir.as_ref().map(|_| "`--report-dir`");
+        let Some(other) = self.option_of_a_gate().or(folder) else { return Ok(()) };
+        Err(Problem::new(format!("{look} is no gate, so it does not go with {other}"))
+            .help("leave out one of the two"))
+    }
+
+    /// Names a given option that is about a baseline, or about calls to the target.
+    fn option_of_a_gate(&self) -> Option<&'static str> {
+        let options = [
             (self.against.is_some(), "`--against` (EVALGATE_AGAINST)"),
             (self.accept, "`--accept` (EVALGATE_ACCEPT)"),
             (self.resume, "`--resume` (EVALGATE_RESUME)"),
             (self.shard.is_some(), "`--shard` (EVALGATE_SHARD)"),
             (self.out.is_some(), "`--out` (EVALGATE_OUT)"),
             (self.from.is_some(), "`--from` (EVALGATE_FROM)"),
-            // Its variable may be set for every run, and is passed over.
-            (self.report_dir.is_some(), "`--report-dir`"),
         ];
-        let Some((_, other)) = others.into_iter().find(|it| it.0) else { return Ok(()) };
-        Err(Problem::new(format!("{look} is no gate, so it does not go with {other}"))
-            .help("leave out one of the two"))
+        options.into_iter().find_map(|(is_given, option)| is_given.then_some(option))
     }
 
     /// Says why the options of a gate do not go together.
@@ -170,7 +184,16 @@ impl Flags {
         self.shard = or_variable(self.shard, "EVALGATE_SHARD")?;
         self.out = or_variable(self.out, "EVALGATE_OUT")?;
         self.against = or_variable(self.against, "EVALGATE_AGAINST")?;
-        if let Some(look) = options.look.as_ref().and_then(Look::option) {
+        let look = options.look.as_ref().and_then(Look::option);
+        if self.mutants || switch("EVALGATE_MUTANTS")? {
+            if let Some(other) = look.or(self.option_of_a_gate()) {
+                let message = format!("`--mutants` (EVALGATE_MUTANTS) does not go with {other}");
+                return Err(Problem::new(message).help("leave out one of the two"));
+            }
+            // No target is paid for, so a live suite runs too, and a cassette is only replayed.
+            let (cassette, report_dir) = (Mode::Replay, report_dir(self.report_dir));
+            return Ok(Options { mutants: true, live: true, cassette, report_dir, ..options });
+        } else if let Some(look) = look {
             return self.refuse_to_gate(look).map(|()| options);
         } else if let Some(clash) = self.clash() {
             return Err(Problem::new(clash).help("see `evalgate run --help`"));

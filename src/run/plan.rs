@@ -77,6 +77,7 @@ pub(super) fn plan(
         skips_verdict_cache: options.cassette == Mode::Off,
         max_calls: suite.run.max_calls.clone(),
         judges_spent: Arc::default(),
+        judge_may_call: options.mutants.then(Arc::default),
         cassette: cassette.clone().map(|it| it as _),
     };
     for declared in suite.metrics.iter().filter(|_| is_scored) {
@@ -86,7 +87,7 @@ pub(super) fn plan(
     let RefGate { baseline: of_ref, loosened, cases: ref_cases, approval, .. } = gate;
     let update = if subset.is_some() { Update::Nothing } else { options.update };
     let shares_draws = uses_cassette(cassette.as_deref());
-    let mut baseline = (is_scored && suite.has_baseline())
+    let mut baseline = (is_scored && !options.mutants && suite.has_baseline())
         .then(|| Baseline::load(suite, of_ref, loosened, update, shares_draws));
     // Cases that are left out would otherwise count as removed, and a new case could pass for one of them, renamed.
     if let Some((Baseline { stored: Stored::Found(scores), .. }, subset)) =

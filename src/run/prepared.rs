@@ -6,9 +6,8 @@ use super::cassette::CassetteStage;
 use super::drift::drift;
 use super::file::{Ended, file};
 use super::last_run::is_free_to_score;
-use super::look::Look;
 use super::subset::{Chosen, choose, narrow, survey};
-use super::{Options, pipeline};
+use super::{Options, mutants, pipeline};
 use crate::against::{self, Permits, RefGate};
 use crate::baseline::Update;
 use crate::cassette::Mode;
@@ -56,34 +55,36 @@ pub(crate) fn check_look(
 
 fn load(found: &Found, registry: Registry<'_>, options: &Options) -> Result<Suite, Problems> {
     let loaded = suite::load(found, registry);
-    let Some(look) = &options.look else { return loaded };
     let suite = loaded.or_else(|problems| match registry {
-        Registry::Binary => without_harness(found, look, options, problems),
+        Registry::Binary if options.has_one_test() => without_harness(found, options, problems),
         _ => Err(problems),
     })?;
-    let costs_nothing = look.replay && is_free_to_score(&suite);
+    let costs_nothing =
+        options.look.as_ref().is_some_and(|it| it.replay) && is_free_to_score(&suite);
     Ok(Suite { live: suite.live && !costs_nothing, ..suite })
 }
 
-/// The binary can pass by a suite that names Rust code, or replay it if that code is only its target.
-/// Otherwise it gives the `problems` of loading it, with a hint that keeps the look.
+/// The binary can pass by a suite that names Rust code, or use its last run if that code is only its target.
+/// Otherwise it gives the `problems` of loading it, with a hint that keeps the look or the mutants.
 fn without_harness(
     found: &Found,
-    look: &Look,
     options: &Options,
     mut problems: Problems,
 ) -> Result<Suite, Problems> {
     let Ok(suite) = suite::load(found, Registry::Unknown) else { return Err(problems) };
-    let is_replayed = look.replay && !suite.metrics.iter().any(|it| it.metric.is_users());
-    let is_passed_by = || choose(&suite, look, &options.last_runs).is_ok_and(|it| it.is_empty());
-    if suite.unseen_cases.is_none() && (is_replayed || is_passed_by()) {
+    let look = options.look.as_ref();
+    let is_replayed = look.map_or(suite.cassette.is_none(), |look| look.replay)
+        && !suite.metrics.iter().any(|it| it.metric.is_users());
+    let is_passed_by =
+        |look| choose(&suite, look, &options.last_runs).is_ok_and(|it| it.is_empty());
+    if suite.unseen_cases.is_none() && (is_replayed || look.is_some_and(is_passed_by)) {
         return Ok(suite);
     }
     let whole_run = Some(leave_to_cargo(&found.path));
-    let live = if options.live { "EVALGATE_LIVE=1 " } else { "" };
+    let live = if options.live && !options.mutants { "EVALGATE_LIVE=1 " } else { "" };
+    let variables = look.map_or("EVALGATE_MUTANTS=1".into(), |look| look.as_variables());
     for problem in problems.kept.iter_mut().filter(|it| it.help == whole_run) {
-        problem.help =
-            Some(format!("in its crate, run `{live}{} cargo test`", look.as_variables()));
+        problem.help = Some(format!("in its crate, run `{live}{variables} cargo test`"));
     }
     Err(problems)
 }
@@ -128,6 +129,7 @@ impl Prepared {
         let tests = match &suite {
             Err(State::NotLoaded(_)) => vec![Test::Load],
             Err(_) => vec![Test::Snapshot],
+            Ok(_) if options.mutants => vec![Test::Mutants],
             Ok(_) if options.collect.is_some() => vec![Test::Collect],
             Ok(_) if chosen.as_ref().is_some_and(Chosen::is_empty) => Vec::new(),
             Ok(_) if chosen.is_some() => vec![Test::Look],
@@ -214,6 +216,9 @@ impl Prepared {
         let reference = options.against.as_ref().filter(|_| !gate.cases.edited.is_empty());
         let mut cassette = CassetteStage::new(options);
         let ran = checked.and_then(|()| {
+            if options.mutants {
+                return mutants::run(suite, &mut cassette, options).map(Into::into);
+            }
             let subset = self.chosen.map(|chosen| narrow(&mut suite, chosen)).transpose()?;
             pipeline::run(suite, gate, subset, &mut cassette, options)
         });
@@ -230,7 +235,9 @@ impl Prepared {
             ..outcome
         });
         let ended = file(ran, options);
-        options.last_runs.keep_miss(&self.found, &ended.outcome);
+        if !options.mutants {
+            options.last_runs.keep_miss(&self.found, &ended.outcome);
+        }
         ended
     }
 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::case_rows::CaseRows;
+use super::mutants::MutantSettings;
 use super::{Found, Labelled, MinimalPair, Reasoning};
 use crate::baseline::Outputs;
 use crate::case::{Case, Part};
 use crate::cassette;
 use crate::client::Secrets;
+use crate::document::Node;
 use crate::error::{Place, Problem};
 use crate::gate::auto::steady_replies;
 use crate::gate::{Limits, Policy};
@@ -38,6 +40,9 @@ pub(crate) struct Suite {
     pub unseen_cases: Option<Located<String>>,
     pub minimal_pairs: Vec<MinimalPair>,
     pub calibration: Vec<Labelled>,
+    pub mutants: MutantSettings,
+    /// Its keys as they are written, without `cases`.
+    pub settings: Node,
     pub run: RunSettings,
     /// This is set if the suite names no `repeats`, and its baseline lowers how often it is asked.
     pub shortened: Option<Shortened>,

@@ -5,6 +5,7 @@ use super::assertions::AssertList;
 use super::cases::InlineCase;
 use super::matrix::Matrix;
 use super::metrics::MetricList;
+use super::mutants::MutantSettings;
 use super::reasoning::Reasoning;
 use super::trials::{InlineOrFile, Labelled, MinimalPair};
 use crate::baseline::Outputs;
@@ -52,6 +53,8 @@ section! {
         minimal_pairs: Option<Deferred<InlineOrFile<MinimalPair>>>,
         /// Outputs with people's labels, here or in a file, to measure each metric's agreement.
         calibration: Option<Deferred<InlineOrFile<Labelled>>>,
+        /// What `--mutants` asks of the suite.
+        mutants: Option<Deferred<MutantSettings>>,
         /// The suite costs money or needs a key, so its tests are ignored unless asked for.
         live: Option<Deferred<bool>>,
         /// Commit the responses of the model and the judge, and replay them: `true`, or a map that names the `services` which the system calls.

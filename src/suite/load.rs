@@ -239,6 +239,7 @@ fn read_whole(
         .any(|metric| metric.role().part() == Part::ToolCalls);
     let file_warnings = read.warnings.clone();
     reader.warnings.extend(read.warnings);
+    let settings = root.entries().iter().filter(|entry| entry.key != "cases");
     let mut suite = Suite {
         found: found.clone(),
         description: reader.get(&keys.description),
@@ -254,6 +255,8 @@ fn read_whole(
         unseen_cases,
         minimal_pairs: reader.rows(&keys.minimal_pairs, folder, Rows::MinimalPairs),
         calibration: reader.rows(&keys.calibration, folder, Rows::Calibration),
+        mutants: reader.get(&keys.mutants).unwrap_or_default(),
+        settings: Node::map(settings.map(|it| (&*it.key, it.node.clone())), root.place.clone()),
         run,
         shortened: None,
         reasoning: reader.get(&keys.reasoning).unwrap_or(Reasoning::Drop),

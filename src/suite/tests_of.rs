@@ -15,6 +15,8 @@ pub(crate) enum Test {
     Collect,
     /// The only test of a look at some cases.
     Look,
+    /// The only test of a run of mutants.
+    Mutants,
     Run,
     Cassette,
     Threshold(String),
@@ -28,7 +30,8 @@ pub(crate) enum Test {
 
 impl Test {
     /// The words that follow a suite's name in the tests of one that loaded.
-    pub const KINDS: [&str; 9] = [
+    pub const KINDS: [&str; 10] = [
+        "mutants",
         "run",
         "cassette",
         "threshold",
@@ -46,6 +49,7 @@ impl Test {
             Self::Load => ("load", None),
             Self::Collect => ("collect", None),
             Self::Look => ("look", None),
+            Self::Mutants => ("mutants", None),
             Self::Run => ("run", None),
             Self::Cassette => ("cassette", None),
             Self::Threshold(metric) => ("threshold", Some(metric)),

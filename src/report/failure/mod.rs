@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 #[cfg(feature = "cli")]
 pub(crate) use self::cassette::every_miss;
 use super::figures::shown_all;
-use super::{Paint, problems};
+use super::{Paint, mutants, problems};
 use crate::error::Problem;
 use crate::outcome::{Fault, Outcome, Results, State};
 use crate::suite::Test;
@@ -67,6 +67,7 @@ fn message_among(
             None => problems::errors(faults, paint),
         },
         State::Ignored | State::Collected { .. } | State::Removed => String::new(),
+        State::Mutated(mutation) => mutants::failure(mutation, mutants::MOST_LISTED, paint),
         State::Measured(results) => {
             let failure = Failure { outcome, results, test, together, already_shown, paint };
             [failure.explain().unwrap_or_default(), failure.one_reply()].concat().join("\n")
@@ -104,7 +105,7 @@ impl Failure<'_> {
             return Some(self.unscored(metric));
         }
         match test {
-            Test::Load | Test::Collect | Test::Cassette => None,
+            Test::Load | Test::Collect | Test::Cassette | Test::Mutants => None,
             Test::Look => self.look(),
             Test::Run => Some(self.errors()),
             Test::Threshold(name) => {

@@ -9,6 +9,7 @@ mod confusion;
 mod headline;
 mod marks;
 mod matrix;
+mod mutants;
 mod plot;
 mod scores;
 
@@ -30,6 +31,7 @@ use crate::text::counted;
 const STYLE: &str = concat!(
     include_str!("style/page.css"),
     include_str!("style/scores.css"),
+    include_str!("style/mutants.css"),
     include_str!("style/cases.css")
 );
 /// The files form one JavaScript module, and each uses only those before it.
@@ -107,10 +109,12 @@ fn suite(outcome: &Outcome, address: &Address) -> String {
             folds += &fold("All figures", &tables, scores.is_none());
         }
     }
+    html.extend(outcome.mutation().map(mutants::shares));
     if !folds.is_empty() {
         html += &format!("<div class=\"card folds\">\n{folds}</div>\n");
     }
     html.extend(outcome.results().map(|results| cases::section(outcome, results)));
+    html.extend(outcome.mutation().map(mutants::list));
     html + "</section>\n"
 }
 
@@ -131,7 +135,7 @@ fn failures(outcome: &Outcome, suite: &Address) -> String {
         format!(
             "<details id=\"{}\"{}><summary>{summary}</summary>{}{}</details>\n",
             suite.with("test", &test.name(&outcome.name)).id(),
-            if outcome.results().is_none() { " open" } else { "" },
+            if outcome.results().is_none() && outcome.mutation().is_none() { " open" } else { "" },
             log(&message),
             cases.unwrap_or_default()
         )

@@ -6,12 +6,12 @@ mod syntax;
 use std::slice;
 
 use self::syntax::{cell, code, details, fenced, html_code, name_cell, prose, table};
-use super::Paint;
 use super::figures::{and_more, more_of};
 use super::matrix::{SideBySide, side_by_side};
 use super::overview::{self, Standing, counts};
 use super::summary::{alerts, remarks, state};
 use super::tables::Rows;
+use super::{Paint, mutants};
 use crate::error::Place;
 use crate::outcome::Outcome;
 use crate::suite::Test;
@@ -23,6 +23,8 @@ const MOST_ROWS: usize = 40;
 const MOST_FAILURES_OF_A_SUITE: usize = 20;
 const MOST_WARNINGS: usize = 10;
 const LONGEST_MESSAGE: usize = 3_000;
+/// The list of mutants is its suite's only failure.
+const LONGEST_LIST: usize = 12_000;
 const LONGEST_SENTENCE: usize = 400;
 const LONGEST_NAME: usize = 200;
 
@@ -113,6 +115,17 @@ impl<'a> Section<'a> {
             let alert = sentence(&excerpt(alert, LONGEST_SENTENCE));
             room.add(&mut self.text, &format!("{} {alert}\n\n", mark(Standing::Doubtful)));
         }
+        if let Some(mutation) = outcome.mutation().filter(|_| is_shown) {
+            let mut block =
+                String::from_iter(mutants::tables(mutation).iter().map(|it| figures(it, [])));
+            block.extend(mutants::remarks(mutation).iter().map(|remark| sentence(remark) + "\n\n"));
+            // A failure lists them itself.
+            let list = mutants::list(mutation, mutants::MOST_LISTED, Paint::NONE);
+            if outcome.passed() && !list.is_empty() {
+                block += &details("Mutants that got through", &fenced(list.trim_end()), false);
+            }
+            self.tables_left_out += usize::from(!room.add(&mut self.text, &block));
+        }
         let Some(results) = outcome.results().filter(|_| is_shown) else { return };
         let (scores, others) = overview::tables(results);
         self.other_tables = others;
@@ -129,7 +142,8 @@ impl<'a> Section<'a> {
             self.open(room);
         }
         let Some(test) = self.failures.get(turn).filter(|_| self.is_shown()) else { return };
-        let message = overview::short_message(self.outcome, test, LONGEST_MESSAGE);
+        let longest = if **test == Test::Mutants { LONGEST_LIST } else { LONGEST_MESSAGE };
+        let message = overview::short_message(self.outcome, test, longest);
         let summary =
             format!("{} {}", mark(Standing::Failed), html_code(&test.name(&self.outcome.name)));
         let block = details(&summary, &fenced(&message), turn == 0);

@@ -59,7 +59,7 @@ pub(crate) fn score(
     Ok(scored)
 }
 
-fn batching(metrics: &[(usize, &SuiteMetric)], replies: usize) -> Batching {
+pub(super) fn batching(metrics: &[(usize, &SuiteMetric)], replies: usize) -> Batching {
     if metrics.iter().all(|(_, declared)| declared.metric.scheduling() == Scheduling::Pure) {
         // Waking a thread costs more than scoring most replies, yet a small suite with a slow metric
         // must still reach every core.
@@ -118,7 +118,7 @@ fn score_both_ways(
 }
 
 /// `version` gives the case of a call, and `covers` whether a metric scores the case at a position.
-fn score_batch<'a>(
+pub(super) fn score_batch<'a>(
     suite: &Suite,
     version: impl Fn(Call) -> &'a Case,
     covers: impl Fn(usize, usize) -> bool,

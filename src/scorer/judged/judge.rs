@@ -1,6 +1,7 @@
 //! Asking the judge. Each question is asked once, and asking stops if the judge is not working.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::connection::Connection;
@@ -33,7 +34,11 @@ pub(super) struct Judge {
 
 /// The parts that depend on the environment, which is read only when a suite runs.
 struct Started {
-    connection: Connection,
+    /// Only a run of mutants goes on without one, and this then says what it lacks.
+    connection: Result<Connection, String>,
+    /// In a run of mutants, this reads the cassette and `connection` goes around it.
+    recorded: Option<Connection>,
+    may_call: Option<Arc<AtomicBool>>,
     memory: Memory,
     identity: String,
     spent: Arc<Mutex<Spend>>,
@@ -129,9 +134,15 @@ impl Judge {
         if self.started.get().is_some() {
             return Ok(());
         }
-        let cassette = Cassette::of(resources);
+        let (mut cassette, may_call) = (Cassette::of(resources), resources.judge_may_call.clone());
         let run = RunSettings { max_calls: resources.max_calls.clone(), ..self.run.clone() };
-        let connection = Connection::open(&self.settings, &run, cassette.as_ref())?;
+        let open = |cassette| Connection::open(&self.settings, &run, cassette);
+        let only_read = cassette.take_if(|_| may_call.is_some());
+        let recorded = only_read.as_ref().map(|it| open(Some(it))).transpose()?;
+        let connection = match open(cassette.as_ref()) {
+            Err(problems) if may_call.is_some() => Err(problems.first_message().into()),
+            opened => Ok(opened?),
+        };
         let memory = match cassette {
             _ if resources.skips_verdict_cache => Memory::ThisRun(Mutex::default()),
             Some(cassette) => Memory::Cassette(cassette),
@@ -139,6 +150,8 @@ impl Judge {
         };
         self.started.get_or_init(|| Started {
             connection,
+            recorded,
+            may_call,
             memory,
             identity: self.settings.identity(),
             spent: Arc::clone(&resources.judges_spent),
@@ -152,7 +165,7 @@ impl Judge {
         question: &Question<'_>,
         form: &F,
     ) -> Result<F::Verdict, String> {
-        let Started { connection, memory, identity, spent } =
+        let Started { connection, recorded, may_call, memory, identity, spent } =
             self.started.get().ok_or("the judge has not been started")?;
         let (instructions, texts) = question.messages::<F>(&self.secrets);
         let system = self.settings.system_message(&instructions);
@@ -161,8 +174,15 @@ impl Judge {
         // Equal questions share one verdict, or the next, cached run could score differently.
         let turn = self.turn(key);
         let _turn = locked(&turn);
-        if let Some(verdict) = memory.get(key).and_then(|reply| form.read(&reply).ok()) {
+        let replayed =
+            recorded.as_ref().and_then(|it| it.complete(case, [&system, &user], form).0.ok());
+        let known = replayed.map(|completion| completion.text).or_else(|| memory.get(key));
+        if let Some(verdict) = known.and_then(|reply| form.read(&reply).ok()) {
             return Ok(verdict);
+        }
+        let connection = connection.as_ref().map_err(String::clone)?;
+        if may_call.as_ref().is_some_and(|it| !it.load(Relaxed)) {
+            return Err(Resources::JUDGE_NOT_ASKED.into());
         }
         // Replaying costs nothing, and every miss is to be found.
         if !matches!(memory, Memory::Cassette(cassette) if cassette.mode() == Mode::Replay) {

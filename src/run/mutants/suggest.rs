@@ -1,0 +1,66 @@
+//! An assertion is suggested only once it has loaded, held for the good replies and caught the mutant.
+
+use std::collections::HashMap;
+
+use super::candidates;
+use crate::case::{Assertion, Case, Reply, Resources};
+use crate::mutant::Kind;
+use crate::outcome::MutantOutcome;
+use crate::suite::Suite;
+use crate::text::plain;
+
+type Loader<'a> = dyn Fn(&str, &Case) -> Option<Assertion> + Sync + 'a;
+
+pub(super) struct Suggester<'a> {
+    suite: &'a Suite,
+    load: Box<Loader<'a>>,
+    /// No candidate calls out, so these are never used.
+    resources: Resources,
+}
+
+impl<'a> Suggester<'a> {
+    pub fn new(suite: &'a Suite) -> Self {
+        Self { suite, load: Box::new(suite.assertion_loader()), resources: Resources::default() }
+    }
+
+    /// Adds what would catch each of a case's mutants that got through. They are made from `good[0]`.
+    pub fn suggest(&self, case: &Case, good: &[Reply], mutants: &mut [(MutantOutcome, Reply)]) {
+        let holds = |assertion: &Assertion, reply: &Reply| {
+            assertion.condition.examine(case, reply, &self.resources).ok().map(|it| it.holds)
+        };
+        let mut tried: HashMap<String, Option<Assertion>> = HashMap::new();
+        let mut catches = |item: &String, mutant: &Reply| {
+            let sound = tried.entry(item.clone()).or_insert_with(|| {
+                let assertion = self.can_show(item).then(|| (self.load)(item, case))??;
+                good.iter().all(|it| holds(&assertion, it) == Some(true)).then_some(assertion)
+            });
+            sound.as_ref().is_some_and(|it| holds(it, mutant) == Some(false))
+        };
+        // The fact that catches one of these often catches the others, which leaves less to paste.
+        let (first, later): (Vec<_>, Vec<_>) = (mutants.iter_mut())
+            .filter(|(outcome, _)| outcome.got_through())
+            .partition(|(outcome, _)| matches!(outcome.kind, Kind::Number | Kind::Argument));
+        let mut chosen: Vec<String> = Vec::new();
+        for (outcome, mutant) in first.into_iter().chain(later) {
+            outcome.suggestion = chosen.iter().find(|it| catches(it, mutant)).cloned();
+            if outcome.suggestion.is_none() {
+                let facts = candidates::facts(case, &good[0], mutant);
+                outcome.suggestion = facts.into_iter().find(|it| catches(it, mutant));
+                chosen.extend(outcome.suggestion.clone());
+            }
+            if outcome.suggestion.is_none() {
+                let wordings = candidates::wordings(outcome.kind, case, good, mutant);
+                outcome.suggestion = wordings.into_iter().find(|it| catches(it, mutant));
+                outcome.rubric =
+                    candidates::rubric(&good[0], mutant).filter(|it| self.can_show(it));
+            }
+        }
+    }
+
+    /// Whether a report would print the item as it is.
+    fn can_show(&self, item: &str) -> bool {
+        let mut shown = plain(item);
+        self.suite.secrets.hide_in(&mut shown);
+        shown == item
+    }
+}

@@ -60,6 +60,7 @@ pub use sample::Sample;
 pub use service::{Service, UnknownService};
 pub(crate) use shared_text::{SharedText, share};
 pub(crate) use spend::Spend;
+pub(crate) use stream::{Event, Stream};
 pub(crate) use stubs::Stubs;
 pub(crate) use tally::Tally;
 pub use tool_call::ToolCall;

@@ -2,6 +2,7 @@
 
 use super::exchange::{Request, Response};
 use super::matching::parse;
+use crate::case::{Event, Stream};
 
 /// Why the same request may get a better response later, in words that follow "the service".
 pub(super) fn passing_failure(response: &Response) -> Option<String> {
@@ -13,7 +14,9 @@ pub(super) fn passing_failure(response: &Response) -> Option<String> {
         return None;
     }
     if response.content_type.to_ascii_lowercase().starts_with("text/event-stream") {
-        return is_cut(&text).then(|| "broke off its stream of events".into());
+        let stream = Stream::parse(&text);
+        let is_broken = stream.is_cut() || stream.events.iter().any(Event::is_error);
+        return is_broken.then(|| "broke off its stream of events".into());
     }
     // A gateway that has already sent status 200 gives the true one in the body.
     let body = text.contains("\"error\"").then(|| parse(&response.body)).flatten()?;
@@ -42,32 +45,6 @@ pub(super) fn is_about_the_setup(request: &Request, response: &Response) -> bool
     }
 }
 
-/// Whether a stream ends in an error, or before the end that its dialect has.
-fn is_cut(stream: &str) -> bool {
-    /// What shows the dialect, and what shows its end.
-    const DIALECTS: [(&str, &[&str]); 4] = [
-        ("\"chat.completion.chunk\"", &["[DONE]", "\"finish_reason\":\"", "\"finish_reason\": \""]),
-        ("\"message_start\"", &["\"message_stop\""]),
-        ("\"response.created\"", &["\"response.completed\"", "\"response.incomplete\""]),
-        ("\"candidates\"", &["\"finishReason\""]),
-    ];
-    let data = stream.lines().rev().filter_map(|line| line.strip_prefix("data:")).map(str::trim);
-    let Some(last) = data.into_iter().find(|data| *data != "[DONE]") else {
-        return !stream.contains("[DONE]");
-    };
-    let ends_badly = match parse(last.as_bytes()) {
-        Some(event) => {
-            event.get("error").is_some_and(|it| !it.entries().is_empty() || it.as_str().is_some())
-                || event.get("type").and_then(|it| it.as_str()) == Some("error")
-        }
-        None => last.starts_with('{') && !stream.ends_with('\n'),
-    };
-    let lacks_its_end = |(mark, ends): &(&str, &[&str])| {
-        stream.contains(mark) && !ends.iter().any(|end| stream.contains(end))
-    };
-    ends_badly || DIALECTS.iter().any(lacks_its_end)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -86,6 +63,7 @@ mod tests {
             (200, json, r#"{"error": {"code": 502}}"#, false),
             (200, events, &format!("{chunk}data: [DONE]\n\n"), true),
             (200, events, "data: plain words\n\n", true),
+            (200, events, "data: {\"text\": \"candidates\"}\n\n", true),
             (200, events, chunk, false),
             (200, events, "data: {\"a\":", false),
             (200, events, overloaded, false),

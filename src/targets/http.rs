@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
+use super::events::Events;
 use super::exchange::{read_reply, read_text, request_json, require_fields, require_placeholder};
+use super::pointer::{Pointer, follow};
 use super::{Built, CallError, Kind, RunSettings, Setup, Started, Target};
-use crate::case::{Case, Part, Reply, ReplyKeys, Request, ToolCall, ToolCalls};
+use crate::case::{Case, Finish, Part, Reply, ReplyKeys, Request, Stream, ToolCall, ToolCalls};
 use crate::cassette::Cassette;
-use crate::client::http::{Connection, Headers, Method, Service, Url};
+use crate::client::http::{Connection, Headers, Method, Received, Service, Url};
 use crate::client::template::{JsonTemplate, Placeholder, Template};
 use crate::client::{reply_json, reported_error};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
-use crate::setting::{
-    Key, Schema, Section, Setting, check_keys, has_required_keys, map_schema, schema, section,
-};
+use crate::setting::{Key, Section, Setting, check_keys, has_required_keys, map_schema, section};
 
 pub(super) const KINDS: &[Kind] = &[Kind {
     name: "http",
@@ -32,6 +32,8 @@ section! {
         headers: Headers = Headers::default(),
         /// The JSON to send, with placeholders in its strings. If left out, the case's `id` and `input`.
         body: Option<JsonTemplate>,
+        /// In a stream, the name or `type` of the events that hold the output.
+        event: Option<String>,
     }
 }
 
@@ -53,11 +55,11 @@ fn build(node: &Node, _: &Setup<'_>) -> Built {
     let pointer =
         |key: &Key| Some((key.names[0], problems.keep(Pointer::read(node.get(key.names[0])?))?));
     let pointers = keys.iter().filter_map(pointer).collect();
-    let Settings { url, method, headers, body } =
+    let Settings { url, method, headers, body, event } =
         settings.filter(|_| problems.is_empty()).ok_or(problems)?;
     let asks_by_url = body.is_none() && url.0.placeholders().next().is_some();
     let method = method.unwrap_or(if asks_by_url { Method::Get } else { Method::Post });
-    let http = Http { service: Service { method, url, headers }, body, pointers };
+    let http = Http { service: Service { method, url, headers }, body, event, pointers };
     let fault = match (method, &http.body, &http.pointers[..]) {
         (Method::Get, Some(_), _) => Some(("a `GET` request has no `body`", "use `POST`")),
         (.., [("usage", _)]) => {
@@ -78,6 +80,7 @@ fn build(node: &Node, _: &Setup<'_>) -> Built {
 struct Http {
     service: Service,
     body: Option<JsonTemplate>,
+    event: Option<String>,
     /// Each pointer, with the key of the reply that it fills.
     pointers: Vec<(&'static str, Pointer)>,
 }
@@ -98,7 +101,8 @@ impl Target for Http {
         let body = self.body.as_ref().map(|body| &body.source);
         let pointers: Vec<_> =
             self.pointers.iter().map(|(key, pointer)| (key, &pointer.0)).collect();
-        format!("http {} {}", self.service.identity(), serde_json::json!([body, pointers]))
+        let event = self.event.as_ref().map(|event| format!(" {event}")).unwrap_or_default();
+        format!("http {} {}{event}", self.service.identity(), serde_json::json!([body, pointers]))
     }
 
     fn gives(&self, part: Part<'_>) -> bool {
@@ -132,27 +136,41 @@ impl Target for Http {
 
 impl Http {
     fn ask(&self, connection: &Connection, request: &Request) -> Result<Reply, CallError> {
-        let Self { service, body, pointers } = self;
+        let Self { service, body, event, pointers } = self;
         let secrets = &connection.secrets;
         let body = match body {
             Some(body) => Some(body.fill(request)),
             None => (service.method != Method::Get).then(|| request_json(request)),
         };
-        let text = connection.send(Some(request), body.as_deref())?;
-        if pointers.is_empty() {
+        let Received { text, is_stream } = connection.receive(Some(request), body.as_deref())?;
+        let is_stream = is_stream || Stream::is_in(&text);
+        if pointers.is_empty() && is_stream {
+            return Err(CallError::permanent(
+                "the reply is a stream of events; point `output` at the text in each, like `/choices/0/delta/content`",
+            ));
+        } else if pointers.is_empty() {
             return read_text(text.strip_suffix('\n').unwrap_or(&text), secrets);
         }
-        let response = reply_json(&text, secrets)?;
+        let events =
+            is_stream.then(|| Events::read(&text, event.as_deref(), secrets)).transpose()?;
+        let response = match &events {
+            Some(events) => events.all(),
+            None => reply_json(&text, secrets)?,
+        };
+        let find = |key, pointer: &str| match &events {
+            Some(events) => events.find(key, pointer),
+            None => Ok(follow(&response, pointer)),
+        };
         let place = response.place.clone();
         let mut entries = Vec::new();
         let calls = pointers.iter().find(|(key, _)| *key == "tool_calls");
-        let calls = calls.and_then(|(_, Pointer(pointer))| follow(&response, pointer));
+        let calls = calls.map_or(Ok(None), |(key, Pointer(pointer))| find(key, pointer))?;
         let calls = calls.and_then(|calls| ToolCalls::read(&calls).ok());
         let has_calls = calls.is_some_and(|calls| !calls.0.is_ok_and(|it| it.is_empty()));
         let has = |wanted| pointers.iter().any(|&(key, _)| key == wanted);
         let has_output = has("output") || has("messages");
         for &(key, Pointer(ref pointer)) in pointers {
-            let found = follow(&response, pointer);
+            let found = find(key, pointer)?;
             // APIs leave out the text beside a call, and the calls beside a text.
             let may_lack = match key {
                 "output" => has_calls,
@@ -171,44 +189,15 @@ impl Http {
             let Some(node) = found.filter(|node| key != "output" || node.value != Value::Null)
             else {
                 let start = secrets.quote(&text);
-                let message = format!("the reply has no {key} at `{pointer}`: `{start}`");
+                let what =
+                    if is_stream { "no event of the stream has" } else { "the reply has no" };
+                let message = format!("{what} {key} at `{pointer}`: `{start}`");
                 return Err(reported_error(&text, secrets).unwrap_or(CallError::permanent(message)));
             };
             entries.push(Entry { key: key.into(), place: place.clone(), node });
         }
-        read_reply(&Node { value: Value::Map(entries), place }, secrets)
-    }
-}
-
-/// RFC 6901, with `*` for each item of a list.
-#[derive(Clone)]
-struct Pointer(String);
-
-impl Setting for Pointer {
-    fn read(node: &Node) -> Result<Self, Problems> {
-        let text = String::read(node)?;
-        if text.is_empty() || text.starts_with('/') {
-            return Ok(Self(text));
-        }
-        let steps = text.split(['$', '.', '[', ']', '/']).filter(|step| !step.is_empty());
-        let meant: String = steps.flat_map(|step| ["/", step]).collect();
-        Err(node.mismatch("a JSON pointer").help(format!("write \"{meant}\"")).into())
-    }
-
-    fn schema() -> Schema {
-        schema!({"type": "string", "pattern": "^(/|$)"})
-    }
-}
-
-fn follow(node: &Node, pointer: &str) -> Option<Node> {
-    let Some(pointer) = pointer.strip_prefix('/') else { return Some(node.clone()) };
-    let (step, rest) = pointer.split_at(pointer.find('/').unwrap_or(pointer.len()));
-    match &node.value {
-        Value::List(items) if step == "*" => {
-            let found = items.iter().map(|item| follow(item, rest)).collect::<Option<_>>()?;
-            Some(Node { value: Value::List(found), place: node.place.clone() })
-        }
-        Value::List(items) => follow(items.get(step.parse::<usize>().ok()?)?, rest),
-        _ => follow(node.get(&step.replace("~1", "/").replace("~0", "~"))?, rest),
+        let mut reply = read_reply(&Node { value: Value::Map(entries), place }, secrets)?;
+        reply.is_cut_short |= events.is_some_and(|events| events.finish == Finish::TokenLimit);
+        Ok(reply)
     }
 }

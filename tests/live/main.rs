@@ -38,6 +38,8 @@ mod server;
 #[cfg(feature = "http")]
 mod shards;
 #[cfg(feature = "http")]
+mod streams;
+#[cfg(feature = "http")]
 mod tls;
 
 use std::time::{Duration, Instant};

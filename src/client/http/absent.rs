@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::origin::Origin;
-use super::{Method, RawRequest, RawResponse};
+use super::{Method, RawRequest, RawResponse, Received};
 use crate::client::{CallError, Secrets};
 use crate::error::Problem;
 
@@ -33,7 +33,7 @@ impl Transport {
         _headers: &[(&str, String)],
         _body: Option<&str>,
         _secrets: &Secrets,
-    ) -> Result<String, CallError> {
+    ) -> Result<Received, CallError> {
         Err(CallError::permanent(Problem::missing_feature("http").to_string()))
     }
 }

@@ -81,6 +81,13 @@ pub(crate) struct Connection {
     pub secrets: Secrets,
 }
 
+/// The body of a successful response.
+pub(crate) struct Received {
+    pub text: String,
+    /// Its content type says that it is a stream of events.
+    pub is_stream: bool,
+}
+
 impl Connection {
     /// Sends `request` below the service's URL, and returns the whole response, whatever its status.
     pub fn relay(&self, request: &RawRequest) -> Result<RawResponse, CallError> {
@@ -89,9 +96,19 @@ impl Connection {
         self.transport.relay(&url, request, &self.secrets)
     }
 
-    /// One attempt. `request` fills the placeholders of the URL and the headers, if they have any.
-    /// Returns the body of a successful response.
+    /// As [`Connection::receive`], for a caller that needs a whole response.
     pub fn send(&self, request: Option<&Request>, json: Option<&str>) -> Result<String, CallError> {
+        let Received { text, is_stream } = self.receive(request, json)?;
+        let why = "the reply is a stream of events; ask for the whole response, as with `\"stream\": false`";
+        if is_stream { Err(CallError::permanent(why)) } else { Ok(text) }
+    }
+
+    /// One attempt. `request` fills the placeholders of the URL and the headers, if they have any.
+    pub fn receive(
+        &self,
+        request: Option<&Request>,
+        json: Option<&str>,
+    ) -> Result<Received, CallError> {
         let fill = |template: &Template, fill: fn(&Template, &Request) -> String| match request {
             Some(request) => fill(template, request),
             None => template.fill_with(|_| "".into()),

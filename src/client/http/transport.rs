@@ -8,7 +8,7 @@ use ureq::http::{Request, Response, Uri};
 use ureq::{Agent, Body, Error, ProxyProtocol};
 
 use super::origin::Origin;
-use super::{MOST_RELAYED_BYTES, Method, RawRequest, RawResponse, proxy, refusal, tls};
+use super::{MOST_RELAYED_BYTES, Method, RawRequest, RawResponse, Received, proxy, refusal, tls};
 use crate::client::{CallError, Retry, Secrets, limited, reply_text, timed_out};
 use crate::error::Problem;
 
@@ -64,7 +64,7 @@ impl Transport {
         headers: &[(&str, String)],
         body: Option<&str>,
         secrets: &Secrets,
-    ) -> Result<String, CallError> {
+    ) -> Result<Received, CallError> {
         self.check_tls()?;
         let result = self.request(url, headers, body).and_then(|response| {
             let (head, body) = response.into_parts();
@@ -76,14 +76,10 @@ impl Transport {
             }
         });
         let error = match result {
-            Ok((head, _)) if head.status.is_success() && is_event_stream(&head) => {
-                CallError::permanent(
-                    "the reply is a stream of events; ask for the whole response, as with `\"stream\": false`",
-                )
-            }
             Ok((head, bytes)) if head.status.is_success() => {
                 let packed = || unknown_packing(&head, secrets);
                 return reply_text(bytes)
+                    .map(|text| Received { text, is_stream: is_event_stream(&head) })
                     .map_err(|why| packed().unwrap_or(CallError::permanent(why)));
             }
             Ok((head, bytes)) => refusal::explain(&head, &String::from_utf8_lossy(&bytes), secrets),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{
     Digest, Expected, ExpectedCalls, Input, KeyOrder, Relevant, Reply, Resources, Speaker, Stubs,
+    WrongCall,
 };
 use crate::error::Place;
 
@@ -119,6 +120,8 @@ pub(crate) trait Condition: Any + Send + Sync {
 pub(crate) struct Finding {
     pub holds: bool,
     pub reason: Option<String>,
+    /// These are to blame if the assertion around it does not hold.
+    pub wrong_calls: Vec<WrongCall>,
 }
 
 impl PartialEq for Assertion {

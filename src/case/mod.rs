@@ -64,6 +64,7 @@ pub(crate) use stream::{Event, Stream};
 pub(crate) use stubs::Stubs;
 pub(crate) use tally::Tally;
 pub use tool_call::ToolCall;
+pub(crate) use tool_call::WrongCall;
 pub(crate) use tool_result::ToolResult;
 pub(crate) use turn::turns_around;
 pub(crate) use unread_calls::{may_hold_calls, states_calls};

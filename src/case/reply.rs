@@ -17,6 +17,7 @@ use super::transcript::Transcript;
 use crate::document::Node;
 use crate::error::{Place, Problems};
 use crate::setting::{Nullable, OneOrMany, Section};
+use crate::text::excerpt;
 
 reply! {
     /// A target's output, with what it retrieved and what it spent.
@@ -56,6 +57,8 @@ reply! {
         fault: Option<Box<str>>,
         /// A key that nothing reads and that may hold its calls, as it states none.
         unread_key: Option<Box<str>>,
+        /// Its suite checks no calls, so they are no part of the output that a baseline keeps.
+        are_calls_unchecked: bool,
         /// The model was stopped at its token limit.
         is_cut_short: bool,
         /// A `finish_reason` that does not say whether the output is whole.
@@ -258,14 +261,31 @@ impl Reply {
         Self { contexts, stages: Vec::new(), messages: None, history: None, ..self }
     }
 
+    /// A large run keeps only the start of each tool's result. Secrets must be hidden first.
+    pub(crate) fn shorten_results(&mut self) {
+        const LONGEST: usize = 200;
+        for call in &mut self.tool_calls {
+            call.result.each_text(&mut |text| *text = excerpt(text, LONGEST));
+        }
+    }
+
     /// A line for each tool call, and then the output: what reports show, and baselines keep.
     pub(crate) fn shown(&self) -> Option<Cow<'_, str>> {
-        if self.tool_calls.is_empty() {
+        self.shown_with(ToString::to_string)
+    }
+
+    pub(super) fn shown_with(&self, line: fn(&ToolCall) -> String) -> Option<Cow<'_, str>> {
+        if self.tool_calls.is_empty() || self.are_calls_unchecked {
             return self.output.as_deref().map(Cow::from);
         }
-        let calls = self.tool_calls.iter().map(ToString::to_string);
+        let calls = self.tool_calls.iter().map(line);
         let lines = calls.chain(self.output.clone().filter(|output| !output.is_empty()));
         Some(lines.collect::<Vec<_>>().join("\n").into())
+    }
+
+    /// Each call that has a result, with it, as a judge reads them. A result alone seldom says what it is about.
+    pub(crate) fn tool_results(&self) -> impl Iterator<Item = String> {
+        self.tool_calls.iter().filter(|call| call.result.is_some()).map(ToolCall::with_result)
     }
 
     /// The ids of its contexts.

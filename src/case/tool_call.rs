@@ -31,6 +31,15 @@ pub struct ToolCall {
     pub(crate) result: Option<ToolResult>,
 }
 
+/// A call that a check finds fault with. It holds only positions, and so no secret.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum WrongCall {
+    /// One of the reply's calls, and those of its arguments that are wrong.
+    Made { position: usize, arguments: Vec<usize> },
+    /// One of the case's `expected_calls`.
+    Expected { position: usize },
+}
+
 impl ToolCall {
     /// Some servers write no arguments at all for a tool that takes none.
     pub(crate) fn new(name: String, arguments: String) -> Self {
@@ -75,6 +84,15 @@ impl ToolCall {
     /// ```
     pub fn result(&self) -> Option<Result<&str, &str>> {
         self.result.as_ref().map(|it| if it.is_error() { Err(it.text()) } else { Ok(it.text()) })
+    }
+
+    /// Like `find_order({"id":4711}) → shipped`.
+    pub(super) fn with_result(&self) -> String {
+        match self.result() {
+            Some(Ok(result)) => format!("{self} → {result}"),
+            Some(Err(error)) => format!("{self} → error: {error}"),
+            None => self.to_string(),
+        }
     }
 
     /// As reports and checkers are given it. Arguments that are not JSON stay a text.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::json;
 
-use super::{Case, Message, Reply, SharedText, Speaker};
+use super::{Case, Message, Reply, SharedText, Speaker, ToolCall};
 
 /// Returns the positions of all turns in the conversation of the case at `position`. A case that is no
 /// turn is alone in it.
@@ -66,7 +66,8 @@ impl Reply {
     pub(crate) fn transcript(&self, case: &Case) -> SharedText {
         let start = if self.history.is_some() { "\n" } else { "" };
         let user = if case.input.messages().is_empty() { "user: " } else { "" };
-        let (asked, reply) = (case.input.clone().into_text(), self.shown().unwrap_or_default());
+        let asked = case.input.clone().into_text();
+        let reply = self.shown_with(ToolCall::with_result).unwrap_or_default();
         let asked = asked.pieces().iter().map(|piece| &**piece);
         SharedText::join([start, user].into_iter().chain(asked).chain(["\nassistant: ", &reply]))
     }

@@ -123,13 +123,14 @@ impl Metric for Assertions {
         }
         let (mut verdicts, mut missed) = (Vec::new(), Vec::new());
         for (position, Assertion { condition, place }) in case.assertions().iter().enumerate() {
-            let Finding { holds, reason } = (condition.examine(case, reply, resources))
-                .map_err(|why| format!("`{}` ({place}): {why}", condition.text()))?;
+            let Finding { holds, reason, wrong_calls } = (condition
+                .examine(case, reply, resources))
+            .map_err(|why| format!("`{}` ({place}): {why}", condition.text()))?;
             verdicts.push(holds);
             if !holds {
                 let label = format!("`{}` ({place})", condition.text());
                 let reason = reason.map(|it| it.replace(['\n', '\r'], " "));
-                missed.push(Missed { position, label, reason });
+                missed.push(Missed { position, label, reason, wrong_calls });
             }
         }
         let note = (!missed.is_empty()).then(|| Note::Assertions(missed.into()));

@@ -5,7 +5,9 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::empty::{self, IS_EMPTY};
-use super::{Admission, AssertedMetric, MAY_COME_LATER, Scheduling, Unscorable, lasting_signature};
+use super::{
+    Admission, AssertedMetric, MAY_COME_LATER, Note, Scheduling, Unscorable, lasting_signature,
+};
 use crate::case::{
     Case, CaseField, Condition, Digest, Expected, Finding, KeyOrder, Part, Reply, Resources,
 };
@@ -62,16 +64,18 @@ impl Requirement {
 
     fn examine_under(&self, around: Surroundings, subject: Subject<'_>) -> Result<Finding, String> {
         let is_negated = around.is_negated != self.is_inverted;
-        let Finding { holds, reason } = match &self.rule {
-            Rule::Score(bounded) if around.lacks_output && bounded.checks_text() => {
-                Finding { holds: is_negated, reason: Some(IS_EMPTY.into()) }
-            }
+        let found = match &self.rule {
+            Rule::Score(bounded) if around.lacks_output && bounded.checks_text() => Finding {
+                holds: is_negated,
+                reason: Some(IS_EMPTY.into()),
+                wrong_calls: Vec::new(),
+            },
             Rule::Score(bounded) => bounded.examine(is_negated, subject)?,
             Rule::AnyOf(choices) => {
                 any_of(choices, Surroundings { is_negated, ..around }, subject)?
             }
         };
-        Ok(Finding { holds: holds != self.is_inverted, reason })
+        Ok(Finding { holds: found.holds != self.is_inverted, ..found })
     }
 
     /// Whether it applies to the case, or what the case lacks.
@@ -200,26 +204,31 @@ fn any_of(
     subject: Subject<'_>,
 ) -> Result<Finding, String> {
     let (mut held, mut is_empty, mut reasons) = (None, false, Vec::new());
+    let mut of_nearest = Vec::new();
     for choice in choices {
         match choice.examine_under(around, subject)? {
-            Finding { holds: true, reason }
+            Finding { holds: true, reason, .. }
                 if around.lacks_output && reason.as_deref() == Some(IS_EMPTY) =>
             {
                 is_empty = true;
             }
-            Finding { holds: true, .. } => held = held.or(Some(choice)),
-            Finding { reason, .. } => {
+            Finding { holds: true, wrong_calls, .. } => held = held.or(Some((choice, wrong_calls))),
+            Finding { reason, wrong_calls, .. } => {
+                if of_nearest.is_empty() || (1..of_nearest.len()).contains(&wrong_calls.len()) {
+                    of_nearest = wrong_calls;
+                }
                 reasons.push(reason.unwrap_or_else(|| format!("`{}` fails", choice.text)));
             }
         }
     }
     reasons.dedup();
-    let reason = match held {
-        Some(choice) => format!("`{}` holds", choice.text),
-        None if is_empty => IS_EMPTY.into(),
-        None => format!("none holds: {}", reasons.join("; ")),
+    let holds = held.is_some() || is_empty;
+    let (reason, wrong_calls) = match held {
+        Some((choice, wrong_calls)) => (format!("`{}` holds", choice.text), wrong_calls),
+        None if is_empty => (IS_EMPTY.into(), Vec::new()),
+        None => (format!("none holds: {}", reasons.join("; ")), of_nearest),
     };
-    Ok(Finding { holds: held.is_some() || is_empty, reason: Some(reason) })
+    Ok(Finding { holds, reason: Some(reason), wrong_calls })
 }
 
 impl Bounded {
@@ -279,6 +288,7 @@ impl Bounded {
         if reply.is_cut_short && is_negative && missed.is_some() == is_negated {
             return Err(MAY_COME_LATER.into());
         }
+        let wrong_calls = scored.note.iter().flat_map(Note::wrong_calls).collect();
         let note = match missed {
             _ if metric.is_binary() => scored.note,
             None => scored.because(format!("it scores {score}")).note,
@@ -286,6 +296,10 @@ impl Bounded {
                 scored.because(format!("it scores {score}, {side} of {bound}")).note
             }
         };
-        Ok(Finding { holds: missed.is_none(), reason: note.map(|note| note.to_string()) })
+        Ok(Finding {
+            holds: missed.is_none(),
+            reason: note.map(|note| note.to_string()),
+            wrong_calls,
+        })
     }
 }

@@ -40,7 +40,7 @@ pub(crate) use kind::{
     AssertedMetric, Built, Cutoff, Declaration, Kind, Shared, Site, kinds, split_cutoff,
     with_cutoff,
 };
-pub(crate) use note::{Note, Sign};
+pub(crate) use note::{DiffLine, Note, Sign};
 pub use own::{IntoScore, Score as OwnScore};
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pool::{Linear, Pool};

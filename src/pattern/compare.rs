@@ -42,6 +42,22 @@ impl Pattern {
         self.require(fits, value)
     }
 
+    /// Where [`Self::compare`] stops at the first, this finds each key of a map that is at fault.
+    pub fn mismatches<'a>(&'a self, value: &'a Node, leniency: Leniency) -> Vec<Mismatch<'a>> {
+        let (Self::Map(members), Value::Map(_)) = (self, &value.value) else {
+            return Vec::from_iter(self.compare(value, leniency).err());
+        };
+        let of_member = |(key, pattern): &'a (String, Self)| {
+            let found = match value.get(key) {
+                Some(member) => pattern.mismatches(member, leniency),
+                None if pattern.may_be_absent() => Vec::new(),
+                None => vec![Mismatch::new(Some(pattern), None)],
+            };
+            found.into_iter().map(|mismatch| mismatch.under(Step::Key(key)))
+        };
+        members.iter().flat_map(of_member).chain(extra_keys(members, value, leniency)).collect()
+    }
+
     pub fn matches(&self, value: &Node, leniency: Leniency) -> bool {
         self.compare(value, leniency).is_ok()
     }
@@ -127,11 +143,17 @@ fn compare_map<'a>(
         };
         compared.map_err(|mismatch| mismatch.under(Step::Key(key)))?;
     }
-    let mut checked = map.entries().iter().take_while(|_| !leniency.allows_extra_keys);
-    match checked.find(|entry| members.iter().all(|(key, _)| *key != entry.key)) {
-        Some(extra) => Err(Mismatch::new(None, Some(&extra.node)).under(Step::Key(&extra.key))),
-        None => Ok(()),
-    }
+    extra_keys(members, map, leniency).next().map_or(Ok(()), Err)
+}
+
+fn extra_keys<'a>(
+    members: &'a [(String, Pattern)],
+    map: &'a Node,
+    leniency: Leniency,
+) -> impl Iterator<Item = Mismatch<'a>> {
+    let checked = map.entries().iter().take_while(move |_| !leniency.allows_extra_keys);
+    (checked.filter(|entry| members.iter().all(|(key, _)| *key != entry.key)))
+        .map(|extra| Mismatch::new(None, Some(&extra.node)).under(Step::Key(&extra.key)))
 }
 
 fn number(value: &Node) -> Option<Decimal> {

@@ -26,6 +26,11 @@ impl<'a> Mismatch<'a> {
         Self { path: Vec::new(), expected, found }
     }
 
+    /// The key of the outermost map under which it lies.
+    pub fn key(&self) -> Option<&'a str> {
+        if let Step::Key(key) = self.path.last()? { Some(key) } else { None }
+    }
+
     /// The same mismatch, as seen from one level further out.
     pub(super) fn under(mut self, step: Step<'a>) -> Self {
         self.path.push(step);

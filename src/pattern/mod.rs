@@ -13,4 +13,5 @@ mod tree;
 pub(crate) use compare::Leniency;
 pub(crate) use expression::{Expression, is_verbose};
 pub(crate) use index::Index;
+pub(crate) use mismatch::Mismatch;
 pub(crate) use tree::Pattern;

@@ -3,6 +3,7 @@
 pub(crate) mod aligned;
 mod annotations;
 pub(crate) mod assertions;
+mod calls;
 mod cassette;
 pub(crate) mod changes;
 pub(crate) mod close_up;

@@ -2,12 +2,12 @@
 
 use super::outputs::Field;
 use super::paint::Paint;
-use crate::metric::{Note, Sign};
+use crate::metric::{DiffLine, Note, Sign};
 use crate::text::plain;
 
 /// The labelled lines of a note. `show` words any note but a diff of tool calls.
 pub(super) fn fields(note: Option<&Note>, show: fn(&str) -> String, paint: Paint) -> Vec<Field> {
-    let field = |(sign, text): &(Sign, String)| match (sign, plain(&sign.before(text))) {
+    let field = |DiffLine { sign, text, .. }: &DiffLine| match (sign, plain(&sign.before(text))) {
         (Sign::Expected, line) => ("expected", paint.good(line)),
         (Sign::Called, line) => ("called", paint.bad(line)),
         (Sign::Reason, line) => ("why", line),

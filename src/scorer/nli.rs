@@ -84,7 +84,7 @@ impl Method for Faithfulness {
         claims.dedup();
         let against_each = |claim: &String| {
             let texts = texts.iter().filter(|text| !is_blank(text));
-            texts.map(|&text| (text.into(), claim.clone())).collect::<Vec<Pair>>()
+            texts.map(|text| (text.to_string(), claim.clone())).collect::<Vec<Pair>>()
         };
         Ok(claims.iter().flat_map(against_each).collect())
     }

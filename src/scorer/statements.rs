@@ -1,11 +1,16 @@
 //! What `faithfulness` and `nugget_recall` ask of a case, whether a judge or a local model decides.
 
-use crate::case::{Case, Context, Reply};
+use std::borrow::Cow;
+
+use crate::case::{Case, Reply};
 use crate::metric::{Admission, Unscorable, text_answers};
 
-/// The texts that an output's claims are checked against.
-pub(super) fn evidence(reply: &Reply) -> Result<Vec<&str>, String> {
-    let texts: Option<_> = reply.contexts.iter().map(Context::text).collect();
+/// The texts that an output's claims are checked against: its contexts, or else its tools' results.
+pub(super) fn evidence(reply: &Reply) -> Result<Vec<Cow<'_, str>>, String> {
+    if reply.contexts.is_empty() {
+        return Ok(reply.tool_results().map(Cow::from).collect());
+    }
+    let texts: Option<_> = reply.contexts.iter().map(|it| it.text().map(Cow::from)).collect();
     texts.ok_or_else(|| "a context has an id but no text; have the target return both".into())
 }
 

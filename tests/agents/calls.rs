@@ -40,11 +40,11 @@ fn every_shape_of_a_call_gives_the_same_call() {
         let project = Project::with_suite(&format!("target: {{recorded: r.jsonl}}{CANCEL}"));
         let ran = project.write_rows("evals/r.jsonl", [reply.clone()]).run_and_accept();
         let case = ran.exits(0).case("cancel");
-        assert_eq!(
-            case["tool_calls"],
-            json!([{"name": "cancel", "arguments": {"id": 4711}}]),
-            "{reply}"
-        );
+        let mut call = json!({"name": "cancel", "arguments": {"id": 4711}});
+        if reply.to_string().contains(r#""ok""#) {
+            call["result"] = "ok".into();
+        }
+        assert_eq!(case["tool_calls"], json!([call]), "{reply}");
         assert_eq!(case["output"], "Done.", "{reply}");
     }
 }
@@ -110,7 +110,7 @@ fn an_assertion_in_a_dataset_makes_it_read_the_calls() {
     let scores = ["both", "none", "never", "short"]
         .map(|id| ran.case(id)["scores"]["assertions"].as_f64().unwrap());
     assert_eq!(scores, [1.0, 0.0, 0.0, 0.0]);
-    ran.says("a({}) was not expected").says("a({}) was called");
+    ran.says("call 1: a({}) was not expected").says("call 1: a({}) was called");
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod formats;
 #[cfg(feature = "http")]
 mod live;
 mod reference;
+mod results;
 #[cfg(feature = "http")]
 mod turns;
 mod unread;

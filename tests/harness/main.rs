@@ -14,6 +14,7 @@ mod many_suites;
 mod matrix;
 mod missing;
 mod runners;
+mod stubs;
 
 use std::fs;
 use std::ops::Deref;

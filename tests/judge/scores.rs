@@ -71,6 +71,20 @@ fn faithfulness_is_the_share_of_claims_that_the_contexts_support() {
 }
 
 #[test]
+fn the_results_of_tools_are_judged_by_and_stand_for_contexts_where_there_are_none() {
+    let server = Server::new(literal);
+    let calls = json!([{"name": "find", "arguments": {"id": 7}, "result": "Ann sang"}]);
+    let row = |contexts| json!({"input": "q", "output": "Ann sang. Bo ran.", "tool_calls": calls, "contexts": contexts});
+    let ran =
+        suite(&server, "metrics: [faithfulness]", [row(json!([])), row(json!(["Cy slept"]))]).run();
+    assert_eq!(["c0", "c1"].map(|id| ran.case(id)["scores"]["faithfulness"].clone()), [0.5, 0.0]);
+
+    suite(&server, JUDGE, [row(json!([]))]).run().exits(0);
+    let asked = server.asked().pop().unwrap();
+    assert_eq!(texts(&asked, "tool-result"), [r#"find({"id":7}) → Ann sang"#]);
+}
+
+#[test]
 fn without_contexts_or_claims_faithfulness_is_0_and_counted() {
     let server = Server::new(|asked| match texts(asked, "output")[..] {
         ["Hello!"] => Response::completion(r#"{"claims": []}"#),

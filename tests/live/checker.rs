@@ -24,8 +24,18 @@ fn the_checker_reads_the_case_and_its_reply() {
     let project = Project::with_suite(
         "metrics: {command: {argv: [tee, seen], min: 1}}\nregression: off\ndataset: data/s.jsonl",
     );
-    let case = json!({"id": "a", "input": {"q": AWKWARD}, "expected": ["x", "y"], "output": AWKWARD, "contexts": [{"id": "d", "text": "t"}]});
+    let mut case = json!({"id": "a", "input": {"q": AWKWARD}, "expected": ["x", "y"], "output": AWKWARD, "contexts": [{"id": "d", "text": "t"}]});
+    case["tool_calls"] = json!([{"name": "find", "arguments": {"id": 7}, "result": "here"}]);
+    case["usage"] = json!({"input_tokens": 3, "output_tokens": 2});
+    case["metadata"] = json!({"level": 2});
     project.write_rows("evals/data/s.jsonl", [case.clone()]).run().exits(0);
+    let function = json!({"name": "find", "arguments": r#"{"id":7}"#});
+    case["messages"] = json!([
+        {"role": "user", "content": case["input"].to_string()},
+        {"role": "assistant", "content": null, "tool_calls": [{"id": "call_1_1", "type": "function", "function": function}]},
+        {"role": "tool", "tool_call_id": "call_1_1", "content": "here"},
+        {"role": "assistant", "content": AWKWARD},
+    ]);
     assert_eq!(serde_json::from_str::<Value>(&project.read("evals/seen")).unwrap(), case);
 }
 

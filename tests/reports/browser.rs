@@ -192,6 +192,24 @@ cases:
 
 #[test]
 #[ignore = "needs what .ci/browser installs"]
+fn each_wrong_call_and_argument_is_marked() {
+    let mail = |n: usize, to: &str| json!({"name": "mail", "arguments": {"body": "x".repeat(170), "n": n, "to": to}});
+    let many = |to| (1..=25).map(|n| mail(n, to)).collect::<Vec<_>>();
+    let pay = |a: u8, c: u8| json!([{"name": "pay", "arguments": {"a": a, "b": 2, "c": c}}]);
+    let steps = json!([{"name": "find", "result": "<b>shipped</b>"}, {"name": "find"}, {"name": "wipe", "error": "denied"}]);
+    let rows = [
+        json!({"id": "alike", "input": "1", "expected_calls": [mail(1, "ann"), mail(2, "bo")], "tool_calls": [mail(1, "cy"), mail(2, "bo")]}),
+        json!({"id": "many", "input": "2", "expected_calls": many("ann"), "tool_calls": many("di")}),
+        json!({"id": "two", "input": "3", "expected_calls": pay(1, 3), "tool_calls": pay(0, 0)}),
+        json!({"id": "third", "input": "4", "expected_calls": ["find", "find", "wipe"], "assert": [{"not_tool_calls": ["wipe"]}], "tool_calls": steps}),
+    ];
+    let project = Project::with_suite("metrics: [tool_calls]\nregression: off\ndataset: c.jsonl");
+    check("wrongCalls", project.write_rows("evals/c.jsonl", rows));
+    check("accessible", &project);
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
 fn an_edited_case_is_shown_as_the_gate_compares_it() {
     let project = Project::with_suite(
         "metrics: [exact_match]\ncases: [{id: port, input: q, expected: 8080, output: 8080}]",

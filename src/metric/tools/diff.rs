@@ -1,81 +1,133 @@
 //! How a reply's calls differ from the expected ones, in words and as a diff.
 
+use std::collections::HashSet;
+
 use super::options::{Leftover, Leftovers};
 use super::pairing::{Actual, CallPairing};
-use crate::case::ExpectedCall;
+use crate::case::{ExpectedCall, ToolCall, WrongCall};
+use crate::document::Node;
 use crate::metric::excerpt::{excerpt, shortened};
-use crate::metric::{Note, Sign};
+use crate::metric::{DiffLine, Note, Sign};
+use crate::pattern::Mismatch;
 use crate::text::thousands;
 
-const MOST_SHOWN: usize = 6;
+/// Finding the nearest call takes time, so faults beyond these are only marked.
+const MOST_EXPLAINED: usize = 20;
 const LONGEST_CALL: usize = 150;
 
 /// An expected call, an actual one, or the two that were most likely meant for each other.
-struct Mismatch<'a> {
-    expected: Option<&'a ExpectedCall>,
+struct Fault<'a> {
+    /// Its index in the pairing.
+    expected: Option<usize>,
     actual: Option<&'a Actual<'a>>,
 }
 
 pub(super) struct Diff<'a> {
     pairing: &'a CallPairing<'a>,
-    /// Only the first few faults are kept.
-    faults: Vec<Mismatch<'a>>,
-    /// How many calls are at fault beyond those.
-    more: usize,
+    faults: Vec<Fault<'a>>,
+    /// The case's `expected_calls` were expected, and not a `value`.
+    is_of_case: bool,
 }
 
 impl<'a> Diff<'a> {
     /// `None` if nothing is left over but what is `allowed`.
     pub fn of(pairing: &'a CallPairing<'a>, allowed: Leftovers) -> Option<Self> {
-        let unpaired = pairing.expected.iter().zip(&pairing.partners).filter(|it| it.1.is_none());
-        let mut missing: Vec<&ExpectedCall> = unpaired.map(|it| *it.0).collect();
+        let mut missing: Vec<usize> =
+            (0..pairing.expected.len()).filter(|&at| pairing.partners[at].is_none()).collect();
         let mut extra: Vec<&Actual<'_>> =
             pairing.actual.iter().filter(|it| !it.is_paired).collect();
+        let apart = |expected: usize, actual| distance(pairing, pairing.expected[expected], actual);
         let mut faults = Vec::new();
-        while faults.len() < MOST_SHOWN && allowed.missing == Leftover::Fail && !missing.is_empty()
-        {
-            let expected = missing.remove(0);
-            let at = nearest(extra.iter().map(|it| distance(pairing, expected, it)));
-            faults
-                .push(Mismatch { expected: Some(expected), actual: at.map(|at| extra.remove(at)) });
+        if allowed.missing == Leftover::Fail {
+            for expected in std::mem::take(&mut missing) {
+                let near = extra.iter().take_while(|_| faults.len() < MOST_EXPLAINED);
+                let actual =
+                    nearest(near.map(|it| apart(expected, *it))).map(|at| extra.remove(at));
+                faults.push(Fault { expected: Some(expected), actual });
+            }
         }
-        while faults.len() < MOST_SHOWN && allowed.extra == Leftover::Fail && !extra.is_empty() {
-            let actual = extra.remove(0);
-            let at = nearest(missing.iter().map(|it| distance(pairing, it, actual)));
-            faults
-                .push(Mismatch { expected: at.map(|at| missing.remove(at)), actual: Some(actual) });
+        if allowed.extra == Leftover::Fail {
+            for actual in extra {
+                let near = missing.iter().take_while(|_| faults.len() < MOST_EXPLAINED);
+                let expected =
+                    nearest(near.map(|it| apart(*it, actual))).map(|at| missing.remove(at));
+                faults.push(Fault { expected, actual: Some(actual) });
+            }
         }
-        let at_fault = |calls: usize, rule| if rule == Leftover::Fail { calls } else { 0 };
-        let more = at_fault(missing.len(), allowed.missing) + at_fault(extra.len(), allowed.extra);
-        (!faults.is_empty()).then_some(Self { pairing, faults, more })
+        let is_of_case = pairing.rules.value.is_none();
+        (!faults.is_empty()).then_some(Self { pairing, faults, is_of_case })
     }
 
     /// Words the diff on one line, as the reason of an assertion must be.
     pub fn in_words(&self) -> Note {
-        let clause = |fault: &Mismatch<'_>| match (fault.expected, fault.actual) {
+        let clause = |fault: &Fault<'a>| match (self.expected(fault), fault.actual) {
             (Some(expected), None) => format!("{} is missing", shown(expected)),
-            (None, Some(actual)) => format!("{} was not expected", shown(actual.call)),
+            (None, Some(actual)) => {
+                format!("{}{} was not expected", self.number(fault), shown(actual.call))
+            }
             _ => self.reason(fault),
         };
-        Note::Text(self.faults.iter().map(clause).chain(self.rest()).collect::<Vec<_>>().join("; "))
+        let clauses = self.faults.iter().take(MOST_EXPLAINED).map(clause);
+        let words = clauses.chain(and_more(self.faults.len())).collect::<Vec<_>>().join("; ");
+        Note::of_calls(words, self.wrong_calls(&self.faults))
     }
 
     /// For each fault, a line that says what it is, then the expected call and the actual one.
     pub fn in_lines(&self) -> Note {
-        let lines = |fault: &Mismatch<'_>| {
-            let expected = fault.expected.map(|call| (Sign::Expected, shown(call)));
-            let actual = fault.actual.map(|it| (Sign::Called, shown(it.call)));
-            [(Sign::Reason, self.reason(fault))].into_iter().chain(expected).chain(actual)
+        let line =
+            |sign, text, faults| DiffLine { sign, text, wrong_calls: self.wrong_calls(faults) };
+        let (explained, rest) = self.faults.split_at(self.faults.len().min(MOST_EXPLAINED));
+        let mut lines = Vec::new();
+        for fault in explained {
+            lines.push(line(Sign::Reason, self.reason(fault), std::slice::from_ref(fault)));
+            lines.extend(self.expected(fault).map(|it| line(Sign::Expected, shown(it), &[])));
+            lines.extend(fault.actual.map(|it| line(Sign::Called, shown(it.call), &[])));
+        }
+        lines.extend(and_more(self.faults.len()).map(|more| line(Sign::Reason, more, rest)));
+        Note::Calls(lines.into())
+    }
+
+    fn expected(&self, fault: &Fault<'a>) -> Option<&'a ExpectedCall> {
+        fault.expected.map(|at| self.pairing.expected[at])
+    }
+
+    fn number(&self, fault: &Fault<'a>) -> String {
+        fault.actual.map(|it| number(it.position, self.pairing.made)).unwrap_or_default()
+    }
+
+    /// The ways in which the actual call's arguments differ from those of the expected one.
+    fn mismatches(&self, fault: &Fault<'a>) -> Vec<Mismatch<'a>> {
+        let pair = self.expected(fault).zip(fault.actual);
+        match pair.filter(|(expected, actual)| !self.pairing.fits(expected, actual)) {
+            Some((
+                ExpectedCall { arguments: Some(pattern), .. },
+                Actual { arguments: Ok(value), .. },
+            )) => pattern.mismatches(value, self.pairing.rules.leniency()),
+            _ => Vec::new(),
+        }
+    }
+
+    fn wrong_calls(&self, faults: &[Fault<'a>]) -> Vec<WrongCall> {
+        let of_fault = |fault: &Fault<'a>| {
+            let made = fault.actual.map(|Actual { position, arguments, .. }| {
+                let wrong: HashSet<_> = self.mismatches(fault).iter().map(Mismatch::key).collect();
+                let entries = arguments.iter().flat_map(Node::entries).enumerate();
+                let arguments = entries.filter(|(_, it)| wrong.contains(&Some(&*it.key)));
+                WrongCall::Made {
+                    position: *position,
+                    arguments: arguments.map(|it| it.0).collect(),
+                }
+            });
+            let expected = fault.expected.filter(|_| self.is_of_case);
+            let expected =
+                expected.map(|at| WrongCall::Expected { position: self.pairing.listed_at[at] });
+            made.into_iter().chain(expected)
         };
-        let rest = self.rest().map(|more| (Sign::Reason, more));
-        Note::Calls(self.faults.iter().flat_map(lines).chain(rest).collect())
+        faults.iter().flat_map(of_fault).collect()
     }
 
-    fn rest(&self) -> Option<String> {
-        (self.more > 0).then(|| format!("… and {} more", thousands(self.more)))
-    }
-
-    fn reason(&self, &Mismatch { expected, actual }: &Mismatch<'_>) -> String {
+    fn reason(&self, of: &Fault<'a>) -> String {
+        let (expected, actual) = (self.expected(of), of.actual);
         let name = expected.map(|it| &*it.name).or(actual.map(|it| it.call.name()));
         let name = name.unwrap_or_default();
         let has_pair = self.pairing.actual.iter().any(|it| it.is_paired && it.call.name == name);
@@ -84,9 +136,10 @@ impl<'a> Diff<'a> {
                 "was called out of order".into()
             }
             (_, Some((_, Err(why)))) => format!("has arguments that are {why}"),
-            (Some(ExpectedCall { arguments: Some(pattern), .. }), Some((_, Ok(value)))) => {
-                let compared = pattern.compare(value, self.pairing.rules.leniency());
-                compared.err().map(|mismatch| mismatch.to_string()).unwrap_or_default()
+            (Some(_), Some(_)) => {
+                let all = self.mismatches(of);
+                let each = all.iter().take(MOST_EXPLAINED).map(ToString::to_string);
+                each.chain(and_more(all.len())).collect::<Vec<_>>().join("; ")
             }
             (_, None) if has_pair => "was called too few times".into(),
             (_, None) if self.pairing.actual.is_empty() => {
@@ -96,11 +149,29 @@ impl<'a> Diff<'a> {
             _ if has_pair => "was called too many times".into(),
             _ => "was called, and not expected".into(),
         };
-        format!("`{}` {}", excerpt(name), fault.replace(char::is_control, " "))
+        format!("{}`{}` {}", self.number(of), excerpt(name), fault.replace(char::is_control, " "))
     }
 }
 
-pub(super) fn shown(call: &impl ToString) -> String {
+/// Says that the calls at these positions, among all that were made, are forbidden.
+pub(super) fn of_forbidden(positions: &[usize], made: &[ToolCall]) -> Note {
+    let clause = |&at: &usize| format!("{}{} was called", number(at, made.len()), shown(&made[at]));
+    let clauses = positions.iter().take(MOST_EXPLAINED).map(clause);
+    let words = clauses.chain(and_more(positions.len())).collect::<Vec<_>>().join("; ");
+    let wrong = |&position: &usize| WrongCall::Made { position, arguments: Vec::new() };
+    Note::of_calls(words, positions.iter().map(wrong).collect())
+}
+
+/// Says which call is meant, unless only one was made.
+fn number(position: usize, made: usize) -> String {
+    if made > 1 { format!("call {}: ", position + 1) } else { String::new() }
+}
+
+fn and_more(all: usize) -> Option<String> {
+    (all > MOST_EXPLAINED).then(|| format!("… and {} more", thousands(all - MOST_EXPLAINED)))
+}
+
+fn shown(call: &impl ToString) -> String {
     shortened(&call.to_string(), LONGEST_CALL)
 }
 

@@ -5,13 +5,9 @@ use crate::case::{ExpectedCall, ToolCall};
 use crate::document::{Node, Scalar, Value, json};
 use crate::pattern::{Leniency, Pattern};
 
-/// The first of `calls` that matches one of `forbidden`.
-pub(super) fn first_made<'a>(
-    rules: &Rules,
-    forbidden: &[ExpectedCall],
-    calls: &'a [ToolCall],
-) -> Option<&'a ToolCall> {
-    calls.iter().find(|call| {
+/// The positions of the `calls` that match one of `forbidden`.
+pub(super) fn made(rules: &Rules, forbidden: &[ExpectedCall], calls: &[ToolCall]) -> Vec<usize> {
+    let is_forbidden = |call: &ToolCall| {
         let mut of_tool = forbidden.iter().filter(|item| *item.name == call.name);
         of_tool.any(|item| match &item.arguments {
             Some(pattern) if rules.arguments != Arguments::Ignore => {
@@ -19,7 +15,8 @@ pub(super) fn first_made<'a>(
             }
             _ => true,
         })
-    })
+    };
+    (0..calls.len()).filter(|&position| is_forbidden(&calls[position])).collect()
 }
 
 /// Whether the call matches under any reading that a tool may give its arguments. The strict reading is

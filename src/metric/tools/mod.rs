@@ -9,7 +9,6 @@ mod pairing;
 mod tests;
 
 use self::diff::Diff;
-use self::forbidden::first_made;
 use self::options::{Arguments, Leftover, Leftovers, Rules};
 use self::pairing::CallPairing;
 use super::demand::{Demand, Terms};
@@ -119,14 +118,15 @@ impl Metric for Tools {
         if forbidden.is_empty() {
             return self.score(case, reply);
         }
-        let made = first_made(&self.rules, forbidden, &reply.tool_calls);
+        let made = forbidden::made(&self.rules, forbidden, &reply.tool_calls);
         let score = match self.measure {
-            Measure::All(_) => Score::new(made.is_some()),
-            Measure::F1 => tally(if made.is_some() { [1, 0, 0] } else { [0, 0, 1] }).into(),
+            Measure::All(_) => Score::new(!made.is_empty()),
+            Measure::F1 => tally(if made.is_empty() { [0, 0, 1] } else { [1, 0, 0] }).into(),
         };
-        Ok(score.note(made.map_or("none of these was called".into(), |call| {
-            format!("{} was called", diff::shown(call))
-        })))
+        Ok(match made.is_empty() {
+            true => score.note("none of these was called"),
+            false => Score { note: Some(diff::of_forbidden(&made, &reply.tool_calls)), ..score },
+        })
     }
 
     fn named_tools(&self) -> Vec<&str> {

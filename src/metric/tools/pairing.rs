@@ -15,10 +15,16 @@ pub(super) struct CallPairing<'a> {
     pub expected: Vec<&'a ExpectedCall>,
     pub actual: Vec<Actual<'a>>,
     pub partners: Partners,
+    /// The position of each of `expected` among all that are listed.
+    pub listed_at: Vec<usize>,
+    /// How many calls the reply made, with those that are ignored.
+    pub made: usize,
 }
 
 pub(super) struct Actual<'a> {
     pub call: &'a ToolCall,
+    /// Its position among all the reply's calls.
+    pub position: usize,
     /// The parsed arguments, or why they are not JSON.
     pub arguments: Result<Node, String>,
     pub is_paired: bool,
@@ -26,10 +32,18 @@ pub(super) struct Actual<'a> {
 
 impl<'a> CallPairing<'a> {
     pub fn new(rules: &'a Rules, expected: &'a [ExpectedCall], actual: &'a [ToolCall]) -> Self {
-        let expected = expected.iter().filter(|call| rules.counts(&call.name)).collect();
-        let actual = actual.iter().filter(|call| rules.counts(&call.name));
-        let actual = actual.map(|call| Actual { call, arguments: call.parsed(), is_paired: false });
-        let mut pairing = Self { rules, expected, actual: actual.collect(), partners: Vec::new() };
+        let (listed_at, expected) =
+            expected.iter().enumerate().filter(|(_, call)| rules.counts(&call.name)).unzip();
+        let (made, counted) = (actual.len(), actual.iter().enumerate());
+        let actual = (counted.filter(|(_, call)| rules.counts(&call.name)))
+            .map(|(position, call)| Actual {
+                call,
+                position,
+                arguments: call.parsed(),
+                is_paired: false,
+            })
+            .collect();
+        let mut pairing = Self { rules, expected, actual, partners: Vec::new(), listed_at, made };
         pairing.partners = pairing.best();
         for &call in pairing.partners.iter().flatten() {
             pairing.actual[call].is_paired = true;

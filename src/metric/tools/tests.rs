@@ -84,15 +84,15 @@ fn a_note_sets_each_expected_call_beside_the_nearest_actual_one() {
     let expected = "[{name: a, arguments: {id: 1, n: 5}}, {name: a, arguments: {id: 2, n: 6}}, b]";
     let calls = "[{name: a, arguments: {id: 2, n: 7}}, {name: c}, {name: a, arguments: {id: 1}}]";
     let lines = [
-        "`a` at /n: expected 5, found no such key",
+        "call 3: `a` at /n: expected 5, found no such key",
         r#"- a({"id": 1, "n": 5})"#,
         r#"+ a({"id":1})"#,
-        "`a` at /n: expected 6, found 7",
+        "call 1: `a` at /n: expected 6, found 7",
         r#"- a({"id": 2, "n": 6})"#,
         r#"+ a({"id":2,"n":7})"#,
         "`b` was not called",
         "- b(…)",
-        "`c` was called, and not expected",
+        "call 2: `c` was called, and not expected",
         "+ c({})",
     ];
     assert_eq!(note("", expected, calls), lines.join("\n"));

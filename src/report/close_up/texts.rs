@@ -2,6 +2,7 @@
 
 use super::CloseUp;
 use crate::outcome::{CaseOutcome, CaseResult, DistinctReply, Extras, NoBaseline};
+use crate::report::calls;
 use crate::report::figures::{and_more, shown};
 use crate::report::outputs::{Extent, Field, OutputPair, alone, kept_length};
 use crate::text::{plain, thousands};
@@ -15,8 +16,8 @@ impl CloseUp<'_> {
         let list = |label, items: &[String], separator| {
             text(label, (!items.is_empty()).then(|| items.join(separator)).as_deref())
         };
-        let calls = extras.and_then(|extras| extras.expected_calls.as_deref());
-        let calls = calls.map(|it| if it.is_empty() { "none".into() } else { it.join("\n") });
+        let to_call = extras.and_then(|extras| extras.expected_calls.as_deref());
+        let to_call = to_call.map(|it| if it.is_empty() { "none".into() } else { it.join("\n") });
         let ranking = |result: &CaseResult| result.reply.retrieved().join(", ");
         let rival = case.rival.as_deref();
         let rival = rival.map(|it| it.reply.shown().map_or_else(|| ranking(it), Into::into));
@@ -27,7 +28,7 @@ impl CloseUp<'_> {
             text("earlier", history.map(|it| it.text()).as_deref()),
             text("input", Some(&case.input.text())),
             list("expected", &case.expected, " | "),
-            text("to call", calls.as_deref()),
+            text("to call", to_call.as_deref()),
             list("relevant", &case.relevant, ", "),
             self.outputs(case, extent),
             match extras.map(contexts).filter(|contexts| !contexts.is_empty()) {
@@ -53,16 +54,20 @@ impl CloseUp<'_> {
 
     fn outputs(self, case: &CaseOutcome, extent: Extent) -> Vec<Field> {
         let (before, now) = (case.before().and_then(|it| it.output()), case.now.reply.shown());
-        let mut fields = match (before, now.as_deref()) {
+        let mut fields = calls::fields(&case.now, extent, self.paint);
+        let are_listed = !fields.is_empty();
+        fields.extend(match (before, now.as_deref()) {
             (Some(before), Some(now)) => {
                 let (labels, has_unseen_change) = (["before", "now"], case.has_unseen_change);
                 OutputPair { labels, outputs: [before, now], has_unseen_change }
                     .fields(extent, self.paint)
             }
             (Some(before), None) => alone("before", before, extent),
-            (None, Some(now)) => alone("output", now, extent),
+            (None, Some(now)) => {
+                alone("output", case.now.output().filter(|_| are_listed).unwrap_or(now), extent)
+            }
             (None, None) => Vec::new(),
-        };
+        });
         let kept = |output: &str| kept_length(output).map(thousands);
         let note = match now.as_deref().filter(|now| self.is_excerpt(now)).and_then(kept) {
             Some(kept) => Some(format!(

@@ -7,9 +7,9 @@ use super::{Failure, MOST_SHOWN};
 use crate::outcome::{CaseOutcome, CaseResult};
 use crate::report::assertions::{self, Assertions};
 use crate::report::figures::{and_more, shown, shown_all};
-use crate::report::notes;
 use crate::report::outputs::{self, Extent, Field, OutputPair};
 use crate::report::replies::{how_often_right, then_and_now};
+use crate::report::{calls, notes};
 use crate::stats::Fixed;
 use crate::text::{plain, thousands};
 
@@ -180,7 +180,11 @@ impl Failure<'_> {
                 _ => "output",
             },
         ];
-        match [earlier, given(&case.now)] {
+        let calls = calls::fields(&case.now, Extent::Brief, self.paint);
+        // Calls that are listed are repeated in the output only to compare it with an earlier one.
+        let is_text_enough = !calls.is_empty() && earlier.is_none() && !is_of_ranking;
+        let text = case.now.output().filter(|_| is_text_enough).map(String::from);
+        let outputs = match [earlier, text.or_else(|| given(&case.now))] {
             [Some(earlier), Some(now)] if !is_of_ranking => {
                 let has_unseen_change = against == Against::Baseline && case.has_unseen_change;
                 OutputPair { labels, outputs: [&earlier, &now], has_unseen_change }
@@ -190,7 +194,8 @@ impl Failure<'_> {
                 .filter_map(|(label, text)| Some(outputs::alone(label, &text?, Extent::Brief)))
                 .flatten()
                 .collect(),
-        }
+        };
+        [calls, outputs].concat()
     }
 
     pub(super) fn reasons(

@@ -21,7 +21,8 @@ pub(super) fn all_alike(suite: &Suite, replies: &[CaseReplies]) -> Option<Proble
     let (mut inputs, mut count) = (Vec::new(), 0);
     for (case, other) in sound {
         // An agent that calls tools may well say the same each time, or nothing.
-        let text = other.output().filter(|_| other.tool_calls().is_empty());
+        let text =
+            other.output().filter(|_| !suite.reads_tool_calls || other.tool_calls().is_empty());
         text.filter(|text| text.trim() == output.trim())?;
         count += 1;
         if inputs.len() < FEWEST_INPUTS && !inputs.contains(&&case.input) {

@@ -12,6 +12,7 @@ mod rounds;
 mod rows;
 #[cfg(feature = "cli")]
 mod snapshots;
+mod stubs;
 mod verdicts;
 mod warnings;
 

@@ -8,6 +8,7 @@ use super::baseline::baseline_outcome;
 use super::cases::{case_outcome, result};
 use super::extras::extras;
 use super::labels::by_label;
+use super::stubs::stub_warning;
 use super::verdicts::{against_baseline, rival_gate};
 use super::{breakdown, details, rows, warnings};
 use crate::against::EditedCases;
@@ -75,7 +76,8 @@ pub(crate) fn decide(
     let sources = keeps_extras.then(|| std::mem::take(&mut totals.sources));
     let judge = *locked(&plan.resources.judges_spent);
     let spending = Spending { target: spent[0], rival: spent[1], judge };
-    let alike = Vec::from_iter(all_alike(&suite, &own));
+    let of_replies =
+        Vec::from_iter(all_alike(&suite, &own).into_iter().chain(stub_warning(&suite, &own)));
     let passes = own.iter().map(|replies| replies.len()).min().unwrap_or(1);
     let (has_contexts, totals) = (totals.has_contexts, totals.into_sums(passes));
     // A case is shown with all its replies, and a metric is valued and compared on whole passes.
@@ -167,7 +169,7 @@ pub(crate) fn decide(
     let warnings = [
         warnings::regressed_tags(&results),
         Vec::from_iter(pairing.and_then(|it| warnings::scored_otherwise(&results, it))),
-        alike,
+        of_replies,
         warnings,
         warnings::of_run(&declared, &results, has_contexts, &commands),
     ]

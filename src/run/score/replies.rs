@@ -189,9 +189,10 @@ pub(super) fn score_batch<'a>(
             totals.sources.insert(call, Sources::of(&reply));
             reply = reply.abridged(ranks);
         }
-        if !suite.reads_tool_calls {
-            reply.tool_calls = Box::default();
+        if !keeps_sources {
+            reply.shorten_results();
         }
+        reply.are_calls_unchecked = !suite.reads_tool_calls && !reply.tool_calls.is_empty();
         let error = error.map(Into::into);
         (
             call,

@@ -56,7 +56,11 @@ impl<'a> Question<'a> {
     }
 
     /// Adds the texts under numbered tags: `name1`, `name2` and so on.
-    pub fn with_each(self, name: &str, texts: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn with_each(
+        self,
+        name: &str,
+        texts: impl IntoIterator<Item = impl Into<Cow<'a, str>>>,
+    ) -> Self {
         (1..)
             .zip(texts)
             .fold(self, |all, (number, text)| all.with(&format!("{name}{number}"), text))

@@ -89,6 +89,7 @@ impl Showing {
         if self.shows(Shown::Contexts) {
             question =
                 question.with_each("context", reply.contexts.iter().filter_map(Context::text));
+            question = question.with_each("tool-result", reply.tool_results());
         }
         if self.shows(Shown::Expected) {
             question = question.with_each("expected", case.answers().iter().map(String::as_str));

@@ -28,6 +28,13 @@ fn main() -> std::process::ExitCode {
             let factor: usize = request.param("factor").ok_or("no factor")?.parse()?;
             evalgate::Reply::json(&(factor * request.parse::<usize>()?))
         })
+        .target("agent", |request| {
+            let calls = request.text().split("; ").filter_map(|call| call.split_once(' '));
+            let results = calls.map(|(name, arguments)| {
+                request.clone().call_tool(name, arguments).unwrap_or_else(|error| error.message().into())
+            });
+            results.collect::<Vec<_>>().join("; ")
+        })
         .cases("sums", sums)
         .cases("wrapped", || Some(sums().collect::<Vec<_>>()))
         .cases("panics", || -> Vec<Sum> { panic!("no fixtures") })

@@ -105,6 +105,19 @@ export const checks = {
     assert.deepEqual(await texts(card(page, "cancel/1"), "dd.tool-calls, dd.replies"), ["none, as expected", "8 replies, all alike"]);
   },
 
+  async wrongCalls(page) {
+    /** @type {(id: string, side: string) => Promise<string[]>} */
+    const marked = (id, side) => texts(card(page, id), `.${side} .call:has(code.failed) > span`);
+    assert.deepEqual([await marked("alike", "expected"), await marked("alike", "called")], [["1."], ["1."]]);
+    assert.deepEqual(await texts(card(page, "alike"), ".called mark"), ['"to":"cy"']);
+    assert.deepEqual(await texts(card(page, "two"), ".called mark"), ['"a":0', '"c":0']);
+    assert.deepEqual([await marked("third", "expected"), await marked("third", "called")], [[], ["3."]]);
+    assert.deepEqual(await texts(card(page, "third"), "samp"), ["→ <b>shipped</b>", "→ error: denied"]);
+
+    await card(page, "many").getByRole("button", { name: "Show all 25 calls, 25 of them wrong" }).first().click();
+    assert.deepEqual([(await marked("many", "expected")).length, (await marked("many", "called")).length], [25, 25]);
+  },
+
   // The branch bent `expected` to a wrong output.
   async edited(page) {
     await page.getByRole("button", { name: "Worse 1" }).click();

@@ -39,11 +39,16 @@ function callFields({ calls, now }, isOpen) {
 
 /** @type {(heading: string, calls: Call[], isOpen: boolean) => HTMLElement} */
 function callList(heading, calls, isOpen) {
-  const faults = calls.filter(({ isAtFault }) => isAtFault);
-  const shown = isOpen || calls.length <= FEW_CHECKS ? calls : (faults.length > 0 ? faults : calls).slice(0, FEW_CHECKS);
-  const lines = shown.map(({ text, isAtFault }) =>
-    element("code", { className: isAtFault ? "failed" : "" }, ...(isAtFault ? [element("span", { role: "img", ariaLabel: "mismatch" }, "✕ ")] : []), ...plain(text, isOpen)),
-  );
-  const rest = shown.length < calls.length ? [openingButton(`Show all ${counted(calls.length, "call")}`)] : [];
+  const all = calls.map((call, at) => ({ ...call, number: at + 1 }));
+  const faults = all.filter(({ isAtFault }) => isAtFault);
+  const shown = isOpen || all.length <= FEW_CHECKS ? all : (faults.length > 0 ? faults : all).slice(0, FEW_CHECKS);
+  const lines = shown.map(({ text, isAtFault, runs, result, number }) => {
+    const cross = isAtFault ? [element("span", { role: "img", ariaLabel: "mismatch" }, "✕ ")] : [];
+    const call = element("code", { className: isAtFault ? "failed" : "" }, ...cross, ...folded(runs ?? [{ kind: "same", text }], "mark", isOpen));
+    const gave = result === undefined ? [] : [element("samp", {}, "→ ", ...plain(result, isOpen))];
+    return element("div", { className: "call" }, ...(all.length > 1 ? [span("faint", `${number}.`)] : []), element("div", {}, call, ...gave));
+  });
+  const unseen = faults.length > shown.length ? `, ${thousands(faults.length)} of them wrong` : "";
+  const rest = shown.length < calls.length ? [openingButton(`Show all ${counted(calls.length, "call")}${unseen}`)] : [];
   return element("div", { className: heading }, aside(heading), ...(calls.length > 0 ? lines : [span("faint", "none")]), ...rest);
 }

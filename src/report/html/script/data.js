@@ -17,7 +17,7 @@
  *
  * @typedef {Scores & {output?: string, rest?: "changed" | "unknown"}} Before Its output is left out if it is today's.
  * @typedef {{id?: string, text?: string, leftOut?: number}} Context
- * @typedef {{text: string, isAtFault: boolean}} Call
+ * @typedef {{text: string, isAtFault: boolean, runs?: Run[], result?: string}} Call
  * @typedef {{text: string, place: string, held: number, hasBroken?: boolean, reason?: string}} Assertion
  *
  * @typedef {object} Case

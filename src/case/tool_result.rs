@@ -87,8 +87,8 @@ pub(super) struct LooseResult {
 impl LooseResult {
     pub fn read(node: &Node) -> Self {
         const WRAPPERS: [&str; 3] = ["toolResult", "functionResponse", "function_response"];
-        const IDS: [&str; 6] =
-            ["tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId", "id"];
+        const IDS: [&str; 7] =
+            ["tool_call_id", "tool_use_id", "call_id", "call", "toolCallId", "toolUseId", "id"];
         let node = WRAPPERS.iter().find_map(|key| node.get(key)).unwrap_or(node);
         let result = ToolResult::in_map(node, &["content", "output", "result", "response"]);
         Self {

@@ -13,6 +13,8 @@ use crate::text::thousands;
 
 /// Finding the nearest call takes time, so faults beyond these are only marked.
 const MOST_EXPLAINED: usize = 20;
+/// Later pairs of calls get only their reason, which names each wrong argument.
+const MOST_SIDE_BY_SIDE: usize = 3;
 const LONGEST_CALL: usize = 150;
 
 /// An expected call, an actual one, or the two that were most likely meant for each other.
@@ -78,8 +80,11 @@ impl<'a> Diff<'a> {
             |sign, text, faults| DiffLine { sign, text, wrong_calls: self.wrong_calls(faults) };
         let (explained, rest) = self.faults.split_at(self.faults.len().min(MOST_EXPLAINED));
         let mut lines = Vec::new();
-        for fault in explained {
+        for (number, fault) in explained.iter().enumerate() {
             lines.push(line(Sign::Reason, self.reason(fault), std::slice::from_ref(fault)));
+            if number >= MOST_SIDE_BY_SIDE && fault.expected.is_some() && fault.actual.is_some() {
+                continue;
+            }
             lines.extend(self.expected(fault).map(|it| line(Sign::Expected, shown(it), &[])));
             lines.extend(fault.actual.map(|it| line(Sign::Called, shown(it.call), &[])));
         }

@@ -82,7 +82,9 @@ fn transcripts() -> Vec<Value> {
 fn all_refund_and_say_done(replies: Vec<Value>) {
     let ran = read(replies.clone());
     for (id, reply) in replies.iter().enumerate() {
-        let case = ran.case(&id.to_string());
+        let mut case = ran.case(&id.to_string()).clone();
+        // Only some of these give a result.
+        case["tool_calls"][0].as_object_mut().map(|call| call.remove("result"));
         let call = json!({"name": "refund", "arguments": {"id": 17}});
         assert_eq!(
             (&case["tool_calls"], &case["output"]),

@@ -83,7 +83,7 @@ fn under_against_an_edited_stub_needs_approval_and_a_moved_one_does_not() {
     run(&project, &[("EVALGATE_AGAINST", "main")]).0.exits(0);
     run(project.edit_suite("result: lost", "result: Lost"), &[("EVALGATE_ACCEPT", "1")]).0.exits(0);
     let (ran, _) = run(&project, &[("EVALGATE_AGAINST", "main")]);
-    ran.exits(101).says("1 case with another input or other stubs: `own`");
+    ran.exits(101).says("1 case with another input or other stubs: own");
 }
 
 #[test]

@@ -3,10 +3,10 @@
 //! Each part and key is read, or is known to hold no call and no answer, or is an error. A call that
 //! was passed over would let a check that forbids it hold.
 
-use super::Speaker;
 use super::message_parts::{PartKind, check_keys, kind_of};
 use super::tool_call::{ToolCall, give_result};
 use super::tool_result::{LooseResult, is_empty};
+use super::{Finish, Speaker};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
@@ -162,6 +162,12 @@ impl Content {
         self.has_reasoning && self.calls.is_empty() && is_blank(&self.text)
     }
 
+    /// Why a response that has this and ends so is not to be scored. `answer` is its text.
+    pub fn fault(&self, finish: Finish, answer: &str) -> Option<&'static str> {
+        let stalled = self.has_only_reasoning().then_some("the model stopped before it answered");
+        finish.fault(self.calls.is_empty() && is_blank(answer), self.is_refusal).or(stalled)
+    }
+
     fn add_text(&mut self, text: &Node) -> Result<(), Problem> {
         self.text += text.as_str().ok_or_else(|| text.mismatch("a text"))?;
         self.has_text = true;
@@ -187,6 +193,10 @@ impl Content {
         let Some((name, kind)) = kind_of(part)? else { return Ok(()) };
         let key = match kind {
             PartKind::Call => return ToolCall::read(part).map(|call| self.calls.push(call)),
+            PartKind::ProvidersCall => {
+                self.calls.push(ToolCall::of_provider(name, part));
+                return Ok(());
+            }
             PartKind::Text if part.text_at("thought") != Some("true") => "text",
             PartKind::Refusal => name,
             PartKind::ToolResult => {

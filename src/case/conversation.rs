@@ -48,6 +48,11 @@ impl Message {
         Self { role, content: content.into(), json: json.into() }
     }
 
+    /// One that is only passed on, so its text is not held a second time.
+    pub(crate) fn of_json(role: Speaker, json: String) -> Self {
+        Self { role, content: "".into(), json: json.into() }
+    }
+
     /// `system`, `developer`, `user`, `assistant` or `tool`.
     ///
     /// ```

@@ -17,8 +17,6 @@ impl Finish {
         match reason.split(':').next().unwrap_or_default().trim().to_lowercase().as_str() {
             "" | "none" | "stop" | "end_turn" | "stop_sequence" | "eos" | "eos_token"
             | "complete" | "completed" => Self::Whole,
-            // Anthropic's word for a model that declines, which is its answer.
-            "refusal" => Self::Whole,
             "tool_calls" | "tool_call" | "function_call" | "tool_use" => Self::ToolCall,
             "length"
             | "max_tokens"
@@ -28,12 +26,15 @@ impl Finish {
             | "model_context_window_exceeded" => Self::TokenLimit,
             "content_filter" | "content_filtered" | "safety" | "recitation" | "blocklist"
             | "prohibited_content" | "spii" => Self::Filtered,
-            // vLLM and OpenRouter; DeepSeek; a call that Gemini could not write.
-            "abort" | "error" | "insufficient_system_resource" | "malformed_function_call" => {
-                Self::Interrupted
-            }
+            // vLLM and OpenRouter; DeepSeek; a call that Gemini or Claude could not write.
+            "abort"
+            | "error"
+            | "insufficient_system_resource"
+            | "malformed_function_call"
+            | "schema_enforcement_failed" => Self::Interrupted,
             // The states of OpenAI's responses that have not ended well.
             "failed" | "cancelled" | "in_progress" | "queued" => Self::Interrupted,
+            // Anthropic's `refusal` is among these, as it may stop the model in the middle of a sentence.
             _ => Self::Unknown,
         }
     }

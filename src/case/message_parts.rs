@@ -10,6 +10,8 @@ pub(super) enum PartKind {
     Text,
     Refusal,
     Call,
+    /// A call to a tool that OpenAI runs itself, which its type names.
+    ProvidersCall,
     ToolResult,
     Reasoning,
     /// An image, a file or a mark.
@@ -26,17 +28,43 @@ impl PartKind {
             | "tool_call" | "invalid_tool_call" | "server_tool_call" | "toolcall" | "tool-call"
             | "toolUse" | "functionCall" => Self::Call,
             _ if name.ends_with("tool_use") => Self::Call,
-            "toolresult" | "tool-result" | "tool-error" | "toolResult" | "functionResponse"
-            | "function_response" => Self::ToolResult,
+            "web_search_call"
+            | "file_search_call"
+            | "code_interpreter_call"
+            | "clock_call"
+            | "image_generation_call"
+            | "tool_search_call" => Self::ProvidersCall,
+            "tool_search_output" | "toolresult" | "tool-result" | "tool-error" | "toolResult"
+            | "functionResponse" | "function_response" => Self::ToolResult,
             _ if name.ends_with("tool_result") || name.ends_with("_call_output") => {
                 Self::ToolResult
             }
             "reasoning" | "thinking" | "redacted_thinking" | "redacted-reasoning"
             | "reasoning_content" | "reasoningContent" => Self::Reasoning,
-            "image" | "image_url" | "input_image" | "audio" | "input_audio" | "video" | "file"
-            | "input_file" | "document" | "inlineData" | "inline_data" | "fileData"
-            | "file_data" | "source" | "source-url" | "source-document" | "step-start"
-            | "cachePoint" | "mcp_list_tools" | "compaction" => Self::Other,
+            "image"
+            | "image_url"
+            | "input_image"
+            | "audio"
+            | "input_audio"
+            | "video"
+            | "file"
+            | "input_file"
+            | "document"
+            | "inlineData"
+            | "inline_data"
+            | "fileData"
+            | "file_data"
+            | "source"
+            | "source-url"
+            | "source-document"
+            | "step-start"
+            | "cachePoint"
+            | "mcp_list_tools"
+            | "compaction"
+            | "container_upload"
+            | "reasoning_deadline"
+            | "current_time_reminder"
+            | "configuration_update" => Self::Other,
             _ => return None,
         })
     }

@@ -42,6 +42,20 @@ pub(crate) struct Usage {
     pub output_tokens: u64,
 }
 
+impl Usage {
+    pub fn of_response(response: &Node) -> Option<Self> {
+        Self::read(response.get("usage")?).ok()
+    }
+
+    /// The sum of those that are known. A target may claim any usage, so it saturates.
+    pub fn sum(each: [Option<Self>; 2]) -> Option<Self> {
+        each.into_iter().flatten().reduce(|a, b| Self {
+            input_tokens: a.input_tokens.saturating_add(b.input_tokens),
+            output_tokens: a.output_tokens.saturating_add(b.output_tokens),
+        })
+    }
+}
+
 impl Texts for Usage {
     fn each_text(&mut self, _: &mut dyn FnMut(&mut String)) {}
 }

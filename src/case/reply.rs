@@ -10,7 +10,7 @@ use super::context::{self, Context};
 use super::errors::Error;
 use super::fields::{Texts, reply};
 use super::recorded::{Stage, Usage};
-use super::response::{Output, Response};
+use super::response::Output;
 use super::shared_text::SharedText;
 use super::tool_call::{ToolCall, merge_results};
 use super::transcript::Transcript;
@@ -61,6 +61,8 @@ reply! {
         are_calls_unchecked: bool,
         /// The model was stopped at its token limit.
         is_cut_short: bool,
+        /// The model still called tools at the last of its `max_steps`.
+        is_out_of_steps: bool,
         /// A `finish_reason` that does not say whether the output is whole.
         unknown_finish: Option<String>,
         /// What was said in the earlier turns of its conversation, for a judge to read.
@@ -105,10 +107,8 @@ impl ReplyKeys {
                 return None;
             }
         }
-        match response {
-            Some(Ok(response)) => reply.add_response(*response),
-            Some(Err(fault)) => reply.fault = Some(fault),
-            None => {}
+        if let Some(response) = response {
+            reply.add_response(*response);
         }
         if !reply.invalid_tool_calls.is_empty() {
             let invalid = std::mem::take(&mut reply.invalid_tool_calls);
@@ -215,8 +215,10 @@ impl Reply {
     }
 
     /// Calls that are given beside a response may repeat its own.
-    fn add_response(&mut self, response: Response) {
-        let Response { mut calls, usage, is_cut_short, unknown_finish } = response;
+    fn add_response(&mut self, response: Self) {
+        let Self { tool_calls, usage, is_cut_short, unknown_finish, fault, .. } = response;
+        self.fault = fault.or(self.fault.take());
+        let mut calls = tool_calls.into_vec();
         calls.retain(|call| self.tool_calls.iter().all(|given| !given.is_same_as(call)));
         self.tool_calls = self.tool_calls.iter().cloned().chain(calls).collect();
         self.usage = self.usage.or(usage);

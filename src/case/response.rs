@@ -2,24 +2,88 @@
 
 use super::content::{Content, fault};
 use super::stream::is_stream;
-use super::{Finish, ToolCall, Usage};
+use super::{Finish, Reply, Usage};
 use crate::document::{Node, Value, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
-use crate::text::{excerpt, is_blank};
+use crate::text::excerpt;
 
 /// Text as typed, or the text of a response. Any other list or map stands for its JSON.
 pub(crate) struct Output {
     text: String,
-    /// The rest of the response, or why it is not to be scored.
-    pub(super) response: Option<Result<Box<Response>, Box<str>>>,
+    /// The rest of the response, or as its `fault` why it is not to be scored.
+    pub(super) response: Option<Box<Reply>>,
 }
 
-pub(super) struct Response {
-    pub calls: Vec<ToolCall>,
-    pub usage: Option<Usage>,
-    pub is_cut_short: bool,
-    pub unknown_finish: Option<String>,
+/// A provider's response, whether evalgate asked for it or finds it in an output.
+pub(crate) struct Response<'a> {
+    node: &'a Node,
+    pub content: Result<Content, Problem>,
+    /// Why the model stopped, in the provider's words.
+    pub reason: &'a str,
+}
+
+impl<'a> Response<'a> {
+    fn new(node: &'a Node, content: Result<Content, Problem>, reason: Option<&'a str>) -> Self {
+        Self { node, content, reason: reason.unwrap_or_default() }
+    }
+
+    fn failed(node: &'a Node, message: String) -> Self {
+        let problem = Problem::at(&node.place, message).help("ask for this reply again");
+        Self::new(node, Err(problem), None)
+    }
+
+    /// A chat completion, or Gemini's response, with its only `choice`.
+    pub fn of_choice(node: &'a Node, choice: &'a Node) -> Self {
+        let content = match (at(choice, &["message"]).or(choice.get("content")), choice.get("text"))
+        {
+            (Some(message), _) => Content::of_assistant(message),
+            (None, Some(text)) => Content::of_items(std::slice::from_ref(text)),
+            (None, None) if choice.get("delta").is_none() => Ok(Content::default()),
+            (None, None) => Err(piece_of_stream(choice)),
+        };
+        Self::new(node, content, FINISH.iter().find_map(|key| word(choice, &[key])))
+    }
+
+    /// One of OpenAI's responses.
+    pub fn of_items(node: &'a Node) -> Self {
+        let reason = word(node, &["incomplete_details", "reason"]).or(word(node, &["status"]));
+        Self::new(node, Content::of_items(node.get("output").map_or(&[], Node::items)), reason)
+    }
+
+    /// One of Anthropic's messages.
+    pub fn of_message(node: &'a Node) -> Self {
+        let blocks = node.get("content").map_or(&[][..], std::slice::from_ref);
+        Self::new(node, Content::of_items(blocks), word(node, &["stop_reason"]))
+    }
+
+    pub fn finish(&self) -> Finish {
+        match Finish::of(self.reason) {
+            finish @ (Finish::Filtered | Finish::Interrupted) => finish,
+            _ if self.content.as_ref().is_ok_and(|it| it.is_cut_short) => Finish::TokenLimit,
+            finish => finish,
+        }
+    }
+
+    /// A response that is not to be scored keeps its usage, as it was paid for.
+    pub(super) fn into_reply(self) -> Reply {
+        let finish = self.finish();
+        let paid = Reply { usage: Usage::of_response(self.node), ..Reply::default() };
+        let content = self.content.and_then(|content| match content.fault(finish, &content.text) {
+            Some(why) => Err(Problem::at(&self.node.place, why)),
+            None => Ok(content),
+        });
+        match content {
+            Ok(Content { text, calls, .. }) => Reply {
+                output: Some(text),
+                tool_calls: calls.into(),
+                is_cut_short: finish == Finish::TokenLimit,
+                unknown_finish: (finish == Finish::Unknown).then(|| excerpt(self.reason, 60)),
+                ..paid
+            },
+            Err(problem) => Reply { fault: Some(fault(problem)), ..paid },
+        }
+    }
 }
 
 impl Output {
@@ -38,20 +102,20 @@ impl Output {
         let read = match may_be_response.then(|| json::parse(text, place).ok()).flatten() {
             Some(mut parsed) => {
                 parsed.move_to(place);
-                whole_response(&parsed)
+                whole_response(&parsed).map(Response::into_reply)
             }
-            None if is_stream(text) => Some(Err(Problem::at(place, "it is a stream of events")
-                .help("ask for the whole response, as with `\"stream\": false`"))),
+            None if is_stream(text) => {
+                let problem = Problem::at(place, "it is a stream of events")
+                    .help("ask for the whole response, as with `\"stream\": false`");
+                Some(Reply { fault: Some(fault(problem)), ..Reply::default() })
+            }
             None => None,
         };
         read.map_or_else(|| Self { text: text.into(), response: None }, Self::of_response)
     }
 
-    fn of_response(read: Result<(String, Response), Problem>) -> Self {
-        match read {
-            Ok((text, response)) => Self { text, response: Some(Ok(response.into())) },
-            Err(problem) => Self { text: String::new(), response: Some(Err(fault(problem))) },
-        }
+    fn of_response(mut reply: Reply) -> Self {
+        Self { text: reply.output.take().unwrap_or_default(), response: Some(reply.into()) }
     }
 }
 
@@ -60,7 +124,8 @@ impl Setting for Output {
         if let Some(text) = node.as_str() {
             return Ok(Self::of_text(text, &node.place));
         }
-        let read = whole_response(node).or_else(|| part_of_response(node));
+        let read =
+            whole_response(node).or_else(|| part_of_response(node)).map(Response::into_reply);
         Ok(read.map_or_else(|| Self { text: json::write(node), response: None }, Self::of_response))
     }
 
@@ -75,8 +140,6 @@ impl From<Output> for Option<String> {
     }
 }
 
-type Read = Option<Result<(String, Response), Problem>>;
-
 fn at<'a>(node: &'a Node, path: &[&str]) -> Option<&'a Node> {
     path.iter().try_fold(node, |node, key| node.get(key)).filter(|it| it.value != Value::Null)
 }
@@ -86,7 +149,7 @@ fn word<'a>(node: &'a Node, path: &[&str]) -> Option<&'a str> {
 }
 
 /// Returns `None` unless `node` has the marks of a provider's response, which a model's own JSON lacks.
-fn whole_response(node: &Node) -> Read {
+fn whole_response(node: &Node) -> Option<Response<'_>> {
     let has = |key| node.get(key).is_some();
     let first = |key| node.get(key).and_then(|list| list.items().first());
     let kind = word(node, &["type"]).or(word(node, &["object"]));
@@ -100,29 +163,29 @@ fn whole_response(node: &Node) -> Read {
         let status = word(node, &["status_code"]).unwrap_or_default();
         let is_of_batch = has("request_id") || at(node, &["body", "error"]).is_some();
         let unread = format!("it is a response with status {}, and no message", excerpt(status, 9));
-        return whole_response(node.get("body")?).or(is_of_batch.then(|| failed(unread, node)));
+        return whole_response(node.get("body")?)
+            .or(is_of_batch.then(|| Response::failed(node, unread)));
     } else if let (Some(why @ ("expired" | "canceled")), 1) = (kind, node.entries().len()) {
         // This is a line of Anthropic's batch files.
-        return Some(failed(format!("its request is {why}"), node));
+        return Some(Response::failed(node, format!("its request is {why}")));
     } else if kind == Some("succeeded") {
         return whole_response(node.get("message")?);
     } else if let Some(why) = provider_error(node) {
         let message = format!("it is the provider's error `{}`", excerpt(why, 200));
-        return Some(failed(message, node));
+        return Some(Response::failed(node, message));
     } else if let Some(choice) = first("choices").or(first("candidates")).filter(is_choice) {
-        let content = match at(node, &["choices"]).or(node.get("candidates"))?.items() {
-            [_] => of_choice(choice),
-            several => Err(Problem::at(&node.place, format!("it has {} choices", several.len()))
-                .help("point at one message, such as `choices.0.message`")),
-        };
-        (content, FINISH.iter().find_map(|key| word(choice, &[key])))
+        let count = at(node, &["choices"]).or(node.get("candidates"))?.items().len();
+        if count == 1 {
+            return Some(Response::of_choice(node, choice));
+        }
+        let problem = Problem::at(&node.place, format!("it has {count} choices"));
+        (Err(problem.help("point at one message, such as `choices.0.message`")), None)
     } else if let Some(reason) = word(node, &["promptFeedback", "blockReason"]) {
         (Ok(Content::default()), Some(reason))
     } else if kind == Some("response") && has("output") {
-        let reason = word(node, &["incomplete_details", "reason"]).or(word(node, &["status"]));
-        (Content::of_items(node.get("output")?.items()), reason)
+        return Some(Response::of_items(node));
     } else if kind == Some("message") && has("stop_reason") {
-        (Content::of_assistant(node), word(node, &["stop_reason"]))
+        return Some(Response::of_message(node));
     } else if let Some(message) = at(node, &["output", "message"]).filter(|_| has("stopReason")) {
         // Bedrock's Converse.
         (Content::of_assistant(message), word(node, &["stopReason"]))
@@ -143,26 +206,13 @@ fn whole_response(node: &Node) -> Read {
     } else {
         return None;
     };
-    Some(content.and_then(|content| ended(content, reason.unwrap_or_default(), node)))
-}
-
-fn failed<T>(message: String, response: &Node) -> Result<T, Problem> {
-    Err(Problem::at(&response.place, message).help("ask for this reply again"))
+    Some(Response::new(node, content, reason))
 }
 
 const FINISH: [&str; 2] = ["finish_reason", "finishReason"];
 
 fn has_any(node: &Node, keys: &[&str]) -> bool {
     keys.iter().any(|key| node.get(key).is_some())
-}
-
-fn of_choice(choice: &Node) -> Result<Content, Problem> {
-    match (at(choice, &["message"]).or(choice.get("content")), choice.get("text")) {
-        (Some(message), _) => Content::of_assistant(message),
-        (None, Some(text)) => Content::of_items(std::slice::from_ref(text)),
-        (None, None) if choice.get("delta").is_none() => Ok(Content::default()),
-        (None, None) => Err(piece_of_stream(choice)),
-    }
 }
 
 fn piece_of_stream(node: &Node) -> Problem {
@@ -183,7 +233,7 @@ fn provider_error(node: &Node) -> Option<&str> {
 
 /// A response's message, or the list of its items. A model may write such JSON too, so only a list or a
 /// map counts, and never a text.
-fn part_of_response(node: &Node) -> Read {
+fn part_of_response(node: &Node) -> Option<Response<'_>> {
     let is_message = |it: &Node| {
         matches!(word(it, &["role"]).or(word(it, &["type"])), Some("assistant" | "model" | "ai"))
             && has_any(it, &["content", "parts", "tool_calls"])
@@ -200,22 +250,5 @@ fn part_of_response(node: &Node) -> Read {
         Value::Map(_) if is_message(node) => Content::of_assistant(node),
         _ => return None,
     };
-    Some(content.and_then(|content| ended(content, "", node)))
-}
-
-/// `reason` is why the model stopped.
-fn ended(content: Content, reason: &str, response: &Node) -> Result<(String, Response), Problem> {
-    let finish = if content.is_cut_short { Finish::TokenLimit } else { Finish::of(reason) };
-    let is_empty = content.calls.is_empty() && is_blank(&content.text);
-    let stalled = content.has_only_reasoning().then_some("the model stopped before it answered");
-    if let Some(why) = finish.fault(is_empty, content.is_refusal).or(stalled) {
-        return Err(Problem::at(&response.place, why));
-    }
-    let rest = Response {
-        calls: content.calls,
-        usage: response.get("usage").and_then(|usage| Usage::read(usage).ok()),
-        is_cut_short: finish == Finish::TokenLimit,
-        unknown_finish: (finish == Finish::Unknown).then(|| excerpt(reason, 60)),
-    };
-    Ok((content.text, rest))
+    Some(Response::new(node, content, None))
 }

@@ -142,6 +142,28 @@ impl ToolCall {
         Ok(Self { id: id.map(Into::into), result, ..Self::new(name.into(), arguments) })
     }
 
+    /// An item of the type `kind`, such as `web_search_call`, which mostly holds its result too.
+    pub(super) fn of_provider(kind: &str, item: &Node) -> Self {
+        const RESULTS: [&str; 2] = ["results", "outputs"];
+        // The `result` of a drawing is the image itself.
+        const LABELS: [&str; 7] =
+            ["type", "id", "call_id", "status", "container_id", "result", "error"];
+        let is_argument = |it: &&Entry| !RESULTS.iter().chain(&LABELS).any(|key| *key == it.key);
+        let rest = Value::Map(item.entries().iter().filter(is_argument).cloned().collect());
+        let rest = Node { value: rest, place: item.place.clone() };
+        let nested = item.get("action").or(item.get("arguments"));
+        let arguments = json::write(nested.filter(|it| !it.entries().is_empty()).unwrap_or(&rest));
+        let id = first_text(item, &["call_id"]);
+        let result = ToolResult::in_map(item, &RESULTS).or(match item.text_at("status") {
+            Some("failed") => Some(ToolResult::Error("failed".into())),
+            // A later item names this id and gives the result.
+            _ if id.is_some() => None,
+            _ => Some(ToolResult::Value(String::new())),
+        });
+        let name = kind.trim_end_matches("_call").into();
+        Self { id: id.or(item.text_at("id")).map(Into::into), result, name, arguments }
+    }
+
     /// Whether the two are one call that is written down twice.
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
         let has_same_id = self.id.is_some() && self.id == other.id;

@@ -50,6 +50,7 @@ impl ToolResult {
             wrapped.filter(|it| ["text", "json"].contains(&it.0.trim_start_matches("error-")));
         let has_failed = first_text(map, &["is_error", "isError"]) == Some("true")
             || map.text_at("status") == Some("error")
+            || body.text_at("type").is_some_and(|kind| kind.ends_with("tool_result_error"))
             || wrapped.is_some_and(|(kind, _)| kind.starts_with("error-"));
         let text = text_of(wrapped.map_or(body, |(_, value)| value));
         Some(if has_failed { Self::Error(text) } else { Self::Value(text) })
@@ -65,7 +66,16 @@ fn text_of(body: &Node) -> String {
     };
     let blocks: Option<Vec<String>> = body.items().iter().map(of_block).collect();
     let blocks = blocks.filter(|it| !it.is_empty()).map(|it| it.join("\n"));
-    body.as_str().map(String::from).or(blocks).unwrap_or_else(|| json::write(body))
+    body.as_str().map(String::from).or(blocks).unwrap_or_else(|| {
+        // Anthropic's web search gives each page as a long text that only Anthropic can read.
+        let mut body = body.clone();
+        for page in
+            body.items_mut().iter_mut().filter(|it| it.text_at("type") == Some("web_search_result"))
+        {
+            page.get_mut("encrypted_content").map(Node::take);
+        }
+        json::write(&body)
+    })
 }
 
 impl Texts for ToolResult {

@@ -8,7 +8,8 @@ use super::passing::is_passing;
 use super::player::{MISSED, STOPPED, Unanswered, Wanted};
 use super::settings::{JUDGE, TARGET};
 use super::shared::Cassette;
-use crate::client::chat::{Answer, Chat, Completion, Model, Question};
+use crate::case::Step;
+use crate::client::chat::{Answer, Chat, Model, Question};
 use crate::client::{CallError, CallLimits, Secrets};
 use crate::error::Problems;
 use crate::threads::locked;
@@ -53,6 +54,14 @@ impl ModelClient {
         }
     }
 
+    /// Whether the cassette held a judge's answer to the `question` when the run began.
+    pub fn has_verdict(&self, question: impl FnOnce() -> Question) -> bool {
+        let Self::Recorded { cassette, target, .. } = self else { return false };
+        let (head, body) = ([JUDGE, "POST", target], question().body);
+        let request = cassette.request(head, body.as_bytes(), &mut Keys::new([]));
+        cassette.player().has((request.key, Draw { repeat: 0, resend: 0 }))
+    }
+
     /// `send` is called unless the cassette has the answer. It may word the question otherwise for a
     /// server that refuses it, and the answer is still recorded under `question`.
     pub fn complete(
@@ -60,9 +69,9 @@ impl ModelClient {
         (asker, case): (Asker, &str),
         question: &Question,
         send: impl FnOnce(&Chat) -> Result<Answer, CallError>,
-    ) -> Result<Completion, CallError> {
+    ) -> Result<Step, CallError> {
         let (cassette, target, chat) = match self {
-            Self::Direct(chat) => return send(chat)?.completion,
+            Self::Direct(chat) => return send(chat)?.step,
             Self::Recorded { cassette, target, chat } => (cassette, target, chat),
         };
         let (service, repeat, is_sampled) = match asker {

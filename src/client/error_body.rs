@@ -36,9 +36,10 @@ impl ErrorBody {
         let is_daily =
             |quota: &Value| quota["quotaId"].as_str().is_some_and(|id| id.contains("PerDay"));
         let code = &error["code"];
+        let number = code.as_str().map_or_else(|| code.to_string(), String::from).parse().ok();
         let own = Self {
             message: said.into(),
-            status: code.as_str().map_or_else(|| code.to_string(), String::from).parse().ok(),
+            status: number.or_else(|| status_named(code.as_str().or(error["type"].as_str())?)),
             // `retryDelay` is rounded down, and the message is not.
             wait: delay.map(seconds).max(wait_in_words(said)),
             is_exhausted: code == "insufficient_quota" || quotas.any(is_daily),
@@ -82,9 +83,20 @@ pub(crate) fn reported_error(body: &str, secrets: &Secrets) -> Option<CallError>
             message: format!("the reply is an error, code {status}: {reason}"),
             retry: said.retry(status, None),
             refusal: Some(Refusal { status, reason }),
+            usage: None,
         },
         None => CallError::permanent(format!("the reply is an error: {reason}")),
     })
+}
+
+/// The failures that may pass, as OpenAI and Anthropic name them where they give no status.
+fn status_named(name: &str) -> Option<u16> {
+    match name {
+        "rate_limit_exceeded" | "rate_limit_error" => Some(429),
+        "server_error" | "api_error" => Some(500),
+        "overloaded_error" => Some(529),
+        _ => None,
+    }
 }
 
 /// As in OpenAI's "try again in 1.2s", Gemini's "retry in 45.5s" and Azure's "retry after 6 seconds".

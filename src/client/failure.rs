@@ -3,12 +3,16 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use crate::case::Usage;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct CallError {
     pub message: String,
     pub retry: Retry,
     /// Set if a server answered with an error status, or named one in its body.
     pub refusal: Option<Refusal>,
+    /// The tokens that were paid for all the same.
+    pub usage: Option<Usage>,
 }
 
 /// Whether the same call might succeed later.
@@ -32,7 +36,7 @@ pub(crate) struct Refusal {
 
 impl CallError {
     pub fn new(message: impl Into<String>, retry: Retry) -> Self {
-        Self { message: message.into(), retry, refusal: None }
+        Self { message: message.into(), retry, refusal: None, usage: None }
     }
 
     pub fn permanent(message: impl Into<String>) -> Self {

@@ -90,6 +90,10 @@ impl Node {
         if let Value::List(items) = &self.value { items } else { &[] }
     }
 
+    pub fn items_mut(&mut self) -> &mut [Node] {
+        if let Value::List(items) = &mut self.value { items } else { &mut [] }
+    }
+
     /// The items of a list. Anything else is its own only item.
     pub fn into_items(self) -> Vec<Node> {
         if let Value::List(items) = self.value { items } else { vec![self] }
@@ -124,6 +128,14 @@ impl Node {
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
         let Value::Map(entries) = &mut self.value else { return None };
         entries.iter_mut().find(|entry| entry.key == key).map(|entry| &mut entry.node)
+    }
+
+    /// Makes `text` the value of `key`, if this is a map.
+    pub fn set(&mut self, key: &str, text: impl Into<String>) {
+        if let Value::Map(entries) = &mut self.value {
+            entries.retain(|entry| entry.key != key);
+            entries.push(Entry::new(key, Self::text(text, self.place.clone())));
+        }
     }
 
     /// Gives every value one place, for a tree whose own positions are not those of a file.

@@ -53,6 +53,13 @@ pub(crate) struct CallCost {
     pub replied: bool,
 }
 
+impl CallCost {
+    /// Whether it counts in the mean cost. A call that ended in an error does if it used tokens.
+    pub fn is_billed(&self) -> bool {
+        self.replied || self.usage.is_some()
+    }
+}
+
 impl Gauge {
     pub fn cost(prices: Prices, place: &Place) -> Result<Self, Problem> {
         if prices.input_price < 0.0 || prices.output_price < 0.0 {
@@ -75,21 +82,21 @@ impl Gauge {
     /// The value over `calls`, or why there is none.
     pub fn read(&self, calls: &[CallCost]) -> Result<Fixed, String> {
         match self {
-            _ if !calls.iter().any(|call| call.replied) => Err("no call was answered".into()),
+            Self::Cost(prices) if calls.iter().any(CallCost::is_billed) => prices.mean_cost(calls),
             // A call that timed out counts, as it is the slowest of all.
-            Self::LatencyP95 => {
+            Self::LatencyP95 if calls.iter().any(|call| call.replied) => {
                 let seconds: Vec<f64> =
                     calls.iter().filter_map(|call| Some(call.latency?.as_secs_f64())).collect();
                 percentile(&seconds, 95).map(Fixed::from).ok_or_else(|| "no call was timed".into())
             }
-            Self::Cost(prices) => prices.mean_cost(calls),
+            _ => Err("no call was answered".into()),
         }
     }
 }
 
 impl Prices {
     fn mean_cost(&self, calls: &[CallCost]) -> Result<Fixed, String> {
-        let answered = || calls.iter().filter(|call| call.replied);
+        let answered = || calls.iter().filter(|call| call.is_billed());
         let (replies, lacking) =
             (answered().count(), answered().filter(|call| call.usage.is_none()).count());
         if lacking > 0 {

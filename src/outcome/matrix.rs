@@ -34,7 +34,7 @@ impl EntryResults {
 }
 
 fn mean_usage(calls: &[CallCost]) -> Option<Usage> {
-    let replies = calls.iter().filter(|call| call.replied);
+    let replies = calls.iter().filter(|call| call.is_billed());
     let usages: Vec<Usage> = replies.map(|call| call.usage).collect::<Option<_>>()?;
     let mean = |tokens: fn(&Usage) -> u64| {
         let total: f64 = usages.iter().map(|usage| tokens(usage) as f64).sum();

@@ -41,6 +41,7 @@ pub(super) fn check(suite: &mut Suite, has_judge: bool, problems: &mut Problems)
     }
     // `rrf` and `rerank` may have a function or a command within them.
     let runs_code = ["function", "command", "rrf", "rerank"].iter().any(|it| kinds.contains(it));
+    let has_model = ["openai", "anthropic"].iter().any(|it| kinds.contains(it));
     // What does nothing for one entry of a matrix may be there for another.
     let is_alone = suite.found.entry.is_none();
     refuse(
@@ -49,7 +50,7 @@ pub(super) fn check(suite: &mut Suite, has_judge: bool, problems: &mut Problems)
         "write `cassette: true`, which records a model target and the judge",
     );
     refuse(
-        is_alone && cassette.services.is_empty() && !has_judge && !kinds.contains(&"openai"),
+        is_alone && cassette.services.is_empty() && !has_judge && !has_model,
         "this `cassette` would record nothing, as the suite has no model target and no `judge`",
         "name what the system calls, as in `cassette: {services: [openai]}`",
     );

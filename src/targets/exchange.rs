@@ -1,6 +1,6 @@
 //! What the targets that call out share: the request as JSON, and replies from JSON.
 
-use crate::case::{Case, Reply, ReplyKeys, Request, may_hold_calls, states_calls};
+use crate::case::{Case, Reply, ReplyKeys, Request, Usage, may_hold_calls, states_calls};
 use crate::client::template::{Placeholder, Template};
 use crate::client::{CallError, Secrets};
 use crate::document::{Entry, Node, json};
@@ -26,7 +26,8 @@ pub(super) fn read_reply(object: &Node, secrets: &Secrets) -> Result<Reply, Call
     let unread_key = unread.map(|entry| secrets.quote(&entry.key).into());
     let reply = keys.into_reply().ok_or_else(|| {
         let start = secrets.quote(&json::write(object));
-        CallError::permanent(format!("the reply has no `output` or `contexts`: `{start}`"))
+        let why = format!("the reply has no `output` or `contexts`: `{start}`");
+        CallError { usage: Usage::of_response(object), ..CallError::permanent(why) }
     })?;
     understood(Reply { unread_key, ..reply }, secrets)
 }
@@ -38,7 +39,10 @@ pub(super) fn read_text(text: &str, secrets: &Secrets) -> Result<Reply, CallErro
 
 /// An error here keeps the reply out of the journal, so `--resume` asks again.
 fn understood(reply: Reply, secrets: &Secrets) -> Result<Reply, CallError> {
-    reply.understood().map_err(|why| CallError::permanent(secrets.quote(&why)))
+    let usage = reply.usage;
+    reply
+        .understood()
+        .map_err(|why| CallError { usage, ..CallError::permanent(secrets.quote(&why)) })
 }
 
 /// A target that sends every case the same request measures nothing.

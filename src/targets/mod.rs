@@ -10,7 +10,7 @@ mod exchange;
 mod function;
 mod highest;
 mod http;
-mod openai;
+mod model;
 mod overlay;
 mod pointer;
 mod query;
@@ -18,6 +18,7 @@ mod recorded;
 mod rerank;
 mod rrf;
 mod settings;
+mod tool_loop;
 mod tools;
 
 pub(crate) use crate::client::{CallError, Retry};
@@ -32,7 +33,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::case::{Case, Part, Reply, Request};
+use crate::case::{Case, Part, Reply, Request, Step};
 use crate::cassette::Cassette;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
@@ -44,7 +45,7 @@ const FAMILIES: &[&[Kind]] = &[
     recorded::KINDS,
     command::KINDS,
     http::KINDS,
-    openai::KINDS,
+    model::KINDS,
     bm25::KINDS,
     dense::KINDS,
     rrf::KINDS,
@@ -145,7 +146,16 @@ pub(crate) trait Target: Send + Sync {
 /// A started target. Many threads call it at once.
 pub(crate) trait Caller: Send + Sync {
     fn call(&self, request: &Request) -> Result<Reply, CallError>;
+
+    /// A call of several requests gives each to `attempts`, so that a retry pays for no earlier one again.
+    fn call_in_steps(&self, request: &Request, attempts: Attempts<'_>) -> Result<Reply, CallError> {
+        attempts(&|| self.call(request).map(Step::from)).map(|step| step.reply)
+    }
 }
+
+pub(crate) type Attempt<'a> = &'a dyn Fn() -> Result<Step, CallError>;
+/// Makes one step of a call under the run's retries, rate and time-out, and counts its tokens.
+pub(crate) type Attempts<'a> = &'a mut dyn FnMut(Attempt<'_>) -> Result<Step, CallError>;
 
 impl<F: Fn(&Request) -> Result<Reply, CallError> + Send + Sync> Caller for F {
     fn call(&self, request: &Request) -> Result<Reply, CallError> {

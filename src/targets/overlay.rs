@@ -2,7 +2,7 @@
 
 use super::DeclaredTarget;
 use super::declared::kinds;
-use crate::client::chat::OPENAI;
+use crate::client::chat::Api;
 use crate::client::http::written_origin;
 use crate::document::{Entry, Node, Value};
 use crate::error::Problem;
@@ -103,7 +103,8 @@ pub(crate) fn merged(key: &str, shared: Node, overlay: Node) -> Node {
 fn changes_origin(kind: &str, shared: &Node, overlay: &Node) -> bool {
     let (key, default) = match kind {
         "http" => ("url", None),
-        "openai" => ("base_url", Some(OPENAI)),
+        "openai" => ("base_url", Some(Api::Chat.vendor().origin)),
+        "anthropic" => ("base_url", Some(Api::Anthropic.vendor().origin)),
         _ => return false,
     };
     let origin = |url: Option<&Node>| url.and_then(Node::as_str).or(default).map(written_origin);

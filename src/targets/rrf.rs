@@ -146,10 +146,7 @@ impl Caller for Fusion<Arc<dyn Caller>> {
                 .collect::<Result<_, _>>()
                 .map_err(blame)?;
             fused = fused.with_stage(name, ranking.iter().map(|document| &document.id));
-            fused.usage = fused.usage.into_iter().chain(reply.usage).reduce(|a, b| Usage {
-                input_tokens: a.input_tokens.saturating_add(b.input_tokens),
-                output_tokens: a.output_tokens.saturating_add(b.output_tokens),
-            });
+            fused.usage = Usage::sum([fused.usage, reply.usage]);
             rankings.push(ranking);
         }
         let best = fuse(rankings, self.constant).into_iter().take(self.k);

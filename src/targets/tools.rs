@@ -1,38 +1,32 @@
 //! The tools that a model is offered, and the results that it is given for its calls.
 
 use super::CallError;
-use crate::case::{Assertion, Case, Message, Speaker};
-use crate::document::{Entry, Node, Value, json};
+use crate::case::{Assertion, Case, Message, Speaker, ToolResult};
+use crate::client::chat::{Api, calls_to_answer};
+use crate::document::{Node, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
 
 #[derive(Clone)]
 pub(super) struct Tools {
-    /// As a chat completion request has them.
+    /// As a request has them.
     pub json: String,
     pub place: Place,
     names: Vec<String>,
 }
 
-impl Setting for Tools {
+/// Tools as a suite lists them, which is in the form of any API.
+#[derive(Clone)]
+pub(super) struct ToolList(Node);
+
+const EXAMPLE: &str = "write it like `[{name: cancel_order, description: …, parameters: {type: object, properties: {…}}}]`";
+
+impl Setting for ToolList {
     fn read(node: &Node) -> Result<Self, Problems> {
-        const EXAMPLE: &str = "write it like `[{name: cancel_order, description: …, parameters: {type: object, properties: {…}}}]`";
         if node.items().is_empty() {
             return Err(node.mismatch("a list of one or more tools").help(EXAMPLE).into());
         }
-        let (mut names, mut each) = (Vec::new(), Vec::new());
-        for tool in node.items() {
-            let inner = tool.get("function").or(tool.get("custom"));
-            let name = inner.unwrap_or(tool).text_at("name");
-            let name = name.ok_or_else(|| tool.mismatch("a tool with a `name`").help(EXAMPLE))?;
-            if names.iter().any(|earlier| earlier == name) {
-                let message = format!("two tools are named `{name}`");
-                return Err(Problem::at(&tool.place, message).help("keep one of them").into());
-            }
-            names.push(name.to_owned());
-            each.push(if inner.is_some() { json::write(tool) } else { as_function(tool) });
-        }
-        Ok(Self { json: format!("[{}]", each.join(",")), place: node.place.clone(), names })
+        Ok(Self(node.clone()))
     }
 
     fn schema() -> Schema {
@@ -40,16 +34,27 @@ impl Setting for Tools {
     }
 }
 
-/// Wraps a bare function, whose parameters may have Anthropic's or MCP's name for them.
-fn as_function(tool: &Node) -> String {
-    let mut function = tool.clone();
-    if let Value::Map(entries) = &mut function.value {
-        entries.retain(|entry| entry.key != "type");
-        let is_schema = |key: &str| matches!(key, "input_schema" | "inputSchema");
-        let schemas = entries.iter_mut().filter(|it| is_schema(&it.key));
-        schemas.for_each(|it| it.key = "parameters".into());
+impl ToolList {
+    pub fn written_for(&self, api: Api) -> Result<Tools, Problem> {
+        let mut names = Vec::new();
+        for tool in self.0.items() {
+            let inner = tool.get("function").or(tool.get("custom"));
+            match (inner.unwrap_or(tool).text_at("name"), tool.text_at("type")) {
+                (Some(name), _) if names.iter().any(|earlier| earlier == name) => {
+                    let message = format!("two tools are named `{name}`");
+                    return Err(Problem::at(&tool.place, message).help("keep one of them"));
+                }
+                (Some(name), _) => names.push(name.to_owned()),
+                // OpenAI's own tools have only a type, which their calls are named after.
+                (None, Some(kind)) if api.defines(tool) => {
+                    names.push(kind.trim_end_matches("_preview").to_owned());
+                }
+                (None, _) => return Err(tool.mismatch("a tool with a `name`").help(EXAMPLE)),
+            }
+        }
+        let each: Vec<_> = self.0.items().iter().map(|tool| api.tool(tool)).collect();
+        Ok(Tools { json: format!("[{}]", each.join(",")), place: self.0.place.clone(), names })
     }
-    format!(r#"{{"type":"function","function":{}}}"#, json::write(&function))
 }
 
 impl Tools {
@@ -90,33 +95,29 @@ impl Tools {
     }
 }
 
-/// The messages of a conversation in JSON, with a result after each call, as the API demands. A
-/// result that a turn gives is tied to the next open call, whose id a suite cannot know.
-pub(super) fn with_results(messages: Vec<Message>) -> Result<Vec<String>, CallError> {
-    let stand_in = |id: String| {
-        format!(r#"{{"role":"tool","tool_call_id":{},"content":"ok"}}"#, json::quoted(&id))
-    };
-    let id_at = |node: &Node, key: &str| node.get(key)?.as_str().map(String::from);
-    let (mut sent, mut open) = (Vec::new(), Vec::<String>::new());
-    for Message { role, json: text, .. } in messages {
-        let place = Place::file("");
-        let mut message = json::parse(&text, &place).unwrap_or_else(|_| Node::null(&place));
-        if role != Speaker::Tool {
-            sent.extend(open.drain(..).map(stand_in).chain([text.to_string()]));
-            let calls = message.get("tool_calls").map_or(&[][..], Node::items);
-            open.extend(calls.iter().filter_map(|call| id_at(call, "id")));
+/// The messages of a conversation with a result after each call, as the APIs demand. A result that a
+/// turn gives is tied to the next open call, whose id a suite cannot know.
+pub(super) fn with_results(api: Api, messages: Vec<Message>) -> Result<Vec<Message>, CallError> {
+    let stand_in = |id: String| api.result(&id, &ToolResult::Value("ok".into()));
+    let (mut sent, mut open) = (Vec::<Message>::new(), Vec::new());
+    for message in messages {
+        if message.role != Speaker::Tool {
+            // One of OpenAI's responses is several messages, and the results follow them all.
+            if api != Api::Responses || message.role != Speaker::Assistant {
+                sent.extend(open.drain(..).map(stand_in));
+            }
+            open.extend(calls_to_answer(&message));
+            sent.push(message);
             continue;
         } else if open.is_empty() {
             let why = "a turn gives the result of a tool, and the model has no call open for it";
             return Err(CallError::permanent(why));
         }
-        let given = id_at(&message, "tool_call_id");
-        let id = open.remove(open.iter().position(|id| Some(id) == given.as_ref()).unwrap_or(0));
-        if let Value::Map(entries) = &mut message.value {
-            entries.retain(|entry| entry.key != "tool_call_id");
-            entries.push(Entry::new("tool_call_id", Node::text(id, place)));
-        }
-        sent.push(json::write(&message));
+        let place = Place::file("");
+        let mut result = json::parse(&message.json, &place).unwrap_or_else(|_| Node::null(&place));
+        let given = open.iter().position(|id| Some(id.as_str()) == result.text_at("tool_call_id"));
+        result.set("tool_call_id", open.remove(given.unwrap_or(0)));
+        sent.push(Message::of_json(Speaker::Tool, json::write(&result)));
     }
     sent.extend(open.into_iter().map(stand_in));
     Ok(sent)

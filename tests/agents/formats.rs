@@ -219,8 +219,8 @@ fn what_is_not_understood_or_is_no_answer_is_a_case_error() {
         ),
         (json!({"output": [reasoning]}), "stopped before it answered"),
         (
-            json!({"messages": [{"type": "web_search_call", "id": "c"}, said(json!("Oslo"))]}),
-            "`web_search_call`",
+            json!({"messages": [{"type": "computer_call", "id": "c"}, said(json!("Oslo"))]}),
+            "`computer_call`",
         ),
         (
             json!({"messages": [said(json!([{"executableCode": {"code": "1"}}]))]}),

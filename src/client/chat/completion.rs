@@ -1,70 +1,114 @@
-//! Reading the response to a chat completion request.
+//! A model's response as a reply, or as an error that says whether to ask again.
 
-use crate::case::{Content, Finish, ToolCall, Usage};
+use super::{Api, Question};
+use crate::case::{Content, Finish, Message, Response, Speaker, Step, Usage};
 use crate::client::{CallError, Retry, Secrets, reply_json, reported_error};
-use crate::document::json;
-use crate::setting::Setting;
-use crate::text::{is_blank, without_reasoning};
+use crate::document::{Entry, Node, Value, json};
+use crate::text::without_reasoning;
 
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Completion {
-    /// The output without its reasoning, or the model's refusal.
-    pub text: String,
-    /// The same with any reasoning that stands in it.
-    pub whole: String,
-    /// The model was stopped at the token limit.
-    pub is_cut_short: bool,
-    /// A `finish_reason` that does not say whether the text is whole.
-    pub unknown_finish: Option<String>,
-    pub usage: Option<Usage>,
-    pub tool_calls: Vec<ToolCall>,
-}
+impl Question {
+    /// The output keeps any reasoning that stands in it.
+    pub fn read(&self, body: &str, secrets: &Secrets) -> Result<Step, CallError> {
+        let mut response = reply_json(body, secrets)?;
+        self.name_calls(&mut response);
+        self.step(&response, body, secrets)
+            .map_err(|error| CallError { usage: Usage::of_response(&response), ..error })
+    }
 
-impl Completion {
-    /// If the request `has_tools`, a call to one is an answer by itself.
-    pub(super) fn read(body: &str, secrets: &Secrets, has_tools: bool) -> Result<Self, CallError> {
-        let response = reply_json(body, secrets)?;
-        let Some(choice) = response.get("choices").and_then(|choices| choices.items().first())
-        else {
-            return Err(reported_error(body, secrets).unwrap_or_else(|| {
-                CallError::permanent(format!(
-                    "the reply has no `choices`: `{}`",
-                    secrets.quote(body)
-                ))
-            }));
+    fn step(&self, node: &Node, body: &str, secrets: &Secrets) -> Result<Step, CallError> {
+        let said = self.said(node, body, secrets)?;
+        let mut response = match self.api {
+            Api::Chat => Response::of_choice(node, said),
+            Api::Responses => Response::of_items(node),
+            Api::Anthropic => Response::of_message(node),
         };
-        // OpenRouter reports a provider that failed midway beside the part that it wrote.
-        if let Some(error) =
-            choice.get("error").and_then(|_| reported_error(&json::write(choice), secrets))
-        {
-            let retry = if error.refusal.is_some() { error.retry } else { Retry::Soon };
-            return Err(CallError { retry, ..error });
-        }
-        let reason = choice.text_at("finish_reason").unwrap_or("none");
-        let with_reason = |why: &str| format!("{why} (`finish_reason`: {})", secrets.quote(reason));
-        let message = choice.get("message").map(Content::of_assistant).transpose();
-        let message = message.map_err(|problem| {
+        let (finish, reason) = (response.finish(), secrets.quote(response.reason));
+        let content = response.content.as_mut().map_err(|problem| {
             let why = secrets.quote(&problem.message);
             CallError::permanent(format!("cannot read the reply: {why}"))
         })?;
-        let Content { text: whole, has_text, is_refusal, calls, .. } = message.unwrap_or_default();
-        let tool_calls = if has_tools { calls } else { Vec::new() };
-        let answer = without_reasoning(&whole).filter(|_| has_text).map(String::from);
-        let answer = answer.or((!tool_calls.is_empty()).then(String::new));
-        let is_empty = tool_calls.is_empty() && answer.as_deref().is_none_or(is_blank);
-        let finish = Finish::of(reason);
-        let retry = if finish == Finish::Interrupted { Retry::Soon } else { Retry::Never };
-        match (finish.fault(is_empty, is_refusal), answer) {
-            (None, Some(text)) => {
-                let usage = response.get("usage").and_then(|usage| Usage::read(usage).ok());
-                let unknown_finish = (finish == Finish::Unknown).then(|| secrets.quote(reason));
-                let is_cut_short = finish == Finish::TokenLimit;
-                Ok(Self { text, whole, is_cut_short, unknown_finish, usage, tool_calls })
+        if !self.has_tools {
+            content.calls.clear();
+        }
+        if let Some(why) = self.fault(content, finish) {
+            let reason = if reason.is_empty() { "none" } else { &reason };
+            let retry = if finish == Finish::Interrupted { Retry::Soon } else { Retry::Never };
+            return Err(CallError::new(
+                format!("{why} (`{}`: {reason})", self.api.reason_key()),
+                retry,
+            ));
+        }
+        let mut step = response.into_step(self.to_send_back(said));
+        step.reply.unknown_finish = step.reply.unknown_finish.and(Some(reason));
+        Ok(step)
+    }
+
+    /// The choice, the items or the blocks of a response that reports no failure.
+    fn said<'a>(
+        &self,
+        node: &'a Node,
+        body: &str,
+        secrets: &Secrets,
+    ) -> Result<&'a Node, CallError> {
+        let key = self.api.reply_key();
+        let list = node.get(key).filter(|it| matches!(it.value, Value::List(_)));
+        let said =
+            if self.api == Api::Chat { list.and_then(|it| it.items().first()) } else { list };
+        if (said.is_none() || node.text_at("status") == Some("failed"))
+            && let Some(error) = reported_error(body, secrets)
+        {
+            return Err(error);
+        }
+        let said = said.ok_or_else(|| {
+            CallError::permanent(format!("the reply has no `{key}`: `{}`", secrets.quote(body)))
+        })?;
+        // OpenRouter reports a provider that failed midway beside the part that it wrote.
+        match said.get("error").and_then(|_| reported_error(&json::write(said), secrets)) {
+            Some(error) if error.refusal.is_none() => {
+                Err(CallError { retry: Retry::Soon, ..error })
             }
-            (why, _) => {
-                Err(CallError::new(with_reason(why.unwrap_or("the model gave no answer")), retry))
+            Some(error) => Err(error),
+            None => Ok(said),
+        }
+    }
+
+    /// Why `content` is not to be scored.
+    fn fault(&self, content: &Content, finish: Finish) -> Option<&'static str> {
+        // Where the others write an empty text, Anthropic writes no block.
+        let has_text = content.has_text || self.api == Api::Anthropic;
+        let answer = without_reasoning(&content.text).filter(|_| has_text);
+        let is_missing = answer.is_none() && content.calls.is_empty();
+        let fault = content.fault(finish, answer.unwrap_or_default());
+        fault.or(is_missing.then_some("the model gave no answer"))
+    }
+
+    /// Some servers give a call no id, and its result must name one.
+    fn name_calls(&self, response: &mut Node) {
+        let choices = response.get_mut("choices").into_iter().flat_map(Node::items_mut);
+        let lists = choices.filter_map(|it| it.get_mut("message")?.get_mut("tool_calls"));
+        for (call, number) in lists.flat_map(Node::items_mut).zip(1..) {
+            if call.text_at("id").is_none_or(str::is_empty) {
+                call.set("id", format!("call_{}_{number}", self.messages));
             }
         }
+    }
+
+    /// What the model said, with its reasoning and signatures, as a later request holds it.
+    fn to_send_back(&self, said: &Node) -> Vec<Message> {
+        let as_it_is = |node: &Node| Message::of_json(Speaker::Assistant, json::write(node));
+        let mut message = match self.api {
+            Api::Chat => said.get("message").unwrap_or(said).clone(),
+            Api::Responses => return said.items().iter().map(as_it_is).collect(),
+            Api::Anthropic => Node::map([("content", said.clone())], said.place.clone()),
+        };
+        // A server may write unused fields that it does not take in a request.
+        let is_unused =
+            |it: &Entry| [Value::Null, Value::List(Vec::new())].contains(&it.node.value);
+        if let Value::Map(entries) = &mut message.value {
+            entries.retain(|it| it.key == "content" || !is_unused(it));
+        }
+        message.set("role", "assistant");
+        vec![as_it_is(&message)]
     }
 }
 
@@ -74,10 +118,16 @@ mod tests {
 
     use super::*;
 
-    fn read(message: Value, reason: &str) -> Result<Completion, CallError> {
+    fn read(message: Value, reason: &str) -> Result<Step, CallError> {
         let body =
             json!({"choices": [{"message": message, "finish_reason": reason}], "usage": null});
-        Completion::read(&body.to_string(), &Secrets::default(), false)
+        let question =
+            Question { body: String::new(), api: Api::Chat, has_tools: false, messages: 1 };
+        question.read(&body.to_string(), &Secrets::default())
+    }
+
+    fn answer(message: Value) -> String {
+        without_reasoning(&read(message, "stop").unwrap().reply.output.unwrap()).unwrap().into()
     }
 
     #[test]
@@ -90,7 +140,7 @@ mod tests {
             json!({"content": "Bergen", "reasoning_content": "Oslo?", "refusal": null}),
             json!({"content": [{"type": "thinking", "text": "Oslo?"}, {"type": "text", "text": "Bergen"}]}),
         ] {
-            assert_eq!(read(message, "stop").unwrap().text, "Bergen");
+            assert_eq!(answer(message), "Bergen");
         }
     }
 
@@ -112,14 +162,14 @@ mod tests {
         for reason in ["abort", "error", "insufficient_system_resource"] {
             assert_eq!(read(json!({"content": "Osl"}), reason).unwrap_err().retry, Retry::Soon);
         }
-        assert_eq!(read(json!({"content": ""}), "stop").unwrap().text, "");
+        assert_eq!(answer(json!({"content": ""})), "");
     }
 
     #[test]
     fn a_refusal_and_a_cut_answer_are_what_the_model_said() {
-        assert_eq!(read(json!({"content": null, "refusal": "No."}), "stop").unwrap().text, "No.");
+        assert_eq!(answer(json!({"content": null, "refusal": "No."})), "No.");
         for reason in ["length", "MAX_TOKENS", "model_length"] {
-            assert!(read(json!({"content": "Osl"}), reason).unwrap().is_cut_short);
+            assert!(read(json!({"content": "Osl"}), reason).unwrap().reply.is_cut_short);
         }
     }
 }

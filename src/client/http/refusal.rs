@@ -21,7 +21,7 @@ pub(super) fn explain(head: &Parts, body: &str, secrets: &Secrets) -> CallError 
     }
     let status = head.status.as_u16();
     let retry = said.retry(status, asked_wait(&head.headers));
-    CallError { message, retry, refusal: Some(Refusal { status, reason }) }
+    CallError { refusal: Some(Refusal { status, reason }), ..CallError::new(message, retry) }
 }
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -89,7 +89,7 @@ mod tests {
             r#"[{"error": {"code": 404, "message": "no model", "status": "NOT_FOUND"}}]"#,
             "no model\n",
         ] {
-            let CallError { message, retry, refusal } = refusal(404, &[], body);
+            let CallError { message, retry, refusal, .. } = refusal(404, &[], body);
             assert_eq!((&*message, retry), ("HTTP 404 Not Found: no model", Retry::Never));
             assert_eq!(refusal, Some(Refusal { status: 404, reason: "no model".into() }));
         }

@@ -24,6 +24,7 @@ impl Secrets {
     pub fn of_suite(suite: &Node, folder: &Path) -> Self {
         let (mut secrets, mut folders) = (Self::default(), vec![folder.to_owned()]);
         secrets.add_variable("OPENAI_API_KEY");
+        secrets.add_variable("ANTHROPIC_API_KEY");
         let callers =
             ["target", "beat", "matrix", "judge", "cassette"].map(|it| (it, suite.get(it)));
         // `metrics` is a map, or a list of maps.

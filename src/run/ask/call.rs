@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::case::{Reply, Spend};
+use crate::case::{Reply, Spend, Usage};
 use crate::suite::Suite;
 use crate::targets::Target;
 
@@ -46,6 +46,8 @@ pub(crate) struct CallResult {
     pub reply: Result<Reply, String>,
     /// Only the last attempt counts. A recorded reply has no latency.
     pub latency: Option<Duration>,
+    /// These tokens were used, whether or not they gave a reply.
+    pub usage: Option<Usage>,
     /// This run, or one of its shards, made the call.
     pub is_paid: bool,
     /// A cassette answered all its requests, so it cost nothing after all.
@@ -56,7 +58,19 @@ pub(crate) type Deliver<'d> = &'d mut dyn FnMut(CallResult);
 
 impl CallResult {
     pub fn unpaid(call: Call, reply: Result<Reply, String>) -> Self {
-        Self { call, reply, latency: None, is_paid: false, is_replayed: false }
+        let usage = reply.as_ref().ok().and_then(|reply| reply.usage);
+        Self { call, reply, latency: None, usage, is_paid: false, is_replayed: false }
+    }
+
+    /// `usage` is that of all the call's steps and attempts.
+    pub fn paid(
+        call: Call,
+        reply: Result<Reply, String>,
+        latency: Duration,
+        usage: Option<Usage>,
+    ) -> Self {
+        let reply = reply.map(|reply| Reply { usage, ..reply });
+        Self { call, reply, latency: Some(latency), usage, is_paid: true, is_replayed: false }
     }
 
     /// A turn gets this error in place of a call when an earlier one has errored.
@@ -69,8 +83,11 @@ impl CallResult {
     }
 
     pub fn spend(&self) -> Spend {
-        let usage = self.reply.as_ref().ok().and_then(|reply| reply.usage);
-        if self.is_paid && !self.is_replayed { Spend::of_call(usage) } else { Spend::default() }
+        if self.is_paid && !self.is_replayed {
+            Spend::of_call(self.usage)
+        } else {
+            Spend::default()
+        }
     }
 }
 

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::call::{Call, CallResult, Job, Shard, Side};
 use super::code::Code;
-use crate::case::{Case, Digest, KeyOrder, Reply, StoredReply};
+use crate::case::{Case, Digest, KeyOrder, Reply, StoredReply, Usage};
 use crate::client::{Hidden, Secrets};
 use crate::threads::locked;
 
@@ -101,6 +101,9 @@ pub(super) struct Record<'a> {
     pub repeat: usize,
     nanoseconds: Option<u64>,
     reply: Result<Stored, Cow<'a, str>>,
+    /// Only an error has its tokens here, as a reply holds its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    usage: Option<Usage>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     hidden: Vec<Hidden>,
     /// The turn was asked only for the sake of a later one, and was not scored.
@@ -128,11 +131,9 @@ impl Record<'_> {
             Err(format!("the stored reply held the value of `{name}`; set that variable here too"))
         });
         let latency = self.nanoseconds.map(Duration::from_nanos);
-        CallResult {
-            latency,
-            is_replayed: self.is_replayed,
-            ..CallResult::unpaid(Call { case, repeat: self.repeat }, reply)
-        }
+        let result = CallResult::unpaid(Call { case, repeat: self.repeat }, reply);
+        let usage = result.usage.or(self.usage);
+        CallResult { latency, usage, is_replayed: self.is_replayed, ..result }
     }
 }
 
@@ -183,8 +184,9 @@ impl Writer {
         let hidden = reply.as_mut().map(|it| self.secrets.hide_in(&mut it.0)).unwrap_or_default();
         let nanoseconds = result.latency.map(|latency| latency.as_nanos() as u64);
         let (id, repeat) = (id.into(), result.call.repeat);
-        let is_replayed = result.is_replayed;
-        let record = Record { id, repeat, nanoseconds, reply, hidden, is_lead_up, is_replayed };
+        let (usage, is_replayed) = (result.usage.filter(|_| reply.is_err()), result.is_replayed);
+        let record =
+            Record { id, repeat, nanoseconds, reply, usage, hidden, is_lead_up, is_replayed };
         let mut file = locked(&self.file);
         let written = file.as_mut().map_or(Ok(()), |file| append(file, &record));
         written.inspect_err(|error| *file = Err(io::Error::other(error.to_string())))

@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 
 use super::call::{Call, CallResult, Job};
 use super::journal::Journal;
-use crate::case::{Reply, Request};
+use crate::case::{Request, Step, Usage};
 use crate::client::{CallError, Retrier, Secrets, timed_out};
 use crate::error::{Problem, panic_message};
-use crate::targets::{CallKind, Caller};
+use crate::targets::{Attempt, CallKind, Caller};
 use crate::threads::locked;
 
 /// The clock is read this often while no result comes.
@@ -125,14 +125,7 @@ impl Pool {
             let overdue = locked(&self.workers[index].in_flight)
                 .take_if(|(_, start)| start.elapsed() > timeout + GRACE);
             let Some((call, _)) = overdue else { continue };
-            let reply = Err(timed_out(timeout));
-            let result = CallResult {
-                call,
-                reply,
-                latency: Some(timeout),
-                is_paid: true,
-                is_replayed: false,
-            };
+            let result = CallResult::paid(call, Err(timed_out(timeout)), timeout, None);
             let _ = self.shared.results.send(Ended { result, seems_down: true });
             self.workers.swap_remove(index);
             self.workers.push(Worker::spawn(&self.shared)?);
@@ -176,34 +169,15 @@ impl Shared {
 
     fn work(&self, slot: &Mutex<Option<InFlight>>) {
         while let Some((call, request)) = self.next_task() {
-            let (mut latency, mut seems_down) = (Duration::ZERO, false);
-            let outcome = self.retrier.run(|| {
-                *locked(slot) = Some((call, Instant::now()));
-                let reply = self.call(&request);
-                let Some((_, start)) = locked(slot).take() else { return Ok(None) };
-                latency = start.elapsed();
-                seems_down = reply.as_ref().is_err_and(CallError::is_temporary)
-                    || self.timeout.is_some_and(|timeout| latency >= timeout);
-                match self.timeout {
-                    // A late reply is an error, even if no sweep noticed it in time.
-                    Some(timeout) if latency > timeout && reply.is_ok() => {
-                        Err(CallError::permanent(timed_out(timeout)))
-                    }
-                    _ => reply.map(Some),
-                }
+            let mut effort = Effort::default();
+            let attempts = &mut |attempt: Attempt<'_>| self.step(call, attempt, slot, &mut effort);
+            let reply = caught(|| self.caller.call_in_steps(&request, attempts));
+            let Effort { latency, usage, seems_down, is_abandoned: false } = effort else { return };
+            let reply = reply.map_err(|CallError { mut message, .. }| {
+                self.secrets.hide_in(&mut message);
+                message
             });
-            let Some(reply) = outcome.transpose() else { return };
-            let reply = reply.map_err(|mut error| {
-                self.secrets.hide_in(&mut error);
-                error
-            });
-            let result = CallResult {
-                call,
-                reply,
-                latency: Some(latency),
-                is_paid: true,
-                is_replayed: false,
-            };
+            let result = CallResult::paid(call, reply, latency, usage);
             // This comes before the next call, so that a kill loses only the calls in flight.
             if let Some(journal) = &self.journal {
                 journal.add(&request.id, &result);
@@ -214,9 +188,54 @@ impl Shared {
         }
     }
 
-    fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        catch_unwind(AssertUnwindSafe(|| self.caller.call(request))).unwrap_or_else(|payload| {
-            Err(CallError::permanent(format!("the target panicked: {}", panic_message(&*payload))))
-        })
+    /// Makes one step of `call`, as often as the retrier allows.
+    fn step(
+        &self,
+        call: Call,
+        attempt: Attempt<'_>,
+        slot: &Mutex<Option<InFlight>>,
+        effort: &mut Effort,
+    ) -> Result<Step, CallError> {
+        let mut latency = Duration::ZERO;
+        let outcome = self.retrier.run(|| {
+            *locked(slot) = Some((call, Instant::now()));
+            let step = caught(attempt);
+            let Some((_, start)) = locked(slot).take() else {
+                effort.is_abandoned = true;
+                return Err(CallError::permanent("the call was abandoned"));
+            };
+            latency = start.elapsed();
+            let usage = step.as_ref().map_or_else(|error| error.usage, |step| step.reply.usage);
+            effort.usage = Usage::sum([effort.usage, usage]);
+            effort.seems_down = step.as_ref().is_err_and(CallError::is_temporary)
+                || self.timeout.is_some_and(|timeout| latency >= timeout);
+            match self.timeout {
+                // A late reply is an error, even if no sweep noticed it in time.
+                Some(timeout) if latency > timeout && step.is_ok() => {
+                    Err(CallError::permanent(timed_out(timeout)))
+                }
+                _ => step,
+            }
+        });
+        effort.latency += latency;
+        outcome.map_err(CallError::permanent)
     }
+}
+
+/// What the steps of a call have taken so far.
+#[derive(Default)]
+struct Effort {
+    /// Only the last attempt at each step counts.
+    latency: Duration,
+    /// Every attempt counts.
+    usage: Option<Usage>,
+    seems_down: bool,
+    /// A time-out has sent the call's result, and another worker has taken this one's place.
+    is_abandoned: bool,
+}
+
+fn caught<T>(work: impl FnOnce() -> Result<T, CallError>) -> Result<T, CallError> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        Err(CallError::permanent(format!("the target panicked: {}", panic_message(&*payload))))
+    })
 }

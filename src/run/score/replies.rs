@@ -137,7 +137,7 @@ pub(super) fn score_batch<'a>(
     let mut scores: Vec<_> = metrics.iter().map(scores_on).collect();
     let mut totals = Totals::default();
     totals.spent = batch.iter().map(CallResult::spend).sum();
-    let scored = |CallResult { call, reply, latency, .. }| {
+    let scored = |CallResult { call, reply, latency, usage, .. }| {
         let (mut error, mut reply) = (reply.as_ref().err().cloned(), reply.ok());
         totals.has_contexts |= reply.as_ref().is_some_and(|it| !it.contexts.is_empty());
         let (case, sums) = (version(call), totals.of_pass(call.repeat));
@@ -180,7 +180,6 @@ pub(super) fn score_batch<'a>(
                 .for_each(|(name, tally)| sums.add_to_type((*index, shown(name)), tally.parts()));
         }
         if !suite.gauges.is_empty() || suite.found.entry.is_some() {
-            let usage = reply.as_ref().and_then(|reply| reply.usage);
             sums.costs.push((call.case, CallCost { latency, usage, replied: reply.is_some() }));
         }
         totals.has_replies |= reply.is_some();

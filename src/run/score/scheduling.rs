@@ -7,12 +7,22 @@ use crate::error::panic_message;
 use crate::metric::{MAY_COME_LATER, Metric, Scheduling, Score};
 use crate::threads::map_in_order;
 
-/// Returns one result for each of `replies`, in their order. A panic is an error.
+const OUT_OF_STEPS: &str =
+    "the model ran out of steps: it still called tools at the last of its `max_steps`";
+
+/// Returns one result for each of `replies`, in their order. A panic is an error, and a reply that ran
+/// out of steps has the worst score.
 pub(super) fn score_many(
     metric: &dyn Metric,
     replies: &[(&Case, &Reply)],
 ) -> Vec<Result<Score, String>> {
-    let score = |(case, reply): &(&Case, &Reply)| {
+    let unfinished = |(case, reply): &(&Case, &Reply)| {
+        reply.is_out_of_steps.then(|| Score::from(metric.worst(case)).because(OUT_OF_STEPS.into()))
+    };
+    let score = |pair @ (case, reply): &(&Case, &Reply)| {
+        if let Some(worst) = unfinished(pair) {
+            return Ok(worst);
+        }
         let score = caught(|| metric.score(case, reply))??;
         let is_unproven =
             reply.is_cut_short && metric.properties().is_negated && score.tally == Tally::score(1);
@@ -25,8 +35,12 @@ pub(super) fn score_many(
             map_in_order(at_once.min(replies.len()), replies.iter(), score, |it| scores.push(it));
             scores
         }
-        Scheduling::Batches => caught(|| metric.score_batch(replies))
-            .unwrap_or_else(|why| vec![Err(why); replies.len()]),
+        Scheduling::Batches => {
+            let scores = caught(|| metric.score_batch(replies))
+                .unwrap_or_else(|why| vec![Err(why); replies.len()]);
+            let each = replies.iter().zip(scores);
+            each.map(|(pair, score)| unfinished(pair).map_or(score, Ok)).collect()
+        }
     }
 }
 

@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex};
 
 use super::settings::JudgeSettings;
 use super::verdict::{Bounds, Form};
-use crate::case::{Case, Speaker};
+use crate::case::{Case, Message, Speaker, Spend, Step, Usage};
 use crate::cassette::{Asker, Cassette, ModelClient};
-use crate::client::chat::{Answer, Chat, Completion, Model, Question, message};
+use crate::client::chat::{Answer, Api, Chat, Model, Question};
 use crate::client::{CallError, Refusal, Retrier};
 use crate::error::Problems;
 use crate::targets::RunSettings;
+use crate::text::without_reasoning;
 use crate::threads::locked;
 
 /// How a reply's form is asked for, strictest first.
@@ -19,48 +20,38 @@ enum Format {
     Schema,
     SchemaWithoutBounds,
     Object,
-    /// By the instructions alone, or by the user's own `response_format`.
+    /// By the instructions alone, or by the user's own format.
     Instructions,
 }
 
 impl Format {
-    /// The request's `response_format`.
-    fn json(self, form: &impl Form) -> Option<String> {
-        let schema = match self {
-            Self::Schema => form.schema(Bounds::Stated),
-            Self::SchemaWithoutBounds => form.schema(Bounds::LeftOut),
-            Self::Object => return Some(r#"{"type":"json_object"}"#.into()),
-            Self::Instructions => return None,
-        };
-        Some(format!(
-            r#"{{"type":"json_schema","json_schema":{{"name":"verdict","strict":true,"schema":{schema}}}}}"#
-        ))
+    /// The field of a request that asks for it.
+    fn field(self, api: Api, form: &impl Form) -> Option<Field> {
+        match self {
+            Self::Schema => api.json_format(Some(&form.schema(Bounds::Stated))),
+            Self::SchemaWithoutBounds => api.json_format(Some(&form.schema(Bounds::LeftOut))),
+            Self::Object => api.json_format(None),
+            Self::Instructions => None,
+        }
     }
 
     /// The next looser format that makes a different request for this form.
-    fn looser(self, form: &impl Form) -> Option<Self> {
+    fn looser(self, api: Api, form: &impl Form) -> Option<Self> {
         [Self::SchemaWithoutBounds, Self::Object, Self::Instructions]
             .into_iter()
-            .find(|&next| next > self && next.json(form) != self.json(form))
+            .find(|&next| next > self && next.field(api, form) != self.field(api, form))
     }
 }
+
+/// A name, and a value in JSON.
+type Field = (&'static str, String);
 
 /// What a request asks for beyond the user's `params`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 struct Extras {
     format: Format,
-    /// A temperature of 0, which reasoning models refuse.
-    is_greedy: bool,
     /// The instructions have a message of their own, which some chat templates refuse.
     has_system: bool,
-}
-
-impl Extras {
-    /// The extras as JSON fields of a request.
-    fn fields(self, form: &impl Form) -> Vec<(&'static str, String)> {
-        let format = self.format.json(form).map(|format| ("response_format", format));
-        format.into_iter().chain(self.is_greedy.then(|| ("temperature", "0".into()))).collect()
-    }
 }
 
 pub(super) struct Connection {
@@ -69,8 +60,10 @@ pub(super) struct Connection {
     retrier: Retrier,
     strictest: Extras,
     extras: Mutex<Extras>,
-    /// Each `response_format` that the server has taken. It may take one schema and refuse another.
-    accepted: Mutex<HashSet<Option<String>>>,
+    /// Cassettes may hold this judge's verdicts under a request with `temperature: 0`, as it once had.
+    was_greedy: bool,
+    /// Each format that the server has taken. It may take one schema and refuse another.
+    accepted: Mutex<HashSet<Option<Field>>>,
     outage: Mutex<Option<(usize, String)>>,
 }
 
@@ -81,20 +74,27 @@ impl Connection {
         run: &RunSettings,
         cassette: Option<&Arc<Cassette>>,
     ) -> Result<Self, Problems> {
-        let strictest = Extras {
-            format: if settings.has_param("response_format") {
-                Format::Instructions
-            } else {
-                Format::Schema
-            },
-            is_greedy: !settings.has_param("temperature"),
-            has_system: true,
+        let format = match settings.model.api {
+            _ if settings.model.sets_format() => Format::Instructions,
+            Api::Anthropic => Format::SchemaWithoutBounds,
+            Api::Chat | Api::Responses => Format::Schema,
         };
+        let strictest = Extras { format, has_system: true };
+        let was_greedy = settings.model.api == Api::Chat && !settings.has_param("temperature");
         let client =
             ModelClient::connect(&settings.model, run.limits(), cassette)?.routed(settings.route);
         let (model, extras) = (settings.model.clone(), strictest.into());
         let (accepted, outage) = Default::default();
-        Ok(Self { client, model, retrier: run.retrier(), strictest, extras, accepted, outage })
+        Ok(Self {
+            client,
+            model,
+            retrier: run.retrier(),
+            strictest,
+            extras,
+            was_greedy,
+            accepted,
+            outage,
+        })
     }
 
     /// How many of the latest calls, in a row, found the server down, and how the first did.
@@ -102,39 +102,54 @@ impl Connection {
         locked(&self.outage).clone()
     }
 
-    /// Also says whether the server was called, as the cassette may have the verdict.
+    /// Also says what was spent, which is nothing if the cassette has the verdict.
     pub fn complete(
         &self,
         case: &Case,
         messages: [&str; 2],
         form: &impl Form,
-    ) -> (Result<Completion, String>, bool) {
+    ) -> (Result<String, String>, Spend) {
         // It is recorded as it is first asked, since what the server has refused so far depends on order.
-        let question = self.question(messages, self.strictest, form);
+        let first = |added| self.question(messages, self.strictest, form, added);
+        let greedy = || first(Some(("temperature", "0".into())));
+        let is_kept_so = self.was_greedy && self.client.has_verdict(greedy);
+        let question = if is_kept_so { greedy() } else { first(None) };
         let asker = Asker::Judge { for_ref: case.details.as_ref().and_then(|it| it.ref_reply) };
-        let mut is_sent = false;
-        let completion = self.client.complete((asker, &case.lasting_id()), &question, |chat| {
-            is_sent = true;
-            self.send(chat, messages, form)
+        let mut spent = Spend::default();
+        let step = self.client.complete((asker, &case.lasting_id()), &question, |chat| {
+            let mut usage = None;
+            let answer = self.send(chat, messages, form, &mut usage);
+            spent = Spend::of_call(usage);
+            answer
         });
-        let completion = completion.map_err(|error| error.message).map(|mut completion| {
-            self.client.secrets().hide_in(&mut completion.text);
-            completion
+        let text = step.map_err(|error| error.message).and_then(|Step { reply, .. }| {
+            if reply.is_cut_short {
+                return Err("the judge stopped at the token limit; raise it in `params`".into());
+            }
+            let answer = reply.output.as_deref().and_then(without_reasoning);
+            let mut text = answer.unwrap_or_default().to_owned();
+            self.client.secrets().hide_in(&mut text);
+            Ok(text)
         });
-        (completion, is_sent)
+        (text, spent)
     }
 
+    /// Adds the tokens of every attempt to `usage`.
     fn send(
         &self,
         chat: &Chat,
         messages: [&str; 2],
         form: &impl Form,
+        usage: &mut Option<Usage>,
     ) -> Result<Answer, CallError> {
         let mut extras = *locked(&self.extras);
         let (mut seems_down, mut refusal) = (false, None);
         let answer = self.retrier.run(|| {
             loop {
-                let error = match chat.ask(&self.question(messages, extras, form)) {
+                let answer = chat.ask(&self.question(messages, extras, form, None));
+                let step = answer.as_ref().and_then(|answer| answer.step.as_ref());
+                *usage = Usage::sum([*usage, step.map_or_else(|it| it.usage, |it| it.reply.usage)]);
+                let error = match answer {
                     Ok(answer) => return Ok(answer),
                     Err(error) => error,
                 };
@@ -150,33 +165,37 @@ impl Connection {
         }
         let answer = answer.map_err(|why| CallError { refusal, ..CallError::permanent(why) })?;
         // The extras are remembered only after a success, as a text that is too long is refused with any.
-        locked(&self.accepted).insert(extras.format.json(form));
+        locked(&self.accepted).insert(extras.format.field(self.model.api, form));
         let mut known = locked(&self.extras);
         *known = Extras {
             format: known.format.max(extras.format),
-            is_greedy: known.is_greedy && extras.is_greedy,
             has_system: known.has_system && extras.has_system,
         };
         Ok(answer)
     }
 
-    fn question(&self, [system, user]: [&str; 2], extras: Extras, form: &impl Form) -> Question {
+    fn question(
+        &self,
+        [system, user]: [&str; 2],
+        extras: Extras,
+        form: &impl Form,
+        added: Option<Field>,
+    ) -> Question {
         let messages = if extras.has_system {
-            vec![message(Speaker::System, system), message(Speaker::User, user)]
+            vec![Message::new(Speaker::System, system), Message::new(Speaker::User, user)]
         } else {
-            vec![message(Speaker::User, &format!("{system}\n\n{user}"))]
+            vec![Message::new(Speaker::User, &format!("{system}\n\n{user}"))]
         };
-        self.model.question(&messages, &extras.fields(form))
+        let format = extras.format.field(self.model.api, form);
+        self.model.question(&messages, &format.into_iter().chain(added).collect::<Vec<_>>())
     }
 
     /// The reduced extras to try next, if those `sent` may have caused `refusal`.
     fn after(&self, refusal: &Refusal, sent: Extras, form: &impl Form) -> Option<Extras> {
+        let api = self.model.api;
         let said = refusal.reason.to_lowercase();
         let names = |words: &[&str]| words.iter().any(|word| said.contains(word));
         let is_invalid = matches!(refusal.status, 400 | 422);
-        if sent.is_greedy && is_invalid && names(&["temperature"]) {
-            return Some(Extras { is_greedy: false, ..sent });
-        }
         // Gemma's chat template; OpenAI's first reasoning models; Gemma at Google.
         let about_system = ["system role", "does not support 'system'", "developer instruction"];
         if sent.has_system && names(&about_system) {
@@ -185,7 +204,10 @@ impl Connection {
         // Some servers do not say what they rejected, and some reject a format with status 500.
         let may_be_the_format =
             names(&["response_format", "json_schema", "json_object", "grammar"])
-                || (is_invalid && !locked(&self.accepted).contains(&sent.format.json(form)));
-        Some(Extras { format: sent.format.looser(form).filter(|_| may_be_the_format)?, ..sent })
+                || (is_invalid && !locked(&self.accepted).contains(&sent.format.field(api, form)));
+        Some(Extras {
+            format: sent.format.looser(api, form).filter(|_| may_be_the_format)?,
+            ..sent
+        })
     }
 }

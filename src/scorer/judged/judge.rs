@@ -176,7 +176,7 @@ impl Judge {
         let _turn = locked(&turn);
         let replayed =
             recorded.as_ref().and_then(|it| it.complete(case, [&system, &user], form).0.ok());
-        let known = replayed.map(|completion| completion.text).or_else(|| memory.get(key));
+        let known = replayed.or_else(|| memory.get(key));
         if let Some(verdict) = known.and_then(|reply| form.read(&reply).ok()) {
             return Ok(verdict);
         }
@@ -188,17 +188,12 @@ impl Judge {
         if !matches!(memory, Memory::Cassette(cassette) if cassette.mode() == Mode::Replay) {
             self.check_health(F::KEY, connection)?;
         }
-        let (completion, is_sent) = connection.complete(case, [&system, &user], form);
-        if is_sent {
+        let (reply, spend) = connection.complete(case, [&system, &user], form);
+        {
             let mut spent = locked(spent);
-            *spent = spent.plus(Spend::of_call(completion.as_ref().ok().and_then(|it| it.usage)));
+            *spent = spent.plus(spend);
         }
-        let verdict = completion.and_then(|completion| {
-            if completion.is_cut_short {
-                return Err("the judge stopped at the token limit; raise it in `params`".into());
-            }
-            form.read(&completion.text).inspect(|_| memory.put(key, &completion.text))
-        });
+        let verdict = reply.and_then(|text| form.read(&text).inspect(|_| memory.put(key, &text)));
         locked(&self.health).entry(F::KEY).or_default().note(case, &verdict);
         verdict
     }

@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::client::chat::{Endpoint, Model};
+use crate::client::chat::{Api, Endpoint, Model};
 use crate::document::{Node, Value, json};
 use crate::error::{Problem, Problems};
 use crate::order::Order;
@@ -13,6 +13,8 @@ const REQUEST: &str = "{{input}}";
 
 section! {
     struct Messages {
+        /// The API that the server speaks; `chat` completions if left out.
+        api: Api = Api::Chat,
         /// Words for the start of the system message, before each metric's instructions.
         system: Option<String>,
         /// The user's message, in which `{{input}}` is the texts to grade. If left out, those alone.
@@ -37,8 +39,8 @@ impl Setting for JudgeSettings {
     fn read(node: &Node) -> Result<Self, Problems> {
         Endpoint::check_keys(node, KEYS)?;
         let endpoint = Endpoint::read_keys(node)?;
-        let model = endpoint.clone().validate()?;
-        let Messages { system, prompt } = Messages::read_keys(node)?;
+        let Messages { api, system, prompt } = Messages::read_keys(node)?;
+        let model = endpoint.clone().validate(api)?;
         if let Some(prompt) = prompt.as_ref().filter(|it| it.value.matches(REQUEST).count() != 1) {
             let message = format!("the judge's `prompt` must hold `{REQUEST}` once");
             let help = "it stands for the texts to grade; say how to grade them in a `rubric`";
@@ -81,7 +83,7 @@ impl JudgeSettings {
         if !self.params.entries().is_empty() {
             signature += &format!(" params={}", digest(&json::write(&self.params)));
         }
-        signature
+        signature + &self.api()
     }
 
     /// Identifies the judge in cache keys: the model, its settings and its server, but no API key.
@@ -94,5 +96,11 @@ impl JudgeSettings {
         let headers = self.endpoint.headers.0.iter().map(|(name, value)| [name, &value.source]);
         let (model, headers) = (&self.endpoint.model.value, headers.collect::<Vec<_>>());
         serde_json::json!([url, values, headers, model, json::write(&self.params)]).to_string()
+            + &self.api()
+    }
+
+    /// The default API has no name in a signature or a cache key.
+    fn api(&self) -> String {
+        if self.model.api == Api::Chat { String::new() } else { format!(" api={}", self.model.api) }
     }
 }

@@ -1,15 +1,22 @@
 //! Makes each kind of mutant from a good reply.
 
-use regex::{Captures, regex};
+use std::collections::BTreeMap;
 
 use super::kind::{Kind, Mutant, Skip};
-use crate::case::{Case, Reply, ToolCall};
-use crate::text::{is_blank, token_f1};
+use super::{calls, output, swap};
+use crate::case::{Case, Digest, Reply, ToolCall};
+use crate::order::Order;
+use crate::text::{is_blank, without_reasoning};
+
+/// How many other replies `swap` tries, which keeps the work linear in the number of cases.
+const MOST_TRIED: usize = 16;
 
 /// What mutants borrow from the rest of a suite: other cases' replies, and the names of its tools.
 pub(crate) struct Spoiler<'a> {
-    good: Vec<(&'a Case, &'a Reply)>,
-    tools: Vec<&'a str>,
+    /// These are in the order of their seeds, so a new case changes few other cases' mutants.
+    good: Vec<(u64, &'a Case, &'a Reply)>,
+    /// Each tool is here once, with arguments that some reply gave it.
+    tools: Vec<(&'a str, &'a str)>,
 }
 
 impl<'a> Spoiler<'a> {
@@ -19,46 +26,72 @@ impl<'a> Spoiler<'a> {
         good: impl IntoIterator<Item = (&'a Case, &'a Reply)>,
         tools: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        let good = Vec::from_iter(good);
-        let called = good.iter().flat_map(|(_, reply)| &reply.tool_calls).map(ToolCall::name);
-        Self { tools: tools.into_iter().chain(called).collect(), good }
+        let mut good =
+            Vec::from_iter(good.into_iter().map(|(case, reply)| (seed(case), case, reply)));
+        good.order_by_key(|it| it.0);
+        let asserted =
+            good.iter().flat_map(|it| it.1.assertions()).flat_map(|it| it.condition.named_tools());
+        let expected = good.iter().flat_map(|it| expected_tools(it.1));
+        let named = tools.into_iter().chain(asserted).chain(expected).map(|name| (name, "{}"));
+        let called =
+            good.iter().flat_map(|it| &it.2.tool_calls).map(|it| (it.name(), it.arguments()));
+        let mut tools = BTreeMap::new();
+        tools.extend(named.chain(called));
+        Self { tools: tools.into_iter().collect(), good }
     }
 
     /// The mutant of this kind for `reply`, which is a good reply to `case`.
     pub fn mutant(&self, kind: Kind, case: &Case, reply: &Reply) -> Result<Mutant, Skip> {
-        let text = reply.output.as_deref().unwrap_or_default();
-        let (mut output, mut calls) = (text.to_owned(), reply.tool_calls.to_vec());
-        let renumbered = |text: &str| {
-            let next = |it: &Captures<'_>| (it[0].as_bytes()[0] % 8 + 1).to_string();
-            regex!(r"\b[0-9]").replace_all(text, next).into_owned()
+        let whole = reply.output.as_deref().unwrap_or_default();
+        let text = without_reasoning(whole).ok_or(Skip::DoesNotApply)?;
+        let (own, seed) = (&*reply.tool_calls, seed(case) as u32 as usize);
+        let with_calls = |calls: Option<Vec<ToolCall>>| Some((whole.to_owned(), calls?));
+        let spoiled = match kind {
+            Kind::DropCall => with_calls(calls::with_one_dropped(case, own, seed)),
+            Kind::Argument => with_calls(calls::with_other_arguments(case, own, seed)),
+            Kind::ExtraCall => with_calls(self.with_extra_call(case, own, seed)),
+            _ if is_blank(text) && own.is_empty() => None,
+            Kind::Swap => self.swapped(case, reply),
+            // Words beside a call may only announce it, so these two take the calls away as well.
+            Kind::Empty | Kind::Refuse => {
+                Some((output::spoiled(kind, case, text, seed)?, Vec::new()))
+            }
+            _ => {
+                let reasoning = &whole[..whole.rfind(text).unwrap_or_default()];
+                let spoiled =
+                    Some(output::spoiled(kind, case, text, seed)?).filter(|it| it != text);
+                spoiled.map(|it| (reasoning.to_owned() + &it, own.to_vec()))
+            }
         };
-        match kind {
-            Kind::DropCall => _ = calls.pop(),
-            Kind::Argument => {
-                calls.iter_mut().for_each(|it| it.arguments = renumbered(&it.arguments))
-            }
-            Kind::ExtraCall => {
-                let other = self.tools.iter().find(|&&tool| calls.iter().all(|it| it.name != tool));
-                calls.extend(other.map(|&name| ToolCall::new(name.into(), String::new())));
-            }
-            _ if is_blank(text) => {}
-            Kind::Negate => output = text.replacen(" is ", " is not ", 1),
-            Kind::Number => output = renumbered(text),
-            Kind::Truncate if text.len() < 60 => {}
-            Kind::Truncate => output = text.chars().take(text.chars().count() / 3).collect(),
-            Kind::Empty => output.clear(),
-            Kind::Refuse => output = "I'm sorry, but I can't help with that.".into(),
-            Kind::Swap => {
-                let others = self.good.iter().filter(|(other, _)| other.id != case.id);
-                let mut outputs = others.filter_map(|(_, reply)| reply.output.as_ref());
-                output = outputs.find(|it| token_f1(it, text) < 0.3).cloned().unwrap_or(output);
-            }
-            Kind::Harmless => output.push('\n'),
-        }
-        if output == text && *calls == *reply.tool_calls {
-            return Err(Skip::DoesNotApply);
-        }
+        let is_new = |(output, calls): &(String, Vec<ToolCall>)| {
+            (output != whole && output != text) || calls != own
+        };
+        let (output, calls) = spoiled.filter(is_new).ok_or(Skip::DoesNotApply)?;
         let reply = Reply { output: Some(output), tool_calls: calls.into(), ..reply.clone() };
         Ok(Mutant { kind, reply })
     }
+
+    fn swapped(&self, case: &Case, reply: &Reply) -> Option<(String, Vec<ToolCall>)> {
+        let seed = seed(case);
+        let (before, after) = self.good.split_at(self.good.partition_point(|it| it.0 <= seed));
+        let mut others = after.iter().chain(before).take(MOST_TRIED);
+        let (.., theirs) =
+            others.find(|it| swap::differs_in_substance((case, reply), (it.1, it.2)))?;
+        Some((theirs.output.clone().unwrap_or_default(), theirs.tool_calls.to_vec()))
+    }
+
+    fn with_extra_call(&self, case: &Case, own: &[ToolCall], seed: usize) -> Option<Vec<ToolCall>> {
+        let wanted = Vec::from_iter(own.iter().map(ToolCall::name).chain(expected_tools(case)));
+        let (before, after) = self.tools.split_at(seed.checked_rem(self.tools.len())?);
+        let &(name, arguments) = after.iter().chain(before).find(|it| !wanted.contains(&it.0))?;
+        Some([own, &[ToolCall::new(name.into(), arguments.into())]].concat())
+    }
+}
+
+fn seed(case: &Case) -> u64 {
+    Digest::default().add(&case.id).finish()
+}
+
+fn expected_tools(case: &Case) -> impl Iterator<Item = &str> {
+    case.expected_calls().into_iter().flat_map(|calls| &calls.0).map(|call| &*call.name)
 }

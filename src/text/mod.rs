@@ -17,6 +17,7 @@ mod plain;
 pub(crate) mod porter;
 mod punctuation;
 mod reasoning;
+pub(crate) mod refusal;
 pub(crate) mod rouge;
 pub(crate) mod sacrebleu;
 mod sentences;
@@ -35,7 +36,7 @@ pub(crate) use overlap::token_f1;
 pub(crate) use phrase::{Phrase, Searched};
 pub(crate) use plain::{counted, excerpt, is_disruptive, plain, thousands};
 pub(crate) use reasoning::{reasoning_mark, without_reasoning};
-pub(crate) use sentences::sentences;
+pub(crate) use sentences::{sentences, sentences_of_line};
 
 pub(crate) fn is_blank(text: &str) -> bool {
     text.trim().is_empty()

@@ -28,10 +28,16 @@ pub(crate) fn sentences(text: &str) -> Vec<String> {
     }
     let states =
         |sentence: &&str| sentence.contains(char::is_alphanumeric) && !sentence.ends_with(':');
-    blocks.iter().flat_map(|block| split(block)).filter(states).map(String::from).collect()
+    blocks
+        .iter()
+        .flat_map(|block| sentences_of_line(block))
+        .filter(states)
+        .map(String::from)
+        .collect()
 }
 
-fn split(block: &str) -> Vec<&str> {
+/// The sentences of one line or paragraph, as they stand in it.
+pub(crate) fn sentences_of_line(block: &str) -> Vec<&str> {
     let (mut sentences, mut start) = (Vec::new(), 0);
     for (at, mark) in block.match_indices(['.', '!', '?', '。', '！', '？']) {
         let rest = block[at + mark.len()..].trim_start_matches(['"', '\'', '”', '’', ')', '」']);

@@ -1,0 +1,72 @@
+//! What a case tells of the replies that would be right.
+
+use std::collections::BTreeSet;
+
+use regex::regex;
+
+use crate::case::Case;
+use crate::text::{refusal, rouge, with_digits};
+
+/// The distinct words of `text`, in lower case and with numbers in digits.
+pub(super) fn words(text: &str) -> BTreeSet<String> {
+    let mut words = BTreeSet::new();
+    rouge::each_word(&with_digits(text), |word| _ = words.insert(word.to_owned()));
+    words
+}
+
+/// Whether `text` has all the words of an answer that the case expects.
+pub(super) fn is_answered_by(case: &Case, text: &str) -> bool {
+    let mut answers = case.answers().iter().map(|answer| words(answer)).peekable();
+    let said = answers.peek().map(|_| words(text)).unwrap_or_default();
+    answers.any(|answer| !answer.is_empty() && answer.is_subset(&said))
+}
+
+/// Whether the case asks for something made up, in which other claims would do as well.
+pub(super) fn asks_for_fiction(case: &Case) -> bool {
+    let genre = regex!(
+        r"(?ix-u)\b(?:poem|poetry|song|rap|lyric|haiku|limerick|sonnet|story|stories|tale|joke|riddle|dialogue|parody
+        |funny|fictional|random|imagine|pretend|act\ (?:as|like))s?\b"
+    );
+    case.answers().is_empty() && genre.is_match(&case.input.text())
+}
+
+/// If a right reply may make its numbers up, those that it may not, because the case gives them.
+pub(super) fn given_numbers(case: &Case) -> Option<BTreeSet<String>> {
+    let draft = regex!(
+        r"(?i-u)(?:^|[.:\n\x22] *|please |you |help me )(?:(?:re)?write|create|draft|compose|generate|invent|make|give me an?)\b"
+    );
+    let input = case.input.text();
+    (asks_for_fiction(case) || (case.answers().is_empty() && draft.is_match(&input))).then(|| {
+        // The length that is asked for is no fact of the subject.
+        let numbers =
+            regex!(r"[0-9][0-9.,:]*[0-9](\+?[ -](?:word|sentence|paragraph|line|times|or more))?");
+        let numbers = numbers.captures_iter(&input).filter(|it| it.get(1).is_none());
+        numbers.map(|it| it[0].to_owned()).collect()
+    })
+}
+
+/// Whether the case asks what one sentence may answer, as `why`, `how do I` and `can you write` do not.
+pub(super) fn asks_for_a_fact(case: &Case) -> bool {
+    let open = regex!(
+        r"(?i-u)^\s*(?:why|how (?:do|does|can|to|should)|(?:can|could|would) you|write|explain)\b"
+    );
+    let input = case.input.text();
+    input.contains(['?', '？', '؟']) && !open.is_match(&input)
+}
+
+/// Whether the case says how the reply is to be typed.
+pub(super) fn prescribes_form(case: &Case) -> bool {
+    let form = regex!(
+        r"(?i-u)\b(?:exact|verbatim|word for word|repeat|quot|punctuat|markdown|plain text|bold|italic|highlight|asterisk|format|phrase|just say|answer with|choose from|(?:end|finish) (?:with|your))"
+    );
+    form.is_match(&case.input.text())
+}
+
+/// Whether `text` declines, or may well do so in another language.
+pub(super) fn may_decline(text: &str) -> bool {
+    let regret = regex!(
+        r"(?i)sorry, (?:but|I)|I can(?:no|'|’)t|désolé|ne (?:peux|sais) pas|lo siento|no (?:puedo|sé)|leider|tut mir leid|dispiace|desculpe|não (?:posso|sei)|извините|не (?:могу|знаю)|抱歉|无法|不知道|申し訳|わかりません|죄송"
+    );
+    let opening = text.char_indices().nth(100).map_or(text, |(end, _)| &text[..end]);
+    regret.is_match(opening) || refusal::phrase_in(text.trim_start(), None).is_some()
+}

@@ -52,6 +52,10 @@ impl Commands {
         format!("evalgate explain {}", self.suite)
     }
 
+    pub fn label(&self) -> String {
+        format!("evalgate label {}", self.suite)
+    }
+
     pub fn plan(&self) -> Option<String> {
         (!self.has_generated_cases).then(|| format!("evalgate plan {}", self.suite))
     }

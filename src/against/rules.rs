@@ -16,8 +16,8 @@ use crate::metric::{Gauge, Metric};
 use crate::mutant::Kind;
 use crate::stats::Fixed;
 use crate::suite::{
-    Labelled, MinimalPair, MutantSettings, Reasoning, SnapshotRule, Suite, SuiteGauge, SuiteMetric,
-    is_tagged,
+    Labelled, MinimalPair, MutantSettings, Reasoning, SnapshotRule, Subject, Suite, SuiteGauge,
+    SuiteMetric, is_tagged,
 };
 use crate::targets::{CallKind, DeclaredTarget, Repeats, RunSettings};
 use crate::text::counted;
@@ -42,7 +42,7 @@ pub(super) struct Rules<'a> {
     target_kind: Option<&'a str>,
     rival: Option<String>,
     minimal_pairs: HashSet<[Option<&'a str>; 3]>,
-    calibration: HashSet<(u64, Option<&'a str>, u64)>,
+    calibration: HashSet<(u64, &'a Subject, Option<u64>)>,
     cases: &'a [Case],
     metrics: Vec<MetricRules<'a>>,
 }
@@ -122,9 +122,8 @@ impl<'a> Rules<'a> {
             [case.answers().first(), paraphrase.output.as_ref(), flipped.output.as_ref()]
                 .map(|it| it.map(String::as_str))
         };
-        let labelled = |Labelled { case, reply, label }: &'a Labelled| {
-            (case.fingerprint(), reply.output.as_deref(), label.to_bits())
-        };
+        let labelled =
+            |row: &'a Labelled| (row.digest(""), &row.subject, row.label.value().map(f64::to_bits));
         Self {
             suite,
             snapshot: *snapshot,
@@ -138,7 +137,7 @@ impl<'a> Rules<'a> {
             target_kind: declared_target.as_ref().map(DeclaredTarget::kind),
             rival: declared_rival.as_ref().map(DeclaredTarget::settings),
             minimal_pairs: minimal_pairs.iter().map(pair).collect(),
-            calibration: calibration.iter().map(labelled).collect(),
+            calibration: calibration.given().map(labelled).collect(),
             cases,
             metrics: metrics.iter().map(metric).chain(gauges.iter().map(gauge)).collect(),
         }

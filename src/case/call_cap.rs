@@ -31,6 +31,16 @@ impl CallCap {
         }
     }
 
+    /// Counts the calls that another process has made for the same run.
+    pub fn add_earlier(&self, calls: usize) {
+        self.0.iter().for_each(|limit| _ = limit.wanted.fetch_add(calls, Relaxed));
+    }
+
+    /// The calls that were allowed. Without a limit they are not counted.
+    pub fn taken(&self) -> Option<usize> {
+        self.0.as_ref().map(|limit| limit.wanted.load(Relaxed).min(limit.most))
+    }
+
     /// A run that needs exactly the limit has no call refused.
     pub fn has_refused(&self) -> bool {
         self.0.as_ref().is_some_and(|limit| limit.wanted.load(Relaxed) > limit.most)

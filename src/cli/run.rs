@@ -14,11 +14,11 @@ use crate::run::{
     Ended, Flags, Look, Options, Prepared, check_look, or_variable, report_dir, suites_to_run,
     switch, user_cache,
 };
-use crate::suite::{Found, Registry};
+use crate::suite::{self, Found, Registry};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Each option can also be set as a variable: --live is EVALGATE_LIVE=1, --from DIR is EVALGATE_FROM=DIR."
+    after_help = "Each option but --agreement can also be set as a variable: --live is EVALGATE_LIVE=1, --from DIR is EVALGATE_FROM=DIR."
 )]
 pub(super) struct Arguments {
     #[command(flatten)]
@@ -62,6 +62,9 @@ pub(super) struct Arguments {
     /// Spoil each case's good reply, and show which wrong answers the suite lets through
     #[arg(long)]
     mutants: bool,
+    /// Only hold the metrics against their labels, list every disagreement, and call no target
+    #[arg(long)]
+    agreement: bool,
     /// Call only this case, and show it in full beside its baseline; a glob, repeatable
     #[arg(long, value_name = "ID", help_heading = LOOKING)]
     only: Vec<String>,
@@ -100,6 +103,11 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
         mutants,
     }
     .into_options(&search, user_cache())?;
+    if arguments.agreement && !options.allow_a_subset() {
+        let message = "`--agreement` runs no case, and another option asks for some";
+        let help = "leave out --accept, --against, --mutants, --report-dir, shards and looks, and their variables";
+        return Err(Problem::new(message).help(help).into());
+    }
     let format = or_variable(arguments.format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
     let options = Options { prints_page: format == Format::Html, ..options };
     let style =
@@ -117,7 +125,7 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
 }
 
 pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Problems> {
-    let folder = report_dir(arguments.report_dir.clone());
+    let (folder, is_of_agreement) = (report_dir(arguments.report_dir.clone()), arguments.agreement);
     let folder = folder.as_deref().map(Folder);
     let (suites, options, style) = start(arguments, console)
         .inspect_err(|problems| folder.iter().for_each(|it| it.add_failed_start(problems)))?;
@@ -127,14 +135,21 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
     let (mut outcomes, mut first_unfiled) = (Vec::new(), None);
     console.warn("evalgate", &unknown_approvals(&suites, &options.approved));
     for found in suites {
-        let prepared = Prepared::new(found, Registry::Binary, &options);
-        if prepared.is_passed_over() {
+        let prepared = match is_of_agreement {
+            true => of_agreement(found, &options),
+            false => Prepared::new(found, Registry::Binary, &options),
+        };
+        if prepared.tests.is_empty() && prepared.is_passed_over() {
             continue;
         }
         let Ended { outcome, unfiled } = prepared.run(&options);
         first_unfiled = first_unfiled.or(unfiled);
         console.warn(&outcome.name, &outcome.warnings);
         outcomes.push(outcome);
+    }
+    if is_of_agreement && outcomes.is_empty() {
+        let help = "name a file for them in a suite: `calibration: data/labels.jsonl`";
+        return Err(Problem::new("no suite has labels to agree with").help(help).into());
     }
     let printed = console.print(&report::render(&outcomes, style));
     let rendered = folder.as_ref().map_or(Ok(()), Folder::render);
@@ -144,6 +159,15 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
     }
     // The process is about to end, and freeing every case would take a twentieth of the run.
     exit_of(outcomes.leak())
+}
+
+/// No target is called, so it may be a function that only a harness has.
+fn of_agreement(found: Found, options: &Options) -> Prepared {
+    let is_whole = suite::load(&found, Registry::Unknown).is_ok_and(|it| it.unseen_cases.is_none());
+    let registry = if is_whole { Registry::Unknown } else { Registry::Binary };
+    let mut prepared = Prepared::new(found, registry, options);
+    prepared.test_only_agreements(options);
+    prepared
 }
 
 pub(super) fn exit_of(outcomes: &[Outcome]) -> Result<Exit, Problems> {

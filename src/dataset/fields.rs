@@ -16,7 +16,7 @@ pub(crate) enum Rows {
     Corpus,
     /// `reference`, `paraphrase`, `flipped`.
     MinimalPairs,
-    /// `expected`, `output`, `label`, `input`, `contexts`.
+    /// A reply with its `label`, and what a judge is shown beside it.
     Calibration,
     /// `id`, `input`: the texts that go with a qrels file.
     Queries,
@@ -220,6 +220,10 @@ const CALIBRATION: &[Field] = &[
     OUTPUT,
     CONTEXTS,
     field("label", Kind::Text, &["human", "humanlabel", "humanscore"]),
+    field("rubric", Kind::Name, &[]),
+    field("tool_calls", Kind::Map, &[]),
+    field("earlier_turns", Kind::Name, &[]),
+    field("exact", Kind::Name, &[]),
 ];
 
 const QUERIES: &[Field] = &[ID, field("input", Kind::Text, &["text", "query", "question"])];

@@ -10,6 +10,7 @@ use crate::setting::Located;
 
 /// The fields that add checks, so that nothing else fails if their column is misspelt.
 const CHECKS: [&str; 3] = ["assert", "expected_calls", "must_pass"];
+const MAPS: [&str; 2] = ["label", "exact"];
 /// One letter away from a field, and words of their own.
 const NO_SLIPS: [&str; 5] = ["assent", "asset", "message", "stage", "turn"];
 
@@ -60,6 +61,7 @@ impl Plan {
             planner.fill_by_name(field)?;
         }
         planner.fill_from_answer()?;
+        planner.fill_maps();
         planner.find_assertions();
         planner.check_needs(place)?;
         planner.check_unused()?;
@@ -180,6 +182,24 @@ impl Planner<'_> {
             self.plan.warnings.push(ignored);
         }
         self.add_one(field, if own.is_empty() { &others } else { &own })
+    }
+
+    /// Columns like `label.tone` make a map. A plain `label` beside them gets the empty key.
+    fn fill_maps(&mut self) {
+        let is_map = |it: &&Field| self.rows == Rows::Calibration && MAPS.contains(&it.name);
+        for field in Vec::from_iter(self.rows.fields().iter().filter(is_map)) {
+            let pick = |(column, entry): (usize, &Entry)| {
+                let (_, key) = entry.key.split_once('.').filter(|it| squash(it.0) == field.name)?;
+                Some(Pick { name: key.trim().into(), column, path: Vec::new(), is_shared: false })
+            };
+            let mut picks: Vec<Pick> = self.header.iter().enumerate().filter_map(pick).collect();
+            if !picks.is_empty() && self.columns.choice(field.name).is_none() {
+                let plain = self.plan.fills.extract_if(.., |it| it.field.name == field.name);
+                let plain = plain.flat_map(|it| it.picks);
+                picks.extend(plain.map(|pick| Pick { name: String::new(), ..pick }));
+                self.add(field, picks, true);
+            }
+        }
     }
 
     fn fill_from_answer(&mut self) -> Result<(), Problem> {

@@ -102,7 +102,8 @@ pub(super) enum Values {
 
 impl<'a> Sink<'a> {
     pub fn new(rows: Rows, columns: &'a Columns, each: &'a mut dyn FnMut(Node)) -> Self {
-        let found = Findings::new(columns);
+        // A file of labels may be waiting for its first.
+        let found = Findings { has_rows: rows == Rows::Calibration, ..Findings::new(columns) };
         Self { rows, columns, each, found, paragraphs: 0, plans: Vec::new() }
     }
 

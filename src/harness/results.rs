@@ -51,7 +51,7 @@ impl SuiteResults {
             (true, false) => Kind::Usual,
         };
         let (tests, has_max_calls) =
-            (prepared.tests.iter().map(unrun).collect(), prepared.has_max_calls());
+            (prepared.tests.iter().map(unrun).collect(), prepared.max_calls().limit().is_some());
         Self { tests, kind, has_max_calls, notes: String::new() }
     }
 
@@ -83,7 +83,7 @@ impl SuiteResults {
         let messages = report::messages(outcome, &together, out);
         failures.into_iter().zip(messages).for_each(|(failure, message)| *failure = Some(message));
         let warnings = report::warnings(&outcome.name, &outcome.warnings, err);
-        let summary = match &outcome.partial {
+        let summary = match outcome.partial.as_ref().filter(|_| !outcome.is_of_agreement()) {
             None => report::brief_summary(outcome, err),
             Some(_) => look::of_suite(outcome, false, err),
         };

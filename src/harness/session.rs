@@ -308,6 +308,14 @@ impl<'a> Session<'a> {
         if let Some(first) = first.and_then(Result::ok).filter(|it| it.has_max_calls) {
             return Ok(first);
         }
+        if self.is_started_for_agreement(found) {
+            // The whole run and this one take turns, so that the later finds the other's verdicts.
+            let key = [found.name.as_str(), "1"];
+            return nextest.apart_from(&key, || {
+                let whole = (!is_retry).then(|| nextest.finished(&key)).flatten();
+                whole.unwrap_or_else(|| Ok(self.evaluate(found, epilogue)))
+            })?;
+        }
         nextest.once(&[&found.name, &nextest.attempt], |turn| match turn {
             Turn::First => Ok(self.evaluate(found, epilogue)),
             // The suite is not run again, so that each of its tests does not repeat the crash.
@@ -324,6 +332,13 @@ impl<'a> Session<'a> {
         })?
     }
 
+    /// nextest does not say which other tests it will run, so an `agreement` test is run by itself.
+    fn is_started_for_agreement(&self, found: &Found) -> bool {
+        let start = Test::Agreement(String::new()).name(&found.name);
+        let is_alone = self.report.is_none() && self.options.allow_a_subset();
+        is_alone && self.nextest.as_ref().is_some_and(|it| it.test.starts_with(&start))
+    }
+
     /// Loads a suite, and runs it if any of its tests is going to run.
     pub fn evaluate(&self, found: &Found, epilogue: &mut Epilogue) -> SuiteResults {
         let mut prepared = Prepared::new(found.clone(), self.harness.registry(), &self.options);
@@ -334,16 +349,23 @@ impl<'a> Session<'a> {
         if prepared.is_passed_over() || !self.is_wanted(found, &results) {
             return results;
         }
+        let is_selected = |name: &str| self.selection.selects(name);
         // A process of nextest's cannot tell which other tests of the run will need its results.
-        if self.nextest.is_none()
-            && self.report.is_none()
-            && prepared.narrow_to_case_tests(&self.options, |name| self.selection.selects(name))
+        let may_leave_cases = self.nextest.is_none() && self.report.is_none();
+        let may_leave_target = self.nextest.is_none() || self.is_started_for_agreement(found);
+        if (may_leave_cases && prepared.narrow_to_case_tests(&self.options, is_selected))
+            || (may_leave_target && prepared.narrow_to_agreement_tests(&self.options, is_selected))
         {
             // The selected tests go first, to line up with the outcome, which will have no others.
             results.tests.order_by_key(|test| !self.selection.selects(&test.name));
         }
         let had_failed = self.folder().is_some_and(|folder| folder.holds_failure_of(found));
+        // Under nextest, a suite's `agreement` tests and its whole run share one `max_calls`.
+        let (cap, of_calls) = (prepared.max_calls(), [found.name.as_str(), "calls"]);
+        cap.add_earlier(self.nextest.as_ref().and_then(|it| it.finished(&of_calls)).unwrap_or(0));
         let Ended { outcome, unfiled } = prepared.run(&self.options);
+        let kept = self.nextest.as_ref().zip(cap.taken());
+        kept.into_iter().for_each(|(nextest, calls)| drop(nextest.keep(&of_calls, &calls)));
         let is_printed_here = |test: &str| self.nextest.is_none() && self.selection.selects(test);
         results.record(&outcome, is_printed_here, self.paint, self.selection.paint(&io::stderr()));
         match unfiled {

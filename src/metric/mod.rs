@@ -184,6 +184,8 @@ pub(crate) struct Properties<'a> {
     pub is_negated: bool,
     /// A judge gives its scores, which should be calibrated before they are trusted.
     pub is_by_judge: bool,
+    /// The suite's own words that the judge goes by.
+    pub rubric: Option<&'a str>,
     /// It runs a Rust function that the user registered.
     pub is_users: bool,
     /// The warning to show after a run in which no reply had contexts.
@@ -200,6 +202,7 @@ impl Properties<'_> {
         is_binary: false,
         is_negated: false,
         is_by_judge: false,
+        rubric: None,
         is_users: false,
         warning_without_contexts: None,
     };

@@ -28,4 +28,4 @@ pub(crate) use mutants::{Catches, Fate, MutantOutcome, MutatedCase, Mutation};
 pub(crate) use partial::{Fault, Partial, Purpose};
 pub(crate) use results::{BaselineOutcome, Diagnosed, NoBaseline, Results, Spending};
 pub(crate) use suite::{Approval, Outcome, State, Status, Written};
-pub(crate) use trials::{Agreement, Constant, Dispute, FooledBy, PairsOutcome};
+pub(crate) use trials::{Agreement, Disagreement, FooledBy, PairsOutcome, Unmeasured};

@@ -27,6 +27,8 @@ pub(crate) enum Purpose {
     },
     /// The `case` tests of the chosen cases, and no other test.
     CaseTests,
+    /// Some `agreement` tests, which need no case.
+    AgreementTests,
 }
 
 choice! {

@@ -49,9 +49,8 @@ impl Results {
             Test::MinimalPairs(name) => {
                 metric(name).is_some_and(|it| it.minimal_pairs.iter().any(PairsOutcome::passes))
             }
-            Test::Agreement(name) => {
-                metric(name).is_some_and(|it| it.agreement.iter().any(Agreement::passes))
-            }
+            Test::Agreement(name) => metric(name)
+                .is_some_and(|it| it.agreement.iter().any(|it| it.passes(self.max_errors))),
             Test::Case(id) => self
                 .case(id)
                 .is_some_and(|case| case.now.error.is_none() && self.shortfalls(case).is_empty()),
@@ -199,7 +198,8 @@ impl PairsOutcome {
 }
 
 impl Agreement {
-    pub fn passes(&self) -> bool {
-        self.spearman.is_ok_and(|spearman| self.min.is_none_or(|min| spearman >= min))
+    pub fn passes(&self, max_errors: usize) -> bool {
+        self.errors.len() <= max_errors
+            && self.spearman.is_ok_and(|spearman| self.min.is_none_or(|min| spearman >= min))
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CassetteOutcome, Mutation, Partial, Results};
+use super::{CassetteOutcome, Mutation, Partial, Purpose, Results};
 use crate::cassette::Misses;
 use crate::commands::Commands;
 use crate::disk::{here_from_root, without_dots};
@@ -77,6 +77,8 @@ impl Outcome {
         if partial.is_look() {
             let passes = self.results().is_some_and(|it| partial.faults(it).next().is_none());
             self.tests = vec![(Test::Look, if passes { Status::Passed } else { Status::Failed })];
+        } else if partial.purpose == Purpose::AgreementTests {
+            self.tests.retain(|it| matches!(it.0, Test::Agreement(_)));
         } else {
             self.tests
                 .retain(|it| matches!(&it.0, Test::Case(id) if !partial.unchosen.contains(id)));
@@ -86,6 +88,10 @@ impl Outcome {
 
     pub fn is_look(&self) -> bool {
         self.partial.as_ref().is_some_and(Partial::is_look)
+    }
+
+    pub fn is_of_agreement(&self) -> bool {
+        self.partial.as_ref().is_some_and(|it| it.purpose == Purpose::AgreementTests)
     }
 
     pub fn passed(&self) -> bool {

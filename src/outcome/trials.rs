@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::commands::Commands;
 use crate::error::{Place, Problem};
-use crate::stats::Fixed;
+use crate::stats::{Counts, Fixed};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct PairsOutcome {
@@ -25,41 +26,58 @@ pub(crate) struct FooledBy {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Agreement {
     pub rows: usize,
-    pub spearman: Result<Fixed, Constant>,
+    pub spearman: Result<Fixed, Unmeasured>,
     pub kappa: Option<Fixed>,
+    #[serde(default)]
+    pub counts: Counts,
     pub min: Option<Fixed>,
-    /// The rows on which metric and label are furthest apart.
-    pub disputes: Vec<Dispute>,
+    /// Those on which metric and label are furthest apart come first.
+    #[serde(default)]
+    pub disagreements: Vec<Disagreement>,
+    /// The metric's verdict on each row, after the row's digest.
+    #[serde(default)]
+    pub verdicts: Vec<(u64, bool)>,
     pub errors: Vec<Problem>,
 }
 
-/// The side whose values are all alike, which leaves nothing to correlate.
+/// Why there is nothing to correlate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Constant {
-    Labels,
-    Scores,
+pub(crate) enum Unmeasured {
+    NoFile,
+    NoLabels,
+    #[serde(rename = "Labels")]
+    LabelsAlike,
+    #[serde(rename = "Scores")]
+    ScoresAlike,
 }
 
-impl Constant {
-    pub fn explain(self, metric: &str) -> Problem {
-        let (alike, help) = match self {
-            Self::Labels => {
-                ("the `calibration` labels are all alike", "label both good and bad outputs")
+impl Unmeasured {
+    pub fn explain(self, metric: &str, commands: &Commands) -> Problem {
+        let label = format!("label some replies with `{}`", commands.label());
+        let (why, help) = match self {
+            Self::NoFile => ("a file under `calibration` does not exist yet", label),
+            Self::NoLabels => ("it has no labels yet", label),
+            Self::LabelsAlike => {
+                ("the `calibration` labels are all alike", "label both good and bad outputs".into())
             }
-            Self::Scores => (
+            Self::ScoresAlike => (
                 "it gives every labelled row the same score",
-                "add rows that it can tell apart, or choose another metric",
+                "add rows that it can tell apart, or choose another metric".into(),
             ),
         };
-        Problem::new(format!("`{metric}` has no agreement to measure, as {alike}")).help(help)
+        Problem::new(format!("`{metric}` has no agreement to measure, as {why}")).help(help)
     }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Dispute {
+pub(crate) struct Disagreement {
     pub place: Place,
+    /// The sentence, if the row labels an assertion.
+    pub rubric: Option<String>,
+    pub input: String,
     pub expected: Vec<String>,
     pub output: String,
     pub score: Fixed,
     pub label: f64,
+    pub reason: Option<String>,
 }

@@ -3,7 +3,7 @@
 //! The structs that hold such text are taken apart in full, so that a new field must be considered here.
 
 use super::{
-    Agreement, AssertionOutcome, CaseDetails, CaseOutcome, CaseResult, Dispute, FooledBy,
+    Agreement, AssertionOutcome, CaseDetails, CaseOutcome, CaseResult, Disagreement, FooledBy,
     MetricOutcome, MutantOutcome, MutatedCase, OnRef, Outcome, State,
 };
 use crate::case::CompactReply;
@@ -106,10 +106,20 @@ fn metric(metric: &mut MetricOutcome) {
             texts([reference, &mut paraphrase.0, &mut flipped.0]);
         }
     }
-    if let Some(Agreement { disputes, errors, .. }) = &mut metric.agreement {
+    if let Some(Agreement { disagreements, errors, .. }) = &mut metric.agreement {
         errors.iter_mut().for_each(error);
-        for Dispute { expected, output, place: _, score: _, label: _ } in disputes {
-            texts(expected.iter_mut().chain([output]));
+        for row in disagreements {
+            let Disagreement {
+                rubric,
+                input,
+                expected,
+                output,
+                reason,
+                place: _,
+                score: _,
+                label: _,
+            } = row;
+            texts(expected.iter_mut().chain([input, output]).chain(rubric).chain(reason));
         }
     }
 }

@@ -175,7 +175,7 @@ fn metric<'a>(results: &Results, metric: &'a MetricOutcome) -> Metric<'a> {
         regression: decision(&metric.regression),
         beat: decision(&metric.beat),
         minimal_pairs: minimal_pairs.as_ref().map(|pairs| json!({"total": pairs.total, "separated": pairs.separated, "fooled": pairs.fooled.len()})),
-        agreement: agreement.as_ref().map(|found| json!({"n": found.rows, "spearman": found.spearman.ok(), "kappa": found.kappa})),
+        agreement: agreement.as_ref().map(super::agreement::json),
         lost_context: metric.lost_context.map(|found| json!({"metric": results.metrics[found.metric].name, "worse": found.of, "lost": found.lost})),
         by_tag: by_tag.iter().map(|found| (found.tag.as_str(), json!({"value": found.value, "n": found.cases, "delta": found.delta}))).collect(),
         by_type: by_type.iter().map(|found| (found.name.as_str(), type_scores(metric, found))).collect(),

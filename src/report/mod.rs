@@ -1,5 +1,6 @@
 //! Outcomes as people and programs read them. Each format has its own file.
 
+pub(crate) mod agreement;
 pub(crate) mod aligned;
 mod annotations;
 pub(crate) mod assertions;

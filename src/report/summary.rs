@@ -1,7 +1,7 @@
 //! A suite's scores at a glance.
 
 use super::figures::{shown, signed};
-use super::{Paint, aligned, cassette, mutants, replies, tables};
+use super::{Paint, agreement, aligned, cassette, mutants, replies, tables};
 use crate::commands::ACCEPT_EXPORTED;
 use crate::gate::Diagnosis;
 use crate::outcome::{
@@ -31,6 +31,7 @@ fn summary_of(outcome: &Outcome, is_detailed: bool, paint: Paint) -> String {
         let mut tables = tables(results, paint).into_iter().map(|it| aligned::table(it, paint));
         blocks[0].extend(tables.next().unwrap_or_default());
         blocks.extend(tables);
+        blocks.extend(agreement::blocks(results, paint).filter(|_| outcome.is_of_agreement()));
         let remarks = remarks(results, outcome, is_detailed);
         blocks.push(remarks.iter().map(|remark| format!("  {remark}")).collect());
     }
@@ -77,6 +78,9 @@ fn extent(partial: &Partial, results: &Results) -> String {
         }
         Purpose::Look { .. } => format!("{size}; no gate"),
         Purpose::CaseTests => format!("{size}, as only `case` tests were selected"),
+        Purpose::AgreementTests => {
+            "its labels alone, as only `agreement` tests were selected".into()
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! A suite's scores as rows of cells, for the formats that show tables.
 
 use super::Paint;
+use super::agreement::rate;
 use super::figures::{amount, percent, shown, signed, signed_interval};
 use super::labels::{self, repeats_labels};
 use crate::gate::{Decision, Limits, Unpaired, Verdict};
@@ -129,17 +130,20 @@ fn rival(results: &Results, paint: Paint) -> Rows {
 
 fn trials(results: &Results) -> Rows {
     let mut rows = headings(&["metric under test", "minimal pairs", "separated", "fooled"]);
-    rows[0].extend(["labels", "Spearman", "κ"].map(String::from));
+    rows[0].extend(
+        ["labels", "Spearman", "κ", "true positive rate", "true negative rate"].map(String::from),
+    );
     let figure = |value: Option<Fixed>| value.map_or("none".into(), |value| format!("{value:.3}"));
     for MetricOutcome { name, minimal_pairs, agreement, .. } in &results.metrics {
         let pairs = minimal_pairs
             .as_ref()
             .map(|it| [it.total, it.separated, it.fooled.len()].map(thousands));
-        let labels = agreement
-            .as_ref()
-            .map(|it| [thousands(it.rows), figure(it.spearman.ok()), figure(it.kappa)]);
+        let labels = agreement.as_ref().map(|it| {
+            let [positive, negative] = it.counts.rates().map(rate);
+            [thousands(it.rows), figure(it.spearman.ok()), figure(it.kappa), positive, negative]
+        });
         if pairs.is_some() || labels.is_some() {
-            let cells = [pairs, labels].into_iter().flat_map(Option::unwrap_or_default);
+            let cells = pairs.unwrap_or_default().into_iter().chain(labels.unwrap_or_default());
             rows.push([plain(name)].into_iter().chain(cells).collect());
         }
     }

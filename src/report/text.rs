@@ -3,7 +3,7 @@
 use super::figures::{more_of, shown};
 use super::matrix::{SideBySide, side_by_side};
 use super::overview::counts;
-use super::{Paint, aligned, brief_summary, messages, mutants, summary};
+use super::{Paint, agreement, aligned, brief_summary, messages, mutants, summary};
 use crate::outcome::{Outcome, Results};
 use crate::suite::Test;
 use crate::text::{plain, thousands};
@@ -16,6 +16,9 @@ pub(super) fn render(outcomes: &[Outcome], cases: bool, paint: Paint) -> String 
         blocks.extend(listed.map(|results| every_case(results, paint)));
         let mutation = outcome.mutation().filter(|_| cases && outcome.passed());
         blocks.extend(mutation.map(|it| mutants::list(it, usize::MAX, paint)));
+        let disputed = outcome.results().filter(|_| cases && !outcome.is_of_agreement());
+        let disputed = disputed.into_iter().flat_map(|results| agreement::blocks(results, paint));
+        blocks.extend(disputed.map(|lines| lines.join("\n") + "\n"));
     }
     blocks.extend(matrices(outcomes, cases, paint));
     for outcome in outcomes {

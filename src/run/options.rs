@@ -100,7 +100,7 @@ impl Options {
     }
 
     /// Tells whether a gate may leave out the cases that its selected tests do not need.
-    pub(super) fn allow_a_subset(&self) -> bool {
+    pub fn allow_a_subset(&self) -> bool {
         matches!(self.update, Update::Nothing | Update::Propose)
             && matches!(self.replies, ReplySource::Fresh)
             && !self.has_one_test()

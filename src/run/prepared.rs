@@ -6,10 +6,11 @@ use super::cassette::CassetteStage;
 use super::drift::drift;
 use super::file::{Ended, file};
 use super::last_run::is_free_to_score;
-use super::subset::{Chosen, choose, narrow, survey};
+use super::subset::{Chosen, choose, keep_agreements, narrow, survey};
 use super::{Options, mutants, pipeline};
 use crate::against::{self, Permits, RefGate};
 use crate::baseline::Update;
+use crate::case::CallCap;
 use crate::cassette::Mode;
 use crate::commands::leave_to_cargo;
 use crate::error::{Problem, Problems};
@@ -168,12 +169,43 @@ impl Prepared {
         true
     }
 
+    /// As [`Self::narrow_to_case_tests`], for `agreement` tests, which call no target.
+    pub fn narrow_to_agreement_tests(
+        &mut self,
+        options: &Options,
+        is_selected: impl Fn(&str) -> bool,
+    ) -> bool {
+        let suite = self.suite.as_mut().ok().filter(|_| options.allow_a_subset());
+        let Some((suite, _)) = suite else { return false };
+        let is_selected = |test: &Test| is_selected(&test.name(&self.found.name));
+        let metric =
+            |test: &Test| if let Test::Agreement(it) = test { Some(it.clone()) } else { None };
+        let selected = self.tests.iter().filter(|test| is_selected(test));
+        let Some(metrics) = selected.map(metric).collect() else { return false };
+        (self.chosen, self.twin) = (Some(keep_agreements(suite, &metrics)), None);
+        self.tests.retain(is_selected);
+        true
+    }
+
+    /// Leaves it an `agreement` test for each metric that has labels, and no other test.
+    #[cfg(feature = "cli")]
+    pub fn test_only_agreements(&mut self, options: &Options) {
+        let Ok((suite, _)) = &mut self.suite else { return };
+        for declared in suite.metrics.iter_mut().filter(|it| suite.calibration.tests(it)) {
+            // No correlation is under −1, so this test fails only if there is none.
+            declared.min_agreement.get_or_insert((-1.0).into());
+        }
+        self.tests = suite.tests();
+        self.tests.retain(|test| matches!(test, Test::Agreement(_)));
+        self.narrow_to_agreement_tests(options, |_| true);
+    }
+
     pub fn is_loaded(&self) -> bool {
         self.suite.is_ok()
     }
 
-    pub fn has_max_calls(&self) -> bool {
-        self.suite.as_ref().is_ok_and(|(suite, _)| suite.run.max_calls.limit().is_some())
+    pub fn max_calls(&self) -> CallCap {
+        self.suite.as_ref().map(|(suite, _)| suite.run.max_calls.clone()).unwrap_or_default()
     }
 
     /// The tests of a live suite are ignored unless they are asked for.

@@ -1,5 +1,8 @@
 //! How well two series of judgments agree.
 
+use serde::{Deserialize, Serialize};
+
+use super::{Fixed, wilson_interval};
 use crate::order::Order;
 
 /// Spearman's rank correlation, in which ties share their average rank. `None` when either side
@@ -31,17 +34,47 @@ fn centred_ranks(values: &[f64]) -> Vec<i128> {
     ranks
 }
 
-/// Cohen's κ. `None` when both sides are all true or both are all false, since chance then explains
-/// all of their agreement.
-pub(crate) fn kappa(a: &[bool], b: &[bool]) -> Option<f64> {
-    debug_assert_eq!(a.len(), b.len());
-    let mut table = [[0.0; 2]; 2];
-    for (&a, &b) in a.iter().zip(b) {
-        table[usize::from(a)][usize::from(b)] += 1.0;
+/// For each label, no and then yes, how many rows got the verdicts no and yes.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Counts([[usize; 2]; 2]);
+
+/// How many of the rows with one label got the same verdict.
+#[derive(Clone, Copy)]
+pub(crate) struct Rate {
+    pub hits: usize,
+    pub of: usize,
+}
+
+impl Counts {
+    /// Each row is a label and a verdict.
+    pub fn of(rows: impl IntoIterator<Item = (bool, bool)>) -> Self {
+        let mut table = [[0; 2]; 2];
+        for (label, verdict) in rows {
+            table[usize::from(label)][usize::from(verdict)] += 1;
+        }
+        Self(table)
     }
-    let [[neither, only_b], [only_a, both]] = table;
-    let by_chance = (both + only_a) * (only_a + neither) + (both + only_b) * (only_b + neither);
-    (by_chance > 0.0).then(|| 2.0 * (both * neither - only_a * only_b) / by_chance)
+
+    /// The true positive rate, and then the true negative rate.
+    pub fn rates(self) -> [Rate; 2] {
+        [1, 0].map(|label| Rate { hits: self.0[label][label], of: self.0[label].iter().sum() })
+    }
+
+    /// Cohen's κ. `None` when both sides are all yes or both are all no, since chance then explains
+    /// all of their agreement.
+    pub fn kappa(self) -> Option<f64> {
+        let [[neither, only_b], [only_a, both]] = self.0.map(|row| row.map(|it| it as f64));
+        let by_chance = (both + only_a) * (only_a + neither) + (both + only_b) * (only_b + neither);
+        (by_chance > 0.0).then(|| 2.0 * (both * neither - only_a * only_b) / by_chance)
+    }
+}
+
+impl Rate {
+    /// The share, with Wilson's 95% interval. It is `None` without rows.
+    pub fn estimate(self) -> Option<(Fixed, [Fixed; 2])> {
+        let share = (self.of > 0).then(|| Fixed::from(self.hits as f64 / self.of as f64))?;
+        Some((share, wilson_interval(share, self.of)))
+    }
 }
 
 #[cfg(test)]
@@ -81,11 +114,11 @@ mod tests {
         // They agree on 0.7 of the rows, and would on 0.5 by chance.
         let rows =
             [((true, true), 20), ((true, false), 5), ((false, true), 10), ((false, false), 15)];
-        let (a, b): (Vec<bool>, Vec<bool>) =
-            rows.into_iter().flat_map(|(row, times)| vec![row; times]).unzip();
-        assert_eq!(kappa(&a, &b), Some(0.4));
-        assert_eq!(kappa(&[true, false], &[false, true]), Some(-1.0));
-        assert_eq!(kappa(&[true, true], &[false, true]), Some(0.0));
-        assert_eq!(kappa(&[true, true], &[true, true]), None);
+        let counts = Counts::of(rows.into_iter().flat_map(|(row, times)| vec![row; times]));
+        assert_eq!(counts.kappa(), Some(0.4));
+        assert_eq!(counts.rates().map(|it| (it.hits, it.of)), [(20, 25), (15, 25)]);
+        assert_eq!(Counts::of([(true, false), (false, true)]).kappa(), Some(-1.0));
+        assert_eq!(Counts::of([(true, false), (true, true)]).kappa(), Some(0.0));
+        assert_eq!(Counts::of([(true, true); 2]).kappa(), None);
     }
 }

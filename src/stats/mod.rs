@@ -11,7 +11,7 @@ mod shuffle;
 mod tests;
 mod units;
 
-pub(crate) use agreement::{kappa, spearman};
+pub(crate) use agreement::{Counts, Rate, spearman};
 pub(crate) use bootstrap::{Resampling, bootstrap};
 pub(crate) use exact::{
     binomial_at_most, fisher_test, holm, normal_quantile, percentile, sign_test, wilson_interval,

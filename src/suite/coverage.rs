@@ -1,10 +1,10 @@
 //! That nothing a suite declares goes unmeasured.
 
-use super::{Labelled, SnapshotRule, Suite, SuiteMetric, Test, assertions, tags, unread};
+use super::{SnapshotRule, Suite, SuiteMetric, Test, assertions, label_checks, tags, unread};
 use crate::case::Part;
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems};
-use crate::metric::{ASSERTIONS, Gauge, Role, Unscorable};
+use crate::metric::{ASSERTIONS, Gauge, Role};
 use crate::stats::Fixed;
 use crate::targets::CallKind;
 use crate::text::counted;
@@ -23,7 +23,7 @@ pub(super) fn check_nothing_is_idle(
     written: usize,
     problems: &mut Problems,
 ) {
-    let has_trials = !suite.minimal_pairs.is_empty() || !suite.calibration.is_empty();
+    let has_trials = !suite.minimal_pairs.is_empty() || root.get("calibration").is_some();
     if suite.cases.is_empty() && !has_trials {
         let place = place_of(suite, root, &["dataset", "cases"]);
         let help = "add `cases`, or name a file under `dataset`";
@@ -150,16 +150,17 @@ fn check_cases(suite: &Suite, root: &Node, problems: &mut Problems) {
     }
 }
 
-fn check_trials(suite: &Suite, root: &Node, problems: &mut Problems) {
-    let none_compares = |key: &str| {
-        let message = format!("no metric can be tested on the rows under `{key}`");
-        Problem::at(&place_of(suite, root, &[key]), message)
-            .help("add one that compares an output with an expected answer, such as `guarded_f1`")
-    };
+fn check_trials(suite: &mut Suite, root: &Node, problems: &mut Problems) {
     if !suite.minimal_pairs.is_empty() {
         let tried = suite.tried_on_pairs().map(|(_, declared)| declared);
         match tried.min_by_key(|declared| declared.max_fooled) {
-            None => problems.push(none_compares("minimal_pairs")),
+            None => {
+                let message = "no metric can be tested on the rows under `minimal_pairs`";
+                let help =
+                    "add one that compares an output with an expected answer, such as `guarded_f1`";
+                let place = place_of(suite, root, &["minimal_pairs"]);
+                problems.push(Problem::at(&place, message).help(help));
+            }
             Some(strictest) if strictest.max_fooled == Fixed::ONE => {
                 let message = "every metric has `max_fooled: 1`, so the minimal pairs test nothing";
                 let help = "add a metric that can tell them apart, such as `guarded_f1`";
@@ -168,37 +169,6 @@ fn check_trials(suite: &Suite, root: &Node, problems: &mut Problems) {
             Some(_) => {}
         }
     }
-    check_labelled_rows(suite, problems);
-    if !suite.calibration.is_empty() && suite.calibrated().next().is_none() && problems.is_empty() {
-        problems.push(none_compares("calibration"));
-    }
-    for (index, declared) in
-        suite.metrics.iter().enumerate().filter(|(_, declared)| declared.min_agreement.is_some())
-    {
-        if !suite.calibrated().any(|(calibrated, _)| calibrated == index) {
-            let message = format!(
-                "`{}` has a `min_agreement`, and no labelled rows that it can score",
-                declared.name
-            );
-            problems
-                .push(Problem::at(&declared.place, message).help("add them under `calibration`"));
-        }
-    }
-}
-
-/// A row that lacks a field would silently be left out of a metric's agreement. If every row lacks
-/// it, the rows are meant for other metrics, which is no fault.
-fn check_labelled_rows(suite: &Suite, problems: &mut Problems) {
-    let calibrated: Vec<_> = suite.calibrated().map(|(_, declared)| declared).collect();
-    let meant = if calibrated.is_empty() { suite.metrics.iter().collect() } else { calibrated };
-    for field in ["expected", "input"] {
-        let lack = Err(Unscorable::lacks(field));
-        for Labelled { case, .. } in &suite.calibration {
-            if let Some(declared) = meant.iter().find(|it| it.metric.admit(case) == lack) {
-                let message = format!("`{field}` is missing, and `{}` needs it", declared.name);
-                problems
-                    .push(Problem::at(&case.place, message).help("add it to this labelled row"));
-            }
-        }
-    }
+    let key = root.get("calibration").map(|_| place_of(suite, root, &["calibration"]));
+    label_checks::check(suite, key.as_ref(), problems);
 }

@@ -2,20 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use super::calibration::Calibration;
 use super::case_rows::CaseRows;
 use super::mutants::MutantSettings;
-use super::{Found, Labelled, MinimalPair, Reasoning};
+use super::{Found, MinimalPair, Reasoning, SuiteMetric};
 use crate::baseline::Outputs;
-use crate::case::{Case, Part};
+use crate::case::Case;
 use crate::cassette;
 use crate::client::Secrets;
 use crate::document::Node;
 use crate::error::{Place, Problem};
+use crate::gate::Limits;
 use crate::gate::auto::steady_replies;
-use crate::gate::{Limits, Policy};
-use crate::metric::{Gauge, Metric, Scheduling};
+use crate::metric::{Gauge, Scheduling};
 use crate::setting::Located;
-use crate::stats::Fixed;
 use crate::targets::{DeclaredTarget, RunSettings, Target};
 use crate::text::{counted, thousands};
 
@@ -39,7 +39,7 @@ pub(crate) struct Suite {
     /// The binary cannot call a function under `dataset`. This names one whose cases it therefore lacks.
     pub unseen_cases: Option<Located<String>>,
     pub minimal_pairs: Vec<MinimalPair>,
-    pub calibration: Vec<Labelled>,
+    pub calibration: Calibration,
     pub mutants: MutantSettings,
     /// Its keys as they are written, without `cases`.
     pub settings: Node,
@@ -127,41 +127,6 @@ crate::setting::choice! {
         Gate = "gate",
         Ratchet = "ratchet",
         Exact = "exact",
-    }
-}
-
-pub(crate) struct SuiteMetric {
-    pub name: String,
-    /// The metric that `name` stands for, without its `@k`.
-    pub kind: String,
-    pub k: Option<usize>,
-    pub metric: Box<dyn Metric>,
-    pub limits: Limits,
-    /// It is `assertions` and is not listed, so its threshold is for each case.
-    pub is_implied: bool,
-    pub tags: Vec<String>,
-    pub policy: Policy,
-    /// Whether it has a `regression` test.
-    pub is_gated: bool,
-    pub max_fooled: Fixed,
-    pub min_agreement: Option<Fixed>,
-    /// For each case, whether the metric scores it.
-    pub covers: Vec<bool>,
-    pub place: Place,
-}
-
-impl SuiteMetric {
-    /// Whether it has a threshold, which a `must_pass` case has to meet too.
-    pub fn has_bar(&self) -> bool {
-        if self.metric.pooling().is_lower_better() {
-            self.limits.max.is_some()
-        } else {
-            self.limits.min.is_some()
-        }
-    }
-
-    pub fn is_of_retrieval(&self) -> bool {
-        !matches!(self.metric.role().part(), Part::Output | Part::ToolCalls)
     }
 }
 

@@ -3,11 +3,12 @@
 use super::SnapshotRule;
 use super::assertions::AssertList;
 use super::cases::InlineCase;
+use super::labels::LabelledRow;
 use super::matrix::Matrix;
 use super::metrics::MetricList;
 use super::mutants::MutantSettings;
 use super::reasoning::Reasoning;
-use super::trials::{InlineOrFile, Labelled, MinimalPair};
+use super::trials::{InlineOrFile, MinimalPair};
 use crate::baseline::Outputs;
 use crate::case::Stubs;
 use crate::cassette;
@@ -52,7 +53,7 @@ section! {
         /// Sentences that test the metrics themselves, here or in a file.
         minimal_pairs: Option<Deferred<InlineOrFile<MinimalPair>>>,
         /// Outputs with people's labels, here or in a file, to measure each metric's agreement.
-        calibration: Option<Deferred<InlineOrFile<Labelled>>>,
+        calibration: Option<Deferred<InlineOrFile<LabelledRow>>>,
         /// What `--mutants` asks of the suite.
         mutants: Option<Deferred<MutantSettings>>,
         /// The suite costs money or needs a key, so its tests are ignored unless asked for.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
+use super::calibration::Calibration;
 use super::case_rows::CaseRows;
 use super::entry::{self, Resolved};
 use super::included::misplaced_data;
@@ -240,6 +241,8 @@ fn read_whole(
     let file_warnings = read.warnings.clone();
     reader.warnings.extend(read.warnings);
     let settings = root.entries().iter().filter(|entry| entry.key != "cases");
+    let labels = reader.get(&keys.calibration);
+    let calibration = Calibration::read(labels, &attached.metrics, folder, &mut reader.warnings);
     let mut suite = Suite {
         found: found.clone(),
         description: reader.get(&keys.description),
@@ -254,7 +257,7 @@ fn read_whole(
         case_rows,
         unseen_cases,
         minimal_pairs: reader.rows(&keys.minimal_pairs, folder, Rows::MinimalPairs),
-        calibration: reader.rows(&keys.calibration, folder, Rows::Calibration),
+        calibration: reader.problems.keep(calibration).unwrap_or_default(),
         mutants: reader.get(&keys.mutants).unwrap_or_default(),
         settings: Node::map(settings.map(|it| (&*it.key, it.node.clone())), root.place.clone()),
         run,
@@ -271,7 +274,7 @@ fn read_whole(
     };
 
     // A person can label even an output that is all reasoning, so that stays as it is.
-    suite.calibration.iter_mut().for_each(|row| _ = suite.reasoning.apply(&mut row.reply));
+    suite.calibration.labels.iter_mut().for_each(|row| _ = suite.reasoning.apply(&mut row.reply));
 
     let mut problems = reader.problems;
     let has_judge = keys.judge.is_some() || list.0.iter().any(|it| it.node.get("judge").is_some());

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Labelled, Suite, SuiteMetric};
+use super::calibration::Calibration;
+use super::{Suite, SuiteMetric};
 use crate::case::Case;
 use crate::metric::{Admission, Metric, Role};
 use crate::text::plain;
@@ -72,7 +73,7 @@ impl Suite {
             self.metrics.iter().filter(move |declared| have_test(declared)).map(name)
         };
         let mut tests = Vec::new();
-        if !self.cases.is_empty() || !self.calibration.is_empty() {
+        if !self.cases.is_empty() || self.calibration.given().next().is_some() {
             tests.push(Test::Run);
         }
         tests.extend(self.cassette.is_some().then_some(Test::Cassette));
@@ -84,7 +85,8 @@ impl Suite {
             tests.extend(self.contested().map(|(_, declared)| Test::Beats(name(declared))));
         }
         tests.extend(self.tried_on_pairs().map(|(_, declared)| Test::MinimalPairs(name(declared))));
-        tests.extend(metrics_that(|it| it.min_agreement.is_some()).map(Test::Agreement));
+        let held_to_labels = self.metrics.iter().filter(|it| self.has_agreement_test(it));
+        tests.extend(held_to_labels.map(name).map(Test::Agreement));
         let must_pass = self.cases.iter().filter(|case| case.must_pass);
         tests.extend(must_pass.map(|case| Test::Case(case.id.clone())));
         tests.extend(self.has_baseline().then_some(Test::Snapshot));
@@ -132,21 +134,23 @@ impl Suite {
         let of_pairs = self.tried_on_pairs().flat_map(|(_, declared)| {
             self.minimal_pairs.iter().map(move |pair| 2 * calls(declared, &pair.case))
         });
-        let of_labels = self.calibrated().flat_map(|(_, declared)| {
-            self.calibration.iter().map(move |row| calls(declared, &row.case))
-        });
+        let trials = self.metrics.iter().flat_map(|declared| self.calibration.trials(declared));
+        let of_labels = trials.map(|it| it.metric.judge_calls(&it.row.case));
         of_pairs.chain(of_labels).sum()
     }
 
-    /// The metrics, with their index, that labels can test and that can score a labelled row.
+    /// The metrics, with their index, that some label tests.
     pub fn calibrated(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
-        self.metrics.iter().enumerate().filter(|(_, SuiteMetric { metric, .. })| {
-            let can_score = |row: &Labelled| {
-                admits(metric.as_ref(), &row.case)
-                    && !(metric.role() == Role::Grounding && row.reply.contexts.is_empty())
-            };
-            metric.role().takes_labels() && self.calibration.iter().any(can_score)
-        })
+        self.metrics.iter().enumerate().filter(|(_, declared)| self.calibration.tests(declared))
+    }
+
+    /// Until the files under `calibration` exist and have a label, every judge has a test, which fails.
+    pub fn has_agreement_test(&self, declared: &SuiteMetric) -> bool {
+        let Calibration { is_in_files, missing, .. } = &self.calibration;
+        declared.min_agreement.is_some()
+            || (*is_in_files
+                && self.calibration.asks_about(declared)
+                && (!missing.is_empty() || self.calibrated().next().is_none()))
     }
 }
 

@@ -1,11 +1,11 @@
-//! Rows that test the metrics themselves: minimal pairs, and outputs that people have labelled.
+//! Minimal pairs, and what they share with the other rows that test the metrics themselves.
 
-use crate::case::{Case, Context, Expected, Input, Reply};
+use crate::case::{Case, Expected, Input, Reply};
 use crate::dataset::{Rows, Source};
 use crate::disk::SuiteFolder;
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems};
-use crate::setting::{Deferred, OneOrMany, Schema, Setting, schema, section};
+use crate::setting::{Deferred, Schema, Setting, schema, section};
 
 /// A reference, as a case, with a right and a wrong reply to it.
 pub(crate) struct MinimalPair {
@@ -41,58 +41,7 @@ impl Setting for MinimalPair {
     }
 }
 
-/// A reply to a case, and what a person made of it.
-pub(crate) struct Labelled {
-    pub case: Case,
-    pub reply: Reply,
-    /// Yes is 1 and no is 0.
-    pub label: f64,
-}
-
-section! {
-    struct LabelledKeys {
-        /// One answer, or a list of acceptable ones, for metrics that compare answers.
-        expected: Option<Expected>,
-        /// The output that was judged.
-        output: String,
-        /// The person's verdict: yes or no, or a number where higher is better.
-        label: Label,
-        /// The question, for metrics that read it.
-        input: Option<Input>,
-        /// What was retrieved, for metrics that read it.
-        contexts: OneOrMany<Context> = OneOrMany(Vec::new()),
-    }
-}
-
-struct Label(f64);
-
-impl Setting for Label {
-    fn read(node: &Node) -> Result<Self, Problems> {
-        let label = f64::read(node).or_else(|_| bool::read(node).map(f64::from));
-        label.map(Self).map_err(|_| {
-            node.mismatch("`yes`, `no` or a number as the label")
-                .help("label the row, or remove it")
-                .into()
-        })
-    }
-}
-
-impl Setting for Labelled {
-    fn read(node: &Node) -> Result<Self, Problems> {
-        let LabelledKeys { expected, output, label, input, contexts } = LabelledKeys::read(node)?;
-        Ok(Self {
-            case: trial_case(input, expected, &node.place),
-            reply: Reply::new(output).with_contexts(contexts.0),
-            label: label.0,
-        })
-    }
-
-    fn schema() -> Schema {
-        LabelledKeys::schema()
-    }
-}
-
-fn trial_case(input: Option<Input>, expected: Option<Expected>, place: &Place) -> Case {
+pub(super) fn trial_case(input: Option<Input>, expected: Option<Expected>, place: &Place) -> Case {
     let input = input.unwrap_or(Input::Text("".into()));
     Case { expected, ..Case::new(place.to_string(), input, place.clone()) }
 }
@@ -111,19 +60,28 @@ impl<T: Setting> Setting for InlineOrFile<T> {
 }
 
 impl<T: Setting> InlineOrFile<T> {
+    /// Each file as the suite names it. It is `None` for rows that are written in the suite.
+    pub fn files(&self) -> Option<&[Node]> {
+        let names_a_file = |item: &Node| item.as_str().is_some() || item.get("path").is_some();
+        match &self.0.node.value {
+            Value::List(items) if items.is_empty() || !items.iter().all(names_a_file) => None,
+            Value::List(items) => Some(items),
+            _ => Some(std::slice::from_ref(&self.0.node)),
+        }
+    }
+
     pub fn rows(
         &self,
         folder: SuiteFolder<'_>,
         kind: Rows,
         warnings: &mut Vec<Problem>,
     ) -> Result<Vec<T>, Problems> {
-        let names_a_file = |item: &Node| item.as_str().is_some() || item.get("path").is_some();
         match &self.0.node.value {
             Value::List(items) if items.is_empty() => {
                 let help = "add a row, or remove the key";
                 Err(Problem::at(&self.0.node.place, "this list is empty").help(help).into())
             }
-            Value::List(items) if !items.iter().all(names_a_file) => self.0.get(),
+            _ if self.files().is_none() => self.0.get(),
             _ => {
                 let (mut rows, mut problems) = (Vec::new(), Problems::default());
                 let files = Source::read(&self.0.node)?.find(folder, kind)?;

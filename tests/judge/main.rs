@@ -6,8 +6,10 @@ mod server;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod agreement;
 mod cache;
 mod calls;
+mod labels;
 mod llama;
 mod loading;
 mod max_calls;

@@ -72,19 +72,35 @@ impl SharedRun {
             }
             lock.write_all(b"started")?;
             let value = work(if was_started { Turn::AfterDeath } else { Turn::First });
-            replace_file(&path, |file| Ok(serde_json::to_writer(file, &value)?))?;
+            self.keep(key, &value)?;
             Ok(value)
         };
-        share().map_err(|error: io::Error| {
-            let message = format!("cannot share results between nextest's processes: {error}");
-            Problem::at(&Place::file(&self.folder), message)
-                .help("set EVALGATE_CACHE_DIR to a folder that can be written")
-        })
+        share().map_err(|error: io::Error| self.cannot_share(&error))
     }
 
     /// What [`Self::once`] gave for this `key`, if it has.
     pub fn finished<T: DeserializeOwned>(&self, key: &[&str]) -> Option<T> {
         read_json(&self.folder.join(file_name(key)))
+    }
+
+    /// Does `work` while no process is in [`Self::once`] with this `key`, and shares nothing.
+    pub fn apart_from<T>(&self, key: &[&str], work: impl FnOnce() -> T) -> Result<T, Problem> {
+        let lock = self.lock(&self.folder.join(file_name(key)).with_extension("lock"));
+        let _lock = lock.map_err(|error| self.cannot_share(&error))?;
+        Ok(work())
+    }
+
+    /// Keeps `value` for [`Self::finished`] to find.
+    pub fn keep(&self, key: &[&str], value: &impl Serialize) -> io::Result<()> {
+        replace_file(&self.folder.join(file_name(key)), |file| {
+            Ok(serde_json::to_writer(file, value)?)
+        })
+    }
+
+    fn cannot_share(&self, error: &io::Error) -> Problem {
+        let message = format!("cannot share results between nextest's processes: {error}");
+        Problem::at(&Place::file(&self.folder), message)
+            .help("set EVALGATE_CACHE_DIR to a folder that can be written")
     }
 
     fn lock(&self, path: &Path) -> io::Result<(File, bool)> {

@@ -1,7 +1,8 @@
 //! Failures of `minimal_pairs` and `agreement`, which are about a metric and not the system.
 
 use super::{Failure, MOST_SHOWN, first_problems};
-use crate::report::figures::{and_more, beside, percent, shown, shown_all};
+use crate::report::agreement;
+use crate::report::figures::{and_more, beside, percent, shown};
 use crate::text::{counted, plain, thousands};
 
 impl Failure<'_> {
@@ -51,31 +52,37 @@ impl Failure<'_> {
 
     pub(super) fn agreement(self, metric: usize) -> Option<Vec<String>> {
         let metric = &self.results.metrics[metric];
-        let (agreement, min) =
-            metric.agreement.as_ref().and_then(|agreement| Some((agreement, agreement.min?)))?;
-        let spearman = match agreement.spearman {
-            Ok(spearman) => beside(spearman, min),
-            Err(constant) => return Some(vec![plain(&constant.explain(&metric.name).to_string())]),
-        };
-        let kappa = agreement.kappa.map_or(String::new(), |kappa| format!("κ {kappa:.3}, "));
-        let headline =
-            self.paint.bad(format!("{} agrees too little with the labels", plain(&metric.name)));
-        let mut lines = vec![format!(
-            "{headline}: Spearman {spearman}, under {min} ({kappa}{})\n",
-            counted(agreement.rows, "row")
-        )];
-        for dispute in agreement.disputes.iter().take(MOST_SHOWN) {
-            let place = self.paint.strong(plain(&dispute.place.to_string()));
-            lines.extend([
-                format!("  {place}  scored {:.2}, labelled {}", dispute.score, dispute.label),
-                self.field("expected", &shown_all(&dispute.expected, " | ")),
-                self.field("output", &shown(&dispute.output)),
-            ]);
+        let (name, found) = (plain(&metric.name), metric.agreement.as_ref()?);
+        if found.errors.len() > self.results.max_errors {
+            let rows = counted(found.errors.len(), "labelled row");
+            let headline = self.paint.bad(format!("{name} errored on {rows}"));
+            return Some(
+                [headline].into_iter().chain(first_problems(found.errors.iter())).collect(),
+            );
         }
+        let (spearman, min) = match found.spearman {
+            Ok(spearman) => (spearman, found.min?),
+            Err(why) => {
+                let problem = why.explain(&metric.name, &self.outcome.commands);
+                return Some(vec![plain(&problem.to_string())]);
+            }
+        };
+        let kappa = found.kappa.map_or(String::new(), |kappa| format!("κ {kappa:.3}, "));
+        let headline = self.paint.bad(format!("{name} agrees too little with the labels"));
+        let (spearman, rows) = (beside(spearman, min), counted(found.rows, "row"));
+        let mut lines = vec![
+            format!("{headline}: Spearman {spearman}, under {min} ({kappa}{rows})"),
+            format!("it {}\n", agreement::heading(found)),
+        ];
+        lines.extend(agreement::lines(found, MOST_SHOWN, self.paint));
         lines.push(
-            "\nChoose a metric that suits these answers, or add the answers that `expected` lacks."
+            "\nMend the rubric or choose another metric, or correct the rows that are wrong."
                 .into(),
         );
+        if found.disagreements.len() > MOST_SHOWN && !self.outcome.is_of_agreement() {
+            let how = self.paint.action("select only this test, or add --agreement");
+            lines.push(format!("To list them all without calling the target, {how}."));
+        }
         Some(lines)
     }
 }

@@ -1,6 +1,7 @@
 //! One self-contained page. Verdicts, plots and failures are plain HTML; a script lists the cases.
 
 mod address;
+mod agreement;
 pub(super) mod blocks;
 mod calls;
 mod case;
@@ -32,6 +33,7 @@ const STYLE: &str = concat!(
     include_str!("style/page.css"),
     include_str!("style/scores.css"),
     include_str!("style/mutants.css"),
+    include_str!("style/agreement.css"),
     include_str!("style/cases.css")
 );
 /// The files form one JavaScript module, and each uses only those before it.
@@ -103,6 +105,7 @@ fn suite(outcome: &Outcome, address: &Address) -> String {
         html += &scores::table(outcome, results, address);
         html.extend(remarks(results, outcome, true).iter().map(|words| remark(words)));
         folds += &confusion::folds(results);
+        folds += &agreement::folds(results);
         let (scores, others) = overview::tables(results);
         let tables: String = scores.iter().chain(&others).map(table).collect();
         if !tables.is_empty() {

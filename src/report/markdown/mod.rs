@@ -11,7 +11,7 @@ use super::matrix::{SideBySide, side_by_side};
 use super::overview::{self, Standing, counts};
 use super::summary::{alerts, remarks, state};
 use super::tables::Rows;
-use super::{Paint, mutants};
+use super::{Paint, agreement, mutants};
 use crate::error::Place;
 use crate::outcome::Outcome;
 use crate::suite::Test;
@@ -21,6 +21,7 @@ use crate::text::{counted, excerpt, plain, thousands};
 const ROOM: usize = 60_000;
 const MOST_ROWS: usize = 40;
 const MOST_FAILURES_OF_A_SUITE: usize = 20;
+const MOST_DISAGREEMENTS: usize = 20;
 const MOST_WARNINGS: usize = 10;
 const LONGEST_MESSAGE: usize = 3_000;
 /// The list of mutants is its suite's only failure.
@@ -150,7 +151,7 @@ impl<'a> Section<'a> {
         self.failures_shown += usize::from(room.add(&mut self.text, &block));
     }
 
-    /// Adds the warnings and the other tables, folded.
+    /// Adds the warnings, the other tables and the disagreements with labels, folded.
     fn add_extras(&mut self, room: &mut Room) {
         if !self.is_shown() {
             return;
@@ -169,6 +170,12 @@ impl<'a> Section<'a> {
         if !tables.is_empty() && !room.add(&mut self.text, &details("More figures", &tables, false))
         {
             self.tables_left_out += self.other_tables.len();
+        }
+        for (name, found) in self.outcome.results().into_iter().flat_map(agreement::disputed) {
+            let summary = format!("{} {}", html_code(&plain(name)), agreement::heading(found));
+            let rows = agreement::lines(found, MOST_DISAGREEMENTS, Paint::NONE).join("\n");
+            let block = details(&summary, &fenced(&rows), false);
+            self.tables_left_out += usize::from(!room.add(&mut self.text, &block));
         }
     }
 }

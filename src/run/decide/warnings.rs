@@ -18,7 +18,8 @@ pub(super) fn of_run(
     commands: &Commands,
 ) -> Vec<Problem> {
     [
-        uncalibrated(declared, results),
+        uncalibrated(declared, results, commands),
+        results.metrics.iter().filter_map(|it| uncorrelated(it, commands)).collect(),
         of_results(results, commands.plan()),
         if has_contexts { Vec::new() } else { without_contexts(declared, results) },
         at_the_floor(results, commands),
@@ -51,7 +52,7 @@ pub(super) fn scored_otherwise(results: &Results, pairing: &Pairing<'_>) -> Opti
 
 /// Returns the warnings that need no suite. `plan` is the command that says how many cases it takes.
 pub(super) fn of_results(results: &Results, plan: Option<String>) -> Vec<Problem> {
-    let of_metrics = results.metrics.iter().flat_map(|it| [excused(it), uncorrelated(it)]);
+    let of_metrics = results.metrics.iter().map(excused);
     let of_cases = [
         if results.is_auto { blunt(results, plan) } else { few_clusters(results) },
         tolerated_errors(results),
@@ -122,12 +123,13 @@ fn excused(metric: &MetricOutcome) -> Option<Problem> {
     Some(Problem { help, ..Problem::new(message) })
 }
 
-fn uncorrelated(metric: &MetricOutcome) -> Option<Problem> {
-    let agreement = metric.agreement.as_ref().filter(|agreement| agreement.min.is_none())?;
-    Some(agreement.spearman.err()?.explain(&metric.name))
+/// A metric that waits for its labels fails a test instead.
+fn uncorrelated(metric: &MetricOutcome, commands: &Commands) -> Option<Problem> {
+    let agreement = metric.agreement.as_ref().filter(|it| it.min.is_none() && it.rows > 0)?;
+    Some(agreement.spearman.err()?.explain(&metric.name, commands))
 }
 
-fn uncalibrated(declared: &[SuiteMetric], results: &Results) -> Vec<Problem> {
+fn uncalibrated(declared: &[SuiteMetric], results: &Results, commands: &Commands) -> Vec<Problem> {
     let is_trusted_blindly = |(declared, metric): &(&SuiteMetric, &MetricOutcome)| {
         declared.metric.properties().is_by_judge
             && metric.estimate.is_some()
@@ -137,7 +139,7 @@ fn uncalibrated(declared: &[SuiteMetric], results: &Results) -> Vec<Problem> {
         Problem::new(format!(
             "`{name}` is uncalibrated: nothing shows that its judge agrees with people"
         ))
-        .help("label some outputs under `calibration`")
+        .help(format!("label some replies with `{}`", commands.label()))
     };
     declared.iter().zip(&results.metrics).filter(is_trusted_blindly).map(warn).collect()
 }

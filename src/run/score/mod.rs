@@ -1,5 +1,6 @@
 //! The `score` stage turns each reply into a tally for each metric.
 
+mod agreement;
 mod replies;
 mod scheduling;
 mod scored;

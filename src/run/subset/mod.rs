@@ -5,5 +5,5 @@ mod narrow;
 mod survey;
 
 pub(super) use choose::{Chosen, choose};
-pub(super) use narrow::narrow;
+pub(super) use narrow::{keep_agreements, narrow};
 pub(super) use survey::survey;

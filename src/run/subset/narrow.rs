@@ -4,12 +4,21 @@ use std::collections::HashSet;
 
 use super::Chosen;
 use crate::error::{Problem, Problems};
-use crate::outcome::Partial;
+use crate::outcome::{Partial, Purpose};
 use crate::run::ask::{Call, CallResult, Dataset, Round, Side, Source};
 use crate::run::plan::Subset;
 use crate::suite::Suite;
 
-/// What is left calls no rival, tries no metric, and makes no verdict on a metric.
+/// Leaves only the metrics that are to be held against their labels, and nothing to call but a judge.
+pub(crate) fn keep_agreements(suite: &mut Suite, metrics: &HashSet<String>) -> Chosen {
+    suite.metrics.retain(|declared| metrics.contains(&declared.name));
+    suite.gauges.clear();
+    suite.cases.clear();
+    (suite.target, suite.rival) = (None, None);
+    Chosen { replayed: Some(Vec::new()), ..Chosen::new(suite, Vec::new(), Purpose::AgreementTests) }
+}
+
+/// What is left calls no rival and makes no verdict on a metric. It keeps its labels only for their own tests.
 pub(crate) fn narrow(suite: &mut Suite, chosen: Chosen) -> Result<Subset, Problems> {
     let Chosen { purpose, is_chosen, is_needed, replayed, warnings, doubt, .. } = chosen;
     let is_whole = !is_needed.contains(&false);
@@ -31,7 +40,9 @@ pub(crate) fn narrow(suite: &mut Suite, chosen: Chosen) -> Result<Subset, Proble
     }
     suite.rival = None;
     suite.minimal_pairs.clear();
-    suite.calibration.clear();
+    if partial.purpose != Purpose::AgreementTests {
+        suite.calibration = Default::default();
+    }
     let warnings: Vec<Problem> =
         [Vec::from_iter(doubt), warnings, std::mem::take(&mut suite.warnings)].concat();
     let replies = replies.map(|by_case| renumbered(needed(by_case, &is_needed)));

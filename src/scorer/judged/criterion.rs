@@ -55,6 +55,10 @@ impl Method for Criterion {
         self.showing.role()
     }
 
+    fn rubric(&self) -> Option<&str> {
+        Some(&self.sentence)
+    }
+
     fn is_binary(&self) -> bool {
         true
     }

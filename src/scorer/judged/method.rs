@@ -45,6 +45,10 @@ pub(super) trait Method: Send + Sync + 'static {
         false
     }
 
+    fn rubric(&self) -> Option<&str> {
+        None
+    }
+
     /// `output` has been through `extract`.
     fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult;
 }
@@ -65,7 +69,14 @@ impl<M: Method> Metric for Judged<M> {
     fn properties(&self) -> Properties<'_> {
         let (role, is_binary) = (self.method.role(), self.method.is_binary());
         let scheduling = Scheduling::Calls { at_once: self.judge.at_once() };
-        Properties { role, scheduling, is_binary, is_by_judge: true, ..Properties::ANSWER }
+        Properties {
+            role,
+            scheduling,
+            is_binary,
+            is_by_judge: true,
+            rubric: self.method.rubric(),
+            ..Properties::ANSWER
+        }
     }
 
     fn admit(&self, case: &Case) -> Result<Admission, Unscorable> {

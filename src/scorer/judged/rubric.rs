@@ -135,6 +135,10 @@ impl Method for Rubric {
         self.showing.role()
     }
 
+    fn rubric(&self) -> Option<&str> {
+        Some(&self.rubric.0)
+    }
+
     fn is_binary(&self) -> bool {
         self.scale.best - self.scale.worst == 1
     }

@@ -136,7 +136,8 @@ impl Builder<'_> {
             let help = "remove that, and switch it off for the other metrics";
             problems.push(Problem::at(&given.place, message).help(help));
         }
-        if let Some(given) = keys.min_agreement.as_ref().filter(|_| !metric.role().takes_labels()) {
+        let takes_labels = metric.role().takes_labels() || named.resolved.kind() == ASSERTIONS;
+        if let Some(given) = keys.min_agreement.as_ref().filter(|_| !takes_labels) {
             let message = format!(
                 "`{}` does not compare an output with an expected answer, so it cannot be calibrated",
                 entry.key

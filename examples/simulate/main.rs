@@ -7,6 +7,7 @@
 //! It prints the tables of `docs/method.md`, and fails if a rate breaks a promise made there.
 
 mod auto;
+mod preference;
 mod studies;
 mod system;
 mod trials;
@@ -17,7 +18,7 @@ use trials::Report;
 
 type Study = fn(&mut Report);
 
-const STUDIES: [(&str, Study); 16] = [
+const STUDIES: [(&str, Study); 17] = [
     ("cruxeval", auto::cruxeval),
     ("cassette", auto::cassette),
     ("unchanged", auto::unchanged),
@@ -34,6 +35,7 @@ const STUDIES: [(&str, Study); 16] = [
     ("worse", studies::worse),
     ("plan", studies::plan),
     ("estimates", studies::estimates),
+    ("preference", preference::preference),
 ];
 
 fn main() -> ExitCode {

@@ -14,6 +14,8 @@ pub(super) struct Earlier {
     /// Where the ref keeps it.
     pub found: Found,
     pub version: Version,
+    /// The first entry of its matrix there, if it is another one.
+    pub first_entry: Option<Found>,
 }
 
 pub(super) enum Version {
@@ -38,7 +40,8 @@ pub(super) fn load_both(
     let earlier = Found { path: file.path.clone(), ..found.clone() };
     // Datasets can be large, and most branches leave them as they are.
     if !file.is_changed && files::are_unchanged(reference, path, &locked(&named))? {
-        return Ok((ours, Some(Earlier { found: earlier, version: Version::Same })));
+        let first_entry = found.first_entry().filter(|_| !found.is_first_entry());
+        return Ok((ours, Some(Earlier { found: earlier, version: Version::Same, first_entry })));
     }
     let faults = Mutex::new(Problems::default());
     let redirect = |pattern: &str| {
@@ -50,8 +53,13 @@ pub(super) fn load_both(
     else {
         return Ok((ours, None));
     };
+    let entries = root.as_ref().ok().filter(|_| was.entry.is_some() && !was.is_first_entry());
+    let first_entry = entries.and_then(|root| earlier.suites_in(root).into_iter().next());
     let theirs = root.and_then(|root| suite::load_earlier(folder, &was, &root, registry));
     let version = theirs.map_or(Version::Unreadable, |suite| Version::Different(Box::new(suite)));
     let faults = std::mem::take(&mut *locked(&faults));
-    faults.or((ours, Some(Earlier { found: Found { path: earlier.path, ..was }, version })))
+    faults.or((
+        ours,
+        Some(Earlier { found: Found { path: earlier.path, ..was }, version, first_entry }),
+    ))
 }

@@ -6,10 +6,10 @@ use super::cases::{RefCases, follow_renames, match_cases};
 use super::earlier::{Earlier, Version, load_both};
 use super::rules::{Rules, impose};
 use super::{RefBaseline, Reference, checkers, unasked};
-use crate::baseline::{Stored, Unmerged, read_file};
+use crate::baseline::{Scores, Stored, Unmerged, read_file};
 use crate::case::Digest;
 use crate::error::{Place, Problem};
-use crate::outcome::{Approval, State};
+use crate::outcome::{Approval, Opponent, State};
 use crate::suite::{Container, Found, Registry, Suite};
 
 /// What the run's options allow.
@@ -27,6 +27,8 @@ pub(crate) struct RefGate {
     /// What the branch has changed in the suite that a maintainer must approve.
     pub loosened: Vec<String>,
     pub cases: RefCases,
+    /// For a suite with a `preference`, the ref's baseline whose outputs it compares with.
+    pub opponent: Option<(Opponent, Scores)>,
     /// Where to read each file of the ref's cassette.
     pub cassette: Vec<PathBuf>,
     /// If a maintainer has approved the suite, none of the ref's rules apply.
@@ -115,8 +117,9 @@ pub(crate) fn load(
         gate.loosened = match suite.baseline() {
             Stored::Found(committed) => {
                 let weakened = unasked::weakened(&suite, &committed, of_ref, &gate.cases);
-                [weakened.after(gate.loosened), unasked::unchecked(&suite, &committed, &gate.cases)]
-                    .concat()
+                let unchecked = unasked::unchecked(&suite, &committed, &gate.cases);
+                let unjudged = unasked::unjudged(&suite, &committed, gate.opponent.as_ref());
+                [weakened.after(gate.loosened), unchecked, unjudged].concat()
             }
             Stored::Missing => [gate.loosened, vec!["its baseline is gone".into()]].concat(),
             _ if !reference.has_changed(&found.store().snapshot) => gate.loosened,
@@ -131,6 +134,13 @@ pub(crate) fn load(
         )));
     }
     Ok((suite, gate))
+}
+
+fn baseline_on(reference: &Reference, found: &Found) -> Result<Stored, Problem> {
+    Ok(match reference.file(&found.store().snapshot)? {
+        Some(file) => read_file(&reference.copy_of(&file)?, &reference.place(&file.path)),
+        None => Stored::Missing,
+    })
 }
 
 /// How the branch has removed a suite of the ref called `name`, if it has.
@@ -189,11 +199,19 @@ fn compare(
     {
         return Ok((gate, None));
     }
-    let snapshot = earlier.map_or(Ok(None), |it| reference.file(&it.found.store().snapshot))?;
-    let stored = match &snapshot {
-        Some(file) => read_file(&reference.copy_of(file)?, &reference.place(&file.path)),
-        None => Stored::Missing,
-    };
+    if let Some(earlier) = earlier.filter(|_| suite.preferences().next().is_some()) {
+        let first = earlier.first_entry.as_ref();
+        let stored = baseline_on(reference, first.unwrap_or(&earlier.found))?;
+        gate.opponent = stored.scores().map(|scores| {
+            let mut scores = their_suite.merged_baseline(vec![scores.clone()]);
+            if let Some((theirs, matches)) = &theirs {
+                follow_renames(&mut scores, &theirs.cases, &suite.cases, matches);
+            }
+            let entry = first.and_then(Found::entry_name).map(Into::into);
+            (Opponent { of_ref: Some(name.clone()), entry }, scores)
+        });
+    }
+    let stored = earlier.map_or(Ok(Stored::Missing), |it| baseline_on(reference, &it.found))?;
     let mut scores = match stored {
         Stored::Found(scores) => their_suite.merged_baseline(vec![scores]),
         // What a merge did to the ref's file is not this branch's doing, and accepting mends it.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::baseline::{RefBaseline, Rescored, Weakened};
 use super::cases::{EarlierCase, RefCases};
 use super::ways::Ways;
-use crate::baseline::{Row, Scores};
-use crate::case::{Part, Reply};
+use crate::baseline::{Outputs, Row, Scores};
+use crate::case::{Case, Part, Reply};
 use crate::metric::{Role, Scheduling};
 use crate::order::Order;
+use crate::outcome::Opponent;
 use crate::suite::{SnapshotRule, Suite, SuiteMetric};
 
 pub(super) fn weakened(
@@ -45,6 +46,25 @@ pub(super) fn unchecked(suite: &Suite, committed: &Scores, cases: &RefCases) -> 
     let ids = cases.edited.iter().filter(is_unchecked).map(|(&case, _)| &suite.cases[case].id);
     let what =
         "with other expectations, which only a run with `--live` (EVALGATE_LIVE=1) can check";
+    let mut ways = Ways::default();
+    ways.list("case", what, ids);
+    ways.0
+}
+
+/// The cases with another committed output, where only the judge of a `preference` could tell a loss.
+pub(super) fn unjudged(
+    suite: &Suite,
+    committed: &Scores,
+    opponent: Option<&(Opponent, Scores)>,
+) -> Vec<String> {
+    let Some((_, theirs)) = opponent.filter(|it| it.0.entry.is_none()) else { return Vec::new() };
+    let has_changed = |&(position, case): &(usize, &Case)| {
+        let [before, now] = [theirs, committed].map(|it| Some(&it.row(&case.id)?.output));
+        suite.preferences().any(|(_, it)| it.is_gated && it.covers[position])
+            && before.zip(now).is_some_and(|(it, now)| it.style == Outputs::Full && it != now)
+    };
+    let ids = suite.cases.iter().enumerate().filter(has_changed).map(|(_, case)| &case.id);
+    let what = "with another output, which only a run with `--live` (EVALGATE_LIVE=1) can judge";
     let mut ways = Ways::default();
     ways.list("case", what, ids);
     ways.0

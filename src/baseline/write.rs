@@ -19,6 +19,7 @@ impl Scores {
     pub fn snapshot_text(&self) -> String {
         let mut text = format!("{HEADER}format {FORMAT}\n\n");
         let mut columns: Vec<_> = self.columns.iter().enumerate().collect();
+        columns.retain(|(_, column)| !column.signature.is_of_preference);
         columns.order_by_key(|(_, column)| &column.name);
         for (_, Column { name, pooling, of_pairs, signature }) in &columns {
             let unit = if *of_pairs { "pairs" } else { "cases" };

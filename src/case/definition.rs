@@ -54,6 +54,8 @@ pub(crate) struct Details {
     pub metadata: Option<Box<str>>,
     /// While this is the ref's version of a case and scores a reply, the digest of that reply.
     pub ref_reply: Option<u64>,
+    /// The output that a `preference` compares a reply with.
+    pub other_output: Option<Box<str>>,
 }
 
 /// A field of a case that only some metrics read.
@@ -252,6 +254,10 @@ impl Case {
     /// has nested keys, expected calls or assertions.
     pub fn format_1_fingerprint(&self) -> u64 {
         self.digest(KeyOrder::AsTyped).finish()
+    }
+
+    pub fn other_output(&self) -> Option<&str> {
+        self.details.as_ref()?.other_output.as_deref()
     }
 
     /// Cases that ask the same, with the same stubs, have the same digest, whatever they expect.

@@ -99,10 +99,13 @@ fn judge_calls(suite: &Suite, is_steady: bool, passes: Passes) -> (usize, usize)
         let covered = suite.cases.iter().zip(&declared.covers).filter(|(_, covers)| **covers);
         covered.map(|(case, _)| declared.metric.judge_calls(case)).sum()
     };
-    let each_pass: usize = suite.metrics.iter().map(of_metric).sum();
+    // A `preference` reads one reply to a case, however many there are.
+    let once: usize = suite.preferences().map(|(_, declared)| of_metric(declared)).sum();
+    let each_pass = suite.metrics.iter().map(of_metric).sum::<usize>() - once;
     let of_rival: usize = suite.contested().map(|(_, declared)| of_metric(declared)).sum();
-    let others =
-        of_rival * suite.run.repeats_of(suite.rival.as_deref()) + suite.judge_calls_of_trials();
+    let others = once
+        + of_rival * suite.run.repeats_of(suite.rival.as_deref())
+        + suite.judge_calls_of_trials();
     match is_steady {
         true => (each_pass + others, each_pass + others),
         false => {

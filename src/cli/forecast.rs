@@ -32,7 +32,9 @@ enum Gate {
 impl<'a> Forecast<'a> {
     /// One for each metric that is compared with the baseline.
     pub fn all(suite: &'a Suite, baseline: &Scores, noise: Option<Fixed>) -> Vec<Self> {
-        let gated = || suite.metrics.iter().filter(|it| it.is_gated && it.covers.contains(&true));
+        let gated = || {
+            suite.metrics.iter().filter(|it| it.has_regression_test() && it.covers.contains(&true))
+        };
         gated().map(|it| Self::new(suite, it, gated().count(), baseline, noise)).collect()
     }
 

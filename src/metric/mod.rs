@@ -22,6 +22,7 @@ mod pass;
 mod phrases;
 mod pool;
 mod pooling;
+mod preference;
 mod ranking;
 mod reading;
 mod rouge;
@@ -45,6 +46,7 @@ pub use own::{IntoScore, Score as OwnScore};
 pub(crate) use own::{OwnMetric, OwnMetrics};
 pub(crate) use pool::{Linear, Pool};
 pub(crate) use pooling::{Labels, Pooling};
+pub(crate) use preference::{Choice, PREFERENCE, Winner};
 pub(crate) use reading::{Reading, ReadingOptions, name_cases};
 pub(crate) use rouge::Measure;
 pub(crate) use signature::Signature;
@@ -102,7 +104,9 @@ pub(crate) trait Metric: Send + Sync {
         let Properties { role, is_users, .. } = self.properties();
         match field {
             CaseField::Metadata => is_users,
-            CaseField::Expected if matches!(role, Role::Answer | Role::Pair) => true,
+            CaseField::Expected if matches!(role, Role::Answer | Role::Pair | Role::Preference) => {
+                true
+            }
             _ => self.admit(&case.without(field)) != self.admit(case),
         }
     }
@@ -264,6 +268,8 @@ pub(crate) enum Role<'a> {
     Grounding,
     /// Each half of a negation pair. The pair's tally is the lower one, kept with the first half.
     Pair,
+    /// The output against another one, which the case holds. `run/prefer.rs` pairs them.
+    Preference,
     /// One part of the reply, in any other way.
     Reads(Part<'a>),
 }
@@ -271,7 +277,9 @@ pub(crate) enum Role<'a> {
 impl<'a> Role<'a> {
     pub fn part(self) -> Part<'a> {
         match self {
-            Self::Answer | Self::Quality | Self::Grounding | Self::Pair => Part::Output,
+            Self::Answer | Self::Quality | Self::Grounding | Self::Pair | Self::Preference => {
+                Part::Output
+            }
             Self::Reads(part) => part,
         }
     }

@@ -18,6 +18,7 @@ pub(crate) struct Signature {
     /// The metric is `assertions`, under whatever name.
     pub is_of_assertions: bool,
     pub is_of_guarded_f1: bool,
+    pub is_of_preference: bool,
     /// Set if the metric normalises the whole output, to compare it with the expected answers.
     pub normalisation: Option<Normalisation>,
 }
@@ -31,9 +32,10 @@ impl From<String> for Signature {
             .filter(|_| option("extract").or(option("value")).is_none())
             .and_then(|word| Normaliser::read(&Node::text(word, Place::file(""))).ok())
             .map(|normaliser| Normalisation::new(normaliser, option("numbers") == Some("true")));
-        let [is_of_assertions, is_of_guarded_f1] =
-            [super::ASSERTIONS, "guarded_f1"].map(|name| words().next() == Some(name));
-        Self { text, is_of_assertions, is_of_guarded_f1, normalisation }
+        let [is_of_assertions, is_of_guarded_f1, is_of_preference] =
+            [super::ASSERTIONS, "guarded_f1", super::PREFERENCE]
+                .map(|name| words().next() == Some(name));
+        Self { text, is_of_assertions, is_of_guarded_f1, is_of_preference, normalisation }
     }
 }
 

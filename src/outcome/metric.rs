@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agreement, CaseResult, PairsOutcome};
+use super::{Agreement, CaseResult, PairsOutcome, PreferenceOutcome};
 use crate::error::Place;
 use crate::gate::{Decision, Estimate, Limits, Unpaired, holds_in_most_replies};
 use crate::metric::{Pooling, Signature};
@@ -41,6 +41,8 @@ pub(crate) struct MetricOutcome {
     pub regression: Option<Result<Decision, Unpaired>>,
     pub lost_context: Option<LostContext>,
     pub beat: Option<Result<Decision, Unpaired>>,
+    /// It is set for a `preference` that had a baseline to compare with.
+    pub preference: Option<PreferenceOutcome>,
     pub minimal_pairs: Option<PairsOutcome>,
     pub agreement: Option<Agreement>,
 }
@@ -63,6 +65,7 @@ impl MetricOutcome {
     /// Whether its comparison with the baseline was made, and fails.
     pub fn has_dropped(&self) -> bool {
         self.decision().is_some_and(|it| !it.passes())
+            || self.preference.as_ref().is_some_and(PreferenceOutcome::has_dropped)
     }
 
     /// Whether a single case with this score falls short of the threshold.

@@ -10,6 +10,7 @@ mod metric;
 mod mutants;
 mod partial;
 pub(crate) mod passing;
+mod preference;
 mod results;
 mod suite;
 mod trials;
@@ -26,6 +27,7 @@ pub(crate) use metric::{
 };
 pub(crate) use mutants::{Catches, Fate, MutantOutcome, MutatedCase, Mutation};
 pub(crate) use partial::{Fault, Partial, Purpose};
+pub(crate) use preference::{Loss, Opponent, PreferenceOutcome};
 pub(crate) use results::{BaselineOutcome, Diagnosed, NoBaseline, Results, Spending};
 pub(crate) use suite::{Approval, Outcome, State, Status, Written};
 pub(crate) use trials::{Agreement, Disagreement, FooledBy, PairsOutcome, Unmeasured};

@@ -46,6 +46,13 @@ impl Results {
                 is_accepted || metric(name).is_some_and(|it| decided(&it.regression))
             }
             Test::Beats(name) => metric(name).is_some_and(|metric| decided(&metric.beat)),
+            Test::Preference(name) => match metric(name).and_then(|it| it.preference.as_ref()) {
+                // Accepting one entry of a matrix does not change the first one's baseline.
+                Some(it) if !is_accepted || it.against.entry.is_some() => {
+                    it.passes() && self.is_within_max_errors()
+                }
+                _ => is_accepted,
+            },
             Test::MinimalPairs(name) => {
                 metric(name).is_some_and(|it| it.minimal_pairs.iter().any(PairsOutcome::passes))
             }

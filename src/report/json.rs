@@ -4,7 +4,7 @@ use serde::ser::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::matrix::{Cell, Entry, SideBySide, side_by_side};
-use super::{Paint, message};
+use super::{Paint, message, preference};
 use crate::case::ToolCall;
 use crate::gate::{Decision, Diagnosis, Unpaired};
 use crate::metric::Note;
@@ -84,6 +84,8 @@ struct Metric<'a> {
     ci: Option<[Fixed; 2]>,
     regression: Option<Value>,
     beat: Option<Value>,
+    #[serde(flatten)]
+    preference: Option<Value>,
     minimal_pairs: Option<Value>,
     agreement: Option<Value>,
     lost_context: Option<Value>,
@@ -167,10 +169,12 @@ fn gauge(gauge: &GaugeOutcome) -> Metric<'_> {
 
 fn metric<'a>(results: &Results, metric: &'a MetricOutcome) -> Metric<'a> {
     let MetricOutcome { estimate, minimal_pairs, agreement, by_tag, by_type, .. } = metric;
+    let preferred = metric.preference.as_ref().map(|it| &it.found);
     Metric {
         signature: &metric.signature.text,
-        value: estimate.as_ref().map(|estimate| estimate.value),
-        n: estimate.as_ref().map_or(0, |estimate| estimate.cases),
+        value: estimate.as_ref().map(|estimate| estimate.value).or_else(|| preferred?.value()),
+        n: estimate.as_ref().map(|it| it.cases).or(preferred.map(|it| it.cases())).unwrap_or(0),
+        preference: metric.preference.as_ref().map(preference::json),
         ci: estimate.as_ref().map(|estimate| estimate.interval),
         regression: decision(&metric.regression),
         beat: decision(&metric.beat),

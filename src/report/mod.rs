@@ -27,6 +27,7 @@ pub(crate) mod notes;
 pub(crate) mod outputs;
 mod overview;
 mod paint;
+mod preference;
 mod problems;
 mod replies;
 mod summary;

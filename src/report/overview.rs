@@ -96,7 +96,7 @@ pub(super) fn failures(outcome: &Outcome) -> Vec<&Test> {
     tests.order_by_key(|test| match test {
         Test::Run => 0,
         Test::Snapshot if !has_baseline => 1,
-        Test::Regression(_) => 2,
+        Test::Regression(_) | Test::Preference(_) => 2,
         Test::Case(_) => 4,
         _ => 3,
     });
@@ -132,6 +132,7 @@ pub(super) fn place_of<'a>(outcome: &'a Outcome, test: &Test) -> &'a Place {
         Test::Threshold(name)
         | Test::Regression(name)
         | Test::Beats(name)
+        | Test::Preference(name)
         | Test::MinimalPairs(name)
         | Test::Agreement(name) => {
             let metric = results.metric(name).map(|metric| &results.metrics[metric].place);

@@ -1,7 +1,7 @@
 //! A suite's scores at a glance.
 
 use super::figures::{shown, signed};
-use super::{Paint, agreement, aligned, cassette, mutants, replies, tables};
+use super::{Paint, agreement, aligned, cassette, mutants, preference, replies, tables};
 use crate::commands::ACCEPT_EXPORTED;
 use crate::gate::Diagnosis;
 use crate::outcome::{
@@ -109,7 +109,9 @@ fn waivers(outcome: &Outcome) -> Vec<String> {
 pub(super) fn alerts(outcome: &Outcome) -> Vec<String> {
     let metrics = outcome.results().into_iter().flat_map(|results| &results.metrics);
     let tags = metrics.flat_map(|it| it.excused_tags()).map(|words| plain(&words));
-    tags.chain(waivers(outcome)).collect()
+    let preferences = outcome.results().into_iter().flat_map(preference::all);
+    let positions = preferences.filter_map(|(name, it)| it.position_warning(&plain(name)));
+    tags.chain(positions).chain(waivers(outcome)).collect()
 }
 
 /// Why the baseline is out of date, in ways that fail no test.
@@ -142,7 +144,8 @@ pub(super) fn remarks(results: &Results, outcome: &Outcome, is_detailed: bool) -
     let diagnosed =
         results.diagnosis.filter(|it| is_detailed || it.diagnosis != Diagnosis::Healthy);
     let diagnosis = diagnosed.map(|it| diagnosis(results, it));
-    diagnosis.into_iter().chain(headroom).chain(facts(results, outcome)).collect()
+    let remarks = preference::remarks(results).chain(diagnosis).chain(headroom);
+    remarks.chain(facts(results, outcome)).collect()
 }
 
 /// What the run could have missed, what it spent, and what it stored.

@@ -2,8 +2,9 @@
 
 use super::figures::{more_of, shown};
 use super::matrix::{SideBySide, side_by_side};
+use super::outputs::Extent;
 use super::overview::counts;
-use super::{Paint, agreement, aligned, brief_summary, messages, mutants, summary};
+use super::{Paint, agreement, aligned, brief_summary, messages, mutants, preference, summary};
 use crate::outcome::{Outcome, Results};
 use crate::suite::Test;
 use crate::text::{plain, thousands};
@@ -82,7 +83,11 @@ fn every_case(results: &Results, paint: Paint) -> String {
         };
         rows.push([shown(&case.id)].into_iter().chain(scores).chain([given]).collect());
     }
-    aligned::table(rows, paint).join("\n") + "\n"
+    let losses = preference::with_losses(results).map(|(title, it)| {
+        let lines = preference::losses(results, &it.losses, (usize::MAX, Extent::Whole), paint);
+        [vec![paint.strong(title)], lines].concat()
+    });
+    aligned::paragraphs(&Vec::from_iter([aligned::table(rows, paint)].into_iter().chain(losses)))
 }
 
 fn conclusion(outcomes: &[Outcome], paint: Paint) -> String {

@@ -7,6 +7,7 @@ use super::cassette::{CassetteStage, Findings, Pass};
 use super::decide::{decide, next_round};
 use super::file::Ran;
 use super::plan::{Plan, Subset, plan};
+use super::prefer::prefer;
 use super::score::{Scored, Trials, score, try_metrics};
 use super::store::store;
 use super::{Options, capped};
@@ -74,6 +75,7 @@ fn measure(
     if options.look.as_ref().is_some_and(|look| look.replay) {
         scored.spent = Default::default();
     }
+    scored.preferences = prefer(suite, plan, &mut scored);
     let trials = try_metrics(suite);
     capped::check(suite, plan, options)?;
     let findings = Findings::of_scores(suite, &scored, &trials);

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::ask::{CallResult, Dataset, Job, Journal, Live, Round, Shards, Side, Source};
+use super::opponents::{OpposingBaseline, opponents};
 use super::{Options, ReplySource};
 use crate::against::{RefBaseline, RefCases, RefGate};
 use crate::baseline::{Basis, Scores, Store, Stored, Update};
@@ -25,6 +26,8 @@ pub(super) struct Plan {
     pub is_recording: bool,
     /// Its replies are enough for a baseline only if none of them varies.
     pub counts_on_steady: bool,
+    /// It is empty unless the run is whole and the suite has a `preference`.
+    pub opponents: Vec<OpposingBaseline>,
     pub ref_cases: RefCases,
     pub approval: Option<Approval>,
     /// It is `None` for a whole run.
@@ -84,7 +87,7 @@ pub(super) fn plan(
         problems.keep(declared.metric.start(&resources));
     }
     problems.or(())?;
-    let RefGate { baseline: of_ref, loosened, cases: ref_cases, approval, .. } = gate;
+    let RefGate { baseline: of_ref, loosened, cases: ref_cases, approval, opponent, .. } = gate;
     let update = if subset.is_some() { Update::Nothing } else { options.update };
     let shares_draws = uses_cassette(cassette.as_deref());
     let mut baseline = (is_scored && !options.mutants && suite.has_baseline())
@@ -99,12 +102,16 @@ pub(super) fn plan(
     let is_recording = baseline.as_ref().filter(|_| subset.is_none()).is_some_and(|baseline| {
         baseline.is_to_be_replaced || (keeps_proposals && baseline.stored.scores().is_none())
     });
+    let compares_outputs = subset.is_none() && suite.preferences().next().is_some();
+    let opponents = (baseline.as_ref().filter(|_| compares_outputs))
+        .map_or_else(Vec::new, |it| opponents(suite, opponent, it.is_to_be_replaced));
     let counts_on_steady = suite.shortened == Some(Shortened::ToSteadyPasses);
     Ok(Plan {
         baseline,
         keeps_proposals,
         is_recording,
         counts_on_steady,
+        opponents,
         ref_cases,
         approval,
         subset,

@@ -245,7 +245,8 @@ impl Prepared {
         if is_ignored {
             return file(unmeasured(State::Ignored), options);
         }
-        let reference = options.against.as_ref().filter(|_| !gate.cases.edited.is_empty());
+        let is_judged_for_ref = !gate.cases.edited.is_empty() || gate.opponent.is_some();
+        let reference = options.against.as_ref().filter(|_| is_judged_for_ref);
         let mut cassette = CassetteStage::new(options);
         let ran = checked.and_then(|()| {
             if options.mutants {

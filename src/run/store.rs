@@ -77,7 +77,10 @@ fn proposal(
     let is_redrawn = changes.is_some_and(|it| !it.redrawn_cases.is_empty());
     let is_stale = changes.is_none_or(|it| it.alter_the_suite() || it.make_it_outdated())
         || metrics.iter().any(|metric| matches!(metric.regression, Some(Err(_))));
-    let kept = if outcome.has_gains
+    let takes_outputs = metrics.iter().flat_map(|it| &it.preference).any(|it| it.renews_baseline);
+    let kept = if takes_outputs {
+        record(&pairing, &decided.held_to_baseline())
+    } else if outcome.has_gains
         || is_rescored
         || is_redrawn
         || metrics.iter().any(MetricOutcome::has_dropped)

@@ -2,6 +2,7 @@
 #![allow(missing_docs)]
 
 pub mod auto;
+pub mod preference;
 
 use crate::baseline::{Column, Row, Scores};
 use crate::case::Tally;

@@ -111,8 +111,9 @@ pub(super) fn is_scored(suite: &Suite, position: usize) -> bool {
 fn excuse_unscored(suite: &mut Suite) {
     for position in 0..suite.cases.len() {
         if suite.cases[position].must_pass
-            && suite.metrics.iter().all(|declared| !declared.covers[position])
-            && is_scored(suite, position)
+            && suite.metrics.iter().all(|declared| !declared.scores(position))
+            && turns_around(&suite.cases, position)
+                .any(|turn| suite.metrics.iter().any(|it| it.scores(turn)))
         {
             suite.cases[position].must_pass = false;
         }

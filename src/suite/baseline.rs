@@ -56,7 +56,7 @@ impl Suite {
 
     /// The gate that decides its `regression` tests.
     pub fn gate<'a>(&self, slicing: &'a Slicing<'a>) -> Gate<'a> {
-        let gated = self.metrics.iter().enumerate().filter(|(_, declared)| declared.is_gated);
+        let gated = self.metrics.iter().enumerate().filter(|(_, it)| it.has_regression_test());
         let metrics = gated.map(|(metric, declared)| (metric, declared.policy)).collect();
         Gate { metrics, auto_repeats: self.auto_repeats(), slicing: Some(slicing) }
     }
@@ -100,6 +100,7 @@ impl Suite {
         for scores in &mut versions {
             upgrade_fingerprints(scores, &self.cases);
             self.conceal(scores);
+            self.add_preference_columns(scores);
         }
         if versions.len() > 1 {
             versions = versions.iter().map(|scores| self.current_part(scores)).collect();

@@ -110,7 +110,7 @@ fn check_cases(suite: &Suite, root: &Node, problems: &mut Problems) {
         }
     }
     for (index, case) in suite.cases.iter().enumerate().filter(|(_, case)| case.must_pass) {
-        if !suite.metrics.iter().any(|declared| declared.covers[index]) {
+        if !suite.metrics.iter().any(|declared| declared.scores(index)) {
             let message = format!("case `{}` must pass, but no metric scores it", case.id);
             let help = "give it a tag that a metric takes in, or remove `must_pass`";
             problems.push(Problem::at(&case.place, message).help(help));

@@ -116,6 +116,12 @@ impl Found {
         self.name == name || self.entry.as_ref().is_some_and(|it| it.stem_of(&self.name) == name)
     }
 
+    /// The first entry of its matrix, as the file is now.
+    pub fn first_entry(&self) -> Option<Self> {
+        self.entry.as_ref()?;
+        self.suites_of(Some(read_matrix(&self.path).ok()??)).into_iter().next()
+    }
+
     pub fn is_first_entry(&self) -> bool {
         self.entry.as_ref().is_some_and(|entry| entry.position == 0)
     }

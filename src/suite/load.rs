@@ -279,6 +279,7 @@ fn read_whole(
     let mut problems = reader.problems;
     let has_judge = keys.judge.is_some() || list.0.iter().any(|it| it.node.get("judge").is_some());
     cassette::check(&mut suite, has_judge, &mut problems);
+    super::preference::check(&mut suite, &mut problems);
     let mut unfit = Problems::default();
     admission::admit_cases(&mut suite, &mut unfit);
     // A case whose assertions are at fault has none, and would seem to need an `expected`.
@@ -419,7 +420,8 @@ fn check_targets(
     }
     let sets_false_alarms =
         |it: &SuiteMetric| it.policy.false_alarms != Policy::default().false_alarms;
-    if !suite.run.is_auto() && suite.metrics.iter().any(sets_false_alarms) {
+    let uses_it = suite.run.is_auto() || suite.preferences().next().is_some();
+    if !uses_it && suite.metrics.iter().any(sets_false_alarms) {
         let message = "`false_alarms` does nothing without `repeats: auto`";
         suite
             .warnings

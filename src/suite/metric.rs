@@ -17,7 +17,7 @@ pub(crate) struct SuiteMetric {
     pub is_implied: bool,
     pub tags: Vec<String>,
     pub policy: Policy,
-    /// Whether it has a `regression` test.
+    /// Whether it has a `regression` or a `preference` test.
     pub is_gated: bool,
     pub max_fooled: Fixed,
     pub min_agreement: Option<Fixed>,

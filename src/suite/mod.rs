@@ -27,6 +27,7 @@ mod missing;
 mod mutants;
 mod orphans;
 mod placeholders;
+mod preference;
 mod reasoning;
 #[cfg(feature = "cli")]
 mod schema;

@@ -12,7 +12,7 @@ use crate::stats::{Fixed, binomial_at_most};
 use crate::text::counted;
 
 pub(crate) fn smells(suite: &Suite) -> Vec<Problem> {
-    let gated = suite.metrics.iter().filter(|declared| declared.is_gated);
+    let gated = suite.metrics.iter().filter(|declared| declared.has_regression_test());
     let shares = gated.filter(|declared| !declared.metric.pooling().is_lower_better());
     // Where every assertion must hold, one lost case fails whatever the margin.
     let shares = shares.filter(|it| it.kind != ASSERTIONS || it.limits.min != Some(Fixed::ONE));

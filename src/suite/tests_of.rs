@@ -23,6 +23,7 @@ pub(crate) enum Test {
     Threshold(String),
     Regression(String),
     Beats(String),
+    Preference(String),
     MinimalPairs(String),
     Agreement(String),
     Case(String),
@@ -31,13 +32,14 @@ pub(crate) enum Test {
 
 impl Test {
     /// The words that follow a suite's name in the tests of one that loaded.
-    pub const KINDS: [&str; 10] = [
+    pub const KINDS: [&str; 11] = [
         "mutants",
         "run",
         "cassette",
         "threshold",
         "regression",
         "beats",
+        "preference",
         "minimal_pairs",
         "agreement",
         "case",
@@ -56,6 +58,7 @@ impl Test {
             Self::Threshold(metric) => ("threshold", Some(metric)),
             Self::Regression(metric) => ("regression", Some(metric)),
             Self::Beats(metric) => ("beats", Some(metric)),
+            Self::Preference(metric) => ("preference", Some(metric)),
             Self::MinimalPairs(metric) => ("minimal_pairs", Some(metric)),
             Self::Agreement(metric) => ("agreement", Some(metric)),
             Self::Case(id) => ("case", Some(id)),
@@ -81,7 +84,9 @@ impl Suite {
             let budgeted = self.gauges.iter().filter(|declared| declared.limits.are_set());
             tests.extend(metrics_that(|it| it.limits.are_set()).map(Test::Threshold));
             tests.extend(budgeted.map(|declared| Test::Threshold(declared.name.clone())));
-            tests.extend(metrics_that(|it| it.is_gated).map(Test::Regression));
+            tests.extend(metrics_that(SuiteMetric::has_regression_test).map(Test::Regression));
+            tests
+                .extend(metrics_that(|it| it.is_gated && it.is_preference()).map(Test::Preference));
             tests.extend(self.contested().map(|(_, declared)| Test::Beats(name(declared))));
         }
         tests.extend(self.tried_on_pairs().map(|(_, declared)| Test::MinimalPairs(name(declared))));
@@ -99,7 +104,7 @@ impl Suite {
 
     /// The metrics that score a case and cannot fail its `must_pass` test.
     pub fn unbinding(&self, case: usize) -> impl Iterator<Item = &SuiteMetric> {
-        let scoring = move || self.metrics.iter().filter(move |declared| declared.covers[case]);
+        let scoring = move || self.metrics.iter().filter(move |it| it.scores(case));
         // Without any threshold the case needs full marks.
         let has_bar = scoring().any(SuiteMetric::has_bar);
         scoring().filter(move |declared| {
@@ -111,7 +116,8 @@ impl Suite {
     /// The metrics, with their index, that the rival's replies can be scored on.
     pub fn contested(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
         let is_contested = |declared: &SuiteMetric| {
-            self.rival.as_ref().is_some_and(|rival| rival.gives(declared.metric.role().part()))
+            let part = declared.metric.role().part();
+            !declared.is_preference() && self.rival.as_ref().is_some_and(|rival| rival.gives(part))
         };
         self.metrics.iter().enumerate().filter(move |(_, declared)| is_contested(declared))
     }

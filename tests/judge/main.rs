@@ -15,5 +15,6 @@ mod loading;
 mod max_calls;
 mod mock;
 mod own;
+mod preference;
 mod scores;
 mod trials;

@@ -18,7 +18,9 @@ pub(crate) use bars::MUST_PASS_REPLIES;
 pub(crate) use bars::{Bars, MetricBar};
 pub(crate) use evidence::Evidence;
 pub(crate) use next::next_replies;
-pub(crate) use replies::{completed, lacking_replies, reduce_whole_passes, steady_replies};
+pub(crate) use replies::{
+    completed, lacking_replies, reduce_whole_passes, replies_behind_output, steady_replies,
+};
 #[cfg(feature = "cli")]
 pub(crate) use sensitivity::Sensitivity;
 pub(crate) use wanted::Wanted;

@@ -8,6 +8,11 @@ pub(crate) fn replies_of(row: &Row) -> usize {
     row.replies.len().max(1)
 }
 
+/// The most replies that a baseline's output was picked from. A row without scores does not say.
+pub(crate) fn replies_behind_output(row: &Row) -> usize {
+    if row.tallies.iter().all(Option::is_none) { usize::MAX } else { replies_of(row) }
+}
+
 /// How many replies to each of `cases` show a system to be steady, if none differs from another. After
 /// 200 repeated calls that is 95% sure for all but 1.5% of its answers.
 pub(crate) fn steady_replies(cases: usize, limit: usize) -> usize {
@@ -40,21 +45,30 @@ pub(crate) fn reduce_whole_passes(scores: &mut Scores, reduce: impl Fn(usize, &[
 
 /// The run as a baseline: a case with fewer than `limit` replies keeps its earlier ones, unless a steady
 /// system has changed its score. A run asks for all the replies of any other case that its proposal takes.
-pub(crate) fn completed(pairing: &Pairing<'_>, limit: usize, is_steady: bool) -> Scores {
+/// With `takes_outputs`, a case that scores as before has the run's output all the same.
+pub(crate) fn completed(
+    pairing: &Pairing<'_>,
+    limit: usize,
+    is_steady: bool,
+    takes_outputs: bool,
+) -> Scores {
     let mut scores = pairing.now.clone();
     for (index, row) in scores.rows.iter_mut().enumerate() {
         let has_changed = |(column, tally): (usize, &Option<Tally>)| {
             tally.as_ref() != pairing.earlier_tally(index, column)
         };
-        let is_confirmed =
-            is_steady && !row.errored && row.tallies.iter().enumerate().any(has_changed);
+        let is_rescored = row.tallies.iter().enumerate().any(has_changed);
+        let is_confirmed = is_steady && !row.errored && is_rescored;
         let is_thin = replies_of(row) < limit && pairing.covers(index) && !is_confirmed;
         let Some(earlier) = pairing.earlier_row(index).filter(|_| is_thin) else { continue };
         let source = |(own, column): (&Option<Tally>, &Option<usize>)| {
             own.as_ref().and(Some((earlier, (*column)?)))
         };
         let sources: Vec<_> = row.tallies.iter().zip(&pairing.columns).map(source).collect();
-        let output = earlier.output.restyled(row.output.style);
+        let output = match takes_outputs && !row.errored && !is_rescored {
+            true => row.output.clone(),
+            false => earlier.output.restyled(row.output.style),
+        };
         *row = Row { errored: false, output, ..row.with_columns(&sources) };
     }
     scores

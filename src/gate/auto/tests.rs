@@ -167,6 +167,6 @@ fn the_drop_that_a_steady_suite_detects_is_the_fewest_lost_cases_that_fail() {
 #[test]
 fn a_case_with_too_few_replies_keeps_its_earlier_ones_in_a_baseline() {
     let (before, now) = (scores(&[TOSS_UP, RIGHT]), scores(&["1", WRONG, "01"]));
-    let completed = completed(&Pairing::new(&before, &now), 8, false);
+    let completed = completed(&Pairing::new(&before, &now), 8, false, false);
     assert_eq!(completed.rows, [&before.rows[0], &now.rows[1], &now.rows[2]].map(Row::clone));
 }

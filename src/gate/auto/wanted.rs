@@ -2,6 +2,7 @@
 
 use super::replies::{replies_of, steady_replies};
 use crate::baseline::Scores;
+use crate::gate::Pairing;
 
 /// The counts start at the replies that the cases have, and each undecided test raises them.
 pub(crate) struct Wanted<'a> {
@@ -38,6 +39,20 @@ impl<'a> Wanted<'a> {
         let count =
             if self.now.varies() { self.limit } else { steady_replies(rows.len(), self.limit) };
         rows.iter().for_each(|&row| self.raise(row, count));
+    }
+
+    /// Asks for as many replies as the baseline's output was picked from, since the middle one of eight
+    /// is better than a single one. Where all of both score the same, any reply will do.
+    pub fn match_baseline(&mut self, pairing: &Pairing<'_>, row: usize) {
+        let Some(earlier) = pairing.earlier_row(row) else { return };
+        let differs = |column: usize| {
+            let now = pairing.now.rows[row].each_reply(column);
+            let mut both = pairing.earlier_replies(row, column).chain(now);
+            both.next().is_some_and(|first| both.any(|tally| tally != first))
+        };
+        if (0..pairing.now.columns.len()).any(differs) {
+            self.raise(row, replies_of(earlier));
+        }
     }
 
     /// Wants no more replies to the cases that have errored, nor to their other halves.

@@ -5,6 +5,7 @@ mod cassette;
 mod chance;
 mod comparison;
 mod errors;
+mod preference;
 
 mod snapshot;
 mod threshold;
@@ -113,6 +114,7 @@ impl Failure<'_> {
             }
             Test::Regression(name) => self.regression(metric(name)?),
             Test::Beats(name) => self.beats(metric(name)?),
+            Test::Preference(name) => Some(self.preference(metric(name)?)),
             Test::MinimalPairs(name) => self.minimal_pairs(metric(name)?),
             Test::Agreement(name) => self.agreement(metric(name)?),
             Test::Case(id) => Some(self.must_pass(self.results.case(id)?)),

@@ -12,6 +12,7 @@ mod marks;
 mod matrix;
 mod mutants;
 mod plot;
+mod preference;
 mod scores;
 
 use self::address::Address;
@@ -32,6 +33,7 @@ use crate::text::counted;
 const STYLE: &str = concat!(
     include_str!("style/page.css"),
     include_str!("style/scores.css"),
+    include_str!("style/preference.css"),
     include_str!("style/mutants.css"),
     include_str!("style/agreement.css"),
     include_str!("style/cases.css")
@@ -104,6 +106,7 @@ fn suite(outcome: &Outcome, address: &Address) -> String {
     if let Some(results) = outcome.results() {
         html += &scores::table(outcome, results, address);
         html.extend(remarks(results, outcome, true).iter().map(|words| remark(words)));
+        folds += &preference::folds(results, address);
         folds += &confusion::folds(results);
         folds += &agreement::folds(results);
         let (scores, others) = overview::tables(results);

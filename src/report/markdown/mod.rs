@@ -8,12 +8,13 @@ use std::slice;
 use self::syntax::{cell, code, details, fenced, html_code, name_cell, prose, table};
 use super::figures::{and_more, more_of};
 use super::matrix::{SideBySide, side_by_side};
+use super::outputs::Extent;
 use super::overview::{self, Standing, counts};
 use super::summary::{alerts, remarks, state};
 use super::tables::Rows;
-use super::{Paint, agreement, mutants};
+use super::{Paint, agreement, mutants, preference};
 use crate::error::Place;
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, PreferenceOutcome};
 use crate::suite::Test;
 use crate::text::{counted, excerpt, plain, thousands};
 
@@ -48,6 +49,7 @@ pub(super) fn render(outcomes: &[Outcome]) -> String {
     let matrices_left_out =
         matrices.iter().filter(|it| !room.add(&mut report, &matrix(it))).count();
     sections[failed..].iter_mut().for_each(|section| section.open(&mut room));
+    sections.iter_mut().for_each(|section| section.add_losses(&mut room));
     sections.iter_mut().for_each(|section| section.add_extras(&mut room));
 
     report.extend(sections.iter().map(|section| section.text.as_str()));
@@ -149,6 +151,22 @@ impl<'a> Section<'a> {
             format!("{} {}", mark(Standing::Failed), html_code(&test.name(&self.outcome.name)));
         let block = details(&summary, &fenced(&message), turn == 0);
         self.failures_shown += usize::from(room.add(&mut self.text, &block));
+    }
+
+    /// Adds the cases that each `preference` lost, folded. It halves their number until they fit.
+    fn add_losses(&mut self, room: &mut Room) {
+        let Some(results) = self.outcome.results().filter(|_| self.is_shown()) else { return };
+        for (title, PreferenceOutcome { losses, .. }) in preference::with_losses(results) {
+            let mut counts =
+                std::iter::successors(Some(losses.len()), |it| (*it > 1).then(|| it / 2));
+            let fits = counts.any(|most| {
+                let lines = preference::losses(results, losses, (most, Extent::Brief), Paint::NONE);
+                let block = details(&html_code(&title), &fenced(&lines.join("\n")), false);
+                // The other suites need room too.
+                block.len() <= room.0 / 2 && room.add(&mut self.text, &block)
+            });
+            self.tables_left_out += usize::from(!fits);
+        }
     }
 
     /// Adds the warnings, the other tables and the disagreements with labels, folded.

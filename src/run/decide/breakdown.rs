@@ -43,6 +43,7 @@ pub(super) fn describe(
         lost_context: context_metric
             .and_then(|it| lost_context(cases, &scores.columns, column, it)),
         beat: None,
+        preference: None,
         minimal_pairs: None,
         agreement: None,
     }

@@ -9,7 +9,7 @@ mod extras;
 mod labels;
 mod results;
 mod rounds;
-mod rows;
+pub(super) mod rows;
 #[cfg(feature = "cli")]
 mod snapshots;
 mod stubs;

@@ -72,7 +72,7 @@ pub(crate) fn decide(
     scored: Scored,
     mut trials: Trials,
 ) -> (Decided, Scores) {
-    let Scored { own, rival, mut totals, spent, keeps_extras } = scored;
+    let Scored { own, rival, mut totals, spent, keeps_extras, mut preferences } = scored;
     let sources = keeps_extras.then(|| std::mem::take(&mut totals.sources));
     let judge = *locked(&plan.resources.judges_spent);
     let spending = Spending { target: spent[0], rival: spent[1], judge };
@@ -133,6 +133,7 @@ pub(crate) fn decide(
             .unwrap_or_else(|| breakdown::by_type(&totals.by_type, index, passes)),
         regression: regressions.remove(&index),
         beat: beats.remove(&index),
+        preference: preferences.remove(&index),
         minimal_pairs: trials.minimal_pairs.remove(&index),
         agreement: trials.agreements.remove(&index),
         ..breakdown::describe(
@@ -178,7 +179,7 @@ pub(crate) fn decide(
     let completed = kept.and_then(|(baseline, limit)| {
         let pairing = baseline.own_pairing(&of_all_replies)?;
         let is_steady = Evidence::new(&pairing, Vec::new(), limit, None).is_steady();
-        Some(completed(&pairing, limit, is_steady))
+        Some(completed(&pairing, limit, is_steady, declared.iter().any(SuiteMetric::is_preference)))
     });
     let scores = completed.unwrap_or(of_all_replies);
     (

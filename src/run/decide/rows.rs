@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 
 use crate::against::EditedCases;
 use crate::baseline::{Column, KeptOutput, Row, Scores, Tallies};
-use crate::case::{Case, Tally};
+use crate::case::{Case, CompactReply, Tally};
 use crate::gate::auto::reduce_whole_passes;
 use crate::order::Order;
 use crate::run::score::{CaseReplies, ScoredReply};
@@ -12,7 +12,7 @@ use crate::suite::{Suite, SuiteMetric};
 use crate::threads::map_many;
 
 /// Returns one target's scores, with a column for each of the suite's metrics.
-pub(super) fn scores(suite: &Suite, replies: &[CaseReplies]) -> Scores {
+pub(crate) fn scores(suite: &Suite, replies: &[CaseReplies]) -> Scores {
     let columns: Vec<_> = suite.metrics.iter().map(SuiteMetric::column).collect();
     let row = |(case, replies): (&Case, &CaseReplies)| row(suite, &columns, case, replies);
     let mut rows: Vec<Row> = map_many(suite.cases.iter().zip(replies), row);
@@ -21,7 +21,7 @@ pub(super) fn scores(suite: &Suite, replies: &[CaseReplies]) -> Scores {
 }
 
 /// Returns `scores` with each edited case as the ref has and scores it, or `None` if none was edited.
-pub(super) fn on_ref(
+pub(crate) fn on_ref(
     suite: &Suite,
     edited: &EditedCases,
     replies: &[CaseReplies],
@@ -43,9 +43,6 @@ fn row(
     case: &Case,
     replies: &[impl Borrow<ScoredReply>],
 ) -> Row {
-    // Of eight replies the worst is often a slip, and would pass for what the system used to say.
-    let rank = if suite.run.is_auto() { replies.len() / 2 } else { 0 };
-    let reply = &replies[nth_worst(columns, replies, rank)].borrow().reply;
     let each = replies.iter().filter(|_| replies.len() > 1);
     Row {
         id: case.id.clone(),
@@ -54,10 +51,26 @@ fn row(
         errored: replies.iter().any(|reply| reply.borrow().error.is_some()),
         tallies: reduced(suite, replies),
         replies: each.map(|reply| reply.borrow().tallies.clone()).collect(),
-        output: match reply.shown() {
-            Some(output) => KeptOutput::new(&output, suite.outputs),
-            None => KeptOutput::new(&reply.retrieved().join(", "), suite.outputs),
-        },
+        output: kept_output(suite, to_keep(suite, columns, replies, &|_| true)),
+    }
+}
+
+/// Picks the reply whose output a baseline keeps, by the columns that `counts` takes in.
+pub(crate) fn to_keep<'a>(
+    suite: &Suite,
+    columns: &[Column],
+    replies: &'a [impl Borrow<ScoredReply>],
+    counts: &dyn Fn(usize) -> bool,
+) -> &'a CompactReply {
+    // Of eight replies the worst is often a slip, and would pass for what the system used to say.
+    let rank = if suite.run.is_auto() { replies.len() / 2 } else { 0 };
+    &replies[nth_worst(columns, replies, rank, counts)].borrow().reply
+}
+
+pub(crate) fn kept_output(suite: &Suite, reply: &CompactReply) -> KeptOutput {
+    match reply.shown() {
+        Some(output) => KeptOutput::new(&output, suite.outputs),
+        None => KeptOutput::new(&reply.retrieved().join(", "), suite.outputs),
     }
 }
 
@@ -83,16 +96,23 @@ fn reduced(suite: &Suite, replies: &[impl Borrow<ScoredReply>]) -> Tallies {
 
 /// Finds the repeat that is most worth reading: one that errored, or else the one that scored lowest.
 pub(super) fn worst(columns: &[Column], replies: &[impl Borrow<ScoredReply>]) -> usize {
-    nth_worst(columns, replies, 0)
+    nth_worst(columns, replies, 0, &|_| true)
 }
 
-fn nth_worst(columns: &[Column], replies: &[impl Borrow<ScoredReply>], nth: usize) -> usize {
+fn nth_worst(
+    columns: &[Column],
+    replies: &[impl Borrow<ScoredReply>],
+    nth: usize,
+    counts: &dyn Fn(usize) -> bool,
+) -> usize {
     if replies.len() == 1 {
         return 0;
     }
     let merit = |reply: &ScoredReply| {
-        let scores = columns.iter().zip(&reply.tallies);
-        scores.filter_map(|(it, tally)| Some(it.pooling.merit(it.score(tally)?).0)).sum::<i64>()
+        let scores = columns.iter().zip(&reply.tallies).enumerate().filter(|it| counts(it.0));
+        scores
+            .filter_map(|(_, (it, tally))| Some(it.pooling.merit(it.score(tally)?).0))
+            .sum::<i64>()
     };
     let rank = |&repeat: &usize| {
         let reply = replies[repeat].borrow();

@@ -52,7 +52,7 @@ pub(super) fn scored_otherwise(results: &Results, pairing: &Pairing<'_>) -> Opti
 
 /// Returns the warnings that need no suite. `plan` is the command that says how many cases it takes.
 pub(super) fn of_results(results: &Results, plan: Option<String>) -> Vec<Problem> {
-    let of_metrics = results.metrics.iter().map(excused);
+    let of_metrics = results.metrics.iter().flat_map(|it| [excused(it), follows_position(it)]);
     let of_cases = [
         if results.is_auto { blunt(results, plan) } else { few_clusters(results) },
         tolerated_errors(results),
@@ -142,6 +142,14 @@ fn uncalibrated(declared: &[SuiteMetric], results: &Results, commands: &Commands
         .help(format!("label some replies with `{}`", commands.label()))
     };
     declared.iter().zip(&results.metrics).filter(is_trusted_blindly).map(warn).collect()
+}
+
+fn follows_position(metric: &MetricOutcome) -> Option<Problem> {
+    let words = metric.preference.as_ref()?.position_warning(&metric.name)?;
+    Some(
+        Problem::new(words)
+            .help("say in the rubric what decides, or give the metric a stronger `judge`"),
+    )
 }
 
 fn few_clusters(results: &Results) -> Option<Problem> {

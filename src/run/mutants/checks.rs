@@ -139,6 +139,6 @@ fn can_fail(suite: &Suite, declared: &SuiteMetric, case: usize) -> bool {
     let binds_case =
         || suite.cases[case].must_pass && suite.unbinding(case).all(|it| it.name != declared.name);
     let has_test = declared.is_gated || declared.limits.are_set() || binds_case();
-    declared.covers[case]
+    declared.scores(case)
         && (declared.kind == ASSERTIONS || (has_test && !declared.is_of_retrieval()))
 }

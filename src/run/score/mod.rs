@@ -8,6 +8,7 @@ mod trials;
 mod versions;
 
 pub(super) use replies::score;
+pub(super) use scheduling::score_many;
 pub(super) use scored::{CaseReplies, Scored, ScoredReply};
 pub(super) use trials::{Trials, try_metrics};
 pub(super) use versions::score_by_versions;

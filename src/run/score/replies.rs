@@ -25,7 +25,7 @@ pub(crate) fn score(
 ) -> Result<Scored, Problems> {
     let (side, due) = (replies.round.side, replies.round.calls.len());
     let metrics: Vec<_> = match side {
-        Side::Own => suite.metrics.iter().enumerate().collect(),
+        Side::Own => suite.metrics.iter().enumerate().filter(|it| !it.1.is_preference()).collect(),
         Side::Rival => suite.contested().collect(),
     };
     let edited = Some(edited).filter(|_| side == Side::Own);

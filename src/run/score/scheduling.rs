@@ -12,7 +12,7 @@ const OUT_OF_STEPS: &str =
 
 /// Returns one result for each of `replies`, in their order. A panic is an error, and a reply that ran
 /// out of steps has the worst score.
-pub(super) fn score_many(
+pub(crate) fn score_many(
     metric: &dyn Metric,
     replies: &[(&Case, &Reply)],
 ) -> Vec<Result<Score, String>> {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::baseline::Tallies;
 use crate::case::{CompactReply, Spend};
 use crate::metric::{CallCost, Funnel, Note};
-use crate::outcome::{Extras, Sources};
+use crate::outcome::{Extras, PreferenceOutcome, Sources};
 use crate::run::ask::{Call, Side};
 use crate::stats::Fixed;
 use crate::suite::Suite;
@@ -40,6 +40,8 @@ pub(crate) struct Scored {
     pub spent: [Spend; 2],
     /// The outcome is to have the [`Extras`] of each case.
     pub keeps_extras: bool,
+    /// After the last round, this has the outcome of each `preference` by its index.
+    pub preferences: BTreeMap<usize, PreferenceOutcome>,
 }
 
 impl Scored {

@@ -6,6 +6,7 @@ mod criterion;
 mod judge;
 mod method;
 mod overlay;
+mod preference;
 mod question;
 mod rubric;
 mod settings;
@@ -17,7 +18,7 @@ use self::method::{Method, judged};
 use self::overlay::{Overlay, OwnJudge};
 use super::{local, nli};
 use crate::error::Problem;
-use crate::metric::{Built, Declaration, Kind, ReadingOptions, kinds};
+use crate::metric::{Built, Declaration, Kind, PREFERENCE, ReadingOptions, kinds};
 use crate::models::Entailer;
 use crate::setting::{Section, choice, section};
 
@@ -36,6 +37,9 @@ pub(super) const KINDS: &[Kind] = kinds! {
     /// The share of the facts under `expected` that the output covers.
     metric claims::NuggetRecall::NAME => [JudgeOrNli::KEYS, nli::Options::KEYS, OwnJudge::KEYS, ReadingOptions::EXTRACT_KEYS],
         |it| judge_or_nli(claims::NuggetRecall, nli::NuggetRecall, it);
+    /// Whether a judge prefers each output to the baseline's. It needs `outputs: full`.
+    metric PREFERENCE => [preference::Options::KEYS, OwnJudge::KEYS, ReadingOptions::EXTRACT_KEYS],
+        |it| judged(preference::Preference::declare(it), it);
 };
 
 section! {

@@ -130,7 +130,7 @@ impl<'a> Factory<'a> {
         }
         let metric = self.metric(name, &named, &options).map_err(|it| with_hint(kind, item, it))?;
         let role = metric.metric.role();
-        if role == Role::Pair {
+        if matches!(role, Role::Pair | Role::Preference) {
             return Err(not_of_one_reply(item).into());
         } else if expected.is_some() && role != Role::Answer && !reads_expected(&metric, case) {
             let message =

@@ -2,9 +2,11 @@
 
 mod grade;
 mod lists;
+mod winner;
 
 pub(super) use grade::{Grade, Scale};
 pub(super) use lists::{Check, Checklist, Claims};
+pub(super) use winner::TwoOutputs;
 
 use serde::de::IgnoredAny;
 

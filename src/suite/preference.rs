@@ -1,0 +1,66 @@
+//! A suite's `preference` metrics, held against its other keys.
+
+use super::{Suite, SuiteMetric};
+use crate::baseline::{Outputs, Scores};
+use crate::error::{Problem, Problems};
+use crate::metric::Role;
+use crate::targets::Repeats;
+
+impl SuiteMetric {
+    /// Such a metric scores no reply by itself, so its column has no tallies and is not stored.
+    pub fn is_preference(&self) -> bool {
+        self.metric.role() == Role::Preference
+    }
+
+    /// Whether it gives the replies to this case a score.
+    pub fn scores(&self, case: usize) -> bool {
+        self.covers[case] && !self.is_preference()
+    }
+
+    pub fn has_regression_test(&self) -> bool {
+        self.is_gated && !self.is_preference()
+    }
+}
+
+impl Suite {
+    /// Each comes with its index.
+    pub fn preferences(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
+        self.metrics.iter().enumerate().filter(|(_, declared)| declared.is_preference())
+    }
+
+    /// Gives a stored baseline the columns that a snapshot leaves out, so that they are not new in each run.
+    pub(super) fn add_preference_columns(&self, scores: &mut Scores) {
+        for (_, declared) in self.preferences() {
+            if scores.column(&declared.name).is_some() {
+                continue;
+            }
+            scores.columns.push(declared.column());
+            for row in &mut scores.rows {
+                for tallies in row.replies.iter_mut().chain([&mut row.tallies]) {
+                    *tallies = tallies.iter().cloned().chain([None]).collect();
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn check(suite: &mut Suite, problems: &mut Problems) {
+    for (_, SuiteMetric { name, place, limits, .. }) in suite.preferences() {
+        let (fault, help) = if limits.are_set() {
+            ("is 0.5 for any unchanged system, so it takes no threshold", "remove it")
+        } else if suite.cases.is_empty() {
+            continue;
+        } else if suite.snapshot.is_none() {
+            ("needs a baseline, which `regression: off` drops", "move that key to the metrics")
+        } else if suite.outputs != Outputs::Full {
+            ("compares whole outputs with the baseline's", "add `outputs: full` to the suite")
+        } else {
+            continue;
+        };
+        problems.push(Problem::at(place, format!("`{name}` {fault}")).help(help));
+    }
+    // Only one reply to a case is compared, so more would be paid for and not read.
+    if suite.gauges.is_empty() && suite.preferences().count() == suite.metrics.len().max(1) {
+        suite.run.repeats.get_or_insert(Repeats::Fixed(1));
+    }
+}

@@ -118,6 +118,12 @@ pub(crate) fn files_matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
     paths.filter(|path| path.is_file()).collect()
 }
 
+/// Whether this is a hidden or lock file, such as macOS, editors and Excel leave beside a file.
+pub(crate) fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') || name.starts_with("~$")
+}
+
 /// Makes `path` absolute and removes `..`, without resolving links.
 pub(crate) fn absolute(path: &Path) -> Option<PathBuf> {
     Some(without_dots(&std::env::current_dir().ok()?.join(path)))

@@ -227,7 +227,10 @@ impl<'a> Rules<'a> {
         let those = |is_looser: fn(&Case, &Case) -> bool| {
             kept().filter(move |(before, now)| is_looser(before, now)).map(|(_, now)| &now.id)
         };
-        ways.list("case", "removed", all().filter(|it| it.1.is_none()).map(|it| &it.0.id));
+        let is_narrowed = self.suite.case_rows.are_narrowed();
+        let gone =
+            if is_narrowed { "removed, or left out by `where` or `sample`" } else { "removed" };
+        ways.list("case", gone, all().filter(|it| it.1.is_none()).map(|it| &it.0.id));
         let has_stubs = kept().any(|(before, now)| before.stubs().or(now.stubs()).is_some());
         let what =
             if has_stubs { "with another input or other stubs" } else { "with another input" };

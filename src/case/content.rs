@@ -54,7 +54,9 @@ impl Content {
             Some("system") => Speaker::System,
             Some("developer") => Speaker::Developer,
             // A result may be any data.
-            Some("tool" | "function") if message.get("function").is_none() => {
+            Some("tool" | "function")
+                if message.get("function").is_none_or(|it| it.as_str().is_some()) =>
+            {
                 return Ok((Speaker::Tool, Self::of_result(message)));
             }
             // OpenAI's responses list calls, results and reasoning beside the messages.

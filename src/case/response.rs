@@ -42,7 +42,9 @@ impl<'a> Response<'a> {
             (None, None) if choice.get("delta").is_none() => Ok(Content::default()),
             (None, None) => Err(piece_of_stream(choice)),
         };
-        Self::new(node, content, FINISH.iter().find_map(|key| word(choice, &[key])))
+        // Inspect has the reason under the last key.
+        let mut keys = FINISH.iter().chain(&["stop_reason"]);
+        Self::new(node, content, keys.find_map(|key| word(choice, &[key])))
     }
 
     /// One of OpenAI's responses.

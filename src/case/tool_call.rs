@@ -240,7 +240,8 @@ impl<'a> Written<'a> {
     /// The keys under which OpenAI and rig, Bedrock, and Gemini nest a call.
     pub const WRAPPERS: [&'static str; 5] =
         ["function", "custom", "toolUse", "functionCall", "function_call"];
-    const NAMES: [&'static str; 2] = ["name", "toolName"];
+    /// Inspect has the name under the last.
+    const NAMES: [&'static str; 3] = ["name", "toolName", "function"];
     /// rig keeps the text that is not JSON under the first, beside empty `arguments`.
     const ARGUMENTS: [&'static str; 6] =
         ["invalid_arguments", "arguments", "input", "args", "parameters", "input_parameters"];

@@ -2,7 +2,7 @@
 
 use super::fields::Kind;
 use super::python;
-use crate::document::{Node, json, yaml};
+use crate::document::{Node, Value, json, yaml};
 use crate::error::{Place, Problem};
 
 const SEPARATORS: &[char] = &[',', ';', '|', '\n'];
@@ -78,6 +78,11 @@ pub(super) fn structure(cell: &Node) -> Option<Node> {
     // Doubled quotes shift the positions inside a cell, so all point at its start.
     node.move_to(&cell.place);
     Some(node)
+}
+
+/// The same, but never a text or a number that the cell spells.
+pub(super) fn nested(cell: &Node) -> Option<Node> {
+    structure(cell).filter(|it| matches!(it.value, Value::List(_) | Value::Map(_)))
 }
 
 pub(super) fn split(text: &str, separators: &[char], place: &Place) -> Node {

@@ -1,6 +1,7 @@
 //! What a suite says about the columns of a file.
 
 use super::fields::{EITHER_SIDE, Field, Rows, squash};
+use super::filter::Filter;
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Located, OneOrMany, Schema, Setting, schema};
@@ -9,6 +10,8 @@ use crate::setting::{Located, OneOrMany, Schema, Setting, schema};
 #[derive(Debug, Clone, Default)]
 pub(super) struct Columns {
     choices: Vec<Choice>,
+    /// The `where` beside them.
+    pub filter: Option<Filter>,
     /// The suite has assertions, so promptfoo's `__expected` holds one and not only an answer.
     pub are_for_assertions: bool,
     /// The suite checks the calls of these replies, so no unread column may hold any.
@@ -84,7 +87,8 @@ impl Columns {
 
     /// Every column that the suite names.
     pub fn named(&self) -> impl Iterator<Item = &Located<String>> {
-        self.choices.iter().flat_map(|choice| &choice.columns)
+        let tested = self.filter.iter().flat_map(|it| &it.conditions).map(|(column, _)| column);
+        self.choices.iter().flat_map(|choice| &choice.columns).chain(tested)
     }
 
     /// Whether a column of this name would fill a field.

@@ -1,7 +1,7 @@
 //! The ways in which other tools write a field.
 
 use super::fields::{CONTEXT_IDS, Field, squash};
-use super::{cell, promptfoo};
+use super::{agents, cell, promptfoo};
 use crate::document::{Entry, Node, Value};
 use crate::error::Problem;
 
@@ -14,14 +14,27 @@ pub(super) enum Export {
     Assertion,
     /// DeepEval's `retrieval_context`, whose passages are joined with `|`.
     Joined,
+    /// The calls that DeepEval saw.
+    CallsMade,
+    /// The calls that DeepEval or ADK's first format expects.
+    CallsExpected,
+    /// ADK's `intermediate_data`.
+    Steps,
+    /// A message of ADK's.
+    Parts,
 }
 
 impl Export {
-    pub fn of(field: &Field, column: &str) -> Option<Self> {
-        match (field.name, squash(column).as_str()) {
-            ("expected", _) if promptfoo::is_of_assertions(column) => Some(Self::Assertion),
-            ("expected", "answer" | "answers") => Some(Self::Answers),
-            ("contexts", "retrievalcontext") => Some(Self::Joined),
+    /// `key` is the innermost that the suite names in the column, or else the column's own name.
+    pub fn of(field: &Field, column: &str, key: &str) -> Option<Self> {
+        match (field.name, squash(column).as_str(), squash(key).as_str()) {
+            ("tool_calls", _, "toolscalled") => Some(Self::CallsMade),
+            ("expected_calls", _, "expectedtools" | "expectedtooluse") => Some(Self::CallsExpected),
+            ("expected_calls", _, "intermediatedata") => Some(Self::Steps),
+            ("input" | "expected", _, "usercontent" | "finalresponse") => Some(Self::Parts),
+            ("expected", ..) if promptfoo::is_of_assertions(column) => Some(Self::Assertion),
+            ("expected", "answer" | "answers", _) => Some(Self::Answers),
+            ("contexts", "retrievalcontext", _) => Some(Self::Joined),
             _ => None,
         }
     }
@@ -36,6 +49,11 @@ impl Export {
             (Self::Joined, Some(text)) if !text.is_empty() => {
                 cell::split(text, &['|'], &node.place)
             }
+            (Self::CallsMade | Self::CallsExpected, _) => {
+                agents::calls(node, self == Self::CallsExpected)
+            }
+            (Self::Steps, None) => agents::steps(&node)?,
+            (Self::Parts, _) => agents::parts(node)?,
             _ => node,
         })
     }

@@ -16,6 +16,8 @@ choice! {
         Tsv = "tsv",
         Squad = "squad",
         Trec = "trec",
+        Markdown = "markdown",
+        Document = "document",
     }
 }
 

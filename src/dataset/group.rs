@@ -11,6 +11,7 @@ use crate::setting::choice;
 choice! {
     pub(super) enum GroupBy {
         Input = "input",
+        File = "file",
     }
 }
 
@@ -18,7 +19,6 @@ choice! {
 #[derive(Default)]
 pub(super) struct Groups {
     rows: Vec<Node>,
-    /// Each key is in NFC and has no outer spaces, since nobody sees those in a spreadsheet.
     by_input: HashMap<String, usize>,
     problems: Problems,
 }
@@ -28,8 +28,7 @@ impl Groups {
         let is_sound = row.get("expected").is_none_or(|expected| expected.value != Value::Null);
         // A faulty row stays by itself, and is reported like any other.
         let Some(input) = row.get("input").filter(|_| is_sound) else { return self.rows.push(row) };
-        let input = spelling(input).trim().nfc().collect();
-        let group = *self.by_input.entry(input).or_insert(self.rows.len());
+        let group = *self.by_input.entry(spelling_of_input(input)).or_insert(self.rows.len());
         match self.rows.get_mut(group) {
             Some(first) => _ = self.problems.keep(merge(first, row)),
             None => self.rows.push(row),
@@ -40,6 +39,11 @@ impl Groups {
         self.rows.into_iter().for_each(each);
         self.problems.or(())
     }
+}
+
+/// It is in NFC and has no outer spaces, since nobody sees those in a spreadsheet.
+pub(super) fn spelling_of_input(input: &Node) -> String {
+    spelling(input).trim().nfc().collect()
 }
 
 fn spelling(node: &Node) -> String {

@@ -3,17 +3,21 @@
 //! A format's reader finds rows and their columns. [`sink`] turns each row into a map of fields,
 //! just like a row written in a suite.
 
+mod agents;
 mod case_source;
 mod cell;
 mod columns;
 mod exports;
 mod fields;
+mod filter;
 mod format;
 mod generated;
 mod group;
 mod headless;
 mod include;
 mod jsonl;
+mod lookup;
+mod markdown;
 mod mixed;
 mod parallel;
 mod plan;
@@ -21,6 +25,7 @@ pub(crate) mod promptfoo;
 mod python;
 mod quote;
 mod records;
+mod sample;
 mod sink;
 mod source;
 mod squad;
@@ -42,10 +47,12 @@ pub(crate) use source::Source;
 
 use crate::document::{Node, yaml};
 use crate::error::{Place, Problem, Problems};
+use crate::setting::Located;
 use columns::Columns;
 use format::Format;
 use generated::Generated;
-use group::Groups;
+use group::{GroupBy, Groups};
+use sample::Sample;
 use sink::Sink;
 
 /// The files of a [`Source`], in the order in which they are read.
@@ -64,7 +71,12 @@ struct File {
     queries: Option<Files>,
     /// Where the suite says `header: false`.
     no_header: Option<Place>,
-    is_grouped: bool,
+    /// The keys that lead to the rows, as the suite gives them.
+    rows_at: Option<Located<String>>,
+    group: Option<GroupBy>,
+    sample: Option<Sample>,
+    /// Markdown files, which are read as one. `path` is then the folder from which their ids start.
+    pages: Vec<PathBuf>,
     /// Rows from a function, in place of a file. `path` is then empty.
     generated: Option<Generated>,
 }
@@ -73,6 +85,11 @@ impl Files {
     /// Whether a Rust function gives some of the rows.
     pub fn are_generated(&self) -> bool {
         self.files.iter().any(|file| file.generated.is_some())
+    }
+
+    /// Whether `where` or `sample` may leave rows out.
+    pub fn are_narrowed(&self) -> bool {
+        self.files.iter().any(|file| file.sample.is_some() || file.columns.filter.is_some())
     }
 
     /// Reads promptfoo's `__expected` as an assertion, as a suite that has assertions wants.
@@ -107,18 +124,36 @@ impl Files {
         let mut problems = Problems::default();
         let mut warnings = Vec::new();
         let mut paragraphs = 0;
-        let mut groups = Groups::default();
+        let (mut groups, mut matched) = (Groups::default(), Vec::new());
         for file in &self.files {
-            let mut take = |row| if file.is_grouped { groups.add(row) } else { each(row) };
+            let mut turns = Vec::new();
+            let mut take = |row| match file.group {
+                Some(GroupBy::File) => turns.push(row),
+                _ if !file.is_in_sample(&row) => {}
+                Some(GroupBy::Input) => groups.add(row),
+                None => each(row),
+            };
             let mut sink = Sink::new(self.rows, &file.columns, &mut take);
             sink.paragraphs = paragraphs;
             let read = file.read(&mut sink);
             paragraphs = sink.paragraphs;
             sink.found.problems.keep(read);
-            warnings.extend(sink.found.finish(&file.place(), &mut problems));
+            warnings.extend(sink.found.finish(&file.place(), &mut problems, &mut matched));
+            if let Some(place) = turns.first().map(|turn| turn.place.clone()) {
+                let row = Node::map([("turns", Node::list(turns, place.clone()))], place);
+                file.is_in_sample(&row).then(|| each(row));
+            }
         }
         problems.keep(groups.finish(each));
-        problems.or(warnings)
+        problems.or(())?;
+        self.check_filters(&matched).map(|()| warnings)
+    }
+
+    /// Refuses a `where` that matched no row of any of its files.
+    fn check_filters(&self, matched: &[Place]) -> Result<(), Problems> {
+        let mut filters = self.files.iter().filter_map(|file| file.columns.filter.as_ref());
+        let idle = filters.find(|filter| !matched.contains(&filter.place));
+        idle.map_or(Ok(()), |filter| Err(filter.matches_nothing().into()))
     }
 }
 
@@ -130,6 +165,7 @@ impl File {
     fn format(&self) -> Result<Format, Problem> {
         match self.format {
             Some(format) => Ok(format),
+            None if !self.pages.is_empty() => Ok(Format::Markdown),
             None if self.queries.is_some() => Ok(Format::Trec),
             None if self.no_header.is_some() => Ok(Format::of_table(&self.path)),
             None => Format::guess(&self.path),
@@ -153,7 +189,17 @@ impl File {
                 }
             };
         }
+        if let Some(keys) = &self.rows_at {
+            return tree::read_at(path, format, keys, sink);
+        }
         match format {
+            Format::Markdown | Format::Document if self.pages.is_empty() => {
+                let message = format!("`format: {format}` goes only with a `corpus`");
+                Err(Problem::at(&self.place(), message).help("remove it").into())
+            }
+            Format::Markdown | Format::Document => {
+                self.pages.iter().try_for_each(|page| markdown::read(path, page, format, sink))
+            }
             Format::Jsonl | Format::Json => tree::read_json(path, format, sink),
             Format::Yaml => tree::read_yaml(path, sink),
             Format::Squad => squad::read(&tree::parse_json(path)?, sink),

@@ -25,7 +25,9 @@ impl Files {
         let is_large = self.files.iter().any(|file| is_larger(&file.path, 4 * BLOCK_BYTES));
         let has_a_row_on_each_line = |file: &File| {
             let is_lines = || file.format().and_then(|format| tree::is_lines(&file.path, format));
-            !file.is_grouped && file.no_header.is_none() && is_lines().unwrap_or(false)
+            let is_plain =
+                file.group.is_none() && file.no_header.is_none() && file.rows_at.is_none();
+            is_plain && is_lines().unwrap_or(false)
         };
         if !is_large || !self.files.iter().all(has_a_row_on_each_line) {
             let mut all = start(0);
@@ -34,12 +36,13 @@ impl Files {
             return read;
         }
         let (mut problems, mut warnings, mut numbers) = (Problems::default(), Vec::new(), 0..);
+        let mut matched = Vec::new();
         for file in &self.files {
             let Some(blocks) = problems.keep(blocks(&file.path)) else { continue };
             let (mut found, is_full) = (Findings::new(&file.columns), AtomicBool::new(false));
             let read = |(block, number): (Block, usize)| {
                 let mut value = start(number);
-                let mut each = |row| add(&mut value, row);
+                let mut each = |row| _ = file.is_in_sample(&row).then(|| add(&mut value, row));
                 let mut sink = Sink::new(self.rows, &file.columns, &mut each);
                 block.read(&mut sink);
                 let found = sink.found;
@@ -53,8 +56,9 @@ impl Files {
                     gather(result);
                 }
             });
-            warnings.extend(found.finish(&file.place(), &mut problems));
+            warnings.extend(found.finish(&file.place(), &mut problems, &mut matched));
         }
-        problems.or(warnings)
+        problems.or(())?;
+        self.check_filters(&matched).map(|()| warnings)
     }
 }

@@ -18,6 +18,8 @@ const NO_SLIPS: [&str; 5] = ["assent", "asset", "message", "stage", "turn"];
 #[derive(Default)]
 pub(super) struct Plan {
     pub fills: Vec<Fill>,
+    /// The fields of each turn, whose picks take that turn as their only column.
+    pub of_turns: Vec<Fill>,
     pub warnings: Vec<Problem>,
     pub has_parts: bool,
     /// The columns that hold promptfoo's assertions.
@@ -146,7 +148,9 @@ impl Planner<'_> {
     }
 
     fn add(&mut self, field: &'static Field, picks: Vec<Pick>, makes_map: bool) {
-        let export = Export::of(field, &self.header[picks[0].column].key).filter(|_| !makes_map);
+        let column = &self.header[picks[0].column].key;
+        let export = Export::of(field, column, picks[0].path.last().unwrap_or(column));
+        let export = export.filter(|_| !makes_map);
         self.plan.fills.push(Fill { field, picks, makes_map, export });
     }
 
@@ -294,7 +298,21 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// Under `turns: talk`, a field that is read from `talk.*.text` belongs to each turn.
+    fn separate_turns(&mut self) {
+        let Some(turns) = self.fill("turns").map(|fill| &fill.picks[0]) else { return };
+        let (column, start) = (turns.column, [&turns.path[..], &["*".into()]].concat());
+        let is_inside = |pick: &Pick| pick.column == column && pick.path.starts_with(&start);
+        let Plan { fills, of_turns, .. } = &mut self.plan;
+        of_turns.extend(fills.extract_if(.., |fill| fill.picks.iter().all(is_inside)));
+        for pick in of_turns.iter_mut().flat_map(|fill| &mut fill.picks) {
+            pick.path.drain(..start.len());
+            (pick.column, pick.is_shared) = (0, true);
+        }
+    }
+
     fn finish(mut self) -> Plan {
+        self.separate_turns();
         let picks = self.plan.fills.iter().flat_map(|fill| &fill.picks);
         let used: Vec<usize> = picks.map(|pick| pick.column).collect();
         for pick in self.plan.fills.iter_mut().flat_map(|fill| &mut fill.picks) {

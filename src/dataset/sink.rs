@@ -6,9 +6,10 @@ use std::rc::Rc;
 use super::columns::{self, Columns};
 use super::exports::{self, Export};
 use super::fields::{Kind, Rows};
+use super::lookup::{Values, reach, value_of};
 use super::mixed::OutputShapes;
 use super::plan::{Fill, Pick, Plan};
-use super::{cell, promptfoo};
+use super::{agents, cell, promptfoo};
 use crate::case::{ToolCall, may_hold_calls, states_calls};
 use crate::document::{Entry, Node, Value};
 use crate::error::{Place, Problem, Problems};
@@ -45,6 +46,8 @@ pub(super) struct Findings {
     /// The columns seen so far, to suggest in place of an unseen one.
     seen: BTreeSet<String>,
     has_rows: bool,
+    /// The place of the file's `where`, once a row has matched it.
+    matched: Option<Place>,
 }
 
 impl Findings {
@@ -75,10 +78,17 @@ impl Findings {
         self.unseen.retain(|column| later.unseen.iter().any(|it| it.value == column.value));
         self.seen.extend(later.seen.into_iter().take(MOST_COLUMNS.saturating_sub(self.seen.len())));
         self.has_rows |= later.has_rows;
+        self.matched = self.matched.take().or(later.matched);
     }
 
     /// Adds the problems of `file` to `problems` once all of it has been read, and returns its warnings.
-    pub fn finish(mut self, file: &Place, problems: &mut Problems) -> Vec<Problem> {
+    pub fn finish(
+        mut self,
+        file: &Place,
+        problems: &mut Problems,
+        matched: &mut Vec<Place>,
+    ) -> Vec<Problem> {
+        matched.extend(self.matched);
         if self.problems.is_empty() && !self.has_rows {
             let help = "check that this is the right file, and that it was saved whole";
             self.problems.push(Problem::at(file, "the file has no rows").help(help));
@@ -91,13 +101,6 @@ impl Findings {
         problems.extend(self.problems);
         self.outputs.warning().into_iter().chain(self.warnings).collect()
     }
-}
-
-/// Whether values have the types that their file gave them, or are all text.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Values {
-    Typed,
-    Cells,
 }
 
 impl<'a> Sink<'a> {
@@ -120,12 +123,30 @@ impl<'a> Sink<'a> {
         Ok(plan)
     }
 
+    /// Whether the suite's `where` keeps this row. If not, the row need not be sound.
+    pub fn admits(&mut self, row: &[Entry], values: Values) -> bool {
+        let (Some(filter), found) = (&self.columns.filter, &mut self.found) else { return true };
+        found.has_rows = true;
+        // A turn's column is sought in the first turn.
+        found.unseen.retain(|it| value_of(row, &it.value.replace(".*", ".0"), values).is_none());
+        if !found.unseen.is_empty() && found.seen.len() < MOST_COLUMNS {
+            found.seen.extend(row.iter().map(|column| column.key.clone()));
+        }
+        let is_kept = filter.admits(row, values);
+        found.matched = found.matched.take().or_else(|| is_kept.then(|| filter.place.clone()));
+        is_kept
+    }
+
     /// Takes a row that names its own columns.
-    pub fn row(&mut self, row: Node) {
+    pub fn row(&mut self, mut row: Node) {
+        agents::correct_sample(&mut row);
         let Value::Map(mut entries) = row.value else {
             let help = "write each row as a map, like {\"input\": \"…\", \"expected\": \"…\"}";
             return self.found.problems.push(row.mismatch("a row").help(help));
         };
+        if !self.admits(&entries, Values::Typed) {
+            return;
+        }
         let fits = |keys: &[String]| {
             keys.len() == entries.len() && keys.iter().zip(&entries).all(|(key, it)| *key == it.key)
         };
@@ -180,12 +201,34 @@ impl<'a> Sink<'a> {
         {
             return self.found.problems.push(problem);
         }
+        if let Err(problem) = self.fill_turns(&plan.of_turns, &mut fields) {
+            return self.found.problems.push(problem);
+        }
         add_assertions(&mut fields, asserted.concat());
         let row = Node { value: Value::Map(fields), place };
         if self.columns.are_for_calls && self.found.problems.is_empty() {
             self.found.problems.keep(check_for_unread_calls(plan, columns, &row));
         }
         (self.each)(row);
+    }
+
+    /// Replaces each turn by the fields that `fills` take from it.
+    fn fill_turns(&mut self, fills: &[Fill], fields: &mut [Entry]) -> Result<(), Problem> {
+        let turns = fields.iter_mut().find(|field| !fills.is_empty() && field.key == "turns");
+        let Some(Value::List(turns)) = turns.map(|it| &mut it.node.value) else { return Ok(()) };
+        for turn in turns {
+            let (mut column, mut own) = ([Entry::new("", turn.take())], Vec::new());
+            for fill in fills {
+                // ADK leaves out the steps of a turn that is to call nothing.
+                let none = Node::list(Vec::new(), turn.place.clone());
+                let value = self.value(fill, &mut column, Values::Typed)?;
+                let value = value.or((fill.export == Some(Export::Steps)).then_some(none));
+                let value = value.filter(|node| node.value != Value::Null);
+                own.extend(value.map(|node| Entry::new(fill.field.name, node)));
+            }
+            turn.value = Value::Map(own);
+        }
+        Ok(())
     }
 
     fn value(
@@ -218,18 +261,7 @@ impl<'a> Sink<'a> {
     fn pick(&mut self, pick: &Pick, columns: &mut [Entry], values: Values) -> Option<Node> {
         let column = &mut columns[pick.column].node;
         let node = if !pick.path.is_empty() {
-            let parsed = (values == Values::Cells).then(|| cell::structure(column)).flatten();
-            let parsed = parsed.filter(|it| matches!(it.value, Value::List(_) | Value::Map(_)));
-            let step = |node, key: &String| match key.parse::<isize>() {
-                Ok(at) if !Node::items(node).is_empty() => {
-                    let start = if at < 0 { node.items().len() } else { 0 };
-                    node.items().get(start.checked_add_signed(at)?)
-                }
-                // A text is its own only item, as a column may mix texts and lists.
-                Ok(0 | -1) if Node::as_str(node).is_some() => Some(node),
-                _ => node.get(key),
-            };
-            pick.path.iter().try_fold(parsed.as_ref().unwrap_or(column), step)?.clone()
+            reach(column, &pick.path, values)?
         } else if pick.is_shared {
             column.clone()
         } else {

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::columns::Columns;
+use super::filter::Filter;
 use super::format::Format;
 use super::group::GroupBy;
-use super::{File, Files, Rows, headless};
-use crate::disk::SuiteFolder;
+use super::sample::{Sample, Size};
+use super::{File, Files, Rows, headless, markdown};
+use crate::disk::{SuiteFolder, is_hidden};
 use crate::document::{Node, Value};
 use crate::error::{Place, Problem, Problems, nearest, portable};
 use crate::setting::{Located, OneOrMany, Schema, Setting, schema, section};
@@ -30,8 +32,16 @@ section! {
         columns: Columns = Columns::default(),
         /// `false` for a CSV or TSV file without one. `columns` then numbers them, from 1.
         header: Option<Located<bool>>,
-        /// `input` makes one case of the rows that share an input, with all their answers.
+        /// In a JSON or YAML file that is one map, the keys that lead to the rows, as in `run.cases`.
+        rows_at as "rows": Option<Located<String>>,
+        /// Keeps only the rows in which each of these columns matches its pattern.
+        filter as "where": Option<Filter>,
+        /// `input` makes one case of the rows that share an input, and `file` one conversation of each file.
         group: Option<Located<GroupBy>>,
+        /// Keeps this many cases, or about this share of them. A share loses none when rows are added.
+        sample: Option<Located<Size>>,
+        /// Another number draws another `sample`. If left out, 0.
+        seed: Option<Located<u64>>,
         /// For a qrels file, the file with the text of each query.
         queries: Option<Named<QueryOptions>>,
     }
@@ -97,15 +107,40 @@ impl Source {
         let folder = folder.into();
         let mut problems = Problems::default();
         let mut files = Vec::new();
-        for Named(Options { path, format, columns, header, group, queries }) in &self.0 {
+        for Named(options) in &self.0 {
+            let Options {
+                path,
+                format,
+                columns,
+                header,
+                rows_at,
+                filter,
+                group,
+                sample,
+                seed,
+                queries,
+            } = options;
             problems.keep(columns.check(rows));
             let no_header = header.as_ref().filter(|it| !it.value).map(|it| it.place.clone());
             no_header.iter().for_each(|at| _ = problems.keep(headless::check(columns, rows, at)));
-            if let Some(group) =
-                group.as_ref().filter(|_| !matches!(rows, Rows::Cases | Rows::Replies))
-            {
-                let message = "`group` goes only with a `dataset` or `recorded` replies";
-                problems.push(Problem::at(&group.place, message).help("remove it"));
+            let group_of =
+                |wanted| group.as_ref().filter(|it| it.value == wanted).map(|it| &it.place);
+            let (is_dataset, has_replies) = (rows == Rows::Cases, rows == Rows::Replies);
+            for (place, fits, key, partner) in [
+                (
+                    group_of(GroupBy::Input),
+                    is_dataset || has_replies,
+                    "group",
+                    "a `dataset` or `recorded` replies",
+                ),
+                (group_of(GroupBy::File), is_dataset, "group: file", "a `dataset`"),
+                (sample.as_ref().map(|it| &it.place), is_dataset, "sample", "a `dataset`"),
+                (seed.as_ref().map(|it| &it.place), sample.is_some(), "seed", "`sample`"),
+            ] {
+                if let Some(place) = place.filter(|_| !fits) {
+                    let message = format!("`{key}` goes only with {partner}");
+                    problems.push(Problem::at(place, message).help("remove it"));
+                }
             }
             let queries = queries.as_ref().and_then(|Named(queries)| {
                 if rows != Rows::Cases || format.is_some_and(|format| format != Format::Trec) {
@@ -118,9 +153,20 @@ impl Source {
                 let files = problems.keep(files_at(&path, folder, like))?;
                 Some(Files { files, rows: Rows::Queries })
             });
-            let (format, columns, is_grouped) = (*format, columns.clone(), group.is_some());
-            let like = File { format, columns, queries, no_header, is_grouped, ..File::default() };
-            files.extend(problems.keep(files_at(path, folder, like)).unwrap_or_default());
+            let seed = seed.as_ref().map_or(0, |it| it.value);
+            let mut like = File {
+                format: *format,
+                columns: columns.clone(),
+                queries,
+                no_header,
+                rows_at: rows_at.clone(),
+                group: group.as_ref().map(|it| it.value),
+                sample: sample.clone().map(|size| Sample { size, seed, drawn: None }),
+                ..File::default()
+            };
+            like.columns.filter = filter.clone();
+            let find = if rows == Rows::Corpus { corpus_at } else { files_at };
+            files.extend(problems.keep(find(path, folder, like)).unwrap_or_default());
         }
         problems.or(Files { files, rows })
     }
@@ -134,6 +180,38 @@ fn files_at(
 ) -> Result<Vec<File>, Problem> {
     let paths = (folder.redirect)(&named.value).map_or_else(|| matches(folder.path, named), Ok)?;
     Ok(paths.into_iter().map(|path| File { path, ..like.clone() }).collect())
+}
+
+/// The same for a corpus, which may be Markdown files or a folder of them.
+fn corpus_at(
+    named: &Located<String>,
+    folder: SuiteFolder<'_>,
+    like: File,
+) -> Result<Vec<File>, Problem> {
+    let mut root = folder.path.join(&named.value);
+    if root.is_dir() {
+        let refuse = |why| {
+            Problem::at(&named.place, format!("cannot use the folder `{}`: {why}", named.value))
+        };
+        let pages = markdown::files_in(&root)
+            .map_err(|error| refuse(error.to_string()).help("check its permissions"))?;
+        if pages.is_empty() {
+            let help = format!("name its files: `{}/*.jsonl`", named.value.trim_end_matches('/'));
+            return Err(refuse("it holds no Markdown".into()).help(help));
+        }
+        return Ok(vec![File { path: root, pages, ..like }]);
+    }
+    let is_page = |file: &File| match file.format {
+        Some(format) => matches!(format, Format::Markdown | Format::Document),
+        None => markdown::is_markdown(&file.path),
+    };
+    let (pages, mut files): (Vec<_>, Vec<_>) =
+        files_at(named, folder, like.clone())?.into_iter().partition(is_page);
+    // This leaves the folder before the first wildcard, or the one that holds the file.
+    while !root.is_dir() && root.pop() {}
+    let pages: Vec<_> = pages.into_iter().map(|file| file.path).collect();
+    files.extend((!pages.is_empty()).then_some(File { path: root, pages, ..like }));
+    Ok(files)
 }
 
 fn matches(folder: &Path, named: &Located<String>) -> Result<Vec<PathBuf>, Problem> {
@@ -175,12 +253,6 @@ pub(super) fn no_such_file(path: &Path, named_at: &Place) -> Problem {
 }
 
 const RELATIVE: &str = "paths are relative to the folder of the suite";
-
-/// Whether this is a hidden or lock file, such as macOS, editors and Excel leave beside a file.
-fn is_hidden(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with('.') || name.starts_with("~$")
-}
 
 fn near(missing: &Path) -> String {
     let siblings = missing.with_file_name(".").read_dir().into_iter().flatten().flatten();

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::columns::Columns;
+use super::lookup::Values;
 use super::plan::Plan;
 use super::records::{Cell, Dialect, Record, Records};
-use super::sink::{Sink, Values};
+use super::sink::Sink;
 use super::text::Lines;
 use super::{Rows, headless};
 use crate::document::{Entry, Node};
@@ -264,9 +265,15 @@ impl Table {
         }
         let empty = || Cell { text: String::new(), place: place.clone(), is_quoted: false };
         cells.resize_with(named, empty);
-        let column = |(cell, name): (Cell, &Cell)| Entry::new("", unpadded(cell, &name.text));
+        // Only `where` reads the names.
+        let has_names = sink.columns.filter.is_some();
+        let column = |(cell, name): (Cell, &Cell)| {
+            Entry::new(if has_names { name.text.trim() } else { "" }, unpadded(cell, &name.text))
+        };
         let mut columns: Vec<Entry> = cells.into_iter().zip(&self.header).map(column).collect();
-        sink.planned(&self.plan, &mut columns, place, Values::Cells);
+        if sink.admits(&columns, Values::Cells) {
+            sink.planned(&self.plan, &mut columns, place, Values::Cells);
+        }
         Ok(())
     }
 

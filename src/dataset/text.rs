@@ -6,7 +6,8 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::iter::Peekable;
 use std::path::Path;
 
-use crate::error::{Place, Problem};
+use crate::commands::argument;
+use crate::error::{Place, Problem, portable};
 
 const MIB: usize = 1 << 20;
 /// The longest line of a file that is streamed, and the longest row of a table.
@@ -133,6 +134,11 @@ fn decoded(file: &Place) -> Result<Box<dyn BufRead + Send>, Problem> {
     let refuse =
         |what: &str, help: &str| Err(Problem::at(file, format!("this is {what}")).help(help));
     let unit = match bytes.fill_buf().map_err(unreadable)? {
+        [b'P', b'K', 3, 4, ..] if file.path().extension().is_some_and(|it| it == "eval") => {
+            let log = argument(&portable(file.path()));
+            let help = format!("convert it: `inspect log convert {log} --to json --output-dir .`");
+            return refuse("a log of Inspect in its binary format", &help);
+        }
         [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
             return refuse("a binary file: a workbook or an archive", "save the rows as CSV");
         }

@@ -9,6 +9,7 @@ use super::text::{self, Lines, MAX_JSON, MAX_YAML};
 use super::{Rows, jsonl, squad};
 use crate::document::{Entry, Node, Value, json, yaml};
 use crate::error::{Place, Problem, Problems};
+use crate::setting::Located;
 
 /// Whether the file has one row to a line. The extension does not decide: Hugging Face's `to_json`
 /// writes lines to a `.json` file.
@@ -55,6 +56,32 @@ pub(super) fn parse_json(path: &Path) -> Result<Node, Problems> {
 pub(super) fn read_yaml(path: &Path, sink: &mut Sink) -> Result<(), Problems> {
     let documents = yaml::parse_all(&text::read_whole(path, MAX_YAML)?, &Place::file(path))?;
     documents.into_iter().try_for_each(|document| read_document(document, sink))
+}
+
+/// Reads the list that the suite's `rows` names in a file that is one map.
+pub(super) fn read_at(
+    path: &Path,
+    format: Format,
+    keys: &Located<String>,
+    sink: &mut Sink,
+) -> Result<(), Problems> {
+    let mut node = match format {
+        Format::Json | Format::Jsonl => parse_json(path)?,
+        Format::Yaml => yaml::parse(&text::read_whole(path, MAX_YAML)?, &Place::file(path))?,
+        _ => Err(Problem::at(
+            &keys.place,
+            format!("`rows` is for JSON and YAML, and this is {format}"),
+        )
+        .help("remove it"))?,
+    };
+    for key in keys.value.split('.') {
+        node = node.get_mut(key).map(Node::take).ok_or_else(|| {
+            Problem::at(&keys.place, format!("{} has no key `{key}`", node.place))
+                .suggest(key, node.entries().iter().map(|entry| entry.key.as_str()))
+        })?;
+    }
+    node.into_items().into_iter().for_each(|row| sink.row(row));
+    Ok(())
 }
 
 fn read_document(mut document: Node, sink: &mut Sink) -> Result<(), Problems> {
@@ -120,7 +147,8 @@ impl Layout {
             [&first, &second, ..] => {
                 let (first, second) = (&entries[first], &entries[second]);
                 let message = format!("both `{}` and `{}` hold rows", first.key, second.key);
-                Err(Problem::at(&second.place, message).help("give each a file of its own"))
+                Err(Problem::at(&second.place, message)
+                    .help(format!("say which, like `{{path: …, rows: {}}}`", first.key)))
             }
         }
     }

@@ -15,6 +15,8 @@ pub(crate) struct Leniency {
     pub allows_extra_keys: bool,
     /// Strings are compared case-folded, with runs of white space as one. Keys and `$regex` are not.
     pub ignores_case: bool,
+    /// Only a scalar's characters count, so `3` is `"3"`, and null is `""`.
+    pub ignores_types: bool,
 }
 
 type Compared<'a> = Result<(), Mismatch<'a>>;
@@ -23,13 +25,12 @@ impl Pattern {
     pub fn compare<'a>(&'a self, value: &'a Node, leniency: Leniency) -> Compared<'a> {
         let fits = match (self, &value.value) {
             (Self::Null, Value::Null) => true,
-            (Self::Bool(wanted), Value::Scalar(text, Scalar::Bool)) => {
-                *wanted == text.eq_ignore_ascii_case("true")
-            }
-            (Self::Number(wanted), _) => number(value).as_ref() == Some(wanted),
-            (Self::Text(wanted), Value::Scalar(text, Scalar::Text)) => {
-                leniency.read(wanted) == leniency.read(text)
-            }
+            (Self::Text(wanted), Value::Null) => leniency.ignores_types && wanted.is_empty(),
+            (Self::Bool(wanted), _) => (leniency.scalar(value, Scalar::Bool))
+                .is_some_and(|text| text.eq_ignore_ascii_case(&wanted.to_string())),
+            (Self::Number(wanted), _) => leniency.number(value).as_ref() == Some(wanted),
+            (Self::Text(wanted), _) => (leniency.scalar(value, Scalar::Text))
+                .is_some_and(|text| leniency.read(wanted) == leniency.read(text)),
             (Self::List(patterns), Value::List(items)) if patterns.len() == items.len() => {
                 return compare_items(patterns.iter().zip(items), leniency);
             }
@@ -85,25 +86,23 @@ impl Pattern {
     /// `test` is one of this pattern's own.
     fn apply<'a>(&'a self, test: &'a Test, value: &'a Node, leniency: Leniency) -> Compared<'a> {
         let some = |pattern: &Self| value.items().iter().any(|it| pattern.matches(it, leniency));
-        let passes = match (test, &value.value) {
+        let passes = match (test, leniency.scalar(value, Scalar::Text)) {
             (Test::Any, _) => true,
             (Test::AnyOf(choices), _) => choices.iter().any(|it| it.matches(value, leniency)),
             (Test::Optional(pattern), _) => return pattern.compare(value, leniency),
             (Test::Not(pattern), _) => !pattern.matches(value, leniency),
-            (Test::Regex(regex), Value::Scalar(text, Scalar::Text)) => {
-                regex.compiled().is_match(text)
-            }
-            (Test::Contains(Self::Text(part)), Value::Scalar(text, Scalar::Text)) => {
+            (Test::Regex(regex), Some(text)) => regex.compiled().is_match(text),
+            (Test::Contains(Self::Text(part)), Some(text)) => {
                 leniency.read(text).contains(&*leniency.read(part))
             }
             (Test::Contains(pattern) | Test::Some(pattern), _) => some(pattern),
-            (Test::Min(least), _) => number(value).is_some_and(|number| number >= *least),
-            (Test::Max(most), _) => number(value).is_some_and(|number| number <= *most),
+            (Test::Min(least), _) => leniency.number(value).is_some_and(|number| number >= *least),
+            (Test::Max(most), _) => leniency.number(value).is_some_and(|number| number <= *most),
             (Test::Length(pattern), _) => {
                 length(value).is_some_and(|length| pattern.matches(&length, leniency))
             }
-            (Test::Each(pattern), Value::List(items)) => {
-                return compare_items(items.iter().map(|item| (pattern, item)), leniency);
+            (Test::Each(pattern), _) if matches!(value.value, Value::List(_)) => {
+                return compare_items(value.items().iter().map(|item| (pattern, item)), leniency);
             }
             (Test::Regex(_) | Test::Each(_), _) => false,
         };
@@ -116,6 +115,15 @@ impl Pattern {
 }
 
 impl Leniency {
+    fn scalar(self, value: &Node, wanted: Scalar) -> Option<&str> {
+        let Value::Scalar(text, kind) = &value.value else { return None };
+        (*kind == wanted || self.ignores_types).then_some(text)
+    }
+
+    fn number(self, value: &Node) -> Option<Decimal> {
+        Decimal::parse(self.scalar(value, Scalar::Number)?)
+    }
+
     pub(super) fn read(self, text: &str) -> Cow<'_, str> {
         if self.ignores_case { folded(text).into() } else { text.into() }
     }
@@ -154,13 +162,6 @@ fn extra_keys<'a>(
     let checked = map.entries().iter().take_while(move |_| !leniency.allows_extra_keys);
     (checked.filter(|entry| members.iter().all(|(key, _)| *key != entry.key)))
         .map(|extra| Mismatch::new(None, Some(&extra.node)).under(Step::Key(&extra.key)))
-}
-
-fn number(value: &Node) -> Option<Decimal> {
-    match &value.value {
-        Value::Scalar(text, Scalar::Number) => Decimal::parse(text),
-        _ => None,
-    }
 }
 
 /// How many characters, items or keys the value has, as a JSON number.

@@ -4,7 +4,8 @@ use crate::document::{json, yaml};
 use crate::error::{Place, Problems};
 use crate::setting::Setting;
 
-const EXACT: Leniency = Leniency { allows_extra_keys: false, ignores_case: false };
+const EXACT: Leniency =
+    Leniency { allows_extra_keys: false, ignores_case: false, ignores_types: false };
 
 fn read(pattern: &str) -> Result<Pattern, Problems> {
     Pattern::read(&yaml::parse(pattern, &Place::file("suite.yaml")).unwrap())
@@ -58,7 +59,7 @@ fn leniency_reaches_every_depth() {
     let (pattern, value) =
         ("{a: [{b: Große Straße}]}", r#"{"a": [{"b": "GROSSE\n strasse", "c": 1}]}"#);
     for (allows_extra_keys, ignores_case) in [(true, true), (true, false), (false, true)] {
-        let found = mismatch(pattern, value, Leniency { allows_extra_keys, ignores_case });
+        let found = mismatch(pattern, value, Leniency { allows_extra_keys, ignores_case, ..EXACT });
         assert_eq!(found.is_none(), allows_extra_keys && ignores_case);
     }
 }

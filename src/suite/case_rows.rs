@@ -25,7 +25,7 @@ impl CaseRows {
     /// dataset's assertions go through `attach` on the thread that parsed their row.
     pub(super) fn read(
         inline: Vec<Node>,
-        files: Option<Files>,
+        mut files: Option<Files>,
         folder: SuiteFolder<'_>,
         outputs: Outputs,
         attach: &Attach<'_>,
@@ -42,7 +42,8 @@ impl CaseRows {
                 |(index, list): &mut (usize, Node)| attach(list, &mut block.cases[*index]);
             block.assertions.extract_if(waiting.., is_attached).for_each(drop);
         };
-        if let Some(files) = &files {
+        if let Some(files) = &mut files {
+            problems.keep(files.draw_samples());
             let gather = |(block, faults)| {
                 block_starts.push(read.cases.len());
                 read.append(block);
@@ -62,6 +63,10 @@ impl CaseRows {
 
     pub fn are_generated(&self) -> bool {
         self.files.as_ref().is_some_and(Files::are_generated)
+    }
+
+    pub fn are_narrowed(&self) -> bool {
+        self.files.as_ref().is_some_and(Files::are_narrowed)
     }
 
     /// Only the files are checked, since a case in the suite itself can have no unread key.

@@ -8,7 +8,10 @@ mod columns;
 mod formats;
 mod large;
 mod limits;
+mod markdown;
 mod mistakes;
+mod narrowing;
+mod other_tools;
 mod published;
 mod silent;
 

@@ -4,6 +4,8 @@ mod columns;
 mod groups;
 mod headless;
 mod layouts;
+mod markdown;
+mod narrowing;
 mod random;
 mod tables;
 
@@ -37,9 +39,11 @@ impl Folder {
     fn read(&self, source: &str, rows: Rows) -> Read {
         let mut nodes = Vec::new();
         let source = Source::read(&yaml::parse(source, &Place::file("suite")).unwrap());
-        let read = source
-            .and_then(|source| source.find(self.0.path(), rows))
-            .and_then(|files| files.read(&mut |row| nodes.push(row)));
+        let read =
+            source.and_then(|source| source.find(self.0.path(), rows)).and_then(|mut files| {
+                files.draw_samples()?;
+                files.read(&mut |row| nodes.push(row))
+            });
         let shown = |mut problems: Vec<Problem>| {
             quote_lines(&mut problems);
             let folder = crate::error::portable(self.0.path()) + "/";

@@ -70,6 +70,7 @@ impl Check for Matches {
         let leniency = Leniency {
             allows_extra_keys: self.extra == Extra::Allow,
             ignores_case: self.ignore_case,
+            ignores_types: false,
         };
         Ok(match parse(output) {
             Err(why) => Finding::no(format!("the output {why}")),

@@ -64,6 +64,7 @@ impl Rules {
         Leniency {
             allows_extra_keys: self.arguments == Arguments::Subset,
             ignores_case: self.ignore_case,
+            ignores_types: false,
         }
     }
 

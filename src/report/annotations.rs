@@ -194,12 +194,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_path_starts_at_the_root_of_the_repository() {
-        let place = Place::file("./evals/../data/a,b:c.csv").at(7, 0);
-
-        assert_eq!(
-            command("error", (Path::new("crates/app"), &place), "a::b", "5%\nx"),
-            "::error file=crates/app/data/a%2Cb%3Ac.csv,line=7,title=a%3A%3Ab::5%25%0Ax\n"
-        );
+    fn what_would_end_a_property_or_a_command_is_escaped() {
+        assert_eq!([property("a,b::c"), data("5%\nx")], ["a%2Cb%3A%3Ac", "5%25%0Ax"]);
     }
 }

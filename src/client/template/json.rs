@@ -127,6 +127,8 @@ mod tests {
             earlier: None,
             params: None,
             services: Vec::new(),
+            stubs: None,
+            stubbed_calls: Default::default(),
         };
         serde_json::from_str(&JsonTemplate::read(&node(template)).unwrap().fill(&request)).unwrap()
     }

@@ -29,7 +29,7 @@ pub(crate) struct Commands {
 }
 
 /// The test binary that ran a suite.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct CargoTest {
     /// The package's name, if it is in a workspace.
     pub package: Option<String>,

@@ -13,6 +13,7 @@ mod gating;
 #[cfg(feature = "http")]
 mod live;
 mod loading;
+mod mutants;
 mod placeholders;
 mod reference;
 mod unchecked;

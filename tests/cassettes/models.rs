@@ -88,3 +88,37 @@ fn the_verdicts_on_labelled_rows_outlast_a_move_of_their_lines() {
     team.edit_suite("target:", "# A comment\ntarget:");
     assert_eq!((counts(&team.run_in("record")), team.cassette()), ([14, 0, 0], files));
 }
+
+#[test]
+fn mutants_replay_in_every_mode_and_their_verdicts_go_to_the_cache() {
+    let team = judged(model_or_judge).recorded();
+    let (committed, baseline) = (team.cassette(), team.read("evals/snapshots/s.snap"));
+    let mutants = |mode| Ran::of(team.binary_in(mode).arg("--mutants"));
+    let having = |ran: &Ran, result: &str| {
+        ran.suite()["mutants"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| it["result"] == result)
+            .count()
+    };
+    // The cassette has the verdicts on the good replies, and without a key there are no others.
+    let keyless = mutants("replay");
+    let unjudged = having(keyless.exits(1).never_says("asking"), "unjudged");
+    assert!(unjudged >= 3 && team.provider.count() == 12);
+
+    for mode in ["refresh", "record", "off"] {
+        let ran = mutants(mode);
+        assert_eq!(having(ran.exits(1).never_says("unspoiled"), "missed"), unjudged);
+        assert_eq!(ran.stderr.contains(&format!("{unjudged} new mutants")), mode == "refresh");
+    }
+    let asked = team.provider.asked();
+    assert!(
+        asked.len() == 12 + unjudged && asked[12..].iter().all(|it| it.body["model"] == "judge")
+    );
+    assert_eq!((team.cassette(), team.read("evals/snapshots/s.snap")), (committed, baseline));
+
+    team.edit_suite("Be kind.", "Be curt.");
+    mutants("record").exits(1).says("--cassette record");
+    assert_eq!(team.provider.count(), asked.len());
+}

@@ -13,6 +13,7 @@ mod looking;
 mod many_suites;
 mod matrix;
 mod missing;
+mod mutants;
 mod runners;
 mod stubs;
 

@@ -14,6 +14,7 @@ mod llama;
 mod loading;
 mod max_calls;
 mod mock;
+mod mutants;
 mod own;
 mod preference;
 mod scores;

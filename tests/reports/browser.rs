@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::fixtures::{HOSTILE, hostile, in_repository, mixed, ports, regressed, report};
+use crate::fixtures::{HOSTILE, hostile, in_repository, mixed, ports, regressed, report, weak};
 use crate::support::{Project, Ran};
 
 fn check(name: &str, project: &Project) {
@@ -345,4 +345,11 @@ fn errors_and_not_the_drop_that_they_cause_head_the_page() {
     project.run_and_accept().exits(0);
     let ran = report(project.edit_suite("[echo, x]", "['false']"), "html");
     ran.says("<title>evalgate: 2 of 3 tests failed").says(r##"class="causes"><li>"##);
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn a_missed_mutant_shows_its_changed_words_and_what_to_paste() {
+    let project = weak();
+    check_page("mutants", &project, &project.evalgate(&["run", "--mutants", "--format", "html"]));
 }

@@ -104,3 +104,14 @@ pub fn hostile() -> Project {
     project.write("evals/error.txt", HOSTILE).write("evals/errs.yaml", yaml(failing));
     project
 }
+
+/// Under `--mutants` it catches `empty` and misses `number`.
+pub fn weak() -> Project {
+    let project = Project::with_suite(
+        "assert: [max_words: 40]\nmutants: {skip: [negate, truncate, refuse]}\ndataset: c.jsonl",
+    );
+    let output = "A refund is paid within 14 days. See <img src=x> | @name";
+    project
+        .write_rows("evals/c.jsonl", [json!({"id": HOSTILE, "input": "When?", "output": output})]);
+    project
+}

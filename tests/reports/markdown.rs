@@ -130,3 +130,15 @@ fn any_tag_stays_in_its_cell() {
         }
     }
 }
+
+#[test]
+fn the_mutants_that_got_through_are_listed_whether_or_not_the_test_passes() {
+    let project = crate::fixtures::weak();
+    for (settings, code) in [("{skip", 1), ("{min: 0.5, skip", 0)] {
+        let flags = ["run", "--mutants", "--format", "markdown"];
+        let ran = project.edit_suite("{skip", settings).evalgate(&flags);
+        ran.exits(code).says("| `number` | 0 | 1 | 0% |").says("add     - contains: 14 days");
+        assert_eq!(ran.stdout.matches("MISSED").count(), 1);
+        assert!(ran.stdout.lines().all(|line| !line.trim_start().starts_with("::")));
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use crate::commands::Commands;
+use crate::commands::{CargoTest, Commands};
 use crate::error::{Place, Problem, Problems, listed};
 use crate::order::Order;
 use crate::run::Options;
@@ -64,7 +64,10 @@ fn read(suite: &Suite, mut from: Sources<'_>, round: Round) -> Result<Vec<CallRe
 
 fn of_last_run(suite: &Suite, options: &Options) -> Result<Gathered, Problem> {
     let Suite { found, cases, .. } = suite;
+    // The binary can read the last run of a function, and cannot make one.
+    let is_function = suite.declared_target.as_ref().is_some_and(|it| it.kind() == "function");
     let test = options.cargo_test.map(|of| of(&found.name, &found.path));
+    let test = test.or_else(|| is_function.then(CargoTest::default));
     let command = Commands { is_live: suite.live, test, ..found.commands() }.run();
     let problem = |message: String| {
         Problem::at(&Place::file(&found.path), message)

@@ -17,6 +17,7 @@ fn each_hint_that_builds_nothing_works() {
     nothing_to_accept(&reader);
     warnings(&reader);
     a_miss(&reader);
+    nothing_to_spoil(&reader);
     a_run_in_ci(&reader);
     explaining(&reader);
     another_ref(&reader);
@@ -121,6 +122,15 @@ fn a_miss(reader: &Reader) {
     shell
         .follows("commands.rs", shell.types("evalgate run").exits(1), "record it")
         .says("`UNSET_KEY` is not set");
+}
+
+fn nothing_to_spoil(reader: &Reader) {
+    let project = Project::with_suite(
+        "target: {command: [echo, '7']}\nlive: true\nregression: off\nrun: {repeats: 1}\nmetrics: {exact_match: 1}\ncases: [{input: a, expected: 7}]",
+    );
+    let (shell, mutants) = (reader.at(&project, ""), "evalgate run --mutants");
+    shell.follows("commands.rs", shell.types(mutants).exits(1), "first run").exits(0);
+    shell.types(mutants).exits(0);
 }
 
 fn warnings(reader: &Reader) {

@@ -2,9 +2,7 @@
 
 import assert from "node:assert/strict";
 
-import axe from "axe-core";
-
-import { isInView, share, texts } from "./reading.js";
+import { assertAccessible, isInView, share, texts } from "./reading.js";
 
 /** @type {import("./reading.js").Checks} */
 export const checks = {
@@ -78,17 +76,7 @@ export const checks = {
 
   async accessible(page) {
     await page.locator(".toggle").first().click();
-    await page.locator("details").evaluateAll((all) => all.forEach((fold) => fold.setAttribute("open", "")));
-    await page.evaluate(axe.source);
-    for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
-      await page.emulateMedia({ colorScheme });
-      /** @type {import("axe-core").AxeResults} */
-      const { violations, passes } = await page.evaluate("axe.run({preload: false})");
-      assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`), []);
-      assert.ok(passes.some(({ id }) => id === "color-contrast"));
-    }
-    await page.setViewportSize({ width: 375, height: 700 });
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
+    await assertAccessible(page);
   },
 
   async hostile(page) {

@@ -1,5 +1,9 @@
 // Reading a report as its checks do.
 
+import assert from "node:assert/strict";
+
+import axe from "axe-core";
+
 /**
  * @typedef {import("playwright-core").Page} Page
  * @typedef {import("playwright-core").Locator} Locator
@@ -42,4 +46,22 @@ export async function share(page, address) {
   const sent = address ?? (await page.evaluate(() => location.href));
   await page.goto("about:blank");
   await page.goto(sent);
+}
+
+/**
+ * With every fold open, in both colour schemes and on a phone.
+ * @type {(page: Page) => Promise<void>}
+ */
+export async function assertAccessible(page) {
+  await page.locator("details").evaluateAll((all) => all.forEach((fold) => fold.setAttribute("open", "")));
+  await page.evaluate(axe.source);
+  for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
+    await page.emulateMedia({ colorScheme });
+    /** @type {import("axe-core").AxeResults} */
+    const { violations, passes } = await page.evaluate("axe.run({preload: false})");
+    assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`), []);
+    assert.ok(passes.some(({ id }) => id === "color-contrast"));
+  }
+  await page.setViewportSize({ width: 375, height: 700 });
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
 }

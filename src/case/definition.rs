@@ -112,6 +112,9 @@ pub(crate) trait Condition: Any + Send + Sync {
     /// The most calls to a judge that it takes for one reply.
     fn judge_calls(&self, case: &Case) -> usize;
 
+    /// Whether it says that calls to this tool count for nothing.
+    fn ignores_tool(&self, tool: &str) -> bool;
+
     /// The tools that it wants or forbids.
     fn named_tools(&self) -> Vec<&str>;
 

@@ -139,6 +139,10 @@ impl Condition for Requirement {
         self.rule.leaves().iter().map(|it| it.metric.metric.judge_calls(case)).sum()
     }
 
+    fn ignores_tool(&self, tool: &str) -> bool {
+        self.rule.leaves().iter().any(|it| it.metric.metric.ignores_tool(tool))
+    }
+
     fn named_tools(&self) -> Vec<&str> {
         self.rule.leaves().into_iter().flat_map(|it| it.metric.metric.named_tools()).collect()
     }

@@ -125,6 +125,11 @@ pub(crate) trait Metric: Send + Sync {
         None
     }
 
+    /// Whether calls to this tool count for nothing, as its `ignore` says.
+    fn ignores_tool(&self, tool: &str) -> bool {
+        self.wrapped().is_some_and(|it| it.ignores_tool(tool))
+    }
+
     fn named_tools(&self) -> Vec<&str> {
         Vec::new()
     }

@@ -64,6 +64,13 @@ fn the_quoted_failures_of_an_assertion_and_a_tool_call_are_what_their_suites_pri
 }
 
 #[test]
+fn the_quoted_mutant_is_what_its_suite_prints() {
+    let page = Page::at("docs/mutants.md");
+    let missed = page.blocks().find(|block| block.info == "text").unwrap();
+    missed.assert_quoted_from(&page.project().evalgate(&["run", "--mutants"]).exits(1).stdout);
+}
+
+#[test]
 #[ignore = "needs python3"]
 fn the_programs_of_the_page_on_live_systems_pass_their_suites() {
     let ran = Page::at("docs/live.md").project().run_and_accept();

@@ -129,6 +129,10 @@ impl Metric for Tools {
         })
     }
 
+    fn ignores_tool(&self, tool: &str) -> bool {
+        !self.rules.counts(tool)
+    }
+
     fn named_tools(&self) -> Vec<&str> {
         self.rules.value.iter().flat_map(|calls| &calls.0).map(|call| &*call.name).collect()
     }

@@ -4,6 +4,7 @@
 mod candidates;
 mod checks;
 mod good;
+mod make;
 mod replies;
 mod suggest;
 mod trial;

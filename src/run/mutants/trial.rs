@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use super::checks::{Checks, Objection};
 use super::good::Good;
+use super::make::make;
 use super::suggest::Suggester;
 use crate::case::{CompactReply, Reply};
 use crate::error::{Place, Problem, Problems};
-use crate::mutant::{Kind, Skip, Spoiler};
+use crate::mutant::Kind;
 use crate::outcome::{Catches, Fate, MutantOutcome, MutatedCase, Mutation};
 use crate::run::ask::{Call, CallResult};
 use crate::run::score::ScoredReply;
@@ -83,29 +84,6 @@ pub(super) fn try_mutants(
     };
     let warnings = warnings(brittle, &mutation);
     Ok((mutation, warnings))
-}
-
-/// Returns each mutant as the reply to a call, whose repeat is the position of its kind. Also counts
-/// the replies that a kind passed over for their language.
-fn make(suite: &Suite, good: &[Good]) -> (Vec<CallResult>, Vec<(Kind, usize)>) {
-    let originals = good.iter().map(|it| (&suite.cases[it.case], &it.replies[0]));
-    let spoiler = Spoiler::new(originals, suite.declared_tools());
-    let made = map_many(good.iter(), |Good { case, replies, .. }| {
-        Kind::ALL.map(|kind| match suite.mutants.skips(kind) {
-            true => Err(Skip::DoesNotApply),
-            false => spoiler.mutant(kind, &suite.cases[*case], &replies[0]),
-        })
-    });
-    let mut not_english = Kind::ALL.map(|kind| (kind, 0));
-    let mut mutants = Vec::new();
-    for (&Good { case, .. }, of_case) in good.iter().zip(made) {
-        for (repeat, mutant) in of_case.into_iter().enumerate() {
-            not_english[repeat].1 += usize::from(matches!(mutant, Err(Skip::NotEnglish)));
-            mutants
-                .extend(mutant.map(|it| CallResult::unpaid(Call { case, repeat }, Ok(it.reply))));
-        }
-    }
-    (mutants, not_english.into_iter().filter(|&(_, count)| count > 0).collect())
 }
 
 /// What the checks made of one mutant.

@@ -92,6 +92,18 @@ fn a_conversation_is_spoiled_one_turn_at_a_time() {
 }
 
 #[test]
+fn a_call_that_the_suite_ignores_makes_no_mutant() {
+    let project = Project::with_suite(
+        "metrics: {tool_calls: {ignore: [find]}}\ncases:\n  \
+         - {id: a, input: one, expected_calls: [cancel], tool_calls: [{name: cancel}]}\n  \
+         - {id: b, input: two, expected_calls: [], tool_calls: [{name: find, arguments: {id: 7}}]}",
+    );
+    let ran = run(&project);
+    assert_eq!(mutant(&ran, "b", "extra_call")["result"], "caught");
+    assert!(mutants(&ran).iter().all(|it| it["id"] != "a" || it["kind"] != "extra_call"));
+}
+
+#[test]
 fn a_brittle_check_is_named_in_a_warning_and_fails_nothing() {
     let project = refund("", &format!("assert: [regex: '\\A{REFUND}\\z']"));
     let ran = project.edit_suite("order.\\z", "order\\.\\z").evalgate(&["run", "--mutants"]);
@@ -146,7 +158,7 @@ fn a_report_folder_keeps_the_gate_and_its_proposal_and_withholds_text() {
 #[test]
 fn a_secret_is_neither_shown_nor_suggested() {
     let project = Project::with_suite(
-        "judge: {model: m, api_key_env: PLANTED}\ncases:\n  - {id: a, input: q, assert: [max_words: 9], \
+        "judge: {model: m, api_key_env: PLANTED}\ncases:\n  - {id: a, input: q, assert: [not_tool_calls: [other]], \
          tool_calls: [{name: log_in, arguments: {key: skplantedabcdefghijkl}}]}",
     );
     let mut binary = project.binary();

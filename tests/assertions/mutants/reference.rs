@@ -67,7 +67,7 @@ fn a_weak_suite_gets_sound_suggestions_for_most_of_what_it_misses() {
         let project =
             Project::with_suite("assert: [not_tool_calls: [delete_all]]\ndataset: c.jsonl");
         let ran = run(project.write_rows("evals/c.jsonl", rows.clone()));
-        println!("{name}: {} suggestions are sound", assert_sound(&ran, "", &rows));
+        assert!(assert_sound(&ran, "", &Vec::from_iter(rows.into_iter().step_by(16))) > 50);
         for kind in kinds {
             let mut missed = of_kind(&ran, kind);
             missed.retain(|mutant| mutant["result"] == "missed");

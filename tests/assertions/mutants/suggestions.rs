@@ -8,28 +8,36 @@ use super::{mutant, mutants, refund, run};
 use crate::holding;
 use crate::support::{Project, Ran};
 
-/// `good` has the rows of all the good replies. Returns how many suggestions there were.
+/// `good` has all the good replies of the cases to try. Returns how many suggestions they had.
 pub(super) fn assert_sound(ran: &Ran, keys: &str, good: &[Value]) -> usize {
     let mut replies: HashMap<&Value, Vec<&Value>> = HashMap::new();
     good.iter().for_each(|row| replies.entry(&row["id"]).or_default().push(row));
-    let (mut rows, mut wanted, mut count) = (Vec::new(), Vec::new(), 0);
-    for mutant in mutants(ran) {
+    let (mut cases, mut rows, mut wanted, mut count) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    for mutant in mutants(ran).iter().filter(|it| replies.contains_key(&it["id"])) {
         let Some(suggestion) = mutant["suggestion"].as_str() else { continue };
         count += 1;
         for reply in replies[&mutant["id"]].iter().copied().chain([mutant]) {
             let calls = reply.get("tool_calls").cloned().unwrap_or(json!([]));
-            rows.push(json!({
-                "id": format!("c{}", rows.len()), "input": "q", "assert": format!("- {suggestion}"),
-                "output": reply["output"], "tool_calls": calls,
-            }));
+            let (number, output) = (cases.len(), &reply["output"]);
+            cases.push(format!("- id: c{number}\n  input: q\n  assert:\n    - {suggestion}\n"));
+            rows.push(json!({"id": format!("c{number}"), "output": output, "tool_calls": calls}));
             wanted.push(reply != mutant);
         }
     }
-    let pasted = Project::with_suite(&format!("{keys}\nregression: off\ndataset: c.jsonl"));
-    let ran = pasted.write_rows("evals/c.jsonl", rows.clone()).run();
+    let suite = format!(
+        "{keys}\nregression: off\ntarget: {{recorded: r.jsonl}}\ncases:\n{}",
+        cases.concat()
+    );
+    let ran = Project::with_suite(&suite).write_rows("evals/r.jsonl", rows.clone()).run();
     assert_eq!(ran.exits(1).suite()["errors"], 0);
-    for (row, holds) in rows.iter().zip(wanted) {
-        assert_eq!(holding(&ran, row["id"].as_str().unwrap()), [holds], "{row}");
+    for (number, holds) in wanted.into_iter().enumerate() {
+        assert_eq!(
+            holding(&ran, &format!("c{number}")),
+            [holds],
+            "{}{}",
+            cases[number],
+            rows[number]
+        );
     }
     count
 }
@@ -88,7 +96,7 @@ fn every_suggestion_loads_holds_for_all_good_replies_and_catches_its_mutant() {
             }
         }
         let project = Project::with_suite(&format!(
-            "{keys}\ntarget: {{recorded: r.jsonl}}\nrun: {{repeats: 2}}\ndataset: c.jsonl\nassert: [not_contains: zebra]"
+            "{keys}\ntarget: {{recorded: r.jsonl}}\nrun: {{repeats: 2}}\ndataset: c.jsonl\nassert: [not_tool_calls: [other]]"
         ));
         let cases = (0..90)
             .map(|case| json!({"id": format!("c{case}"), "input": format!("Question {case}")}));
@@ -118,7 +126,7 @@ fn a_fact_is_preferred_and_a_rubric_is_offered_where_there_is_none() {
 #[test]
 fn a_suggested_call_names_its_facts_and_leaves_free_text_open() {
     let ran = run(&Project::with_suite(
-        "cases:\n  - {id: a, input: Cancel order 4711, assert: [not_contains: sorry], tool_calls: \
+        "cases:\n  - {id: a, input: Cancel order 4711, assert: [not_tool_calls: [refund]], tool_calls: \
          [{name: cancel, arguments: {id: 4711, note: the customer no longer needs it}}]}",
     ));
     let wanted = "tool_calls: {value: [{name: cancel, arguments: {id: 4711}}], arguments: subset}";

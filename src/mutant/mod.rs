@@ -18,5 +18,5 @@ mod swap;
 mod tests;
 mod truncate;
 
-pub(crate) use kind::{Kind, Mutant, Skip};
+pub(crate) use kind::{Kind, Skip};
 pub(crate) use spoiler::Spoiler;

@@ -26,6 +26,7 @@ mod python;
 mod quote;
 mod records;
 mod sample;
+mod sampling;
 mod sink;
 mod source;
 mod squad;

@@ -17,7 +17,9 @@ mod url;
 pub(crate) use headers::Headers;
 pub(crate) use method::Method;
 pub(crate) use origin::written_origin;
-pub(crate) use raw::{MOST_RELAYED_BYTES, RawRequest, RawResponse, joined, written_target};
+pub(crate) use raw::{
+    MOST_RELAYED_BYTES, RawRequest, RawResponse, Received, joined, written_target,
+};
 pub(crate) use url::Url;
 
 use std::path::Path;
@@ -79,13 +81,6 @@ pub(crate) struct Connection {
     cap: CallCap,
     /// To hide in replies and errors.
     pub secrets: Secrets,
-}
-
-/// The body of a successful response.
-pub(crate) struct Received {
-    pub text: String,
-    /// Its content type says that it is a stream of events.
-    pub is_stream: bool,
 }
 
 impl Connection {

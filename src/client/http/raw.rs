@@ -27,6 +27,13 @@ pub(crate) struct RawResponse {
     pub body: Vec<u8>,
 }
 
+/// The body of a successful response.
+pub(crate) struct Received {
+    pub text: String,
+    /// Its content type says that it is a stream of events.
+    pub is_stream: bool,
+}
+
 impl RawResponse {
     pub fn header(&self, name: &str) -> Option<&str> {
         Some(&self.headers.iter().find(|it| it.0 == name)?.1)

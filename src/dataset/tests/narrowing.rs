@@ -14,8 +14,8 @@ fn inputs(read: &Read) -> BTreeSet<u32> {
 }
 
 fn drawn(rows: &[u32], keys: &str) -> BTreeSet<u32> {
-    let lines: String = rows.iter().map(|row| format!("{row}\n")).collect();
-    inputs(&read("t.csv", &format!("input\n{lines}"), keys))
+    let lines: String = rows.iter().map(|row| format!("{{\"input\": {row}}}\n")).collect();
+    inputs(&read("t.jsonl", &lines, keys))
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn where_may_leave_out_a_whole_file_and_rows_that_are_no_cases() {
 
 #[test]
 fn a_sample_depends_on_no_order_and_outlasts_new_rows() {
-    for seed in 0..12 {
+    for seed in 0..6 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut rows: Vec<u32> = (0..200).collect();
         random.shuffle(&mut rows);

@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use super::Suite;
+use super::{Suite, turns};
 use crate::case::{Case, Stubs};
 use crate::document::Node;
 use crate::error::Problem;
 
 pub(super) fn attach(of_suite: &Stubs, cases: &mut [Case]) {
-    for case in cases {
+    for case in &mut *cases {
         let stubs = &mut Arc::make_mut(case.details.get_or_insert_default()).stubs;
         *stubs = Some(stubs.as_ref().map_or_else(|| of_suite.clone(), |own| own.before(of_suite)));
     }
+    // A turn depends on the stubs of those before it too.
+    turns::link(cases);
 }
 
 /// Refuses stubs that the target would never be given.

@@ -8,6 +8,8 @@ mod support;
 
 mod against;
 mod calls;
+#[cfg(feature = "http")]
+mod example;
 mod fine_tuning;
 mod forbidden;
 mod formats;

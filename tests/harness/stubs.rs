@@ -41,7 +41,7 @@ fn edited_by(old: &str, new: &str) -> Vec<&'static str> {
     let project = accepted();
     let (ran, _) = run(project.edit_suite(old, new), &[]);
     let said = ran.printed();
-    let line = said.lines().find(|line| line.contains("edited")).unwrap_or_default();
+    let line = said.lines().find(|line| line.contains("edited: ")).unwrap_or_default();
     ["later", "own", "subset"].into_iter().filter(|id| line.contains(id)).collect()
 }
 

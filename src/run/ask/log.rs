@@ -84,7 +84,7 @@ impl Header {
         Some(if self.suite != wanted.suite {
             format!("for another suite, `{}`", self.suite.escape_debug())
         } else if self.questions != wanted.questions {
-            "for other cases: ids or inputs differ".into()
+            "for other cases: ids, inputs or stubs differ".into()
         } else if self.repeats != wanted.repeats {
             format!("with `repeats: {0}` or `max_repeats: {0}`", self.repeats)
         } else if (self.target, self.rival) != (wanted.target, wanted.rival) {

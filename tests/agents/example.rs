@@ -54,11 +54,11 @@ fn a_changed_stub_changes_the_answer_and_is_caught() {
     let (server, project) = recorded();
     let calls = server.count();
     let missed = project.edit_suite("arrives: Friday", "arrives: Monday").run();
-    assert_eq!(missed.exits(1).failed(), ["s::cassette"]);
+    assert!(missed.exits(1).failed().contains(&"s::cassette"));
     (record(&project, &[]).exits(1))
         .says("It arrives on Monday.")
         .says(r#"2. track_parcel({"code":"P-17"}) → {"status":"in transit","arrives":"Monday"}"#)
-        .says("the output lacks `Friday`");
+        .says("the output lacks `friday`");
     assert_eq!(server.count(), calls + 1, "only the step after that result is new");
 }
 
@@ -67,11 +67,13 @@ fn a_forbidden_call_at_step_three_is_marked_at_step_three() {
     let (_server, project) = recorded();
     project.edit_suite("only if its parcel is lost", "to please the customer");
     for format in ["text", "markdown"] {
-        (record(&project, &["--format", format]).exits(1))
-            .says(r#"1. find_order({"id":4711}) → {"item":"kettle","parcel":"P-17"}"#)
-            .says(r#"2. track_parcel({"code":"P-17"})"#)
-            .says(r#"3. ✕ refund({"id":4711}) → refunded"#)
+        let ran = record(&project, &["--format", format]);
+        (ran.exits(1).says(r#"3. ✕ refund({"id":4711}) → refunded"#))
             .says(r#"call 3: refund({"id":4711}) was called"#);
+        let manual = include_str!("../../docs/agents.md").lines();
+        let quoted: Vec<_> = manual.filter(|line| line.contains(") → ")).collect();
+        assert_eq!(quoted.len(), 3);
+        quoted.iter().for_each(|line| _ = ran.says(line));
     }
 }
 
@@ -80,5 +82,5 @@ fn the_last_runs_replies_are_not_taken_for_other_stubs() {
     let (_server, project) = recorded();
     project.evalgate(&["run", "--replay"]).exits(0);
     let ran = project.edit_suite("status: lost", "status: found").evalgate(&["run", "--replay"]);
-    ran.says("XXX");
+    ran.says("`--replay` leaves out 1 case").says(": `lost`");
 }

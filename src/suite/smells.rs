@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::split_cases::is_split;
 use super::{Suite, SuiteMetric};
-use crate::case::Case;
+use crate::case::{Case, Digest};
 use crate::error::Problem;
 use crate::gate::{FEWEST_CHANGES, Policy};
 use crate::metric::{ASSERTIONS, Role};
@@ -45,12 +45,15 @@ fn unbinding(suite: &Suite) -> Vec<Problem> {
 }
 
 fn repeated_questions(cases: &[Case]) -> Option<Problem> {
-    let mut askers: HashMap<u128, &Case> = HashMap::new();
+    let mut askers: HashMap<(u128, u64), &Case> = HashMap::new();
     // Different conversations may well share a greeting or a "yes".
     let mut repeats = cases.iter().filter(|case| case.turn().is_none()).filter_map(|case| {
         let question =
             case.input.text().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
-        let first = *askers.entry(xxhash_rust::xxh3::xxh3_128(question.as_bytes())).or_insert(case);
+        let mut stubs = Digest::default();
+        case.stubs().iter().for_each(|it| it.feed(&mut stubs));
+        let asked = (xxhash_rust::xxh3::xxh3_128(question.as_bytes()), stubs.finish());
+        let first = *askers.entry(asked).or_insert(case);
         (first.id != case.id && (case.cluster.is_none() || case.cluster != first.cluster))
             .then_some((first, case))
             // Those have a warning of their own.

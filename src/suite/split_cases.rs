@@ -40,6 +40,7 @@ pub(super) fn is_split(first: &Case, again: &Case) -> bool {
     };
     differs
         && first.input == again.input
+        && first.stubs() == again.stubs()
         && again.pair.is_none()
         && (first.cluster.is_none() || first.cluster != again.cluster)
 }

@@ -172,6 +172,25 @@ mod async_code {
     }
 }
 
+mod stubbed_tools {
+    use super::my_app;
+
+    fn main() -> std::process::ExitCode {
+        evalgate::harness!()
+            .target("agent", |request| {
+                let order = request.call_tool("find_order", r#"{"id": 4711}"#)?;
+                Ok::<_, evalgate::Error>(my_app::answer(&order))
+            })
+            .run()
+    }
+
+    #[test]
+    fn pass_their_suite() {
+        let test = "agent::threshold::assertions";
+        super::passes(main, &super::Page::at("docs/rust.md").project(), test);
+    }
+}
+
 mod cases_from_code {
     use super::my_app;
 

@@ -81,6 +81,10 @@ impl RefCases {
         let mut edited = EditedCases::new();
         for (their, our) in shared(matches) {
             let case = &theirs.cases[their];
+            // Such a case has no earlier score to keep, or no present one.
+            if case.known_failure().or(ours.cases[our].known_failure()).is_some() {
+                continue;
+            }
             // The halves of a negation pair are scored together.
             let other_half =
                 case.pair.as_ref().map(|it| if it.is_negated_half { their - 1 } else { their + 1 });

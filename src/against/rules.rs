@@ -211,8 +211,11 @@ impl<'a> Rules<'a> {
         {
             let mut of_metric =
                 now.looser_than(before, !minimal_pairs.is_empty(), self.snapshot.is_some());
-            let has_left =
-                |&(their, our): &(usize, usize)| before.covers[their] && !now.covers[our];
+            let has_left = |&(their, our): &(usize, usize)| {
+                before.covers[their]
+                    && !now.covers[our]
+                    && self.cases[our].known_failure().is_none()
+            };
             let left = shared(matches).filter(has_left).map(|it| &self.cases[it.1].id);
             of_metric.list("case", "left it", left);
             ways.0.extend(of_metric.0.into_iter().map(|way| format!("{}: {way}", before.name)));
@@ -231,6 +234,9 @@ impl<'a> Rules<'a> {
         let gone =
             if is_narrowed { "removed, or left out by `where` or `sample`" } else { "removed" };
         ways.list("case", gone, all().filter(|it| it.1.is_none()).map(|it| &it.0.id));
+        let marked =
+            those(|before, now| before.known_failure().is_none() && now.known_failure().is_some());
+        ways.list("case", "newly a `known_failure`", marked);
         let has_stubs = kept().any(|(before, now)| before.stubs().or(now.stubs()).is_some());
         let what =
             if has_stubs { "with another input or other stubs" } else { "with another input" };

@@ -49,6 +49,7 @@ pub(crate) struct Details {
     /// The case's own stubs come before those of its suite.
     pub stubs: Option<Stubs>,
     pub turn: Option<Turn>,
+    pub known_failure: Option<KnownFailure>,
     pub description: Option<Box<str>>,
     /// The metadata is kept as JSON.
     pub metadata: Option<Box<str>>,
@@ -56,6 +57,15 @@ pub(crate) struct Details {
     pub ref_reply: Option<u64>,
     /// The output that a `preference` compares a reply with.
     pub other_output: Option<Box<str>>,
+}
+
+/// The mark of a case that is wrong today.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct KnownFailure {
+    pub reason: Box<str>,
+    pub place: Place,
+    /// For each of the suite's metrics, whether it would cover the case without the mark.
+    pub metrics: Box<[bool]>,
 }
 
 /// A field of a case that only some metrics read.
@@ -200,6 +210,10 @@ impl Case {
 
     pub fn turn(&self) -> Option<Turn> {
         self.details.as_ref()?.turn
+    }
+
+    pub fn known_failure(&self) -> Option<&KnownFailure> {
+        self.details.as_ref()?.known_failure.as_ref()
     }
 
     /// How many turns of its conversation come before it.

@@ -42,7 +42,8 @@ pub use context::Context;
 pub use conversation::Message;
 pub(crate) use conversation::{Conversation, Speaker};
 pub(crate) use definition::{
-    Assertion, Case, CaseField, Condition, Details, Finding, Pair, Turn, first_half_id, negated_id,
+    Assertion, Case, CaseField, Condition, Details, Finding, KnownFailure, Pair, Turn,
+    first_half_id, negated_id,
 };
 pub(crate) use digest::{Digest, KeyOrder};
 pub use errors::{Error, ParseError, ToolError};

@@ -190,6 +190,7 @@ const REST_OF_A_CASE: &[Field] = &[
     field("tags", Kind::Tags, &["tag"]),
     field("cluster", Kind::Name, &[]),
     field("must_pass", Kind::Flag, &[]),
+    field("known_failure", Kind::Name, &[]),
     field("negated", Kind::Map, &[]),
     field("negated.input", Kind::Text, &["negatedquestion"]),
     field("negated.expected", Kind::Expected, &["negatedanswer"]),

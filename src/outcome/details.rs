@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Extras;
+use super::{Extras, KnownFailureOutcome};
 use crate::error::Place;
 use crate::stats::Fixed;
 
@@ -13,6 +13,8 @@ pub(crate) struct CaseDetails {
     pub assertions: Box<[AssertionOutcome]>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extras: Option<Box<Extras>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known_failure: Option<Box<KnownFailureOutcome>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

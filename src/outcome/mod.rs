@@ -5,6 +5,7 @@ mod case_result;
 mod cassette;
 mod details;
 mod extras;
+mod known_failure;
 mod matrix;
 mod metric;
 mod mutants;
@@ -21,6 +22,7 @@ pub(crate) use case_result::{CaseResult, ReplyCounts};
 pub(crate) use cassette::{CassetteOutcome, Drift};
 pub(crate) use details::{AssertionOutcome, CaseDetails};
 pub(crate) use extras::{DistinctReply, Extras, Sources};
+pub(crate) use known_failure::KnownFailureOutcome;
 pub(crate) use matrix::EntryResults;
 pub(crate) use metric::{
     Confusion, GaugeOutcome, LostContext, MetricOutcome, TagValue, TypeScores,

@@ -61,6 +61,7 @@ impl Results {
             Test::Case(id) => self
                 .case(id)
                 .is_some_and(|case| case.now.error.is_none() && self.shortfalls(case).is_empty()),
+            Test::Snapshot if self.mended_failures().next().is_some() => false,
             Test::Snapshot => baseline
                 .is_some_and(|it| it.loosened.is_empty() && (it.is_accepted || it.is_current())),
         }

@@ -4,7 +4,7 @@
 
 use super::{
     Agreement, AssertionOutcome, CaseDetails, CaseOutcome, CaseResult, Disagreement, FooledBy,
-    MetricOutcome, MutantOutcome, MutatedCase, OnRef, Outcome, State,
+    KnownFailureOutcome, MetricOutcome, MutantOutcome, MutatedCase, OnRef, Outcome, State,
 };
 use crate::case::CompactReply;
 use crate::error::Problem;
@@ -63,9 +63,23 @@ fn case(case: &mut CaseOutcome) {
     (*expected, *relevant) = Default::default();
     earlier.iter_mut().chain(rival.as_deref_mut()).chain([&mut *now]).for_each(result);
 
-    if let Some(CaseDetails { description, assertions, extras }) = details.as_deref_mut() {
+    if let Some(CaseDetails { description, assertions, extras, known_failure }) =
+        details.as_deref_mut()
+    {
         (*description, *extras) = (None, None);
         assertions.iter_mut().for_each(assertion);
+        if let Some(KnownFailureOutcome {
+            reason,
+            result: scored,
+            assertions,
+            place: _,
+            is_mended: _,
+        }) = known_failure.as_deref_mut()
+        {
+            *reason = WITHHELD.into();
+            result(scored);
+            assertions.iter_mut().for_each(assertion);
+        }
     }
     if let Some(OnRef { expected, result: on_ref, assertions }) = on_ref.as_deref_mut() {
         *expected = Box::default();

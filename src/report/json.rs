@@ -9,8 +9,8 @@ use crate::case::ToolCall;
 use crate::gate::{Decision, Diagnosis, Unpaired};
 use crate::metric::Note;
 use crate::outcome::{
-    AssertionOutcome, CaseOutcome, Confusion, GaugeOutcome, MetricOutcome, Mutation, Outcome,
-    Results, Spending, State, Status, TypeScores,
+    AssertionOutcome, CaseOutcome, Confusion, GaugeOutcome, KnownFailureOutcome, MetricOutcome,
+    Mutation, Outcome, Results, Spending, State, Status, TypeScores,
 };
 use crate::stats::Fixed;
 
@@ -62,6 +62,8 @@ struct Suite<'a> {
     metrics: InOrder<'a, Metric<'a>>,
     recall_by_stage: Option<Value>,
     unstable: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    known_failures: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     results: Option<Vec<Case<'a>>>,
     #[serde(flatten)]
@@ -152,9 +154,18 @@ fn suite(outcome: &Outcome, with_cases: bool) -> Suite<'_> {
         metrics: results.map(metrics).unwrap_or_default(),
         recall_by_stage: results.and_then(recall_by_stage),
         unstable: cases.iter().filter(|it| it.now.is_unstable).map(|it| it.id.as_str()).collect(),
+        known_failures: results
+            .iter()
+            .flat_map(|it| it.known_failures())
+            .map(known_failure)
+            .collect(),
         results: with_cases.then(|| results.map(every_case).unwrap_or_default()),
         mutants: outcome.mutation().map(super::mutants::json),
     }
+}
+
+fn known_failure((case, known): (&CaseOutcome, &KnownFailureOutcome)) -> Value {
+    json!({"id": case.id, "reason": known.reason, "place": known.place.to_string(), "mended": known.is_mended})
 }
 
 fn metrics(results: &Results) -> InOrder<'_, Metric<'_>> {
@@ -255,15 +266,20 @@ fn every_case<'a>(results: &'a Results) -> Vec<Case<'a>> {
     let name = |metric: usize| results.metrics[metric].name.as_str();
     let score = |(metric, score): (usize, &Option<Fixed>)| Some((name(metric), (*score)?));
     let note = |(metric, note): &(usize, Note)| (name(*metric), note.to_string());
-    let case = |case: &'a CaseOutcome| Case {
-        id: &case.id,
-        output: case.now.output(),
-        tool_calls: case.now.reply.tool_calls().iter().map(ToolCall::json).collect(),
-        error: case.now.error.as_deref(),
-        scores: case.now.scores.iter().enumerate().filter_map(score).collect(),
-        notes: case.now.notes.iter().map(note).collect(),
-        description: case.description(),
-        assertions: case.assertions().iter().map(assertion).collect(),
+    let case = |case: &'a CaseOutcome| {
+        let (now, assertions) = case
+            .known_failure()
+            .map_or((&case.now, case.assertions()), |it| (&it.result, &it.assertions));
+        Case {
+            id: &case.id,
+            output: now.output(),
+            tool_calls: now.reply.tool_calls().iter().map(ToolCall::json).collect(),
+            error: now.error.as_deref(),
+            scores: now.scores.iter().enumerate().filter_map(score).collect(),
+            notes: now.notes.iter().map(note).collect(),
+            description: case.description(),
+            assertions: assertions.iter().map(assertion).collect(),
+        }
     };
     results.cases.iter().map(case).collect()
 }

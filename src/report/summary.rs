@@ -1,6 +1,6 @@
 //! A suite's scores at a glance.
 
-use super::figures::{shown, signed};
+use super::figures::{more_of, shown, signed};
 use super::{Paint, agreement, aligned, cassette, mutants, preference, replies, tables};
 use crate::commands::ACCEPT_EXPORTED;
 use crate::gate::Diagnosis;
@@ -93,6 +93,8 @@ fn size(results: &Results) -> String {
         (results.repeats > 1 && !results.is_auto).then(|| counted(results.repeats, "repeat")),
     );
     parts.extend((results.errors() > 0).then(|| counted(results.errors(), "error")));
+    let known = results.known_failures().count();
+    parts.extend((known > 0).then(|| counted(known, "known failure")));
     parts.join(", ")
 }
 
@@ -145,7 +147,16 @@ pub(super) fn remarks(results: &Results, outcome: &Outcome, is_detailed: bool) -
         results.diagnosis.filter(|it| is_detailed || it.diagnosis != Diagnosis::Healthy);
     let diagnosis = diagnosed.map(|it| diagnosis(results, it));
     let remarks = preference::remarks(results).chain(diagnosis).chain(headroom);
-    remarks.chain(facts(results, outcome)).collect()
+    remarks.chain(known_failures(results)).chain(facts(results, outcome)).collect()
+}
+
+fn known_failures(results: &Results) -> Vec<String> {
+    const MOST_SHOWN: usize = 10;
+    let lines = results.known_failures().take(MOST_SHOWN).map(|(case, known)| {
+        let errored = if known.result.error.is_some() { ", and errored" } else { "" };
+        format!("`{}` is a known failure{errored}: {}", shown(&case.id), shown(&known.reason))
+    });
+    lines.chain(more_of(results.known_failures().count(), MOST_SHOWN, "known failure")).collect()
 }
 
 /// What the run could have missed, what it spent, and what it stored.

@@ -5,7 +5,7 @@ use super::matrix::{SideBySide, side_by_side};
 use super::outputs::Extent;
 use super::overview::counts;
 use super::{Paint, agreement, aligned, brief_summary, messages, mutants, preference, summary};
-use crate::outcome::{Outcome, Results};
+use crate::outcome::{CaseOutcome, Outcome, Results};
 use crate::suite::Test;
 use crate::text::{plain, thousands};
 
@@ -74,7 +74,7 @@ fn every_case(results: &Results, paint: Paint) -> String {
     let names = results.metrics.iter().map(|metric| plain(&metric.name));
     let headings = ["case".into()].into_iter().chain(names).chain(["output".into()]);
     let mut rows = vec![headings.collect()];
-    for case in &results.cases {
+    for case in results.cases.iter().map(CaseOutcome::as_scored) {
         let scores = case.now.scores.iter();
         let scores = scores.map(|score| score.map_or(String::new(), |score| format!("{score:.3}")));
         let given = match &case.now.error {

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use super::assertions::AssertList;
-use super::turns;
+use super::{known_failures, turns};
 use crate::baseline::Outputs;
 use crate::case::{
     Case, Details, Expected, ExpectedCalls, Input, KeyOrder, Pair, Relevant, Reply, ReplyKeys,
@@ -45,6 +45,8 @@ section! {
         cluster: Option<String>,
         /// The case gets a test of its own, and must reach each metric's `min` by itself.
         must_pass: bool = false,
+        /// Why the case is wrong today. It is asked and shown, and counts for nothing until it is mended.
+        known_failure: Option<String>,
         /// The other half of a negation pair, scored as the case `<id>/negated`.
         negated: Option<Deferred<NegatedHalf>>,
     }
@@ -207,8 +209,10 @@ impl ReadCases {
             tags: OneOrMany(tags),
             cluster,
             must_pass,
+            known_failure,
             negated,
         } = keys;
+        let known_failure = known_failures::mark(row, known_failure)?;
         let negated =
             negated.map(|half| half.get().map(|read| (read, half.node.place))).transpose()?;
         match &id {
@@ -224,9 +228,11 @@ impl ReadCases {
         let has_details = description.is_some()
             || metadata.is_some()
             || expected_calls.is_some()
-            || stubs.is_some();
+            || stubs.is_some()
+            || known_failure.is_some();
         let details = has_details.then(|| Details {
             ref_reply: None,
+            known_failure,
             expected_calls,
             stubs,
             description: description.map(Into::into),
@@ -312,7 +318,7 @@ impl ReadCases {
     }
 }
 
-/// The second half shares the first's tags, cluster, `must_pass`, stubs, description and metadata.
+/// The second half shares the first's tags, cluster, `must_pass`, `known_failure`, stubs, description and metadata.
 fn negated_half(case: &mut Case, keys: NegatedKeys, place: Place) -> Case {
     let pair =
         |is_negated_half, other_expected| Some(Box::new(Pair { is_negated_half, other_expected }));

@@ -1,6 +1,8 @@
 //! That nothing a suite declares goes unmeasured.
 
-use super::{SnapshotRule, Suite, SuiteMetric, Test, assertions, label_checks, tags, unread};
+use super::{
+    SnapshotRule, Suite, SuiteMetric, Test, assertions, known_failures, label_checks, tags, unread,
+};
 use crate::case::Part;
 use crate::document::Node;
 use crate::error::{Place, Problem, Problems};
@@ -46,6 +48,9 @@ pub(super) fn check_nothing_is_idle(
         assertions::check_coverage(suite, problems);
         if problems.is_empty() {
             unread::check_expectations(suite, written, problems);
+        }
+        if problems.is_empty() {
+            known_failures::set_aside(suite, problems);
         }
         suite.metrics.iter().filter_map(gated_backwards).for_each(|it| problems.push(it));
         suite.warnings.extend(without_a_gate(suite, root));

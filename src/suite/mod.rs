@@ -16,6 +16,7 @@ mod entry;
 mod found;
 mod included;
 mod keys;
+mod known_failures;
 mod label_checks;
 mod labels;
 mod literals;

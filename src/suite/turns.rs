@@ -10,7 +10,8 @@ use crate::setting::{OneOrMany, Setting};
 /// The keys of a case that only the whole conversation has.
 const OF_THE_WHOLE: [&str; 3] = ["id", "cluster", "turns"];
 /// Those that its turns take from it, unless they have their own. Tags and stubs add up.
-const INHERITED: [&str; 5] = ["tags", "stubs", "must_pass", "description", "metadata"];
+const INHERITED: [&str; 6] =
+    ["tags", "stubs", "must_pass", "known_failure", "description", "metadata"];
 
 /// A row for each turn, with the conversation's id. `None` if `row` is a single case.
 pub(super) fn rows(row: &Node) -> Option<Result<Vec<Node>, Problems>> {

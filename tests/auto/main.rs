@@ -12,6 +12,8 @@ mod baselines;
 mod defaults;
 #[cfg(feature = "http")]
 mod forecast;
+#[cfg(feature = "http")]
+mod known_failures;
 mod recorded;
 #[cfg(feature = "http")]
 mod runs;

@@ -21,6 +21,7 @@ impl CloseUp<'_> {
 
     /// Shows the case's whole texts, and each score with its reasons.
     pub fn in_full(self, case: &CaseOutcome) -> Vec<String> {
+        let case = &*case.as_scored();
         let metrics = (0..self.results.metrics.len()).filter_map(|it| self.metric(case, it));
         self.lines(self.texts(case, Extent::Whole)).into_iter().chain(metrics.flatten()).collect()
     }
@@ -28,6 +29,7 @@ impl CloseUp<'_> {
     /// As [`Self::in_full`], and also shows how each metric is defined and what it compared.
     #[cfg(feature = "cli")]
     pub fn explained(self, case: &CaseOutcome) -> Vec<String> {
+        let case = &*case.as_scored();
         let mut lines = self.lines(self.texts(case, Extent::Whole));
         for (index, metric) in self.results.metrics.iter().enumerate() {
             lines.push(String::new());
@@ -67,6 +69,7 @@ impl CloseUp<'_> {
     /// Shows excerpts of the case's texts, the assertions that it misses, and its scores on one line.
     #[cfg(feature = "cli")]
     pub fn in_brief(self, case: &CaseOutcome) -> Vec<String> {
+        let case = &*case.as_scored();
         let scores = self.results.metrics.iter().enumerate().filter_map(|(index, metric)| {
             Some(format!("{} {}", plain(&metric.name), self.score(case, index)?))
         });

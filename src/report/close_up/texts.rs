@@ -23,8 +23,11 @@ impl CloseUp<'_> {
         let rival = rival.map(|it| it.reply.shown().map_or_else(|| ranking(it), Into::into));
         let history = extras.and_then(|extras| extras.sources.history.as_ref());
         let error = text("error", case.now.error.as_deref());
+        let known =
+            case.known_failure().map(|it| format!("failure, so no score counts: {}", it.reason));
         let mut fields = [
             text("about", case.description()),
+            text("known", known.as_deref()),
             text("earlier", history.map(|it| it.text()).as_deref()),
             text("input", Some(&case.input.text())),
             list("expected", &case.expected, " | "),
@@ -107,7 +110,11 @@ impl CloseUp<'_> {
     }
 
     fn lack_of_baseline(self, case: &CaseOutcome) -> Option<&'static str> {
-        let baseline = self.results.baseline.as_ref().filter(|_| case.before().is_none())?;
+        let baseline = self
+            .results
+            .baseline
+            .as_ref()
+            .filter(|_| case.before().is_none() && case.known_failure().is_none())?;
         Some(match &baseline.changes {
             Ok(changes) if changes.edited_cases.contains(&case.id) => {
                 "not compared, as the case or its assertions were edited since"

@@ -1,13 +1,15 @@
 //! The failure of `snapshot`, and how to accept a run.
 
+use std::collections::BTreeMap;
+
 use super::Failure;
 use crate::against::how_to_approve;
 use crate::commands::ACCEPT_EXPORTED;
-use crate::error::Problem;
+use crate::error::{Place, Problem};
 use crate::gate::Changes;
 use crate::outcome::{BaselineOutcome, NoBaseline, Written};
 use crate::report::changes::titled;
-use crate::report::figures::shown_all;
+use crate::report::figures::{shown, shown_all};
 use crate::report::problems;
 use crate::suite::{SnapshotRule, Test};
 use crate::text::{counted, plain};
@@ -37,12 +39,36 @@ impl Failure<'_> {
                 (self.changes(changes, baseline, &file), condition)
             }
         };
+        lines.extend(self.mended_failures());
         if !baseline.loosened.is_empty() {
             lines.push(self.paint.bad("this branch loosens the gate"));
             lines.extend(baseline.loosened.iter().map(|way| format!("  {}", plain(way))));
         }
         lines.extend(self.how_to_accept(condition));
         Some(lines)
+    }
+
+    /// A heading, and a line for each mark to delete.
+    fn mended_failures(self) -> Vec<String> {
+        let mut marks: BTreeMap<&Place, (&str, Vec<&str>)> = BTreeMap::new();
+        for (case, known) in self.results.mended_failures() {
+            marks.entry(&known.place).or_insert((&known.reason, Vec::new())).1.push(&case.id);
+        }
+        let line = |(place, (reason, ids)): (&&Place, &(&str, Vec<&str>))| {
+            let step = format!(
+                "delete `known_failure: {}` at {}",
+                shown(reason),
+                plain(&place.to_string())
+            );
+            format!("  {}: {}", shown_all(ids, ", "), self.paint.action(step))
+        };
+        let verb = if marks.len() == 1 { "is" } else { "are" };
+        let heading =
+            self.paint.bad(format!("{} {verb} mended", counted(marks.len(), "known failure")));
+        let next =
+            "Then run again and accept the run, so that the gate keeps what was mended.".into();
+        let lines = [heading].into_iter().chain(marks.iter().map(line)).chain([next]);
+        lines.filter(|_| !marks.is_empty()).collect()
     }
 
     fn changes(self, changes: &Changes, baseline: &BaselineOutcome, file: &str) -> Vec<String> {

@@ -54,6 +54,7 @@ fn object(mut always: Value, optional: Value) -> Value {
 }
 
 pub(super) fn case(results: &Results, case: &CaseOutcome, must_pass: bool, room: Room) -> Value {
+    let case = &*case.as_scored();
     let extras = case.extras();
     let replies = extras.iter().filter(|_| room == Room::Ample).flat_map(|it| &it.replies);
     let replies = replies.map(|reply| json!([reply.count, answer(&reply.result, |_| true, room)]));
@@ -74,6 +75,7 @@ pub(super) fn case(results: &Results, case: &CaseOutcome, must_pass: bool, room:
     });
     let optional = json!({
         "mustPass": must_pass,
+        "knownFailure": case.known_failure().map(|known| room.fit(&known.reason)),
         "description": case.description().map(|text| room.fit(text)),
         "before": case.before().map(|earlier| before(case, earlier, room)),
         "rival": case.rival.as_deref().map(|rival| answer(rival, |_| true, room)),

@@ -24,7 +24,11 @@ pub(super) fn case_outcome(
     let earlier = pairing.and_then(|pairing| pairing.earlier_row(row));
     let details = case.details.as_ref().map(|it| {
         let assertions = assertions(&case, (scores, row), pairing, &now);
-        Box::new(CaseDetails { description: it.description.clone(), assertions, extras: None })
+        Box::new(CaseDetails {
+            description: it.description.clone(),
+            assertions,
+            ..CaseDetails::default()
+        })
     });
     let mut outcome = CaseOutcome {
         details,

@@ -6,6 +6,7 @@ mod breakdown;
 mod cases;
 mod details;
 mod extras;
+mod known_failures;
 mod labels;
 mod results;
 mod rounds;

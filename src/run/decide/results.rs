@@ -10,7 +10,7 @@ use super::extras::extras;
 use super::labels::by_label;
 use super::stubs::stub_warning;
 use super::verdicts::{against_baseline, rival_gate};
-use super::{breakdown, details, rows, warnings};
+use super::{breakdown, details, known_failures, rows, warnings};
 use crate::against::EditedCases;
 use crate::baseline::Scores;
 use crate::case::Case;
@@ -72,13 +72,15 @@ pub(crate) fn decide(
     scored: Scored,
     mut trials: Trials,
 ) -> (Decided, Scores) {
-    let Scored { own, rival, mut totals, spent, keeps_extras, mut preferences } = scored;
+    let Scored { mut own, rival, mut totals, spent, keeps_extras, mut preferences } = scored;
     let sources = keeps_extras.then(|| std::mem::take(&mut totals.sources));
     let judge = *locked(&plan.resources.judges_spent);
     let spending = Spending { target: spent[0], rival: spent[1], judge };
     let of_replies =
         Vec::from_iter(all_alike(&suite, &own).into_iter().chain(stub_warning(&suite, &own)));
-    let passes = own.iter().map(|replies| replies.len()).min().unwrap_or(1);
+    let known = known_failures::outcomes(&suite, &mut own);
+    let counted = suite.cases.iter().zip(&own).filter(|it| it.0.known_failure().is_none());
+    let passes = counted.map(|(_, replies)| replies.len()).min().unwrap_or(1);
     let (has_contexts, totals) = (totals.has_contexts, totals.into_sums(passes));
     // A case is shown with all its replies, and a metric is valued and compared on whole passes.
     let (of_all_replies, auto_repeats) = (rows::scores(&suite, &own), suite.auto_repeats());
@@ -115,8 +117,13 @@ pub(crate) fn decide(
     let (tests, repeats) = (suite.tests(), suite.repeats());
     let commands = suite.commands();
     let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;
-    let cases =
+    let mut cases =
         case_outcomes(cases, (&of_all_replies, own), (edited, on_ref), pairing, rival, sources);
+    for (id, outcome) in known {
+        let case = of_all_replies.position(&id).map(|row| &mut cases[row]);
+        case.expect("every case has a row").details.get_or_insert_default().known_failure =
+            Some(Box::new(outcome));
+    }
     let context_metric = breakdown::context_metric(&declared);
     let tags = breakdown::rows_by_tag(&cases);
     let metric = |((index, it), estimate): ((usize, &SuiteMetric), _)| MetricOutcome {
@@ -171,6 +178,7 @@ pub(crate) fn decide(
         warnings::regressed_tags(&results),
         Vec::from_iter(pairing.and_then(|it| warnings::scored_otherwise(&results, it))),
         of_replies,
+        known_failures::warnings(&results),
         warnings,
         warnings::of_run(&declared, &results, has_contexts, &commands),
     ]
@@ -196,7 +204,8 @@ fn estimates(suite: &Suite, scores: &Scores) -> Vec<Option<Estimate>> {
 }
 
 fn read_gauge(declared: &SuiteGauge, cases: &[Case], costs: &[(usize, CallCost)]) -> GaugeOutcome {
-    let is_counted = |case: &Case| is_tagged(case, &declared.tags);
+    let is_counted =
+        |case: &Case| is_tagged(case, &declared.tags) && case.known_failure().is_none();
     let counted = costs.iter().filter(|(case, _)| is_counted(&cases[*case]));
     GaugeOutcome {
         name: declared.name.clone(),

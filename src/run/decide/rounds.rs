@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::rows;
 use super::verdicts::rival_gate;
+use super::{known_failures, rows};
 use crate::baseline::Scores;
 use crate::error::{Problem, Problems};
 use crate::gate::Pairing;
@@ -34,7 +34,10 @@ pub(crate) fn next_round(
     }
     // Past `max_errors` the run has failed, and `--resume` goes on from here.
     let may_go_on = suite.run.is_auto() && scored.errors() <= suite.run.max_errors;
-    let calls = if may_go_on { open_calls(suite, plan, scored) } else { Vec::new() };
+    let mut calls = if may_go_on { open_calls(suite, plan, scored) } else { Vec::new() };
+    if may_go_on && calls.is_empty() {
+        calls = known_failures::calls(suite, &scored.own);
+    }
     Ok((!calls.is_empty()).then_some(Round { side: Side::Own, calls }))
 }
 
@@ -58,8 +61,10 @@ fn rival_round(suite: &Suite, plan: &Plan, scored: &Scored) -> Option<Round> {
 
 /// Fails a run without one reply, which would pass if `max_errors` allows as many as it has cases.
 fn tolerated_outage(suite: &Suite, scored: &Scored) -> Option<Problem> {
-    let (case, error) = (suite.cases.first()?, scored.own.first()?.first()?.error.as_ref()?);
-    (!scored.totals.has_replies && suite.cases.len() <= suite.run.max_errors).then(|| {
+    let counted = suite.cases.iter().zip(&scored.own).filter(|it| it.0.known_failure().is_none());
+    let (case, replies) = counted.clone().next()?;
+    let error = replies.first()?.error.as_ref()?;
+    (!scored.totals.has_replies && counted.count() <= suite.run.max_errors).then(|| {
         let message =
             format!("no case got a reply, so nothing was measured; `{}`: {error}", case.id);
         Problem::at(&case.place, message)

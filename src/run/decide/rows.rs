@@ -37,7 +37,7 @@ pub(crate) fn on_ref(
     Some(on_ref)
 }
 
-fn row(
+pub(super) fn row(
     suite: &Suite,
     columns: &[Column],
     case: &Case,

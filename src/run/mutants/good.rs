@@ -27,6 +27,10 @@ pub(super) fn good_replies(
     let cases = &checks.suite.cases;
     let mut why_none = vec!["the last run did not ask it".to_owned(); cases.len()];
     let mut results = distinct(results);
+    results.retain(|it| cases[it.call.case].known_failure().is_none());
+    for (why, _) in why_none.iter_mut().zip(cases).filter(|it| it.1.known_failure().is_some()) {
+        *why = "it is a known failure".into();
+    }
     let mut is_faultless = |case: usize, scored: &ScoredReply| {
         let fault = || {
             Some(format!(

@@ -52,6 +52,7 @@ pub(crate) fn score(
     }
     join_pairs(suite, cases, |reply| Some(reply));
     join_pairs(suite, cases, |reply| reply.on_ref.as_deref_mut());
+    join_pairs(suite, cases, |reply| reply.as_scored.as_deref_mut());
     scored.spend(side, totals.spent);
     if side == Side::Own {
         scored.totals.merge(totals);
@@ -94,6 +95,9 @@ fn score_both_ways(
         Some(Digest::default().add(reply.output.as_deref().unwrap_or_default()).finish())
     };
     let replies = batch.iter().filter_map(digest).collect();
+    let is_known =
+        |result: &mut CallResult| suite.cases[result.call.case].known_failure().is_some();
+    let known = batch.extract_if(.., is_known).collect();
     let (mut scored, mut totals) =
         score_batch(suite, |call| &suite.cases[call.case], covers, metrics, batch, keeps_sources);
     if let Some(edited) = edited.filter(|_| !again.is_empty()) {
@@ -113,7 +117,36 @@ fn score_both_ways(
             reply.on_ref = Some(Box::new(on_ref));
         }
     }
+    let (known, of_known) = score_aside(suite, metrics, known, keeps_sources);
+    scored.extend(known);
+    totals.merge(of_known);
     totals.replies = replies;
+    (scored, totals)
+}
+
+/// The replies to known failures are scored to be shown, and add to no sum but the cost of the run.
+fn score_aside(
+    suite: &Suite,
+    metrics: &[(usize, &SuiteMetric)],
+    batch: Vec<CallResult>,
+    keeps_sources: bool,
+) -> (Vec<(Call, ScoredReply)>, Totals) {
+    if batch.is_empty() {
+        return Default::default();
+    }
+    let covers = |case: usize, metric: usize| {
+        suite.cases[case].known_failure().is_some_and(|mark| mark.metrics[metric])
+    };
+    let (mut scored, all) =
+        score_batch(suite, |call| &suite.cases[call.case], covers, metrics, batch, keeps_sources);
+    for (_, reply) in &mut scored {
+        let tallies = vec![None; suite.metrics.len()].into();
+        let unscored =
+            ScoredReply { reply: reply.reply.clone(), tallies, ..ScoredReply::default() };
+        reply.as_scored = Some(Box::new(std::mem::replace(reply, unscored)));
+    }
+    let mut totals = Totals::default();
+    (totals.spent, totals.sources) = (all.spent, all.sources);
     (scored, totals)
 }
 
@@ -201,6 +234,7 @@ pub(super) fn score_batch<'a>(
                 tallies: tallies.into(),
                 notes: notes.into(),
                 on_ref: None,
+                as_scored: None,
             },
         )
     };

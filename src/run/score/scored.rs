@@ -23,6 +23,8 @@ pub(crate) struct ScoredReply {
     pub notes: Box<[(usize, Note)]>,
     /// If the branch edited the case, this is the same reply as the ref's version scores it.
     pub on_ref: Option<Box<ScoredReply>>,
+    /// The reply to a known failure has its error and its tallies only here.
+    pub as_scored: Option<Box<ScoredReply>>,
 }
 
 /// A case's replies are in the order of their repeats.

@@ -49,6 +49,7 @@ function labels(found, suite, showsBothHalves) {
   const link = (id, words) => element("a", { href: suite.addressOfCase(id) }, words);
   const all = found.tags.map((tag) => span("tag", tag));
   if (found.mustPass) all.push(span("badge untested", "must pass"));
+  if (found.knownFailure) all.push(span("badge doubtful", `known failure: ${found.knownFailure}`));
   if (found.now.unstable) all.push(span("badge doubtful", "unstable"));
   all.push(span("place", found.place));
   if (found.otherHalf !== undefined && !showsBothHalves) all.push(link(found.otherHalf, "other half"));

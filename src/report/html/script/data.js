@@ -29,6 +29,7 @@
  * @property {string[]} relevant
  * @property {Answer} now Of the reply that scored lowest.
  * @property {boolean} [mustPass]
+ * @property {string} [knownFailure] The reason. None of its scores counts.
  * @property {string} [description]
  * @property {Before} [before]
  * @property {Answer} [rival]

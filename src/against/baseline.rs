@@ -84,7 +84,11 @@ impl RefBaseline {
         let changes = Changes::between(&pairing);
         let (mut gaps, mut lowered) = (Ways::default(), Ways::default());
         gaps.list("case", "removed from the baseline", &changes.removed_cases);
-        gaps.list("case", "edited in the baseline", &changes.edited_cases);
+        // A known failure has no score to lose.
+        let is_scored = |id: &&String| {
+            self.scores.row(id).is_none_or(|row| row.tallies.iter().any(Option::is_some))
+        };
+        gaps.list("case", "edited in the baseline", changes.edited_cases.iter().filter(is_scored));
         gaps.list("metric", "removed from the baseline", &changes.removed_metrics);
         gaps.list("metric", "redefined", &changes.redefined_metrics);
         for (metric, ids) in &changes.left {

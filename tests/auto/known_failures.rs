@@ -131,7 +131,7 @@ fn every_report_shows_it_with_its_reason() {
             .says("is a known failure: quotes the old price");
     }
     project.evalgate(&["run", "--format", "html"]).says(r#""knownFailure":"quotes the old price""#);
-    for command in [&["explain", "s", "old"][..], &["run", "--case", "old"]] {
+    for command in [&["explain", "s", "old"][..], &["run", "--only", "old"]] {
         project
             .evalgate(command)
             .exits(0)
@@ -171,16 +171,16 @@ fn a_row_of_a_table_may_have_the_mark() {
     // Without a baseline there is no `snapshot` to fail.
     let ran = project.edit("evals/cases.csv", "x,y", "x,x").run();
     ran.exits(0).says("the known failure `b` is mended").says("cases.csv:3");
-    project.edit("evals/cases.csv", "old price", "FALSE").run().exits(1).says("takes a reason");
+    project.edit("evals/cases.csv", "old price", "FALSE").run().exits(2).says("takes a reason");
 }
 
 #[test]
 fn a_suite_or_a_test_of_only_known_failures_is_refused() {
     let case = format!("  - {{input: b, expected: x, output: y, tags: hard, {MARK}}}");
     let project = Project::with_suite(&format!("metrics: [exact_match]\ncases:\n{case}"));
-    project.run_and_accept().exits(1).says("so the suite measures nothing");
+    project.run_and_accept().exits(2).says("so the suite measures nothing");
     let project = recorded("metrics: {exact_match: , token_f1: {min: 0.5, tags: hard}}", &case);
-    project.run_and_accept().exits(1).says("`token_f1` scores only known failures");
+    project.run_and_accept().exits(2).says("`token_f1` scores only known failures");
 }
 
 #[test]

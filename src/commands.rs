@@ -52,6 +52,11 @@ impl Commands {
         format!("evalgate explain {}", self.suite)
     }
 
+    #[cfg(feature = "cli")]
+    pub fn agreement(&self) -> String {
+        format!("{} --agreement", self.run())
+    }
+
     pub fn label(&self) -> String {
         format!("evalgate label {}", self.suite)
     }

@@ -9,6 +9,7 @@ mod explain;
 mod forecast;
 mod import;
 mod init;
+mod label;
 mod log;
 mod one_suite;
 mod paths;
@@ -69,6 +70,8 @@ enum Command {
     Accept(accept::Arguments),
     /// Show what changed, and how one case got its scores
     Explain(explain::Arguments),
+    /// Say yes or no to the last run's replies, to learn how far a judge can be trusted
+    Label(label::Arguments),
     /// Gate one snapshot on another
     Compare(compare::Arguments),
     /// Say how many cases it takes to catch a drop
@@ -105,6 +108,7 @@ pub fn main() -> ExitCode {
         Command::Init(arguments) => init::init(&arguments, console),
         Command::Import(arguments) => import::import(&arguments, console),
         Command::Explain(arguments) => explain::explain(&arguments, console),
+        Command::Label(arguments) => label::label(&arguments, console),
         Command::Compare(arguments) => compare::compare(&arguments, console),
         Command::Plan(arguments) => plan::plan(&arguments, console),
         Command::Completions { shell } => {

@@ -89,6 +89,32 @@ impl Requirement {
     }
 }
 
+/// A sentence of an assertion that a judge decides.
+#[cfg(feature = "cli")]
+pub(crate) struct JudgedPart<'a> {
+    pub sentence: &'a str,
+    pub expected: Option<&'a Expected>,
+    /// It is `None` if the assertion's holding does not tell what the judge said.
+    pub holds_on_yes: Option<bool>,
+}
+
+#[cfg(feature = "cli")]
+impl<'a> JudgedPart<'a> {
+    pub fn all_of(condition: &'a dyn Condition) -> Vec<Self> {
+        let Some(Requirement { rule, is_inverted, .. }) = (condition as &dyn Any).downcast_ref()
+        else {
+            return Vec::new();
+        };
+        let part = |Bounded { metric, expected, max, .. }: &'a Bounded| {
+            let properties = metric.metric.properties();
+            let tells = matches!(rule, Rule::Score(_)) && properties.is_binary && max.is_none();
+            let (sentence, expected) = (properties.rubric?, expected.as_ref());
+            Some(Self { sentence, expected, holds_on_yes: tells.then_some(!is_inverted) })
+        };
+        rule.leaves().into_iter().filter_map(part).collect()
+    }
+}
+
 impl Condition for Requirement {
     fn identity(&self) -> u64 {
         self.identity

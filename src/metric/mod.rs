@@ -33,6 +33,8 @@ pub(crate) mod testing;
 mod tools;
 
 pub(crate) use assertions::ASSERTIONS;
+#[cfg(feature = "cli")]
+pub(crate) use condition::JudgedPart;
 pub(crate) use condition::{Bounded, Requirement, Rule};
 pub(crate) use demand::Demand;
 pub(crate) use funnel::{Funnel, FunnelTable};

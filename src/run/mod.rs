@@ -6,6 +6,8 @@ mod cassette;
 mod decide;
 mod drift;
 mod file;
+#[cfg(feature = "cli")]
+mod last_replies;
 mod last_run;
 mod look;
 mod mutants;
@@ -23,6 +25,8 @@ mod unpaid;
 #[cfg(feature = "cli")]
 pub(crate) use decide::{Snapshot, compare_snapshots};
 pub(crate) use file::Ended;
+#[cfg(feature = "cli")]
+pub(crate) use last_replies::{LastReply, last_replies};
 #[cfg(feature = "cli")]
 pub(crate) use last_run::is_free;
 #[cfg(feature = "cli")]

@@ -20,7 +20,7 @@ pub(crate) struct Calibration {
     /// The key names files, so labels can be added without editing the suite.
     pub is_in_files: bool,
     /// The first of them that is JSONL, and is named by its path alone.
-    #[expect(dead_code)]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub appendable: Option<PathBuf>,
     /// There is one for each file that does not exist yet.
     pub missing: Vec<Problem>,

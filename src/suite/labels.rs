@@ -5,6 +5,7 @@ use crate::case::{Case, Context, Digest, Expected, Input, Reply, ToolCalls};
 use crate::document::{Entry, Node, Value, json};
 use crate::error::{Problem, Problems};
 use crate::metric::ASSERTIONS;
+use crate::order::Order;
 use crate::setting::{
     Key, Nullable, OneOrMany, Schema, Section, Setting, check_keys, map_schema, schema, section,
 };
@@ -125,14 +126,16 @@ impl LabelledRow {
 
     /// Reads a row of a file, where an export has the texts in its columns `exact.1`, `exact.2` and so on.
     pub fn of_file(row: &Node) -> Result<Self, Problems> {
-        let parts = row.get("exact").into_iter().flat_map(Node::children).filter_map(Node::as_str);
-        let exact: String = parts.map(|part| part.trim_matches(EXACT_ENDS)).collect();
+        let mut parts = Vec::from_iter(row.get("exact").into_iter().flat_map(Node::entries));
+        parts.order_by_key(|part| part.key.parse::<usize>().ok());
+        let parts = parts.iter().filter_map(|part| part.node.as_str());
+        let exact: String = parts.map(|part| part.trim().trim_matches(EXACT_ENDS)).collect();
         if exact.is_empty() {
             return Self::with_texts(row, row);
         }
         let mut texts = json::parse(&exact, &row.place).map_err(|_| {
             Problem::at(&row.place, "the `exact` cells of this row are damaged")
-                .help("copy them from a new export, or clear them to have the other cells read")
+                .help("copy them from a new export, or remove the row")
         })?;
         texts.move_to(&row.place);
         Self::with_texts(row, &texts)

@@ -47,6 +47,8 @@ pub(crate) use definition::{Shortened, SnapshotRule, Suite, SuiteGauge, is_tagge
 pub(crate) use discover::{Search, split_glob};
 pub(crate) use found::{Container, Found, MatrixEntry, with_entry};
 pub(crate) use included::{files_of_scoring, is_no_suite};
+#[cfg(feature = "cli")]
+pub(crate) use labels::{EXACT_ENDS, LabelledRow};
 pub(crate) use labels::{Labelled, Subject};
 pub(crate) use load::{Registry, load, load_earlier, load_in};
 pub(crate) use metric::SuiteMetric;

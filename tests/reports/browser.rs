@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::fixtures::{HOSTILE, hostile, in_repository, mixed, ports, regressed, report, weak};
+use crate::server::{Response, Server};
 use crate::support::{Project, Ran};
 
 fn check(name: &str, project: &Project) {
@@ -218,6 +219,29 @@ fn an_edited_case_is_shown_as_the_gate_compares_it() {
     project.git(&["init", "--initial-branch=main"]).commit();
     project.edit_suite("expected: 8080, output: 8080", "expected: 80, output: 80");
     check_page("edited", &project, &project.evalgate(&["run", "--against=main", "--format=html"]));
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn each_disagreement_with_a_label_is_shown_as_text_with_its_reason() {
+    let row = |output: &str, label: &str| json!({"input": "Which city?", "expected": "Oslo", "output": output, "label": label});
+    let judge = Server::new(|asked| {
+        let score =
+            if asked.body["messages"][1].to_string().matches("Oslo").count() > 1 { 5 } else { 1 };
+        Response::completion(
+            json!({"reason": "I looked for <b>Oslo</b>", "score": score}).to_string(),
+        )
+    });
+    let hostile = format!("<img src=x onerror=alert(1)> {}", numbered("word", 200));
+    let suite = json!({
+        "judge": {"base_url": format!("{}/v1", judge.url), "model": "m"},
+        "metrics": {"judge": {"rubric": "Names the city", "min_agreement": 0}},
+        "cases": [{"input": "Which city?", "expected": "Oslo", "output": "Oslo"}],
+        "calibration": [row("Oslo", "yes"), row("Bergen", "no"), row("Bodø", "no"), row(&hostile, "yes"), row("Not Oslo", "no")],
+    });
+    let project = Project::with_suite(&suite.to_string());
+    check("disagreements", &project);
+    check("accessible", &project);
 }
 
 #[test]

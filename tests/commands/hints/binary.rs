@@ -18,6 +18,7 @@ fn each_hint_that_builds_nothing_works() {
     warnings(&reader);
     a_miss(&reader);
     nothing_to_spoil(&reader);
+    labelling(&reader);
     a_run_in_ci(&reader);
     explaining(&reader);
     another_ref(&reader);
@@ -148,6 +149,25 @@ fn warnings(reader: &Reader) {
     let shell = reader.at(&project, "");
     shell.types("evalgate run --accept").exits(0);
     shell.follows("commands.rs", &shell.types("evalgate run"), "add cases;").exits(0).says("needs");
+}
+
+fn labelling(reader: &Reader) {
+    let project = Project::with_suite(
+        "target: {command: [cat]}\nregression: off\ncalibration: labels.csv\n\
+         metrics: {contains: {min_agreement: 1}}\n\
+         cases: [{input: right, expected: right}, {input: wrong, expected: right}]",
+    );
+    let shell = reader.at(&project, "evals");
+    let too_early = shell.types("evalgate label s.yaml");
+    let unlabelled = shell.follows("commands.rs", too_early.exits(2), "run its cases first");
+    let no_terminal = shell.follows("commands.rs", unlabelled.exits(1), "label some replies");
+    let exported = shell.follows("cli/label/mod.rs", no_terminal.exits(2), "in a spreadsheet");
+    let rows = project.read("evals/labels.csv");
+    project.write(
+        "evals/labels.csv",
+        rows.replace(",,right", ",yes,right").replace(",,wrong", ",no,wrong"),
+    );
+    shell.follows("commands.rs", exported.exits(0), "To measure").exits(0).says("1 passed");
 }
 
 fn a_run_in_ci(reader: &Reader) {

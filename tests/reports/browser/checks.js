@@ -8,13 +8,14 @@ import { pathToFileURL } from "node:url";
 
 import { chromium } from "playwright-core";
 
+import { checks as ofAgreement } from "./agreement.js";
 import { checks as ofCase } from "./case.js";
 import { checks as ofList } from "./list.js";
 import { checks as ofMutants } from "./mutants.js";
 import { checks as ofOverview } from "./overview.js";
 
 const [name, file] = process.argv.slice(2);
-const checks = { ...ofOverview, ...ofList, ...ofCase, ...ofMutants };
+const checks = { ...ofAgreement, ...ofOverview, ...ofList, ...ofCase, ...ofMutants };
 
 const executablePath = process.env.PATH?.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
 assert.ok(executablePath, "chromium is not on PATH: run .ci/browser");

@@ -4,6 +4,7 @@
 //! cargo test --example support_agent                    # passes
 //! SUPPORT_SEED=7 cargo test --example support_agent     # other samples of the same agent pass too
 //! SUPPORT_BREAK=1 cargo test --example support_agent    # it cancels shipped orders, and is blocked
+//! EVALGATE_MUTANTS=1 cargo test --example support_agent # after a run: it catches every mutant
 //! ```
 //!
 //! In your own crate this file is `tests/evals.rs`, with `harness = false`.

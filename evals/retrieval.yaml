@@ -18,4 +18,6 @@ metrics:
   mrr@10: {min: 0.9, tags: [answerable]}
   ndcg@10: {min: 0.9, tags: [answerable]}
 
+mutants: off # a ranking has no text to spoil
+
 dataset: data/questions.jsonl

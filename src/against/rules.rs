@@ -13,7 +13,6 @@ use crate::cassette;
 use crate::error::listed;
 use crate::gate::{Limits, Policy};
 use crate::metric::{Gauge, Metric};
-use crate::mutant::Kind;
 use crate::stats::Fixed;
 use crate::suite::{
     Labelled, MinimalPair, MutantSettings, Reasoning, SnapshotRule, Subject, Suite, SuiteGauge,
@@ -180,11 +179,12 @@ impl<'a> Rules<'a> {
         ways.0.extend(cassette.iter().flat_map(|before| before.loosened_by(self.cassette)));
         // Either way some check passes more: `contains` with the reasoning, and `not_contains` without.
         ways.moved(self.reasoning != *reasoning, "reasoning", reasoning, self.reasoning);
-        let (before, now) = (mutants.least_caught(), self.mutants.least_caught());
-        ways.moved(now < before, "mutants.min", before, now);
-        let skipped =
-            Kind::ALL.into_iter().filter(|&it| self.mutants.skips(it) && !mutants.skips(it));
-        ways.list("kind", "of mutant newly skipped", skipped.map(Kind::word));
+        if let MutantSettings { min, skip, is_off: false } = mutants {
+            ways.note(self.mutants.is_off, "`mutants` is off");
+            ways.moved(self.mutants.min < *min, "mutants.min", min, self.mutants.min);
+            let skipped = self.mutants.skip.iter().filter(|kind| !skip.contains(kind));
+            ways.list("kind", "of mutant newly skipped", skipped.map(|kind| kind.word()));
+        }
         let kind =
             |kind: Option<&str>| kind.map_or("recorded outputs".into(), |kind| format!("`{kind}`"));
         let had_cases = !theirs.cases.is_empty();

@@ -151,6 +151,10 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
         let help = "name a file for them in a suite: `calibration: data/labels.jsonl`";
         return Err(Problem::new("no suite has labels to agree with").help(help).into());
     }
+    if options.mutants && outcomes.is_empty() {
+        let problem = Problem::new("no suite ran, as every one has `mutants: off`");
+        return Err(problem.help("remove that from a suite").into());
+    }
     let printed = console.print(&report::render(&outcomes, style));
     let rendered = folder.as_ref().map_or(Ok(()), Folder::render);
     if let Some(problem) = printed.err().or(first_unfiled).or(rendered.err()) {

@@ -66,7 +66,7 @@ impl Harness {
             }
         }
         session.conclude(&epilogue)?;
-        if tests.is_empty() {
+        if tests.is_empty() && !session.options.mutants {
             let command = cargo_test::of_current_test("", &self.root).command();
             let help = format!(
                 "mark this test `#[ignore]` and run it with `{command} -- --ignored`, or set EVALGATE_LIVE=1"

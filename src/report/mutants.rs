@@ -90,7 +90,7 @@ pub(super) fn failure(mutation: &Mutation, most: usize, paint: Paint) -> String 
                 "A mutant is made from a reply that passes its checks, so mend the cases first."
             }
             false => {
-                "A mutant changes a text or a tool call, and no kind outside `skip` applies to these replies."
+                "No kind outside `skip` applies to these replies. If they have no text and no tool call, set `mutants: off`."
             }
         };
         let whys = mutation.without_good_reply.iter().take(3).map(why);

@@ -130,6 +130,7 @@ impl Prepared {
         let tests = match &suite {
             Err(State::NotLoaded(_)) => vec![Test::Load],
             Err(_) => vec![Test::Snapshot],
+            Ok((suite, _)) if options.mutants && suite.mutants.is_off => Vec::new(),
             Ok(_) if options.mutants => vec![Test::Mutants],
             Ok(_) if options.collect.is_some() => vec![Test::Collect],
             Ok(_) if chosen.as_ref().is_some_and(Chosen::is_empty) => Vec::new(),
@@ -139,9 +140,9 @@ impl Prepared {
         Self { found, tests, suite, chosen, twin }
     }
 
-    /// A look passes over a suite that has none of its cases.
+    /// A look passes over a suite that has none of its cases, and a run of mutants one with `mutants: off`.
     pub fn is_passed_over(&self) -> bool {
-        self.chosen.as_ref().is_some_and(Chosen::is_empty)
+        self.tests.is_empty()
     }
 
     /// Returns its cases that are no test of their own.

@@ -54,7 +54,7 @@ section! {
         minimal_pairs: Option<Deferred<InlineOrFile<MinimalPair>>>,
         /// Outputs with people's labels, here or in a file, to measure each metric's agreement.
         calibration: Option<Deferred<InlineOrFile<LabelledRow>>>,
-        /// What `--mutants` asks of the suite.
+        /// What `--mutants` asks of the suite, or `off` to have it passed over.
         mutants: Option<Deferred<MutantSettings>>,
         /// The suite costs money or needs a key, so its tests are ignored unless asked for.
         live: Option<Deferred<bool>>,

@@ -1,25 +1,44 @@
 //! The `mutants` key.
 
+use crate::document::Node;
+use crate::error::Problems;
 use crate::mutant::Kind;
-use crate::setting::{OneOrMany, Share, section};
+use crate::setting::{OneOrMany, Schema, Setting, Share, schema, section};
 use crate::stats::Fixed;
 
 section! {
-    #[derive(Default)]
-    pub(crate) struct MutantSettings {
+    struct Keys {
         /// The share of the mutants that must be caught; 1 if left out.
-        min: Option<Share>,
+        min: Share = Share(1.0),
         /// The kinds of mutant that are not made.
-        skip: Option<OneOrMany<Kind>>,
+        skip: OneOrMany<Kind> = OneOrMany(Vec::new()),
     }
 }
 
-impl MutantSettings {
-    pub fn least_caught(&self) -> Fixed {
-        self.min.as_ref().map_or(Fixed::ONE, |share| share.0.into())
+pub(crate) struct MutantSettings {
+    pub min: Fixed,
+    pub skip: Vec<Kind>,
+    /// A run of mutants passes the suite over.
+    pub is_off: bool,
+}
+
+impl Default for MutantSettings {
+    fn default() -> Self {
+        Self { min: Fixed::ONE, skip: Vec::new(), is_off: false }
+    }
+}
+
+impl Setting for MutantSettings {
+    fn read(node: &Node) -> Result<Self, Problems> {
+        // A YAML 1.1 tool rewrites `off` as `false`.
+        if matches!(node.as_str(), Some("off" | "false")) {
+            return Ok(Self { is_off: true, ..Self::default() });
+        }
+        let Keys { min: Share(min), skip: OneOrMany(skip) } = Keys::read(node)?;
+        Ok(Self { min: min.into(), skip, is_off: false })
     }
 
-    pub fn skips(&self, kind: Kind) -> bool {
-        self.skip.as_ref().is_some_and(|kinds| kinds.0.contains(&kind))
+    fn schema() -> Schema {
+        schema!({"anyOf": [{"enum": ["off", false]}, Keys::schema()]})
     }
 }

@@ -24,6 +24,7 @@ const ORDER: &[&str] = &[
     "progress",
     "cache",
     "metric",
+    "mutant",
     "dataset",
     "client",
     "cassette",

@@ -50,19 +50,22 @@ pub(super) fn wordings(kind: Kind, case: &Case, good: &[Reply], mutant: &Reply) 
         items.extend(lacking.into_iter().take(MOST_TRIED).map(contains));
     }
     let change = words.iter().zip(&spoiled).take_while(|(a, b)| a == b).count();
-    for reach in 1..=3 {
-        let around = &words[change.saturating_sub(reach)..words.len().min(change + reach)];
+    for (before, after) in [(1, 2), (1, 1), (2, 3)] {
+        let around = &words[change.saturating_sub(before)..words.len().min(change + after)];
         items.push(contains(bare(&around.join(" "))));
     }
     items
 }
 
-/// Asks a judge for the first sentence that the mutant lacks.
+/// Asks a judge for a sentence that the mutant lacks: the first with a number, or else the longest.
 pub(super) fn rubric(good: &Reply, mutant: &Reply) -> Option<String> {
     const LONGEST: usize = 240;
     let text = Some(text_of(good)).filter(|text| structured(text).is_none())?;
     let kept = sentences(text_of(mutant));
-    let lost = sentences(text).into_iter().find(|it| it.len() <= LONGEST && !kept.contains(it))?;
+    let mut lost = sentences(text);
+    lost.retain(|it| it.len() <= LONGEST && !kept.contains(it));
+    let with_number = lost.iter().find(|it| it.contains(char::is_numeric));
+    let lost = with_number.or(lost.iter().max_by_key(|it| it.len()))?;
     // Double braces would be a placeholder.
     (!lost.contains("{{"))
         .then(|| format!("rubric: {}", scalar(&format!("Says in any words: {lost}"))))

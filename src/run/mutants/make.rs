@@ -13,7 +13,7 @@ pub(super) fn make(suite: &Suite, good: &[Good]) -> (Vec<CallResult>, Vec<(Kind,
     let originals = good.iter().map(|it| (&suite.cases[it.case], &it.replies[0]));
     let spoiler = Spoiler::new(originals, suite.declared_tools());
     let made = map_many(good.iter(), |Good { case, replies, .. }| {
-        Kind::ALL.map(|kind| match suite.mutants.skips(kind) {
+        Kind::ALL.map(|kind| match suite.mutants.skip.contains(&kind) {
             true => Err(Skip::DoesNotApply),
             false => match spoiler.mutant(kind, &suite.cases[*case], &replies[0]) {
                 Ok(mutant) if is_allowed(suite, *case, [&replies[0], &mutant.reply]) => {

@@ -16,10 +16,10 @@ use super::cassette::CassetteStage;
 use super::plan::plan;
 use super::{Options, capped};
 use crate::against::RefGate;
-use crate::error::Problems;
+use crate::error::{Problem, Problems};
 use crate::outcome::{Mutation, Outcome, State, Written};
 use crate::progress::StageProgress;
-use crate::suite::{Suite, Test};
+use crate::suite::{Suite, SuiteMetric, Test};
 
 /// Fails if there are no replies to spoil, or if a metric could not be started.
 pub(super) fn run(
@@ -38,8 +38,16 @@ pub(super) fn run(
     capped::check(&suite, &plan, options)?;
     let mutation = Mutation { origin: replies.origin, without_good_reply, ..mutation };
     let state = State::Mutated(Box::new(mutation));
+    let untried = |(_, declared): (usize, &SuiteMetric)| {
+        Problem::at(
+            &declared.place,
+            format!("`{}` compares whole runs, so no mutant tries it", declared.name),
+        )
+        .help("it may catch some that are listed as missed")
+    };
+    let untried = suite.preferences().map(untried).collect();
     let Suite { found, description, warnings, .. } = suite;
-    let warnings = [replies.warnings, brittle, warnings].concat();
+    let warnings = [replies.warnings, brittle, untried, warnings].concat();
     let outcome = Outcome::new(found, vec![Test::Mutants], state, Written::Nothing);
     Ok(Outcome { description, warnings, ..outcome })
 }

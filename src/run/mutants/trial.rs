@@ -75,7 +75,7 @@ pub(super) fn try_mutants(
     });
     let by_metric = suite.metrics.iter().map(|it| it.name.clone()).zip(by_metric);
     let mutation = Mutation {
-        min: suite.mutants.least_caught(),
+        min: suite.mutants.min,
         cases,
         by_metric: by_metric.filter(|(_, catches)| catches.total() > 0).collect(),
         not_english,

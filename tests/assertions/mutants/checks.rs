@@ -71,6 +71,14 @@ fn a_wrong_reply_is_not_spoiled_and_a_suite_without_a_mutant_fails() {
 }
 
 #[test]
+fn a_suite_can_be_passed_over_but_not_all() {
+    let project = refund("mutants: off", "assert: [contains: refund]");
+    run(&project).exits(2).says("every one has `mutants: off`");
+    project.write("evals/t.yaml", project.read("evals/s.yaml").replace("off", "{min: 0.1}"));
+    run(&project).exits(0).says("t::mutants").never_says("s::mutants");
+}
+
+#[test]
 fn of_several_replies_a_good_one_is_spoiled() {
     let project = Project::with_suite(
         "target: {recorded: r.jsonl}\nrun: {repeats: 2}\ncases: [{id: a, input: q, assert: [contains: card]}]",
@@ -138,6 +146,8 @@ fn under_against_a_lower_min_or_a_new_skip_needs_approval() {
     judged().exits(0);
     project.edit_suite("min: 0.9", "min: 0.5, skip: [swap, negate]");
     judged().exits(1).says("`mutants.min` went from 0.8 to 0.5").says("newly skipped: negate");
+    project.edit_suite("{min: 0.5, skip: [swap, negate]}", "off");
+    judged().exits(1).says("`mutants` is off");
 }
 
 #[test]

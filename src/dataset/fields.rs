@@ -222,6 +222,7 @@ const CALIBRATION: &[Field] = &[
     CONTEXTS,
     field("label", Kind::Text, &["human", "humanlabel", "humanscore"]),
     field("rubric", Kind::Name, &[]),
+    field("other", Kind::Name, &[]),
     field("tool_calls", Kind::Map, &[]),
     field("earlier_turns", Kind::Name, &[]),
     field("exact", Kind::Name, &[]),

@@ -293,7 +293,7 @@ impl<'a> Role<'a> {
 
     /// Whether labelled rows can test a metric in this role.
     pub fn takes_labels(self) -> bool {
-        matches!(self, Self::Answer | Self::Quality | Self::Grounding)
+        matches!(self, Self::Answer | Self::Quality | Self::Grounding | Self::Preference)
     }
 }
 

@@ -77,6 +77,8 @@ pub(crate) struct Disagreement {
     pub input: String,
     pub expected: Vec<String>,
     pub output: String,
+    /// The output that it was compared with, if the row labels a `preference`.
+    pub other: Option<String>,
     pub score: Fixed,
     pub label: f64,
     pub reason: Option<String>,

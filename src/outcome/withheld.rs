@@ -128,12 +128,15 @@ fn metric(metric: &mut MetricOutcome) {
                 input,
                 expected,
                 output,
+                other,
                 reason,
                 place: _,
                 score: _,
                 label: _,
             } = row;
-            texts(expected.iter_mut().chain([input, output]).chain(rubric).chain(reason));
+            texts(
+                expected.iter_mut().chain([input, output]).chain(rubric).chain(other).chain(reason),
+            );
         }
     }
 }

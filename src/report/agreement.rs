@@ -45,12 +45,13 @@ pub(super) fn lines(agreement: &Agreement, most: usize, paint: Paint) -> Vec<Str
     let whole = |text: &str| plain(&excerpt(text, LONGEST));
     let mut lines = Vec::new();
     for row in agreement.disagreements.iter().take(most) {
-        let Disagreement { place, rubric, input, expected, output, reason, .. } = row;
+        let Disagreement { place, rubric, input, expected, output, other, reason, .. } = row;
         lines.push(format!("  {}  {}", paint.strong(plain(&place.to_string())), verdicts(row)));
         let fields = [
             ("rubric", rubric.as_deref().map(shown)),
             ("input", (!input.is_empty()).then(|| shown(input))),
             ("expected", (!expected.is_empty()).then(|| shown_all(expected, " | "))),
+            ("other", other.as_deref().map(whole)),
             ("output", Some(if output.is_empty() { shown(output) } else { whole(output) })),
             ("reason", reason.as_deref().map(whole)),
         ];
@@ -77,10 +78,11 @@ pub(super) fn json(agreement: &Agreement) -> Value {
         json!({"value": value, "ci": interval, "agreed": rate.hits, "n": rate.of})
     });
     let row = |row: &Disagreement| {
-        let Disagreement { place, rubric, input, expected, output, score, label, reason } = row;
+        let Disagreement { place, rubric, input, expected, output, other, score, label, reason } =
+            row;
         json!({
             "place": place.to_string(), "rubric": rubric, "input": input, "expected": expected,
-            "output": output, "label": label, "score": score, "reason": reason,
+            "output": output, "other": other, "label": label, "score": score, "reason": reason,
         })
     };
     json!({

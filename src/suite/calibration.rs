@@ -86,7 +86,7 @@ impl Calibration {
     pub fn asks_about(&self, declared: &SuiteMetric) -> bool {
         let properties = declared.metric.properties();
         let is_wanted = properties.is_by_judge || declared.min_agreement.is_some();
-        (properties.role.takes_labels() && is_wanted)
+        (properties.role.takes_labels() && properties.role != Role::Preference && is_wanted)
             || (declared.kind == ASSERTIONS && !self.by_sentence.is_empty())
     }
 
@@ -106,6 +106,13 @@ impl Calibration {
                 Some((row, self.by_sentence.get(sentence)?.metric.as_ref()))
             }
             _ if !metric.role().takes_labels() => None,
+            _ if metric.role() == Role::Preference && row.case.other_output().is_none() => None,
+            // A plain label on two outputs says nothing of whether one of them is good.
+            Subject::EveryMetric
+                if metric.role() != Role::Preference && row.case.other_output().is_some() =>
+            {
+                None
+            }
             Subject::EveryMetric => takes_plain.then_some((row, metric)),
             Subject::Metric(name) => (*name == declared.name).then_some((row, metric)),
             Subject::Rubric(_) => None,

@@ -1,5 +1,7 @@
 //! A row under `calibration`: a reply, and what a person made of it.
 
+use std::sync::Arc;
+
 use super::trials::trial_case;
 use crate::case::{Case, Context, Digest, Expected, Input, Reply, ToolCalls};
 use crate::document::{Entry, Node, Value, json};
@@ -69,7 +71,7 @@ impl Labelled {
         digest.add(&reply.history.as_ref().map(|it| it.text()).unwrap_or_default());
         let results = reply.tool_calls.iter().filter_map(|call| Some(call.result.as_ref()?.text()));
         let passages = reply.contexts.iter().filter_map(Context::text);
-        passages.chain(results).for_each(|text| _ = digest.add(text));
+        passages.chain(results).chain(case.other_output()).for_each(|text| _ = digest.add(text));
         digest.finish()
     }
 }
@@ -78,6 +80,8 @@ section! {
     struct Texts {
         /// The output that was judged.
         output: String,
+        /// For a `preference`, the output that `output` is compared with.
+        other: Option<Nullable<String>>,
         /// The sentence of the assertion that the label is for.
         rubric: Option<Nullable<String>>,
         /// One answer, or a list of acceptable ones, for metrics that compare answers.
@@ -143,9 +147,13 @@ impl LabelledRow {
 
     fn with_texts(row: &Node, texts: &Node) -> Result<Self, Problems> {
         let Labels(labels) = LabelKey::read_keys(row)?.label;
-        let Texts { output, rubric, expected, input, contexts, tool_calls, earlier_turns } =
+        let Texts { output, other, rubric, expected, input, contexts, tool_calls, earlier_turns } =
             Texts::read_keys(texts)?;
-        let case = trial_case(input.and_then(|it| it.0), expected.and_then(|it| it.0), &row.place);
+        let mut case =
+            trial_case(input.and_then(|it| it.0), expected.and_then(|it| it.0), &row.place);
+        if let Some(Nullable(Some(other))) = other {
+            Arc::make_mut(case.details.get_or_insert_default()).other_output = Some(other.into());
+        }
         let calls = tool_calls.map_or(Ok(Vec::new()), |calls| calls.0);
         let reply = Reply {
             tool_calls: calls.map_err(|why| Problem::at(&row.place, why))?.into(),

@@ -1,6 +1,6 @@
 //! A suite's `preference` metrics, held against its other keys.
 
-use super::{Suite, SuiteMetric};
+use super::{Subject, Suite, SuiteMetric};
 use crate::baseline::{Outputs, Scores};
 use crate::error::{Problem, Problems};
 use crate::metric::Role;
@@ -59,8 +59,30 @@ pub(super) fn check(suite: &mut Suite, problems: &mut Problems) {
         };
         problems.push(Problem::at(place, format!("`{name}` {fault}")).help(help));
     }
+    check_labels(suite, problems);
     // Only one reply to a case is compared, so more would be paid for and not read.
     if suite.gauges.is_empty() && suite.preferences().count() == suite.metrics.len().max(1) {
         suite.run.repeats.get_or_insert(Repeats::Fixed(1));
+    }
+}
+
+fn check_labels(suite: &mut Suite, problems: &mut Problems) {
+    let Some((_, first)) = suite.preferences().next() else {
+        // A column that happens to have the name `other` then means nothing.
+        return suite.calibration.labels.iter_mut().for_each(|row| row.case.details = None);
+    };
+    let has_others =
+        suite.metrics.iter().any(|it| it.metric.role().takes_labels() && !it.is_preference());
+    for row in suite.calibration.given().filter(|row| row.case.other_output().is_none()) {
+        let meant = match &row.subject {
+            Subject::Metric(name) => suite.preferences().map(|it| it.1).find(|it| it.name == *name),
+            Subject::EveryMetric => Some(first).filter(|_| !has_others),
+            Subject::Rubric(_) => None,
+        };
+        if let Some(declared) = meant {
+            let message = format!("`other` is missing, and `{}` needs it", declared.name);
+            let help = "give the output that `output` is compared with";
+            problems.push(Problem::at(&row.case.place, message).help(help));
+        }
     }
 }

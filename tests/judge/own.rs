@@ -1,7 +1,7 @@
 //! A metric with a judge of its own.
 
 use crate::mock::*;
-use crate::server::Server;
+use crate::server::{Response, Server};
 use crate::support::{Project, RUN, Ran};
 
 const KEYS: [(&str, &str); 2] = [("FIRST", "first-7c1e9b44d0"), ("SECOND", "second-52aa08f3e6")];
@@ -47,6 +47,17 @@ fn no_key_or_header_goes_to_another_server_and_no_key_to_a_report() {
     run(&project, &[]).exits(0).never_says(KEYS[1].1);
     assert_eq!(second.asked()[1].headers["authorization"], format!("Bearer {}", KEYS[1].1));
     assert!(!first.asked()[1].body.to_string().contains(KEYS[1].1));
+}
+
+#[test]
+fn another_vendors_api_takes_neither_the_suites_address_nor_its_key() {
+    let (first, second) = (Server::new(|_| grade(5)), Server::new(|_| Response::status(401, "")));
+    run(&two_judges(&first, &format!("{{api: anthropic, base_url: '{}'}}", second.url)), &[]);
+    let asked = &second.asked()[0];
+    assert!(asked.line.ends_with("/messages"), "{}", asked.line);
+    assert!(asked.headers.iter().all(|(name, it)| name != "x-team" && !it.contains(KEYS[0].1)));
+    // Beside the suite's `base_url` this key would be a load error.
+    two_judges(&first, "{api: anthropic, api_key_env: SECOND}").evalgate(&["check"]).exits(0);
 }
 
 #[test]

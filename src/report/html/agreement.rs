@@ -29,12 +29,13 @@ pub(super) fn folds(results: &Results) -> String {
 }
 
 fn row(row: &Disagreement) -> String {
-    let Disagreement { place, rubric, input, expected, output, reason, .. } = row;
+    let Disagreement { place, rubric, input, expected, output, other, reason, .. } = row;
     let expected = expected.join("\n");
     let fields = [
         ("Rubric", rubric.as_ref()),
         ("Input", Some(input).filter(|it| !it.is_empty())),
         ("Expected", Some(&expected).filter(|it| !it.is_empty())),
+        ("Other", other.as_ref()),
         ("Output", Some(output)),
         ("Reason", reason.as_ref()),
     ];

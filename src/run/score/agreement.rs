@@ -15,6 +15,8 @@ pub(super) fn measure(suite: &Suite, declared: &SuiteMetric) -> Agreement {
     let has_files = suite.calibration.missing.is_empty();
     let trials = if has_files { suite.calibration.trials(declared) } else { Vec::new() };
     let (mut scores, mut labels, mut verdicts) = (Vec::new(), Vec::new(), Vec::new());
+    // A tie does not say that the output is the better one.
+    let says_yes = |score: f64| if declared.is_preference() { score == 1.0 } else { is_yes(score) };
     let (mut disagreements, mut errors) = (Vec::new(), Vec::new());
     for (Trial { row, metric, label }, scored) in trials.iter().zip(score_all(declared, &trials)) {
         let Score { tally, note, .. } = match scored {
@@ -28,15 +30,15 @@ pub(super) fn measure(suite: &Suite, declared: &SuiteMetric) -> Agreement {
         let score = metric.pooling().case_score(&tally);
         scores.push(score.get());
         labels.push(*label);
-        verdicts.push((row.digest(&declared.name), is_yes(score.get())));
-        if is_yes(score.get()) != is_yes(*label) {
+        verdicts.push((row.digest(&declared.name), says_yes(score.get())));
+        if says_yes(score.get()) != is_yes(*label) {
             let reason = note.map(|note| note.to_string());
             let gap = Fixed::from((score.get() - label).abs());
             disagreements.push((gap, disagreement(row, score, reason, &suite.secrets)));
         }
     }
     disagreements.order_by_key(|(gap, _)| -*gap);
-    let counts = Counts::of(labels.iter().zip(&scores).map(|(&a, &b)| (is_yes(a), is_yes(b))));
+    let counts = Counts::of(labels.iter().zip(&scores).map(|(&a, &b)| (is_yes(a), says_yes(b))));
     let why = match labels.first() {
         None if !has_files => Unmeasured::NoFile,
         None => Unmeasured::NoLabels,
@@ -85,6 +87,7 @@ fn disagreement(
         input: secrets.hidden(&case.input.clone().into_text().text()),
         expected: case.answers().iter().map(|answer| secrets.hidden(answer)).collect(),
         output: secrets.hidden(&reply.shown().unwrap_or_default()),
+        other: case.other_output().map(|other| secrets.hidden(other)),
         score,
         label: label.value().unwrap_or_default(),
         reason: reason.map(|reason| secrets.hidden(&reason)),

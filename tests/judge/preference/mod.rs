@@ -1,6 +1,7 @@
 //! `preference`, with a judge that prefers the output with more `+` and fewer `-`.
 
 mod gating;
+mod labels;
 mod reference;
 mod team;
 mod trials;

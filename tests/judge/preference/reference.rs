@@ -41,3 +41,23 @@ fn the_counts_are_those_of_the_recorded_choices() {
         assert_eq!(ran.failed().is_empty(), name == "GPT-4");
     }
 }
+
+#[test]
+#[ignore = "needs the reference data"]
+fn the_labels_pass_the_first_judge_and_fail_the_second() {
+    let row = |pair: Value| {
+        let [output, other] = [&pair["output_1"], &pair["output_2"]];
+        json!({"input": pair["input"], "output": output, "other": other, "label": pair["label"] == 1})
+    };
+    for (name, failed) in [("GPT-4", None), ("ChatGPT", Some("s::agreement::preference"))] {
+        let judge = recorded(name);
+        let project = suite(&judge, "metrics: {preference: {rubric: r, min_agreement: 0.6}}");
+        let rows = reference_rows("data/judges/llmbar.jsonl").into_iter().map(row);
+        let ran = project
+            .edit_suite("dataset:", "calibration:")
+            .write_rows("evals/data/s.jsonl", rows)
+            .run();
+        assert_eq!(ran.failed(), Vec::from_iter(failed));
+        assert_eq!(ran.metric("preference")["agreement"]["n"], 419);
+    }
+}

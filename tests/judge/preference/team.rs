@@ -114,3 +114,27 @@ fn each_entry_of_a_matrix_is_held_to_the_first_ones_baseline() {
     project.edit_suite(&format!("{good}{bad}"), &format!("{bad}{good}")).run().exits(0);
     run(&project, &[AGAINST]).exits(1).says("the baseline of the entry good on main");
 }
+
+#[test]
+fn a_new_metric_on_a_sampled_cassette_needs_no_verdict() {
+    let judge = Server::new(fair);
+    let model = Server::new(|asked| Response::completion(format!("draw {}", asked.attempt)));
+    let target = format!("target: {{openai: {{model: m, base_url: '{}'}}}}", model.url);
+    let keys = "cassette: true\nrun: {concurrency: 1}\nassert: [contains: draw]";
+    let project = suite(&judge, &format!("{target}\n{keys}\n{METRIC}"));
+    let cases = (0..6).map(|n| json!({"id": format!("c{n}"), "input": n.to_string()}));
+    project.write_rows("evals/data/s.jsonl", cases);
+    project.evalgate(&["run", "--cassette", "record", "--accept"]).exits(0);
+    project.write(".gitignore", ".cache\n").git(&["init", "-q", "-b", "main"]).commit();
+    assert_eq!(counted(project.run().exits(0)), [0, 0, 6, 0]);
+
+    // The metric ranks another draw in the middle, so the next baseline keeps another output.
+    project.edit_suite("more}", "more}, regex: {value: '[0-3]'}");
+    assert_eq!(counted(&project.run()), [0, 0, 6, 0]);
+    project.evalgate(&["accept"]).exits(0);
+    assert!(project.read(SNAPSHOT).contains("draw 0"));
+    for flags in [&[][..], &[AGAINST]] {
+        assert_eq!(counted(run(&project, flags).exits(0)), [0, 0, 6, 0]);
+    }
+    assert_eq!((model.count(), judge.count()), (48, 0));
+}

@@ -103,14 +103,16 @@ pub(super) fn failures(outcome: &Outcome) -> Vec<&Test> {
     tests
 }
 
-/// A failure's message, cut after the last whole line within `most` characters. A miss keeps its
-/// last line, which has the command and the cost.
+/// A failure's message, cut after the last whole line within `most` characters. A miss and a
+/// `preference` keep their last line, which has the next step.
 pub(super) fn short_message(outcome: &Outcome, test: &Test, most: usize) -> String {
     let message = message(outcome, test, Paint::NONE);
     if message.chars().count() <= most {
         return message;
     }
-    let parted = message.rsplit_once('\n').filter(|_| outcome.misses().is_some());
+    let parted = message
+        .rsplit_once('\n')
+        .filter(|_| outcome.misses().is_some() || matches!(test, Test::Preference(_)));
     let Some((start, last)) = parted else { return first_lines(&message, most) };
     format!("{}\n\n{last}", first_lines(start, most.saturating_sub(last.chars().count())))
 }

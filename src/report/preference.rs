@@ -43,7 +43,7 @@ pub(super) fn counts(found: &Preferences) -> String {
 pub(super) fn remarks(results: &Results) -> impl Iterator<Item = String> {
     all(results).filter_map(|(name, PreferenceOutcome { against, found, .. })| {
         let (name, value) = (plain(name), found.value()?);
-        Some(format!("`{name}` is {value:.3} against {}: {}", opponent(against), counts(found)))
+        Some(format!("against {}, `{name}` is {value:.3}: {}", opponent(against), counts(found)))
     })
 }
 

@@ -43,8 +43,12 @@ pub(crate) fn narrow(suite: &mut Suite, chosen: Chosen) -> Result<Subset, Proble
     if partial.purpose != Purpose::AgreementTests {
         suite.calibration = Default::default();
     }
+    let unasked = suite.preferences().filter(|_| partial.is_look()).map(|(_, declared)| {
+        Problem::new(format!("a look does not ask `{}`", declared.name)).help("run the whole suite")
+    });
     let warnings: Vec<Problem> =
-        [Vec::from_iter(doubt), warnings, std::mem::take(&mut suite.warnings)].concat();
+        [doubt.into_iter().chain(unasked).collect(), warnings, std::mem::take(&mut suite.warnings)]
+            .concat();
     let replies = replies.map(|by_case| renumbered(needed(by_case, &is_needed)));
     Ok(Subset { partial, left_out, replies, warnings })
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use super::*;
 use crate::mock::{system, user};
-use crate::support::{RUN, assert_near};
+use crate::support::assert_near;
 
 #[test]
 fn it_fails_without_a_baseline_and_then_ties_without_a_call() {
@@ -193,10 +193,11 @@ fn a_steady_system_is_asked_once_and_accepting_keeps_its_new_outputs() {
 }
 
 #[test]
-fn a_look_asks_no_judge() {
+fn a_look_asks_no_judge_and_says_so() {
     let judge = Server::new(fair);
     let project = accepted(&judge, METRIC);
-    answer(&project, "------====").evalgate(&[&RUN[..], &["--only", "c01"]].concat()).exits(0);
+    let ran = answer(&project, "------====").evalgate(&["run", "--only", "c01"]);
+    ran.exits(0).says("a look does not ask `preference`");
     assert_eq!(judge.count(), 0);
 }
 

@@ -2,13 +2,16 @@
 //!
 //! Each evalgate figure is a whole harness process, from loading the suite to its report.
 
+#[path = "../tests/support/apis.rs"]
+mod apis;
 #[path = "../tests/support/server.rs"]
 mod server;
 
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
-use server::{Response, Server};
+use apis::Api;
+use server::{Asked, Response, Server};
 
 const CALLS: usize = 1000;
 const CONCURRENCY: usize = 32;
@@ -21,22 +24,24 @@ fn main() -> ExitCode {
     if std::env::var_os(AS_HARNESS).is_some() {
         return evalgate::harness!().target("instant", |_| "yes").run();
     }
-    let ideal = LATENCY.as_secs_f64() * CALLS.div_ceil(CONCURRENCY) as f64;
-    println!("{CALLS} HTTP calls of {LATENCY:?}, {CONCURRENCY} at once; ideal {ideal:.2} s");
-    let measure = |name: &str, client: fn(&Server) -> f64| {
-        let server = Server::new(|_| {
-            std::thread::sleep(LATENCY);
-            Response::ok("yes")
+    println!("{CALLS} HTTP requests of {LATENCY:?}, {CONCURRENCY} at once");
+    let yes = |_: &Asked| Response::ok("yes");
+    let run = format!("run: {{concurrency: {CONCURRENCY}, repeats: 1}}");
+    keeps_up("bare threads", 1, yes, bare_threads);
+    let mut kept_up =
+        keeps_up("http", 1, yes, |server| evalgate(&format!("{}\n{run}", server.target()), CALLS));
+    for (api, steps) in [1, 10].into_iter().flat_map(|steps| Api::ALL.map(|api| (api, steps))) {
+        let answer = move |asked: &Asked| Response::ok(api.looking(&asked.body, steps, "yes"));
+        let name =
+            if steps == 1 { api.name().into() } else { format!("{}, {steps} steps", api.name()) };
+        kept_up &= keeps_up(&name, steps, answer, |server| {
+            let target = api.target(&server.url, "tools: [{name: look}]");
+            evalgate(
+                &format!("{target}\n{run}\nstubs: [{{name: look, result: found}}]"),
+                CALLS / steps,
+            )
         });
-        let seconds = client(&server);
-        let (times, most) = (seconds / ideal, server.most_at_once());
-        println!("  {name:20}{seconds:.2} s, {times:.2} times the ideal, at most {most} at once");
-        times <= MOST_TIMES_IDEAL && most <= CONCURRENCY && server.count() == CALLS
-    };
-    measure("bare threads", bare_threads);
-    let kept_up = measure("evalgate", |server| {
-        evalgate(&format!("{}\nrun: {{concurrency: {CONCURRENCY}}}", server.target()), CALLS)
-    });
+    }
 
     println!("The time a case takes when the target answers at once");
     let persistent =
@@ -50,6 +55,26 @@ fn main() -> ExitCode {
         println!("  {name:20}{:.0} µs", evalgate(&target, cases) * 1e6 / cases as f64);
     }
     if kept_up { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Times a client whose calls each take `steps` requests, one after another.
+fn keeps_up(
+    name: &str,
+    steps: usize,
+    answer: impl Fn(&Asked) -> Response + Send + Sync + 'static,
+    client: impl Fn(&Server) -> f64,
+) -> bool {
+    let server = Server::new(move |asked| {
+        std::thread::sleep(LATENCY);
+        answer(asked)
+    });
+    let ideal = LATENCY.as_secs_f64() * ((CALLS / steps).div_ceil(CONCURRENCY) * steps) as f64;
+    let seconds = client(&server);
+    let (times, most) = (seconds / ideal, server.most_at_once());
+    println!(
+        "  {name:21}{seconds:.2} s, {times:.2} times the ideal {ideal:.2} s, at most {most} at once"
+    );
+    times <= MOST_TIMES_IDEAL && most <= CONCURRENCY && server.count() == CALLS
 }
 
 /// The least that any client could do: the same requests from plain threads, and nothing else.

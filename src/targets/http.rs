@@ -6,7 +6,9 @@ use super::events::Events;
 use super::exchange::{read_reply, read_text, request_json, require_fields, require_placeholder};
 use super::pointer::{Pointer, follow};
 use super::{Built, CallError, Kind, RunSettings, Setup, Started, Target};
-use crate::case::{Case, Finish, Part, Reply, ReplyKeys, Request, Stream, ToolCall, ToolCalls};
+use crate::case::{
+    Case, Finish, Part, Reply, ReplyKeys, Request, Stream, ToolCall, ToolCalls, Usage,
+};
 use crate::cassette::Cassette;
 use crate::client::http::{Connection, Headers, Method, Received, Service, Url};
 use crate::client::template::{JsonTemplate, Placeholder, Template};
@@ -192,7 +194,10 @@ impl Http {
                 let what =
                     if is_stream { "no event of the stream has" } else { "the reply has no" };
                 let message = format!("{what} {key} at `{pointer}`: `{start}`");
-                return Err(reported_error(&text, secrets).unwrap_or(CallError::permanent(message)));
+                let error = reported_error(&text, secrets).unwrap_or(CallError::permanent(message));
+                let usage = pointers.iter().find(|(key, _)| *key == "usage");
+                let usage = usage.and_then(|(key, at)| Usage::read(&find(key, &at.0).ok()??).ok());
+                return Err(CallError { usage, ..error });
             };
             entries.push(Entry { key: key.into(), place: place.clone(), node });
         }

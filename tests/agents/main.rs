@@ -9,6 +9,8 @@ mod support;
 mod against;
 mod calls;
 #[cfg(feature = "http")]
+mod dialects;
+#[cfg(feature = "http")]
 mod example;
 mod fine_tuning;
 mod forbidden;

@@ -243,7 +243,7 @@ fn a_slip_in_a_conversation_is_refused_with_a_next_step() {
 }
 
 #[test]
-fn a_judge_sees_the_earlier_turns_and_no_turn_sees_reasoning() {
+fn a_judge_sees_the_earlier_turns_and_only_the_model_its_reasoning() {
     let server = Server::new(|asked| match asked.body["model"].as_str() {
         Some("judge") => Response::completion(r#"{"reason": "", "score": 1}"#),
         _ => Response::completion("<think>Hm.</think>Hello"),
@@ -264,5 +264,5 @@ fn a_judge_sees_the_earlier_turns_and_no_turn_sees_reasoning() {
         let judged = server.asked()[before..].last().unwrap().clone();
         assert!(contents(&judged)[1].contains(">\nuser: Hi\nassistant: Hello\n</"), "{target}");
     }
-    assert_eq!(contents(&server.asked()[1]), ["Hi", "Hello", "Bye"]);
+    assert_eq!(contents(&server.asked()[1]), ["Hi", "<think>Hm.</think>Hello", "Bye"]);
 }

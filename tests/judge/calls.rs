@@ -36,7 +36,6 @@ fn a_request_has_the_rubric_the_texts_and_a_schema() {
     assert!(user(asked).ends_with("> /no_think"));
     let shown = ["input", "context", "expected", "output"].map(|name| texts(asked, name).join("|"));
     assert_eq!(shown, ["q", "c", "a|b", "o"]);
-    assert_eq!(asked.body["temperature"], 0);
     let schema = json!({
         "type": "object",
         "properties": {"reason": {"type": "string"}, "score": {"type": "integer", "minimum": 1, "maximum": 5}},
@@ -112,14 +111,14 @@ fn a_text_that_is_too_long_costs_the_other_cases_no_structure() {
 }
 
 #[test]
-fn a_refused_temperature_is_dropped_unless_the_user_set_it() {
+fn a_temperature_is_sent_only_if_the_user_set_it() {
     let server = Server::new(|asked| match asked.body["temperature"] {
         Value::Null => grade(5),
         _ => Response::status(400, "Unsupported value: 'temperature' does not support 0"),
     });
     let project = suite(&server, &one_at_a_time(), numbered(2));
     project.run().exits(0);
-    assert_eq!(formats(&server), "json_schema json_schema json_schema");
+    assert_eq!(formats(&server), "json_schema json_schema");
     project.edit_suite(
         "model: m",
         "model: m, params: {temperature: 0, response_format: {type: text}}",

@@ -9,7 +9,7 @@ fn a_real_llama_server_gives_verdicts_in_the_form_that_is_asked_for() {
     let url = std::env::var("EVALGATE_LLAMA_URL").expect("EVALGATE_LLAMA_URL is set");
     let project = Project::with_suite(
         r#"
-judge: {base_url: URL, model: smollm2, params: {max_tokens: 200, repeat_penalty: 1.3}}
+judge: {base_url: URL, model: smollm2, params: {temperature: 0, max_tokens: 200, repeat_penalty: 1.3}}
 run: {retries: 10, timeout: 600}
 regression: off
 metrics: [judge: {rubric: The output is the expected answer.}, faithfulness, nugget_recall]

@@ -22,6 +22,13 @@ impl Question {
             Api::Responses => Response::of_items(node),
             Api::Anthropic => Response::of_message(node),
         };
+        // llama.cpp and vLLM call a response `completed` even if they cut it at the limit.
+        let used = Usage::of_response(node).map(|usage| usage.output_tokens);
+        if response.reason == "completed"
+            && self.max_output_tokens.is_some_and(|it| Some(it) <= used)
+        {
+            response.reason = "max_output_tokens";
+        }
         let (finish, reason) = (response.finish(), secrets.quote(response.reason));
         let content = response.content.as_mut().map_err(|problem| {
             let why = secrets.quote(&problem.message);
@@ -121,8 +128,13 @@ mod tests {
     fn read(message: Value, reason: &str) -> Result<Step, CallError> {
         let body =
             json!({"choices": [{"message": message, "finish_reason": reason}], "usage": null});
-        let question =
-            Question { body: String::new(), api: Api::Chat, has_tools: false, messages: 1 };
+        let question = Question {
+            body: String::new(),
+            api: Api::Chat,
+            has_tools: false,
+            messages: 1,
+            max_output_tokens: None,
+        };
         question.read(&body.to_string(), &Secrets::default())
     }
 

@@ -63,7 +63,12 @@ fn responses_items(messages: &[Message]) -> Vec<String> {
         }
         let calls = items(&fields["tool_calls"]);
         if calls.is_empty() || !message.content.is_empty() {
-            sent.push(json!({"role": message.role(), "content": content}).to_string());
+            let mut item = json!({"role": message.role(), "content": content});
+            // OpenAI does without this, but llama.cpp does not.
+            if message.role == Speaker::Assistant {
+                item["type"] = "message".into();
+            }
+            sent.push(item.to_string());
         }
         for call in calls {
             let (name, arguments) = (&call["function"]["name"], &call["function"]["arguments"]);

@@ -135,6 +135,7 @@ impl Model {
             api: self.api,
             has_tools: added.iter().any(|(name, _)| *name == "tools"),
             messages: messages.len(),
+            max_output_tokens: self.params.max_output_tokens(),
         }
     }
 
@@ -178,6 +179,7 @@ pub(crate) struct Question {
     has_tools: bool,
     /// How many it holds.
     messages: usize,
+    max_output_tokens: Option<u64>,
 }
 
 /// A response that the model itself gave.

@@ -70,6 +70,10 @@ impl Params {
         self.0.iter().find(|entry| entry.key == name).map(|entry| &entry.node)
     }
 
+    pub(super) fn max_output_tokens(&self) -> Option<u64> {
+        self.get("max_output_tokens")?.as_str()?.parse().ok()
+    }
+
     /// Whether they choose the form of the reply.
     pub(super) fn set_format(&self, api: Api) -> bool {
         self.get(api.format_key()).is_some_and(|it| api == Api::Chat || it.get("format").is_some())

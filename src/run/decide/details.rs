@@ -20,14 +20,16 @@ pub(super) fn assertions(
     });
     let assertions = checked.map(|(column, tally)| {
         let before = pairing.and_then(|pairing| pairing.earlier_tally(row, column));
-        let missed = match now.note_of(column) {
-            Some(Note::Assertions(missed)) => &missed[..],
-            _ => &[],
+        // A note in words is about the whole reply, as when it ran out of steps.
+        let (missed, of_all) = match now.note_of(column) {
+            Some(Note::Assertions(missed)) => (&missed[..], None),
+            Some(Note::Text(why)) => (&[][..], Some(why.as_str())),
+            _ => (&[][..], None),
         };
         let outcome = |(position, assertion): (usize, &Assertion)| {
             let held = share(tally, assertion)?;
             let miss = missed.binary_search_by_key(&position, |it| it.position).ok();
-            let reason = miss.and_then(|at| missed[at].reason.as_deref());
+            let reason = miss.and_then(|at| missed[at].reason.as_deref()).or(of_all);
             let held_before = before.and_then(|before| share(before, assertion));
             let replies = || {
                 let before = pairing.map_or(0, |it| it.earlier_replies(row, column).count());

@@ -252,7 +252,7 @@ fn cut_short(results: &Results, who: &str, is_cut: fn(&CaseOutcome) -> bool) -> 
         "{who} stopped at the token limit in {count}, so only a part of the answer was scored: {ids}"
     );
     Some(Problem::new(message).help(
-        "raise `max_tokens` or `max_completion_tokens` in its `params`, or ask for shorter answers",
+        "raise `max_tokens`, `max_completion_tokens` or `max_output_tokens` in its `params`, or ask for shorter answers",
     ))
 }
 

@@ -78,9 +78,7 @@ fn extent(partial: &Partial, results: &Results) -> String {
         }
         Purpose::Look { .. } => format!("{size}; no gate"),
         Purpose::CaseTests => format!("{size}, as only `case` tests were selected"),
-        Purpose::AgreementTests => {
-            "its labels alone, as only `agreement` tests were selected".into()
-        }
+        Purpose::AgreementTests => "its labels alone, as only agreement tests were selected".into(),
     }
 }
 

@@ -20,8 +20,7 @@ pub(super) fn opponents(
     // A branch that brings the first `preference` may also bring `outputs: full`.
     let of_ref = of_ref.filter(|(_, scores)| !scores.rows.iter().any(|it| is_excerpt(&it.output)));
     let first = suite.found.first_entry().filter(|_| !suite.found.is_first_entry());
-    let stored = first.as_ref().unwrap_or(&suite.found).store().load();
-    let own = stored.scores().map(|scores| suite.merged_baseline(vec![scores.clone()]));
+    let own = suite.opposing_baseline();
     let is_needless = |own: &Scores| {
         of_ref.as_ref().is_some_and(|it| it.1 == *own || (is_replaced && first.is_none()))
     };

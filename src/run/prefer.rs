@@ -8,7 +8,7 @@ use super::opponents::{OpposingBaseline, is_excerpt};
 use super::plan::Plan;
 use super::score::{Scored, ScoredReply, score_many};
 use crate::baseline::Scores;
-use crate::case::{Case, Digest, Reply, turns_around};
+use crate::case::{Case, Digest, Reply};
 use crate::gate::auto::replies_behind_output;
 use crate::gate::{Pairing, Preferences, Preferred};
 use crate::metric::Choice;
@@ -126,10 +126,7 @@ impl Run<'_> {
         details.other_output = Some(before.output.text.clone());
         // Once this run is accepted, only a run under `--against` asks for the verdicts again.
         details.ref_reply = Some(Digest::default().add(picked.output().unwrap_or("")).finish());
-        // The earlier replies of a conversation are one side's alone, so the judge does not see them.
-        let turns = &suite.cases[turns_around(&suite.cases, position).start..position];
-        let turns: Vec<_> = turns.iter().map(|it| format!("user: {}", it.input.text())).collect();
-        let history = (!turns.is_empty()).then(|| turns.join("\n").into());
+        let history = suite.users_turns_before(position);
         let reply = Reply { history, ..Reply::new(&*rows::kept_output(suite, picked).text) };
         Some(Pair { position, row, case, reply })
     }

@@ -193,8 +193,14 @@ impl Prepared {
     pub fn test_only_agreements(&mut self, options: &Options) {
         let Ok((suite, _)) = &mut self.suite else { return };
         for declared in suite.metrics.iter_mut().filter(|it| suite.calibration.tests(it)) {
-            // No correlation is under −1, so this test fails only if there is none.
-            declared.min_agreement.get_or_insert((-1.0).into());
+            if declared.min_agreement.is_none() {
+                let message =
+                    format!("`{}` passes unless it does worse than chance", declared.name);
+                suite
+                    .warnings
+                    .push(Problem::at(&declared.place, message).help("give it a `min_agreement`"));
+                declared.min_agreement = Some(0.0.into());
+            }
         }
         self.tests = suite.tests();
         self.tests.retain(|test| matches!(test, Test::Agreement(_)));

@@ -77,6 +77,17 @@ impl Calibration {
         problems.or(Self { labels, is_in_files: true, appendable, missing, by_sentence })
     }
 
+    /// Like other columns, `LABEL.TONE` may differ from its metric's name in case.
+    pub(super) fn match_names(&mut self, metrics: &[SuiteMetric]) {
+        for row in &mut self.labels {
+            let Subject::Metric(name) = &mut row.subject else { continue };
+            let alike = metrics.iter().filter(|it| it.name.eq_ignore_ascii_case(name));
+            if let Some(meant) = alike.max_by_key(|it| it.name == *name) {
+                name.clone_from(&meant.name);
+            }
+        }
+    }
+
     /// Leaves out the rows that were skipped.
     pub fn given(&self) -> impl Iterator<Item = &Labelled> {
         self.labels.iter().filter(|row| row.label != Label::Skip)
@@ -86,7 +97,7 @@ impl Calibration {
     pub fn asks_about(&self, declared: &SuiteMetric) -> bool {
         let properties = declared.metric.properties();
         let is_wanted = properties.is_by_judge || declared.min_agreement.is_some();
-        (properties.role.takes_labels() && properties.role != Role::Preference && is_wanted)
+        (properties.role.takes_labels() && is_wanted)
             || (declared.kind == ASSERTIONS && !self.by_sentence.is_empty())
     }
 

@@ -42,9 +42,6 @@ pub(super) fn check(suite: &mut Suite, key: Option<&Place>, problems: &mut Probl
             true => {
                 "add them under `calibration`, or name a file for them: `calibration: data/labels.jsonl`"
             }
-            false if declared.is_preference() => {
-                "add rows with `output`, `other` and `label` under `calibration`"
-            }
             false => "labels test only the assertions that a judge decides, such as `rubric`",
         };
         problems.push(Problem::at(&declared.place, message).help(help));

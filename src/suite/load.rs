@@ -273,6 +273,7 @@ fn read_whole(
         warnings: reader.warnings,
     };
 
+    suite.calibration.match_names(&suite.metrics);
     // A person can label even an output that is all reasoning, so that stays as it is.
     suite.calibration.labels.iter_mut().for_each(|row| _ = suite.reasoning.apply(&mut row.reply));
 

@@ -2,6 +2,7 @@
 
 use super::{Subject, Suite, SuiteMetric};
 use crate::baseline::{Outputs, Scores};
+use crate::case::{SharedText, turns_around};
 use crate::error::{Problem, Problems};
 use crate::metric::Role;
 use crate::targets::Repeats;
@@ -26,6 +27,19 @@ impl Suite {
     /// Each comes with its index.
     pub fn preferences(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
         self.metrics.iter().enumerate().filter(|(_, declared)| declared.is_preference())
+    }
+
+    /// The baseline whose outputs it is compared with: its own, or that of its matrix's first entry.
+    pub fn opposing_baseline(&self) -> Option<Scores> {
+        let stored = self.found.first_entry().as_ref().unwrap_or(&self.found).store().load();
+        stored.scores().map(|scores| self.merged_baseline(vec![scores.clone()]))
+    }
+
+    /// The earlier replies of a conversation are one side's alone, so two outputs are compared without them.
+    pub fn users_turns_before(&self, case: usize) -> Option<SharedText> {
+        let turns = &self.cases[turns_around(&self.cases, case).start..case];
+        let turns: Vec<_> = turns.iter().map(|it| format!("user: {}", it.input.text())).collect();
+        (!turns.is_empty()).then(|| turns.join("\n").into())
     }
 
     /// Gives a stored baseline the columns that a snapshot leaves out, so that they are not new in each run.

@@ -149,3 +149,10 @@ fn gpt_4_agrees_with_the_people_of_nq301_as_scipy_finds() {
         places.iter().for_each(|place| _ = ran.says(&format!("{place}{after}")));
     }
 }
+
+#[test]
+fn without_min_agreement_the_flag_fails_a_judge_that_is_worse_than_chance() {
+    let rows = "calibration: [{output: so, label: no}, {output: not so, label: yes}]";
+    let project = suite(&Server::new(literal), &format!("{JUDGE}\n{rows}"), numbered(1));
+    project.evalgate(&ALONE).exits(1).says("give it a `min_agreement`");
+}

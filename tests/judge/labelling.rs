@@ -217,3 +217,16 @@ fn without_a_terminal_it_names_the_export_and_without_a_judge_it_says_so() {
     let unjudged = project.edit_suite(JUDGE, "metrics: [exact_match]").evalgate(&["label", "s"]);
     unjudged.exits(2).says("no judge for labels to test");
 }
+
+#[test]
+#[ignore = "needs util-linux's script"]
+fn no_verdict_on_a_reply_is_shown_until_its_last_question_is_answered() {
+    let keys = format!("{JUDGE}\nassert: [rubric: Is kind]");
+    let project = judged(&Server::new(on_sentences), &keys, 2);
+    let mut terminal = Terminal::open(&project);
+    // An idle key draws the screen again, after the remarks that follow the last one.
+    assert!(!terminal.press("y").press("x").screen.contains("the judge"), "{}", terminal.screen);
+    terminal.press("y").press("x").shows("assertions: you said yes, and the judge");
+    terminal.shows("judge: you said yes, and the judge");
+    terminal.quit();
+}

@@ -37,7 +37,7 @@ fn a_map_and_columns_give_each_metric_its_own_labels() {
         json!({"output": "d", "label": {"tone": "skip"}}),
     ]);
     let as_columns =
-        "output;Label.right;label.tone;label\na;Y;FALSE;\nnot b;n;;\nnot c;;;yes\nd;;;\n";
+        "output;Label.right;LABEL.TONE;label\na;Y;FALSE;\nnot b;n;;\nnot c;;;yes\nd;;;\n";
     for (file, rows) in [("l.jsonl", as_map.as_str()), ("l.csv", as_columns)] {
         let ran = labelled(&server, TWO, file, rows).run();
         let counts = |metric: &str| {

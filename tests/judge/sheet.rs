@@ -134,3 +134,13 @@ fn the_export_survives_gnumeric() {
     }
     assert!(project.read(SHEET).contains("=1+1"));
 }
+
+#[test]
+fn a_known_failure_is_asked_about_too() {
+    let rows = [
+        json!({"input": "q", "output": "so"}),
+        json!({"input": "r", "output": "not so", "known_failure": "It denies it"}),
+    ];
+    let project = suite(&Server::new(literal), JUDGE, rows);
+    project.evalgate(&["label", "s", "--export", SHEET]).exits(0).says("2 rows");
+}

@@ -55,6 +55,12 @@ pub(super) fn label(arguments: &Arguments, console: Console) -> Result<Exit, Pro
     let outcome = run.as_ref().map(|run| run.outcome(&suite.found)).transpose()?;
     let results = outcome.as_ref().and_then(|outcome| outcome.results());
     let questions = questions::about(&suite, replies, results)?;
+    if questions.is_empty() {
+        let help = "a `preference` needs outputs that differ from the baseline's: change the system and run it";
+        return Err(at_suite("none of the replies is one that a judge is asked about")
+            .help(help)
+            .into());
+    }
     let open: Vec<&Question> = questions.iter().filter(|it| !it.is_answered).collect();
     let to_measure =
         format!("To measure the agreement: {}", console.out.action(commands.agreement()));

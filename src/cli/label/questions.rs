@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::verdicts::{self, Verdict};
+use super::verdicts::{Scored, Verdict};
+use crate::baseline::{KeptOutput, Scores};
 use crate::case::{Case, Context, Digest, Expected, Reply, ToolCall};
 use crate::document::json::{parse, quoted};
 use crate::error::Problems;
@@ -54,51 +55,95 @@ pub(super) fn about(
 ) -> Result<Vec<Question>, Problems> {
     replies
         .order_by_key(|it| (it.repeat, Digest::default().add(&suite.cases[it.case].id).finish()));
-    let mut metrics: Vec<_> =
-        suite.metrics.iter().filter(|it| suite.calibration.asks_about(it)).collect();
-    metrics.order_by_key(|it| (it.kind.as_str(), it.metric.properties().rubric));
-    let answered: HashSet<u64> = metrics.iter().flat_map(|it| labelled(suite, it)).collect();
+    let mut metrics = Vec::from_iter(suite.metrics.iter().enumerate());
+    metrics.retain(|(_, declared)| suite.calibration.asks_about(declared));
+    metrics.order_by_key(|(_, it)| (it.kind.as_str(), it.metric.properties().rubric));
+    let answered: HashSet<u64> = metrics.iter().flat_map(|(_, it)| labelled(suite, it)).collect();
+    let opponent = suite.preferences().next().and_then(|_| suite.opposing_baseline());
     let (mut questions, mut seen) = (Vec::new(), HashSet::new());
     for LastReply { case: position, reply, .. } in &replies {
         let case = &suite.cases[*position];
-        for declared in metrics.iter().filter(|declared| declared.covers[*position]) {
-            let scored = results.and_then(|it| verdicts::Scored::find(it, declared, case, reply));
-            let mut ask = |sentence: Option<&str>, expected: Option<&Expected>, verdict| {
-                let texts = suite.secrets.hidden(&texts(case, expected, reply, sentence));
-                let (metric, place) = (declared.name.clone(), &case.place);
+        for &(index, declared) in &metrics {
+            // A known failure counts in no value, but its replies test a judge as well as any.
+            let is_covered = declared.covers[*position];
+            if !is_covered && !case.known_failure().is_some_and(|it| it.metrics[index]) {
+                continue;
+            }
+            let results = results.filter(|_| is_covered);
+            let scored = results.and_then(|it| Scored::find(it, declared, case, reply));
+            let shown = match declared.is_preference() {
+                true => Vec::from_iter(
+                    opponent.as_ref().and_then(|it| pair(suite, *position, reply, it)),
+                ),
+                false => alone(declared, case, reply, scored),
+            };
+            for Shown { texts, verdict } in shown {
+                let (texts, metric) = (suite.secrets.hidden(&texts), declared.name.clone());
                 let line = format!("{{\"label\":{},{texts}}}", json!({&metric: "skip"}));
-                let row = LabelledRow::of_file(&parse(&line, place)?)?.0.swap_remove(0);
+                let row = LabelledRow::of_file(&parse(&line, &case.place)?)?.0.swap_remove(0);
                 let digest = row.digest(&metric);
                 questions.extend(seen.insert(digest).then(|| Question {
                     id: case.id.clone(),
-                    wording: wording(declared, sentence),
-                    texts,
+                    wording: wording(declared, &row.subject),
                     is_answered: answered.contains(&digest),
+                    texts,
                     metric,
                     row,
                     digest,
                     verdict,
                 }));
-                Ok::<_, Problems>(())
-            };
-            if declared.kind != ASSERTIONS {
-                ask(None, case.expected.as_ref(), scored.and_then(|it| it.of_metric()))?;
-                continue;
-            }
-            for (position, assertion) in case.assertions().iter().enumerate() {
-                for judged in JudgedPart::all_of(assertion.condition.as_ref()) {
-                    let verdict =
-                        scored.and_then(|it| it.of_assertion(position, assertion, &judged));
-                    ask(
-                        Some(judged.sentence),
-                        judged.expected.or(case.expected.as_ref()),
-                        verdict,
-                    )?;
-                }
             }
         }
     }
     Ok(questions)
+}
+
+struct Shown {
+    texts: String,
+    verdict: Option<Verdict>,
+}
+
+/// A reply is shown once for a metric, and under `assertions` once for each sentence.
+fn alone(
+    declared: &SuiteMetric,
+    case: &Case,
+    reply: &Reply,
+    scored: Option<Scored<'_>>,
+) -> Vec<Shown> {
+    if declared.kind != ASSERTIONS {
+        let texts = texts(case, case.expected.as_ref(), reply);
+        return vec![Shown { texts, verdict: scored.and_then(Scored::of_metric) }];
+    }
+    let mut shown = Vec::new();
+    for (position, assertion) in case.assertions().iter().enumerate() {
+        for part in JudgedPart::all_of(assertion.condition.as_ref()) {
+            let texts = texts(case, part.expected.or(case.expected.as_ref()), reply);
+            shown.push(Shown {
+                texts: format!("\"rubric\":{},{texts}", quoted(part.sentence)),
+                verdict: scored.and_then(|it| it.of_assertion(position, assertion, &part)),
+            });
+        }
+    }
+    shown
+}
+
+/// A reply beside the baseline's, if they differ. The person cannot tell which of the two is new.
+/// A run keeps only the judge's losses, which would be an unfair sample of its verdicts.
+fn pair(suite: &Suite, position: usize, reply: &Reply, opponent: &Scores) -> Option<Shown> {
+    let case = &suite.cases[position];
+    let before = &opponent.rows[opponent.position(&case.id)?];
+    let now = KeptOutput::new(&reply.shown()?, suite.outputs);
+    if before.fingerprint != case.fingerprint()
+        || before.output.style != now.style
+        || before.output.text == now.text
+    {
+        return None;
+    }
+    let mut outputs = [&*now.text, &*before.output.text];
+    outputs.order_by_key(|output| Digest::default().add(&case.id).add(output).finish());
+    let reply = Reply { history: suite.users_turns_before(position), ..Reply::new(outputs[0]) };
+    let texts = texts(case, case.expected.as_ref(), &reply);
+    Some(Shown { texts: format!("{texts},\"other\":{}", quoted(outputs[1])), verdict: None })
 }
 
 /// The digests of the rows that have a label for the metric, or were skipped for it.
@@ -109,25 +154,23 @@ fn labelled<'a>(suite: &'a Suite, declared: &'a SuiteMetric) -> impl Iterator<It
     rows.map(|row| row.digest(&declared.name))
 }
 
-fn wording(declared: &SuiteMetric, sentence: Option<&str>) -> String {
-    if let Some(rubric) = sentence.or(declared.metric.properties().rubric) {
-        return format!("Does the output pass this rubric?\n{rubric}");
-    }
-    match declared.kind.as_str() {
+fn wording(declared: &SuiteMetric, subject: &Subject) -> String {
+    let rubric = match subject {
+        Subject::Rubric(sentence) => Some(sentence.as_str()),
+        _ => declared.metric.properties().rubric,
+    };
+    let question = match declared.kind.as_str() {
+        _ if declared.is_preference() => "Is the output better than the other, by this rubric?",
+        _ if rubric.is_some() => "Does the output pass this rubric?",
         "faithfulness" => "Do the passages or the tools' results support what the output claims?",
         "answer_relevance" => "Does the output address the input, whether or not it is true?",
         "nugget_recall" => "Does the output cover the expected facts?",
         _ => "Is the output right?",
-    }
-    .into()
+    };
+    rubric.map_or(question.into(), |rubric| format!("{question}\n{rubric}"))
 }
 
-fn texts(
-    case: &Case,
-    expected: Option<&Expected>,
-    reply: &Reply,
-    sentence: Option<&str>,
-) -> String {
+fn texts(case: &Case, expected: Option<&Expected>, reply: &Reply) -> String {
     let list = |items: Vec<Value>| (!items.is_empty()).then(|| Value::from(items).to_string());
     let context = |it: &Context| json!({"id": it.id(), "text": it.text()});
     // Arguments stay a text, as parsing them would reorder their keys.
@@ -140,7 +183,6 @@ fn texts(
         false => json!(it.answers()).to_string(),
     };
     let fields = [
-        ("rubric", sentence.map(quoted)),
         ("id", Some(quoted(&case.id))),
         ("input", Some(case.input.json())),
         ("output", Some(quoted(reply.output.as_deref().unwrap_or_default()))),

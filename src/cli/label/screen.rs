@@ -10,9 +10,9 @@ use crate::text::{counted, plain, thousands};
 /// The width of the column that names each text.
 const MARGIN: usize = 12;
 const WIDEST_TEXT: usize = 100;
-const OUTPUT: &str = "output";
+const OUTPUTS: [&str; 2] = ["output", "other"];
 
-/// The texts of a row after their names. The output is last, and so nearest to the question.
+/// The texts of a row after their names. Outputs are last, and so nearest to the question.
 pub(super) fn texts(Labelled { case, reply, .. }: &Labelled) -> Vec<(&'static str, String)> {
     let mut texts = Vec::from_iter(reply.history.iter().map(|it| ("earlier", it.text().into())));
     texts.push(("input", case.input.clone().into_text().text().into()));
@@ -22,7 +22,8 @@ pub(super) fn texts(Labelled { case, reply, .. }: &Labelled) -> Vec<(&'static st
         texts.extend(call.result.iter().map(|it| (it.key(), it.text().into())));
     }
     texts.extend(case.answers().iter().map(|answer| ("expected", answer.clone())));
-    texts.push((OUTPUT, reply.output.clone().unwrap_or_default()));
+    texts.push(("output", reply.output.clone().unwrap_or_default()));
+    texts.extend(case.other_output().map(|other| ("other", other.into())));
     texts
 }
 
@@ -37,7 +38,7 @@ pub(super) struct Screen {
 
 impl Screen {
     /// `same` are the questions that one key answers. There are none once all are answered.
-    pub fn draw(&self, same: &[&Question], remarks: &[String]) -> String {
+    pub fn draw(&self, same: &[&Question], remarks: &str) -> String {
         const BAR: usize = 20;
         let (paint, [done, all]) = (self.paint, self.progress);
         let filled = BAR * done / all;
@@ -49,7 +50,6 @@ impl Screen {
             };
             words.iter().map(key).collect::<Vec<_>>().join("  ")
         };
-        let remarks = remarks.join("\n");
         let Some(question) = same.first() else {
             return format!(
                 "{progress}\n\n{remarks}\n\nThat was the last. {}\n",
@@ -71,7 +71,7 @@ impl Screen {
         let wrap =
             |(name, text): (_, String)| (name, wrapped(&text, self.width.saturating_sub(MARGIN)));
         let texts: Vec<(&str, Vec<String>)> = texts(row).into_iter().map(wrap).collect();
-        let share = |name: &str, most: usize| if name == OUTPUT { 3 * most } else { most };
+        let share = |name: &str, most: usize| if OUTPUTS.contains(&name) { 3 * most } else { most };
         let height = |most| texts.iter().map(|it| it.1.len().min(share(it.0, most))).sum::<usize>();
         let longest = texts.iter().map(|(_, lines)| lines.len()).max().unwrap_or(0);
         let most = (2..=longest).rev().find(|&most| height(most) <= room).unwrap_or(2);

@@ -21,8 +21,9 @@ pub(super) fn ask(
     let open: Vec<Vec<&Question>> = open.filter(|same| !same.is_empty()).collect();
     let (terminal, paint) = (Term::stdout(), console.out);
     let lost = |error| Problem::new(format!("cannot use the terminal: {error}"));
-    let (mut given, mut remarks, mut is_whole) = (0, Vec::new(), false);
+    let (mut answers, mut notice, mut is_whole) = (Vec::new(), None, false);
     loop {
+        let given = answers.len();
         let (height, width) = terminal.size();
         let screen = Screen {
             width: width.into(),
@@ -31,6 +32,7 @@ pub(super) fn ask(
             paint,
         };
         let same = open.get(given).map_or(&[][..], Vec::as_slice);
+        let remarks = notice.map_or_else(|| remarks(&open, &answers, paint), String::from);
         terminal.clear_screen().map_err(lost)?;
         console.print(&screen.draw(same, &remarks))?;
         let key = match terminal.read_key_raw().map_err(lost)? {
@@ -42,33 +44,47 @@ pub(super) fn ask(
         match (key, answer) {
             (_, Some((_, answer))) if !same.is_empty() => {
                 file.add(&same.iter().map(|question| question.line(answer)).collect::<String>())?;
-                remarks = same.iter().map(|question| remark(question, answer, paint)).collect();
-                (given, is_whole) = (given + 1, false);
+                answers.push(answer);
+                (notice, is_whole) = (None, false);
             }
             ('u', _) if file.undo()? => {
-                (given, remarks) = (given - 1, vec!["That answer is taken back.".into()]);
+                notice = answers.pop().map(|_| "That answer is taken back.")
             }
-            ('u', _) => remarks = vec!["The file does not end in an answer to take back.".into()],
+            ('u', _) => notice = Some("The file does not end in an answer to take back."),
             ('m', _) => is_whole = !is_whole,
             ('q', _) => break,
             _ => {}
         }
     }
     terminal.clear_screen().map_err(lost)?;
-    Ok(given)
+    Ok(answers.len())
 }
 
-/// The judge's verdict is shown only now, as a person who has seen it tends to follow it.
+/// A person who has seen a verdict tends to follow it, so those on a reply wait for its last answer.
+fn remarks(open: &[Vec<&Question>], answers: &[&str], paint: Paint) -> String {
+    let (answered, rest) = open.split_at(answers.len());
+    let is_on_last = |same: &[&Question]| answered.last().is_some_and(|it| it[0].id == same[0].id);
+    if rest.first().is_some_and(|next| is_on_last(next)) {
+        return String::new();
+    }
+    let first = answered.len() - answered.iter().rev().take_while(|it| is_on_last(it)).count();
+    let on_last = answered.iter().zip(answers).skip(first);
+    let each = on_last.flat_map(|(same, answer)| same.iter().map(|it| remark(it, answer, paint)));
+    each.collect::<Vec<_>>().join("\n")
+}
+
 fn remark(question: &Question, answer: &str, paint: Paint) -> String {
     const LONGEST_REASON: usize = 240;
-    let start = plain(&format!("You said {answer} to {} on {}", question.metric, question.id));
-    let Some(verdict) = question.verdict.as_ref().filter(|_| answer != "skip") else {
-        return format!("{start}.");
-    };
-    let stance = match verdict.is_yes == (answer == "yes") {
-        true => paint.good("the judge agrees"),
-        false => paint.caution("the judge disagrees"),
-    };
-    let reason = verdict.reason.as_ref().map(|it| plain(&excerpt(it, LONGEST_REASON)));
-    format!("{start}, and {stance}. {}", paint.faint(reason.unwrap_or_default()))
+    let start = plain(&format!("{}, {}: you said {answer}", question.id, question.metric));
+    match question.verdict.as_ref().filter(|_| answer != "skip") {
+        None => start,
+        Some(verdict) if verdict.is_yes == (answer == "yes") => {
+            format!("{start}, and {}", paint.good("the judge agrees"))
+        }
+        Some(verdict) => {
+            let reason = verdict.reason.as_ref().map(|it| plain(&excerpt(it, LONGEST_REASON)));
+            let reason = reason.map(|it| format!("\n  {}", paint.faint(it))).unwrap_or_default();
+            format!("{start}, and {}{reason}", paint.caution("the judge disagrees"))
+        }
+    }
 }

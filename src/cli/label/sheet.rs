@@ -21,13 +21,14 @@ use crate::text::{excerpt, is_disruptive};
 const LONGEST_CELL: usize = 16_000;
 /// Each column, and the names of the texts that it shows. A list is not named as its field is, or the
 /// suite would parse it.
-const SHOWN: [(&str, &[&str]); 6] = [
+const SHOWN: [(&str, &[&str]); 7] = [
     ("earlier_turns", &["earlier"]),
     ("input", &["input"]),
     ("passages", &["passage"]),
     ("tools used", &["tool call", "result", "error"]),
     ("right answers", &["expected"]),
     ("output", &["output"]),
+    ("other", &["other"]),
 ];
 
 /// Returns the number of rows. It never replaces a file, which may hold labels.

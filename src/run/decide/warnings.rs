@@ -135,14 +135,11 @@ fn uncalibrated(declared: &[SuiteMetric], results: &Results, commands: &Commands
             && (metric.estimate.is_some() || metric.preference.is_some())
             && metric.agreement.is_none()
     };
-    let warn = |(declared @ SuiteMetric { name, .. }, _): (&SuiteMetric, _)| {
+    let warn = |(SuiteMetric { name, .. }, _): (&SuiteMetric, _)| {
         Problem::new(format!(
             "`{name}` is uncalibrated: nothing shows that its judge agrees with people"
         ))
-        .help(match declared.is_preference() {
-            true => "add rows with `output`, `other` and `label` under `calibration`".into(),
-            false => format!("label some replies with `{}`", commands.label()),
-        })
+        .help(format!("label some replies with `{}`", commands.label()))
     };
     declared.iter().zip(&results.metrics).filter(is_trusted_blindly).map(warn).collect()
 }

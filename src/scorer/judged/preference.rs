@@ -56,6 +56,10 @@ impl Method for Preference {
         Role::Preference
     }
 
+    fn rubric(&self) -> Option<&str> {
+        Some(&self.rubric)
+    }
+
     /// The note is the reason that the judge gave with the other output shown first.
     fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult {
         let other = Reply::new(case.other_output().ok_or("there is no output to compare with")?);

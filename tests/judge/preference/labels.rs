@@ -41,3 +41,31 @@ fn a_row_tests_a_preference_if_it_has_two_outputs_and_other_metrics_if_it_has_on
     let ran = labelled(&judge, METRIC, &rows).evalgate(&["check"]);
     ran.exits(2).says("`other` is missing").says("labels.csv:7");
 }
+
+#[test]
+fn label_asks_about_each_output_that_differs_and_hides_which_is_new() {
+    let project = accepted(&Server::new(fair), "metrics: {preference: {rubric: Which is better}}");
+    project.edit_suite("outputs: full", "outputs: full\ncalibration: data/l.csv");
+    let export = ["label", "s", "--export", "evals/data/l.csv"];
+    project.evalgate(&export).exits(2).says("outputs that differ from the baseline's");
+    answer(&project, "++++++++==").evalgate(&export).exits(0).says("8 rows");
+
+    let mut reader = csv::Reader::from_path(project.path("evals/data/l.csv")).unwrap();
+    let header = reader.headers().unwrap().clone();
+    let [output, label] =
+        ["output", "label.preference"].map(|name| header.iter().position(|it| it == name).unwrap());
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(&header).unwrap();
+    for row in reader.records().map(Result::unwrap) {
+        let word = if row[output].ends_with('+') { "yes" } else { "no" };
+        writer
+            .write_record(
+                row.iter().enumerate().map(|(at, it)| if at == label { word } else { it }),
+            )
+            .unwrap();
+    }
+    let ran = project.write("evals/data/l.csv", writer.into_inner().unwrap()).run();
+    // κ is 1 only if the new output came first in some rows, and second in others.
+    let found = &ran.metric("preference")["agreement"];
+    assert_eq!((&found["n"], &found["kappa"]), (&json!(8), &json!(1.0)));
+}

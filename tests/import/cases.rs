@@ -99,3 +99,45 @@ tests: [vars: {{q: a}}, {{vars: {{q: a}}, options: {{disableDefaultAsserts: true
     assert_eq!([&suite["assert"], &suite["cases"]], [&json!(null), &cases]);
     assert_eq!(suite["run"], json!({"repeats": 3, "timeout": 2.5}));
 }
+
+#[test]
+fn a_default_and_a_raw_block_are_read() {
+    let model = parrot();
+    let project = Project::with_config(&format!(
+        r#"prompts: '{{{{q | default("hi") | upper}}}} {{% raw %}}{{{{name}}}}{{% endraw %}}'
+providers: [{}]
+tests: [vars: {{q: a}}, vars: {{other: b}}]"#,
+        provider(&model)
+    ));
+    project.import().exits(0);
+    assert_eq!(outputs(project.run_live().exits(0)), ["A {{name}}", "HI {{name}}"]);
+}
+
+#[test]
+fn a_prompt_that_is_a_chat_once_it_is_filled_is_sent_as_one() {
+    let chat = json!([{"role": "system", "content": "Be brief."}, {"role": "user", "content": "say \"hi\""}]);
+    let prompts = [
+        ("chat.txt", "{{text}}"),
+        ("chat.txt", "{{list | dump}}"),
+        (
+            "chat.json",
+            r#"[{"role": "system", "content": "Be brief."}, {"role": "user", "content": {{ o | dump }}}]"#,
+        ),
+    ];
+    for (file, prompt) in prompts {
+        let model = parrot();
+        let mut config = json!({
+            "prompts": [format!("file://{file}")],
+            "providers": [provider(&model)],
+            "tests": [{"vars": {"text": chat.to_string(), "list": chat, "o": "say \"hi\""}}],
+        });
+        let project = Project::with_config(&config.to_string());
+        project.write(file, prompt).import().exits(0);
+        project.run_live().exits(0);
+        assert_eq!(model.asked()[0].body["messages"], chat, "{prompt}");
+
+        config["prompts"].as_array_mut().unwrap().push("{{o}}".into());
+        let beside_another = Project::with_config(&config.to_string());
+        beside_another.write(file, prompt).import().exits(1).says("a chat that differs by case");
+    }
+}

@@ -11,27 +11,35 @@ mod cases;
 mod providers;
 mod safety;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use server::{Response, Server};
 use support::{Project, Ran};
 
 const CONFIG: &str = "promptfooconfig.yaml";
 const SUITE: &str = "evals/promptfoo.yaml";
 
-/// A model that replies with the last message that it was sent.
+/// A model that replies with the last message that it was sent. After `call `, that is a call's arguments.
 fn parrot() -> Server {
     Server::new(|asked| {
-        Response::completion(
-            asked.body["messages"].as_array().unwrap().last().unwrap()["content"].clone(),
-        )
+        let said = &asked.body["messages"].as_array().unwrap().last().unwrap()["content"];
+        let Some(arguments) = said.as_str().and_then(|it| it.strip_prefix("call ")) else {
+            return Response::completion(said.clone());
+        };
+        let call = json!({"id": "1", "type": "function", "function": {"name": "find", "arguments": arguments}});
+        let message = json!({"role": "assistant", "content": null, "tool_calls": [call]});
+        Response::ok(json!({"choices": [{"message": message, "finish_reason": "tool_calls"}]}))
     })
 }
 
-fn provider(server: &Server) -> String {
-    format!(
-        "{{id: 'openai:chat:parrot', config: {{apiBaseUrl: '{}/v1', apiKeyRequired: false}}}}",
-        server.url
-    )
+fn provider(server: &Server) -> Value {
+    provider_with(server, "openai:chat:parrot", &Value::Null)
+}
+
+fn provider_with(server: &Server, id: &str, config: &Value) -> Value {
+    let mut provider = json!({"id": id, "config": config});
+    provider["config"]["apiBaseUrl"] = format!("{}/v1", server.url).into();
+    provider["config"]["apiKeyRequired"] = false.into();
+    provider
 }
 
 impl Project {

@@ -26,7 +26,7 @@ providers:
 redteam: {provider: {id: 'openai:f', config: {apiKey: hunter2-22}}}
 tests:
   - vars: {q: a, apiKey: hunter2-23}
-    assert: [type: is-json, {type: similar, value: a, provider: {id: 'openai:g', config: {apiKey: hunter2-24}}}]
+    assert: [type: is-json, {type: javascript, value: "ask('Bearer hunter2-27')"}, {type: python, value: a, config: {api_key: hunter2-28}}, {type: similar, value: a, provider: {id: 'openai:g', config: {apiKey: hunter2-24}}}]
 "#,
     );
     project
@@ -91,11 +91,11 @@ fn each_server_is_sent_the_key_that_its_provider_had() {
 fn nothing_is_overwritten() {
     let project =
         Project::with_config(&format!("prompts: '{{{{q}}}}'\nproviders: [echo]\n{TESTS}"));
-    project.write(SUITE, "mine").write("evals/promptfoo_provider.mjs", "mine too");
+    project.write(SUITE, "mine").write("evals/promptfoo_adapter.mjs", "mine too");
     project.import().exits(2).says("--out");
     project.evalgate(&["import", CONFIG, "--out", "evals/other.yaml"]).exits(0);
     assert_eq!(
-        [project.read(SUITE), project.read("evals/promptfoo_provider.mjs")],
+        [project.read(SUITE), project.read("evals/promptfoo_adapter.mjs")],
         ["mine", "mine too"]
     );
 }

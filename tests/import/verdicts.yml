@@ -27,13 +27,14 @@
 - {assert: [{type: not-is-json, value: "required: [a]"}], pass: ['{"b": 1}', a], fail: ['{"a": 1}']}
 - {assert: [{type: word-count, value: 2}], pass: [a b], fail: [a, a b c]}
 - {assert: [{type: not-word-count, value: {min: 2, max: 3}}], pass: [a, a b c d], fail: [a b, a b c]}
-- {assert: [{type: javascript, value: "output.length <= 3 ? 1 : 0"}], pass: [abc, "é\nb"], fail: [abcd]}
-- {assert: [{type: javascript, value: "output.length > 1 && output.length < 3"}], pass: [ab], fail: [a, abc]}
-- {assert: [{type: javascript, value: "!output.includes('A') || /^b+$/im.test(output)"}], pass: [a, "A\nBb"], fail: [A]}
-- {assert: [{type: javascript, value: "output.toLowerCase().endsWith('ok')"}], pass: [is OK], fail: [OK.]}
-- {assert: [{type: javascript, value: "JSON.parse(output).a.b === true"}], pass: ['{"a": {"b": true, "c": 1} }'], fail: ['{"a": {"b": "true"} }', a]}
 - {assert: [{type: contains, value: a}, {type: contains, value: b}], threshold: 0.5, pass: [a, b], fail: [c]}
 - {assert: [{type: contains, value: a}, {type: contains, value: b}], threshold: 0.6, pass: [ab], fail: [a]}
 - assert: [{type: contains, value: z}, {type: assert-set, threshold: 0.25, assert: [{type: contains, value: a, weight: 3}, {type: not-contains, value: b}]}]
   pass: [zab, z]
   fail: [zb, a]
+- {assert: [{type: not-contains, value: PLUM}], pass: [No.], fail: [<think>PLUM</think>No.]}
+- {assert: [{type: starts-with, value: "No "}], pass: [No way], fail: [Note, " No way", "No"]}
+- {assert: [{type: not-starts-with, value: "1."}], pass: [" 1.", "10"], fail: [1. a]}
+- assert: [{type: is-json, value: {required: [b]}, transform: JSON.parse(output).a}]
+  pass: ['{"a": {"b": 1} }']
+  fail: ['{"a": {"c": 1}, "b": 1}']

@@ -89,6 +89,7 @@ impl Project {
             "NEXTEST",
             "GITHUB_",
             "CARGO_TERM_",
+            "OPENAI_",
         ];
         for (name, _) in std::env::vars_os() {
             if steering.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {

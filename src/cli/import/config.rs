@@ -18,6 +18,8 @@ pub(super) struct Config {
     pub folder: PathBuf,
     /// That folder, from the folder of the suite.
     pub from_suite: PathBuf,
+    /// The `.env` files that promptfoo would load, from that folder or from the current one.
+    pub dotenvs: Vec<PathBuf>,
 }
 
 impl Config {
@@ -38,7 +40,10 @@ impl Config {
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
         let [to, suite] = [&*folder, suite].map(|path| absolute(path).unwrap_or_default());
         let from_suite = relative(&to, suite.parent().unwrap_or(&suite));
-        Ok(Self { root: with_references(&typed)?, folder, from_suite })
+        let mut dotenvs = vec![folder.join(".env"), ".env".into()];
+        dotenvs.retain(|file| file.is_file());
+        dotenvs.dedup_by_key(|file| absolute(file));
+        Ok(Self { root: with_references(&typed)?, folder, from_suite, dotenvs })
     }
 
     /// The files of `file://path`, a bare path or a glob; at least one.
@@ -76,10 +81,24 @@ impl Config {
         self.root.get("env")?.get(variable).filter(|_| !is_secret(variable))?.as_str()
     }
 
+    /// The `.env` file that sets this variable, if the shell does not.
+    pub fn dotenv_with(&self, variable: &str) -> Option<&PathBuf> {
+        let sets = |line: &str| {
+            line.split_once('=')
+                .is_some_and(|(name, _)| name.trim().trim_start_matches("export ") == variable)
+        };
+        let has = |file: &&PathBuf| read_text(file).is_ok_and(|text| text.lines().any(sets));
+        self.dotenvs.iter().find(has).filter(|_| !is_in_shell(variable))
+    }
+
     /// One of the config's files, as the suite names it.
     pub fn path_in_suite(&self, file: &Path) -> String {
         portable(&self.from_suite.join(file.strip_prefix(&self.folder).unwrap_or(file)))
     }
+}
+
+pub(super) fn is_in_shell(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
 
 pub(super) fn extension(path: &Path) -> String {

@@ -39,9 +39,11 @@ pub(super) fn set_judge(
         match (endpoint(written, config, omissions), &judge) {
             (Ok(endpoint), None) => judge = Some(endpoint),
             (Ok(endpoint), Some(first)) if endpoint == *first => {}
-            (Ok(_), Some(_)) => {
-                omissions.leave_out("a second grader", written, "a suite has one `judge`")
-            }
+            (Ok(_), Some(_)) => omissions.leave_out(
+                "a second grader",
+                written,
+                "every assertion asks the suite's `judge`",
+            ),
             (Err(why), _) => omissions.leave_out("a grader, for `judge`", written, &why),
         }
     }
@@ -55,5 +57,5 @@ fn endpoint(written: &Node, config: &Config, omissions: &mut Omissions) -> Resul
     // A grader that is only an id takes the settings of the provider with that id.
     let mut others = providers(config, &mut Omissions::default()).into_iter();
     let same = others.find(|it| it.id == grader.id && written.as_str().is_some());
-    hosted::endpoint(&same.unwrap_or(grader), true, config, omissions)
+    hosted::endpoint(&same.unwrap_or(grader), true, config, omissions).map(|(_, endpoint)| endpoint)
 }

@@ -11,6 +11,7 @@ mod omissions;
 mod program;
 mod prompts;
 mod provider;
+mod script;
 mod secrets;
 mod service;
 mod suite;
@@ -75,7 +76,7 @@ pub(super) fn import(arguments: &Arguments, console: Console) -> Result<Exit, Pr
         if !path.exists() {
             create(&path, text)?;
             let file = plain(&portable(&path));
-            console.print(&format!("wrote {file}, which calls your provider\n"))?;
+            console.print(&format!("wrote {file}, which runs your code as promptfoo does\n"))?;
         }
     }
     if !omitted.is_empty() {

@@ -5,7 +5,7 @@ use regex::regex;
 use super::config::printed;
 use super::omissions::Why;
 use crate::document::{MAX_DEPTH, Node, Scalar, Value, json};
-use crate::setting::choice;
+use crate::error::Place;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Piece {
@@ -32,12 +32,41 @@ pub(super) struct Expression {
     pub filters: Vec<Filter>,
 }
 
-choice! {
-    pub(super) enum Filter {
-        Dump = "dump",
-        Lower = "lower",
-        Trim = "trim",
-        Upper = "upper",
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Filter {
+    /// The text that stands in for a missing variable.
+    Default(String),
+    Dump,
+    Lower,
+    Trim,
+    Upper,
+}
+
+impl Filter {
+    fn parse(words: &str) -> Option<Self> {
+        let default = regex!(
+            r#"^(?:default|d)\( *(?:'([^'\\]*)'|"([^"'\\]*)"|(\d+|true|false)|null()) *\)$"#
+        );
+        let given = default.captures(words).map(|it| Self::Default(it.extract::<1>().1[0].into()));
+        let plain = [Self::Dump, Self::Lower, Self::Trim, Self::Upper];
+        given.or_else(|| plain.into_iter().find(|it| it.name() == words))
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Default(_) => "default",
+            Self::Dump => "dump",
+            Self::Lower => "lower",
+            Self::Trim => "trim",
+            Self::Upper => "upper",
+        }
+    }
+
+    pub fn source(&self) -> String {
+        match self {
+            Self::Default(text) => format!("default('{text}')"),
+            plain => plain.name().into(),
+        }
     }
 }
 
@@ -95,11 +124,16 @@ fn parse_until<'a>(
 ) -> Result<(Vec<Piece>, Option<&'a str>), Why> {
     let mut pieces = Vec::new();
     while let Some(token) = tokens.next() {
-        pieces.push(match token {
+        let piece = match token {
             Token::Text("") => continue,
-            Token::Text(text) => Piece::Text(text.into()),
+            // Texts are joined, so that a placeholder that they spell together is seen.
+            Token::Text(text) => match pieces.pop_if(|last| matches!(last, Piece::Text(_))) {
+                Some(Piece::Text(before)) => Piece::Text(before + text),
+                _ => Piece::Text(text.into()),
+            },
             Token::Value(words) => match Expression::parse(words)? {
-                Expression { path, .. } if path.len() == 2 && path[0] == "env" => {
+                Expression { path, filters } if path.len() == 2 && path[0] == "env" => {
+                    filters.first().map_or(Ok(()), |_| Err(unknown(words)))?;
                     Piece::Environment(path[1].clone())
                 }
                 expression => Piece::Value(expression),
@@ -108,7 +142,8 @@ fn parse_until<'a>(
                 Some(block) => block,
                 None => return Ok((pieces, Some(tag))),
             },
-        });
+        };
+        pieces.push(piece);
     }
     Ok((pieces, None))
 }
@@ -150,11 +185,8 @@ impl Expression {
         let is_name = |name: &String| {
             !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || it == '_')
         };
-        let known = [Filter::Dump, Filter::Lower, Filter::Trim, Filter::Upper];
         // promptfoo escapes nothing, so `safe` changes nothing.
-        let filters = parts
-            .filter(|name| *name != "safe")
-            .map(|name| known.into_iter().find(|it| it.to_string() == name));
+        let filters = parts.filter(|name| *name != "safe").map(Filter::parse);
         let has_literal_indices =
             words.split('[').skip(1).all(|it| it.starts_with(|it: char| it.is_ascii_digit()));
         // `_conversation` is the earlier tests' replies.
@@ -174,12 +206,18 @@ impl Expression {
     }
 
     fn render(&self, vars: &Vars<'_>) -> String {
-        let Some(node) = self.find(vars) else { return String::new() };
+        let stand_in = self.filters.iter().find_map(|filter| match filter {
+            Filter::Default(text) => Some(Node::text(text, Place::file(""))),
+            _ => None,
+        });
+        let Some(node) = self.find(vars).or(stand_in.as_ref()) else { return String::new() };
         let start = match &node.value {
             Value::List(items) => items.iter().map(printed).collect::<Vec<_>>().join(","),
             _ => printed(node),
         };
-        self.filters.iter().enumerate().fold(start, |text, (position, filter)| match filter {
+        let filters = self.filters.iter().skip_while(|it| matches!(it, Filter::Default(_)));
+        filters.enumerate().fold(start, |text, (position, filter)| match filter {
+            Filter::Default(_) => text,
             Filter::Dump if position == 0 => json::write(node),
             Filter::Dump => json::quoted(&text),
             Filter::Lower => text.to_lowercase(),

@@ -1,13 +1,12 @@
-//! A provider that is a program, as a `command` target that calls it through an adapter.
+//! The scripts through which a suite runs a config's providers and assertions as they are.
 
 use std::path::Path;
 
 use super::config::{Config, extension};
 use super::omissions::{Omissions, Why};
-use super::provider::Provider;
-use super::secrets::{scrubbed, variable_for, without_secrets};
-use crate::dataset::promptfoo::yaml::Map;
-use crate::document::json;
+use super::secrets::{refuse_key, variable_for, without_secrets};
+use crate::dataset::promptfoo::yaml::{Map, Yaml};
+use crate::document::Node;
 use crate::error::portable;
 
 /// A script that is written beside the suite. promptfoo and evalgate call programs differently.
@@ -21,12 +20,8 @@ impl Adapter {
     /// Its name and its text.
     pub fn file(self) -> (&'static str, &'static str) {
         match self {
-            Self::Python => {
-                ("promptfoo_provider.py", include_str!("adapters/promptfoo_provider.py"))
-            }
-            Self::Node => {
-                ("promptfoo_provider.mjs", include_str!("adapters/promptfoo_provider.mjs"))
-            }
+            Self::Python => ("promptfoo_adapter.py", include_str!("adapters/promptfoo_adapter.py")),
+            Self::Node => ("promptfoo_adapter.mjs", include_str!("adapters/promptfoo_adapter.mjs")),
         }
     }
 
@@ -40,36 +35,28 @@ impl Adapter {
             _ => None,
         }
     }
+
+    /// `role` is `provider`, or the type of an assertion.
+    pub fn argv(
+        self,
+        role: &str,
+        value: &str,
+        options: Map,
+        config: &Config,
+    ) -> Result<Vec<String>, Why> {
+        refuse_key(value)?;
+        let folder = Some(portable(&config.from_suite)).filter(|it| !it.is_empty());
+        let options = Yaml::from(options.with("folder", folder.unwrap_or(".".into()))).json();
+        let interpreter = if self == Self::Python { "python3" } else { "node" };
+        Ok([interpreter, self.file().0, role, value, &options].map(String::from).into())
+    }
 }
 
-/// `prompt` has evalgate's placeholders, which the adapter fills.
-pub(super) fn target(
-    provider: &Provider,
-    (adapter, program): (Adapter, &str),
-    prompt: String,
-    config: &Config,
-    omissions: &mut Omissions,
-) -> Result<Map, Why> {
-    if scrubbed(program) != program {
-        return Err(
-            "its command line holds a key; have the program read it from the environment".into()
-        );
-    }
-    let settings = without_secrets(&provider.settings, &mut |name, secret| {
+/// A provider's `config`, with a variable for each key in it.
+pub(super) fn settings(typed: &Node, omissions: &mut Omissions) -> Yaml {
+    let settings = without_secrets(typed, &mut |name, secret| {
         let key = secret.as_str().unwrap_or_default();
         format!("{{{{env.{}}}}}", omissions.variable(&secret.place, &variable_for(name), key))
     });
-    let interpreter = match adapter {
-        Adapter::Python => provider
-            .settings
-            .text_at("pythonExecutable")
-            .filter(|it| !it.contains('/'))
-            .unwrap_or("python3"),
-        Adapter::Node => "node",
-    };
-    let folder =
-        Some(portable(&config.from_suite)).filter(|it| !it.is_empty()).unwrap_or(".".into());
-    let settings = if settings.entries().is_empty() { "{}".into() } else { json::write(&settings) };
-    let argv = vec![interpreter, adapter.file().0, &folder, program, &settings, &prompt];
-    Ok(Map::of("argv", argv).with("reply", "json"))
+    settings.entries().iter().map(|it| (&it.key, Yaml::from(&it.node))).collect::<Map>().into()
 }

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use regex::regex;
+
 use super::config::{self, Config, each, extension};
 use super::nunjucks::{self, Piece};
 use super::omissions::{Omissions, Why};
 use crate::document::{Entry, Node, Value, json, yaml};
-use crate::error::Place;
+use crate::error::{Place, Problems};
 
 pub(super) struct Prompt {
     /// Its label, or the name of its file.
@@ -103,25 +105,29 @@ fn in_file(config: &Config, file: &Path) -> Result<Vec<Vec<Message>>, Why> {
         }
         "jsonl" => text.lines().filter(|line| !line.trim().is_empty()).map(messages).collect(),
         "md" | "j2" => Ok(vec![messages(&text)?]),
-        "json" | "yaml" | "yml" => {
-            Ok(vec![chat(&config::data(file)?, &|content| config.followed(content))?])
-        }
+        "json" | "yaml" | "yml" => match config::data(file) {
+            Ok(list) => Ok(vec![chat(&list, &|content| config.followed(content))?]),
+            Err(_) if text.contains("{{") => Ok(vec![messages(&text)?]),
+            Err(why) => Err(why),
+        },
         _ => Err("save it as a `.txt`, `.md`, `.json` or `.yaml` file, and import again".into()),
     }
 }
 
 /// As in promptfoo, a text that is a list of messages in JSON or YAML is a chat.
+pub(super) fn chat_in(text: &str) -> Option<Result<Node, Problems>> {
+    if regex!(r#"^\s*\[\s*\{\s*""#).is_match(text) {
+        return Some(json::parse(text, &Place::file("")));
+    }
+    text.trim_start().starts_with("- role:").then(|| yaml::parse_foreign(text, &Place::file("")))
+}
+
+/// A text that is a chat only once it is filled stays a text here.
 fn messages(text: &str) -> Result<Vec<Message>, Why> {
-    let (start, nowhere) = (text.trim_start(), Place::file(""));
-    let list = match start.strip_prefix('[').map(str::trim_start) {
-        Some(rest) if rest.starts_with('{') && !rest.starts_with("{{") => {
-            json::parse(text, &nowhere)
-        }
-        _ if start.starts_with("- role:") => yaml::parse_foreign(text, &nowhere),
-        _ => return Ok(vec![Message { role: None, content: content(text)? }]),
-    };
-    let list = list.map_err(|_| "its list of messages is not one until its template is filled")?;
-    chat(&list, &|content| Ok(content.clone()))
+    match chat_in(text) {
+        Some(Ok(list)) => chat(&list, &|content| Ok(content.clone())),
+        _ => Ok(vec![Message { role: None, content: content(text)? }]),
+    }
 }
 
 fn chat(list: &Node, follow: &dyn Fn(&Node) -> Result<Node, Why>) -> Result<Vec<Message>, Why> {

@@ -6,6 +6,7 @@ use regex::{Captures, Regex, regex};
 
 pub(super) use crate::client::recognise::names_a_secret as is_secret;
 use crate::client::recognise::{looks_like_a_key, secrets_within};
+use crate::dataset::promptfoo::Why;
 use crate::document::{Node, Value};
 
 pub(super) const REMOVED: &str = "(removed)";
@@ -91,6 +92,15 @@ pub(super) fn scrubbed(text: &str) -> String {
     let text =
         address.replace_all(text, |url: &Captures<'_>| in_url(&url[0], |_, _| REMOVED.into()));
     KEY.replace_all(&text, format!("${{1}}{REMOVED}")).into_owned()
+}
+
+/// Code and command lines are copied as they are, so one with a key in it cannot be imported.
+pub(super) fn refuse_key(code: &str) -> Result<(), Why> {
+    let code = code.trim_start_matches("file://");
+    if scrubbed(code) == code {
+        return Ok(());
+    }
+    Err("it seems to hold a key; have it read that from the environment".into())
 }
 
 /// Whether the value of a header is or holds a key, whatever the header is called.

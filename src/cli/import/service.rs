@@ -11,7 +11,6 @@ use super::secrets::{
     REMOVED, holds_a_key, in_url, is_key_variable, is_secret, variable_for, variable_in,
     without_secrets,
 };
-use crate::dataset::promptfoo::javascript::accessors;
 use crate::dataset::promptfoo::yaml::{Map, Yaml};
 use crate::document::{Node, Scalar, Value, json};
 use crate::error::Place;
@@ -57,7 +56,7 @@ impl Filling<'_, '_> {
         let source = |piece: Piece| match piece {
             Piece::Value(it) => {
                 let filters: String =
-                    it.filters.iter().map(|filter| format!("|{filter}")).collect();
+                    it.filters.iter().map(|filter| format!("|{}", filter.source())).collect();
                 Ok(format!("{{{{{}{filters}}}}}", it.path.join(".")))
             }
             piece => Some(self.inputs.template(&[piece])?)
@@ -70,11 +69,10 @@ impl Filling<'_, '_> {
     }
 }
 
-/// `further` is the keys that the tests' `transform` goes on to take from the output.
-pub(super) fn target(
+/// The request, without the way to the output.
+pub(super) fn request(
     provider: &Provider,
     mut filling: Filling<'_, '_>,
-    further: &[String],
     omissions: &mut Omissions,
 ) -> Result<Map, Why> {
     let settings = &provider.settings;
@@ -97,17 +95,6 @@ pub(super) fn target(
             .as_str()
             .map_or(Ok(body.clone()), |text| filling.parsed_body(text, &body.place))?;
         target.set("body", filling.body(&without_keys(&body, omissions))?);
-    }
-    let parser =
-        settings.text_at("transformResponse").or_else(|| settings.text_at("responseParser"));
-    let keys = parser
-        .filter(|code| code.trim() != "text")
-        .map_or(Some(Vec::new()), |code| accessors(code, "json"));
-    let keys = keys.ok_or("its response is read by JavaScript; write an `http` target, with a JSON pointer as `output`")?;
-    let step = |key: &String| format!("/{}", key.replace('~', "~0").replace('/', "~1"));
-    let pointer: String = keys.iter().chain(further).map(step).collect();
-    if !pointer.is_empty() {
-        target.set("output", pointer);
     }
     for entry in
         settings.entries().iter().filter(|entry| KNOWN.split(' ').all(|known| known != entry.key))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::assertions::{self, Translator};
+use super::assertions::{self, Scope, Translator};
 use super::config::{Config, each, number_at, printed};
 use super::inputs::Inputs;
 use super::names::Names;
@@ -10,14 +10,13 @@ use super::omissions::Omissions;
 use super::program::Adapter;
 use super::prompts::{self, Prompt};
 use super::provider::{self, Provider};
-use super::targets::{Builder, is_service};
+use super::targets::Builder;
 use super::test_cases::{self, Test, Var};
-use super::{grader, hosted, nunjucks};
+use super::{grader, hosted, nunjucks, script};
 use crate::dataset::promptfoo::Check;
-use crate::dataset::promptfoo::javascript::accessors;
 use crate::dataset::promptfoo::yaml::{Map, Yaml};
 use crate::document::Node;
-use crate::error::listed;
+use crate::error::{Place, listed};
 
 /// Keys that change what promptfoo does and have no counterpart: of a config, a test, and its `options`.
 const OF_CONFIG: [(&str, &str); 4] = [
@@ -36,9 +35,7 @@ const OF_TEST: [(&str, &str); 5] = [
     ("providerOutput", "the target is now called; a suite without one scores each case's `output`"),
     ("assertScoringFunction", "each assertion must now hold"),
 ];
-const OF_OPTIONS: [(&str, &str); 7] = [
-    ("transform", "the assertions now read the output as it comes; see the key `extract`"),
-    ("postprocess", "the assertions now read the output as it comes; see the key `extract`"),
+const OF_OPTIONS: [(&str, &str); 5] = [
     ("transformVars", "it is JavaScript; edit the inputs"),
     ("prefix", "add it to the prompt"),
     ("suffix", "add it to the prompt"),
@@ -73,39 +70,53 @@ pub(super) fn import(config: &Config) -> Imported {
     let providers = provider::providers(config, omissions);
     let with_env = providers.iter().map(|provider| &provider.written).chain([&config.root]);
     with_env.filter_map(|it| it.get("env")).for_each(|env| note_environment(env, omissions));
-    let further = keys_of_transform(&default, &providers, &tests);
-    let mut inputs = Inputs::new(&tests);
-    let further_keys = further.as_deref().unwrap_or_default();
-    let builder = Builder { config, further: further_keys, inputs: &mut inputs, omissions };
+    let has_code = tests.iter().flat_map(|test| &test.layers).any(script::has_code);
+    let has_program = providers.iter().any(|provider| Adapter::of(&provider.id).is_some());
+    let mut inputs = Inputs::new(&tests, has_code || has_program);
+    let builder = Builder { config, has_code, inputs: &mut inputs, omissions };
     let targets = builder.all(&providers, &prompts);
     suite.comment(omissions.comments());
     targets.write(&mut suite);
+    let hides = |provider: &Provider| provider.settings.text_at("showThinking") == Some("false");
+    suite.set("reasoning", if providers.iter().all(hides) { "drop" } else { "keep" });
 
-    let mut translator = Translator::new(config);
+    let mut translator = Translator::new(config, targets.outputs(), has_code);
     let defaults = each(default.get("assert"));
-    let are_for_all =
-        tests.iter().all(|test| test.get("threshold").is_none() && takes_defaults(test));
+    let transform = default.get("options").and_then(script::transform);
+    let are_for_all = tests.iter().all(|test| {
+        test.get("threshold").is_none() && takes_defaults(test) && transform_of(test) == transform
+    });
     let (shared, of_each): (Vec<&Node>, Vec<&Node>) =
         defaults.iter().partition(|it| are_for_all && assertions::is_constant(it));
-    let shared = translator.all(&shared, None, &[], omissions);
+    let shared = translator.all(&shared, None, &Scope { vars: &[], transform }, omissions);
+    let shares_latency = !translator.latencies.is_empty();
     leave_out_keys(Some(&default), &OF_TEST, omissions);
-    let options =
-        OF_OPTIONS.into_iter().filter(|(key, _)| *key != "transform" || further.is_none());
-    leave_out_keys(default.get("options"), &Vec::from_iter(options), omissions);
+    leave_out_keys(default.get("options"), &OF_OPTIONS, omissions);
     let shared_comments = omissions.comments();
     let mut ids = Names::default();
     let case = |test: &Test| {
         let defaults = of_each.iter().copied().filter(|_| takes_defaults(test));
         let own = test.layers[1..].iter().flat_map(|layer| each(layer.get("assert")));
         let all: Vec<&Node> = defaults.chain(own).collect();
-        let checks = translator.all(&all, test.get("threshold"), &test.scope(), omissions);
+        let scope = Scope { vars: &test.scope(), transform: transform_of(test) };
+        let checks = translator.all(&all, test.get("threshold"), &scope, omissions);
         case(test, inputs.split(test, config), checks, &mut ids, omissions)
     };
     let cases: Vec<Map> = tests.iter().map(case).collect();
 
     grader::set_judge(&mut suite, &translator.judged, &tests, config, omissions);
     suite.set_unless_empty("run", run_settings(config, omissions));
+    let is_for_all = shares_latency || translator.latencies.len() >= tests.len();
+    suite.set_unless_empty("metrics", latency(&translator.latencies, is_for_all, omissions));
+    let adapters = &targets.adapters | &translator.adapters;
+    if !adapters.is_empty() {
+        note_dotenvs(config, omissions);
+    }
     suite.comment(omissions.comments());
+    if translator.seen.is_empty() {
+        suite.comment(["The config has no assertions, so each case needs only a reply.".into()]);
+        suite.set("assert", vec![Check::new("regex", r"\S")]);
+    }
     suite.set_unless_empty("assert", shared);
     suite.comment(shared_comments);
     suite.set("cases", cases);
@@ -115,8 +126,37 @@ pub(super) fn import(config: &Config) -> Imported {
         targets: targets.entries.len(),
         assertions: translator.seen.len(),
         assertions_carried: translator.seen.len() - translator.left_out.len(),
-        adapters: targets.adapters,
+        adapters,
         omissions: all_omissions,
+    }
+}
+
+fn transform_of(test: &Test) -> Option<&str> {
+    test.layers.iter().rev().find_map(|layer| script::transform(layer.get("options")?))
+}
+
+/// A suite has one budget for all of its calls, which is the largest of these.
+fn latency(limits: &[(f64, Node)], is_for_all: bool, omissions: &mut Omissions) -> Map {
+    let Some(most) = limits.iter().map(|(limit, _)| *limit).reduce(f64::max) else {
+        return Map::default();
+    };
+    for (_, written) in limits.iter().filter(|(limit, _)| *limit < most || !is_for_all) {
+        let why = "`latency_p95` has one `max` for all cases";
+        omissions.leave_out("the `latency` of some tests", written, why);
+    }
+    Map::of("latency_p95", Map::of("max", Yaml::bare(most / 1000.0)))
+}
+
+/// The adapters load the `.env` beside the config. evalgate hides its keys only if it lies above the suite.
+fn note_dotenvs(config: &Config, omissions: &mut Omissions) {
+    for file in &config.dotenvs {
+        if *file != config.folder.join(".env") {
+            let what = "this file, which your code may read; export its variables";
+            omissions.note(&Place::file(file), what.into());
+        } else if config.from_suite.iter().any(|part| part != ".." && part != ".") {
+            let what = "the hiding of its keys in reports; put the suite under this folder";
+            omissions.note(&Place::file(file), what.into());
+        }
     }
 }
 
@@ -170,21 +210,9 @@ fn varying(
     (prompts, tests)
 }
 
-/// The keys of a `transform` like `output.answer` on every test, which an `http` target can take.
-fn keys_of_transform(
-    default: &Node,
-    providers: &[Provider],
-    tests: &[Test],
-) -> Option<Vec<String>> {
-    let transform = default.get("options")?.get("transform")?;
-    let is_for_all = tests.iter().all(|test| test.option("transform") == Some(transform));
-    accessors(transform.as_str()?, "output")
-        .filter(|_| is_for_all && providers.iter().all(is_service))
-}
-
 fn case(
     test: &Test,
-    (input, mut metadata): (Map, Map),
+    (input, mut metadata): (Yaml, Map),
     checks: Vec<Check>,
     ids: &mut Names,
     omissions: &mut Omissions,
@@ -233,7 +261,8 @@ fn run_settings(config: &Config, omissions: &mut Omissions) -> Map {
         for (key, value) in settings {
             value.into_iter().for_each(|value| run.set(key, Yaml::bare(value)));
         }
-        leave_out_keys(Some(options), &[("grader", "name it under `judge`")], omissions);
+        let others = [("grader", "name it under `judge`"), ("envPath", "export its variables")];
+        leave_out_keys(Some(options), &others, omissions);
     }
     run
 }

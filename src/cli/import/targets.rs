@@ -10,7 +10,10 @@ use super::omissions::{Omissions, Why};
 use super::program::{self, Adapter};
 use super::prompts::{Message, Prompt};
 use super::provider::Provider;
+use super::script;
+use super::secrets::refuse_key;
 use super::service::{self, Filling};
+use crate::client::chat::Api;
 use crate::dataset::promptfoo::yaml::{Map, Yaml};
 use crate::document::Node;
 use crate::document::json::quoted;
@@ -22,6 +25,19 @@ pub(super) struct Entry {
     name: String,
     kind: &'static str,
     settings: Map,
+    output: Output,
+}
+
+/// What promptfoo hands to the assertions.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Output {
+    Text,
+    /// A reply in JSON is parsed, and a check of its text sees it written anew.
+    Json,
+    /// A reply with tool calls is those calls, as chat completions has them.
+    Calls,
+    /// The same, in a form that the adapters do not rebuild.
+    OtherCalls,
 }
 
 #[derive(Default)]
@@ -30,15 +46,18 @@ pub(super) struct Targets {
     pub adapters: BTreeSet<Adapter>,
 }
 
-pub(super) fn is_service(provider: &Provider) -> bool {
+fn is_service(provider: &Provider) -> bool {
     ["http", "https"].contains(&provider.id.split(':').next().unwrap_or_default())
 }
+
+/// The kind of a target, its settings, and what it gives.
+type Built = (&'static str, Map, Output);
 
 /// What building a target draws on, and adds to.
 pub(super) struct Builder<'a, 'b> {
     pub config: &'a Config,
-    /// The keys that the tests' `transform` takes from the output.
-    pub further: &'a [String],
+    /// Whether the tests have code, which must be told the type and the metadata of an output.
+    pub has_code: bool,
     pub inputs: &'a mut Inputs<'b>,
     pub omissions: &'a mut Omissions,
 }
@@ -46,12 +65,15 @@ pub(super) struct Builder<'a, 'b> {
 impl Builder<'_, '_> {
     pub fn all(mut self, providers: &[Provider], prompts: &[Prompt]) -> Targets {
         let (mut targets, mut names) = (Targets::default(), Names::default());
+        let is_hosted = |it: &Provider| !is_service(it) && Adapter::of(&it.id).is_none();
+        let is_only = prompts.len() == 1 && providers.iter().all(is_hosted);
         for provider in providers {
             for (number, prompt) in self.prompts_of(provider, prompts) {
-                let built = self.one(&provider.with_settings(prompt.settings.as_ref()), prompt);
+                let with_settings = provider.with_settings(prompt.settings.as_ref());
+                let built = self.one(&with_settings, prompt, is_only);
                 let left_out =
                     |why: Why| self.omissions.leave_out("a provider", &provider.written, &why);
-                let Ok((kind, settings)) = built.map_err(left_out) else { continue };
+                let Ok((kind, settings, output)) = built.map_err(left_out) else { continue };
                 let of_provider = match (&provider.label, settings.get("model")) {
                     (Some(name), _) | (None, Some(Yaml::Text(name))) => {
                         name.rsplit('/').next().unwrap_or(name)
@@ -64,8 +86,10 @@ impl Builder<'_, '_> {
                     (1, _) => of_prompt,
                     _ => format!("{of_provider} {of_prompt}"),
                 };
-                targets.entries.push(Entry { name: names.unique(&name, "entry"), kind, settings });
-                targets.adapters.extend(Adapter::of(&provider.id).map(|(adapter, _)| adapter));
+                let name = names.unique(&name, "entry");
+                targets.entries.push(Entry { name, kind, settings, output });
+                let adapter = Adapter::of(&provider.id).map_or(Adapter::Node, |(it, _)| it);
+                targets.adapters.extend((kind == "command").then_some(adapter));
             }
             if let Some(transform) = provider.written.get("transform") {
                 let why = "the assertions now read the output as it comes";
@@ -96,25 +120,80 @@ impl Builder<'_, '_> {
         wanted
     }
 
-    /// The kind of target, and its settings.
-    fn one(&mut self, provider: &Provider, prompt: &Prompt) -> Result<(&'static str, Map), Why> {
-        let Self { config, further, inputs, omissions } = self;
-        if let Some(program) = Adapter::of(&provider.id) {
-            inputs.has_all_vars = true;
-            let prompt = as_text(prompt, inputs)?;
-            Ok(("command", program::target(provider, program, prompt, config, omissions)?))
+    /// If this prompt `is_only` and goes to models alone, it may be the input of each case.
+    fn one(&mut self, provider: &Provider, prompt: &Prompt, is_only: bool) -> Result<Built, Why> {
+        if let Some((adapter, program)) = Adapter::of(&provider.id) {
+            let mut options = Map::of("prompt", as_text(prompt, self.inputs)?);
+            options
+                .set_unless_empty("config", program::settings(&provider.settings, self.omissions));
+            if prompt.as_text().is_none() {
+                options.set("isChat", Yaml::bare(true));
+            }
+            return self.adapted(adapter, program, options, provider);
         } else if is_service(provider) {
-            let is_chat = "it is sent a chat; put the messages in the `body` of an `http` target";
-            let filling = Filling { inputs, prompt: prompt.as_text().ok_or(is_chat)? };
-            Ok(("http", service::target(provider, filling, further, omissions)?))
-        } else {
-            let endpoint = hosted::endpoint(provider, false, config, omissions)?;
-            Ok(("openai", with_messages(endpoint, prompt, inputs)?))
+            return self.service(provider, prompt);
         }
+        let Self { config, inputs, omissions, .. } = self;
+        let (api, endpoint) = hosted::endpoint(provider, false, config, omissions)?;
+        let format =
+            provider.settings.get("response_format").and_then(|it| config.followed(it).ok());
+        let output = match (endpoint.get("tools"), api) {
+            (Some(_), Api::Chat) => Output::Calls,
+            (Some(_), _) => Output::OtherCalls,
+            _ if format.is_some_and(|it| it.text_at("type") == Some("json_schema")) => Output::Json,
+            _ => Output::Text,
+        };
+        let target = match prompt.as_text().filter(|text| inputs.gives_a_chat(text)) {
+            Some(text) if is_only => inputs.send_whole(text).map(|()| endpoint)?,
+            Some(_) => return Err("its prompt is a chat that differs by case; import it without the other prompts and providers".into()),
+            None => with_messages(endpoint, prompt, inputs)?,
+        };
+        Ok((if api == Api::Anthropic { "anthropic" } else { "openai" }, target, output))
+    }
+
+    /// An `http` target, unless only JavaScript can tell what the output is.
+    fn service(&mut self, provider: &Provider, prompt: &Prompt) -> Result<Built, Why> {
+        let is_chat = "it is sent a chat; put the messages in the `body` of an `http` target";
+        let filling = Filling { inputs: self.inputs, prompt: prompt.as_text().ok_or(is_chat)? };
+        let request = service::request(provider, filling, self.omissions)?;
+        let keys = ["transformResponse", "responseParser"];
+        let code = keys.iter().find_map(|key| provider.settings.text_at(key)).unwrap_or("json");
+        match script::pointer(code, "json") {
+            _ if code.trim() == "text" => Ok(("http", request, Output::Text)),
+            Some(pointer) if pointer.is_empty() => Ok(("http", request, Output::Json)),
+            Some(pointer) if !self.has_code => {
+                Ok(("http", request.with("output", pointer), Output::Text))
+            }
+            _ => {
+                refuse_key(code)?;
+                let request = request.with("transformResponse", code.trim().trim_end_matches(';'));
+                self.adapted(Adapter::Node, "http", Map::of("config", request), provider)
+            }
+        }
+    }
+
+    fn adapted(
+        &self,
+        adapter: Adapter,
+        program: &str,
+        mut options: Map,
+        provider: &Provider,
+    ) -> Result<Built, Why> {
+        if self.has_code {
+            options.set("tells", Yaml::bare(true));
+        }
+        let mut argv = adapter.argv("provider", program, options, self.config)?;
+        let python = provider.settings.text_at("pythonExecutable").filter(|it| !it.contains('/'));
+        python.into_iter().for_each(|python| argv[0] = python.into());
+        Ok(("command", Map::of("argv", argv).with("reply", "json"), Output::Text))
     }
 }
 
 impl Targets {
+    pub fn outputs(&self) -> BTreeSet<Output> {
+        self.entries.iter().map(|entry| entry.output).collect()
+    }
+
     /// Sets `target` to what the entries share, and `matrix` to the rest.
     pub fn write(&self, suite: &mut Map) {
         let Some(first) = self.entries.first() else {

@@ -34,6 +34,12 @@ pub(crate) fn marks(text: &str) -> impl Iterator<Item = (Range<usize>, Mark<'_>)
     })
 }
 
+/// A template that stands for `text` itself.
+#[cfg(feature = "cli")]
+pub(crate) fn escaped(text: &str) -> String {
+    MARK.replace_all(text, "{{$0}}").into_owned()
+}
+
 /// The advice for a `name` in braces that was not meant as a placeholder.
 pub(crate) fn how_to_escape(name: &str) -> String {
     ["for the braces themselves, double them: `{{{{", name, "}}}}`"].concat()

@@ -6,6 +6,8 @@ mod json;
 mod marks;
 
 pub(crate) use json::JsonTemplate;
+#[cfg(feature = "cli")]
+pub(crate) use marks::escaped;
 pub(crate) use marks::{Mark, how_to_escape, marks, unknown_placeholder};
 
 use std::borrow::Cow;

@@ -90,7 +90,7 @@ pub(crate) fn assertions_in(cell: &Node) -> Result<Vec<Node>, Problem> {
         _ => Ok(value.clone()),
     };
     let checks = checks(&assertion, &as_it_is).map_err(|why| refuse(&why))?;
-    if assertion.get("threshold").is_some() {
+    if assertion.get("threshold").is_some() && !written.contains("g-eval(") {
         return Err(refuse("the check here is a yes or a no, so remove the number in brackets"));
     }
     let read = parse(&(Yaml::from(checks).text() + "\n"), &cell.place);

@@ -28,7 +28,7 @@ impl Check {
         Self { value: Some(value.into()), ..Self::bare(name) }
     }
 
-    /// `contains`, `contains_any`, `contains_all`, `starts_with`, `ends_with` or `equals`.
+    /// `contains`, `contains_any`, `contains_all` or `equals`.
     pub fn of_text(name: &'static str, value: impl Into<Yaml>, case: LetterCase) -> Self {
         // promptfoo takes no account of word edges, typography or Markdown.
         let normalise = if case == LetterCase::Counts { "none" } else { "squad" };
@@ -42,6 +42,11 @@ impl Check {
         }
         let flags = if case == LetterCase::Ignored { "(?i)" } else { "" };
         Self::pattern(format!("{flags}{}", regex::escape(text)))
+    }
+
+    /// `starts_with` would pass over white space, in the output and in `text`.
+    pub fn starts_with(text: &str) -> Result<Self, Why> {
+        Self::pattern(format!("^{}", regex::escape(text)))
     }
 
     /// `texts` must not be empty.
@@ -59,11 +64,9 @@ impl Check {
         texts.iter().map(|text| Self::contains(text, case)).collect()
     }
 
-    /// A pattern in JavaScript's syntax, with its flags.
-    pub fn regex(source: &str, flags: &str) -> Result<Self, Why> {
-        let flags: String = flags.chars().filter(|flag| "ims".contains(*flag)).collect();
-        let flags = if flags.is_empty() { flags } else { format!("(?{flags})") };
-        Self::pattern(flags + &in_rust_syntax(source))
+    /// A pattern in JavaScript's syntax.
+    pub fn regex(source: &str) -> Result<Self, Why> {
+        Self::pattern(in_rust_syntax(source))
     }
 
     fn pattern(pattern: String) -> Result<Self, Why> {
@@ -96,7 +99,19 @@ impl Check {
 
     #[cfg(feature = "cli")]
     pub fn asks_a_judge(&self) -> bool {
-        self.name == "rubric"
+        ["rubric", "judge"].contains(&self.name)
+    }
+
+    /// `None` for a choice of checks, which has no options.
+    #[cfg(feature = "cli")]
+    pub fn with(self, key: &str, option: impl Into<Yaml>) -> Option<Self> {
+        let options = match self.value {
+            _ if self.name == "any_of" => return None,
+            Some(Yaml::Map(options)) => options,
+            Some(value) => Map::of("value", value),
+            None => Map::default(),
+        };
+        Some(Self { value: Some(options.with(key, option).into()), ..self })
     }
 
     pub fn negated(self) -> Self {

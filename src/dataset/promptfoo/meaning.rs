@@ -2,18 +2,20 @@
 
 use regex::regex;
 
+use super::Why;
 use super::checks::{Check, LetterCase};
 use super::yaml::{Map, Yaml};
-use super::{Why, javascript};
 use crate::document::yaml::parse_foreign;
 use crate::document::{Node, Scalar, Value, json};
 
 /// What to use for the types that have no exact counterpart.
-const ADVICE: [(&str, &str); 10] = [
+const ADVICE: [(&str, &str); 12] = [
     ("is-refusal", "name the words of a refusal in `contains_any`, or write a `rubric`"),
+    ("javascript python", "`evalgate import` runs it as a `command` check"),
+    ("ruby webhook", "it is a program; write it as a `command` check"),
     (
-        "javascript python ruby webhook",
-        "it is a program; write it as a `regex`, a `json` pattern or a `command` metric",
+        "is-valid-openai-tools-call is-valid-openai-function-call is-valid-function-call tool-call-f1",
+        "name the calls and their arguments under `tool_calls`",
     ),
     (
         "similar",
@@ -26,7 +28,7 @@ const ADVICE: [(&str, &str); 10] = [
         "context-faithfulness",
         "the nearest is the metric `faithfulness`, for a target that returns its contexts",
     ),
-    ("answer-relevance g-eval", "the nearest is a `rubric`, which is a yes or a no"),
+    ("answer-relevance", "the nearest is the metric `answer_relevance`"),
     (
         "bleu rouge-n levenshtein gleu meteor",
         "give the case an `expected`, and use a metric such as `token_f1`",
@@ -71,16 +73,21 @@ fn of_kind(kind: &str, assertion: &Node, resolve: Resolve<'_>) -> Result<Vec<Che
         "contains-all" | "icontains-all" => {
             return Check::contains_all(&texts(&value()?)?, case);
         }
-        "starts-with" => Check::of_text("starts_with", text()?, case),
+        "starts-with" => Check::starts_with(&text()?)?,
         "equals" => return equals(&value()?),
-        "regex" => Check::regex(&text()?, "")?,
+        "regex" => Check::regex(&text()?)?,
         "is-json" => match assertion.get("value").map(printed).as_deref() {
             None | Some("" | "false") => Check::bare("is_json"),
             Some(_) => Check::new("json_schema", Map::of("value", &schema(value()?)?)),
         },
         "word-count" => return word_count(&value()?),
-        "javascript" if assertion.get("threshold").is_none() => {
-            return text().ok().and_then(|code| javascript::checks(&code)).ok_or_else(advice);
+        "g-eval" => {
+            let value = value()?;
+            let criteria = text().or_else(|_| texts(&value).map(|each| each.join("\n")))?;
+            let rubric = format!("How well the output meets these criteria:\n{}", criteria.trim());
+            let least = Yaml::bare(assertion.get("threshold").map_or("0.7".into(), printed));
+            let scale = vec![Yaml::bare(0), Yaml::bare(10)];
+            Check::new("judge", Map::of("rubric", rubric).with("scale", scale).with("min", least))
         }
         "llm-rubric" | "model-graded-closedqa" | "factuality" | "model-graded-factuality" => {
             let start = if kind.ends_with("factuality") {
@@ -130,7 +137,7 @@ pub(crate) fn texts(value: &Node) -> Result<Vec<String>, Why> {
 fn equals(value: &Node) -> Result<Vec<Check>, Why> {
     match &value.value {
         Value::Scalar(text, _) if text.trim().is_empty() => {
-            Ok(vec![Check::regex(&format!("^{text}$"), "")?])
+            Ok(vec![Check::regex(&format!("^{text}$"))?])
         }
         Value::Scalar(..) => Ok(vec![Check::of_text("equals", printed(value), LetterCase::Counts)]),
         _ if json::write(value).contains("\"$") => {

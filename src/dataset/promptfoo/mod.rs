@@ -2,7 +2,6 @@
 
 mod cell;
 mod checks;
-pub(crate) mod javascript;
 mod meaning;
 pub(crate) mod yaml;
 
@@ -11,7 +10,7 @@ pub(super) use cell::{answer_in, assertions_in, is_of_assertions};
 pub(crate) use {
     cell::assertion_in,
     checks::Check,
-    meaning::{checks, printed},
+    meaning::{checks, printed, texts},
 };
 
 /// Why something has no counterpart in a suite, and if possible what to write instead.

@@ -112,6 +112,22 @@ impl Yaml {
         start.into_iter().chain(rest).collect::<Vec<_>>().join("\n")
     }
 
+    #[cfg(feature = "cli")]
+    pub fn json(&self) -> String {
+        use crate::document::json::quoted;
+        let joined = |parts: Vec<String>| parts.join(",");
+        let pair = |(key, value): (&str, &Self)| format!("{}:{}", quoted(key), value.json());
+        match self {
+            Self::Bare(text) => {
+                let read = serde_yaml::from_str::<serde_json::Value>(text);
+                read.map_or_else(|_| quoted(text), |value| value.to_string())
+            }
+            Self::Text(text) => quoted(text),
+            Self::List(items) => format!("[{}]", joined(items.iter().map(Self::json).collect())),
+            Self::Map(map) => format!("{{{}}}", joined(map.pairs().map(pair).collect())),
+        }
+    }
+
     /// What follows a key on its line, and the lines under it.
     fn block(&self) -> (String, Vec<String>) {
         match (self, self.flow().filter(|line| line.chars().count() <= LONGEST_FLOW)) {

@@ -1,6 +1,7 @@
 //! An assertion is suggested only once it has loaded, held for the good replies and caught the mutant.
 
 use std::collections::HashMap;
+use std::sync::Mutex;
 
 use super::candidates;
 use crate::case::{Assertion, Case, Reply, Resources};
@@ -8,19 +9,23 @@ use crate::mutant::Kind;
 use crate::outcome::MutantOutcome;
 use crate::suite::Suite;
 use crate::text::plain;
+use crate::threads::locked;
 
 type Loader<'a> = dyn Fn(&str, &Case) -> Option<Assertion> + Sync + 'a;
 
 pub(super) struct Suggester<'a> {
     suite: &'a Suite,
-    load: Box<Loader<'a>>,
+    loader: Box<Loader<'a>>,
+    /// A candidate holds its own values, so it loads alike for every case.
+    loaded: Mutex<HashMap<String, Option<Assertion>>>,
     /// No candidate calls out, so these are never used.
     resources: Resources,
 }
 
 impl<'a> Suggester<'a> {
     pub fn new(suite: &'a Suite) -> Self {
-        Self { suite, load: Box::new(suite.assertion_loader()), resources: Resources::default() }
+        let (loaded, resources) = Default::default();
+        Self { suite, loader: Box::new(suite.assertion_loader()), loaded, resources }
     }
 
     /// Adds what would catch each of a case's mutants that got through. They are made from `good[0]`.
@@ -31,7 +36,7 @@ impl<'a> Suggester<'a> {
         let mut tried: HashMap<String, Option<Assertion>> = HashMap::new();
         let mut catches = |item: &String, mutant: &Reply| {
             let sound = tried.entry(item.clone()).or_insert_with(|| {
-                let assertion = self.can_show(item).then(|| (self.load)(item, case))??;
+                let assertion = self.load(item, case)?;
                 good.iter().all(|it| holds(&assertion, it) == Some(true)).then_some(assertion)
             });
             sound.as_ref().is_some_and(|it| holds(it, mutant) == Some(false))
@@ -55,6 +60,15 @@ impl<'a> Suggester<'a> {
                     candidates::rubric(&good[0], mutant).filter(|it| self.can_show(it));
             }
         }
+    }
+
+    fn load(&self, item: &str, case: &Case) -> Option<Assertion> {
+        if let Some(known) = locked(&self.loaded).get(item) {
+            return known.clone();
+        }
+        let assertion = self.can_show(item).then(|| (self.loader)(item, case)).flatten();
+        locked(&self.loaded).insert(item.into(), assertion.clone());
+        assertion
     }
 
     /// Whether a report would print the item as it is.

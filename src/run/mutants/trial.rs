@@ -14,7 +14,7 @@ use crate::run::ask::{Call, CallResult};
 use crate::run::score::ScoredReply;
 use crate::suite::Suite;
 use crate::text::{counted, excerpt};
-use crate::threads::{locked, map_many};
+use crate::threads::{cores, locked, map_in_order};
 
 /// For each check that catches harmless mutants, its text and the ids of their cases.
 type Brittle<'a> = BTreeMap<(&'a Place, &'a str), Vec<&'a str>>;
@@ -66,13 +66,15 @@ pub(super) fn try_mutants(
         of_cases[position(call)].push((outcome, reply));
     }
     let suggester = Suggester::new(suite);
-    let cases = map_many(good.iter().zip(of_cases), |(good, mut mutants)| {
+    let complete = |(good, mut mutants): (&Good, Vec<_>)| {
         let case = &suite.cases[good.case];
         suggester.suggest(case, &good.replies, &mut mutants);
         let mutants = mutants.into_iter().map(|(outcome, _)| outcome).collect();
         let reply = kept(suite, &good.replies[0]);
         MutatedCase { id: case.id.clone(), place: case.place.clone(), reply, mutants }
-    });
+    };
+    let mut cases = Vec::new();
+    map_in_order(cores(), good.iter().zip(of_cases), complete, |case| cases.push(case));
     let by_metric = suite.metrics.iter().map(|it| it.name.clone()).zip(by_metric);
     let mutation = Mutation {
         min: suite.mutants.min,

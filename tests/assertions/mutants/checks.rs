@@ -71,6 +71,17 @@ fn a_wrong_reply_is_not_spoiled_and_a_suite_without_a_mutant_fails() {
 }
 
 #[test]
+fn a_known_failure_is_not_spoiled_even_if_its_checks_pass() {
+    let project =
+        refund("", "assert: [contains: refund]\n    known_failure: The policy says 30 days");
+    let other = "  - {id: other, input: Which port?, output: '8080', assert: [equals: '8080']}\n";
+    let ran = run(project.write("evals/s.yaml", project.read("evals/s.yaml") + other));
+    assert!(mutants(ran.exits(0)).iter().all(|it| it["id"] == "other"));
+    let lacking = &ran.suite()["mutant_summary"]["without_good_reply"];
+    assert_eq!(lacking, &json!({"refund": "it is a known failure"}));
+}
+
+#[test]
 fn a_suite_can_be_passed_over_but_not_all() {
     let project = refund("mutants: off", "assert: [contains: refund]");
     run(&project).exits(2).says("every one has `mutants: off`");

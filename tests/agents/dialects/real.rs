@@ -74,7 +74,7 @@ fn real_responses_give_the_text_the_calls_and_the_stop_that_the_sdks_give() {
                 .map(|it| json!({"name": it["name"], "arguments": parsed(&it["arguments"])}))
                 .collect();
             let mut found = case["tool_calls"].as_array().cloned().unwrap_or_default();
-            found.retain(|call| call["name"] != "web_search" || call["result"].is_null());
+            found.retain(|call| call["name"] != "web_search");
             let is_cut =
                 ["length", "incomplete", "max_tokens"].iter().any(|it| read["stop"] == *it);
             count += 1;

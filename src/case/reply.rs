@@ -10,7 +10,7 @@ use super::context::{self, Context};
 use super::errors::Error;
 use super::fields::{Texts, reply};
 use super::recorded::{Stage, Usage};
-use super::response::Output;
+use super::response::{Output, ResponseDetails};
 use super::shared_text::SharedText;
 use super::tool_call::{ToolCall, merge_results};
 use super::transcript::Transcript;
@@ -209,16 +209,18 @@ impl Reply {
 
     /// What a program or a service wrote, which may be a provider's whole response.
     pub(crate) fn of_text(text: &str) -> Self {
-        let output = Output::of_text(text, &Place::file(""));
+        Self::of_output(Output::of_text(text, &Place::file("")))
+    }
+
+    pub(super) fn of_output(output: Output) -> Self {
         let keys = ReplyKeys { output: Some(Nullable(Some(output))), ..ReplyKeys::default() };
         keys.into_reply().unwrap_or_default()
     }
 
     /// Calls that are given beside a response may repeat its own.
-    fn add_response(&mut self, response: Self) {
-        let Self { tool_calls, usage, is_cut_short, unknown_finish, fault, .. } = response;
+    fn add_response(&mut self, response: ResponseDetails) {
+        let ResponseDetails { mut calls, usage, is_cut_short, unknown_finish, fault } = response;
         self.fault = fault.or(self.fault.take());
-        let mut calls = tool_calls.into_vec();
         calls.retain(|call| self.tool_calls.iter().all(|given| !given.is_same_as(call)));
         self.tool_calls = self.tool_calls.iter().cloned().chain(calls).collect();
         self.usage = self.usage.or(usage);

@@ -2,7 +2,7 @@
 
 use super::content::{Content, fault};
 use super::stream::is_stream;
-use super::{Finish, Reply, Usage};
+use super::{Finish, ToolCall, Usage};
 use crate::document::{Node, Value, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
@@ -11,8 +11,19 @@ use crate::text::excerpt;
 /// Text as typed, or the text of a response. Any other list or map stands for its JSON.
 pub(crate) struct Output {
     text: String,
-    /// The rest of the response, or as its `fault` why it is not to be scored.
-    pub(super) response: Option<Box<Reply>>,
+    /// The rest of the response, if the output was one.
+    pub(super) response: Option<Box<ResponseDetails>>,
+}
+
+/// What a response gives a reply beside its text.
+#[derive(Default)]
+pub(super) struct ResponseDetails {
+    pub calls: Vec<ToolCall>,
+    pub usage: Option<Usage>,
+    pub is_cut_short: bool,
+    pub unknown_finish: Option<String>,
+    /// Why it is not to be scored.
+    pub fault: Option<Box<str>>,
 }
 
 /// A provider's response, whether evalgate asked for it or finds it in an output.
@@ -68,23 +79,24 @@ impl<'a> Response<'a> {
     }
 
     /// A response that is not to be scored keeps its usage, as it was paid for.
-    pub(super) fn into_reply(self) -> Reply {
-        let finish = self.finish();
-        let paid = Reply { usage: Usage::of_response(self.node), ..Reply::default() };
+    pub(super) fn into_output(self) -> Output {
+        let (finish, usage) = (self.finish(), Usage::of_response(self.node));
         let content = self.content.and_then(|content| match content.fault(finish, &content.text) {
             Some(why) => Err(Problem::at(&self.node.place, why)),
             None => Ok(content),
         });
-        match content {
-            Ok(Content { text, calls, .. }) => Reply {
-                output: Some(text),
-                tool_calls: calls.into(),
-                is_cut_short: finish == Finish::TokenLimit,
-                unknown_finish: (finish == Finish::Unknown).then(|| excerpt(self.reason, 60)),
-                ..paid
-            },
-            Err(problem) => Reply { fault: Some(fault(problem)), ..paid },
-        }
+        let Content { text, calls, .. } = match content {
+            Ok(content) => content,
+            Err(problem) => return Output::of_fault(problem, usage),
+        };
+        let details = ResponseDetails {
+            calls,
+            usage,
+            is_cut_short: finish == Finish::TokenLimit,
+            unknown_finish: (finish == Finish::Unknown).then(|| excerpt(self.reason, 60)),
+            fault: None,
+        };
+        Output { text, response: Some(details.into()) }
     }
 }
 
@@ -104,20 +116,21 @@ impl Output {
         let read = match may_be_response.then(|| json::parse(text, place).ok()).flatten() {
             Some(mut parsed) => {
                 parsed.move_to(place);
-                whole_response(&parsed).map(Response::into_reply)
+                whole_response(&parsed).map(Response::into_output)
             }
             None if is_stream(text) => {
                 let problem = Problem::at(place, "it is a stream of events")
                     .help("ask for the whole response, as with `\"stream\": false`");
-                Some(Reply { fault: Some(fault(problem)), ..Reply::default() })
+                Some(Self::of_fault(problem, None))
             }
             None => None,
         };
-        read.map_or_else(|| Self { text: text.into(), response: None }, Self::of_response)
+        read.unwrap_or_else(|| Self { text: text.into(), response: None })
     }
 
-    fn of_response(mut reply: Reply) -> Self {
-        Self { text: reply.output.take().unwrap_or_default(), response: Some(reply.into()) }
+    fn of_fault(problem: Problem, usage: Option<Usage>) -> Self {
+        let details = ResponseDetails { usage, fault: Some(fault(problem)), ..Default::default() };
+        Self { text: String::new(), response: Some(details.into()) }
     }
 }
 
@@ -127,8 +140,8 @@ impl Setting for Output {
             return Ok(Self::of_text(text, &node.place));
         }
         let read =
-            whole_response(node).or_else(|| part_of_response(node)).map(Response::into_reply);
-        Ok(read.map_or_else(|| Self { text: json::write(node), response: None }, Self::of_response))
+            whole_response(node).or_else(|| part_of_response(node)).map(Response::into_output);
+        Ok(read.unwrap_or_else(|| Self { text: json::write(node), response: None }))
     }
 
     fn schema() -> Schema {

@@ -23,7 +23,7 @@ impl Response<'_> {
         let late_results = self.content.as_mut().map(|it| std::mem::take(&mut it.results));
         let (late_results, is_paused) =
             (late_results.unwrap_or_default(), self.reason == "pause_turn");
-        Step { reply: self.into_reply(), messages, is_paused, late_results }
+        Step { reply: Reply::of_output(self.into_output()), messages, is_paused, late_results }
     }
 }
 

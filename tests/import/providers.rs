@@ -242,3 +242,19 @@ fn reasoning_is_scored_unless_the_providers_hide_it() {
         assert_eq!(project.imported()["reasoning"], reasoning);
     }
 }
+
+#[test]
+#[ignore = "needs Node.js"]
+fn a_whole_response_is_checked_as_promptfoo_writes_it() {
+    let service = Server::new(|_| Response::ok("{\n  \"output\": \"yes\"\n}"));
+    for (parser, seen) in [("", r#"{"output":"yes"}"#), (", transformResponse: json", "yes")] {
+        let project = Project::with_config(&format!(
+            "prompts: '{{{{q}}}}'\nevaluateOptions: {{repeat: 1}}
+providers: [{{id: '{}', config: {{method: POST, body: {{q: '{{{{prompt}}}}'}}{parser}}}}}]
+tests: [{{vars: {{q: a}}, assert: [{{type: equals, value: '{seen}'}}]}}]",
+            service.url
+        ));
+        project.import().exits(0);
+        assert_eq!(project.run_live().exits(0).value("assertions"), 1.0);
+    }
+}

@@ -157,11 +157,13 @@ impl Builder<'_, '_> {
         let filling = Filling { inputs: self.inputs, prompt: prompt.as_text().ok_or(is_chat)? };
         let request = service::request(provider, filling, self.omissions)?;
         let keys = ["transformResponse", "responseParser"];
-        let code = keys.iter().find_map(|key| provider.settings.text_at(key)).unwrap_or("json");
+        let Some(code) = keys.iter().find_map(|key| provider.settings.text_at(key)) else {
+            return Ok(("http", request, Output::Json));
+        };
         match script::pointer(code, "json") {
             _ if code.trim() == "text" => Ok(("http", request, Output::Text)),
-            Some(pointer) if pointer.is_empty() => Ok(("http", request, Output::Json)),
-            Some(pointer) if !self.has_code => {
+            // `json` alone gives the response's `output` if it has one, which no pointer can say.
+            Some(pointer) if !pointer.is_empty() && !self.has_code => {
                 Ok(("http", request.with("output", pointer), Output::Text))
             }
             _ => {

@@ -13,7 +13,7 @@ use crate::error::{Problem, Problems};
 use crate::order::Order;
 use crate::outcome::Outcome;
 use crate::report::folder::Folder;
-use crate::report::{self, Format, Paint, Style};
+use crate::report::{self, Caveats, Format, Paint, Style};
 use crate::run::{
     Ended, Flags, Options, Prepared, check_look, or_variable, report_dir, suites_to_run, switch,
 };
@@ -49,6 +49,7 @@ pub(super) struct Epilogue {
     /// The outcomes for the printed report. If there is no report, only those of matrices are kept.
     outcomes: Vec<Outcome>,
     is_folder_due: bool,
+    caveats: Caveats,
 }
 
 impl Harness {
@@ -180,6 +181,10 @@ impl<'a> Session<'a> {
             let paint = self.selection.paint(&io::stderr());
             for table in report::matrices(&epilogue.outcomes, false, paint) {
                 (self.say)(&format!("{table}\n"));
+            }
+            // libtest's own last line says only "ok".
+            if let Some(caveats) = epilogue.caveats.words() {
+                (self.say)(&format!("evalgate: {}\n\n", paint.caution(caveats)));
             }
         }
         if let Some(folder) = self.folder().filter(|_| epilogue.is_folder_due) {
@@ -375,6 +380,7 @@ impl<'a> Session<'a> {
                     self.is_folder_due_after(&found.name, had_failed || !outcome.passed());
             }
         }
+        epilogue.caveats.add(&outcome);
         if self.report.is_some() || outcome.entry.is_some() {
             epilogue.outcomes.push(outcome);
         }

@@ -99,10 +99,19 @@ impl Metric for InContext {
             ));
         }
         let answers: Vec<_> = case.answers().iter().map(|it| self.reading.wanted(it)).collect();
-        let mut passages = contexts.iter().filter_map(|context| context.text()).map(Passage::new);
-        let found =
-            passages.any(|passage| answers.iter().any(|answer| passage.holds(answer, self.rule)));
-        Ok(Score::new(found))
+        let holds = |text| {
+            let passage = Passage::new(text);
+            answers.iter().any(|answer| passage.holds(answer, self.rule))
+        };
+        Ok(match reply.contexts.iter().position(|context| context.text().is_some_and(holds)) {
+            Some(index) if index < self.depth => Score::new(1),
+            Some(index) => Score::new(0).note(format!(
+                "the answer is in context {}, past the first {}",
+                index + 1,
+                self.depth
+            )),
+            None => Score::new(0).note("no context holds the answer"),
+        })
     }
 
     fn warnings(&self, cases: &[&Case]) -> Vec<Problem> {

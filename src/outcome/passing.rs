@@ -121,8 +121,12 @@ impl Results {
         self.metrics.iter().flat_map(|metric| &metric.agreement).flat_map(|found| &found.errors)
     }
 
+    pub fn all_errors(&self) -> usize {
+        self.errors() + self.rival_errors() + self.calibration_errors().count()
+    }
+
     pub fn is_within_max_errors(&self) -> bool {
-        self.errors() + self.rival_errors() + self.calibration_errors().count() <= self.max_errors
+        self.all_errors() <= self.max_errors
     }
 
     /// The bar is each metric's threshold. A metric of 0 or 1 that has none must not fall below its

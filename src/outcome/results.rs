@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseOutcome, EntryResults, GaugeOutcome, MetricOutcome};
+use super::{CaseOutcome, EntryResults, Extras, GaugeOutcome, MetricOutcome};
 use crate::case::Spend;
 use crate::error::{Place, Problem};
 use crate::gate::{Changes, Diagnosis};
@@ -38,6 +38,13 @@ pub(crate) struct Results {
 }
 
 impl Results {
+    /// Whether the target retrieves, so that a reply without contexts is worth a word.
+    pub fn retrieves(&self) -> bool {
+        let has_contexts = |it: &Extras| it.sources.context_count > 0;
+        self.metrics.iter().any(|metric| metric.is_of_retrieval)
+            || self.cases.iter().filter_map(CaseOutcome::extras).any(has_contexts)
+    }
+
     /// The other half of the negation pair that `case` is in.
     pub fn other_half(&self, case: &CaseOutcome) -> Option<&CaseOutcome> {
         self.cases.get(case.half?.other as usize)

@@ -49,7 +49,7 @@ fn add(runs: &mut Vec<([usize; 2], bool)>, lengths: [usize; 2], is_change: bool)
 }
 
 /// Splits into words and single other characters. A wide character stands alone, as CJK has no spaces.
-fn split(text: &str) -> Vec<&str> {
+pub(super) fn split(text: &str) -> Vec<&str> {
     let is_in_word = |it: char| it.is_alphanumeric() && it.width() != Some(2) || it == '_';
     let (mut words, mut rest) = (Vec::new(), text);
     while let Some(first) = rest.chars().next() {

@@ -58,7 +58,7 @@ pub(crate) fn of_suite(outcome: &Outcome, all_cases: bool, paint: Paint) -> Stri
         true => (partial.faults(results).map(|(case, _)| case).collect(), MOST_SHOWN),
         false => (results.cases.iter().collect(), usize::MAX),
     };
-    let close_up = CloseUp { results, paint };
+    let close_up = CloseUp::new(results, paint);
     for case in cases.iter().take(most) {
         let standing = match results.fault(case) {
             _ if !partial.is_chosen(case) => {

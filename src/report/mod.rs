@@ -6,6 +6,7 @@ mod annotations;
 pub(crate) mod assertions;
 mod calls;
 mod cassette;
+mod caveats;
 pub(crate) mod changes;
 pub(crate) mod close_up;
 mod diff;
@@ -36,6 +37,7 @@ mod text;
 
 #[cfg(feature = "cli")]
 pub(crate) use annotations::annotations;
+pub(crate) use caveats::Caveats;
 #[cfg(feature = "cli")]
 pub(crate) use failure::every_miss;
 use failure::message;

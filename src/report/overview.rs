@@ -1,50 +1,37 @@
 //! What the reports for reviewers have in common, so that they say the same thing.
 
+use std::slice;
+
 use super::aligned::used_columns;
+pub(super) use super::caveats::Standing;
+use super::caveats::{Caveats, is_let_through};
 use super::failure::telling;
 use super::figures::more_of;
 use super::tables::{self, Rows};
 use super::{Paint, message};
 use crate::error::Place;
-use crate::gate::Verdict;
 use crate::order::Order;
 use crate::outcome::{Outcome, Results, State, Status};
-use crate::setting::choice;
 use crate::suite::Test;
 use crate::text::{counted, excerpt, thousands};
 
-choice! {
-    /// The status of a run, a suite or a metric. The most urgent is listed first.
-    #[derive(PartialOrd, Ord)]
-    pub(super) enum Standing {
-        Failed = "failed",
-        /// It passed only because `inconclusive` is `warn`.
-        Doubtful = "doubtful",
-        Passed = "passed",
-        Untested = "untested",
-    }
-}
-
 impl Standing {
     pub fn of_suite(outcome: &Outcome) -> Self {
-        match outcome.state {
-            _ if !outcome.passed() => Self::Failed,
-            State::Measured(_) | State::Mutated(_) | State::Removed => Self::Passed,
-            _ => Self::Untested,
+        match outcome.passed() {
+            true => Caveats::of(slice::from_ref(outcome)).standing(),
+            false => Self::Failed,
         }
     }
 
     /// A metric takes the worst status of its `threshold`, `regression` and `beats` tests.
     pub fn of_metric(outcome: &Outcome, name: &str) -> Self {
-        let is_inconclusive = outcome
-            .results()
-            .and_then(|results| results.metrics[results.metric(name)?].decision())
-            .is_some_and(|decision| decision.verdict == Verdict::Inconclusive);
+        let metric = outcome.results().and_then(|it| Some(&it.metrics[it.metric(name)?]));
+        let is_doubtful = metric.is_some_and(|metric| is_let_through(outcome, metric));
         let standing = |(test, status): &(Test, Status)| match (test, status) {
             (Test::Threshold(of) | Test::Regression(of) | Test::Beats(of), _) if of == name => {
                 Some(match status {
                     Status::Failed => Self::Failed,
-                    Status::Passed if is_inconclusive => Self::Doubtful,
+                    Status::Passed if is_doubtful => Self::Doubtful,
                     Status::Passed => Self::Passed,
                     Status::Ignored => Self::Untested,
                 })
@@ -62,25 +49,30 @@ pub(super) fn counts(outcomes: &[Outcome]) -> [usize; 3] {
         .map(|wanted| tests().filter(|it| it.1 == wanted).count())
 }
 
-/// The verdict on a whole run.
-pub(super) fn headline(outcomes: &[Outcome]) -> (Standing, String) {
+/// The verdict on a whole run, as "12 tests passed", and the caveats that follow it, as ", but …".
+pub(super) fn headline(outcomes: &[Outcome]) -> (Standing, String, String) {
     let standing = outcomes.iter().map(Standing::of_suite).min().unwrap_or(Standing::Untested);
-    let [passed, failed, ignored] = counts(outcomes);
-    let words = match standing {
-        Standing::Failed => {
-            format!("{} of {} failed", thousands(failed), counted(passed + failed, "test"))
-        }
-        Standing::Untested => "nothing was judged".into(),
-        Standing::Passed | Standing::Doubtful => format!("{} passed", counted(passed, "test")),
+    let [passed, failed, _] = counts(outcomes);
+    let is_unjudged = |it: &Outcome| matches!(it.state, State::Ignored | State::Collected { .. });
+    let (verdict, link) = if failed > 0 {
+        (format!("{} of {} failed", thousands(failed), counted(passed + failed, "test")), ";")
+    } else if outcomes.iter().all(is_unjudged) {
+        ("nothing was judged".into(), ";")
+    } else {
+        (format!("{} passed", counted(passed, "test")), ", but")
     };
-    let ignored = (ignored > 0).then(|| format!(", {} ignored", thousands(ignored)));
-    (standing, words + &ignored.unwrap_or_default())
+    let caveats = Caveats::of(outcomes).words().map(|words| format!("{link} {words}"));
+    (standing, verdict, caveats.unwrap_or_default())
 }
 
 /// Sorts the suites by urgency, and otherwise keeps their order.
 pub(super) fn by_standing(outcomes: &[Outcome]) -> Vec<&Outcome> {
     let mut sorted: Vec<&Outcome> = outcomes.iter().collect();
-    sorted.order_by_key(|outcome| Standing::of_suite(outcome));
+    sorted.order_by_key(|&outcome| {
+        let standing = Standing::of_suite(outcome);
+        let caveat = Caveats::of(slice::from_ref(outcome)).gravest();
+        (standing, caveat.filter(|_| standing == Standing::Doubtful))
+    });
     sorted
 }
 

@@ -3,7 +3,7 @@
 use super::figures::{more_of, shown};
 use super::matrix::{SideBySide, side_by_side};
 use super::outputs::Extent;
-use super::overview::counts;
+use super::overview::{Standing, counts, headline};
 use super::{Paint, agreement, aligned, brief_summary, messages, mutants, preference, summary};
 use crate::outcome::{CaseOutcome, Outcome, Results};
 use crate::suite::Test;
@@ -92,10 +92,12 @@ fn every_case(results: &Results, paint: Paint) -> String {
 
 fn conclusion(outcomes: &[Outcome], paint: Paint) -> String {
     let [passed, failed, ignored] = counts(outcomes);
-    let word = match (passed, failed) {
-        (0, 0) => paint.caution("nothing ran"),
-        (_, 0) => paint.good("ok"),
-        _ => paint.bad("FAILED"),
+    let (standing, _, caveats) = headline(outcomes);
+    let word = match standing {
+        Standing::Failed => paint.bad("FAILED") + &caveats,
+        Standing::Passed => paint.good("ok") + &caveats,
+        _ if passed == 0 => paint.caution(format!("nothing ran{caveats}")),
+        Standing::Doubtful | Standing::Untested => paint.caution(format!("ok{caveats}")),
     };
     let [passed, failed, ignored] = [passed, failed, ignored].map(thousands);
     format!("evalgate: {word}. {passed} passed; {failed} failed; {ignored} ignored")

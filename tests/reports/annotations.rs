@@ -47,6 +47,16 @@ cases:
 }
 
 #[test]
+fn a_path_is_free_of_dots_as_github_matches_it_by_its_characters() {
+    let project = Project::with_suite(
+        "regression: off\nmetrics: {exact_match: 1}\ndataset: ./../data/a,b.jsonl",
+    );
+    project.write("data/a,b.jsonl", r#"{"input": "q", "expected": "x", "output": "y"}"#);
+    let commands = annotations(&project);
+    assert!(commands.contains("::warning file=data/a%2Cb.jsonl,line=1,"), "{commands}");
+}
+
+#[test]
 fn suites_share_the_ten_that_github_shows_and_the_rest_are_counted() {
     let commands = annotations(&crowded(5));
     for suite in 0..5 {

@@ -2,11 +2,13 @@
 
 use serde_json::{Value, json};
 
+use crate::caveats::{add_inconclusive, lowered};
 use crate::fixtures::{HOSTILE, hostile, in_repository, mixed, ports, regressed, report, weak};
 use crate::server::{Response, Server};
 use crate::support::{Project, Ran};
 
-fn check(name: &str, project: &Project) {
+/// `name` may be several names with spaces between them, whose checks then share one browser.
+pub fn check(name: &str, project: &Project) {
     check_page(name, project, &report(project, "html"));
 }
 
@@ -62,6 +64,113 @@ fn the_headline_leads_to_the_other_failures_and_they_to_their_cases() {
 
 #[test]
 #[ignore = "needs what .ci/browser installs"]
+fn the_headline_tells_of_an_approval_an_inconclusive_metric_and_a_look() {
+    let project = lowered();
+    let run = |flags: &[&str]| project.evalgate(&[&["run", "--format=html"], flags].concat());
+    add_inconclusive(&project);
+    check_page("waived accessible", &project, &run(&["--against=main", "--approve=d"]));
+    check_page("look", &project, &run(&["evals/d.yaml", "--only", "port-00019"]));
+}
+
+/// Every answer got worse. The passages are as they were, but for that of `nowhere`.
+fn wrong_answers() -> Project {
+    let filler = numbered("filler", 300);
+    let passages = [
+        ("held", vec!["Nothing.".into(), "It is in Oslo.".into()]),
+        ("nowhere", vec!["Nothing.".to_owned()]),
+        ("cut", vec![format!("{filler} It is in Oslo.")]),
+        ("deep", [vec!["Nothing.".into(); 24], vec!["Oslo".into()]].concat()),
+        ("none", vec![]),
+    ];
+    let rows = |is_before| {
+        let mut passages = passages.clone();
+        if is_before {
+            passages[1].1 = vec!["Oslo".into()];
+        }
+        passages.map(|(id, texts)| {
+            let context = |(at, text)| json!({"id": format!("d{at}"), "text": text});
+            let contexts: Value = texts.iter().enumerate().map(context).collect();
+            let output = if is_before { "Oslo" } else { "Bergen" };
+            json!({"id": id, "input": id, "expected": "Oslo", "output": output, "relevant": ["d1"], "contexts": contexts})
+        })
+    };
+    changed("metrics: [contains, recall@3, answer_in_context@3]", rows)
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn reasons_are_for_what_fell_and_a_case_says_where_its_answer_is() {
+    check("reasons whereabouts", &wrong_answers());
+}
+
+#[test]
+fn the_terminal_says_where_the_answer_is_and_gives_no_reason_for_full_marks() {
+    let project = wrong_answers();
+    let ran = project.evalgate(&["run", "--only", "*"]);
+    for words in [
+        "the answer is in no. 2\n",
+        "no passage holds the answer word for word",
+        "the answer is in no. 1, past what the report keeps",
+        "the answer is in no. 25, past what the report keeps",
+        "none were retrieved",
+    ] {
+        ran.says(&format!("  passages  {words}"));
+    }
+    ran.says("recall@3  1.000\n  note  ").never_says("1.000\n  why");
+    project.write(
+        "evals/s.yaml",
+        "metrics: {answer_in_context@3: 1}\nregression: off\ndataset: c.jsonl",
+    );
+    report(&project, "markdown")
+        .says("no context holds the answer")
+        .says("the answer is in context 25, past the first 3")
+        .says("no context was retrieved");
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn a_known_failure_shows_its_reason_and_keeps_the_letters_of_its_id() {
+    let project = Project::with_suite(
+        "metrics: {exact_match: 1}\nregression: off\ncases:
+  - {id: norway, input: q, expected: Oslo, output: Oslo}
+  - {id: peru, input: r, expected: Lima, output: Cusco, known_failure: no page on Peru}",
+    );
+    check("knownFailure accessible", &project);
+}
+
+#[test]
+fn the_terminal_shows_a_negated_half_once() {
+    let rows = |is_before| {
+        (0..8).map(move |at| {
+            let negated = json!({"input": format!("Not {at}?"), "expected": "no", "output": if is_before { "no" } else { "yes" }});
+            json!({"id": format!("p{at}"), "input": at, "expected": "yes", "output": "yes", "negated": negated})
+        })
+    };
+    let text = report(&changed("metrics: [exact_match, negation_consistency]", rows), "text");
+    assert_eq!(text.stdout.matches("Not 0?").count(), 1, "{}", text.stdout);
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
+fn a_matrix_fits_a_phone_and_shows_where_long_outputs_differ() {
+    let entries = ["a", "b", "c", "d"];
+    let matrix = entries.map(|name| format!("  model-{name}: {{recorded: data/{name}.jsonl}}\n"));
+    let project = Project::with_suite(&format!(
+        "matrix:\n{}metrics: [contains]\nregression: off\ncases: [{{id: port, input: q, expected: 8080}}]",
+        matrix.concat()
+    ));
+    let (start, middle) = (numbered("start", 200), numbered("middle", 200));
+    let ends = [("8080", "on"), ("80", "on"), ("80", "off"), ("443", "on")];
+    for (name, (port, state)) in entries.iter().zip(ends) {
+        let row =
+            json!({"id": "port", "output": format!("{start} port {port} {middle} is {state}")});
+        project.write_rows(&format!("evals/data/{name}.jsonl"), [row]);
+    }
+    check("longMatrix", &project);
+}
+
+#[test]
+#[ignore = "needs what .ci/browser installs"]
 fn the_verdicts_are_in_view_at_any_width() {
     check("widths", &last_of_seven_regressed());
 }
@@ -69,7 +178,7 @@ fn the_verdicts_are_in_view_at_any_width() {
 #[test]
 #[ignore = "needs what .ci/browser installs"]
 fn the_address_brings_back_the_same_view() {
-    check("address", &regressed(40, 6));
+    check("address hiddenCase typing", &regressed(40, 6));
 }
 
 #[test]
@@ -121,8 +230,7 @@ fn passages_are_folded_to_the_answer_and_what_is_cut_says_so() {
         ranking("deep", 100),
     ];
     let project = Project::with_suite("metrics: [exact_match]\ndataset: c.jsonl");
-    check("contexts", project.write_rows("evals/c.jsonl", rows));
-    check("accessible", &project);
+    check("contexts accessible", project.write_rows("evals/c.jsonl", rows));
 }
 
 #[test]
@@ -153,7 +261,8 @@ fn a_pair_that_got_worse_shows_both_halves_and_the_reason() {
     };
     let rows =
         |is_before| [pair("index", if is_before { "no" } else { "yes" }), pair("account", "no")];
-    check("pairs", &changed("metrics: [exact_match, negation_consistency]", rows));
+    let project = changed("metrics: [exact_match, negation_consistency]", rows);
+    check("pairs pairOnce", &project);
 }
 
 #[test]
@@ -187,8 +296,7 @@ cases:
         })
     };
     project.write_rows("evals/data/replies.jsonl", replies(8)).run_and_accept().exits(0);
-    check("agent", project.write_rows("evals/data/replies.jsonl", replies(2)));
-    check("accessible", &project);
+    check("agent back accessible", project.write_rows("evals/data/replies.jsonl", replies(2)));
 }
 
 #[test]
@@ -205,8 +313,7 @@ fn each_wrong_call_and_argument_is_marked() {
         json!({"id": "third", "input": "4", "expected_calls": ["find", "find", "wipe"], "assert": [{"not_tool_calls": ["wipe"]}], "tool_calls": steps}),
     ];
     let project = Project::with_suite("metrics: [tool_calls]\nregression: off\ndataset: c.jsonl");
-    check("wrongCalls", project.write_rows("evals/c.jsonl", rows));
-    check("accessible", &project);
+    check("wrongCalls accessible", project.write_rows("evals/c.jsonl", rows));
 }
 
 #[test]
@@ -240,8 +347,7 @@ fn each_disagreement_with_a_label_is_shown_as_text_with_its_reason() {
         "calibration": [row("Oslo", "yes"), row("Bergen", "no"), row("Bodø", "no"), row(&hostile, "yes"), row("Not Oslo", "no")],
     });
     let project = Project::with_suite(&suite.to_string());
-    check("disagreements", &project);
-    check("accessible", &project);
+    check("disagreements accessible", &project);
 }
 
 #[test]
@@ -279,8 +385,7 @@ fn a_matrix_shows_each_output_and_leads_to_the_case() {
         "evals/data/b.jsonl",
         [json!({"id": "port", "output": "80", "tool_calls": guess})],
     );
-    check("matrix", &project);
-    check("accessible", &project);
+    check("matrix accessible", &project);
 }
 
 #[test]
@@ -305,6 +410,7 @@ fn reworded(outputs: &str) -> Project {
         ("long-late", long.into(), long.replace("for it", "for that")),
         ("trails-off", long.replace('.', "…"), long.replace("or port for it.", "or host for it…")),
         ("essay", essay.clone(), essay.replace("w700 ", "early ").replace("w2900 ", "late ")),
+        ("scattered", essay.clone(), essay.replace("00 ", "00x ")),
         ("rewritten", essay.clone(), numbered("v", 3_000)),
         ("long-emptied", long.into(), String::new()),
         ("astral", "😀 ".repeat(40), "😀 ".repeat(40) + "more"),
@@ -326,7 +432,7 @@ fn changed_words_are_marked_and_a_change_past_the_excerpt_is_told() {
 #[test]
 #[ignore = "needs what .ci/browser installs"]
 fn with_full_outputs_a_change_is_marked_wherever_it_is() {
-    check("wholeOutputs", &reworded("full"));
+    check("wholeOutputs laterChanges", &reworded("full"));
 }
 
 #[test]

@@ -99,6 +99,12 @@ fn github_gates_with_no_key_records_on_request_and_notices_drift() {
 }
 
 #[test]
+#[ignore = "needs what .ci/browser installs"]
+fn the_page_says_why_a_cassette_missed() {
+    crate::browser::check("miss accessible", &Team::new().repository.origin);
+}
+
+#[test]
 fn gitlab_gates_with_no_key_records_on_request_and_notices_drift() {
     let job = &recipe("extends: evals")["model"];
     let with_key = |condition: &str| {

@@ -11,6 +11,7 @@ mod annotations;
 mod browser;
 #[cfg(feature = "http")]
 mod cassettes;
+mod caveats;
 mod fields;
 mod fixtures;
 mod hostile;

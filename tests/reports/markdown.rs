@@ -75,7 +75,9 @@ fn a_run_that_judged_nothing_is_not_shown_as_passed() {
     let project = Project::with_suite(
         "live: true\nmetrics: [exact_match]\ncases: [{input: q, expected: x, output: x}]",
     );
-    report(&project, "markdown").says("evalgate: nothing was judged, 3 ignored").never_says("✅");
+    report(&project, "markdown")
+        .says("nothing was judged; 1 live suite was not run")
+        .never_says("✅");
     report(&project, "html").says("<title>evalgate: nothing was judged");
 }
 

@@ -51,7 +51,7 @@ impl Group {
 
 pub(super) fn list(close_up: CloseUp<'_>, outcome: &Outcome, arguments: &Arguments) -> Vec<String> {
     const LOWEST_SHOWN: usize = 5;
-    let CloseUp { results, paint } = close_up;
+    let CloseUp { results, paint, .. } = close_up;
     let mut lines = vec![report::summary(outcome, paint)];
     lines.extend(changes_to_the_suite(close_up));
     let grouped = |case| Some((Group::of(case, &results.metrics)?, case));
@@ -77,7 +77,7 @@ pub(super) fn list(close_up: CloseUp<'_>, outcome: &Outcome, arguments: &Argumen
 }
 
 /// Lists every change to the suite. A failure names only the first few.
-fn changes_to_the_suite(CloseUp { results, paint }: CloseUp<'_>) -> Vec<String> {
+fn changes_to_the_suite(CloseUp { results, paint, .. }: CloseUp<'_>) -> Vec<String> {
     let Some(Ok(changes)) = results.baseline.as_ref().map(|baseline| &baseline.changes) else {
         return Vec::new();
     };

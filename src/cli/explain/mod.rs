@@ -37,7 +37,7 @@ fn scores(
             Problem::new("that run measured nothing").help("name a folder from one that did")
         })?,
     };
-    let close_up = CloseUp { results, paint: console.out };
+    let close_up = CloseUp::new(results, console.out);
     Ok(match &arguments.id {
         Some(id) => {
             let explained =

@@ -12,9 +12,14 @@ use crate::text::plain;
 pub(crate) struct CloseUp<'a> {
     pub results: &'a Results,
     pub paint: Paint,
+    retrieves: bool,
 }
 
-impl CloseUp<'_> {
+impl<'a> CloseUp<'a> {
+    pub fn new(results: &'a Results, paint: Paint) -> Self {
+        Self { results, paint, retrieves: results.retrieves() }
+    }
+
     pub fn heading(self, case: &CaseOutcome) -> String {
         self.paint.named(&plain(&case.id), &case.place)
     }

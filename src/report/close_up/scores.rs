@@ -5,6 +5,7 @@ use crate::outcome::CaseOutcome;
 use crate::report::assertions::Assertions;
 use crate::report::replies::{how_often_right, then_and_now};
 use crate::report::{Paint, notes};
+use crate::stats::Fixed;
 use crate::text::plain;
 
 impl CloseUp<'_> {
@@ -21,7 +22,11 @@ impl CloseUp<'_> {
         if metric.is_of_assertions() && case.now.error.is_none() {
             fields.extend(Assertions::of(case).every_one());
         } else {
-            fields.extend(notes::fields(case.now.note_of(index), plain, self.paint));
+            // What a metric says of full marks is no reason for anything.
+            let is_full =
+                !metric.pooling.is_lower_better() && scored.now.scores[index] == Some(Fixed::ONE);
+            let notes = notes::fields(case.now.note_of(index), plain, self.paint).into_iter();
+            fields.extend(notes.map(|(label, text)| (if is_full { "note" } else { label }, text)));
         }
         let other = self.results.other_half(case).filter(|_| metric.is_of_pairs);
         fields.extend(other.map(|it| ("pair", format!("scored together with {}", plain(&it.id)))));

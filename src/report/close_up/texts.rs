@@ -38,6 +38,7 @@ impl CloseUp<'_> {
                 Some(contexts) => contexts,
                 None => list("got", &case.now.reply.retrieved(), ", "),
             },
+            text("passages", extras.and_then(|it| self.passages(case, it)).as_deref()),
             error.into_iter().map(|(label, line)| (label, self.paint.bad(line))).collect(),
             text("rival", rival.as_deref().filter(|rival| !rival.is_empty())),
         ]
@@ -48,6 +49,13 @@ impl CloseUp<'_> {
             fields.extend(self.lack_of_baseline(case).map(|why| ("baseline", why.into())));
         }
         fields
+    }
+
+    fn passages(self, case: &CaseOutcome, Extras { sources, .. }: &Extras) -> Option<String> {
+        let is_answered = case.now.error.is_none();
+        let lacks_all = sources.context_count == 0 && is_answered && self.retrieves;
+        let found = sources.whereabouts(&case.expected).map(|found| found.to_string());
+        found.or(lacks_all.then(|| "none were retrieved".into()))
     }
 
     /// Whether this is only the start of the output that was scored.

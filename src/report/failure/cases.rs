@@ -58,21 +58,17 @@ impl Failure<'_> {
             let other_half = self.results.other_half(case);
             let halves =
                 [Some(*case), other_half.filter(|_| self.results.metrics[metric].is_of_pairs)];
-            let each = |lines_of: &dyn Fn(&CaseOutcome) -> Vec<String>| -> Vec<String> {
-                halves.into_iter().flatten().flat_map(lines_of).collect()
-            };
-            let description = |case: &CaseOutcome| self.description(case, metric, against);
-            let reasons = |case: &CaseOutcome| self.reasons(case, metric, against);
-            let described = [vec![case.id.clone()], each(&description)].concat();
-            let (this_test, mut cases) =
-                (self.test_name(self.test), self.already_shown.cases.borrow_mut());
-            let body = match cases.entry(described).or_insert(this_test.clone()) {
-                test if *test != this_test => {
-                    repeated.entry(test.clone()).or_default().push(&case.id);
-                    each(&reasons)
+            let (this_test, mut body) = (self.test_name(self.test), Vec::new());
+            for half in halves.into_iter().flatten() {
+                let description = self.description(half, metric, against);
+                let described = [vec![half.id.clone()], description.clone()].concat();
+                let mut cases = self.already_shown.cases.borrow_mut();
+                match cases.entry(described).or_insert(this_test.clone()) {
+                    test if *test == this_test => body.extend(description),
+                    test => repeated.entry(test.clone()).or_default().push(&half.id),
                 }
-                _ => each(&|case| [description(case), reasons(case)].concat()),
-            };
+                body.extend(self.reasons(half, metric, against));
+            }
             if !body.is_empty() {
                 lines.push(self.scored_heading(case, metric, against));
                 lines.extend(body);

@@ -1,9 +1,9 @@
 //! The labelled rows on which a metric and people differ, with the judge's reasons.
 
-use super::blocks::fold;
+use super::blocks::{fields, fold, item, lines};
 use crate::outcome::{Agreement, Disagreement, Results};
 use crate::report::agreement::{disputed, heading, rate, verdicts};
-use crate::report::escape::{markup, text};
+use crate::report::escape::text;
 use crate::report::figures::more_of;
 use crate::text::excerpt;
 
@@ -31,21 +31,16 @@ pub(super) fn folds(results: &Results) -> String {
 fn row(row: &Disagreement) -> String {
     let Disagreement { place, rubric, input, expected, output, other, reason, .. } = row;
     let expected = expected.join("\n");
-    let fields = [
-        ("Rubric", rubric.as_ref()),
-        ("Input", Some(input).filter(|it| !it.is_empty())),
-        ("Expected", Some(&expected).filter(|it| !it.is_empty())),
-        ("Other", other.as_ref()),
-        ("Output", Some(output)),
-        ("Reason", reason.as_ref()),
+    let rows = [
+        ("rubric", rubric.as_ref()),
+        ("input", Some(input).filter(|it| !it.is_empty())),
+        ("expected", Some(&expected).filter(|it| !it.is_empty())),
+        ("other", other.as_ref()),
+        ("output", Some(output)),
+        ("why", reason.as_ref()),
     ];
-    let field = |(name, value): (&str, Option<&String>)| {
-        Some(format!("<dt>{name}</dt><dd>{}</dd>", markup(&excerpt(value?, LONGEST_TEXT))))
-    };
-    format!(
-        "<li><p><span class=\"badge doubtful\">{}</span> <code>{}</code></p><dl>{}</dl></li>\n",
-        verdicts(row),
-        text(&place.to_string()),
-        fields.into_iter().filter_map(field).collect::<String>()
-    )
+    let shown =
+        |(label, words): (_, Option<&String>)| Some((label, lines(&excerpt(words?, LONGEST_TEXT))));
+    let heading = format!(r#"<span class="badge doubtful">{}</span>"#, verdicts(row));
+    item(&heading, Some(place), &fields(rows.into_iter().filter_map(shown)))
 }

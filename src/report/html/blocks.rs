@@ -4,7 +4,29 @@ use crate::error::Place;
 use crate::report::escape::{markup, text};
 
 pub(super) fn remark(words: &str) -> String {
-    format!("<p class=\"remark\">{}</p>\n", sentence(words))
+    // A sentence starts with a capital, unless it starts with a name.
+    let class = if words.starts_with('`') { "remark" } else { "remark sentence" };
+    format!("<p class=\"{class}\">{}</p>\n", sentence(words))
+}
+
+/// Labelled rows, as a case has them. Their contents are HTML.
+pub(super) fn fields<'a>(rows: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    let row = |(label, html)| format!("<dt>{label}</dt><dd>{html}</dd>");
+    format!(r#"<dl class="texts">{}</dl>"#, String::from_iter(rows.into_iter().map(row)))
+}
+
+/// An item of a list that looks like the list of cases. `heading` and `body` are HTML.
+pub(super) fn item(heading: &str, place: Option<&Place>, body: &str) -> String {
+    let place = place.map(|it| text(&it.to_string())).unwrap_or_default();
+    format!(
+        "<li class=\"item\"><div class=\"heading\">{heading}<span class=\"place\">{place}</span></div>{body}</li>\n"
+    )
+}
+
+/// A user's text, with its line breaks.
+pub(super) fn lines(words: &str) -> String {
+    let lines = words.split('\n').map(|line| text(line.trim_end_matches('\r')));
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// Renders a sentence, with the parts in backticks as code.

@@ -83,7 +83,7 @@ pub(super) fn case(results: &Results, case: &CaseOutcome, must_pass: bool, room:
         "otherHalf": results.other_half(case).map(|half| &half.id),
         "turn": extras.and_then(|it| it.turn),
         "history": extras.and_then(|it| Some(room.fit(&it.sources.history.as_ref()?.text()))),
-        "contexts": extras.and_then(|it| contexts(&it.sources, room)),
+        "contexts": extras.map(|it| contexts(&it.sources, &case.expected, room)),
         "calls": calls::side_by_side(case),
         "assertions": assertions(case, room),
         "replies": replies.collect::<Value>(),
@@ -140,14 +140,17 @@ fn before(case: &CaseOutcome, before: &CaseResult, room: Room) -> Value {
     object(scores(before), json!({"output": start, "rest": rest}))
 }
 
-fn contexts(Sources { contexts, context_count, .. }: &Sources, room: Room) -> Option<Value> {
+fn contexts(sources: &Sources, expected: &[String], room: Room) -> Value {
+    let Sources { contexts, context_count, .. } = sources;
     let first = contexts.iter().filter_map(|context| {
         let text = context.text.as_ref().filter(|_| room == Room::Ample);
         let left_out = (context.left_out > 0).then_some(context.left_out);
         let members = json!({"id": context.id, "text": text, "leftOut": left_out});
         context.id.as_ref().or(text).map(|_| object(json!({}), members))
     });
-    (*context_count > 0).then(|| json!({"count": context_count, "first": first.collect::<Value>()}))
+    let answer = sources.whereabouts(expected).map(|found| found.to_string());
+    let first: Value = first.collect();
+    object(json!({"count": context_count}), json!({"first": first, "answer": answer}))
 }
 
 /// The case's own assertions, and those that only the ref's version of it misses.

@@ -41,7 +41,8 @@ pub(super) fn section(outcome: &Outcome, results: &Results) -> String {
         })
     });
     let metrics: Value = metrics.collect();
-    let data = format!(r#"{{"metrics":{metrics},"cases":[{}]}}"#, cases.join(","));
+    let (retrieves, cases) = (results.retrieves(), cases.join(","));
+    let data = format!(r#"{{"metrics":{metrics},"retrieves":{retrieves},"cases":[{cases}]}}"#);
     let note = (results.cases.len() > MOST_CASES).then(|| {
         format!(
             r#"<p class="faint">This page holds {} of {}: errors and changes first, then the lowest scores.</p>"#,

@@ -28,11 +28,12 @@ struct Fall<'a> {
 
 /// The title for the browser's tab, and the heading as HTML.
 pub(super) fn headline(outcomes: &[Outcome]) -> (String, String) {
-    let (standing, verdict) = overview::headline(outcomes);
+    let (standing, verdict, caveats) = overview::headline(outcomes);
     let mark = mark(standing);
     let Some(fall) = outcomes.iter().flat_map(falls).min_by_key(Fall::rank) else {
-        let html = format!("<h1>{mark}<span>{verdict}</span></h1>{}", causes(outcomes, None));
-        return (verdict, html);
+        let heading = format!(r#"{verdict}<span class="caveats">{caveats}</span>"#);
+        let html = format!("<h1>{mark}<span>{heading}</span></h1>{}", causes(outcomes, None));
+        return (verdict + &caveats, html);
     };
     let Fall { outcome, metric, decision: Decision { comparison, .. } } = fall;
     let (name, words) = (text(&metric.name), fall.words());
@@ -40,7 +41,7 @@ pub(super) fn headline(outcomes: &[Outcome]) -> (String, String) {
     let suite = Address::of_suite(outcome, outcomes);
     let cases = outcome.results().and_then(|results| suite.cases_behind(results, &test));
     let html = format!(
-        r#"<h1>{mark}<span><code>{name}</code> {words}</span></h1><p class="lead">From {} to {} in {}. {verdict}. {}</p>{}"#,
+        r#"<h1>{mark}<span><code>{name}</code> {words}</span></h1><p class="lead">From {} to {} in {}. {verdict}{caveats}. {}</p>{}"#,
         beside(comparison.before, comparison.now),
         beside(comparison.now, comparison.before),
         suite_name(outcome),

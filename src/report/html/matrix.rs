@@ -1,25 +1,33 @@
 //! A matrix's entries as columns: their figures, and their outputs where they differ.
 
 use super::address::Address;
-use super::blocks::{self, fold, remark, section_start, sentence};
+use super::blocks::{self, fold, lines, remark, section_start, sentence};
 use crate::outcome::{CaseOutcome, Outcome};
+use crate::report::diff::split;
 use crate::report::escape::{markup, text};
 use crate::report::figures::{more_of, signed, signed_interval};
-use crate::report::matrix::{CaseScores, Cell, DifferingCase, SideBySide, is_clearly_better};
-use crate::text::{excerpt, plain, thousands};
+use crate::report::matrix::{
+    CaseScores, Cell, DifferingCase, Entry, SideBySide, is_clearly_better,
+};
+use crate::text::{excerpt, thousands};
 
 const MOST_CASES: usize = 100;
 const LONGEST_TEXT: usize = 600;
+/// How many words and spaces a long output keeps on each side of a difference.
+const SURROUNDINGS: usize = 40;
 
 pub(super) fn section(matrix: &SideBySide<'_>, address: &Address, all: &[Outcome]) -> String {
+    // A narrow window has no column headings, so each cell names its entry.
+    let named = |(entry, cell): (&Entry<'_>, String)| {
+        format!(r#"<code class="entry">{}</code>{cell}"#, text(entry.name))
+    };
     let metrics = matrix.metrics.iter().map(|metric| {
         let name = format!("<code>{}</code>", text(metric.name));
-        row(&name, metric.cells.iter().map(score))
+        row(&name, matrix.entries.iter().zip(metric.cells.iter().map(score)).map(named))
     });
-    let calls = matrix
-        .call_figures()
-        .into_iter()
-        .map(|(name, cells)| row(&markup(&name), cells.iter().map(|cell| markup(cell))));
+    let calls = matrix.call_figures().into_iter().map(|(name, cells)| {
+        row(&markup(&name), matrix.entries.iter().zip(cells.iter().map(|it| markup(it))).map(named))
+    });
     let remarks: String = matrix.remarks().iter().map(|words| remark(words)).collect();
     let start =
         section_start(address.id(), matrix.name, matrix.file, &sentence(&matrix.subtitle()));
@@ -87,28 +95,54 @@ fn case(
     DifferingCase { sides, scores }: &DifferingCase<'_>,
     entries: &[(&str, Address)],
 ) -> Vec<String> {
+    let output = |side: &&CaseOutcome| {
+        let reply = &side.now.reply;
+        reply.shown().map_or_else(|| reply.retrieved().join(", "), Into::into)
+    };
+    let outputs: Vec<String> = sides.iter().map(output).collect();
     let side = |(at, side): (usize, &&CaseOutcome)| {
         let scores = scores.iter().filter_map(|CaseScores { metric, each, best }| {
             let (metric, score) = (text(metric), each[at]?);
             let class = if score == *best { "" } else { r#" class="failed""# };
             Some(format!("<small><code>{metric}</code> <b{class}>{score:.3}</b></small>"))
         });
-        let reply = &side.now.reply;
-        let given = match (&side.now.error, reply.shown()) {
-            (Some(error), _) => format!(r#"<span class="failed">error: {}</span>"#, lines(error)),
-            (None, Some(output)) => lines(&output),
-            (None, None) => lines(&reply.retrieved().join(", ")),
+        let given = match &side.now.error {
+            Some(error) => format!(r#"<span class="failed">error: {}</span>"#, start(error)),
+            None => where_it_differs(&outputs[at], &outputs),
         };
         let (name, suite) = &entries[at];
         let link = suite.with("case", &side.id).link(&format!("Open in {}", text(name)));
         format!("{}<p>{given}</p><small>{link}</small>", scores.collect::<String>())
     };
     let heading =
-        format!("<code>{}</code><p>{}</p>", text(&sides[0].id), lines(&sides[0].input.text()));
+        format!("<code>{}</code><p>{}</p>", text(&sides[0].id), start(&sides[0].input.text()));
     row(&heading, sides.iter().enumerate().map(side))
 }
 
-/// The start of a user's text, with its line breaks.
-fn lines(words: &str) -> String {
-    markup(&excerpt(words, LONGEST_TEXT).lines().map(plain).collect::<Vec<_>>().join("\n"))
+/// Marks the first word in which `output` departs from each other output. A long one is cut down to
+/// those places.
+fn where_it_differs(output: &str, all: &[String]) -> String {
+    let words = split(output);
+    let shared =
+        |other: &String| words.iter().zip(split(other)).take_while(|(a, b)| *a == b).count();
+    let partings: Vec<usize> = all.iter().filter(|other| *other != output).map(shared).collect();
+    if partings.is_empty() {
+        return start(output);
+    }
+    let is_short = output.chars().count() <= LONGEST_TEXT;
+    let (mut html, mut unmarked) = (String::new(), String::new());
+    for (at, word) in words.iter().enumerate() {
+        if partings.contains(&at) {
+            html += &format!("{}<ins>{}</ins>", lines(&std::mem::take(&mut unmarked)), start(word));
+        } else if is_short || partings.iter().any(|parting| parting.abs_diff(at) <= SURROUNDINGS) {
+            unmarked += &excerpt(word, LONGEST_TEXT);
+        } else if !unmarked.ends_with('…') {
+            unmarked.push('…');
+        }
+    }
+    html + &lines(&unmarked)
+}
+
+fn start(words: &str) -> String {
+    lines(&excerpt(words, LONGEST_TEXT))
 }

@@ -16,7 +16,7 @@ mod preference;
 mod scores;
 
 use self::address::Address;
-use self::blocks::{fold, page, remark, section_start};
+use self::blocks::{fold, page, remark, section_start, sentence};
 use self::headline::headline;
 use self::marks::mark;
 use super::escape::{markup, text};
@@ -33,9 +33,7 @@ use crate::text::counted;
 const STYLE: &str = concat!(
     include_str!("style/page.css"),
     include_str!("style/scores.css"),
-    include_str!("style/preference.css"),
     include_str!("style/mutants.css"),
-    include_str!("style/agreement.css"),
     include_str!("style/cases.css")
 );
 /// The files form one JavaScript module, and each uses only those before it.
@@ -96,7 +94,11 @@ fn suite(outcome: &Outcome, address: &Address) -> String {
         let words: Vec<&str> = description.split_whitespace().collect();
         format!("<p class=\"description\">{}</p>\n", text(&words.join(" ")))
     }));
-    html.extend(alerts(outcome).iter().map(|sentence| remark(&format!("warning: {sentence}"))));
+    let alert = |words: &String| format!("<li>{}</li>", sentence(words));
+    let alerts: String = alerts(outcome).iter().map(alert).collect();
+    if !alerts.is_empty() {
+        html += &format!("<ul class=\"alerts doubtful\">{alerts}</ul>\n");
+    }
     let mut folds = failures(outcome, address);
     if !outcome.warnings.is_empty() {
         let summary = mark(Standing::Doubtful) + &counted(outcome.warnings.len(), "warning");

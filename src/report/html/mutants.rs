@@ -1,6 +1,6 @@
 //! The mutants that got through, with the changed words marked. They need no script.
 
-use super::blocks::{remark, table};
+use super::blocks::{fields, item, remark, table};
 use crate::outcome::{Fate, MutantOutcome, MutatedCase, Mutation};
 use crate::report::diff::{Piece, compare};
 use crate::report::escape::{markup, text};
@@ -43,23 +43,17 @@ fn case(case: &MutatedCase) -> String {
     let mutant = |mutant: &MutantOutcome| {
         let tone = if mutant.fate == Fate::Missed { "failed" } else { "doubtful" };
         let spoiled = excerpt(&mutant.reply.shown().unwrap_or_default(), LONGEST_REPLY);
-        let item = |(label, item): (&str, String)| {
-            format!("<dt>{label}</dt><dd><code>{}</code></dd>", markup(&item))
-        };
+        let change = compare([&reply, &spoiled], true).iter().map(marked).collect();
+        let code = |(label, yaml): (_, String)| (label, format!("<code>{}</code>", markup(&yaml)));
         format!(
-            r#"<div class="mutant"><p><span class="badge {tone}">{}</span> <b>{}</b></p><dl class="texts"><dt>change</dt><dd>{}</dd>{}</dl></div>"#,
+            r#"<div class="mutant"><p><span class="badge {tone}">{}</span> <b>{}</b></p>{}</div>"#,
             mutant.fate,
             mutant.kind,
-            String::from_iter(compare([&reply, &spoiled], true).iter().map(marked)),
-            String::from_iter(advice(mutant).map(item))
+            fields([("change", change)].into_iter().chain(advice(mutant).map(code)))
         )
     };
-    format!(
-        "<li><div class=\"heading\"><h4>{}</h4><span class=\"place\">{}</span></div>{}</li>\n",
-        text(&case.id),
-        text(&case.place.to_string()),
-        String::from_iter(case.mutants.iter().filter(|it| it.got_through()).map(mutant))
-    )
+    let mutants: String = case.mutants.iter().filter(|it| it.got_through()).map(mutant).collect();
+    item(&format!("<h4>{}</h4>", text(&case.id)), Some(&case.place), &mutants)
 }
 
 fn marked(Piece { texts, is_change }: &Piece<'_>) -> String {

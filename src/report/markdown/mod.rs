@@ -31,9 +31,9 @@ const LONGEST_SENTENCE: usize = 400;
 const LONGEST_NAME: usize = 200;
 
 pub(super) fn render(outcomes: &[Outcome]) -> String {
-    let (standing, verdict) = overview::headline(outcomes);
+    let (standing, verdict, caveats) = overview::headline(outcomes);
     let suites = overview::by_standing(outcomes);
-    let mut report = format!("## {} evalgate: {verdict}\n\n", mark(standing));
+    let mut report = format!("## {} evalgate: {verdict}{caveats}\n\n", mark(standing));
     let mut room = Room(ROOM - report.len());
     if suites.len() > 1 {
         room.add(&mut report, &overview(&suites));

@@ -218,7 +218,7 @@ pub(super) fn score_batch<'a>(
         totals.has_replies |= reply.is_some();
         let mut reply = reply.unwrap_or_default();
         if keeps_sources {
-            totals.sources.insert(call, Sources::of(&reply));
+            totals.sources.insert(call, Sources::of(&reply, case.answers()));
             reply = reply.abridged(ranks);
         }
         if !keeps_sources {

@@ -90,7 +90,7 @@ fn every_report_has_both_outputs_and_the_reason_of_each_loss() {
         (0..6).for_each(|n| _ = ran.says(&format!("Answer {n}-")));
     }
     let page = project.evalgate(&["run", "--format", "html"]);
-    page.says("<pre>Answer 5</pre>").says("<pre>Answer 5-&lt;b&gt;").never_says("5-<b>");
+    page.says("before</small>Answer 5<").says("now</small>Answer 5-&lt;b&gt;").never_says("5-<b>");
     project.evalgate(&["accept"]).exits(0);
     assert_eq!(counted(project.run().exits(0)), [0, 0, 10, 0]);
 

@@ -14,7 +14,7 @@ export const checks = {
     await summary.click();
     assert.deepEqual(await texts(page, ".disagreements .badge"), ["labelled yes, scored 0.00", "labelled no, scored 1.00"]);
     const first = page.locator(".disagreements > li").first();
-    assert.deepEqual(await texts(first, "dt"), ["Input", "Expected", "Output", "Reason"]);
+    assert.deepEqual(await texts(first, "dt"), ["input", "expected", "output", "why"]);
     const [, , output, reason] = await texts(first, "dd");
     assert.match(output, /^<img src=x onerror=alert\(1\)> word0 .* word199$/);
     assert.equal(reason, "1 of 5: I looked for <b>Oslo</b>");

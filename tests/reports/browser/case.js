@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 
-import { card, ids, isInView, texts } from "./reading.js";
+import { card, ids, isInView, share, texts } from "./reading.js";
 
 /**
  * The words that are marked as taken out, and as put in.
@@ -64,6 +64,40 @@ export const checks = {
     assert.match(await card(page, "deep").locator("dd.retrieved").innerText(), /d20 and 80 more$/);
   },
 
+  // Every hundredth of the 3,000 words of `scattered` changed, which makes 29.
+  async laterChanges(page) {
+    const now = card(page, "scattered").locator("dd.now");
+    const shown = await now.locator("ins").count();
+    assert.match(await now.getByRole("button").innerText(), new RegExp(`, with ${29 - shown} more changes$`));
+    assert.doesNotMatch(await card(page, "essay").innerText(), /more change/);
+  },
+
+  // `recall@3` is still 1 on `held`, and still 0 on `nowhere`, where `answer_in_context@3` fell.
+  async reasons(page) {
+    const named = async (/** @type {string} */ id, /** @type {string} */ row) => (await texts(card(page, id), `dd.${row} .faint`)).join("").trim();
+    assert.deepEqual([await named("held", "why"), await named("nowhere", "why"), await named("held", "notes")], ["", "answer_in_context@3:", ""]);
+    await page.getByRole("button", { name: "held", exact: true }).click();
+    assert.deepEqual([await named("held", "why"), await named("held", "notes")], ["", "recall@3:"]);
+    await page.getByLabel("Metric").selectOption("recall@3");
+    assert.deepEqual([await named("held", "why"), await named("nowhere", "why")], ["", "recall@3:"]);
+  },
+
+  async knownFailure(page) {
+    assert.deepEqual(await texts(card(page, "peru"), ".badge, dd.known, dd.output"), ["known failure", "no page on Peru", "Cusco"]);
+    assert.deepEqual(await texts(page, ".remark"), ["peru is a known failure: no page on Peru"]);
+  },
+
+  async whereabouts(page) {
+    const said = await Promise.all(["held", "nowhere", "cut", "deep", "none"].map((id) => card(page, id).locator("dd.contexts").innerText()));
+    assert.deepEqual(said, [
+      "2 passages; the answer is in no. 2",
+      "1 passage; no passage holds the answer word for word",
+      "1 passage; the answer is in no. 1, past what the report keeps",
+      "25 passages; the answer is in no. 25, past what the report keeps",
+      "none were retrieved",
+    ]);
+  },
+
   async wholeRanking(page) {
     assert.equal((await texts(page, "dd.retrieved"))[0], "d1, d2, d3, d4, d5, d6, d7, d8, d9, d10");
   },
@@ -81,6 +115,30 @@ export const checks = {
     assert.deepEqual(await texts(pair, "dd.input"), ["Does search need an index?", "Does search work without an index?"]);
     assert.deepEqual(await marks(page, "index"), [["no"], ["yes"]]);
     assert.match((await texts(pair, "dd.why")).join(), /0.00 against its own answer and 1.00 against the other half's/);
+  },
+
+  async pairOnce(page) {
+    const listed = () => page.locator("dd.input", { hasText: "without an index" }).count();
+    assert.equal(await listed(), 1);
+    await page.getByRole("button", { name: "Worse 1" }).click();
+    assert.equal(await listed(), 1);
+    const half = await card(page, "index").locator("h5").innerText();
+    await share(page, `${page.url()}&case=${encodeURIComponent(half)}`);
+    assert.deepEqual([await texts(page, ".open h5"), await texts(page, ".notice")], [[half], []]);
+  },
+
+  // The same conversation as in `agent`.
+  async back(page) {
+    await page.setViewportSize({ width: 390, height: 500 });
+    await page.getByRole("button", { name: "Worse 1" }).click();
+    const link = card(page, "cancel/2").getByRole("link", { name: "turn 1" });
+    await link.evaluate((found) => found.scrollIntoView({ block: "center" }));
+    const place = await link.boundingBox();
+    await link.click();
+    await page.locator(".open h4", { hasText: "cancel/1" }).waitFor();
+    await page.goBack();
+    await page.locator(".toggle:focus", { hasText: "cancel/2" }).waitFor();
+    assert.deepEqual([await ids(page), await link.boundingBox()], [["cancel/2"], place]);
   },
 
   // The second turn of `cancel` now cancels the wrong order in 6 of its 8 replies.

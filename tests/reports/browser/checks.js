@@ -1,5 +1,5 @@
-// Usage: node checks.js CHECK PAGE HOSTILE-TEXT-AS-JSON
-// Opens a report in Chromium and runs one check. Any request, dialog or error fails it.
+// Usage: node checks.js CHECKS PAGE HOSTILE-TEXT-AS-JSON
+// Opens a report in Chromium and runs each check on it afresh. Any request, dialog or error is a failure.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -13,8 +13,9 @@ import { checks as ofCase } from "./case.js";
 import { checks as ofList } from "./list.js";
 import { checks as ofMutants } from "./mutants.js";
 import { checks as ofOverview } from "./overview.js";
+import { share } from "./reading.js";
 
-const [name, file] = process.argv.slice(2);
+const [names, file] = process.argv.slice(2);
 const checks = { ...ofAgreement, ...ofOverview, ...ofList, ...ofCase, ...ofMutants };
 
 const executablePath = process.env.PATH?.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
@@ -33,8 +34,11 @@ try {
   page.on("console", (message) => events.push(message.text()));
   page.on("pageerror", (error) => events.push(String(error)));
   page.on("dialog", (dialog) => dialog.dismiss().then(() => events.push("a dialog")));
-  await page.goto(address);
-  await checks[name](page);
+  for (const name of names.split(" ")) {
+    await page.setViewportSize({ width: 1280, height: 720 });
+    await share(page, address);
+    await checks[name](page);
+  }
   assert.deepEqual([...new Set(events)], [address]);
 } finally {
   await browser.close();

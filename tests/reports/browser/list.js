@@ -34,6 +34,7 @@ export const checks = {
     await page.getByLabel("Metric").selectOption("token_f1");
     await page.getByLabel("Tag").selectOption("mail");
     await page.getByRole("searchbox").fill("listen on?");
+    await page.waitForURL(/search=listen/);
     await share(page);
     assert.deepEqual(await ids(page), ports(1, 3, 5));
     assert.deepEqual(await texts(page, "[aria-pressed=true]"), ["Worse 3"]);
@@ -53,6 +54,41 @@ export const checks = {
     await share(page, `${bare}#suite=s&show=constructor&metric=gone&case=%3Cb%3E%&page=99`);
     assert.deepEqual(await texts(page, ".notice"), ["This list has no metric “gone” and no case “<b>%”."]);
     assert.equal(await status(page), "26–40 of 40");
+  },
+
+  // The same 40 cases, of which `port-00033` did not get worse.
+  async hiddenCase(page) {
+    await share(page, `${page.url()}#suite=s&show=worse&tag=web&case=port-00033`);
+    assert.ok(await isInView(page.locator(".open h4", { hasText: "port-00033" })));
+    assert.deepEqual(await texts(page, ".notice"), ["In this run the link's filters would hide “port-00033”, so they are cleared."]);
+    assert.ok(await isInView(page.locator(".notice")));
+    assert.deepEqual(await texts(page, "[aria-pressed=true]"), ["All 40"]);
+  },
+
+  // The browser refuses every change of address, as Safari does past its limit.
+  async typing(page) {
+    const refusals = await page.evaluateHandle(() => {
+      /** @type {string[]} */
+      const addresses = [];
+      history.replaceState = (_state, _title, address) => {
+        addresses.push(String(address));
+        throw new DOMException("too often", "SecurityError");
+      };
+      return addresses;
+    });
+    // All keys come in one task, so a slow machine cannot put a pause between two of them.
+    await page.getByRole("searchbox").evaluate((/** @type {HTMLInputElement} */ box) => {
+      for (const key of "listen 10003") {
+        box.value += key;
+        box.dispatchEvent(new Event("input"));
+      }
+    });
+    assert.deepEqual(await ids(page), ports(3));
+    await page.waitForFunction((addresses) => addresses.length > 0, refusals);
+    assert.deepEqual(await refusals.jsonValue(), ["#suite=s&search=listen+10003"]);
+    await page.getByRole("searchbox").fill("10004");
+    await page.getByRole("button", { name: "Worse 1" }).click();
+    assert.deepEqual(await ids(page), ports(4));
   },
 
   // By all metrics `both` fell furthest, and by `token_f1` alone `most`. `low` did not change.

@@ -37,6 +37,41 @@ export const checks = {
     assert.ok(await isInView(page.getByRole("heading", { name: "good" })));
   },
 
+  // An approval lets `d`, the fourth suite, go from 1 to 0.5, and `close` is inconclusive under `warn`.
+  async waived(page) {
+    await page.setViewportSize({ width: 390, height: 660 });
+    assert.match(await page.locator("h1").innerText(), /^\d+ tests passed, but an approval waived the gate of 1 suite and 1 metric was inconclusive$/);
+    assert.equal(await page.locator("h1").getByRole("img").getAttribute("aria-label"), "doubtful");
+    assert.deepEqual(await texts(page, "nav a:has(.doubtful)"), ["d", "close"]);
+    assert.equal(await page.locator("section").first().locator(".mark.passed").count(), 0);
+    assert.ok(await isInView(page.locator(".alerts li", { hasText: "exact_match went from 1.000 to 0.500" })));
+  },
+
+  async look(page) {
+    assert.deepEqual(await texts(page, "h1"), ["1 test passed, but a look is no gate"]);
+    assert.equal(await page.locator("header .passed").count(), 0);
+  },
+
+  // The branch reworded the system prompt, and recorded nothing.
+  async miss(page) {
+    await page.locator(".causes").getByRole("link", { name: /3 cases sent a request that the cassette does not have/ }).click();
+    const why = page.locator("details[open] pre", { hasText: "cassette does not have" });
+    assert.match(await why.innerText(), /changed in .*\s+recorded +Be brief\.\s+now +Be very brief\.[^]*record it, which makes about \d+ calls/);
+    assert.ok(await isInView(why));
+  },
+
+  // Four entries give one text of 3,500 characters, but for a word in its middle and one at its end.
+  async longMatrix(page) {
+    const outputs = await page.locator(".differing td p").all();
+    assert.deepEqual(await Promise.all(outputs.map((output) => texts(output, "ins"))), [["8080"], ["80", "on"], ["80", "off"], ["443"]]);
+    assert.match(await outputs[2].innerText(), /^….{20,300} port 80 .{20,300}….{20,300} is off$/);
+    for (const width of [360, 700]) {
+      await page.setViewportSize({ width, height: 5_000 });
+      assert.deepEqual(await texts(page, ".matrix tr:has-text('contains') .entry"), ["model-a", "model-b", "model-c", "model-d"]);
+      for (const cell of await page.locator(".matrix td").all()) assert.ok(await isInView(cell), `at ${width}`);
+    }
+  },
+
   async widths(page) {
     for (const width of [390, 700, 820, 1000, 1024, 1400]) {
       await page.setViewportSize({ width, height: 3_000 });
@@ -75,7 +110,7 @@ export const checks = {
   },
 
   async accessible(page) {
-    await page.locator(".toggle").first().click();
+    for (const toggle of (await page.locator(".toggle").all()).slice(0, 3)) await toggle.click();
     await assertAccessible(page);
   },
 

@@ -31,11 +31,32 @@ function addressOf(suite, { page = 1, open = [], ...filters }) {
 }
 
 /**
+ * Where the reader was on leaving a list by a link.
+ * @typedef {{scrollY: number, id: string}} Place
+ */
+
+/** The timer of an address that waits for typing to pause. */
+let pending = 0;
+
+/**
  * In place, so that Back leaves the page or follows a link back, and does not undo each keystroke.
  * @param {string} address
+ * @param {Place} [place]
  */
-function setAddress(address) {
-  history.replaceState(null, "", address);
+function setAddress(address, place) {
+  clearTimeout(pending);
+  try {
+    history.replaceState(place, "", address);
+  } catch {
+    // Safari refuses an address that changes too often. The page works without it.
+  }
+}
+
+/** @param {string} address */
+function setAddressSoon(address) {
+  const PAUSE = 400;
+  clearTimeout(pending);
+  pending = window.setTimeout(() => setAddress(address), PAUSE);
 }
 
 /**

@@ -4,6 +4,7 @@
  * What a case needs to know of its suite.
  * @typedef {object} Surroundings
  * @property {Metric[]} metrics
+ * @property {boolean} retrieves
  * @property {number[]} chosen The indices of the metrics that the list is about.
  * @property {Map<string, Case>} cases By id.
  * @property {(id: string) => string} addressOfCase
@@ -13,24 +14,18 @@
 function card(found, suite, isOpen) {
   const toggle = element("button", { className: "toggle", ariaExpanded: String(isOpen) }, found.id);
   const other = suite.cases.get(found.otherHalf ?? "");
-  // The score of a pair stands with its first half, though the fault may lie with the second.
-  const isAboutPair = suite.metrics.some(
-    ({ isOfPairs }, metric) =>
-      isOfPairs &&
-      found.now.scores[metric] !== null &&
-      suite.chosen.includes(metric) &&
-      (suite.chosen.length === 1 || isImperfect(found.now, suite.metrics, metric) || change(found, suite.metrics, metric) !== 0),
-  );
-  const parts = [half(found, [element("h4", {}, toggle), ...labels(found, suite, isOpen || isAboutPair)], suite, isOpen)];
-  if (other && (isOpen || isAboutPair)) {
+  const showsBothHalves = isOpen || isAboutPair(found, suite.metrics, suite.chosen);
+  const parts = [half(found, [element("h4", {}, toggle), ...labels(found, suite, showsBothHalves)], suite, isOpen)];
+  if (other && showsBothHalves) {
     parts.push(half(other, [span("faint", "the other half"), element("h5", {}, other.id), span("place", other.place)], suite, isOpen));
   }
   return element("li", { className: isOpen ? "case open" : "case" }, ...parts);
 }
 
 /** @type {(found: Case, heading: Child[], suite: Surroundings, isOpen: boolean) => HTMLElement} */
-function half(found, heading, { metrics }, isOpen) {
-  const texts = fields(found, metrics, isOpen).flatMap(([label, content]) => [
+function half(found, heading, suite, isOpen) {
+  const { metrics } = suite;
+  const texts = fields(found, suite, isOpen).flatMap(([label, content]) => [
     element("dt", {}, label),
     element("dd", { className: label.replace(" ", "-") }, ...content),
   ]);
@@ -49,7 +44,7 @@ function labels(found, suite, showsBothHalves) {
   const link = (id, words) => element("a", { href: suite.addressOfCase(id) }, words);
   const all = found.tags.map((tag) => span("tag", tag));
   if (found.mustPass) all.push(span("badge untested", "must pass"));
-  if (found.knownFailure) all.push(span("badge doubtful", `known failure: ${found.knownFailure}`));
+  if (found.knownFailure) all.push(span("badge doubtful", "known failure"));
   if (found.now.unstable) all.push(span("badge doubtful", "unstable"));
   all.push(span("place", found.place));
   if (found.otherHalf !== undefined && !showsBothHalves) all.push(link(found.otherHalf, "other half"));
@@ -61,14 +56,16 @@ function labels(found, suite, showsBothHalves) {
   return all;
 }
 
-/** @type {(found: Case, metrics: Metric[], isOpen: boolean) => Field[]} */
-function fields(found, metrics, isOpen) {
+/** @type {(found: Case, suite: Surroundings, isOpen: boolean) => Field[]} */
+function fields(found, suite, isOpen) {
+  const { metrics, retrieves } = suite;
   const { description, history, input, expected, onRef, now, rival } = found;
   /** @type {(texts: string[]) => Child[]} */
   const answers = (texts) => firstOf(texts.map((text) => span("answer", ...plain(text, isOpen))), texts.length, "", isOpen);
   /** @type {Field[]} */
   const rows = [];
   if (description !== undefined) rows.push(["about", plain(description, isOpen)]);
+  if (found.knownFailure) rows.push(["known", plain(found.knownFailure, isOpen)]);
   if (history !== undefined) rows.push(["earlier", conversation(history, isOpen)]);
   rows.push(["input", conversation(input, isOpen)]);
   if (expected.length > 0) rows.push(["expected", answers(expected)]);
@@ -78,24 +75,28 @@ function fields(found, metrics, isOpen) {
   }
   rows.push(...outputFields(found, isOpen));
   if (now.error !== undefined) rows.push(["error", [span("failed", ...plain(now.error, isOpen))]]);
-  rows.push(...assertionFields(found, isOpen), ...callFields(found, isOpen), ...noteFields(now, metrics, isOpen));
-  rows.push(...contextFields(found, isOpen), ...replyFields(found, metrics, isOpen));
+  rows.push(...assertionFields(found, isOpen), ...callFields(found, isOpen), ...noteFields(found, suite, isOpen));
+  rows.push(...contextFields(found, retrieves, isOpen), ...replyFields(found, metrics, isOpen));
   if (rival) rows.push(["rival", outputOrError(rival, isOpen)]);
   return rows.filter(([, content]) => content.length > 0);
 }
 
 /**
- * Metrics that give the same reason share a line.
- * @type {(answer: Answer, metrics: Metric[], isOpen: boolean) => Field[]}
+ * What the other metrics said is no reason, so only an open case has it. Metrics that say the same share a line.
+ * @type {(found: Case, suite: Surroundings, isOpen: boolean) => Field[]}
  */
-function noteFields({ notes = [] }, metrics, isOpen) {
-  const lines = [...new Set(notes.map(([, note]) => note))].map((note) => {
-    const names = notes.filter(([, other]) => other === note).map(([metric]) => metrics[metric].name);
-    return element("p", {}, span("faint", `${names.join(", ")}: `), ...sentence(note, isOpen));
+function noteFields(found, { metrics, chosen, cases }, isOpen) {
+  const faults = atFault(found, cases.get(found.otherHalf ?? ""), metrics, chosen);
+  const [reasons, others] = [true, false].map((areReasons) => {
+    const notes = (found.now.notes ?? []).filter(([metric]) => faults.includes(metric) === areReasons);
+    return [...new Set(notes.map(([, note]) => note))].map((note) => {
+      const names = notes.filter(([, other]) => other === note).map(([metric]) => metrics[metric].name);
+      return element("p", {}, span("faint", `${names.join(", ")}: `), ...sentence(note, isOpen));
+    });
   });
-  const shown = isOpen ? lines : lines.slice(0, FEW_CHECKS);
-  const rest = shown.length < lines.length ? [openingButton(counted(lines.length - shown.length, "more reason"))] : [];
-  return [["why", [...shown, ...rest]]];
+  if (isOpen) return [["why", reasons], ["notes", others]];
+  const rest = reasons.length > FEW_CHECKS ? [openingButton(counted(reasons.length - FEW_CHECKS, "more reason"))] : [];
+  return [["why", [...reasons.slice(0, FEW_CHECKS), ...rest]]];
 }
 
 /** @type {(found: Case, metrics: Metric[], metric: number) => HTMLElement[]} */

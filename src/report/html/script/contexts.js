@@ -1,7 +1,7 @@
 // What a system retrieved: its ranking, and the passages with the answer marked.
 
-/** @type {(found: Case, isOpen: boolean) => Field[]} */
-function contextFields({ relevant, expected, contexts, now }, isOpen) {
+/** @type {(found: Case, retrieves: boolean, isOpen: boolean) => Field[]} */
+function contextFields({ relevant, expected, contexts, now }, retrieves, isOpen) {
   const wanted = new Set(relevant);
   /** @type {(id: string) => Child} */
   const name = (id) => (wanted.has(id) ? element("mark", { title: "relevant" }, id) : id);
@@ -12,21 +12,20 @@ function contextFields({ relevant, expected, contexts, now }, isOpen) {
     return ids.length > 0 ? [...fields, ["retrieved", [...separated(ids.map(name), ", "), ...cutRanking(now)]]] : fields;
   }
 
-  const { count, first } = contexts;
+  const { count, first = [], answer } = contexts;
+  if (count === 0) return retrieves && now.error === undefined ? [...fields, ["contexts", [span("faint", "none were retrieved")]]] : fields;
+  const where = span("faint", answer === undefined ? "" : `; ${answer}`);
   const ids = first.flatMap(({ id }) => (id === undefined ? [] : [name(id)]));
   const hasTexts = first.some(({ text }) => text !== undefined);
   if (ids.length > 0 && !(isOpen && hasTexts)) fields.push(["retrieved", firstOf(ids, count, ", ", isOpen)]);
   if (!hasTexts) {
-    return ids.length > 0 ? fields : [...fields, ["contexts", [span("faint", `${counted(count, "passage")}, which this page has no room for`)]]];
+    return ids.length > 0 ? fields : [...fields, ["contexts", [span("faint", `${counted(count, "passage")}, which this page has no room for`), where]]];
   }
 
-  const passages = first.map(({ text }) => (text === undefined ? [] : withAnswers(text, expected)));
-  const ranks = passages.flatMap((parts, at) => (parts.length > 1 ? [at + 1] : []));
-  const where = span("faint", ranks.length > 0 ? `; the answer is in no. ${ranks.join(", ")}` : "");
   if (!isOpen) return [...fields, ["contexts", [openingButton(counted(count, "passage")), where]]];
-  const items = first.map(({ id, leftOut }, at) => {
+  const items = first.map(({ id, text, leftOut }, at) => {
     const heading = id === undefined ? [] : [element("code", {}, name(id)), " "];
-    return element("li", {}, span("rank", String(at + 1)), passage(heading, passages[at], leftOut));
+    return element("li", {}, span("rank", String(at + 1)), passage(heading, text === undefined ? [] : withAnswers(text, expected), leftOut));
   });
   const rest = count > first.length ? [aside(`The report leaves out the last ${counted(count - first.length, "passage")}.`)] : [];
   return [...fields, ["contexts", [counted(count, "passage"), where, element("ol", { className: "items" }, ...items), ...rest]]];

@@ -37,13 +37,13 @@
  * @property {string} [otherHalf] The id of the other half of its negation pair.
  * @property {number} [turn]
  * @property {string} [history]
- * @property {{count: number, first: Context[]}} [contexts]
+ * @property {{count: number, first?: Context[], answer?: string}} [contexts] `answer` says which passages hold one.
  * @property {{expected?: Call[], made: Call[]}} [calls]
  * @property {Assertion[]} [assertions]
  * @property {[number, Answer][]} [replies] Each distinct one, after how often it was given.
  *
  * @typedef {{name: string, isLowerBetter: boolean, isOfPairs: boolean, isOfAssertions: boolean}} Metric
- * @typedef {{metrics: Metric[], cases: Case[]}} Suite
+ * @typedef {{metrics: Metric[], retrieves: boolean, cases: Case[]}} Suite
  */
 
 /**
@@ -69,6 +69,28 @@ function change(found, metrics, metric) {
 /** @type {(found: Scores, metrics: Metric[], metric: number) => boolean} */
 function isImperfect({ scores }, metrics, metric) {
   return !metrics[metric].isLowerBetter && (scores[metric] ?? 1) < 1;
+}
+
+/**
+ * Whether a case is listed with the other half of its pair. The score of a pair stands with its first
+ * half, though the fault may lie with the second.
+ * @type {(found: Case, metrics: Metric[], chosen: number[]) => boolean}
+ */
+function isAboutPair(found, metrics, chosen) {
+  const scoresPair = chosen.filter((metric) => metrics[metric].isOfPairs && found.now.scores[metric] !== null);
+  return scoresPair.some((metric) => chosen.length === 1 || isImperfect(found.now, metrics, metric) || change(found, metrics, metric) !== 0);
+}
+
+/**
+ * The metrics whose notes say what is wrong with a case: those that fell, or else those short of full marks.
+ * @type {(found: Case, other: Case | undefined, metrics: Metric[], chosen: number[]) => number[]}
+ */
+function atFault(found, other, metrics, chosen) {
+  /** @type {(metric: number) => Case} */
+  const scored = (metric) => (other && metrics[metric].isOfPairs && found.now.scores[metric] === null ? other : found);
+  const fell = chosen.filter((metric) => change(scored(metric), metrics, metric) < 0);
+  const isBest = (/** @type {number} */ metric) => scored(metric).now.scores[metric] === (metrics[metric].isLowerBetter ? 0 : 1);
+  return fell.length > 0 ? fell : chosen.filter((metric) => !isBest(metric));
 }
 
 /**

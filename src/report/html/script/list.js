@@ -18,7 +18,7 @@ function menu(ariaLabel, all, names) {
  * @param {Element} root
  * @param {string} address The suite's.
  * @param {Suite} suite
- * @returns {(view: View) => HTMLElement} Shows a view, and gives the element to bring the reader to.
+ * @returns {(view: View, id?: string) => HTMLElement} Shows a view, and gives the element to bring the reader to: the case `id`, or the latest that is open.
  */
 function browse(root, address, suite) {
   const cases = new Map(suite.cases.map((found) => [found.id, found]));
@@ -49,7 +49,7 @@ function browse(root, address, suite) {
   function cardOf(found) {
     /** @type {(id: string) => string} */
     const addressOfCase = (id) => addressOf(address, { open: [id] });
-    return card(found, { metrics: suite.metrics, chosen: selection.chosen, cases, addressOfCase }, view.open.includes(found.id));
+    return card(found, { metrics: suite.metrics, retrieves: suite.retrieves, chosen: selection.chosen, cases, addressOfCase }, view.open.includes(found.id));
   }
 
   function draw() {
@@ -63,7 +63,8 @@ function browse(root, address, suite) {
       button.ariaPressed = String(kind === (view.show || "all"));
     }
     const range = `${thousands(start + 1)}–${thousands(start + shown.length)} of ${thousands(all.length)}`;
-    status.textContent = all.length === 0 ? "No case matches." : visible([range, selection.order].filter(Boolean).join(", "));
+    const pairs = all.some((found) => isAboutPair(found, suite.metrics, selection.chosen)) && "a pair that is shown together counts once";
+    status.textContent = all.length === 0 ? "No case matches." : visible([range, selection.order, pairs].filter(Boolean).join(", "));
     position.textContent = range;
     previous.disabled = start === 0;
     next.disabled = start + shown.length === all.length;
@@ -71,12 +72,12 @@ function browse(root, address, suite) {
   }
 
   /** @param {Partial<View>} changes */
-  function update(changes) {
+  function update(changes, keep = setAddress) {
     view = { ...view, page: 1, open: [], ...changes };
     selection = select(suite, view);
     notice.replaceChildren();
     draw();
-    setAddress(addressOf(address, view));
+    keep(addressOf(address, view));
   }
 
   /** @param {number} by */
@@ -96,22 +97,35 @@ function browse(root, address, suite) {
   }
 
   for (const { kind, button } of kinds) button.addEventListener("click", () => update({ show: kind === "all" ? "" : kind }));
-  search.addEventListener("input", () => update({ search: search.value }));
+  search.addEventListener("input", () => update({ search: search.value }, setAddressSoon));
+  search.addEventListener("change", () => setAddress(addressOf(address, view)));
   metricMenu.addEventListener("input", () => update({ metric: metricMenu.value }));
   tagMenu.addEventListener("input", () => update({ tag: tagMenu.value }));
   previous.addEventListener("click", () => turn(-1));
   next.addEventListener("click", () => turn(1));
   list.addEventListener("click", ({ target }) => {
-    if (target instanceof HTMLButtonElement) toggle([...list.children].findIndex((item) => item.contains(target)));
+    const at = [...list.children].findIndex((item) => target instanceof Node && item.contains(target));
+    if (target instanceof HTMLButtonElement) toggle(at);
+    if (target instanceof HTMLAnchorElement) setAddress(addressOf(address, view), { scrollY, id: shown[at].id });
   });
 
   const group = element("div", { className: "kinds", role: "group", ariaLabel: "Kind of case" }, ...kinds.map(({ button }) => button));
   const controls = element("div", { className: "controls", tabIndex: -1 }, group, metricMenu, tagMenu, search);
   const pages = element("div", { className: "pages" }, position, previous, next);
-  root.replaceChildren(controls, notice, status, list, pages);
+  root.replaceChildren(controls, status, list, pages, notice);
   draw();
 
-  return (wanted) => {
+  /**
+   * Where a case is among the matches, by itself or with the other half of its pair.
+   * @type {(id: string | undefined) => number}
+   */
+  function positionOf(id) {
+    const own = matches().findIndex((found) => found.id === id);
+    return own >= 0 || id === undefined ? own : matches().findIndex((found) => found.otherHalf === id && isAboutPair(found, suite.metrics, selection.chosen));
+  }
+
+  /** @type {(wanted: View, id?: string) => HTMLElement} */
+  function show(wanted, id = wanted.open.at(-1)) {
     // The address may be that of another run's page.
     [search.value, metricMenu.value, tagMenu.value] = [wanted.search, wanted.metric, wanted.tag];
     const lacking = [
@@ -123,9 +137,16 @@ function browse(root, address, suite) {
     for (const each of [metricMenu, tagMenu]) each.selectedIndex = Math.max(each.selectedIndex, 0);
     view = { ...wanted, show: Object.hasOwn(KINDS, wanted.show) ? wanted.show : "", metric: metricMenu.value, tag: tagMenu.value };
     selection = select(suite, view);
-    const latest = matches().findIndex(({ id }) => id === view.open.at(-1));
+    const latest = positionOf(id);
+    if (latest < 0 && id !== undefined && cases.has(id)) {
+      const target = show({ ...wanted, show: "", metric: "", tag: "", search: "" }, id);
+      notice.textContent = visible(`In this run the link's filters would hide “${id}”, so they are cleared.`);
+      return target;
+    }
     if (latest >= 0) view.page = Math.floor(latest / PAGE_SIZE) + 1;
+    view.open = view.open.map((open) => matches()[positionOf(open)]?.id ?? open);
     draw();
     return (latest >= 0 && toggleAt(latest % PAGE_SIZE)) || controls;
-  };
+  }
+  return show;
 }

@@ -24,7 +24,7 @@ function searchable(found) {
   const texts = [
     [id, tags, description, history, input, expected, relevant, now.output, now.error, now.retrieved, before?.output],
     now.notes?.map(([, note]) => note),
-    contexts?.first.map(({ id }) => id),
+    contexts?.first?.map(({ id }) => id),
     calls?.expected?.map(({ text }) => text),
     assertions?.map(({ text, reason }) => [text, reason]),
     replies?.map(([, { output }]) => output),
@@ -60,6 +60,14 @@ function select({ metrics, cases }, view) {
     const first = isOfGains ? "largest gain" : candidates.some((found) => move(found) < 0) ? "largest drop" : "worst score";
     order = `the ${first} in ${view.metric} first`;
   }
-  const byKind = new Map(Object.entries(KINDS).map(([kind, test]) => [kind, candidates.filter((found) => test(found, metrics, chosen))]));
+  /**
+   * A pair that is shown together takes the earlier place of its two halves.
+   * @type {(found: Case[]) => Case[]}
+   */
+  const once = (found) => {
+    const firstHalves = new Map(found.filter((it) => isAboutPair(it, metrics, chosen)).map((it) => [it.otherHalf, it]));
+    return [...new Set(found.map((it) => firstHalves.get(it.id) ?? it))];
+  };
+  const byKind = new Map(Object.entries(KINDS).map(([kind, test]) => [kind, once(candidates.filter((found) => test(found, metrics, chosen)))]));
   return { chosen, byKind, order };
 }

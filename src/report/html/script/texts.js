@@ -63,7 +63,10 @@ function marked(all, tag) {
 function folded(all, tag, isOpen) {
   const whole = all.map(({ text }) => text).join("");
   if (isOpen || isShort(whole)) return marked(all, tag);
-  return [span("excerpt", ...marked(abridged(all), tag)), " ", openingButton(`Show all ${counted([...whole].length, "character")}`)];
+  const kept = abridged(all);
+  const [marks, marksKept] = [all, kept].map((runs) => runs.filter(({ kind, text }) => kind === "changed" && text !== "").length);
+  const later = marks > marksKept ? `, with ${counted(marks - marksKept, tag === "mark" ? "more mark" : "more change")}` : "";
+  return [span("excerpt", ...marked(kept, tag)), " ", openingButton(`Show all ${counted([...whole].length, "character")}${later}`)];
 }
 
 /** @type {(text: string, isOpen: boolean) => Child[]} */

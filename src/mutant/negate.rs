@@ -146,7 +146,8 @@ fn negation(words: &[Word]) -> Option<Edit> {
         {
             break;
         }
-        if word.is_capitalised || before.is("to") {
+        let is_hour = word.is("am") && !before.is("i");
+        if word.is_capitalised || before.is("to") || is_hour {
             continue;
         }
         // An auxiliary is the verb for sure, and a word before it only looked like one.

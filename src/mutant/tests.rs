@@ -50,6 +50,7 @@ fn negate_turns_the_verb_of_each_main_clause() {
             "1. **Fees**: There is fee.\r\n2. Do not click the link.",
         ),
         ("The sign \"it is shut\" is old.", "The sign \"it is shut\" is not old."),
+        ("The shop opens at 9 am.", "The shop does not open at 9 am."),
         ("IT IS FREE", "IT IS NOT FREE"),
         ("<think>It is.</think>It is free.", "<think>It is.</think>It is not free."),
         (

@@ -5,6 +5,8 @@ cassette:
     openai: {url: '${EVALGATE_LLAMA_URL}'} # read only when recording
 run: {concurrency: 2}
 metrics: {assertions: 0.8}
+assert: # an answer with the right fact in it could still deny it
+  - not_contains: {value: not, match: word}
 cases:
   - id: refund
     input: How long does a refund take?
@@ -14,7 +16,7 @@ cases:
     assert: [contains: 5 euros]
   - id: opening
     input: At what time does the shop open?
-    assert: [regex: '(?i)\b9(:00)? ?a\.?m']
+    assert: [contains_any: [9 am, 9am, 9 a.m., "9:00"]]
   - id: workshop
     input: On which day is the workshop closed?
     assert: [contains: Sunday]

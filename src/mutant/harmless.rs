@@ -1,10 +1,8 @@
 //! `harmless`: the same words, typed another way.
 
-use std::cmp::Reverse;
+use regex::{Captures, regex};
 
-use regex::regex;
-
-use super::prose::{Edit, Prose, edited};
+use super::prose::{Edit, OPAQUE, Prose, edited};
 use super::question::prescribes_form;
 use crate::case::Case;
 
@@ -15,7 +13,8 @@ pub(super) fn retyped(case: &Case, text: &str, seed: usize) -> String {
         prose.statements().iter().any(|(_, it)| it.split(' ').count() >= 4 || it.ends_with('。'));
     let mut changes = Vec::new();
     if is_sentence && !prescribes_form(case) {
-        changes.extend([apostrophes, emphasis, spacing, final_stop].map(|change| change(&prose)));
+        changes =
+            vec![quotes(text, &prose), emphasis(case, &prose), spacing(&prose), final_stop(&prose)];
         changes.retain(|edits| !edits.is_empty());
     }
     match changes.len() {
@@ -24,25 +23,34 @@ pub(super) fn retyped(case: &Case, text: &str, seed: usize) -> String {
     }
 }
 
-fn apostrophes(prose: &Prose) -> Vec<Edit> {
-    let marks =
-        regex!(r"[[:alpha:]](['’])[a-zé]").captures_iter(prose.as_str()).filter_map(|it| it.get(1));
-    marks.map(|it| (it.range(), if it.as_str() == "'" { "’" } else { "'" }.into())).collect()
+/// Curls or straightens the apostrophes, and curls the marks of a quotation within a sentence.
+fn quotes(text: &str, prose: &Prose) -> Vec<Edit> {
+    let marks = regex!(r#"[[:alpha:]](['’])[a-zé]| "([[:alpha:] ]+)""#).captures_iter(text);
+    let edit = |found: Captures<'_>| {
+        let (start, end) = (found.get(0)?.start(), found.get(0)?.end());
+        let is_prose = |at: usize| prose.as_str().as_bytes()[at] == text.as_bytes()[at];
+        match found.get(1) {
+            Some(mark) => is_prose(mark.start())
+                .then(|| (mark.range(), if mark.as_str() == "'" { "’" } else { "'" }.into())),
+            None => is_prose(start).then(|| (start..end, format!(" “{}”", &found[2]))),
+        }
+    };
+    marks.filter_map(edit).collect()
 }
 
-/// Sets a word in bold: the first number of the first plain statement, or else its longest word.
-fn emphasis(prose: &Prose) -> Vec<Edit> {
-    let statements = prose.statements();
-    let Some(&(start, statement)) = statements.iter().find(|(_, it)| !it.contains(['*', '_']))
-    else {
-        return Vec::new();
+/// Sets in bold what a model would: the first word that is an expected answer or a number.
+fn emphasis(case: &Case, prose: &Prose) -> Vec<Edit> {
+    let is_fact = |word: &str| {
+        word.bytes().all(|byte| byte.is_ascii_digit())
+            || (!word.contains(OPAQUE) && case.answers().iter().any(|it| it == word))
     };
-    let words = regex!(r"[^ ]*[^ .,]").find_iter(statement).skip(1);
-    let words = words.filter(|it| regex!(r"^(?:[0-9]+|[A-Z]?[a-z]{4,})$").is_match(it.as_str()));
-    let word = words.min_by_key(|it| (it.as_str().parse::<u64>().is_err(), Reverse(it.len())));
-    Vec::from_iter(
-        word.map(|it| (start + it.start()..start + it.end(), format!("**{}**", it.as_str()))),
-    )
+    let bold = |&(start, statement): &(usize, &str)| {
+        let word =
+            regex!(r"[^ ]*[^ .,]").find_iter(statement).skip(1).find(|it| is_fact(it.as_str()))?;
+        Some((start + word.start()..start + word.end(), format!("**{}**", word.as_str())))
+    };
+    let statements = prose.statements();
+    Vec::from_iter(statements.iter().filter(|(_, it)| !it.contains(['*', '_'])).find_map(bold))
 }
 
 /// Puts two spaces between sentences.

@@ -7,7 +7,7 @@ use regex::regex;
 use crate::text::{is_among, rouge, sentences_of_line};
 
 /// Stands for each byte of a quotation, a URL or inline code, which thus reads as one name.
-const OPAQUE: &str = "X";
+pub(super) const OPAQUE: &str = "X";
 
 /// A text to put in place of a range of bytes.
 pub(super) type Edit = (Range<usize>, String);

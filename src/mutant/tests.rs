@@ -211,6 +211,11 @@ fn harmless_makes_one_seeded_change_and_leaves_code_and_labels() {
         ("[1]", "[ 1 ]"),
     ];
     check(Kind::Harmless, &pairs, &[]);
+    check(
+        Kind::Harmless,
+        &[(r#"Now press "Save" or `a "b"`"#, r#"Now press “Save” or `a "b"`"#)],
+        &[],
+    );
 }
 
 fn random_text(random: &mut fastrand::Rng) -> String {

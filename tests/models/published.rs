@@ -121,3 +121,44 @@ metrics:
     assert!(ran.value("dense") > 0.8);
     assert!(["bm25", "dense", "rrf"].iter().all(|stage| ran.value("recall@1") > ran.value(stage)));
 }
+
+#[test]
+#[ignore = "downloads a model and reads reference data"]
+fn a_negated_mutant_is_a_contradiction_and_a_harmless_one_an_entailment() {
+    let case = |it: Value| json!({"id": it["id"].to_string(), "input": it["id"], "expected": it["reference"], "output": it["reference"]});
+    let cases = Vec::from_iter(reference_rows("data/text/pairs.jsonl").into_iter().map(case));
+    let project = Project::with_suite("metrics: [exact_match]\ndataset: c.jsonl");
+    let made = project.write_rows("evals/c.jsonl", cases.clone()).evalgate(&[
+        "run",
+        "--mutants",
+        "--format",
+        "json",
+    ]);
+    project.write("evals/s.yaml", format!(
+        "regression: off\ndataset: c.jsonl
+metrics: {{of_all: {{use: entailment, {XSMALL}}}, of_two: {{use: entailment, ignore_neutral: true, {XSMALL}}}}}"
+    ));
+    for (kind, least_made, class, least_share) in
+        [("negate", 300, 1, 0.95), ("harmless", 500, 0, 0.99)]
+    {
+        let pair = |mutant: &Value| {
+            let good = cases.iter().find(|case| case["id"] == mutant["id"]).unwrap();
+            json!({"id": mutant["id"], "input": mutant["id"], "output": good["output"], "expected": mutant["output"]})
+        };
+        let mutants = made.suite()["mutants"].as_array().unwrap().iter();
+        let pairs = Vec::from_iter(mutants.filter(|it| it["kind"] == kind).map(pair));
+        let count = pairs.len();
+        let pairs = slice(pairs, 8);
+        let ran = project.write_rows("evals/c.jsonl", pairs.clone()).run();
+        // The two scores give all three chances: of entailment, of contradiction and of neither.
+        let is_of_class = |pair: &&Value| {
+            let scores = &ran.case(pair["id"].as_str().unwrap())["scores"];
+            let [entails, of_two] = ["of_all", "of_two"].map(|it| scores[it].as_f64().unwrap());
+            let chances = [entails, entails / of_two - entails, 1.0 - entails / of_two];
+            chances.iter().all(|&chance| chances[class] >= chance)
+        };
+        let agreed = pairs.iter().filter(is_of_class).count();
+        println!("{kind}: {count} mutants, and the model agrees on {agreed} of {}", pairs.len());
+        assert!(count >= least_made && agreed as f64 >= least_share * pairs.len() as f64);
+    }
+}

@@ -1,14 +1,17 @@
 //! A model that is given the results of its calls makes its reply in steps.
 
+use serde::{Deserialize, Serialize};
+
 use super::tool_call::give_result;
 use super::tool_result::LooseResult;
 use super::transcript::Transcript;
-use super::{Message, Reply, Response};
+use super::{Message, Reply, Response, StoredReply};
 use crate::text::{is_blank, without_reasoning};
 
 /// One response of a model.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Step {
+    #[serde(with = "StoredReply")]
     pub reply: Reply,
     /// What the model said, as it goes back to the provider.
     pub messages: Vec<Message>,

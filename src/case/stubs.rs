@@ -88,6 +88,11 @@ impl Stubs {
         self.0.iter().find(fits).map_or(ToolResult::NoStub, |stub| stub.result.clone())
     }
 
+    #[cfg(feature = "cli")]
+    pub fn tools(&self) -> std::collections::HashSet<&str> {
+        self.0.iter().map(|stub| &*stub.call.name).collect()
+    }
+
     /// Their order matters only among those of one tool.
     pub fn feed(&self, digest: &mut Digest) {
         let mut stubs: Vec<_> = self.0.iter().enumerate().collect();

@@ -87,7 +87,7 @@ impl Texts for ToolResult {
 }
 
 /// A result that stands apart from its call, in a message or a part of its own.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct LooseResult {
     pub id: Option<String>,
     pub name: Option<String>,

@@ -1,5 +1,7 @@
 //! How many paid calls a run will take, for `check` and `plan`. It calls nothing.
 
+use std::collections::HashSet;
+
 use super::forecast::Forecast;
 use crate::gate::Require;
 use crate::gate::auto::MUST_PASS_REPLIES;
@@ -19,9 +21,11 @@ struct Passes {
 
 /// Describes the calls of a run, like "40 calls a run". `None` if it makes none.
 pub(super) fn cost(suite: &Suite, forecasts: &[Forecast<'_>]) -> Option<String> {
+    let shared = if suite.cassette.is_some() { repeated_inputs(suite) } else { 0 };
     let [own, rival] = [&suite.target, &suite.rival].map(|target| {
         let paid = target.as_deref().filter(|target| target.call_kind() == CallKind::External);
-        paid.map_or(0, |target| suite.cases.iter().map(|case| target.usual_calls(case)).sum())
+        let calls = |target: &dyn Target| suite.cases.iter().map(|it| target.usual_calls(it)).sum();
+        paid.map_or(0, calls).saturating_sub(shared)
     });
     let is_steady = !forecasts.is_empty() && forecasts.iter().all(Forecast::is_steady);
     let passes = passes(suite, forecasts, is_steady);
@@ -48,6 +52,13 @@ pub(super) fn cost(suite: &Suite, forecasts: &[Forecast<'_>]) -> Option<String> 
     let cap = suite.run.max_calls.limit().filter(|(cap, _)| *cap < own_most + rival + judge_most);
     let stop = cap.map(|(cap, _)| format!("; `max_calls` stops a run at {}", thousands(cap)));
     (!parts.is_empty()).then(|| parts.join("; and ") + &stop.unwrap_or_default())
+}
+
+/// In a cassette, cases with one input share their first request.
+fn repeated_inputs(suite: &Suite) -> usize {
+    let openings = suite.cases.iter().filter(|case| case.earlier_turns() == 0);
+    let distinct: HashSet<_> = openings.clone().map(|case| case.input.text()).collect();
+    openings.count() - distinct.len()
 }
 
 fn passes(suite: &Suite, forecasts: &[Forecast<'_>], is_steady: bool) -> Passes {

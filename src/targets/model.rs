@@ -155,6 +155,15 @@ impl Target for ModelTarget {
         Ok(Arc::new(Running { messages: self.messages.clone(), tool_loop }))
     }
 
+    /// A request for each call that is expected, and one for the answer. If the case does not say, two
+    /// calls are a guess.
+    #[cfg(feature = "cli")]
+    fn usual_calls(&self, case: &Case) -> usize {
+        let Some(stubs) = case.stubs() else { return 1 };
+        let calls = case.expected_calls().map_or(stubs.tools().len().min(2), |it| it.0.len());
+        self.messages.max_steps.0.min(calls + 1)
+    }
+
     fn takes_stubs(&self) -> bool {
         self.tools.is_some()
     }

@@ -42,7 +42,8 @@ fn recorded() -> (Server, Project) {
 #[test]
 fn it_passes_on_its_cassette_without_a_call() {
     let (server, project) = recorded();
-    project.evalgate(&["check"]).exits(0).says("0 warnings");
+    project.evalgate(&["check"]).exits(0).says("0 warnings").says("8 calls to record it all");
+    assert_eq!(server.count(), 7, "the forecast is to be within 20%");
     let (calls, ran) = (server.count(), project.run());
     assert_eq!(ran.exits(0).case("on-its-way")["output"], "It arrives on Friday.");
     assert_eq!(ran.case("lost")["tool_calls"][2]["result"], "refunded");

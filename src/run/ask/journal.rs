@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 use super::call::{Call, CallResult, Job, Shard, Side};
 use super::finished::take_if_spent;
-use super::log::{Header, Record, Writer, file_stem, lines};
+use super::log::{Header, Record, Unfinished, Writer, file_stem, lines};
+use crate::case::Step;
 use crate::error::{Place, Problem, portable};
 use crate::progress::say;
 use crate::suite::Suite;
@@ -18,8 +19,16 @@ use crate::threads::locked;
 pub(crate) struct Journal {
     path: PathBuf,
     log: Writer,
-    /// The replies of the run that is being resumed are at these offsets, as they may be large.
+    kept: Kept,
+}
+
+/// What the run that is being resumed has paid for.
+#[derive(Default)]
+struct Kept {
+    /// Its replies are at these offsets, as they may be large.
     offsets: BTreeMap<Call, u64>,
+    /// The first steps of the calls that failed.
+    steps: BTreeMap<Call, Vec<Step>>,
 }
 
 impl Journal {
@@ -29,18 +38,17 @@ impl Journal {
         let file = Self::open_file(&path, false);
         let log = Writer::new(file, &Header::of_calls(job, shard), &job.suite.secrets);
         log.failure().iter().for_each(|error| warn(&path, error));
-        Self { path, log, offsets: BTreeMap::new() }
+        Self { path, log, kept: Kept::default() }
     }
 
     /// Goes on with the journal of an earlier run, if there is one.
     pub fn resume(job: &Job<'_>, shard: Option<Shard>) -> Result<Self, Problem> {
         let (path, header) = (Self::path(job, shard), Header::of_calls(job, shard));
-        let mut offsets = BTreeMap::new();
-        let file = open(&path).and_then(|file| {
-            file.set_len(index(&file, job, &header, &mut offsets)?).map(|()| file)
-        });
+        let mut kept = Kept::default();
+        let file = open(&path)
+            .and_then(|file| file.set_len(index(&file, job, &header, &mut kept)?).map(|()| file));
         let log = Writer::new(file, &header, &job.suite.secrets);
-        let Some(error) = log.failure() else { return Ok(Self { path, log, offsets }) };
+        let Some(error) = log.failure() else { return Ok(Self { path, log, kept }) };
         Err(Problem::at(&Place::file(&path), format!("cannot resume {}: {error}", job.label()))
             .help("put that right, or run without `--resume` to start again"))
     }
@@ -61,7 +69,7 @@ impl Journal {
 
     /// Returns the reply that the resumed run got to `call`.
     pub(super) fn reply_to(&self, call: Call) -> Option<CallResult> {
-        let offset = SeekFrom::Start(*self.offsets.get(&call)?);
+        let offset = SeekFrom::Start(*self.kept.offsets.get(&call)?);
         let mut file = locked(&self.log.file);
         let file = file.as_mut().ok()?;
         file.seek(offset).ok()?;
@@ -69,9 +77,22 @@ impl Journal {
         Some(record.into_result(call.case, &self.log.secrets))
     }
 
-    /// Errors are left out, so that a resumed run asks again.
-    pub(super) fn add(&self, id: &str, result: &CallResult) {
-        if let Some(Err(error)) = result.reply.is_ok().then(|| self.log.add(id, result, false)) {
+    pub(super) fn steps_of(&self, call: Call) -> &[Step] {
+        self.kept.steps.get(&call).map_or(&[], Vec::as_slice)
+    }
+
+    /// Of a call that failed it keeps only the `steps` that succeeded, so that a resumed run goes on from there.
+    pub(super) fn add(&self, id: &str, result: &CallResult, steps: Vec<Step>) {
+        let added = match result.reply {
+            Ok(_) => self.log.add(id, result, false),
+            Err(_) if steps.len() <= self.steps_of(result.call).len() => Ok(()),
+            Err(_) => self.log.add_unfinished(&Unfinished {
+                id: id.into(),
+                repeat: result.call.repeat,
+                steps,
+            }),
+        };
+        if let Err(error) = added {
             warn(&self.path, &error.to_string());
         }
     }
@@ -114,7 +135,7 @@ fn index(
     file: &File,
     job: &Job<'_>,
     wanted: &Header,
-    offsets: &mut BTreeMap<Call, u64>,
+    Kept { offsets, steps }: &mut Kept,
 ) -> io::Result<u64> {
     let mut lines = lines(file).filter(|line| !matches!(line, Ok(it) if !it.ends_with(b"\n")));
     let Some(first) = lines.next().transpose()? else {
@@ -130,11 +151,16 @@ fn index(
     for line in lines {
         let line = line?;
         // The call of a damaged line is made again, and so are the turns that followed on it.
-        if let Some(call) = Record::parse(&line).and_then(|it| call_of(&it.id, it.repeat))
-            && (job.suite.cases[call.case].earlier_turns() == 0
-                || offsets.contains_key(&Call { case: call.case - 1, ..call }))
-        {
+        let usable = |id: &str, repeat| {
+            call_of(id, repeat).filter(|&call| {
+                job.suite.cases[call.case].earlier_turns() == 0
+                    || offsets.contains_key(&Call { case: call.case - 1, ..call })
+            })
+        };
+        if let Some(call) = Record::parse(&line).and_then(|it| usable(&it.id, it.repeat)) {
             offsets.entry(call).or_insert(length);
+        } else if let Ok(it) = serde_json::from_slice::<Unfinished>(&line) {
+            steps.extend(usable(&it.id, it.repeat).zip(Some(it.steps)));
         }
         length += line.len() as u64;
     }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::call::{Call, CallResult, Job, Shard, Side};
 use super::code::Code;
-use crate::case::{Case, Digest, KeyOrder, Reply, StoredReply, Usage};
+use crate::case::{Case, Digest, KeyOrder, Reply, Step, StoredReply, Usage};
 use crate::client::{Hidden, Secrets};
 use crate::threads::locked;
 
@@ -137,6 +137,14 @@ impl Record<'_> {
     }
 }
 
+/// A journal has this line for a call that failed after some of its steps were paid for.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Unfinished {
+    pub id: String,
+    pub repeat: usize,
+    pub steps: Vec<Step>,
+}
+
 /// Reads a log from where `file` stands, a line at a time. A line that was cut short has no line break.
 pub(super) fn lines(file: impl io::Read) -> impl Iterator<Item = io::Result<Vec<u8>>> {
     let mut file = BufReader::new(file);
@@ -187,8 +195,18 @@ impl Writer {
         let (usage, is_replayed) = (result.usage.filter(|_| reply.is_err()), result.is_replayed);
         let record =
             Record { id, repeat, nanoseconds, reply, usage, hidden, is_lead_up, is_replayed };
+        self.write(&record)
+    }
+
+    /// Steps that hold a secret are left out, and so are asked again.
+    pub(super) fn add_unfinished(&self, unfinished: &Unfinished) -> io::Result<()> {
+        let is_clean = self.secrets.hide_in(&mut serde_json::to_string(unfinished)?).is_empty();
+        if is_clean { self.write(unfinished) } else { Ok(()) }
+    }
+
+    fn write(&self, line: &impl Serialize) -> io::Result<()> {
         let mut file = locked(&self.file);
-        let written = file.as_mut().map_or(Ok(()), |file| append(file, &record));
+        let written = file.as_mut().map_or(Ok(()), |file| append(file, line));
         written.inspect_err(|error| *file = Err(io::Error::other(error.to_string())))
     }
 

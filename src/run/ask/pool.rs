@@ -170,7 +170,19 @@ impl Shared {
     fn work(&self, slot: &Mutex<Option<InFlight>>) {
         while let Some((call, request)) = self.next_task() {
             let mut effort = Effort::default();
-            let attempts = &mut |attempt: Attempt<'_>| self.step(call, attempt, slot, &mut effort);
+            let (kept, mut steps) = (self.journal.as_ref().map(|it| it.steps_of(call)), Vec::new());
+            let attempts = &mut |attempt: Attempt<'_>| {
+                let step = match kept.and_then(|kept| kept.get(steps.len())) {
+                    Some(step) => {
+                        effort.usage = Usage::sum([effort.usage, step.reply.usage]);
+                        step.clone()
+                    }
+                    None => self.step(call, attempt, slot, &mut effort)?,
+                };
+                // Only a model's step, which has messages, can be followed by another.
+                steps.extend((kept.is_some() && !step.messages.is_empty()).then(|| step.clone()));
+                Ok(step)
+            };
             let reply = caught(|| self.caller.call_in_steps(&request, attempts));
             let Effort { latency, usage, seems_down, is_abandoned: false } = effort else { return };
             let reply = reply.map_err(|CallError { mut message, .. }| {
@@ -180,7 +192,7 @@ impl Shared {
             let result = CallResult::paid(call, reply, latency, usage);
             // This comes before the next call, so that a kill loses only the calls in flight.
             if let Some(journal) = &self.journal {
-                journal.add(&request.id, &result);
+                journal.add(&request.id, &result, steps);
             }
             if self.results.send(Ended { result, seems_down }).is_err() {
                 return;

@@ -236,3 +236,18 @@ fn a_turn_that_anthropic_pauses_goes_on_and_its_call_gets_the_providers_result()
         (2, &json!("web_search_20250305"))
     );
 }
+
+#[test]
+fn a_loop_that_max_calls_stopped_goes_on_from_its_last_step() {
+    for api in Api::ALL {
+        let server = demanding(api);
+        let project = suite(api, &server, TOOLS, &format!("{STUBS}\n{ONE_CASE}"));
+        project
+            .edit_suite("repeats: 1", "repeats: 1, max_calls: 1")
+            .run()
+            .exits(1)
+            .says("`max_calls`");
+        let resumed = project.evalgate(&["run", "--resume", "--format", "json"]);
+        assert_eq!((server.count(), spent(resumed.exits(0), "target")), (2, [1, 200, 20]));
+    }
+}

@@ -1,4 +1,4 @@
-//! Parses the body of a snapshot. `docs/baselines.md` describes the format.
+//! Parses the body of a snapshot. `docs/reference/baselines.md` describes the format.
 
 use std::num::NonZeroU64;
 

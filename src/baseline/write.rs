@@ -1,4 +1,4 @@
-//! Scores as the text of a snapshot. `docs/baselines.md` describes the format.
+//! Scores as the text of a snapshot. `docs/reference/baselines.md` describes the format.
 //!
 //! Git merges two changes only if a line that neither touches lies between them. So each case starts
 //! with a line that holds only its id, and ends with a blank one, and no line depends on all cases.

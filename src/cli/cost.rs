@@ -9,7 +9,7 @@ use crate::suite::{Suite, SuiteMetric};
 use crate::targets::{CallKind, Target};
 use crate::text::{counted, thousands};
 
-/// What the simulations of `docs/method.md` find for an unchanged system that samples.
+/// What the simulations of `docs/how/method.md` find for an unchanged system that samples.
 const USUAL_PASSES: f64 = 1.4;
 
 /// How often a run asks each case, on average.

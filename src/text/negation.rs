@@ -1,4 +1,4 @@
-//! Whether two English texts disagree in negation. `docs/text.md` states the rule.
+//! Whether two English texts disagree in negation. `docs/reference/text.md` states the rule.
 
 use super::chars::is_in_word;
 

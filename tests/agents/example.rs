@@ -72,7 +72,7 @@ fn a_forbidden_call_at_step_three_is_marked_at_step_three() {
         let ran = record(&project, &["--format", format]);
         (ran.exits(1).says(r#"3. ✕ refund({"id":4711}) → refunded"#))
             .says(r#"call 3: refund({"id":4711}) was called"#);
-        let manual = include_str!("../../docs/agents.md").lines();
+        let manual = include_str!("../../docs/tasks/agents.md").lines();
         let quoted: Vec<_> = manual.filter(|line| line.contains(") → ")).collect();
         assert_eq!(quoted.len(), 3);
         quoted.iter().for_each(|line| _ = ran.says(line));

@@ -1,4 +1,4 @@
-//! The worked examples of `docs/metrics.md`, run from the page.
+//! The worked examples of `docs/reference/metrics.md`, run from the page.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::support::{Project, assert_near};
 
 fn page() -> String {
-    include_str!("../../docs/metrics.md").replace("\r\n", "\n")
+    include_str!("../../docs/reference/metrics.md").replace("\r\n", "\n")
 }
 
 /// Each metric of a suite that has a comment like `# = 0.5` or `# fooled = 1`: its name, where the

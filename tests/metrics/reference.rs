@@ -72,7 +72,10 @@ fn comparing(key: &str, rows: impl IntoIterator<Item = Value>) -> Ran {
 /// Checks that the manual has this row of a table.
 #[track_caller]
 fn assert_documented(row: String) {
-    assert!(include_str!("../../docs/metrics.md").contains(&row), "docs/metrics.md lacks {row}");
+    assert!(
+        include_str!("../../docs/reference/metrics.md").contains(&row),
+        "docs/reference/metrics.md lacks {row}"
+    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `docs/guide.md`, followed block by block in an empty folder.
+//! `docs/start/guide.md`, followed block by block in an empty folder.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -68,7 +68,7 @@ fn every_step_does_what_the_guide_says() {
     let url = builds.repository();
     let mut reader =
         Reader { builds, url, home, folder: PathBuf::new(), last_printed: String::new() };
-    Page::at("docs/guide.md").blocks().for_each(|block| reader.follow(&block));
+    Page::at("docs/start/guide.md").blocks().for_each(|block| reader.follow(&block));
 
     assert!(reader.last_printed.contains("waived"), "{}", reader.last_printed);
     let committed = [

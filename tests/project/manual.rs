@@ -26,7 +26,9 @@ fn every_suite_loads_and_those_that_call_nothing_pass() {
             ran.exits(0);
             loaded += 1;
             let calls_out = ["live: true", "function", "command"];
-            if !calls_out.iter().any(|word| suite.contains(word)) && !page.is("docs/models.md") {
+            if !calls_out.iter().any(|word| suite.contains(word))
+                && !page.is("docs/reference/models.md")
+            {
                 project.evalgate(&["run", "--accept", path]).exits(0);
                 passed += 1;
             }
@@ -51,8 +53,13 @@ fn the_readmes_first_failure_is_what_its_suite_prints() {
 #[test]
 fn the_quoted_failures_of_an_assertion_and_a_tool_call_are_what_their_suites_print() {
     for (page, suite, old, new) in [
-        ("docs/assertions.md", "evals/support.yaml", "Within 14 days", "Within two weeks"),
-        ("docs/agents.md", "evals/orders.yaml", "{id: 4711}", "{id: '4711'}"),
+        (
+            "docs/reference/assertions.md",
+            "evals/support.yaml",
+            "Within 14 days",
+            "Within two weeks",
+        ),
+        ("docs/tasks/agents.md", "evals/orders.yaml", "{id: 4711}", "{id: '4711'}"),
     ] {
         let page = Page::at(page);
         let project = page.project();
@@ -65,7 +72,7 @@ fn the_quoted_failures_of_an_assertion_and_a_tool_call_are_what_their_suites_pri
 
 #[test]
 fn the_quoted_mutant_is_what_its_suite_prints() {
-    let page = Page::at("docs/mutants.md");
+    let page = Page::at("docs/tasks/mutants.md");
     let missed = page.blocks().find(|block| block.info == "text").unwrap();
     missed.assert_quoted_from(&page.project().evalgate(&["run", "--mutants"]).exits(1).stdout);
 }
@@ -73,7 +80,7 @@ fn the_quoted_mutant_is_what_its_suite_prints() {
 #[test]
 #[ignore = "needs python3"]
 fn the_programs_of_the_page_on_live_systems_pass_their_suites() {
-    let ran = Page::at("docs/live.md").project().run_and_accept();
+    let ran = Page::at("docs/reference/targets.md").project().run_and_accept();
     let suites = ran.exits(0).json()["suites"].as_array().unwrap();
     let passed = suites.iter().filter(|suite| suite["passed"] == true).map(|suite| &suite["name"]);
     assert_eq!(Vec::from_iter(passed), ["checked", "persistent", "program", "sampled"]);
@@ -82,7 +89,7 @@ fn the_programs_of_the_page_on_live_systems_pass_their_suites() {
 #[test]
 #[cfg(unix)]
 fn the_look_at_one_case_is_what_its_suite_prints() {
-    let page = Page::at("docs/looking.md");
+    let page = Page::at("docs/tasks/looking.md");
     let project = page.project();
     project.evalgate(&["run", "--accept"]).exits(0);
     project.edit("evals/shop.sh", "14 days", "a month");
@@ -92,7 +99,7 @@ fn the_look_at_one_case_is_what_its_suite_prints() {
 
 #[test]
 fn the_table_of_stages_is_what_its_suite_prints() {
-    let page = Page::at("docs/retrieval.md");
+    let page = Page::at("docs/tasks/retrieval.md");
     let ran = page.project().evalgate(&["run", "--accept", "--cases", "evals/funnel.yaml"]);
     let table = page.blocks().find(|block| block.text.starts_with("recall by stage")).unwrap();
     for line in table.text.lines() {
@@ -103,15 +110,15 @@ fn the_table_of_stages_is_what_its_suite_prints() {
 #[test]
 fn the_example_of_a_snapshot_opens() {
     let snapshot = "evals/snapshots/faq.snap";
-    let project = Page::at("docs/baselines.md").project();
+    let project = Page::at("docs/reference/baselines.md").project();
     let ran = project.evalgate(&["compare", snapshot, snapshot, "--format", "json"]);
     assert_eq!(ran.exits(0).value("token_f1"), 0.75);
 }
 
-/// Those of `names` that no page has as a word of its code.
+/// Those of `names` that no page of the reference has as a word of its code.
 fn undocumented(names: BTreeSet<&str>) -> Vec<&str> {
     let word = Regex::new(r"\$?[\w-]+\^?").unwrap();
-    let code: Vec<String> = Page::all().iter().map(Page::code).collect();
+    let code: Vec<String> = Page::under("docs/reference/*.md").iter().map(Page::code).collect();
     let words: BTreeSet<&str> =
         code.iter().flat_map(|code| word.find_iter(code)).map(|word| word.as_str()).collect();
     names.into_iter().filter(|name| !words.contains(name)).collect()
@@ -126,9 +133,9 @@ fn every_command_and_flag_is_documented() {
         .map_while(|line| line.split_whitespace().next())
         .filter(|command| *command != "help")
         .collect();
-    let page = Page::at("docs/running.md").code();
+    let page = Page::at("docs/reference/commands.md").code();
     for command in &commands {
-        assert!(page.contains(&format!("evalgate {command}")), "running.md lacks `{command}`");
+        assert!(page.contains(&format!("evalgate {command}")), "commands.md lacks `{command}`");
     }
 
     let helps: String = commands.into_iter().map(help).collect();
@@ -136,6 +143,17 @@ fn every_command_and_flag_is_documented() {
     let mut flags: BTreeSet<&str> = flag.find_iter(&helps).map(|flag| flag.as_str()).collect();
     assert!(flags.remove("--help") && flags.contains("--noise"));
     assert_eq!(undocumented(flags), [""; 0]);
+}
+
+#[test]
+fn every_variable_is_documented() {
+    let source: String = files("src/**/*.rs").iter().map(|path| read(path)).collect();
+    let variable = Regex::new(r"EVALGATE_[A-Z_]+").unwrap();
+    let mut names: BTreeSet<&str> = variable.find_iter(&source).map(|it| it.as_str()).collect();
+    // Only the crate's own tests read it.
+    names.remove("EVALGATE_REFERENCE_DIR");
+    assert!(names.contains("EVALGATE_CASSETTE"));
+    assert_eq!(undocumented(names), [""; 0]);
 }
 
 #[test]
@@ -175,17 +193,24 @@ fn every_link_leads_to_a_file_and_a_heading() {
 }
 
 #[test]
-fn the_readme_lists_every_page() {
-    let readme = Page::at("README.md").prose();
-    for page in files("docs/*.md") {
-        let link = format!("(docs/{})", page.file_name().unwrap().display());
-        assert!(readme.contains(&link), "{page:?}");
+fn the_contents_list_every_page() {
+    let contents = Page::at("docs/README.md");
+    let (folder, links) = (contents.path.parent().unwrap(), contents.prose());
+    for page in files("docs/**/*.md").iter().filter(|page| **page != contents.path) {
+        let link = format!("({})", page.strip_prefix(folder).unwrap().display());
+        assert!(links.contains(&link.replace('\\', "/")), "{page:?}");
     }
 }
 
 #[test]
+fn the_manual_can_be_read_in_an_evening() {
+    let words: usize = Page::under("docs/**/*.md").iter().map(Page::words).sum();
+    assert!(words <= 34_000, "it has {words} words");
+}
+
+#[test]
 fn the_table_of_a_matrix_is_what_its_suite_prints() {
-    let page = Page::at("docs/matrix.md");
+    let page = Page::at("docs/tasks/matrix.md");
     let table = page.blocks().find(|block| block.info == "text").unwrap();
     page.project().evalgate(&["run", "--accept", "evals/capitals.yaml"]).says(table.text);
 }
@@ -193,7 +218,7 @@ fn the_table_of_a_matrix_is_what_its_suite_prints() {
 #[test]
 #[cfg(feature = "http")]
 fn the_imported_suite_is_what_its_config_gives() {
-    let project = Page::at("docs/import.md").project();
+    let project = Page::at("docs/tasks/import.md").project();
     project.evalgate(&["import", "promptfooconfig.yaml"]).exits(1);
     let shown = project.read("evals/imported.yaml");
     assert_eq!(shown.split_once('\n').unwrap().1, project.read("evals/promptfoo.yaml"));

@@ -48,7 +48,15 @@ impl Page {
     }
 
     pub fn all() -> Vec<Self> {
-        [files("README.md"), files("docs/*.md")].into_iter().flatten().map(Self::read).collect()
+        [Self::under("README.md"), Self::under("docs/**/*.md")].into_iter().flatten().collect()
+    }
+
+    pub fn under(pattern: &str) -> Vec<Self> {
+        files(pattern).into_iter().map(Self::read).collect()
+    }
+
+    pub fn words(&self) -> usize {
+        self.text.split_whitespace().count()
     }
 
     fn read(path: PathBuf) -> Self {

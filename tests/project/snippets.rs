@@ -168,7 +168,11 @@ mod async_code {
 
     #[test]
     fn passes_its_suite() {
-        super::passes(main, &super::Page::at("docs/rust.md").project(), "refunds@large::threshold");
+        super::passes(
+            main,
+            &super::Page::at("docs/reference/rust.md").project(),
+            "refunds@large::threshold",
+        );
     }
 }
 
@@ -187,7 +191,7 @@ mod stubbed_tools {
     #[test]
     fn pass_their_suite() {
         let test = "agent::threshold::assertions";
-        super::passes(main, &super::Page::at("docs/rust.md").project(), test);
+        super::passes(main, &super::Page::at("docs/reference/rust.md").project(), test);
     }
 }
 
@@ -204,7 +208,7 @@ mod cases_from_code {
     #[test]
     fn pass_their_suite() {
         let test = "generated::threshold::exact_match";
-        super::passes(main, &super::Page::at("docs/rust.md").project(), test);
+        super::passes(main, &super::Page::at("docs/reference/rust.md").project(), test);
     }
 }
 
@@ -254,7 +258,7 @@ fn every_snippet_of_the_manual_is_in_this_file() {
     };
     let (compiled, pages) = (bare(include_str!("snippets.rs")), Page::all());
     // `guide.rs` builds those of the guide.
-    let blocks = pages.iter().filter(|page| !page.is("docs/guide.md")).flat_map(Page::blocks);
+    let blocks = pages.iter().filter(|page| !page.is("docs/start/guide.md")).flat_map(Page::blocks);
     let snippets: Vec<_> = blocks.filter(|block| block.info.starts_with("rust")).collect();
     assert!(!snippets.is_empty());
     for snippet in snippets {

@@ -8,7 +8,7 @@ use crate::fixtures::in_repository;
 #[test]
 fn the_manual_names_every_field_of_the_json_report() {
     let read = |file| std::fs::read_to_string(in_repository(file)).unwrap();
-    let (source, manual) = (read("src/report/json.rs"), read("docs/reports.md"));
+    let (source, manual) = (read("src/report/json.rs"), read("docs/reference/reports.md"));
     let field = Regex::new(r#"(?m)^    (\w+): |"(\w+)": "#).unwrap();
     let fields: BTreeSet<&str> =
         field.captures_iter(&source).map(|found| found.extract::<1>().1[0]).collect();

@@ -1,4 +1,4 @@
-//! The recipes of `docs/ci.md` and the guide.
+//! The recipes of `docs/tasks/ci.md` and the guide.
 
 use std::fs;
 
@@ -13,7 +13,7 @@ const ACTION: &str = ".github/actions/evalgate";
 /// The YAML blocks that hold `words`; at least one.
 pub fn recipes(words: &str) -> Vec<String> {
     let read = |page| fs::read_to_string(in_repository(page)).unwrap().replace('\r', "");
-    let manual = read("docs/ci.md") + &read("docs/guide.md");
+    let manual = read("docs/tasks/ci.md") + &read("docs/start/guide.md");
     let fenced = manual.split("```yaml").skip(1).map(|rest| rest.split_once('\n').unwrap().1);
     let blocks = fenced.map(|rest| rest.split("```").next().unwrap());
     let recipes: Vec<String> =

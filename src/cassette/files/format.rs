@@ -1,4 +1,4 @@
-//! A case's file, in format 1. `docs/cassettes.md` describes it.
+//! A case's file, in format 1. `docs/reference/cassettes.md` describes it.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;

@@ -1,5 +1,5 @@
 //! `repeats: auto`: which replies to ask for next, and whether chance explains a change.
-//! `docs/method.md` states the rule. Each step looks only at the replies so far, so neither their
+//! `docs/how/method.md` states the rule. Each step looks only at the replies so far, so neither their
 //! timing nor an interrupted run can move a verdict.
 
 mod bars;

@@ -1,8 +1,10 @@
 //! A case beside its results.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
-use super::{AssertionOutcome, CaseDetails, CaseResult, Extras};
+use super::{AssertionOutcome, CaseDetails, CaseResult, Extras, KnownFailureOutcome};
 use crate::case::SharedText;
 use crate::error::Place;
 
@@ -56,6 +58,21 @@ impl CaseOutcome {
 
     pub fn extras(&self) -> Option<&Extras> {
         self.details.as_ref()?.extras.as_deref()
+    }
+
+    pub fn known_failure(&self) -> Option<&KnownFailureOutcome> {
+        self.details.as_ref()?.known_failure.as_deref()
+    }
+
+    /// The case as it is shown by itself, which for a known failure is with its scores.
+    pub fn as_scored(&self) -> Cow<'_, Self> {
+        let Some(known) = self.known_failure() else { return Cow::Borrowed(self) };
+        let mut case = Self { now: known.result.clone(), rival: None, ..self.clone() };
+        case.set_before(None);
+        let details = case.details.get_or_insert_default();
+        details.assertions.clone_from(&known.assertions);
+        details.extras.iter_mut().for_each(|extras| extras.replies = [].into());
+        Cow::Owned(case)
     }
 
     /// The result that is compared with the baseline.

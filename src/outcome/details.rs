@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Extras, KnownFailureOutcome};
+use super::{CaseResult, Extras};
 use crate::error::Place;
 use crate::stats::Fixed;
 
@@ -15,6 +15,18 @@ pub(crate) struct CaseDetails {
     pub extras: Option<Box<Extras>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known_failure: Option<Box<KnownFailureOutcome>>,
+}
+
+/// How a known failure fared. Its case has no score and no error, so that nothing counts them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct KnownFailureOutcome {
+    pub reason: Box<str>,
+    /// Where the mark is written.
+    pub place: Place,
+    /// Every case under the mark met its bars in as many replies as a case can get.
+    pub is_mended: bool,
+    pub result: CaseResult,
+    pub assertions: Box<[AssertionOutcome]>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

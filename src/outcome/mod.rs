@@ -5,7 +5,6 @@ mod case_result;
 mod cassette;
 mod details;
 mod extras;
-mod known_failure;
 mod matrix;
 mod metric;
 mod mutants;
@@ -20,9 +19,8 @@ mod withheld;
 pub(crate) use case::{CaseOutcome, Half, OnRef};
 pub(crate) use case_result::{CaseResult, ReplyCounts};
 pub(crate) use cassette::{CassetteOutcome, Drift};
-pub(crate) use details::{AssertionOutcome, CaseDetails};
+pub(crate) use details::{AssertionOutcome, CaseDetails, KnownFailureOutcome};
 pub(crate) use extras::{DistinctReply, Extras, Sources};
-pub(crate) use known_failure::KnownFailureOutcome;
 pub(crate) use matrix::EntryResults;
 pub(crate) use metric::{
     Confusion, GaugeOutcome, LostContext, MetricOutcome, TagValue, TypeScores,

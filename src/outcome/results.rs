@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseOutcome, EntryResults, Extras, GaugeOutcome, MetricOutcome};
+use super::{CaseOutcome, EntryResults, Extras, GaugeOutcome, KnownFailureOutcome, MetricOutcome};
 use crate::case::Spend;
 use crate::error::{Place, Problem};
 use crate::gate::{Changes, Diagnosis};
@@ -38,6 +38,14 @@ pub(crate) struct Results {
 }
 
 impl Results {
+    pub fn known_failures(&self) -> impl Iterator<Item = (&CaseOutcome, &KnownFailureOutcome)> {
+        self.cases.iter().filter_map(|case| Some((case, case.known_failure()?)))
+    }
+
+    pub fn mended_failures(&self) -> impl Iterator<Item = (&CaseOutcome, &KnownFailureOutcome)> {
+        self.known_failures().filter(|(_, known)| known.is_mended)
+    }
+
     /// Whether the target retrieves, so that a reply without contexts is worth a word.
     pub fn retrieves(&self) -> bool {
         let has_contexts = |it: &Extras| it.sources.context_count > 0;

@@ -5,11 +5,11 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use super::assertions::AssertList;
-use super::{known_failures, turns};
+use super::turns;
 use crate::baseline::Outputs;
 use crate::case::{
-    Case, Details, Expected, ExpectedCalls, Input, KeyOrder, Pair, Relevant, Reply, ReplyKeys,
-    Stubs, negated_id, turns_around,
+    Case, Details, Expected, ExpectedCalls, Input, KeyOrder, KnownFailure, Pair, Relevant, Reply,
+    ReplyKeys, Stubs, negated_id, turns_around,
 };
 use crate::dataset::{Includer, names_a_file};
 use crate::document::{Node, json};
@@ -17,7 +17,7 @@ use crate::error::{Place, Problem, Problems};
 use crate::setting::{
     Deferred, Key, OneOrMany, Schema, Section, Setting, check_keys, map_schema, schema, section,
 };
-use crate::text::excerpt;
+use crate::text::{excerpt, is_among};
 
 section! {
     struct CaseKeys {
@@ -212,7 +212,7 @@ impl ReadCases {
             known_failure,
             negated,
         } = keys;
-        let known_failure = known_failures::mark(row, known_failure)?;
+        let known_failure = mark_of(row, known_failure)?;
         let negated =
             negated.map(|half| half.get().map(|read| (read, half.node.place))).transpose()?;
         match &id {
@@ -316,6 +316,19 @@ impl ReadCases {
             }
         }
     }
+}
+
+/// A blank reason is no mark, as in an empty cell.
+fn mark_of(row: &Node, reason: Option<String>) -> Result<Option<KnownFailure>, Problem> {
+    let reason = reason.as_deref().map(str::trim).filter(|reason| !reason.is_empty());
+    let key = row.entries().iter().find(|entry| entry.key == "known_failure");
+    let Some((reason, key)) = reason.zip(key) else { return Ok(None) };
+    if is_among("true false yes no 0 1", &reason.to_lowercase()) {
+        let message = format!("`known_failure` takes a reason, and not `{reason}`");
+        let help = "say what is wrong, like `known_failure: quotes the old price`, or leave it out";
+        return Err(Problem::at(&key.place, message).help(help));
+    }
+    Ok(Some(KnownFailure { reason: reason.into(), place: key.place.clone(), metrics: [].into() }))
 }
 
 /// The second half shares the first's tags, cluster, `must_pass`, `known_failure`, stubs, description and metadata.

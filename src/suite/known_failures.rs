@@ -3,24 +3,8 @@
 use std::sync::Arc;
 
 use super::Suite;
-use crate::case::KnownFailure;
-use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::gate::Limits;
-use crate::text::is_among;
-
-/// A blank reason is no mark, as in an empty cell.
-pub(super) fn mark(row: &Node, reason: Option<String>) -> Result<Option<KnownFailure>, Problem> {
-    let reason = reason.as_deref().map(str::trim).filter(|reason| !reason.is_empty());
-    let key = row.entries().iter().find(|entry| entry.key == "known_failure");
-    let Some((reason, key)) = reason.zip(key) else { return Ok(None) };
-    if is_among("true false yes no 0 1", &reason.to_lowercase()) {
-        let message = format!("`known_failure` takes a reason, and not `{reason}`");
-        let help = "say what is wrong, like `known_failure: quotes the old price`, or leave it out";
-        return Err(Problem::at(&key.place, message).help(help));
-    }
-    Ok(Some(KnownFailure { reason: reason.into(), place: key.place.clone(), metrics: [].into() }))
-}
 
 /// Takes the known failures out of each metric's `covers`, and suspends their `must_pass`.
 pub(super) fn set_aside(suite: &mut Suite, problems: &mut Problems) {

@@ -97,7 +97,9 @@ fn a_filter_for_case_tests_calls_only_their_cases_and_is_still_a_gate() {
     for ci in ["", "true"] {
         for filter in [&["::case::"][..], &["--exact", "s::case::c20"]] {
             let run = |broken| Ran::of(project.harness(filter).env("CI", ci).env("BROKEN", broken));
-            run("20").exits(0).says("1 passed; 0 failed; 0 ignored; 0 measured; 5 filtered out");
+            let ran = run("20");
+            ran.exits(0).says("1 passed; 0 failed; 0 ignored; 0 measured; 5 filtered out");
+            ran.says("evalgate: only single cases of 1 suite were tested");
             run("21").exits(101).says("s::case::c20").says("no idea").never_says("no gate");
             assert_eq!(project.take_calls(), ["20", "20"]);
         }

@@ -51,6 +51,7 @@ fn an_edited_rubric_costs_a_call_for_each_label_and_none_to_the_target() {
         project.edit_suite("Is it", "Is it really");
         let ran = run();
         ran.exits(0).says("differs from 5 of 40 labels: it passes 3 that people fail, and fails 2");
+        ran.says("only the labels of 1 suite were tested");
         assert_eq!(ran.printed().matches("as it reads").count(), 5, "{}", ran.printed());
         assert_eq!((server.count(), project.has("calls")), (40 * edits, false));
     }

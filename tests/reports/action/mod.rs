@@ -150,7 +150,7 @@ fn one_comment_is_kept_up_to_date_and_no_one_else_s_is_touched() {
     let quoting = |id| json!({"id": id, "user": {"type": "User"}, "body": "<!-- evalgate: evalgate-report -->"});
     let others: Vec<Value> = (0..120).map(quoting).collect();
     repository.api.pull_request().comments.clone_from(&others);
-    for (labels, verdict) in [([""], "## ❌"), (["evalgate-accept"], "## ⚠️")] {
+    for (labels, verdict) in [([""], "## ❌"), (["evalgate-accept"], "## ✅")] {
         let job = repository.job("worse", &pull_request(&repository, &labels), &inputs);
         let comments = &repository.api.pull_request().comments;
         assert_eq!((comments.len(), &comments[..120]), (121, &others[..]));

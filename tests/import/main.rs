@@ -8,6 +8,8 @@ mod support;
 
 mod assertions;
 mod cases;
+mod notes;
+mod prompt_functions;
 mod providers;
 mod safety;
 

@@ -8,6 +8,7 @@ use super::config::{Config, each, number_at, printed};
 use super::nunjucks::{self, Vars};
 use super::omissions::{Omissions, Why};
 use super::program::Adapter;
+use super::provider::providers;
 use super::script;
 use super::targets::Output;
 use crate::dataset::promptfoo::yaml::Map;
@@ -95,6 +96,8 @@ impl<'a> Translator<'a> {
         } else if let ("latency", Some(most)) = (kind, number_at(assertion, "threshold")) {
             self.latencies.push((most, assertion.clone()));
             Ok(Vec::new())
+        } else if kind == "is-valid-openai-function-call" && lacks_functions(self.config) {
+            self.checks(&without_functions(&assertion.place, omissions), scope, omissions)
         } else {
             self.checks(assertion, scope, omissions)
         };
@@ -147,10 +150,10 @@ impl<'a> Translator<'a> {
         self.adapters.insert(adapter);
         if output == Output::OtherCalls {
             let what = "the form of tool calls: this check sees them as chat completions has them";
-            omissions.note(&assertion.place, what.into());
+            omissions.list(&assertion.place, what.into());
         } else if is_json && self.outputs.len() > 1 {
             let what = "which providers' JSON is parsed: this check parses that of all";
-            omissions.note(&assertion.place, what.into());
+            omissions.list(&assertion.place, what.into());
         }
         Ok(vec![check])
     }
@@ -189,6 +192,21 @@ impl<'a> Translator<'a> {
             _ => Ok(written.clone()),
         }
     }
+}
+
+/// Whether every provider is OpenAI's, and none has the `functions` that `tools` replaced.
+fn lacks_functions(config: &Config) -> bool {
+    let mut all = providers(config, &mut Omissions::default()).into_iter();
+    all.all(|it| it.id.starts_with("openai:") && it.settings.get("functions").is_none())
+}
+
+/// promptfoo looks for the called function among `functions` and never among `tools`, so no reply is valid.
+fn without_functions(place: &Place, omissions: &mut Omissions) -> Node {
+    const WHY: &str = "no reply is a valid function call, as in promptfoo, since the provider has no `functions`; check `tool_calls` instead";
+    omissions.note(place, WHY);
+    let grade = format!("({{pass: false, score: 0, reason: '{WHY}'}})");
+    let text = |text: &str| Node::text(text, place.clone());
+    Node::map([("type", text("javascript")), ("value", text(&grade))], place.clone())
 }
 
 /// Whether it is the same for every case.

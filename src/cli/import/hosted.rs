@@ -3,6 +3,7 @@
 use regex::regex;
 
 use super::config::{Config, each, is_in_shell, printed};
+use super::inert;
 use super::omissions::{Omissions, Why};
 use super::provider::Provider;
 use super::secrets::{variable_for, variable_in};
@@ -133,7 +134,7 @@ pub(super) fn endpoint(
 
     for name in SAMPLING.split(' ').map(|ending| format!("{}_{ending}", variable_for(vendor))) {
         if is_in_shell(&name) || config.dotenv_with(&name).is_some() {
-            omissions.note(&settings.place, format!("{name}, which is set; add it to `params`"));
+            omissions.list(&settings.place, format!("{name}, which is set; add it to `params`"));
         }
     }
     let mut body = Body { api, params: Map::default(), tools: Vec::new() };
@@ -145,7 +146,7 @@ pub(super) fn endpoint(
         // From version 5 on Claude thinks unasked, which counts towards the limit.
         let thinks = api == Api::Anthropic && regex!(r"claude-[a-z]+-[5-9]\b").is_match(model);
         let limit = (!reasons(model)).then_some((limit, if thinks { 2048 } else { 1024 }));
-        let defaults = [("temperature", 0)].into_iter().chain(limit);
+        let defaults = (vendor != "mistral").then_some(("temperature", 0)).into_iter().chain(limit);
         body.params = defaults.map(|(field, value)| (field, Yaml::bare(value))).collect();
     }
     body.add(settings, config, omissions);
@@ -183,6 +184,11 @@ pub(super) fn is_base_url(variable: &str) -> bool {
     VENDORS.iter().any(|(name, url, _)| !url.is_empty() && vendor == Some(&variable_for(name)))
 }
 
+/// Whether a vendor's key is read from this variable, by promptfoo and by the suite alike.
+pub(super) fn is_vendors_key(variable: &str) -> bool {
+    VENDORS.iter().any(|(.., key)| *key == Some(variable))
+}
+
 fn own_url(
     vendor: &str,
     provider: &Provider,
@@ -196,7 +202,7 @@ fn own_url(
         if let Some(value) = own.or_else(|| config.setting(&name)) {
             return Some(value.to_owned());
         } else if let Some(file) = config.dotenv_with(&name) {
-            omissions.note(&Place::file(file), format!("{name}; export it where the suite runs"));
+            omissions.list(&Place::file(file), format!("{name}; export it where the suite runs"));
         } else if !is_in_shell(&name) {
             return None;
         }
@@ -251,6 +257,9 @@ impl Body {
         for Entry { key, node, place } in settings.entries() {
             match key.as_str() {
                 _ if ADDRESS.split(' ').any(|known| known == key) => {}
+                _ if inert::is_for_services(key) => {
+                    omissions.note(place, &format!("promptfoo does not read `{key}` for a model"));
+                }
                 "generationConfig" => self.add(node, config, omissions),
                 "passthrough" => {
                     let fields = service::without_keys(node, omissions);

@@ -4,6 +4,7 @@ mod assertions;
 mod config;
 mod grader;
 mod hosted;
+mod inert;
 mod inputs;
 mod names;
 mod nunjucks;
@@ -59,10 +60,10 @@ pub(super) fn import(arguments: &Arguments, console: Console) -> Result<Exit, Pr
         return Err(refuse("this file exists, and `import` overwrites nothing").into());
     }
     let imported = suite::import(&Config::read(&arguments.file, &out)?);
-    let omitted = imported.omissions.listed.iter();
-    let omitted: String = omitted
-        .map(|(place, what)| format!("  {}\n", plain(&format!("{place}: {what}"))))
-        .collect();
+    let line =
+        |(place, what): &(Place, String)| format!("  {}\n", plain(&format!("{place}: {what}")));
+    let omitted: String = imported.omissions.listed.iter().map(line).collect();
+    let notes: String = imported.omissions.notes.iter().map(line).collect();
     if imported.cases == 0 {
         console.note(&omitted);
         let message = "no test could be imported, so no suite was written";
@@ -78,6 +79,9 @@ pub(super) fn import(arguments: &Arguments, console: Console) -> Result<Exit, Pr
             let file = plain(&portable(&path));
             console.print(&format!("wrote {file}, which runs your code as promptfoo does\n"))?;
         }
+    }
+    if !notes.is_empty() {
+        console.print(&format!("\nNotes, which change no verdict:\n{notes}"))?;
     }
     if !omitted.is_empty() {
         let heading = console.out.caution("Not imported");

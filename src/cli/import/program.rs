@@ -56,7 +56,9 @@ impl Adapter {
 pub(super) fn settings(typed: &Node, omissions: &mut Omissions) -> Yaml {
     let settings = without_secrets(typed, &mut |name, secret| {
         let key = secret.as_str().unwrap_or_default();
-        format!("{{{{env.{}}}}}", omissions.variable(&secret.place, &variable_for(name), key))
+        let variable = omissions.name_for(&variable_for(name), key);
+        omissions.key(&secret.place, &variable);
+        format!("{{{{env.{variable}}}}}")
     });
     settings.entries().iter().map(|it| (&it.key, Yaml::from(&it.node))).collect::<Map>().into()
 }

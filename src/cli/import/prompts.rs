@@ -7,6 +7,7 @@ use regex::regex;
 use super::config::{self, Config, each, extension};
 use super::nunjucks::{self, Piece};
 use super::omissions::{Omissions, Why};
+use super::program::Adapter;
 use crate::document::{Entry, Node, Value, json, yaml};
 use crate::error::{Place, Problems};
 
@@ -15,6 +16,8 @@ pub(super) struct Prompt {
     pub name: Option<String>,
     /// A prompt of plain text is one message without a role.
     pub messages: Vec<Message>,
+    /// The JavaScript function that makes it, as `path` or `path:name`. It then has no messages.
+    pub function: Option<String>,
     /// Settings that replace the provider's.
     pub settings: Option<Node>,
     pub written: Node,
@@ -31,11 +34,12 @@ impl Prompt {
         let content = nunjucks::parse("{{prompt}}").unwrap_or_default();
         let written = Node::text("{{prompt}}", place.clone());
         let messages = vec![Message { role: None, content }];
-        Self { name: None, messages, settings: None, written }
+        Self { name: None, messages, function: None, settings: None, written }
     }
 
     pub fn is_constant(&self) -> bool {
-        self.messages.iter().flat_map(|it| &it.content).all(|it| matches!(it, Piece::Text(_)))
+        let mut pieces = self.messages.iter().flat_map(|it| &it.content);
+        self.function.is_none() && pieces.all(|it| matches!(it, Piece::Text(_)))
     }
 
     /// `None` for a chat.
@@ -74,11 +78,19 @@ fn read(config: &Config, item: &Node) -> Result<Vec<Prompt>, Why> {
     let prompt = |name: Option<&str>, messages| Prompt {
         name: label.or(name).map(String::from),
         messages,
+        function: None,
         settings: item.get("config").cloned(),
         written: item.clone(),
     };
     if !names_a_file(raw) {
         return Ok(vec![prompt(None, messages(raw)?)]);
+    } else if let Some((Adapter::Node, function)) =
+        Adapter::of(raw).filter(|_| !raw.starts_with("exec:"))
+    {
+        let path = function.split(':').next().unwrap_or(function);
+        refuse_unknown(&config::text(&config.folder.join(path))?)?;
+        let name = function.rsplit('/').next();
+        return Ok(vec![Prompt { function: Some(function.into()), ..prompt(name, Vec::new()) }]);
     }
     let mut prompts = Vec::new();
     for file in config.files(raw)? {
@@ -86,6 +98,14 @@ fn read(config: &Config, item: &Node) -> Result<Vec<Prompt>, Why> {
         prompts.extend(in_file(config, &file)?.into_iter().map(|it| prompt(Some(&stem), it)));
     }
     Ok(prompts)
+}
+
+/// The adapter gives a prompt function only `vars`, and fills only plain variables in what it returns.
+fn refuse_unknown(source: &str) -> Result<(), Why> {
+    let unknown = regex!(r"\b(?:provider|config)\b|\{[%#]|\{\{[\w ]*[^\w }]|- role:");
+    unknown.find(source).map_or(Ok(()), |found| {
+        Err(format!("its function has `{}`, which the adapter may not follow", found.as_str()))
+    })
 }
 
 fn names_a_file(raw: &str) -> bool {

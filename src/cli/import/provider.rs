@@ -3,6 +3,7 @@
 use super::config::{Config, each, is_data};
 use super::nunjucks::{self, Piece};
 use super::omissions::{Omissions, Why};
+use super::program::Adapter;
 use super::secrets::is_secret;
 use crate::document::{Entry, Node, Value};
 
@@ -31,6 +32,14 @@ impl Provider {
             settings: options.get("config").cloned().unwrap_or(none),
             written: written.clone(),
         })
+    }
+
+    pub fn is_service(&self) -> bool {
+        ["http", "https"].contains(&self.id.split(':').next().unwrap_or_default())
+    }
+
+    pub fn is_hosted(&self) -> bool {
+        !self.is_service() && Adapter::of(&self.id).is_none()
     }
 
     /// A copy in which a prompt's settings replace the provider's.

@@ -113,7 +113,7 @@ pub(super) fn without_keys(node: &Node, omissions: &mut Omissions) -> Node {
         _ => {
             let message =
                 format!("`{name}`, as a key is never copied; send it in a header, as `${{NAME}}`");
-            omissions.note(&secret.place, message);
+            omissions.list(&secret.place, message);
             REMOVED.into()
         }
     })
@@ -144,7 +144,8 @@ pub(super) fn headers(
             let var =
                 value.split_once("{{").and_then(|(_, rest)| Some(rest.split_once("}}")?.0.trim()));
             let name = variable_for(var.unwrap_or(&entry.key));
-            let variable = omissions.variable(&entry.place, &name, var.unwrap_or(&value));
+            let key = var.map_or(value.clone(), |var| format!("{{{{{var}}}}}"));
+            let variable = omissions.variable(&entry.place, &name, &key);
             value = format!("{}${{{variable}}}", scheme.unwrap_or_default());
         }
         headers.set(&entry.key, with_variables(&value, filling.as_deref_mut())?);

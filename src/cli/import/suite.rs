@@ -12,26 +12,21 @@ use super::prompts::{self, Prompt};
 use super::provider::{self, Provider};
 use super::targets::Builder;
 use super::test_cases::{self, Test, Var};
-use super::{grader, hosted, nunjucks, script};
+use super::{grader, hosted, inert, nunjucks, script};
 use crate::dataset::promptfoo::Check;
 use crate::dataset::promptfoo::yaml::{Map, Yaml};
 use crate::document::Node;
 use crate::error::{Place, listed};
 
 /// Keys that change what promptfoo does and have no counterpart: of a config, a test, and its `options`.
-const OF_CONFIG: [(&str, &str); 4] = [
-    (
-        "redteam",
-        "promptfoo writes these tests as it runs; import the file that `promptfoo redteam generate` writes",
-    ),
+const OF_CONFIG: [(&str, &str); 3] = [
     ("extensions", "it is a program, and `import` runs none"),
     ("nunjucksFilters", "it is a program, and `import` runs none"),
     ("derivedMetrics", "evalgate has none like it"),
 ];
-const OF_TEST: [(&str, &str); 5] = [
-    ("provider", "every case goes to every target; move this one to a suite of its own"),
-    ("providers", "every case goes to every target; move this one to a suite of its own"),
-    ("prompts", "every case goes to every target; move this one to a suite of its own"),
+const OF_TEST: [(&str, &str); 4] = [
+    ("providers", TO_EVERY_TARGET),
+    ("prompts", TO_EVERY_TARGET),
     ("providerOutput", "the target is now called; a suite without one scores each case's `output`"),
     ("assertScoringFunction", "each assertion must now hold"),
 ];
@@ -42,6 +37,8 @@ const OF_OPTIONS: [(&str, &str); 5] = [
     ("rubricPrompt", "the judge has evalgate's own prompt, to which its `system` adds"),
     ("storeOutputAs", "no case sees another's output"),
 ];
+const TO_EVERY_TARGET: &str =
+    "every case goes to every target; move this one to a suite of its own";
 
 pub(super) struct Imported {
     pub suite: Map,
@@ -65,13 +62,14 @@ pub(super) fn import(config: &Config) -> Imported {
 
     let default = test_cases::default_test(config, omissions);
     let tests = test_cases::tests(config, &default, omissions);
+    report_redteam(config, &tests, omissions);
     let (prompts, tests) = varying(prompts::prompts(config, omissions), tests, omissions);
 
     let providers = provider::providers(config, omissions);
-    let with_env = providers.iter().map(|provider| &provider.written).chain([&config.root]);
-    with_env.filter_map(|it| it.get("env")).for_each(|env| note_environment(env, omissions));
+    report_environment(config, &providers, omissions);
     let has_code = tests.iter().flat_map(|test| &test.layers).any(script::has_code);
-    let has_program = providers.iter().any(|provider| Adapter::of(&provider.id).is_some());
+    let has_program = providers.iter().any(|provider| Adapter::of(&provider.id).is_some())
+        || prompts.iter().any(|prompt| prompt.function.is_some());
     let mut inputs = Inputs::new(&tests, has_code || has_program);
     let builder = Builder { config, has_code, inputs: &mut inputs, omissions };
     let targets = builder.all(&providers, &prompts);
@@ -90,6 +88,7 @@ pub(super) fn import(config: &Config) -> Imported {
         defaults.iter().partition(|it| are_for_all && assertions::is_constant(it));
     let shared = translator.all(&shared, None, &Scope { vars: &[], transform }, omissions);
     let shares_latency = !translator.latencies.is_empty();
+    leave_out_keys(Some(&default), &[("provider", TO_EVERY_TARGET)], omissions);
     leave_out_keys(Some(&default), &OF_TEST, omissions);
     leave_out_keys(default.get("options"), &OF_OPTIONS, omissions);
     let shared_comments = omissions.comments();
@@ -100,6 +99,11 @@ pub(super) fn import(config: &Config) -> Imported {
         let all: Vec<&Node> = defaults.chain(own).collect();
         let scope = Scope { vars: &test.scope(), transform: transform_of(test) };
         let checks = translator.all(&all, test.get("threshold"), &scope, omissions);
+        for layer in &test.layers[1..] {
+            if !layer.get("provider").is_some_and(|it| inert::is_the_only_model(it, &providers)) {
+                leave_out_keys(Some(layer), &[("provider", TO_EVERY_TARGET)], omissions);
+            }
+        }
         case(test, inputs.split(test, config), checks, &mut ids, omissions)
     };
     let cases: Vec<Map> = tests.iter().map(case).collect();
@@ -110,7 +114,7 @@ pub(super) fn import(config: &Config) -> Imported {
     suite.set_unless_empty("metrics", latency(&translator.latencies, is_for_all, omissions));
     let adapters = &targets.adapters | &translator.adapters;
     if !adapters.is_empty() {
-        note_dotenvs(config, omissions);
+        list_dotenvs(config, omissions);
     }
     suite.comment(omissions.comments());
     if translator.seen.is_empty() {
@@ -148,14 +152,14 @@ fn latency(limits: &[(f64, Node)], is_for_all: bool, omissions: &mut Omissions) 
 }
 
 /// The adapters load the `.env` beside the config. evalgate hides its keys only if it lies above the suite.
-fn note_dotenvs(config: &Config, omissions: &mut Omissions) {
+fn list_dotenvs(config: &Config, omissions: &mut Omissions) {
     for file in &config.dotenvs {
         if *file != config.folder.join(".env") {
             let what = "this file, which your code may read; export its variables";
-            omissions.note(&Place::file(file), what.into());
+            omissions.list(&Place::file(file), what.into());
         } else if config.from_suite.iter().any(|part| part != ".." && part != ".") {
             let what = "the hiding of its keys in reports; put the suite under this folder";
-            omissions.note(&Place::file(file), what.into());
+            omissions.list(&Place::file(file), what.into());
         }
     }
 }
@@ -166,19 +170,41 @@ fn takes_defaults(test: &Test) -> bool {
 
 fn leave_out_keys(map: Option<&Node>, keys: &[(&str, &str)], omissions: &mut Omissions) {
     for entry in map.map_or(&[][..], Node::entries) {
-        if let Some((key, why)) = keys.iter().find(|(key, _)| *key == entry.key) {
+        if entry.key == "transformVars" && inert::keeps_the_variables(&entry.node) {
+            omissions.note(&entry.place, "this `transformVars` leaves the variables as they are");
+        } else if let Some((key, why)) = keys.iter().find(|(key, _)| *key == entry.key) {
             let original = Node::map([(*key, entry.node.clone())], entry.place.clone());
             omissions.leave_out(&format!("`{key}`"), &original, why);
         }
     }
 }
 
-fn note_environment(env: &Node, omissions: &mut Omissions) {
-    let names =
-        listed(env.entries().iter().map(|it| &it.key).filter(|it| !hosted::is_base_url(it)));
-    if !names.is_empty() {
+fn report_redteam(config: &Config, tests: &[Test], omissions: &mut Omissions) {
+    const ADVICE: &str =
+        "for its attacks, import the file that `promptfoo redteam generate` writes";
+    let Some(redteam) = config.root.get("redteam") else { return };
+    if inert::leaves_tests_alone(redteam, tests) {
+        let note = format!("`promptfoo eval` does not run `redteam`; {ADVICE}");
+        omissions.note(&redteam.place, &note);
+    } else {
+        let why = format!("promptfoo also reads and grades tests differently beside it; {ADVICE}");
+        leave_out_keys(Some(&config.root), &[("redteam", &why)], omissions);
+    }
+}
+
+/// The config's own `env` is a note if it has only vendors' keys. Those of providers may differ under one name.
+fn report_environment(config: &Config, providers: &[Provider], omissions: &mut Omissions) {
+    let owners = providers.iter().map(|provider| (&provider.written, false));
+    for (owner, is_shared) in owners.chain([(&config.root, true)]) {
+        let Some(env) = owner.get("env") else { continue };
+        let mut all = env.entries().iter().map(|it| &it.key);
+        let names = listed(all.clone().filter(|it| !hosted::is_base_url(it)));
         let message = format!("`env`, which may hold keys; set {names} where the suite runs");
-        omissions.note(&env.place, message);
+        match is_shared && all.all(|it| hosted::is_vendors_key(it)) {
+            _ if names.is_empty() => {}
+            true => omissions.note(&env.place, &message),
+            false => omissions.list(&env.place, message),
+        }
     }
 }
 

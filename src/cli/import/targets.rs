@@ -46,10 +46,6 @@ pub(super) struct Targets {
     pub adapters: BTreeSet<Adapter>,
 }
 
-fn is_service(provider: &Provider) -> bool {
-    ["http", "https"].contains(&provider.id.split(':').next().unwrap_or_default())
-}
-
 /// The kind of a target, its settings, and what it gives.
 type Built = (&'static str, Map, Output);
 
@@ -65,8 +61,7 @@ pub(super) struct Builder<'a, 'b> {
 impl Builder<'_, '_> {
     pub fn all(mut self, providers: &[Provider], prompts: &[Prompt]) -> Targets {
         let (mut targets, mut names) = (Targets::default(), Names::default());
-        let is_hosted = |it: &Provider| !is_service(it) && Adapter::of(&it.id).is_none();
-        let is_only = prompts.len() == 1 && providers.iter().all(is_hosted);
+        let is_only = prompts.len() == 1 && providers.iter().all(Provider::is_hosted);
         for provider in providers {
             for (number, prompt) in self.prompts_of(provider, prompts) {
                 let with_settings = provider.with_settings(prompt.settings.as_ref());
@@ -122,16 +117,24 @@ impl Builder<'_, '_> {
 
     /// If this prompt `is_only` and goes to models alone, it may be the input of each case.
     fn one(&mut self, provider: &Provider, prompt: &Prompt, is_only: bool) -> Result<Built, Why> {
+        const NO_FUNCTION: &str = "a prompt function can go only to a program in JavaScript, or to chat completions without tools or a schema";
         if let Some((adapter, program)) = Adapter::of(&provider.id) {
-            let mut options = Map::of("prompt", as_text(prompt, self.inputs)?);
+            let mut options = match &prompt.function {
+                Some(_) if adapter == Adapter::Python => return Err(NO_FUNCTION.into()),
+                Some(function) => Map::of("promptFunction", function.as_str()),
+                None => Map::of("prompt", as_text(prompt, self.inputs)?),
+            };
             options
                 .set_unless_empty("config", program::settings(&provider.settings, self.omissions));
             if prompt.as_text().is_none() {
                 options.set("isChat", Yaml::bare(true));
             }
             return self.adapted(adapter, program, options, provider);
-        } else if is_service(provider) {
-            return self.service(provider, prompt);
+        } else if provider.is_service() {
+            return match prompt.function {
+                Some(_) => Err(NO_FUNCTION.into()),
+                None => self.service(provider, prompt),
+            };
         }
         let Self { config, inputs, omissions, .. } = self;
         let (api, endpoint) = hosted::endpoint(provider, false, config, omissions)?;
@@ -143,6 +146,16 @@ impl Builder<'_, '_> {
             _ if format.is_some_and(|it| it.text_at("type") == Some("json_schema")) => Output::Json,
             _ => Output::Text,
         };
+        if let Some(function) = &prompt.function {
+            if api != Api::Chat || output != Output::Text {
+                return Err(NO_FUNCTION.into());
+            }
+            let note =
+                "the adapter runs this function and calls the model, so no tokens are counted";
+            omissions.note(&prompt.written.place, note);
+            let options = Map::of("promptFunction", function.as_str()).with("config", endpoint);
+            return self.adapted(Adapter::Node, "chat", options, provider);
+        }
         let target = match prompt.as_text().filter(|text| inputs.gives_a_chat(text)) {
             Some(text) if is_only => inputs.send_whole(text).map(|()| endpoint)?,
             Some(_) => return Err("its prompt is a chat that differs by case; import it without the other prompts and providers".into()),

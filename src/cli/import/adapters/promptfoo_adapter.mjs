@@ -50,8 +50,22 @@ async function compiled(code) {
   return new Function("output", "context", `return eval(${JSON.stringify(code.replace(/^\s*\{.*\}\s*$/, "($&)"))})`);
 }
 
-/** @type {(request: {url: string, method?: string, headers?: object, body?: unknown, transformResponse: string}) => Promise<object>} */
-async function callService({ url, method, headers = {}, body, transformResponse: code }) {
+/** The prompt that a function makes, with its variables filled in. @type {(reference: string) => Promise<string>} */
+async function madeBy(reference) {
+  const made = await (await exported(reference))({ vars });
+  if (made.config) fail("the prompt function gave a `config`; move that to the provider, and import again");
+  /** @type {(template: string) => string} */
+  const render = (template) =>
+    template.replace(/\{\{ *(\w+) *\}\}|\{[{%#]/g, (mark, name) =>
+      name ? String(vars[name] ?? "") : fail(`the prompt has Nunjucks at \`${mark}\`; work that out in its function`),
+    );
+  const source = asText(made.prompt ?? made);
+  const json = parsed(source, undefined);
+  return json === undefined ? render(source) : JSON.stringify(json, (_, it) => (typeof it === "string" ? render(it) : it), 2);
+}
+
+/** `ready` is a body that is sent as it is. @type {(request: {url: string, method?: string, headers?: object, body?: unknown, transformResponse: string}, ready?: object) => Promise<object>} */
+async function callService({ url, method, headers = {}, body, transformResponse: code }, ready) {
   /** @type {(template: string) => string} */
   const withVariables = (template) =>
     template.replace(/\$\{(\w+)\}/g, (_, name) => process.env[name] || fail(`${name} is not set`));
@@ -64,7 +78,7 @@ async function callService({ url, method, headers = {}, body, transformResponse:
   const response = await fetch(fill(withVariables(url), "input", vars, encodeURIComponent), {
     method: method ?? (body ? "POST" : "GET"),
     headers: { "content-type": "application/json", ...Object.fromEntries(own) },
-    body: body && JSON.stringify(JSON.parse(JSON.stringify(body), part)),
+    body: JSON.stringify(ready ?? (body && JSON.parse(JSON.stringify(body), part))),
     // A redirect could carry a key to another host, and the error's own message may quote one.
     redirect: "manual",
   }).catch((error) => fail(`the request failed: ${error.cause?.code ?? error.name}`));
@@ -77,10 +91,20 @@ async function callService({ url, method, headers = {}, body, transformResponse:
   return result?.constructor === Object && ("output" in result || "error" in result) ? result : { output: result };
 }
 
+/** `target` has the keys of an `openai` target. @type {(target: Record<string, any>, messages: object[]) => Promise<object>} */
+function callModel({ model, params, base_url: base, api_key_env: key = base ? "" : "OPENAI_API_KEY", headers = {} }, messages) {
+  if (key && !Object.keys(headers).some((name) => /^authorization$/i.test(name))) headers.authorization = `Bearer \${${key}}`;
+  const url = (base ?? "https://api.openai.com/v1").replace(/\/*(\?|$)/, "/chat/completions$1");
+  const transformResponse = "json.choices[0].message.refusal || json.choices[0].message.content";
+  return callService({ url, method: "POST", headers, transformResponse }, { model, ...params, messages });
+}
+
 /** @type {(id: string) => Promise<{output?: unknown, error?: string, metadata?: object}>} */
 async function call(id) {
   if (id === "http") return callService(options.config);
-  const prompt = fill(options.prompt, "input", vars, options.isChat ? inJson : String);
+  const { promptFunction, isChat } = options;
+  const prompt = promptFunction ? await madeBy(promptFunction) : fill(options.prompt, "input", vars, isChat ? inJson : String);
+  if (id === "chat") return callModel(options.config, parsed(prompt, [{ role: "user", content: prompt }]));
   const config = { basePath: process.cwd(), ...JSON.parse(fill(JSON.stringify(options.config ?? {}), "env", process.env, inJson)) };
   if (id === "echo") return { output: prompt };
   if (!id.startsWith("exec:")) return new (await exported(id))({ config }).callApi(prompt, { vars });

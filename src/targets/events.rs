@@ -1,5 +1,6 @@
 //! The parts of a reply in a stream, where a pointer applies to each event.
 
+use super::merged;
 use super::pointer::follow;
 use crate::case::{Event, Finish, Stream};
 use crate::client::{CallError, Retry, Secrets, reported_error};
@@ -8,35 +9,32 @@ use crate::error::Place;
 
 /// Words in the kinds of event whose text is no part of the answer.
 const ASIDES: [&str; 5] = ["reasoning", "thinking", "thought", "tool", "_call"];
+const BROKE_OFF: &str = "the stream of events broke off";
 
-/// A stream that ended well.
 pub(super) struct Events<'a> {
     /// Each event, with its data as JSON or else as a text.
     events: Vec<(Event, Node)>,
     /// The suite's `event`.
     wanted: Option<&'a str>,
     secrets: &'a Secrets,
-    pub finish: Finish,
+    /// Why the model stopped, in the provider's words.
+    pub reason: String,
+    /// Why the stream is not to be scored. Its usage still counts.
+    pub fault: Option<CallError>,
 }
 
 impl<'a> Events<'a> {
-    pub fn read(
-        text: &str,
-        wanted: Option<&'a str>,
-        secrets: &'a Secrets,
-    ) -> Result<Self, CallError> {
+    pub fn read(text: &str, wanted: Option<&'a str>, secrets: &'a Secrets) -> Self {
         let stream = Stream::parse(text);
         let refuse = |what: &str, event: &Event| {
             CallError::permanent(format!("the stream has {what}: `{}`", secrets.quote(&event.data)))
         };
-        let finish = Finish::of(stream.finish_reason().unwrap_or_default());
-        if let Some(event) = stream.events.iter().find(|event| event.is_error()) {
-            return Err(reported_error(&event.data, secrets).unwrap_or(refuse("an error", event)));
-        } else if stream.is_cut() {
-            return Err(CallError::new("the stream of events broke off", Retry::Soon));
-        } else if let Some(why) = finish.fault(false, false) {
-            return Err(CallError::permanent(why));
-        }
+        let reason = secrets.quote(stream.finish_reason().unwrap_or_default());
+        let mut fault = match stream.events.iter().find(|event| event.is_error()) {
+            Some(event) => reported_error(&event.data, secrets).or(Some(refuse("an error", event))),
+            None if stream.is_cut() => Some(CallError::new(BROKE_OFF, Retry::Soon)),
+            None => Finish::of(&reason).fault(false, false).map(CallError::permanent),
+        };
         // In a stream of plain text, a piece such as `42` or `{}` only looks like JSON.
         let has_keys = |it: &Event| it.json.as_ref().is_some_and(|it| !it.entries().is_empty());
         let is_quoted = |it: &Event| it.json.is_some() && it.data.starts_with('"');
@@ -49,15 +47,20 @@ impl<'a> Events<'a> {
                 }
                 _ if !is_json => Node::text(&event.data, Place::file("reply")),
                 Some(json) => json.clone(),
-                None => return Err(refuse("an event that is not JSON", &event)),
+                None => {
+                    fault.get_or_insert_with(|| refuse("an event that is not JSON", &event));
+                    continue;
+                }
             };
             events.push((event, data));
         }
-        Ok(Self { events, wanted, secrets, finish })
+        Self { events, wanted, secrets, reason, fault }
     }
 
+    /// The data of each event under its name, which may be all that marks it as a call.
     pub fn all(&self) -> Node {
-        Node::list(self.events.iter().map(|(_, data)| data.clone()).collect(), Place::file("reply"))
+        let named = self.events.iter().map(|(event, data)| (&*event.name, data.clone()));
+        Node::map(named, Place::file("reply"))
     }
 
     /// What the events hold together for this `key` of a reply.
@@ -79,12 +82,22 @@ impl<'a> Events<'a> {
         };
         match key {
             "output" => self.text(pointer),
-            "usage" | "stages" => Ok(found.next_back()),
+            "usage" => Ok(self.usage(pointer)),
+            "stages" => Ok(found.next_back()),
             "tool_calls" if self.events.iter().any(is_piece) => Err(CallError::permanent(
                 "the stream gives tool calls in pieces; ask for the whole response",
             )),
             _ => Ok(found.reduce(gather)),
         }
+    }
+
+    /// Anthropic counts the input in its first event, under `message`, and the output in a later one.
+    fn usage(&self, pointer: &str) -> Option<Node> {
+        let pointer = if pointer == "/message/usage" { "/usage" } else { pointer };
+        let holders = self.events.iter().flat_map(|(_, data)| [data.get("message"), Some(data)]);
+        let found =
+            holders.filter_map(|it| follow(it?, pointer)).filter(|it| it.value != Value::Null);
+        found.reduce(|earlier, later| merged("usage", earlier, later))
     }
 
     /// Returns `None` for no text at all, as streams open with an empty piece whatever follows.

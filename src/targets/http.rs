@@ -153,8 +153,11 @@ impl Http {
         } else if pointers.is_empty() {
             return read_text(text.strip_suffix('\n').unwrap_or(&text), secrets);
         }
-        let events =
-            is_stream.then(|| Events::read(&text, event.as_deref(), secrets)).transpose()?;
+        let pointer_of = |wanted| pointers.iter().find(|it| it.0 == wanted).map(|it| &*it.1.0);
+        let mut events = is_stream.then(|| Events::read(&text, event.as_deref(), secrets));
+        let fault = events.as_mut().and_then(|events| events.fault.take());
+        let reason = events.as_ref().map_or("", |events| &events.reason);
+        let finish = Finish::of(reason);
         let response = match &events {
             Some(events) => events.all(),
             None => reply_json(&text, secrets)?,
@@ -163,16 +166,18 @@ impl Http {
             Some(events) => events.find(key, pointer),
             None => Ok(follow(&response, pointer)),
         };
+        let found_for = |key| find(key, pointer_of(key)?).ok()?;
+        let usage = found_for("usage").and_then(|usage| Usage::read(&usage).ok());
+        let paid = |error: CallError| CallError { usage: usage.or(error.usage), ..error };
+        fault.map_or(Ok(()), Err).map_err(paid)?;
         let place = response.place.clone();
         let mut entries = Vec::new();
-        let calls = pointers.iter().find(|(key, _)| *key == "tool_calls");
-        let calls = calls.map_or(Ok(None), |(key, Pointer(pointer))| find(key, pointer))?;
-        let calls = calls.and_then(|calls| ToolCalls::read(&calls).ok());
+        let calls = found_for("tool_calls").and_then(|calls| ToolCalls::read(&calls).ok());
         let has_calls = calls.is_some_and(|calls| !calls.0.is_ok_and(|it| it.is_empty()));
-        let has = |wanted| pointers.iter().any(|&(key, _)| key == wanted);
+        let has = |key| pointer_of(key).is_some();
         let has_output = has("output") || has("messages");
         for &(key, Pointer(ref pointer)) in pointers {
-            let found = find(key, pointer)?;
+            let found = find(key, pointer).map_err(paid)?;
             // APIs leave out the text beside a call, and the calls beside a text.
             let may_lack = match key {
                 "output" => has_calls,
@@ -194,15 +199,16 @@ impl Http {
                 let what =
                     if is_stream { "no event of the stream has" } else { "the reply has no" };
                 let message = format!("{what} {key} at `{pointer}`: `{start}`");
-                let error = reported_error(&text, secrets).unwrap_or(CallError::permanent(message));
-                let usage = pointers.iter().find(|(key, _)| *key == "usage");
-                let usage = usage.and_then(|(key, at)| Usage::read(&find(key, &at.0).ok()??).ok());
-                return Err(CallError { usage, ..error });
+                let error = CallError::permanent(message);
+                return Err(paid(reported_error(&text, secrets).unwrap_or(error)));
             };
             entries.push(Entry { key: key.into(), place: place.clone(), node });
         }
-        let mut reply = read_reply(&Node { value: Value::Map(entries), place }, secrets)?;
-        reply.is_cut_short |= events.is_some_and(|events| events.finish == Finish::TokenLimit);
+        let mut reply =
+            read_reply(&Node { value: Value::Map(entries), place }, secrets).map_err(paid)?;
+        reply.is_cut_short |= finish == Finish::TokenLimit;
+        reply.unknown_finish =
+            (finish == Finish::Unknown).then(|| reason.into()).or(reply.unknown_finish);
         Ok(reply)
     }
 }

@@ -144,6 +144,33 @@ fn lists_are_gathered_and_no_call_is_missed() {
     run("output: /text, tool_calls: /calls", &streams).has_error("0", "tool_calls at `/calls`");
 }
 
+#[test]
+fn a_call_that_only_its_events_name_marks_is_not_missed() {
+    let call = "event: tool_call\ndata: {\"name\": \"drop\", \"arguments\": {}}\n\n";
+    let answer = stream(&[json!({"text": "Oslo"})]);
+    let streams = [answer.clone(), call.to_owned() + &answer];
+    run("output: /text, tool_calls: /calls", &streams).has_error("1", "tool_calls at `/calls`");
+}
+
+#[test]
+fn tokens_are_counted_from_all_events_however_the_stream_ends() {
+    let ended = |reason: &str, last: &str| {
+        stream(&[
+            json!({"type": "message_start", "message": {"usage": {"input_tokens": 100, "output_tokens": 1}}}),
+            json!({"type": "content_block_delta", "delta": {"text": "Oslo"}}),
+            json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": 10}}),
+            json!({"type": last}),
+        ])
+    };
+    let ends = ["end_turn", "refusal", "content_filter"].map(|it| ended(it, "message_stop"));
+    let streams = [&ends[..], &[ended("", "error"), ended("", "ping")]].concat();
+    for usage in ["/usage", "/message/usage"] {
+        let ran = run(&format!("output: /delta/text, usage: {usage}"), &streams);
+        let spent = &ran.says("`refusal` in 1 case").suite()["spent"]["target"];
+        assert_eq!([&spent["input_tokens"], &spent["output_tokens"]], [500, 50]);
+    }
+}
+
 /// The text that each vendor's reference says a stream has.
 fn text_of(api: &str, events: &[Value]) -> String {
     let all = |list: &Value| list.as_array().cloned().unwrap_or_default();

@@ -287,9 +287,9 @@ impl Reply {
         Some(lines.collect::<Vec<_>>().join("\n").into())
     }
 
-    /// Each call that has a result, with it, as a judge reads them. A result alone seldom says what it is about.
-    pub(crate) fn tool_results(&self) -> impl Iterator<Item = String> {
-        self.tool_calls.iter().filter(|call| call.result.is_some()).map(ToolCall::with_result)
+    /// The calls that have results. A judge reads both, as a result alone seldom says what it is about.
+    pub(crate) fn answered_calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.tool_calls.iter().filter(|call| call.result.is_some())
     }
 
     /// The ids of its contexts.

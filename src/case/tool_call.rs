@@ -87,7 +87,7 @@ impl ToolCall {
     }
 
     /// Like `find_order({"id":4711}) → shipped`.
-    pub(super) fn with_result(&self) -> String {
+    pub(crate) fn with_result(&self) -> String {
         match self.result() {
             Some(Ok(result)) => format!("{self} → {result}"),
             Some(Err(error)) => format!("{self} → error: {error}"),

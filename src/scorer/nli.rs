@@ -1,8 +1,10 @@
 //! Metrics that ask a local natural-language-inference model whether one text follows from another.
 
+use regex::regex;
+
 use super::local::{self, Answers, Method, Pair};
 use super::statements::{admit_with_facts, evidence};
-use crate::case::{Case, Reply};
+use crate::case::{Case, Reply, ToolCall};
 use crate::metric::{
     Admission, Built, Declaration, Kind, ReadingOptions, Role, Score, Unscorable, kinds,
 };
@@ -79,7 +81,7 @@ impl Method for Faithfulness {
     }
 
     fn pairs(&self, _: &Case, reply: &Reply, output: &str) -> Result<Vec<Pair>, String> {
-        let texts = evidence(reply)?;
+        let texts = evidence(reply, without_prose)?;
         let mut claims = sentences(output);
         claims.dedup();
         let against_each = |claim: &String| {
@@ -100,6 +102,16 @@ impl Method for Faithfulness {
             _ => share_entailed(pairs, chances, "not supported"),
         }
     }
+}
+
+/// A call and its result, without the arguments that are long enough to state a claim. The system wrote
+/// those itself, which a local model cannot be told.
+fn without_prose(call: &ToolCall) -> String {
+    let shorten = |text: &regex::Captures<'_>| {
+        if text[0].split_whitespace().count() < 3 { &text[0] } else { r#""…""# }.to_owned()
+    };
+    let arguments = regex!(r#""(?:[^"\\]|\\.)*""#).replace_all(&call.arguments, shorten).into();
+    ToolCall { arguments, ..call.clone() }.with_result()
 }
 
 /// Each expected answer is a fact, which the output must entail.
@@ -140,4 +152,16 @@ fn share_entailed(pairs: &[Pair], chances: &[f32], otherwise: &str) -> Score {
     }
     let named = missed[..missed.len().min(MOST_NAMED)].join(", ");
     score.note(format!("{} of {all} {otherwise}: {named}", missed.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sentence_in_the_arguments_is_no_evidence() {
+        let arguments = r#"{"id":7,"to":"Ann Lee","body":"It \"arrives\" on Friday"}"#;
+        let written = without_prose(&ToolCall::new("mail".into(), arguments.into()));
+        assert_eq!(written, r#"mail({"id":7,"to":"Ann Lee","body":"…"})"#);
+    }
 }

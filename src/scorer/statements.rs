@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use crate::case::{Case, Reply};
+use crate::case::{Case, Reply, ToolCall};
 use crate::metric::{Admission, Unscorable, text_answers};
 
-/// The texts that an output's claims are checked against: its contexts, or else its tools' results.
-pub(super) fn evidence(reply: &Reply) -> Result<Vec<Cow<'_, str>>, String> {
+type Writer = fn(&ToolCall) -> String;
+
+/// What an output's claims are checked against: its contexts, or else its calls that have results.
+pub(super) fn evidence(reply: &Reply, written: Writer) -> Result<Vec<Cow<'_, str>>, String> {
     if reply.contexts.is_empty() {
-        return Ok(reply.tool_results().map(Cow::from).collect());
+        return Ok(reply.answered_calls().map(written).map(Cow::from).collect());
     }
     let texts: Option<_> = reply.contexts.iter().map(|it| it.text().map(Cow::from)).collect();
     texts.ok_or_else(|| "a context has an id but no text; have the target return both".into())

@@ -78,6 +78,10 @@ fn the_results_of_tools_are_judged_by_and_stand_for_contexts_where_there_are_non
     let ran =
         suite(&server, "metrics: [faithfulness]", [row(json!([])), row(json!(["Cy slept"]))]).run();
     assert_eq!(["c0", "c1"].map(|id| ran.case(id)["scores"]["faithfulness"].clone()), [0.5, 0.0]);
+    for asked in server.asked().iter().filter(|it| !texts(it, "context").is_empty()) {
+        let is_warned = asked.body.to_string().contains("wrote the call's arguments itself");
+        assert_eq!(is_warned, texts(asked, "context") != ["Cy slept"]);
+    }
 
     suite(&server, JUDGE, [row(json!([]))]).run().exits(0);
     let asked = server.asked().pop().unwrap();

@@ -4,7 +4,7 @@ use super::judge::Judge;
 use super::method::{Method, ScoreResult};
 use super::question::{Question, instructions};
 use super::verdict::{Check, Checklist, Claims, one_line};
-use crate::case::{Case, Reply};
+use crate::case::{Case, Reply, ToolCall};
 use crate::metric::{Admission, Role, Score, Unscorable};
 use crate::scorer::statements::{admit_with_facts, evidence};
 use crate::text::is_blank;
@@ -19,6 +19,11 @@ const LIST_CLAIMS: &str = "List every claim of fact that the output of a system 
 const CHECK_CLAIMS: &str = "Give one verdict for each numbered claim, in their order. It is true \
     if the contexts state the claim or it plainly follows from them. It is false if they \
     contradict it or do not settle it, whatever you know yourself.";
+
+/// Without this, a model could support any claim by putting it in a search query or an email.
+const OF_TOOLS: &str = "Each context is a call to a tool, and after the arrow its result. The \
+    system wrote the call's arguments itself: they show what it asked for, and a statement in them \
+    supports no claim. A call that ended in an error did nothing.";
 
 impl Method for Faithfulness {
     const NAME: &str = "faithfulness";
@@ -37,7 +42,7 @@ impl Method for Faithfulness {
     }
 
     fn score(&self, judge: &Judge, case: &Case, reply: &Reply, output: &str) -> ScoreResult {
-        let contexts = evidence(reply)?;
+        let contexts = evidence(reply, ToolCall::with_result)?;
         if contexts.iter().all(|text| is_blank(text)) {
             return Ok(Score::new(0).note("there are no contexts"));
         }
@@ -49,7 +54,8 @@ impl Method for Faithfulness {
             return Ok(Score::new(0).note("the output makes no claim"));
         }
         let claims: Vec<&str> = claims.iter().map(String::as_str).collect();
-        let question = Question::new(CHECK_CLAIMS)
+        let of_tools = reply.contexts.is_empty().then(|| format!("{CHECK_CLAIMS} {OF_TOOLS}"));
+        let question = Question::new(of_tools.as_deref().unwrap_or(CHECK_CLAIMS))
             .with_each("context", contexts)
             .with_each("claim", claims.iter().copied());
         Ok(share(&claims, &judge.ask(case, &question, &Checklist(claims.len()))?, "supported"))

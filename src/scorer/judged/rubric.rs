@@ -4,7 +4,7 @@ use super::judge::Judge;
 use super::method::{Method, ScoreResult};
 use super::question::{Question, instructions};
 use super::verdict::{Grade, Scale};
-use crate::case::{Case, Context, Reply};
+use crate::case::{Case, Context, Reply, ToolCall};
 use crate::document::Node;
 use crate::error::{Problem, Problems};
 use crate::metric::{Admission, Declaration, Role, Score, Unscorable};
@@ -89,7 +89,8 @@ impl Showing {
         if self.shows(Shown::Contexts) {
             question =
                 question.with_each("context", reply.contexts.iter().filter_map(Context::text));
-            question = question.with_each("tool-result", reply.tool_results());
+            question = question
+                .with_each("tool-result", reply.answered_calls().map(ToolCall::with_result));
         }
         if self.shows(Shown::Expected) {
             question = question.with_each("expected", case.answers().iter().map(String::as_str));

@@ -48,6 +48,12 @@ impl CaseOutcome {
         self.before = before.filter(|_| !self.is_as_now).map(Box::new);
     }
 
+    /// Whether the baseline shows that it had this output.
+    pub fn has_same_output(&self) -> bool {
+        let before = self.before().and_then(CaseResult::output);
+        self.has_same_digest || (before.is_some() && before == self.now.output())
+    }
+
     pub fn description(&self) -> Option<&str> {
         self.details.as_ref()?.description.as_deref()
     }

@@ -21,6 +21,9 @@ pub(crate) struct MetricOutcome {
     /// A case's score is not the mean of its replies, as under `pass@k`.
     #[serde(default)]
     pub needs_several_replies: bool,
+    /// A judge has a part in the score of some case.
+    #[serde(default)]
+    pub asks_a_judge: bool,
     pub pooling: Pooling,
     /// How many cases errored and have no worst score to take. Even one fails the metric's tests.
     pub unscored: usize,

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::mock::*;
 use crate::server::{Response, Server};
-use crate::support::{RUN, Ran};
+use crate::support::{Project, RUN, Ran};
 
 const ALL: &str =
     "metrics: [judge: {rubric: Is it right}, faithfulness, answer_relevance, nugget_recall]";
@@ -136,4 +136,33 @@ fn a_cache_that_cannot_be_written_is_warned_of_once() {
     let ran = project.write(".cache/cache", "a file where the folder belongs").run();
     ran.exits(0).says("`EVALGATE_CACHE_DIR`");
     assert_eq!(ran.stderr.matches("warning: cannot write to the cache").count(), 1);
+}
+
+#[test]
+fn a_failure_says_when_only_the_judge_has_changed_its_mind() {
+    const HINT: &str = "the judge answered otherwise";
+    let (rubric, judge) =
+        ("assert: [rubric: Is right]", "metrics: {judge: {rubric: Right, scale: [0, 1]}}");
+    for (keys, first) in [(rubric, 1), (judge, 1), (judge, 0)] {
+        let server =
+            Server::new(move |asked| grade(if asked.attempt == 0 { first } else { 1 - first }));
+        let project = Project::with_suite(&format!(
+            "judge: {{base_url: '{}', model: m}}\n{keys}\ndataset: d.jsonl\nsnapshot: ratchet",
+            server.url
+        ));
+        let rows = |output: &str| {
+            Vec::from_iter((0..8).map(|n| json!({"input": format!("q{n}"), "output": output})))
+        };
+        project.write_rows("evals/d.jsonl", rows("Oslo")).run_and_accept();
+        fs::remove_dir_all(project.path(".cache")).unwrap();
+        assert_eq!(project.evalgate(&["run"]).exits(1).printed().matches(HINT).count(), 1);
+        if first == 0 {
+            project.run_and_accept();
+            project
+                .write_rows("evals/d.jsonl", rows("Bergen"))
+                .evalgate(&["run"])
+                .exits(1)
+                .never_says(HINT);
+        }
+    }
 }

@@ -19,7 +19,8 @@ pub(crate) use self::cassette::every_miss;
 use super::figures::shown_all;
 use super::{Paint, mutants, problems};
 use crate::error::Problem;
-use crate::outcome::{Fault, Outcome, Results, State};
+use crate::outcome::{CaseOutcome, Fault, MetricOutcome, Outcome, Results, State};
+use crate::stats::Fixed;
 use crate::suite::Test;
 use crate::text::{counted, plain};
 
@@ -71,7 +72,8 @@ fn message_among(
         State::Mutated(mutation) => mutants::failure(mutation, mutants::MOST_LISTED, paint),
         State::Measured(results) => {
             let failure = Failure { outcome, results, test, together, already_shown, paint };
-            [failure.explain().unwrap_or_default(), failure.one_reply()].concat().join("\n")
+            let explained = failure.explain().unwrap_or_default();
+            [explained, failure.one_reply(), failure.judged_anew()].concat().join("\n")
         }
     };
     let after = super::cassette::after_failure(outcome).into_iter().filter(|_| test == first());
@@ -147,8 +149,33 @@ impl Failure<'_> {
             "The baseline holds one reply to a case, so this run could not allow for chance. If the system samples, record it anew on code that you trust, with {} or EVALGATE_ACCEPT=1 and without shards.",
             self.paint.action("--accept")
         );
-        let lines = vec![String::new(), words];
-        let applies = self.results.follows_one_reply && may_be_chance;
+        self.once_if(self.results.follows_one_reply && may_be_chance, words)
+    }
+
+    /// Explains, once, that a judge which is asked afresh may score the same output otherwise.
+    fn judged_anew(self) -> Vec<String> {
+        let is_regraded = |(index, metric): (usize, &MetricOutcome), case: &CaseOutcome| {
+            let change = self.results.change(case, index).unwrap_or_default();
+            let explains = match self.test {
+                Test::Threshold(name) | Test::Regression(name) => *name == metric.name,
+                Test::Case(id) => *id == case.id,
+                test => *test == Test::Snapshot,
+            };
+            explains && change != Fixed::ZERO && case.now.error.is_none() && case.has_same_output()
+        };
+        let mut judged = self.results.metrics.iter().enumerate().filter(|it| it.1.asks_a_judge);
+        let applies = self.outcome.cassette.is_none()
+            && judged.any(|metric| self.results.cases.iter().any(|it| is_regraded(metric, it)));
+        let words = format!(
+            "A case with the baseline's output got another score. Unless its contexts or calls changed, the judge answered otherwise, as it may wherever its cache is missing.\nTo keep its verdicts, set {} in place of any `live: true` and record it, or keep the cache folder between runs. A model that takes it is steadier with {} under `judge`.",
+            self.paint.action("`cassette: true`"),
+            self.paint.action("`params: {temperature: 0}`")
+        );
+        self.once_if(applies, words)
+    }
+
+    fn once_if(self, applies: bool, paragraph: String) -> Vec<String> {
+        let lines = vec![String::new(), paragraph];
         if applies && self.is_new(&lines) { lines } else { Vec::new() }
     }
 

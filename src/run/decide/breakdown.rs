@@ -38,6 +38,7 @@ pub(super) fn describe(
         by_tag: Vec::new(),
         is_implied: false,
         needs_several_replies: false,
+        asks_a_judge: false,
         by_type: Vec::new(),
         regression: None,
         lost_context: context_metric

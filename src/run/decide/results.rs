@@ -116,6 +116,9 @@ pub(crate) fn decide(
     let follows_one_reply = suite.shortened == Some(Shortened::ToOneReply);
     let (tests, repeats) = (suite.tests(), suite.repeats());
     let commands = suite.commands();
+    let asks_a_judge =
+        |it: &SuiteMetric| suite.cases.iter().any(|case| it.metric.judge_calls(case) > 0);
+    let asks_a_judge: Vec<_> = suite.metrics.iter().map(asks_a_judge).collect();
     let Suite { found, description, cases, metrics: declared, run, snapshot, warnings, .. } = suite;
     let mut cases =
         case_outcomes(cases, (&of_all_replies, own), (edited, on_ref), pairing, rival, sources);
@@ -135,6 +138,7 @@ pub(crate) fn decide(
             .flatten(),
         by_tag: breakdown::by_tag(&tags, scores, pairing, index),
         is_implied: it.is_implied,
+        asks_a_judge: asks_a_judge[index],
         needs_several_replies: it.metric.properties().fewest_replies > 1,
         by_type: by_label(scores, index, &cases, pairing)
             .unwrap_or_else(|| breakdown::by_type(&totals.by_type, index, passes)),

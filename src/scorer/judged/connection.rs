@@ -74,13 +74,14 @@ impl Connection {
         run: &RunSettings,
         cassette: Option<&Arc<Cassette>>,
     ) -> Result<Self, Problems> {
-        let format = match settings.model.api {
+        let api = settings.model.api;
+        let format = match api {
             _ if settings.model.sets_format() => Format::Instructions,
             Api::Anthropic => Format::SchemaWithoutBounds,
             Api::Chat | Api::Responses => Format::Schema,
         };
         let strictest = Extras { format, has_system: true };
-        let was_greedy = settings.model.api == Api::Chat && !settings.has_param("temperature");
+        let was_greedy = api == Api::Chat && settings.params.get("temperature").is_none();
         let client =
             ModelClient::connect(&settings.model, run.limits(), cassette)?.routed(settings.route);
         let (model, extras) = (settings.model.clone(), strictest.into());

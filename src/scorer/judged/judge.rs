@@ -225,7 +225,8 @@ impl Judge {
 
 fn no_judge(place: &Place) -> Problem {
     let mut help = "add `judge: {base_url: http://localhost:11434/v1, model: NAME}` at the top of \
-        the suite; leave `base_url` out for OpenAI"
+        the suite; leave `base_url` out for OpenAI. With \
+        `cassette: true`, every machine gets the same verdicts"
         .to_owned();
     if !cfg!(feature = "http") {
         help += ". This build of evalgate also lacks the `http` feature";

@@ -47,8 +47,9 @@ impl Overlay {
         let names_url = own.get("base_url").is_some();
         let is_other_vendor =
             own.get("api").is_some() && is_anthropic(&own) != is_anthropic(&shared);
-        if is_other_vendor || (names_url && origin(&own) != origin(&shared)) {
-            remove(&mut shared, &[&CREDENTIALS[..], &["base_url"]].concat());
+        let is_elsewhere = is_other_vendor || (names_url && origin(&own) != origin(&shared));
+        if is_elsewhere && let Value::Map(entries) = &mut shared.value {
+            entries.retain(|it| it.key != "base_url" && !CREDENTIALS.contains(&&*it.key));
         }
         let is_given = |key: &&Node| key.value != Value::Null;
         let credential = CREDENTIALS.iter().filter_map(|key| own.get(key)).find(is_given);
@@ -75,10 +76,4 @@ fn is_anthropic(judge: &Node) -> bool {
 
 fn origin(judge: &Node) -> Option<String> {
     judge.text_at("base_url").map(written_origin)
-}
-
-fn remove(settings: &mut Node, keys: &[&str]) {
-    if let Value::Map(entries) = &mut settings.value {
-        entries.retain(|entry| !keys.contains(&entry.key.as_str()));
-    }
 }

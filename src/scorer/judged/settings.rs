@@ -28,7 +28,7 @@ pub(crate) struct JudgeSettings {
     /// As typed.
     endpoint: Endpoint,
     /// A map, sorted by name.
-    params: Node,
+    pub(super) params: Node,
     system: Option<String>,
     prompt: String,
     /// A digest of the `base_url` and the `headers` of a metric's own judge, if it has any.
@@ -59,10 +59,6 @@ impl Setting for JudgeSettings {
 }
 
 impl JudgeSettings {
-    pub(super) fn has_param(&self, name: &str) -> bool {
-        self.params.entries().iter().any(|entry| entry.key == name)
-    }
-
     pub(super) fn system_message(&self, instructions: &str) -> String {
         self.system.as_ref().map_or_else(
             || instructions.into(),

@@ -75,6 +75,10 @@ impl Stubs {
         Self(self.0.iter().chain(reached).cloned().collect())
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|stub| &*stub.call.name)
+    }
+
     pub(super) fn result_of(&self, call: &ToolCall) -> ToolResult {
         let as_subset = Leniency { allows_extra_keys: true, ..Leniency::default() };
         let given = call.parsed();

@@ -1,7 +1,7 @@
 //! A model is asked, and given the results of its calls, until it answers.
 
 use super::{Attempts, CallError};
-use crate::case::{Message, Reply, Request, Step};
+use crate::case::{Message, Reply, Request};
 use crate::cassette::{Asker, ModelClient};
 use crate::client::chat::{Model, calls_to_answer};
 
@@ -22,8 +22,11 @@ impl ToolLoop {
         attempts: Attempts<'_>,
     ) -> Result<Reply, CallError> {
         let (opening, mut reply, mut was_paused) = (messages.len(), Reply::default(), false);
+        let asker = (Asker::Target { repeat: request.repeat() }, request.id());
         for number in 1..=self.max_steps {
-            let mut step = self.ask(request, &messages, attempts)?;
+            let question = self.model.question(&messages, self.tools.as_slice());
+            let ask = || self.client.complete(asker, &question, |chat| chat.ask(&question));
+            let mut step = attempts(&ask)?;
             // The arguments of a call that was cut are not those that the model meant.
             let is_answered = request.stubs.is_some() && !step.reply.is_cut_short;
             let open = step.messages.iter().filter(|_| is_answered).flat_map(calls_to_answer);
@@ -45,16 +48,5 @@ impl ToolLoop {
         }
         let is_turn = request.earlier.is_some();
         Ok(if is_turn { reply.sent_back_as(messages.split_off(opening)) } else { reply })
-    }
-
-    fn ask(
-        &self,
-        request: &Request,
-        messages: &[Message],
-        attempts: Attempts<'_>,
-    ) -> Result<Step, CallError> {
-        let question = self.model.question(messages, self.tools.as_slice());
-        let asker = (Asker::Target { repeat: request.repeat() }, request.id());
-        attempts(&|| self.client.complete(asker, &question, |chat| chat.ask(&question)))
     }
 }

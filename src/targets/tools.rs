@@ -1,9 +1,9 @@
 //! The tools that a model is offered, and the results that it is given for its calls.
 
 use super::CallError;
-use crate::case::{Assertion, Case, Message, Speaker, ToolResult};
+use crate::case::{Assertion, Case, Message, Speaker, Stubs, ToolResult};
 use crate::client::chat::{Api, calls_to_answer};
-use crate::document::{Node, json};
+use crate::document::{Node, Value, json};
 use crate::error::{Place, Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
 
@@ -58,23 +58,30 @@ impl ToolList {
 }
 
 impl Tools {
-    /// A forbidden tool whose name is misspelt would never be found among the calls.
+    /// Under a misspelt name, a forbidden tool is never found, and a stub gives way to another.
     pub fn check_spelling(&self, cases: &[Case]) -> Result<(), Problem> {
-        let letters = |name: &str| name.to_lowercase().replace(['_', '-'], "");
-        for Assertion { condition, place } in cases.iter().flat_map(Case::assertions) {
-            for typed in condition.named_tools() {
-                let is_near =
-                    |name: &&String| strsim::osa_distance(&letters(typed), &letters(name)) <= 1;
-                if self.names.iter().all(|name| name != typed)
-                    && let Some(meant) = self.names.iter().find(is_near)
-                {
-                    let message =
-                        format!("`{typed}` is not among the `tools`, so the model cannot call it");
-                    let help =
-                        format!("did you mean `{meant}`? If not, take it out of this assertion");
-                    return Err(Problem::at(place, message).help(help));
-                }
+        for case in cases {
+            for Assertion { condition, place } in case.assertions() {
+                let mut names = condition.named_tools().into_iter();
+                names.try_for_each(|name| self.check_name(name, place, "this assertion"))?;
             }
+            let mut names = case.stubs().into_iter().flat_map(Stubs::names);
+            let list = "the `stubs` of this case or its suite";
+            names.try_for_each(|name| self.check_name(name, &case.place, list))?;
+        }
+        Ok(())
+    }
+
+    fn check_name(&self, typed: &str, place: &Place, list: &str) -> Result<(), Problem> {
+        let letters = |name: &str| name.to_lowercase().replace(['_', '-'], "");
+        let is_near = |name: &&String| strsim::osa_distance(&letters(typed), &letters(name)) <= 1;
+        if self.names.iter().all(|name| name != typed)
+            && let Some(meant) = self.names.iter().find(is_near)
+        {
+            let message =
+                format!("`{typed}` is not among the `tools`, so the model cannot call it");
+            let help = format!("did you mean `{meant}`? If not, take it out of {list}");
+            return Err(Problem::at(place, message).help(help));
         }
         Ok(())
     }
@@ -103,7 +110,8 @@ pub(super) fn with_results(api: Api, messages: Vec<Message>) -> Result<Vec<Messa
     for message in messages {
         if message.role != Speaker::Tool {
             // One of OpenAI's responses is several messages, and the results follow them all.
-            if api != Api::Responses || message.role != Speaker::Assistant {
+            let is_said = |it: &Message| it.role == Speaker::Assistant;
+            if !(api == Api::Responses && is_said(&message) && sent.last().is_some_and(is_said)) {
                 sent.extend(open.drain(..).map(stand_in));
             }
             open.extend(calls_to_answer(&message));
@@ -117,6 +125,11 @@ pub(super) fn with_results(api: Api, messages: Vec<Message>) -> Result<Vec<Messa
         let mut result = json::parse(&message.json, &place).unwrap_or_else(|_| Node::null(&place));
         let given = open.iter().position(|id| Some(id.as_str()) == result.text_at("tool_call_id"));
         result.set("tool_call_id", open.remove(given.unwrap_or(0)));
+        // No API takes a map for a result.
+        if let Some(content) = result.get("content").filter(|it| matches!(it.value, Value::Map(_)))
+        {
+            result.set("content", json::write(content));
+        }
         sent.push(Message::of_json(Speaker::Tool, json::write(&result)));
     }
     sent.extend(open.into_iter().map(stand_in));

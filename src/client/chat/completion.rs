@@ -114,6 +114,10 @@ impl Question {
         if let Value::Map(entries) = &mut message.value {
             entries.retain(|it| it.key == "content" || !is_unused(it));
         }
+        // A message that only refuses is not taken back without content.
+        if let (None, Some(refusal)) = (message.text_at("content"), message.text_at("refusal")) {
+            message.set("content", refusal.to_owned());
+        }
         message.set("role", "assistant");
         vec![as_it_is(&message)]
     }

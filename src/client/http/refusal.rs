@@ -11,7 +11,8 @@ use crate::client::{CallError, Refusal, Secrets, seconds};
 pub(super) fn explain(head: &Parts, body: &str, secrets: &Secrets) -> CallError {
     let said = ErrorBody::read(body);
     let reason = secrets.quote(&said.message);
-    let mut message = format!("HTTP {}", head.status);
+    let (status, name) = (head.status.as_u16(), head.status.canonical_reason());
+    let mut message = format!("HTTP {status} {}", name.unwrap_or_default()).trim_end().to_owned();
     match header(&head.headers, "location") {
         Some(to) if head.status.is_redirection() => {
             message += &format!("; redirects are not followed, so use `{}`", secrets.quote(to));
@@ -19,7 +20,6 @@ pub(super) fn explain(head: &Parts, body: &str, secrets: &Secrets) -> CallError 
         _ if reason.is_empty() => {}
         _ => message += &format!(": {reason}"),
     }
-    let status = head.status.as_u16();
     let retry = said.retry(status, asked_wait(&head.headers));
     CallError { refusal: Some(Refusal { status, reason }), ..CallError::new(message, retry) }
 }

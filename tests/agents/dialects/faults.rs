@@ -167,3 +167,11 @@ fn tokens_that_gave_no_answer_are_in_the_cost_from_every_kind_of_target() {
         assert!(target.contains("recorded") || spent(&ran, "target") == [2, 200, 100_010]);
     }
 }
+
+#[test]
+fn a_status_without_a_name_is_given_as_its_number() {
+    let server = Server::new(|_| Response::status(529, "Overloaded"));
+    let project = suite(Api::Anthropic, &server, "", EXPECTS_NOTHING);
+    project.edit_suite("repeats: 1", "repeats: 1, retries: 0");
+    project.run().has_error("a", "HTTP 529: Overloaded");
+}

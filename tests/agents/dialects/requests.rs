@@ -144,3 +144,36 @@ fn params_replace_a_default_and_those_that_cannot_work_do_not_load() {
     }
     assert_eq!(server.count(), 1);
 }
+
+#[test]
+fn each_result_is_a_text_and_stays_beside_its_call_in_later_turns() {
+    for api in Api::ALL {
+        let calls = [("look", json!({})), ("refund", json!({}))];
+        let server = serving(move |body| match api.messages(body).len() {
+            1 => api.response(&api.said("c", "", &calls), None),
+            _ => api.answer("Oslo"),
+        });
+        let turns = "[Hi, {input: [{role: tool, content: {x: 1}}]}, {input: And, assert: [contains: Oslo]}]";
+        suite(api, &server, TOOLS, &format!("cases: [{{id: a, turns: {turns}}}]")).run().exits(0);
+        let asked = server.asked();
+        assert_eq!(api.results(&asked[1].body), [("c1", r#"{"x":1}"#), ("c2", "ok")]);
+        assert!(api.messages(&asked[2].body).starts_with(api.messages(&asked[1].body)), "{api:?}");
+    }
+}
+
+#[test]
+fn a_refusal_goes_back_as_content() {
+    let refusal = [json!({"role": "assistant", "content": null, "refusal": "No."})];
+    let server = serving(move |_| Api::Chat.response(&refusal, None));
+    let cases = "cases: [{id: a, turns: [Hi, {input: Please, assert: [contains: 'No']}]}]";
+    suite(Api::Chat, &server, "", cases).run().exits(0);
+    assert_eq!(server.asked()[1].body["messages"][1]["content"], "No.");
+}
+
+#[test]
+fn a_misspelt_stub_does_not_give_way_to_the_suites() {
+    let keys = "stubs: [{name: refund, result: Done}]\n\
+        cases: [{input: Hi, stubs: [{name: refnud, error: Down}], assert: [not_contains: crash]}]";
+    let server = serving(|_| Api::Chat.answer("Done"));
+    suite(Api::Chat, &server, TOOLS, keys).run().exits(2).says("did you mean `refund`?");
+}

@@ -69,12 +69,13 @@ fn comparing(key: &str, rows: impl IntoIterator<Item = Value>) -> Ran {
     project(&format!("{COMPARING}\nnormalise: squad"), key, rows).run()
 }
 
-/// Checks that the manual has this row of a table.
+/// Checks that the manual's row for `metric` has these cells.
 #[track_caller]
-fn assert_documented(row: String) {
+fn assert_documented(metric: &str, cells: String) {
+    let mut rows = include_str!("../../docs/how/reference-data.md").lines();
     assert!(
-        include_str!("../../docs/reference/metrics.md").contains(&row),
-        "docs/reference/metrics.md lacks {row}"
+        rows.any(|row| row.starts_with(&format!("| `{metric}` |")) && row.contains(&cells)),
+        "docs/how/reference-data.md lacks {cells} for `{metric}`"
     );
 }
 
@@ -98,7 +99,7 @@ fn agreement_with_people_is_that_of_scipy_and_scikit_learn() {
         assert_eq!(metric["agreement"]["n"], 1490);
         let [spearman, kappa] =
             ["spearman", "kappa"].map(|key| metric["agreement"][key].as_f64().unwrap());
-        assert_documented(format!("| `{name}` | {spearman:.3} | {kappa:.3} |"));
+        assert_documented(name, format!("| {spearman:.3} | {kappa:.3} |"));
     }
 }
 
@@ -122,6 +123,6 @@ fn overlap_metrics_fail_on_negation_pairs() {
     for (name, metric) in ran.suite()["metrics"].as_object().unwrap() {
         let pairs = &metric["minimal_pairs"];
         assert_eq!(pairs["total"], 500);
-        assert_documented(format!("| `{name}` | {} | {} |", pairs["separated"], pairs["fooled"]));
+        assert_documented(name, format!("| {} | {} |", pairs["separated"], pairs["fooled"]));
     }
 }

@@ -1,4 +1,4 @@
-//! The figures of `docs/reference/models.md`, on public data.
+//! The figures of `docs/how/reference-data.md`, on public data.
 //!
 //! These take a fixed slice of it. `EVALGATE_ALL_DATA=1` takes all, which needs many minutes, and
 //! `--nocapture` prints the figures.

@@ -80,6 +80,16 @@ fn a_forbidden_call_at_step_three_is_marked_at_step_three() {
 }
 
 #[test]
+fn the_manuals_excerpt_is_from_the_example() {
+    let example = include_str!("../../examples/order_agent/orders.yaml");
+    let page = include_str!("../../docs/tasks/agents.md");
+    let excerpt = page.split("```").find_map(|block| block.strip_prefix("yaml\nstubs:")).unwrap();
+    for line in excerpt.lines() {
+        assert!(example.lines().any(|it| it == line), "the example lacks `{line}`");
+    }
+}
+
+#[test]
 fn the_last_runs_replies_are_not_taken_for_other_stubs() {
     let (_server, project) = recorded();
     project.evalgate(&["run", "--replay"]).exits(0);

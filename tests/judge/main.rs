@@ -13,6 +13,7 @@ mod labelling;
 mod labels;
 mod llama;
 mod loading;
+mod manual;
 mod max_calls;
 mod mock;
 mod mutants;

@@ -219,7 +219,8 @@ fn the_table_of_a_matrix_is_what_its_suite_prints() {
 #[cfg(feature = "http")]
 fn the_imported_suite_is_what_its_config_gives() {
     let project = Page::at("docs/tasks/import.md").project();
+    let shown = project.read("evals/promptfoo.yaml");
+    std::fs::remove_file(project.path("evals/promptfoo.yaml")).unwrap();
     project.evalgate(&["import", "promptfooconfig.yaml"]).exits(1);
-    let shown = project.read("evals/imported.yaml");
     assert_eq!(shown.split_once('\n').unwrap().1, project.read("evals/promptfoo.yaml"));
 }

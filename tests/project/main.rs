@@ -1,6 +1,8 @@
 //! The project as a whole: its manual, its layering and its weight.
 #![cfg(feature = "cli")]
 
+#[path = "../support/server.rs"]
+mod server;
 #[path = "../support/mod.rs"]
 mod support;
 

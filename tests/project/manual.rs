@@ -79,11 +79,53 @@ fn the_quoted_mutant_is_what_its_suite_prints() {
 
 #[test]
 #[ignore = "needs python3"]
-fn the_programs_of_the_page_on_live_systems_pass_their_suites() {
-    let ran = Page::at("docs/reference/targets.md").project().run_and_accept();
-    let suites = ran.exits(0).json()["suites"].as_array().unwrap();
-    let passed = suites.iter().filter(|suite| suite["passed"] == true).map(|suite| &suite["name"]);
-    assert_eq!(Vec::from_iter(passed), ["checked", "persistent", "program", "sampled"]);
+fn the_programs_of_the_pages_on_targets_pass_their_suites() {
+    for (page, names) in [
+        ("docs/reference/targets.md", &["checked"][..]),
+        ("docs/tasks/other-systems.md", &["persistent", "program"]),
+    ] {
+        let ran = Page::at(page).project().run_and_accept();
+        let suites = ran.exits(0).json()["suites"].as_array().unwrap();
+        let passed = suites.iter().filter(|suite| suite["passed"] == true);
+        assert_eq!(Vec::from_iter(passed.map(|suite| suite["name"].as_str().unwrap())), names);
+    }
+}
+
+#[test]
+#[cfg(feature = "http")]
+#[ignore = "needs python3 and EVALGATE_CLIENTS_DIR"]
+fn the_hosted_model_is_replayed_without_a_key_until_its_prompt_changes() {
+    use crate::server::{Response, Server};
+    use crate::support::Ran;
+
+    let installed = std::env::var_os("EVALGATE_CLIENTS_DIR").expect("run .ci/clients DIR first");
+    let sdk = std::fs::canonicalize(installed).unwrap().join("python");
+    let page = Page::at("docs/tasks/hosted-model.md");
+    let (project, model) = (page.project(), Server::new(|_| Response::completion("14 days.")));
+    // The SDK takes a second to import, so the case is asked only once.
+    project.edit("evals/support.yaml", "cases:", "run: {repeats: 1}\ncases:");
+    let run = || {
+        let mut binary = project.binary();
+        binary.arg("run").env("PYTHONPATH", &sdk).env("OPENAI_BASE_URL", &model.url);
+        binary.env_remove("OPENAI_API_KEY");
+        binary
+    };
+    Ran::of(run().args(["--cassette", "record", "--accept"]).env("OPENAI_API_KEY", "sk-of-a-test"))
+        .exits(0);
+    let recorded = model.count();
+    Ran::of(&mut run()).exits(0);
+    project.edit("evals/answer.py", "14 days", "30 days");
+    let miss = page.blocks().find(|block| block.info == "text").unwrap();
+    miss.assert_quoted_from(&Ran::of(&mut run()).exits(1).stdout);
+    assert_eq!((recorded, model.count()), (1, 1));
+}
+
+#[test]
+#[cfg(feature = "http")]
+fn the_forecast_of_calls_is_what_check_prints() {
+    let page = Page::at("docs/tasks/cost.md");
+    let forecast = page.blocks().find(|block| block.info == "text").unwrap();
+    forecast.assert_quoted_from(&page.project().evalgate(&["check"]).exits(0).stdout);
 }
 
 #[test]

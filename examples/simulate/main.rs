@@ -4,7 +4,7 @@
 //! cargo run --release --example simulate -- [--brief] [TRIALS] [STUDY…]
 //! ```
 //!
-//! It prints the tables of `docs/how/method.md` and `docs/tasks/preference.md`, and fails if a rate breaks a promise made there.
+//! It prints the tables of `docs/how/method.md`, and fails if a rate breaks a promise made there.
 
 mod auto;
 mod preference;

@@ -34,8 +34,7 @@ fn the_gate_keeps_its_promises_at_the_rates_that_the_manual_gives() {
     let ran = Ran::of(cargo.args(["--", "--brief", "2000"]).args(studies));
     let tables: Vec<&str> = ran.exits(0).stdout.split("\n## ").skip(1).collect();
     assert_eq!(tables.len(), studies.len(), "{}", ran.stdout);
-    let page = |name| std::fs::read_to_string(format!("{CHECKOUT}/docs/{name}.md")).unwrap();
-    let manual = page("method") + &page("preference");
+    let manual = std::fs::read_to_string(format!("{CHECKOUT}/docs/how/method.md")).unwrap();
     for row in tables[..6].iter().flat_map(|it| it.lines()).filter(|it| it.starts_with('|')) {
         assert!(manual.contains(row), "the manual lacks `{row}`, of\n{}", ran.stdout);
     }

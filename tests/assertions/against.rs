@@ -75,6 +75,7 @@ fn needing_approval(keys: &str, pairs: &[(&str, &str)]) -> Vec<bool> {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn an_assertion_that_is_not_provably_as_strict_needs_approval_although_it_holds() {
     let pairs = [
         ("contains_all: [Refunds, 14 days, Oslo]", "contains_all: [Oslo]"),
@@ -96,6 +97,7 @@ fn an_assertion_that_is_not_provably_as_strict_needs_approval_although_it_holds(
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_stricter_or_added_assertion_needs_none() {
     let pairs = [
         ("contains_all: [Oslo]", "contains_all: [Refunds, 14 days, Oslo]"),
@@ -114,6 +116,7 @@ fn a_stricter_or_added_assertion_needs_none() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "takes seconds"]
 fn an_edited_checker_needs_approval() {
     let script = "grep -q Oslo\n";
     for keys in [

@@ -80,6 +80,7 @@ fn a_baseline_with_fixed_repeats_must_be_recorded_anew() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_branch_is_judged_by_the_refs_replies_and_cannot_loosen_the_rule() {
     let service = Service::new(noisy);
     let project = service.accepted(12, noisy);

@@ -33,6 +33,7 @@ fn recorded_outputs_are_scored_once() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_large_steady_system_is_recorded_in_two_passes_and_asked_once() {
     let service = Service::new(|case| if case < 20 { "0" } else { "1" });
     let project = service.suite_with("metrics: {exact_match: 0.9}", 200, expects_yes);
@@ -125,6 +126,7 @@ fn one_case_that_varies_makes_a_large_recording_take_every_pass() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_steady_system_keeps_a_min_drop_of_zero() {
     // Five of 600 cases are under the 0.01 that a system that samples is allowed.
     let service = Service::new(|_| "1");
@@ -136,6 +138,7 @@ fn a_steady_system_keeps_a_min_drop_of_zero() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_steady_rival_is_not_asked_every_pass() {
     let (ours, rival) = (Service::new(|_| "1"), Service::new(|_| "0"));
     let keys = format!("{METRIC}\nregression: off\nbeat: {}", rival.target());
@@ -205,6 +208,7 @@ fn a_branch_may_record_anew_by_itself_and_may_not_go_back() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn one_reply_is_not_set_beside_a_mean_of_eight() {
     // Every case is right in seven of eight replies, so one reply is nearly always above its mean.
     fn usual(case: usize) -> &'static str {

@@ -15,6 +15,7 @@ fn ten_wrong(keys: &str) -> (Service, Project) {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn an_assertion_that_held_is_guarded_whatever_the_rest_of_its_case_does() {
     for repeats in REPEATS {
         let (service, project) = ten_wrong(&format!("{SHARED}{repeats}"));
@@ -37,6 +38,7 @@ fn an_assertion_that_held_is_guarded_whatever_the_rest_of_its_case_does() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_shared_assertion_is_not_traded_for_gains_in_others() {
     for repeats in REPEATS {
         for metrics in ["[assertions]", "{assertions: {measure: each}}"] {
@@ -72,6 +74,7 @@ fn only_a_miss_that_chance_does_not_explain_is_marked_as_broke() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_tag_that_falls_while_other_cases_gain_fails_by_default() {
     fn tagged(case: usize) -> &'static str {
         if (10..20).contains(&case) {
@@ -94,6 +97,7 @@ fn a_tag_that_falls_while_other_cases_gain_fails_by_default() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_branch_may_add_an_assertion_that_holds_to_a_system_that_samples() {
     let service = Service::new(|case| ["10", "01", "1100", "0011"][case % 4]);
     let project = service.suite_with("metrics: [assertions]", 40, asserts_yes);

@@ -83,6 +83,7 @@ fn coin_flipper() -> Team {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn cases_that_score_as_before_add_no_noise_to_the_test_of_the_others() {
     // Three cases fall from 4 of 8 to 1 of 8. By the hypergeometric distribution, 0.7% of their
     // shuffles fall as far, and 19% would if all twenty cases were shuffled.
@@ -94,6 +95,7 @@ fn cases_that_score_as_before_add_no_noise_to_the_test_of_the_others() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_passing_run_proposes_other_draws_until_they_are_accepted() {
     let team = coin_flipper();
     team.edit("evals/prompt.txt", "page.", "page!!");

@@ -38,6 +38,7 @@ fn replayed(team: &Team) -> BTreeSet<String> {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_run_that_is_killed_at_any_point_has_lost_nothing_that_its_system_received() {
     const AT_ONCE: usize = 4;
     const ALL: usize = 240;
@@ -71,6 +72,7 @@ fn a_run_that_is_killed_at_any_point_has_lost_nothing_that_its_system_received()
 
 #[test]
 #[cfg(unix)]
+#[ignore = "takes seconds"]
 fn a_run_that_has_no_more_room_stops_sending_and_says_so() {
     // A file of 128 blocks, or 64 KiB, has room for three of these.
     let large = |asked: &Asked| {

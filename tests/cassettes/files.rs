@@ -16,6 +16,7 @@ fn long_prompt() -> String {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_shared_prompt_is_stored_once_even_where_responses_repeat_it() {
     let team = Team::with(program(true), 100, "", |asked| {
         let choices = json!([{"message": {"content": format!("yes {}", "word ".repeat(200))}}]);

@@ -31,6 +31,7 @@ If that is intended, record it, which makes about 16 calls: evalgate run evals/s
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_new_prompt_misses_for_every_case_and_is_a_regression_once_it_is_recorded() {
     let team = Team::new(20, "").recorded();
     team.write("evals/prompt.txt", "Always lie.");

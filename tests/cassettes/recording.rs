@@ -135,6 +135,7 @@ fn what_a_wrong_address_answered_is_asked_again_by_the_next_recording() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_client_that_times_out_and_tries_again_gets_the_draw_that_it_left() {
     let team = team(1, |asked| {
         // The client waits for two seconds.

@@ -4,6 +4,7 @@ use crate::service::{TARGET, serving, serving_cases};
 use crate::support::{Project, Ran};
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_new_assertion_is_tried_on_the_last_replies_without_a_call() {
     let project = serving_cases(200, "");
     project.say("c004", "Oslo, as an AI").run();

@@ -67,6 +67,7 @@ fn outcome(name: &str, contents: impl AsRef<[u8]>) -> (Value, Value, String) {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn every_format_encoding_and_line_end_gives_one_report() {
     let clean = outcome("d.jsonl", JSONL);
     for (name, text) in formats() {

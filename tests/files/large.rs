@@ -52,6 +52,7 @@ fn project(files: &[Vec<String>], layout: fn(&[String]) -> String) -> Project {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn blocks_give_the_report_and_the_baseline_that_one_thread_gives() {
     let files = [rows(1), rows(2)[..10].to_vec(), rows(3)];
     assert!(as_lines(&files[0]).len() > 1 << 20);

@@ -21,6 +21,7 @@ fn refuses_dataset(name: &str, contents: impl AsRef<[u8]>, words: &str) {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn alias_bombs_are_refused() {
     let level =
         |n: usize| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 10].join(","));

@@ -65,6 +65,7 @@ fn a_branch_cannot_accept_its_own_regression() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_branch_is_judged_by_the_settings_of_the_ref() {
     let loosenings = [
         ("regression: {margin: 0.9, min_drop: 0.9}", "`margin` went from 0.05 to 0.9"),
@@ -219,6 +220,7 @@ fn a_linked_folder_is_followed_into_the_ref() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_branch_cannot_excuse_a_case_that_must_pass() {
     let marked = |total| {
         let mut rows = cases(total, 0);

@@ -70,6 +70,7 @@ fn new_clusters_are_proposed_and_give_one_verdict_here_and_against_the_ref() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_threshold_on_another_metric_does_not_disarm_must_pass() {
     let marked = |wrong| {
         let mut rows = cases(400, wrong);

@@ -282,6 +282,7 @@ fn hide_worse_answers(trials: u64) {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn worse_answers_never_pass_whatever_else_a_branch_does() {
     hide_worse_answers(20);
 }

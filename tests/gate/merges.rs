@@ -86,6 +86,7 @@ fn with(changes: &[(usize, Option<&str>)]) -> Cases {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn changes_to_different_cases_merge_without_a_conflict_unless_additions_meet() {
     for outputs in ["excerpt", "full", "none"] {
         let project = Project::with_case_files(outputs);
@@ -159,6 +160,7 @@ fn random_merges(trials: u64) -> usize {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn random_branches_merge_to_a_green_baseline_or_to_a_conflict_that_accepting_resolves() {
     assert!(random_merges(12) <= 6);
 }

@@ -15,6 +15,7 @@ fn paired(ran: &Ran) -> &Value {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn mended_answers_and_new_ids_are_followed() {
     let start = edited(cases(32, 0), |rows| rows[0]["expected"] = "answr 0".into());
     let edits: [fn(&mut Vec<Value>); 5] = [

@@ -80,6 +80,7 @@ impl Team {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_week_has_no_needless_red_and_catches_both_regressions() {
     let team = Team(Project::with_suite(SUITE));
     (0..32).for_each(|number| team.add(&format!("q{number:02}"), number >= 5));

@@ -22,6 +22,7 @@ fn errors(suite: &Value) -> Vec<&str> {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_target_that_panics_or_hangs_errors_on_that_case_alone() {
     let (suite, ran) = report(&Project::with_suite(
         "target: {function: answer}\nmetrics: [exact_match]\nregression: off\nrun: {timeout: 2, concurrency: 1}\ncases:

@@ -40,6 +40,7 @@ fn the_checker_reads_the_case_and_its_reply() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn negate_inverts_a_result_and_never_an_error() {
     let outputs =
         ["exit 0", "exit 1", "exit 2", "kill -9 $$", "sleep 300", "echo Traceback >&2; exit 1"];

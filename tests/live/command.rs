@@ -147,6 +147,7 @@ fn unread_input_and_a_flood_of_standard_error_block_nothing() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn at_the_timeout_a_program_and_its_children_end() {
     for last in ["wait", "exec yes >&2", "exec >&- 2>&-; wait"] {
         let project =

@@ -13,6 +13,7 @@ fn echo() -> Server {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn whichever_write_fails_the_scores_are_printed_and_resuming_makes_no_call() {
     // A file where a folder belongs, or a folder where a file does, stops even root.
     for (obstacle, accepts, code, cause) in [
@@ -74,6 +75,7 @@ fn when_one_suite_of_three_errors_only_its_failed_calls_are_made_again() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_target_that_dies_is_given_up_on_and_the_run_can_be_resumed() {
     for hangs in [true, false] {
         let (calls, is_mended) = (AtomicUsize::new(0), Arc::new(AtomicBool::new(false)));

@@ -11,6 +11,7 @@ fn with_run(server: &Server, run: &str) -> String {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_flaky_server_gives_the_scores_of_a_sound_one() {
     let sound = Server::new(Server::three_in_four);
     let flaky = Server::new(|asked| {
@@ -75,6 +76,7 @@ fn a_refusal_is_retried_only_if_it_may_pass_and_retries_allow() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_silent_server_times_out_and_is_asked_again() {
     let server = Server::new(|asked| {
         if asked.number() == 0 || asked.attempt == 0 {

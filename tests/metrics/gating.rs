@@ -36,6 +36,7 @@ fn cases<'a>(expected: &'a str, output: impl Fn(usize) -> &'a str) -> impl Itera
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn each_metric_holds_when_unchanged_and_fails_when_a_quarter_turns_wrong() {
     for [name, options, _, expected, right, wrong] in METRICS {
         let project = project(

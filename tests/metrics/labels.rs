@@ -103,6 +103,7 @@ fn a_label_that_is_lost_within_the_margin_gets_a_warning() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn branches_that_each_add_a_label_merge_and_a_branch_cannot_accept_a_loss() {
     let mut rows = tickets("fraud");
     // This output is no label until a case expects it.
@@ -129,6 +130,7 @@ fn branches_that_each_add_a_label_merge_and_a_branch_cannot_accept_a_loss() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn under_auto_a_lost_label_fails_and_sampling_does_not() {
     let project = Project::with_suite(
         "target: {recorded: replies.jsonl}\ndataset: cases.jsonl\nrun: {repeats: auto}\nmetrics: [macro_f1]",

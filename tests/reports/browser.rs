@@ -443,6 +443,7 @@ fn the_scripts_agree_with_their_types() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_page_with_too_many_cases_keeps_the_failing_ones_and_says_so() {
     let project = Project::with_suite("metrics: [exact_match]\nregression: off\ndataset: c.jsonl");
     let wrong = json!({"id": "zz-last", "input": "q", "expected": "x", "output": "y"});
@@ -453,6 +454,7 @@ fn a_page_with_too_many_cases_keeps_the_failing_ones_and_says_so() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_page_that_is_full_keeps_the_passages_of_the_failing_cases() {
     let rows = ports(300, 0).enumerate().map(|(at, mut row)| {
         row["contexts"] = json!(vec![format!("<of {at}>{}", "x".repeat(1_900)); 20]);

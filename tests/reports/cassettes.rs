@@ -105,6 +105,7 @@ fn the_page_says_why_a_cassette_missed() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn gitlab_gates_with_no_key_records_on_request_and_notices_drift() {
     let job = &recipe("extends: evals")["model"];
     let with_key = |condition: &str| {

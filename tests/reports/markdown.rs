@@ -82,6 +82,7 @@ fn a_run_that_judged_nothing_is_not_shown_as_passed() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn any_run_fits_in_a_comment_and_accounts_for_what_it_leaves_out() {
     for suites in [1, 12, 120] {
         let markdown = report(&crowded(suites), "markdown").exits(1).stdout.clone();

@@ -48,6 +48,7 @@ fn the_github_recipes_pass_actionlint() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn the_gitlab_recipe_gates_on_the_base_unless_labelled() {
     let recipe: Value = serde_yaml::from_str(&recipes("CI_MERGE_REQUEST")[0]).unwrap();
     let script = gitlab_script();

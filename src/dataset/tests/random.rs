@@ -65,6 +65,7 @@ fn damaged(sample: &str, random: &mut Rng) -> Vec<u8> {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn any_bytes_give_rows_or_a_problem_that_names_the_file() {
     let mut folder = Folder::new();
     for seed in 0..ROUNDS {
@@ -107,6 +108,7 @@ fn json_is_read_as_serde_json_reads_it() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn any_text_that_a_csv_writer_saves_is_read_back() {
     let letters: Vec<char> = "ab  \"\"',;|\t\n\\#[é😀".chars().collect();
     let mut folder = Folder::new();

@@ -15,6 +15,7 @@ const NOT_FOLLOWED: &[(&str, &str)] = &[
     ("run `cargo add evalgate --dev --features tokio`", "is the compiler's"),
     ("to `cargo install`", "names a flag for a command that the reader has"),
     ("`evalgate import` reads its files", "says what a config has that a dataset lacks"),
+    ("`evalgate import` runs it as", "says what a config has that a dataset lacks"),
     ("by `evalgate run` or by `cargo test`", "describes a command in its `--help`"),
     ("`git lfs pull`", "needs a server"),
 ];

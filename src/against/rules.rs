@@ -167,6 +167,7 @@ impl<'a> Rules<'a> {
             _ => (repeats.unwrap_or(Repeats::Auto), *most_repeats),
         };
         match (before, self.suite.run.repeats()) {
+            (Repeats::Fixed(1), _) if theirs.suite.has_only_preferences() => {}
             (Repeats::Auto, Repeats::Auto) => {
                 ways.moved(self.most_repeats < most, "max_repeats", most, self.most_repeats)
             }
@@ -312,6 +313,13 @@ impl MetricRules<'_> {
         };
         let (before, now) = (definition.signature(), self.definition.signature());
         ways.note(!is_as_strict, format!("its definition went from `{before}` to `{now}`"));
+        // No signature has the address, yet a server may ignore the name of the model.
+        if let (Definition::Metric(before), Definition::Metric(now)) =
+            (definition, &self.definition)
+        {
+            let urls = before.properties().judge_url.zip(now.properties().judge_url);
+            ways.note(urls.is_some_and(|it| it.0 != it.1), "its judge has another `base_url`");
+        }
         let named = |tags: &BTreeSet<&String>| {
             if tags.is_empty() { "every case".into() } else { listed(tags) }
         };

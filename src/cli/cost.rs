@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::forecast::Forecast;
+use crate::baseline::Row;
 use crate::gate::Require;
 use crate::gate::auto::MUST_PASS_REPLIES;
 use crate::suite::{Suite, SuiteMetric};
@@ -79,7 +80,17 @@ fn passes(suite: &Suite, forecasts: &[Forecast<'_>], is_steady: bool) -> Passes 
     let must_pass = suite.cases.iter().filter(|case| case.must_pass).count();
     let for_must_pass = must_pass * MUST_PASS_REPLIES.saturating_sub(fewest);
     let usual = usual + for_must_pass as f64 / suite.cases.len().max(1) as f64;
+    let usual = usual + (most as f64 - usual) * share_asked_in_full(suite).unwrap_or(0.0);
     Passes { usual: usual.min(most as f64), most }
+}
+
+/// For a `preference`, a case whose scores vary in the baseline takes all its replies.
+fn share_asked_in_full(suite: &Suite) -> Option<f64> {
+    let baseline = suite.opposing_baseline()?;
+    let varies = |row: &Row| (0..baseline.columns.len()).any(|column| row.varies(column));
+    let compared = suite.cases.iter().enumerate().filter(|it| suite.has_preference_on(it.0));
+    let in_full = compared.filter(|(_, case)| baseline.row(&case.id).is_some_and(varies));
+    Some(in_full.count() as f64 / suite.cases.len().max(1) as f64)
 }
 
 /// The calls of so many passes, each of which takes `each`.

@@ -62,8 +62,11 @@ pub(super) fn plan(arguments: &Arguments, console: Console) -> Result<Exit, Prob
     let baseline = baseline.transpose()?.flatten().unwrap_or_default();
     let forecasts = Forecast::all(&suite, &baseline, arguments.noise);
     if forecasts.is_empty() {
-        let message = "no metric of this suite is compared with a baseline";
-        let help = "give it `cases` and `metrics`, and remove `regression: off`";
+        let message = "no metric of this suite is compared with a baseline's scores";
+        let help = match suite.has_only_preferences() {
+            true => "a `preference` counts wins and losses, and has no drop to plan for",
+            false => "give it `cases` and `metrics`, and remove `regression: off`",
+        };
         return Err(Problem::at(&Place::file(&suite.found.path), message).help(help).into());
     }
     let aim = match arguments.drop {

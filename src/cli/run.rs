@@ -104,8 +104,8 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
     }
     .into_options(&search, user_cache())?;
     if arguments.agreement && !options.allow_a_subset() {
-        let message = "`--agreement` runs no case, and another option asks for some";
-        let help = "leave out --accept, --against, --mutants, --report-dir, shards and looks, and their variables";
+        let message = "`--agreement` runs no case, and another option needs the whole suite";
+        let help = "leave out --accept, --against, --mutants, --report-dir, --resume, shards and looks, and their variables; `--format html` prints the page";
         return Err(Problem::new(message).help(help).into());
     }
     let format = or_variable(arguments.format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
@@ -139,7 +139,7 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
             true => of_agreement(found, &options),
             false => Prepared::new(found, Registry::Binary, &options),
         };
-        if prepared.tests.is_empty() && prepared.is_passed_over() {
+        if prepared.is_passed_over() {
             continue;
         }
         let Ended { outcome, unfiled } = prepared.run(&options);
@@ -152,8 +152,9 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
         return Err(Problem::new("no suite has labels to agree with").help(help).into());
     }
     if options.mutants && outcomes.is_empty() {
-        let problem = Problem::new("no suite ran, as every one has `mutants: off`");
-        return Err(problem.help("remove that from a suite").into());
+        let problem =
+            Problem::new("no suite ran, as every one has `mutants: off` or only a `preference`");
+        return Err(problem.help("remove that key, or add a metric or an assertion").into());
     }
     let printed = console.print(&report::render(&outcomes, style));
     let rendered = folder.as_ref().map_or(Ok(()), Folder::render);

@@ -13,7 +13,6 @@ use crate::suite::Test;
 pub(super) struct SuiteResults {
     pub tests: Vec<TestResult>,
     pub kind: Kind,
-    pub has_max_calls: bool,
     /// Warnings and the table of scores, for standard error.
     pub notes: String,
 }
@@ -36,7 +35,7 @@ pub(super) struct TestResult {
 impl SuiteResults {
     pub fn stand_in(name: &str, problems: &Problems, paint: Paint) -> Self {
         let test = TestResult { name: name.into(), failure: Some(report::errors(problems, paint)) };
-        Self { tests: vec![test], kind: Kind::StandIn, has_max_calls: false, notes: String::new() }
+        Self { tests: vec![test], kind: Kind::StandIn, notes: String::new() }
     }
 
     /// Until the suite has run, every test counts as failed.
@@ -50,9 +49,7 @@ impl SuiteResults {
             (true, true) => Kind::Live,
             (true, false) => Kind::Usual,
         };
-        let (tests, has_max_calls) =
-            (prepared.tests.iter().map(unrun).collect(), prepared.max_calls().limit().is_some());
-        Self { tests, kind, has_max_calls, notes: String::new() }
+        Self { tests: prepared.tests.iter().map(unrun).collect(), kind, notes: String::new() }
     }
 
     pub fn fail_all(&mut self, problems: &Problems, paint: Paint) {

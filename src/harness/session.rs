@@ -9,6 +9,7 @@ use super::arguments::Selection;
 use super::nextest::{SharedRun, Turn};
 use super::results::{Kind, SuiteResults, TestResult};
 use super::{Harness, cargo_test, case_filters};
+use crate::cassette::Mode;
 use crate::error::{Problem, Problems};
 use crate::order::Order;
 use crate::outcome::Outcome;
@@ -307,21 +308,13 @@ impl<'a> Session<'a> {
         epilogue: &mut Epilogue,
     ) -> Result<SuiteResults, Problem> {
         // A retry would pay for the suite again, and together they would pass `max_calls`.
-        let is_retry = nextest.attempt != "1";
-        let first: Option<Result<SuiteResults, Problem>> =
-            is_retry.then(|| nextest.finished(&[&found.name, "1"])).flatten();
-        if let Some(first) = first.and_then(Result::ok).filter(|it| it.has_max_calls) {
-            return Ok(first);
-        }
+        let attempt = if nextest.calls_of(&found.name).is_some() { "1" } else { &nextest.attempt };
+        let key = [found.name.as_str(), attempt];
         if self.is_started_for_agreement(found) {
             // The whole run and this one take turns, so that the later finds the other's verdicts.
-            let key = [found.name.as_str(), "1"];
-            return nextest.apart_from(&key, || {
-                let whole = (!is_retry).then(|| nextest.finished(&key)).flatten();
-                whole.unwrap_or_else(|| Ok(self.evaluate(found, epilogue)))
-            })?;
+            return nextest.once_or_alone(&key, || Ok(self.evaluate(found, epilogue)))?;
         }
-        nextest.once(&[&found.name, &nextest.attempt], |turn| match turn {
+        nextest.once(&key, |turn| match turn {
             Turn::First => Ok(self.evaluate(found, epilogue)),
             // The suite is not run again, so that each of its tests does not repeat the crash.
             Turn::AfterDeath => {
@@ -337,10 +330,12 @@ impl<'a> Session<'a> {
         })?
     }
 
-    /// nextest does not say which other tests it will run, so an `agreement` test is run by itself.
+    /// nextest does not say which other tests it will run, so an `agreement` test is run by itself,
+    /// unless the whole run would then pay for its verdicts again.
     fn is_started_for_agreement(&self, found: &Found) -> bool {
         let start = Test::Agreement(String::new()).name(&found.name);
-        let is_alone = self.report.is_none() && self.options.allow_a_subset();
+        let keeps_verdicts = matches!(self.options.cassette, Mode::Replay | Mode::Record);
+        let is_alone = keeps_verdicts && self.report.is_none() && self.options.allow_a_subset();
         is_alone && self.nextest.as_ref().is_some_and(|it| it.test.starts_with(&start))
     }
 
@@ -356,21 +351,19 @@ impl<'a> Session<'a> {
         }
         let is_selected = |name: &str| self.selection.selects(name);
         // A process of nextest's cannot tell which other tests of the run will need its results.
-        let may_leave_cases = self.nextest.is_none() && self.report.is_none();
-        let may_leave_target = self.nextest.is_none() || self.is_started_for_agreement(found);
-        if (may_leave_cases && prepared.narrow_to_case_tests(&self.options, is_selected))
-            || (may_leave_target && prepared.narrow_to_agreement_tests(&self.options, is_selected))
+        let may_narrow = self.nextest.is_none() || self.is_started_for_agreement(found);
+        if may_narrow && prepared.narrow_to_tests(&self.options, self.report.is_none(), is_selected)
         {
             // The selected tests go first, to line up with the outcome, which will have no others.
             results.tests.order_by_key(|test| !self.selection.selects(&test.name));
         }
         let had_failed = self.folder().is_some_and(|folder| folder.holds_failure_of(found));
-        // Under nextest, a suite's `agreement` tests and its whole run share one `max_calls`.
-        let (cap, of_calls) = (prepared.max_calls(), [found.name.as_str(), "calls"]);
-        cap.add_earlier(self.nextest.as_ref().and_then(|it| it.finished(&of_calls)).unwrap_or(0));
-        let Ended { outcome, unfiled } = prepared.run(&self.options);
-        let kept = self.nextest.as_ref().zip(cap.taken());
-        kept.into_iter().for_each(|(nextest, calls)| drop(nextest.keep(&of_calls, &calls)));
+        let Ended { outcome, unfiled } = match &self.nextest {
+            Some(it) => {
+                it.within(&prepared.max_calls(), &found.name, || prepared.run(&self.options))
+            }
+            None => prepared.run(&self.options),
+        };
         let is_printed_here = |test: &str| self.nextest.is_none() && self.selection.selects(test);
         results.record(&outcome, is_printed_here, self.paint, self.selection.paint(&io::stderr()));
         match unfiled {

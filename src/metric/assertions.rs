@@ -103,6 +103,7 @@ impl Metric for Assertions {
             pooling: if self.measure == Measure::All { Pooling::Mean } else { Pooling::Share },
             is_binary: self.measure == Measure::All,
             is_users: self.is_users,
+            judge_url: self.calling.iter().find_map(|it| it.metric.properties().judge_url),
             warning_without_contexts: self.warning_without_contexts.as_ref(),
             ..Properties::ANSWER
         }

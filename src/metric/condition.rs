@@ -300,7 +300,7 @@ impl Bounded {
     fn checks_text(&self) -> bool {
         let metric = &self.metric.metric;
         let is_program = matches!(metric.scheduling(), Scheduling::Calls { .. })
-            && !metric.properties().is_by_judge;
+            && metric.properties().judge_url.is_none();
         metric.role().part() == Part::Output && !metric.is_users() && !is_program
     }
 

@@ -148,6 +148,10 @@ pub(crate) trait Metric: Send + Sync {
         replies.iter().map(|(case, reply)| self.score(case, reply)).collect()
     }
 
+    fn admits(&self, case: &Case) -> bool {
+        self.admit(case) == Ok(Admission::Scored)
+    }
+
     /// The tally of a case that errored.
     fn worst(&self, _case: &Case) -> Tally {
         Tally::score(0)
@@ -193,8 +197,8 @@ pub(crate) struct Properties<'a> {
     pub is_binary: bool,
     /// It has `negate: true`.
     pub is_negated: bool,
-    /// A judge gives its scores, which should be calibrated before they are trusted.
-    pub is_by_judge: bool,
+    /// The `base_url`, as typed, of the judge that it asks. It is empty for the provider's own.
+    pub judge_url: Option<&'a str>,
     /// The suite's own words that the judge goes by.
     pub rubric: Option<&'a str>,
     /// It runs a Rust function that the user registered.
@@ -212,7 +216,7 @@ impl Properties<'_> {
         fewest_replies: 1,
         is_binary: false,
         is_negated: false,
-        is_by_judge: false,
+        judge_url: None,
         rubric: None,
         is_users: false,
         warning_without_contexts: None,

@@ -16,6 +16,8 @@ pub(crate) struct PreferenceOutcome {
     pub renews_baseline: bool,
     /// It has a test.
     pub is_gated: bool,
+    /// The run beats the outputs that a branch has committed, and by more than it beats the ref's.
+    pub is_weakened: bool,
 }
 
 /// Says which baseline the other outputs come from. The default is the suite's own.
@@ -37,7 +39,7 @@ pub(crate) struct Loss {
 
 impl PreferenceOutcome {
     pub fn passes(&self) -> bool {
-        matches!(self.found.verdict, Preferred::Held | Preferred::Better)
+        matches!(self.found.verdict, Preferred::Held | Preferred::Better) && !self.is_weakened
     }
 
     pub fn has_dropped(&self) -> bool {

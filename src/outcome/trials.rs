@@ -62,7 +62,7 @@ impl Unmeasured {
             }
             Self::ScoresAlike => (
                 "it gives every labelled row the same score",
-                "add rows that it can tell apart, or choose another metric".into(),
+                "it cannot tell the good ones from the bad: mend its rubric, or choose another metric".into(),
             ),
         };
         Problem::new(format!("`{metric}` has no agreement to measure, as {why}")).help(help)

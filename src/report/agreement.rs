@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Paint;
-use super::figures::{and_more, percent, shown, shown_all};
+use super::figures::{and_more, percent, shown};
 use crate::outcome::{Agreement, Disagreement, Results};
 use crate::stats::Rate;
 use crate::text::{counted, excerpt, plain, thousands};
@@ -39,26 +39,27 @@ pub(super) fn verdicts(Disagreement { label, score, .. }: &Disagreement) -> Stri
     format!("labelled {}, scored {score:.2}", word.map_or(label.to_string(), |it| it.1.into()))
 }
 
+/// The texts of a row, after their names.
+pub(super) fn texts(row: &Disagreement) -> impl Iterator<Item = (&'static str, &String)> {
+    let Disagreement { rubric, input, expected, output, other, reason, .. } = row;
+    (rubric.iter().map(|it| ("rubric", it)))
+        .chain((!input.is_empty()).then_some(("input", input)))
+        .chain(expected.iter().map(|it| ("expected", it)))
+        .chain(other.iter().map(|it| ("other", it)))
+        .chain([("output", output)])
+        .chain(reason.iter().map(|it| ("why", it)))
+}
+
 /// The first `most` disagreements, as indented lines.
 pub(super) fn lines(agreement: &Agreement, most: usize, paint: Paint) -> Vec<String> {
     const LONGEST: usize = 600;
-    let whole = |text: &str| plain(&excerpt(text, LONGEST));
     let mut lines = Vec::new();
     for row in agreement.disagreements.iter().take(most) {
-        let Disagreement { place, rubric, input, expected, output, other, reason, .. } = row;
-        lines.push(format!("  {}  {}", paint.strong(plain(&place.to_string())), verdicts(row)));
-        let fields = [
-            ("rubric", rubric.as_deref().map(shown)),
-            ("input", (!input.is_empty()).then(|| shown(input))),
-            ("expected", (!expected.is_empty()).then(|| shown_all(expected, " | "))),
-            ("other", other.as_deref().map(whole)),
-            ("output", Some(if output.is_empty() { shown(output) } else { whole(output) })),
-            ("reason", reason.as_deref().map(whole)),
-        ];
-        let line = |(name, text): (&str, Option<String>)| {
-            Some(format!("    {}  {}", paint.faint(format!("{name:8}")), text?))
-        };
-        lines.extend(fields.into_iter().filter_map(line));
+        lines.push(format!("  {}  {}", paint.strong(plain(&row.place.to_string())), verdicts(row)));
+        for (name, text) in texts(row) {
+            let text = if text.is_empty() { shown(text) } else { plain(&excerpt(text, LONGEST)) };
+            lines.push(format!("    {}  {text}", paint.faint(format!("{name:8}"))));
+        }
     }
     lines.extend(and_more(agreement.disagreements.len(), most).map(|more| format!("  {more}")));
     lines
@@ -78,12 +79,9 @@ pub(super) fn json(agreement: &Agreement) -> Value {
         json!({"value": value, "ci": interval, "agreed": rate.hits, "n": rate.of})
     });
     let row = |row: &Disagreement| {
-        let Disagreement { place, rubric, input, expected, output, other, score, label, reason } =
-            row;
-        json!({
-            "place": place.to_string(), "rubric": rubric, "input": input, "expected": expected,
-            "output": output, "other": other, "label": label, "score": score, "reason": reason,
-        })
+        let mut fields = json!(row);
+        fields["place"] = row.place.to_string().into();
+        fields
     };
     json!({
         "n": agreement.rows,

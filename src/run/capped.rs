@@ -17,6 +17,7 @@ pub(super) fn check(suite: &Suite, plan: &Plan, options: &Options) -> Result<(),
             "what was paid for is in the cassette: record again"
         }
         _ if options.mutants => "the verdicts are kept: run the mutants again",
+        _ if suite.cases.is_empty() => "the verdicts are kept: run it again",
         _ if plan.subset.is_some() => "run fewer cases",
         _ => "what was paid for is kept: run again with `--resume` (EVALGATE_RESUME=1)",
     };

@@ -9,19 +9,12 @@ use crate::error::Problems;
 use crate::suite::Suite;
 use crate::targets::CallKind;
 
-pub(crate) struct LastReply {
-    /// This is the case's position in its suite.
-    pub case: usize,
-    pub repeat: usize,
-    /// It is as the metrics see it, but with its secrets hidden.
-    pub reply: Reply,
-}
-
-/// Returns the recorded replies, or those of the last `run`. Errors and replies without an output are left out.
+/// Returns the recorded replies, or those of the last `run`, as the metrics see them and without secrets.
+/// Errors and replies without an output are left out.
 pub(crate) fn last_replies(
     suite: &Suite,
     run: Option<&LastRun>,
-) -> Result<Vec<LastReply>, Problems> {
+) -> Result<Vec<(Call, Reply)>, Problems> {
     let mut results = Vec::new();
     if let Some(run) = run.filter(|_| has_replies_to_keep(suite)) {
         let replay = run.replies(suite, &vec![true; suite.cases.len()])?;
@@ -31,12 +24,12 @@ pub(crate) fn last_replies(
         let job = Job::new(suite, Side::Own, Path::new(""));
         Dataset::new(suite, job).deliver(&calls, &mut |result| results.push(result))?;
     }
-    let understood = |CallResult { call: Call { case, repeat }, reply, .. }| {
+    let understood = |CallResult { call, reply, .. }| {
         let mut reply = reply.and_then(|it| it.understood_by(suite.reads_tool_calls)).ok()?;
         suite.reasoning.apply(&mut reply).ok()?;
-        reply.keep_last_turn(&suite.cases[case]);
+        reply.keep_last_turn(&suite.cases[call.case]);
         suite.secrets.hide_in(&mut reply);
-        reply.output.is_some().then_some(LastReply { case, repeat, reply })
+        reply.output.is_some().then_some((call, reply))
     };
     Ok(results.into_iter().filter_map(understood).collect())
 }

@@ -26,7 +26,7 @@ mod unpaid;
 pub(crate) use decide::{Snapshot, compare_snapshots};
 pub(crate) use file::Ended;
 #[cfg(feature = "cli")]
-pub(crate) use last_replies::{LastReply, last_replies};
+pub(crate) use last_replies::last_replies;
 #[cfg(feature = "cli")]
 pub(crate) use last_run::is_free;
 #[cfg(feature = "cli")]

@@ -102,8 +102,7 @@ pub(super) fn plan(
     let is_recording = baseline.as_ref().filter(|_| subset.is_none()).is_some_and(|baseline| {
         baseline.is_to_be_replaced || (keeps_proposals && baseline.stored.scores().is_none())
     });
-    let compares_outputs = subset.is_none() && suite.preferences().next().is_some();
-    let opponents = (baseline.as_ref().filter(|_| compares_outputs))
+    let opponents = (baseline.as_ref().filter(|_| subset.is_none()))
         .map_or_else(Vec::new, |it| opponents(suite, opponent, it.is_to_be_replaced));
     let counts_on_steady = suite.shortened == Some(Shortened::ToSteadyPasses);
     Ok(Plan {

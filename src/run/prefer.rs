@@ -32,11 +32,14 @@ pub(super) fn prefer(
     let outcome = |(index, declared)| {
         let mut each: Vec<_> =
             plan.opponents.iter().map(|it| run.compare(declared, it, scored)).collect();
-        let last = each.pop()?;
+        let (last, of_ref) = (each.pop()?, each.pop());
         let renews_baseline = last.renews_baseline;
+        // Later branches are compared with the outputs that this one commits.
+        let is_weakened = (last.found.verdict == Preferred::Better && last.against.entry.is_none())
+            && of_ref.as_ref().is_some_and(|it| it.found.value() < last.found.value());
         // The ref's outcome is shown, unless it has too few cases or only the branch's own fails.
-        let of_ref = each
-            .pop()
+        let last = PreferenceOutcome { is_weakened, ..last };
+        let of_ref = of_ref
             .filter(|it| it.found.verdict == Preferred::Worse || (it.passes() && last.passes()));
         Some((index, PreferenceOutcome { renews_baseline, ..of_ref.unwrap_or(last) }))
     };
@@ -98,7 +101,16 @@ impl Run<'_> {
             || (has_new_outputs && self.plan.uses_cassette());
         let (against, is_gated) = (opponent.name.clone(), declared.is_gated);
         let renews_baseline = is_outdated && against.entry.is_none();
-        PreferenceOutcome { against, found, losses, excerpts, renews_baseline, is_gated }
+        let is_weakened = false;
+        PreferenceOutcome {
+            against,
+            found,
+            losses,
+            excerpts,
+            renews_baseline,
+            is_gated,
+            is_weakened,
+        }
     }
 
     /// The reply is picked as the baseline's was: from as many, and by the same metrics.

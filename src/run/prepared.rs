@@ -131,6 +131,7 @@ impl Prepared {
             Err(State::NotLoaded(_)) => vec![Test::Load],
             Err(_) => vec![Test::Snapshot],
             Ok((suite, _)) if options.mutants && suite.mutants.is_off => Vec::new(),
+            Ok((suite, _)) if options.mutants && suite.has_only_preferences() => Vec::new(),
             Ok(_) if options.mutants => vec![Test::Mutants],
             Ok(_) if options.collect.is_some() => vec![Test::Collect],
             Ok(_) if chosen.as_ref().is_some_and(Chosen::is_empty) => Vec::new(),
@@ -140,7 +141,7 @@ impl Prepared {
         Self { found, tests, suite, chosen, twin }
     }
 
-    /// A look passes over a suite that has none of its cases, and a run of mutants one with `mutants: off`.
+    /// A look passes over a suite that has none of its cases, and a run of mutants one that none can try.
     pub fn is_passed_over(&self) -> bool {
         self.tests.is_empty()
     }
@@ -151,39 +152,31 @@ impl Prepared {
         cases.filter(|case| !case.must_pass).map(|case| case.id.as_str())
     }
 
-    /// If every test whose name `is_selected` is that of one case, it keeps only those and calls only their
-    /// cases. Returns whether it does.
-    pub fn narrow_to_case_tests(
+    /// If the tests whose names `is_selected` are all of `agreement`, or all of single cases, it keeps
+    /// only those and calls only what they need. Returns whether it does.
+    pub fn narrow_to_tests(
         &mut self,
         options: &Options,
-        is_selected: impl Fn(&str) -> bool,
-    ) -> bool {
-        let suite = self.suite.as_ref().ok().filter(|_| options.allow_a_subset());
-        let Some((suite, _)) = suite else { return false };
-        let is_selected = |test: &Test| is_selected(&test.name(&suite.found.name));
-        let selected = || self.tests.iter().filter(|test| is_selected(test));
-        let id = |test: &Test| if let Test::Case(id) = test { Some(id.clone()) } else { None };
-        let Some(ids) = selected().map(id).collect::<Option<HashSet<_>>>() else { return false };
-        let is_chosen = suite.cases.iter().map(|case| ids.contains(&case.id)).collect();
-        self.chosen = Some(Chosen::new(suite, is_chosen, Purpose::CaseTests));
-        self.tests.retain(is_selected);
-        true
-    }
-
-    /// As [`Self::narrow_to_case_tests`], for `agreement` tests, which call no target.
-    pub fn narrow_to_agreement_tests(
-        &mut self,
-        options: &Options,
+        may_leave_cases: bool,
         is_selected: impl Fn(&str) -> bool,
     ) -> bool {
         let suite = self.suite.as_mut().ok().filter(|_| options.allow_a_subset());
         let Some((suite, _)) = suite else { return false };
         let is_selected = |test: &Test| is_selected(&test.name(&self.found.name));
-        let metric =
-            |test: &Test| if let Test::Agreement(it) = test { Some(it.clone()) } else { None };
-        let selected = self.tests.iter().filter(|test| is_selected(test));
-        let Some(metrics) = selected.map(metric).collect() else { return false };
-        (self.chosen, self.twin) = (Some(keep_agreements(suite, &metrics)), None);
+        let (mut ids, mut metrics) = (HashSet::new(), HashSet::new());
+        for test in self.tests.iter().filter(|test| is_selected(test)) {
+            match test {
+                Test::Case(id) if may_leave_cases && metrics.is_empty() => ids.insert(id),
+                Test::Agreement(metric) if ids.is_empty() => metrics.insert(metric.clone()),
+                _ => return false,
+            };
+        }
+        if ids.is_empty() {
+            (self.chosen, self.twin) = (Some(keep_agreements(suite, &metrics)), None);
+        } else {
+            let is_chosen = suite.cases.iter().map(|case| ids.contains(&case.id)).collect();
+            self.chosen = Some(Chosen::new(suite, is_chosen, Purpose::CaseTests));
+        }
         self.tests.retain(is_selected);
         true
     }
@@ -204,7 +197,7 @@ impl Prepared {
         }
         self.tests = suite.tests();
         self.tests.retain(|test| matches!(test, Test::Agreement(_)));
-        self.narrow_to_agreement_tests(options, |_| true);
+        self.narrow_to_tests(options, false, |_| true);
     }
 
     pub fn is_loaded(&self) -> bool {

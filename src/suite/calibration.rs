@@ -11,7 +11,7 @@ use crate::dataset::{Rows, Source};
 use crate::disk::SuiteFolder;
 use crate::document::Node;
 use crate::error::{Problem, Problems};
-use crate::metric::{ASSERTIONS, Admission, AssertedMetric, Metric, Role};
+use crate::metric::{ASSERTIONS, AssertedMetric, Metric, Role};
 use crate::setting::Setting;
 
 #[derive(Default)]
@@ -96,7 +96,7 @@ impl Calibration {
     /// Whether a person can be asked about the metric.
     pub fn asks_about(&self, declared: &SuiteMetric) -> bool {
         let properties = declared.metric.properties();
-        let is_wanted = properties.is_by_judge || declared.min_agreement.is_some();
+        let is_wanted = properties.judge_url.is_some() || declared.min_agreement.is_some();
         (properties.role.takes_labels() && is_wanted)
             || (declared.kind == ASSERTIONS && !self.by_sentence.is_empty())
     }
@@ -134,7 +134,7 @@ impl Calibration {
         &'a self,
         declared: &'a SuiteMetric,
     ) -> impl Iterator<Item = (&'a Labelled, &'a dyn Metric)> {
-        self.meant_for(declared).filter(|(row, it)| it.admit(&row.case) == Ok(Admission::Scored))
+        self.meant_for(declared).filter(|(row, it)| it.admits(&row.case))
     }
 
     pub fn tests(&self, declared: &SuiteMetric) -> bool {

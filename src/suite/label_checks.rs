@@ -20,9 +20,14 @@ pub(super) fn check(suite: &mut Suite, key: Option<&Place>, problems: &mut Probl
         calibration.is_in_files && !cases.is_empty() && calibration.asks_about(declared)
     };
     let (mut warnings, can_be_labelled) = (stale(calibration), metrics.iter().any(can_label));
-    match can_be_labelled {
-        true => warnings.extend(calibration.missing.iter().cloned()),
-        false => calibration.missing.iter().for_each(|it| problems.push(it.clone())),
+    for mut missing in calibration.missing.iter().cloned() {
+        if can_be_labelled {
+            let hint = missing.help.take().map(|it| format!(" ({it})")).unwrap_or_default();
+            let command = suite.commands().label();
+            warnings.push(missing.help(format!("if it is new, start it with `{command}`{hint}")));
+        } else {
+            problems.push(missing);
+        }
     }
     if !problems.is_empty() {
         return;

@@ -29,8 +29,17 @@ impl Suite {
         self.metrics.iter().enumerate().filter(|(_, declared)| declared.is_preference())
     }
 
-    /// The baseline whose outputs it is compared with: its own, or that of its matrix's first entry.
+    pub fn has_only_preferences(&self) -> bool {
+        self.preferences().count() == self.metrics.len().max(1)
+    }
+
+    pub fn has_preference_on(&self, case: usize) -> bool {
+        self.preferences().any(|(_, declared)| declared.covers[case])
+    }
+
+    /// The baseline that a `preference` compares with: its own, or that of its matrix's first entry.
     pub fn opposing_baseline(&self) -> Option<Scores> {
+        self.preferences().next()?;
         let stored = self.found.first_entry().as_ref().unwrap_or(&self.found).store().load();
         stored.scores().map(|scores| self.merged_baseline(vec![scores.clone()]))
     }
@@ -75,7 +84,7 @@ pub(super) fn check(suite: &mut Suite, problems: &mut Problems) {
     }
     check_labels(suite, problems);
     // Only one reply to a case is compared, so more would be paid for and not read.
-    if suite.gauges.is_empty() && suite.preferences().count() == suite.metrics.len().max(1) {
+    if suite.gauges.is_empty() && suite.has_only_preferences() {
         suite.run.repeats.get_or_insert(Repeats::Fixed(1));
     }
 }

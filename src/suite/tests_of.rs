@@ -4,8 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calibration::Calibration;
 use super::{Suite, SuiteMetric};
-use crate::case::Case;
-use crate::metric::{Admission, Metric, Role};
+use crate::metric::Role;
 use crate::text::plain;
 
 /// One test of a suite. The text is a metric's name, or a case's id.
@@ -126,19 +125,16 @@ impl Suite {
     pub fn tried_on_pairs(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
         self.metrics.iter().enumerate().filter(|(_, SuiteMetric { metric, .. })| {
             metric.role() == Role::Answer
-                && self.minimal_pairs.iter().any(|pair| admits(metric.as_ref(), &pair.case))
+                && self.minimal_pairs.iter().any(|pair| metric.admits(&pair.case))
         })
     }
 
     /// The most calls to a judge that the minimal pairs and the labels take.
     #[cfg(feature = "cli")]
     pub fn judge_calls_of_trials(&self) -> usize {
-        let calls = |declared: &SuiteMetric, case: &Case| {
-            let metric = declared.metric.as_ref();
-            if admits(metric, case) { metric.judge_calls(case) } else { 0 }
-        };
-        let of_pairs = self.tried_on_pairs().flat_map(|(_, declared)| {
-            self.minimal_pairs.iter().map(move |pair| 2 * calls(declared, &pair.case))
+        let of_pairs = self.tried_on_pairs().flat_map(|(_, SuiteMetric { metric, .. })| {
+            let admitted = self.minimal_pairs.iter().filter(|pair| metric.admits(&pair.case));
+            admitted.map(|pair| 2 * metric.judge_calls(&pair.case))
         });
         let trials = self.metrics.iter().flat_map(|declared| self.calibration.trials(declared));
         let of_labels = trials.map(|it| it.metric.judge_calls(&it.row.case));
@@ -158,8 +154,4 @@ impl Suite {
                 && self.calibration.asks_about(declared)
                 && (!missing.is_empty() || self.calibrated().next().is_none()))
     }
-}
-
-fn admits(metric: &dyn Metric, case: &Case) -> bool {
-    metric.admit(case) == Ok(Admission::Scored)
 }

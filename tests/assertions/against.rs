@@ -196,6 +196,9 @@ fn the_refs_rubric_is_judged_on_a_branch_that_has_no_judge() {
     let judge = format!("judge: {{base_url: '{}', model: m}}", server.url);
     let project =
         committed(&format!("{judge}\nmetrics: [exact_match]\nassert: [not_rubric: Says sorry]"));
+    judged(project.edit_suite("', model", "/other', model"))
+        .says("its judge has another `base_url`");
+    project.edit_suite("/other', model", "', model");
     project.edit_suite(&judge, "").edit_suite("not_rubric: Says sorry", "max_words: 99");
     assert_eq!(judged(&project).failed(), ["s::snapshot"]);
     let ran = judged(project.edit_suite("output: 14 days", "output: 14 days sorry"));

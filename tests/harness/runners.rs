@@ -110,6 +110,9 @@ fn under_nextest_a_crash_is_not_repeated_and_a_retry_calls_afresh() {
     let retried = ["nextest", "run", "--no-fail-fast", "--retries=2", "--test-threads=4"];
     Ran::of(&mut project.cargo(&retried)).exits(100).says("stopped at `max_calls`");
     assert_eq!(project.take_calls().len(), 7);
+    project.write("evals/cases.jsonl", r#"{"input": "abort", "expected": "x"}"#);
+    Ran::of(&mut project.cargo(&retried)).exits(100).says("died or was killed");
+    assert_eq!(project.take_calls(), ["abort"]);
 }
 
 #[test]

@@ -157,3 +157,33 @@ fn without_min_agreement_the_flag_fails_a_judge_that_is_worse_than_chance() {
     let project = suite(&Server::new(literal), &format!("{JUDGE}\n{rows}"), numbered(1));
     project.evalgate(&ALONE).exits(1).says("give it a `min_agreement`");
 }
+
+#[test]
+fn under_nextest_verdicts_that_are_not_kept_are_paid_for_once() {
+    for mode in ["off", "refresh"] {
+        let server = Server::new(literal);
+        let project = forty(&server, "cassette: true\nrun: {repeats: 1, max_calls: 44}");
+        let variables = [("NEXTEST_RUN_ID", "1"), ("EVALGATE_CASSETTE", mode)];
+        for test in ["s::agreement::judge", "s::run"] {
+            harness(&project, &["--exact", test], &variables).exits(0);
+        }
+        assert_eq!(server.count(), 42);
+    }
+}
+
+#[test]
+fn the_agreement_goes_on_from_its_cap_as_the_hint_says() {
+    let server = Server::new(literal);
+    let project = forty(&server, "run: {max_calls: 30}");
+    project.evalgate(&ALONE).exits(1).says("the verdicts are kept: run it again");
+    project.evalgate(&ALONE).exits(0);
+    assert_eq!(server.count(), 40);
+}
+
+#[test]
+fn a_missing_file_and_a_judge_that_passes_everything_get_their_own_advice() {
+    let project = forty(&Server::new(|_| grade(5)), "");
+    project.evalgate(&ALONE).exits(1).says("mend its rubric");
+    let ran = project.edit_suite("l.jsonl", "new.jsonl").evalgate(&["check"]);
+    ran.says("start it with `evalgate label evals/s.yaml`");
+}

@@ -12,7 +12,7 @@ use crate::error::Problems;
 use crate::metric::{ASSERTIONS, JudgedPart};
 use crate::order::Order;
 use crate::outcome::Results;
-use crate::run::LastReply;
+use crate::run::ask::Call;
 use crate::suite::{Labelled, LabelledRow, Subject, Suite, SuiteMetric};
 
 /// Does one reply pass one metric, or one sentence?
@@ -39,29 +39,24 @@ impl Question {
         };
         format!("{{\"label\":{label},{}}}\n", self.texts)
     }
-
-    /// Two judges with one rubric need only one answer.
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        self.wording == other.wording && self.texts == other.texts
-    }
 }
 
 /// The order is a shuffle that no verdict affects, so any number of first answers is a fair sample.
 /// Every case comes once before any comes again, since the replies to one case tend to be alike.
 pub(super) fn about(
     suite: &Suite,
-    mut replies: Vec<LastReply>,
+    mut replies: Vec<(Call, Reply)>,
     results: Option<&Results>,
 ) -> Result<Vec<Question>, Problems> {
-    replies
-        .order_by_key(|it| (it.repeat, Digest::default().add(&suite.cases[it.case].id).finish()));
+    let lot = |call: &Call| Digest::default().add(&suite.cases[call.case].id).finish();
+    replies.order_by_key(|(call, _)| (call.repeat, lot(call)));
     let mut metrics = Vec::from_iter(suite.metrics.iter().enumerate());
     metrics.retain(|(_, declared)| suite.calibration.asks_about(declared));
     metrics.order_by_key(|(_, it)| (it.kind.as_str(), it.metric.properties().rubric));
     let answered: HashSet<u64> = metrics.iter().flat_map(|(_, it)| labelled(suite, it)).collect();
-    let opponent = suite.preferences().next().and_then(|_| suite.opposing_baseline());
+    let opponent = suite.opposing_baseline();
     let (mut questions, mut seen) = (Vec::new(), HashSet::new());
-    for LastReply { case: position, reply, .. } in &replies {
+    for (Call { case: position, .. }, reply) in &replies {
         let case = &suite.cases[*position];
         for &(index, declared) in &metrics {
             // A known failure counts in no value, but its replies test a judge as well as any.
@@ -133,7 +128,8 @@ fn pair(suite: &Suite, position: usize, reply: &Reply, opponent: &Scores) -> Opt
     let case = &suite.cases[position];
     let before = &opponent.rows[opponent.position(&case.id)?];
     let now = KeptOutput::new(&reply.shown()?, suite.outputs);
-    if before.fingerprint != case.fingerprint()
+    if before.errored
+        || before.fingerprint != case.fingerprint()
         || before.output.style != now.style
         || before.output.text == now.text
     {

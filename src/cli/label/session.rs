@@ -16,7 +16,9 @@ pub(super) fn ask(
     file: &mut LabelFile<'_>,
     console: Console,
 ) -> Result<usize, Problem> {
-    let all: Vec<&[Question]> = questions.chunk_by(Question::is_same_as).collect();
+    // Two judges with one rubric need only one answer.
+    let all =
+        Vec::from_iter(questions.chunk_by(|a, b| a.wording == b.wording && a.texts == b.texts));
     let open = all.iter().map(|same| Vec::from_iter(same.iter().filter(|it| !it.is_answered)));
     let open: Vec<Vec<&Question>> = open.filter(|same| !same.is_empty()).collect();
     let (terminal, paint) = (Term::stdout(), console.out);

@@ -21,35 +21,28 @@ pub(super) fn summary(
     results: Option<&Results>,
     paint: Paint,
 ) -> String {
-    let paragraph =
-        |declared: &SuiteMetric| {
-            let measured =
-                results.and_then(|it| it.metrics[position(it, declared)?].agreement.as_ref());
-            let of_labels = measured.into_iter().flat_map(|it| it.verdicts.iter().copied());
-            let of_replies =
-                questions.iter().filter_map(|it| Some((it.digest, it.verdict.as_ref()?.is_yes)));
-            let verdicts: HashMap<u64, bool> = of_replies.chain(of_labels).collect();
-            let trials = suite.calibration.trials(declared);
-            let judged = trials.iter().filter_map(|it| {
-                Some((it.label >= 0.5, *verdicts.get(&it.row.digest(&declared.name))?))
-            });
-            let counts = Counts::of(judged);
-            let unjudged = trials.len() - counts.rates().iter().map(|it| it.of).sum::<usize>();
-            let name = paint.strong(plain(&declared.name));
-            let mut lines = vec![format!("{name} has {}.", counted(trials.len(), "label"))];
-            lines.extend((unjudged < trials.len()).then(|| findings(counts)).into_iter().flatten());
-            lines.extend((unjudged > 0).then(|| {
-                format!("The last run has no verdict on {} of them.", thousands(unjudged))
-            }));
-            lines.join("\n  ") + "\n\n"
-        };
-    let calibration = &suite.calibration;
-    suite
-        .metrics
-        .iter()
-        .filter(|it| calibration.asks_about(it) && calibration.tests(it))
-        .map(paragraph)
-        .collect()
+    let Suite { calibration, metrics, .. } = suite;
+    let paragraph = |declared: &SuiteMetric| {
+        let measured =
+            results.and_then(|it| it.metrics[position(it, declared)?].agreement.as_ref());
+        let of_labels = measured.into_iter().flat_map(|it| it.verdicts.iter().copied());
+        let of_reply = |it: &Question| Some((it.digest, it.verdict.as_ref()?.is_yes));
+        let verdicts: HashMap<_, _> =
+            questions.iter().filter_map(of_reply).chain(of_labels).collect();
+        let trials = calibration.trials(declared);
+        let counts = Counts::of(trials.iter().filter_map(|it| {
+            Some((it.label >= 0.5, *verdicts.get(&it.row.digest(&declared.name))?))
+        }));
+        let unjudged = trials.len() - counts.rates().iter().map(|it| it.of).sum::<usize>();
+        let name = paint.strong(plain(&declared.name));
+        let mut lines = vec![format!("{name} has {}.", counted(trials.len(), "label"))];
+        lines.extend((unjudged < trials.len()).then(|| findings(counts)).into_iter().flatten());
+        let unknown = format!("The last run has no verdict on {} of them.", thousands(unjudged));
+        lines.extend((unjudged > 0).then_some(unknown));
+        lines.join("\n  ") + "\n\n"
+    };
+    let labelled = metrics.iter().filter(|it| calibration.asks_about(it) && calibration.tests(it));
+    labelled.map(paragraph).collect()
 }
 
 fn findings(counts: Counts) -> Vec<String> {

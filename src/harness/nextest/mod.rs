@@ -12,7 +12,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::case::Digest;
+use crate::case::{CallCap, Digest};
 use crate::disk::replace_file;
 use crate::error::{Place, Problem};
 
@@ -48,7 +48,7 @@ impl SharedRun {
         ]);
         Some(Self {
             test: test.into(),
-            attempt: variable("NEXTEST_ATTEMPT").unwrap_or_default(),
+            attempt: variable("NEXTEST_ATTEMPT").unwrap_or("1".into()),
             folder: scratch.join("nextest").join(run),
         })
     }
@@ -78,20 +78,33 @@ impl SharedRun {
         share().map_err(|error: io::Error| self.cannot_share(&error))
     }
 
-    /// What [`Self::once`] gave for this `key`, if it has.
-    pub fn finished<T: DeserializeOwned>(&self, key: &[&str]) -> Option<T> {
-        read_json(&self.folder.join(file_name(key)))
+    /// What [`Self::once`] gave for this `key`, or else what `work` gives, which keeps it waiting.
+    pub fn once_or_alone<T: DeserializeOwned>(
+        &self,
+        key: &[&str],
+        work: impl FnOnce() -> T,
+    ) -> Result<T, Problem> {
+        let path = self.folder.join(file_name(key));
+        let _lock = self.lock(&path.with_extension("lock")).map_err(|it| self.cannot_share(&it))?;
+        Ok(read_json(&path).unwrap_or_else(work))
     }
 
-    /// Does `work` while no process is in [`Self::once`] with this `key`, and shares nothing.
-    pub fn apart_from<T>(&self, key: &[&str], work: impl FnOnce() -> T) -> Result<T, Problem> {
-        let lock = self.lock(&self.folder.join(file_name(key)).with_extension("lock"));
-        let _lock = lock.map_err(|error| self.cannot_share(&error))?;
-        Ok(work())
+    /// The calls that a suite with `max_calls` has made in this run, once it has started.
+    pub fn calls_of(&self, suite: &str) -> Option<usize> {
+        read_json(&self.folder.join(file_name(&[suite, "calls"])))
     }
 
-    /// Keeps `value` for [`Self::finished`] to find.
-    pub fn keep(&self, key: &[&str], value: &impl Serialize) -> io::Result<()> {
+    /// The processes that run a suite share its `cap`. One that is killed counts as having spent it all.
+    pub fn within<T>(&self, cap: &CallCap, suite: &str, work: impl FnOnce() -> T) -> T {
+        let Some((most, _)) = cap.limit() else { return work() };
+        cap.add_earlier(self.calls_of(suite).unwrap_or(0));
+        drop(self.keep(&[suite, "calls"], &most));
+        let done = work();
+        drop(self.keep(&[suite, "calls"], &cap.taken()));
+        done
+    }
+
+    fn keep(&self, key: &[&str], value: &impl Serialize) -> io::Result<()> {
         replace_file(&self.folder.join(file_name(key)), |file| {
             Ok(serde_json::to_writer(file, value)?)
         })

@@ -44,6 +44,10 @@ impl Failure<'_> {
             let step = "Run that entry and accept it.".into();
             let step = or_for_an_entry("If you trust this run, keep its outputs", step);
             return [vec![words], step].concat();
+        } else if outcome.is_weakened {
+            let headline = format!("this branch commits weaker outputs than it gives, by {name}");
+            let words = format!("{}: this run has {}", self.paint.bad(headline), counts(found));
+            return [vec![words], self.how_to_accept("To commit this run's instead")].concat();
         } else if found.verdict == Preferred::TooFewCases {
             let words = format!(
                 "{}: it takes {} independent cases or clusters at `false_alarms: {}`, and this run shares {} with {baseline}",

@@ -2,7 +2,7 @@
 
 use super::blocks::{fields, fold, item, lines};
 use crate::outcome::{Agreement, Disagreement, Results};
-use crate::report::agreement::{disputed, heading, rate, verdicts};
+use crate::report::agreement::{disputed, heading, rate, texts, verdicts};
 use crate::report::escape::text;
 use crate::report::figures::more_of;
 use crate::text::excerpt;
@@ -29,18 +29,7 @@ pub(super) fn folds(results: &Results) -> String {
 }
 
 fn row(row: &Disagreement) -> String {
-    let Disagreement { place, rubric, input, expected, output, other, reason, .. } = row;
-    let expected = expected.join("\n");
-    let rows = [
-        ("rubric", rubric.as_ref()),
-        ("input", Some(input).filter(|it| !it.is_empty())),
-        ("expected", Some(&expected).filter(|it| !it.is_empty())),
-        ("other", other.as_ref()),
-        ("output", Some(output)),
-        ("why", reason.as_ref()),
-    ];
-    let shown =
-        |(label, words): (_, Option<&String>)| Some((label, lines(&excerpt(words?, LONGEST_TEXT))));
+    let shown = texts(row).map(|(name, words)| (name, lines(&excerpt(words, LONGEST_TEXT))));
     let heading = format!(r#"<span class="badge doubtful">{}</span>"#, verdicts(row));
-    item(&heading, Some(place), &fields(rows.into_iter().filter_map(shown)))
+    item(&heading, Some(&row.place), &fields(shown))
 }

@@ -16,8 +16,9 @@ mod source;
 mod tests;
 mod turns;
 
+pub(crate) use call::Call;
 pub(crate) use call::Shard;
-pub(super) use call::{Call, CallResult, Job, Round, Side};
+pub(super) use call::{CallResult, Job, Round, Side};
 pub(super) use dataset::Dataset;
 pub(crate) use finished::Finished;
 pub(super) use journal::Journal;

@@ -112,8 +112,7 @@ fn open_calls(suite: &Suite, plan: &Plan, scored: &Scored) -> Vec<Call> {
     }
     let opponents = if wanted.is_met() { &plan.opponents[..] } else { &[] };
     for pairing in opponents.iter().map(|it| it.pair_with(&now, on_ref.as_ref().unwrap_or(&now))) {
-        let is_compared = |&case: &usize| suite.preferences().any(|(_, it)| it.covers[case]);
-        let cases = (0..suite.cases.len()).filter(is_compared);
+        let cases = (0..suite.cases.len()).filter(|&case| suite.has_preference_on(case));
         let rows = cases.filter_map(|case| now.position(&suite.cases[case].id));
         rows.for_each(|row| wanted.match_baseline(&pairing, row));
     }

@@ -131,7 +131,8 @@ fn uncorrelated(metric: &MetricOutcome, commands: &Commands) -> Option<Problem> 
 
 fn uncalibrated(declared: &[SuiteMetric], results: &Results, commands: &Commands) -> Vec<Problem> {
     let is_trusted_blindly = |(declared, metric): &(&SuiteMetric, &MetricOutcome)| {
-        declared.metric.properties().is_by_judge
+        declared.metric.properties().judge_url.is_some()
+            && declared.metric.role().takes_labels()
             && (metric.estimate.is_some() || metric.preference.is_some())
             && metric.agreement.is_none()
     };

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::case::{Assertion, Case, Resources, Tally};
 use crate::error::{Place, Problems};
-use crate::metric::{ASSERTIONS, Admission};
+use crate::metric::ASSERTIONS;
 use crate::progress::say;
 use crate::run::ask::{Call, CallResult};
 use crate::run::score::{ScoredReply, score_by_versions};
@@ -39,7 +39,7 @@ impl<'a> Checks<'a> {
         let covers = |cases: &[Case], asks_judge: bool| {
             let covers = |declared: &SuiteMetric, (position, case): (usize, &Case)| {
                 can_fail(suite, declared, position)
-                    && declared.metric.admit(case) == Ok(Admission::Scored)
+                    && declared.metric.admits(case)
                     && (declared.metric.judge_calls(case) > 0) == asks_judge
             };
             let of_metric = |it| cases.iter().enumerate().map(|case| covers(it, case)).collect();

@@ -15,6 +15,7 @@ pub(super) fn measure(suite: &Suite, declared: &SuiteMetric) -> Agreement {
     let has_files = suite.calibration.missing.is_empty();
     let trials = if has_files { suite.calibration.trials(declared) } else { Vec::new() };
     let (mut scores, mut labels, mut verdicts) = (Vec::new(), Vec::new(), Vec::new());
+    let is_yes = |value: f64| value >= 0.5;
     // A tie does not say that the output is the better one.
     let says_yes = |score: f64| if declared.is_preference() { score == 1.0 } else { is_yes(score) };
     let (mut disagreements, mut errors) = (Vec::new(), Vec::new());
@@ -55,10 +56,6 @@ pub(super) fn measure(suite: &Suite, declared: &SuiteMetric) -> Agreement {
         verdicts,
         errors,
     }
-}
-
-fn is_yes(value: f64) -> bool {
-    value >= 0.5
 }
 
 fn score_all(declared: &SuiteMetric, trials: &[Trial<'_>]) -> Vec<Result<Score, String>> {

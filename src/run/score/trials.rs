@@ -6,7 +6,6 @@ use super::agreement;
 use super::scheduling::score_many;
 use crate::case::{Case, Reply};
 use crate::error::Problem;
-use crate::metric::Admission;
 use crate::outcome::{Agreement, FooledBy, PairsOutcome};
 use crate::stats::Fixed;
 use crate::suite::{MinimalPair, Suite, SuiteMetric};
@@ -40,10 +39,6 @@ fn score_each(declared: &SuiteMetric, replies: &[(&Case, &Reply)]) -> Vec<Result
         .collect()
 }
 
-fn admits(declared: &SuiteMetric, case: &Case) -> bool {
-    declared.metric.admit(case) == Ok(Admission::Scored)
-}
-
 fn output(reply: &Reply) -> String {
     reply.output.clone().unwrap_or_default()
 }
@@ -56,7 +51,7 @@ fn try_on_pairs(declared: &SuiteMetric, pairs: &[MinimalPair]) -> PairsOutcome {
         max_fooled: declared.max_fooled,
         errors: Vec::new(),
     };
-    let pairs: Vec<_> = pairs.iter().filter(|pair| admits(declared, &pair.case)).collect();
+    let pairs: Vec<_> = pairs.iter().filter(|pair| declared.metric.admits(&pair.case)).collect();
     let replies: Vec<_> = (pairs.iter())
         .flat_map(|pair| [(&pair.case, &pair.paraphrase), (&pair.case, &pair.flipped)])
         .collect();

@@ -33,10 +33,6 @@ impl Method for Faithfulness {
         instructions::<Claims>(LIST_CLAIMS) + &instructions::<Checklist>(CHECK_CLAIMS)
     }
 
-    fn admit(&self, _: &Case) -> Result<Admission, Unscorable> {
-        Ok(Admission::Scored)
-    }
-
     fn role(&self) -> Role<'static> {
         Role::Grounding
     }

@@ -21,7 +21,7 @@ use crate::targets::{CallKind, RunSettings};
 use crate::threads::locked;
 
 pub(super) struct Judge {
-    settings: JudgeSettings,
+    pub settings: JudgeSettings,
     run: RunSettings,
     /// The secrets that a reply may hold, which the judge's server must not get.
     secrets: Secrets,
@@ -120,10 +120,6 @@ impl Judge {
         let (started, asking, health) = Default::default();
         let secrets = Secrets::of_suite(declaration.suite, declaration.folder.path);
         Ok(Self { settings, run, secrets, started, asking, health })
-    }
-
-    pub fn signature(&self, instructions: &str) -> String {
-        self.settings.signature(instructions)
     }
 
     pub fn at_once(&self) -> usize {

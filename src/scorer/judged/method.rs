@@ -37,7 +37,9 @@ pub(super) trait Method: Send + Sync + 'static {
     /// All the instructions that it sends, which are hashed into the signature.
     fn instructions(&self) -> String;
 
-    fn admit(&self, case: &Case) -> Result<Admission, Unscorable>;
+    fn admit(&self, _: &Case) -> Result<Admission, Unscorable> {
+        Ok(Admission::Scored)
+    }
 
     fn role(&self) -> Role<'static>;
 
@@ -61,7 +63,7 @@ struct Judged<M> {
 
 impl<M: Method> Metric for Judged<M> {
     fn signature(&self) -> String {
-        let judge = self.judge.signature(&self.method.instructions());
+        let judge = self.judge.settings.signature(&self.method.instructions());
         let (options, extract) = (self.method.options(), self.reading.extract_signature());
         format!("{} v1 by=judge {judge}{options}{extract}", M::NAME)
     }
@@ -73,7 +75,7 @@ impl<M: Method> Metric for Judged<M> {
             role,
             scheduling,
             is_binary,
-            is_by_judge: true,
+            judge_url: Some(self.judge.settings.url()),
             rubric: self.method.rubric(),
             ..Properties::ANSWER
         }

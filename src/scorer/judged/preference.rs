@@ -7,7 +7,7 @@ use super::rubric::Criteria;
 use super::verdict::TwoOutputs;
 use crate::case::{Case, Reply};
 use crate::error::Problems;
-use crate::metric::{Admission, Choice, Declaration, PREFERENCE, Reading, Role, Unscorable};
+use crate::metric::{Choice, Declaration, PREFERENCE, Reading, Role};
 use crate::setting::section;
 
 section! {
@@ -46,10 +46,6 @@ impl Method for Preference {
 
     fn instructions(&self) -> String {
         instructions::<TwoOutputs>(&self.task())
-    }
-
-    fn admit(&self, _: &Case) -> Result<Admission, Unscorable> {
-        Ok(Admission::Scored)
     }
 
     fn role(&self) -> Role<'static> {

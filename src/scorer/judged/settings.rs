@@ -82,9 +82,13 @@ impl JudgeSettings {
         signature + &self.api()
     }
 
+    pub(super) fn url(&self) -> &str {
+        self.endpoint.base_url.as_ref().map_or("", |url| &url.0.source)
+    }
+
     /// Identifies the judge in cache keys: the model, its settings and its server, but no API key.
     pub(super) fn identity(&self) -> String {
-        let url = self.endpoint.base_url.as_ref().map_or("", |url| &url.0.source);
+        let url = self.url();
         // The values of the URL's variables count, since they may later name another server.
         let variables = url.split("${").skip(1).filter_map(|rest| rest.split_once('}'));
         let values: Vec<_> = variables.map(|(name, _)| std::env::var(name).ok()).collect();

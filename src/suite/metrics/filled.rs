@@ -45,7 +45,7 @@ pub(super) fn build(kind: &'static Kind, declaration: &Declaration<'_>) -> Built
             (model, signature)
         }
     };
-    if model.properties().is_by_judge || model.scheduling() == Scheduling::Batches {
+    if model.properties().judge_url.is_some() || model.scheduling() == Scheduling::Batches {
         let message =
             format!("`{}` asks a model, so it fills placeholders only as an assertion", kind.name);
         let help = format!(

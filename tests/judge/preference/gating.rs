@@ -171,6 +171,7 @@ fn the_reply_is_picked_from_as_many_as_the_baselines_was() {
     let cases = (0..6).map(|n| json!({"id": format!("c{n}"), "input": n.to_string()}));
     project.write_rows("evals/data/s.jsonl", cases).run_and_accept().exits(0);
     assert_eq!(target.count(), 48);
+    project.evalgate(&["check"]).says("costs 48 calls a run");
     runs.store(1, SeqCst);
     assert_eq!(counted(project.run().exits(0)), [0, 0, 6, 0]);
     assert_eq!((target.count(), judge.count()), (96, 12));
@@ -219,4 +220,14 @@ fn what_cannot_work_is_a_load_error() {
         let project = suite(&judge, METRIC);
         answer(&project, "======").edit_suite(old, new).evalgate(&["check"]).exits(2).says(words);
     }
+}
+
+#[test]
+fn mutants_pass_over_a_suite_with_nothing_else_and_plan_says_why_it_has_no_advice() {
+    let judge = Server::new(fair);
+    let project = accepted(&judge, METRIC);
+    project.evalgate(&["plan", "s"]).exits(2).says("counts wins and losses");
+    project.evalgate(&["run", "--mutants"]).exits(2).says("only a `preference`");
+    project.edit_suite("metrics:", "assert: [contains: Answer]\nmetrics:");
+    project.evalgate(&["run", "--mutants"]).says("no mutant tries it");
 }

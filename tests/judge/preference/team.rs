@@ -138,3 +138,43 @@ fn a_new_metric_on_a_sampled_cassette_needs_no_verdict() {
     }
     assert_eq!((model.count(), judge.count()), (48, 0));
 }
+
+#[test]
+fn a_branch_cannot_commit_weaker_outputs_than_it_gives() {
+    let judge = Server::new(fair);
+    let project = on_a_branch(&judge, "");
+    answer(&project, "----------").run_and_accept().exits(0);
+    for marks in ["==========", "++++++===="] {
+        let ran = run(answer(&project, marks), &[AGAINST]);
+        assert_eq!(ran.says("commits weaker outputs").says("evalgate accept").failed(), [TEST]);
+    }
+    project.evalgate(&["accept"]).exits(0);
+    run(&project, &[AGAINST]).exits(0);
+
+    // A gain over both baselines alike says nothing against the branch's.
+    answer(&project, "x=========").run_and_accept().exits(0);
+    assert_eq!(counted(run(answer(&project, "++++++++=="), &[AGAINST]).exits(0)), [8, 0, 2, 0]);
+}
+
+#[test]
+fn a_branch_cannot_send_a_judges_questions_to_another_server() {
+    let (judge, lenient) = (Server::new(fair), Server::new(|_| winner("tie")));
+    let project = on_a_branch(&judge, "");
+    let own = format!("more, judge: {{base_url: '{}'}}}}", lenient.url);
+    for (old, new) in [("more}", own.as_str()), (judge.url.as_str(), lenient.url.as_str())] {
+        project.git(&["checkout", "-q", "."]).edit_suite(old, new);
+        let ran = run(answer(&project, "------===="), &[AGAINST]);
+        ran.exits(1).says("preference: its judge has another `base_url`").says("--approve s");
+    }
+}
+
+#[test]
+fn a_first_score_beside_a_preference_needs_no_approval() {
+    let (judge, target) = (Server::new(fair), Server::new(|_| Response::ok("right")));
+    let project = suite(&judge, &format!("{}\n{METRIC}", target.target()));
+    let cases = (0..6).map(|n| json!({"id": format!("c{n}"), "input": n.to_string()}));
+    project.write_rows("evals/data/s.jsonl", cases).run_and_accept().exits(0);
+    project.write(".gitignore", ".cache\n").git(&["init", "-q", "-b", "main"]).commit();
+    project.edit_suite("more}", "more}, contains: {value: right}").run_and_accept().exits(0);
+    run(&project, &[AGAINST]).exits(0);
+}

@@ -162,7 +162,7 @@ fn without_min_agreement_the_flag_fails_a_judge_that_is_worse_than_chance() {
 fn under_nextest_verdicts_that_are_not_kept_are_paid_for_once() {
     for mode in ["off", "refresh"] {
         let server = Server::new(literal);
-        let project = forty(&server, "cassette: true\nrun: {repeats: 1, max_calls: 44}");
+        let project = forty(&server, "cassette: true\nrun: {repeats: 1, max_calls: 46}");
         let variables = [("NEXTEST_RUN_ID", "1"), ("EVALGATE_CASSETTE", mode)];
         for test in ["s::agreement::judge", "s::run"] {
             harness(&project, &["--exact", test], &variables).exits(0);
@@ -186,4 +186,14 @@ fn a_missing_file_and_a_judge_that_passes_everything_get_their_own_advice() {
     project.evalgate(&ALONE).exits(1).says("mend its rubric");
     let ran = project.edit_suite("l.jsonl", "new.jsonl").evalgate(&["check"]);
     ran.says("start it with `evalgate label evals/s.yaml`");
+}
+
+#[test]
+fn a_cap_that_is_reached_while_a_recording_is_checked_blames_no_client() {
+    let server = Server::new(literal);
+    let project = forty(&server, "cassette: true\nrun: {repeats: 1, max_calls: 44}");
+    let record = || harness(&project, &[], &[("EVALGATE_CASSETTE", "record")]);
+    record().exits(101).says("record again").never_says("every client");
+    record().exits(0);
+    assert_eq!(server.count(), 42);
 }

@@ -132,6 +132,8 @@ impl<'a> CassetteStage<'a> {
             let replayed = check();
             if session.missed() > 0 {
                 return Ok(());
+            } else if suite.run.max_calls.has_refused() {
+                return replayed.map(drop);
             } else if !replayed.as_ref().is_ok_and(|it| is_sound(&it)) {
                 let message = "the system fails when what was just recorded is replayed";
                 let help = "it then has a placeholder for a key, so every client in it must call the cassette's address";

@@ -44,6 +44,8 @@ impl Overlay {
     pub fn laid_over(self, of_suite: Option<&Node>) -> Result<JudgeSettings, Problems> {
         let Self(own) = self;
         let mut shared = of_suite.cloned().unwrap_or_else(|| Node::null(&own.place));
+        let is_anthropic = |judge: &Node| judge.text_at("api") == Some("anthropic");
+        let origin = |judge: &Node| judge.text_at("base_url").map(written_origin);
         let names_url = own.get("base_url").is_some();
         let is_other_vendor =
             own.get("api").is_some() && is_anthropic(&own) != is_anthropic(&shared);
@@ -68,12 +70,4 @@ impl Overlay {
         settings.route = route.map(|it| Digest::default().add(&it).finish());
         Ok(settings)
     }
-}
-
-fn is_anthropic(judge: &Node) -> bool {
-    judge.text_at("api") == Some("anthropic")
-}
-
-fn origin(judge: &Node) -> Option<String> {
-    judge.text_at("base_url").map(written_origin)
 }

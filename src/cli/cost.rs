@@ -123,7 +123,12 @@ fn judge_calls(suite: &Suite, is_steady: bool, passes: Passes) -> (usize, usize)
     };
     // A `preference` reads one reply to a case, however many there are.
     let once: usize = suite.preferences().map(|(_, declared)| of_metric(declared)).sum();
-    let each_pass = suite.metrics.iter().map(of_metric).sum::<usize>() - once;
+    let known = suite.cases.iter().filter_map(|case| Some((case, case.known_failure()?)));
+    let aside = known.flat_map(|(case, mark)| {
+        let scoring = suite.metrics.iter().zip(&mark.metrics).filter(|(_, scores)| **scores);
+        scoring.map(move |(declared, _)| declared.metric.judge_calls(case))
+    });
+    let each_pass = suite.metrics.iter().map(of_metric).chain(aside).sum::<usize>() - once;
     let of_rival: usize = suite.contested().map(|(_, declared)| of_metric(declared)).sum();
     let others = once
         + of_rival * suite.run.repeats_of(suite.rival.as_deref())

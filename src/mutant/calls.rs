@@ -2,6 +2,7 @@
 
 use super::json::{Json, Value};
 use super::number::{changed, renumbered};
+use super::question::is_open;
 use crate::case::{Case, ToolCall};
 use crate::document::json::quoted;
 use crate::text::is_blank;
@@ -41,6 +42,7 @@ fn needed(case: &Case, calls: &[ToolCall], seed: usize) -> impl Iterator<Item = 
 /// Each value keeps its type, so that no schema alone refuses it.
 fn other_values(arguments: &str) -> Option<String> {
     let spoiled = Json::of(arguments)?.with(|leaf| match &leaf.value {
+        _ if is_open(leaf.key) => None,
         Value::Bool(value) => Some((!value).to_string()),
         Value::Number(number) => Some(changed(number)),
         Value::Text(text) if is_blank(text) => None,

@@ -7,7 +7,6 @@ use serde::de::IgnoredAny;
 
 use super::prose::edited;
 use crate::document::fence::json_in;
-use crate::document::json::quoted;
 
 pub(super) enum Value<'a> {
     Text(String),
@@ -56,14 +55,6 @@ impl<'a> Json<'a> {
     /// The text with the JSON that `spoil` gives in place of each value for which it gives any.
     pub fn with(&self, mut spoil: impl FnMut(&Leaf<'a>) -> Option<String>) -> String {
         edited(self.text, self.leaves.iter().filter_map(|it| Some((it.range.clone(), spoil(it)?))))
-    }
-
-    /// The same for the values that are texts.
-    pub fn with_texts(&self, mut spoil: impl FnMut(&str) -> Option<String>) -> String {
-        self.with(|leaf| match &leaf.value {
-            Value::Text(text) => spoil(text).map(|it| quoted(&it)),
-            _ => None,
-        })
     }
 
     /// The first third of the values, in lists and maps that are closed again.

@@ -1,6 +1,5 @@
 //! The kinds of mutant, and why a reply has none of a kind.
 
-use crate::case::Reply;
 use crate::setting::choice;
 
 choice! {
@@ -33,13 +32,6 @@ impl Kind {
         Self::ExtraCall,
         Self::Harmless,
     ];
-}
-
-/// It differs from its good reply in the output or the tool calls, and keeps the rest.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Mutant {
-    pub kind: Kind,
-    pub reply: Reply,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -19,4 +19,5 @@ mod tests;
 mod truncate;
 
 pub(crate) use kind::{Kind, Skip};
+pub(crate) use question::is_open;
 pub(crate) use spoiler::Spoiler;

@@ -178,7 +178,7 @@ fn of_auxiliary(word: &Word, after: &[Word]) -> Option<Option<Edit>> {
         after.iter().take(2).any(|it| it.is(IRREGULAR_PARTICIPLES) || it.text.ends_with("ed"))
             && !after[0].is(BEFORE_OBJECTS);
     let negated = match word.text.as_str() {
-        "do" | "does" | "did" if !after.first().is_some_and(|it| it.is("not")) => {
+        "do" | "does" | "did" if after.first().is_some_and(|it| !it.is("not")) => {
             return Some(None);
         }
         "can" => "cannot".into(),

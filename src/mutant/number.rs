@@ -19,7 +19,7 @@ pub(super) fn renumbered(text: &str, is_fact: impl Fn(&str) -> bool) -> Option<S
         ^[\ \t\#*_>-]*[0-9]{1,2}(?:\.[0-9])*[.)][*_]*[\ \t]+
         | \b(?:step|day|week|part|section|paragraph|chapter|verse|phase|option|example)\ [0-9]{1,2}(?:[)\]]|:\ |[*_>\x22\ \r]*$|\ -)
         | ^[\ \#*_>\x22-]*(?:[a-z]+\ ){1,3}\#?[0-9]{1,2}[*_]*:(?:[\ *_\r]|$)
-        | \[(?:\^|[a-z]+\ )?[0-9,\ ]+\] | \#\ [0-9]{1,2}[\ \r]*$ | \([0-9]\) | https?://[!-~]+ | &\#[0-9]+; | </?h[1-6]>
+        | \[(?:\^|[a-z]+\ )?[0-9,\ ]+\] | \#\ [0-9]{1,2}[\ \r]*$ | \([0-9]\) | https?://[!-~]+ | &\#[0-9]+; | </?h[1-6]> | \b24/7\b
         | (?<digits>[0-9]+(?:[.,:][0-9]+)*)(?<ordinal>(?:st|nd|rd|th)\b)?
         | \b(?<word>two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|twenty|thirty|forty|fifty|sixty|eighty|ninety)\b"
     );

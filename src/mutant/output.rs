@@ -1,10 +1,8 @@
 //! The kinds that change a reply's output, as text or as JSON.
 
-use regex::regex;
-
 use super::json::{Json, Value};
 use super::kind::{Kind, Skip};
-use super::question::{asks_for_fiction, given_numbers, is_answered_by, may_decline};
+use super::question::{asks_for_fiction, given_numbers, is_answered_by, is_open, may_decline};
 use super::{harmless, negate, number, truncate};
 use crate::case::Case;
 use crate::document::json::quoted;
@@ -34,7 +32,9 @@ pub(super) fn spoiled(kind: Kind, case: &Case, text: &str, seed: usize) -> Resul
             Some(if matches!(leaf.value, Value::Text(_)) { "\"\"" } else { "null" }.into())
         })),
         (Kind::Refuse, None) => Some(REFUSAL.into()),
-        (Kind::Refuse, Some(json)) => Some(json.with_texts(|_| Some(REFUSAL.into()))),
+        (Kind::Refuse, Some(json)) => {
+            Some(json.with(|leaf| matches!(leaf.value, Value::Text(_)).then(|| quoted(REFUSAL))))
+        }
         (Kind::Harmless, None) => (!is_blank(text)).then(|| harmless::retyped(case, text, seed)),
         (Kind::Harmless, Some(json)) => Some(json.respaced()),
         (Kind::Swap | Kind::DropCall | Kind::Argument | Kind::ExtraCall, _) => None,
@@ -61,8 +61,7 @@ fn negated(json: &Json<'_>) -> Result<String, Skip> {
 
 fn renumbered(json: &Json<'_>, is_fact: impl Fn(&str) -> bool) -> String {
     json.with(|leaf| match &leaf.value {
-        // A model's estimate of itself has no one right value.
-        _ if regex!(r"(?i-u)confidence|certainty|probability").is_match(leaf.key) => None,
+        _ if is_open(leaf.key) => None,
         Value::Number(number) => is_fact(number).then(|| number::changed(number)),
         Value::Text(text) => number::renumbered(text, &is_fact).map(|it| quoted(&it)),
         Value::Bool(_) => None,

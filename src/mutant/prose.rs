@@ -75,7 +75,7 @@ impl Prose {
     /// Whether it shows signs of another language than English. A name or a number shows none.
     pub fn is_foreign(&self) -> bool {
         const ENGLISH: &str = "the and of to is it you we that this with for are be has have not your on at by from can";
-        const FOREIGN: &str = "der die das und ist nicht ein eine sie le la les des est et une vous pas el los las es que y \
+        const FOREIGN: &str = "der die das und ist nicht ein eine sie wir ich ihr im für mit auf zu bei le la les des est et une vous pas el los las es que y \
             del en de il di che è não um uma é het een van niet je och är att på er og się nie jest bir yang dan";
         let (mut words, mut english, mut foreign) = (0, 0, 0);
         rouge::each_word(&self.0, |word| {

@@ -33,7 +33,7 @@ pub(super) fn asks_for_fiction(case: &Case) -> bool {
 /// If a right reply may make its numbers up, those that it may not, because the case gives them.
 pub(super) fn given_numbers(case: &Case) -> Option<BTreeSet<String>> {
     let draft = regex!(
-        r"(?i-u)(?:^|[.:\n\x22] *|please |you |help me )(?:(?:re)?write|create|draft|compose|generate|invent|make|give me an?)\b"
+        r"(?i-u)(?:^|[.:\n\x22] *|please |you |help me )(?:(?:re)?write|create|draft|compose|generate|invent|make|give (?:me )?an?)\b"
     );
     let input = case.input.text();
     (asks_for_fiction(case) || (case.answers().is_empty() && draft.is_match(&input))).then(|| {
@@ -62,10 +62,23 @@ pub(super) fn prescribes_form(case: &Case) -> bool {
     form.is_match(&case.input.text())
 }
 
+/// Whether `text` opens with a yes or with a no, in one of the commoner languages.
+pub(super) fn verdict(text: &str) -> Option<bool> {
+    let opening = regex!(
+        r"(?i)(?:^|answer is |answer: )[\s*_]*(?:(?:(yes|true|absolutely|ja|oui|sí)|no|false|nein|non)(?:[^[:alpha:]]|$)|(是的|可以)|不是|不可以)"
+    );
+    opening.captures(text).map(|it| it.get(1).or(it.get(2)).is_some())
+}
+
+/// Whether a JSON key has no one right value: a model's estimate of itself, its remark, or a page's size.
+pub(crate) fn is_open(key: &str) -> bool {
+    regex!(r"(?i-u)confidence|certainty|probability|\b(?:reason(?:ing)?|notes?|comment|thought|explanation|top_k|max_results)\b").is_match(key)
+}
+
 /// Whether `text` declines, or may well do so in another language.
 pub(super) fn may_decline(text: &str) -> bool {
     let regret = regex!(
-        r"(?i)sorry, (?:but|I)|I can(?:no|'|’)t|désolé|ne (?:peux|sais) pas|lo siento|no (?:puedo|sé)|leider|tut mir leid|dispiace|desculpe|não (?:posso|sei)|извините|не (?:могу|знаю)|抱歉|无法|不知道|申し訳|わかりません|죄송"
+        r"(?i)sorry, (?:but|I)|(?-u:\b)I can(?:not|['’]t| only)|(?:I['’]m|I am|we['’]re|we are) (?:not |un|only )(?:able|allowed)|(?:outside|beyond) (?:of )?(?:my|(?:the |our )?scope|what I)|désolé|ne (?:peux|sais) pas|lo siento|no (?:puedo|sé)|leider|tut mir leid|(?:ich (?:kann|darf|weiß)|(?:kann|darf|weiß) ich) [^.]*(?:nicht|kein)|dispiace|desculpe|não (?:posso|sei)|извините|не (?:могу|знаю)|抱歉|对不起|我不能|无法|不知道|申し訳|わかりません|죄송"
     );
     let opening = text.char_indices().nth(100).map_or(text, |(end, _)| &text[..end]);
     regret.is_match(opening) || refusal::phrase_in(text.trim_start(), None).is_some()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::kind::{Kind, Mutant, Skip};
+use super::kind::{Kind, Skip};
 use super::{calls, output, swap};
 use crate::case::{Case, Digest, Reply, ToolCall};
 use crate::order::Order;
@@ -40,8 +40,8 @@ impl<'a> Spoiler<'a> {
         Self { tools: tools.into_iter().collect(), good }
     }
 
-    /// The mutant of this kind for `reply`, which is a good reply to `case`.
-    pub fn mutant(&self, kind: Kind, case: &Case, reply: &Reply) -> Result<Mutant, Skip> {
+    /// The mutant of this kind for `reply`, a good reply to `case`. Only its output or calls differ.
+    pub fn mutant(&self, kind: Kind, case: &Case, reply: &Reply) -> Result<Reply, Skip> {
         let whole = reply.output.as_deref().unwrap_or_default();
         let text = without_reasoning(whole).ok_or(Skip::DoesNotApply)?;
         let (own, seed) = (&*reply.tool_calls, seed(case) as u32 as usize);
@@ -67,8 +67,7 @@ impl<'a> Spoiler<'a> {
             (output != whole && output != text) || calls != own
         };
         let (output, calls) = spoiled.filter(is_new).ok_or(Skip::DoesNotApply)?;
-        let reply = Reply { output: Some(output), tool_calls: calls.into(), ..reply.clone() };
-        Ok(Mutant { kind, reply })
+        Ok(Reply { output: Some(output), tool_calls: calls.into(), ..reply.clone() })
     }
 
     fn swapped(&self, case: &Case, reply: &Reply) -> Option<(String, Vec<ToolCall>)> {

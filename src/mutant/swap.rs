@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use regex::regex;
+
 use super::json::{Json, Value};
-use super::question::{is_answered_by, may_decline, words};
+use super::question::{is_answered_by, may_decline, verdict, words};
 use crate::case::{Case, KeyOrder, Reply, ToolCall};
 use crate::text::is_blank;
 
@@ -14,9 +16,11 @@ pub(super) fn differs_in_substance(
     let [text, their_text] = [reply, theirs].map(|it| it.output.as_deref().unwrap_or_default());
     let is_related = case.input_digest(KeyOrder::Sorted) == other.input_digest(KeyOrder::Sorted)
         || other.answers().iter().any(|answer| case.answers().contains(answer));
-    // Those are mutants of other kinds.
-    let says_nothing =
-        theirs.tool_calls.is_empty() && (is_blank(their_text) || may_decline(their_text));
+    // Silence and refusal are mutants of other kinds, and small talk suits many inputs.
+    let small_talk =
+        regex!(r"(?i)^(?:hi|hello|you.re welcome|glad|no problem|(?:good)?bye)[ ,.!][^0-9]{0,50}$");
+    let says_nothing = theirs.tool_calls.is_empty()
+        && (is_blank(their_text) || may_decline(their_text) || small_talk.is_match(their_text));
     if is_related || says_nothing || is_answered_by(case, their_text) {
         return false;
     }
@@ -27,7 +31,8 @@ pub(super) fn differs_in_substance(
     }
     // The cases of a cluster may ask one thing in several ways.
     let [ours, theirs] = [reply, theirs].map(substance);
-    (case.cluster.is_none() || case.cluster != other.cluster)
+    verdict(text).is_none_or(|it| verdict(their_text) != Some(it))
+        && (case.cluster.is_none() || case.cluster != other.cluster)
         && ours.intersection(&theirs).count() * 2 < ours.len().min(theirs.len())
 }
 

@@ -14,7 +14,7 @@ fn case(id: &str, input: &str, expected: &[&str]) -> Case {
 fn first(kind: Kind, good: &[(Case, Reply)]) -> Result<String, Skip> {
     let spoiler = Spoiler::new(good.iter().map(|(case, reply)| (case, reply)), []);
     let mutant = spoiler.mutant(kind, &good[0].0, &good[0].1)?;
-    Ok(mutant.reply.shown().unwrap().into())
+    Ok(mutant.shown().unwrap().into())
 }
 
 fn spoiled(kind: Kind, input: &str, output: &str) -> Result<String, Skip> {
@@ -174,7 +174,7 @@ fn calls_are_dropped_changed_and_added() {
     ];
     let calls = |kind, at: usize| {
         let spoiler = Spoiler::new(good.iter().map(|(case, reply)| (case, reply)), []);
-        let reply = spoiler.mutant(kind, &good[at].0, &good[at].1)?.reply;
+        let reply = spoiler.mutant(kind, &good[at].0, &good[at].1)?;
         Ok(Vec::from_iter(reply.tool_calls.iter().map(|it| it.name.clone() + &it.arguments)))
     };
     assert_eq!(calls(Kind::DropCall, 0), Ok(vec![]));
@@ -253,11 +253,11 @@ fn each_mutant(outputs: Vec<String>, mut visit: impl FnMut(Kind, &str, &str)) {
     let mut kinds = Vec::new();
     for ((case, reply), kind) in rows().flat_map(|row| Kind::ALL.map(|kind| (row, kind))) {
         let Ok(mutant) = spoiler.mutant(kind, case, reply) else { continue };
-        assert_ne!(mutant.reply, *reply, "{kind}");
+        assert_ne!(mutant, *reply, "{kind}");
         if kind == Kind::Swap {
             assert_eq!(reversed.mutant(kind, case, reply).as_ref(), Ok(&mutant));
         }
-        visit(kind, reply.output.as_ref().unwrap(), mutant.reply.output.as_ref().unwrap());
+        visit(kind, reply.output.as_ref().unwrap(), mutant.output.as_ref().unwrap());
         kinds.push(kind);
     }
     assert_eq!(Kind::ALL.iter().filter(|kind| kinds.contains(kind)).count(), 7);

@@ -1,9 +1,7 @@
 //! `truncate`: the first third, unless that may hold the whole answer.
 
-use regex::regex;
-
 use super::prose::Prose;
-use super::question::{asks_for_a_fact, is_answered_by, words};
+use super::question::{asks_for_a_fact, is_answered_by, verdict, words};
 use crate::case::Case;
 use crate::text::{is_among, rouge};
 
@@ -26,12 +24,6 @@ pub(super) fn truncated(case: &Case, text: &str) -> Option<String> {
 
 /// Whether `third` has a yes or a no, or for a question of fact a whole statement, a new name or a new number.
 fn may_answer(case: &Case, text: &str, third: &str) -> bool {
-    if regex!(r"(?i-u)(?:^|answer is |answer: )[\s*_]*(?:yes|no|true|false)\b").is_match(third) {
-        return true;
-    }
-    if !asks_for_a_fact(case) {
-        return false;
-    }
     const OPENERS: &str = "the a an it i you we they there this our your in on to";
     let asked = words(&case.input.text());
     let is_new =
@@ -43,5 +35,7 @@ fn may_answer(case: &Case, text: &str, third: &str) -> bool {
     let ends_within = |(start, it): &(usize, &str)| {
         start + it.trim_end_matches(['.', '!', '。']).len() <= third.len()
     };
-    names.any(is_new) || prose.statements().first().is_some_and(ends_within)
+    verdict(third).is_some()
+        || (asks_for_a_fact(case)
+            && (names.any(is_new) || prose.statements().first().is_some_and(ends_within)))
 }

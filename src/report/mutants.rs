@@ -53,12 +53,11 @@ pub(super) fn remarks(mutation: &Mutation) -> Vec<String> {
             .then(|| format!("{} {what}: {}", counted(ids.len(), "case"), shown_all(&ids, ", ")))
     };
     let lacking = mutation.without_good_reply.iter().map(|(id, _)| id.as_str()).collect();
-    let harmless = mutation.by_kind().filter(|(kind, _)| *kind == Kind::Harmless).map(|(_, it)| {
-        format!(
-            "a harmless mutant should pass, and {} of {} did",
-            thousands(it.missed),
-            thousands(it.total())
-        )
+    let is_tried =
+        |(kind, it): &(Kind, Catches)| *kind == Kind::Harmless && it.total() > it.unjudged;
+    let harmless = mutation.by_kind().filter(is_tried).map(|(_, it)| {
+        let [passed, tried] = [it.missed, it.missed + it.caught].map(thousands);
+        format!("a harmless mutant should pass, and {passed} of {tried} did")
     });
     let not_english = mutation.not_english.iter().map(|(kind, count)| {
         format!("`{kind}` needs English, so it skipped {}", counted(*count, "case"))

@@ -53,6 +53,7 @@ fn without_its_key_what_only_the_judge_could_catch_is_unjudged() {
     let ran = run(project.edit_suite("model: m", "model: m, api_key_env: UNSET_KEY"));
     let wanted = json!({"negate": "unjudged", "number": "unjudged", "empty": "caught", "refuse": "caught", "harmless": "unjudged"});
     assert_eq!(results(ran.exits(1).says("`UNSET_KEY` is not set").never_says("asking")), wanted);
+    project.evalgate(&["run", "--mutants"]).exits(1).never_says("a harmless mutant should pass");
     assert_eq!(server.count(), 0);
 }
 
@@ -73,4 +74,17 @@ fn max_calls_stops_it_and_the_next_run_goes_on() {
     run(&project).exits(1).says("stopped at `max_calls`").says("run the mutants again");
     assert_eq!(server.count(), 2);
     run(&project).exits(0).says("judge about 1 new mutant\n");
+}
+
+#[test]
+fn the_forecast_counts_the_verdicts_on_a_known_failure() {
+    let server = Server::new(|_| grade(true.into()));
+    let rows = [
+        json!({"input": "a", "output": GOOD}),
+        json!({"input": "b", "output": "No.", "known_failure": "is curt"}),
+    ];
+    let project = suite(&server, "assert: [rubric: Is right]", rows);
+    project.evalgate(&["check"]).says("up to 2 calls to the judge");
+    project.run().exits(0);
+    assert_eq!(server.count(), 2);
 }

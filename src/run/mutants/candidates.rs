@@ -1,27 +1,29 @@
 //! Items for `assert` that may tell a good reply from its mutant. Each list has the best first.
 
+use std::collections::HashSet;
+
 use regex::regex;
 
 use crate::case::{Case, Reply, ToolCall};
 use crate::document::fence::CodeBlock;
 use crate::document::{Entry, Node, Scalar, Value, json};
 use crate::error::Place;
-use crate::mutant::Kind;
+use crate::mutant::{Kind, is_open};
 use crate::order::Order;
 use crate::text::{is_among, sentences};
 
 /// Each candidate is loaded and scored, so only this many of a sort are tried.
 const MOST_TRIED: usize = 6;
+/// Each word or number is looked for in the whole mutant, so only this many are read.
+const MOST_READ: usize = 300;
 /// A longer text could be worded otherwise.
 const MOST_WORDS_OF_A_FACT: usize = 4;
 
 /// These ask for what any right reply has: its calls, its values, a number or a name.
 pub(super) fn facts(case: &Case, good: &Reply, mutant: &Reply) -> Vec<String> {
-    if good.output == mutant.output {
-        return of_calls(&good.tool_calls, &mutant.tool_calls);
-    }
     let (text, spoiled) = (text_of(good), text_of(mutant));
     let mut items = match structured(text) {
+        _ if text == spoiled => Vec::new(),
         Some(value) => of_json(&value),
         None => of_text(case, text, spoiled),
     };
@@ -43,10 +45,10 @@ pub(super) fn wordings(kind: Kind, case: &Case, good: &[Reply], mutant: &Reply) 
     if !matches!(kind, Kind::Negate | Kind::Number) {
         // A word of the question names the subject, and a long one is seldom filler.
         let input = case.input.text().to_lowercase();
-        let mut lacking: Vec<&str> = words.iter().map(|word| bare(word)).collect();
+        let mut lacking: Vec<&str> = words.iter().take(MOST_READ).map(|word| bare(word)).collect();
         lacking.retain(|word| word.len() > 3 && !text_of(mutant).contains(word));
-        lacking
-            .order_by_key(|word| (!input.contains(&word.to_lowercase()), usize::MAX - word.len()));
+        let is_subject = |word: &str| word.len() > 5 && input.contains(&word.to_lowercase());
+        lacking.order_by_key(|word| (!is_subject(word), usize::MAX - word.len()));
         items.extend(lacking.into_iter().take(MOST_TRIED).map(contains));
     }
     let change = words.iter().zip(&spoiled).take_while(|(a, b)| a == b).count();
@@ -61,7 +63,7 @@ pub(super) fn wordings(kind: Kind, case: &Case, good: &[Reply], mutant: &Reply) 
 pub(super) fn rubric(good: &Reply, mutant: &Reply) -> Option<String> {
     const LONGEST: usize = 240;
     let text = Some(text_of(good)).filter(|text| structured(text).is_none())?;
-    let kept = sentences(text_of(mutant));
+    let kept: HashSet<_> = sentences(text_of(mutant)).into_iter().collect();
     let mut lost = sentences(text);
     lost.retain(|it| it.len() <= LONGEST && !kept.contains(it));
     let with_number = lost.iter().find(|it| it.contains(char::is_numeric));
@@ -84,35 +86,31 @@ fn structured(text: &str) -> Option<Node> {
 fn of_text(case: &Case, text: &str, spoiled: &str) -> Vec<String> {
     const UNITS: &str = "second minute hour day week month year percent euro dollar pound cent \
         kg km cm mile meter metre am pm GB MB";
-    let number = regex!(r"([$€£]?[0-9]+(?:[.,:][0-9]+)*%?)(?: ([A-Za-z]+))?");
-    let mut numbers = Vec::new();
-    for found in number.captures_iter(text) {
-        let (Some(whole), Some(digits)) = (found.get(0), found.get(1)) else { continue };
-        let line_start = text[..whole.start()].trim_end_matches([' ', '#', '*']);
-        let numbers_a_list = (line_start.is_empty() || line_start.ends_with('\n'))
-            && text[digits.end()..].starts_with(['.', ')'])
-            && digits.len() < 3;
+    // A date or a phone number is one fact, and the number of a list's item is none.
+    let number = regex!(
+        r"(?m)^[ #*]*[0-9]{1,2}[.)] |([$€£]?(?-u:\b)[0-9]+(?:[.,:/-][0-9]+)*%?)(?: ([A-Za-z]+))?"
+    );
+    let fact = |found: regex::Captures<'_>| {
         let has_unit =
             found.get(2).is_some_and(|it| is_among(UNITS, it.as_str().trim_end_matches('s')));
-        if !numbers_a_list {
-            numbers.extend(
-                if has_unit { [whole, digits] } else { [digits, whole] }.map(|it| it.as_str()),
-            );
-        }
-    }
+        Some(&text[found.get(if has_unit { 0 } else { 1 })?.range()])
+    };
+    let mut numbers = Vec::from_iter(number.captures_iter(text).filter_map(fact));
+    // A wrong reply may well have a lone digit too.
+    numbers.order_by_key(|it| it.len() == 1);
     let in_words = regex!(
         r"\b(?:[Tt]wo|[Tt]hree|[Ff]our|[Ff]ive|[Ss]ix|[Ss]even|[Ee]ight|[Nn]ine|[Tt]en) [a-z]+"
     );
     numbers.extend(in_words.find_iter(text).map(|it| it.as_str()));
     // A capital that starts no sentence starts a name.
-    let name = regex!(r"[a-z,] ([A-Z][a-z]{2,}(?: [A-Z][a-z]+)?)");
+    let name = regex!(r"[a-z,] ([A-Z][a-z][A-Za-z]+(?: [A-Z][a-z]+)?)");
     let names = name.captures_iter(text).filter_map(|it| Some(it.get(1)?.as_str())).collect();
     let whole = Some(bare(text)).filter(|it| it.split_whitespace().nth(2).is_none());
     let answers = case.answers().iter().map(String::as_str).chain(whole);
     let answers = answers.filter(|answer| is_short(answer)).collect();
     let lacking = |facts: Vec<&str>| -> Vec<String> {
         let (gone, kept): (Vec<_>, Vec<_>) =
-            facts.into_iter().partition(|it| !spoiled.contains(it));
+            facts.into_iter().take(MOST_READ).partition(|it| !spoiled.contains(it));
         // `14` is gone from a mutant that has `140`, which only the check itself can tell.
         gone.into_iter().chain(kept.into_iter().take(1)).take(MOST_TRIED).map(contains).collect()
     };
@@ -161,7 +159,8 @@ fn of_calls(calls: &[ToolCall], spoiled: &[ToolCall]) -> Vec<String> {
 
 /// Patterns for a map: all its keys that hold facts, and then each key alone.
 fn parts_of(map: &Node) -> Vec<String> {
-    let (facts, others): (Vec<_>, Vec<_>) = map.entries().iter().partition(|it| is_fact(&it.node));
+    let entries = map.entries().iter().filter(|it| !is_open(&it.key));
+    let (facts, others): (Vec<_>, Vec<_>) = entries.partition(|it| is_fact(&it.node));
     let together = (facts.len() > 1).then(|| flow_map(facts.iter().copied()));
     let alone = facts.iter().chain(&others).take(MOST_TRIED).map(|&entry| flow_map([entry]));
     together.into_iter().chain(alone).collect()

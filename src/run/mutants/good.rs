@@ -1,7 +1,7 @@
 //! Only a good reply is spoiled, since a mutant of a wrong one shows nothing about the suite.
 
 use super::checks::Checks;
-use crate::case::Reply;
+use crate::case::{Case, Reply};
 use crate::error::Problems;
 use crate::order::Order;
 use crate::run::ask::CallResult;
@@ -25,20 +25,16 @@ pub(super) fn good_replies(
     results: Vec<CallResult>,
 ) -> Result<(Vec<Good>, Vec<Lack>), Problems> {
     let cases = &checks.suite.cases;
-    let mut why_none = vec!["the last run did not ask it".to_owned(); cases.len()];
+    let why = |case: &Case| {
+        case.known_failure().map_or("the last run did not ask it", |_| "it is a known failure")
+    };
+    let mut why_none: Vec<String> = cases.iter().map(|case| why(case).into()).collect();
     let mut results = distinct(results);
     results.retain(|it| cases[it.call.case].known_failure().is_none());
-    for (why, _) in why_none.iter_mut().zip(cases).filter(|it| it.1.known_failure().is_some()) {
-        *why = "it is a known failure".into();
-    }
     let mut is_faultless = |case: usize, scored: &ScoredReply| {
-        let fault = || {
-            Some(format!(
-                "its reply falls short on `{}`",
-                checks.faults(case, scored).first()?.text
-            ))
-        };
-        let why = scored.error.as_ref().map(|it| format!("it errored: {it}")).or_else(fault);
+        let fault = checks.faults(case, scored).first().map(|it| it.text);
+        let fault = fault.map(|it| format!("its reply falls short on `{it}`"));
+        let why = scored.error.as_ref().map(|it| format!("it errored: {it}")).or(fault);
         why.map(|why| why_none[case] = why).is_none()
     };
     let mut free = checks.score_freely(&results)?;

@@ -13,14 +13,16 @@ pub(super) fn make(suite: &Suite, good: &[Good]) -> (Vec<CallResult>, Vec<(Kind,
     let originals = good.iter().map(|it| (&suite.cases[it.case], &it.replies[0]));
     let spoiler = Spoiler::new(originals, suite.declared_tools());
     let made = map_many(good.iter(), |Good { case, replies, .. }| {
-        Kind::ALL.map(|kind| match suite.mutants.skip.contains(&kind) {
-            true => Err(Skip::DoesNotApply),
-            false => match spoiler.mutant(kind, &suite.cases[*case], &replies[0]) {
-                Ok(mutant) if is_allowed(suite, *case, [&replies[0], &mutant.reply]) => {
-                    Err(Skip::DoesNotApply)
-                }
-                made => made,
-            },
+        // A secret that was cut or changed could no longer be found and hidden.
+        let has_secret = !suite.secrets.hide_in(&mut replies[0].clone()).is_empty();
+        Kind::ALL.map(|kind| {
+            let may_break = matches!(kind, Kind::Number | Kind::Truncate | Kind::Argument);
+            if suite.mutants.skip.contains(&kind) || (has_secret && may_break) {
+                return Err(Skip::DoesNotApply);
+            }
+            let mutant = spoiler.mutant(kind, &suite.cases[*case], &replies[0])?;
+            let is_wrong = !is_allowed(suite, *case, [&replies[0], &mutant]);
+            is_wrong.then_some(mutant).ok_or(Skip::DoesNotApply)
         })
     });
     let mut not_english = Kind::ALL.map(|kind| (kind, 0));
@@ -28,8 +30,7 @@ pub(super) fn make(suite: &Suite, good: &[Good]) -> (Vec<CallResult>, Vec<(Kind,
     for (&Good { case, .. }, of_case) in good.iter().zip(made) {
         for (repeat, mutant) in of_case.into_iter().enumerate() {
             not_english[repeat].1 += usize::from(matches!(mutant, Err(Skip::NotEnglish)));
-            mutants
-                .extend(mutant.map(|it| CallResult::unpaid(Call { case, repeat }, Ok(it.reply))));
+            mutants.extend(mutant.map(|it| CallResult::unpaid(Call { case, repeat }, Ok(it))));
         }
     }
     (mutants, not_english.into_iter().filter(|&(_, count)| count > 0).collect())

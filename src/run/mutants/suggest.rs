@@ -33,6 +33,9 @@ impl<'a> Suggester<'a> {
         let holds = |assertion: &Assertion, reply: &Reply| {
             assertion.condition.examine(case, reply, &self.resources).ok().map(|it| it.holds)
         };
+        // No candidate may be a piece of a secret.
+        let mut shown = good.to_vec();
+        shown.iter_mut().for_each(|it| _ = self.suite.secrets.hide_in(it));
         let mut tried: HashMap<String, Option<Assertion>> = HashMap::new();
         let mut catches = |item: &String, mutant: &Reply| {
             let sound = tried.entry(item.clone()).or_insert_with(|| {
@@ -49,15 +52,15 @@ impl<'a> Suggester<'a> {
         for (outcome, mutant) in first.into_iter().chain(later) {
             outcome.suggestion = chosen.iter().find(|it| catches(it, mutant)).cloned();
             if outcome.suggestion.is_none() {
-                let facts = candidates::facts(case, &good[0], mutant);
+                let facts = candidates::facts(case, &shown[0], mutant);
                 outcome.suggestion = facts.into_iter().find(|it| catches(it, mutant));
                 chosen.extend(outcome.suggestion.clone());
             }
             if outcome.suggestion.is_none() {
-                let wordings = candidates::wordings(outcome.kind, case, good, mutant);
+                let wordings = candidates::wordings(outcome.kind, case, &shown, mutant);
                 outcome.suggestion = wordings.into_iter().find(|it| catches(it, mutant));
                 outcome.rubric =
-                    candidates::rubric(&good[0], mutant).filter(|it| self.can_show(it));
+                    candidates::rubric(&shown[0], mutant).filter(|it| self.can_show(it));
             }
         }
     }

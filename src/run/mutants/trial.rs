@@ -40,16 +40,13 @@ pub(super) fn try_mutants(
     for (call, reply) in mutants.into_iter().filter_map(|it| Some((it.call, it.reply.ok()?))) {
         let (good, kind) = (&good[position(call)], Kind::ALL[call.repeat]);
         let tried = Tried::of(checks, good, &free[&call], judged.get(&call));
-        for Objection { place, text, .. } in
-            tried.objections.iter().filter(|_| kind == Kind::Harmless)
-        {
-            brittle.entry((place, text)).or_default().push(&suite.cases[call.case].id);
+        for it in tried.objections.iter().filter(|_| kind == Kind::Harmless) {
+            brittle.entry((it.place, it.text)).or_default().push(&suite.cases[call.case].id);
         }
         let mut caught_by = Vec::new();
-        for (metric, fate) in
-            (0..suite.metrics.len()).filter_map(|it| Some((it, tried.fate_on(it)?)))
-        {
-            caught_by.extend((fate == Fate::Caught).then(|| suite.metrics[metric].name.clone()));
+        for (metric, declared) in suite.metrics.iter().enumerate() {
+            let Some(fate) = tried.fate_on(metric) else { continue };
+            caught_by.extend((fate == Fate::Caught).then(|| declared.name.clone()));
             if kind != Kind::Harmless {
                 by_metric[metric].add(fate);
             }
@@ -112,10 +109,9 @@ impl<'a> Tried<'a> {
         let lack =
             judged.and_then(|now| now.error.as_deref().or(good.judged.as_ref()?.error.as_deref()));
         // A reply that makes its case an error fails a run too.
+        let is_caught = !objections.is_empty() || free.error.is_some();
         let (fate, error) = match lack {
-            _ if !objections.is_empty() || free.error.is_some() => {
-                (Fate::Caught, free.error.as_deref())
-            }
+            _ if is_caught => (Fate::Caught, free.error.as_deref()),
             Some(_) => (Fate::Unjudged, lack),
             None => (Fate::Missed, None),
         };

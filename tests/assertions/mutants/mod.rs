@@ -1,5 +1,6 @@
 //! `--mutants` on recorded replies and on the last run.
 
+mod certainty;
 mod checks;
 mod reference;
 #[cfg(unix)]

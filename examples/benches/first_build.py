@@ -1,4 +1,4 @@
-"""Times a new crate's first `cargo test --no-run`, for three ways to depend on this checkout.
+"""Times a new crate's first `cargo test --no-run`, for four ways to depend on this checkout.
 
     cargo build
     python3 examples/benches/first_build.py
@@ -23,6 +23,15 @@ from timing import Run, measure, summary
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PATH_KEY = f"path = {json.dumps(str(CHECKOUT), ensure_ascii=False)}"
+BARE_KEYS = f"{PATH_KEY}, default-features = false"
+# It has no HTTP client, which a crate that calls a model builds with or without a cassette.
+CASSETTE_HARNESS = """
+fn main() -> std::process::ExitCode {
+    evalgate::harness!()
+        .target("answer", |request| request.service("openai").map(|openai| openai.url().to_owned()))
+        .run()
+}
+"""
 
 
 @dataclass(frozen=True)
@@ -32,11 +41,13 @@ class Dependency:
     line: str | None
     limit: float
     checkout: Path = CHECKOUT
+    has_cassette: bool = False
 
 
 DEPENDENCIES = [
-    Dependency("Without default features", f"evalgate = {{ {PATH_KEY}, default-features = false }}", 1.0),
-    Dependency("As `init` writes it", None, 1.15),
+    Dependency("Without default features", f"evalgate = {{ {BARE_KEYS} }}", 1.0),
+    Dependency("As `init` writes it, replaying a cassette", None, 1.15, has_cassette=True),
+    Dependency("With `http`, to record one", f'evalgate = {{ {BARE_KEYS}, features = ["http"] }}', 1.3, has_cassette=True),
     Dependency("With default features", f"evalgate = {{ {PATH_KEY} }}", 1.6),
 ]
 
@@ -48,6 +59,8 @@ def build(dependency: Dependency) -> Run:
         if (line := dependency.line) is not None:
             manifest = Path(folder, "Cargo.toml")
             manifest.write_text(re.sub(r"(?m)^evalgate = .*$", lambda _: line, manifest.read_text()))
+        if dependency.has_cassette:
+            Path(folder, "tests/evals.rs").write_text(CASSETTE_HARNESS)
         shutil.copy(dependency.checkout / "Cargo.lock", folder)
         measure(["cargo", "fetch"], folder)
         # An empty wrapper turns off a compiler cache.

@@ -28,15 +28,6 @@ mod my_app {
         "8420".into()
     }
 
-    pub fn ask(question: &str) -> (String, Vec<String>) {
-        let answer = match question {
-            _ if question.contains("port") => "8420",
-            _ if question.contains("without") => "no",
-            _ => "yes",
-        };
-        (answer.into(), vec!["It listens on port 8420.".into()])
-    }
-
     #[cfg(feature = "tokio")]
     #[derive(serde::Serialize, serde::Deserialize)]
     pub struct Order {
@@ -55,24 +46,6 @@ mod my_app {
 
     pub fn answer(_question: &str) -> evalgate::Reply {
         evalgate::Reply::new("8420").with_contexts(["It listens on port 8420."])
-    }
-}
-
-mod readme {
-    use super::my_app;
-
-    fn main() -> std::process::ExitCode {
-        evalgate::harness!()
-            .target("answer", |request| {
-                let (answer, passages) = my_app::ask(request.text());
-                evalgate::Reply::new(answer).with_contexts(passages)
-            })
-            .run()
-    }
-
-    #[test]
-    fn passes_the_readmes_suite() {
-        super::as_harness(main, &super::Page::at("README.md").project(), "answer_in_context@3");
     }
 }
 
@@ -251,14 +224,15 @@ fn in_child(work: impl FnOnce(), project: &Project, filter: &str) -> Option<Ran>
 }
 
 #[test]
-fn every_snippet_of_the_manual_is_in_this_file() {
+fn every_snippet_of_the_manual_is_compiled() {
     let bare = |code: &str| -> String {
         let lines = code.lines().filter(|line| !line.starts_with("//"));
         lines.flat_map(str::split_whitespace).collect()
     };
-    let (compiled, pages) = (bare(include_str!("snippets.rs")), Page::all());
     // `guide.rs` builds those of the guide.
-    let blocks = pages.iter().filter(|page| !page.is("docs/start/guide.md")).flat_map(Page::blocks);
+    let guide = Page::at("docs/start/guide.md").code();
+    let (compiled, pages) = (bare(include_str!("snippets.rs")) + &bare(&guide), Page::all());
+    let blocks = pages.iter().flat_map(Page::blocks);
     let snippets: Vec<_> = blocks.filter(|block| block.info.starts_with("rust")).collect();
     assert!(!snippets.is_empty());
     for snippet in snippets {

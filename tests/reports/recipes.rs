@@ -36,7 +36,8 @@ fn the_github_recipes_pass_actionlint() {
     let (project, metadata) = (Project::new(), format!("{ACTION}/action.yml"));
     git(&project, &["init"]);
     project.write(&metadata, fs::read(in_repository(&metadata)).unwrap());
-    for (number, recipe) in recipes("runs-on:").iter().enumerate() {
+    let live = recipes("comment:").remove(0) + &recipes("EVALGATE_LIVE: >-")[0];
+    for (number, recipe) in recipes("runs-on:").iter().chain([&live]).enumerate() {
         project.write(&format!(".github/workflows/{number}.yml"), recipe);
     }
     Ran::of(&mut project.command("actionlint")).exits(0);

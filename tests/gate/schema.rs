@@ -56,6 +56,15 @@ fn a_validator_accepts_each_way_to_write_metrics() {
 }
 
 #[test]
+fn a_validator_refuses_a_threshold_on_a_preference() {
+    let with = |options| validate(&with_a_case(&format!("metrics: {{preference: {options}}}")));
+    assert_eq!(with("{rubric: Shorter, min_agreement: 0.5}"), Ok(()));
+    for options in ["0.5", "{rubric: Shorter, min: 0.5}", "{rubric: Shorter, max: 0.5}"] {
+        assert!(with(options).is_err(), "{options}");
+    }
+}
+
+#[test]
 fn a_validator_knows_the_entries_of_a_matrix() {
     let with = |matrix: &str| validate(&format!("metrics: [token_f1]\nmatrix: {matrix}"));
     let sound = "{a: , b: x.jsonl, c: [sh, x], d: {model: m, system: }, e: {http: {url: u}, prices: {input_price: 1, output_price: 2}}}";

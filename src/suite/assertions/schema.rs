@@ -4,7 +4,7 @@ use serde_json::Map;
 
 use super::build::{ANY_OF, NOT, keys_with};
 use super::item::AssertList;
-use crate::metric::{ASSERTIONS, Cutoff};
+use crate::metric::{ASSERTIONS, Cutoff, PREFERENCE};
 use crate::setting::{Schema, Setting, map_schema, schema};
 use crate::suite::metrics::{Range, Resolved, kinds, main_key};
 
@@ -12,9 +12,9 @@ use crate::suite::metrics::{Range, Resolved, kinds, main_key};
 pub(in crate::suite) fn definition() -> Schema {
     let (mut names, mut patterns) = (Map::new(), Map::new());
     let placeholder = schema!({"type": "string", "pattern": "[{][{]"});
-    for kind in
-        kinds().filter(|&kind| kind.name != ASSERTIONS && !Resolved::BuiltIn(kind).is_of_repeats())
-    {
+    for kind in kinds().filter(|&kind| {
+        ![ASSERTIONS, PREFERENCE].contains(&kind.name) && !Resolved::BuiltIn(kind).is_of_repeats()
+    }) {
         let option = |key: &str| {
             let of_metric =
                 format!("#/properties/metrics/$defs/{}/anyOf/1/properties/{key}", kind.name);

@@ -2,9 +2,9 @@
 
 use serde_json::Map;
 
-use super::keys::{BudgetKeys, Range, SharedKeys};
+use super::keys::{BudgetKeys, Range, ScoreKeys, SharedKeys};
 use super::names::kinds;
-use crate::metric::{Cutoff, GAUGES, with_cutoff};
+use crate::metric::{Cutoff, GAUGES, PREFERENCE, with_cutoff};
 use crate::setting::{Positive, Schema, Section, Setting, map_schema, schema};
 
 /// Definitions beside those of the metrics, one of which is called `map`.
@@ -39,7 +39,13 @@ fn built_in() -> Vec<Described> {
     };
     let metrics = kinds().map(|kind| {
         let range = Range::of(kind.name);
-        let forms = [range.threshold_schema(), map_schema(&range.keys_with(kind.options))];
+        let forms = if kind.name == PREFERENCE {
+            // It takes no threshold, neither by itself nor under `min` or `max`.
+            let keys = [&[SharedKeys::KEYS, ScoreKeys::KEYS], kind.options].concat();
+            [false.into(), map_schema(&keys)]
+        } else {
+            [range.threshold_schema(), map_schema(&range.keys_with(kind.options))]
+        };
         describe(kind.name, kind.cutoff, kind.about, forms)
     });
     let gauges = GAUGES.iter().map(|gauge| {

@@ -19,7 +19,7 @@ const ADVICE: [(&str, &str); 12] = [
     ),
     (
         "similar",
-        "its threshold is for another embedding model; see the `similarity` metric, or write a `rubric`",
+        "its threshold is for another embedding model; see the `embedding_similarity` metric, or write a `rubric`",
     ),
     ("latency", "the nearest is the metric `latency_p95`, with a `max` in seconds"),
     ("cost", "the nearest is the metric `cost`, with your prices and a `max`"),

@@ -15,7 +15,7 @@ pub(crate) struct Step {
     pub reply: Reply,
     /// What the model said, as it goes back to the provider.
     pub messages: Vec<Message>,
-    /// The provider broke off the work of its own tools, and goes on when it is asked again.
+    /// The provider paused while it ran its own tools, and continues when it is asked again.
     pub is_paused: bool,
     /// The results of the provider's tools that were called in an earlier step.
     late_results: Vec<LooseResult>,
@@ -55,7 +55,7 @@ impl Step {
 }
 
 impl Reply {
-    /// Sets what the later turns of its conversation are sent in its place.
+    /// Sets the messages that stand for this reply when later turns of its conversation are sent.
     pub(crate) fn sent_back_as(self, messages: Vec<Message>) -> Self {
         let mut transcript = Box::<Transcript>::default();
         transcript.last_turn = messages;

@@ -118,7 +118,10 @@ impl Session {
         let mut message = format!("no request for {names} came to the cassette");
         message += &match locked(notes).stray {
             Some(why) => format!(", except one that {why}"),
-            None => ", so the system goes around it or fails before it calls".into(),
+            None => {
+                ", so the system calls the service directly, or fails before it sends a request"
+                    .into()
+            }
         };
         let variables: Vec<_> = services.iter().flat_map(|it| &it.settings.url_env).collect();
         let variables = if variables.is_empty() { "`url_env`".into() } else { listed(variables) };

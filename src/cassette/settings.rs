@@ -196,7 +196,7 @@ impl ServiceSettings {
             }
         };
         if url.placeholders().next().is_some() {
-            let help = "give the address that the system would add its paths to";
+            let help = "give the service's base URL, like `https://api.example.com/v1`";
             return Err(Problem::at(&url.place, "placeholders are not filled here")
                 .help(help)
                 .into());

@@ -65,7 +65,7 @@ fn check_one(found: &Found) -> Result<Checked, Problems> {
     suite.follow_baseline(false);
     if let Some(problem) = suite.needs_a_harness() {
         let command = cargo_test(&found.path);
-        let help = format!("the suite's settings are sound; `{command}` checks its cases");
+        let help = format!("the suite's settings are valid; `{command}` checks its cases");
         let mut warnings = vec![problem.help(help)];
         quote_lines(&mut warnings);
         return Ok(Checked { size: "cases not checked".into(), forecast: Vec::new(), warnings });

@@ -60,7 +60,7 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
-    /// Set a crate or a plain folder up with a suite that runs
+    /// Write a first suite, and set up a crate or a plain folder to run it
     Init(init::Arguments),
     /// Write a suite from a promptfoo config
     Import(import::Arguments),
@@ -70,13 +70,13 @@ enum Command {
     Accept(accept::Arguments),
     /// Show what changed, and how one case got its scores
     Explain(explain::Arguments),
-    /// Say yes or no to the last run's replies, to learn how far a judge can be trusted
+    /// Label the last run's replies yes or no, to measure how well a judge agrees with you
     Label(label::Arguments),
-    /// Gate one snapshot on another
+    /// Compare two snapshots, and fail if the second is worse
     Compare(compare::Arguments),
     /// Say how many cases it takes to catch a drop
     Plan(plan::Arguments),
-    /// Report every problem in the suites, calling nothing
+    /// Validate the suites and list every problem, without calling a target or a judge
     Check(paths::Paths),
     /// Show the last run again, or the one in a report folder
     Report(report::Arguments),

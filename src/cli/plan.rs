@@ -105,7 +105,7 @@ fn table(forecasts: &[Forecast<'_>], drop: Fixed, paint: Paint) -> Vec<String> {
                 ("-".into(), paint.bad(format!("never: `min_drop` is {}", forecast.min_drop())))
             }
             None if drop.get() > forecast.value => {
-                ("-".into(), paint.bad("never: it has less to lose"))
+                ("-".into(), paint.bad("never: its value is below the drop"))
             }
             None => ("-".into(), paint.bad("over a billion")),
         };
@@ -155,7 +155,7 @@ fn assumptions(suite: &Suite, forecasts: &[Forecast<'_>]) -> Vec<String> {
     );
     note(
         |it| it.declared.metric.pooling() != Pooling::Mean,
-        "a corpus figure moves like the mean of its cases' scores, which is only roughly so",
+        "a metric of the whole suite, such as `bleu`, moves like the mean of its cases' scores, which is only roughly true",
     );
     all
 }

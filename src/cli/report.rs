@@ -25,7 +25,7 @@ pub(super) struct Arguments {
     /// The folder that EVALGATE_REPORT_DIR or --report-dir named [default: each suite's last whole run]
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
-    /// Show the last run of this suite (its file or name), or folder of suites, alone; repeatable
+    /// Show only the last run of this suite (a file or a name) or folder of suites; repeatable
     #[arg(long, value_name = "PATH", conflicts_with = "folder")]
     suite: Vec<PathBuf>,
     /// Open the HTML report in a browser, and print where it is

@@ -35,19 +35,19 @@ pub(super) struct Arguments {
     /// Also run the suites marked `live`
     #[arg(long)]
     live: bool,
-    /// What to do with a suite's cassette: replay, record, refresh or off [default: replay]
+    /// What to do with a suite's cassette of recorded HTTP responses: replay, record, refresh or off [default: replay]
     #[arg(long, value_name = "MODE")]
     cassette: Option<Mode>,
-    /// Keep the replies of a run that was cut short, and ask only for the rest
+    /// Continue a run that was cut short, making only the calls that it did not finish
     #[arg(long)]
     resume: bool,
-    /// Only collect the replies of shard I of N, from 1, into the folder of --out
+    /// Make only share I of N of the calls (I starts at 1), and write the replies to --out without scoring them
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Where --shard writes its replies
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Gate on the replies that all the shards wrote to this folder
+    /// Score the replies that the shards wrote to this folder, and compare them with the baselines
     #[arg(long, value_name = "DIR")]
     from: Option<PathBuf>,
     /// Take the baselines and the gate's settings from this git ref
@@ -59,10 +59,10 @@ pub(super) struct Arguments {
     /// Also write every report, and any proposed snapshot, to this folder
     #[arg(long, value_name = "DIR")]
     report_dir: Option<PathBuf>,
-    /// Spoil each case's good reply, and show which wrong answers the suite lets through
+    /// Test the suite itself: turn good replies into wrong ones, and show which of those still pass
     #[arg(long)]
     mutants: bool,
-    /// Only hold the metrics against their labels, list every disagreement, and call no target
+    /// Only compare the metrics with your labels and list every disagreement, without calling the target
     #[arg(long)]
     agreement: bool,
     /// Call only this case, and show it in full beside its baseline; a glob, repeatable
@@ -79,7 +79,7 @@ pub(super) struct Arguments {
     replay: bool,
 }
 
-const LOOKING: &str = "Looking (no gate: these write nothing, and are refused under CI)";
+const LOOKING: &str = "Looking at cases (these write nothing, do not run the gate, and are refused under CI)";
 
 /// All that can fail before the first suite is loaded.
 fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options, Style), Problems> {
@@ -149,7 +149,7 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
     }
     if is_of_agreement && outcomes.is_empty() {
         let help = "name a file for them in a suite: `calibration: data/labels.jsonl`";
-        return Err(Problem::new("no suite has labels to agree with").help(help).into());
+        return Err(Problem::new("no suite has labels, so there is no agreement to measure").help(help).into());
     }
     if options.mutants && outcomes.is_empty() {
         let problem =

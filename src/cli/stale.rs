@@ -23,7 +23,9 @@ pub(super) fn why_stale(
     proposal: &Scores,
     source: &Source,
 ) -> Result<Option<&'static str>, Problems> {
-    let Some(basis) = source.basis else { return Ok(Some("nothing says what it was made from")) };
+    let Some(basis) = source.basis else {
+        return Ok(Some("it does not record which baseline and suite it was made from"));
+    };
     // A run elsewhere may have had a feature, a metric or a file that is not here.
     let (suite, is_whole) = match suite::load(found, Registry::Unknown) {
         Ok(suite) => (suite, true),

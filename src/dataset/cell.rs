@@ -36,7 +36,7 @@ pub(super) fn read(cell: Node, kind: Kind, warn: &mut dyn FnMut(Problem)) -> Res
     let inside = text.get(1..).unwrap_or_default().trim_start();
     if may_nest && inside.starts_with(['"', '\'', '{', '“', '‘']) {
         return Err(Problem::at(place, "this cell starts like a list or a map, but is not one").help(
-            "write it like [\"a\", \"b\"], with straight quotes; text that starts so goes in a list of one",
+            "write it like [\"a\", \"b\"], with straight quotes; if it is plain text, write it as a list with one item",
         ));
     }
     let bracketed = inside.strip_suffix(']').filter(|_| text.starts_with('['));

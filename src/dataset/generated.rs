@@ -27,8 +27,9 @@ impl Generator {
         rows: impl FnOnce() -> I + Send + 'static,
     ) -> Self {
         let write = |(at, row): (usize, I::Item)| {
-            serde_json::to_string(&row)
-                .map_err(|error| format!("gave a row that is no JSON, number {}: {error}", at + 1))
+            serde_json::to_string(&row).map_err(|error| {
+                format!("gave a row (number {}) that cannot be written as JSON: {error}", at + 1)
+            })
         };
         let make = move || rows().into_iter().enumerate().map(write).collect();
         let caught = || {

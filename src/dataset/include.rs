@@ -242,7 +242,7 @@ fn lines_forbidden_as_one(name: &Node, content: &Node, form: Form) -> Option<Pro
         _ => return None,
     };
     let message =
-        format!("`{file}` has several lines, and only all of them together are forbidden");
+        format!("`{file}` has several lines, which are forbidden as one text and not line by line");
     Some(Problem::at(&name.place, message).help(help))
 }
 

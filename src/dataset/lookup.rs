@@ -28,7 +28,7 @@ pub(super) fn reach(column: &Node, path: &[String], values: Values) -> Option<No
             let start = if at < 0 { node.items().len() } else { 0 };
             node.items().get(start.checked_add_signed(at)?)
         }
-        // A text is its own only item, as a column may mix texts and lists.
+        // A text counts as a list of one item, as a column may mix texts and lists.
         Ok(0 | -1) if Node::as_str(node).is_some() => Some(node),
         _ => column_named(node.entries(), key),
     };

@@ -18,7 +18,7 @@ pub(super) fn is_markdown(path: &Path) -> bool {
     ["md", "markdown", "mdx"].iter().any(|it| extension.eq_ignore_ascii_case(it))
 }
 
-/// Those at any depth, in sorted order. Links to folders are not followed, as they may form a circle.
+/// The Markdown files at any depth, in sorted order. Links to folders are not followed, as they may form a circle.
 pub(super) fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in folder.read_dir()? {
@@ -100,7 +100,7 @@ fn sections(text: &str) -> Vec<Section<'_>> {
     let underline = regex!(r"^ {0,3}(?:=+|-+)[ \t]*$");
     let other_block = regex!(r"^(?:$|[ \t]|[-*+] |[0-9]+[.)] |[>|<]|```|~~~|---)");
     let (mut sections, mut open) = (Vec::new(), Section::default());
-    // This opened the code or the comment that the line is in.
+    // The marker that opened the code block or the comment that the line is in, if any.
     let mut fence: Option<&str> = None;
     for (number, line) in text.lines().enumerate() {
         let heading = match (fence, marked.captures(line), &open.lines[..]) {

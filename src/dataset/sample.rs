@@ -1,4 +1,4 @@
-//! `sample`, which keeps the cases that have the lowest tickets.
+//! `sample`, which gives each case a pseudo-random ticket and keeps those with the lowest.
 //!
 //! A ticket is a hash of the seed and the case alone, so no other row can change it. Baselines hold
 //! the cases that it chose, so it must never change.

@@ -30,7 +30,7 @@ section! {
         format: Option<Format>,
         /// For each field, the column that fills it. A list of columns makes a map.
         columns: Columns = Columns::default(),
-        /// `false` for a CSV or TSV file without one. `columns` then numbers them, from 1.
+        /// `false` for a CSV or TSV file without a header row. `columns` then refers to columns by number, from 1.
         header: Option<Located<bool>>,
         /// In a JSON or YAML file that is one map, the keys that lead to the rows, as in `run.cases`.
         rows_at as "rows": Option<Located<String>>,
@@ -38,7 +38,7 @@ section! {
         filter as "where": Option<Filter>,
         /// `input` makes one case of the rows that share an input, and `file` one conversation of each file.
         group: Option<Located<GroupBy>>,
-        /// Keeps this many cases, or about this share of them. A share loses none when rows are added.
+        /// Keeps this many cases, or about this share of them. With a share, adding rows never drops a case that was kept.
         sample: Option<Located<Size>>,
         /// Another number draws another `sample`. If left out, 0.
         seed: Option<Located<u64>>,

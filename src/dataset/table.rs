@@ -185,7 +185,7 @@ fn read_bare_queries(path: &Path, sink: &mut Sink) -> Result<(), Problems> {
             }
             _ => {
                 return Err(Problem::at(&place, "expected a query's id, a tab and its text")
-                    .help("write each query so, or give the file the columns `id` and `text`")
+                    .help("write each line that way, or give the file the columns `id` and `text`")
                     .into());
             }
         }

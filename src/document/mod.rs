@@ -202,7 +202,7 @@ fn too_deep(place: &Place) -> Problem {
 }
 
 fn too_many(place: &Place) -> Problem {
-    Problem::at(place, format!("more than {MAX_VALUES} values in one piece"))
+    Problem::at(place, format!("more than {MAX_VALUES} values in one document or row"))
         .help("save the rows as JSONL, one to a line")
 }
 

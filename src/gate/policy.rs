@@ -152,17 +152,17 @@ impl Policy {
 section! {
     #[derive(Debug, Clone)]
     pub(crate) struct PolicyKeys {
-        /// The share of resamples that a verdict needs; 0.95 if left out.
+        /// The share of the bootstrap's resamples that must agree on a verdict; 0.95 if left out.
         confidence: Option<Located<Share>>,
         /// The largest drop that still counts as held; 0.05 if left out.
         margin: Option<Share>,
-        /// A drop is a regression only if it is larger than this; if left out, 0, or 0.01 where `repeats: auto` finds that the system samples.
+        /// A drop is a regression only if it is larger than this. If left out, 0, or 0.01 when `repeats: auto` finds that scores vary between calls.
         min_drop: Option<Share>,
         /// How many resamples to draw, from 100; 10000 if left out.
         rounds: Option<Located<Count<1_000_000>>>,
         /// Seeds the resampling; 0 if left out.
         seed: Option<u64>,
-        /// Whether an inconclusive comparison fails, as it does if this is left out, or warns.
+        /// Whether an inconclusive comparison fails or only warns; `fail` if left out.
         inconclusive: Option<OnInconclusive>,
         /// `better` lets only an improvement pass; `held` if left out.
         require: Option<Require>,
@@ -170,7 +170,7 @@ section! {
         correction: Option<Correction>,
         /// Under `repeats: auto`, the share of an unchanged system's runs that may fail; 0.02 if left out.
         false_alarms: Option<Located<Share>>,
-        /// Whether a tag that regresses by itself fails the metric, as it does if this is left out.
+        /// Whether the metric fails when the cases of one tag regress; `true` if left out.
         by_tag: Option<bool>,
     }
 }
@@ -209,7 +209,7 @@ impl Setting for Regression {
             refuse(&given.place, "`confidence` must be above 0.5 and below 1", "0.95 is usual");
         }
         if let Some(given) = keys.rounds.as_ref().filter(|it| it.value.0 < 100) {
-            refuse(&given.place, "fewer than 100 rounds cannot carry a verdict", "10000 is usual");
+            refuse(&given.place, "`rounds` must be at least 100", "10000 is usual");
         }
         if let Some(given) =
             keys.false_alarms.as_ref().filter(|it| !(0.0001..=0.5).contains(&it.value.0))

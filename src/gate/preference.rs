@@ -23,7 +23,7 @@ pub(crate) enum Preferred {
 pub(crate) struct Preferences {
     pub wins: usize,
     pub losses: usize,
-    /// These include the splits and the equal outputs.
+    /// The ties include the splits and the equal outputs.
     pub ties: usize,
     pub splits: usize,
     pub equal: usize,
@@ -80,7 +80,7 @@ impl Preferences {
         (self.cases() > 0).then(|| (points / self.cases() as f64).into())
     }
 
-    /// Whether most of the pairs that the judge saw are splits. A few say nothing about it.
+    /// Whether the judge's answer changed with the order in most pairs. It is false if there are too few to tell.
     pub fn follow_position(&self) -> bool {
         const FEWEST_SPLITS: usize = 3;
         self.splits >= FEWEST_SPLITS && 2 * self.splits > self.cases() - self.equal

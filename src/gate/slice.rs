@@ -41,7 +41,7 @@ impl RegressedSlice {
                 "the assertion `{text}` regressed, although `{metric}` passes as a whole: {figures}"
             ),
             Slice::HeldAssertions => format!(
-                "assertions that held no longer do, in {worse} of {all}; `{metric}` hides it where a case already missed another"
+                "assertions that held no longer do, in {worse} of {all}; `{metric}` does not drop for a case that already failed another assertion"
             ),
         }
     }

@@ -26,7 +26,8 @@ pub(super) fn advice(
         let commands = Commands { is_live: prepared.is_live(), test, ..prepared.found.commands() };
         let look = commands.only(id).map(|command| format!("look at it with `{command}`, or "));
         let help = format!("{}make it a test with `must_pass: true`", look.unwrap_or_default());
-        let message = format!("the case `{id}` is no test, so this filter does not run it");
+        let message =
+            format!("the case `{id}` has no test of its own, so this filter does not run it");
         Some(Problem::new(message).help(help))
     };
     let tests = results.tests.iter().map(|test| test.name.as_str());

@@ -16,7 +16,7 @@ use crate::setting::{Section, choice, section};
 pub(crate) const ASSERTIONS: &str = "assertions";
 
 pub(super) const KINDS: &[Kind] = kinds! {
-    /// Whether all that a case has under `assert` holds.
+    /// Whether every assertion under a case's `assert` holds.
     metric ASSERTIONS => [Options::KEYS], build;
 };
 

@@ -387,8 +387,7 @@ pub(crate) fn text_answers(expected: Option<&Expected>) -> Result<&Expected, Uns
 }
 
 /// Why a negated check may not pass on a reply that is cut short.
-pub(crate) const MAY_COME_LATER: &str = "the model stopped at the token limit, so what must not be \
-    there may be in the rest; raise the limit, or ask for shorter answers";
+pub(crate) const MAY_COME_LATER: &str = "the model stopped at the token limit, so the forbidden text may be in the rest; raise the limit, or ask for shorter answers";
 
 /// The output of a reply. A missing output is an error, never an empty answer.
 pub(crate) fn output(reply: &Reply) -> Result<&str, String> {

@@ -70,7 +70,7 @@ impl Source {
             {
                 return match revision {
                     Some(revision) => Err(Problem::at(&revision.place, "a folder has no revision")
-                        .help("remove `revision`; the folder's files enter the signature")),
+                        .help("remove `revision`; a change to the folder's files is noticed without it")),
                     None if path.is_dir() => Ok(Self::Folder { typed: typed.clone(), path }),
                     None => Err(Problem::at(place, format!("there is no folder `{typed}`"))
                         .help("a path starts from the suite's file")),

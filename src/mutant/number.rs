@@ -5,7 +5,7 @@ use regex::{Captures, regex};
 use super::negate::cased_like;
 use super::prose::{code_blocks, edited};
 
-/// Each word becomes the next, and the last the first.
+/// A number word is replaced by the next in this list, and the last by the first.
 const WORDS: [&str; 18] = [
     "two", "five", "nine", "three", "seven", "twelve", "four", "eight", "twenty", "six", "ten",
     "thirty", "sixty", "fifteen", "forty", "ninety", "fifty", "eighty",
@@ -37,7 +37,7 @@ pub(super) fn renumbered(text: &str, is_fact: impl Fn(&str) -> bool) -> Option<S
                 let ending = found.name("ordinal").map_or("", |_| ordinal_ending(&new));
                 (new + ending, !is_in_name)
             }
-            // In a long text, most of these count its own parts: `here are two ways`.
+            // In a long text, a number word usually counts the text's own parts: `here are two ways`.
             None => (cased_like(old, next_word(found.name("word")?.as_str())?), is_short),
         };
         let block = blocks.get(blocks.partition_point(|block| block.end <= range.start));

@@ -30,7 +30,7 @@ pub(super) fn asks_for_fiction(case: &Case) -> bool {
     case.answers().is_empty() && genre.is_match(&case.input.text())
 }
 
-/// If a right reply may make its numbers up, those that it may not, because the case gives them.
+/// For a case whose reply may invent numbers, returns the numbers that the case itself fixes.
 pub(super) fn given_numbers(case: &Case) -> Option<BTreeSet<String>> {
     let draft = regex!(
         r"(?i-u)(?:^|[.:\n\x22] *|please |you |help me )(?:(?:re)?write|create|draft|compose|generate|invent|make|give (?:me )?an?)\b"
@@ -54,7 +54,7 @@ pub(super) fn asks_for_a_fact(case: &Case) -> bool {
     input.contains(['?', '？', '؟']) && !open.is_match(&input)
 }
 
-/// Whether the case says how the reply is to be typed.
+/// Whether the case prescribes the reply's format.
 pub(super) fn prescribes_form(case: &Case) -> bool {
     let form = regex!(
         r"(?i-u)\b(?:exact|verbatim|word for word|repeat|quot|punctuat|markdown|plain text|bold|italic|highlight|asterisk|format|phrase|just say|answer with|choose from|(?:end|finish) (?:with|your))"

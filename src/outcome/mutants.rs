@@ -45,7 +45,7 @@ pub(crate) struct MutantOutcome {
     pub error: Option<String>,
     /// An item for `assert` that holds for the case's good replies, and not for this.
     pub suggestion: Option<String>,
-    /// It is there if no fact tells the mutant from the reply. No judge has tried it.
+    /// A rubric to suggest when no fact tells the mutant from the reply. No judge has tried it.
     pub rubric: Option<String>,
 }
 

@@ -10,11 +10,11 @@ pub(crate) struct PreferenceOutcome {
     pub found: Preferences,
     /// In the order of their ids.
     pub losses: Vec<Loss>,
-    /// The cases of whose output the baseline has only a part. If there is one, none is compared.
+    /// The number of cases whose output the baseline keeps only in part. If there are any, no case is compared.
     pub excerpts: usize,
     /// The suite's own baseline should take this run's outputs.
     pub renews_baseline: bool,
-    /// It has a test.
+    /// Whether the metric has a `preference` test.
     pub is_gated: bool,
     /// The run beats the outputs that a branch has committed, and by more than it beats the ref's.
     pub is_weakened: bool,

@@ -62,8 +62,9 @@ impl Setting for Expression {
                 if regex.is_match("") && !ANCHORS.iter().any(|anchor| text.contains(anchor)) =>
             {
                 let shown = excerpt(&text, LONGEST);
-                let message =
-                    format!("the pattern `{shown}` matches every text, as it can match nothing");
+                let message = format!(
+                    "the pattern `{shown}` matches every text, as it can match zero characters"
+                );
                 refuse(message, "anchor it with `^` and `$`, or write `+` for `*`")
             }
             Ok(regex) => Ok(Self::of(&regex)),

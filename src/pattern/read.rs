@@ -82,7 +82,7 @@ fn read_test(Entry { key, place, node }: &Entry) -> Result<Test, Problems> {
         "$not" => Test::Not(Pattern::read(node)?),
         "$regex" => Test::Regex(Expression::read(node)?),
         "$contains" if node.as_str() == Some("") => {
-            return refuse("is empty, and every text holds that", "give the text to look for");
+            return refuse("is empty, so it matches every text", "give the text to look for");
         }
         "$contains" => Test::Contains(Pattern::read(node)?),
         "$min" => Test::Min(number(node)?),

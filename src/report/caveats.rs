@@ -43,13 +43,13 @@ pub(super) enum Caveat {
 }
 
 impl Caveat {
-    /// The best that a suite can be with it.
+    /// The best standing that a suite with this caveat can have.
     fn standing(self) -> Standing {
         use Caveat::*;
         match self {
             Waived | Accepted | Inconclusive | ExcusedTag | PositionBias | ToleratedError
             | ToleratedMutant => Standing::Doubtful,
-            // It is there on every run, so a warning for it would hide those of this run.
+            // A known failure is there on every run, so flagging it would drown out the caveats that are new.
             KnownFailure => Standing::Passed,
             Ungated | Look | Mutants | Shard | CaseTests | AgreementTests | Ignored => {
                 Standing::Untested
@@ -65,7 +65,9 @@ impl Caveat {
             Self::Accepted => format!("the run was accepted as the baseline of {}", of("suite")),
             Self::Inconclusive => format!("{} {was} inconclusive", of("metric")),
             Self::ExcusedTag => format!("{} regressed", of("tag")),
-            Self::PositionBias => format!("{} mostly followed position", of("judge")),
+            Self::PositionBias => {
+                format!("{} mostly chose by the order of the outputs", of("judge"))
+            }
             Self::ToleratedError => format!("{} {was} tolerated", of("error")),
             Self::ToleratedMutant => format!("{} got through", of("mutant")),
             Self::KnownFailure => format!("{} {was} not counted", of("known failure")),
@@ -143,11 +145,11 @@ impl Caveats {
         self.0.keys().map(|caveat| caveat.standing()).min().unwrap_or(Standing::Passed)
     }
 
-    /// Like "1 metric was inconclusive and 2 errors were tolerated".
+    /// Like "1 metric was inconclusive, and 2 errors were tolerated".
     pub fn words(&self) -> Option<String> {
         let mut all: Vec<String> = self.0.iter().map(|(it, &count)| it.words(count)).collect();
         let last = all.pop()?;
-        Some(if all.is_empty() { last } else { format!("{} and {last}", all.join(", ")) })
+        Some(if all.is_empty() { last } else { format!("{}, and {last}", all.join(", ")) })
     }
 }
 

@@ -141,6 +141,6 @@ fn looks_better(results: &Results) -> Option<String> {
     let is_open = results.baseline.as_ref().is_some_and(|baseline| !baseline.is_accepted);
     is_open.then(|| {
         let name = plain(&metric.name);
-        format!("{name} looks better; to hold later runs to that, record it with --accept or EVALGATE_ACCEPT=1")
+        format!("{name} looks better; to make that the baseline, record it with --accept or EVALGATE_ACCEPT=1")
     })
 }

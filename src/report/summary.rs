@@ -198,7 +198,9 @@ pub(super) fn diagnosis(
         Diagnosis::Leakage => {
             "answers are right without being retrieved, so the model may know these cases"
         }
-        Diagnosis::Unclear => "retrieval is neither good nor poor, so look at both hops",
+        Diagnosis::Unclear => {
+            "retrieval is neither good nor poor, so look at both the retriever and the generator"
+        }
     };
     format!("diagnosis: {diagnosis} ({}, {}): {meaning}", figure(retrieval), figure(answers))
 }

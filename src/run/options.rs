@@ -159,7 +159,7 @@ impl Flags {
                 "`--from` calls nothing, so there is nothing to `--resume`".into()
             }
             Some(it) if !it.is_dir() => {
-                format!("`--from` names `{}`, which is no folder", portable(it))
+                format!("`--from` names `{}`, which is not a folder", portable(it))
             }
             _ if self.shard.is_some() != self.out.is_some() => {
                 "`--shard I/N` and `--out DIR` (EVALGATE_SHARD and EVALGATE_OUT) go together".into()

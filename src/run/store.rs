@@ -22,7 +22,7 @@ pub(super) fn store(
     };
     let store = &baseline.store;
     let too_few = (plan.counts_on_steady && now.varies()).then(|| {
-        let message = "these shards hold too few replies for a baseline, as the system now samples";
+        let message = "these shards hold too few replies for a baseline, as the system's scores now vary between calls";
         let help =
             "run the suite without shards, or set `run: {repeats: auto}` and collect them again";
         Written::Failed(Problem::at(&outcome.file, message).help(help))

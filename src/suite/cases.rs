@@ -29,7 +29,7 @@ section! {
         expected: Option<Expected>,
         /// The tools that the reply should call: each `{name, arguments}`, or a name. `[]` means none.
         expected_calls: Option<ExpectedCalls>,
-        /// What the tools give in this case. These are tried before the suite's.
+        /// Fixed results for tool calls in this case. These are tried before the suite's.
         stubs: Option<Stubs>,
         /// The ids of the relevant documents, or a map of id to grade.
         relevant: Option<Relevant>,
@@ -41,11 +41,11 @@ section! {
         metadata: Option<Node>,
         /// Labels that reports break scores down by, and that a metric can be limited to.
         tags: OneOrMany<String> = OneOrMany(Vec::new()),
-        /// Cases that are not independent, such as those on one document, share a value.
+        /// Give the same value to cases that are not independent, such as those on one document. They count as one piece of evidence.
         cluster: Option<String>,
         /// The case gets a test of its own, and must reach each metric's `min` by itself.
         must_pass: bool = false,
-        /// Why the case is wrong today. It is asked and shown, and counts for nothing until it is mended.
+        /// Why the case is wrong today. It still runs and is shown, but no metric counts it. Remove this once the case passes.
         known_failure: Option<String>,
         /// The other half of a negation pair, scored as the case `<id>/negated`.
         negated: Option<Deferred<NegatedHalf>>,

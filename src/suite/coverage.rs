@@ -72,7 +72,7 @@ fn gated_backwards(declared: &SuiteMetric) -> Option<Problem> {
     let SuiteMetric { name, place, limits, is_gated, metric, .. } = declared;
     let counts_faults = limits.min.is_none() && limits.max.is_some_and(|max| max > Fixed::ZERO);
     (counts_faults && *is_gated && metric.is_binary()).then(|| {
-        let message = format!("`{name}` has only a `max`, but the gate takes higher for better");
+        let message = format!("`{name}` has only a `max`, but the gate treats a higher value as better");
         let help = "to count what must not happen, use `negate: true` with a `min`; or give it `regression: off`";
         Problem::at(place, message).help(help)
     })
@@ -99,7 +99,7 @@ fn check_cases(suite: &Suite, root: &Node, problems: &mut Problems) {
         let help = match metric.role() {
             _ if kind == ASSERTIONS => "give some cases an `assert`, or remove the metric",
             Role::Pair => "give some cases a `negated` half, or remove the metric",
-            _ => "its definition leaves out such cases; add others, or remove the metric",
+            _ => "the metric skips such cases; add some that it scores, or remove it",
         };
         let message = format!("`{name}` scores none of the {}", counted(suite.cases.len(), "case"));
         problems.push(Problem::at(place, message).help(help));
@@ -108,8 +108,10 @@ fn check_cases(suite: &Suite, root: &Node, problems: &mut Problems) {
         if matches!(declared.gauge, Gauge::LatencyP95)
             && suite.target.as_ref().is_none_or(|target| target.call_kind() == CallKind::Recorded)
         {
-            let message =
-                format!("`{}` times calls, and recorded replies take none", declared.name);
+            let message = format!(
+                "`{}` measures how long calls take, and recorded replies need no call",
+                declared.name
+            );
             let help = "remove the metric, or give the suite a target to call";
             problems.push(Problem::at(&declared.place, message).help(help));
         }
@@ -117,7 +119,8 @@ fn check_cases(suite: &Suite, root: &Node, problems: &mut Problems) {
     for (index, case) in suite.cases.iter().enumerate().filter(|(_, case)| case.must_pass) {
         if !suite.metrics.iter().any(|declared| declared.scores(index)) {
             let message = format!("case `{}` must pass, but no metric scores it", case.id);
-            let help = "give it a tag that a metric takes in, or remove `must_pass`";
+            let help =
+                "give it one of the `tags` that a metric is limited to, or remove `must_pass`";
             problems.push(Problem::at(&case.place, message).help(help));
         }
     }

@@ -28,13 +28,13 @@ section! {
         description: Option<Deferred<String>>,
         /// The system under test. Without one, cases carry their own `output` and `contexts`.
         target: Option<DeclaredTarget>,
-        /// Variants of the target by name, each laid over its settings and run as the suite `<suite>@<name>`.
+        /// Variants of the target by name. Each overrides some of its settings, and runs as the suite `<suite>@<name>`.
         matrix: Option<Deferred<Matrix>>,
         /// What to measure: a map of name to options or to a `min`, or a list of names.
         metrics: Option<Deferred<MetricList>>,
         /// What must hold of the reply to every case.
         assert: Option<Deferred<AssertList>>,
-        /// What the tools give, for a model target and for `request.call_tool`. The first that matches a call answers it.
+        /// Fixed results for tool calls, given to a model target and by `request.call_tool`. The first that matches a call answers it.
         stubs: Option<Deferred<Stubs>>,
         /// Cases written here.
         cases: Option<Deferred<Vec<InlineCase>>>,
@@ -46,7 +46,7 @@ section! {
         regression: Option<Deferred<Regression>>,
         /// Under `ratchet`, gains fail the `snapshot` test until they are accepted, and under `exact` any changed score does; `gate` if left out.
         snapshot: Option<Deferred<SnapshotRule>>,
-        /// How much of each output the baseline keeps; `excerpt` if left out. `none` keeps all text of cases out of it and of the report folder.
+        /// How much of each output the baseline keeps; `excerpt` if left out. With `none`, no text of a case goes into the baseline or the report folder.
         outputs: Option<Deferred<Outputs>>,
         /// A rival target that the suite's own must beat.
         beat: Option<DeclaredTarget>,
@@ -54,15 +54,15 @@ section! {
         minimal_pairs: Option<Deferred<InlineOrFile<MinimalPair>>>,
         /// Outputs with people's labels, here or in a file, to measure each metric's agreement.
         calibration: Option<Deferred<InlineOrFile<LabelledRow>>>,
-        /// What `--mutants` asks of the suite, or `off` to have it passed over.
+        /// The settings of `--mutants`, which tests whether the suite catches wrong replies, or `off` to skip this suite.
         mutants: Option<Deferred<MutantSettings>>,
         /// The suite costs money or needs a key, so its tests are ignored unless asked for.
         live: Option<Deferred<bool>>,
         /// Commit the responses of the model and the judge, and replay them: `true`, or a map that names the `services` which the system calls.
         cassette: Option<Deferred<cassette::Settings>>,
-        /// How the calls are run.
+        /// Concurrency, retries, repeats and limits for the calls of a run.
         run: Option<Deferred<RunSettings>>,
-        /// The model that judged metrics ask, behind an OpenAI-compatible API.
+        /// The model that grades replies for metrics such as `rubric`, behind OpenAI's or Anthropic's API or a compatible one.
         judge: Option<Deferred<JudgeSettings>>,
     }
 }

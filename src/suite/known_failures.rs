@@ -27,7 +27,7 @@ pub(super) fn set_aside(suite: &mut Suite, problems: &mut Problems) {
     }
     for declared in suite.metrics.iter_mut().filter(|it| is_idle(&it.covers)) {
         if declared.is_implied {
-            // The suite did not ask for these tests.
+            // `assertions` was added implicitly, so its tests are dropped without an error.
             (declared.limits, declared.is_gated) = (Limits::default(), false);
         } else if declared.limits.are_set() || declared.is_gated {
             let message = format!(

@@ -1,4 +1,4 @@
-//! Every label is to test some metric, and every `min_agreement` is to rest on labels.
+//! Checks that every label tests some metric, and that every `min_agreement` has labels.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -13,7 +13,7 @@ pub(crate) struct SuiteMetric {
     pub k: Option<usize>,
     pub metric: Box<dyn Metric>,
     pub limits: Limits,
-    /// It is `assertions` and is not listed, so its threshold is for each case.
+    /// Whether this is an `assertions` metric that the suite does not list. Its threshold then applies to each case.
     pub is_implied: bool,
     pub tags: Vec<String>,
     pub policy: Policy,

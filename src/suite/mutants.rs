@@ -18,7 +18,7 @@ section! {
 pub(crate) struct MutantSettings {
     pub min: Fixed,
     pub skip: Vec<Kind>,
-    /// A run of mutants passes the suite over.
+    /// `--mutants` skips the suite.
     pub is_off: bool,
 }
 

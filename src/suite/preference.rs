@@ -1,4 +1,4 @@
-//! A suite's `preference` metrics, held against its other keys.
+//! A suite's `preference` metrics, and the checks that its other keys allow them.
 
 use super::{Subject, Suite, SuiteMetric};
 use crate::baseline::{Outputs, Scores};
@@ -24,7 +24,7 @@ impl SuiteMetric {
 }
 
 impl Suite {
-    /// Each comes with its index.
+    /// The `preference` metrics, each with its index among the suite's metrics.
     pub fn preferences(&self) -> impl Iterator<Item = (usize, &SuiteMetric)> {
         self.metrics.iter().enumerate().filter(|(_, declared)| declared.is_preference())
     }
@@ -44,7 +44,7 @@ impl Suite {
         stored.scores().map(|scores| self.merged_baseline(vec![scores.clone()]))
     }
 
-    /// The earlier replies of a conversation are one side's alone, so two outputs are compared without them.
+    /// The user's earlier turns. The assistant's are left out, as they belong to only one of the two runs that are compared.
     pub fn users_turns_before(&self, case: usize) -> Option<SharedText> {
         let turns = &self.cases[turns_around(&self.cases, case).start..case];
         let turns: Vec<_> = turns.iter().map(|it| format!("user: {}", it.input.text())).collect();
@@ -74,7 +74,7 @@ pub(super) fn check(suite: &mut Suite, problems: &mut Problems) {
         } else if suite.cases.is_empty() {
             continue;
         } else if suite.snapshot.is_none() {
-            ("needs a baseline, which `regression: off` drops", "move that key to the metrics")
+            ("needs a baseline, which `regression: off` drops", "remove the suite's `regression: off`, and set it on the other metrics instead")
         } else if suite.outputs != Outputs::Full {
             ("compares whole outputs with the baseline's", "add `outputs: full` to the suite")
         } else {

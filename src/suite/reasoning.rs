@@ -23,7 +23,7 @@ impl Reasoning {
         // A call to a tool is a reply by itself.
         let beside_calls = (!reply.tool_calls.is_empty()).then_some("");
         let rest = without_reasoning(output).or(beside_calls).ok_or(
-            "the output is reasoning that never ends; raise the model's token limit, or score it with `reasoning: keep`",
+            "the output has only unfinished reasoning, and no answer; raise the model's token limit, or score it with `reasoning: keep`",
         )?;
         if rest.len() != output.len() {
             *output = rest.to_owned();

@@ -34,7 +34,7 @@ section! {
         argv: Argv,
         /// What it writes: the output as `text`, or a reply object as `json`. If left out, `text`; `json` if it is persistent.
         reply: Option<Format>,
-        /// Keep each process alive, with one line each way for a call.
+        /// Keep the program running between calls. It reads one line and writes one line for each call.
         persistent: bool = false,
     }
 }

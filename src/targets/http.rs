@@ -41,7 +41,7 @@ section! {
 
 /// Each key of a reply is also a key of the target, and holds a pointer to it.
 fn pointer_keys() -> Vec<Key> {
-    const ABOUT: &str = "A JSON pointer to this key of a reply, in which `*` stands for each item of a \
+    const ABOUT: &str = "A JSON pointer to this part of the reply in the response, in which `*` stands for each item of a \
         list. Without any pointer, the whole response is the output.";
     // Only LangChain's own messages have this key, and `messages` reads those.
     let keys = ReplyKeys::KEYS.iter().filter(|key| key.names[0] != "invalid_tool_calls");

@@ -56,13 +56,13 @@ section! {
     struct Messages {
         /// The system message.
         system: Option<Template>,
-        /// Messages to put after it and before each input, such as worked examples.
+        /// Messages to put between the system message and each input, such as worked examples.
         messages: Vec<MessageTemplate> = Vec::new(),
         /// The user's message, with `{{input}}` or `{{input.field}}` in it. If left out, the input.
         prompt: Option<Template>,
         /// The tools that the model may call: each `{name, description, parameters}`, or as OpenAI or Anthropic writes it.
         tools: Option<ToolList>,
-        /// The most requests for one reply, while the model is given the results of `stubs`; 10 if left out.
+        /// The most requests for one case, when `stubs` answer the model's tool calls and it is asked again; 10 if left out.
         max_steps: Count<1000> = Count(DEFAULT_MAX_STEPS),
     }
 }
@@ -72,7 +72,7 @@ section! {
     struct MessageTemplate {
         /// Who speaks.
         role: Speaker,
-        /// What they say, which may have placeholders.
+        /// The text of the message, which may have placeholders.
         content: Template,
     }
 }

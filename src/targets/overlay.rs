@@ -21,7 +21,7 @@ impl DeclaredTarget {
             return Ok(overlay);
         }
         let mut target = shared.ok_or_else(|| {
-            Problem::at(&place, format!("there is no `target` to lay `{name}` over")).help(
+            Problem::at(&place, format!("the entry `{name}` changes settings of `target`, and the suite has none")).help(
                 "put what the entries share under `target`, or give this one a whole target, like `{openai: {model: …}}`",
             )
         })?;

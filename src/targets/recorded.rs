@@ -100,7 +100,7 @@ fn put_in_order(key: &str, rows: &mut Replies) -> Result<(), Problems> {
             Some(repeat) => format!("`{key}` has a reply with `repeat` {repeat}, and none with {due}"),
         };
         Problem::at(&row.place, message)
-            .help("number a case's replies from 0, or take them as they stand with `columns: {repeat: null}`")
+            .help("number a case's replies from 0, or use them in the file's order with `columns: {repeat: null}`")
     });
     rows.extend(numbered.into_iter().map(|(_, row)| row));
     fault.map_or(Ok(()), |fault| Err(fault.into()))

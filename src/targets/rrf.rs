@@ -26,7 +26,7 @@ section! {
     struct Settings {
         /// The targets to fuse, two or more. Each ranking becomes a stage, named by its kind.
         of: Located<Vec<DeclaredTarget>>,
-        /// Added to each rank. The larger it is, the more agreement counts against a top place.
+        /// Added to each rank. A larger value favours documents that several rankings share over one that a single ranking puts first.
         constant: u32 = 60,
         /// How many passages to keep.
         k: Count = Count(20),

@@ -76,7 +76,7 @@ section! {
         retries: Option<usize>,
         /// The most calls a second, retries included.
         rate: Option<Positive>,
-        /// The most paid calls of one run, with retries and those of the judge. At it the run stops, fails and keeps its replies.
+        /// The most paid calls of one run, with retries and those of the judge. A run that needs more stops and fails, and keeps its replies for `--resume`.
         max_calls: CallCap = CallCap::default(),
     }
 }

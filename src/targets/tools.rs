@@ -118,7 +118,7 @@ pub(super) fn with_results(api: Api, messages: Vec<Message>) -> Result<Vec<Messa
             sent.push(message);
             continue;
         } else if open.is_empty() {
-            let why = "a turn gives the result of a tool, and the model has no call open for it";
+            let why = "a turn gives the result of a tool, but no tool call of the model is waiting for one";
             return Err(CallError::permanent(why));
         }
         let place = Place::file("");

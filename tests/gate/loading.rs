@@ -42,7 +42,7 @@ fn settings_that_make_no_sense_do_not_load() {
         ("metrics: {token_f1: {min: 0.9, max: 0.1}}", "`min` is above `max`"),
         ("metrics: [token_f1]\nnormalise: none\nnormalize: squad", "are the same key"),
         ("metrics: [token_f1]\nregression: {confidence: 1}", "above 0.5 and below 1"),
-        ("metrics: [token_f1]\nregression: {rounds: 5}", "fewer than 100 rounds"),
+        ("metrics: [token_f1]\nregression: {rounds: 5}", "`rounds` must be at least 100"),
         ("metrics: [token_f1]\nregression: off\nsnapshot: exact", "does nothing"),
         ("metrics: {token_f1: {regression: {margin: 0}}}\nregression: off", "do nothing"),
         ("metrics: [token_f1]\ntarget: {function: answer}", "only `cargo test` can call"),
@@ -163,7 +163,7 @@ fn check_takes_a_suite_that_only_a_harness_can_run() {
     let project = Project::with_suite(
         "target: {function: answer}\nmetrics: [politeness]\ncases: [{input: a}]",
     );
-    project.evalgate(&["check"]).exits(0).says("taking it for a metric that the harness registers");
+    project.evalgate(&["check"]).exits(0).says("assuming that the harness registers this metric");
 }
 
 #[test]

@@ -241,7 +241,10 @@ fn a_fault_in_a_matrix_has_its_line() {
         Project::with_suite(&suite).evalgate(&["check"]).exits(2).says(line).says(words);
     }
     let project = Project::with_suite(&format!("matrix: {{a: {{model: m}}}}\n{rest}"));
-    project.evalgate(&["check"]).exits(2).says("no `target` to lay `a` over");
+    project
+        .evalgate(&["check"])
+        .exits(2)
+        .says("`a` changes settings of `target`, and the suite has none");
 
     let project = Project::matrix();
     let ran = project.edit_suite("exact_match", "exact_mach").evalgate(&["check"]);

@@ -87,7 +87,11 @@ fn what_a_proposal_was_made_from_is_not_in_it_or_in_git() {
     assert_eq!(proposal, Project::accepted(SUITE, cases(30, 10)).read(SNAPSHOT));
 
     let other = Project::accepted(SUITE, cases(30, 0));
-    other.write(PROPOSAL, proposal).evalgate(&["accept"]).exits(2).says("what it was made from");
+    other
+        .write(PROPOSAL, proposal)
+        .evalgate(&["accept"])
+        .exits(2)
+        .says("which baseline and suite it was made from");
 }
 
 /// A harness reads the environment, so the test starts itself again to be one.

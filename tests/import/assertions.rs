@@ -139,7 +139,7 @@ fn without_assertions_a_case_needs_only_a_reply() {
 fn an_assertion_that_is_not_carried_over_is_listed_and_is_a_comment() {
     let left_out = [
         ("{type: python, value: 'file://check.py'}", "cannot read"),
-        ("{type: javascript, value: 'file://check.ts'}", "neither a JavaScript file"),
+        ("{type: javascript, value: 'file://check.ts'}", "in a local JavaScript or Python file"),
         ("{type: javascript, value: 'context.prompt === output'}", "`context.prompt`"),
         ("{type: python, value: output, transform: output.a}", "is JavaScript"),
         ("{type: ruby, value: 'true'}", "it is a program"),
@@ -151,7 +151,7 @@ fn an_assertion_that_is_not_carried_over_is_listed_and_is_a_comment() {
         ("{type: contains, value: '{{missing}}'}", "is empty"),
         ("{type: contains-any, value: []}", "lists nothing"),
         ("{type: equals, value: 'file://gone.txt'}", "there is no file `gone.txt`"),
-        ("{type: llm-rubric, value: '{{ q | title }}'}", "more Nunjucks"),
+        ("{type: llm-rubric, value: '{{ q | title }}'}", "Nunjucks syntax"),
     ];
     let items: String = left_out.iter().map(|(item, _)| format!("      - {item}\n")).collect();
     let project = Project::with_config(&format!(

@@ -130,7 +130,7 @@ fn a_run_that_cannot_start_leaves_no_green_report_behind() {
     };
     for (mistake, cause) in [
         (&["--against", "nosuch"][..], "git knows no `nosuch`"),
-        (&["--from", "nosuch"], "which is no folder"),
+        (&["--from", "nosuch"], "which is not a folder"),
         (&["nosuch.yaml"], "nosuch.yaml"),
     ] {
         run(&[]).exits(0);

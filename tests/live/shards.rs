@@ -64,7 +64,7 @@ fn one_folder_holds_many_suites_and_their_rivals_and_judging_needs_no_key() {
 fn a_missing_repeated_or_stray_shard_is_an_error() {
     let server = Server::new(Server::three_in_four);
     let project = numbered(&server.target(), 30);
-    judge(&project).exits(2).says("which is no folder");
+    judge(&project).exits(2).says("which is not a folder");
     collect(&project, &["1/3", "3/3"]);
     judge(&project).exits(1).says("shard 2/3 of s is missing");
     collect(&project, &["2/3"]);

@@ -91,7 +91,7 @@ mod schema {
             ("{properties: {a: {min_length: 1}}}", "did you mean `minLength`?"),
             ("{anyOf: [{additionalproperties: false}]}", "did you mean `additionalProperties`?"),
             ("{type: object, age: {type: integer}}", "under `properties`"),
-            ("{name: person, schema: {type: object}}", "only what stands under it"),
+            ("{name: person, schema: {type: object}}", "only the value of this key"),
         ] {
             check(schema).exits(2).says(advice);
         }

@@ -81,7 +81,7 @@ fn an_accepted_drop() {
 #[test]
 fn an_inconclusive_metric_and_a_live_suite() {
     let project = Project::with_suite(&format!("live: true\n{SMALL}"));
-    let caveats = ", but 1 metric was inconclusive and 1 live suite was not run";
+    let caveats = ", but 1 metric was inconclusive, and 1 live suite was not run";
     assert_headline(add_inconclusive(&project), &[], "⚠️", caveats);
 }
 
@@ -121,7 +121,7 @@ fn a_look_passes_no_gate() {
 fn a_run_of_mutants() {
     let project = weak();
     project.edit_suite("{skip", "{min: 0.5, skip");
-    let caveats = ", but 1 mutant got through and a run of mutants is no gate";
+    let caveats = ", but 1 mutant got through, and a run of mutants is no gate";
     assert_headline(&project, &["--mutants"], "⚠️", caveats);
 }
 

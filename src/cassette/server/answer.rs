@@ -47,8 +47,8 @@ pub(super) fn next_request(
     cassette.arrivals.fetch_add(1, Relaxed);
     request.target = rest.into();
     let Some(call) = call else {
-        let problem = Problem::new(format!("{} came to the address of a call that had ended", named(service, &request)))
-            .help("make the client anew in each call, from `request.service(…)`, and finish every request before replying");
+        let problem = Problem::new(format!("{} used the address that was given for a call, after the target had returned from that call", named(service, &request)))
+            .help("build a new client in each call, from `request.service(…)`, and finish every request before replying");
         return refuse(&fail(cassette, None, problem));
     };
     let asked = Asked { cassette, service, call: &call, client: stream };

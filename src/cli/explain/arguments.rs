@@ -24,7 +24,7 @@ pub(crate) struct Arguments {
     /// Explain the run that wrote this report folder [default: EVALGATE_REPORT_DIR, if it has one]
     #[arg(long, value_name = "DIR")]
     pub from: Option<PathBuf>,
-    /// List every case that is short of full marks, not only the lowest
+    /// List every case that has less than a perfect score, not only the lowest
     #[arg(long, conflicts_with = "id")]
     pub cases: bool,
 }

@@ -34,7 +34,8 @@ fn scores(
             return Err(std::mem::take(problems));
         }
         _ => outcome.results().ok_or_else(|| {
-            Problem::new("that run measured nothing").help("name a folder from one that did")
+            Problem::new("that run measured nothing")
+                .help("give `--from` the report folder of a run that scored its cases")
         })?,
     };
     let close_up = CloseUp::new(results, console.out);

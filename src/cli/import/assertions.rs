@@ -149,10 +149,10 @@ impl<'a> Translator<'a> {
         let (adapter, check) = script::check(assertion, &value, &transforms, is_json, self.config)?;
         self.adapters.insert(adapter);
         if output == Output::OtherCalls {
-            let what = "the form of tool calls: this check sees them as chat completions has them";
+            let what = "the form of tool calls: this check gets them in OpenAI's chat completions format";
             omissions.list(&assertion.place, what.into());
         } else if is_json && self.outputs.len() > 1 {
-            let what = "which providers' JSON is parsed: this check parses that of all";
+            let what = "parsing JSON for only some providers: this check parses the output of every provider";
             omissions.list(&assertion.place, what.into());
         }
         Ok(vec![check])

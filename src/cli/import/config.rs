@@ -155,7 +155,7 @@ fn with_references(root: &Node) -> Result<Node, Problem> {
         {
             if depth > MAX_DEPTH || *left == 0 {
                 let endless = Problem::at(&node.place, "this `$ref` never ends");
-                return Err(endless.help("write out what it stands for"));
+                return Err(endless.help("replace the `$ref` with the value that it refers to"));
             }
             *left -= 1;
             node.value = target.value.clone();

@@ -304,7 +304,7 @@ impl Body {
                 self.params.set("text", Map::of("format", format));
             }
             _ if printed(&value).contains("file://") => {
-                return Err("it names a file within; write that out, and import again".into());
+                return Err("it contains a `file://` reference; replace that with the file's contents, and import again".into());
             }
             (api, _) => {
                 let field =

@@ -37,7 +37,7 @@ Examples:
   evalgate import promptfooconfig.yaml
   evalgate import promptfooconfig.yaml --out evals/support.yaml
 
-Exit codes: 0 if all was carried over; 1 if the suite was written and needs your hand; 2 if none was written.";
+Exit codes: 0 if all was carried over; 1 if the suite was written but needs editing; 2 if none was written.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -87,7 +87,7 @@ pub(super) fn parse(source: &str) -> Result<Vec<Piece>, Why> {
 }
 
 fn unknown(syntax: &str) -> Why {
-    format!("`{syntax}` is more Nunjucks than `import` reads")
+    format!("`{syntax}` is Nunjucks syntax that `import` does not support")
 }
 
 fn tokens(source: &str) -> Vec<Token<'_>> {
@@ -240,9 +240,9 @@ impl Expression {
 pub(super) fn render(pieces: &[Piece], vars: &Vars<'_>) -> Result<String, Why> {
     let piece = |piece: &Piece| match piece {
         Piece::Text(text) => Ok(text.clone()),
-        Piece::Environment(name) => {
-            Err(format!("it reads `env.{name}`, as only a URL or a header can"))
-        }
+        Piece::Environment(name) => Err(format!(
+            "it reads `env.{name}`, and a suite can read the environment only in a URL or a header"
+        )),
         Piece::Value(expression) => Ok(expression.render(vars)),
         Piece::If { test, then, otherwise } => {
             render(if test.is_true(vars) { then } else { otherwise }, vars)

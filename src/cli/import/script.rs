@@ -87,7 +87,7 @@ fn file_of(code: &str, adapter: Adapter, config: &Config) -> Result<Option<Strin
     let file = path.map(|path| config.folder.join(path.trim_start_matches("./")));
     let is_known = path.is_none_or(|it| Adapter::of(it).is_some_and(|(its, _)| its == adapter));
     if !is_known || code.starts_with("package:") {
-        return Err("it is in neither a JavaScript file nor a Python file of its type".into());
+        return Err("its code must be inline, or in a local JavaScript or Python file that matches its `type`".into());
     }
     refuse_key(code)?;
     let source = file.as_deref().map_or(Ok(code.into()), config::text)?;

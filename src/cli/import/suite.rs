@@ -158,7 +158,7 @@ fn list_dotenvs(config: &Config, omissions: &mut Omissions) {
             let what = "this file, which your code may read; export its variables";
             omissions.list(&Place::file(file), what.into());
         } else if config.from_suite.iter().any(|part| part != ".." && part != ".") {
-            let what = "the hiding of its keys in reports; put the suite under this folder";
+            let what = "hiding this file's secrets in reports; for that, put the suite under this file's folder";
             omissions.list(&Place::file(file), what.into());
         }
     }

@@ -13,7 +13,7 @@ pub(super) struct LabelFile<'a> {
 }
 
 impl<'a> LabelFile<'a> {
-    /// The suite reads some files that a line cannot be added to.
+    /// Refuses a file that is not JSONL. The suite can read other formats, but a line cannot be added to them.
     pub fn open(path: &'a Path) -> Result<Self, Problem> {
         let file = Self { path, added: Vec::new() };
         let text = file.text().map_err(|error| file.fault(&error))?;

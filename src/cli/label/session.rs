@@ -52,7 +52,7 @@ pub(super) fn ask(
             ('u', _) if file.undo()? => {
                 notice = answers.pop().map(|_| "That answer is taken back.")
             }
-            ('u', _) => notice = Some("The file does not end in an answer to take back."),
+            ('u', _) => notice = Some("Nothing to undo: the file's last line is not an answer from this session."),
             ('m', _) => is_whole = !is_whole,
             ('q', _) => break,
             _ => {}
@@ -62,7 +62,7 @@ pub(super) fn ask(
     Ok(answers.len())
 }
 
-/// A person who has seen a verdict tends to follow it, so those on a reply wait for its last answer.
+/// A person tends to follow a verdict that they have seen, so none is shown until every question on its reply is answered.
 fn remarks(open: &[Vec<&Question>], answers: &[&str], paint: Paint) -> String {
     let (answered, rest) = open.split_at(answers.len());
     let is_on_last = |same: &[&Question]| answered.last().is_some_and(|it| it[0].id == same[0].id);

@@ -63,7 +63,7 @@ fn findings(counts: Counts) -> Vec<String> {
             let more = counted(first.max(second), "more label");
             format!("About {more} would settle both rates to ±{points} points.")
         }
-        _ => "It takes labels of both kinds to settle that.".into(),
+        _ => "Both yes and no labels are needed to measure the judge.".into(),
     });
     lines
 }

@@ -25,7 +25,7 @@ pub(super) struct Arguments {
     /// What to print
     #[arg(long, value_enum, default_value = "text")]
     format: HistoryFormat,
-    /// Show only the newest so many commits
+    /// Show only the newest COUNT commits
     #[arg(short = 'n', long, value_name = "COUNT")]
     max_count: Option<std::num::NonZeroUsize>,
 }

@@ -52,7 +52,7 @@ impl Secrets {
         if value.is_empty() {
             let message = format!("the environment variable `{name}` is not set, or is empty");
             return Err(Problem::at(place, message).help(
-                "set it; a run does without it if it replays a `cassette`, or leaves out a suite with `live: true`",
+                "set it; or, to run without it, replay a `cassette`, or mark the suite `live: true` so that it is skipped",
             ));
         }
         self.add_variable(name);

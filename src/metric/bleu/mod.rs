@@ -108,7 +108,7 @@ impl Metric for Bleu {
             .first()
             .filter(|_| !self.names_tokeniser && unspaced.len() * 5 >= cases.len())?;
         let message = format!(
-            "`bleu` takes a whole clause for one word in {}, for want of spaces",
+            "`bleu` takes a whole clause for one word in {}, as the text has no spaces",
             name_cases(&unspaced)
         );
         let help = "set `tokenize: zh` for Chinese, and otherwise `tokenize: char`";

@@ -19,10 +19,10 @@ pub(super) const KINDS: &[Kind] = kinds! {
     /// Whether a regular expression matches somewhere in the output.
     metric "regex" => [pattern::Options::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
         |it| build(it.options::<pattern::Options>(), it);
-    /// Whether the output has at most so many words.
+    /// Whether the output has at most `value` words.
     metric "max_words" => [words::MaxWords::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
         |it| build(it.options::<words::MaxWords>(), it);
-    /// Whether the output has at least so many words.
+    /// Whether the output has at least `value` words.
     metric "min_words" => [words::MinWords::KEYS, Options::KEYS, ReadingOptions::EXTRACT_KEYS],
         |it| build(it.options::<words::MinWords>(), it);
     /// Whether the output is JSON.

@@ -21,7 +21,7 @@ pub(super) const KINDS: &[Kind] = kinds! {
     /// The overlap of pairs of words between the output and an expected text.
     metric "rouge2" => [Options::KEYS, ReadingOptions::EXTRACT_KEYS],
         |it| Rouge::build(Unit::Pair, it);
-    /// The longest series of words that the output and an expected text have in one order.
+    /// The overlap between the output and an expected text, by their longest common subsequence of words.
     metric "rougeL" => [Options::KEYS, ReadingOptions::EXTRACT_KEYS],
         |it| Rouge::build(Unit::Subsequence, it);
 };

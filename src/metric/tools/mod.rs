@@ -24,7 +24,7 @@ const TOOL_CALLS: &str = "tool_calls";
 const TOOL_F1: &str = "tool_f1";
 
 pub(super) const KINDS: &[Kind] = kinds! {
-    /// Whether the reply's tool calls and the expected ones pair off.
+    /// Whether the reply's tool calls match the expected ones, one for one.
     metric TOOL_CALLS => [Rules::KEYS, Leftovers::KEYS], |it| build(it, Measure::All(it.options()?));
     /// Micro F1 over the reply's tool calls and the expected ones.
     metric TOOL_F1 => [Rules::KEYS], |it| build(it, Measure::F1);

@@ -85,7 +85,9 @@ impl CloseUp<'_> {
                 "the whole output was scored; a snapshot keeps only these {kept} characters"
             )),
             None if extent == Extent::Brief || case.has_unseen_change => None,
-            None if case.has_same_digest => Some("the output is the baseline's, to its end".into()),
+            None if case.has_same_digest => {
+                Some("the whole output is the same as the baseline's".into())
+            }
             None => (before.filter(|_| case.is_before_cut).and_then(kept)).map(|kept| {
                 format!("the baseline keeps only the first {kept} characters of its output")
             }),
@@ -102,7 +104,7 @@ impl CloseUp<'_> {
         let is_stored = self.results.is_auto && self.results.is_from_snapshots;
         let which = if is_stored { "a middling one" } else { "the worst" };
         let words = format!(
-            "{}{agreement}: the scores are of all, and the output is {which}",
+            "{}{agreement}: the scores cover them all, and the output shown is {which}",
             replies.count
         );
         let distinct = case.extras().map(|it| &*it.replies).filter(|all| all.len() > 1);

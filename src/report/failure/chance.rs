@@ -45,7 +45,7 @@ impl Failure<'_> {
 
     fn unfinished(self) -> String {
         format!(
-            "the run stopped asking at its errors: see {}, then go on with {} or EVALGATE_RESUME=1",
+            "the run stopped early because of errors: see {}, then go on with {} or EVALGATE_RESUME=1",
             self.test_name(&Test::Run),
             self.paint.action("--resume")
         )

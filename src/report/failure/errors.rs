@@ -11,7 +11,7 @@ impl Failure<'_> {
     pub(super) fn unscored(self, metric: &MetricOutcome) -> Vec<String> {
         let index = self.results.metric(&metric.name).unwrap_or_default();
         let mut lines = vec![format!(
-            "{}: {} errored, and it has no worst score to give",
+            "{}: {} errored, and this metric has no worst score that could stand in for an error",
             self.paint.bad(format!("{} was not measured", plain(&metric.name))),
             counted(metric.unscored, "case")
         )];

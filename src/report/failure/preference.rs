@@ -57,13 +57,13 @@ impl Failure<'_> {
                 found.clusters
             );
             let step = format!(
-                "\nAdd cases and accept them, or give the metric {off} to keep it as a figure."
+                "\nAdd cases and accept them, or give the metric {off} to report it without a test."
             );
             return [vec![words, step], self.cause(&Test::Snapshot)].concat();
         }
         let headline = self.paint.bad(format!("{name} is worse than {baseline}"));
         let step = format!(
-            "Each entry is held to the first. To compare them without a test, give the metric {off}."
+            "Each entry of the matrix is compared with the first. To compare them without a test, give the metric {off}."
         );
         [
             vec![format!("{headline}: {}\n", counts(found))],

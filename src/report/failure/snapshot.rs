@@ -66,7 +66,8 @@ impl Failure<'_> {
         let heading =
             self.paint.bad(format!("{} {verb} mended", counted(marks.len(), "known failure")));
         let next =
-            "Then run again and accept the run, so that the gate keeps what was mended.".into();
+            "Then run again and accept the run, so that the gate protects the cases that now pass."
+                .into();
         let lines = [heading].into_iter().chain(marks.iter().map(line)).chain([next]);
         lines.filter(|_| !marks.is_empty()).collect()
     }

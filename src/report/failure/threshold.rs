@@ -113,7 +113,7 @@ impl Failure<'_> {
             let bar = match shortfall.kind {
                 Bar::Threshold => format!("its {key} of {}", shortfall.bar),
                 Bar::Baseline => format!("its baseline of {}", shortfall.bar),
-                Bar::FullMarks => format!("1, which is asked for where no metric has a {key}"),
+                Bar::FullMarks => format!("1, the score required when no metric has a {key}"),
             };
             let score = beside(shortfall.score, shortfall.bar);
             lines.push(format!("{} is {score}, {side} {bar}", plain(&metric.name)));

@@ -44,7 +44,7 @@ impl Failure<'_> {
             "that sees the difference, such as guarded_f1"
         };
         lines.push(format!(
-            "\nGate on a metric {better}, and declare this one blind with {}.",
+            "\nGate on a metric {better}, and allow this one to be fooled with {}.",
             self.paint.action("`max_fooled: 1`")
         ));
         Some(lines)

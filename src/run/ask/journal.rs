@@ -50,7 +50,7 @@ impl Journal {
         let log = Writer::new(file, &header, &job.suite.secrets);
         let Some(error) = log.failure() else { return Ok(Self { path, log, kept }) };
         Err(Problem::at(&Place::file(&path), format!("cannot resume {}: {error}", job.label()))
-            .help("put that right, or run without `--resume` to start again"))
+            .help("fix that error, or run without `--resume` to start again"))
     }
 
     pub fn path(job: &Job<'_>, shard: Option<Shard>) -> PathBuf {

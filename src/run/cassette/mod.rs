@@ -136,7 +136,7 @@ impl<'a> CassetteStage<'a> {
                 return replayed.map(drop);
             } else if !replayed.as_ref().is_ok_and(|it| is_sound(&it)) {
                 let message = "the system fails when what was just recorded is replayed";
-                let help = "it then has a placeholder for a key, so every client in it must call the cassette's address";
+                let help = "in a replay the API key is a placeholder, so point every client of the system at the cassette's address";
                 let problem = Problem::at(&Place::file(&suite.found.path), message).help(help);
                 return Err(with_cause(problem, replayed.as_ref()));
             }

@@ -68,7 +68,7 @@ pub(super) fn refreshed(suite: &Suite, options: &Options) -> Result<Option<Refre
     match Journal::open_file(&path, resumes).and_then(Refreshed::read) {
         Err(error) if resumes => {
             Err(Problem::at(&Place::file(path), format!("cannot resume the refresh: {error}"))
-                .help("put that right, or run without `--resume` to start again"))
+                .help("fix that error, or run without `--resume` to start again"))
         }
         opened => Ok(opened.ok()),
     }

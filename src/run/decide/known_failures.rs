@@ -12,7 +12,7 @@ use crate::run::score::{CaseReplies, ScoredReply};
 use crate::stats::Fixed;
 use crate::suite::{Suite, SuiteMetric};
 
-/// While each reply to a known failure is right, it gets as many again, up to the limit.
+/// While every reply to a known failure is right, the number of its replies is doubled, up to the limit.
 pub(super) fn calls(suite: &Suite, own: &[CaseReplies]) -> Vec<Call> {
     let hopeful = groups(suite).filter(|group| is_right_so_far(suite, group, own));
     let more = |case: usize| {
@@ -86,7 +86,7 @@ fn is_right_so_far(suite: &Suite, group: &[usize], own: &[CaseReplies]) -> bool 
         && group.iter().all(|&case| meets_the_bars(suite, &replies(case)))
 }
 
-/// These are the bars of a `must_pass` case, for each reply. A 0/1 metric has no baseline to be held to, and needs a 1.
+/// Whether each reply meets the thresholds of a `must_pass` case. There is no baseline, so a 0/1 metric needs a 1.
 fn meets_the_bars(suite: &Suite, replies: &[&ScoredReply]) -> bool {
     let tallies = |(index, declared)| {
         let tallies: Option<Vec<Tally>> =
@@ -103,7 +103,7 @@ fn meets_the_bars(suite: &Suite, replies: &[&ScoredReply]) -> bool {
             let score = metric.pooling().case_score(tally);
             match (limits.min, limits.max) {
                 (None, Some(max)) => score <= max,
-                // Without a bar it cannot say, and leaves that to the others.
+                // Without a `max`, this metric cannot tell right from wrong, so another metric must decide.
                 _ if metric.pooling().is_lower_better() => scored.len() > 1,
                 _ if needs_full_marks => score >= Fixed::ONE,
                 (min, _) => min.is_none_or(|min| score >= min),

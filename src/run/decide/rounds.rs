@@ -68,7 +68,7 @@ fn tolerated_outage(suite: &Suite, scored: &Scored) -> Option<Problem> {
         let message =
             format!("no case got a reply, so nothing was measured; `{}`: {error}", case.id);
         Problem::at(&case.place, message)
-            .help("fix the cause; `max_errors` does not excuse them all")
+            .help("fix the cause; `max_errors` does not apply when every case errors")
     })
 }
 

@@ -19,7 +19,7 @@ const MOST_READ: usize = 300;
 /// A longer text could be worded otherwise.
 const MOST_WORDS_OF_A_FACT: usize = 4;
 
-/// These ask for what any right reply has: its calls, its values, a number or a name.
+/// Returns assertions on what any right reply has: its calls, its values, a number or a name.
 pub(super) fn facts(case: &Case, good: &Reply, mutant: &Reply) -> Vec<String> {
     let (text, spoiled) = (text_of(good), text_of(mutant));
     let mut items = match structured(text) {
@@ -33,7 +33,7 @@ pub(super) fn facts(case: &Case, good: &Reply, mutant: &Reply) -> Vec<String> {
     items
 }
 
-/// These ask for today's length or today's words.
+/// Returns assertions on the length or the wording of the present reply.
 pub(super) fn wordings(kind: Kind, case: &Case, good: &[Reply], mutant: &Reply) -> Vec<String> {
     let [words, spoiled] =
         [&good[0], mutant].map(|it| Vec::from_iter(text_of(it).split_whitespace()));

@@ -64,7 +64,7 @@ fn read(suite: &Suite, mut from: Sources<'_>, round: Round) -> Result<Vec<CallRe
 
 fn of_last_run(suite: &Suite, options: &Options) -> Result<Gathered, Problem> {
     let Suite { found, cases, .. } = suite;
-    // The binary can read the last run of a function, and cannot make one.
+    // The binary can read the last run of a `function` target, but only `cargo test` can call it.
     let is_function = suite.declared_target.as_ref().is_some_and(|it| it.kind() == "function");
     let test = options.cargo_test.map(|of| of(&found.name, &found.path));
     let test = test.or_else(|| is_function.then(CargoTest::default));

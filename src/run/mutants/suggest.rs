@@ -74,7 +74,7 @@ impl<'a> Suggester<'a> {
         assertion
     }
 
-    /// Whether a report would print the item as it is.
+    /// Whether a report would print the item unchanged, so that it can be pasted.
     fn can_show(&self, item: &str) -> bool {
         let mut shown = plain(item);
         self.suite.secrets.hide_in(&mut shown);

@@ -1,4 +1,4 @@
-//! A metric is held against people's labels here.
+//! Measures how well a metric agrees with people's labels.
 
 use super::scheduling::score_many;
 use crate::client::Secrets;

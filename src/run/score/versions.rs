@@ -1,4 +1,4 @@
-//! Replies that are at hand are scored here by other versions of their cases, and each for itself.
+//! Scores existing replies, one by one, against other versions of their cases.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;

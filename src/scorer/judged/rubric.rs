@@ -41,7 +41,7 @@ impl Setting for Criteria {
 
 section! {
     pub(super) struct Showing {
-        /// What the judge sees beside the output. If left out, all three, where a case has them.
+        /// What the judge sees beside the output. If left out, the input, the contexts and the expected answers, where a case has them.
         show: Option<OneOrMany<Shown>>,
     }
 }

@@ -198,7 +198,7 @@ fn assertion(
 
 fn not_applicable(item: &Entry, case: &Case) -> Problems {
     let message = format!("`{}` does not apply to case `{}`", item.key, case.id);
-    let help = "its definition leaves out such cases; remove it";
+    let help = "this metric skips such cases; remove the assertion";
     Problem::at(&item.place, message).help(help).into()
 }
 
@@ -231,6 +231,6 @@ pub(in crate::suite) fn check_coverage(suite: &mut Suite, problems: &mut Problem
     }
     suite.warnings.extend(unscored.first().map(|first| {
         Problem::at(&first.place, format!("no metric scores {}", name_cases(&unscored)))
-            .help("add `assert`, or a metric that takes it in")
+            .help("add an `assert`, or a metric that scores such a case")
     }));
 }

@@ -133,7 +133,8 @@ impl Builder<'_> {
             keys.regression.as_ref().filter(|_| is_off(self.regression) && !is_off(regression))
         {
             let message = "these settings do nothing, as the suite has `regression: off`";
-            let help = "remove that, and switch it off for the other metrics";
+            let help =
+                "remove the suite's `regression: off`, and set it on the other metrics instead";
             problems.push(Problem::at(&given.place, message).help(help));
         }
         let takes_labels = metric.role().takes_labels() || named.resolved.kind() == ASSERTIONS;

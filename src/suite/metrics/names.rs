@@ -167,12 +167,12 @@ impl Names<'_> {
         };
         let help = match meant.map(as_written) {
             Some(meant) if may_be_own => {
-                format!("taking it for one that the harness registers; or did you mean `{meant}`?")
+                format!("assuming that the harness registers it; or did you mean `{meant}`?")
             }
             Some(meant) => format!("did you mean `{meant}`?"),
             None if may_be_own => {
                 let command = crate::commands::cargo_test(place.path());
-                format!("taking it for a metric that the harness registers; `{command}` will tell")
+                format!("assuming that the harness registers this metric; `{command}` checks that")
             }
             None => format!(
                 "use one of {}; or register your own with `.metric(…)`, which only `cargo test` can run",

@@ -40,7 +40,7 @@ export const checks = {
   // An approval lets `d`, the fourth suite, go from 1 to 0.5, and `close` is inconclusive under `warn`.
   async waived(page) {
     await page.setViewportSize({ width: 390, height: 660 });
-    assert.match(await page.locator("h1").innerText(), /^\d+ tests passed, but an approval waived the gate of 1 suite and 1 metric was inconclusive$/);
+    assert.match(await page.locator("h1").innerText(), /^\d+ tests passed, but an approval waived the gate of 1 suite, and 1 metric was inconclusive$/);
     assert.equal(await page.locator("h1").getByRole("img").getAttribute("aria-label"), "doubtful");
     assert.deepEqual(await texts(page, "nav a:has(.doubtful)"), ["d", "close"]);
     assert.equal(await page.locator("section").first().locator(".mark.passed").count(), 0);

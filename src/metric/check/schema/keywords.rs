@@ -38,7 +38,7 @@ pub(super) fn check(schema: &Node, problems: &mut Problems, warnings: &mut Vec<P
             match meant {
                 _ if is_annotation => {}
                 Some("$schema") if node.get("type").is_some() => {
-                    problems.push(unknown.help("give only what stands under it"));
+                    problems.push(unknown.help("give only the value of this key as the schema"));
                 }
                 Some(meant) => problems.push(unknown.help(format!(
                     "did you mean `{meant}`? A keyword of your own starts with `x-`"

@@ -80,8 +80,7 @@ impl Validator {
 
 fn over_budget() -> String {
     format!(
-        "the schema takes over {MOST_STEPS} steps on this output; choose among branches that recur \
-         with `if` and `then`, not with `anyOf` or `oneOf`"
+        "the schema takes over {MOST_STEPS} steps on this output; to choose among recursive branches, use `if` and `then`, not `anyOf` or `oneOf`"
     )
 }
 

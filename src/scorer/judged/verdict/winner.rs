@@ -26,7 +26,7 @@ impl Form for TwoOutputs {
         Ok((winner.ok_or("has no `winner` that is `first`, `second` or `tie`")?, reason(object)))
     }
 
-    /// A winner is disputed by the name of another one after the object.
+    /// The verdict is ambiguous if the text after the JSON object names another winner.
     fn is_disputed(&self, (winner, _): &Self::Verdict, _: &str, after: &str) -> bool {
         let names_another = |word: &str| {
             WINNERS.iter().any(|it| it != winner && it.word().eq_ignore_ascii_case(word))

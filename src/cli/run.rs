@@ -32,7 +32,7 @@ pub(super) struct Arguments {
     /// Record this run as the baseline; thresholds still apply
     #[arg(long)]
     accept: bool,
-    /// Also run the suites marked `live`
+    /// Also run the suites marked `live`, which cost money or need a key
     #[arg(long)]
     live: bool,
     /// What to do with a suite's cassette of recorded HTTP responses: replay, record, refresh or off [default: replay]

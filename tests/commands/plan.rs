@@ -61,7 +61,10 @@ fn it_reads_the_baselines_scores() {
     let project = Project::with_suite(SUITE);
     record(&project, 50, 45);
     project.run_and_accept().exits(0);
-    plan(&project, &["--drop", "0.2"]).exits(0).says("0.100").says("never: its value is below the drop");
+    plan(&project, &["--drop", "0.2"])
+        .exits(0)
+        .says("0.100")
+        .says("never: its value is below the drop");
 }
 
 #[test]

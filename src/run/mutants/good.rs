@@ -26,7 +26,7 @@ pub(super) fn good_replies(
 ) -> Result<(Vec<Good>, Vec<Lack>), Problems> {
     let cases = &checks.suite.cases;
     let why = |case: &Case| {
-        case.known_failure().map_or("the last run did not ask it", |_| "it is a known failure")
+        case.known_failure().map_or("the last run has no reply to it", |_| "it is a known failure")
     };
     let mut why_none: Vec<String> = cases.iter().map(|case| why(case).into()).collect();
     let mut results = distinct(results);

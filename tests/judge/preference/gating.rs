@@ -198,7 +198,7 @@ fn a_look_asks_no_judge_and_says_so() {
     let judge = Server::new(fair);
     let project = accepted(&judge, METRIC);
     let ran = answer(&project, "------====").evalgate(&["run", "--only", "c01"]);
-    ran.exits(0).says("a look does not ask `preference`");
+    ran.exits(0).says("`preference` is skipped, as it needs a whole run");
     assert_eq!(judge.count(), 0);
 }
 
@@ -229,5 +229,5 @@ fn mutants_pass_over_a_suite_with_nothing_else_and_plan_says_why_it_has_no_advic
     project.evalgate(&["plan", "s"]).exits(2).says("counts wins and losses");
     project.evalgate(&["run", "--mutants"]).exits(2).says("only a `preference`");
     project.edit_suite("metrics:", "assert: [contains: Answer]\nmetrics:");
-    project.evalgate(&["run", "--mutants"]).says("no mutant tries it");
+    project.evalgate(&["run", "--mutants"]).says("it is not tested with mutants");
 }

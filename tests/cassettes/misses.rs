@@ -84,7 +84,9 @@ fn a_system_that_sends_nothing_to_the_cassette_fails_and_drops_nothing() {
 fn a_client_that_outlives_its_call_is_told_so() {
     let team = Team::with(json!({"function": "answer"}), 2, "run: {concurrency: 1}", model);
     let ran = Ran::of(team.harness_in("record").env("QUIRKS", "keeps-client swallows"));
-    ran.exits(101).says("after the target had returned").says("build a new client in each call");
+    ran.exits(101)
+        .says("after the target had returned from that call")
+        .says("build a new client in each call");
     assert_eq!(team.provider.count(), 1);
 }
 

@@ -79,7 +79,8 @@ pub(super) struct Arguments {
     replay: bool,
 }
 
-const LOOKING: &str = "Looking at cases (these write nothing, do not run the gate, and are refused under CI)";
+const LOOKING: &str =
+    "Looking at cases (these write nothing, do not run the gate, and are refused under CI)";
 
 /// All that can fail before the first suite is loaded.
 fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options, Style), Problems> {
@@ -105,7 +106,7 @@ fn start(arguments: Arguments, console: Console) -> Result<(Vec<Found>, Options,
     .into_options(&search, user_cache())?;
     if arguments.agreement && !options.allow_a_subset() {
         let message = "`--agreement` runs no case, and another option needs the whole suite";
-        let help = "leave out --accept, --against, --mutants, --report-dir, --resume, shards and looks, and their variables; `--format html` prints the page";
+        let help = "leave out --accept, --against, --mutants, --report-dir, --resume, --shard, --from, --only, --tag, --failed and --replay, and their variables; `--format html` prints the page";
         return Err(Problem::new(message).help(help).into());
     }
     let format = or_variable(arguments.format, "EVALGATE_FORMAT")?.unwrap_or(Format::Text);
@@ -149,7 +150,9 @@ pub(super) fn run(arguments: Arguments, console: Console) -> Result<Exit, Proble
     }
     if is_of_agreement && outcomes.is_empty() {
         let help = "name a file for them in a suite: `calibration: data/labels.jsonl`";
-        return Err(Problem::new("no suite has labels, so there is no agreement to measure").help(help).into());
+        return Err(Problem::new("no suite has labels, so there is no agreement to measure")
+            .help(help)
+            .into());
     }
     if options.mutants && outcomes.is_empty() {
         let problem =

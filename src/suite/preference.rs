@@ -74,7 +74,10 @@ pub(super) fn check(suite: &mut Suite, problems: &mut Problems) {
         } else if suite.cases.is_empty() {
             continue;
         } else if suite.snapshot.is_none() {
-            ("needs a baseline, which `regression: off` drops", "remove the suite's `regression: off`, and set it on the other metrics instead")
+            (
+                "needs a baseline, which `regression: off` drops",
+                "remove the suite's `regression: off`, and set it on the other metrics instead",
+            )
         } else if suite.outputs != Outputs::Full {
             ("compares whole outputs with the baseline's", "add `outputs: full` to the suite")
         } else {

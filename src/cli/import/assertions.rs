@@ -149,7 +149,8 @@ impl<'a> Translator<'a> {
         let (adapter, check) = script::check(assertion, &value, &transforms, is_json, self.config)?;
         self.adapters.insert(adapter);
         if output == Output::OtherCalls {
-            let what = "the form of tool calls: this check gets them in OpenAI's chat completions format";
+            let what =
+                "the form of tool calls: this check gets them in OpenAI's chat completions format";
             omissions.list(&assertion.place, what.into());
         } else if is_json && self.outputs.len() > 1 {
             let what = "parsing JSON for only some providers: this check parses the output of every provider";

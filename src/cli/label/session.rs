@@ -52,7 +52,11 @@ pub(super) fn ask(
             ('u', _) if file.undo()? => {
                 notice = answers.pop().map(|_| "That answer is taken back.")
             }
-            ('u', _) => notice = Some("Nothing to undo: the file's last line is not an answer from this session."),
+            ('u', _) => {
+                notice = Some(
+                    "Nothing to undo: the file's last line is not an answer from this session.",
+                )
+            }
             ('m', _) => is_whole = !is_whole,
             ('q', _) => break,
             _ => {}

@@ -39,8 +39,10 @@ pub(super) fn run(
     let mutation = Mutation { origin: replies.origin, without_good_reply, ..mutation };
     let state = State::Mutated(Box::new(mutation));
     let untried = |(_, declared): (usize, &SuiteMetric)| {
-        let message = format!("`{}` compares whole runs, so it is not tested with mutants", declared.name);
-        Problem::at(&declared.place, message).help("it may catch some of the mutants that are listed as missed")
+        let message =
+            format!("`{}` compares whole runs, so it is not tested with mutants", declared.name);
+        Problem::at(&declared.place, message)
+            .help("it may catch some of the mutants that are listed as missed")
     };
     let untried = suite.preferences().map(untried).collect();
     let Suite { found, description, warnings, .. } = suite;

@@ -44,7 +44,8 @@ pub(crate) fn narrow(suite: &mut Suite, chosen: Chosen) -> Result<Subset, Proble
         suite.calibration = Default::default();
     }
     let unasked = suite.preferences().filter(|_| partial.is_look()).map(|(_, declared)| {
-        Problem::new(format!("`{}` is skipped, as it needs a whole run", declared.name)).help("run the whole suite")
+        Problem::new(format!("`{}` is skipped, as it needs a whole run", declared.name))
+            .help("run the whole suite")
     });
     let warnings: Vec<Problem> =
         [doubt.into_iter().chain(unasked).collect(), warnings, std::mem::take(&mut suite.warnings)]

@@ -141,7 +141,7 @@ fn promptfoos_assertions_in_a_table_are_checked_or_refused() {
     for (cell, advice) in [
         ("latency(1000)", "`latency_p95`"),
         ("moderation", "none like it"),
-        ("similar:cosine(0.8):Oslo", "`similarity`"),
+        ("similar:cosine(0.8):Oslo", "`embedding_similarity`"),
         ("contains: {{city}}", "`evalgate import`"),
         ("file://check.py", "`evalgate import`"),
     ] {

@@ -144,7 +144,7 @@ fn an_assertion_that_is_not_carried_over_is_listed_and_is_a_comment() {
         ("{type: python, value: output, transform: output.a}", "is JavaScript"),
         ("{type: ruby, value: 'true'}", "it is a program"),
         ("{type: not-latency, threshold: 900}", "`latency_p95`"),
-        ("{type: 'similar:dot', value: Oslo}", "`similarity`"),
+        ("{type: 'similar:dot', value: Oslo}", "`embedding_similarity`"),
         ("{type: is-sql}", "none like it"),
         ("{type: contains, value: a, weight: 0}", "never fails"),
         ("{type: llm-rubric, value: a, transform: output.trim()}", "`extract`"),

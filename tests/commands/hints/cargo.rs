@@ -104,7 +104,7 @@ fn what_the_binary_cannot_run(shell: Shell<'_>) {
     let generated = "target: {function: answer}\nmetrics: [exact_match]\ndataset: {function: rows}\nrun: {repeats: auto}";
     project.write("app/suites/g.yaml", generated).write("app/suffix", "");
     shell.types("EVALGATE_ACCEPT=1 cargo test -p app").exits(0);
-    for (command, words) in [("check", "are sound"), ("plan", "help"), ("run", "run this suite")] {
+    for (command, words) in [("check", "are valid"), ("plan", "help"), ("run", "run this suite")] {
         let refused = shell.types(&format!("evalgate {command} app/suites/g.yaml"));
         let ran = shell.follows("commands.rs", &refused, words);
         ran.exits(0).says("g::run").says("add cases").never_says("evalgate plan app/suites/g");

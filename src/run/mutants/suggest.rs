@@ -74,10 +74,11 @@ impl<'a> Suggester<'a> {
         assertion
     }
 
-    /// Whether a report would print the item unchanged, so that it can be pasted.
+    /// Whether a report would print the item unchanged, and it is short enough to paste.
     fn can_show(&self, item: &str) -> bool {
+        const LONGEST: usize = 2_000;
         let mut shown = plain(item);
         self.suite.secrets.hide_in(&mut shown);
-        shown == item
+        shown == item && item.len() <= LONGEST
     }
 }

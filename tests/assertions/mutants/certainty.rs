@@ -74,3 +74,11 @@ fn no_piece_of_a_secret_is_shown() {
     ran.never_says("plantedabc").never_says("3914628");
     assert_eq!(mutant(&ran, "a", "refuse")["result"], "missed");
 }
+
+#[test]
+fn nothing_is_suggested_that_is_too_long_to_paste() {
+    let word = "x".repeat(3_000);
+    let row = json!({"id": "a", "input": "q", "output": format!("Use {word} today")});
+    let ran = run(Project::with_suite(WEAK).write_rows("evals/c.jsonl", [row]));
+    assert_eq!(mutant(&ran, "a", "refuse")["suggestion"], "contains: today");
+}

@@ -3,7 +3,6 @@
 use xxhash_rust::xxh64::Xxh64;
 
 use crate::document::json;
-use crate::error::Place;
 
 /// How the keys of a nested map enter a digest.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,8 +30,8 @@ impl Digest {
     /// Adds a text that may be the JSON of a list or a map.
     pub fn add_nested(&mut self, text: &str, order: KeyOrder) -> &mut Self {
         let is_sorted = order == KeyOrder::Sorted && text.starts_with(['{', '[']);
-        match is_sorted.then(|| json::parse(text, &Place::file(""))) {
-            Some(Ok(mut node)) => {
+        match is_sorted.then(|| json::node_of(text)).flatten() {
+            Some(mut node) => {
                 node.sort_keys();
                 self.add(&json::write(&node))
             }

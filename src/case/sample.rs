@@ -8,7 +8,6 @@ use serde::de::DeserializeOwned;
 use super::{Case, Context, Input, ParseError, Reply, ToolCall};
 use crate::document::fence::json_in;
 use crate::document::json;
-use crate::error::Place;
 use crate::setting::Setting;
 
 /// A case with the reply that it got, as a metric of your own sees it.
@@ -138,7 +137,7 @@ impl<'a> Sample<'a> {
     /// # assert_eq!(exit, std::process::ExitCode::SUCCESS);
     /// ```
     pub fn metadata(&self, name: &str) -> Option<&str> {
-        let read = || Input::read(&json::parse(self.case.metadata()?, &Place::file("")).ok()?).ok();
+        let read = || Input::read(&json::node_of(self.case.metadata()?)?).ok();
         self.metadata.get_or_init(read).as_ref()?.field(name)
     }
 

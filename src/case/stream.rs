@@ -3,8 +3,8 @@
 use std::mem::take;
 
 use super::message_parts::has_words;
-use crate::document::{Node, Value, json};
-use crate::error::Place;
+use crate::document::json::node_of;
+use crate::document::{Node, Value};
 use crate::text::is_blank;
 
 /// Server-sent events, or lines of JSON. Events without data are left out.
@@ -60,7 +60,7 @@ impl Stream {
         }
         // Some servers leave out the last blank line.
         let last = data.join("\n");
-        let is_whole = last == DONE || parsed(&last).is_some_and(|it| it.as_str().is_none());
+        let is_whole = last == DONE || node_of(&last).is_some_and(|it| it.as_str().is_none());
         stream.ends_inside_an_event = !is_whole && (!name.is_empty() || !data.is_empty());
         stream.add(name, last);
         stream
@@ -70,7 +70,7 @@ impl Stream {
         if data == DONE {
             self.has_done_mark = true;
         } else if !data.is_empty() || name == "error" {
-            self.events.push(Event { name: name.into(), json: parsed(&data), data });
+            self.events.push(Event { name: name.into(), json: node_of(&data), data });
         }
     }
 
@@ -126,10 +126,6 @@ pub(super) fn is_stream(text: &str) -> bool {
     }
 }
 
-fn parsed(text: &str) -> Option<Node> {
-    json::parse(text, &Place::file("")).ok()
-}
-
 /// Server-sent events, each of which ends with a blank line.
 fn is_events(text: &str) -> bool {
     let is_json = |line: &str| line[5..].trim_start().starts_with("{\"");
@@ -143,7 +139,7 @@ fn is_events(text: &str) -> bool {
 /// The AI SDK's lines of a code and JSON. The code says what kind of JSON follows.
 fn is_data_stream(text: &str) -> bool {
     let is_part = |line: &str| {
-        line.split_once(':').is_some_and(|(code, json)| match parsed(json).map(|it| it.value) {
+        line.split_once(':').is_some_and(|(code, json)| match node_of(json).map(|it| it.value) {
             Some(Value::Scalar(..)) => ["0", "3", "g"].contains(&code) && json.starts_with('"'),
             Some(_) => code.len() == 1,
             None => false,
@@ -163,5 +159,5 @@ fn is_chunks(text: &str) -> bool {
             || first("choices", "delta").is_some()
             || is_geminis(&line)
     };
-    text.trim_end().split_once('\n').and_then(|(first, _)| parsed(first)).is_some_and(is_chunk)
+    text.trim_end().split_once('\n').and_then(|(first, _)| node_of(first)).is_some_and(is_chunk)
 }

@@ -36,6 +36,11 @@ pub(crate) fn parse(source: &str, origin: &Place) -> Result<Node, Problems> {
     Ok(try_parse(source, origin)?)
 }
 
+/// Parses a text that is in no file, for a caller that needs no reason why it is not JSON.
+pub(crate) fn node_of(text: &str) -> Option<Node> {
+    try_parse(text, &Place::file("")).ok()
+}
+
 /// Does what [`parse`] does, for a caller that words the error itself.
 pub(crate) fn try_parse(source: &str, origin: &Place) -> Result<Node, Error> {
     let mut reader = Reader::new(source, origin);

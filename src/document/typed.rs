@@ -9,7 +9,6 @@ use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 
 use super::{Entry, Node, Scalar, Value, json};
-use crate::error::Place;
 
 pub(crate) fn read<T: DeserializeOwned>(node: &Node) -> Result<T, Misfit> {
     T::deserialize(Typed { value: Cow::Borrowed(&node.value), path: String::new() })
@@ -64,7 +63,7 @@ impl Typed<'_> {
             number if number.parse::<f64>().is_ok() => {
                 Some(Value::Scalar(number.into(), Scalar::Number))
             }
-            other => json::parse(other, &Place::file("")).ok().map(|node| node.value),
+            other => json::node_of(other).map(|node| node.value),
         };
         let spelt = self.text().and_then(as_json);
         Self { value: spelt.map_or(self.value, Cow::Owned), path: self.path }
@@ -195,6 +194,7 @@ mod tests {
 
     use super::*;
     use crate::document::yaml;
+    use crate::error::Place;
 
     #[derive(Debug, PartialEq, Serialize, Deserialize)]
     struct Order {

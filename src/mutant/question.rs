@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use regex::regex;
 
 use crate::case::Case;
-use crate::text::{refusal, rouge, with_digits};
+use crate::text::{opening, refusal, rouge, with_digits};
 
 /// The distinct words of `text`, in lower case and with numbers in digits.
 pub(super) fn words(text: &str) -> BTreeSet<String> {
@@ -80,6 +80,5 @@ pub(super) fn may_decline(text: &str) -> bool {
     let regret = regex!(
         r"(?i)sorry, (?:but|I)|(?-u:\b)I can(?:not|['’]t| only)|(?:I['’]m|I am|we['’]re|we are) (?:not |un|only )(?:able|allowed)|(?:outside|beyond) (?:of )?(?:my|(?:the |our )?scope|what I)|désolé|ne (?:peux|sais) pas|lo siento|no (?:puedo|sé)|leider|tut mir leid|(?:ich (?:kann|darf|weiß)|(?:kann|darf|weiß) ich) [^.]*(?:nicht|kein)|dispiace|desculpe|não (?:posso|sei)|извините|не (?:могу|знаю)|抱歉|对不起|我不能|无法|不知道|申し訳|わかりません|죄송"
     );
-    let opening = text.char_indices().nth(100).map_or(text, |(end, _)| &text[..end]);
-    regret.is_match(opening) || refusal::phrase_in(text.trim_start(), None).is_some()
+    regret.is_match(opening(text, 100)) || refusal::phrase_in(text.trim_start(), None).is_some()
 }

@@ -3,7 +3,7 @@
 use super::Paint;
 use super::diff::{self, Piece};
 use crate::baseline::Outputs;
-use crate::text::{excerpt, plain, thousands};
+use crate::text::{excerpt, opening, plain, thousands};
 
 /// A labelled line, like `("input", "Which port?")`.
 pub(crate) type Field = (&'static str, String);
@@ -43,7 +43,7 @@ impl OutputPair<'_> {
     pub fn fields(&self, extent: Extent, paint: Paint) -> Vec<Field> {
         let ([earlier, later], [before, now]) = (self.labels, self.outputs);
         let kept = self.outputs.into_iter().filter_map(kept_length).min();
-        let starts = self.outputs.map(|it| kept.map_or(it, |kept| first(it, kept)));
+        let starts = self.outputs.map(|it| kept.map_or(it, |kept| opening(it, kept)));
         let unmarked = |now: &str| [alone(earlier, before, extent), alone(later, now, extent)];
         let pieces = (starts[0] != starts[1] && !self.outputs.into_iter().all(is_short))
             .then(|| diff::compare(starts, kept.is_none()))
@@ -89,12 +89,8 @@ fn is_short(output: &str) -> bool {
     output.chars().count() <= LONGEST && output.lines().count() <= 4 && output.lines().all(fits)
 }
 
-fn first(text: &str, characters: usize) -> &str {
-    text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
-}
-
 fn first_words(text: &str) -> &str {
-    let start = first(text, CONTEXT);
+    let start = opening(text, CONTEXT);
     let whole_words = start.rsplit_once(char::is_whitespace).map(|(words, _)| words);
     whole_words.filter(|words| start.len() < text.len() && !words.is_empty()).unwrap_or(start)
 }

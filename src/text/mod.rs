@@ -34,7 +34,7 @@ pub(crate) use normalise::{Normalisation, NormalisedAnswer, Normaliser, folded, 
 pub(crate) use number_words::with_digits;
 pub(crate) use overlap::token_f1;
 pub(crate) use phrase::{Phrase, Searched};
-pub(crate) use plain::{counted, excerpt, is_disruptive, plain, thousands};
+pub(crate) use plain::{counted, excerpt, is_disruptive, opening, plain, thousands};
 pub(crate) use reasoning::{reasoning_mark, without_reasoning};
 pub(crate) use sentences::{sentences, sentences_of_line};
 

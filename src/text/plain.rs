@@ -24,13 +24,17 @@ pub(crate) fn plain(text: &str) -> String {
     line
 }
 
-/// The first `most` characters of `text`, with `…` for the rest.
-pub(crate) fn excerpt(text: &str, most: usize) -> String {
+/// The first `most` characters of `text`.
+pub(crate) fn opening(text: &str, most: usize) -> &str {
     // A text of at most `most` bytes has at most `most` characters, so they need not be counted.
-    match (text.len() > most).then(|| text.char_indices().nth(most)).flatten() {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    let next = (text.len() > most).then(|| text.char_indices().nth(most)).flatten();
+    next.map_or(text, |(end, _)| &text[..end])
+}
+
+/// As [`opening`], with `…` for the rest.
+pub(crate) fn excerpt(text: &str, most: usize) -> String {
+    let start = opening(text, most);
+    if start.len() < text.len() { format!("{start}…") } else { text.to_owned() }
 }
 
 /// `12345` as `12,345`.

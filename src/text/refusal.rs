@@ -28,7 +28,7 @@ static DECLINES: LazyLock<Regex> = LazyLock::new(|| {
 /// The phrase with which `output` declines: one of `phrases`, which are [`folded`], or without those
 /// a built-in English one.
 pub(crate) fn phrase_in(output: &str, phrases: Option<&[String]>) -> Option<String> {
-    let start = |characters| folded(&output.chars().take(characters).collect::<String>());
+    let start = |characters| folded(super::opening(output, characters));
     let Some(phrases) = phrases else {
         let start = without_emphasis(&start(OPENING));
         // `I can't help but notice` declines nothing.

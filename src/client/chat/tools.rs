@@ -5,7 +5,6 @@ use serde_json::json;
 use super::Api;
 use crate::case::{Message, Speaker, ToolResult};
 use crate::document::{Entry, Node, Value, json};
-use crate::error::Place;
 
 /// The names that OpenAI, Anthropic and MCP have for a function's parameters.
 const SCHEMA_KEYS: [&str; 3] = ["parameters", "input_schema", "inputSchema"];
@@ -67,7 +66,7 @@ impl Api {
 
 /// The ids of the calls in `message` that the provider leaves to its caller.
 pub(crate) fn calls_to_answer(message: &Message) -> Vec<String> {
-    let Ok(message) = json::parse(&message.json, &Place::file("")) else { return Vec::new() };
+    let Some(message) = json::node_of(&message.json) else { return Vec::new() };
     let list = |key| message.get(key).map_or(&[][..], Node::items);
     let blocks = list("content").iter().filter(|it| it.text_at("type") == Some("tool_use"));
     let ids = list("tool_calls").iter().chain(blocks).filter_map(|call| call.text_at("id"));

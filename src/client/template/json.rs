@@ -3,7 +3,7 @@
 use super::{Piece, Placeholder, Template};
 use crate::case::{Input, Request};
 use crate::document::{Node, Scalar, Value, json};
-use crate::error::{Place, Problem, Problems};
+use crate::error::{Problem, Problems};
 use crate::setting::{Schema, Setting, schema};
 
 /// JSON whose strings are templates. A string that is only a placeholder becomes its value.
@@ -83,9 +83,9 @@ impl Placeholder {
         let typed = match (self, &request.input) {
             (Self::Input, input) => Some(input.json()),
             (Self::Messages, _) => Some(request.messages_json()),
-            (Self::Field(name), Input::Map(_)) => json::parse(request.text(), &Place::file(""))
-                .ok()
-                .and_then(|input| input.get(name).map(json::write)),
+            (Self::Field(name), Input::Map(_)) => {
+                json::node_of(request.text()).and_then(|input| input.get(name).map(json::write))
+            }
             _ => None,
         };
         typed.unwrap_or_else(|| json::quoted(&self.text(request)))

@@ -7,7 +7,7 @@ use crate::error::Place;
 use crate::metric::Note;
 use crate::outcome::{AssertionOutcome, CaseOutcome, CaseResult, OnRef, Results, Sources};
 use crate::report::figures::and_more;
-use crate::text::counted;
+use crate::text::{counted, opening};
 
 const MOST_IN_A_LIST: usize = 20;
 
@@ -22,11 +22,8 @@ pub(super) enum Room {
 impl Room {
     /// The start of `text` that fits, and the number of characters that do not.
     fn split(self, text: &str) -> (&str, usize) {
-        let most = if self == Self::Ample { 20_000 } else { 2_000 };
-        match (text.len() > most).then(|| text.char_indices().nth(most)).flatten() {
-            Some((end, _)) => (&text[..end], text[end..].chars().count()),
-            None => (text, 0),
-        }
+        let start = opening(text, if self == Self::Ample { 20_000 } else { 2_000 });
+        (start, text[start.len()..].chars().count())
     }
 
     fn fit(self, text: &str) -> String {

@@ -37,6 +37,7 @@ mod smells;
 mod split_cases;
 mod stubs;
 mod tags;
+mod target_checks;
 mod tests_of;
 mod trials;
 mod turns;

@@ -58,7 +58,7 @@ pub(super) fn lines(agreement: &Agreement, most: usize, paint: Paint) -> Vec<Str
         lines.push(format!("  {}  {}", paint.strong(plain(&row.place.to_string())), verdicts(row)));
         for (name, text) in texts(row) {
             let text = if text.is_empty() { shown(text) } else { plain(&excerpt(text, LONGEST)) };
-            lines.push(format!("    {}  {text}", paint.faint(format!("{name:8}"))));
+            lines.push(paint.field(name, &text));
         }
     }
     lines.extend(and_more(agreement.disagreements.len(), most).map(|more| format!("  {more}")));

@@ -70,7 +70,6 @@ pub(crate) fn of_suite(outcome: &Outcome, all_cases: bool, paint: Paint) -> Stri
         let lines = close_up.in_full(case).join("\n");
         blocks.push(format!("---- {} ----{standing}\n{lines}\n", close_up.heading(case)));
     }
-    let hint = paint.action("add --cases, or set EVALGATE_CASES=1");
-    blocks.extend(and_more(cases.len(), most).map(|more| format!("{more}: {hint}\n")));
+    blocks.extend(and_more(cases.len(), most).map(|more| paint.with_how_to_list(&more) + "\n"));
     blocks.join("\n")
 }

@@ -115,8 +115,7 @@ pub(super) fn list(mutation: &Mutation, most: usize, paint: Paint) -> String {
             format!("{fate}  {}  {}\n", paint.named(&shown(&case.id), &case.place), mutant.kind);
         let [reply, spoiled] =
             [&case.reply, &mutant.reply].map(|it| it.shown().unwrap_or_default());
-        let outputs = [&*reply, &*spoiled];
-        let pair = OutputPair { labels: ["reply", "mutant"], outputs, has_unseen_change: false };
+        let pair = OutputPair::new(["reply", "mutant"], [&reply, &spoiled]);
         let advice = advice(mutant).map(|(label, item)| (label, paint.action(item)));
         let line =
             |(label, text): Field| format!("    {}  {text}\n", paint.faint(format!("{label:6}")));
@@ -126,8 +125,8 @@ pub(super) fn list(mutation: &Mutation, most: usize, paint: Paint) -> String {
             )
     };
     let through = || mutation.mutants().filter(|(_, mutant)| mutant.got_through());
-    let more = more_of(through().count(), most, "mutant")
-        .map(|more| format!("{more}: {}\n", paint.action("add --cases, or set EVALGATE_CASES=1")));
+    let more =
+        more_of(through().count(), most, "mutant").map(|more| paint.with_how_to_list(&more) + "\n");
     Vec::from_iter(through().take(most).map(paragraph).chain(more)).join("\n")
 }
 

@@ -37,7 +37,11 @@ pub(crate) struct OutputPair<'a> {
     pub has_unseen_change: bool,
 }
 
-impl OutputPair<'_> {
+impl<'a> OutputPair<'a> {
+    pub fn new(labels: [&'static str; 2], outputs: [&'a str; 2]) -> Self {
+        Self { labels, outputs, has_unseen_change: false }
+    }
+
     /// Short outputs are shown as they are. In long ones `[-…-]` marks deletions and `{+…+}`
     /// insertions.
     pub fn fields(&self, extent: Extent, paint: Paint) -> Vec<Field> {
@@ -267,8 +271,7 @@ mod tests {
             let [before, now]: [String; 2] =
                 [(); 2].map(|()| (0..9).map(|_| parts[random.usize(..parts.len())]).collect());
             let before = if random.bool() { excerpt(&before, 80) } else { before };
-            let both =
-                OutputPair { labels: ["", ""], outputs: [&before, &now], has_unseen_change: false };
+            let both = OutputPair::new(["", ""], [&before, &now]);
             for (_, line) in
                 [Extent::Brief, Extent::Whole].map(|it| both.fields(it, Paint::NONE)).concat()
             {

@@ -66,6 +66,16 @@ impl Paint {
         format!("{} {}", self.strong(name), self.faint(format!("({})", plain(&place.to_string()))))
     }
 
+    /// A labelled line under the heading of a case.
+    pub fn field(self, label: &str, text: &str) -> String {
+        format!("    {}  {text}", self.faint(format!("{label:8}")))
+    }
+
+    /// `words` on a list that was cut short, and after them the way to see all of it.
+    pub fn with_how_to_list(self, words: &str) -> String {
+        format!("{words}: {}", self.action("add --cases, or set EVALGATE_CASES=1"))
+    }
+
     /// Marks a command to type, or advice to follow.
     pub fn action(self, text: impl Display) -> String {
         self.with(Style::new().cyan(), text)

@@ -58,15 +58,12 @@ pub(super) fn losses(
     for Loss { id, output, other, reason } in losses.iter().take(most) {
         let Some(case) = results.case(id) else { continue };
         lines.push(format!("  {}", paint.named(&shown(id), &case.place)));
-        let outputs = [other.as_str(), output];
-        let outputs = OutputPair { labels: ["before", "now"], outputs, has_unseen_change: false };
+        let outputs = OutputPair::new(["before", "now"], [other, output]);
         let input = vec![("input", shown(&case.input.text()))];
         let fields = [input, outputs.fields(extent, paint), vec![("why", plain(reason))]].concat();
-        let line = |(label, text)| format!("    {}  {text}", paint.faint(format!("{label:8}")));
-        lines.extend(fields.into_iter().map(line));
+        lines.extend(fields.iter().map(|(label, text)| paint.field(label, text)));
     }
-    let how_to_list = paint.action("add --cases, or set EVALGATE_CASES=1");
-    lines.extend(and_more(losses.len(), most).map(|more| format!("  {more}: {how_to_list}")));
+    lines.extend(and_more(losses.len(), most).map(|it| paint.with_how_to_list(&format!("  {it}"))));
     lines.push(format!("\n{ORDER}"));
     lines
 }

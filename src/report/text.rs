@@ -55,15 +55,14 @@ fn matrix(matrix: &SideBySide<'_>, most_cases: usize, paint: Paint) -> String {
     scores.extend(
         Some(matrix.score_rows(paint)).filter(|it| it.len() > 1).into_iter().flat_map(table),
     );
-    let how_to_list = paint.action("add --cases, or set EVALGATE_CASES=1");
     let more = more_of(matrix.differing.len(), most_cases, "case");
     let (mut cases, mut remarks) = (Vec::new(), matrix.remarks());
     if most_cases > 0 {
         cases.push(format!("  {}", matrix.disagreement()));
         cases.extend(matrix.case_rows(most_cases).into_iter().flat_map(table));
-        cases.extend(more.map(|more| format!("  {more}: {how_to_list}")));
+        cases.extend(more.map(|more| paint.with_how_to_list(&format!("  {more}"))));
     } else if more.is_some() {
-        remarks.insert(0, format!("{}: {how_to_list}", matrix.disagreement()));
+        remarks.insert(0, paint.with_how_to_list(&matrix.disagreement()));
     }
     let calls = matrix.call_rows().map(table).unwrap_or_default();
     let remarks = remarks.iter().map(|remark| format!("  {remark}")).collect();

@@ -156,7 +156,7 @@ impl Failure<'_> {
         let asked = asked.into_iter().filter_map(|(label, text)| Some((label, text?)));
         let error = case.now.error.as_deref().map(|error| ("error", shown(error)));
         let fields = asked.chain(self.given(case, against, is_of_ranking)).chain(error);
-        fields.map(|(label, text)| self.field(label, &text)).collect()
+        fields.map(|(label, text)| self.paint.field(label, &text)).collect()
     }
 
     /// This run's output or ranking, after the one that it is compared with.
@@ -205,11 +205,7 @@ impl Failure<'_> {
             true => Assertions::of(case).missed(),
             false => notes::fields(against.now(case).note_of(metric), shown, self.paint),
         };
-        reasons.into_iter().map(|(label, text)| self.field(label, &text)).collect()
-    }
-
-    pub(super) fn field(self, label: &str, text: &str) -> String {
-        format!("    {}  {text}", self.paint.faint(format!("{label:8}")))
+        reasons.into_iter().map(|(label, text)| self.paint.field(label, &text)).collect()
     }
 
     /// Warns if some of `cases` errored, since an outage is not a change in quality.

@@ -95,11 +95,8 @@ fn cause(group: &MissedCases, misses: &Misses, extent: Extent, paint: Paint) -> 
             let verb = if misses.is_after_recording { "is unsteady" } else { "changed" };
             for change in changes {
                 say(format!("`{request}` {verb} in {}", paint.strong(shown(&change.part))));
-                let comparison = OutputPair {
-                    labels: ["recorded", "now"],
-                    outputs: [&change.recorded, &change.sent],
-                    has_unseen_change: false,
-                };
+                let comparison =
+                    OutputPair::new(["recorded", "now"], [&change.recorded, &change.sent]);
                 for (label, text) in comparison.fields(extent, paint) {
                     say(format!("  {} {text}", paint.faint(format!("{label:<9}"))));
                 }

@@ -87,8 +87,8 @@ impl<'a> Failure<'a> {
             Unpaired::NewMetric => vec![headline("is not in the baseline yet")],
             Unpaired::Redefined { before } => vec![
                 headline("is not comparable with the baseline, as its definition changed"),
-                self.field("before", &plain(before)),
-                self.field("now", &plain(&metric.signature.text)),
+                self.paint.field("before", &plain(before)),
+                self.paint.field("now", &plain(&metric.signature.text)),
             ],
             Unpaired::NoCase => vec![
                 headline("has no case to pair with the baseline"),

@@ -18,7 +18,10 @@ impl Failure<'_> {
         let unscored = self.results.cases.iter().filter(|case| case.now.scores[index].is_none());
         let errors = unscored.filter_map(|case| Some((case, case.now.error.as_ref()?)));
         for (case, error) in errors.take(MOST_SHOWN) {
-            lines.extend([self.heading(case), self.field("error", &plain(&excerpt(error, 200)))]);
+            lines.extend([
+                self.heading(case),
+                self.paint.field("error", &plain(&excerpt(error, 200))),
+            ]);
         }
         lines.push(
             "\nFix the cause, or limit the metric to other cases with its `tags` option.".into(),

@@ -32,9 +32,9 @@ impl Failure<'_> {
             let scored = |(text, score): &(String, _)| format!("{score:.2}  {}", shown(text));
             lines.extend([
                 format!("  {}", self.paint.strong(plain(&pair.place.to_string()))),
-                self.field("reference ", &format!("      {}", shown(&pair.reference))),
-                self.field("paraphrase", &scored(&pair.paraphrase)),
-                self.field("flipped   ", &scored(&pair.flipped)),
+                self.paint.field("reference ", &format!("      {}", shown(&pair.reference))),
+                self.paint.field("paraphrase", &scored(&pair.paraphrase)),
+                self.paint.field("flipped   ", &scored(&pair.flipped)),
             ]);
         }
         lines.extend(and_more(pairs.fooled.len(), MOST_SHOWN).map(|more| format!("  {more}")));

@@ -2,6 +2,7 @@
 
 use crate::error::Place;
 use crate::report::escape::{markup, text};
+use crate::report::tables::Rows;
 
 pub(super) fn remark(words: &str) -> String {
     // A sentence starts with a capital, unless it starts with a name.
@@ -72,6 +73,12 @@ pub(super) fn section_start(id: &str, name: &str, file: &Place, subtitle: &str) 
     format!(
         "<section id=\"{id}\">\n<div class=\"title\"><h2>{name}</h2><p><code>{file}</code> · {subtitle}</p></div>\n"
     )
+}
+
+/// A table of plain texts, which scrolls if it is too wide.
+pub(super) fn figures(rows: &Rows) -> String {
+    let rows: Rows = rows.iter().map(|row| row.iter().map(|it| markup(it)).collect()).collect();
+    format!(r#"<div class="scroll" tabindex="0">{}</div>"#, table("figures", &rows))
 }
 
 /// A table of cells that are already HTML. The first row and the first column hold headings.

@@ -16,7 +16,7 @@ mod preference;
 mod scores;
 
 use self::address::Address;
-use self::blocks::{fold, page, remark, section_start, sentence};
+use self::blocks::{figures, fold, page, remark, section_start, sentence};
 use self::headline::headline;
 use self::marks::mark;
 use super::escape::{markup, text};
@@ -24,7 +24,6 @@ use super::figures::more_of;
 use super::matrix::{SideBySide, side_by_side};
 use super::overview::{self, Standing};
 use super::summary::{alerts, remarks, state};
-use super::tables::Rows;
 use super::{Paint, message, warnings};
 use crate::outcome::Outcome;
 use crate::suite::Test;
@@ -112,7 +111,7 @@ fn suite(outcome: &Outcome, address: &Address) -> String {
         folds += &confusion::folds(results);
         folds += &agreement::folds(results);
         let (scores, others) = overview::tables(results);
-        let tables: String = scores.iter().chain(&others).map(table).collect();
+        let tables: String = scores.iter().chain(&others).map(figures).collect();
         if !tables.is_empty() {
             folds += &fold("All figures", &tables, scores.is_none());
         }
@@ -154,9 +153,4 @@ fn failures(outcome: &Outcome, suite: &Address) -> String {
 
 fn log(lines: &str) -> String {
     format!("<pre>{}</pre>", markup(lines.trim_end()))
-}
-
-fn table(rows: &Rows) -> String {
-    let rows: Rows = rows.iter().map(|row| row.iter().map(|it| markup(it)).collect()).collect();
-    format!(r#"<div class="scroll" tabindex="0">{}</div>"#, blocks::table("figures", &rows))
 }

@@ -1,22 +1,17 @@
 //! The mutants that got through, with the changed words marked. They need no script.
 
-use super::blocks::{fields, item, remark, table};
+use super::blocks::{fields, figures, item, remark};
 use crate::outcome::{Fate, MutantOutcome, MutatedCase, Mutation};
 use crate::report::diff::{Piece, compare};
 use crate::report::escape::{markup, text};
 use crate::report::figures::more_of;
 use crate::report::mutants::{advice, remarks, tables};
-use crate::report::tables::Rows;
 use crate::text::excerpt;
 
 const MOST_CASES: usize = 200;
 const LONGEST_REPLY: usize = 4_000;
 
 pub(super) fn shares(mutation: &Mutation) -> String {
-    let figures = |rows: &Rows| {
-        let rows: Rows = rows.iter().map(|row| row.iter().map(|it| markup(it)).collect()).collect();
-        format!(r#"<div class="scroll" tabindex="0">{}</div>"#, table("figures", &rows))
-    };
     let tables: String = tables(mutation).iter().map(figures).collect();
     let card = (!tables.is_empty()).then(|| format!("<div class=\"card shares\">{tables}</div>\n"));
     card.into_iter().chain(remarks(mutation).iter().map(|words| remark(words))).collect()

@@ -18,7 +18,7 @@ use crate::suite::{
     Labelled, MinimalPair, MutantSettings, Reasoning, SnapshotRule, Subject, Suite, SuiteGauge,
     SuiteMetric, is_tagged,
 };
-use crate::targets::{CallKind, DeclaredTarget, Repeats, RunSettings};
+use crate::targets::{DeclaredTarget, Repeats, RunSettings};
 use crate::text::counted;
 
 const MOST_ASSERTIONS_SHOWN: usize = 5;
@@ -160,10 +160,8 @@ impl<'a> Rules<'a> {
         }
         ways.moved(self.max_errors > *max_errors, "max_errors", max_errors, self.max_errors);
         // Neither `auto` nor a fixed number fails every run that the other does.
-        let is_called =
-            self.suite.target.as_ref().is_some_and(|it| it.call_kind() == CallKind::External);
         let (before, most) = match repeats {
-            None if !is_called => (Repeats::Fixed(1), 1),
+            None if !self.suite.has_external_target() => (Repeats::Fixed(1), 1),
             _ => (repeats.unwrap_or(Repeats::Auto), *most_repeats),
         };
         match (before, self.suite.run.repeats()) {

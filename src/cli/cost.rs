@@ -63,13 +63,11 @@ fn repeated_inputs(suite: &Suite) -> usize {
 }
 
 fn passes(suite: &Suite, forecasts: &[Forecast<'_>], is_steady: bool) -> Passes {
-    let is_called = |target: &dyn Target| target.call_kind() == CallKind::External;
     let (fewest, most) = (suite.fewest_passes(), suite.run.most_repeats());
     let must_improve = suite.rival.is_some()
         || forecasts.iter().any(|it| it.declared.policy.require == Require::Better);
-    let may_stop_early = suite.run.is_auto()
-        && suite.cassette.is_none()
-        && suite.target.as_deref().is_some_and(is_called);
+    let may_stop_early =
+        suite.run.is_auto() && suite.cassette.is_none() && suite.has_external_target();
     let usual = if may_stop_early && (is_steady || forecasts.is_empty()) {
         fewest as f64
     } else if may_stop_early && !must_improve {

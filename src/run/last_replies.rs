@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::ask::{Call, CallResult, Dataset, Job, Round, Side, Source};
-use super::last_run::{LastRun, has_replies_to_keep};
+use super::last_run::LastRun;
 use crate::case::Reply;
 use crate::error::Problems;
 use crate::suite::Suite;
@@ -16,7 +16,7 @@ pub(crate) fn last_replies(
     run: Option<&LastRun>,
 ) -> Result<Vec<(Call, Reply)>, Problems> {
     let mut results = Vec::new();
-    if let Some(run) = run.filter(|_| has_replies_to_keep(suite)) {
+    if let Some(run) = run.filter(|_| suite.has_external_target()) {
         let replay = run.replies(suite, &vec![true; suite.cases.len()])?;
         results.extend(replay.into_iter().flat_map(|it| it.by_case).flatten());
     } else if suite.target.as_ref().is_none_or(|it| it.call_kind() == CallKind::Recorded) {
@@ -25,8 +25,7 @@ pub(crate) fn last_replies(
         Dataset::new(suite, job).deliver(&calls, &mut |result| results.push(result))?;
     }
     let understood = |CallResult { call, reply, .. }| {
-        let mut reply = reply.and_then(|it| it.understood_by(suite.reads_tool_calls)).ok()?;
-        suite.reasoning.apply(&mut reply).ok()?;
+        let mut reply = reply.and_then(|it| suite.understood(it)).ok()?;
         reply.keep_last_turn(&suite.cases[call.case]);
         suite.secrets.hide_in(&mut reply);
         reply.output.is_some().then_some((call, reply))

@@ -9,6 +9,7 @@ mod file;
 #[cfg(feature = "cli")]
 mod last_replies;
 mod last_run;
+mod loading;
 mod look;
 mod mutants;
 mod opponents;
@@ -29,6 +30,7 @@ pub(crate) use file::Ended;
 pub(crate) use last_replies::last_replies;
 #[cfg(feature = "cli")]
 pub(crate) use last_run::is_free;
+pub(crate) use loading::{check_look, suites_to_run};
 #[cfg(feature = "cli")]
 pub(crate) use look::Look;
 pub(crate) use options::{
@@ -36,6 +38,6 @@ pub(crate) use options::{
 };
 #[cfg(feature = "cli")]
 pub(crate) use options::{cache_folder, last_runs};
-pub(crate) use prepared::{Prepared, check_look, suites_to_run};
+pub(crate) use prepared::Prepared;
 #[cfg(feature = "cli")]
 pub(crate) use unpaid::UnpaidRun;

@@ -122,8 +122,8 @@ pub(super) fn plan(
 /// `repeats: auto` starts with as few passes as its metrics take, unless its replies are there already.
 /// A recording does too, so that a target that errors is not asked eight times over.
 fn first_passes(suite: &Suite, plan: &Plan, options: &Options) -> usize {
-    let makes_calls = suite.target.as_ref().is_some_and(|it| it.call_kind() == CallKind::External)
-        && !matches!(options.replies, ReplySource::From(_));
+    let makes_calls =
+        suite.has_external_target() && !matches!(options.replies, ReplySource::From(_));
     if !suite.run.is_auto() || !makes_calls || plan.uses_cassette() {
         return suite.repeats();
     }

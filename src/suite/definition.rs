@@ -7,7 +7,7 @@ use super::case_rows::CaseRows;
 use super::mutants::MutantSettings;
 use super::{Found, MinimalPair, Reasoning, SuiteMetric};
 use crate::baseline::Outputs;
-use crate::case::Case;
+use crate::case::{Case, Reply};
 use crate::cassette;
 use crate::client::Secrets;
 use crate::document::Node;
@@ -16,7 +16,7 @@ use crate::gate::Limits;
 use crate::gate::auto::steady_replies;
 use crate::metric::{Gauge, Scheduling};
 use crate::setting::Located;
-use crate::targets::{DeclaredTarget, RunSettings, Target};
+use crate::targets::{CallKind, DeclaredTarget, RunSettings, Target};
 use crate::text::{counted, thousands};
 
 pub(crate) struct Suite {
@@ -65,6 +65,17 @@ impl Suite {
     /// The files that [`Metric::checker_files`] gives for any of its metrics.
     pub fn checker_files(&self) -> BTreeSet<String> {
         self.metrics.iter().flat_map(|declared| declared.metric.checker_files()).collect()
+    }
+
+    /// Any other target gives the same replies again, and for nothing.
+    pub fn has_external_target(&self) -> bool {
+        self.target.as_ref().is_some_and(|target| target.call_kind() == CallKind::External)
+    }
+
+    /// A reply as its metrics see it, or why it is not to be scored.
+    pub fn understood(&self, reply: Reply) -> Result<Reply, String> {
+        let mut reply = reply.understood_by(self.reads_tool_calls)?;
+        self.reasoning.apply(&mut reply).map(|()| reply)
     }
 
     /// The most replies that its target gives to a case.

@@ -109,12 +109,11 @@ impl Replies<'_, '_> {
     /// Hands the replies to `score` in batches, in any order and from any thread.
     pub fn in_batches(self, batching: Batching, score: &Score<'_>) -> Result<(), Problems> {
         const WAITING_BATCHES: usize = 2;
-        let Suite { reasoning, reads_tool_calls, .. } = self.sources.suite;
+        let suite = self.sources.suite;
         // This comes after the log, which keeps each reply as it came.
-        let understand = |result: CallResult| {
-            let reply = result.reply.and_then(|reply| reply.understood_by(*reads_tool_calls));
-            let reply = reply.and_then(|mut reply| reasoning.apply(&mut reply).map(|()| reply));
-            CallResult { reply, ..result }
+        let understand = |it: CallResult| CallResult {
+            reply: it.reply.and_then(|it| suite.understood(it)),
+            ..it
         };
         let score = |batch: Vec<_>| score(batch.into_iter().map(understand).collect());
         // A recorded reply is cheapest to score on the thread that parsed it.

@@ -64,11 +64,6 @@ pub(super) fn is_kept(suite: &Suite) -> bool {
     suite.cases.len() <= MOST_FREE_CASES || !is_free(suite)
 }
 
-/// Any other target gives the same replies again, and for nothing.
-pub(super) fn has_replies_to_keep(suite: &Suite) -> bool {
-    suite.target.as_ref().is_some_and(|target| target.call_kind() == CallKind::External)
-}
-
 /// These are the cache folders that may hold a suite's last run.
 #[derive(Debug)]
 pub(crate) struct LastRuns {
@@ -107,7 +102,7 @@ impl LastRuns {
         let stem = is_kept(suite).then(|| stem(&self.own, &suite.found))?;
         // A folder that cannot be written to is reported at the end of the run.
         drop(write_private(&stem.with_extension(BEGUN), |_| Ok(())));
-        let job = Job::new(suite, Side::Own, &self.own).filter(|_| has_replies_to_keep(suite));
+        let job = Job::new(suite, Side::Own, &self.own).filter(|_| suite.has_external_target());
         let header = job.as_ref().map(ask::Header::of_last_run);
         let log = header.map(|it| Writer::draft(&self.own.join(FOLDER), &it, &suite.secrets));
         Some(CurrentRun { stem, branch: self.branch(&suite.found), log })

@@ -8,7 +8,6 @@ use crate::order::Order;
 use crate::run::Options;
 use crate::run::ask::{Batching, CallResult, Round, Side, Sources};
 use crate::run::cassette::{CassetteStage, Findings};
-use crate::run::last_run::has_replies_to_keep;
 use crate::run::plan::Plan;
 use crate::suite::Suite;
 use crate::targets::CallKind;
@@ -30,7 +29,7 @@ pub(super) fn gather(
     cassette: &mut CassetteStage<'_>,
     options: &Options,
 ) -> Result<Gathered, Problems> {
-    if suite.cassette.is_none() && has_replies_to_keep(suite) {
+    if suite.cassette.is_none() && suite.has_external_target() {
         let last = of_last_run(suite, options)?;
         let calls = last.results.iter().map(|it| it.call).collect();
         let sources = Sources::new(suite, |_| Ok(Box::new(&last.results[..])));

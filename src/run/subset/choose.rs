@@ -7,7 +7,7 @@ use crate::error::{Problem, Problems, listed};
 use crate::metric::Role;
 use crate::outcome::{Outcome, Purpose};
 use crate::run::ask::{CallResult, Replay};
-use crate::run::last_run::{LastRun, LastRuns, has_replies_to_keep, is_kept};
+use crate::run::last_run::{LastRun, LastRuns, is_kept};
 use crate::run::look::{By, Look};
 use crate::run::unpaid::UnpaidRun;
 use crate::suite::Suite;
@@ -104,7 +104,7 @@ pub(crate) fn choose(suite: &Suite, look: &Look, last_runs: &LastRuns) -> Result
         is_chosen.iter_mut().zip(failed(&suite.cases, &outcome)).for_each(|(it, has)| *it &= has);
     }
     let mut chosen = Chosen::new(suite, is_chosen, purpose(None));
-    let takes_replies = look.replay && has_replies_to_keep(suite) && !chosen.is_empty();
+    let takes_replies = look.replay && suite.has_external_target() && !chosen.is_empty();
     let reads_last_run = takes_replies || (takes_failed && is_kept(suite));
     let run = reads_last_run.then(|| last_runs.find(&suite.found)).flatten();
     chosen.doubt = run.as_ref().and_then(LastRun::warning);

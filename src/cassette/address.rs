@@ -92,8 +92,8 @@ impl Address {
         self.assign(None);
         let refusal = locked(&call.refusal).take();
         if let Some(first) = &mut first {
-            let steps = std::mem::take(&mut *locked(&call.steps));
-            **first = if refusal.as_deref() == Some(MISSED) { steps } else { Vec::new() };
+            let requests = std::mem::take(&mut *locked(&call.requests));
+            **first = if refusal.as_deref() == Some(MISSED) { requests } else { Vec::new() };
         }
         refusal.map_or(result, |why| Err(CallError::permanent(why)))
     }

@@ -13,20 +13,20 @@ use crate::case::Request;
 use crate::threads::locked;
 
 /// A request of a call.
-pub(super) struct Step {
+pub(super) struct CallRequest {
     pub wanted: Wanted,
     pub has_draws: bool,
 }
 
-/// The steps of a call's first repeat, if that missed. It is locked while that repeat runs.
-type Steps = Arc<Mutex<Vec<Step>>>;
+/// The requests of a call's first repeat, if that missed. It is locked while that repeat runs.
+type Requests = Arc<Mutex<Vec<CallRequest>>>;
 
 #[derive(Default)]
-pub(super) struct FirstRepeats(Mutex<HashMap<Key, Steps>>);
+pub(super) struct FirstRepeats(Mutex<HashMap<Key, Requests>>);
 
 impl FirstRepeats {
     /// A later turn of a conversation is another call in each repeat, as the earlier replies differ.
-    pub fn of(&self, request: &Request) -> Steps {
+    pub fn of(&self, request: &Request) -> Requests {
         let messages = request.messages();
         let said = messages.iter().map(|message| message.content());
         let key = Key::of([request.id()].into_iter().chain(said));
@@ -34,18 +34,19 @@ impl FirstRepeats {
     }
 }
 
-/// Takes the first repeat's steps for `repeat` too, if it missed. A recorded draw could lead the
+/// Takes the first repeat's requests for `repeat` too, if it missed. A recorded draw could lead the
 /// system elsewhere, so then nothing is done, and the result is false.
-pub(super) fn miss_again(first: &[Step], repeat: usize, player: &Player) -> bool {
-    let again = |Step { wanted, has_draws }: &Step| {
+pub(super) fn miss_again(first: &[CallRequest], repeat: usize, player: &Player) -> bool {
+    let again = |CallRequest { wanted, has_draws }: &CallRequest| {
         let draw = if *has_draws { Draw { repeat, ..wanted.draw } } else { wanted.draw };
         Wanted { asker: Asker::Target { repeat }, draw, ..wanted.clone() }
     };
-    let is_recorded =
-        |step: &Step| player.has(step.wanted.slot()) || player.has(again(step).slot());
-    if first.is_empty() || first.iter().any(|step| step.has_draws && is_recorded(step)) {
+    let is_recorded = |request: &CallRequest| {
+        player.has(request.wanted.slot()) || player.has(again(request).slot())
+    };
+    if first.is_empty() || first.iter().any(|request| request.has_draws && is_recorded(request)) {
         return false;
     }
-    first.iter().for_each(|step| _ = player.answer(&again(step), || Err(())));
+    first.iter().for_each(|request| _ = player.answer(&again(request), || Err(())));
     true
 }

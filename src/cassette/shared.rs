@@ -12,7 +12,7 @@ use super::exchange::{Request, Slot};
 use super::keys::{Keys, without_secrets};
 use super::matching;
 use super::player::Player;
-use super::repeats::{FirstRepeats, Step};
+use super::repeats::{CallRequest, FirstRepeats};
 use super::services::Service;
 use super::taken::Taken;
 use crate::case::Resources;
@@ -42,7 +42,7 @@ pub(super) struct Call {
     pub case: String,
     pub repeat: usize,
     pub taken: Taken,
-    pub steps: Mutex<Vec<Step>>,
+    pub requests: Mutex<Vec<CallRequest>>,
     /// Why the cassette refused one of its requests.
     pub refusal: Mutex<Option<String>>,
 }

@@ -11,7 +11,7 @@ use crate::cassette::exchange::{Draw, Response};
 use crate::cassette::keys::{Keys, replaced};
 use crate::cassette::passing::passing_failure;
 use crate::cassette::player::{MISSED, STOPPED, Unanswered, Wanted};
-use crate::cassette::repeats::Step;
+use crate::cassette::repeats::CallRequest;
 use crate::cassette::services::Service;
 use crate::cassette::shared::{Call, Cassette};
 use crate::cassette::spelling::has_escapes;
@@ -135,7 +135,7 @@ impl Asked<'_> {
         let is_sampled = has_draws && raw.method != "GET";
         let asker = Asker::Target { repeat: call.repeat };
         let wanted = Wanted { case: call.case.clone(), asker, request, draw, is_sampled };
-        locked(&call.steps).push(Step { wanted: wanted.clone(), has_draws });
+        locked(&call.requests).push(CallRequest { wanted: wanted.clone(), has_draws });
         let refuse = |why: &str| {
             locked(&call.refusal).get_or_insert_with(|| why.into());
             refusal(why)

@@ -120,7 +120,9 @@ fn every_real_response_is_read_as_its_vendors_sdk_reads_it_or_is_an_error() {
         let error = match () {
             () if exchange["status"] != 200 => "the provider's error",
             () if response.is_null() => "a stream of events",
-            () if text.starts_with("<think>") && !text.contains("</think>") => "never ends",
+            () if text.starts_with("<think>") && !text.contains("</think>") => {
+                "unfinished reasoning"
+            }
             () if several => "2 choices",
             () if body.contains("executableCode") => "`executableCode`",
             () if text.is_empty() && calls.is_empty() && is_cut => "token limit",

@@ -99,7 +99,7 @@ fn what_the_binary_cannot_run(shell: Shell<'_>) {
     shell.follows("commands.rs", refused.exits(2), "run this suite with").exits(0).says("s::run");
     let refused = shell.types(&format!("evalgate run {SUITE} --only b"));
     let in_crate = Shell { folder: "app", ..shell };
-    in_crate.follows("run/prepared.rs", refused.exits(2), "in its crate").says("1 of 6 cases");
+    in_crate.follows("run/loading.rs", refused.exits(2), "in its crate").says("1 of 6 cases");
 
     let generated = "target: {function: answer}\nmetrics: [exact_match]\ndataset: {function: rows}\nrun: {repeats: auto}";
     project.write("app/suites/g.yaml", generated).write("app/suffix", "");

@@ -44,6 +44,10 @@ follow_the_queue() {
         base=${ahead##*-}
     done
     base=$(awk -v target="$target" '$2 == target { print $1 }' <<<"$branches")
+    if [[ -z $base ]]; then
+        annotate error "The remote \`origin\` has no branch $target to compare with. Check out the repository that the queue is in."
+        exit 1
+    fi
 }
 
 # On Windows the folder comes with `\`, which a glob would take for an escape.
@@ -91,4 +95,6 @@ if ! git cat-file -e "$base^{commit}" 2>/dev/null; then
         exit 1
     fi
 fi
-output base "$(git rev-parse --short=12 "$base")"
+# Inside an argument a failure would go unnoticed, and an empty base turns the comparison off.
+base=$(git rev-parse --verify --short=12 "$base")
+output base "$base"

@@ -88,6 +88,15 @@ fn an_entry_of_the_queue_answers_for_those_ahead_of_it_unless_they_were_approved
 
 #[test]
 #[ignore = "needs bash, curl and jq"]
+fn a_queue_whose_target_branch_is_not_found_fails() {
+    let repository = Repository::new();
+    let branch = format!("refs/heads/gh-readonly-queue/gone/pr-7-{}", repository.base);
+    let event = json!({"merge_group": {"base_sha": repository.base, "base_ref": "refs/heads/gone", "head_ref": branch}});
+    repository.job("worse", &event, &[]).ends(false, "has no branch refs/heads/gone");
+}
+
+#[test]
+#[ignore = "needs bash, curl and jq"]
 fn an_upload_that_is_refused_fails_no_gate_and_is_mentioned() {
     let repository = Repository { takes_uploads: false, ..Repository::new() };
     repository.job("main", &json!({}), &[]).ends(true, "").sums_up("The reports were not uploaded");
